@@ -1,0 +1,96 @@
+package io.jlnet.o2ib.internal.verbs;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+
+/** Work for a send queue, as flat records in host order that the shim turns into work requests. */
+public final class SendBatch {
+    public static final int CAPACITY = 64;
+    public static final int MAX_PIECES = 8;
+
+    public static final int SEND = 0;
+    public static final int WRITE = 1;
+    public static final int BIND = 2;
+    public static final int INVALIDATE = 3;
+
+    public static final int SIGNALLED = 1;
+    public static final int INLINE = 2;
+
+    public static final int ID = 0;
+    public static final int OPERATION = 8;
+    public static final int FLAGS = 12;
+    /** The remote address of a write, or the first byte that a bind opens. */
+    public static final int ADDRESS = 16;
+    /** The remote key of a write, the new key of a bind, or the key to invalidate. */
+    public static final int KEY = 24;
+
+    public static final int PIECE_COUNT = 28;
+    public static final int BIND_WINDOW = 32;
+    public static final int BIND_REGION = 40;
+    public static final int BIND_LENGTH = 48;
+    public static final int PIECES = 64;
+
+    public static final int PIECE_ADDRESS = 0;
+    public static final int PIECE_LENGTH = 8;
+    public static final int PIECE_KEY = 12;
+    public static final int PIECE_SIZE = 16;
+    public static final int RECORD_SIZE = PIECES + MAX_PIECES * PIECE_SIZE;
+
+    public final ByteBuffer records =
+            ByteBuffer.allocateDirect(CAPACITY * RECORD_SIZE).order(ByteOrder.nativeOrder());
+    private int count;
+    private int last;
+
+    public int count() {
+        return count;
+    }
+
+    public void clear() {
+        count = 0;
+    }
+
+    public void addSend(long id, boolean inline) {
+        add(id, SEND, inline ? INLINE : 0, 0, 0);
+    }
+
+    public void addWrite(long id, long remoteAddress, int remoteKey) {
+        add(id, WRITE, 0, remoteAddress, remoteKey);
+    }
+
+    /** Opens a range of a region to remote writes, under a new key and at the region's own addresses. */
+    public void addBind(long id, Window window, int key, MemoryRegion region, long address, int length) {
+        add(id, BIND, 0, address, key);
+        records.putLong(last + BIND_WINDOW, window.handle())
+                .putLong(last + BIND_REGION, region.handle())
+                .putLong(last + BIND_LENGTH, length);
+    }
+
+    public void addInvalidate(long id, int key) {
+        add(id, INVALIDATE, 0, 0, key);
+    }
+
+    /** Adds local bytes to the last send or write. */
+    public void addPiece(long address, int length, int localKey) {
+        int pieces = records.getInt(last + PIECE_COUNT);
+        int at = last + PIECES + pieces * PIECE_SIZE;
+        records.putLong(at + PIECE_ADDRESS, address)
+                .putInt(at + PIECE_LENGTH, length)
+                .putInt(at + PIECE_KEY, localKey)
+                .putInt(last + PIECE_COUNT, pieces + 1);
+    }
+
+    /** Asks for a completion of the last record. */
+    public void signalLast() {
+        records.putInt(last + FLAGS, records.getInt(last + FLAGS) | SIGNALLED);
+    }
+
+    private void add(long id, int operation, int flags, long address, int key) {
+        last = count++ * RECORD_SIZE;
+        records.putLong(last + ID, id)
+                .putInt(last + OPERATION, operation)
+                .putInt(last + FLAGS, flags)
+                .putLong(last + ADDRESS, address)
+                .putInt(last + KEY, key)
+                .putInt(last + PIECE_COUNT, 0);
+    }
+}

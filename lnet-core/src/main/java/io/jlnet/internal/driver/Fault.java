@@ -1,0 +1,17 @@
+package io.jlnet.internal.driver;
+
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Reason;
+import io.jlnet.lnet.Stage;
+
+/** Why something failed, with details for a person. One fault may fail many operations. */
+public record Fault(Reason reason, String detail) {
+    public static Fault of(LnetException failure) {
+        return new Fault(failure.reason(), String.valueOf(failure.getMessage()));
+    }
+
+    public LnetException toException(Stage stage, Nid peer) {
+        return new LnetException(reason, stage, peer, detail);
+    }
+}

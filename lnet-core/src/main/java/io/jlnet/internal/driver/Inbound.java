@@ -1,0 +1,47 @@
+package io.jlnet.internal.driver;
+
+import io.jlnet.internal.collect.Linked;
+import io.jlnet.internal.memory.Memory;
+import io.jlnet.internal.wire.Header;
+import io.jlnet.lnet.Nid;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A message on its way in. The link fills in the header and the sender, calls {@link #submit}, moves the payload as the
+ * verdict says, and then always calls {@link #finish}, exactly once, even if it never submitted.
+ */
+public abstract class Inbound extends Linked<Inbound> {
+    /** What to do with the payload. */
+    public enum Verdict {
+        /** Store its first {@link #length} bytes in {@link #memory} at {@link #offset}, and discard the rest. */
+        ACCEPT,
+        /** Discard it. */
+        DROP,
+        /** Hold it until the {@link Resumer} is called. Until then the engine has this object in a queue. */
+        LATER,
+        /** The header is one that no correct peer sends: close the connection. */
+        FATAL
+    }
+
+    /** Takes the verdict that was put off. It is not called after {@link #finish}. */
+    @FunctionalInterface
+    public interface Resumer {
+        /** The verdict is {@link Verdict#ACCEPT} or {@link Verdict#DROP}. */
+        void resume(Inbound message, Verdict verdict);
+    }
+
+    public final Header header = new Header();
+    /** The last hop. */
+    public Nid sender = Nid.ANY;
+    /** Set for a GET that the link answers by itself. The three fields below then give the bytes to send. */
+    public boolean direct;
+
+    public Memory memory = Memory.EMPTY;
+    public long offset;
+    public int length;
+
+    public abstract Verdict submit(Resumer resumer);
+
+    /** The payload has moved or been discarded, or else could not. Its memory is out of any device's reach. */
+    public abstract void finish(@Nullable Fault failure);
+}

@@ -1,0 +1,55 @@
+package io.jlnet.internal.driver;
+
+import io.jlnet.internal.memory.Registrar;
+import io.jlnet.lnet.Nid;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One local interface, as its driver runs it. */
+public interface Link {
+    /** Begins to accept. Nothing calls the {@link LinkHost} before this. */
+    void start();
+
+    /**
+     * Takes a message, connecting first if need be. The link ends it exactly once and in bounded time, perhaps before
+     * this returns.
+     */
+    void send(Outbound message);
+
+    /** Takes back a message of which nothing has been sent. If this returns true, the link will not end it. */
+    boolean withdraw(Outbound message);
+
+    /** Says what messages to a peer are waiting for, if it is a connection; this explains a time-out. */
+    @Nullable
+    Fault obstacle(Nid peer);
+
+    /** Returns what pins memory for this link, or null if nothing need be. From any thread. */
+    @Nullable
+    Registrar registrar();
+
+    /** Returns why this link cannot be dialled and what that costs, or null if it listens. From any thread. */
+    @Nullable
+    String dialOnlyReason();
+
+    /** Returns whether messages to this link's own NID go through it, rather than through {@code lo}. */
+    boolean carriesOwnTraffic();
+
+    /** Returns the {@code lnd tunables} of {@code net show -v}, in order. */
+    Map<String, Object> tunables();
+
+    /** Returns the rows of {@code conn_list}. */
+    List<Listing> connections();
+
+    /** Returns the rows of {@code peer_list}. */
+    List<Listing> peers();
+
+    /**
+     * Ends every connection and every message in either direction, whatever peers do, and then runs {@code done} on the
+     * loop, within 2 seconds. By then nothing can touch a message's memory.
+     */
+    void close(Runnable done);
+
+    /** Frees the rest, after {@link #close} is done or if the link was never started. Off the loop; may block. */
+    void dispose();
+}

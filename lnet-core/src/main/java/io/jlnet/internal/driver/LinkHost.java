@@ -1,0 +1,21 @@
+package io.jlnet.internal.driver;
+
+import io.jlnet.lnet.Nid;
+
+/** The engine, as one link sees it. */
+public interface LinkHost {
+    /** Lends an object for one incoming message, until {@link Inbound#finish}. */
+    Inbound newInbound();
+
+    /** The first connection to a peer is up. The incarnation tells whether it has restarted. */
+    void peerUp(Nid peer, long incarnation);
+
+    /** The last connection to a peer has ended, or a dial failed and there is none. */
+    void peerDown(Nid peer, Fault why);
+
+    /** A peer broke the protocol, and lost its connection for it. */
+    void protocolError();
+
+    /** The device's port went down or came back. */
+    void setUp(boolean up);
+}

@@ -1,0 +1,21 @@
+package io.jlnet.internal.host;
+
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.NetConfig;
+
+/** The machine, as far as a node needs to know it. Its methods may block. */
+public interface Host {
+    /** Finds the interface and the NID that a configuration means, changing nothing. */
+    HostInterface resolve(NetConfig config) throws LnetException;
+
+    /** Takes a NID for one node, unless another node or kernel LNet holds it. */
+    Claim claim(HostInterface chosen) throws LnetException;
+
+    /** Returns how many bytes this process may pin; {@link Long#MAX_VALUE} if there is no limit. */
+    long lockedMemoryLimit();
+
+    /** A NID that is held until this is closed or the process ends. */
+    interface Claim {
+        void close();
+    }
+}

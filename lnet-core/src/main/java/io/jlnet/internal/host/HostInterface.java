@@ -1,0 +1,10 @@
+package io.jlnet.internal.host;
+
+import io.jlnet.lnet.Nid;
+
+/**
+ * An address of this host, as a NID.
+ *
+ * @param speedMbit 0 if unknown
+ */
+public record HostInterface(Nid nid, String name, long speedMbit) {}

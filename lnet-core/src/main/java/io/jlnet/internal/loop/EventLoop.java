@@ -1,0 +1,203 @@
+package io.jlnet.internal.loop;
+
+import io.jlnet.internal.collect.LinkedQueue;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.TimeUnit;
+import java.util.random.RandomGenerator;
+import org.jctools.queues.atomic.MpscUnboundedAtomicArrayQueue;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The owner of a node's protocol state. It has no thread and no clock: whoever drives it calls {@link #step}. */
+public final class EventLoop implements Scheduler {
+    private static final Logger LOG = LoggerFactory.getLogger(EventLoop.class);
+    private static final int BUDGET = 1024;
+    private static final long LONGEST_SLEEP = TimeUnit.HOURS.toNanos(1);
+    /** A step this much later than planned means that this process stood still. */
+    private static final long PAUSE = TimeUnit.MILLISECONDS.toNanos(500);
+    /** How long timers then wait, so that answers which came meanwhile are read first. */
+    private static final long GRACE = TimeUnit.MILLISECONDS.toNanos(100);
+
+    // The node bounds what applications put here; a driver's own events must never be refused.
+    private final Queue<Runnable> inbox = new MpscUnboundedAtomicArrayQueue<>(4096);
+    private final LinkedQueue<Task> callbacks = new LinkedQueue<>();
+    private final LinkedQueue<Task> flushes = new LinkedQueue<>();
+    private final TimerHeap timers = new TimerHeap();
+    private final List<Poller> pollers = new ArrayList<>();
+    private final RandomGenerator random;
+    private volatile Runnable waker = () -> {};
+    // Plain, since a thread only ever asks whether it is itself the one.
+    private @Nullable Thread stepping;
+    private long now;
+    private long nextStepDue;
+    private long timersHeldUntil;
+    private long exceptions;
+
+    public EventLoop(long now, RandomGenerator random) {
+        this.now = now;
+        this.nextStepDue = now;
+        this.timersHeldUntil = now;
+        this.random = random;
+    }
+
+    /** Does a bounded amount of work at the given time, and returns how much. */
+    public int step(long time) {
+        now = time;
+        // Not while a grace is being served or just was, lest a loop that is always slow never expire anything.
+        if (time - nextStepDue > PAUSE && nextStepDue - timersHeldUntil >= 0) {
+            timersHeldUntil = time + GRACE;
+        }
+        nextStepDue = time;
+        stepping = Thread.currentThread();
+        try {
+            return drainInbox() + poll() + expireTimers() + run(callbacks) + run(flushes);
+        } finally {
+            stepping = null;
+        }
+    }
+
+    private int drainInbox() {
+        int done = 0;
+        for (Runnable action; done < BUDGET && (action = inbox.poll()) != null; done++) {
+            guard(action);
+        }
+        return done;
+    }
+
+    private int poll() {
+        int done = 0;
+        for (int i = 0; i < pollers.size(); i++) {
+            try {
+                done += pollers.get(i).poll();
+            } catch (RuntimeException | Error e) {
+                report(e);
+            }
+        }
+        return done;
+    }
+
+    private int expireTimers() {
+        int done = 0;
+        for (Timer timer; done < BUDGET && (timer = timers.earliest()) != null && nanosUntil(timer) <= 0; done++) {
+            timers.remove(timer);
+            guard(timer.action);
+        }
+        return done;
+    }
+
+    private long nanosUntil(Timer timer) {
+        return Math.max(timer.deadline - now, timersHeldUntil - now);
+    }
+
+    private int run(LinkedQueue<Task> tasks) {
+        int done = 0;
+        for (Task task; done < BUDGET && (task = tasks.poll()) != null; done++) {
+            guard(task.action);
+        }
+        return done;
+    }
+
+    private void guard(Runnable action) {
+        try {
+            action.run();
+        } catch (RuntimeException | Error e) {
+            report(e);
+        }
+    }
+
+    /** Counts and logs an exception that must not end the loop. A flood is logged ever more rarely. */
+    public void report(Throwable thrown) {
+        exceptions++;
+        if (exceptions <= 8 || Long.bitCount(exceptions) == 1) {
+            LOG.error("Exception {} on the node's loop", exceptions, thrown);
+        }
+    }
+
+    public long exceptions() {
+        return exceptions;
+    }
+
+    /** Returns how long the driver of this loop may wait for the next step, if no poller has events. */
+    public long planSleep() {
+        Timer timer = timers.earliest();
+        long nanos = timer == null ? LONGEST_SLEEP : Math.max(0, Math.min(LONGEST_SLEEP, nanosUntil(timer)));
+        if (!inbox.isEmpty() || !callbacks.isEmpty() || !flushes.isEmpty()) {
+            nanos = 0;
+        }
+        nextStepDue = now + nanos;
+        return nanos;
+    }
+
+    /** Returns whether the calling thread is inside {@link #step}. */
+    public boolean isCurrent() {
+        return stepping == Thread.currentThread();
+    }
+
+    /** Runs a task later in this step, with no driver or listener on the stack. Listeners are called this way. */
+    public void callBack(Task task) {
+        if (!task.isQueued()) {
+            callbacks.add(task);
+        }
+    }
+
+    @Override
+    public void atEndOfStep(Task task) {
+        if (!task.isQueued()) {
+            flushes.add(task);
+        }
+    }
+
+    @Override
+    public void execute(Runnable action) {
+        inbox.add(action);
+        waker.run();
+    }
+
+    /** Runs an action now if the caller is on the loop, and otherwise hands it over. */
+    public void dispatch(Runnable action) {
+        if (isCurrent()) {
+            action.run();
+        } else {
+            execute(action);
+        }
+    }
+
+    @Override
+    public long now() {
+        return now;
+    }
+
+    @Override
+    public void schedule(Timer timer, long delayNanos) {
+        timers.set(timer, now + delayNanos);
+    }
+
+    @Override
+    public void cancel(Timer timer) {
+        timers.remove(timer);
+    }
+
+    @Override
+    public RandomGenerator random() {
+        return random;
+    }
+
+    public void addPoller(Poller poller) {
+        pollers.add(poller);
+    }
+
+    public void removePoller(Poller poller) {
+        pollers.remove(poller);
+    }
+
+    List<Poller> pollers() {
+        return pollers;
+    }
+
+    void wakeWith(Runnable action) {
+        waker = action;
+    }
+}

@@ -1,0 +1,46 @@
+package io.jlnet.internal.memory;
+
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Reason;
+import java.util.Locale;
+
+/** Counts the bytes that a node has pinned, and refuses what would pass its limit. Thread-safe. */
+public final class PinBudget {
+    private final long limit;
+    private final String origin;
+    private long used;
+
+    /** The origin says, for error messages, where the limit comes from and how to raise it. */
+    public PinBudget(long limit, String origin) {
+        this.limit = limit;
+        this.origin = origin;
+    }
+
+    public synchronized void reserve(long bytes, String purpose) throws LnetException {
+        if (bytes > limit - used) {
+            throw new LnetException(
+                    Reason.OUT_OF_MEMORY,
+                    String.format(
+                            Locale.ROOT,
+                            "cannot pin %d KiB for %s: %d of %d KiB are in use (%s)",
+                            bytes >> 10,
+                            purpose,
+                            used >> 10,
+                            limit >> 10,
+                            origin));
+        }
+        used += bytes;
+    }
+
+    public synchronized void release(long bytes) {
+        used -= bytes;
+    }
+
+    public synchronized long used() {
+        return used;
+    }
+
+    public long limit() {
+        return limit;
+    }
+}

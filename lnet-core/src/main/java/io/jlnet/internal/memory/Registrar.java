@@ -1,0 +1,16 @@
+package io.jlnet.internal.memory;
+
+import io.jlnet.lnet.LnetException;
+import java.nio.ByteBuffer;
+
+/** A device that needs memory pinned before it can use it. Its methods block, and are called off the loop. */
+public interface Registrar {
+    /** Pins a direct buffer from 0 to its capacity; for reading only if the buffer is read-only. */
+    Registration register(ByteBuffer memory) throws LnetException;
+
+    /** Memory that one device has pinned. */
+    interface Registration {
+        /** Unpins it. No transfer has it any more. */
+        void close();
+    }
+}

@@ -1,0 +1,139 @@
+package io.jlnet.internal.wire;
+
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Node;
+import java.nio.ByteBuffer;
+
+/** The LNet message header, reusable. On the wire it is 72 bytes, always little-endian, with 64-bit NIDs. */
+public final class Header {
+    public static final int SIZE = 72;
+    /** Both halves of the handle have this value in a PUT that wants no ACK. */
+    public static final long NO_HANDLE = -1;
+
+    private static final int DESTINATION = 0;
+    private static final int SOURCE = 8;
+    private static final int DESTINATION_PID = 16;
+    private static final int SOURCE_PID = 20;
+    private static final int TYPE = 24;
+    private static final int PAYLOAD_LENGTH = 28;
+    private static final int HANDLE_NODE = 32;
+    private static final int HANDLE_OBJECT = 40;
+    private static final int MATCH_BITS = 48;
+    private static final int PUT_HEADER_DATA = 56;
+    private static final int PUT_PORTAL = 64;
+    private static final int PUT_OFFSET = 68;
+    private static final int GET_PORTAL = 56;
+    private static final int GET_OFFSET = 60;
+    private static final int GET_SINK_LENGTH = 64;
+    private static final int ACK_LENGTH = 56;
+
+    public Nid destination = Nid.ANY;
+    public Nid source = Nid.ANY;
+    public int destinationPid;
+    public int sourcePid;
+    public MessageType type = MessageType.ACK;
+    public int payloadLength;
+    /** The first half of the handle by which a response finds its request. */
+    public long handleNode;
+
+    public long handleObject;
+    public long matchBits;
+    public long headerData;
+    public int portal;
+    /** Unsigned. */
+    public int offset;
+    /** The sink's length in a GET, and the bytes stored in an ACK. Unsigned. */
+    public int length;
+
+    /** Writes the header into a little-endian buffer. */
+    public void encode(ByteBuffer to, int at) {
+        to.putLong(at + DESTINATION, destination.toLong())
+                .putLong(at + SOURCE, source.toLong())
+                .putInt(at + DESTINATION_PID, destinationPid)
+                .putInt(at + SOURCE_PID, sourcePid)
+                .putInt(at + TYPE, type.code)
+                .putInt(at + PAYLOAD_LENGTH, payloadLength)
+                .putLong(at + HANDLE_NODE, handleNode)
+                .putLong(at + HANDLE_OBJECT, handleObject)
+                .putLong(at + MATCH_BITS, type == MessageType.REPLY ? 0 : matchBits)
+                .putLong(at + SIZE - 16, 0)
+                .putLong(at + SIZE - 8, 0);
+        switch (type) {
+            case PUT ->
+                to.putLong(at + PUT_HEADER_DATA, headerData)
+                        .putInt(at + PUT_PORTAL, portal)
+                        .putInt(at + PUT_OFFSET, offset);
+            case GET ->
+                to.putInt(at + GET_PORTAL, portal)
+                        .putInt(at + GET_OFFSET, offset)
+                        .putInt(at + GET_SINK_LENGTH, length);
+            case ACK -> to.putInt(at + ACK_LENGTH, length);
+            case REPLY -> {}
+        }
+    }
+
+    /**
+     * Reads a header from a little-endian buffer. It allocates nothing if the NIDs are the two expected.
+     *
+     * @return false if the type is unknown or cannot have that payload length, which is fatal to the connection
+     */
+    public boolean decode(ByteBuffer from, int at, Nid expectedSource, Nid expectedDestination) {
+        MessageType known = MessageType.of(from.getInt(at + TYPE));
+        if (known == null) {
+            return false;
+        }
+        type = known;
+        destination = nid(from.getLong(at + DESTINATION), expectedDestination);
+        source = nid(from.getLong(at + SOURCE), expectedSource);
+        destinationPid = from.getInt(at + DESTINATION_PID);
+        sourcePid = from.getInt(at + SOURCE_PID);
+        payloadLength = from.getInt(at + PAYLOAD_LENGTH);
+        handleNode = from.getLong(at + HANDLE_NODE);
+        handleObject = from.getLong(at + HANDLE_OBJECT);
+        matchBits = from.getLong(at + MATCH_BITS);
+        headerData = 0;
+        portal = 0;
+        offset = 0;
+        length = 0;
+        switch (known) {
+            case PUT -> {
+                headerData = from.getLong(at + PUT_HEADER_DATA);
+                portal = from.getInt(at + PUT_PORTAL);
+                offset = from.getInt(at + PUT_OFFSET);
+            }
+            case GET -> {
+                portal = from.getInt(at + GET_PORTAL);
+                offset = from.getInt(at + GET_OFFSET);
+                length = from.getInt(at + GET_SINK_LENGTH);
+            }
+            case ACK -> length = from.getInt(at + ACK_LENGTH);
+            case REPLY -> {}
+        }
+        int mostPayload = known == MessageType.PUT || known == MessageType.REPLY ? Node.MTU : 0;
+        return payloadLength >= 0 && payloadLength <= mostPayload;
+    }
+
+    private static Nid nid(long onWire, Nid expected) {
+        return !expected.isLarge() && expected.toLong() == onWire ? expected : Nid.fromLong(onWire);
+    }
+
+    public void copyFrom(Header other) {
+        destination = other.destination;
+        source = other.source;
+        destinationPid = other.destinationPid;
+        sourcePid = other.sourcePid;
+        type = other.type;
+        payloadLength = other.payloadLength;
+        handleNode = other.handleNode;
+        handleObject = other.handleObject;
+        matchBits = other.matchBits;
+        headerData = other.headerData;
+        portal = other.portal;
+        offset = other.offset;
+        length = other.length;
+    }
+
+    public boolean wantsAck() {
+        return handleNode != NO_HANDLE || handleObject != NO_HANDLE;
+    }
+}

@@ -1,0 +1,31 @@
+package io.jlnet.lnet;
+
+import java.nio.ByteBuffer;
+
+/**
+ * Memory that a node can send from or receive into; see {@link Buffers}. While a transfer or a match entry has it, the
+ * node may read or write it at any moment.
+ */
+public interface Buffer extends AutoCloseable {
+    /** Returns the length in bytes. */
+    long length();
+
+    /**
+     * Returns a new view of the bytes, from position 0 to {@link #length}. Do not use it after {@link #close}.
+     *
+     * @throws IllegalStateException if the buffer is closed, or gathered from several pieces
+     */
+    ByteBuffer bytes();
+
+    /** Returns a part of this buffer. It owns nothing, and is valid until this buffer is closed. */
+    Buffer slice(long offset, long length);
+
+    /**
+     * Gives an allocated buffer back to the pool, or ends a registration, as soon as no transfer has it any more. Does
+     * nothing for a wrapped, gathered or sliced buffer.
+     *
+     * @throws IllegalStateException if it was closed before
+     */
+    @Override
+    void close();
+}

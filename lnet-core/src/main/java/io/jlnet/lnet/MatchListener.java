@@ -1,0 +1,11 @@
+package io.jlnet.lnet;
+
+/** Hears what peers do to a {@link MatchEntry}. Runs on the node's loop, so it must not block. */
+@FunctionalInterface
+public interface MatchListener {
+    /** A peer's PUT or GET has ended. The event is valid only during this call. */
+    void onEvent(MatchEvent event);
+
+    /** The last call for each attach: the buffer and the entry are the caller's again. */
+    default void onUnlink(MatchEntry entry) {}
+}

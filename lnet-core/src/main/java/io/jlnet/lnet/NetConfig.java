@@ -1,0 +1,163 @@
+package io.jlnet.lnet;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One interface on one net: what {@code jlnetctl net add} takes. Immutable; each {@code with} method returns a changed
+ * copy, and throws {@link IllegalArgumentException} for a value out of range.
+ */
+public final class NetConfig {
+    private final Net net;
+    private @Nullable String interfaceName;
+    private @Nullable Nid nid;
+    private int connsPerPeer;
+    private int peerCredits = 8;
+    private int credits = 256;
+    private int peerTimeoutSeconds = 180;
+    private int tos = -1;
+    private int ackTimeout = -1;
+    private int retryCount = 5;
+    private SinkProtection sinkProtection = SinkProtection.AUTO;
+
+    private NetConfig(Net net) {
+        this.net = requireNonNull(net);
+    }
+
+    /** Puts an interface on a net, with the interface's first IPv4 address. */
+    public static NetConfig of(Net net, String interfaceName) {
+        return new NetConfig(net).withInterface(interfaceName);
+    }
+
+    /** Takes a NID, on whichever interface has its address. */
+    public static NetConfig of(Nid nid) {
+        NetConfig config = new NetConfig(nid.net());
+        config.nid = nid;
+        return config;
+    }
+
+    /** Names the interface, which must have the NID's address if a NID was given. */
+    public NetConfig withInterface(String name) {
+        return with(copy -> copy.interfaceName = requireNonNull(name));
+    }
+
+    /** Sets the queue pairs, or pairs of bulk sockets, opened to a peer: 1 to 127, or 0 for the driver's default. */
+    public NetConfig withConnsPerPeer(int count) {
+        return with(copy -> copy.connsPerPeer = within("conns_per_peer", count, 0, 127));
+    }
+
+    /** Sets how many messages may be on their way to one peer, which is also o2ib's queue depth: 1 to 255. */
+    public NetConfig withPeerCredits(int count) {
+        return with(copy -> copy.peerCredits = within("peer_credits", count, 1, 255));
+    }
+
+    /** Sets how many messages may be on their way through this interface. */
+    public NetConfig withCredits(int count) {
+        return with(copy -> copy.credits = within("credits", count, 1, 1 << 20));
+    }
+
+    /** Sets for how many seconds a silent peer still counts as up; 0 is for ever. */
+    public NetConfig withPeerTimeoutSeconds(int seconds) {
+        return with(copy -> copy.peerTimeoutSeconds = within("peer_timeout", seconds, 0, Integer.MAX_VALUE));
+    }
+
+    /** Sets the IP type of service, 0 to 255, or -1 to leave it to the system. */
+    public NetConfig withTos(int value) {
+        return with(copy -> copy.tos = within("tos", value, -1, 255));
+    }
+
+    /** Sets o2ib's wait for a packet's acknowledgement to 4.096 µs × 2^exponent; -1 leaves it to the system. */
+    public NetConfig withAckTimeout(int exponent) {
+        return with(copy -> copy.ackTimeout = within("ack_timeout", exponent, -1, 31));
+    }
+
+    /** Sets how often o2ib sends an unacknowledged packet again, 0 to 7. */
+    public NetConfig withRetryCount(int count) {
+        return with(copy -> copy.retryCount = within("retry_count", count, 0, 7));
+    }
+
+    /** Sets how o2ib limits what a peer may write. */
+    public NetConfig withSinkProtection(SinkProtection mode) {
+        return with(copy -> copy.sinkProtection = requireNonNull(mode));
+    }
+
+    /** Returns the net. */
+    public Net net() {
+        return net;
+    }
+
+    /** Returns the interface, or null if only a NID was given. */
+    public @Nullable String interfaceName() {
+        return interfaceName;
+    }
+
+    /** Returns the NID, or null if only an interface was given. */
+    public @Nullable Nid nid() {
+        return nid;
+    }
+
+    /** See {@link #withConnsPerPeer}; 0 by default. */
+    public int connsPerPeer() {
+        return connsPerPeer;
+    }
+
+    /** See {@link #withPeerCredits}; 8 by default. */
+    public int peerCredits() {
+        return peerCredits;
+    }
+
+    /** See {@link #withCredits}; 256 by default. */
+    public int credits() {
+        return credits;
+    }
+
+    /** See {@link #withPeerTimeoutSeconds}; 180 by default. */
+    public int peerTimeoutSeconds() {
+        return peerTimeoutSeconds;
+    }
+
+    /** See {@link #withTos}; -1 by default. */
+    public int tos() {
+        return tos;
+    }
+
+    /** See {@link #withAckTimeout}; -1 by default. */
+    public int ackTimeout() {
+        return ackTimeout;
+    }
+
+    /** See {@link #withRetryCount}; 5 by default. */
+    public int retryCount() {
+        return retryCount;
+    }
+
+    /** See {@link #withSinkProtection}. */
+    public SinkProtection sinkProtection() {
+        return sinkProtection;
+    }
+
+    private NetConfig with(Consumer<NetConfig> change) {
+        NetConfig copy = new NetConfig(net);
+        copy.interfaceName = interfaceName;
+        copy.nid = nid;
+        copy.connsPerPeer = connsPerPeer;
+        copy.peerCredits = peerCredits;
+        copy.credits = credits;
+        copy.peerTimeoutSeconds = peerTimeoutSeconds;
+        copy.tos = tos;
+        copy.ackTimeout = ackTimeout;
+        copy.retryCount = retryCount;
+        copy.sinkProtection = sinkProtection;
+        change.accept(copy);
+        return copy;
+    }
+
+    private static int within(String name, int value, int least, int most) {
+        if (value < least || value > most) {
+            throw new IllegalArgumentException(name + " must be " + least + " to " + most + ", not " + value);
+        }
+        return value;
+    }
+}

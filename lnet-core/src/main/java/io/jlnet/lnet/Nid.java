@@ -1,0 +1,125 @@
+package io.jlnet.lnet;
+
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The name of one network interface: an address on a {@link Net}, such as {@code 10.0.0.2@o2ib}. Immutable, and
+ * ordered as LNet orders NIDs.
+ */
+public final class Nid implements Comparable<Nid> {
+    /** {@code 0@lo}, by which a node reaches itself. */
+    public static final Nid LO = new Nid(Net.LO, new byte[4]);
+    /** The wildcard, written {@code *} and printed {@code <?>}. */
+    public static final Nid ANY = new Nid(Net.of(0xff, 0xffff), new byte[] {-1, -1, -1, -1});
+
+    private final Net net;
+    private final byte[] address;
+    private final long shortForm;
+    private final int hash;
+
+    private Nid(Net net, byte[] address) {
+        this.net = net;
+        this.address = address;
+        long word = Integer.toUnsignedLong(ByteBuffer.wrap(address).getInt());
+        this.shortForm = net.type() == 0xff ? -1 : (long) net.type() << 48 | (long) net.number() << 32 | word;
+        this.hash = ByteBuffer.wrap(address).getInt(address.length - 4) * 31 + net.hashCode();
+    }
+
+    /** Returns the NID with an address of 4 to 16 bytes, in network order. */
+    public static Nid of(byte[] address, Net net) {
+        if (address.length < 4 || address.length > 16) {
+            throw new IllegalArgumentException("a NID's address has 4 to 16 bytes, not " + address.length);
+        }
+        return net.type() == 0xff ? ANY : new Nid(net, address.clone());
+    }
+
+    /** Returns the NID of an IP address. */
+    public static Nid of(InetAddress address, Net net) {
+        return of(address.getAddress(), net);
+    }
+
+    /** Returns the NID that LNet's 64-bit form stands for. */
+    public static Nid fromLong(long nid) {
+        byte[] address = ByteBuffer.allocate(4).putInt((int) nid).array();
+        return of(address, Net.of((int) (nid >>> 48) & 0xff, (int) (nid >>> 32) & 0xffff));
+    }
+
+    /**
+     * Reads {@code address@net}; without a net it is {@code tcp}. Never consults a name service.
+     *
+     * @throws IllegalArgumentException saying what is wrong with the text
+     */
+    public static Nid parse(String text) {
+        return NidText.parse(text, false);
+    }
+
+    /** As {@link #parse}, but also takes a host name for the address, and may block to look it up. */
+    public static Nid resolve(String text) {
+        return NidText.parse(text, true);
+    }
+
+    /** Returns the net that this NID is on. */
+    public Net net() {
+        return net;
+    }
+
+    /** Returns a copy of the address, in network order. */
+    public byte[] address() {
+        return address.clone();
+    }
+
+    /** Returns the address as an IP address, which means something on IP nets only. */
+    public InetAddress inetAddress() {
+        try {
+            return InetAddress.getByAddress(address);
+        } catch (UnknownHostException e) {
+            throw new IllegalStateException(this + " has no IP address", e);
+        }
+    }
+
+    /** Returns whether the address is longer than 4 bytes, and so has no 64-bit form. */
+    public boolean isLarge() {
+        return address.length > 4;
+    }
+
+    /**
+     * Returns LNet's 64-bit form.
+     *
+     * @throws IllegalStateException if this NID {@link #isLarge}
+     */
+    public long toLong() {
+        if (isLarge()) {
+            throw new IllegalStateException(this + " does not fit in 64 bits");
+        }
+        return shortForm;
+    }
+
+    @Override
+    public int compareTo(Nid other) {
+        int order = Integer.compare(address.length, other.address.length);
+        if (order == 0) {
+            order = Long.compareUnsigned(shortForm, other.shortForm);
+        }
+        return order != 0 ? order : Arrays.compareUnsigned(address, other.address);
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other == this
+                || (other instanceof Nid nid && nid.shortForm == shortForm && Arrays.equals(nid.address, address));
+    }
+
+    @Override
+    public int hashCode() {
+        return hash;
+    }
+
+    @Override
+    public String toString() {
+        return NidText.format(this);
+    }
+}

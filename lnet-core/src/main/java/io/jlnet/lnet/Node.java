@@ -1,0 +1,70 @@
+package io.jlnet.lnet;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * One LNet node, with its nets, portals and peers. A JVM may hold many. All methods are thread-safe.
+ *
+ * <p>Listeners run one at a time on the node's loop and must not block; the methods here that block throw
+ * {@link IllegalStateException} there. Futures complete on the node's executor, and fail with {@link LnetException}.
+ * After {@link #close}, whatever would start new work throws {@link IllegalStateException}.
+ */
+public interface Node extends AutoCloseable {
+    /** The most bytes that one PUT or GET moves. */
+    int MTU = 1 << 20;
+    /** The pid of every kernel node and of every jlnet node. */
+    int PID = 12345;
+    /** The number of portals. Portal 0 is LNet's own. */
+    int PORTALS = 64;
+
+    /** Returns this node's NIDs, the primary one first, without {@code 0@lo}. */
+    List<Nid> nids();
+
+    /** Brings an interface up, wholly or not at all, and returns its NID. Blocks. */
+    Nid addNet(NetConfig config) throws LnetException;
+
+    /** Takes an interface down, failing what is under way on it. Blocks, for at most 5 seconds. */
+    void removeNet(Nid nid) throws LnetException;
+
+    /** Returns the source of the buffers that this node can send from and receive into. */
+    Buffers buffers();
+
+    /** Returns a new, reusable PUT or GET. */
+    Transfer newTransfer();
+
+    /** Returns a new, reusable match entry, by which peers reach a buffer. */
+    MatchEntry newMatchEntry();
+
+    /** Sets whether a PUT that matches nothing on a portal waits for a match entry instead of being dropped. */
+    void setLazy(int portal, boolean lazy);
+
+    /** Asks a peer for its NIDs, and remembers nothing of the answer. */
+    CompletableFuture<PeerInfo> ping(Nid peer, Duration timeout);
+
+    /** As {@link #ping(Nid, Duration)}, from one of this node's NIDs; {@link Nid#ANY} leaves the choice to the node. */
+    CompletableFuture<PeerInfo> ping(Nid peer, Nid source, Duration timeout);
+
+    /** Learns a peer's NIDs and tells it this node's. The first transfer to a peer does the same by itself. */
+    CompletableFuture<PeerInfo> discover(Nid peer, Duration timeout);
+
+    /** Returns a future that completes when a start that was refused for a full queue is worth trying again. */
+    CompletableFuture<Void> whenReady();
+
+    /** Reports peers that come up, go down or restart from now on. */
+    void addPeerListener(PeerListener listener);
+
+    /** Stops the reports to a listener. */
+    void removePeerListener(PeerListener listener);
+
+    /** Returns what the node has counted so far. Blocks briefly, unless called from a listener. */
+    Counters counters();
+
+    /**
+     * Lets transfers under way finish for a moment, fails the rest, and releases every connection, thread and pinned
+     * page. Blocks, for at most 5 seconds by default. Closing again does nothing.
+     */
+    @Override
+    void close();
+}

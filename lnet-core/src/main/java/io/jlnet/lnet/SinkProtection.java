@@ -1,0 +1,13 @@
+package io.jlnet.lnet;
+
+/** How an o2ib interface limits what a peer may write by RDMA. */
+public enum SinkProtection {
+    /** {@link #WINDOW} where the device has type 2 memory windows, else {@link #REGISTRATION}. The default. */
+    AUTO,
+    /** A memory window opens just the bytes of one transfer, to one queue pair, while it lasts. */
+    WINDOW,
+    /** The bytes of each transfer are registered while it lasts, at the cost of two system calls. */
+    REGISTRATION,
+    /** One lasting key for each region, so any peer can overwrite any registered buffer. For trusted fabrics only. */
+    NONE
+}

@@ -1,0 +1,32 @@
+/** LNet in Java: the public API and the protocol engine. Drivers are modules of their own. */
+@org.jspecify.annotations.NullMarked
+module io.jlnet.core {
+    requires static transitive org.jspecify;
+    requires org.jctools.core;
+    requires org.slf4j;
+    requires org.snakeyaml.engine;
+
+    exports io.jlnet.lnet;
+    exports io.jlnet.internal.collect to
+            io.jlnet.socket,
+            io.jlnet.o2ib;
+    exports io.jlnet.internal.driver to
+            io.jlnet.socket,
+            io.jlnet.o2ib,
+            io.jlnet.cli;
+    exports io.jlnet.internal.host to
+            io.jlnet.cli;
+    exports io.jlnet.internal.loop to
+            io.jlnet.socket,
+            io.jlnet.o2ib;
+    exports io.jlnet.internal.memory to
+            io.jlnet.socket,
+            io.jlnet.o2ib;
+    exports io.jlnet.internal.status to
+            io.jlnet.cli;
+    exports io.jlnet.internal.wire to
+            io.jlnet.socket,
+            io.jlnet.o2ib;
+
+    uses io.jlnet.internal.driver.DriverProvider;
+}
