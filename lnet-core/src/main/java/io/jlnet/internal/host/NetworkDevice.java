@@ -1,0 +1,111 @@
+package io.jlnet.internal.host;
+
+import java.net.Inet4Address;
+import java.net.InetAddress;
+import java.net.NetworkInterface;
+import java.net.SocketException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.HexFormat;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * A network interface of this network namespace, or an alias label of one.
+ *
+ * @param addresses its IPv4 addresses, the primary one first
+ * @param enabled whether it is set up, carrier or not
+ * @param running whether it can carry packets
+ */
+record NetworkDevice(String name, List<InetAddress> addresses, boolean enabled, boolean running, long speedMbit) {
+
+    /** Lists each alias label ahead of its interface, which has the label's addresses too. */
+    static List<NetworkDevice> list(HostFiles files) throws SocketException {
+        // Only /proc/net follows the namespace: /sys shows that of whoever mounted it.
+        Set<String> names = new LinkedHashSet<>();
+        for (List<String> row : files.rows("proc/net/dev")) {
+            int colon = row.get(0).indexOf(':');
+            if (colon > 0) {
+                names.add(row.get(0).substring(0, colon));
+            }
+        }
+        // Java lists only the interfaces that have an address, and throws if there are none.
+        List<NetworkInterface> addressed;
+        try {
+            addressed = NetworkInterface.networkInterfaces().toList();
+        } catch (SocketException e) {
+            if (names.isEmpty()) {
+                throw e;
+            }
+            addressed = List.of();
+        }
+        Set<String> enabled = enabledNames(files);
+        List<NetworkDevice> devices = new ArrayList<>();
+        for (NetworkInterface device : addressed) {
+            names.remove(device.getName());
+            boolean running = device.isUp();
+            boolean up = running || enabled.contains(device.getName());
+            long speed = speedMbit(device, files);
+            List<InetAddress> labelled = new ArrayList<>();
+            for (NetworkInterface label : device.subInterfaces().toList()) {
+                devices.add(new NetworkDevice(label.getName(), ipv4(label), up, running, speed));
+                labelled.addAll(ipv4(label));
+            }
+            List<InetAddress> addresses = ipv4(device);
+            addresses.sort(Comparator.comparing(labelled::contains));
+            devices.add(new NetworkDevice(device.getName(), addresses, up, running, speed));
+        }
+        for (String name : names) {
+            boolean up = enabled.contains(name);
+            devices.add(new NetworkDevice(name, List.of(), up, up, 0));
+        }
+        return devices;
+    }
+
+    /** An interface is in the all-hosts multicast group exactly while it is set up. */
+    private static Set<String> enabledNames(HostFiles files) {
+        Set<String> names = new HashSet<>();
+        for (List<String> row : files.rows("proc/net/igmp")) {
+            if (row.size() > 1 && row.get(0).matches("[0-9]+")) {
+                names.add(row.get(1).replace(":", ""));
+            }
+        }
+        return names;
+    }
+
+    private static List<InetAddress> ipv4(NetworkInterface device) {
+        List<InetAddress> addresses = new ArrayList<>(
+                device.inetAddresses().filter(Inet4Address.class::isInstance).toList());
+        Collections.reverse(addresses); // Java lists them last first.
+        return addresses;
+    }
+
+    /** Believes /sys only if what it has under this name is this very device. */
+    private static long speedMbit(NetworkInterface device, HostFiles files) throws SocketException {
+        String folder = "sys/class/net/" + device.getName() + "/";
+        byte[] hardware = device.getHardwareAddress();
+        String theirs = files.word(folder + "address");
+        // Java gives only the first six bytes of an InfiniBand address.
+        boolean same = hardware != null
+                && theirs.startsWith(HexFormat.ofDelimiter(":").formatHex(hardware))
+                && files.number(folder + "ifindex", -1) == device.getIndex();
+        return same ? files.number(folder + "speed", 0) : 0;
+    }
+
+    boolean isLabel() {
+        return name.indexOf(':') >= 0;
+    }
+
+    boolean has(InetAddress address) {
+        return addresses.contains(address) || (name.equals("lo") && address.isLoopbackAddress());
+    }
+
+    String describe() {
+        String held = addresses.stream().map(InetAddress::getHostAddress).collect(Collectors.joining(" "));
+        return name + " (" + (held.isEmpty() ? "no IPv4 address" : held) + (running ? "" : ", down") + ")";
+    }
+}

@@ -1,0 +1,90 @@
+package io.jlnet.lnet;
+
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * A set of NIDs in LNet's list syntax: items such as {@code 10.0.[1,4-7].*@tcp}, {@code [0-62/2]@gni},
+ * {@code 10.1.0.0/16@o2ib} or {@code *@tcp1}, with spaces or commas between them. {@code *} alone is every NID.
+ * Immutable.
+ */
+public final class NidList {
+    private final String text;
+    private final List<NidPattern> items;
+
+    private NidList(String text, boolean resolveNames) {
+        List<String> words = split(text);
+        if (words.isEmpty()) {
+            throw new IllegalArgumentException("the list of NIDs is empty");
+        }
+        this.text = String.join(" ", words);
+        this.items =
+                words.stream().map(word -> NidPattern.parse(word, resolveNames)).toList();
+    }
+
+    /**
+     * Reads a list. Never consults a name service.
+     *
+     * @throws IllegalArgumentException saying which item is wrong, and why
+     */
+    public static NidList parse(String text) {
+        return new NidList(text, false);
+    }
+
+    /** As {@link #parse}, but also takes host names for addresses, and may block to look them up. */
+    public static NidList resolve(String text) {
+        return new NidList(text, true);
+    }
+
+    private static List<String> split(String text) {
+        List<String> words = new ArrayList<>();
+        StringBuilder word = new StringBuilder();
+        boolean inBrackets = false;
+        for (int i = 0; i < text.length(); i++) {
+            char c = text.charAt(i);
+            inBrackets = c == '[' || (inBrackets && c != ']');
+            if (inBrackets || (c != ',' && !Character.isWhitespace(c))) {
+                word.append(c);
+            } else {
+                words.add(word.toString());
+                word.setLength(0);
+            }
+        }
+        words.add(word.toString());
+        words.removeIf(String::isEmpty);
+        return words;
+    }
+
+    /** Returns whether any item matches a NID. */
+    public boolean contains(Nid nid) {
+        for (NidPattern item : items) {
+            if (item.matches(nid)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /**
+     * Returns the NIDs in the order written, each once. The work is bounded by the limit, whatever the ranges.
+     *
+     * @throws IllegalArgumentException if there are more than {@code limit}
+     */
+    public List<Nid> expand(int limit) {
+        Set<Nid> nids = new LinkedHashSet<>();
+        for (NidPattern item : items) {
+            if (!item.visit(nid -> !nids.add(nid) || nids.size() <= limit)) {
+                throw new IllegalArgumentException("'" + text + "' stands for more than " + limit + " NIDs");
+            }
+        }
+        return List.copyOf(nids);
+    }
+
+    /** Returns the items as they were written, with a space between them. */
+    @Override
+    public String toString() {
+        return text;
+    }
+}

@@ -1,0 +1,117 @@
+package io.jlnet.lnet;
+
+import static java.util.Objects.requireNonNull;
+
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** One item of a {@link NidList}. An address is a row of equally wide parts, each from its own set of numbers. */
+final class NidPattern {
+    private static final long MAX_WORD = 0xffff_ffffL;
+
+    /** Null matches every net. */
+    private final @Nullable Net net;
+    /** Empty matches every address. */
+    private final List<NumberSet> parts;
+
+    private NidPattern(@Nullable Net net, List<NumberSet> parts) {
+        this.net = net;
+        this.parts = parts;
+    }
+
+    static NidPattern parse(String text, boolean resolveNames) {
+        if (text.equals("*")) {
+            return new NidPattern(null, List.of());
+        }
+        if (text.chars().noneMatch(c -> "*[]/".indexOf(c) >= 0)) {
+            Nid nid = NidText.parse(text, resolveNames);
+            return prefix(nid, nid.address().length * 8);
+        }
+        try {
+            int at = text.indexOf('@');
+            return at < 0 ? parse(text, Net.TCP) : parse(text.substring(0, at), Net.parse(text.substring(at + 1)));
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException("bad NID range '" + text + "': " + e.getMessage(), e);
+        }
+    }
+
+    private static NidPattern parse(String addresses, Net net) {
+        if (net.equals(Net.LO)) {
+            return new NidPattern(net, List.of(NumberSet.parse(addresses, 0)));
+        }
+        if (addresses.equals("*")) {
+            return new NidPattern(net, List.of());
+        }
+        if (!requireNonNull(NetType.of(net.type())).hasIpAddresses) {
+            return new NidPattern(net, List.of(NumberSet.parse(addresses, MAX_WORD)));
+        }
+        int slash = addresses.indexOf('/');
+        if (slash >= 0 && addresses.indexOf('[') < 0) {
+            Nid base = Nid.parse(addresses.substring(0, slash) + "@" + net);
+            return prefix(base, (int) NumberSet.number(addresses.substring(slash + 1), base.address().length * 8L));
+        }
+        if (addresses.indexOf(':') >= 0) {
+            throw new IllegalArgumentException("IPv6 takes a prefix length, not ranges");
+        }
+        String[] dotted = addresses.split("\\.", -1);
+        if (dotted.length != 4) {
+            throw new IllegalArgumentException("an IPv4 address has four parts");
+        }
+        return new NidPattern(
+                net,
+                Arrays.stream(dotted).map(part -> NumberSet.parse(part, 255)).toList());
+    }
+
+    private static NidPattern prefix(Nid base, int bits) {
+        List<NumberSet> parts = new ArrayList<>();
+        for (byte part : base.address()) {
+            int free = 0xff >> Math.max(0, Math.min(8, bits - 8 * parts.size()));
+            parts.add(NumberSet.between(part & 0xff & ~free, (part & 0xff) | free));
+        }
+        return new NidPattern(base.net(), parts);
+    }
+
+    boolean matches(Nid nid) {
+        if (net != null && !net.equals(nid.net())) {
+            return false;
+        }
+        byte[] address = nid.address();
+        if (parts.size() == 1) {
+            return address.length == 4 && parts.get(0).contains(nid.toLong() & MAX_WORD);
+        }
+        for (int i = 0; i < parts.size(); i++) {
+            if (address.length != parts.size() || !parts.get(i).contains(address[i] & 0xff)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Offers each NID until the visitor says no, and returns whether it saw them all. */
+    boolean visit(Predicate<Nid> visitor) {
+        if (net == null || parts.isEmpty()) {
+            return false;
+        }
+        Net on = net;
+        if (parts.size() == 1) {
+            return parts.get(0)
+                    .visit(word -> visitor.test(
+                            Nid.of(ByteBuffer.allocate(4).putInt((int) word).array(), on)));
+        }
+        return visit(new byte[parts.size()], 0, address -> visitor.test(Nid.of(address, on)));
+    }
+
+    private boolean visit(byte[] address, int index, Predicate<byte[]> visitor) {
+        if (index == address.length) {
+            return visitor.test(address);
+        }
+        return parts.get(index).visit(part -> {
+            address[index] = (byte) part;
+            return visit(address, index + 1, visitor);
+        });
+    }
+}

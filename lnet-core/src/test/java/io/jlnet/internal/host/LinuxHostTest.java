@@ -1,0 +1,101 @@
+package io.jlnet.internal.host;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.jlnet.lnet.Net;
+import io.jlnet.lnet.NetConfig;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Reason;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What needs interfaces of its own is in the system tests, which have network namespaces. */
+class LinuxHostTest {
+    private static final Nid SPARE = Nid.parse("127.77.1.9@tcp41");
+
+    @TempDir
+    Path root;
+
+    private void write(String path, String text) throws IOException {
+        Files.createDirectories(root.resolve(path).getParent());
+        Files.writeString(root.resolve(path), text);
+    }
+
+    @Test
+    void everyLoopbackAddressIsOnLo() throws Exception {
+        Host host = new LinuxHost();
+        assertThat(host.resolve(NetConfig.of(Net.TCP, "lo")).nid()).hasToString("127.0.0.1@tcp");
+        assertThat(host.resolve(NetConfig.of(SPARE))).isEqualTo(new HostInterface(SPARE, "lo", 0));
+    }
+
+    @Test
+    void anUnknownInterfaceListsTheCandidates() {
+        assertThatThrownBy(() -> new LinuxHost().resolve(NetConfig.of(Net.TCP, "../nosuch0")))
+                .hasFieldOrPropertyWithValue("reason", Reason.NO_SUCH_INTERFACE)
+                .hasMessageContainingAll("../nosuch0", "lo (127.0.0.1");
+    }
+
+    @Test
+    void aNidIsHeldUntilItsClaimIsClosed() throws Exception {
+        Host host = new LinuxHost(root);
+        HostInterface chosen = new HostInterface(SPARE, "lo", 0);
+        Host.Claim claim = host.claim(chosen);
+        assertThatThrownBy(() -> host.claim(chosen))
+                .hasFieldOrPropertyWithValue("reason", Reason.NID_IN_USE)
+                .hasMessageContaining("second address");
+        for (String other : List.of("127.77.1.9@o2ib41", "127.77.1.9@tcp42", "127.77.1.10@tcp41")) {
+            host.claim(new HostInterface(Nid.parse(other), "lo", 0)).close();
+        }
+        claim.close();
+        host.claim(chosen).close();
+    }
+
+    @Test
+    void aNidOfTheKernelIsRefused() throws Exception {
+        write("sys/kernel/debug/lnet/nis", "nid   status alive\n0@lo   up 0\n" + SPARE + "   up -1\n");
+        Host host = new LinuxHost(root);
+        assertThatThrownBy(() -> host.claim(new HostInterface(SPARE, "lo", 0)))
+                .hasMessageContaining("kernel LNet holds " + SPARE);
+        host.claim(new HostInterface(Nid.parse("127.77.1.90@tcp41"), "lo", 0)).close();
+    }
+
+    @Test
+    void withoutDebugfsABusyDriverIsTakenToHoldPrimaryAddresses() throws Exception {
+        KernelLnet kernel = new KernelLnet(new HostFiles(root));
+        Nid rdma = Nid.parse("10.0.0.1@o2ib");
+        write("sys/module/ko2iblnd/refcnt", "0\n");
+        assertThat(kernel.evidence(rdma, true)).isNull();
+        write("sys/module/ko2iblnd/refcnt", "1\n");
+        assertThat(kernel.evidence(rdma, true)).contains("ko2iblnd is in use");
+        assertThat(kernel.evidence(rdma, false)).isNull();
+
+        Nid tcp = Nid.parse("10.0.0.1@tcp");
+        write("sys/module/ksocklnd/refcnt", "1\n");
+        assertThat(kernel.evidence(tcp, true))
+                .as("no acceptor in this namespace")
+                .isNull();
+        write("proc/net/tcp", "  sl local_address rem_address st\n 0: 00000000:03DC 00000000:0000 0A\n");
+        assertThat(kernel.evidence(tcp, true)).contains("ksocklnd is in use");
+        assertThat(kernel.evidence(tcp, false)).isNull();
+    }
+
+    @Test
+    void theCapabilityLiftsTheLockedMemoryLimitOutsideUserNamespaces() throws Exception {
+        Host host = new LinuxHost(root);
+        write("proc/self/limits", "Max locked memory   unlimited   unlimited   bytes\n");
+        assertThat(host.lockedMemoryLimit()).isEqualTo(Long.MAX_VALUE);
+        write("proc/self/limits", "Max locked memory   65536   8388608   bytes\n");
+        write("proc/self/status", "CapEff:\t0000000000000400\n");
+        assertThat(host.lockedMemoryLimit()).isEqualTo(65536);
+        write("proc/self/status", "CapEff:\t0000000000004000\n");
+        write("proc/self/uid_map", "  0  0 4294967295\n");
+        assertThat(host.lockedMemoryLimit()).isEqualTo(Long.MAX_VALUE);
+        write("proc/self/uid_map", "  0  1000 1\n");
+        assertThat(host.lockedMemoryLimit()).isEqualTo(65536);
+    }
+}
