@@ -13,6 +13,11 @@
   <artifactId>system-tests</artifactId>
   <description>Tests and benchmarks that cross modules</description>
 
+  <properties>
+    <!-- These boot guests; `src/test/run` runs them. -->
+    <excludedGroups>guest,kernel</excludedGroups>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.jlnet</groupId>
@@ -33,6 +38,11 @@
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.platform</groupId>
+      <artifactId>junit-platform-launcher</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>
