@@ -6,6 +6,7 @@ module io.jlnet.core {
     requires org.slf4j;
     requires org.snakeyaml.engine;
 
+    exports io.jlnet;
     exports io.jlnet.lnet;
     exports io.jlnet.internal.collect to
             io.jlnet.socket,
@@ -22,6 +23,7 @@ module io.jlnet.core {
     exports io.jlnet.internal.memory to
             io.jlnet.socket,
             io.jlnet.o2ib;
+    exports io.jlnet.internal.runner to io.jlnet.o2ib;
     exports io.jlnet.internal.status to
             io.jlnet.cli;
     exports io.jlnet.internal.wire to

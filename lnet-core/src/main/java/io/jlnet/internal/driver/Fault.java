@@ -11,6 +11,11 @@ public record Fault(Reason reason, String detail) {
         return new Fault(failure.reason(), String.valueOf(failure.getMessage()));
     }
 
+    /** The caller's memory went away under a copy, as a mapping does when its file is cut short. */
+    public static Fault ofMemory(Throwable thrown) {
+        return new Fault(Reason.SYSTEM_ERROR, "the buffer cannot be accessed: " + thrown);
+    }
+
     public LnetException toException(Stage stage, Nid peer) {
         return new LnetException(reason, stage, peer, detail);
     }

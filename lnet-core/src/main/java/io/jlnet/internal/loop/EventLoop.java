@@ -110,6 +110,10 @@ public final class EventLoop implements Scheduler {
 
     /** Counts and logs an exception that must not end the loop. A flood is logged ever more rarely. */
     public void report(Throwable thrown) {
+        if (thrown instanceof ClosedNodeException) {
+            // A listener that starts its next transfer cannot know that the node is closing.
+            return;
+        }
         exceptions++;
         if (exceptions <= 8 || Long.bitCount(exceptions) == 1) {
             LOG.error("Exception {} on the node's loop", exceptions, thrown);
@@ -134,6 +138,13 @@ public final class EventLoop implements Scheduler {
     /** Returns whether the calling thread is inside {@link #step}. */
     public boolean isCurrent() {
         return stepping == Thread.currentThread();
+    }
+
+    /** Refuses to let the loop wait for itself. */
+    public void requireNotCurrent(String action) {
+        if (isCurrent()) {
+            throw new IllegalStateException(action + " blocks, which a listener on the node's loop must not do");
+        }
     }
 
     /** Runs a task later in this step, with no driver or listener on the stack. Listeners are called this way. */
@@ -193,11 +204,8 @@ public final class EventLoop implements Scheduler {
         pollers.remove(poller);
     }
 
-    List<Poller> pollers() {
-        return pollers;
-    }
-
-    void wakeWith(Runnable action) {
+    /** Sets what {@link #execute} does to end a sleep. */
+    public void wakeWith(Runnable action) {
         waker = action;
     }
 }

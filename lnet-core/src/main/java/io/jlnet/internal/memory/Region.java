@@ -11,6 +11,8 @@ public final class Region {
     private record Pin(Registrar device, Registrar.Registration registration) {}
 
     final ByteBuffer bytes;
+    /** Set, under the registry's lock, once it must not be pinned again. */
+    boolean retired;
     // Copied on write, under the registry's lock, so that the loop reads it without one.
     private volatile List<Pin> pins = List.of();
 

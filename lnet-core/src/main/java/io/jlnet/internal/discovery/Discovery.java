@@ -1,0 +1,164 @@
+package io.jlnet.internal.discovery;
+
+import io.jlnet.internal.engine.Engine;
+import io.jlnet.internal.engine.LocalInterface;
+import io.jlnet.internal.loop.LoopFuture;
+import io.jlnet.internal.loop.Timeouts;
+import io.jlnet.internal.peers.Peer;
+import io.jlnet.internal.peers.PeerInterface;
+import io.jlnet.internal.wire.PingInfo;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Node;
+import io.jlnet.lnet.PeerInfo;
+import io.jlnet.lnet.Reason;
+import io.jlnet.lnet.Stage;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Ping, and the exchange of NID lists with peers. Messages do not wait for it, since they go to the NID that the caller
+ * named. Runs on the loop.
+ */
+public final class Discovery implements Engine.Observer {
+    private static final Logger LOG = LoggerFactory.getLogger(Discovery.class);
+
+    private record Answer(Nid primaryNid, List<Nid> nids, boolean isMultiRail) implements PeerInfo {}
+
+    private final Engine engine;
+    private final Duration backgroundTimeout;
+    private final Responder responder;
+    private final Set<Nid> underWay = new HashSet<>();
+    private PingInfo own;
+
+    public Discovery(Engine engine, Duration backgroundTimeout) {
+        this.engine = engine;
+        this.backgroundTimeout = backgroundTimeout;
+        this.responder = new Responder(engine, this::onPush);
+        this.own = describeSelf(engine, 1);
+        responder.publish(own);
+    }
+
+    private static PingInfo describeSelf(Engine engine, int sequence) {
+        List<LocalInterface> locals = engine.interfaces.all().stream().filter(local -> local.nid() != Nid.LO).toList();
+        // Without DISCOVERY, a peer keeps to the NID it heard from, and never dials one that cannot answer.
+        boolean dialable = locals.stream().allMatch(local -> local.link().dialOnlyReason() == null);
+        return new PingInfo(
+                PingInfo.NI_STATUS | PingInfo.NOT_ROUTING | PingInfo.MULTI_RAIL | (dialable ? PingInfo.DISCOVERY : 0),
+                Node.PID,
+                sequence,
+                locals.stream().map(local -> new PingInfo.Entry(local.nid(), local.isUp())).toList());
+    }
+
+    @Override
+    public void interfacesChanged() {
+        own = describeSelf(engine, own.sequence() + 1);
+        responder.publish(own);
+        for (Peer peer : engine.peers.peers()) {
+            if (peer.isMultiRail()) {
+                peer.interfaces().stream()
+                        .filter(remote -> remote.isConnected() && engine.interfaces.choose(remote.nid, Nid.ANY) != null)
+                        .findFirst()
+                        .ifPresent(remote -> pushIfOutdated(remote.nid));
+            }
+        }
+    }
+
+    @Override
+    public void firstContact(Nid peer) {
+        if (!own.has(PingInfo.DISCOVERY)) {
+            // Ahead of the message: otherwise a kernel would try to discover us by dialling.
+            pushIfOutdated(peer);
+        }
+        if (underWay.add(peer)) {
+            fetch(peer, Nid.ANY, backgroundTimeout, info -> {
+                underWay.remove(peer);
+                onPush(peer, info);
+            }, failure -> {
+                underWay.remove(peer);
+                logFailure(failure);
+            });
+        }
+    }
+
+    public void ping(Nid peer, Nid source, Duration timeout, LoopFuture<PeerInfo> result) {
+        fetch(peer, source, timeout, info -> result.succeed(answer(peer, info)), result::fail);
+    }
+
+    public void discover(Nid peer, Duration timeout, LoopFuture<PeerInfo> result) {
+        long deadline = engine.loop.now() + Timeouts.toNanos(timeout);
+        fetch(peer, Nid.ANY, timeout, info -> {
+            learn(peer, info);
+            if (wantsPushes(peer, info)) {
+                Duration left = Duration.ofNanos(Math.max(1, deadline - engine.loop.now()));
+                push(peer, left, () -> result.succeed(answer(peer, info)), result::fail);
+            } else {
+                result.succeed(answer(peer, info));
+            }
+        }, result::fail);
+    }
+
+    private PeerInfo answer(Nid asked, PingInfo info) {
+        PeerInterface known = engine.peers.find(asked);
+        return new Answer(engine.peers.primaryOf(asked), info.nids(), known != null && known.peer().isMultiRail());
+    }
+
+    private void fetch(Nid peer, Nid source, Duration timeout, Consumer<PingInfo> onInfo, Consumer<LnetException> onError) {
+        Consumer<ByteBuffer> onReply = reply -> {
+            PingInfo info;
+            try {
+                info = PingInfo.decode(reply);
+            } catch (IllegalArgumentException e) {
+                onError.accept(new LnetException(Reason.PROTOCOL_ERROR, Stage.RESPONSE, peer, "bad ping reply: " + e.getMessage()));
+                return;
+            }
+            onInfo.accept(info);
+        };
+        new Exchange(engine, peer, source, timeout, ByteBuffer.allocate(PingInfo.MOST_BYTES), onReply, onError).get();
+    }
+
+    private void onPush(Nid sender, PingInfo info) {
+        learn(sender, info);
+        if (wantsPushes(sender, info)) {
+            pushIfOutdated(sender);
+        }
+    }
+
+    private void learn(Nid sender, PingInfo info) {
+        // A routed sender has no record yet, and must not be able to make them at will.
+        if (wantsPushes(sender, info) && engine.peers.find(sender) != null) {
+            engine.peers.merge(sender, info.nids().stream().filter(nid -> engine.interfaces.find(nid) == null).toList());
+            engine.peers.get(sender).peer().contacted = true;
+        }
+    }
+
+    private boolean wantsPushes(Nid peer, PingInfo info) {
+        return info.has(PingInfo.MULTI_RAIL | PingInfo.DISCOVERY) && engine.interfaces.find(peer) == null;
+    }
+
+    private void pushIfOutdated(Nid peer) {
+        PeerInterface known = engine.peers.find(peer);
+        if (known != null && known.peer().pushedSequence != own.sequence()) {
+            push(peer, backgroundTimeout, () -> {}, Discovery::logFailure);
+        }
+    }
+
+    private void push(Nid nid, Duration timeout, Runnable onAck, Consumer<LnetException> onError) {
+        Peer peer = engine.peers.get(nid).peer();
+        peer.pushedSequence = own.sequence();
+        new Exchange(engine, nid, Nid.ANY, timeout, own.encode(), stored -> onAck.run(), failure -> {
+            peer.pushedSequence = 0;
+            onError.accept(failure);
+        }).put();
+    }
+
+    private static void logFailure(LnetException failure) {
+        LOG.debug("Discovery of {} failed: {}", failure.peer(), failure.getMessage());
+    }
+}

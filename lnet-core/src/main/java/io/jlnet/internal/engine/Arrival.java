@@ -1,0 +1,191 @@
+package io.jlnet.internal.engine;
+
+import io.jlnet.internal.collect.LinkedQueue;
+import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.driver.Inbound;
+import io.jlnet.internal.loop.Task;
+import io.jlnet.internal.memory.Memory;
+import io.jlnet.internal.peers.PeerInterface;
+import io.jlnet.internal.status.Statistics;
+import io.jlnet.internal.wire.Header;
+import io.jlnet.internal.wire.MessageType;
+import io.jlnet.lnet.MatchOption;
+import io.jlnet.lnet.Node;
+import io.jlnet.lnet.Stage;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
+/** An incoming message, from its header until its event is reported and its ACK or REPLY has left. Pooled. */
+final class Arrival extends Inbound implements Message.Owner {
+    private final Engine engine;
+    private final Message response;
+    private final Task report = new Task(this::report);
+
+    private @Nullable LocalInterface local;
+    private @Nullable PeerInterface remote;
+    @Nullable Resumer resumer;
+    private @Nullable Entry entry;
+    private @Nullable Operation operation;
+    private boolean dropped;
+    /** The event and the response, while they are still to end. */
+    private int holds;
+
+    long matchedOffset;
+    int matchedLength;
+    @Nullable Fault failure;
+
+    Arrival(Engine engine) {
+        this.engine = engine;
+        this.response = new Message(engine.sender, this);
+    }
+
+    Arrival reset(LocalInterface at) {
+        local = at;
+        direct = false;
+        length = 0;
+        dropped = false;
+        failure = null;
+        return this;
+    }
+
+    LocalInterface local() {
+        return requireNonNull(local);
+    }
+
+    PeerInterface remote() {
+        return requireNonNull(remote);
+    }
+
+    Entry entry() {
+        return requireNonNull(entry);
+    }
+
+    @Override
+    public Verdict submit(Resumer resumeWith) {
+        resumer = resumeWith;
+        remote = engine.peers.get(sender);
+        remote.heard(engine.loop.now(), local().settings.config().peerTimeoutSeconds());
+        return engine.receiver.judge(this);
+    }
+
+    Verdict drop() {
+        dropped = true;
+        return Verdict.DROP;
+    }
+
+    /** Takes a request that the entry has just placed. */
+    Verdict acceptInto(Entry matched) {
+        entry = matched;
+        matchedOffset = offset;
+        matchedLength = length;
+        if (header.type == MessageType.GET && !direct) {
+            length = 0;
+        }
+        matched.onMatch();
+        return Verdict.ACCEPT;
+    }
+
+    Verdict acceptFor(Operation answered) {
+        operation = answered;
+        memory = answered.message.memory;
+        offset = answered.message.offset;
+        length = header.payloadLength;
+        answered.onResponseStart();
+        return Verdict.ACCEPT;
+    }
+
+    @Override
+    public void finish(@Nullable Fault why) {
+        LinkedQueue.unlink(this);
+        holds = 1;
+        if (dropped || (why == null && (entry != null || operation != null))) {
+            count(local().statistics);
+            count(remote().statistics);
+        }
+        if (entry != null) {
+            finishRequest(why);
+        } else {
+            if (operation != null) {
+                operation.onResponseEnd(header.type == MessageType.ACK ? header.length : header.payloadLength, why);
+            }
+            letGo();
+        }
+    }
+
+    private void count(Statistics statistics) {
+        (dropped ? statistics.dropped() : statistics.received()).count(header.type, header.payloadLength);
+        if (direct && !dropped) {
+            statistics.sent().count(MessageType.REPLY, matchedLength);
+        }
+    }
+
+    private void finishRequest(@Nullable Fault why) {
+        failure = why;
+        if (why == null && header.type == MessageType.GET && !direct) {
+            // The event waits for the REPLY, which has the buffer until then.
+            respond(MessageType.REPLY, matchedLength);
+            return;
+        }
+        engine.loop.callBack(report);
+        if (why == null && header.type == MessageType.PUT && header.wantsAck() && !entry().has(MatchOption.NO_ACK)) {
+            holds++;
+            respond(MessageType.ACK, 0);
+        }
+    }
+
+    private void respond(MessageType type, int payloadLength) {
+        Header answer = response.header;
+        answer.copyFrom(header);
+        answer.type = type;
+        answer.source = header.destination;
+        answer.sourcePid = Node.PID;
+        answer.destination = header.source;
+        answer.destinationPid = header.sourcePid;
+        answer.payloadLength = payloadLength;
+        answer.length = matchedLength;
+        response.carry(payloadLength == 0 ? Memory.EMPTY : memory, payloadLength == 0 ? 0 : matchedOffset, payloadLength);
+        // Back the way it came, which for a routed request is through the same gateway.
+        response.route(local(), remote(), sender.equals(header.source) ? header.sourcePid : Node.PID);
+        engine.sender.send(response);
+    }
+
+    @Override
+    public void onSent() {
+        if (response.header.type == MessageType.REPLY) {
+            engine.loop.callBack(report);
+        } else {
+            letGo();
+        }
+    }
+
+    @Override
+    public void onFetched(int count) {
+        throw new IllegalStateException("only a GET can be fetched");
+    }
+
+    @Override
+    public void onFailed(Fault why, Stage stage) {
+        if (response.header.type == MessageType.REPLY) {
+            failure = why;
+        }
+        onSent();
+    }
+
+    private void report() {
+        engine.event.lend(this);
+        entry().report(engine.event);
+        engine.event.lend(null);
+        letGo();
+    }
+
+    private void letGo() {
+        if (--holds == 0) {
+            entry = null;
+            operation = null;
+            resumer = null;
+            memory = Memory.EMPTY;
+            response.memory = Memory.EMPTY;
+            engine.receiver.recycle(this);
+        }
+    }
+}

@@ -1,0 +1,205 @@
+package io.jlnet.internal.engine;
+
+import io.jlnet.internal.loop.Task;
+import io.jlnet.internal.matching.Descriptor;
+import io.jlnet.internal.memory.Span;
+import io.jlnet.lnet.Buffer;
+import io.jlnet.lnet.MatchEntry;
+import io.jlnet.lnet.MatchEvent;
+import io.jlnet.lnet.MatchListener;
+import io.jlnet.lnet.MatchOption;
+import io.jlnet.lnet.Nid;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
+/** A {@link MatchEntry}: its settings for the caller, and its life from attach to unlink on the loop. */
+final class Entry extends Descriptor implements MatchEntry {
+    private final Engine engine;
+    private final int lowestPortal;
+    private final AtomicBoolean busy = new AtomicBoolean();
+    private final AtomicLong generation = new AtomicLong();
+    private final AtomicLong unlinked = new AtomicLong();
+    private final Runnable begin = this::begin;
+    private final Runnable heedUnlink = this::heedUnlink;
+    private final Task end = new Task(this::end);
+    private @Nullable MatchListener listener;
+    private int requestsUnderWay;
+
+    Entry(Engine engine, int lowestPortal) {
+        super(new Span(engine.buffers));
+        this.engine = engine;
+        this.lowestPortal = lowestPortal;
+    }
+
+    @Override
+    public MatchEntry portal(int index) {
+        requireIdle();
+        portal = Engine.checkPortal(index, lowestPortal);
+        return this;
+    }
+
+    @Override
+    public MatchEntry matchBits(long bits) {
+        requireIdle();
+        matchBits = bits;
+        return this;
+    }
+
+    @Override
+    public MatchEntry ignoreBits(long bits) {
+        requireIdle();
+        ignoreBits = bits;
+        return this;
+    }
+
+    @Override
+    public MatchEntry from(Nid nid) {
+        return from(nid, ANY_PID);
+    }
+
+    @Override
+    public MatchEntry from(Nid nid, int pid) {
+        requireIdle();
+        peer = requireNonNull(nid);
+        peerPid = pid;
+        return this;
+    }
+
+    @Override
+    public MatchEntry buffer(Buffer buffer) {
+        return buffer(buffer, 0, buffer.length());
+    }
+
+    @Override
+    public MatchEntry buffer(Buffer buffer, long offset, long length) {
+        requireIdle();
+        span.set(buffer, offset, length);
+        return this;
+    }
+
+    @Override
+    public MatchEntry options(MatchOption... chosen) {
+        requireIdle();
+        options = 0;
+        for (MatchOption option : chosen) {
+            options |= bit(option);
+        }
+        return this;
+    }
+
+    @Override
+    public MatchEntry threshold(long requests) {
+        requireIdle();
+        if (requests < 1 && requests != -1) {
+            throw new IllegalArgumentException("a threshold is positive, or -1 for none; not " + requests);
+        }
+        threshold = requests;
+        return this;
+    }
+
+    @Override
+    public MatchEntry maxSize(long bytes) {
+        requireIdle();
+        if (bytes < 0) {
+            throw new IllegalArgumentException("a size cannot be " + bytes);
+        }
+        maxSize = bytes;
+        return this;
+    }
+
+    @Override
+    public void attach(MatchListener reportTo) {
+        requireNonNull(reportTo);
+        if (portal < 0 || !(has(MatchOption.PUT) || has(MatchOption.GET))) {
+            throw new IllegalStateException("a match entry needs a portal, and the option PUT or GET");
+        }
+        if (maxSize > span.length()) {
+            throw new IllegalStateException("the maximum size, " + maxSize + ", is above the buffer's " + span.length());
+        }
+        if (!busy.compareAndSet(false, true)) {
+            throw stillAttached();
+        }
+        Engine.admit(engine.entries, span, has(MatchOption.PUT), busy);
+        listener = reportTo;
+        generation.lazySet(generation.get() + 1);
+        engine.loop.dispatch(begin);
+    }
+
+    private void begin() {
+        if (engine.closing || unlinked.get() == generation.get()) {
+            engine.loop.callBack(end);
+        } else {
+            engine.receiver.attach(portal, this);
+        }
+    }
+
+    @Override
+    public void unlink() {
+        long attachedAs = generation.get();
+        if (unlinked.getAndAccumulate(attachedAs, Math::max) < attachedAs) {
+            engine.loop.dispatch(heedUnlink);
+        }
+    }
+
+    private void heedUnlink() {
+        if (unlinked.get() == generation.get()) {
+            detach();
+        }
+    }
+
+    void detach() {
+        if (isQueued()) {
+            engine.receiver.detach(portal, this);
+            endIfIdle();
+        }
+    }
+
+    /** A request has been placed in the buffer. */
+    void onMatch() {
+        requestsUnderWay++;
+        if (isUsedUp() && !has(MatchOption.RETAIN)) {
+            detach();
+        }
+    }
+
+    void report(MatchEvent event) {
+        try {
+            requireNonNull(listener).onEvent(event);
+        } catch (RuntimeException | Error e) {
+            engine.loop.report(e);
+        }
+        requestsUnderWay--;
+        endIfIdle();
+    }
+
+    long start() {
+        return span.offset();
+    }
+
+    private void endIfIdle() {
+        if (requestsUnderWay == 0 && !isQueued()) {
+            engine.loop.callBack(end);
+        }
+    }
+
+    private void end() {
+        MatchListener reportTo = requireNonNull(listener);
+        listener = null;
+        span.release();
+        engine.entries.leave();
+        busy.lazySet(false);
+        reportTo.onUnlink(this);
+    }
+
+    private void requireIdle() {
+        if (busy.get()) {
+            throw stillAttached();
+        }
+    }
+
+    private static IllegalStateException stillAttached() {
+        return new IllegalStateException("the match entry is attached; wait for its unlink");
+    }
+}

@@ -1,0 +1,252 @@
+package io.jlnet.internal.engine;
+
+import io.jlnet.internal.collect.LinkedQueue;
+import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.loop.Task;
+import io.jlnet.internal.loop.Timeouts;
+import io.jlnet.internal.loop.Timer;
+import io.jlnet.internal.wire.Header;
+import io.jlnet.internal.wire.MessageType;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Node;
+import io.jlnet.lnet.Reason;
+import io.jlnet.lnet.Stage;
+import io.jlnet.lnet.TransferListener;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
+/** The loop's side of a transfer: one outcome by its deadline, then one release when nothing has the buffer. */
+final class Operation implements Message.Owner {
+    private static final Fault CANCELLED = new Fault(Reason.CANCELLED, "cancelled by the caller");
+
+    final Message message;
+    private final Engine engine;
+    private final ReusableTransfer transfer;
+    private final Runnable begin = this::begin;
+    private final Runnable heedCancel = this::heedCancel;
+    private final Timer deadline = new Timer(this::expire);
+    private final Task report = new Task(this::report);
+    private final AtomicLong generation = new AtomicLong();
+    private final AtomicLong cancelled = new AtomicLong();
+
+    private MessageType type = MessageType.PUT;
+    private @Nullable TransferListener listener;
+    private boolean undecided;
+    private boolean sending;
+    private boolean receiving;
+    private boolean reported;
+    private long moved;
+    private @Nullable LnetException failure;
+
+    Operation(Engine engine, ReusableTransfer transfer) {
+        this.engine = engine;
+        this.transfer = transfer;
+        this.message = new Message(engine.sender, this);
+    }
+
+    /** From any thread. */
+    long nextGeneration() {
+        return generation.get() + 1;
+    }
+
+    /** From any thread. */
+    void start(MessageType kind, TransferListener reportTo) {
+        type = kind;
+        listener = reportTo;
+        generation.lazySet(nextGeneration());
+        engine.loop.dispatch(begin);
+    }
+
+    /** From any thread. A cancel that comes late does not touch the next start. */
+    void cancel(long startedAs) {
+        if (cancelled.getAndAccumulate(startedAs, Math::max) < startedAs) {
+            engine.loop.dispatch(heedCancel);
+        }
+    }
+
+    private void heedCancel() {
+        if (undecided && cancelled.get() == generation.get()) {
+            abort(CANCELLED);
+        }
+    }
+
+    private void begin() {
+        undecided = true;
+        reported = false;
+        failure = null;
+        Nid peer = requireNonNull(transfer.peer);
+        LocalInterface local = engine.interfaces.choose(peer, transfer.source);
+        if (cancelled.get() == generation.get()) {
+            fail(CANCELLED, Stage.QUEUE);
+        } else if (local == null) {
+            fail(engine.closing ? Engine.CLOSED : engine.interfaces.explainNoChoice(peer, transfer.source), Stage.QUEUE);
+        } else if (peer.isLarge()) {
+            fail(new Fault(Reason.NO_ROUTE, "no driver can reach an IPv6 NID yet"), Stage.QUEUE);
+        } else {
+            describe(local.nid, peer);
+            engine.route(message, local, peer, transfer.peerPid);
+            if (transfer.portal != 0) {
+                engine.noteContact(message.remote());
+            }
+            if (expectsResponse()) {
+                engine.responses.add(this);
+            }
+            engine.loop.schedule(deadline, transfer.timeoutNanos);
+            sending = true;
+            engine.sender.send(message);
+        }
+    }
+
+    private void describe(Nid source, Nid peer) {
+        int length = (int) transfer.span.length();
+        message.carry(transfer.span.memory(), transfer.span.offset(), length);
+        message.exactLength = type == MessageType.GET && transfer.exactLength;
+        Header header = message.header;
+        header.type = type;
+        header.source = source;
+        header.sourcePid = Node.PID;
+        header.destination = peer;
+        header.destinationPid = transfer.peerPid;
+        header.payloadLength = type == MessageType.PUT ? length : 0;
+        header.length = type == MessageType.GET ? length : 0;
+        header.handleNode = Header.NO_HANDLE;
+        header.handleObject = Header.NO_HANDLE;
+        header.portal = transfer.portal;
+        header.matchBits = transfer.matchBits;
+        header.offset = transfer.remoteOffset;
+        header.headerData = type == MessageType.PUT ? transfer.headerData : 0;
+    }
+
+    private boolean expectsResponse() {
+        return type == MessageType.GET || transfer.acknowledged;
+    }
+
+    boolean isSent() {
+        return !sending;
+    }
+
+    /** Returns whether a response is of the right kind and size, and from the peer that was asked. */
+    boolean isAnsweredBy(Header response) {
+        boolean fits = type == MessageType.PUT
+                ? response.type == MessageType.ACK && Integer.compareUnsigned(response.length, message.length) <= 0
+                : response.type == MessageType.REPLY && response.payloadLength <= message.length;
+        return fits && engine.peers.isSamePeer(message.header.destination, response.source);
+    }
+
+    void onResponseStart() {
+        engine.responses.remove(this);
+        receiving = true;
+    }
+
+    void onResponseEnd(int length, @Nullable Fault why) {
+        receiving = false;
+        if (why == null) {
+            succeed(length);
+        } else {
+            fail(why, Stage.RESPONSE);
+        }
+    }
+
+    @Override
+    public void onSent() {
+        sending = false;
+        if (!expectsResponse()) {
+            succeed(message.length);
+        } else if (!undecided) {
+            engine.loop.callBack(report);
+        }
+    }
+
+    @Override
+    public void onFetched(int count) {
+        sending = false;
+        succeed(count);
+    }
+
+    @Override
+    public void onFailed(Fault why, Stage stage) {
+        sending = false;
+        fail(why, stage);
+    }
+
+    private void expire() {
+        engine.tally.timedOut++;
+        String limit = Timeouts.describe(transfer.timeoutNanos);
+        Fault obstacle = receiving ? null : message.local().link().obstacle(message.peer);
+        if (obstacle != null) {
+            abort(new Fault(Reason.TIMED_OUT, "timed out after " + limit + ": " + obstacle.detail()));
+        } else if (sending || receiving) {
+            abort(new Fault(Reason.TIMED_OUT, "timed out after " + limit + " while the message was " + (receiving ? "being answered" : "still going out")));
+        } else {
+            abort(new Fault(Reason.TIMED_OUT, "no answer within " + limit + "; a peer says nothing of a request that it drops"));
+        }
+    }
+
+    private void abort(Fault why) {
+        Stage stage = sending && !receiving ? Stage.SEND : Stage.RESPONSE;
+        boolean withLink = message.place == Message.Place.WITH_LINK;
+        if (sending && engine.sender.withdraw(message)) {
+            sending = false;
+            stage = withLink ? Stage.CONNECT : Stage.QUEUE;
+        }
+        fail(why, stage);
+    }
+
+    private void succeed(int length) {
+        if (message.exactLength && length != message.length) {
+            fail(new Fault(Reason.SHORT_REPLY, "the peer sent " + length + " of " + message.length + " bytes"), Stage.RESPONSE);
+            return;
+        }
+        if (decide()) {
+            moved = length;
+        }
+    }
+
+    void fail(Fault why, Stage stage) {
+        if (decide()) {
+            engine.tally.failed++;
+            failure = why.toException(stage, requireNonNull(transfer.peer));
+        }
+    }
+
+    /** Returns whether this is the outcome. Either way, the release may be due. */
+    private boolean decide() {
+        engine.loop.callBack(report);
+        if (!undecided) {
+            return false;
+        }
+        undecided = false;
+        engine.loop.cancel(deadline);
+        engine.responses.remove(this);
+        return true;
+    }
+
+    private void report() {
+        TransferListener reportTo = requireNonNull(listener);
+        if (!reported) {
+            reported = true;
+            reportOutcome(reportTo);
+        }
+        if (!sending && !receiving) {
+            // The listener's own calls may have ended the message, and asked for this task again.
+            LinkedQueue.unlink(report);
+            listener = null;
+            transfer.release();
+            reportTo.onRelease(transfer);
+        }
+    }
+
+    private void reportOutcome(TransferListener reportTo) {
+        try {
+            if (failure == null) {
+                reportTo.onSuccess(transfer, moved);
+            } else {
+                reportTo.onFailure(transfer, failure);
+            }
+        } catch (RuntimeException | Error e) {
+            engine.loop.report(e);
+        }
+    }
+}

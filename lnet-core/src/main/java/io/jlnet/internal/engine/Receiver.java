@@ -1,0 +1,125 @@
+package io.jlnet.internal.engine;
+
+import io.jlnet.internal.collect.LinkedQueue;
+import io.jlnet.internal.driver.Inbound;
+import io.jlnet.internal.loop.Task;
+import io.jlnet.internal.matching.Portal;
+import io.jlnet.internal.wire.Header;
+import io.jlnet.internal.wire.MessageType;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Node;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.stream.Stream;
+import static java.util.Objects.requireNonNull;
+
+import io.jlnet.internal.driver.Inbound.Verdict;
+
+/** Decides where each incoming message goes. */
+final class Receiver {
+    private static final int MOST_POOLED = 4096;
+    /** Beyond this, a peer that asks but never reads the answers has its requests dropped. */
+    private static final int MOST_WAITING_FOR_A_PEER = 2 * Engine.MOST_TRANSFERS;
+
+    private final Engine engine;
+    private final List<Portal> portals = Stream.generate(Portal::new).limit(Node.PORTALS).toList();
+    private final List<LinkedQueue<Inbound>> held = Stream.generate(LinkedQueue<Inbound>::new).limit(Node.PORTALS).toList();
+    private final ArrayDeque<Arrival> pool = new ArrayDeque<>();
+    private final LinkedQueue<Inbound> retrying = new LinkedQueue<>();
+    private final Task retry = new Task(this::retryHeld);
+    /** One bit for each portal. */
+    private long lazy;
+
+    private long changed;
+
+    Receiver(Engine engine) {
+        this.engine = engine;
+    }
+
+    Arrival newArrival(LocalInterface local) {
+        Arrival pooled = pool.pollLast();
+        return (pooled == null ? new Arrival(engine) : pooled).reset(local);
+    }
+
+    void recycle(Arrival arrival) {
+        if (pool.size() < MOST_POOLED) {
+            pool.add(arrival);
+        }
+    }
+
+    Verdict judge(Arrival arrival) {
+        Header header = arrival.header;
+        Nid local = arrival.local().nid;
+        if (!header.destination.equals(local) && local != Nid.LO) {
+            boolean routable = !header.destination.net().equals(local.net()) && engine.interfaces.find(header.destination) == null;
+            return routable && !arrival.direct ? arrival.drop() : Verdict.FATAL;
+        }
+        if (header.type == MessageType.ACK || header.type == MessageType.REPLY) {
+            Operation asked = engine.responses.find(header);
+            return asked != null && asked.isAnsweredBy(header) ? arrival.acceptFor(asked) : arrival.drop();
+        }
+        if (header.portal < 0 || header.portal >= Node.PORTALS || header.source == Nid.ANY || arrival.remote().credits.waiting().size() > MOST_WAITING_FOR_A_PEER) {
+            return arrival.drop();
+        }
+        if (header.portal != 0) {
+            engine.noteContact(arrival.remote());
+        }
+        // Those held before it go first, if an entry has just come.
+        return (changed & 1L << header.portal) != 0 && header.type == MessageType.PUT ? hold(arrival) : match(arrival);
+    }
+
+    private Verdict match(Arrival arrival) {
+        Header header = arrival.header;
+        if (portals.get(header.portal).match(header, engine.peers) instanceof Entry entry) {
+            return entry.place(arrival) ? arrival.acceptInto(entry) : arrival.drop();
+        }
+        return header.type == MessageType.PUT && (lazy & 1L << header.portal) != 0 ? hold(arrival) : arrival.drop();
+    }
+
+    private Verdict hold(Arrival arrival) {
+        held.get(arrival.header.portal).add(arrival);
+        return Verdict.LATER;
+    }
+
+    void attach(int portal, Entry entry) {
+        portals.get(portal).attach(entry);
+        retryLater(portal);
+    }
+
+    void detach(int portal, Entry entry) {
+        portals.get(portal).detach(entry);
+    }
+
+    void detachAll() {
+        portals.forEach(portal -> portal.entries().forEach(entry -> ((Entry) entry).detach()));
+    }
+
+    void setLazy(int portal, boolean on) {
+        lazy = on ? lazy | 1L << portal : lazy & ~(1L << portal);
+        retryLater(portal);
+    }
+
+    private void retryLater(int portal) {
+        if (!held.get(portal).isEmpty()) {
+            changed |= 1L << portal;
+            engine.loop.callBack(retry);
+        }
+    }
+
+    private void retryHeld() {
+        while (changed != 0) {
+            int portal = Long.numberOfTrailingZeros(changed);
+            changed &= changed - 1;
+            // Moved first: a link may finish any of them, or bring new ones, while it resumes one.
+            for (Inbound each; (each = held.get(portal).poll()) != null; ) {
+                retrying.add(each);
+            }
+            while (retrying.poll() instanceof Arrival arrival) {
+                Verdict verdict = match(arrival);
+                if (verdict != Verdict.LATER) {
+                    requireNonNull(arrival.resumer).resume(arrival, verdict);
+                }
+            }
+        }
+    }
+}

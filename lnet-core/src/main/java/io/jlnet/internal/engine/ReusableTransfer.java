@@ -1,0 +1,213 @@
+package io.jlnet.internal.engine;
+
+import io.jlnet.internal.loop.Timeouts;
+import io.jlnet.internal.memory.Span;
+import io.jlnet.internal.wire.MessageType;
+import io.jlnet.lnet.Buffer;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Node;
+import io.jlnet.lnet.Stage;
+import io.jlnet.lnet.Transfer;
+import io.jlnet.lnet.TransferListener;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
+/** The caller's side of a {@link Transfer}: its settings, and the checks before each start. */
+final class ReusableTransfer implements Transfer {
+    final Span span;
+    @Nullable Nid peer;
+    int peerPid;
+    Nid source = Nid.ANY;
+    int portal = -1;
+    long matchBits;
+    int remoteOffset;
+    long headerData;
+    boolean acknowledged = true;
+    boolean exactLength;
+    long timeoutNanos = TimeUnit.SECONDS.toNanos(50);
+
+    private final Engine engine;
+    private final Operation operation;
+    private final int lowestPortal;
+    private final AtomicBoolean busy = new AtomicBoolean();
+    private @Nullable TransferFuture latestFuture;
+
+    ReusableTransfer(Engine engine, int lowestPortal) {
+        this.engine = engine;
+        this.lowestPortal = lowestPortal;
+        this.span = new Span(engine.buffers);
+        this.operation = new Operation(engine, this);
+    }
+
+    @Override
+    public Transfer to(Nid nid) {
+        return to(nid, Node.PID);
+    }
+
+    @Override
+    public Transfer to(Nid nid, int pid) {
+        requireIdle();
+        if (requireNonNull(nid) == Nid.ANY || pid == -1) {
+            throw new IllegalArgumentException("a transfer needs one peer, not a wildcard");
+        }
+        peer = nid;
+        peerPid = pid;
+        return this;
+    }
+
+    @Override
+    public Transfer from(Nid nid) {
+        requireIdle();
+        source = requireNonNull(nid);
+        return this;
+    }
+
+    @Override
+    public Transfer portal(int index) {
+        requireIdle();
+        portal = Engine.checkPortal(index, lowestPortal);
+        return this;
+    }
+
+    @Override
+    public Transfer matchBits(long bits) {
+        requireIdle();
+        matchBits = bits;
+        return this;
+    }
+
+    @Override
+    public Transfer remoteOffset(long offset) {
+        requireIdle();
+        if (offset >>> 32 != 0) {
+            throw new IllegalArgumentException("LNet carries an offset of 0 to 4 GiB - 1, not " + offset);
+        }
+        remoteOffset = (int) offset;
+        return this;
+    }
+
+    @Override
+    public Transfer headerData(long data) {
+        requireIdle();
+        headerData = data;
+        return this;
+    }
+
+    @Override
+    public Transfer buffer(Buffer buffer) {
+        return buffer(buffer, 0, buffer.length());
+    }
+
+    @Override
+    public Transfer buffer(Buffer buffer, long offset, long length) {
+        requireIdle();
+        if (length > Node.MTU) {
+            throw new IllegalArgumentException("one transfer moves at most " + Node.MTU + " bytes, not " + length);
+        }
+        span.set(buffer, offset, length);
+        return this;
+    }
+
+    @Override
+    public Transfer acknowledged(boolean wanted) {
+        requireIdle();
+        acknowledged = wanted;
+        return this;
+    }
+
+    @Override
+    public Transfer exactLength(boolean exact) {
+        requireIdle();
+        exactLength = exact;
+        return this;
+    }
+
+    @Override
+    public Transfer timeout(Duration timeout) {
+        requireIdle();
+        timeoutNanos = Timeouts.toNanos(timeout);
+        return this;
+    }
+
+    @Override
+    public boolean put(TransferListener listener) {
+        return start(MessageType.PUT, listener);
+    }
+
+    @Override
+    public boolean get(TransferListener listener) {
+        return start(MessageType.GET, listener);
+    }
+
+    @Override
+    public CompletableFuture<Long> put() {
+        return start(MessageType.PUT);
+    }
+
+    @Override
+    public CompletableFuture<Long> get() {
+        return start(MessageType.GET);
+    }
+
+    private CompletableFuture<Long> start(MessageType type) {
+        TransferFuture future = new TransferFuture(engine);
+        long expected = operation.nextGeneration();
+        if (start(type, future)) {
+            future.onCancel(() -> operation.cancel(expected));
+        } else {
+            future.onFailure(this, Engine.QUEUE_FULL.toException(Stage.QUEUE, requireNonNull(peer)));
+            future.onRelease(this);
+        }
+        latestFuture = future;
+        return future.outcome;
+    }
+
+    private boolean start(MessageType type, TransferListener listener) {
+        requireNonNull(listener);
+        if (peer == null || portal < 0) {
+            throw new IllegalStateException("a transfer needs a peer and a portal");
+        }
+        if (!busy.compareAndSet(false, true)) {
+            throw stillBusy();
+        }
+        boolean admitted = Engine.admit(engine.transfers, span, type == MessageType.GET, busy);
+        if (admitted) {
+            operation.start(type, listener);
+        }
+        return admitted;
+    }
+
+    /** Hands the transfer back to the caller. */
+    void release() {
+        span.release();
+        engine.transfers.leave();
+        busy.lazySet(false);
+    }
+
+    @Override
+    public CompletableFuture<Void> whenReleased() {
+        if (latestFuture == null) {
+            throw new IllegalStateException("the transfer was never started with a future");
+        }
+        return latestFuture.released;
+    }
+
+    @Override
+    public void cancel() {
+        operation.cancel(operation.nextGeneration() - 1);
+    }
+
+    private void requireIdle() {
+        if (busy.get()) {
+            throw stillBusy();
+        }
+    }
+
+    private static IllegalStateException stillBusy() {
+        return new IllegalStateException("the transfer is under way; wait for its release");
+    }
+}

@@ -1,0 +1,112 @@
+package io.jlnet.internal.engine;
+
+import io.jlnet.internal.collect.LinkedQueue;
+import io.jlnet.internal.credits.CreditPool;
+import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.driver.Outbound;
+import io.jlnet.internal.peers.PeerInterface;
+import io.jlnet.internal.wire.Header;
+import io.jlnet.lnet.Reason;
+import io.jlnet.lnet.Stage;
+
+import io.jlnet.internal.engine.Message.Place;
+
+/** Takes a message through its peer's credits and then its interface's, to the link. */
+final class Sender {
+    private final LinkedQueue<Outbound> ready = new LinkedQueue<>();
+    private boolean transmitting;
+
+    void send(Message message) {
+        CreditPool<Outbound> credits = message.remote().credits;
+        credits.resize(message.local().settings.config().peerCredits());
+        message.place = Place.WAITING_FOR_PEER_CREDIT;
+        if (credits.acquire(message)) {
+            onPeerCredit(message);
+            transmit();
+        }
+    }
+
+    private void onPeerCredit(Message message) {
+        message.place = Place.WAITING_FOR_INTERFACE_CREDIT;
+        if (message.local().credits.acquire(message)) {
+            onInterfaceCredit(message);
+        }
+    }
+
+    private void onInterfaceCredit(Message message) {
+        message.place = Place.READY;
+        ready.add(message);
+    }
+
+    /** A loop, not a recursion: a link may end a message at once, which lets the next one go. */
+    private void transmit() {
+        if (transmitting) {
+            return;
+        }
+        transmitting = true;
+        try {
+            while (ready.poll() instanceof Message message) {
+                Fault closed = message.local().closedBy;
+                if (closed == null) {
+                    message.place = Place.WITH_LINK;
+                    message.local().link().send(message);
+                } else {
+                    fail(message, closed, Stage.QUEUE);
+                }
+            }
+        } finally {
+            transmitting = false;
+        }
+    }
+
+    void finish(Message message) {
+        Header header = message.header;
+        message.local().statistics.sent().count(header.type, header.payloadLength);
+        message.remote().statistics.sent().count(header.type, header.payloadLength);
+        returnCredits(message);
+    }
+
+    void fail(Message message, Fault why, Stage stage) {
+        if (stage == Stage.CONNECT && why.reason() != Reason.CONNECTION_LOST && why.reason() != Reason.PEER_RESTARTED) {
+            failWaiting(message.remote(), message.local(), why);
+        }
+        returnCredits(message);
+        message.owner.onFailed(why, stage);
+    }
+
+    /** Those behind a failed dial would each only dial and fail in their turn. */
+    private static void failWaiting(PeerInterface remote, LocalInterface local, Fault why) {
+        LinkedQueue<Outbound> waiting = remote.credits.waiting();
+        for (Outbound each = waiting.peek(), next; each instanceof Message message; each = next) {
+            next = each.next();
+            if (message.local() == local) {
+                waiting.remove(message);
+                message.place = Place.IDLE;
+                message.owner.onFailed(why, Stage.CONNECT);
+            }
+        }
+    }
+
+    /** Takes a message back, unless some of it may have left. Its owner hears nothing of it. */
+    boolean withdraw(Message message) {
+        if (message.place != Place.WITH_LINK) {
+            LinkedQueue.unlink(message);
+        } else if (!message.local().link().withdraw(message)) {
+            return false;
+        }
+        returnCredits(message);
+        return true;
+    }
+
+    private void returnCredits(Message message) {
+        Place was = message.place;
+        message.place = Place.IDLE;
+        if (was.compareTo(Place.READY) >= 0 && message.local().credits.release() instanceof Message next) {
+            onInterfaceCredit(next);
+        }
+        if (was.compareTo(Place.WAITING_FOR_INTERFACE_CREDIT) >= 0 && message.remote().credits.release() instanceof Message next) {
+            onPeerCredit(next);
+        }
+        transmit();
+    }
+}

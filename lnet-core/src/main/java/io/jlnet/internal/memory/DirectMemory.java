@@ -1,0 +1,20 @@
+package io.jlnet.internal.memory;
+
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Reason;
+import java.nio.ByteBuffer;
+
+/** Page-aligned memory outside the heap. The garbage collector frees it, so a stale view can never crash the JVM. */
+public final class DirectMemory {
+    public static final int PAGE = 4096;
+
+    private DirectMemory() {}
+
+    public static ByteBuffer allocate(int length) throws LnetException {
+        try {
+            return ByteBuffer.allocateDirect(length + 2 * PAGE).alignedSlice(PAGE).slice(0, length);
+        } catch (OutOfMemoryError e) {
+            throw new LnetException(Reason.OUT_OF_MEMORY, "cannot allocate " + length + " bytes of direct memory; raise -XX:MaxDirectMemorySize", e);
+        }
+    }
+}

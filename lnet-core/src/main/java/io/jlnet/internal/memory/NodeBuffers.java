@@ -1,0 +1,156 @@
+package io.jlnet.internal.memory;
+
+import io.jlnet.internal.loop.ClosedNodeException;
+import io.jlnet.internal.loop.EventLoop;
+import io.jlnet.lnet.Buffer;
+import io.jlnet.lnet.Buffers;
+import io.jlnet.lnet.LnetException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Executor;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One node's {@link Buffers}. Pinning blocks, so whatever the loop needs of it is done in the background. */
+public final class NodeBuffers implements Buffers {
+    private static final Logger LOG = LoggerFactory.getLogger(NodeBuffers.class);
+    private static final byte[] ZEROS = new byte[8192];
+
+    private final RegionRegistry registry = new RegionRegistry();
+    private final BlockPool pool;
+    private final EventLoop loop;
+    private final Executor background;
+    private volatile boolean closed;
+
+    public NodeBuffers(long poolBudget, EventLoop loop, Executor background) {
+        this.pool = new BlockPool(poolBudget);
+        this.loop = loop;
+        this.background = background;
+    }
+
+    @Override
+    public Buffer allocate(int length) throws LnetException {
+        requireOpen();
+        if (length < 0 || length > BlockPool.LARGEST_BLOCK) {
+            throw new IllegalArgumentException("a pooled buffer has 0 bytes to 1 GiB, not " + length);
+        }
+        BlockPool.Block block = takeBlock(BlockPool.blockSize(length));
+        Region region = block.slab().region;
+        ByteBuffer bytes = region.bytes.slice(block.offset(), length);
+        // What the last user left here must never reach a peer.
+        for (int at = 0; at < length; at += ZEROS.length) {
+            bytes.put(at, ZEROS, 0, Math.min(ZEROS.length, length - at));
+        }
+        Lease lease = new Lease(() -> pool.give(block));
+        return new Memory(this, List.of(new Segment(bytes, region, block.offset(), lease)), lease);
+    }
+
+    private BlockPool.Block takeBlock(int size) throws LnetException {
+        BlockPool.Block block = pool.take(size);
+        if (block != null) {
+            return block;
+        }
+        try {
+            return grow(size);
+        } catch (LnetException e) {
+            block = pool.take(size);
+            if (block != null) {
+                return block;
+            }
+            if (!trim()) {
+                throw e;
+            }
+            return grow(size);
+        }
+    }
+
+    private boolean trim() {
+        Set<BlockPool.Slab> idle = pool.trim();
+        idle.forEach(slab -> retire(slab.region));
+        return !idle.isEmpty();
+    }
+
+    private BlockPool.Block grow(int size) throws LnetException {
+        BlockPool.Slab slab = pool.newSlab(size);
+        if (loop.isCurrent()) {
+            background.execute(() -> pinLate(slab.region));
+        } else {
+            try {
+                registry.add(slab.region);
+            } catch (LnetException e) {
+                pool.discard(slab);
+                throw e;
+            }
+        }
+        return pool.open(slab);
+    }
+
+    private void pinLate(Region region) {
+        try {
+            registry.add(region);
+        } catch (LnetException e) {
+            LOG.warn("RDMA will copy part of the buffer pool: {}", e.getMessage());
+        }
+    }
+
+    @Override
+    public Buffer register(ByteBuffer memory) throws LnetException {
+        requireOpen();
+        loop.requireNotCurrent("register");
+        if (!memory.isDirect()) {
+            throw new IllegalArgumentException("only a direct or file-mapped buffer can be registered; wrap this one");
+        }
+        Region region = new Region(memory.slice());
+        if (memory.hasRemaining()) {
+            registry.add(region);
+        }
+        Lease lease = new Lease(() -> retire(region));
+        return new Memory(this, List.of(new Segment(region.bytes, region, 0, lease)), lease);
+    }
+
+    private void retire(Region region) {
+        if (loop.isCurrent()) {
+            background.execute(() -> registry.remove(region));
+        } else {
+            registry.remove(region);
+        }
+    }
+
+    @Override
+    public Buffer wrap(ByteBuffer memory) {
+        return Memory.wrap(this, memory);
+    }
+
+    @Override
+    public Buffer gather(List<Buffer> parts) {
+        List<Segment> segments = new ArrayList<>();
+        parts.forEach(part -> segments.addAll(Memory.of(part, this).segments()));
+        Memory whole = new Memory(this, segments, null);
+        whole.requireOpen();
+        return whole;
+    }
+
+    /** Pins all present and future regions for a device, or none. */
+    public void addDevice(Registrar device) throws LnetException {
+        registry.addDevice(device);
+    }
+
+    public void removeDevice(Registrar device) {
+        registry.removeDevice(device);
+    }
+
+    /** After the last device is removed. */
+    public void close() {
+        closed = true;
+        trim();
+        registry.clear();
+    }
+
+    private void requireOpen() {
+        if (closed) {
+            throw new ClosedNodeException();
+        }
+    }
+}

@@ -1,0 +1,56 @@
+package io.jlnet.internal.memory;
+
+import io.jlnet.lnet.LnetException;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Keeps each of a node's regions registered with each of its devices. Its methods block, and are thread-safe. */
+final class RegionRegistry {
+    private final Set<Region> regions = new LinkedHashSet<>();
+    private final List<Registrar> devices = new ArrayList<>();
+
+    synchronized void add(Region region) throws LnetException {
+        if (region.retired) {
+            return;
+        }
+        try {
+            for (Registrar device : devices) {
+                region.pin(device);
+            }
+        } catch (LnetException e) {
+            devices.forEach(region::unpin);
+            throw e;
+        }
+        regions.add(region);
+    }
+
+    synchronized void remove(Region region) {
+        region.retired = true;
+        regions.remove(region);
+        devices.forEach(region::unpin);
+    }
+
+    synchronized void addDevice(Registrar device) throws LnetException {
+        devices.add(device);
+        try {
+            for (Region region : regions) {
+                region.pin(device);
+            }
+        } catch (LnetException e) {
+            removeDevice(device);
+            throw e;
+        }
+    }
+
+    synchronized void removeDevice(Registrar device) {
+        devices.remove(device);
+        regions.forEach(region -> region.unpin(device));
+    }
+
+    /** Forgets the regions, once the devices are gone. */
+    synchronized void clear() {
+        regions.clear();
+    }
+}

@@ -1,0 +1,230 @@
+package io.jlnet.internal.node;
+
+import io.jlnet.internal.discovery.Discovery;
+import io.jlnet.internal.driver.DriverSettings;
+import io.jlnet.internal.driver.Link;
+import io.jlnet.internal.driver.Listing;
+import io.jlnet.internal.engine.Engine;
+import io.jlnet.internal.engine.LocalInterface;
+import io.jlnet.internal.loop.ClosedNodeException;
+import io.jlnet.internal.loop.EventLoop;
+import io.jlnet.internal.loop.LoopFuture;
+import io.jlnet.internal.loop.Timeouts;
+import io.jlnet.internal.memory.NodeBuffers;
+import io.jlnet.internal.runner.LoopRunner;
+import io.jlnet.internal.status.InterfaceStatus;
+import io.jlnet.internal.status.ManagedNode;
+import io.jlnet.internal.status.PeerStatus;
+import io.jlnet.lnet.Buffers;
+import io.jlnet.lnet.Counters;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.MatchEntry;
+import io.jlnet.lnet.NetConfig;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.PeerInfo;
+import io.jlnet.lnet.PeerListener;
+import io.jlnet.lnet.Stage;
+import io.jlnet.lnet.Transfer;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
+/** The one kind of {@link Node}: an engine, the thread that runs it, and the drivers under it. */
+public final class DefaultNode implements ManagedNode {
+    private static final long RECHECK_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+    private static final Duration LAST_EVENTS = Duration.ofSeconds(1);
+
+    private final NodeSettings settings;
+    private final LoopRunner runner = new LoopRunner();
+    private final EventLoop loop = runner.loop();
+    private final Workers workers = new Workers();
+    private final NodeBuffers buffers;
+    private final Engine engine;
+    private final Discovery discovery;
+    private final Nets nets;
+    private volatile @Nullable Counters finalCounters;
+
+    private DefaultNode(NodeSettings settings) {
+        this.settings = settings;
+        buffers = new NodeBuffers(settings.poolBytes(), loop, workers);
+        engine = new Engine(loop, buffers, Objects.requireNonNullElse(settings.executor(), workers), Instant.now());
+        discovery = new Discovery(engine, settings.drivers().timeout());
+        engine.observe(discovery);
+        nets = new Nets(settings, runner, engine, buffers);
+    }
+
+    public static ManagedNode start(NodeSettings settings) {
+        DefaultNode node = new DefaultNode(settings);
+        node.runner.start();
+        return node;
+    }
+
+    @Override
+    public List<Nid> nids() {
+        return nets.nids();
+    }
+
+    @Override
+    public Nid addNet(NetConfig config) throws LnetException {
+        loop.requireNotCurrent("addNet");
+        return nets.add(config);
+    }
+
+    @Override
+    public void removeNet(Nid nid) throws LnetException {
+        loop.requireNotCurrent("removeNet");
+        nets.remove(nid);
+    }
+
+    @Override
+    public Buffers buffers() {
+        return buffers;
+    }
+
+    @Override
+    public Transfer newTransfer() {
+        engine.transfers.requireOpen();
+        return engine.newTransfer(1);
+    }
+
+    @Override
+    public MatchEntry newMatchEntry() {
+        engine.transfers.requireOpen();
+        return engine.newMatchEntry(1);
+    }
+
+    @Override
+    public void setLazy(int portal, boolean lazy) {
+        engine.transfers.requireOpen();
+        Engine.checkPortal(portal, 1);
+        loop.dispatch(() -> engine.setLazy(portal, lazy));
+    }
+
+    @Override
+    public CompletableFuture<PeerInfo> ping(Nid peer, Duration timeout) {
+        return ping(peer, Nid.ANY, timeout);
+    }
+
+    @Override
+    public CompletableFuture<PeerInfo> ping(Nid peer, Nid source, Duration timeout) {
+        requireNonNull(source);
+        return ask(peer, timeout, result -> discovery.ping(peer, source, timeout, result));
+    }
+
+    @Override
+    public CompletableFuture<PeerInfo> discover(Nid peer, Duration timeout) {
+        return ask(peer, timeout, result -> discovery.discover(peer, timeout, result));
+    }
+
+    private CompletableFuture<PeerInfo> ask(Nid peer, Duration timeout, Consumer<LoopFuture<PeerInfo>> question) {
+        Timeouts.toNanos(timeout);
+        if (requireNonNull(peer) == Nid.ANY) {
+            throw new IllegalArgumentException("name one peer, not the wildcard");
+        }
+        LoopFuture<PeerInfo> result = engine.newFuture();
+        // Counted until the loop has it, so that a close in between cannot leave it unanswered.
+        if (engine.transfers.tryEnter()) {
+            loop.dispatch(() -> {
+                engine.transfers.leave();
+                question.accept(result);
+            });
+        } else {
+            result.fail(Engine.QUEUE_FULL.toException(Stage.QUEUE, peer));
+        }
+        return result;
+    }
+
+    @Override
+    public CompletableFuture<Void> whenReady() {
+        LoopFuture<Void> ready = engine.newFuture();
+        engine.transfers.whenRoom(() -> ready.succeed(null));
+        return ready;
+    }
+
+    @Override
+    public void addPeerListener(PeerListener listener) {
+        engine.liveness.listeners().add(requireNonNull(listener));
+    }
+
+    @Override
+    public void removePeerListener(PeerListener listener) {
+        engine.liveness.listeners().remove(listener);
+    }
+
+    @Override
+    public Counters counters() {
+        try {
+            return runner.call(engine::counters);
+        } catch (ClosedNodeException e) {
+            return requireNonNull(finalCounters);
+        }
+    }
+
+    @Override
+    public DriverSettings driverSettings() {
+        return settings.drivers();
+    }
+
+    @Override
+    public List<InterfaceStatus> interfaces() {
+        return runner.call(() -> engine.interfaces.all().stream().map(LocalInterface::status).toList());
+    }
+
+    @Override
+    public List<PeerStatus> peers() {
+        return runner.call(() -> engine.peers.status(loop.now()));
+    }
+
+    @Override
+    public List<Listing> connections(Nid local) {
+        return list(local, Link::connections);
+    }
+
+    @Override
+    public List<Listing> linkPeers(Nid local) {
+        return list(local, Link::peers);
+    }
+
+    private List<Listing> list(Nid nid, Function<Link, List<Listing>> rows) {
+        return runner.call(() -> {
+            LocalInterface local = engine.interfaces.find(nid);
+            return local == null ? List.of() : rows.apply(local.link());
+        });
+    }
+
+    @Override
+    public void close() {
+        loop.requireNotCurrent("close");
+        synchronized (nets) {
+            if (finalCounters != null) {
+                return;
+            }
+            engine.transfers.close();
+            awaitOnLoop(() -> !engine.isBusy(), settings.drainTime());
+            engine.entries.close();
+            runner.run(engine::close);
+            nets.removeAll();
+            awaitOnLoop(() -> engine.transfers.active() + engine.entries.active() == 0, LAST_EVENTS);
+            finalCounters = runner.call(engine::counters);
+            runner.stop();
+            buffers.close();
+        }
+        workers.close();
+    }
+
+    private void awaitOnLoop(BooleanSupplier condition, Duration patience) {
+        long deadline = System.nanoTime() + patience.toNanos();
+        while (!runner.call(condition::getAsBoolean) && System.nanoTime() - deadline < 0) {
+            LockSupport.parkNanos(RECHECK_NANOS);
+        }
+    }
+}

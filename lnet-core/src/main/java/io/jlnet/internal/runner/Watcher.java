@@ -1,0 +1,50 @@
+package io.jlnet.internal.runner;
+
+import io.jlnet.internal.loop.Poller;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+
+/** A thread that sleeps in one poller while the loop sleeps in another, and does nothing but wake the loop. */
+final class Watcher {
+    private static final long LONG_WAIT = TimeUnit.HOURS.toNanos(1);
+
+    private final Poller poller;
+    private final Runnable wakeLoop;
+    private final Thread thread = new Thread(this::run, "jlnet-watcher");
+    private volatile boolean wanted;
+    private volatile boolean stopped;
+
+    Watcher(Poller poller, Runnable wakeLoop) {
+        this.poller = poller;
+        this.wakeLoop = wakeLoop;
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    /** Asks for one wake-up, at the poller's next event. */
+    void watch() {
+        if (!wanted) {
+            wanted = true;
+            LockSupport.unpark(thread);
+        }
+    }
+
+    void stop() {
+        stopped = true;
+        poller.wake();
+        LockSupport.unpark(thread);
+        Threads.join(thread);
+    }
+
+    private void run() {
+        while (!stopped) {
+            if (wanted) {
+                poller.await(LONG_WAIT);
+                wanted = false;
+                wakeLoop.run();
+            } else {
+                LockSupport.park(this);
+            }
+        }
+    }
+}

@@ -1,0 +1,2 @@
+/** Where an embedder starts: {@link io.jlnet.NodeBuilder}. */
+package io.jlnet;
