@@ -1,5 +1,7 @@
 package io.jlnet;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.host.LinuxHost;
 import io.jlnet.internal.loop.Timeouts;
@@ -14,7 +16,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
-import static java.util.Objects.requireNonNull;
 
 /** Describes a {@link Node} and starts it. The defaults are LNet's. Not thread-safe. */
 public final class NodeBuilder {
@@ -73,7 +74,8 @@ public final class NodeBuilder {
 
     /** Starts the node with all its nets, or else leaves nothing behind. The caller must close it. */
     public Node start() throws LnetException {
-        DriverSettings drivers = new DriverSettings(acceptPort, servicePort, listen, acceptHighPorts, allowed, transportTimeout);
+        DriverSettings drivers =
+                new DriverSettings(acceptPort, servicePort, listen, acceptHighPorts, allowed, transportTimeout);
         Node node = DefaultNode.start(new NodeSettings(new LinuxHost(), NodeSettings.installedProviders(), drivers));
         try {
             for (NetConfig config : nets) {

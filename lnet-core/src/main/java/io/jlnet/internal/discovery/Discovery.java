@@ -46,14 +46,18 @@ public final class Discovery implements Engine.Observer {
     }
 
     private static PingInfo describeSelf(Engine engine, int sequence) {
-        List<LocalInterface> locals = engine.interfaces.all().stream().filter(local -> local.nid() != Nid.LO).toList();
+        List<LocalInterface> locals = engine.interfaces.all().stream()
+                .filter(local -> local.nid() != Nid.LO)
+                .toList();
         // Without DISCOVERY, a peer keeps to the NID it heard from, and never dials one that cannot answer.
         boolean dialable = locals.stream().allMatch(local -> local.link().dialOnlyReason() == null);
         return new PingInfo(
                 PingInfo.NI_STATUS | PingInfo.NOT_ROUTING | PingInfo.MULTI_RAIL | (dialable ? PingInfo.DISCOVERY : 0),
                 Node.PID,
                 sequence,
-                locals.stream().map(local -> new PingInfo.Entry(local.nid(), local.isUp())).toList());
+                locals.stream()
+                        .map(local -> new PingInfo.Entry(local.nid(), local.isUp()))
+                        .toList());
     }
 
     @Override
@@ -77,13 +81,18 @@ public final class Discovery implements Engine.Observer {
             pushIfOutdated(peer);
         }
         if (underWay.add(peer)) {
-            fetch(peer, Nid.ANY, backgroundTimeout, info -> {
-                underWay.remove(peer);
-                onPush(peer, info);
-            }, failure -> {
-                underWay.remove(peer);
-                logFailure(failure);
-            });
+            fetch(
+                    peer,
+                    Nid.ANY,
+                    backgroundTimeout,
+                    info -> {
+                        underWay.remove(peer);
+                        onPush(peer, info);
+                    },
+                    failure -> {
+                        underWay.remove(peer);
+                        logFailure(failure);
+                    });
         }
     }
 
@@ -93,29 +102,39 @@ public final class Discovery implements Engine.Observer {
 
     public void discover(Nid peer, Duration timeout, LoopFuture<PeerInfo> result) {
         long deadline = engine.loop.now() + Timeouts.toNanos(timeout);
-        fetch(peer, Nid.ANY, timeout, info -> {
-            learn(peer, info);
-            if (wantsPushes(peer, info)) {
-                Duration left = Duration.ofNanos(Math.max(1, deadline - engine.loop.now()));
-                push(peer, left, () -> result.succeed(answer(peer, info)), result::fail);
-            } else {
-                result.succeed(answer(peer, info));
-            }
-        }, result::fail);
+        fetch(
+                peer,
+                Nid.ANY,
+                timeout,
+                info -> {
+                    learn(peer, info);
+                    if (wantsPushes(peer, info)) {
+                        Duration left = Duration.ofNanos(Math.max(1, deadline - engine.loop.now()));
+                        push(peer, left, () -> result.succeed(answer(peer, info)), result::fail);
+                    } else {
+                        result.succeed(answer(peer, info));
+                    }
+                },
+                result::fail);
     }
 
     private PeerInfo answer(Nid asked, PingInfo info) {
         PeerInterface known = engine.peers.find(asked);
-        return new Answer(engine.peers.primaryOf(asked), info.nids(), known != null && known.peer().isMultiRail());
+        return new Answer(
+                engine.peers.primaryOf(asked),
+                info.nids(),
+                known != null && known.peer().isMultiRail());
     }
 
-    private void fetch(Nid peer, Nid source, Duration timeout, Consumer<PingInfo> onInfo, Consumer<LnetException> onError) {
+    private void fetch(
+            Nid peer, Nid source, Duration timeout, Consumer<PingInfo> onInfo, Consumer<LnetException> onError) {
         Consumer<ByteBuffer> onReply = reply -> {
             PingInfo info;
             try {
                 info = PingInfo.decode(reply);
             } catch (IllegalArgumentException e) {
-                onError.accept(new LnetException(Reason.PROTOCOL_ERROR, Stage.RESPONSE, peer, "bad ping reply: " + e.getMessage()));
+                onError.accept(new LnetException(
+                        Reason.PROTOCOL_ERROR, Stage.RESPONSE, peer, "bad ping reply: " + e.getMessage()));
                 return;
             }
             onInfo.accept(info);
@@ -133,7 +152,11 @@ public final class Discovery implements Engine.Observer {
     private void learn(Nid sender, PingInfo info) {
         // A routed sender has no record yet, and must not be able to make them at will.
         if (wantsPushes(sender, info) && engine.peers.find(sender) != null) {
-            engine.peers.merge(sender, info.nids().stream().filter(nid -> engine.interfaces.find(nid) == null).toList());
+            engine.peers.merge(
+                    sender,
+                    info.nids().stream()
+                            .filter(nid -> engine.interfaces.find(nid) == null)
+                            .toList());
             engine.peers.get(sender).peer().contacted = true;
         }
     }
@@ -153,9 +176,10 @@ public final class Discovery implements Engine.Observer {
         Peer peer = engine.peers.get(nid).peer();
         peer.pushedSequence = own.sequence();
         new Exchange(engine, nid, Nid.ANY, timeout, own.encode(), stored -> onAck.run(), failure -> {
-            peer.pushedSequence = 0;
-            onError.accept(failure);
-        }).put();
+                    peer.pushedSequence = 0;
+                    onError.accept(failure);
+                })
+                .put();
     }
 
     private static void logFailure(LnetException failure) {

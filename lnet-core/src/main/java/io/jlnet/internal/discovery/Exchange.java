@@ -24,8 +24,21 @@ final class Exchange implements TransferListener {
     private final Consumer<ByteBuffer> onDone;
     private final Consumer<LnetException> onError;
 
-    Exchange(Engine engine, Nid peer, Nid source, Duration timeout, ByteBuffer bytes, Consumer<ByteBuffer> onDone, Consumer<LnetException> onError) {
-        this.transfer = engine.newTransfer(PORTAL).to(peer).from(source).portal(PORTAL).matchBits(MATCH_BITS).timeout(timeout).buffer(Memory.wrap(bytes));
+    Exchange(
+            Engine engine,
+            Nid peer,
+            Nid source,
+            Duration timeout,
+            ByteBuffer bytes,
+            Consumer<ByteBuffer> onDone,
+            Consumer<LnetException> onError) {
+        this.transfer = engine.newTransfer(PORTAL)
+                .to(peer)
+                .from(source)
+                .portal(PORTAL)
+                .matchBits(MATCH_BITS)
+                .timeout(timeout)
+                .buffer(Memory.wrap(bytes));
         this.peer = peer;
         this.bytes = bytes;
         this.onDone = onDone;

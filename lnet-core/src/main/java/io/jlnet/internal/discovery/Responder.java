@@ -28,13 +28,17 @@ final class Responder {
         engine.setLazy(Exchange.PORTAL, true);
         for (int i = 0; i < PUSH_BUFFERS; i++) {
             ByteBuffer bytes = ByteBuffer.allocate(PingInfo.MOST_BYTES);
-            entryOver(bytes).options(MatchOption.PUT, MatchOption.TRUNCATE).threshold(1).attach(new PushTarget(bytes, onPush));
+            entryOver(bytes)
+                    .options(MatchOption.PUT, MatchOption.TRUNCATE)
+                    .threshold(1)
+                    .attach(new PushTarget(bytes, onPush));
         }
     }
 
     /** Replaces the answer. A reply under way keeps the bytes it began with. */
     void publish(PingInfo info) {
-        MatchEntry next = entryOver(info.encode()).options(MatchOption.GET, MatchOption.TRUNCATE, MatchOption.REMOTE_OFFSET, MatchOption.FIRST);
+        MatchEntry next = entryOver(info.encode())
+                .options(MatchOption.GET, MatchOption.TRUNCATE, MatchOption.REMOTE_OFFSET, MatchOption.FIRST);
         next.attach(event -> {});
         if (pingTarget != null) {
             pingTarget.unlink();
@@ -43,7 +47,10 @@ final class Responder {
     }
 
     private MatchEntry entryOver(ByteBuffer bytes) {
-        return engine.newMatchEntry(Exchange.PORTAL).portal(Exchange.PORTAL).matchBits(Exchange.MATCH_BITS).buffer(Memory.wrap(bytes));
+        return engine.newMatchEntry(Exchange.PORTAL)
+                .portal(Exchange.PORTAL)
+                .matchBits(Exchange.MATCH_BITS)
+                .buffer(Memory.wrap(bytes));
     }
 
     private record PushTarget(ByteBuffer bytes, BiConsumer<Nid, PingInfo> onPush) implements MatchListener {

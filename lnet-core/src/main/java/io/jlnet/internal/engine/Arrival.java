@@ -1,5 +1,7 @@
 package io.jlnet.internal.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jlnet.internal.collect.LinkedQueue;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Inbound;
@@ -13,7 +15,6 @@ import io.jlnet.lnet.MatchOption;
 import io.jlnet.lnet.Node;
 import io.jlnet.lnet.Stage;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** An incoming message, from its header until its event is reported and its ACK or REPLY has left. Pooled. */
 final class Arrival extends Inbound implements Message.Owner {
@@ -23,7 +24,10 @@ final class Arrival extends Inbound implements Message.Owner {
 
     private @Nullable LocalInterface local;
     private @Nullable PeerInterface remote;
-    @Nullable Resumer resumer;
+
+    @Nullable
+    Resumer resumer;
+
     private @Nullable Entry entry;
     private @Nullable Operation operation;
     private boolean dropped;
@@ -32,7 +36,9 @@ final class Arrival extends Inbound implements Message.Owner {
 
     long matchedOffset;
     int matchedLength;
-    @Nullable Fault failure;
+
+    @Nullable
+    Fault failure;
 
     Arrival(Engine engine) {
         this.engine = engine;
@@ -143,7 +149,8 @@ final class Arrival extends Inbound implements Message.Owner {
         answer.destinationPid = header.sourcePid;
         answer.payloadLength = payloadLength;
         answer.length = matchedLength;
-        response.carry(payloadLength == 0 ? Memory.EMPTY : memory, payloadLength == 0 ? 0 : matchedOffset, payloadLength);
+        response.carry(
+                payloadLength == 0 ? Memory.EMPTY : memory, payloadLength == 0 ? 0 : matchedOffset, payloadLength);
         // Back the way it came, which for a routed request is through the same gateway.
         response.route(local(), remote(), sender.equals(header.source) ? header.sourcePid : Node.PID);
         engine.sender.send(response);

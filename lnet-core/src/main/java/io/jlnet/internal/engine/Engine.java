@@ -134,7 +134,10 @@ public final class Engine {
 
     /** Returns whether a transfer or a response is still under way. */
     public boolean isBusy() {
-        return transfers.active() > 0 || interfaces.all().stream().map(each -> each.credits.status()).anyMatch(credits -> credits.available() < credits.max());
+        return transfers.active() > 0
+                || interfaces.all().stream()
+                        .map(each -> each.credits.status())
+                        .anyMatch(credits -> credits.available() < credits.max());
     }
 
     void route(Message message, LocalInterface local, Nid peer, int pid) {
@@ -175,7 +178,8 @@ public final class Engine {
 
     public static int checkPortal(int portal, int lowest) {
         if (portal < lowest || portal >= Node.PORTALS) {
-            throw new IllegalArgumentException("a portal is " + lowest + " to " + (Node.PORTALS - 1) + ", not " + portal);
+            throw new IllegalArgumentException(
+                    "a portal is " + lowest + " to " + (Node.PORTALS - 1) + ", not " + portal);
         }
         return portal;
     }

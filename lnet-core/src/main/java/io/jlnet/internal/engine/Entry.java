@@ -1,5 +1,7 @@
 package io.jlnet.internal.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jlnet.internal.loop.Task;
 import io.jlnet.internal.matching.Descriptor;
 import io.jlnet.internal.memory.Span;
@@ -12,7 +14,6 @@ import io.jlnet.lnet.Nid;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** A {@link MatchEntry}: its settings for the caller, and its life from attach to unlink on the loop. */
 final class Entry extends Descriptor implements MatchEntry {
@@ -116,7 +117,8 @@ final class Entry extends Descriptor implements MatchEntry {
             throw new IllegalStateException("a match entry needs a portal, and the option PUT or GET");
         }
         if (maxSize > span.length()) {
-            throw new IllegalStateException("the maximum size, " + maxSize + ", is above the buffer's " + span.length());
+            throw new IllegalStateException(
+                    "the maximum size, " + maxSize + ", is above the buffer's " + span.length());
         }
         if (!busy.compareAndSet(false, true)) {
             throw stillAttached();

@@ -38,7 +38,9 @@ public final class Interfaces {
         LocalInterface best = null;
         for (int i = 0; i < all.size(); i++) {
             LocalInterface each = all.get(i);
-            if (each.nid.net().equals(peer.net()) && (source == Nid.ANY || source.equals(each.nid)) && (best == null || isBetter(each, best, peer))) {
+            if (each.nid.net().equals(peer.net())
+                    && (source == Nid.ANY || source.equals(each.nid))
+                    && (best == null || isBetter(each, best, peer))) {
                 best = each;
             }
         }
@@ -64,7 +66,8 @@ public final class Interfaces {
                     ? new Fault(Reason.NO_SUCH_NET, "the source " + source + " is not a NID of this node")
                     : new Fault(Reason.NO_ROUTE, "the source " + source + " is not on net " + peer.net());
         }
-        String nets = all.stream().map(each -> each.nid.net().toString()).distinct().collect(Collectors.joining(", "));
+        String nets =
+                all.stream().map(each -> each.nid.net().toString()).distinct().collect(Collectors.joining(", "));
         return new Fault(Reason.NO_ROUTE, "this node has no interface on net " + peer.net() + ", only on " + nets);
     }
 }

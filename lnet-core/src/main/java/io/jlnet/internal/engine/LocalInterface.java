@@ -1,5 +1,7 @@
 package io.jlnet.internal.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jlnet.internal.credits.CreditPool;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Inbound;
@@ -11,7 +13,6 @@ import io.jlnet.internal.status.InterfaceStatus;
 import io.jlnet.internal.status.Statistics;
 import io.jlnet.lnet.Nid;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** One of this node's NIDs: its link, its credits and its counts. */
 public final class LocalInterface implements LinkHost {
@@ -23,7 +24,8 @@ public final class LocalInterface implements LinkHost {
     private @Nullable Link link;
     boolean up = true;
     /** Set once it is being removed. */
-    @Nullable Fault closedBy;
+    @Nullable
+    Fault closedBy;
 
     LocalInterface(Engine engine, LinkSettings settings) {
         this.engine = engine;
@@ -79,6 +81,7 @@ public final class LocalInterface implements LinkHost {
     }
 
     public InterfaceStatus status() {
-        return new InterfaceStatus(settings, up, link().dialOnlyReason(), credits.status(), statistics.copy(), link().tunables());
+        return new InterfaceStatus(
+                settings, up, link().dialOnlyReason(), credits.status(), statistics.copy(), link().tunables());
     }
 }

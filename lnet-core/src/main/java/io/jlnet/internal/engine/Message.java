@@ -1,5 +1,7 @@
 package io.jlnet.internal.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Outbound;
 import io.jlnet.internal.memory.Memory;
@@ -7,7 +9,6 @@ import io.jlnet.internal.peers.PeerInterface;
 import io.jlnet.internal.wire.MessageType;
 import io.jlnet.lnet.Stage;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** An outgoing message, with the path it takes and the credits it holds. */
 final class Message extends Outbound {

@@ -1,5 +1,7 @@
 package io.jlnet.internal.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jlnet.internal.collect.LinkedQueue;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.loop.Task;
@@ -15,7 +17,6 @@ import io.jlnet.lnet.Stage;
 import io.jlnet.lnet.TransferListener;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** The loop's side of a transfer: one outcome by its deadline, then one release when nothing has the buffer. */
 final class Operation implements Message.Owner {
@@ -81,7 +82,9 @@ final class Operation implements Message.Owner {
         if (cancelled.get() == generation.get()) {
             fail(CANCELLED, Stage.QUEUE);
         } else if (local == null) {
-            fail(engine.closing ? Engine.CLOSED : engine.interfaces.explainNoChoice(peer, transfer.source), Stage.QUEUE);
+            fail(
+                    engine.closing ? Engine.CLOSED : engine.interfaces.explainNoChoice(peer, transfer.source),
+                    Stage.QUEUE);
         } else if (peer.isLarge()) {
             fail(new Fault(Reason.NO_ROUTE, "no driver can reach an IPv6 NID yet"), Stage.QUEUE);
         } else {
@@ -178,9 +181,14 @@ final class Operation implements Message.Owner {
         if (obstacle != null) {
             abort(new Fault(Reason.TIMED_OUT, "timed out after " + limit + ": " + obstacle.detail()));
         } else if (sending || receiving) {
-            abort(new Fault(Reason.TIMED_OUT, "timed out after " + limit + " while the message was " + (receiving ? "being answered" : "still going out")));
+            abort(new Fault(
+                    Reason.TIMED_OUT,
+                    "timed out after " + limit + " while the message was "
+                            + (receiving ? "being answered" : "still going out")));
         } else {
-            abort(new Fault(Reason.TIMED_OUT, "no answer within " + limit + "; a peer says nothing of a request that it drops"));
+            abort(new Fault(
+                    Reason.TIMED_OUT,
+                    "no answer within " + limit + "; a peer says nothing of a request that it drops"));
         }
     }
 
@@ -196,7 +204,9 @@ final class Operation implements Message.Owner {
 
     private void succeed(int length) {
         if (message.exactLength && length != message.length) {
-            fail(new Fault(Reason.SHORT_REPLY, "the peer sent " + length + " of " + message.length + " bytes"), Stage.RESPONSE);
+            fail(
+                    new Fault(Reason.SHORT_REPLY, "the peer sent " + length + " of " + message.length + " bytes"),
+                    Stage.RESPONSE);
             return;
         }
         if (decide()) {

@@ -1,7 +1,10 @@
 package io.jlnet.internal.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jlnet.internal.collect.LinkedQueue;
 import io.jlnet.internal.driver.Inbound;
+import io.jlnet.internal.driver.Inbound.Verdict;
 import io.jlnet.internal.loop.Task;
 import io.jlnet.internal.matching.Portal;
 import io.jlnet.internal.wire.Header;
@@ -11,9 +14,6 @@ import io.jlnet.lnet.Node;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
-
-import io.jlnet.internal.driver.Inbound.Verdict;
 
 /** Decides where each incoming message goes. */
 final class Receiver {
@@ -22,8 +22,10 @@ final class Receiver {
     private static final int MOST_WAITING_FOR_A_PEER = 2 * Engine.MOST_TRANSFERS;
 
     private final Engine engine;
-    private final List<Portal> portals = Stream.generate(Portal::new).limit(Node.PORTALS).toList();
-    private final List<LinkedQueue<Inbound>> held = Stream.generate(LinkedQueue<Inbound>::new).limit(Node.PORTALS).toList();
+    private final List<Portal> portals =
+            Stream.generate(Portal::new).limit(Node.PORTALS).toList();
+    private final List<LinkedQueue<Inbound>> held =
+            Stream.generate(LinkedQueue<Inbound>::new).limit(Node.PORTALS).toList();
     private final ArrayDeque<Arrival> pool = new ArrayDeque<>();
     private final LinkedQueue<Inbound> retrying = new LinkedQueue<>();
     private final Task retry = new Task(this::retryHeld);
@@ -51,14 +53,18 @@ final class Receiver {
         Header header = arrival.header;
         Nid local = arrival.local().nid;
         if (!header.destination.equals(local) && local != Nid.LO) {
-            boolean routable = !header.destination.net().equals(local.net()) && engine.interfaces.find(header.destination) == null;
+            boolean routable =
+                    !header.destination.net().equals(local.net()) && engine.interfaces.find(header.destination) == null;
             return routable && !arrival.direct ? arrival.drop() : Verdict.FATAL;
         }
         if (header.type == MessageType.ACK || header.type == MessageType.REPLY) {
             Operation asked = engine.responses.find(header);
             return asked != null && asked.isAnsweredBy(header) ? arrival.acceptFor(asked) : arrival.drop();
         }
-        if (header.portal < 0 || header.portal >= Node.PORTALS || header.source == Nid.ANY || arrival.remote().credits.waiting().size() > MOST_WAITING_FOR_A_PEER) {
+        if (header.portal < 0
+                || header.portal >= Node.PORTALS
+                || header.source == Nid.ANY
+                || arrival.remote().credits.waiting().size() > MOST_WAITING_FOR_A_PEER) {
             return arrival.drop();
         }
         if (header.portal != 0) {

@@ -34,7 +34,8 @@ final class Responses {
         operation.message.header.handleObject = ++serial << SLOT_BITS | slot;
     }
 
-    @Nullable Operation find(Header header) {
+    @Nullable
+    Operation find(Header header) {
         int slot = slotOf(header);
         Operation found = header.handleNode == nodeCookie && slot < slots.size() ? slots.get(slot) : null;
         return found != null && found.message.header.handleObject == header.handleObject ? found : null;
@@ -59,7 +60,10 @@ final class Responses {
     void abandon(LocalInterface local, Nid peer, Fault why) {
         for (int slot = 0; slot < slots.size(); slot++) {
             Operation operation = slots.get(slot);
-            if (operation != null && operation.isSent() && operation.message.local() == local && (peer == Nid.ANY || operation.message.peer.equals(peer))) {
+            if (operation != null
+                    && operation.isSent()
+                    && operation.message.local() == local
+                    && (peer == Nid.ANY || operation.message.peer.equals(peer))) {
                 operation.fail(why, Stage.RESPONSE);
             }
         }

@@ -1,5 +1,7 @@
 package io.jlnet.internal.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jlnet.internal.loop.Timeouts;
 import io.jlnet.internal.memory.Span;
 import io.jlnet.internal.wire.MessageType;
@@ -14,12 +16,14 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** The caller's side of a {@link Transfer}: its settings, and the checks before each start. */
 final class ReusableTransfer implements Transfer {
     final Span span;
-    @Nullable Nid peer;
+
+    @Nullable
+    Nid peer;
+
     int peerPid;
     Nid source = Nid.ANY;
     int portal = -1;

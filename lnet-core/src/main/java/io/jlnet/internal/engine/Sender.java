@@ -4,12 +4,11 @@ import io.jlnet.internal.collect.LinkedQueue;
 import io.jlnet.internal.credits.CreditPool;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Outbound;
+import io.jlnet.internal.engine.Message.Place;
 import io.jlnet.internal.peers.PeerInterface;
 import io.jlnet.internal.wire.Header;
 import io.jlnet.lnet.Reason;
 import io.jlnet.lnet.Stage;
-
-import io.jlnet.internal.engine.Message.Place;
 
 /** Takes a message through its peer's credits and then its interface's, to the link. */
 final class Sender {
@@ -104,7 +103,8 @@ final class Sender {
         if (was.compareTo(Place.READY) >= 0 && message.local().credits.release() instanceof Message next) {
             onInterfaceCredit(next);
         }
-        if (was.compareTo(Place.WAITING_FOR_INTERFACE_CREDIT) >= 0 && message.remote().credits.release() instanceof Message next) {
+        if (was.compareTo(Place.WAITING_FOR_INTERFACE_CREDIT) >= 0
+                && message.remote().credits.release() instanceof Message next) {
             onPeerCredit(next);
         }
         transmit();

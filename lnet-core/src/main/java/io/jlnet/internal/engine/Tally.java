@@ -14,8 +14,29 @@ final class Tally {
     Counters snapshot(List<LocalInterface> interfaces, long exceptions, long active) {
         Statistics sum = ofRemovedInterfaces.copy();
         interfaces.forEach(each -> sum.add(each.statistics));
-        return new Snapshot(sum.sent().messages(), sum.sent().bytes(), sum.received().messages(), sum.received().bytes(), sum.dropped().messages(), failed, timedOut, protocolErrors, exceptions, active);
+        return new Snapshot(
+                sum.sent().messages(),
+                sum.sent().bytes(),
+                sum.received().messages(),
+                sum.received().bytes(),
+                sum.dropped().messages(),
+                failed,
+                timedOut,
+                protocolErrors,
+                exceptions,
+                active);
     }
 
-    private record Snapshot(long sent, long sentBytes, long received, long receivedBytes, long dropped, long failed, long timedOut, long protocolErrors, long exceptions, long active) implements Counters {}
+    private record Snapshot(
+            long sent,
+            long sentBytes,
+            long received,
+            long receivedBytes,
+            long dropped,
+            long failed,
+            long timedOut,
+            long protocolErrors,
+            long exceptions,
+            long active)
+            implements Counters {}
 }

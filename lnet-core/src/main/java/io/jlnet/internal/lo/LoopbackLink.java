@@ -1,5 +1,7 @@
 package io.jlnet.internal.lo;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jlnet.internal.collect.LinkedQueue;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Inbound;
@@ -17,7 +19,6 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** {@code 0@lo}: copies each message from its source to its destination within the node. */
 public final class LoopbackLink implements Link {

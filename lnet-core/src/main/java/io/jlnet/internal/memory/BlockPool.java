@@ -73,7 +73,8 @@ final class BlockPool {
         if (slabBytes + bytes > budget) {
             throw new LnetException(
                     Reason.OUT_OF_MEMORY,
-                    "the buffer pool cannot grow by " + (bytes >> 10) + " KiB: " + (slabBytes >> 10) + " of its " + (budget >> 10) + " KiB are in use");
+                    "the buffer pool cannot grow by " + (bytes >> 10) + " KiB: " + (slabBytes >> 10) + " of its "
+                            + (budget >> 10) + " KiB are in use");
         }
         slabBytes += bytes;
     }

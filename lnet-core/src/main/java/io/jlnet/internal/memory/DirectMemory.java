@@ -12,9 +12,14 @@ public final class DirectMemory {
 
     public static ByteBuffer allocate(int length) throws LnetException {
         try {
-            return ByteBuffer.allocateDirect(length + 2 * PAGE).alignedSlice(PAGE).slice(0, length);
+            return ByteBuffer.allocateDirect(length + 2 * PAGE)
+                    .alignedSlice(PAGE)
+                    .slice(0, length);
         } catch (OutOfMemoryError e) {
-            throw new LnetException(Reason.OUT_OF_MEMORY, "cannot allocate " + length + " bytes of direct memory; raise -XX:MaxDirectMemorySize", e);
+            throw new LnetException(
+                    Reason.OUT_OF_MEMORY,
+                    "cannot allocate " + length + " bytes of direct memory; raise -XX:MaxDirectMemorySize",
+                    e);
         }
     }
 }

@@ -1,5 +1,7 @@
 package io.jlnet.internal.node;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jlnet.internal.discovery.Discovery;
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.driver.Link;
@@ -36,7 +38,6 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** The one kind of {@link Node}: an engine, the thread that runs it, and the drivers under it. */
 public final class DefaultNode implements ManagedNode {
@@ -176,7 +177,8 @@ public final class DefaultNode implements ManagedNode {
 
     @Override
     public List<InterfaceStatus> interfaces() {
-        return runner.call(() -> engine.interfaces.all().stream().map(LocalInterface::status).toList());
+        return runner.call(() ->
+                engine.interfaces.all().stream().map(LocalInterface::status).toList());
     }
 
     @Override

@@ -50,7 +50,9 @@ final class Nets {
         this.runner = runner;
         this.engine = engine;
         this.buffers = buffers;
-        PinBudget budget = new PinBudget(settings.host().lockedMemoryLimit(), "the locked-memory limit; raise it with ulimit -l, or LimitMEMLOCK under systemd");
+        PinBudget budget = new PinBudget(
+                settings.host().lockedMemoryLimit(),
+                "the locked-memory limit; raise it with ulimit -l, or LimitMEMLOCK under systemd");
         this.context = new DriverContext(engine.loop, settings.drivers(), budget);
     }
 
@@ -67,7 +69,8 @@ final class Nets {
             throw new LnetException(Reason.NET_EXISTS, "this node already has " + nid);
         }
         if (running.size() + 1 >= PingInfo.MOST_ENTRIES) {
-            throw new LnetException(Reason.BAD_ARGUMENT, "peers accept no more than " + running.size() + " NIDs of one node");
+            throw new LnetException(
+                    Reason.BAD_ARGUMENT, "peers accept no more than " + running.size() + " NIDs of one node");
         }
         LinkSettings linkSettings = new LinkSettings(config, nid, chosen.name(), chosen.speedMbit(), Instant.now());
         Host.Claim claim = settings.host().claim(chosen);
@@ -94,7 +97,9 @@ final class Nets {
                 return provider;
             }
         }
-        String remedy = net.type() == Net.TCP.type() ? "add lnd-socket to the class path" : net.type() == Net.O2IB.type() ? "add lnd-o2ib to the class path" : "jlnet drives tcp and o2ib";
+        String remedy = net.type() == Net.TCP.type()
+                ? "add lnd-socket to the class path"
+                : net.type() == Net.O2IB.type() ? "add lnd-o2ib to the class path" : "jlnet drives tcp and o2ib";
         throw new LnetException(Reason.NO_DRIVER, "no driver for net " + net + ": " + remedy);
     }
 

@@ -16,7 +16,13 @@ import org.jspecify.annotations.Nullable;
  * @param drainTime how long closing lets transfers under way finish
  * @param executor completes futures; null for threads of the node's own
  */
-public record NodeSettings(Host host, List<DriverProvider> providers, DriverSettings drivers, long poolBytes, Duration drainTime, @Nullable Executor executor) {
+public record NodeSettings(
+        Host host,
+        List<DriverProvider> providers,
+        DriverSettings drivers,
+        long poolBytes,
+        Duration drainTime,
+        @Nullable Executor executor) {
     public static final long DEFAULT_POOL_BYTES = 256 << 20;
     public static final Duration DEFAULT_DRAIN_TIME = Duration.ofSeconds(1);
 
@@ -26,6 +32,8 @@ public record NodeSettings(Host host, List<DriverProvider> providers, DriverSett
 
     /** Returns the drivers on the class path or module path. */
     public static List<DriverProvider> installedProviders() {
-        return ServiceLoader.load(DriverProvider.class, DriverProvider.class.getClassLoader()).stream().map(ServiceLoader.Provider::get).toList();
+        return ServiceLoader.load(DriverProvider.class, DriverProvider.class.getClassLoader()).stream()
+                .map(ServiceLoader.Provider::get)
+                .toList();
     }
 }

@@ -3,10 +3,9 @@ package io.jlnet.internal.node;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
-import java.util.concurrent.TimeUnit;
-
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ForkJoinWorkerThread;
+import java.util.concurrent.TimeUnit;
 
 /** A node's own threads for what must not run on its loop. There are none while nothing needs them. */
 final class Workers implements Executor {
@@ -14,7 +13,8 @@ final class Workers implements Executor {
 
     private final Set<Thread> threads = ConcurrentHashMap.newKeySet();
     // A fork-join pool adds a thread when one of its own waits for a future, so chained waits cannot deadlock it.
-    private final ForkJoinPool pool = new ForkJoinPool(Math.max(4, Runtime.getRuntime().availableProcessors()), this::newThread, null, true);
+    private final ForkJoinPool pool =
+            new ForkJoinPool(Math.max(4, Runtime.getRuntime().availableProcessors()), this::newThread, null, true);
 
     private ForkJoinWorkerThread newThread(ForkJoinPool owner) {
         ForkJoinWorkerThread thread = ForkJoinPool.defaultForkJoinWorkerThreadFactory.newThread(owner);

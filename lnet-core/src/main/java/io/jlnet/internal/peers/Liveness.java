@@ -61,7 +61,9 @@ public final class Liveness {
     /** A local interface is gone, and all its connections with it. */
     public void downFrom(Nid local, Fault why) {
         for (Peer peer : peers.peers()) {
-            peer.interfaces.stream().filter(each -> each.connectedFrom.contains(local)).forEach(each -> down(local, each.nid, why));
+            peer.interfaces.stream()
+                    .filter(each -> each.connectedFrom.contains(local))
+                    .forEach(each -> down(local, each.nid, why));
         }
     }
 

@@ -20,8 +20,12 @@ public final class PeerInterface {
     /** The local interfaces that have a connection to it. */
     final Set<Nid> connectedFrom = new HashSet<>();
 
-    @Nullable Long incarnation;
-    @Nullable Fault lastError;
+    @Nullable
+    Long incarnation;
+
+    @Nullable
+    Fault lastError;
+
     private long upUntil;
     private boolean neverSilent;
 

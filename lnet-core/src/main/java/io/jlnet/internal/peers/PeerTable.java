@@ -78,7 +78,10 @@ public final class PeerTable {
     public List<PeerStatus> status(long now) {
         return peers().stream()
                 .filter(peer -> !peer.primaryNid().equals(Nid.LO))
-                .map(peer -> new PeerStatus(peer.primaryNid(), peer.multiRail, peer.interfaces.stream().map(each -> each.status(now)).toList()))
+                .map(peer -> new PeerStatus(
+                        peer.primaryNid(),
+                        peer.multiRail,
+                        peer.interfaces.stream().map(each -> each.status(now)).toList()))
                 .toList();
     }
 }

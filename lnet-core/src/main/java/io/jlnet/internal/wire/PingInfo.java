@@ -42,10 +42,12 @@ public record PingInfo(int features, int pid, int sequence, List<Entry> entries)
     }
 
     public ByteBuffer encode() {
-        ByteBuffer to = ByteBuffer.allocate(HEADER_SIZE + ENTRY_SIZE * (1 + entries.size())).order(ByteOrder.LITTLE_ENDIAN);
+        ByteBuffer to = ByteBuffer.allocate(HEADER_SIZE + ENTRY_SIZE * (1 + entries.size()))
+                .order(ByteOrder.LITTLE_ENDIAN);
         to.putInt(MAGIC).putInt(features).putInt(pid).putInt(1 + entries.size());
         to.putLong(Nid.LO.toLong()).putInt(sequence).putInt(0);
-        entries.forEach(entry -> to.putLong(entry.nid.toLong()).putInt(entry.up ? UP : DOWN).putInt(0));
+        entries.forEach(entry ->
+                to.putLong(entry.nid.toLong()).putInt(entry.up ? UP : DOWN).putInt(0));
         return to.flip();
     }
 
