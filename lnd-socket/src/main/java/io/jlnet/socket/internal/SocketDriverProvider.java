@@ -1,0 +1,22 @@
+package io.jlnet.socket.internal;
+
+import io.jlnet.internal.driver.Driver;
+import io.jlnet.internal.driver.DriverContext;
+import io.jlnet.internal.driver.DriverProvider;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Net;
+import io.jlnet.socket.internal.link.SocketDriver;
+import io.jlnet.socket.internal.nio.NioSockets;
+
+/** Provides the tcp driver, on the host's sockets. */
+public final class SocketDriverProvider implements DriverProvider {
+    @Override
+    public int netType() {
+        return Net.TCP.type();
+    }
+
+    @Override
+    public Driver create(DriverContext context) throws LnetException {
+        return new SocketDriver(context.scheduler(), context.settings(), NioSockets.open());
+    }
+}

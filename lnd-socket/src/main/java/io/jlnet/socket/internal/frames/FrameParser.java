@@ -1,0 +1,217 @@
+package io.jlnet.socket.internal.frames;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.driver.Inbound;
+import io.jlnet.internal.driver.Inbound.Verdict;
+import io.jlnet.internal.driver.LinkHost;
+import io.jlnet.internal.wire.Header;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Node;
+import io.jlnet.socket.internal.handshake.Agreement;
+import io.jlnet.socket.internal.wire.Frame;
+import io.jlnet.socket.internal.wire.Hello;
+import io.jlnet.socket.internal.wire.WireException;
+import java.nio.ByteBuffer;
+import java.util.zip.CRC32;
+import org.jspecify.annotations.Nullable;
+
+/** Follows the frames in a connection's bytes, and hands their messages to the engine. It does no I/O. */
+public final class FrameParser {
+    /** What the parser asks of its connection. */
+    public interface Owner {
+        /** A zero-copy request has been read to its end. */
+        void acknowledge(long cookie) throws WireException;
+
+        /** A verdict that was put off has come, perhaps in the midst of anything; {@link #parse} is to follow. */
+        void onVerdict();
+    }
+
+    private final LinkHost host;
+    private final Owner owner;
+    private final Nid self;
+    private final Nid peer;
+    /** What the peer calls us, which behind address translation is not our NID. */
+    private final Nid alias;
+
+    private final boolean anonymous;
+    private final boolean swapped;
+    /** Only version 2 has checksums. */
+    private final @Nullable CRC32 sum;
+
+    private final Inbound.Resumer resumer = this::resume;
+    private @Nullable Inbound current;
+    private boolean paused;
+    private long cookie;
+    private int checksum;
+    private int payloadLength;
+    private int storedLength;
+    private int progress;
+
+    public FrameParser(Agreement agreement, Nid self, LinkHost host, Owner owner) {
+        this.host = host;
+        this.owner = owner;
+        this.self = self;
+        this.peer = agreement.hello().source();
+        this.anonymous = agreement.anonymous();
+        this.alias = anonymous ? agreement.hello().destination() : self;
+        this.swapped = agreement.swapped();
+        this.sum = agreement.hello().version() == Hello.V2 ? new CRC32() : null;
+    }
+
+    /** Consumes a little-endian buffer, up to its end, to headers that are incomplete, or to a pause. */
+    void parse(ByteBuffer bytes) throws WireException {
+        while (!paused) {
+            Inbound message = current;
+            if (!(message == null ? beginFrame(bytes) : takePayload(message, bytes))) {
+                return;
+            }
+        }
+    }
+
+    private boolean beginFrame(ByteBuffer bytes) throws WireException {
+        if (bytes.remaining() < Frame.SIZE) {
+            return false;
+        }
+        int at = bytes.position();
+        int type = Frame.type(bytes, at, swapped);
+        if (type != Frame.MESSAGE && type != Frame.NOOP) {
+            throw new WireException("a frame of the unknown type 0x" + Integer.toHexString(type));
+        }
+        int size = type == Frame.NOOP ? Frame.SIZE : Frame.HEADERS_SIZE;
+        if (bytes.remaining() < size) {
+            return false;
+        }
+        checkFrame(bytes, at, size);
+        bytes.position(at + size);
+        if (type == Frame.NOOP) {
+            verifySum();
+        } else {
+            beginMessage(bytes, at);
+        }
+        return true;
+    }
+
+    private void checkFrame(ByteBuffer bytes, int at, int size) throws WireException {
+        long acknowledged = Frame.ackCookie(bytes, at, swapped);
+        if (acknowledged != 0 && (acknowledged != Frame.KEEPALIVE || sum != null)) {
+            throw new WireException("a zero-copy acknowledgement that we did not ask for");
+        }
+        checksum = Frame.checksum(bytes, at, swapped);
+        if (checksum != 0) {
+            if (sum == null) {
+                throw new WireException("a checksum, which version 3 does not have");
+            }
+            Frame.startSum(sum, bytes, at, size);
+        }
+    }
+
+    private void beginMessage(ByteBuffer bytes, int at) throws WireException {
+        cookie = Frame.requestCookie(bytes, at, swapped);
+        if (cookie == Frame.KEEPALIVE) {
+            throw new WireException("a zero-copy request with the reserved cookie 1");
+        }
+        Inbound message = host.newInbound();
+        current = message;
+        message.sender = peer;
+        Header header = message.header;
+        if (!header.decode(bytes, at + Frame.SIZE, peer, alias)) {
+            throw new WireException("a message of an unknown type or an impossible length");
+        }
+        if (anonymous && header.destination == alias) {
+            header.destination = self;
+            header.destinationPid = Node.PID;
+        }
+        payloadLength = header.payloadLength;
+        progress = 0;
+        paused = true;
+        Verdict verdict = message.submit(resumer);
+        if (verdict == Verdict.FATAL) {
+            throw new WireException("a message for " + header.destination + " on a connection to " + self);
+        }
+        if (verdict != Verdict.LATER) {
+            obey(message, verdict);
+        }
+    }
+
+    private void resume(Inbound message, Verdict verdict) {
+        obey(message, verdict);
+        owner.onVerdict();
+    }
+
+    private void obey(Inbound message, Verdict verdict) {
+        paused = false;
+        storedLength = verdict == Verdict.ACCEPT ? Math.min(message.length, payloadLength) : 0;
+    }
+
+    /** Returns whether the message is complete. */
+    private boolean takePayload(Inbound message, ByteBuffer bytes) throws WireException {
+        int at = bytes.position();
+        int count = Math.min(bytes.remaining(), payloadLength - progress);
+        int stored = Math.min(count, storedLength - progress);
+        if (stored > 0) {
+            message.memory.copyFrom(message.offset + progress, bytes, at, stored);
+        }
+        if (checksum != 0) {
+            Frame.addToSum(requireNonNull(sum), bytes, at, count);
+        }
+        bytes.position(at + count);
+        progress += count;
+        if (progress < payloadLength) {
+            return false;
+        }
+        verifySum();
+        if (cookie != 0) {
+            owner.acknowledge(cookie);
+        }
+        current = null;
+        message.finish(null);
+        return true;
+    }
+
+    private void verifySum() throws WireException {
+        if (checksum != 0 && checksum != Frame.valueOf(requireNonNull(sum))) {
+            throw new WireException("a frame with a wrong checksum");
+        }
+    }
+
+    /** Returns where the next bytes may be read to directly, or null if they must pass through {@link #parse}. */
+    @Nullable
+    ByteBuffer directWindow() {
+        Inbound message = current;
+        return message == null || checksum != 0
+                ? null
+                : Staging.directWindow(message.memory, message.offset + progress, storedLength - progress);
+    }
+
+    /** Counts bytes that were read into the {@link #directWindow}. */
+    void stored(int count) {
+        progress += count;
+    }
+
+    /** Returns how much payload of the current message has yet to come. */
+    int payloadLeft() {
+        return current == null ? 0 : payloadLength - progress;
+    }
+
+    /** Returns whether the current message, or else the last, is large enough to be read directly. */
+    boolean isInBulk() {
+        return storedLength >= Staging.LEAST_DIRECT_RUN;
+    }
+
+    /** Returns whether the engine has put off its verdict. */
+    public boolean isPaused() {
+        return paused;
+    }
+
+    /** Ends the message under way, if any. */
+    public void abort(Fault why) {
+        Inbound message = current;
+        current = null;
+        paused = true;
+        if (message != null) {
+            message.finish(why);
+        }
+    }
+}

@@ -1,0 +1,94 @@
+package io.jlnet.socket.internal.frames;
+
+import io.jlnet.socket.internal.sockets.Stream;
+import io.jlnet.socket.internal.wire.Frame;
+import io.jlnet.socket.internal.wire.WireException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import org.jspecify.annotations.Nullable;
+
+/** Feeds a parser from a stream: small frames many to a read, and large payloads straight into their destination. */
+public final class FrameReader {
+    private static final int READS_PER_TURN = 4;
+
+    private final Stream stream;
+    private final Staging staging;
+    private final FrameParser parser;
+    /** Incomplete headers, between reads. */
+    private final byte[] carried = new byte[Frame.HEADERS_SIZE];
+
+    private int carriedLength;
+    /** What had been read beyond a header whose verdict was put off. */
+    private @Nullable ByteBuffer held;
+
+    private long bytesRead;
+
+    public FrameReader(Stream stream, Staging staging, FrameParser parser) {
+        this.stream = stream;
+        this.staging = staging;
+        this.parser = parser;
+    }
+
+    /** Reads for one turn, and returns false at the end of the stream. Not between a pause and {@link #resume}. */
+    public boolean read() throws IOException {
+        for (int i = 0; i < READS_PER_TURN && !parser.isPaused(); i++) {
+            ByteBuffer in = staging.in.clear().put(carried, 0, carriedLength);
+            ByteBuffer direct = parser.directWindow();
+            int directRoom = direct == null ? 0 : direct.remaining();
+            limitReadAhead(in, directRoom);
+            int room = directRoom + in.remaining();
+            int count = direct == null ? stream.read(in) : stream.read(direct, in);
+            if (count <= 0) {
+                return count == 0;
+            }
+            bytesRead += count;
+            parser.stored(Math.min(count, directRoom));
+            parse(in.flip());
+            if (count < room) {
+                break;
+            }
+        }
+        return true;
+    }
+
+    /** One large payload tends to follow another, and whatever of it is read ahead has to be copied. */
+    private void limitReadAhead(ByteBuffer in, int directRoom) {
+        if (directRoom > 0) {
+            in.limit(Frame.HEADERS_SIZE);
+        } else if (parser.isInBulk() || bytesRead == 0) {
+            in.limit(Math.min(in.capacity(), parser.payloadLeft() + Frame.HEADERS_SIZE));
+        }
+    }
+
+    /** Goes on after a verdict that was put off. */
+    public void resume() throws WireException {
+        if (held != null) {
+            parse(held);
+        }
+    }
+
+    private void parse(ByteBuffer bytes) throws WireException {
+        parser.parse(bytes);
+        if (!parser.isPaused()) {
+            held = null;
+            carriedLength = bytes.remaining();
+            bytes.get(carried, 0, carriedLength);
+        } else if (bytes != held) {
+            carriedLength = 0;
+            held = ByteBuffer.allocate(bytes.remaining())
+                    .order(ByteOrder.LITTLE_ENDIAN)
+                    .put(bytes)
+                    .flip();
+        }
+    }
+
+    /** Returns whether the peer owes us the rest of a frame. */
+    public boolean isInFrame() {
+        return carriedLength > 0 || parser.payloadLeft() > 0;
+    }
+
+    public long bytesRead() {
+        return bytesRead;
+    }
+}

@@ -1,0 +1,219 @@
+package io.jlnet.socket.internal.frames;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jlnet.internal.collect.LinkedQueue;
+import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.driver.Outbound;
+import io.jlnet.internal.memory.Memory;
+import io.jlnet.socket.internal.sockets.Stream;
+import io.jlnet.socket.internal.wire.Frame;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes queued frames, as many to a call as fit. What the socket does not take is staged again the next time, so the
+ * only state is how much of the first frame has gone.
+ */
+public final class FrameWriter {
+    private static final int WRITES_PER_TURN = 32;
+    private static final int BYTES_PER_TURN = 2 << 20;
+
+    private final Stream stream;
+    private final Staging staging;
+    private final LinkedQueue<Outbound> queue = new LinkedQueue<>();
+    /** Written in full; the engine hears of them only once this writer's state is whole again. */
+    private final LinkedQueue<Outbound> written = new LinkedQueue<>();
+
+    private final CookieQueue noops = new CookieQueue();
+    private int noopProgress;
+    private int messageProgress;
+    private int stagedNoops;
+    /** True from a write until it has been accounted for, when any queued message may have left. */
+    private boolean unsure;
+
+    private long queuedBytes;
+    private long bytesWritten;
+
+    public FrameWriter(Stream stream, Staging staging) {
+        this.stream = stream;
+        this.staging = staging;
+    }
+
+    public void add(Outbound message) {
+        queue.add(message);
+        queuedBytes += sizeOf(message);
+    }
+
+    /** Queues a NOOP with a zero-copy acknowledgement or {@link Frame#KEEPALIVE}. It overtakes messages. */
+    public void addNoop(long cookie) {
+        noops.add(cookie);
+        queuedBytes += Frame.SIZE;
+    }
+
+    public boolean withdraw(Outbound message) {
+        if ((messageProgress > 0 && queue.peek() == message) || !queue.remove(message)) {
+            return false;
+        }
+        queuedBytes -= sizeOf(message);
+        return true;
+    }
+
+    private static int sizeOf(Outbound message) {
+        return Frame.HEADERS_SIZE + message.header.payloadLength;
+    }
+
+    /** Writes for one turn, and returns false if the socket is full. */
+    public boolean write() throws IOException {
+        long stop = bytesWritten + BYTES_PER_TURN;
+        for (int i = 0; i < WRITES_PER_TURN && queuedBytes > 0 && bytesWritten < stop; i++) {
+            if (!writeOnce()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private boolean writeOnce() throws IOException {
+        ByteBuffer out = staging.out.clear();
+        ByteBuffer payload = stage(out);
+        int offered = out.flip().remaining() + (payload == null ? 0 : payload.remaining());
+        int count;
+        unsure = true;
+        try {
+            count = payload == null
+                    ? stream.write(out)
+                    : out.hasRemaining() ? stream.write(out, payload) : stream.write(payload);
+        } catch (IOException e) {
+            unsure = false;
+            throw e;
+        }
+        advance(count);
+        unsure = false;
+        reportWritten();
+        return count == offered;
+    }
+
+    /** Fills the buffer, and returns the run of payload that is to follow it from where it lies, if any. */
+    private @Nullable ByteBuffer stage(ByteBuffer out) {
+        stagedNoops = 0;
+        for (; messageProgress == 0 && stagedNoops < noops.size(); stagedNoops++) {
+            if (out.remaining() < Frame.SIZE) {
+                return null;
+            }
+            int skip = stagedNoops == 0 ? noopProgress : 0;
+            Frame.encode(staging.headers, 0, Frame.NOOP, 0, noops.get(stagedNoops));
+            putHeaders(out, skip, Frame.SIZE);
+        }
+        int skip = messageProgress;
+        for (Outbound message = queue.peek(); message != null; message = message.next()) {
+            if (out.remaining() < Frame.HEADERS_SIZE) {
+                return null;
+            }
+            stageHeaders(out, message, skip);
+            ByteBuffer direct = stagePayload(out, message, Math.max(0, skip - Frame.HEADERS_SIZE));
+            // NOOPs that had to wait for the end of this frame go next.
+            if (direct != null || stagedNoops < noops.size()) {
+                return direct;
+            }
+            skip = 0;
+        }
+        return null;
+    }
+
+    private void stageHeaders(ByteBuffer out, Outbound message, int skip) {
+        if (skip == 0) {
+            encode(message, out, out.position());
+            out.position(out.position() + Frame.HEADERS_SIZE);
+        } else if (skip < Frame.HEADERS_SIZE) {
+            encode(message, staging.headers, 0);
+            putHeaders(out, skip, Frame.HEADERS_SIZE);
+        }
+    }
+
+    private static void encode(Outbound message, ByteBuffer to, int at) {
+        // Our payload is in the socket when a write returns, so we never ask for a zero-copy acknowledgement.
+        Frame.encode(to, at, Frame.MESSAGE, 0, 0);
+        message.header.encode(to, at + Frame.SIZE);
+    }
+
+    private void putHeaders(ByteBuffer out, int from, int to) {
+        out.put(out.position(), staging.headers, from, to - from).position(out.position() + to - from);
+    }
+
+    private static @Nullable ByteBuffer stagePayload(ByteBuffer out, Outbound message, int skip) {
+        Memory memory = message.memory;
+        int length = message.header.payloadLength;
+        for (int done = skip; done < length && out.hasRemaining(); ) {
+            long offset = message.offset + done;
+            ByteBuffer direct = Staging.directWindow(memory, offset, length - done);
+            if (direct != null) {
+                return direct;
+            }
+            int count = memory.runAt(memory.indexAt(offset), offset, Math.min(length - done, out.remaining()));
+            memory.copyTo(offset, out, out.position(), count);
+            out.position(out.position() + count);
+            done += count;
+        }
+        return null;
+    }
+
+    private void advance(int count) {
+        bytesWritten += count;
+        queuedBytes -= count;
+        int left = count;
+        for (int i = 0; i < stagedNoops && left > 0; i++) {
+            int step = Math.min(left, Frame.SIZE - noopProgress);
+            left -= step;
+            noopProgress = (noopProgress + step) % Frame.SIZE;
+            if (noopProgress == 0) {
+                noops.removeFirst();
+            }
+        }
+        while (left > 0) {
+            Outbound message = requireNonNull(queue.peek());
+            int step = Math.min(left, sizeOf(message) - messageProgress);
+            left -= step;
+            messageProgress += step;
+            if (messageProgress == sizeOf(message)) {
+                messageProgress = 0;
+                queue.remove(message);
+                written.add(message);
+            }
+        }
+    }
+
+    private void reportWritten() {
+        for (Outbound message; (message = written.poll()) != null; ) {
+            message.sent();
+        }
+    }
+
+    /** Ends every message, once the stream is closed and nothing more can be added. */
+    public void abort(Fault why) {
+        queuedBytes = 0;
+        reportWritten();
+        for (Outbound message; (message = queue.poll()) != null; ) {
+            boolean begun = unsure || messageProgress > 0;
+            messageProgress = 0;
+            message.failed(why, begun);
+        }
+    }
+
+    public int queuedMessages() {
+        return queue.size();
+    }
+
+    public int queuedNoops() {
+        return noops.size();
+    }
+
+    public long queuedBytes() {
+        return queuedBytes;
+    }
+
+    public long bytesWritten() {
+        return bytesWritten;
+    }
+}

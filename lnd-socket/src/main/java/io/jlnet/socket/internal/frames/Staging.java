@@ -1,0 +1,35 @@
+package io.jlnet.socket.internal.frames;
+
+import io.jlnet.internal.memory.Memory;
+import io.jlnet.socket.internal.wire.Frame;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The buffers through which headers and small payloads pass, many to a system call. All of a node's connections share
+ * them, and keep nothing in them from one turn to the next, so that an idle connection holds next to no memory.
+ */
+public final class Staging {
+    /** From this size on, moving a run of bytes by a call of its own is cheaper than copying it. */
+    static final int LEAST_DIRECT_RUN = 16 * 1024;
+
+    private static final int SIZE = 128 * 1024;
+
+    final ByteBuffer in = ByteBuffer.allocateDirect(SIZE).order(ByteOrder.LITTLE_ENDIAN);
+    final ByteBuffer out = ByteBuffer.allocateDirect(SIZE).order(ByteOrder.LITTLE_ENDIAN);
+    /** For a frame of which a part has been written already. */
+    final ByteBuffer headers = ByteBuffer.allocateDirect(Frame.HEADERS_SIZE).order(ByteOrder.LITTLE_ENDIAN);
+
+    /**
+     * Returns a view for the socket to use directly, or null if the next bytes are better copied. Heap memory always is:
+     * the JDK would copy it anyway, through a hidden buffer of the same size.
+     */
+    static @Nullable ByteBuffer directWindow(Memory memory, long offset, int wanted) {
+        if (wanted < LEAST_DIRECT_RUN) {
+            return null;
+        }
+        ByteBuffer window = memory.window(offset, wanted);
+        return window.isDirect() && window.remaining() >= LEAST_DIRECT_RUN ? window : null;
+    }
+}

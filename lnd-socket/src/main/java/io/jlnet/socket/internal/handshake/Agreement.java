@@ -1,0 +1,16 @@
+package io.jlnet.socket.internal.handshake;
+
+import io.jlnet.socket.internal.sockets.Stream;
+import io.jlnet.socket.internal.wire.ConnectionType;
+import io.jlnet.socket.internal.wire.Hello;
+
+/**
+ * A connection whose handshake is done.
+ *
+ * @param hello the peer's
+ * @param type as we see the connection
+ * @param swapped whether the peer is big-endian
+ * @param anonymous whether the peer may know us by this socket rather than by our hello, and so by no other socket
+ */
+public record Agreement(
+        Stream stream, Hello hello, ConnectionType type, boolean swapped, boolean dialled, boolean anonymous) {}

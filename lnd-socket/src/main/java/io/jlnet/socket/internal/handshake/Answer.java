@@ -1,0 +1,146 @@
+package io.jlnet.socket.internal.handshake;
+
+import io.jlnet.internal.collect.Linked;
+import io.jlnet.internal.collect.LinkedQueue;
+import io.jlnet.internal.loop.Scheduler;
+import io.jlnet.internal.loop.Timer;
+import io.jlnet.lnet.Nid;
+import io.jlnet.socket.internal.sockets.Stream;
+import io.jlnet.socket.internal.wire.ConnectionRequest;
+import io.jlnet.socket.internal.wire.ConnectionType;
+import io.jlnet.socket.internal.wire.Hello;
+import io.jlnet.socket.internal.wire.Magic;
+import io.jlnet.socket.internal.wire.WireException;
+import java.io.IOException;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The listener's side of one handshake. */
+final class Answer extends Linked<Answer> implements Stream.Handler {
+    private static final Logger LOG = LoggerFactory.getLogger(Answer.class);
+
+    private final Scheduler scheduler;
+    private final Stream stream;
+    private final Exchange exchange;
+    private final Map<Nid, Callee> callees;
+    private final Timer deadline = new Timer(() -> drop("it did not finish its hello in time"));
+    private @Nullable Callee callee;
+
+    Answer(Scheduler scheduler, Stream stream, Map<Nid, Callee> callees) {
+        this.scheduler = scheduler;
+        this.stream = stream;
+        this.exchange = new Exchange(stream);
+        this.callees = callees;
+    }
+
+    void start(long timeoutNanos) {
+        scheduler.schedule(deadline, timeoutNanos);
+        stream.setHandler(this);
+        stream.watchReads(true);
+    }
+
+    boolean isFor(Callee link) {
+        return callee == link;
+    }
+
+    @Override
+    public void onReadable() {
+        try {
+            if (callee == null) {
+                readRequest();
+            }
+            if (callee != null) {
+                readHello(callee);
+            }
+        } catch (WireException e) {
+            if (callee != null) {
+                callee.onBadHello();
+            }
+            drop("it sent " + e.getMessage());
+        } catch (IOException e) {
+            drop(String.valueOf(e.getMessage()));
+        }
+    }
+
+    @Override
+    public void onWritable() {}
+
+    private void readRequest() throws IOException {
+        if (!exchange.has(Magic.PREFIX_SIZE)) {
+            return;
+        }
+        Magic magic = Magic.detect(exchange.bytes);
+        if (magic != Magic.REQUEST && magic != Magic.HELLO) {
+            throw new WireException("no connection request");
+        }
+        int size = magic == Magic.REQUEST ? ConnectionRequest.sizeOf(Magic.version(exchange.bytes)) : 0;
+        if (size == 0) {
+            exchange.writeLast(ConnectionRequest.versionNotice());
+            drop("its connection request is in an unknown version");
+        } else if (exchange.has(size)) {
+            Nid wanted = ConnectionRequest.decode(exchange.bytes);
+            exchange.nextPart();
+            callee = callees.get(wanted);
+            if (callee == null) {
+                drop("it asked for " + wanted + ", which is not ours");
+            }
+        }
+    }
+
+    private void readHello(Callee link) throws IOException {
+        if (!exchange.has(Magic.PREFIX_SIZE)) {
+            return;
+        }
+        if (Magic.detect(exchange.bytes) != Magic.HELLO) {
+            throw new WireException("no hello after its connection request");
+        }
+        Identity self = link.identity();
+        if (!Hello.isKnown(Magic.version(exchange.bytes))) {
+            exchange.writeLast(self.hello(Hello.V3, self.nid(), 0, null).encode());
+            drop("its hello is in an unknown version");
+            return;
+        }
+        Hello hello = exchange.restOfHello();
+        if (hello != null) {
+            answer(link, hello);
+        }
+    }
+
+    private void answer(Callee link, Hello hello) throws IOException {
+        ConnectionType theirs = hello.type();
+        if (theirs == null || hello.source().equals(Nid.ANY)) {
+            throw new WireException("a hello without a type or a NID");
+        }
+        Identity self = link.identity();
+        ConnectionType type = theirs.inverse();
+        switch (link.decide(hello, type, stream.remote())) {
+            case FORBID -> drop(hello.source() + " is not allowed");
+            case REFUSE -> {
+                exchange.writeLast(
+                        self.hello(hello.version(), hello.source(), 0, null).encode());
+                drop("it is to try again");
+            }
+            case ACCEPT -> {
+                // Tells a dialler on a high port that we believe its hello, which a kernel would not.
+                long echo = stream.remote().isLow() ? 0 : hello.sourceIncarnation();
+                exchange.write(
+                        self.hello(hello.version(), hello.source(), echo, type).encode());
+                end();
+                link.adopt(new Agreement(stream, hello, type, exchange.isSwapped(), false, false));
+            }
+        }
+    }
+
+    void drop(String why) {
+        LOG.debug("Closed the connection from {}: {}", stream.remote(), why);
+        end();
+        stream.close();
+    }
+
+    private void end() {
+        scheduler.cancel(deadline);
+        LinkedQueue.unlink(this);
+    }
+}

@@ -1,0 +1,27 @@
+package io.jlnet.socket.internal.handshake;
+
+import io.jlnet.socket.internal.sockets.Endpoint;
+import io.jlnet.socket.internal.wire.ConnectionType;
+import io.jlnet.socket.internal.wire.Hello;
+
+/** A link, as the acceptor sees it. */
+public interface Callee {
+    /** What to do about a good hello. */
+    enum Decision {
+        ACCEPT,
+        /** Tell the dialler to try again. */
+        REFUSE,
+        /** Close without a word, which a dialler takes as final. */
+        FORBID
+    }
+
+    Identity identity();
+
+    Decision decide(Hello hello, ConnectionType type, Endpoint from);
+
+    /** Takes the connection that it has just decided to accept. */
+    void adopt(Agreement agreement);
+
+    /** A dialler asked for this link and then broke the protocol. */
+    void onBadHello();
+}

@@ -1,0 +1,133 @@
+package io.jlnet.socket.internal.link;
+
+import static io.jlnet.socket.internal.wire.ConnectionType.ANY;
+import static io.jlnet.socket.internal.wire.ConnectionType.BULK_IN;
+import static io.jlnet.socket.internal.wire.ConnectionType.BULK_OUT;
+import static io.jlnet.socket.internal.wire.ConnectionType.CONTROL;
+
+import io.jlnet.socket.internal.wire.ConnectionType;
+import io.jlnet.socket.internal.wire.Frame;
+import io.jlnet.socket.internal.wire.Hello;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The connections to one peer, and which of them carries what. They share a version and an incarnation. */
+final class ConnectionSet {
+    /** The kernel's {@code min_bulk}: a frame of this size goes on a bulk connection. */
+    private static final int LEAST_BULK_FRAME = 1024;
+
+    private static final Connection[] NONE = {};
+
+    private List<Connection> all = List.of();
+    private Connection[] forSmall = NONE;
+    private Connection[] forLarge = NONE;
+    private Connection[] forAcks = NONE;
+    private int turn;
+    private boolean sealed;
+
+    /** Returns a snapshot, oldest first. */
+    List<Connection> all() {
+        return all;
+    }
+
+    boolean isEmpty() {
+        return all.isEmpty();
+    }
+
+    void add(Connection connection) {
+        List<Connection> changed = new ArrayList<>(all);
+        changed.add(connection);
+        replace(changed);
+    }
+
+    void remove(Connection connection) {
+        List<Connection> changed = new ArrayList<>(all);
+        changed.remove(connection);
+        replace(changed);
+    }
+
+    /** Offers no connection for sending any more, until {@link #clear}. */
+    void seal() {
+        sealed = true;
+        replace(all);
+    }
+
+    void clear() {
+        sealed = false;
+        replace(List.of());
+    }
+
+    private void replace(List<Connection> changed) {
+        all = changed;
+        // From version 3 on, a peer may have no way to answer until there is a connection of another type.
+        boolean anyWillDo = !all.isEmpty() && all.get(0).agreement.hello().version() == Hello.V2;
+        forSmall = firstPresent(CONTROL, ANY, BULK_OUT, anyWillDo ? BULK_IN : CONTROL);
+        forLarge = firstPresent(BULK_OUT, ANY, CONTROL, anyWillDo ? BULK_IN : CONTROL);
+        forAcks = firstPresent(BULK_IN, ANY, CONTROL, BULK_OUT);
+    }
+
+    private Connection[] firstPresent(ConnectionType... types) {
+        for (ConnectionType type : types) {
+            if (!sealed && count(type) > 0) {
+                return all.stream().filter(each -> each.type() == type).toArray(Connection[]::new);
+            }
+        }
+        return NONE;
+    }
+
+    int count(ConnectionType type) {
+        int count = 0;
+        for (Connection connection : all) {
+            count += connection.type() == type ? 1 : 0;
+        }
+        return count;
+    }
+
+    boolean canSend() {
+        return forSmall.length > 0;
+    }
+
+    @Nullable
+    Connection forPayload(int length) {
+        return leastBusy(Frame.HEADERS_SIZE + length < LEAST_BULK_FRAME ? forSmall : forLarge);
+    }
+
+    /** A kernel always reads the other end of our BULK_IN, while on the others it may be waiting for a buffer. */
+    @Nullable
+    Connection forAck() {
+        return leastBusy(forAcks);
+    }
+
+    /** Equals take turns. */
+    private @Nullable Connection leastBusy(Connection[] candidates) {
+        if (candidates.length <= 1) {
+            return candidates.length == 0 ? null : candidates[0];
+        }
+        // Only bulk moves the turn on, lest other traffic in step with it always leave it the same connection.
+        int start = Math.floorMod(candidates == forLarge ? turn++ : turn, candidates.length);
+        Connection best = candidates[start];
+        for (int i = 1; i < candidates.length && best.writer.queuedBytes() > 0; i++) {
+            Connection other = candidates[(start + i) % candidates.length];
+            if (other.writer.queuedBytes() < best.writer.queuedBytes()) {
+                best = other;
+            }
+        }
+        return best;
+    }
+
+    /** Returns the type to dial next, in the kernel's order, or null if the set is complete. */
+    @Nullable
+    ConnectionType missing(int connsPerPeer, Set<ConnectionType> declined) {
+        if (!all.isEmpty() && all.get(0).agreement.anonymous()) {
+            return null;
+        }
+        if (count(CONTROL) == 0 && !declined.contains(CONTROL)) {
+            return CONTROL;
+        }
+        int in = declined.contains(BULK_IN) ? connsPerPeer : count(BULK_IN);
+        int out = declined.contains(BULK_OUT) ? connsPerPeer : count(BULK_OUT);
+        return Math.min(in, out) >= connsPerPeer ? null : in <= out ? BULK_IN : BULK_OUT;
+    }
+}

@@ -1,0 +1,244 @@
+package io.jlnet.socket.internal.link;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jlnet.internal.collect.LinkedQueue;
+import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.driver.Outbound;
+import io.jlnet.internal.loop.Timer;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Reason;
+import io.jlnet.socket.internal.handshake.Agreement;
+import io.jlnet.socket.internal.wire.ConnectionType;
+import io.jlnet.socket.internal.wire.Frame;
+import io.jlnet.socket.internal.wire.Hello;
+import io.jlnet.socket.internal.wire.WireException;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One NID that a link has connections to, or wants some. Its connections stand and fall together, as a kernel's do. */
+final class Peer {
+    /** More than the largest {@code conns_per_peer}. */
+    static final int MOST_OF_A_TYPE = 128;
+
+    private static final Logger LOG = LoggerFactory.getLogger(Peer.class);
+    private static final int MOST_QUEUED_ACKS = 1 << 16;
+    private static final long KEEPALIVE = TimeUnit.SECONDS.toNanos(30);
+    /** After one connection has ended, how long the others may still deliver what the peer sent before. */
+    private static final long LAST_WORDS = TimeUnit.MILLISECONDS.toNanos(250);
+
+    final Nid nid;
+    final ConnectionSet set = new ConnectionSet();
+
+    private final LinkContext link;
+    private final Map<Nid, Peer> table;
+    private final Dialer dialer;
+    private final LinkedQueue<Outbound> waiting = new LinkedQueue<>();
+    private final Timer ending = new Timer(this::finishEnding);
+    private @Nullable Fault lastFault;
+    private long since;
+
+    Peer(LinkContext link, Nid nid, Map<Nid, Peer> table) {
+        this.link = link;
+        this.nid = nid;
+        this.table = table;
+        this.dialer = new Dialer(link, this, set);
+        this.since = link.scheduler().now();
+    }
+
+    void send(Outbound message) {
+        Connection connection = set.forPayload(message.header.payloadLength);
+        if (connection != null) {
+            connection.send(message);
+        } else {
+            message.linkDeadline = link.scheduler().now() + link.timeoutNanos();
+            waiting.add(message);
+            dialer.demand();
+        }
+    }
+
+    boolean withdraw(Outbound message) {
+        for (Connection connection : set.all()) {
+            if (connection.writer.withdraw(message)) {
+                return true;
+            }
+        }
+        return waiting.remove(message);
+    }
+
+    void acknowledge(long cookie, Connection arrivedOn) throws WireException {
+        Connection connection = Objects.requireNonNullElse(set.forAck(), arrivedOn);
+        if (connection.writer.queuedNoops() >= MOST_QUEUED_ACKS) {
+            throw new WireException("zero-copy requests without reading their acknowledgements");
+        }
+        connection.sendNoop(cookie);
+    }
+
+    /** Returns whether a connection that the peer has dialled is to be accepted. */
+    boolean admits(Hello hello, ConnectionType type) {
+        return !dialer.winsRace() && (outdatedBy(hello) != null || set.count(type) < MOST_OF_A_TYPE);
+    }
+
+    /** Returns why the present connections cannot stand beside a new one, if they cannot. */
+    private @Nullable Fault outdatedBy(Hello hello) {
+        if (set.isEmpty()) {
+            return null;
+        }
+        Hello known = set.all().get(0).agreement.hello();
+        if (known.sourceIncarnation() != hello.sourceIncarnation() || known.sourcePid() != hello.sourcePid()) {
+            return new Fault(Reason.PEER_RESTARTED, nid + " has restarted");
+        }
+        if (known.version() != hello.version()) {
+            return new Fault(Reason.CONNECTION_LOST, nid + " has changed to protocol version " + hello.version());
+        }
+        return isEnding() ? lastFault : null;
+    }
+
+    void adopt(Agreement agreement) {
+        Fault outdated = outdatedBy(agreement.hello());
+        if (outdated != null) {
+            dropConnections(outdated);
+        }
+        boolean first = set.isEmpty();
+        Connection connection = new Connection(link, this, agreement);
+        set.add(connection);
+        connection.start();
+        if (!agreement.dialled()) {
+            dialer.onAccepted();
+        }
+        for (Outbound message; set.canSend() && (message = waiting.poll()) != null; ) {
+            send(message);
+        }
+        if (first) {
+            since = link.scheduler().now();
+            link.host().peerUp(nid, agreement.hello().sourceIncarnation());
+        }
+    }
+
+    /** One connection is of no more use. */
+    void onLost(Connection connection, Fault why) {
+        // A kernel that finds it has dialled one too many closes just that one, straight after the hello.
+        boolean surplus = !connection.agreement.dialled()
+                && connection.reader.bytesRead() == 0
+                && set.count(connection.type()) > 1;
+        if (!surplus && !isEnding()) {
+            lastFault = why;
+            set.seal();
+            dialer.stop();
+            link.scheduler().schedule(ending, LAST_WORDS);
+        }
+        if (set.all().size() == 1) {
+            finishEnding();
+        } else {
+            set.remove(connection);
+            connection.close(why);
+        }
+    }
+
+    boolean isEnding() {
+        return ending.isSet();
+    }
+
+    private void finishEnding() {
+        dropConnections(requireNonNull(lastFault));
+    }
+
+    void dropConnections(Fault why) {
+        LOG.debug("{} lost its connections to {}: {}", link.nid(), nid, why.detail());
+        List<Connection> dropped = detach(why);
+        dialer.onSetLost(ageNanos());
+        since = link.scheduler().now();
+        dropped.forEach(connection -> connection.close(why));
+        link.host().peerDown(nid, why);
+    }
+
+    /** Comes before any message is ended, since the engine may then send more. */
+    private List<Connection> detach(Fault why) {
+        List<Connection> all = set.all();
+        set.clear();
+        lastFault = why;
+        link.scheduler().cancel(ending);
+        return all;
+    }
+
+    /** Fails the messages that wait now. Those that the engine sends in turn get a dial of their own. */
+    void failWaiting(Fault why) {
+        lastFault = why;
+        LinkedQueue<Outbound> failed = new LinkedQueue<>();
+        for (Outbound message; (message = waiting.poll()) != null; ) {
+            failed.add(message);
+        }
+        for (Outbound message; (message = failed.poll()) != null; ) {
+            message.failed(why, false);
+        }
+    }
+
+    /** Ends what has waited for too long, and keeps a quiet peer's connections alive. */
+    void sweep() {
+        long now = link.scheduler().now();
+        for (Outbound message; (message = waiting.peek()) != null && now - message.linkDeadline >= 0; ) {
+            waiting.remove(message);
+            message.failed(dialer.obstacle(), false);
+        }
+        boolean quiet = true;
+        for (Connection connection : set.all()) {
+            Fault stall = connection.stall();
+            if (stall != null) {
+                dropConnections(stall);
+                return;
+            }
+            quiet &= connection.quietNanos() >= KEEPALIVE;
+        }
+        // TCP's own keepalive finds a dead host sooner than a write does, but only on a socket with nothing in flight.
+        Connection control = quiet && set.all().size() > 1 ? set.forPayload(0) : null;
+        if (control != null && control.agreement.hello().version() != Hello.V2) {
+            control.sendNoop(Frame.KEEPALIVE);
+        }
+    }
+
+    void retireIfIdle() {
+        if (set.isEmpty() && waiting.isEmpty()) {
+            table.remove(nid, this);
+        }
+    }
+
+    /** For a link that takes no more messages. What the sockets take at once still goes out. */
+    void close(Fault why) {
+        set.all().forEach(Connection::flush);
+        List<Connection> dropped = detach(why);
+        dialer.stop();
+        dropped.forEach(connection -> connection.close(why));
+        failWaiting(why);
+        if (!dropped.isEmpty()) {
+            link.host().peerDown(nid, why);
+        }
+    }
+
+    @Nullable
+    Fault obstacle() {
+        return set.canSend() ? null : isEnding() ? lastFault : dialer.obstacle();
+    }
+
+    boolean hasWaiting() {
+        return !waiting.isEmpty();
+    }
+
+    int waitingCount() {
+        return waiting.size();
+    }
+
+    @Nullable
+    Fault lastFault() {
+        return lastFault;
+    }
+
+    /** Returns for how long it has had connections, or none. */
+    long ageNanos() {
+        return link.scheduler().now() - since;
+    }
+}

@@ -1,0 +1,142 @@
+package io.jlnet.socket.internal.link;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jlnet.internal.driver.Driver;
+import io.jlnet.internal.driver.DriverSettings;
+import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.driver.Link;
+import io.jlnet.internal.driver.LinkHost;
+import io.jlnet.internal.driver.LinkSettings;
+import io.jlnet.internal.loop.Poller;
+import io.jlnet.internal.loop.Scheduler;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Reason;
+import io.jlnet.socket.internal.frames.Staging;
+import io.jlnet.socket.internal.handshake.Acceptor;
+import io.jlnet.socket.internal.handshake.DialSettings;
+import io.jlnet.socket.internal.handshake.Identity;
+import io.jlnet.socket.internal.sockets.Endpoint;
+import io.jlnet.socket.internal.sockets.Port;
+import io.jlnet.socket.internal.sockets.Sockets;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** A node's tcp driver. It opens links by the rules for ports and privilege, and shares listeners between them. */
+public final class SocketDriver implements Driver {
+    private final Scheduler scheduler;
+    private final DriverSettings settings;
+    private final Sockets sockets;
+    private final Staging staging = new Staging();
+    private final Map<Endpoint, SharedAcceptor> acceptors = new HashMap<>();
+
+    private static final class SharedAcceptor {
+        final Acceptor acceptor;
+        int links;
+
+        SharedAcceptor(Acceptor acceptor) {
+            this.acceptor = acceptor;
+        }
+    }
+
+    public SocketDriver(Scheduler scheduler, DriverSettings settings, Sockets sockets) {
+        this.scheduler = scheduler;
+        this.settings = settings;
+        this.sockets = sockets;
+    }
+
+    @Override
+    public Poller poller() {
+        return sockets.poller();
+    }
+
+    @Override
+    public Link open(LinkSettings link, LinkHost host) throws LnetException {
+        Nid nid = link.nid();
+        if (nid.isLarge()) {
+            Fault why = noIpv6(nid);
+            throw new LnetException(why.reason(), why.detail());
+        }
+        Endpoint at = Endpoint.of(nid, settings.acceptPort());
+        boolean lowPorts = sockets.mayBindLowPorts(at.address());
+        long incarnation = TimeUnit.SECONDS.toNanos(link.startedAt().getEpochSecond())
+                + link.startedAt().getNano();
+        DialSettings dial = new DialSettings(
+                new Identity(nid, incarnation),
+                at.port(),
+                lowPorts,
+                link.config().tos(),
+                settings.timeout().toNanos());
+        Acceptor acceptor = settings.listen() ? acquire(at) : null;
+        LinkContext context = new LinkContext(
+                scheduler,
+                sockets,
+                staging,
+                host,
+                dial,
+                new DialSlots(scheduler),
+                settings.allowed(),
+                connsPerPeer(link),
+                acceptor == null);
+        return acceptor == null
+                ? new SocketLink(context, null, dialOnlyReason(at, lowPorts), () -> {})
+                : new SocketLink(context, acceptor, null, () -> release(at));
+    }
+
+    static Fault noIpv6(Nid nid) {
+        return new Fault(Reason.BAD_ARGUMENT, "cannot use " + nid + ": the tcp driver takes IPv4 NIDs only");
+    }
+
+    /** By default as in the kernel: 1 below 4 Gbit/s, and one more for each fourfold increase. */
+    private static int connsPerPeer(LinkSettings link) {
+        if (link.config().connsPerPeer() > 0) {
+            return link.config().connsPerPeer();
+        }
+        long gigabits = Math.max(1, link.speedMbit() / 1000);
+        return (Long.SIZE - 1 - Long.numberOfLeadingZeros(gigabits)) / 2 + 1;
+    }
+
+    private String dialOnlyReason(Endpoint at, boolean lowPorts) {
+        String cause = settings.listen()
+                ? "this process may not listen on port " + at.port()
+                : "this node is set not to listen";
+        String cost = ", so peers reach it only over connections that it has dialled";
+        if (!lowPorts && at.isLow()) {
+            cost += ", and since it dials from a high port, only peers that accept high ports (accept=all) answer";
+        }
+        String cure = settings.listen()
+                ? "; run as root, grant CAP_NET_BIND_SERVICE, or give all nodes an accept port above 1023"
+                : "; start it with listening on to change that";
+        return cause + cost + cure;
+    }
+
+    private synchronized @Nullable Acceptor acquire(Endpoint at) throws LnetException {
+        SharedAcceptor shared = acceptors.get(at);
+        if (shared == null) {
+            Port port = sockets.listen(at);
+            if (port == null) {
+                return null;
+            }
+            shared = new SharedAcceptor(new Acceptor(scheduler, port, at, settings));
+            acceptors.put(at, shared);
+        }
+        shared.links++;
+        return shared.acceptor;
+    }
+
+    private synchronized void release(Endpoint at) {
+        SharedAcceptor shared = requireNonNull(acceptors.get(at));
+        if (--shared.links == 0) {
+            acceptors.remove(at);
+            shared.acceptor.dispose();
+        }
+    }
+
+    @Override
+    public void close() {
+        sockets.close();
+    }
+}

@@ -1,0 +1,198 @@
+package io.jlnet.socket.internal.link;
+
+import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.driver.Link;
+import io.jlnet.internal.driver.Listing;
+import io.jlnet.internal.driver.Outbound;
+import io.jlnet.internal.loop.Timer;
+import io.jlnet.internal.memory.Registrar;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Reason;
+import io.jlnet.socket.internal.handshake.Acceptor;
+import io.jlnet.socket.internal.handshake.Agreement;
+import io.jlnet.socket.internal.handshake.Callee;
+import io.jlnet.socket.internal.handshake.Identity;
+import io.jlnet.socket.internal.sockets.Endpoint;
+import io.jlnet.socket.internal.wire.ConnectionType;
+import io.jlnet.socket.internal.wire.Hello;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One tcp interface. */
+final class SocketLink implements Link, Callee {
+    private static final Logger LOG = LoggerFactory.getLogger(SocketLink.class);
+    private static final long LONGEST_SWEEP_PERIOD = TimeUnit.SECONDS.toNanos(5);
+
+    private final LinkContext link;
+    private final @Nullable Acceptor acceptor;
+    private final @Nullable String dialOnlyReason;
+    private final Runnable onDispose;
+    private final Map<Nid, Peer> peers = new HashMap<>();
+    /** One timer for all peers, so that a message costs none. */
+    private final Timer sweep = new Timer(this::sweep);
+
+    private @Nullable Fault closed;
+
+    SocketLink(LinkContext link, @Nullable Acceptor acceptor, @Nullable String dialOnlyReason, Runnable onDispose) {
+        this.link = link;
+        this.acceptor = acceptor;
+        this.dialOnlyReason = dialOnlyReason;
+        this.onDispose = onDispose;
+    }
+
+    @Override
+    public void start() {
+        if (acceptor != null) {
+            acceptor.add(this);
+        }
+    }
+
+    @Override
+    public void send(Outbound message) {
+        if (closed != null) {
+            message.failed(closed, false);
+        } else if (message.peer.isLarge() || message.header.destination.isLarge() || message.header.source.isLarge()) {
+            message.failed(SocketDriver.noIpv6(message.header.destination), false);
+        } else {
+            peer(message.peer).send(message);
+        }
+    }
+
+    private Peer peer(Nid nid) {
+        Peer peer = peers.get(nid);
+        if (peer == null) {
+            peer = new Peer(link, nid, peers);
+            peers.put(nid, peer);
+            planSweep();
+        }
+        return peer;
+    }
+
+    private void planSweep() {
+        if (!sweep.isSet() && !peers.isEmpty()) {
+            link.scheduler().schedule(sweep, Math.min(LONGEST_SWEEP_PERIOD, link.timeoutNanos() / 4));
+        }
+    }
+
+    private void sweep() {
+        planSweep();
+        List.copyOf(peers.values()).forEach(Peer::sweep);
+    }
+
+    @Override
+    public boolean withdraw(Outbound message) {
+        Peer peer = peers.get(message.peer);
+        return peer != null && peer.withdraw(message);
+    }
+
+    @Override
+    public @Nullable Fault obstacle(Nid nid) {
+        Peer peer = peers.get(nid);
+        return peer == null ? null : peer.obstacle();
+    }
+
+    @Override
+    public Identity identity() {
+        return link.dial().self();
+    }
+
+    @Override
+    public Decision decide(Hello hello, ConnectionType type, Endpoint from) {
+        Nid claimed = hello.source();
+        // A hello can claim any NID, so the address that it came from must be allowed too.
+        if (!link.allowed().test(claimed) || !link.allowed().test(Nid.of(from.addressBytes(), claimed.net()))) {
+            return Decision.FORBID;
+        }
+        Peer peer = peers.get(claimed);
+        return peer == null || peer.admits(hello, type) ? Decision.ACCEPT : Decision.REFUSE;
+    }
+
+    @Override
+    public void adopt(Agreement agreement) {
+        try {
+            if (link.dial().tos() >= 0) {
+                agreement.stream().setTos(link.dial().tos());
+            }
+        } catch (IOException e) {
+            LOG.warn(
+                    "Cannot set the type of service towards {}",
+                    agreement.hello().source(),
+                    e);
+        }
+        peer(agreement.hello().source()).adopt(agreement);
+    }
+
+    @Override
+    public void onBadHello() {
+        link.host().protocolError();
+    }
+
+    @Override
+    public @Nullable Registrar registrar() {
+        return null;
+    }
+
+    @Override
+    public @Nullable String dialOnlyReason() {
+        return dialOnlyReason;
+    }
+
+    @Override
+    public boolean carriesOwnTraffic() {
+        return false;
+    }
+
+    @Override
+    public Map<String, Object> tunables() {
+        Map<String, Object> tunables = new LinkedHashMap<>();
+        tunables.put("conns_per_peer", link.connsPerPeer());
+        tunables.put("timeout", TimeUnit.NANOSECONDS.toSeconds(link.timeoutNanos()));
+        tunables.put("tos", link.dial().tos());
+        return tunables;
+    }
+
+    @Override
+    public List<Listing> connections() {
+        List<Listing> rows = new ArrayList<>();
+        for (Peer peer : new TreeMap<>(peers).values()) {
+            for (Connection connection : peer.set.all()) {
+                rows.add(Listings.of(connection, peer, link.scheduler().now()));
+            }
+        }
+        return rows;
+    }
+
+    @Override
+    public List<Listing> peers() {
+        return new TreeMap<>(peers)
+                .values().stream().map(peer -> Listings.of(peer, link)).toList();
+    }
+
+    @Override
+    public void close(Runnable done) {
+        Fault why = new Fault(Reason.SHUT_DOWN, link.nid() + " has been shut down");
+        closed = why;
+        if (acceptor != null) {
+            acceptor.remove(this);
+        }
+        List.copyOf(peers.values()).forEach(peer -> peer.close(why));
+        peers.clear();
+        link.scheduler().cancel(sweep);
+        link.sockets().settle();
+        link.scheduler().execute(done);
+    }
+
+    @Override
+    public void dispose() {
+        onDispose.run();
+    }
+}

@@ -1,0 +1,108 @@
+package io.jlnet.socket.internal.nio;
+
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Reason;
+import io.jlnet.socket.internal.sockets.Endpoint;
+import io.jlnet.socket.internal.sockets.Port;
+import io.jlnet.socket.internal.sockets.Stream;
+import java.io.IOException;
+import java.net.BindException;
+import java.net.StandardProtocolFamily;
+import java.net.StandardSocketOptions;
+import java.nio.channels.DatagramChannel;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import org.jspecify.annotations.Nullable;
+
+/** A non-blocking server socket channel. */
+final class NioPort extends Watched implements Port {
+    private static final int BACKLOG = 4096;
+
+    private final NioPoller poller;
+    private final ServerSocketChannel channel;
+    private Runnable onWaiting = () -> {};
+
+    private NioPort(NioPoller poller, ServerSocketChannel channel) {
+        super(poller.selector, channel);
+        this.poller = poller;
+        this.channel = channel;
+    }
+
+    /** See {@link Sockets#listen}. */
+    static @Nullable NioPort bind(NioPoller poller, Endpoint at) throws LnetException {
+        ServerSocketChannel channel = null;
+        try {
+            channel = ServerSocketChannel.open(StandardProtocolFamily.INET);
+            channel.configureBlocking(false);
+            channel.setOption(StandardSocketOptions.SO_REUSEADDR, true);
+            channel.bind(Channels.toAddress(at), BACKLOG);
+            return new NioPort(poller, channel);
+        } catch (IOException e) {
+            Channels.close(channel);
+            if (!(e instanceof BindException)) {
+                throw new LnetException(Reason.SYSTEM_ERROR, "cannot listen on " + at + ": " + e.getMessage(), e);
+            }
+            if (!mayBind(new Endpoint(at.address(), 0))) {
+                throw new LnetException(Reason.NO_ADDRESS, "this host has no address " + at.addressText(), e);
+            }
+            if (Channels.says(e, "Permission denied") || (at.isLow() && !Channels.says(e, "in use") && !mayBind(at))) {
+                return null;
+            }
+            throw new LnetException(
+                    Reason.PORT_IN_USE,
+                    "TCP port " + at.port() + " on " + at.addressText() + " is in use; stop what listens there, or use"
+                            + " another address or accept port",
+                    e);
+        }
+    }
+
+    /** Tells the causes of a failed bind apart in any language: UDP has the same rules, and ports of its own. */
+    private static boolean mayBind(Endpoint at) {
+        try (DatagramChannel probe = DatagramChannel.open(StandardProtocolFamily.INET)) {
+            probe.bind(Channels.toAddress(at));
+            return true;
+        } catch (IOException refused) {
+            return false;
+        }
+    }
+
+    @Override
+    void dispatch() {
+        if (isReady(SelectionKey.OP_ACCEPT)) {
+            onWaiting.run();
+        }
+    }
+
+    @Override
+    public void watch(Runnable action) {
+        onWaiting = action;
+        want(SelectionKey.OP_ACCEPT, true);
+    }
+
+    @Override
+    public void unwatch() {
+        leaveSelector();
+        poller.releaseClosed();
+    }
+
+    @Override
+    public @Nullable Stream accept() throws IOException {
+        SocketChannel accepted = channel.accept();
+        if (accepted == null) {
+            return null;
+        }
+        try {
+            Channels.configure(accepted);
+            return new NioStream(poller.selector, accepted, Channels.toEndpoint(accepted.getRemoteAddress()));
+        } catch (IOException e) {
+            Channels.close(accepted);
+            throw e;
+        }
+    }
+
+    @Override
+    public void close() {
+        Channels.close(channel);
+    }
+}

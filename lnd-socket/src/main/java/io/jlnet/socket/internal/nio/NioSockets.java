@@ -1,0 +1,151 @@
+package io.jlnet.socket.internal.nio;
+
+import io.jlnet.internal.loop.Poller;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Reason;
+import io.jlnet.socket.internal.sockets.Endpoint;
+import io.jlnet.socket.internal.sockets.Port;
+import io.jlnet.socket.internal.sockets.Sockets;
+import io.jlnet.socket.internal.sockets.Stream;
+import java.io.IOException;
+import java.net.BindException;
+import java.net.ConnectException;
+import java.net.StandardProtocolFamily;
+import java.net.StandardSocketOptions;
+import java.nio.channels.Selector;
+import java.nio.channels.SocketChannel;
+import org.jspecify.annotations.Nullable;
+
+/** The host's TCP, with one selector for a node. */
+public final class NioSockets implements Sockets {
+    private static final int LOW_PORTS = 512;
+    private static final int PORTS_TO_PROBE = 32;
+
+    private final NioPoller poller;
+    /** Goes round, so that a dial seldom tries a port that the last ones took. */
+    private int lowPortsTried;
+
+    private NioSockets(NioPoller poller) {
+        this.poller = poller;
+    }
+
+    public static NioSockets open() throws LnetException {
+        try {
+            return new NioSockets(new NioPoller(Selector.open()));
+        } catch (IOException e) {
+            throw new LnetException(Reason.SYSTEM_ERROR, "cannot open a selector: " + e.getMessage(), e);
+        }
+    }
+
+    @Override
+    public Poller poller() {
+        return poller;
+    }
+
+    @Override
+    public @Nullable Port listen(Endpoint at) throws LnetException {
+        return NioPort.bind(poller, at);
+    }
+
+    @Override
+    public boolean mayBindLowPorts(int address) {
+        try (SocketChannel probe = SocketChannel.open(StandardProtocolFamily.INET)) {
+            probe.setOption(StandardSocketOptions.SO_REUSEADDR, true);
+            for (int i = 0; i < PORTS_TO_PROBE; i++) {
+                if (tryBind(probe, new Endpoint(address, Endpoint.HIGHEST_LOW_PORT - i))) {
+                    return true;
+                }
+            }
+            return false;
+        } catch (IOException refused) {
+            return false;
+        }
+    }
+
+    private static boolean tryBind(SocketChannel channel, Endpoint at) throws IOException {
+        try {
+            channel.bind(Channels.toAddress(at));
+            return true;
+        } catch (BindException taken) {
+            return false;
+        }
+    }
+
+    @Override
+    public Stream dial(int fromAddress, boolean fromLowPort, Endpoint to, int tos) throws LnetException {
+        Endpoint anyPort = new Endpoint(fromAddress, 0);
+        for (int i = 0; fromLowPort && i < LOW_PORTS; i++) {
+            int port = Endpoint.HIGHEST_LOW_PORT - Math.floorMod(lowPortsTried++, LOW_PORTS);
+            Stream stream = port == to.port() ? null : tryDial(new Endpoint(fromAddress, port), to, tos);
+            if (stream != null) {
+                return stream;
+            }
+        }
+        // A listener on a high port may well take a high port, but one on a low port is not likely to.
+        Stream stream = fromLowPort && to.isLow() ? null : tryDial(anyPort, to, tos);
+        if (stream == null) {
+            throw new LnetException(
+                    Reason.NO_ADDRESS,
+                    "cannot dial " + to + ": " + anyPort.addressText() + " has no free source port"
+                            + (fromLowPort ? " below 1024" : "") + ", or is no longer this host's address");
+        }
+        return stream;
+    }
+
+    /** Returns null if the source port cannot be had. */
+    private @Nullable Stream tryDial(Endpoint from, Endpoint to, int tos) throws LnetException {
+        SocketChannel channel = null;
+        Stream stream = null;
+        try {
+            channel = SocketChannel.open(StandardProtocolFamily.INET);
+            // Closed sockets linger, and one low port can serve many peers.
+            channel.setOption(StandardSocketOptions.SO_REUSEADDR, from.port() != 0);
+            if (tryBind(channel, from)) {
+                Channels.configure(channel);
+                if (tos >= 0) {
+                    channel.setOption(StandardSocketOptions.IP_TOS, tos);
+                }
+                if (tryConnect(channel, from, to)) {
+                    stream = new NioStream(poller.selector, channel, to);
+                }
+            }
+            return stream;
+        } catch (LnetException e) {
+            throw e;
+        } catch (IOException e) {
+            throw new LnetException(Reason.SYSTEM_ERROR, "cannot open a socket to " + to + ": " + e.getMessage(), e);
+        } finally {
+            if (stream == null) {
+                Channels.close(channel);
+            }
+        }
+    }
+
+    private static boolean tryConnect(SocketChannel channel, Endpoint from, Endpoint to) throws LnetException {
+        try {
+            channel.connect(Channels.toAddress(to));
+            return true;
+        } catch (ConnectException e) {
+            throw NioStream.connectFailure(to, e);
+        } catch (IOException e) {
+            // A route that forbids the address shows as a failure to bind, too.
+            if (e instanceof BindException && !Channels.says(e, "Permission denied")) {
+                return false;
+            }
+            throw new LnetException(
+                    Reason.NO_ROUTE,
+                    "no route from " + from.addressText() + " to " + to.addressText() + " (" + e.getMessage() + ")",
+                    e);
+        }
+    }
+
+    @Override
+    public void settle() {
+        poller.releaseClosed();
+    }
+
+    @Override
+    public void close() {
+        Channels.close(poller.selector);
+    }
+}

@@ -1,0 +1,149 @@
+package io.jlnet.socket.internal.nio;
+
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Reason;
+import io.jlnet.socket.internal.sockets.Endpoint;
+import io.jlnet.socket.internal.sockets.Stream;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.SocketOption;
+import java.net.StandardSocketOptions;
+import java.nio.ByteBuffer;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
+import java.nio.channels.SocketChannel;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** A non-blocking socket channel. */
+final class NioStream extends Watched implements Stream {
+    // The JDK reports only the one of these that suits the channel's state.
+    private static final int WRITABLE = SelectionKey.OP_CONNECT | SelectionKey.OP_WRITE;
+
+    private final SocketChannel channel;
+    private final Endpoint local;
+    private final Endpoint remote;
+    private final ByteBuffer[] pair = new ByteBuffer[2];
+    private @Nullable Handler handler;
+
+    NioStream(Selector selector, SocketChannel channel, Endpoint remote) throws IOException {
+        super(selector, channel);
+        this.channel = channel;
+        this.local = Channels.toEndpoint(channel.getLocalAddress());
+        this.remote = remote;
+    }
+
+    @Override
+    void dispatch() {
+        if (handler != null && isReady(SelectionKey.OP_READ)) {
+            handler.onReadable();
+        }
+        if (handler != null && isReady(WRITABLE)) {
+            handler.onWritable();
+        }
+    }
+
+    @Override
+    public void setHandler(Handler handler) {
+        this.handler = handler;
+    }
+
+    @Override
+    public void watchReads(boolean on) {
+        want(SelectionKey.OP_READ, on);
+    }
+
+    @Override
+    public void watchWrites(boolean on) {
+        want(WRITABLE, on);
+    }
+
+    @Override
+    public boolean finishConnect() throws LnetException {
+        try {
+            return channel.finishConnect();
+        } catch (IOException e) {
+            throw connectFailure(remote, e);
+        }
+    }
+
+    static LnetException connectFailure(Endpoint to, IOException cause) {
+        if (cause instanceof ConnectException && !Channels.says(cause, "timed out")) {
+            return new LnetException(Reason.NOT_LISTENING, "nothing listens on " + to, cause);
+        }
+        return new LnetException(
+                Reason.PEER_UNREACHABLE, "nothing answers at " + to + " (" + cause.getMessage() + ")", cause);
+    }
+
+    @Override
+    public int read(ByteBuffer to) throws IOException {
+        return channel.read(to);
+    }
+
+    @Override
+    public int read(ByteBuffer first, ByteBuffer second) throws IOException {
+        pair[0] = first;
+        pair[1] = second;
+        try {
+            return (int) channel.read(pair);
+        } finally {
+            Arrays.fill(pair, null);
+        }
+    }
+
+    @Override
+    public int write(ByteBuffer from) throws IOException {
+        return channel.write(from);
+    }
+
+    @Override
+    public int write(ByteBuffer first, ByteBuffer second) throws IOException {
+        pair[0] = first;
+        pair[1] = second;
+        try {
+            return (int) channel.write(pair);
+        } finally {
+            Arrays.fill(pair, null);
+        }
+    }
+
+    @Override
+    public void setTos(int tos) throws IOException {
+        channel.setOption(StandardSocketOptions.IP_TOS, tos);
+    }
+
+    @Override
+    public Endpoint local() {
+        return local;
+    }
+
+    @Override
+    public Endpoint remote() {
+        return remote;
+    }
+
+    @Override
+    public int sendBufferSize() {
+        return bufferSize(StandardSocketOptions.SO_SNDBUF);
+    }
+
+    @Override
+    public int receiveBufferSize() {
+        return bufferSize(StandardSocketOptions.SO_RCVBUF);
+    }
+
+    /** The JDK halves what Linux reports; lctl and ss do not. */
+    private int bufferSize(SocketOption<Integer> option) {
+        try {
+            return 2 * channel.getOption(option);
+        } catch (IOException closed) {
+            return 0;
+        }
+    }
+
+    @Override
+    public void close() {
+        leaveSelector();
+        Channels.close(channel);
+    }
+}

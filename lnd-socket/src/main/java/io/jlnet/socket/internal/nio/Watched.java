@@ -1,0 +1,56 @@
+package io.jlnet.socket.internal.nio;
+
+import java.io.UncheckedIOException;
+import java.nio.channels.ClosedChannelException;
+import java.nio.channels.SelectableChannel;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
+import org.jspecify.annotations.Nullable;
+
+/** A channel's place in the selector. */
+abstract class Watched {
+    private final Selector selector;
+    private final SelectableChannel channel;
+    private @Nullable SelectionKey key;
+    private int wanted;
+    /** What the last select found. */
+    int ready;
+
+    Watched(Selector selector, SelectableChannel channel) {
+        this.selector = selector;
+        this.channel = channel;
+    }
+
+    /** Tells the handler of what is {@link #ready}. */
+    abstract void dispatch();
+
+    /** A handler that ran since the select may have lost interest. */
+    final boolean isReady(int operations) {
+        return (ready & wanted & operations) != 0;
+    }
+
+    final void want(int operations, boolean on) {
+        int changed = on ? wanted | operations : wanted & ~operations;
+        if (changed == wanted || !channel.isOpen()) {
+            return;
+        }
+        wanted = changed;
+        if (key != null) {
+            key.interestOps(changed);
+            return;
+        }
+        try {
+            key = channel.register(selector, changed, this);
+        } catch (ClosedChannelException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    final void leaveSelector() {
+        wanted = 0;
+        if (key != null) {
+            key.cancel();
+            key = null;
+        }
+    }
+}

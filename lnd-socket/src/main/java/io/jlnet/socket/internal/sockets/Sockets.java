@@ -1,0 +1,31 @@
+package io.jlnet.socket.internal.sockets;
+
+import io.jlnet.internal.loop.Poller;
+import io.jlnet.lnet.LnetException;
+import org.jspecify.annotations.Nullable;
+
+/** A node's access to TCP. Methods run on the loop unless they say otherwise. */
+public interface Sockets {
+    /** Returns what calls the handlers of streams and ports. */
+    Poller poller();
+
+    /** Binds a listening port, or returns null if this process lacks the privilege. Off the loop. */
+    @Nullable
+    Port listen(Endpoint at) throws LnetException;
+
+    /** Returns whether this process may dial from a low port on an address. Off the loop. */
+    boolean mayBindLowPorts(int address);
+
+    /**
+     * Begins to connect; see {@link Stream#finishConnect}.
+     *
+     * @param tos the IP type of service, or -1
+     */
+    Stream dial(int fromAddress, boolean fromLowPort, Endpoint to, int tos) throws LnetException;
+
+    /** Gives the descriptors of closed streams back to the system now, rather than at the next poll. */
+    void settle();
+
+    /** Off the loop, after every stream and port is closed. */
+    void close();
+}

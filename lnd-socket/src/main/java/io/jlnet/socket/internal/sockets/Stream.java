@@ -1,0 +1,48 @@
+package io.jlnet.socket.internal.sockets;
+
+import io.jlnet.lnet.LnetException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+
+/** One TCP connection. Nothing here blocks, and a write that throws has written nothing. */
+public interface Stream {
+    /** Is called in each poll for as long as a watched condition holds, and never after {@link #close}. */
+    interface Handler {
+        void onReadable();
+
+        void onWritable();
+    }
+
+    void setHandler(Handler handler);
+
+    void watchReads(boolean on);
+
+    /** A stream that is being dialled becomes writable when {@link #finishConnect} has an answer. */
+    void watchWrites(boolean on);
+
+    /** Returns whether a dialled stream is connected yet. */
+    boolean finishConnect() throws LnetException;
+
+    /** Returns how many bytes were read, or -1 at the end of the stream. */
+    int read(ByteBuffer to) throws IOException;
+
+    /** As {@link #read(ByteBuffer)}, going on into the second buffer once the first is full. */
+    int read(ByteBuffer first, ByteBuffer second) throws IOException;
+
+    /** Returns how many bytes were taken. */
+    int write(ByteBuffer from) throws IOException;
+
+    int write(ByteBuffer first, ByteBuffer second) throws IOException;
+
+    void setTos(int tos) throws IOException;
+
+    Endpoint local();
+
+    Endpoint remote();
+
+    int sendBufferSize();
+
+    int receiveBufferSize();
+
+    void close();
+}
