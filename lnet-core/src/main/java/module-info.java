@@ -2,6 +2,7 @@
 @org.jspecify.annotations.NullMarked
 module io.jlnet.core {
     requires static transitive org.jspecify;
+    requires jdk.net;
     requires org.jctools.core;
     requires org.slf4j;
     requires org.snakeyaml.engine;
@@ -11,6 +12,8 @@ module io.jlnet.core {
     exports io.jlnet.internal.collect to
             io.jlnet.socket,
             io.jlnet.o2ib;
+    exports io.jlnet.internal.control to
+            io.jlnet.cli;
     exports io.jlnet.internal.driver to
             io.jlnet.socket,
             io.jlnet.o2ib,

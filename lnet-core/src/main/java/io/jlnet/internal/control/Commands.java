@@ -1,0 +1,61 @@
+package io.jlnet.internal.control;
+
+import io.jlnet.internal.status.ManagedNode;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Reason;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs jlnetctl's commands on a node. Thread-safe. */
+public final class Commands {
+    private static final Logger LOG = LoggerFactory.getLogger(Commands.class);
+
+    private final ManagedNode node;
+    private final NodeOwner owner;
+    private final NetCommands nets;
+
+    public Commands(ManagedNode node, NodeOwner owner) {
+        this.node = node;
+        this.owner = owner;
+        this.nets = new NetCommands(node);
+    }
+
+    /** Blocks until the command is done. A failure is part of the reply. */
+    public Reply execute(Request request) {
+        try {
+            return dispatch(request);
+        } catch (LnetException | IllegalArgumentException e) {
+            return Reply.failed(Problem.of(e));
+        } catch (IllegalStateException e) {
+            return Reply.failed(Problem.of(Reason.SHUT_DOWN, String.valueOf(e.getMessage())));
+        } catch (RuntimeException | LinkageError e) {
+            LOG.error("The command {} failed", JsonWriter.write(request.command()), e);
+            return Reply.failed(Problem.of(e));
+        }
+    }
+
+    private Reply dispatch(Request request) throws LnetException {
+        return switch (request.command()) {
+            case "lnet configure" -> {
+                owner.configure(request);
+                yield Reply.DONE;
+            }
+            case "lnet unconfigure" -> {
+                request.allowOnly();
+                owner.unconfigure();
+                yield Reply.of(Tree.of("pid", ProcessHandle.current().pid()));
+            }
+            case "net add" -> nets.add(request);
+            case "net del" -> nets.delete(request);
+            case "net show" -> NetReport.show(node, request);
+            case "peer show" -> PeerReport.show(node, request);
+            case "ping" -> Probes.ping(node, request);
+            case "discover" -> Probes.discover(node, request);
+            case "list_nids" -> Listings.nids(node, request);
+            case "peer_list" -> Listings.rows(node, request, node::linkPeers, "<no peers>");
+            case "conn_list" -> Listings.rows(node, request, node::connections, "<no connections>");
+            default ->
+                throw new IllegalArgumentException("the running node has no command '" + request.command() + "'");
+        };
+    }
+}

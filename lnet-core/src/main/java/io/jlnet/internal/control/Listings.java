@@ -1,0 +1,52 @@
+package io.jlnet.internal.control;
+
+import io.jlnet.internal.driver.Listing;
+import io.jlnet.internal.status.InterfaceStatus;
+import io.jlnet.internal.status.ManagedNode;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Nid;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/** The commands that come from lctl, and print lines: {@code list_nids}, {@code peer_list} and {@code conn_list}. */
+final class Listings {
+    private Listings() {}
+
+    static Reply nids(ManagedNode node, Request request) {
+        request.allowOnly();
+        List<String> nids = node.nids().stream().map(Nid::toString).toList();
+        return new Reply(Tree.of(request.command(), nids), nids, List.of(), List.of());
+    }
+
+    static Reply rows(ManagedNode node, Request request, Function<Nid, List<Listing>> rowsOf, String whenEmpty)
+            throws LnetException {
+        request.allowOnly("net", "verbose");
+        boolean verbose = request.verbosity() > 0;
+        List<Object> trees = new ArrayList<>();
+        List<String> lines = new ArrayList<>();
+        for (InterfaceStatus status : NetReport.selected(node, request)) {
+            Nid local = status.settings().nid();
+            for (Listing row : rowsOf.apply(local)) {
+                Map<String, Object> tree = Tree.of("source", local.toString());
+                tree.putAll(row.fields());
+                StringBuilder line = new StringBuilder(row.line());
+                if (verbose) {
+                    tree.putAll(row.details());
+                    row.details()
+                            .forEach((key, value) ->
+                                    line.append(' ').append(key).append('=').append(word(value)));
+                }
+                trees.add(tree);
+                lines.add(line.toString());
+            }
+        }
+        return new Reply(
+                Tree.of(request.command(), trees), lines.isEmpty() ? List.of(whenEmpty) : lines, List.of(), List.of());
+    }
+
+    private static String word(Object value) {
+        return value.toString().matches("[\\w.@/:-]+") ? value.toString() : JsonWriter.write(value);
+    }
+}

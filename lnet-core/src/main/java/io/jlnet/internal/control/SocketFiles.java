@@ -1,0 +1,140 @@
+package io.jlnet.internal.control;
+
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Reason;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Set;
+
+/** Where a control socket and the files beside it go, such that no other user can use or replace them. */
+public final class SocketFiles {
+    /** Linux takes one more than Java does. */
+    private static final int MAX_PATH_BYTES = 106;
+
+    private static final int STICKY = 01000;
+    private static final int GROUP_WRITE = 0020;
+    private static final int OTHERS_WRITE = 0002;
+
+    private SocketFiles() {}
+
+    /** Returns the socket that {@code JLNET_SOCKET} names, or else this user's in this network namespace. */
+    public static Path defaultSocket() throws IOException {
+        String named = System.getenv("JLNET_SOCKET");
+        if (named != null && !named.isEmpty()) {
+            return Path.of(named).toAbsolutePath();
+        }
+        // Namespaces share /run, but each needs a node of its own, as each has its own interfaces.
+        Object namespace = Files.getAttribute(Path.of("/proc/self/ns/net"), "unix:ino");
+        return defaultFolder().resolve("net-".concat(namespace.toString()).concat(".sock"));
+    }
+
+    private static Path defaultFolder() throws IOException {
+        int user = user();
+        if (user == 0 && Files.isWritable(Path.of("/run"))) {
+            return Path.of("/run/jlnet");
+        }
+        String runtime = System.getenv("XDG_RUNTIME_DIR");
+        if (runtime != null
+                && runtime.startsWith("/")
+                && Files.isDirectory(Path.of(runtime))
+                && attribute(Path.of(runtime), "uid") == user) {
+            return Path.of(runtime, "jlnet");
+        }
+        return Path.of("/tmp/jlnet-".concat(Integer.toUnsignedString(user)));
+    }
+
+    static int user() throws IOException {
+        return (Integer) Files.getAttribute(Path.of("/proc/self"), "unix:uid");
+    }
+
+    static int attribute(Path file, String name) throws IOException {
+        return (Integer) Files.getAttribute(file, "unix:".concat(name), LinkOption.NOFOLLOW_LINKS);
+    }
+
+    static boolean isSocket(Path file) throws IOException {
+        return (attribute(file, "mode") & 0170000) == 0140000;
+    }
+
+    static void requireShortEnough(Path socket) throws LnetException {
+        if (socket.toString().getBytes(StandardCharsets.UTF_8).length > MAX_PATH_BYTES) {
+            throw new LnetException(
+                    Reason.BAD_ARGUMENT, "a socket's path has at most " + MAX_PATH_BYTES + " bytes, unlike " + socket);
+        }
+    }
+
+    /** Makes a socket's folder if it is missing, and refuses one that another user controls. */
+    public static void prepareFolder(Path socket) throws IOException {
+        requireShortEnough(socket);
+        Path folder = socket.toAbsolutePath().getParent();
+        if (folder == null) {
+            throw new LnetException(Reason.BAD_ARGUMENT, socket + " cannot be a socket");
+        }
+        try {
+            if (!Files.isDirectory(folder)) {
+                Files.createDirectories(
+                        folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+            }
+        } catch (AccessDeniedException e) {
+            throw new LnetException(Reason.NOT_ALLOWED, "no permission to make the folder " + folder, e);
+        } catch (FileAlreadyExistsException e) {
+            throw new LnetException(Reason.BAD_ARGUMENT, e.getFile() + " is not a folder", e);
+        }
+        requireTrusted(folder);
+        requireTrusted(folder.toRealPath());
+        if (!Files.isWritable(folder)) {
+            throw new LnetException(Reason.NOT_ALLOWED, "no permission to make a socket in " + folder);
+        }
+    }
+
+    private static void requireTrusted(Path folder) throws IOException {
+        // In a user namespace the real root has another number.
+        int root = attribute(Path.of("/"), "uid");
+        for (Path step = folder; step != null; step = step.getParent()) {
+            int owner = attribute(step, "uid");
+            int mode = attribute(step, "mode");
+            // A group with its owner's number is that user's private one.
+            int foreignWrite = attribute(step, "gid") == owner ? OTHERS_WRITE : OTHERS_WRITE | GROUP_WRITE;
+            boolean open = (mode & foreignWrite) != 0 && (mode & STICKY) == 0 && !Files.isSymbolicLink(step);
+            if (open || (owner != 0 && owner != root && owner != user())) {
+                throw new LnetException(
+                        Reason.NOT_ALLOWED,
+                        "another user could replace the control socket: " + step
+                                + (open ? " is writable by others" : " belongs to uid " + owner));
+            }
+        }
+    }
+
+    /** Opens, or makes, this user's own file whose name is the socket's with a suffix. */
+    public static FileChannel openBeside(Path socket, String suffix) throws IOException {
+        Path file = Path.of(socket + suffix);
+        FileChannel channel = FileChannel.open(
+                file,
+                Set.of(
+                        StandardOpenOption.CREATE,
+                        StandardOpenOption.READ,
+                        StandardOpenOption.WRITE,
+                        LinkOption.NOFOLLOW_LINKS),
+                PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+        try {
+            requireOwn(file);
+            return channel;
+        } catch (IOException e) {
+            channel.close();
+            throw e;
+        }
+    }
+
+    static void requireOwn(Path file) throws IOException {
+        if (attribute(file, "uid") != user()) {
+            throw new LnetException(Reason.NOT_ALLOWED, file + " belongs to another user");
+        }
+    }
+}
