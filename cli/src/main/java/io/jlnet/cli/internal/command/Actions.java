@@ -1,0 +1,66 @@
+package io.jlnet.cli.internal.command;
+
+import io.jlnet.cli.internal.demo.Demo;
+import io.jlnet.cli.internal.node.NodeLauncher;
+import io.jlnet.cli.internal.node.OneCallPing;
+import io.jlnet.cli.internal.node.StandaloneNode;
+import io.jlnet.cli.internal.output.Printer;
+import io.jlnet.internal.control.ControlClient;
+import io.jlnet.internal.control.Problem;
+import io.jlnet.internal.control.Reply;
+import io.jlnet.internal.control.Request;
+import io.jlnet.internal.control.SocketFiles;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+
+/** Gets a command to the node that is to run it: the running one, a new one, or one for this call alone. */
+final class Actions {
+    /** Long enough for an emulated machine that has yet to load the RDMA libraries. */
+    private static final Duration PATIENCE_TO_ADD = Duration.ofMinutes(3);
+
+    private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+    private Actions() {}
+
+    static Reply run(Command command, Map<String, String> arguments, Printer printer) throws IOException {
+        String named = arguments.remove(Option.SOCKET.name());
+        if (command == Command.DEMO) {
+            if (arguments.containsKey("soft-roce")) {
+                throw new IllegalArgumentException(
+                        "the guest is booted by the launcher in a source tree: run './jlnetctl demo --soft-roce' there");
+            }
+            return Demo.run(printer);
+        }
+        Path socket =
+                named == null ? SocketFiles.defaultSocket() : Path.of(named).toAbsolutePath();
+        Request request = new Request(command.words, arguments);
+        if (command == Command.SERVE) {
+            StandaloneNode.serve(socket, request, printer.err());
+            return Reply.DONE;
+        }
+        Duration patience = command == Command.NET_ADD
+                ? PATIENCE_TO_ADD
+                : command.takesNids() ? PATIENCE.plus(request.timeout()) : PATIENCE;
+        Reply reply = ControlClient.call(socket, request, patience);
+        if (reply == null) {
+            return withoutNode(command, socket, request);
+        }
+        if (command == Command.LNET_UNCONFIGURE && reply.result().get("pid") instanceof Long pid) {
+            NodeLauncher.awaitEnd(pid);
+            return Reply.DONE;
+        }
+        return reply;
+    }
+
+    private static Reply withoutNode(Command command, Path socket, Request request) throws IOException {
+        return switch (command) {
+            case LNET_CONFIGURE, NET_ADD -> NodeLauncher.startWith(socket, request, PATIENCE_TO_ADD);
+            case LNET_UNCONFIGURE -> Reply.DONE;
+            case PING -> OneCallPing.run(request);
+            default ->
+                Reply.failed(Problem.noNode("no node is running at " + socket + "; 'jlnetctl net add' starts one"));
+        };
+    }
+}

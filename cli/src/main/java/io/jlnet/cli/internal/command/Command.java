@@ -1,0 +1,102 @@
+package io.jlnet.cli.internal.command;
+
+import java.util.List;
+
+/** Every command of jlnetctl, with its options and the headings of its error block. */
+enum Command {
+    LNET_CONFIGURE(
+            "lnet configure",
+            "configure",
+            "lnet",
+            "Start a node in the background, with no net yet.",
+            Option.ACCEPT_PORT,
+            Option.SERVICE_PORT,
+            Option.ACCEPT,
+            Option.ALLOW),
+    LNET_UNCONFIGURE("lnet unconfigure", "unconfigure", "lnet", "End the node, and wait until it has gone."),
+    SERVE(
+            "serve",
+            "configure",
+            "lnet",
+            "Run a node in the foreground, until SIGTERM or 'lnet unconfigure'.",
+            Option.ACCEPT_PORT,
+            Option.SERVICE_PORT,
+            Option.ACCEPT,
+            Option.ALLOW),
+    NET_ADD(
+            "net add",
+            "add",
+            "net",
+            "Put interfaces on a net, all or none. Starts a node if none is running.",
+            Option.NET,
+            Option.INTERFACES,
+            Option.NIDS,
+            new Option("conns-per-peer", "N", "Queue pairs, or pairs of bulk sockets, to each peer."),
+            new Option("peer-credits", "N", "Messages under way to one peer; o2ib's queue depth (8)."),
+            new Option("credits", "N", "Messages under way through one interface (256)."),
+            new Option("peer-timeout", "SECONDS", "How long a silent peer counts as up; 0 is for ever (180)."),
+            new Option("tos", "N", "The IP type of service, 0 to 255."),
+            new Option(
+                    "sink-protection",
+                    "MODE",
+                    "o2ib: what a peer may write: auto, window, registration or none (auto)."),
+            new Option("ack-timeout", "N", "o2ib: wait 4.096 us * 2^N for a packet's acknowledgement."),
+            new Option("retry-count", "N", "o2ib: resends of an unacknowledged packet, 0 to 7 (5).")),
+    NET_DEL(
+            "net del",
+            "del",
+            "net",
+            "Remove a net, or some of its interfaces.",
+            Option.NET,
+            Option.INTERFACES,
+            Option.NIDS),
+    NET_SHOW("net show", "show", "net", "Show the nets and their interfaces.", Option.NET, Option.VERBOSE),
+    PING(
+            "ping",
+            "manage",
+            "ping",
+            "Ask peers for their NIDs. Works with no node running.",
+            Option.TIMEOUT,
+            new Option("source", "NID", "The local NID to send from."),
+            new Option("accept-port", "PORT", "With no node running: the port that tcp dials (988)."),
+            new Option("service-port", "PORT", "With no node running: the port that o2ib dials (987).")),
+    DISCOVER("discover", "manage", "discover", "Learn peers' NIDs, and tell them this node's.", Option.TIMEOUT),
+    PEER_SHOW("peer show", "show", "peer", "Show the peers that the node knows.", Option.NIDS, Option.VERBOSE),
+    LIST_NIDS("list_nids", "show", "list_nids", "List the node's NIDs."),
+    PEER_LIST("peer_list", "show", "peer_list", "List the peers of the drivers.", Option.NET, Option.VERBOSE),
+    CONN_LIST("conn_list", "show", "conn_list", "List the queue pairs and sockets.", Option.NET, Option.VERBOSE),
+    DEMO(
+            "demo",
+            "manage",
+            "demo",
+            "Ping and move checked data on this host, over RDMA if it has a device.",
+            new Option("soft-roce", "", "Do so over RDMA in a Soft-RoCE guest (./jlnetctl of a source tree only)."));
+
+    final String words;
+    final String action;
+    final String subject;
+    final String help;
+
+    @SuppressWarnings("ImmutableEnumChecker") // Made by List.of, from records of strings.
+    final List<Option> options;
+
+    Command(String words, String action, String subject, String help, Option... options) {
+        this.words = words;
+        this.action = action;
+        this.subject = subject;
+        this.help = help;
+        this.options = List.of(options);
+    }
+
+    boolean takesNids() {
+        return this == PING || this == DISCOVER;
+    }
+
+    static String helpOfGroup(String group) {
+        return switch (group) {
+            case "lnet" -> "Start or end the node.";
+            case "net" -> "Add, remove or show nets.";
+            default -> "Show peers.";
+        };
+    }
+}

@@ -1,0 +1,104 @@
+package io.jlnet.cli.internal.command;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.Model.PositionalParamSpec;
+
+/** Turns the table of commands into a parser. Picocli's annotations would double the time that a command takes. */
+final class Grammar {
+    private Grammar() {}
+
+    /** Returns a parser for these arguments. The commands that they do not name are there by name alone. */
+    static CommandLine parserFor(List<String> args) {
+        CommandSpec root = spec("jlnetctl", "Runs and inspects a node of jlnet, Lustre's LNet in Java.");
+        addCommonOptions(root);
+        root.addOption(OptionSpec.builder("--version")
+                .versionHelp(true)
+                .description("Print the version.")
+                .build());
+        root.addOption(option(new Option("net", "NET", "The net of conn_list or peer_list, as lctl takes it.")));
+        for (Command command : Command.values()) {
+            String[] words = command.words.split(" ", -1);
+            CommandSpec parent = words.length == 1 ? root : group(root, words[0]);
+            CommandSpec spec = spec(words[words.length - 1], command.help);
+            if (args.contains(spec.name())) {
+                addOptions(spec, command);
+            }
+            parent.addSubcommand(spec.name(), spec);
+        }
+        // Arguments are text: neither a file to read nor a variable to look up.
+        return new CommandLine(root).setExpandAtFiles(false).setInterpolateVariables(false);
+    }
+
+    private static CommandSpec group(CommandSpec root, String name) {
+        CommandLine known = root.subcommands().get(name);
+        if (known != null) {
+            return known.getCommandSpec();
+        }
+        CommandSpec group = spec(name, Command.helpOfGroup(name));
+        addCommonOptions(group);
+        root.addSubcommand(name, group);
+        return group;
+    }
+
+    private static CommandSpec spec(String name, String help) {
+        CommandSpec spec = CommandSpec.create().interpolateVariables(false).name(name);
+        spec.usageMessage()
+                .description(help)
+                .sortOptions(false)
+                .abbreviateSynopsis(true)
+                .longOptionsMaxWidth(28);
+        return spec;
+    }
+
+    private static void addOptions(CommandSpec spec, Command command) {
+        for (Option option : command.options) {
+            spec.addOption(option(option));
+        }
+        if (command.takesNids()) {
+            spec.addPositional(PositionalParamSpec.builder()
+                    .paramLabel("NID")
+                    .index("0..*")
+                    .arity("1..*")
+                    .required(true)
+                    .type(String[].class)
+                    .description("A NID, a list or range of them, or a host name with @net.")
+                    .build());
+        }
+        addCommonOptions(spec);
+    }
+
+    private static void addCommonOptions(CommandSpec spec) {
+        spec.addOption(option(Option.JSON));
+        spec.addOption(option(Option.SOCKET));
+        spec.addOption(OptionSpec.builder("-h", "--help")
+                .usageHelp(true)
+                .description("Print this help.")
+                .build());
+    }
+
+    private static OptionSpec option(Option option) {
+        OptionSpec.Builder builder = OptionSpec.builder("--" + option.name()).description(option.help());
+        if (option == Option.VERBOSE) {
+            builder.names("-v", "--verbose").arity("0..1").fallbackValue("1");
+        }
+        if (!option.label().isEmpty()) {
+            builder.type(String.class).paramLabel(option.label());
+        }
+        return builder.build();
+    }
+
+    /** Returns the command that a level of the parser stands for, or null for the program and its groups. */
+    static @Nullable Command commandOf(CommandLine level) {
+        String name = level.getCommandSpec().qualifiedName();
+        for (Command command : Command.values()) {
+            if (name.equals("jlnetctl " + command.words)) {
+                return command;
+            }
+        }
+        return null;
+    }
+}

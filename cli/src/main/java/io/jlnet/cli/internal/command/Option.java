@@ -1,0 +1,28 @@
+package io.jlnet.cli.internal.command;
+
+/**
+ * An option of a command. Its value reaches the node as text, under its name.
+ *
+ * @param label what the help calls its value; empty for a switch
+ */
+record Option(String name, String label, String help) {
+    static final Option JSON = new Option("json", "", "Print JSON instead of YAML or lines.");
+    static final Option SOCKET = new Option("socket", "PATH", "The node's control socket; also set by JLNET_SOCKET.");
+
+    static final Option NET = new Option("net", "NET", "The net, such as o2ib or tcp1.");
+    static final Option INTERFACES = new Option("if", "NAMES", "Interfaces, with commas between them.");
+    static final Option NIDS = new Option("nid", "NIDS", "NIDs, with commas between them.");
+    static final Option VERBOSE = new Option("verbose", "LEVEL", "Show more; level 2 shows all.");
+    static final Option TIMEOUT = new Option("timeout", "SECONDS", "How long to wait for the peers (10).");
+
+    static final Option ACCEPT_PORT =
+            new Option("accept-port", "PORT", "The port that tcp listens on and dials (988).");
+    static final Option SERVICE_PORT =
+            new Option("service-port", "PORT", "The port that o2ib listens on and dials (987).");
+    static final Option ACCEPT = new Option(
+            "accept",
+            "WHOM",
+            "secure: a tcp listener below port 1024 takes only source ports below 1024 (the default); all: any source"
+                    + " port; none: do not listen.");
+    static final Option ALLOW = new Option("allow", "NIDLIST", "Talk only to these NIDs, such as '10.0.0.[1-9]@tcp'.");
+}

@@ -1,0 +1,60 @@
+package io.jlnet.cli.internal.demo;
+
+import io.jlnet.cli.internal.output.Printer;
+import io.jlnet.internal.control.Reply;
+import io.jlnet.internal.control.Tree;
+import io.jlnet.internal.driver.Listing;
+import io.jlnet.internal.status.ManagedNode;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Node;
+import io.jlnet.lnet.PeerInfo;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/** {@code jlnetctl demo}: two nodes in this process ping, move checked data and show their connections. */
+public final class Demo {
+    private static final Duration PING_TIMEOUT = Duration.ofSeconds(30);
+
+    private Demo() {}
+
+    public static Reply run(Printer printer) throws LnetException {
+        Venue venue = Venue.open();
+        printer.progress("Using " + venue.transport() + ", because " + venue.reason() + ".");
+        Map<String, Object> result = Tree.of("transport", venue.transport(), "reason", venue.reason());
+        try (Pair pair = venue.pair()) {
+            result.put("client", pair.clientNid().toString());
+            result.put("server", pair.serverNid().toString());
+            printer.progress(
+                    pair.client() == pair.server()
+                            ? "Started one node, " + pair.clientNid()
+                                    + ", which talks to itself through a real queue pair."
+                                    + " Two nodes would need a second address on the interface."
+                            : "Started two nodes, " + pair.clientNid() + " and " + pair.serverNid() + ".");
+
+            PeerInfo answer = Futures.await(pair.client().ping(pair.serverNid(), PING_TIMEOUT));
+            printer.progress("Pinged " + pair.serverNid() + ", which has the NIDs " + answer.nids() + ".");
+
+            Bulk.Outcome moved = Bulk.move(pair);
+            printer.progress(describe("PUT", moved.mebibytes(), moved.putNanos()));
+            printer.progress(describe("GET", moved.mebibytes(), moved.getNanos()));
+            result.put("checked_bytes", 2L * moved.mebibytes() * Node.MTU);
+
+            List<Listing> connections = ((ManagedNode) pair.client()).connections(pair.clientNid());
+            printer.progress("Connections of " + pair.clientNid() + ":");
+            connections.forEach(connection -> printer.progress("    " + connection.line()));
+            result.put("conn_list", connections.stream().map(Listing::fields).toList());
+        }
+        return new Reply(Tree.of("demo", result), List.of("Closed everything. The demo passed."), List.of(), List.of());
+    }
+
+    private static String describe(String name, int mebibytes, long nanos) {
+        return String.format(
+                Locale.ROOT,
+                "%s %d MiB, 1 MiB at a time, at %.1f MiB/s; every byte is right.",
+                name,
+                mebibytes,
+                mebibytes * 1e9 / nanos);
+    }
+}

@@ -1,0 +1,61 @@
+package io.jlnet.cli.internal.node;
+
+import io.jlnet.cli.internal.log.BoundedLog;
+import io.jlnet.cli.internal.log.LogChoice;
+import io.jlnet.internal.control.Problem;
+import io.jlnet.internal.control.Reply;
+import io.jlnet.internal.control.Request;
+import io.jlnet.internal.control.SocketFiles;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The process of a node in the background. It reads its first command from the standard input, and opens its socket
+ * only if that succeeds, so nobody else ever sees a node whose start failed.
+ */
+public final class BackgroundNode {
+    /** Sets the reply apart from whatever the JVM and native libraries print. */
+    static final String REPLY_MARK = "jlnet-reply ";
+
+    static final String LOG_SUFFIX = ".log";
+
+    private static final int MAX_LOG_BYTES = 1 << 20;
+
+    private BackgroundNode() {}
+
+    /** Takes the path of the control socket. */
+    public static void main(String[] args) {
+        try {
+            run(Path.of(args[0]));
+        } catch (IOException | RuntimeException e) {
+            answer(Reply.failed(Problem.of(e)));
+        }
+        System.exit(0);
+    }
+
+    private static void run(Path socket) throws IOException {
+        Request first = Request.fromJson(new String(System.in.readAllBytes(), StandardCharsets.UTF_8));
+        NodeOptions options =
+                new NodeOptions(first.command().equals(NodeOptions.DEFAULTS.command()) ? first : NodeOptions.DEFAULTS);
+        LogChoice.logTo(new BoundedLog(SocketFiles.openBeside(socket, LOG_SUFFIX), MAX_LOG_BYTES));
+        Thread.setDefaultUncaughtExceptionHandler((thread, failure) ->
+                LoggerFactory.getLogger(BackgroundNode.class).error("Thread {} failed", thread.getName(), failure));
+        try (StandaloneNode node = new StandaloneNode(options)) {
+            Reply reply = node.execute(first);
+            if (reply.errors().isEmpty()) {
+                node.listen(socket);
+                answer(reply);
+                node.awaitEnd();
+            } else {
+                answer(reply);
+            }
+        }
+    }
+
+    private static void answer(Reply reply) {
+        System.out.print("\n" + REPLY_MARK + reply.toJson() + "\n");
+        System.out.flush();
+    }
+}

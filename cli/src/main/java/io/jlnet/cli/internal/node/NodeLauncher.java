@@ -1,0 +1,123 @@
+package io.jlnet.cli.internal.node;
+
+import io.jlnet.internal.control.ControlClient;
+import io.jlnet.internal.control.Problem;
+import io.jlnet.internal.control.Reply;
+import io.jlnet.internal.control.Request;
+import io.jlnet.internal.control.SocketFiles;
+import io.jlnet.internal.control.Turn;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Reason;
+import java.io.BufferedReader;
+import java.io.File;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.StringJoiner;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.LockSupport;
+
+/** Starts a node in the background, and sees one off. */
+public final class NodeLauncher {
+    private static final int MOST_CHATTER = 2000;
+    private static final long CLOSE_SECONDS = 10;
+    private static final long EXIT_NANOS = TimeUnit.SECONDS.toNanos(2);
+    private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
+
+    private NodeLauncher() {}
+
+    /** Runs a command on a new node, which stays only if it succeeds; or on the node that another has just started. */
+    public static Reply startWith(Path socket, Request first, Duration patience) throws IOException {
+        SocketFiles.prepareFolder(socket);
+        Turn turn = Turn.take(socket, ".start", patience);
+        try (turn) {
+            Reply reply = ControlClient.call(socket, first, patience);
+            return reply != null ? reply : launch(socket, first, patience);
+        }
+    }
+
+    private static Reply launch(Path socket, Request first, Duration patience) throws IOException {
+        Process node = new ProcessBuilder(NodeCommandLine.of(socket))
+                .directory(new File("/"))
+                .redirectErrorStream(true)
+                .start();
+        CompletableFuture<Reply> answer = CompletableFuture.supplyAsync(
+                () -> converse(node, first), task -> new Thread(task, "jlnet-launch").start());
+        boolean stays = false;
+        try {
+            Reply reply = answer.get(patience.toSeconds(), TimeUnit.SECONDS);
+            stays = reply.errors().isEmpty();
+            if (!stays) {
+                node.waitFor(CLOSE_SECONDS, TimeUnit.SECONDS);
+                removeEmptyLog(socket);
+            }
+            return reply;
+        } catch (TimeoutException e) {
+            throw new LnetException(Reason.TIMED_OUT, "the node did not start in " + patience.toSeconds() + " s", e);
+        } catch (ExecutionException e) {
+            throw new LnetException(Reason.SYSTEM_ERROR, "the node did not start: " + e.getCause(), e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new LnetException(Reason.CANCELLED, "interrupted while the node was starting", e);
+        } finally {
+            if (!stays) {
+                node.destroyForcibly();
+            }
+        }
+    }
+
+    private static Reply converse(Process node, Request first) {
+        StringJoiner chatter = new StringJoiner("; ").setEmptyValue("it ended without a word");
+        String unheard = "";
+        try (OutputStream input = node.getOutputStream()) {
+            input.write(first.toJson().getBytes(StandardCharsets.UTF_8));
+        } catch (IOException e) {
+            unheard = " (" + e.getMessage() + ")";
+        }
+        try (BufferedReader output = node.inputReader(StandardCharsets.UTF_8)) {
+            for (String line; (line = output.readLine()) != null; ) {
+                if (line.startsWith(BackgroundNode.REPLY_MARK)) {
+                    return Reply.fromJson(line.substring(BackgroundNode.REPLY_MARK.length()));
+                }
+                if (!line.isBlank() && !line.startsWith("\t") && chatter.length() < MOST_CHATTER) {
+                    chatter.add(line);
+                }
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return Reply.failed(Problem.of(Reason.SYSTEM_ERROR, "the node did not start: " + chatter + unheard));
+    }
+
+    private static void removeEmptyLog(Path socket) throws IOException {
+        Path log = Path.of(socket + BackgroundNode.LOG_SUFFIX);
+        if (Files.isWritable(log) && Files.isRegularFile(log) && Files.size(log) == 0) {
+            Files.delete(log);
+        }
+    }
+
+    /** Waits a moment for the process of a node that has closed. */
+    public static void awaitEnd(long pid) {
+        long deadline = System.nanoTime() + EXIT_NANOS;
+        while (pid != ProcessHandle.current().pid() && isRunning(pid) && deadline - System.nanoTime() > 0) {
+            LockSupport.parkNanos(POLL_NANOS);
+        }
+    }
+
+    /** Unlike {@link ProcessHandle#isAlive}, does not count a zombie, which in a container may never be reaped. */
+    private static boolean isRunning(long pid) {
+        try {
+            String stat = Files.readString(Path.of("/proc/" + pid + "/stat"), StandardCharsets.ISO_8859_1);
+            return !stat.startsWith(") Z", stat.lastIndexOf(')'));
+        } catch (IOException e) {
+            return false;
+        }
+    }
+}

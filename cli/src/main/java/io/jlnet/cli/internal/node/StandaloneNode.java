@@ -1,0 +1,106 @@
+package io.jlnet.cli.internal.node;
+
+import io.jlnet.cli.internal.log.LogChoice;
+import io.jlnet.internal.control.Commands;
+import io.jlnet.internal.control.ControlServer;
+import io.jlnet.internal.control.NodeOwner;
+import io.jlnet.internal.control.Reply;
+import io.jlnet.internal.control.Request;
+import io.jlnet.internal.status.ManagedNode;
+import io.jlnet.lnet.LnetException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.concurrent.CountDownLatch;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A node that is a process's whole purpose, with its control socket. */
+public final class StandaloneNode implements NodeOwner, AutoCloseable {
+    /** Not static: the back end is chosen just before a node is made. */
+    private final Logger log = LoggerFactory.getLogger(StandaloneNode.class);
+
+    private final NodeOptions options;
+    private final ManagedNode node;
+    private final Commands commands;
+    private final CountDownLatch ended = new CountDownLatch(1);
+    private @Nullable ControlServer server;
+
+    StandaloneNode(NodeOptions options) throws LnetException {
+        this.options = options;
+        this.node = (ManagedNode) options.builder().start();
+        this.commands = new Commands(node, this);
+    }
+
+    /** Runs a node until it is unconfigured, the process is told to end, or this thread is interrupted. */
+    public static void serve(Path socket, Request request, PrintWriter log) throws LnetException {
+        NodeOptions options = new NodeOptions(request);
+        LogChoice.logTo(line -> {
+            log.println(line);
+            log.flush();
+        });
+        try (StandaloneNode node = new StandaloneNode(options)) {
+            node.listen(socket);
+            node.awaitEnd();
+        }
+    }
+
+    Reply execute(Request request) {
+        return commands.execute(request);
+    }
+
+    synchronized void listen(Path socket) throws LnetException {
+        server = ControlServer.open(commands, socket);
+        log.info("Node {} serves {}", ProcessHandle.current().pid(), socket);
+    }
+
+    void awaitEnd() {
+        Thread onSignal = new Thread(this::close, "jlnet-shutdown");
+        Runtime.getRuntime().addShutdownHook(onSignal);
+        try {
+            ended.await();
+        } catch (InterruptedException e) {
+            close();
+            Thread.currentThread().interrupt();
+        }
+        try {
+            Runtime.getRuntime().removeShutdownHook(onSignal);
+        } catch (IllegalStateException e) {
+            log.debug("The process is ending on a signal");
+        }
+    }
+
+    @Override
+    public void configure(Request request) throws LnetException {
+        options.requireSame(request);
+    }
+
+    @Override
+    public synchronized void unconfigure() {
+        if (ended.getCount() == 0) {
+            return;
+        }
+        // The socket goes last, so that the next node never finds this one's NIDs and ports taken.
+        try {
+            node.close();
+        } finally {
+            if (server != null) {
+                server.stopListening();
+                log.info("The node has closed");
+            }
+            ended.countDown();
+        }
+    }
+
+    @Override
+    public void close() {
+        ControlServer closing;
+        synchronized (this) {
+            unconfigure();
+            closing = server;
+        }
+        if (closing != null) {
+            closing.close();
+        }
+    }
+}

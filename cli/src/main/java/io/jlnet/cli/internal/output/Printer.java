@@ -1,0 +1,58 @@
+package io.jlnet.cli.internal.output;
+
+import io.jlnet.internal.control.JsonWriter;
+import io.jlnet.internal.control.Problem;
+import io.jlnet.internal.control.Reply;
+import io.jlnet.internal.control.Tree;
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** Prints results on the standard output, and warnings and error blocks on the standard error. */
+public record Printer(PrintWriter out, PrintWriter err, boolean json) {
+
+    /** Prints a reply, with its errors under two headings, and returns the exit status. */
+    public int print(Reply reply, String action, String subject) {
+        if (json || reply.lines().isEmpty()) {
+            print(out, reply.result());
+        } else {
+            for (String line : reply.lines()) {
+                progress(line);
+            }
+        }
+        Map<String, Object> remarks = Tree.of();
+        List<Object> warnings = new ArrayList<>();
+        for (String warning : reply.warnings()) {
+            warnings.add(Tree.of("descr", warning));
+        }
+        if (!warnings.isEmpty()) {
+            remarks.put("warning", warnings);
+        }
+        List<Object> errors = new ArrayList<>();
+        for (Problem error : reply.errors()) {
+            errors.add(Tree.of(subject, error.toTree()));
+        }
+        if (!errors.isEmpty()) {
+            remarks.put(action, errors);
+        }
+        print(err, remarks);
+        // As lnetctl, which returns the negative errno from main.
+        return errors.isEmpty() ? 0 : Math.max(1, reply.errors().get(0).errno() & 0xff);
+    }
+
+    /** Prints a line for a person at once, unless the output is JSON. */
+    public void progress(String line) {
+        if (!json) {
+            out.println(Lines.printable(line));
+            out.flush();
+        }
+    }
+
+    private void print(PrintWriter to, Map<String, Object> tree) {
+        if (!tree.isEmpty()) {
+            to.print(json ? JsonWriter.write(tree) + "\n" : Yaml.write(tree));
+            to.flush();
+        }
+    }
+}

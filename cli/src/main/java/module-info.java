@@ -1,0 +1,11 @@
+/** jlnetctl, and the stand-alone node that it starts. */
+@org.jspecify.annotations.NullMarked
+module io.jlnet.cli {
+    requires ch.qos.logback.classic;
+    requires ch.qos.logback.core;
+    requires info.picocli;
+    requires io.jlnet.core;
+    requires org.slf4j;
+
+    exports io.jlnet.cli;
+}
