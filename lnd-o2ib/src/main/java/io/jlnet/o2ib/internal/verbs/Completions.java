@@ -27,6 +27,8 @@ public final class Completions {
 
     public final ByteBuffer records =
             ByteBuffer.allocateDirect(CAPACITY * RECORD_SIZE).order(ByteOrder.nativeOrder());
+    /** Where the records are, or 0. Only the native verbs use it, to look the address up just once. */
+    public long nativeAddress;
 
     public long id(int index) {
         return records.getLong(index * RECORD_SIZE + ID);

@@ -38,6 +38,9 @@ public final class SendBatch {
 
     public final ByteBuffer records =
             ByteBuffer.allocateDirect(CAPACITY * RECORD_SIZE).order(ByteOrder.nativeOrder());
+    /** Where the records are, or 0. Only the native verbs use it, to look the address up just once. */
+    public long nativeAddress;
+
     private int count;
     private int last;
 

@@ -1,0 +1,171 @@
+package io.jlnet.o2ib.internal.jnr;
+
+import io.jlnet.o2ib.internal.verbs.CmEvent;
+import io.jlnet.o2ib.internal.verbs.VerbsException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A connection-manager channel and its ids. Their handles are serial numbers: malloc soon reuses an address, and an
+ * event that is still on its way to the loop would then seem to be about the new id.
+ */
+final class CmChannel {
+    static final int MAX_PRIVATE_DATA = 255;
+
+    private static final Logger LOG = LoggerFactory.getLogger(CmChannel.class);
+
+    private final Libraries libraries;
+    private final long channel;
+    private final Map<Long, Long> pointers = new HashMap<>();
+    private final Map<Long, Long> handles = new HashMap<>();
+    /** For each device context, an id that is bound to it and that the driver never sees. */
+    private final Map<Long, Long> anchors = new HashMap<>();
+
+    private long lastHandle;
+    private boolean closed;
+
+    /** What librdmacm knows of an id; a context or queue pair that it lacks is 0, and an MTU code -1. */
+    record IdState(long context, int localAddress, long queuePair, int mtuCode) {}
+
+    CmChannel(Libraries libraries, Waiter waiter) throws VerbsException {
+        this.libraries = libraries;
+        long[] out = new long[1];
+        libraries.check("rdma_create_event_channel", libraries.shim.jl_create_event_channel(waiter.handle, out));
+        channel = out[0];
+    }
+
+    synchronized long createId() throws VerbsException {
+        return adopt(createNativeId());
+    }
+
+    /** Returns the {@code rdma_cm_id}, or 0 if it was destroyed. */
+    synchronized long find(long id) {
+        return pointers.getOrDefault(id, 0L);
+    }
+
+    long require(long id) throws VerbsException {
+        long pointer = find(id);
+        if (pointer == 0) {
+            throw libraries.error("using a destroyed connection id", VerbsException.EINVAL);
+        }
+        return pointer;
+    }
+
+    IdState stateOf(long pointer) {
+        long[] out = new long[4];
+        libraries.shim.jl_describe_id(pointer, out);
+        return new IdState(out[0], (int) out[1], out[2], (int) out[3]);
+    }
+
+    /**
+     * Keeps an id's device open until this channel closes. librdmacm frees a removed device's context once no id is
+     * bound to it, although domains and queues still point there.
+     *
+     * @return whether the device is new to this channel
+     */
+    synchronized boolean anchor(IdState id) throws VerbsException {
+        if (anchors.containsKey(id.context())) {
+            return false;
+        }
+        long anchor = createNativeId();
+        int result = libraries.shim.jl_bind(anchor, id.localAddress(), 0);
+        if (result < 0 || stateOf(anchor).context() != id.context()) {
+            libraries.rdmacm.rdma_destroy_id(anchor);
+            throw libraries.error("rdma_bind_addr", result < 0 ? -result : VerbsException.ENODEV);
+        }
+        anchors.put(id.context(), anchor);
+        return true;
+    }
+
+    /** Under the lock, because reading an event can touch the id's queue pair. */
+    synchronized void destroyQueuePair(long id) {
+        long pointer = find(id);
+        if (pointer != 0 && stateOf(pointer).queuePair() != 0) {
+            libraries.rdmacm.rdma_destroy_qp(pointer);
+        }
+    }
+
+    synchronized void destroyId(long id) {
+        Long pointer = pointers.remove(id);
+        if (pointer != null) {
+            handles.remove(pointer);
+            libraries.rdmacm.rdma_destroy_id(pointer);
+        }
+    }
+
+    synchronized @Nullable CmEvent next() {
+        long[] out = new long[5];
+        byte[] data = new byte[MAX_PRIVATE_DATA];
+        while (!closed) {
+            int result = libraries.shim.jl_next_cm_event(channel, out, data);
+            if (result < 0) {
+                if (result != -Libraries.EAGAIN) {
+                    LOG.warn("rdma_get_cm_event: {}", libraries.shim.jl_describe_errno(-result));
+                }
+                break;
+            }
+            CmEvent.Kind kind = kindOf((int) out[0]);
+            long id = kind == CmEvent.Kind.CONNECT_REQUEST ? adopt(out[1]) : handles.getOrDefault(out[1], 0L);
+            // The anchors have no handle.
+            if (id != 0) {
+                ByteBuffer copy = ByteBuffer.wrap(Arrays.copyOf(data, (int) out[4]));
+                return new CmEvent(
+                        kind, id, handles.getOrDefault(out[2], 0L), (int) out[3], copy.order(ByteOrder.LITTLE_ENDIAN));
+            }
+        }
+        return null;
+    }
+
+    /** Also destroys the ids that are left, such as that of a request which nobody came to answer. */
+    synchronized void close() {
+        if (closed) {
+            return;
+        }
+        closed = true;
+        for (long id : List.copyOf(pointers.keySet())) {
+            destroyQueuePair(id);
+            destroyId(id);
+        }
+        anchors.values().forEach(libraries.rdmacm::rdma_destroy_id);
+        anchors.clear();
+        libraries.rdmacm.rdma_destroy_event_channel(channel);
+    }
+
+    private long createNativeId() throws VerbsException {
+        long[] out = new long[1];
+        libraries.check("rdma_create_id", closed ? -VerbsException.EINVAL : libraries.shim.jl_create_id(channel, out));
+        return out[0];
+    }
+
+    private long adopt(long pointer) {
+        pointers.put(++lastHandle, pointer);
+        handles.put(pointer, lastHandle);
+        return lastHandle;
+    }
+
+    /** The numbers are those of {@code rdma_cm_event_type}, part of the kernel's interface. */
+    private static CmEvent.Kind kindOf(int type) {
+        return switch (type) {
+            case 0 -> CmEvent.Kind.ADDRESS_RESOLVED;
+            case 1 -> CmEvent.Kind.ADDRESS_ERROR;
+            case 2 -> CmEvent.Kind.ROUTE_RESOLVED;
+            case 3 -> CmEvent.Kind.ROUTE_ERROR;
+            case 4 -> CmEvent.Kind.CONNECT_REQUEST;
+            case 6 -> CmEvent.Kind.CONNECT_ERROR;
+            case 7 -> CmEvent.Kind.UNREACHABLE;
+            case 8 -> CmEvent.Kind.REJECTED;
+            case 9 -> CmEvent.Kind.ESTABLISHED;
+            case 10 -> CmEvent.Kind.DISCONNECTED;
+            case 11 -> CmEvent.Kind.DEVICE_REMOVAL;
+            case 14 -> CmEvent.Kind.ADDRESS_CHANGE;
+            default -> CmEvent.Kind.OTHER;
+        };
+    }
+}

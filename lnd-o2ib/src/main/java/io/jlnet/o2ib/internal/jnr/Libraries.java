@@ -1,0 +1,144 @@
+package io.jlnet.o2ib.internal.jnr;
+
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Reason;
+import io.jlnet.o2ib.internal.jnr.bound.Ibverbs;
+import io.jlnet.o2ib.internal.jnr.bound.Rdmacm;
+import io.jlnet.o2ib.internal.jnr.bound.Shim;
+import io.jlnet.o2ib.internal.verbs.VerbsException;
+import io.jlnet.shim.internal.ShimFile;
+import java.io.IOException;
+import java.nio.file.Path;
+import jnr.ffi.LibraryLoader;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The three native libraries, loaded once, when first needed. */
+final class Libraries {
+    static final int EAGAIN = 11;
+
+    private static final int EIO = 5;
+    private static final Logger LOG = LoggerFactory.getLogger(Libraries.class);
+
+    private static @Nullable Libraries loaded;
+    private static @Nullable String failure;
+
+    final Ibverbs ibverbs;
+    final Rdmacm rdmacm;
+    final Shim shim;
+
+    private final jnr.ffi.Runtime runtime = jnr.ffi.Runtime.getSystemRuntime();
+
+    private Libraries(Ibverbs ibverbs, Rdmacm rdmacm, Shim shim) {
+        this.ibverbs = ibverbs;
+        this.rdmacm = rdmacm;
+        this.shim = shim;
+    }
+
+    static synchronized Libraries get() throws LnetException {
+        if (loaded != null) {
+            return loaded;
+        }
+        if (failure == null) {
+            try (ShimFile file = ShimFile.find()) {
+                // Full names, because the short ones are symbolic links that only the development packages have.
+                loaded = load("libibverbs.so.1", "librdmacm.so.1", file.path());
+                loaded.prepareForFork();
+                return loaded;
+            } catch (IOException e) {
+                LOG.debug("The RDMA libraries did not load", e);
+                failure = String.valueOf(e.getMessage());
+            }
+        }
+        throw new LnetException(Reason.NO_RDMA_LIBRARY, failure);
+    }
+
+    static Libraries load(String ibverbsName, String rdmacmName, Path shimPath) throws LnetException {
+        requireJnr();
+        Ibverbs ibverbs = bind(
+                Ibverbs.class,
+                ibverbsName,
+                "install libibverbs1 and ibverbs-providers (Debian, Ubuntu) or libibverbs (RHEL, SUSE)");
+        Rdmacm rdmacm = bind(Rdmacm.class, rdmacmName, "install librdmacm1 (Debian, Ubuntu, SUSE) or librdmacm (RHEL)");
+        String rebuild = "build jlnet on this host, or set " + ShimFile.PATH_PROPERTY + " to this release's shim";
+        Shim shim = bind(Shim.class, shimPath.toString(), rebuild);
+        int version;
+        try {
+            version = shim.jl_version();
+        } catch (UnsatisfiedLinkError e) {
+            throw new LnetException(Reason.NO_RDMA_LIBRARY, shimPath + " is not jlnet's shim; " + rebuild, e);
+        }
+        if (version != Shim.VERSION) {
+            throw new LnetException(
+                    Reason.NO_RDMA_LIBRARY,
+                    shimPath + " is version " + version + " of the shim, not " + Shim.VERSION + "; " + rebuild);
+        }
+        return new Libraries(ibverbs, rdmacm, shim);
+    }
+
+    /** Checks the result of a shim function. */
+    void check(String call, int result) throws VerbsException {
+        if (result < 0) {
+            throw error(call, -result);
+        }
+    }
+
+    /** Makes the error of the library call that this thread made last; jnr-ffi saved errno as it returned. */
+    VerbsException lastError(String call) {
+        int errno = runtime.getLastError();
+        return error(call, errno > 0 ? errno : EIO);
+    }
+
+    VerbsException error(String call, int errno) {
+        return new VerbsException(call, errno, shim.jl_describe_errno(errno));
+    }
+
+    /** Notes the failure of a call that frees something. EIO is what a removed device says to everything. */
+    void checkFreed(String call, int errno) {
+        if (errno != 0 && errno != EIO) {
+            LOG.warn("{}: {}", call, shim.jl_describe_errno(Math.abs(errno)));
+        }
+    }
+
+    private static void requireJnr() throws LnetException {
+        try {
+            jnr.ffi.Runtime.getSystemRuntime();
+        } catch (LinkageError | RuntimeException e) {
+            throw new LnetException(
+                    Reason.NO_RDMA_LIBRARY,
+                    "jnr-ffi cannot load its own native library (" + firstLine(e) + "); if the temporary folder is"
+                            + " noexec or read-only, set the system property jffi.extract.dir to another",
+                    e);
+        }
+    }
+
+    private static <T> T bind(Class<T> functions, String library, String advice) throws LnetException {
+        try {
+            return LibraryLoader.create(functions).failImmediately().load(library);
+        } catch (LinkageError | RuntimeException e) {
+            throw new LnetException(
+                    Reason.NO_RDMA_LIBRARY, "cannot load " + library + " (" + firstLine(e) + "); " + advice, e);
+        }
+    }
+
+    private static String firstLine(Throwable error) {
+        Throwable cause = error.getMessage() == null && error.getCause() != null ? error.getCause() : error;
+        return String.valueOf(cause.getMessage()).lines().findFirst().orElse("");
+    }
+
+    /** On older kernels, a fork would otherwise move registered pages away from under the device. */
+    private void prepareForFork() {
+        if (!kernelCopiesPinnedPages() && ibverbs.ibv_fork_init() != 0) {
+            LOG.warn("ibv_fork_init failed, so this process must not fork while RDMA is in use");
+        }
+    }
+
+    private boolean kernelCopiesPinnedPages() {
+        try {
+            return ibverbs.ibv_is_fork_initialized() == Ibverbs.FORK_UNNEEDED;
+        } catch (UnsatisfiedLinkError olderLibrary) {
+            return false;
+        }
+    }
+}

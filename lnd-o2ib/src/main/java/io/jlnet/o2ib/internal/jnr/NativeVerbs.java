@@ -1,0 +1,391 @@
+package io.jlnet.o2ib.internal.jnr;
+
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Reason;
+import io.jlnet.o2ib.internal.jnr.bound.Rdmacm;
+import io.jlnet.o2ib.internal.jnr.bound.Shim;
+import io.jlnet.o2ib.internal.verbs.Completions;
+import io.jlnet.o2ib.internal.verbs.ControlEvent;
+import io.jlnet.o2ib.internal.verbs.Device;
+import io.jlnet.o2ib.internal.verbs.DeviceEvent;
+import io.jlnet.o2ib.internal.verbs.MemoryRegion;
+import io.jlnet.o2ib.internal.verbs.QueuePair;
+import io.jlnet.o2ib.internal.verbs.ReceiveBatch;
+import io.jlnet.o2ib.internal.verbs.SendBatch;
+import io.jlnet.o2ib.internal.verbs.Verbs;
+import io.jlnet.o2ib.internal.verbs.VerbsException;
+import io.jlnet.o2ib.internal.verbs.Window;
+import java.lang.ref.Reference;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The verbs of the system's libibverbs and librdmacm. */
+public final class NativeVerbs implements Verbs {
+    private final Libraries libraries;
+    private final Shim shim;
+    private final DeviceSurvey survey;
+    private final Waiter events;
+    private final Waiter completions;
+    private final CmChannel cm;
+    private final DeviceEvents deviceEvents;
+    private int lastPostError;
+
+    private NativeVerbs(Libraries libraries, DeviceSurvey survey, Waiter events, Waiter completions)
+            throws VerbsException {
+        this.libraries = libraries;
+        this.shim = libraries.shim;
+        this.survey = survey;
+        this.events = events;
+        this.completions = completions;
+        this.cm = new CmChannel(libraries, events);
+        this.deviceEvents = new DeviceEvents(libraries, events);
+    }
+
+    /** Loads the libraries if this is the first call, and opens a channel. */
+    public static Verbs open() throws LnetException {
+        Libraries libraries = Libraries.get();
+        DeviceSurvey survey = new DeviceSurvey(Path.of("/"));
+        String obstacle = survey.obstacle();
+        if (obstacle != null) {
+            throw new LnetException(Reason.NO_RDMA_DEVICE, obstacle);
+        }
+        List<Waiter> waiters = new ArrayList<>();
+        try {
+            waiters.add(new Waiter(libraries));
+            waiters.add(new Waiter(libraries));
+            return new NativeVerbs(libraries, survey, waiters.get(0), waiters.get(1));
+        } catch (VerbsException e) {
+            waiters.forEach(Waiter::close);
+            throw waiters.size() < 2
+                    ? new LnetException(Reason.SYSTEM_ERROR, String.valueOf(e.getMessage()), e)
+                    : new LnetException(Reason.NO_RDMA_DEVICE, survey.explainFailure(e), e);
+        }
+    }
+
+    @Override
+    public long createId() throws VerbsException {
+        return cm.createId();
+    }
+
+    @Override
+    public void allowAddressReuse(long id) throws VerbsException {
+        ByteBuffer on = ByteBuffer.allocate(Integer.BYTES).order(ByteOrder.nativeOrder());
+        setOption(id, Rdmacm.OPTION_REUSE_ADDRESS, on.putInt(1).array());
+    }
+
+    @Override
+    public void bind(long id, int address, int port) throws VerbsException {
+        libraries.check("rdma_bind_addr", shim.jl_bind(cm.require(id), address, port));
+    }
+
+    @Override
+    public @Nullable Device deviceOf(long id) throws VerbsException {
+        long pointer = cm.require(id);
+        CmChannel.IdState state = cm.stateOf(pointer);
+        long context = state.context();
+        if (context == 0) {
+            return null;
+        }
+        // Before the query, so that no change of the port's state falls between the two.
+        if (cm.anchor(state)) {
+            deviceEvents.subscribe(context);
+        }
+        long[] out = new long[6];
+        libraries.check("ibv_query_device", shim.jl_query_device(pointer, out));
+        String name = shim.jl_device_name(context);
+        return new Device(
+                context, name, (int) out[0], out[1] != 0, out[2] != 0, (int) out[3], (int) out[4], (int) out[5]);
+    }
+
+    @Override
+    public String explainMissingDevice(String interfaceName) {
+        return survey.explainMissingDevice(interfaceName);
+    }
+
+    @Override
+    public void listen(long id, int backlog) throws VerbsException {
+        checkErrno("rdma_listen", libraries.rdmacm.rdma_listen(cm.require(id), backlog));
+    }
+
+    @Override
+    public void resolveAddress(long id, int address, int port, int timeoutMillis) throws VerbsException {
+        libraries.check("rdma_resolve_addr", shim.jl_resolve_address(cm.require(id), address, port, timeoutMillis));
+    }
+
+    @Override
+    public void setTos(long id, int tos) throws VerbsException {
+        setOption(id, Rdmacm.OPTION_TOS, new byte[] {(byte) tos});
+    }
+
+    @Override
+    public void setAckTimeout(long id, int exponent) throws VerbsException {
+        setOption(id, Rdmacm.OPTION_ACK_TIMEOUT, new byte[] {(byte) exponent});
+    }
+
+    @Override
+    public void resolveRoute(long id, int timeoutMillis) throws VerbsException {
+        long pointer = onDevice("rdma_resolve_route", id);
+        checkErrno("rdma_resolve_route", libraries.rdmacm.rdma_resolve_route(pointer, timeoutMillis));
+    }
+
+    @Override
+    public int pathMtu(long id) {
+        long pointer = cm.find(id);
+        int code = pointer == 0 ? -1 : cm.stateOf(pointer).mtuCode();
+        return code < 0 ? 0 : code >= 1 && code <= 5 ? 128 << code : -1;
+    }
+
+    @Override
+    public void connect(long id, byte[] data, int retryCount, int rnrRetryCount) throws VerbsException {
+        long pointer = onDevice("rdma_connect", id);
+        libraries.check("rdma_connect", shim.jl_handshake(pointer, 0, data, data.length, retryCount, rnrRetryCount));
+    }
+
+    @Override
+    public void accept(long id, byte[] data, int retryCount, int rnrRetryCount) throws VerbsException {
+        long pointer = onDevice("rdma_accept", id);
+        libraries.check("rdma_accept", shim.jl_handshake(pointer, 1, data, data.length, retryCount, rnrRetryCount));
+    }
+
+    @Override
+    public void reject(long id, byte[] privateData) throws VerbsException {
+        if (privateData.length > CmChannel.MAX_PRIVATE_DATA) {
+            throw libraries.error("rdma_reject", VerbsException.EINVAL);
+        }
+        checkErrno("rdma_reject", libraries.rdmacm.rdma_reject(cm.require(id), privateData, privateData.length));
+    }
+
+    @Override
+    public void notifyEstablished(long id) {
+        long pointer = cm.find(id);
+        if (pointer != 0) {
+            // It fails only if the connection is established or gone already.
+            libraries.rdmacm.rdma_notify(pointer, Rdmacm.EVENT_COMMUNICATION_ESTABLISHED);
+        }
+    }
+
+    @Override
+    public void disconnect(long id) {
+        long pointer = cm.find(id);
+        if (pointer != 0) {
+            shim.jl_disconnect(pointer);
+        }
+    }
+
+    @Override
+    public void destroyId(long id) {
+        cm.destroyId(id);
+    }
+
+    @Override
+    public @Nullable ControlEvent nextEvent() {
+        DeviceEvent event = deviceEvents.next();
+        return event != null ? event : cm.next();
+    }
+
+    @Override
+    public void awaitEvents() {
+        events.await(Long.MAX_VALUE);
+    }
+
+    @Override
+    public void wakeEvents() {
+        events.wake();
+    }
+
+    @Override
+    public long allocateDomain(Device device) throws VerbsException {
+        return checkHandle("ibv_alloc_pd", libraries.ibverbs.ibv_alloc_pd(device.context()));
+    }
+
+    @Override
+    public void deallocateDomain(long domain) {
+        libraries.checkFreed("ibv_dealloc_pd", libraries.ibverbs.ibv_dealloc_pd(domain));
+    }
+
+    @Override
+    public MemoryRegion register(long domain, ByteBuffer memory, Access access) throws VerbsException {
+        if (!memory.isDirect() || (memory.isReadOnly() && access != Access.READ_ONLY)) {
+            throw libraries.error("ibv_reg_mr", VerbsException.EINVAL);
+        }
+        long address = addressOf(memory);
+        long[] out = new long[3];
+        libraries.check("ibv_reg_mr", shim.jl_register(domain, address, memory.capacity(), code(access), out));
+        return new MemoryRegion(out[0], address, (int) out[1], (int) out[2]);
+    }
+
+    @Override
+    public void deregister(MemoryRegion region) {
+        libraries.checkFreed("ibv_dereg_mr", libraries.ibverbs.ibv_dereg_mr(region.handle()));
+    }
+
+    @Override
+    public Window allocateWindow(long domain) throws VerbsException {
+        long[] out = new long[2];
+        libraries.check("ibv_alloc_mw", shim.jl_allocate_window(domain, out));
+        return new Window(out[0], (int) out[1]);
+    }
+
+    @Override
+    public void deallocateWindow(Window window) {
+        libraries.checkFreed("ibv_dealloc_mw", shim.jl_deallocate_window(window.handle()));
+    }
+
+    @Override
+    public long createChannel(Device device) throws VerbsException {
+        long[] out = new long[1];
+        libraries.check("ibv_create_comp_channel", shim.jl_create_channel(completions.handle, device.context(), out));
+        return out[0];
+    }
+
+    @Override
+    public void destroyChannel(long channel) {
+        libraries.checkFreed("ibv_destroy_comp_channel", shim.jl_destroy_channel(completions.handle, channel));
+    }
+
+    @Override
+    public long createCompletionQueue(Device device, long channel, int entries) throws VerbsException {
+        return checkHandle("ibv_create_cq", libraries.ibverbs.ibv_create_cq(device.context(), entries, 0, channel, 0));
+    }
+
+    @Override
+    public void destroyCompletionQueue(long queue) {
+        libraries.checkFreed("ibv_destroy_cq", libraries.ibverbs.ibv_destroy_cq(queue));
+    }
+
+    @Override
+    public QueuePair createQueuePair(long id, long domain, long completionQueue, QueuePair.Capacity wanted)
+            throws VerbsException {
+        long pointer = onDevice("rdma_create_qp", id);
+        long[] io = {wanted.sends(), wanted.receives(), wanted.pieces(), wanted.inlineBytes(), 0, 0};
+        libraries.check("rdma_create_qp", shim.jl_create_queue_pair(pointer, domain, completionQueue, io));
+        return new QueuePair(
+                io[4], (int) io[5], new QueuePair.Capacity((int) io[0], (int) io[1], (int) io[2], (int) io[3]));
+    }
+
+    @Override
+    public void destroyQueuePair(long id) {
+        cm.destroyQueuePair(id);
+    }
+
+    @Override
+    public void close() {
+        deviceEvents.close();
+        cm.close();
+        events.close();
+        completions.close();
+    }
+
+    @Override
+    public int postSends(long queuePair, SendBatch batch) {
+        if (batch.nativeAddress == 0) {
+            batch.nativeAddress = addressOf(batch.records);
+        }
+        try {
+            return accepted(shim.jl_post_sends(queuePair, batch.nativeAddress, batch.count()));
+        } finally {
+            Reference.reachabilityFence(batch);
+        }
+    }
+
+    @Override
+    public int postReceives(long queuePair, ReceiveBatch batch) {
+        if (batch.nativeAddress == 0) {
+            batch.nativeAddress = addressOf(batch.records);
+        }
+        try {
+            return accepted(shim.jl_post_receives(queuePair, batch.nativeAddress, batch.count()));
+        } finally {
+            Reference.reachabilityFence(batch);
+        }
+    }
+
+    @Override
+    public int lastPostError() {
+        return lastPostError;
+    }
+
+    @Override
+    public int poll(long completionQueue, Completions into) {
+        if (into.nativeAddress == 0) {
+            into.nativeAddress = addressOf(into.records);
+        }
+        try {
+            return shim.jl_poll(completionQueue, into.nativeAddress);
+        } finally {
+            Reference.reachabilityFence(into);
+        }
+    }
+
+    @Override
+    public void drainChannel(long channel) {
+        shim.jl_drain_channel(completions.handle, channel);
+    }
+
+    @Override
+    public int requestNotification(long completionQueue) {
+        return shim.jl_request_notification(completionQueue);
+    }
+
+    @Override
+    public void awaitCompletions(long timeoutNanos) {
+        completions.await(timeoutNanos);
+    }
+
+    @Override
+    public void wakeCompletions() {
+        completions.wake();
+    }
+
+    private int accepted(int result) {
+        if (result >>> 16 != 0) {
+            lastPostError = result >>> 16;
+        }
+        return result & 0xffff;
+    }
+
+    /** jnr-ffi passes the address of a buffer's position. */
+    private long addressOf(ByteBuffer direct) {
+        return shim.jl_address(direct.duplicate().clear());
+    }
+
+    /** librdmacm follows an id's device pointer without looking at it first. */
+    private long onDevice(String call, long id) throws VerbsException {
+        long pointer = cm.require(id);
+        if (cm.stateOf(pointer).context() == 0) {
+            throw libraries.error(call, VerbsException.ENODEV);
+        }
+        return pointer;
+    }
+
+    private void setOption(long id, int option, byte[] value) throws VerbsException {
+        int result = libraries.rdmacm.rdma_set_option(cm.require(id), Rdmacm.LEVEL_ID, option, value, value.length);
+        checkErrno("rdma_set_option", result);
+    }
+
+    private void checkErrno(String call, int result) throws VerbsException {
+        if (result != 0) {
+            throw libraries.lastError(call);
+        }
+    }
+
+    private long checkHandle(String call, long handle) throws VerbsException {
+        if (handle == 0) {
+            throw libraries.lastError(call);
+        }
+        return handle;
+    }
+
+    private static int code(Access access) {
+        return switch (access) {
+            case READ_ONLY -> 0;
+            case LOCAL_WRITE -> 1;
+            case WINDOW_BIND -> 2;
+            case REMOTE_WRITE -> 3;
+        };
+    }
+}

@@ -1,0 +1,73 @@
+package io.jlnet.o2ib.internal.jnr.bound;
+
+import java.nio.ByteBuffer;
+import jnr.ffi.annotations.IgnoreError;
+import jnr.ffi.annotations.In;
+
+/** The functions of native-shim, whose sources say what each array holds. Errors come as results, not in errno. */
+@IgnoreError
+public interface Shim {
+    int VERSION = 1;
+
+    int jl_version();
+
+    String jl_describe_errno(int errno);
+
+    long jl_address(ByteBuffer direct);
+
+    int jl_create_waiter(long[] out);
+
+    void jl_destroy_waiter(long waiter);
+
+    void jl_await(long waiter, long timeoutNanos);
+
+    void jl_wake(long waiter);
+
+    int jl_create_event_channel(long waiter, long[] out);
+
+    int jl_create_id(long channel, long[] out);
+
+    int jl_bind(long id, int address, int port);
+
+    int jl_resolve_address(long id, int address, int port, int timeoutMillis);
+
+    void jl_describe_id(long id, long[] out);
+
+    int jl_handshake(long id, int accept, @In byte[] data, int length, int retries, int rnrRetries);
+
+    void jl_disconnect(long id);
+
+    int jl_next_cm_event(long channel, long[] out, byte[] data);
+
+    int jl_create_queue_pair(long id, long domain, long completionQueue, long[] inOut);
+
+    String jl_device_name(long context);
+
+    int jl_query_device(long id, long[] out);
+
+    int jl_watch_device(long waiter, long context);
+
+    void jl_unwatch_device(long waiter, long context);
+
+    int jl_next_device_event(long context, long[] out);
+
+    int jl_register(long domain, long address, long length, int access, long[] out);
+
+    int jl_allocate_window(long domain, long[] out);
+
+    int jl_deallocate_window(long window);
+
+    int jl_create_channel(long waiter, long context, long[] out);
+
+    int jl_destroy_channel(long waiter, long channel);
+
+    int jl_post_sends(long queuePair, long records, int count);
+
+    int jl_post_receives(long queuePair, long records, int count);
+
+    int jl_poll(long completionQueue, long records);
+
+    int jl_request_notification(long completionQueue);
+
+    void jl_drain_channel(long waiter, long channel);
+}

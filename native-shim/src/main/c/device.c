@@ -1,0 +1,140 @@
+/* Devices, their events and their resources. */
+#include "shim.h"
+
+#include <string.h>
+
+/* In the order of DeviceEvent.Kind. */
+enum { ESTABLISHED, QUEUE_PAIR_ERROR, COMPLETION_QUEUE_ERROR, PORT_ACTIVE, PORT_ERROR, DEVICE_FATAL, IGNORED = -1 };
+
+EXPORT int jl_version(void) {
+    return JL_VERSION;
+}
+
+EXPORT const char *jl_describe_errno(int error) {
+    return strerror(error);
+}
+
+/* Java passes a direct buffer. */
+EXPORT void *jl_address(void *buffer) {
+    return buffer;
+}
+
+EXPORT const char *jl_device_name(struct ibv_context *context) {
+    return ibv_get_device_name(context->device);
+}
+
+/* Gives the port, whether it is active, whether there are type 2 windows, and the limits on WRs, SGEs and CQEs. */
+EXPORT int jl_query_device(struct rdma_cm_id *id, int64_t *out) {
+    struct ibv_device_attr device;
+    struct ibv_port_attr port;
+    int error = ibv_query_device(id->verbs, &device);
+    if (!error)
+        error = ibv_query_port(id->verbs, id->port_num, &port);
+    if (error)
+        return error > 0 ? -error : failure();
+    out[0] = id->port_num;
+    out[1] = port.state == IBV_PORT_ACTIVE;
+    out[2] = (device.device_cap_flags & (IBV_DEVICE_MEM_WINDOW_TYPE_2A | IBV_DEVICE_MEM_WINDOW_TYPE_2B)) != 0;
+    out[3] = device.max_qp_wr;
+    out[4] = device.max_sge;
+    out[5] = device.max_cqe;
+    return 0;
+}
+
+EXPORT int jl_watch_device(struct waiter *waiter, struct ibv_context *context) {
+    return watch(waiter, context->async_fd);
+}
+
+EXPORT void jl_unwatch_device(struct waiter *waiter, struct ibv_context *context) {
+    unwatch(waiter, context->async_fd);
+}
+
+/* Gives the kind and the subject. */
+EXPORT int jl_next_device_event(struct ibv_context *context, int64_t *out) {
+    struct ibv_async_event event;
+    while (ibv_get_async_event(context, &event))
+        if (errno != EINTR)
+            return failure();
+    out[1] = 0;
+    switch (event.event_type) {
+    case IBV_EVENT_COMM_EST:
+    case IBV_EVENT_QP_FATAL:
+    case IBV_EVENT_QP_REQ_ERR:
+    case IBV_EVENT_QP_ACCESS_ERR:
+        out[0] = event.event_type == IBV_EVENT_COMM_EST ? ESTABLISHED : QUEUE_PAIR_ERROR;
+        out[1] = event.element.qp->qp_num;
+        break;
+    case IBV_EVENT_CQ_ERR:
+        out[0] = COMPLETION_QUEUE_ERROR;
+        out[1] = (intptr_t)event.element.cq;
+        break;
+    case IBV_EVENT_PORT_ACTIVE:
+    case IBV_EVENT_PORT_ERR:
+        out[0] = event.event_type == IBV_EVENT_PORT_ACTIVE ? PORT_ACTIVE : PORT_ERROR;
+        out[1] = event.element.port_num;
+        break;
+    case IBV_EVENT_DEVICE_FATAL:
+        out[0] = DEVICE_FATAL;
+        break;
+    default:
+        out[0] = IGNORED;
+    }
+    ibv_ack_async_event(&event);
+    return 0;
+}
+
+/* Takes an index into flags; gives the region and its local and remote keys. */
+EXPORT int jl_register(struct ibv_pd *pd, void *address, int64_t length, int access, int64_t *out) {
+    static const int flags[] = {
+        0,
+        IBV_ACCESS_LOCAL_WRITE,
+        IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_MW_BIND,
+        IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_WRITE,
+    };
+    if ((unsigned)access >= sizeof flags / sizeof *flags)
+        return -EINVAL;
+    errno = 0;
+    /* The macro of this name would need a symbol that older libraries lack. */
+    struct ibv_mr *region = (ibv_reg_mr)(pd, address, length, flags[access]);
+    if (!region)
+        return failure();
+    out[0] = (intptr_t)region;
+    out[1] = region->lkey;
+    out[2] = region->rkey;
+    return 0;
+}
+
+/* Gives the window and its key. */
+EXPORT int jl_allocate_window(struct ibv_pd *pd, int64_t *out) {
+    errno = 0;
+    struct ibv_mw *window = ibv_alloc_mw(pd, IBV_MW_TYPE_2);
+    if (!window)
+        return failure();
+    out[0] = (intptr_t)window;
+    out[1] = window->rkey;
+    return 0;
+}
+
+/* Returns what the provider does: 0 or a positive errno. */
+EXPORT int jl_deallocate_window(struct ibv_mw *window) {
+    return ibv_dealloc_mw(window);
+}
+
+EXPORT int jl_create_channel(struct waiter *waiter, struct ibv_context *context, int64_t *out) {
+    errno = 0;
+    struct ibv_comp_channel *channel = ibv_create_comp_channel(context);
+    if (!channel)
+        return failure();
+    int error = watch(waiter, channel->fd);
+    if (error)
+        ibv_destroy_comp_channel(channel);
+    else
+        out[0] = (intptr_t)channel;
+    return error;
+}
+
+/* Returns 0 or a positive errno. Closing alone would leave the descriptor watched while a forked child has a copy. */
+EXPORT int jl_destroy_channel(struct waiter *waiter, struct ibv_comp_channel *channel) {
+    unwatch(waiter, channel->fd);
+    return ibv_destroy_comp_channel(channel);
+}

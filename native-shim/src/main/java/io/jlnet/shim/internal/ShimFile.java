@@ -1,0 +1,135 @@
+package io.jlnet.shim.internal;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The shim as a file that can be loaded. Closing it removes what was unpacked; a loaded library stays loaded. */
+public final class ShimFile implements AutoCloseable {
+    /** The system property that names a shim to use instead of the one in the jar. */
+    public static final String PATH_PROPERTY = "jlnet.shim.path";
+
+    private static final String NAME = "libjlnet.so";
+    private static final List<String> KNOWN_CPUS = List.of("x86_64", "aarch64", "ppc64le", "riscv64", "s390x");
+    private static final String ADVICE = "; set java.io.tmpdir to another folder, or " + PATH_PROPERTY + " to a copy";
+    private static final int WRITABLE_BY_OTHERS = 0b000_010_010;
+    private static final int STICKY = 1 << 9;
+
+    private final Path path;
+    private final @Nullable Path folder;
+
+    private ShimFile(Path path, @Nullable Path folder) {
+        this.path = path;
+        this.folder = folder;
+    }
+
+    /** Finds the shim for this JVM. The exception's message is for the user. */
+    public static ShimFile find() throws IOException {
+        String override = System.getProperty(PATH_PROPERTY, "");
+        if (!override.isEmpty()) {
+            return at(Path.of(override));
+        }
+        return unpack(System.getProperty("os.arch"), Path.of(System.getProperty("java.io.tmpdir")));
+    }
+
+    /** Takes a file of the user's. */
+    public static ShimFile at(Path file) throws IOException {
+        if (!Files.isRegularFile(file) || !Files.isReadable(file)) {
+            throw new IOException(PATH_PROPERTY + " names " + file + ", which is not a readable file");
+        }
+        // The dynamic loader reports a library for another CPU as a missing file.
+        int machine = ElfHeader.machineOf(file);
+        if (machine == ElfHeader.NOT_ELF) {
+            throw new IOException(PATH_PROPERTY + " names " + file + ", which is not a shared library");
+        }
+        Path self = Path.of("/proc/self/exe");
+        if (Files.isReadable(self) && machine != ElfHeader.machineOf(self)) {
+            throw new IOException(PATH_PROPERTY + " names " + file + ", which was built for another CPU");
+        }
+        return new ShimFile(file.toAbsolutePath(), null);
+    }
+
+    /** Copies the jar's shim for a CPU, named as {@code os.arch} does, to a new private folder under a parent. */
+    public static ShimFile unpack(String architecture, Path parent) throws IOException {
+        String cpu = architecture.equals("amd64") ? "x86_64" : architecture;
+        try (InputStream library = ShimFile.class.getResourceAsStream(resource(cpu))) {
+            if (library == null) {
+                throw new IOException(explainAbsence(cpu));
+            }
+            Path folder = createPrivateFolder(parent);
+            ShimFile file = new ShimFile(folder.resolve(NAME), folder);
+            try {
+                Files.copy(library, file.path);
+                Files.setPosixFilePermissions(file.path, PosixFilePermissions.fromString("r-x------"));
+            } catch (IOException e) {
+                file.close();
+                throw new IOException("cannot unpack " + NAME + " under " + parent + " (" + e + ")" + ADVICE, e);
+            }
+            if (!Files.isExecutable(file.path)) {
+                file.close();
+                throw new IOException("cannot run " + NAME + " from " + parent + ", which is mounted noexec" + ADVICE);
+            }
+            return file;
+        }
+    }
+
+    public Path path() {
+        return path;
+    }
+
+    @Override
+    public void close() {
+        // A leftover in the temporary folder is no reason to do without RDMA.
+        if (folder != null && (path.toFile().delete() || !Files.exists(path))) {
+            folder.toFile().delete();
+        }
+    }
+
+    private static Path createPrivateFolder(Path parent) throws IOException {
+        Path unsafe;
+        try {
+            Path real = parent.toRealPath();
+            unsafe = firstReplaceable(real);
+            if (unsafe == null) {
+                return Files.createTempDirectory(
+                        real,
+                        "jlnet",
+                        PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+            }
+        } catch (IOException e) {
+            throw new IOException("cannot unpack " + NAME + " under " + parent + " (" + e + ")" + ADVICE, e);
+        }
+        throw new IOException("will not unpack " + NAME + " under " + parent + ": other users can replace files in "
+                + unsafe + ADVICE);
+    }
+
+    /** Whoever may rename a folder on the way can swap the library for one of their own. */
+    private static @Nullable Path firstReplaceable(Path folder) throws IOException {
+        for (Path at = folder; at != null; at = at.getParent()) {
+            int mode = (Integer) Files.getAttribute(at, "unix:mode");
+            if ((mode & WRITABLE_BY_OTHERS) != 0 && (mode & STICKY) == 0) {
+                return at;
+            }
+        }
+        return null;
+    }
+
+    private static String explainAbsence(String cpu) {
+        for (String other : KNOWN_CPUS) {
+            if (ShimFile.class.getResource(resource(other)) != null) {
+                return "this build's " + NAME + " is for " + other + ", not for " + cpu
+                        + "; build jlnet on this CPU, or set " + PATH_PROPERTY;
+            }
+        }
+        return "jlnet was built without " + NAME + " (-Dshim.skip); build it again with gcc, make and rdma-core's"
+                + " headers, or set " + PATH_PROPERTY;
+    }
+
+    private static String resource(String cpu) {
+        return "/io/jlnet/shim/linux-" + cpu + "/" + NAME;
+    }
+}
