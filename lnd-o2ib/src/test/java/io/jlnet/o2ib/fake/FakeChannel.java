@@ -1,0 +1,28 @@
+package io.jlnet.o2ib.fake;
+
+/** A completion channel. */
+final class FakeChannel extends Resource {
+    private final Session owner;
+    private int notifications;
+
+    FakeChannel(Session owner) {
+        super(owner.host, "completion channel", owner);
+        this.owner = owner;
+    }
+
+    void signal() {
+        notifications++;
+        owner.notifications++;
+        owner.completionSignal.raise();
+    }
+
+    void drain() {
+        owner.notifications -= notifications;
+        notifications = 0;
+    }
+
+    @Override
+    void onFreed() {
+        drain();
+    }
+}

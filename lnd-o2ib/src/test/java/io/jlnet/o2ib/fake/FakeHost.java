@@ -1,0 +1,180 @@
+package io.jlnet.o2ib.fake;
+
+import io.jlnet.o2ib.internal.verbs.CmEvent;
+import io.jlnet.o2ib.internal.verbs.DeviceEvent;
+import io.jlnet.o2ib.internal.verbs.QueuePair.Capacity;
+import io.jlnet.o2ib.internal.verbs.Verbs;
+import io.jlnet.o2ib.internal.verbs.VerbsException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** A host on a {@link FakeFabric}, with one device. It opens verbs, counts their use and injects faults. */
+public final class FakeHost implements Verbs.Factory {
+    private static final int ANY = Integer.MAX_VALUE;
+
+    final FakeFabric fabric;
+    final long context;
+    final boolean privileged;
+    final List<FakeId> boundIds = new ArrayList<>();
+    final Set<Integer> addressesWithoutDevice = new HashSet<>();
+
+    boolean portActive = true;
+    boolean removed;
+    boolean losesReadyToUse;
+    long nextAddress;
+    long pinned;
+    long pinLimit = Long.MAX_VALUE;
+    Capacity capacityLimit = new Capacity(ANY, ANY, ANY, ANY);
+
+    private final int[] addresses;
+    private final long[] calls = new long[Call.values().length];
+    private final long[] failAt = new long[calls.length];
+    private final int[] failWith = new int[calls.length];
+    private boolean cut;
+
+    FakeHost(FakeFabric fabric, long context, boolean privileged, int[] addresses) {
+        this.fabric = fabric;
+        this.context = context;
+        this.privileged = privileged;
+        this.addresses = addresses.clone();
+        this.nextAddress = fabric.profile.firstAddress();
+    }
+
+    @Override
+    public Verbs open() {
+        synchronized (fabric) {
+            return new FakeVerbs(this);
+        }
+    }
+
+    /** Adds an address that binds with ENODEV or, if it is a loopback address, to no device. */
+    public FakeHost withAddressWithoutDevice(int address) {
+        change(() -> addressesWithoutDevice.add(address));
+        return this;
+    }
+
+    /** Makes the nth call of a kind from now on fail, once; 1 is the next. */
+    public void failCall(Call call, int nth, int errno) {
+        change(() -> {
+            failAt[call.ordinal()] = calls[call.ordinal()] + nth;
+            failWith[call.ordinal()] = errno;
+        });
+    }
+
+    /** Makes registrations beyond this total fail with ENOMEM, as {@code ulimit -l} does. */
+    public void limitPinnedBytes(long bytes) {
+        change(() -> pinLimit = bytes);
+    }
+
+    /** Makes larger queue pairs fail with EINVAL, whatever the device's attributes say. */
+    public void limitQueuePairs(Capacity largest) {
+        change(() -> capacityLimit = largest);
+    }
+
+    /** Loses the last handshake message of connections accepted here, so that data arrives before ESTABLISHED. */
+    public void loseReadyToUse() {
+        change(() -> losesReadyToUse = true);
+    }
+
+    /** Drops all packets to and from other hosts, and tells nobody. */
+    public void cut() {
+        change(() -> cut = true);
+    }
+
+    public void mend() {
+        change(() -> {
+            cut = false;
+            fabric.resume();
+        });
+    }
+
+    public void portDown() {
+        change(() -> {
+            portActive = false;
+            announce(DeviceEvent.Kind.PORT_ERROR, 1);
+        });
+    }
+
+    public void portUp() {
+        change(() -> {
+            portActive = true;
+            announce(DeviceEvent.Kind.PORT_ACTIVE, 1);
+            fabric.resume();
+        });
+    }
+
+    /** Takes the device away for good. Posted work is never flushed, and later calls fail. */
+    public void removeDevice() {
+        change(() -> {
+            removed = true;
+            announce(DeviceEvent.Kind.DEVICE_FATAL, 0);
+            boundIds.forEach(id -> id.report(CmEvent.Kind.DEVICE_REMOVAL));
+        });
+    }
+
+    /** Tells the listeners that a bond has moved their address. */
+    public void changeAddress() {
+        change(() ->
+                boundIds.stream().filter(FakeId::isListening).forEach(id -> id.report(CmEvent.Kind.ADDRESS_CHANGE)));
+    }
+
+    /** Moves a queue pair to the error state, as a fault in the device would. */
+    public void breakQueuePair(int number) {
+        change(() -> ((FakeQueuePair) fabric.find(number)).breakDown());
+    }
+
+    public long calls(Call call) {
+        synchronized (fabric) {
+            return calls[call.ordinal()];
+        }
+    }
+
+    public long pinnedBytes() {
+        synchronized (fabric) {
+            return pinned;
+        }
+    }
+
+    /** Returns this host's queue pairs, oldest first. */
+    public List<QueuePairTraffic> queuePairs() {
+        synchronized (fabric) {
+            return fabric.live(FakeQueuePair.class).stream()
+                    .filter(queuePair -> queuePair.host == this)
+                    .map(FakeQueuePair::traffic)
+                    .toList();
+        }
+    }
+
+    boolean serves(int address) {
+        return Arrays.stream(addresses).anyMatch(own -> own == address);
+    }
+
+    boolean reaches(FakeHost other) {
+        return portActive && !removed && (other == this || (!cut && !other.cut && other.portActive && !other.removed));
+    }
+
+    /** Counts a call, and returns the errno that it must fail with, or 0. */
+    int count(Call call) {
+        if (++calls[call.ordinal()] == failAt[call.ordinal()]) {
+            return failWith[call.ordinal()];
+        }
+        return removed && call != Call.CREATE_ID && call != Call.POLL ? VerbsException.ENODEV : 0;
+    }
+
+    void announce(DeviceEvent.Kind kind, long subject) {
+        for (Session session : fabric.live(Session.class)) {
+            if (session.host == this && session.usesDevice) {
+                session.deliver(new DeviceEvent(kind, context, subject));
+            }
+        }
+    }
+
+    private void change(Runnable change) {
+        synchronized (fabric) {
+            change.run();
+        }
+    }
+}
