@@ -62,7 +62,7 @@ public final class Portal {
     }
 
     private LinkedQueue<Descriptor> bucketOf(long bits) {
-        return buckets.get((int) (bits * 0x9e3779b97f4a7c15L >>> Long.numberOfLeadingZeros(buckets.size() - 1)));
+        return buckets.get((int) ((bits * 0x9e3779b97f4a7c15L) >>> Long.numberOfLeadingZeros(buckets.size() - 1)));
     }
 
     private void grow() {
