@@ -13,6 +13,7 @@ import io.jlnet.socket.internal.sockets.Stream;
 import io.jlnet.socket.internal.wire.ConnectionType;
 import io.jlnet.socket.internal.wire.WireException;
 import java.io.IOException;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -183,7 +184,9 @@ final class Connection implements Stream.Handler, FrameParser.Owner {
     }
 
     private Fault timedOut(String what) {
-        return new Fault(Reason.TIMED_OUT, peer.nid + what + link.timeoutNanos() / 1_000_000 / 1000.0 + " s");
+        long millis = TimeUnit.NANOSECONDS.toMillis(link.timeoutNanos());
+        return new Fault(
+                Reason.TIMED_OUT, peer.nid + what + (millis % 1000 == 0 ? millis / 1000 + " s" : millis + " ms"));
     }
 
     long quietNanos() {

@@ -1,0 +1,101 @@
+package io.jlnet.socket.internal.link;
+
+import io.jlnet.internal.wire.Header;
+import io.jlnet.internal.wire.MessageType;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Node;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.Random;
+import java.util.zip.CRC32;
+
+/** What a scripted peer sends, laid out without the driver's own codecs. */
+final class Bytes {
+    static final ByteOrder LITTLE = ByteOrder.LITTLE_ENDIAN;
+
+    private Bytes() {}
+
+    static byte[] pattern(int length) {
+        byte[] bytes = new byte[length];
+        new Random(length).nextBytes(bytes);
+        return bytes;
+    }
+
+    static byte[] join(byte[]... parts) {
+        ByteBuffer all = ByteBuffer.allocate(
+                Arrays.stream(parts).mapToInt(part -> part.length).sum());
+        Arrays.stream(parts).forEach(all::put);
+        return all.array();
+    }
+
+    static byte[] request(ByteOrder order, int version, Nid wanted) {
+        return ByteBuffer.allocate(16)
+                .order(order)
+                .putInt(0xacce7100)
+                .putInt(version)
+                .putLong(wanted.toLong())
+                .array();
+    }
+
+    static byte[] hello(ByteOrder order, int version, Nid from, Nid to, long incarnation, int type) {
+        return ByteBuffer.allocate(56)
+                .order(order)
+                .putInt(0x45726963)
+                .putInt(version)
+                .putLong(from.toLong())
+                .putLong(to.toLong())
+                .putInt(12345)
+                .putLong(32, incarnation)
+                .putInt(48, type)
+                .array();
+    }
+
+    static byte[] frame(ByteOrder order, int type, long request, long ack) {
+        return ByteBuffer.allocate(24)
+                .order(order)
+                .putInt(type)
+                .putInt(0)
+                .putLong(request)
+                .putLong(ack)
+                .array();
+    }
+
+    static byte[] noop(long ack) {
+        return frame(LITTLE, 0xc0, 0, ack);
+    }
+
+    static Header putHeader(Nid from, Nid to, int length) {
+        Header header = new Header();
+        header.source = from;
+        header.destination = to;
+        header.sourcePid = Node.PID;
+        header.destinationPid = Node.PID;
+        header.type = MessageType.PUT;
+        header.payloadLength = length;
+        return header;
+    }
+
+    static byte[] message(ByteOrder order, long cookie, Header header) {
+        ByteBuffer encoded = ByteBuffer.allocate(Header.SIZE).order(LITTLE);
+        header.encode(encoded, 0);
+        return join(frame(order, 0xc1, cookie, 0), encoded.array(), pattern(header.payloadLength));
+    }
+
+    static byte[] put(Nid from, Nid to, int length, long cookie) {
+        return message(LITTLE, cookie, putHeader(from, to, length));
+    }
+
+    static byte[] withWord(byte[] bytes, int at, int word) {
+        return ByteBuffer.wrap(bytes.clone()).order(LITTLE).putInt(at, word).array();
+    }
+
+    static byte[] checksummed(ByteOrder order, byte[] frame) {
+        CRC32 sum = new CRC32();
+        sum.update(frame);
+        return ByteBuffer.wrap(frame.clone())
+                .order(order)
+                .putInt(4, ~(int) sum.getValue())
+                .array();
+    }
+}
