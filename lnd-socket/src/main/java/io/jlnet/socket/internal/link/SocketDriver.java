@@ -20,9 +20,10 @@ import io.jlnet.socket.internal.handshake.Identity;
 import io.jlnet.socket.internal.sockets.Endpoint;
 import io.jlnet.socket.internal.sockets.Port;
 import io.jlnet.socket.internal.sockets.Sockets;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** A node's tcp driver. It opens links by the rules for ports and privilege, and shares listeners between them. */
@@ -62,8 +63,7 @@ public final class SocketDriver implements Driver {
         }
         Endpoint at = Endpoint.of(nid, settings.acceptPort());
         boolean lowPorts = sockets.mayBindLowPorts(at.address());
-        long incarnation = TimeUnit.SECONDS.toNanos(link.startedAt().getEpochSecond())
-                + link.startedAt().getNano();
+        long incarnation = Duration.between(Instant.EPOCH, link.startedAt()).toNanos();
         DialSettings dial = new DialSettings(
                 new Identity(nid, incarnation),
                 at.port(),

@@ -75,7 +75,7 @@ final class FakeStream implements Stream {
         for (int left = count; left > 0; ) {
             ByteBuffer head = inbox.peek();
             int step = Math.min(left, head.remaining());
-            to.put(head.array(), head.position(), step);
+            to.put(head.slice(head.position(), step));
             if (!head.position(head.position() + step).hasRemaining()) {
                 inbox.poll();
             }

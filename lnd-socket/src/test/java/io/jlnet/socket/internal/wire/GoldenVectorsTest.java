@@ -68,7 +68,7 @@ class GoldenVectorsTest {
         ByteBuffer encoded = bytes("ee".repeat(Frame.HEADERS_SIZE));
         Frame.encode(encoded, 0, Frame.MESSAGE, cookie, 0);
         header.encode(encoded, Frame.SIZE);
-        assertThat(HexFormat.of().formatHex(encoded.array())).isEqualTo(hex);
+        assertThat(encoded).isEqualTo(bytes(hex));
         return header;
     }
 
