@@ -1,0 +1,126 @@
+package io.jlnet.test.guest;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.jlnet.test.guest.inside.AgentMain;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** The host's end of an {@link AgentMain}, which spares each command a JVM start under emulation. */
+public final class Agent implements AutoCloseable {
+    /** Whom the JVM runs as. */
+    public enum User {
+        ROOT(7000, ""),
+        NOBODY(7001, "setpriv --reuid=65534 --regid=65534 --clear-groups");
+
+        private final int port;
+        private final String prefix;
+
+        User(int port, String prefix) {
+            this.port = port;
+            this.prefix = prefix;
+        }
+    }
+
+    private static final AtomicInteger STARTED = new AtomicInteger();
+
+    private final Path log;
+    private final Process relay;
+    private final DataOutputStream requests;
+    private final DataInputStream replies;
+    private final long pid;
+    private int logSeen;
+
+    public Agent(Bed bed, Guest guest, User user) {
+        String address = "10.77.1." + guest.number();
+        log = bed.sharedFile("agent-" + guest.number() + "-" + STARTED.incrementAndGet() + ".log");
+        if (user != User.ROOT) {
+            openClassPath(guest);
+        }
+        String command = String.join(" ", user.prefix, Guest.java(AgentMain.class), address, "" + user.port);
+        pid = Long.parseLong(guest.sh("cd /; " + command + " >" + Guest.quote(log) + " 2>&1 & echo $!")
+                .ok()
+                .strip());
+        Eventually.holds(() -> assertThat(log).content().contains(AgentMain.READY));
+        try {
+            // This JVM is outside the bed's network namespace.
+            relay = bed.launcher("host", "busybox", "nc", address, "" + user.port)
+                    .redirectError(ProcessBuilder.Redirect.DISCARD)
+                    .start();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        requests = new DataOutputStream(relay.getOutputStream());
+        replies = new DataInputStream(relay.getInputStream());
+    }
+
+    /** A checkout and Maven's repository may lie in a private home. The change is to the guest's view alone. */
+    private static void openClassPath(Guest guest) {
+        Set<String> folders = new HashSet<>();
+        for (String entry : System.getProperty("java.class.path").split(":", -1)) {
+            for (Path path = Path.of(entry).getParent(); path != null; path = path.getParent()) {
+                folders.add(Guest.quote(path));
+            }
+        }
+        guest.sh("find " + String.join(" ", folders) + " -maxdepth 0 ! -perm -o+x -exec chmod o+x {} +")
+                .ok();
+    }
+
+    public long pid() {
+        return pid;
+    }
+
+    /** Runs a jlnetctl command inside the agent, on its own node or on the user's stand-alone one. */
+    public Outcome cli(String arguments) {
+        return call("cli " + arguments);
+    }
+
+    /** Runs a jlnetctl command that is promised to end within 5 seconds. */
+    public void promptly(String arguments) {
+        long start = System.nanoTime();
+        cli(arguments).ok();
+        assertThat(Duration.ofNanos(System.nanoTime() - start)).isLessThan(Duration.ofSeconds(5));
+    }
+
+    /** Starts the agent's node, adds a net with these arguments of {@code net add}, and offers the echo buffer. */
+    public Agent start(String netArguments) {
+        call("start").ok();
+        cli("net add " + netArguments).ok();
+        call("offer").ok();
+        return this;
+    }
+
+    /** Runs one of the commands of {@link AgentMain}. */
+    public Outcome call(String command) {
+        try {
+            requests.writeUTF(command);
+            requests.flush();
+            return new Outcome(replies.readInt(), replies.readUTF(), replies.readUTF());
+        } catch (IOException e) {
+            throw new AssertionError("the agent is gone:\n" + Bed.read(log), e);
+        }
+    }
+
+    void reset(boolean showLog) {
+        Outcome stop = call("stop");
+        String text = Bed.read(log);
+        if (showLog) {
+            System.err.printf("%s:%n%s%n", log.getFileName(), text.substring(logSeen));
+        }
+        logSeen = text.length();
+        stop.ok();
+    }
+
+    /** The agent ends with its connection. */
+    @Override
+    public void close() {
+        relay.destroy();
+    }
+}

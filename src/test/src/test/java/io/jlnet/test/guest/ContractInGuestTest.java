@@ -1,0 +1,18 @@
+package io.jlnet.test.guest;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.jlnet.test.guest.inside.RunTests;
+import org.junit.jupiter.api.Test;
+
+@GuestTier
+class ContractInGuestTest {
+    @Test
+    void theContractSuitePassesOnSoftRoce(Bed bed) {
+        Guest guest = bed.one();
+        String report = guest.sh("JLNET_TEST_RDMA_NIDS=%s,%s %s io.jlnet.test.contract.RdmaDeviceContractTest"
+                        .formatted(guest.nid("o2ib"), guest.secondNid("o2ib"), Guest.java(RunTests.class)))
+                .ok();
+        assertThat(report).containsPattern("(?m)^([1-9]\\d*) of \\1 tests passed$");
+    }
+}

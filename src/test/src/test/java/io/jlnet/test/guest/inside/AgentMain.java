@@ -1,0 +1,118 @@
+package io.jlnet.test.guest.inside;
+
+import io.jlnet.cli.Main;
+import io.jlnet.lnet.Nid;
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+
+/** A JVM in a guest that runs one connection's commands, and ends with it. */
+public final class AgentMain {
+    public static final String READY = "the agent listens";
+
+    /** Ends an agent whose command hangs, so that the test fails with its stacks. */
+    private static final long COMMAND_SECONDS = 240;
+
+    private HostedNode hosted;
+    private Flood flood;
+
+    private AgentMain() {}
+
+    /** Takes the address and the port to listen on. */
+    public static void main(String[] arguments) throws Exception {
+        var agent = new AgentMain();
+        ExecutorService worker = Executors.newSingleThreadExecutor();
+        try (var listener = new ServerSocket(Integer.parseInt(arguments[1]), 1, InetAddress.getByName(arguments[0]))) {
+            System.out.println(READY);
+            Socket host = listener.accept();
+            var requests = new DataInputStream(new BufferedInputStream(host.getInputStream()));
+            var replies = new DataOutputStream(new BufferedOutputStream(host.getOutputStream()));
+            while (true) {
+                String[] words = requests.readUTF().split(" ");
+                var out = new StringWriter();
+                var err = new StringWriter();
+                Future<Integer> status =
+                        worker.submit(() -> agent.run(words, new PrintWriter(out), new PrintWriter(err)));
+                replies.writeInt(status.get(COMMAND_SECONDS, TimeUnit.SECONDS));
+                replies.writeUTF(out.toString());
+                replies.writeUTF(err.toString());
+                replies.flush();
+            }
+        } catch (TimeoutException e) {
+            Thread.getAllStackTraces().forEach((thread, stack) -> System.out.println(thread + " " + List.of(stack)));
+        } finally {
+            System.exit(0);
+        }
+    }
+
+    private int run(String[] words, PrintWriter out, PrintWriter err) {
+        if (words[0].equals("cli")) {
+            return Main.run(Arrays.copyOfRange(words, 1, words.length), out, err);
+        }
+        try {
+            runOwn(words, out);
+            return 0;
+        } catch (Exception e) {
+            e.printStackTrace(err);
+            return 1;
+        }
+    }
+
+    private void runOwn(String[] words, PrintWriter out) throws Exception {
+        switch (words[0]) {
+            case "start" -> hosted = new HostedNode();
+            case "stop" -> stop();
+            case "offer" -> Echo.offer(hosted.node);
+            case "echo" ->
+                Echo.check(hosted.node, Nid.parse(words[1]), Integer.parseInt(words[2]), Integer.parseInt(words[3]));
+            case "flood" -> {
+                flood = new Flood();
+                flood.start(hosted.node, Nid.parse(words[1]));
+            }
+            case "flood-state" -> out.print(flood.state());
+            case "brw-client" -> session(words).asClient(brw(words), Integer.parseInt(words[4]));
+            case "brw-server" ->
+                out.print(session(words)
+                                .asServer(
+                                        brw(words),
+                                        Integer.parseInt(words[4]),
+                                        List.of(words).contains("spoil"))
+                        + " errors");
+            case "threads" ->
+                Thread.getAllStackTraces().keySet().stream()
+                        .map(Thread::getName)
+                        .sorted()
+                        .forEach(out::println);
+            default -> throw new IllegalArgumentException("no command " + words[0]);
+        }
+    }
+
+    private void stop() {
+        HostedNode stopping = hosted;
+        hosted = null;
+        if (stopping != null) {
+            stopping.close();
+        }
+    }
+
+    private Selftest session(String[] words) throws Exception {
+        return new Selftest(hosted.node, Nid.parse(words[1]));
+    }
+
+    private static Brw brw(String[] words) {
+        return new Brw(words[2].equals("read"), Integer.parseInt(words[3]));
+    }
+}

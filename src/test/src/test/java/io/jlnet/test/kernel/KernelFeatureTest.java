@@ -1,0 +1,131 @@
+package io.jlnet.test.kernel;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.jlnet.test.guest.Agent;
+import io.jlnet.test.guest.Bed;
+import io.jlnet.test.guest.Capture;
+import io.jlnet.test.guest.Eventually;
+import io.jlnet.test.guest.Guest;
+import io.jlnet.test.guest.Headline;
+import io.jlnet.test.guest.QueuePairRow;
+import java.io.IOException;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What concerns one driver or one host only, for each version. The kernel is in guest 2. */
+@KernelTier
+@ParameterizedClass(name = "{0}")
+@MethodSource("io.jlnet.test.kernel.KernelLnet#versions")
+class KernelFeatureTest {
+    private static final String FOUR_QUEUE_PAIRS = "--net o2ib --if eth0 --conns-per-peer 4";
+
+    private final String version;
+    private KernelLnet kernel;
+
+    KernelFeatureTest(String version) {
+        this.version = version;
+    }
+
+    @BeforeEach
+    void load(Bed bed) {
+        kernel = new KernelLnet(bed.two(), version);
+    }
+
+    @AfterEach
+    void unload() {
+        kernel.close();
+    }
+
+    @Test
+    void theHeadlineCommandsWorkInBothDirections(Bed bed) {
+        Guest one = bed.one();
+        kernel.start(FOUR_QUEUE_PAIRS);
+        try {
+            Headline.addNet(one);
+            Headline.pingAndList(one, bed.two());
+            Headline.assertFourConnections(kernel.sh("lctl --net o2ib conn_list"), one);
+
+            kernel.stop();
+            Eventually.holds(() -> assertThat(one.queuePairs()).isEmpty());
+            kernel.start(FOUR_QUEUE_PAIRS);
+            assertThat(kernel.sh("lnetctl ping --timeout 30 10.77.0.1@o2ib").ok())
+                    .contains("- nid: 10.77.0.1@o2ib");
+            Eventually.holds(() -> Headline.assertFourConnections(kernel.sh("lctl --net o2ib conn_list"), one));
+            Headline.assertFourConnections(one.jlnetctl("conn_list --net o2ib"), bed.two());
+        } finally {
+            one.agent().cli("lnet unconfigure").ok();
+        }
+    }
+
+    @ParameterizedTest(name = "jlnet dials {0}")
+    @ValueSource(booleans = {true, false})
+    void eachOfFourQueuePairsCarriesTraffic(boolean jlnetDials, Bed bed) {
+        Agent jlnet = bed.one().agent().start(FOUR_QUEUE_PAIRS);
+        kernel.start(FOUR_QUEUE_PAIRS);
+        (jlnetDials ? jlnet.cli("discover 10.77.0.2@o2ib") : kernel.sh("lnetctl discover 10.77.0.1@o2ib")).ok();
+        QueuePairRow.assertFourCarry(
+                bed.one(),
+                bed.two(),
+                () -> jlnet.call("brw-client 10.77.0.2@o2ib read 65536 8").ok());
+    }
+
+    @Test
+    void zeroCopyRequestsAreAcknowledged(Bed bed) throws IOException {
+        Agent jlnet = bed.one().agent().start("--net tcp --if eth0");
+        kernel.start("--net tcp --if eth0");
+        kernel.sh("echo 16 >/sys/module/ksocklnd/parameters/zc_min_payload").ok();
+        try (var capture = new Capture(bed, "zero-copy-" + version)) {
+            // An unanswered request would hold its credit, and the kernel has eight.
+            jlnet.call("brw-client 10.77.0.2@tcp read 1024 32").ok();
+            Eventually.holds(() -> assertThat(capture.values(
+                            "ip.src == 10.77.0.2 && lnet.ksm_zc_req_cookie > 1", "lnet.ksm_zc_req_cookie"))
+                    .hasSizeGreaterThan(8));
+        }
+        jlnet.call("brw-client 10.77.0.2@tcp read 1048576 4").ok();
+        Eventually.holds(() -> assertThat(kernel.sh("lnetctl stats show").ok())
+                .containsPattern("msgs_alloc: +0\n")
+                .containsPattern(" errors: +0\n")
+                .containsPattern("resend_count: +0\n"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"o2ib", "tcp"})
+    void theKernelsNidIsRefusedAndASecondAddressWorks(String net, Bed bed) {
+        Guest host = bed.two();
+        kernel.start("--net " + net + " --if eth0");
+        Agent jlnet = host.agent();
+        jlnet.call("start").ok();
+        assertThat(jlnet.cli("net add --net " + net + " --if eth0").failed()).contains("nid-in-use", "kernel");
+        assertThat(jlnet.cli("net show").ok()).doesNotContain("10.77.0.2@");
+
+        String second = host.secondNid(net);
+        jlnet.cli("net add --net " + net + " --nid " + second).ok();
+        Agent remote = bed.one().agent().start("--net " + net + " --if eth0");
+        assertThat(remote.cli("ping " + second).ok()).isEqualTo(Headline.pingAnswer(second));
+        assertThat(remote.cli("ping " + host.nid(net)).ok()).isEqualTo(Headline.pingAnswer(host.nid(net)));
+        assertThat(jlnet.cli("ping " + host.nid(net)).ok()).isEqualTo(Headline.pingAnswer(host.nid(net)));
+    }
+
+    @Test
+    void anUnprivilegedNodeDialsTheKernelButCannotTakeItsNid(Bed bed) {
+        kernel.start("--net o2ib --if eth0");
+        try (var remote = new Agent(bed, bed.one(), Agent.User.NOBODY)) {
+            remote.start("--net o2ib --if eth0");
+            assertThat(remote.cli("net show").ok()).contains("dial-only");
+            assertThat(remote.cli("ping --timeout 30 10.77.0.2@o2ib").ok()).contains("- nid: 10.77.0.2@o2ib");
+            remote.call("brw-client 10.77.0.2@o2ib read 1048576 1").ok();
+            remote.call("stop").ok();
+        }
+        try (var neighbour = new Agent(bed, bed.two(), Agent.User.NOBODY)) {
+            neighbour.call("start").ok();
+            assertThat(neighbour.cli("net add --net o2ib --if eth0").failed()).contains("nid-in-use", "kernel");
+            neighbour.call("stop").ok();
+        }
+    }
+}
