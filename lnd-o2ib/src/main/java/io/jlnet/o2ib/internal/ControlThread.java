@@ -1,0 +1,48 @@
+package io.jlnet.o2ib.internal;
+
+import io.jlnet.internal.runner.Threads;
+import io.jlnet.o2ib.internal.control.ControlPlane;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The thread that drives a {@link ControlPlane}. */
+final class ControlThread {
+    private static final Logger LOG = LoggerFactory.getLogger(ControlThread.class);
+    private static final long PAUSE_AFTER_ERROR = TimeUnit.MILLISECONDS.toNanos(100);
+
+    private final ControlPlane control;
+    private final Thread thread = new Thread(this::run, "jlnet-rdma-control");
+    private volatile boolean stopping;
+
+    ControlThread(ControlPlane control) {
+        this.control = control;
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    private void run() {
+        while (true) {
+            try {
+                boolean last = stopping;
+                if (control.step() == 0) {
+                    if (last) {
+                        return;
+                    }
+                    control.verbs.awaitEvents();
+                }
+            } catch (RuntimeException | Error e) {
+                LOG.error("Exception on the RDMA control thread", e);
+                LockSupport.parkNanos(PAUSE_AFTER_ERROR);
+            }
+        }
+    }
+
+    /** Ends the thread, after the jobs that it has. */
+    void stop() {
+        stopping = true;
+        control.verbs.wakeEvents();
+        Threads.join(thread);
+    }
+}

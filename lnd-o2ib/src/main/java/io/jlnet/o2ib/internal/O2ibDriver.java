@@ -1,0 +1,147 @@
+package io.jlnet.o2ib.internal;
+
+import io.jlnet.internal.driver.Driver;
+import io.jlnet.internal.driver.DriverContext;
+import io.jlnet.internal.driver.Link;
+import io.jlnet.internal.driver.LinkHost;
+import io.jlnet.internal.driver.LinkSettings;
+import io.jlnet.internal.loop.Poller;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Reason;
+import io.jlnet.o2ib.internal.connection.Rail;
+import io.jlnet.o2ib.internal.control.ControlPlane;
+import io.jlnet.o2ib.internal.link.Listener;
+import io.jlnet.o2ib.internal.link.RdmaLink;
+import io.jlnet.o2ib.internal.verbs.DeviceEvent;
+import io.jlnet.o2ib.internal.verbs.Verbs;
+import io.jlnet.o2ib.internal.verbs.VerbsException;
+import java.net.InetAddress;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
+/** One node's o2ib driver: a connection-manager channel, its control thread, and the links that use them. */
+final class O2ibDriver implements Driver, Poller, RdmaLink.Parent {
+    private final Verbs verbs;
+    private final DriverContext context;
+    private final ControlPlane control;
+    private final ControlThread thread;
+    /** On the loop. */
+    private final List<RdmaLink> started = new ArrayList<>();
+    /** In control jobs: every link that is not yet disposed, with its address. */
+    private final Map<RdmaLink, InetAddress> opened = new HashMap<>();
+
+    O2ibDriver(Verbs verbs, DriverContext context) {
+        this.verbs = verbs;
+        this.context = context;
+        this.control = new ControlPlane(verbs, context.scheduler(), this::onDeviceEvent);
+        this.thread = new ControlThread(control);
+    }
+
+    @Override
+    public Poller poller() {
+        return this;
+    }
+
+    @Override
+    public Link open(LinkSettings settings, LinkHost host) throws LnetException {
+        if (settings.nid().isLarge()) {
+            throw new LnetException(Reason.BAD_ARGUMENT, "o2ib takes IPv4 addresses only");
+        }
+        return control.call(() -> openLink(settings, host));
+    }
+
+    private RdmaLink openLink(LinkSettings settings, LinkHost host) throws VerbsException, LnetException {
+        InetAddress address = settings.nid().inetAddress();
+        Listener shared = listenerAt(address);
+        Listener listener = shared != null ? shared : Listener.open(control, settings, context.settings());
+        try {
+            Rail rail = new Rail(control, context, listener.device, settings.config().sinkProtection(), host);
+            RdmaLink link = new RdmaLink(settings, context.settings(), rail, listener, this);
+            opened.put(link, address);
+            return link;
+        } finally {
+            closeIfUnused(listener, address);
+        }
+    }
+
+    private @Nullable Listener listenerAt(InetAddress address) {
+        return opened.keySet().stream().filter(link -> address.equals(opened.get(link))).map(RdmaLink::listener).findFirst().orElse(null);
+    }
+
+    private void closeIfUnused(Listener listener, InetAddress address) {
+        if (listenerAt(address) == null) {
+            listener.close();
+        }
+    }
+
+    @Override
+    public void onStarted(RdmaLink link) {
+        started.add(link);
+    }
+
+    @Override
+    public void onClosed(RdmaLink link) {
+        started.remove(link);
+    }
+
+    @Override
+    public void dispose(RdmaLink link) {
+        try {
+            control.call(() -> {
+                link.rail().dispose();
+                closeIfUnused(link.listener(), requireNonNull(opened.remove(link)));
+                return true;
+            });
+        } catch (LnetException e) {
+            // Only a bug gets here, and the control plane has logged it. The rest must still be freed.
+        }
+    }
+
+    private void onDeviceEvent(DeviceEvent event) {
+        List.copyOf(started).forEach(link -> link.onDeviceEvent(event));
+    }
+
+    @Override
+    public void close() {
+        thread.stop();
+        verbs.close();
+    }
+
+    @Override
+    public int poll() {
+        int count = 0;
+        for (int i = 0; i < started.size(); i++) {
+            count += started.get(i).rail().poll();
+        }
+        return count;
+    }
+
+    @Override
+    public boolean arm() {
+        for (int i = 0; i < started.size(); i++) {
+            if (!started.get(i).rail().arm()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    @Override
+    public void await(long timeoutNanos) {
+        verbs.awaitCompletions(timeoutNanos);
+    }
+
+    @Override
+    public void wake() {
+        verbs.wakeCompletions();
+    }
+
+    @Override
+    public boolean canBeWatched() {
+        return true;
+    }
+}

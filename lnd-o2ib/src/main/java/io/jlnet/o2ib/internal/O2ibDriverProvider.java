@@ -1,0 +1,33 @@
+package io.jlnet.o2ib.internal;
+
+import io.jlnet.internal.driver.Driver;
+import io.jlnet.internal.driver.DriverContext;
+import io.jlnet.internal.driver.DriverProvider;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Net;
+import io.jlnet.o2ib.internal.jnr.NativeVerbs;
+import io.jlnet.o2ib.internal.verbs.Verbs;
+
+/** Provides the o2ib driver. Native code loads only when a node gets its first o2ib net. */
+public final class O2ibDriverProvider implements DriverProvider {
+    private final Verbs.Factory factory;
+
+    /** Drives the system's RDMA devices. */
+    public O2ibDriverProvider() {
+        this(NativeVerbs::open);
+    }
+
+    public O2ibDriverProvider(Verbs.Factory factory) {
+        this.factory = factory;
+    }
+
+    @Override
+    public int netType() {
+        return Net.O2IB.type();
+    }
+
+    @Override
+    public Driver create(DriverContext context) throws LnetException {
+        return new O2ibDriver(factory.open(), context);
+    }
+}

@@ -1,0 +1,254 @@
+package io.jlnet.o2ib.internal.connection;
+
+import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.driver.Listing;
+import io.jlnet.internal.driver.Outbound;
+import io.jlnet.internal.loop.Timeouts;
+import io.jlnet.internal.loop.Timer;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Reason;
+import io.jlnet.o2ib.internal.control.CmId;
+import io.jlnet.o2ib.internal.device.Endpoint;
+import io.jlnet.o2ib.internal.verbs.CmEvent;
+import io.jlnet.o2ib.internal.verbs.Completions;
+import io.jlnet.o2ib.internal.verbs.DeviceEvent;
+import io.jlnet.o2ib.internal.verbs.Verbs;
+import io.jlnet.o2ib.internal.verbs.VerbsException;
+import io.jlnet.o2ib.internal.wire.Identity;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.function.IntConsumer;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
+/** One queue pair, from its id until nothing of it is left. A handshake sets it up, and a session carries its data. */
+public final class Connection {
+    /** Flushes may never come, as after a device's removal. Destroying the queue pair is safe without them. */
+    private static final long DRAIN_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+
+    /** Hears of the connection until it begins to close. */
+    public interface Owner {
+        /** An event before it is established. */
+        void onHandshakeEvent(CmEvent event);
+
+        void onClosing(Connection connection, Fault why);
+    }
+
+    /** A connection-manager call. */
+    @FunctionalInterface
+    public interface Call {
+        void run(Verbs verbs, CmId id) throws VerbsException, LnetException;
+    }
+
+    private record EarlyMessage(int buffer, int length) {}
+
+    final long tag;
+    private final Rail rail;
+    private final CmId id;
+    private final Endpoint endpoint;
+    private final Owner owner;
+    private final List<EarlyMessage> early = new ArrayList<>();
+    private final Timer check = new Timer(this::check);
+    private final Timer drainLimit = new Timer(this::destroy);
+    private final long createdAt;
+    private @Nullable ReceiveRing receives;
+    private @Nullable Session session;
+    private @Nullable Fault closedBy;
+
+    public Connection(Rail rail, CmId id, Owner owner) {
+        this.rail = rail;
+        this.id = id;
+        this.owner = owner;
+        this.endpoint = new Endpoint(rail.domain, rail.queues, id);
+        this.createdAt = rail.scheduler.now();
+        this.tag = rail.connections.add(this);
+        id.onEvent((subject, event) -> onEvent(event));
+    }
+
+    public boolean isOpen() {
+        return closedBy == null;
+    }
+
+    /** Makes a call on the control thread and then goes on, unless it fails or the connection closes meanwhile. */
+    public void call(Call call, Runnable then) {
+        rail.control.submit(() -> {
+            call.run(rail.control.verbs, id);
+            return true;
+        }, done -> {
+            if (isOpen()) {
+                then.run();
+            }
+        }, this::close);
+    }
+
+    /** Makes the queue pair and posts its receives. Goes on with the depth that it could get. */
+    public void build(int depth, IntConsumer then) {
+        call((verbs, unused) -> endpoint.build(depth), () -> {
+            receives = new ReceiveRing(rail, endpoint, tag);
+            if (receives.post()) {
+                then.accept(endpoint.depth());
+            } else {
+                onPostFailed();
+            }
+        });
+    }
+
+    /** Lets messages flow. The caller then calls {@link #takeEarlyMessages}. */
+    public void establish(Identity ends, int depth) {
+        session = new Session(this, rail, endpoint, requireNonNull(receives), ends, depth);
+        rail.scheduler.schedule(check, rail.timeoutNanos / 4);
+    }
+
+    /** Handles what arrived before the connection manager reported the connection. */
+    public void takeEarlyMessages() {
+        early.forEach(message -> onMessage(message.buffer, message.length));
+        early.clear();
+    }
+
+    public void send(Outbound message) {
+        requireNonNull(session).outbox.send(message);
+    }
+
+    private void onEvent(CmEvent event) {
+        if (!isOpen()) {
+            return;
+        }
+        switch (event.kind()) {
+            case DISCONNECTED -> {
+                rail.catchUp();
+                close(new Fault(Reason.CONNECTION_LOST, "the peer disconnected"));
+            }
+            case DEVICE_REMOVAL -> close(new Fault(Reason.DEVICE_ERROR, rail.domain.device.name() + " was removed"));
+            case ADDRESS_CHANGE -> close(new Fault(Reason.CONNECTION_LOST, "the address moved to another device"));
+            case REJECTED, CONNECT_ERROR, UNREACHABLE -> {
+                if (session == null) {
+                    owner.onHandshakeEvent(event);
+                } else {
+                    close(new Fault(Reason.CONNECTION_LOST, "the peer gave the connection up"));
+                }
+            }
+            default -> {
+                if (session == null) {
+                    owner.onHandshakeEvent(event);
+                }
+            }
+        }
+    }
+
+    void onQueuePairEvent(DeviceEvent event) {
+        if (!isOpen() || receives == null || endpoint.queuePair().number() != event.subject()) {
+            return;
+        }
+        if (event.kind() == DeviceEvent.Kind.QUEUE_PAIR_ERROR) {
+            close(new Fault(Reason.CONNECTION_LOST, "the device shut the queue pair down after an error"));
+        } else if (session == null) {
+            call((verbs, own) -> verbs.notifyEstablished(own.handle()), () -> {});
+        }
+    }
+
+    void onCompletion(long workId, int status, int length) {
+        int index = (int) workId & ConnectionTable.INDEX_MASK;
+        boolean succeeded = status == Completions.SUCCESS;
+        if ((workId & ConnectionTable.RECEIVE) != 0) {
+            requireNonNull(receives).onCompletion();
+            if (succeeded) {
+                onMessage(index, length);
+            }
+        } else if (succeeded) {
+            requireNonNull(session).outbox.onCompleted(index);
+        } else {
+            requireNonNull(session).sends.onFailed(index);
+        }
+        // Before it is established, a flush comes with a connection-manager event, which says more.
+        if (!succeeded && (session != null || status != Completions.FLUSHED)) {
+            close(new Fault(Reason.CONNECTION_LOST, Completions.describe(status)));
+        }
+        destroyIfDrained();
+    }
+
+    private void onMessage(int buffer, int length) {
+        if (!isOpen()) {
+            return;
+        }
+        if (session == null) {
+            early.add(new EarlyMessage(buffer, length));
+            return;
+        }
+        String flaw = session.inbox.onMessage(buffer, length);
+        if (flaw != null) {
+            rail.host.protocolError();
+            close(new Fault(Reason.PROTOCOL_ERROR, "the peer sent " + flaw));
+        }
+    }
+
+    void onPostFailed() {
+        close(new Fault(Reason.DEVICE_ERROR, "the device refused a work request, with errno " + rail.control.verbs.lastPostError()));
+    }
+
+    private void check() {
+        Outbox outbox = requireNonNull(session).outbox;
+        String overdue = outbox.overdue();
+        if (overdue == null) {
+            // A flush also sends the keepalive, when one is due.
+            outbox.flushSoon();
+            rail.scheduler.schedule(check, rail.timeoutNanos / 4);
+        } else {
+            close(new Fault(Reason.TIMED_OUT, overdue + " within " + Timeouts.describe(rail.timeoutNanos)));
+        }
+    }
+
+    /** Stops posting and drains. Messages that the device has are failed only after its part is destroyed. */
+    public void close(Fault why) {
+        if (!isOpen()) {
+            return;
+        }
+        closedBy = why;
+        rail.scheduler.cancel(check);
+        owner.onClosing(this, why);
+        if (session != null) {
+            session.abandon(why);
+        }
+        rail.control.release(() -> {
+            if (id.handle() != 0) {
+                rail.control.verbs.disconnect(id.handle());
+            }
+        }, () -> {
+            rail.scheduler.schedule(drainLimit, DRAIN_NANOS);
+            destroyIfDrained();
+        });
+    }
+
+    private void destroyIfDrained() {
+        if (drainLimit.isSet() && (receives == null || receives.isDrained()) && (session == null || session.sends.isDrained())) {
+            destroy();
+        }
+    }
+
+    private void destroy() {
+        rail.scheduler.cancel(drainLimit);
+        rail.control.release(endpoint::destroy, () -> {
+            if (session != null) {
+                session.bury(requireNonNull(closedBy));
+            }
+            rail.connections.remove(tag);
+        });
+    }
+
+    /** Returns an established connection's row of {@code conn_list}. */
+    public Listing listing(@Nullable Fault lastError) {
+        Session established = requireNonNull(session);
+        Map<String, Object> fields = new LinkedHashMap<>();
+        fields.put("peer", established.ends.peer().toString());
+        fields.put("mtu", endpoint.pathMtu());
+        Map<String, Object> details = new LinkedHashMap<>();
+        details.put("state", "established");
+        details.put("age_seconds", TimeUnit.NANOSECONDS.toSeconds(rail.scheduler.now() - createdAt));
+        details.put("qp_num", endpoint.queuePair().number());
+        established.describe(details);
+        details.put("last_error", lastError == null ? "none" : lastError.detail());
+        return new Listing(established.ends.peer() + " mtu " + endpoint.pathMtu(), fields, details);
+    }
+}

@@ -1,0 +1,108 @@
+package io.jlnet.o2ib.internal.connection;
+
+import io.jlnet.internal.collect.LinkedQueue;
+import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.driver.Inbound;
+import io.jlnet.internal.driver.Outbound;
+import io.jlnet.o2ib.internal.device.Slot;
+import io.jlnet.o2ib.internal.device.SlotPool;
+import io.jlnet.o2ib.internal.wire.IbType;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A connection's transfers by RDMA, by cookie, and how each one ends. */
+final class Exchanges {
+    private static final int INDEX_BITS = 16;
+
+    private final Session session;
+    private final List<Exchange> all = new ArrayList<>();
+    private final ArrayDeque<Exchange> idle = new ArrayDeque<>();
+    private long serial;
+
+    Exchanges(Session session) {
+        this.session = session;
+    }
+
+    Exchange open(IbType next) {
+        if (idle.isEmpty()) {
+            all.add(new Exchange(session, all.size()));
+            idle.add(all.get(all.size() - 1));
+        }
+        Exchange exchange = idle.removeLast();
+        exchange.live = true;
+        exchange.next = next;
+        exchange.cookie = ++serial << INDEX_BITS | exchange.index;
+        exchange.deadline = session.deadline();
+        return exchange;
+    }
+
+    int liveCount() {
+        return all.size() - idle.size();
+    }
+
+    /** Returns the exchange that waits for a message with this cookie, and ends that wait. */
+    @Nullable Exchange claim(long cookie, IbType answer) {
+        int index = (int) cookie & ((1 << INDEX_BITS) - 1);
+        Exchange found = index < all.size() ? all.get(index) : null;
+        if (found == null || found.cookie != cookie || found.awaited != answer) {
+            return null;
+        }
+        found.awaited = null;
+        found.deadline = session.deadline();
+        return found;
+    }
+
+    boolean isAnyOverdue(long now) {
+        for (int i = 0; i < all.size(); i++) {
+            if (all.get(i).live && now - all.get(i).deadline > 0) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Ends an exchange whose memory the device can no longer reach, and tells the engine. */
+    void finish(Exchange exchange) {
+        Outbound outbound = exchange.outbound;
+        Inbound inbound = exchange.inbound;
+        Fault failure = exchange.failure;
+        boolean peerKnows = exchange.peerKnows;
+        int fetched = exchange.isSink ? exchange.status : -1;
+        recycle(exchange);
+        if (inbound != null) {
+            inbound.finish(failure);
+        } else if (outbound != null && failure != null) {
+            outbound.failed(failure, peerKnows);
+        } else if (outbound != null && fetched >= 0) {
+            outbound.fetched(fetched);
+        } else if (outbound != null) {
+            outbound.sent();
+        }
+    }
+
+    private void recycle(Exchange exchange) {
+        Slot slot = exchange.slot;
+        SlotPool<Exchange> pool = exchange.isSink ? session.rail.sinkSlots : session.rail.sourceSlots;
+        exchange.reset();
+        idle.add(exchange);
+        if (slot != null) {
+            pool.release(slot);
+        }
+    }
+
+    /** Takes them all out of the queues they wait in, so that nothing more happens to them. */
+    void freeze() {
+        all.forEach(LinkedQueue::unlink);
+    }
+
+    void failAll(Fault why) {
+        for (Exchange exchange : all) {
+            if (exchange.live) {
+                exchange.failure = why;
+                finish(exchange);
+            }
+        }
+    }
+}

@@ -1,0 +1,226 @@
+package io.jlnet.o2ib.internal.connection;
+
+import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.driver.Inbound;
+import io.jlnet.internal.wire.MessageType;
+import io.jlnet.lnet.Reason;
+import io.jlnet.o2ib.internal.device.Endpoint;
+import io.jlnet.o2ib.internal.wire.IbType;
+import io.jlnet.o2ib.internal.wire.Layout;
+import io.jlnet.o2ib.internal.wire.MessageReader;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+import io.jlnet.internal.driver.Inbound.Verdict;
+
+/** Checks each message that a connection receives, acts on it, and gives its buffer back with the right credit. */
+final class Inbox {
+    private final Session session;
+    private final Credits credits;
+    private final MessageReader reader;
+    /** By buffer: the message that waits there for a match entry. */
+    private final @Nullable Inbound[] held;
+
+    private final Inbound.Resumer resumer = this::resume;
+    /** Twice what a peer that keeps to its credits can cause, with those of ours. */
+    private final int mostExchanges;
+
+    Inbox(Session session, Endpoint endpoint) {
+        this.session = session;
+        this.credits = session.credits;
+        this.reader = new MessageReader(endpoint.messages().bytes);
+        this.held = new Inbound[endpoint.buffers()];
+        this.mostExchanges = 2 * (2 * endpoint.buffers() + endpoint.sends());
+    }
+
+    /** Returns what the peer did wrong, or null. */
+    @Nullable String onMessage(int buffer, int length) {
+        String flaw = reader.open(ReceiveRing.offsetOf(buffer), length);
+        if (flaw != null) {
+            return flaw;
+        }
+        if (!reader.belongsTo(session.ends)) {
+            return "a message with another NID or incarnation than the connection's";
+        }
+        if (!credits.onReturned(reader.credits())) {
+            return "more credits than it was given";
+        }
+        session.receivedBytes += length;
+        session.outbox.flushSoon();
+        return switch (reader.type()) {
+            case NOOP -> {
+                session.receives.recycle(buffer);
+                yield null;
+            }
+            case IMMEDIATE, PUT_REQ, GET_REQ -> onRequest(buffer);
+            case PUT_ACK, PUT_NAK, PUT_DONE, GET_DONE -> onAnswer(buffer);
+            case CONNREQ, CONNACK -> "a " + reader.type() + " on an established connection";
+        };
+    }
+
+    private @Nullable String onRequest(int buffer) {
+        IbType type = reader.type();
+        if (session.exchanges.liveCount() > mostExchanges) {
+            return "more RDMA requests than it has credits for";
+        }
+        Inbound message = session.rail.host.newInbound();
+        message.sender = session.ends.peer();
+        message.direct = type == IbType.GET_REQ;
+        Verdict verdict = Verdict.FATAL;
+        if (reader.readHeader(message.header, session.ends) && canCarry(type, message.header.type)) {
+            if (type == IbType.IMMEDIATE && reader.size() - type.size < message.header.payloadLength) {
+                // As in the kernel, this costs the one message only.
+                session.rail.host.protocolError();
+                message.finish(new Fault(Reason.PROTOCOL_ERROR, "the payload was cut short"));
+                recycleWithCredit(buffer);
+                return null;
+            }
+            verdict = message.submit(resumer);
+        }
+        switch (verdict) {
+            case LATER -> held[buffer] = message;
+            case ACCEPT, DROP -> serve(buffer, message, verdict == Verdict.ACCEPT);
+            case FATAL -> {
+                message.finish(new Fault(Reason.PROTOCOL_ERROR, "a bad LNet header"));
+                return "a " + type + " with a bad LNet header";
+            }
+        }
+        return null;
+    }
+
+    private static boolean canCarry(IbType carrier, MessageType type) {
+        return carrier == IbType.IMMEDIATE
+                || (carrier == IbType.GET_REQ ? type == MessageType.GET : type == MessageType.PUT || type == MessageType.REPLY);
+    }
+
+    private void resume(Inbound message, Verdict verdict) {
+        int buffer = Arrays.asList(held).indexOf(message);
+        held[buffer] = null;
+        reader.open(ReceiveRing.offsetOf(buffer), Layout.MAX_MESSAGE);
+        serve(buffer, message, verdict == Verdict.ACCEPT);
+        session.outbox.flushSoon();
+    }
+
+    private void serve(int buffer, Inbound message, boolean accepted) {
+        if (reader.type() == IbType.IMMEDIATE) {
+            Fault failure = accepted ? copyPayload(message) : null;
+            recycleWithCredit(buffer);
+            message.finish(failure);
+        } else if (reader.type() == IbType.GET_REQ) {
+            serveGet(message, accepted);
+            recycleWithCredit(buffer);
+        } else if (accepted && message.length > 0) {
+            session.sinks.expose(answer(IbType.PUT_ACK, message));
+            // No credit yet: the peer's PUT_DONE will need this buffer.
+            session.receives.recycle(buffer);
+        } else {
+            decline(IbType.PUT_NAK, 0, message);
+            recycleWithCredit(buffer);
+        }
+    }
+
+    private @Nullable Fault copyPayload(Inbound message) {
+        try {
+            reader.copyPayload(message.memory, message.offset, message.length);
+            return null;
+        } catch (RuntimeException | InternalError e) {
+            return Fault.ofMemory(e);
+        }
+    }
+
+    private void serveGet(Inbound message, boolean accepted) {
+        if (!accepted) {
+            decline(IbType.GET_DONE, -Reason.NO_MATCH.errno(), message);
+            return;
+        }
+        Exchange exchange = answer(IbType.GET_DONE, message);
+        reader.readDescriptor(exchange.remote);
+        if (exchange.remote.total() < exchange.length) {
+            session.sources.refuse(exchange, new Fault(Reason.PROTOCOL_ERROR, "the peer's sink is smaller than its GET says"));
+        } else {
+            session.sources.start(exchange);
+        }
+    }
+
+    private Exchange answer(IbType type, Inbound message) {
+        Exchange exchange = session.exchanges.open(type);
+        exchange.peerCookie = reader.cookieToEcho();
+        exchange.inbound = message;
+        exchange.carry(message.memory, message.offset, message.length);
+        return exchange;
+    }
+
+    private void decline(IbType type, int status, Inbound message) {
+        Exchange exchange = session.exchanges.open(type);
+        exchange.peerCookie = reader.cookieToEcho();
+        exchange.status = status;
+        session.outbox.enqueue(exchange);
+        message.finish(null);
+    }
+
+    private @Nullable String onAnswer(int buffer) {
+        IbType type = reader.type();
+        Exchange exchange = session.exchanges.claim(reader.answeredCookie(), type == IbType.PUT_NAK ? IbType.PUT_ACK : type);
+        if (exchange == null) {
+            return "a " + type + " that answers nothing";
+        }
+        if (type == IbType.GET_DONE && reader.status() > exchange.length) {
+            return "a GET_DONE for more bytes than were asked";
+        }
+        session.receives.recycle(buffer);
+        if (type == IbType.PUT_DONE) {
+            credits.owed++;
+        } else {
+            credits.reserved++;
+        }
+        if (type == IbType.PUT_ACK) {
+            onPutAck(exchange);
+            return null;
+        }
+        exchange.failure = failureOf(type, reader.status());
+        if (type == IbType.PUT_NAK) {
+            session.exchanges.finish(exchange);
+        } else {
+            exchange.status = type == IbType.GET_DONE ? reader.status() : exchange.length;
+            session.sinks.revoke(exchange);
+        }
+        return null;
+    }
+
+    private void onPutAck(Exchange exchange) {
+        exchange.next = IbType.PUT_DONE;
+        exchange.peerCookie = reader.cookieToEcho();
+        reader.readDescriptor(exchange.remote);
+        if (exchange.remote.total() > exchange.length) {
+            session.rail.host.protocolError();
+            session.sources.refuse(exchange, new Fault(Reason.PROTOCOL_ERROR, "the peer asked for more bytes than were offered"));
+        } else {
+            exchange.length = (int) exchange.remote.total();
+            session.sources.start(exchange);
+        }
+    }
+
+    private static @Nullable Fault failureOf(IbType type, int status) {
+        if (status >= 0) {
+            return null;
+        }
+        return type == IbType.GET_DONE && status == -Reason.NO_MATCH.errno()
+                ? new Fault(Reason.NO_MATCH, "the peer has no match entry for this GET")
+                : new Fault(Reason.REMOTE_ERROR, "the peer's " + type + " reports errno " + -status);
+    }
+
+    private void recycleWithCredit(int buffer) {
+        session.receives.recycle(buffer);
+        credits.owed++;
+    }
+
+    void failHeld(Fault why) {
+        for (int buffer = 0; buffer < held.length; buffer++) {
+            Inbound message = held[buffer];
+            held[buffer] = null;
+            if (message != null) {
+                message.finish(why);
+            }
+        }
+    }
+}

@@ -1,0 +1,239 @@
+package io.jlnet.o2ib.internal.connection;
+
+import io.jlnet.internal.collect.LinkedQueue;
+import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.driver.Outbound;
+import io.jlnet.internal.loop.Task;
+import io.jlnet.internal.wire.MessageType;
+import io.jlnet.o2ib.internal.wire.IbType;
+import io.jlnet.o2ib.internal.wire.Layout;
+import io.jlnet.o2ib.internal.wire.MessageWriter;
+import java.nio.ByteBuffer;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
+/** Decides what a connection sends next, and posts all that can go in one batch at the end of each step. */
+final class Outbox {
+    private static final int MOST_NOOPS = 2;
+    private static final Object NOOP = new Object();
+    private static final long KEEPALIVE = TimeUnit.SECONDS.toNanos(100);
+
+    private final Session session;
+    private final Credits credits;
+    private final SendRing ring;
+    private final MessageWriter writer;
+    /** These have their credits or need none, so they never wait behind the other two queues. */
+    private final LinkedQueue<Exchange> ready = new LinkedQueue<>();
+
+    private final LinkedQueue<Outbound> immediates = new LinkedQueue<>();
+    private final LinkedQueue<Outbound> requests = new LinkedQueue<>();
+    private final Task flush = new Task(this::flush);
+    private int noops;
+    private long lastSent;
+    private long lastProgress;
+
+    Outbox(Session session, SendRing ring, ByteBuffer messages) {
+        this.session = session;
+        this.credits = session.credits;
+        this.ring = ring;
+        this.writer = new MessageWriter(messages);
+        this.lastSent = now();
+    }
+
+    void send(Outbound message) {
+        message.linkDeadline = session.deadline();
+        (needsRdma(message) ? requests : immediates).add(message);
+        flushSoon();
+    }
+
+    /** A kernel loses the tail of a short reply to a GET_REQ, so only an exact GET may be one. */
+    private boolean needsRdma(Outbound message) {
+        if (message.length <= Layout.MAX_IMMEDIATE) {
+            return false;
+        }
+        return message.header.type != MessageType.GET
+                || (message.exactLength
+                        && message.header.destination.equals(message.peer)
+                        && session.sinks.backingOf(message.memory, message.offset, message.length) != null);
+    }
+
+    void enqueue(Exchange exchange) {
+        ready.add(exchange);
+        flushSoon();
+    }
+
+    void flushSoon() {
+        session.rail.scheduler.atEndOfStep(flush);
+    }
+
+    private void flush() {
+        // Receives first: the credits that the sends return stand for them.
+        if (session.isOpen() && !(session.receives.post() && postSends())) {
+            session.onPostFailed();
+        }
+    }
+
+    private boolean postSends() {
+        if (ring.isEmpty()) {
+            lastProgress = now();
+        }
+        ring.begin();
+        while (ring.hasRoom() && addNext()) {
+            if (ring.isBatchFull() && !ring.post()) {
+                return false;
+            }
+        }
+        return ring.post();
+    }
+
+    private boolean addNext() {
+        Exchange exchange = ready.peek();
+        if (exchange != null) {
+            addStepOf(exchange);
+            return true;
+        }
+        Outbound immediate = credits.send > 0 ? immediates.peek() : null;
+        Outbound request = credits.send > 0 && credits.reserved > 0 ? requests.peek() : null;
+        if (request != null && (immediate == null || request.linkDeadline - immediate.linkDeadline <= 0)) {
+            startRequest(request);
+        } else if (immediate != null) {
+            addImmediate(immediate);
+        } else if (noops < MOST_NOOPS && (credits.isNoopDue() || now() - lastSent >= KEEPALIVE)) {
+            noops++;
+            begin(IbType.NOOP);
+            end(NOOP);
+        } else {
+            return false;
+        }
+        return true;
+    }
+
+    private void addImmediate(Outbound message) {
+        immediates.remove(message);
+        int owed = credits.owed;
+        try {
+            begin(IbType.IMMEDIATE).immediate(message.header, message.memory, message.offset);
+        } catch (RuntimeException | InternalError e) {
+            credits.owed = owed;
+            message.failed(Fault.ofMemory(e), false);
+            return;
+        }
+        credits.send--;
+        end(message);
+    }
+
+    /** Credits come first, so that a sink is never held open while its request waits for the peer. */
+    private void startRequest(Outbound message) {
+        requests.remove(message);
+        credits.send--;
+        credits.reserved--;
+        boolean get = message.header.type == MessageType.GET;
+        Exchange exchange = session.exchanges.open(get ? IbType.GET_REQ : IbType.PUT_REQ);
+        exchange.outbound = message;
+        exchange.carry(message.memory, message.offset, message.length);
+        if (get) {
+            session.sinks.expose(exchange);
+        } else {
+            ready.add(exchange);
+        }
+    }
+
+    private void addStepOf(Exchange exchange) {
+        IbType next = exchange.next;
+        if ((next == IbType.PUT_DONE || next == IbType.GET_DONE) && exchange.written < exchange.length) {
+            session.sources.addWrite(exchange, ring);
+            return;
+        }
+        ready.remove(exchange);
+        exchange.peerKnows = true;
+        if (next == null) {
+            ring.batch().addInvalidate(ring.claim(exchange), exchange.key);
+        } else if (next == IbType.PUT_REQ) {
+            begin(next).request(requireNonNull(exchange.outbound).header, exchange.cookie);
+            await(exchange, IbType.PUT_ACK);
+        } else if (next == IbType.GET_REQ) {
+            session.sinks.addBind(exchange, ring);
+            begin(next).request(requireNonNull(exchange.outbound).header, exchange.cookie).descriptor(exchange.key, exchange.address, exchange.length);
+            await(exchange, IbType.GET_DONE);
+        } else if (next == IbType.PUT_ACK) {
+            session.sinks.addBind(exchange, ring);
+            begin(next).putAck(exchange.peerCookie, exchange.cookie).descriptor(exchange.key, exchange.address, exchange.length);
+            await(exchange, IbType.PUT_DONE);
+        } else {
+            begin(next).completion(exchange.peerCookie, exchange.status);
+            end(exchange);
+        }
+    }
+
+    private void await(Exchange exchange, IbType answer) {
+        exchange.awaited = answer;
+        end(null);
+    }
+
+    private MessageWriter begin(IbType type) {
+        return writer.begin(ring.messageOffset(), type, credits.takeOwed(), session.ends);
+    }
+
+    private void end(@Nullable Object owner) {
+        lastSent = now();
+        session.sentBytes += writer.size();
+        ring.send(writer.size(), owner);
+    }
+
+    void onCompleted(int index) {
+        lastProgress = now();
+        for (int left = ring.completedBy(index); left > 0; left--) {
+            Object owner = ring.retire();
+            if (owner instanceof Outbound message) {
+                message.sent();
+            } else if (owner instanceof Exchange exchange && exchange.next == null) {
+                session.sinks.onRevoked(exchange);
+            } else if (owner instanceof Exchange exchange) {
+                session.exchanges.finish(exchange);
+            } else if (owner == NOOP) {
+                noops--;
+            }
+        }
+        flushSoon();
+    }
+
+    /** Says what has waited longer than the timeout, or returns null. */
+    @Nullable String overdue() {
+        if (!ring.isEmpty() && now() - lastProgress > session.rail.timeoutNanos) {
+            return "a send did not complete";
+        }
+        if (session.exchanges.isAnyOverdue(now())) {
+            return "the peer did not answer an RDMA request";
+        }
+        return isOverdue(immediates) || isOverdue(requests) ? "the peer returned no credits" : null;
+    }
+
+    private boolean isOverdue(LinkedQueue<Outbound> queue) {
+        Outbound first = queue.peek();
+        return first != null && now() - first.linkDeadline > 0;
+    }
+
+    int waiting() {
+        return immediates.size() + requests.size();
+    }
+
+    void failUnsent(Fault why) {
+        for (Outbound message; (message = immediates.isEmpty() ? requests.poll() : immediates.poll()) != null; ) {
+            message.failed(why, false);
+        }
+    }
+
+    /** After the queue pair is destroyed. */
+    void failPosted(Fault why) {
+        while (!ring.isEmpty()) {
+            if (ring.retire() instanceof Outbound message) {
+                message.failed(why, true);
+            }
+        }
+    }
+
+    private long now() {
+        return session.rail.scheduler.now();
+    }
+}

@@ -1,0 +1,117 @@
+package io.jlnet.o2ib.internal.connection;
+
+import io.jlnet.internal.driver.DriverContext;
+import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.driver.LinkHost;
+import io.jlnet.internal.loop.Scheduler;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Reason;
+import io.jlnet.lnet.SinkProtection;
+import io.jlnet.o2ib.internal.control.ControlPlane;
+import io.jlnet.o2ib.internal.device.CompletionQueues;
+import io.jlnet.o2ib.internal.device.Domain;
+import io.jlnet.o2ib.internal.device.SlotPool;
+import io.jlnet.o2ib.internal.verbs.Completions;
+import io.jlnet.o2ib.internal.verbs.Device;
+import io.jlnet.o2ib.internal.verbs.DeviceEvent;
+import io.jlnet.o2ib.internal.verbs.ReceiveBatch;
+import io.jlnet.o2ib.internal.verbs.SendBatch;
+import io.jlnet.o2ib.internal.verbs.VerbsException;
+
+/** What all the connections of one interface share. */
+public final class Rail {
+    private static final int MOST_POLLS_TO_CATCH_UP = 64;
+
+    public final ControlPlane control;
+    public final Scheduler scheduler;
+    public final LinkHost host;
+    public final Domain domain;
+    public final long timeoutNanos;
+
+    final CompletionQueues queues;
+    final SlotPool<Exchange> sourceSlots;
+    final SlotPool<Exchange> sinkSlots;
+    final SendBatch sendBatch = new SendBatch();
+    final ReceiveBatch receiveBatch = new ReceiveBatch();
+    final ConnectionTable connections = new ConnectionTable();
+    private final CompletionQueues.Handler dispatch = this::onCompletion;
+
+    /** In a control job. */
+    public Rail(ControlPlane control, DriverContext context, Device device, SinkProtection protection, LinkHost host) throws VerbsException, LnetException {
+        this.control = control;
+        this.scheduler = context.scheduler();
+        this.host = host;
+        this.timeoutNanos = context.settings().timeout().toNanos();
+        this.domain = new Domain(control.verbs, device, protection, context.pinBudget());
+        try {
+            this.queues = new CompletionQueues(domain);
+        } catch (VerbsException e) {
+            domain.close();
+            throw e;
+        }
+        this.sourceSlots = new SlotPool<>(domain, control, false);
+        this.sinkSlots = new SlotPool<>(domain, control, true);
+    }
+
+    public int poll() {
+        int count = queues.poll(dispatch);
+        if (count < 0) {
+            onCompletionQueueError();
+        }
+        return Math.abs(count);
+    }
+
+    /** Returns false if there is work after all. */
+    public boolean arm() {
+        if (!queues.arm()) {
+            onCompletionQueueError();
+            return false;
+        }
+        return poll() == 0;
+    }
+
+    /** Handles what has completed so far, since news of a disconnection may overtake the last messages. */
+    void catchUp() {
+        int polls = 0;
+        while (poll() >= Completions.CAPACITY && polls < MOST_POLLS_TO_CATCH_UP) {
+            polls++;
+        }
+    }
+
+    private void onCompletion(long id, int status, int length) {
+        Connection connection = connections.find(id);
+        if (connection != null) {
+            connection.onCompletion(id, status, length);
+        }
+    }
+
+    /** Handles the events that are about a queue. */
+    public void onQueueEvent(DeviceEvent event) {
+        if (event.kind() != DeviceEvent.Kind.COMPLETION_QUEUE_ERROR) {
+            connections.all().forEach(connection -> connection.onQueuePairEvent(event));
+        } else if (queues.retire(event.subject())) {
+            onCompletionQueueError();
+        }
+    }
+
+    private void onCompletionQueueError() {
+        closeAll(new Fault(Reason.DEVICE_ERROR, "a completion queue of " + domain.device.name() + " failed"));
+    }
+
+    public void closeAll(Fault why) {
+        connections.all().forEach(connection -> connection.close(why));
+    }
+
+    /** Runs an action once no connection is left, not even a closing one. */
+    public void whenEmpty(Runnable action) {
+        connections.whenEmpty(action);
+    }
+
+    /** In a control job, once it is empty. */
+    public void dispose() {
+        sourceSlots.close();
+        sinkSlots.close();
+        queues.close();
+        domain.close();
+    }
+}

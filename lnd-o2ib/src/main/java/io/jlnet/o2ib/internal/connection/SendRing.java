@@ -1,0 +1,130 @@
+package io.jlnet.o2ib.internal.connection;
+
+import io.jlnet.o2ib.internal.device.Endpoint;
+import io.jlnet.o2ib.internal.verbs.MemoryRegion;
+import io.jlnet.o2ib.internal.verbs.SendBatch;
+import io.jlnet.o2ib.internal.verbs.Verbs;
+import io.jlnet.o2ib.internal.wire.Layout;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A connection's send queue and send buffers, both used in order. Only the last request of a batch is signalled, and
+ * its completion retires all before it.
+ */
+final class SendRing {
+    /** The most requests that one step of a transfer adds. */
+    private static final int STEP = 2;
+
+    private final Verbs verbs;
+    private final SendBatch batch;
+    private final Endpoint endpoint;
+    private final long tag;
+    private final int inlineBytes;
+    /** For each request, who is to hear that it has completed. */
+    private final @Nullable Object[] owners;
+
+    private final boolean[] holdsBuffer;
+    private int oldest;
+    private int used;
+    private int nextBuffer;
+    private int buffersUsed;
+    private int lastPosted = -1;
+    private boolean flushed;
+
+    SendRing(Rail rail, Endpoint endpoint, long tag) {
+        this.verbs = rail.control.verbs;
+        this.batch = rail.sendBatch;
+        this.endpoint = endpoint;
+        this.tag = tag;
+        this.inlineBytes = endpoint.queuePair().capacity().inlineBytes();
+        this.owners = new Object[endpoint.sends()];
+        this.holdsBuffer = new boolean[owners.length];
+    }
+
+    /** Begins a batch, which no other connection may use until {@link #post}. */
+    void begin() {
+        batch.clear();
+    }
+
+    boolean hasRoom() {
+        return used + STEP <= owners.length && buffersUsed < endpoint.buffers();
+    }
+
+    boolean isBatchFull() {
+        return batch.count() + STEP > SendBatch.CAPACITY;
+    }
+
+    SendBatch batch() {
+        return batch;
+    }
+
+    /** Takes a slot for a request that the caller adds to the {@link #batch}, and returns its work id. */
+    long claim(@Nullable Object owner) {
+        int index = indexOf(used++);
+        owners[index] = owner;
+        holdsBuffer[index] = false;
+        return tag | index;
+    }
+
+    /** Returns where to write the message for the next {@link #send}. */
+    int messageOffset() {
+        return (endpoint.buffers() + nextBuffer) * Layout.MAX_MESSAGE;
+    }
+
+    void send(int size, @Nullable Object owner) {
+        MemoryRegion region = endpoint.messages().region;
+        batch.addSend(claim(owner), size <= inlineBytes);
+        batch.addPiece(region.address() + messageOffset(), size, region.localKey());
+        holdsBuffer[indexOf(used - 1)] = true;
+        buffersUsed++;
+        nextBuffer = nextBuffer + 1 == endpoint.buffers() ? 0 : nextBuffer + 1;
+    }
+
+    /** Posts the batch and begins another. Returns false if the device refused some of it. */
+    boolean post() {
+        int count = batch.count();
+        if (count == 0) {
+            return true;
+        }
+        batch.signalLast();
+        int accepted = verbs.postSends(endpoint.queuePair().handle(), batch);
+        if (accepted > 0) {
+            lastPosted = indexOf(used - count + accepted - 1);
+        }
+        batch.clear();
+        return accepted == count;
+    }
+
+    /** Returns how many requests a completion vouches for. */
+    int completedBy(int index) {
+        return index >= oldest ? index - oldest + 1 : index + owners.length - oldest + 1;
+    }
+
+    /** Frees the oldest slot, and returns its owner. */
+    @Nullable Object retire() {
+        Object owner = owners[oldest];
+        owners[oldest] = null;
+        buffersUsed -= holdsBuffer[oldest] ? 1 : 0;
+        oldest = indexOf(1);
+        used--;
+        return owner;
+    }
+
+    /** A request failed or was flushed. It keeps its slot, as all behind it will. */
+    void onFailed(int index) {
+        flushed |= index == lastPosted;
+    }
+
+    boolean isEmpty() {
+        return used == 0;
+    }
+
+    boolean isDrained() {
+        return used == 0 || flushed;
+    }
+
+    private int indexOf(int position) {
+        int index = oldest + position;
+        return index >= owners.length ? index - owners.length : index;
+    }
+}

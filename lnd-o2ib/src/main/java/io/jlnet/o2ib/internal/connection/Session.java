@@ -1,0 +1,73 @@
+package io.jlnet.o2ib.internal.connection;
+
+import io.jlnet.internal.driver.Fault;
+import io.jlnet.o2ib.internal.device.Endpoint;
+import io.jlnet.o2ib.internal.wire.Identity;
+import java.util.Map;
+
+/** The parts of an established connection, wired together. */
+final class Session {
+    final Rail rail;
+    final Identity ends;
+    final int depth;
+    final Credits credits;
+    final ReceiveRing receives;
+    final SendRing sends;
+    final Exchanges exchanges;
+    final Sources sources;
+    final Sinks sinks;
+    final Outbox outbox;
+    final Inbox inbox;
+    long sentBytes;
+    long receivedBytes;
+    private final Connection connection;
+
+    Session(Connection connection, Rail rail, Endpoint endpoint, ReceiveRing receives, Identity ends, int depth) {
+        this.connection = connection;
+        this.rail = rail;
+        this.ends = ends;
+        this.depth = depth;
+        this.receives = receives;
+        this.credits = new Credits(depth);
+        this.sends = new SendRing(rail, endpoint, connection.tag);
+        this.exchanges = new Exchanges(this);
+        this.sources = new Sources(this, endpoint.queuePair().capacity());
+        this.sinks = new Sinks(this, endpoint);
+        this.outbox = new Outbox(this, sends, endpoint.messages().bytes);
+        this.inbox = new Inbox(this, endpoint);
+    }
+
+    boolean isOpen() {
+        return connection.isOpen();
+    }
+
+    long deadline() {
+        return rail.scheduler.now() + rail.timeoutNanos;
+    }
+
+    void onPostFailed() {
+        connection.onPostFailed();
+    }
+
+    /** Ends what the device has no part in. */
+    void abandon(Fault why) {
+        exchanges.freeze();
+        inbox.failHeld(why);
+        outbox.failUnsent(why);
+    }
+
+    /** Ends the rest, once the queue pair and its keys are destroyed. */
+    void bury(Fault why) {
+        outbox.failPosted(why);
+        exchanges.failAll(why);
+    }
+
+    void describe(Map<String, Object> details) {
+        details.put("depth", depth);
+        details.put("credits", credits.send);
+        details.put("reserved_credits", credits.reserved);
+        details.put("queued", outbox.waiting());
+        details.put("tx_bytes", sentBytes);
+        details.put("rx_bytes", receivedBytes);
+    }
+}

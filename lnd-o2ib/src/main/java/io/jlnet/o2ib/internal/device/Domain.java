@@ -1,0 +1,72 @@
+package io.jlnet.o2ib.internal.device;
+
+import io.jlnet.internal.memory.PinBudget;
+import io.jlnet.internal.memory.Region;
+import io.jlnet.internal.memory.Registrar;
+import io.jlnet.internal.memory.Segment;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Reason;
+import io.jlnet.lnet.SinkProtection;
+import io.jlnet.o2ib.internal.control.ControlPlane;
+import io.jlnet.o2ib.internal.verbs.Device;
+import io.jlnet.o2ib.internal.verbs.Verbs;
+import io.jlnet.o2ib.internal.verbs.VerbsException;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** One interface's protection domain, and the pinning of memory in it. Its methods block unless they say otherwise. */
+public final class Domain implements Registrar {
+    public final Verbs verbs;
+    public final Device device;
+    /** Never {@code AUTO}. */
+    public final SinkProtection protection;
+
+    final PinBudget budget;
+    final long handle;
+
+    public Domain(Verbs verbs, Device device, SinkProtection wanted, PinBudget budget) throws VerbsException, LnetException {
+        if (wanted == SinkProtection.WINDOW && !device.hasWindows()) {
+            throw new LnetException(Reason.BAD_ARGUMENT, device.name() + " has no type 2 memory windows");
+        }
+        SinkProtection best = device.hasWindows() ? SinkProtection.WINDOW : SinkProtection.REGISTRATION;
+        this.protection = wanted == SinkProtection.AUTO ? best : wanted;
+        this.verbs = verbs;
+        this.device = device;
+        this.budget = budget;
+        this.handle = verbs.allocateDomain(device);
+    }
+
+    @Override
+    public Pinned register(ByteBuffer memory) throws LnetException {
+        return pin(memory, memory.isReadOnly() ? Verbs.Access.READ_ONLY : sinkAccess(), "buffers");
+    }
+
+    /** Returns what lasting memory needs so that parts of it can be opened to peers. */
+    Verbs.Access sinkAccess() {
+        return switch (protection) {
+            case WINDOW -> Verbs.Access.WINDOW_BIND;
+            case NONE -> Verbs.Access.REMOTE_WRITE;
+            case AUTO, REGISTRATION -> Verbs.Access.LOCAL_WRITE;
+        };
+    }
+
+    Pinned pin(ByteBuffer memory, Verbs.Access access, String purpose) throws LnetException {
+        budget.reserve(memory.capacity(), purpose);
+        try {
+            return new Pinned(this, memory, verbs.register(handle, memory, access));
+        } catch (VerbsException e) {
+            budget.release(memory.capacity());
+            throw ControlPlane.translate(e);
+        }
+    }
+
+    /** Returns the registration that covers a segment, or null if it must be copied. Does not block. */
+    public @Nullable Pinned find(Segment segment) {
+        Region region = segment.region();
+        return region == null ? null : (Pinned) region.registrationWith(this);
+    }
+
+    public void close() {
+        verbs.deallocateDomain(handle);
+    }
+}

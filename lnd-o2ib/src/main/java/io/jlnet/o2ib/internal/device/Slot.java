@@ -1,0 +1,36 @@
+package io.jlnet.o2ib.internal.device;
+
+import io.jlnet.lnet.Nid;
+
+/** A registered MiB through which one transfer's unregistered memory is copied. */
+public final class Slot {
+    private static final byte[] ZEROS = new byte[8192];
+
+    public final Pinned pinned;
+    /** The peer that has it, or had it last. */
+    Nid peer = Nid.ANY;
+
+    boolean taken;
+    private int written;
+
+    Slot(Pinned pinned) {
+        this.pinned = pinned;
+    }
+
+    /** Notes that the peer may write this many bytes. */
+    public void expect(int length) {
+        written = Math.max(written, length);
+    }
+
+    /** Wipes what another peer wrote, so that one which writes less than it says cannot pass that off as its own. */
+    void handTo(Nid next) {
+        taken = true;
+        if (!next.equals(peer)) {
+            for (int at = 0; at < written; at += ZEROS.length) {
+                pinned.bytes.put(at, ZEROS);
+            }
+            written = 0;
+            peer = next;
+        }
+    }
+}

@@ -1,0 +1,149 @@
+package io.jlnet.o2ib.internal.device;
+
+import io.jlnet.internal.collect.Linked;
+import io.jlnet.internal.collect.LinkedQueue;
+import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.memory.DirectMemory;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Node;
+import io.jlnet.o2ib.internal.control.ControlPlane;
+import io.jlnet.o2ib.internal.verbs.Verbs;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * {@link Slot}s, made as they are needed. Sources and sinks have a pool each, since a sink holds its slot until the
+ * peer, which may need one too, has written it.
+ */
+public final class SlotPool<T extends Linked<T> & SlotPool.User> {
+    private static final int MOST_SLOTS = 64;
+    private static final int MOST_FOR_A_PEER = 8;
+    /** One pool takes at most this fraction of the pinned-memory budget. */
+    private static final int BUDGET_SHARE = 8;
+
+    /** A transfer that needs a slot. It stops waiting by leaving the queue that it is in. */
+    public interface User {
+        Nid peer();
+
+        void onSlot(Slot slot);
+
+        void onNoSlot(Fault why);
+    }
+
+    private final Domain domain;
+    private final ControlPlane control;
+    private final Verbs.Access access;
+    private final int mostSlots;
+    private final int mostForAPeer;
+    private final List<Slot> slots = new ArrayList<>();
+    private final LinkedQueue<T> waiting = new LinkedQueue<>();
+    /** For control jobs: includes a slot that the loop has not heard of yet. */
+    private final List<Pinned> made = new ArrayList<>();
+
+    private boolean growing;
+    private boolean granting;
+
+    public SlotPool(Domain domain, ControlPlane control, boolean forSinks) {
+        this.domain = domain;
+        this.control = control;
+        this.access = forSinks ? domain.sinkAccess() : Verbs.Access.READ_ONLY;
+        this.mostSlots = (int) Math.max(1, Math.min(MOST_SLOTS, domain.budget.limit() / BUDGET_SHARE / Node.MTU));
+        // So that a peer which stalls cannot hold them all.
+        this.mostForAPeer = Math.max(1, Math.min(MOST_FOR_A_PEER, mostSlots / 2));
+    }
+
+    public void request(T user) {
+        waiting.add(user);
+        grant();
+    }
+
+    public void release(Slot slot) {
+        slot.taken = false;
+        grant();
+    }
+
+    private void grant() {
+        if (granting) {
+            return;
+        }
+        granting = true;
+        try {
+            for (T user; (user = firstWithinShare()) != null; ) {
+                Slot slot = freeSlotFor(user.peer());
+                if (slot == null) {
+                    grow();
+                    return;
+                }
+                waiting.remove(user);
+                slot.handTo(user.peer());
+                user.onSlot(slot);
+            }
+        } finally {
+            granting = false;
+        }
+    }
+
+    private @Nullable T firstWithinShare() {
+        Nid full = Nid.ANY;
+        for (T user = waiting.peek(); user != null; user = user.next()) {
+            if (!user.peer().equals(full) && heldBy(user.peer()) < mostForAPeer) {
+                return user;
+            }
+            full = user.peer();
+        }
+        return null;
+    }
+
+    private int heldBy(Nid peer) {
+        int held = 0;
+        for (int i = 0; i < slots.size(); i++) {
+            held += slots.get(i).taken && slots.get(i).peer.equals(peer) ? 1 : 0;
+        }
+        return held;
+    }
+
+    /** Prefers one that the peer had last, which needs no wiping. */
+    private @Nullable Slot freeSlotFor(Nid peer) {
+        Slot best = null;
+        for (int i = 0; i < slots.size(); i++) {
+            Slot slot = slots.get(i);
+            if (!slot.taken && (best == null || slot.peer.equals(peer))) {
+                best = slot;
+            }
+        }
+        return best;
+    }
+
+    private void grow() {
+        if (!growing && slots.size() < mostSlots) {
+            growing = true;
+            control.submit(this::makeSlot, this::onGrown, this::onCannotGrow);
+        }
+    }
+
+    private Pinned makeSlot() throws LnetException {
+        Pinned pinned = domain.pin(DirectMemory.allocate(Node.MTU), access, "copying an unregistered buffer");
+        made.add(pinned);
+        return pinned;
+    }
+
+    private void onGrown(Pinned pinned) {
+        growing = false;
+        slots.add(new Slot(pinned));
+        grant();
+    }
+
+    private void onCannotGrow(Fault why) {
+        growing = false;
+        for (T user; slots.isEmpty() && (user = waiting.poll()) != null; ) {
+            user.onNoSlot(why);
+        }
+    }
+
+    /** In a control job, after every connection is destroyed. */
+    public void close() {
+        made.forEach(Pinned::close);
+    }
+}

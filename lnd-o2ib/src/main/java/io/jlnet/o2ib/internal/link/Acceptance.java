@@ -1,0 +1,83 @@
+package io.jlnet.o2ib.internal.link;
+
+import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.loop.Timer;
+import io.jlnet.lnet.Reason;
+import io.jlnet.o2ib.internal.connection.Connection;
+import io.jlnet.o2ib.internal.control.CmId;
+import io.jlnet.o2ib.internal.verbs.CmEvent;
+import io.jlnet.o2ib.internal.wire.IbType;
+import io.jlnet.o2ib.internal.wire.Identity;
+import io.jlnet.o2ib.internal.wire.Layout;
+import io.jlnet.o2ib.internal.wire.Limits;
+import io.jlnet.o2ib.internal.wire.MessageWriter;
+import io.jlnet.o2ib.internal.wire.Rejection;
+
+/** The passive side of one connection, from a request that has passed its checks. */
+final class Acceptance implements Connection.Owner {
+    private final RdmaPeer peer;
+    private final LocalEnd local;
+    private final CmId id;
+    private final Identity ends;
+    private final Connection connection;
+    private final Timer limit = new Timer(this::expire);
+    private int depth;
+    private boolean established;
+
+    Acceptance(RdmaPeer peer, LocalEnd local, CmId id, long peerStamp) {
+        this.peer = peer;
+        this.local = local;
+        this.id = id;
+        this.ends = new Identity(local.nid(), local.stamp(), peer.nid, peerStamp);
+        this.connection = new Connection(local.rail(), id, this);
+    }
+
+    /** Grants the lesser of each limit, which every kernel takes and which saves a rejection's round trip. */
+    void start(Limits offer) {
+        local.rail().scheduler.schedule(limit, local.rail().timeoutNanos);
+        connection.build(Math.min(offer.depth(), local.offer().depth()), built -> {
+            depth = built;
+            byte[] answer = MessageWriter.handshake(IbType.CONNACK, ends, new Limits(built, Math.min(offer.fragments(), Layout.MAX_FRAGMENTS)));
+            connection.call((verbs, own) -> {
+                local.applyAckTimeout(verbs, own);
+                verbs.accept(own.handle(), answer, local.config().retryCount(), LocalEnd.RNR_RETRIES);
+            }, () -> {});
+        });
+    }
+
+    @Override
+    public void onHandshakeEvent(CmEvent event) {
+        switch (event.kind()) {
+            case ESTABLISHED -> {
+                established = true;
+                stop();
+                peer.onEstablished(this, connection, ends, depth);
+            }
+            case REJECTED, UNREACHABLE, CONNECT_ERROR -> connection.close(new Fault(Reason.CONNECTION_LOST, "the peer gave up its connection request (status " + event.status() + ")"));
+            default -> {}
+        }
+    }
+
+    private void expire() {
+        connection.close(new Fault(Reason.TIMED_OUT, "the peer did not confirm the connection it asked for"));
+    }
+
+    private void stop() {
+        local.rail().scheduler.cancel(limit);
+        peer.link.handshakes.end(this);
+    }
+
+    @Override
+    public void onClosing(Connection closing, Fault why) {
+        if (established) {
+            peer.onLost(closing, why);
+            return;
+        }
+        stop();
+        if (depth == 0) {
+            byte[] rejection = local.rejection(Rejection.NO_RESOURCES);
+            local.rail().control.release(() -> id.reject(rejection), () -> {});
+        }
+        peer.onAcceptanceFailed(this, why);
+    }
+}

@@ -1,0 +1,238 @@
+package io.jlnet.o2ib.internal.link;
+
+import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.loop.Scheduler;
+import io.jlnet.internal.loop.Timer;
+import io.jlnet.lnet.Reason;
+import io.jlnet.o2ib.internal.connection.Connection;
+import io.jlnet.o2ib.internal.control.CmId;
+import io.jlnet.o2ib.internal.verbs.CmEvent;
+import io.jlnet.o2ib.internal.verbs.Verbs;
+import io.jlnet.o2ib.internal.verbs.VerbsException;
+import io.jlnet.o2ib.internal.wire.IbType;
+import io.jlnet.o2ib.internal.wire.Identity;
+import io.jlnet.o2ib.internal.wire.Limits;
+import io.jlnet.o2ib.internal.wire.MessageReader;
+import io.jlnet.o2ib.internal.wire.MessageWriter;
+import io.jlnet.o2ib.internal.wire.Rejection;
+import java.nio.ByteBuffer;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
+/** The active side of one connection, through as many attempts as rejections call for. */
+final class Dial implements Connection.Owner {
+    private static final int RESOLVE_MILLIS = 5000;
+    private static final int HIGHEST_LOW_PORT = 1023;
+    private static final int LOWEST_LOW_PORT = 512;
+    /** Depth, fragments and a stale stamp can take one round each. */
+    private static final int PROMPT_RETRIES = 3;
+
+    private static final long FIRST_DELAY = TimeUnit.MILLISECONDS.toNanos(20);
+    private static final long LONGEST_DELAY = TimeUnit.SECONDS.toNanos(1);
+
+    private final RdmaPeer peer;
+    private final LocalEnd local;
+    private final Scheduler scheduler;
+    private final Timer retry = new Timer(this::attempt);
+    private final Timer limit = new Timer(this::expire);
+    private @Nullable Connection connection;
+    private Limits offered;
+    private int retries;
+    private boolean established;
+    private Fault obstacle = new Fault(Reason.TIMED_OUT, "waiting for other handshakes to finish");
+
+    Dial(RdmaPeer peer, LocalEnd local) {
+        this.peer = peer;
+        this.local = local;
+        this.scheduler = local.rail().scheduler;
+        this.offered = local.offer();
+    }
+
+    void start() {
+        scheduler.schedule(limit, local.rail().timeoutNanos);
+        attempt();
+    }
+
+    Fault obstacle() {
+        return obstacle;
+    }
+
+    private void attempt() {
+        if (!peer.link.handshakes.tryBegin(this)) {
+            scheduler.schedule(retry, jittered(LONGEST_DELAY / 4));
+            return;
+        }
+        if (retries == 0) {
+            obstacle = new Fault(Reason.PEER_UNREACHABLE, "no host has answered for the address " + address());
+        }
+        connection = new Connection(local.rail(), new CmId(local.rail().control), this);
+        connection.call((verbs, id) -> {
+            id.create();
+            bindSource(verbs, id.handle());
+            verbs.resolveAddress(id.handle(), LocalEnd.addressOf(peer.nid), local.settings().servicePort(), RESOLVE_MILLIS);
+        }, () -> {});
+    }
+
+    /** Takes a privileged port if it may, as some peers demand one. */
+    private void bindSource(Verbs verbs, long id) throws VerbsException {
+        int address = LocalEnd.addressOf(local.nid());
+        verbs.allowAddressReuse(id);
+        for (int port = HIGHEST_LOW_PORT; port >= LOWEST_LOW_PORT; port--) {
+            try {
+                if (port != local.settings().servicePort()) {
+                    verbs.bind(id, address, port);
+                    return;
+                }
+            } catch (VerbsException e) {
+                if (e.errno() != VerbsException.EADDRINUSE && e.errno() != VerbsException.EADDRNOTAVAIL) {
+                    break;
+                }
+            }
+        }
+        verbs.bind(id, address, 0);
+    }
+
+    @Override
+    public void onHandshakeEvent(CmEvent event) {
+        Connection current = requireNonNull(connection);
+        switch (event.kind()) {
+            case ADDRESS_RESOLVED -> current.call(this::resolveRoute, () -> {});
+            case ROUTE_RESOLVED -> current.build(peer.limits.depth(), depth -> connect(current, depth));
+            case ESTABLISHED -> onAccepted(current, event.privateData());
+            case REJECTED -> onRejected(event);
+            case ADDRESS_ERROR -> end(event.status() == -VerbsException.ENETUNREACH
+                    ? new Fault(Reason.NO_ROUTE, "this host has no route to " + address())
+                    : new Fault(Reason.PEER_UNREACHABLE, "no host answers for the address " + address() + " on this RDMA interface" + status(event)));
+            case ROUTE_ERROR -> end(new Fault(Reason.NO_ROUTE, "the fabric has no path to " + address() + status(event)));
+            case UNREACHABLE, CONNECT_ERROR -> end(new Fault(Reason.PEER_UNREACHABLE, address() + " does not answer RDMA connection requests" + status(event)));
+            default -> {}
+        }
+    }
+
+    private void resolveRoute(Verbs verbs, CmId id) throws VerbsException {
+        if (local.config().tos() >= 0) {
+            verbs.setTos(id.handle(), local.config().tos());
+        }
+        local.applyAckTimeout(verbs, id);
+        verbs.resolveRoute(id.handle(), RESOLVE_MILLIS);
+    }
+
+    private void connect(Connection current, int depth) {
+        if (retries == 0) {
+            obstacle = new Fault(Reason.PEER_UNREACHABLE, address() + " has not answered the RDMA connection request; it may have no RDMA on that address, or be stopped");
+        }
+        offered = peer.limits.withDepth(depth);
+        byte[] request = MessageWriter.handshake(IbType.CONNREQ, new Identity(local.nid(), local.stamp(), peer.nid, peer.stamp), offered);
+        current.call((verbs, id) -> verbs.connect(id.handle(), request, local.config().retryCount(), LocalEnd.RNR_RETRIES), () -> {});
+    }
+
+    private void onAccepted(Connection current, ByteBuffer answer) {
+        MessageReader reader = new MessageReader(answer);
+        String flaw = reader.open(0, answer.remaining());
+        flaw = flaw != null ? flaw : checkAcceptance(reader);
+        if (flaw != null) {
+            local.rail().host.protocolError();
+            end(new Fault(Reason.PROTOCOL_ERROR, "the peer accepted with " + flaw));
+            return;
+        }
+        established = true;
+        stop();
+        peer.onEstablished(this, current, reader.identity(), reader.limits().depth());
+    }
+
+    private @Nullable String checkAcceptance(MessageReader reader) {
+        if (reader.type() != IbType.CONNACK) {
+            return "a " + reader.type();
+        }
+        if (!reader.belongsTo(new Identity(local.nid(), local.stamp(), peer.nid, reader.identity().peerStamp()))) {
+            return "another NID or incarnation than was dialled";
+        }
+        Limits granted = reader.limits();
+        boolean fits = granted.areUsable() && granted.depth() <= offered.depth() && granted.fragments() <= offered.fragments();
+        return fits ? null : granted + ", though we offered " + offered;
+    }
+
+    private void onRejected(CmEvent event) {
+        Rejection rejection = event.status() == CmEvent.REJECT_BY_CONSUMER ? Rejection.decode(event.privateData()) : null;
+        if (event.status() == CmEvent.REJECT_NO_LISTENER) {
+            end(new Fault(Reason.NOT_LISTENING, "nothing listens on RDMA port " + local.settings().servicePort() + " at " + address()));
+        } else if (event.status() == CmEvent.REJECT_STALE_CONNECTION) {
+            retry(refusal("its connection manager remembers an old connection"));
+        } else if (rejection == null) {
+            end(refusal("it gave no LNet reason" + status(event)));
+        } else if (rejection.why() == Rejection.CONN_RACE && peer.hasOtherWayIn()) {
+            end(refusal(rejection.explain(offered)));
+        } else if (peer.learnFrom(rejection, offered)) {
+            retry(refusal(rejection.explain(offered)));
+        } else {
+            end(refusal(rejection.explain(offered)));
+        }
+    }
+
+    private void retry(Fault why) {
+        if (!peer.isWanted()) {
+            end(why);
+            return;
+        }
+        obstacle = why;
+        dropConnection(why);
+        retries++;
+        long delay = Math.min(LONGEST_DELAY, FIRST_DELAY << Math.min(retries, 16) >> PROMPT_RETRIES);
+        scheduler.schedule(retry, retries <= PROMPT_RETRIES ? 0 : jittered(delay));
+    }
+
+    private long jittered(long nanos) {
+        return nanos / 2 + scheduler.random().nextLong(nanos);
+    }
+
+    private void expire() {
+        end(obstacle);
+    }
+
+    /** Gives up. */
+    void end(Fault why) {
+        stop();
+        dropConnection(why);
+        peer.onDialFailed(this, why);
+    }
+
+    private void stop() {
+        scheduler.cancel(retry);
+        scheduler.cancel(limit);
+        peer.link.handshakes.end(this);
+    }
+
+    private void dropConnection(Fault why) {
+        Connection dropped = connection;
+        connection = null;
+        peer.link.handshakes.end(this);
+        if (dropped != null) {
+            dropped.close(why);
+        }
+    }
+
+    @Override
+    public void onClosing(Connection closing, Fault why) {
+        if (closing != connection) {
+            return;
+        }
+        if (established) {
+            peer.onLost(closing, why);
+        } else {
+            end(why);
+        }
+    }
+
+    private String address() {
+        return peer.nid.inetAddress().getHostAddress();
+    }
+
+    private static Fault refusal(String why) {
+        return new Fault(Reason.PEER_REFUSED, "the peer rejected the connection: " + why);
+    }
+
+    private static String status(CmEvent event) {
+        return " (status " + event.status() + ")";
+    }
+}

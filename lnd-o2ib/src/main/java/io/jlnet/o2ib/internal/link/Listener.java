@@ -1,0 +1,126 @@
+package io.jlnet.o2ib.internal.link;
+
+import io.jlnet.internal.driver.DriverSettings;
+import io.jlnet.internal.driver.LinkSettings;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Reason;
+import io.jlnet.o2ib.internal.control.CmId;
+import io.jlnet.o2ib.internal.control.ControlPlane;
+import io.jlnet.o2ib.internal.verbs.CmEvent;
+import io.jlnet.o2ib.internal.verbs.Device;
+import io.jlnet.o2ib.internal.verbs.Verbs;
+import io.jlnet.o2ib.internal.verbs.VerbsException;
+import io.jlnet.o2ib.internal.wire.MessageReader;
+import io.jlnet.o2ib.internal.wire.Rejection;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One local address: its device, its listening id, and the o2ib nets that share them. */
+public final class Listener {
+    private static final Logger LOG = LoggerFactory.getLogger(Listener.class);
+    private static final int BACKLOG = 1024;
+
+    public final Device device;
+    final @Nullable String dialOnlyReason;
+    /** The links that have started. On the loop. */
+    final Map<Nid, RdmaLink> links = new HashMap<>();
+
+    private final CmId id;
+
+    private Listener(CmId id, Device device, @Nullable String dialOnlyReason) {
+        this.id = id;
+        this.device = device;
+        this.dialOnlyReason = dialOnlyReason;
+        id.onEvent(this::onEvent);
+    }
+
+    /** In a control job. Even a dial-only interface keeps an id, which is how it hears of its device's removal. */
+    public static Listener open(ControlPlane control, LinkSettings link, DriverSettings settings) throws VerbsException, LnetException {
+        Verbs verbs = control.verbs;
+        CmId id = new CmId(control);
+        id.create();
+        try {
+            String dialOnlyReason = bind(verbs, id.handle(), link, settings);
+            Device device = verbs.deviceOf(id.handle());
+            if (device == null) {
+                throw noDevice(verbs, link);
+            }
+            Listener listener = new Listener(id, device, dialOnlyReason);
+            if (dialOnlyReason == null) {
+                verbs.listen(id.handle(), BACKLOG);
+            }
+            return listener;
+        } catch (VerbsException e) {
+            id.destroy();
+            if (e.errno() == VerbsException.EADDRINUSE) {
+                throw new LnetException(Reason.PORT_IN_USE, "RDMA port " + settings.servicePort() + " on " + link.nid().inetAddress().getHostAddress() + " is in use; `rdma resource show cm_id` names its holder", e);
+            }
+            if (e.errno() == VerbsException.ENODEV || e.errno() == VerbsException.EADDRNOTAVAIL) {
+                throw noDevice(verbs, link);
+            }
+            throw e;
+        } catch (LnetException | RuntimeException e) {
+            id.destroy();
+            throw e;
+        }
+    }
+
+    /** Returns why the service port was not taken, or null if it was. */
+    private static @Nullable String bind(Verbs verbs, long id, LinkSettings link, DriverSettings settings) throws VerbsException {
+        int address = LocalEnd.addressOf(link.nid());
+        String cost = ", so peers cannot dial this node and reach it only over connections that it has made";
+        if (!settings.listen()) {
+            verbs.bind(id, address, 0);
+            return "listening is turned off" + cost;
+        }
+        try {
+            verbs.bind(id, address, settings.servicePort());
+            return null;
+        } catch (VerbsException e) {
+            if (e.errno() != VerbsException.EACCES && e.errno() != VerbsException.EPERM) {
+                throw e;
+            }
+            verbs.bind(id, address, 0);
+            return "RDMA port " + settings.servicePort() + " needs root or CAP_NET_BIND_SERVICE" + cost;
+        }
+    }
+
+    private static LnetException noDevice(Verbs verbs, LinkSettings link) {
+        return new LnetException(Reason.NO_RDMA_DEVICE, verbs.explainMissingDevice(link.interfaceName()));
+    }
+
+    private void onEvent(CmId subject, CmEvent event) {
+        switch (event.kind()) {
+            case CONNECT_REQUEST -> onRequest(subject, event.privateData());
+            case DEVICE_REMOVAL -> List.copyOf(links.values()).forEach(link -> link.onDeviceLost(device.name() + " was removed"));
+            case ADDRESS_CHANGE -> List.copyOf(links.values()).forEach(link -> link.onDeviceLost("the address has left " + device.name()));
+            default -> {}
+        }
+    }
+
+    private void onRequest(CmId request, ByteBuffer data) {
+        MessageReader reader = new MessageReader(data);
+        String flaw = reader.open(0, data.remaining());
+        RdmaLink link = flaw == null ? links.get(reader.identity().local()) : null;
+        if (link != null) {
+            link.onRequest(request, reader);
+            return;
+        }
+        LOG.debug("Rejected a connection request with {}", flaw == null ? "a NID that this node does not have" : flaw);
+        if (flaw != null) {
+            links.values().stream().findFirst().ifPresent(any -> any.rail().host.protocolError());
+        }
+        request.refuse(Rejection.UNRECOGNISED.encode());
+    }
+
+    /** In a control job. */
+    public void close() {
+        id.destroy();
+    }
+}

@@ -1,0 +1,49 @@
+package io.jlnet.o2ib.internal.link;
+
+import io.jlnet.internal.driver.DriverSettings;
+import io.jlnet.lnet.NetConfig;
+import io.jlnet.lnet.Nid;
+import io.jlnet.o2ib.internal.connection.Rail;
+import io.jlnet.o2ib.internal.control.CmId;
+import io.jlnet.o2ib.internal.verbs.Verbs;
+import io.jlnet.o2ib.internal.verbs.VerbsException;
+import io.jlnet.o2ib.internal.wire.Layout;
+import io.jlnet.o2ib.internal.wire.Limits;
+import io.jlnet.o2ib.internal.wire.Rejection;
+
+/**
+ * What handshakes need to know of their own side.
+ *
+ * @param stamp this interface's incarnation
+ */
+record LocalEnd(Nid nid, long stamp, NetConfig config, DriverSettings settings, Rail rail) {
+    /** The kernel's least depth: below it, its high-water mark means endless NOOPs. */
+    private static final int LEAST_DEPTH = 8;
+    /** Every release accepts this many. */
+    private static final int FRAGMENTS = 256;
+
+    static final int RNR_RETRIES = 6;
+
+    Limits offer() {
+        return new Limits(Math.max(LEAST_DEPTH, config.peerCredits()), FRAGMENTS);
+    }
+
+    int connsPerPeer() {
+        return Math.max(1, config.connsPerPeer());
+    }
+
+    byte[] rejection(int why) {
+        return new Rejection(Layout.VERSION, why, stamp, new Limits(offer().depth(), Layout.MAX_FRAGMENTS)).encode();
+    }
+
+    /** In a control job. */
+    void applyAckTimeout(Verbs verbs, CmId id) throws VerbsException {
+        if (config.ackTimeout() >= 0) {
+            verbs.setAckTimeout(id.handle(), config.ackTimeout());
+        }
+    }
+
+    static int addressOf(Nid nid) {
+        return (int) nid.toLong();
+    }
+}

@@ -1,0 +1,218 @@
+package io.jlnet.o2ib.internal.link;
+
+import io.jlnet.internal.collect.LinkedQueue;
+import io.jlnet.internal.driver.DriverSettings;
+import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.driver.Link;
+import io.jlnet.internal.driver.LinkSettings;
+import io.jlnet.internal.driver.Listing;
+import io.jlnet.internal.driver.Outbound;
+import io.jlnet.internal.memory.Registrar;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Reason;
+import io.jlnet.o2ib.internal.connection.Rail;
+import io.jlnet.o2ib.internal.control.CmId;
+import io.jlnet.o2ib.internal.verbs.Device;
+import io.jlnet.o2ib.internal.verbs.DeviceEvent;
+import io.jlnet.o2ib.internal.wire.IbType;
+import io.jlnet.o2ib.internal.wire.Identity;
+import io.jlnet.o2ib.internal.wire.MessageReader;
+import io.jlnet.o2ib.internal.wire.Rejection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One o2ib interface and its peers. */
+public final class RdmaLink implements Link {
+    private static final Logger LOG = LoggerFactory.getLogger(RdmaLink.class);
+
+    /** The driver, as a link sees it. */
+    public interface Parent {
+        void onStarted(RdmaLink link);
+
+        void onClosed(RdmaLink link);
+
+        /** Off the loop. */
+        void dispose(RdmaLink link);
+    }
+
+    final Handshakes handshakes = new Handshakes();
+    private final LocalEnd local;
+    private final Listener listener;
+    private final Parent parent;
+    private final Map<Nid, RdmaPeer> peers = new LinkedHashMap<>();
+    /** Set once nothing more can be sent. */
+    private @Nullable Fault stoppedBy;
+
+    public RdmaLink(LinkSettings link, DriverSettings settings, Rail rail, Listener listener, Parent parent) {
+        long micros = TimeUnit.SECONDS.toMicros(link.startedAt().getEpochSecond()) + link.startedAt().getNano() / 1000;
+        this.local = new LocalEnd(link.nid(), Math.max(1, micros), link.config(), settings, rail);
+        this.listener = listener;
+        this.parent = parent;
+    }
+
+    public Rail rail() {
+        return local.rail();
+    }
+
+    public Listener listener() {
+        return listener;
+    }
+
+    @Override
+    public void start() {
+        listener.links.put(local.nid(), this);
+        parent.onStarted(this);
+        rail().host.setUp(listener.device.portActive());
+    }
+
+    @Override
+    public void send(Outbound message) {
+        RdmaPeer peer = peers.get(message.peer);
+        Fault refusal = stoppedBy != null || peer != null ? stoppedBy : whyNotDial(message.peer);
+        if (refusal != null) {
+            message.failed(refusal, false);
+        } else {
+            (peer != null ? peer : peer(message.peer)).send(message);
+        }
+    }
+
+    private @Nullable Fault whyNotDial(Nid nid) {
+        if (nid.equals(local.nid())) {
+            return listener.dialOnlyReason == null ? null : new Fault(Reason.NOT_LISTENING, "this node cannot dial itself: " + listener.dialOnlyReason);
+        }
+        return local.settings().allowed().test(nid) ? null : new Fault(Reason.NOT_ALLOWED, nid + " is not on this node's allow-list");
+    }
+
+    private RdmaPeer peer(Nid nid) {
+        return peers.computeIfAbsent(nid, added -> new RdmaPeer(this, local, added));
+    }
+
+    void forget(RdmaPeer peer) {
+        peers.remove(peer.nid, peer);
+    }
+
+    /** Takes a well-formed request that names this interface. */
+    void onRequest(CmId request, MessageReader reader) {
+        Identity ends = reader.identity();
+        int why = 0;
+        if (ends.localStamp() != 0 && ends.localStamp() != local.stamp()) {
+            why = Rejection.CONN_STALE;
+        } else if (reader.type() != IbType.CONNREQ || !reader.limits().areUsable() || !isAdmitted(ends.peer())) {
+            why = Rejection.FATAL;
+        } else if (stoppedBy != null || !handshakes.canAccept()) {
+            why = Rejection.NO_RESOURCES;
+        }
+        if (why == 0) {
+            peer(ends.peer()).accept(request, ends.peerStamp(), reader.limits());
+        } else {
+            LOG.debug("Rejected {} with reason {}", ends.peer(), why);
+            request.refuse(local.rejection(why));
+        }
+    }
+
+    private boolean isAdmitted(Nid nid) {
+        return nid.net().equals(local.nid().net()) && (nid.equals(local.nid()) || local.settings().allowed().test(nid));
+    }
+
+    public void onDeviceEvent(DeviceEvent event) {
+        Device device = listener.device;
+        if (event.context() != device.context()) {
+            return;
+        }
+        switch (event.kind()) {
+            case PORT_ACTIVE, PORT_ERROR -> {
+                if (event.subject() == device.port() && stoppedBy == null) {
+                    rail().host.setUp(event.kind() == DeviceEvent.Kind.PORT_ACTIVE);
+                }
+            }
+            case DEVICE_FATAL -> onDeviceLost(device.name() + " has failed");
+            default -> rail().onQueueEvent(event);
+        }
+    }
+
+    void onDeviceLost(String what) {
+        if (stoppedBy == null) {
+            LOG.warn("{} is down: {}", local.nid(), what);
+            stop(new Fault(Reason.DEVICE_ERROR, what + "; delete and add the net to use it again"));
+            rail().host.setUp(false);
+        }
+    }
+
+    private void stop(Fault why) {
+        stoppedBy = why;
+        List.copyOf(peers.values()).forEach(peer -> peer.abandon(why));
+        rail().closeAll(why);
+    }
+
+    @Override
+    public boolean withdraw(Outbound message) {
+        // A message is in a queue only for as long as nothing of it has been posted.
+        return LinkedQueue.unlink(message);
+    }
+
+    @Override
+    public @Nullable Fault obstacle(Nid nid) {
+        RdmaPeer peer = peers.get(nid);
+        return peer == null ? null : peer.obstacle();
+    }
+
+    @Override
+    public Registrar registrar() {
+        return rail().domain;
+    }
+
+    @Override
+    public @Nullable String dialOnlyReason() {
+        return listener.dialOnlyReason;
+    }
+
+    @Override
+    public boolean carriesOwnTraffic() {
+        return true;
+    }
+
+    @Override
+    public Map<String, Object> tunables() {
+        Map<String, Object> tunables = new LinkedHashMap<>();
+        tunables.put("peercredits_hiw", local.offer().depth() / 2);
+        tunables.put("conns_per_peer", local.connsPerPeer());
+        tunables.put("timeout", local.settings().timeout().toSeconds());
+        tunables.put("tos", local.config().tos());
+        tunables.put("ack_timeout", local.config().ackTimeout());
+        tunables.put("retry_count", local.config().retryCount());
+        tunables.put("device", listener.device.name());
+        tunables.put("sink_protection", rail().domain.protection.name().toLowerCase(Locale.ROOT));
+        return tunables;
+    }
+
+    @Override
+    public List<Listing> connections() {
+        return peers.values().stream().flatMap(RdmaPeer::connectionListings).toList();
+    }
+
+    @Override
+    public List<Listing> peers() {
+        return peers.values().stream().map(RdmaPeer::listing).toList();
+    }
+
+    @Override
+    public void close(Runnable done) {
+        listener.links.remove(local.nid());
+        stop(new Fault(Reason.SHUT_DOWN, local.nid() + " was shut down"));
+        rail().whenEmpty(() -> {
+            parent.onClosed(this);
+            done.run();
+        });
+    }
+
+    @Override
+    public void dispose() {
+        parent.dispose(this);
+    }
+}

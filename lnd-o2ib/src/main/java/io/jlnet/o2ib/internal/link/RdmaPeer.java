@@ -1,0 +1,198 @@
+package io.jlnet.o2ib.internal.link;
+
+import io.jlnet.internal.collect.LinkedQueue;
+import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.driver.Listing;
+import io.jlnet.internal.driver.Outbound;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Reason;
+import io.jlnet.o2ib.internal.connection.Connection;
+import io.jlnet.o2ib.internal.control.CmId;
+import io.jlnet.o2ib.internal.wire.Identity;
+import io.jlnet.o2ib.internal.wire.Layout;
+import io.jlnet.o2ib.internal.wire.Limits;
+import io.jlnet.o2ib.internal.wire.Rejection;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The connections to one NID, the handshakes that may add to them, and the messages that wait for the first. */
+final class RdmaPeer {
+    private static final Logger LOG = LoggerFactory.getLogger(RdmaPeer.class);
+
+    final RdmaLink link;
+    final Nid nid;
+    /** What to offer, as its rejections have taught us. */
+    Limits limits;
+    /** Its incarnation as last heard, or 0. */
+    long stamp;
+
+    private final LocalEnd local;
+    private final List<Connection> connections = new ArrayList<>();
+    private final List<Dial> dials = new ArrayList<>();
+    private final List<Acceptance> acceptances = new ArrayList<>();
+    private final LinkedQueue<Outbound> waiting = new LinkedQueue<>();
+    private long connectedStamp;
+    private int turn;
+    private @Nullable Fault lastError;
+
+    RdmaPeer(RdmaLink link, LocalEnd local, Nid nid) {
+        this.link = link;
+        this.local = local;
+        this.nid = nid;
+        this.limits = local.offer();
+    }
+
+    void send(Outbound message) {
+        if (connections.isEmpty()) {
+            waiting.add(message);
+            dialIfNeeded();
+        } else {
+            turn = turn + 1 < connections.size() ? turn + 1 : 0;
+            connections.get(turn).send(message);
+        }
+    }
+
+    /** As in the kernel, the whole set is dialled at once, and only when there is no connection at all. */
+    private void dialIfNeeded() {
+        if (!waiting.isEmpty() && connections.isEmpty() && dials.isEmpty() && acceptances.isEmpty()) {
+            for (int i = 0; i < local.connsPerPeer(); i++) {
+                Dial dial = new Dial(this, local);
+                dials.add(dial);
+                dial.start();
+            }
+        }
+    }
+
+    /** Never a race to settle: kernels disagree on who wins one, and a duplicate connection is harmless. */
+    void accept(CmId id, long peerStamp, Limits offer) {
+        Acceptance acceptance = new Acceptance(this, local, id, peerStamp);
+        acceptances.add(acceptance);
+        link.handshakes.begin(acceptance);
+        acceptance.start(offer);
+    }
+
+    /** Keeps what a rejection teaches, and returns whether another attempt could succeed. */
+    boolean learnFrom(Rejection rejection, Limits offered) {
+        if (rejection.version() != Layout.VERSION) {
+            return false;
+        }
+        stamp = rejection.incarnation();
+        Limits theirs = rejection.limits();
+        if (rejection.why() == Rejection.MSG_QUEUE_SIZE && theirs.depth() >= 1 && theirs.depth() < offered.depth()) {
+            limits = limits.withDepth(theirs.depth());
+            return true;
+        }
+        if (rejection.why() == Rejection.RDMA_FRAGS && theirs.fragments() >= 1 && theirs.fragments() <= Layout.MAX_FRAGMENTS && theirs.fragments() != offered.fragments()) {
+            limits = new Limits(limits.depth(), theirs.fragments());
+            return true;
+        }
+        return rejection.why() == Rejection.CONN_STALE || rejection.why() == Rejection.CONN_RACE;
+    }
+
+    boolean hasOtherWayIn() {
+        return !connections.isEmpty() || !acceptances.isEmpty();
+    }
+
+    /** Returns whether a message waits, or the set is in use and short of a member. */
+    boolean isWanted() {
+        return !waiting.isEmpty() || !connections.isEmpty();
+    }
+
+    void onEstablished(Connection.Owner handshake, Connection connection, Identity ends, int depth) {
+        if (ends.peerStamp() != connectedStamp) {
+            // While the handshake still counts, so that this peer is neither forgotten nor dialled meanwhile.
+            Fault restarted = new Fault(Reason.PEER_RESTARTED, "the peer restarted");
+            List.copyOf(connections).forEach(old -> old.close(restarted));
+        }
+        dials.removeIf(dial -> dial == handshake);
+        acceptances.removeIf(acceptance -> acceptance == handshake);
+        stamp = ends.peerStamp();
+        connectedStamp = stamp;
+        connection.establish(ends, depth);
+        connections.add(connection);
+        LOG.debug("Connected to {} with queue depth {}", nid, depth);
+        if (connections.size() == 1) {
+            local.rail().host.peerUp(nid, stamp);
+        }
+        for (Outbound message; (message = waiting.poll()) != null; ) {
+            connection.send(message);
+        }
+        connection.takeEarlyMessages();
+    }
+
+    void onLost(Connection connection, Fault why) {
+        LOG.debug("Lost a connection to {}: {}", nid, why.detail());
+        connections.remove(connection);
+        lastError = why;
+        if (connections.isEmpty()) {
+            forgetIfUnused();
+            local.rail().host.peerDown(nid, why);
+        }
+    }
+
+    void onDialFailed(Dial dial, Fault why) {
+        dials.remove(dial);
+        lastError = why;
+        if (dials.isEmpty() && !hasOtherWayIn()) {
+            // Forgotten first, so that a message sent in response starts afresh.
+            link.forget(this);
+            local.rail().host.peerDown(nid, why);
+            failWaiting(why);
+        }
+    }
+
+    void onAcceptanceFailed(Acceptance acceptance, Fault why) {
+        LOG.debug("Could not accept {}: {}", nid, why.detail());
+        acceptances.remove(acceptance);
+        lastError = why;
+        dialIfNeeded();
+        forgetIfUnused();
+    }
+
+    private void forgetIfUnused() {
+        if (dials.isEmpty() && !hasOtherWayIn()) {
+            link.forget(this);
+        }
+    }
+
+    /** Ends all but the connections, which the rail closes. */
+    void abandon(Fault why) {
+        failWaiting(why);
+        List.copyOf(dials).forEach(dial -> dial.end(why));
+    }
+
+    private void failWaiting(Fault why) {
+        for (Outbound message; (message = waiting.poll()) != null; ) {
+            message.failed(why, false);
+        }
+    }
+
+    @Nullable Fault obstacle() {
+        return connections.isEmpty() && !dials.isEmpty() ? dials.get(0).obstacle() : null;
+    }
+
+    Stream<Listing> connectionListings() {
+        return connections.stream().map(connection -> connection.listing(lastError));
+    }
+
+    Listing listing() {
+        int handshakes = dials.size() + acceptances.size();
+        int count = 1 + connections.size() + handshakes;
+        Map<String, Object> fields = new LinkedHashMap<>();
+        fields.put("peer", nid.toString());
+        fields.put("refcount", count);
+        Map<String, Object> details = new LinkedHashMap<>();
+        details.put("connections", connections.size());
+        details.put("connecting", handshakes);
+        details.put("queued", waiting.size());
+        details.put("last_error", lastError == null ? "none" : lastError.detail());
+        return new Listing(String.format(Locale.ROOT, "%-20s [%d]", nid, count), fields, details);
+    }
+}

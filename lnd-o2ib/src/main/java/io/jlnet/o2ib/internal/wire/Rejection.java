@@ -1,0 +1,75 @@
+package io.jlnet.o2ib.internal.wire;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The private data of a rejected connection request.
+ *
+ * @param incarnation the rejecting side's stamp, or 0
+ * @param limits its limits, or zeros
+ */
+public record Rejection(int version, int why, long incarnation, Limits limits) {
+    public static final int CONN_RACE = 1;
+    public static final int NO_RESOURCES = 2;
+    public static final int FATAL = 3;
+    public static final int CONN_UNCOMPAT = 4;
+    public static final int CONN_STALE = 5;
+    public static final int RDMA_FRAGS = 6;
+    public static final int MSG_QUEUE_SIZE = 7;
+    public static final int INVALID_SRV_ID = 8;
+    public static final int EARLY = 9;
+
+    /** Sent before the request has named one of our interfaces. */
+    public static final Rejection UNRECOGNISED = new Rejection(Layout.VERSION, FATAL, 0, new Limits(0, 0));
+
+    private static final int GENERIC_MAGIC = 0x45726963;
+    private static final int AT_WHY = 6;
+    private static final int AT_INCARNATION = 8;
+    private static final int AT_LIMITS = 16;
+    private static final int SIZE = 24;
+
+    public byte[] encode() {
+        ByteBuffer to = ByteBuffer.allocate(SIZE).order(ByteOrder.LITTLE_ENDIAN);
+        to.putInt(Layout.MAGIC).putShort((short) version).put((byte) why).putLong(AT_INCARNATION, incarnation);
+        limits.write(to, AT_LIMITS);
+        return to.array();
+    }
+
+    /** Returns null if the data does not come from LNet. */
+    public static @Nullable Rejection decode(ByteBuffer data) {
+        for (ByteOrder order : List.of(ByteOrder.LITTLE_ENDIAN, ByteOrder.BIG_ENDIAN)) {
+            ByteBuffer from = data.slice().order(order);
+            if (from.remaining() >= AT_INCARNATION && (from.getInt(0) == Layout.MAGIC || from.getInt(0) == GENERIC_MAGIC)) {
+                int version = from.getChar(Layout.AT_VERSION);
+                int why = Byte.toUnsignedInt(from.get(AT_WHY));
+                return version >= Layout.VERSION && from.remaining() >= SIZE
+                        ? new Rejection(version, why, from.getLong(AT_INCARNATION), Limits.read(from, AT_LIMITS))
+                        : new Rejection(version, why, 0, new Limits(0, 0));
+            }
+        }
+        return null;
+    }
+
+    /** Says what the peer meant, for a request that offered the given limits. */
+    public String explain(Limits offered) {
+        if (version != Layout.VERSION || why == CONN_UNCOMPAT) {
+            return "it speaks protocol version 0x" + Integer.toHexString(version) + ", and jlnet only 0x12";
+        }
+        return switch (why) {
+            case CONN_RACE -> "it is dialling this node itself (CONN_RACE)";
+            case NO_RESOURCES -> "it is out of memory or queue pairs (NO_RESOURCES)";
+            case FATAL -> incarnation == 0
+                    ? "it does not have that NID (check the net number), or demands a privileged source port (FATAL)"
+                    : "it does not allow this node, or cannot work with " + offered + " (FATAL)";
+            case CONN_STALE -> "one side has restarted (CONN_STALE)";
+            case RDMA_FRAGS -> "we offered " + offered.fragments() + " fragments and it wants " + limits.fragments() + " (RDMA_FRAGS)";
+            case MSG_QUEUE_SIZE -> "we offered queue depth " + offered.depth() + " and it wants " + limits.depth() + " (MSG_QUEUE_SIZE)";
+            case INVALID_SRV_ID -> "it does not serve that port (INVALID_SRV_ID)";
+            case EARLY -> "its interface is still starting (EARLY)";
+            default -> "unknown reason " + why;
+        };
+    }
+}
