@@ -13,5 +13,6 @@ module io.jlnet.o2ib {
     // jnr-ffi implements these interfaces in a class loader of its own.
     opens io.jlnet.o2ib.internal.jnr.bound;
 
-    provides io.jlnet.internal.driver.DriverProvider with io.jlnet.o2ib.internal.O2ibDriverProvider;
+    provides io.jlnet.internal.driver.DriverProvider with
+            io.jlnet.o2ib.internal.O2ibDriverProvider;
 }

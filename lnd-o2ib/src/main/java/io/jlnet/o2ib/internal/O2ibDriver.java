@@ -1,5 +1,7 @@
 package io.jlnet.o2ib.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jlnet.internal.driver.Driver;
 import io.jlnet.internal.driver.DriverContext;
 import io.jlnet.internal.driver.Link;
@@ -21,7 +23,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** One node's o2ib driver: a connection-manager channel, its control thread, and the links that use them. */
 final class O2ibDriver implements Driver, Poller, RdmaLink.Parent {
@@ -59,7 +60,8 @@ final class O2ibDriver implements Driver, Poller, RdmaLink.Parent {
         Listener shared = listenerAt(address);
         Listener listener = shared != null ? shared : Listener.open(control, settings, context.settings());
         try {
-            Rail rail = new Rail(control, context, listener.device, settings.config().sinkProtection(), host);
+            Rail rail = new Rail(
+                    control, context, listener.device, settings.config().sinkProtection(), host);
             RdmaLink link = new RdmaLink(settings, context.settings(), rail, listener, this);
             opened.put(link, address);
             return link;
@@ -69,7 +71,11 @@ final class O2ibDriver implements Driver, Poller, RdmaLink.Parent {
     }
 
     private @Nullable Listener listenerAt(InetAddress address) {
-        return opened.keySet().stream().filter(link -> address.equals(opened.get(link))).map(RdmaLink::listener).findFirst().orElse(null);
+        return opened.keySet().stream()
+                .filter(link -> address.equals(opened.get(link)))
+                .map(RdmaLink::listener)
+                .findFirst()
+                .orElse(null);
     }
 
     private void closeIfUnused(Listener listener, InetAddress address) {

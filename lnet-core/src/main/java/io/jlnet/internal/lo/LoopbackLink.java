@@ -27,8 +27,8 @@ public final class LoopbackLink implements Link {
     private final LinkHost host;
     private final Scheduler scheduler;
     private final LinkedQueue<Outbound> queued = new LinkedQueue<>();
-    private final Map<Inbound, Outbound> heldByArrival = new IdentityHashMap<>();
-    private final Map<Outbound, Inbound> heldByMessage = new IdentityHashMap<>();
+    private final IdentityHashMap<Inbound, Outbound> heldByArrival = new IdentityHashMap<>();
+    private final IdentityHashMap<Outbound, Inbound> heldByMessage = new IdentityHashMap<>();
     private final Task flush = new Task(this::flush);
     private final Inbound.Resumer resumer = this::resume;
 

@@ -19,9 +19,9 @@ public final class LoopRunner {
     private final EventLoop loop = new EventLoop(System.nanoTime(), new SplittableRandom());
     private final Sleeper sleeper = new Sleeper(loop);
     private final Thread thread = new Thread(this::run, "jlnet-loop");
-    private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
-    private final Set<CompletableFuture<?>> awaited = ConcurrentHashMap.newKeySet();
+    private final Set<Runnable> onEnd = ConcurrentHashMap.newKeySet();
     private volatile boolean stopping;
+    private volatile boolean ended;
     private long lastWork;
 
     public EventLoop loop() {
@@ -51,8 +51,8 @@ public final class LoopRunner {
                 turn();
             }
         } finally {
-            ended.complete(true);
-            awaited.forEach(result -> result.completeExceptionally(new ClosedNodeException()));
+            ended = true;
+            onEnd.forEach(Runnable::run);
         }
     }
 
@@ -87,9 +87,10 @@ public final class LoopRunner {
     public <T> T await(Consumer<CompletableFuture<T>> action) {
         loop.requireNotCurrent("this call");
         CompletableFuture<T> result = new CompletableFuture<>();
-        awaited.add(result);
+        Runnable giveUp = () -> result.completeExceptionally(new ClosedNodeException());
+        onEnd.add(giveUp);
         try {
-            if (ended.isDone()) {
+            if (ended) {
                 throw new ClosedNodeException();
             }
             loop.execute(() -> {
@@ -103,7 +104,7 @@ public final class LoopRunner {
         } catch (CompletionException e) {
             throw e.getCause() instanceof RuntimeException cause ? cause : e;
         } finally {
-            awaited.remove(result);
+            onEnd.remove(giveUp);
         }
     }
 

@@ -1,5 +1,7 @@
 package io.jlnet.o2ib.internal.connection;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Listing;
 import io.jlnet.internal.driver.Outbound;
@@ -18,11 +20,10 @@ import io.jlnet.o2ib.internal.wire.Identity;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.function.IntConsumer;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** One queue pair, from its id until nothing of it is left. A handshake sets it up, and a session carries its data. */
 public final class Connection {
@@ -74,14 +75,17 @@ public final class Connection {
 
     /** Makes a call on the control thread and then goes on, unless it fails or the connection closes meanwhile. */
     public void call(Call call, Runnable then) {
-        rail.control.submit(() -> {
-            call.run(rail.control.verbs, id);
-            return true;
-        }, done -> {
-            if (isOpen()) {
-                then.run();
-            }
-        }, this::close);
+        rail.control.submit(
+                () -> {
+                    call.run(rail.control.verbs, id);
+                    return true;
+                },
+                done -> {
+                    if (isOpen()) {
+                        then.run();
+                    }
+                },
+                this::close);
     }
 
     /** Makes the queue pair and posts its receives. Goes on with the depth that it could get. */
@@ -185,7 +189,9 @@ public final class Connection {
     }
 
     void onPostFailed() {
-        close(new Fault(Reason.DEVICE_ERROR, "the device refused a work request, with errno " + rail.control.verbs.lastPostError()));
+        close(new Fault(
+                Reason.DEVICE_ERROR,
+                "the device refused a work request, with errno " + rail.control.verbs.lastPostError()));
     }
 
     private void check() {
@@ -211,18 +217,22 @@ public final class Connection {
         if (session != null) {
             session.abandon(why);
         }
-        rail.control.release(() -> {
-            if (id.handle() != 0) {
-                rail.control.verbs.disconnect(id.handle());
-            }
-        }, () -> {
-            rail.scheduler.schedule(drainLimit, DRAIN_NANOS);
-            destroyIfDrained();
-        });
+        rail.control.release(
+                () -> {
+                    if (id.handle() != 0) {
+                        rail.control.verbs.disconnect(id.handle());
+                    }
+                },
+                () -> {
+                    rail.scheduler.schedule(drainLimit, DRAIN_NANOS);
+                    destroyIfDrained();
+                });
     }
 
     private void destroyIfDrained() {
-        if (drainLimit.isSet() && (receives == null || receives.isDrained()) && (session == null || session.sends.isDrained())) {
+        if (drainLimit.isSet()
+                && (receives == null || receives.isDrained())
+                && (session == null || session.sends.isDrained())) {
             destroy();
         }
     }

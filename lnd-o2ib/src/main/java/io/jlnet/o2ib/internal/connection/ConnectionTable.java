@@ -34,7 +34,8 @@ final class ConnectionTable {
         return ++serial << SERIAL_SHIFT | (long) slot << SLOT_SHIFT;
     }
 
-    @Nullable Connection find(long id) {
+    @Nullable
+    Connection find(long id) {
         Connection found = slotOf(id) < slots.size() ? slots.get(slotOf(id)) : null;
         return found != null && found.tag >>> SLOT_SHIFT == id >>> SLOT_SHIFT ? found : null;
     }

@@ -24,33 +24,45 @@ final class Exchange extends Linked<Exchange> implements SlotPool.User {
     long peerCookie;
     long deadline;
     /** Exactly one of these two is set, except for a refusal, which has neither. */
-    @Nullable Outbound outbound;
+    @Nullable
+    Outbound outbound;
 
-    @Nullable Inbound inbound;
+    @Nullable
+    Inbound inbound;
+
     Memory memory = Memory.EMPTY;
     long offset;
     int length;
 
     /** What to send when its turn comes, after any writes; null to invalidate its window. */
-    @Nullable IbType next;
+    @Nullable
+    IbType next;
     /** What the peer may send for it now. A PUT_NAK counts as a PUT_ACK. */
-    @Nullable IbType awaited;
+    @Nullable
+    IbType awaited;
 
     boolean isSink;
     boolean peerKnows;
     /** The status of its last message: the byte count, or a negative errno. */
     int status;
 
-    @Nullable Fault failure;
-    @Nullable Slot slot;
+    @Nullable
+    Fault failure;
+
+    @Nullable
+    Slot slot;
     /** As a source: the bytes that are posted. */
     int written;
 
     /** As a sink: the lasting registration that the bytes lie in. */
-    @Nullable Pinned backing;
+    @Nullable
+    Pinned backing;
 
     Sinks.@Nullable ReusableWindow window;
-    @Nullable Pinned registration;
+
+    @Nullable
+    Pinned registration;
+
     int key;
     long address;
 

@@ -43,7 +43,8 @@ final class Exchanges {
     }
 
     /** Returns the exchange that waits for a message with this cookie, and ends that wait. */
-    @Nullable Exchange claim(long cookie, IbType answer) {
+    @Nullable
+    Exchange claim(long cookie, IbType answer) {
         int index = (int) cookie & ((1 << INDEX_BITS) - 1);
         Exchange found = index < all.size() ? all.get(index) : null;
         if (found == null || found.cookie != cookie || found.awaited != answer) {

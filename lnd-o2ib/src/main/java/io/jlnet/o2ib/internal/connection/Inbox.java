@@ -2,6 +2,7 @@ package io.jlnet.o2ib.internal.connection;
 
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Inbound;
+import io.jlnet.internal.driver.Inbound.Verdict;
 import io.jlnet.internal.wire.MessageType;
 import io.jlnet.lnet.Reason;
 import io.jlnet.o2ib.internal.device.Endpoint;
@@ -10,8 +11,6 @@ import io.jlnet.o2ib.internal.wire.Layout;
 import io.jlnet.o2ib.internal.wire.MessageReader;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
-
-import io.jlnet.internal.driver.Inbound.Verdict;
 
 /** Checks each message that a connection receives, acts on it, and gives its buffer back with the right credit. */
 final class Inbox {
@@ -34,7 +33,8 @@ final class Inbox {
     }
 
     /** Returns what the peer did wrong, or null. */
-    @Nullable String onMessage(int buffer, int length) {
+    @Nullable
+    String onMessage(int buffer, int length) {
         String flaw = reader.open(ReceiveRing.offsetOf(buffer), length);
         if (flaw != null) {
             return flaw;
@@ -90,7 +90,9 @@ final class Inbox {
 
     private static boolean canCarry(IbType carrier, MessageType type) {
         return carrier == IbType.IMMEDIATE
-                || (carrier == IbType.GET_REQ ? type == MessageType.GET : type == MessageType.PUT || type == MessageType.REPLY);
+                || (carrier == IbType.GET_REQ
+                        ? type == MessageType.GET
+                        : type == MessageType.PUT || type == MessageType.REPLY);
     }
 
     private void resume(Inbound message, Verdict verdict) {
@@ -136,7 +138,8 @@ final class Inbox {
         Exchange exchange = answer(IbType.GET_DONE, message);
         reader.readDescriptor(exchange.remote);
         if (exchange.remote.total() < exchange.length) {
-            session.sources.refuse(exchange, new Fault(Reason.PROTOCOL_ERROR, "the peer's sink is smaller than its GET says"));
+            session.sources.refuse(
+                    exchange, new Fault(Reason.PROTOCOL_ERROR, "the peer's sink is smaller than its GET says"));
         } else {
             session.sources.start(exchange);
         }
@@ -160,7 +163,8 @@ final class Inbox {
 
     private @Nullable String onAnswer(int buffer) {
         IbType type = reader.type();
-        Exchange exchange = session.exchanges.claim(reader.answeredCookie(), type == IbType.PUT_NAK ? IbType.PUT_ACK : type);
+        Exchange exchange =
+                session.exchanges.claim(reader.answeredCookie(), type == IbType.PUT_NAK ? IbType.PUT_ACK : type);
         if (exchange == null) {
             return "a " + type + " that answers nothing";
         }
@@ -193,7 +197,8 @@ final class Inbox {
         reader.readDescriptor(exchange.remote);
         if (exchange.remote.total() > exchange.length) {
             session.rail.host.protocolError();
-            session.sources.refuse(exchange, new Fault(Reason.PROTOCOL_ERROR, "the peer asked for more bytes than were offered"));
+            session.sources.refuse(
+                    exchange, new Fault(Reason.PROTOCOL_ERROR, "the peer asked for more bytes than were offered"));
         } else {
             exchange.length = (int) exchange.remote.total();
             session.sources.start(exchange);

@@ -1,5 +1,7 @@
 package io.jlnet.o2ib.internal.connection;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jlnet.internal.collect.LinkedQueue;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Outbound;
@@ -11,7 +13,6 @@ import io.jlnet.o2ib.internal.wire.MessageWriter;
 import java.nio.ByteBuffer;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** Decides what a connection sends next, and posts all that can go in one batch at the end of each step. */
 final class Outbox {
@@ -154,11 +155,15 @@ final class Outbox {
             await(exchange, IbType.PUT_ACK);
         } else if (next == IbType.GET_REQ) {
             session.sinks.addBind(exchange, ring);
-            begin(next).request(requireNonNull(exchange.outbound).header, exchange.cookie).descriptor(exchange.key, exchange.address, exchange.length);
+            begin(next)
+                    .request(requireNonNull(exchange.outbound).header, exchange.cookie)
+                    .descriptor(exchange.key, exchange.address, exchange.length);
             await(exchange, IbType.GET_DONE);
         } else if (next == IbType.PUT_ACK) {
             session.sinks.addBind(exchange, ring);
-            begin(next).putAck(exchange.peerCookie, exchange.cookie).descriptor(exchange.key, exchange.address, exchange.length);
+            begin(next)
+                    .putAck(exchange.peerCookie, exchange.cookie)
+                    .descriptor(exchange.key, exchange.address, exchange.length);
             await(exchange, IbType.PUT_DONE);
         } else {
             begin(next).completion(exchange.peerCookie, exchange.status);
@@ -199,7 +204,8 @@ final class Outbox {
     }
 
     /** Says what has waited longer than the timeout, or returns null. */
-    @Nullable String overdue() {
+    @Nullable
+    String overdue() {
         if (!ring.isEmpty() && now() - lastProgress > session.rail.timeoutNanos) {
             return "a send did not complete";
         }

@@ -37,7 +37,8 @@ public final class Rail {
     private final CompletionQueues.Handler dispatch = this::onCompletion;
 
     /** In a control job. */
-    public Rail(ControlPlane control, DriverContext context, Device device, SinkProtection protection, LinkHost host) throws VerbsException, LnetException {
+    public Rail(ControlPlane control, DriverContext context, Device device, SinkProtection protection, LinkHost host)
+            throws VerbsException, LnetException {
         this.control = control;
         this.scheduler = context.scheduler();
         this.host = host;

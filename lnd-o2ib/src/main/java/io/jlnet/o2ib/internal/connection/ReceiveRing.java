@@ -42,7 +42,11 @@ final class ReceiveRing {
             batch.clear();
             while (freeCount > 0 && batch.count() < ReceiveBatch.CAPACITY) {
                 int buffer = free[--freeCount];
-                batch.add(tag | ConnectionTable.RECEIVE | buffer, region.address() + offsetOf(buffer), Layout.MAX_MESSAGE, region.localKey());
+                batch.add(
+                        tag | ConnectionTable.RECEIVE | buffer,
+                        region.address() + offsetOf(buffer),
+                        Layout.MAX_MESSAGE,
+                        region.localKey());
             }
             int accepted = verbs.postReceives(endpoint.queuePair().handle(), batch);
             posted += accepted;

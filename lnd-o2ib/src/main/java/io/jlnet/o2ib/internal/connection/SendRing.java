@@ -101,7 +101,8 @@ final class SendRing {
     }
 
     /** Frees the oldest slot, and returns its owner. */
-    @Nullable Object retire() {
+    @Nullable
+    Object retire() {
         Object owner = owners[oldest];
         owners[oldest] = null;
         buffersUsed -= holdsBuffer[oldest] ? 1 : 0;

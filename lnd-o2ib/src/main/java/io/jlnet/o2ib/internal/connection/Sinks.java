@@ -1,5 +1,7 @@
 package io.jlnet.o2ib.internal.connection;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jlnet.internal.collect.LinkedQueue;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Outbound;
@@ -13,7 +15,6 @@ import io.jlnet.o2ib.internal.wire.IbType;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** The receiving half of a transfer: opens exactly its bytes to the peer, and shuts them before anyone reads them. */
 final class Sinks {
@@ -43,7 +44,8 @@ final class Sinks {
     }
 
     /** Returns the registration that holds a whole range, or null: a descriptor has one key, so the rest is copied. */
-    @Nullable Pinned backingOf(Memory memory, long offset, int length) {
+    @Nullable
+    Pinned backingOf(Memory memory, long offset, int length) {
         int index = memory.indexAt(offset);
         return memory.runAt(index, offset, length) == length ? domain.find(memory.segment(index)) : null;
     }
@@ -57,7 +59,10 @@ final class Sinks {
             session.rail.sinkSlots.request(exchange);
         } else {
             int index = memory.indexAt(exchange.offset);
-            open(exchange, backing, memory.segment(index).regionOffset() + (int) (exchange.offset - memory.startOf(index)));
+            open(
+                    exchange,
+                    backing,
+                    memory.segment(index).regionOffset() + (int) (exchange.offset - memory.startOf(index)));
         }
     }
 
@@ -94,18 +99,21 @@ final class Sinks {
     }
 
     private void register(Exchange exchange, ByteBuffer bytes) {
-        session.rail.control.submit(() -> endpoint.expose(bytes), pinned -> {
-            if (session.isOpen()) {
-                exchange.registration = pinned;
-                exchange.key = pinned.region.remoteKey();
-                exchange.address = pinned.region.address();
-                session.outbox.enqueue(exchange);
-            }
-        }, why -> {
-            if (session.isOpen()) {
-                onCannotExpose(exchange, why);
-            }
-        });
+        session.rail.control.submit(
+                () -> endpoint.expose(bytes),
+                pinned -> {
+                    if (session.isOpen()) {
+                        exchange.registration = pinned;
+                        exchange.key = pinned.region.remoteKey();
+                        exchange.address = pinned.region.address();
+                        session.outbox.enqueue(exchange);
+                    }
+                },
+                why -> {
+                    if (session.isOpen()) {
+                        onCannotExpose(exchange, why);
+                    }
+                });
     }
 
     void onCannotExpose(Exchange exchange, Fault why) {
@@ -128,7 +136,14 @@ final class Sinks {
     void addBind(Exchange exchange, SendRing ring) {
         ReusableWindow window = exchange.window;
         if (window != null) {
-            ring.batch().addBind(ring.claim(null), window.window, window.key, requireNonNull(exchange.backing).region, exchange.address, exchange.length);
+            ring.batch()
+                    .addBind(
+                            ring.claim(null),
+                            window.window,
+                            window.key,
+                            requireNonNull(exchange.backing).region,
+                            exchange.address,
+                            exchange.length);
         }
     }
 

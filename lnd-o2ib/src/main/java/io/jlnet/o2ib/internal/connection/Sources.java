@@ -1,5 +1,7 @@
 package io.jlnet.o2ib.internal.connection;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.memory.Memory;
 import io.jlnet.internal.memory.Segment;
@@ -9,7 +11,6 @@ import io.jlnet.o2ib.internal.verbs.MemoryRegion;
 import io.jlnet.o2ib.internal.verbs.QueuePair;
 import io.jlnet.o2ib.internal.verbs.SendBatch;
 import io.jlnet.o2ib.internal.wire.RemoteSink;
-import static java.util.Objects.requireNonNull;
 
 /** The sending half of a transfer: RDMA writes from registered memory, or from a copy, into a peer's fragments. */
 final class Sources {
@@ -85,7 +86,8 @@ final class Sources {
         Segment segment = memory.segment(index);
         MemoryRegion region = requireNonNull(domain.find(segment)).region;
         int count = memory.runAt(index, offset, wanted);
-        batch.addPiece(region.address() + segment.regionOffset() + offset - memory.startOf(index), count, region.localKey());
+        batch.addPiece(
+                region.address() + segment.regionOffset() + offset - memory.startOf(index), count, region.localKey());
         return count;
     }
 }

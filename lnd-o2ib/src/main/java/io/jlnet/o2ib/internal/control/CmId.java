@@ -58,9 +58,11 @@ public final class CmId {
 
     /** Turns a connection request down and frees its id. */
     public void refuse(byte[] privateData) {
-        control.release(() -> {
-            reject(privateData);
-            destroy();
-        }, () -> {});
+        control.release(
+                () -> {
+                    reject(privateData);
+                    destroy();
+                },
+                () -> {});
     }
 }

@@ -1,5 +1,7 @@
 package io.jlnet.o2ib.internal.control;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.loop.Scheduler;
 import io.jlnet.lnet.LnetException;
@@ -18,7 +20,6 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import static java.util.Objects.requireNonNull;
 
 /**
  * Runs the verbs calls that may take milliseconds, in order and off the loop, and hands their results and the
@@ -100,8 +101,13 @@ public final class ControlPlane {
 
     public static LnetException translate(VerbsException e) {
         return switch (e.errno()) {
-            case VerbsException.ENOMEM -> new LnetException(Reason.OUT_OF_MEMORY, e.getMessage() + "; the locked-memory limit (ulimit -l) may be too low", e);
-            case VerbsException.ENETUNREACH, VerbsException.EHOSTUNREACH -> new LnetException(Reason.NO_ROUTE, String.valueOf(e.getMessage()), e);
+            case VerbsException.ENOMEM ->
+                new LnetException(
+                        Reason.OUT_OF_MEMORY,
+                        e.getMessage() + "; the locked-memory limit (ulimit -l) may be too low",
+                        e);
+            case VerbsException.ENETUNREACH, VerbsException.EHOSTUNREACH ->
+                new LnetException(Reason.NO_ROUTE, String.valueOf(e.getMessage()), e);
             default -> new LnetException(Reason.DEVICE_ERROR, String.valueOf(e.getMessage()), e);
         };
     }

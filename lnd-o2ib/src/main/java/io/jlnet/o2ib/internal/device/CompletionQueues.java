@@ -48,7 +48,10 @@ public final class CompletionQueues {
 
     /** In a control job. */
     SharedQueue reserve(int entries) throws VerbsException, LnetException {
-        SharedQueue chosen = queues.stream().filter(queue -> !queue.broken && queue.size - queue.reserved >= entries).findFirst().orElse(null);
+        SharedQueue chosen = queues.stream()
+                .filter(queue -> !queue.broken && queue.size - queue.reserved >= entries)
+                .findFirst()
+                .orElse(null);
         if (chosen == null) {
             chosen = create(entries);
             queues.add(chosen);
@@ -108,7 +111,8 @@ public final class CompletionQueues {
 
     /** Retires a queue after an error, and returns whether it is one of these. */
     public boolean retire(long handle) {
-        Optional<SharedQueue> found = queues.stream().filter(queue -> queue.handle == handle).findFirst();
+        Optional<SharedQueue> found =
+                queues.stream().filter(queue -> queue.handle == handle).findFirst();
         found.ifPresent(queue -> queue.broken = true);
         return found.isPresent();
     }

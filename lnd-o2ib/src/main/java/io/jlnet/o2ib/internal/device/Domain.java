@@ -24,7 +24,8 @@ public final class Domain implements Registrar {
     final PinBudget budget;
     final long handle;
 
-    public Domain(Verbs verbs, Device device, SinkProtection wanted, PinBudget budget) throws VerbsException, LnetException {
+    public Domain(Verbs verbs, Device device, SinkProtection wanted, PinBudget budget)
+            throws VerbsException, LnetException {
         if (wanted == SinkProtection.WINDOW && !device.hasWindows()) {
             throw new LnetException(Reason.BAD_ARGUMENT, device.name() + " has no type 2 memory windows");
         }

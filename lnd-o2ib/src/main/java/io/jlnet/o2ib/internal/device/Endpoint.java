@@ -1,5 +1,7 @@
 package io.jlnet.o2ib.internal.device;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jlnet.internal.memory.DirectMemory;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.SinkProtection;
@@ -15,7 +17,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /**
  * What the device holds for one connection: the queue pair, the message buffers and the keys that a peer may have.
@@ -50,7 +51,10 @@ public final class Endpoint {
     /** Gets as near to a queue depth as the device allows. After a failure, {@link #destroy} is still due. */
     public void build(int wantedDepth) throws VerbsException, LnetException {
         createQueuePair(Math.min(wantedDepth, (domain.device.maxWorkRequests() - 2) / 2));
-        messages = domain.pin(DirectMemory.allocate(2 * buffers() * Layout.MAX_MESSAGE), Verbs.Access.LOCAL_WRITE, "a connection's messages");
+        messages = domain.pin(
+                DirectMemory.allocate(2 * buffers() * Layout.MAX_MESSAGE),
+                Verbs.Access.LOCAL_WRITE,
+                "a connection's messages");
         while (domain.protection == SinkProtection.WINDOW && windows.size() < Math.min(2 * depth, MOST_WINDOWS)) {
             windows.add(domain.verbs.allocateWindow(domain.handle));
         }

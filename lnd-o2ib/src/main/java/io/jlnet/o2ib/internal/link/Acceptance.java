@@ -37,11 +37,14 @@ final class Acceptance implements Connection.Owner {
         local.rail().scheduler.schedule(limit, local.rail().timeoutNanos);
         connection.build(Math.min(offer.depth(), local.offer().depth()), built -> {
             depth = built;
-            byte[] answer = MessageWriter.handshake(IbType.CONNACK, ends, new Limits(built, Math.min(offer.fragments(), Layout.MAX_FRAGMENTS)));
-            connection.call((verbs, own) -> {
-                local.applyAckTimeout(verbs, own);
-                verbs.accept(own.handle(), answer, local.config().retryCount(), LocalEnd.RNR_RETRIES);
-            }, () -> {});
+            byte[] answer = MessageWriter.handshake(
+                    IbType.CONNACK, ends, new Limits(built, Math.min(offer.fragments(), Layout.MAX_FRAGMENTS)));
+            connection.call(
+                    (verbs, own) -> {
+                        local.applyAckTimeout(verbs, own);
+                        verbs.accept(own.handle(), answer, local.config().retryCount(), LocalEnd.RNR_RETRIES);
+                    },
+                    () -> {});
         });
     }
 
@@ -53,7 +56,10 @@ final class Acceptance implements Connection.Owner {
                 stop();
                 peer.onEstablished(this, connection, ends, depth);
             }
-            case REJECTED, UNREACHABLE, CONNECT_ERROR -> connection.close(new Fault(Reason.CONNECTION_LOST, "the peer gave up its connection request (status " + event.status() + ")"));
+            case REJECTED, UNREACHABLE, CONNECT_ERROR ->
+                connection.close(new Fault(
+                        Reason.CONNECTION_LOST,
+                        "the peer gave up its connection request (status " + event.status() + ")"));
             default -> {}
         }
     }

@@ -1,5 +1,7 @@
 package io.jlnet.o2ib.internal.link;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.loop.Scheduler;
 import io.jlnet.internal.loop.Timer;
@@ -18,7 +20,6 @@ import io.jlnet.o2ib.internal.wire.Rejection;
 import java.nio.ByteBuffer;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** The active side of one connection, through as many attempts as rejections call for. */
 final class Dial implements Connection.Owner {
@@ -67,11 +68,17 @@ final class Dial implements Connection.Owner {
             obstacle = new Fault(Reason.PEER_UNREACHABLE, "no host has answered for the address " + address());
         }
         connection = new Connection(local.rail(), new CmId(local.rail().control), this);
-        connection.call((verbs, id) -> {
-            id.create();
-            bindSource(verbs, id.handle());
-            verbs.resolveAddress(id.handle(), LocalEnd.addressOf(peer.nid), local.settings().servicePort(), RESOLVE_MILLIS);
-        }, () -> {});
+        connection.call(
+                (verbs, id) -> {
+                    id.create();
+                    bindSource(verbs, id.handle());
+                    verbs.resolveAddress(
+                            id.handle(),
+                            LocalEnd.addressOf(peer.nid),
+                            local.settings().servicePort(),
+                            RESOLVE_MILLIS);
+                },
+                () -> {});
     }
 
     /** Takes a privileged port if it may, as some peers demand one. */
@@ -101,11 +108,20 @@ final class Dial implements Connection.Owner {
             case ROUTE_RESOLVED -> current.build(peer.limits.depth(), depth -> connect(current, depth));
             case ESTABLISHED -> onAccepted(current, event.privateData());
             case REJECTED -> onRejected(event);
-            case ADDRESS_ERROR -> end(event.status() == -VerbsException.ENETUNREACH
-                    ? new Fault(Reason.NO_ROUTE, "this host has no route to " + address())
-                    : new Fault(Reason.PEER_UNREACHABLE, "no host answers for the address " + address() + " on this RDMA interface" + status(event)));
-            case ROUTE_ERROR -> end(new Fault(Reason.NO_ROUTE, "the fabric has no path to " + address() + status(event)));
-            case UNREACHABLE, CONNECT_ERROR -> end(new Fault(Reason.PEER_UNREACHABLE, address() + " does not answer RDMA connection requests" + status(event)));
+            case ADDRESS_ERROR ->
+                end(
+                        event.status() == -VerbsException.ENETUNREACH
+                                ? new Fault(Reason.NO_ROUTE, "this host has no route to " + address())
+                                : new Fault(
+                                        Reason.PEER_UNREACHABLE,
+                                        "no host answers for the address " + address() + " on this RDMA interface"
+                                                + status(event)));
+            case ROUTE_ERROR ->
+                end(new Fault(Reason.NO_ROUTE, "the fabric has no path to " + address() + status(event)));
+            case UNREACHABLE, CONNECT_ERROR ->
+                end(new Fault(
+                        Reason.PEER_UNREACHABLE,
+                        address() + " does not answer RDMA connection requests" + status(event)));
             default -> {}
         }
     }
@@ -120,11 +136,18 @@ final class Dial implements Connection.Owner {
 
     private void connect(Connection current, int depth) {
         if (retries == 0) {
-            obstacle = new Fault(Reason.PEER_UNREACHABLE, address() + " has not answered the RDMA connection request; it may have no RDMA on that address, or be stopped");
+            obstacle = new Fault(
+                    Reason.PEER_UNREACHABLE,
+                    address()
+                            + " has not answered the RDMA connection request; it may have no RDMA on that address, or be stopped");
         }
         offered = peer.limits.withDepth(depth);
-        byte[] request = MessageWriter.handshake(IbType.CONNREQ, new Identity(local.nid(), local.stamp(), peer.nid, peer.stamp), offered);
-        current.call((verbs, id) -> verbs.connect(id.handle(), request, local.config().retryCount(), LocalEnd.RNR_RETRIES), () -> {});
+        byte[] request = MessageWriter.handshake(
+                IbType.CONNREQ, new Identity(local.nid(), local.stamp(), peer.nid, peer.stamp), offered);
+        current.call(
+                (verbs, id) ->
+                        verbs.connect(id.handle(), request, local.config().retryCount(), LocalEnd.RNR_RETRIES),
+                () -> {});
     }
 
     private void onAccepted(Connection current, ByteBuffer answer) {
@@ -145,18 +168,23 @@ final class Dial implements Connection.Owner {
         if (reader.type() != IbType.CONNACK) {
             return "a " + reader.type();
         }
-        if (!reader.belongsTo(new Identity(local.nid(), local.stamp(), peer.nid, reader.identity().peerStamp()))) {
+        if (!reader.belongsTo(new Identity(
+                local.nid(), local.stamp(), peer.nid, reader.identity().peerStamp()))) {
             return "another NID or incarnation than was dialled";
         }
         Limits granted = reader.limits();
-        boolean fits = granted.areUsable() && granted.depth() <= offered.depth() && granted.fragments() <= offered.fragments();
+        boolean fits =
+                granted.areUsable() && granted.depth() <= offered.depth() && granted.fragments() <= offered.fragments();
         return fits ? null : granted + ", though we offered " + offered;
     }
 
     private void onRejected(CmEvent event) {
-        Rejection rejection = event.status() == CmEvent.REJECT_BY_CONSUMER ? Rejection.decode(event.privateData()) : null;
+        Rejection rejection =
+                event.status() == CmEvent.REJECT_BY_CONSUMER ? Rejection.decode(event.privateData()) : null;
         if (event.status() == CmEvent.REJECT_NO_LISTENER) {
-            end(new Fault(Reason.NOT_LISTENING, "nothing listens on RDMA port " + local.settings().servicePort() + " at " + address()));
+            end(new Fault(
+                    Reason.NOT_LISTENING,
+                    "nothing listens on RDMA port " + local.settings().servicePort() + " at " + address()));
         } else if (event.status() == CmEvent.REJECT_STALE_CONNECTION) {
             retry(refusal("its connection manager remembers an old connection"));
         } else if (rejection == null) {

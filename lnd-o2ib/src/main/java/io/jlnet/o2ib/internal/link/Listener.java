@@ -41,7 +41,8 @@ public final class Listener {
     }
 
     /** In a control job. Even a dial-only interface keeps an id, which is how it hears of its device's removal. */
-    public static Listener open(ControlPlane control, LinkSettings link, DriverSettings settings) throws VerbsException, LnetException {
+    public static Listener open(ControlPlane control, LinkSettings link, DriverSettings settings)
+            throws VerbsException, LnetException {
         Verbs verbs = control.verbs;
         CmId id = new CmId(control);
         id.create();
@@ -59,7 +60,12 @@ public final class Listener {
         } catch (VerbsException e) {
             id.destroy();
             if (e.errno() == VerbsException.EADDRINUSE) {
-                throw new LnetException(Reason.PORT_IN_USE, "RDMA port " + settings.servicePort() + " on " + link.nid().inetAddress().getHostAddress() + " is in use; `rdma resource show cm_id` names its holder", e);
+                throw new LnetException(
+                        Reason.PORT_IN_USE,
+                        "RDMA port " + settings.servicePort() + " on "
+                                + link.nid().inetAddress().getHostAddress()
+                                + " is in use; `rdma resource show cm_id` names its holder",
+                        e);
             }
             if (e.errno() == VerbsException.ENODEV || e.errno() == VerbsException.EADDRNOTAVAIL) {
                 throw noDevice(verbs, link);
@@ -72,7 +78,8 @@ public final class Listener {
     }
 
     /** Returns why the service port was not taken, or null if it was. */
-    private static @Nullable String bind(Verbs verbs, long id, LinkSettings link, DriverSettings settings) throws VerbsException {
+    private static @Nullable String bind(Verbs verbs, long id, LinkSettings link, DriverSettings settings)
+            throws VerbsException {
         int address = LocalEnd.addressOf(link.nid());
         String cost = ", so peers cannot dial this node and reach it only over connections that it has made";
         if (!settings.listen()) {
@@ -98,8 +105,10 @@ public final class Listener {
     private void onEvent(CmId subject, CmEvent event) {
         switch (event.kind()) {
             case CONNECT_REQUEST -> onRequest(subject, event.privateData());
-            case DEVICE_REMOVAL -> List.copyOf(links.values()).forEach(link -> link.onDeviceLost(device.name() + " was removed"));
-            case ADDRESS_CHANGE -> List.copyOf(links.values()).forEach(link -> link.onDeviceLost("the address has left " + device.name()));
+            case DEVICE_REMOVAL ->
+                List.copyOf(links.values()).forEach(link -> link.onDeviceLost(device.name() + " was removed"));
+            case ADDRESS_CHANGE ->
+                List.copyOf(links.values()).forEach(link -> link.onDeviceLost("the address has left " + device.name()));
             default -> {}
         }
     }

@@ -1,5 +1,8 @@
 package io.jlnet.o2ib.internal.link;
 
+import java.time.Duration;
+import java.time.Instant;
+
 import io.jlnet.internal.collect.LinkedQueue;
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.driver.Fault;
@@ -50,7 +53,7 @@ public final class RdmaLink implements Link {
     private @Nullable Fault stoppedBy;
 
     public RdmaLink(LinkSettings link, DriverSettings settings, Rail rail, Listener listener, Parent parent) {
-        long micros = TimeUnit.SECONDS.toMicros(link.startedAt().getEpochSecond()) + link.startedAt().getNano() / 1000;
+        long micros = TimeUnit.MICROSECONDS.convert(Duration.between(Instant.EPOCH, link.startedAt()));
         this.local = new LocalEnd(link.nid(), Math.max(1, micros), link.config(), settings, rail);
         this.listener = listener;
         this.parent = parent;
@@ -84,9 +87,13 @@ public final class RdmaLink implements Link {
 
     private @Nullable Fault whyNotDial(Nid nid) {
         if (nid.equals(local.nid())) {
-            return listener.dialOnlyReason == null ? null : new Fault(Reason.NOT_LISTENING, "this node cannot dial itself: " + listener.dialOnlyReason);
+            return listener.dialOnlyReason == null
+                    ? null
+                    : new Fault(Reason.NOT_LISTENING, "this node cannot dial itself: " + listener.dialOnlyReason);
         }
-        return local.settings().allowed().test(nid) ? null : new Fault(Reason.NOT_ALLOWED, nid + " is not on this node's allow-list");
+        return local.settings().allowed().test(nid)
+                ? null
+                : new Fault(Reason.NOT_ALLOWED, nid + " is not on this node's allow-list");
     }
 
     private RdmaPeer peer(Nid nid) {
@@ -117,7 +124,8 @@ public final class RdmaLink implements Link {
     }
 
     private boolean isAdmitted(Nid nid) {
-        return nid.net().equals(local.nid().net()) && (nid.equals(local.nid()) || local.settings().allowed().test(nid));
+        return nid.net().equals(local.nid().net())
+                && (nid.equals(local.nid()) || local.settings().allowed().test(nid));
     }
 
     public void onDeviceEvent(DeviceEvent event) {

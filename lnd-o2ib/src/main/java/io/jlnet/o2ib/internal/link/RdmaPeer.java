@@ -89,7 +89,10 @@ final class RdmaPeer {
             limits = limits.withDepth(theirs.depth());
             return true;
         }
-        if (rejection.why() == Rejection.RDMA_FRAGS && theirs.fragments() >= 1 && theirs.fragments() <= Layout.MAX_FRAGMENTS && theirs.fragments() != offered.fragments()) {
+        if (rejection.why() == Rejection.RDMA_FRAGS
+                && theirs.fragments() >= 1
+                && theirs.fragments() <= Layout.MAX_FRAGMENTS
+                && theirs.fragments() != offered.fragments()) {
             limits = new Limits(limits.depth(), theirs.fragments());
             return true;
         }
@@ -174,7 +177,8 @@ final class RdmaPeer {
         }
     }
 
-    @Nullable Fault obstacle() {
+    @Nullable
+    Fault obstacle() {
         return connections.isEmpty() && !dials.isEmpty() ? dials.get(0).obstacle() : null;
     }
 

@@ -16,7 +16,9 @@ public record Limits(int depth, int fragments, int messageSize) {
     }
 
     void write(ByteBuffer to, int at) {
-        to.putShort(at, (short) depth).putShort(at + FRAGMENTS, (short) fragments).putInt(at + MESSAGE_SIZE, messageSize);
+        to.putShort(at, (short) depth)
+                .putShort(at + FRAGMENTS, (short) fragments)
+                .putInt(at + MESSAGE_SIZE, messageSize);
     }
 
     /** Returns whether a connection could work with these at all. */
@@ -30,6 +32,7 @@ public record Limits(int depth, int fragments, int messageSize) {
 
     @Override
     public String toString() {
-        return "queue depth " + depth + ", " + fragments + " fragments, messages of " + Integer.toUnsignedString(messageSize) + " bytes";
+        return "queue depth " + depth + ", " + fragments + " fragments, messages of "
+                + Integer.toUnsignedString(messageSize) + " bytes";
     }
 }

@@ -121,7 +121,9 @@ public final class MessageReader {
         into.reset(fields.getInt(at + type.size - Layout.KEY_FROM_END));
         for (int i = 0, count = fragmentCount(); i < count; i++) {
             int fragment = at + type.size + i * Layout.FRAGMENT_SIZE;
-            into.add(fields.getLong(fragment + Layout.FRAGMENT_ADDRESS), Integer.toUnsignedLong(fields.getInt(fragment)));
+            into.add(
+                    fields.getLong(fragment + Layout.FRAGMENT_ADDRESS),
+                    Integer.toUnsignedLong(fields.getInt(fragment)));
         }
     }
 }

@@ -42,7 +42,8 @@ public record Rejection(int version, int why, long incarnation, Limits limits) {
     public static @Nullable Rejection decode(ByteBuffer data) {
         for (ByteOrder order : List.of(ByteOrder.LITTLE_ENDIAN, ByteOrder.BIG_ENDIAN)) {
             ByteBuffer from = data.slice().order(order);
-            if (from.remaining() >= AT_INCARNATION && (from.getInt(0) == Layout.MAGIC || from.getInt(0) == GENERIC_MAGIC)) {
+            if (from.remaining() >= AT_INCARNATION
+                    && (from.getInt(0) == Layout.MAGIC || from.getInt(0) == GENERIC_MAGIC)) {
                 int version = from.getChar(Layout.AT_VERSION);
                 int why = Byte.toUnsignedInt(from.get(AT_WHY));
                 return version >= Layout.VERSION && from.remaining() >= SIZE
@@ -61,12 +62,15 @@ public record Rejection(int version, int why, long incarnation, Limits limits) {
         return switch (why) {
             case CONN_RACE -> "it is dialling this node itself (CONN_RACE)";
             case NO_RESOURCES -> "it is out of memory or queue pairs (NO_RESOURCES)";
-            case FATAL -> incarnation == 0
-                    ? "it does not have that NID (check the net number), or demands a privileged source port (FATAL)"
-                    : "it does not allow this node, or cannot work with " + offered + " (FATAL)";
+            case FATAL ->
+                incarnation == 0
+                        ? "it does not have that NID (check the net number), or demands a privileged source port (FATAL)"
+                        : "it does not allow this node, or cannot work with " + offered + " (FATAL)";
             case CONN_STALE -> "one side has restarted (CONN_STALE)";
-            case RDMA_FRAGS -> "we offered " + offered.fragments() + " fragments and it wants " + limits.fragments() + " (RDMA_FRAGS)";
-            case MSG_QUEUE_SIZE -> "we offered queue depth " + offered.depth() + " and it wants " + limits.depth() + " (MSG_QUEUE_SIZE)";
+            case RDMA_FRAGS ->
+                "we offered " + offered.fragments() + " fragments and it wants " + limits.fragments() + " (RDMA_FRAGS)";
+            case MSG_QUEUE_SIZE ->
+                "we offered queue depth " + offered.depth() + " and it wants " + limits.depth() + " (MSG_QUEUE_SIZE)";
             case INVALID_SRV_ID -> "it does not serve that port (INVALID_SRV_ID)";
             case EARLY -> "its interface is still starting (EARLY)";
             default -> "unknown reason " + why;
