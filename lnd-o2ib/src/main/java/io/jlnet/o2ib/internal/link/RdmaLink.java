@@ -1,8 +1,5 @@
 package io.jlnet.o2ib.internal.link;
 
-import java.time.Duration;
-import java.time.Instant;
-
 import io.jlnet.internal.collect.LinkedQueue;
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.driver.Fault;
@@ -21,6 +18,8 @@ import io.jlnet.o2ib.internal.wire.IbType;
 import io.jlnet.o2ib.internal.wire.Identity;
 import io.jlnet.o2ib.internal.wire.MessageReader;
 import io.jlnet.o2ib.internal.wire.Rejection;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;

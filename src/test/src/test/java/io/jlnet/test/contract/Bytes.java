@@ -1,9 +1,10 @@
 package io.jlnet.test.contract;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.jlnet.lnet.Buffer;
 import java.util.Arrays;
 import java.util.Random;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Test data, and its comparison byte for byte. */
 public final class Bytes {
@@ -33,6 +34,8 @@ public final class Bytes {
     }
 
     public static void assertHolds(Buffer buffer, byte[] expected) {
-        assertThat(Arrays.mismatch(of(buffer), expected)).as("the first wrong byte").isEqualTo(-1);
+        assertThat(Arrays.mismatch(of(buffer), expected))
+                .as("the first wrong byte")
+                .isEqualTo(-1);
     }
 }

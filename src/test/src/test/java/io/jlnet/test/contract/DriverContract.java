@@ -1,5 +1,15 @@
 package io.jlnet.test.contract;
 
+import static io.jlnet.lnet.MatchOption.GET;
+import static io.jlnet.lnet.MatchOption.NO_ACK;
+import static io.jlnet.lnet.MatchOption.PUT;
+import static io.jlnet.lnet.MatchOption.REMOTE_OFFSET;
+import static io.jlnet.lnet.MatchOption.TRUNCATE;
+import static io.jlnet.test.contract.Bytes.assertHolds;
+import static io.jlnet.test.contract.Bytes.pattern;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.jlnet.lnet.Buffer;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.MatchEntry;
@@ -26,22 +36,11 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import static io.jlnet.lnet.MatchOption.GET;
-import static io.jlnet.lnet.MatchOption.NO_ACK;
-import static io.jlnet.lnet.MatchOption.PUT;
-import static io.jlnet.lnet.MatchOption.REMOTE_OFFSET;
-import static io.jlnet.lnet.MatchOption.TRUNCATE;
-import static io.jlnet.test.contract.Bytes.assertHolds;
-import static io.jlnet.test.contract.Bytes.pattern;
-
-import org.junit.jupiter.params.provider.Arguments;
 
 /** What every driver must do, through the public API alone. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -109,7 +108,8 @@ abstract class DriverContract {
 
     static Stream<Arguments> payloads() {
         return Stream.of(BufferKind.values())
-                .flatMap(kind -> IntStream.of(0, 1, 3976, 3977, 4096, MIB - 1, MIB).mapToObj(size -> Arguments.of(size, kind)));
+                .flatMap(kind ->
+                        IntStream.of(0, 1, 3976, 3977, 4096, MIB - 1, MIB).mapToObj(size -> Arguments.of(size, kind)));
     }
 
     @ParameterizedTest
@@ -119,7 +119,8 @@ abstract class DriverContract {
         Buffer sink = guarded(ends.server, kind, size);
         Recorder events = attach(entry(sink.slice(GUARD, size), PUT).threshold(1));
 
-        long stored = transfer(filled(ends.client, kind, data)).headerData(-42).put().get();
+        long stored =
+                transfer(filled(ends.client, kind, data)).headerData(-42).put().get();
 
         assertThat(stored).isEqualTo(size);
         assertThat(events.next()).isEqualTo(new Recorder.Seen(true, ends.clientNid, bits, -42, 0, size, size, null));
@@ -135,7 +136,8 @@ abstract class DriverContract {
         for (boolean exact : new boolean[] {false, true}) {
             Buffer sink = guarded(ends.client, kind, size);
 
-            long fetched = transfer(sink.slice(GUARD, size)).exactLength(exact).get().get();
+            long fetched =
+                    transfer(sink.slice(GUARD, size)).exactLength(exact).get().get();
 
             assertThat(fetched).isEqualTo(size);
             assertHolds(sink, withGuards(data, size));
@@ -152,7 +154,10 @@ abstract class DriverContract {
         Recorder events = attach(entry(reversedPieces(ends.server, middle, 1021), PUT, GET, REMOTE_OFFSET));
 
         transfer(reversedPieces(ends.client, source, 3001)).put().get();
-        transfer(reversedPieces(ends.client, back, 3001)).exactLength(true).get().get();
+        transfer(reversedPieces(ends.client, back, 3001))
+                .exactLength(true)
+                .get()
+                .get();
 
         assertHolds(back, data);
         assertThat(events.next().length()).isEqualTo(MIB);
@@ -167,7 +172,8 @@ abstract class DriverContract {
         Buffer sink = guarded(ends.server, BufferKind.POOLED, room);
         Recorder events = attach(entry(sink.slice(GUARD, room), PUT, TRUNCATE));
 
-        assertThat(transfer(filled(ends.client, BufferKind.POOLED, data)).put().get()).isEqualTo(room);
+        assertThat(transfer(filled(ends.client, BufferKind.POOLED, data)).put().get())
+                .isEqualTo(room);
 
         assertThat(events.next().requested()).isEqualTo(sent);
         assertHolds(sink, withGuards(Arrays.copyOf(data, room), room));
@@ -197,7 +203,8 @@ abstract class DriverContract {
 
         Transfer tooLong = transfer(buffer).timeout(BRIEF);
         assertThat(failureOf(tooLong, tooLong.put()).reason()).isEqualTo(Reason.TIMED_OUT);
-        Transfer unmatched = transfer(buffer).matchBits(bits + 1).exactLength(true).timeout(BRIEF);
+        Transfer unmatched =
+                transfer(buffer).matchBits(bits + 1).exactLength(true).timeout(BRIEF);
         assertThat(failureOf(unmatched, unmatched.get()).reason()).isIn(Reason.TIMED_OUT, Reason.NO_MATCH);
 
         assertThat(transfer(buffer.slice(0, 3)).put().get()).isEqualTo(3);
@@ -213,7 +220,11 @@ abstract class DriverContract {
         Buffer sink = buffer(ends.server, BufferKind.POOLED, size);
         Recorder events = attach(entry(sink, PUT, NO_ACK));
 
-        assertThat(transfer(filled(ends.client, BufferKind.POOLED, data)).acknowledged(false).put().get()).isEqualTo(size);
+        assertThat(transfer(filled(ends.client, BufferKind.POOLED, data))
+                        .acknowledged(false)
+                        .put()
+                        .get())
+                .isEqualTo(size);
 
         assertThat(events.next().length()).isEqualTo(size);
         assertHolds(sink, data);
@@ -226,7 +237,10 @@ abstract class DriverContract {
         Recorder events = attach(entry(store, PUT, GET, REMOTE_OFFSET));
         Buffer back = buffer(ends.client, BufferKind.POOLED, 10_000);
 
-        transfer(filled(ends.client, BufferKind.POOLED, data)).remoteOffset(33_333).put().get();
+        transfer(filled(ends.client, BufferKind.POOLED, data))
+                .remoteOffset(33_333)
+                .put()
+                .get();
         transfer(back).remoteOffset(43_333).exactLength(true).get().get();
 
         assertThat(events.next().offset()).isEqualTo(33_333);
@@ -238,8 +252,11 @@ abstract class DriverContract {
     @ValueSource(ints = {10, 50_000})
     void aLazyPortalHoldsAPutUntilAnEntryComes(int size) throws Exception {
         byte[] data = pattern(size, 8);
-        CompletableFuture<Long> put = transfer(filled(ends.client, BufferKind.POOLED, data)).portal(LAZY_PORTAL).put();
-        assertThatThrownBy(() -> put.get(BRIEF.toMillis(), TimeUnit.MILLISECONDS)).isInstanceOf(TimeoutException.class);
+        CompletableFuture<Long> put = transfer(filled(ends.client, BufferKind.POOLED, data))
+                .portal(LAZY_PORTAL)
+                .put();
+        assertThatThrownBy(() -> put.get(BRIEF.toMillis(), TimeUnit.MILLISECONDS))
+                .isInstanceOf(TimeoutException.class);
 
         Buffer sink = buffer(ends.server, BufferKind.POOLED, size);
         attach(entry(sink, PUT).portal(LAZY_PORTAL)).next();
@@ -276,15 +293,42 @@ abstract class DriverContract {
             Buffer near = filled(way.client, kind, data);
             Buffer far = buffer(way.server, kind, data.length);
             Buffer fetched = buffer(way.server, kind, data.length);
-            attach(way.server.newMatchEntry().portal(PORTAL).matchBits(wayBits).buffer(far).options(PUT, REMOTE_OFFSET));
-            attach(way.client.newMatchEntry().portal(PORTAL).matchBits(wayBits + 1).buffer(near).options(GET, REMOTE_OFFSET));
+            attach(way.server
+                    .newMatchEntry()
+                    .portal(PORTAL)
+                    .matchBits(wayBits)
+                    .buffer(far)
+                    .options(PUT, REMOTE_OFFSET));
+            attach(way.client
+                    .newMatchEntry()
+                    .portal(PORTAL)
+                    .matchBits(wayBits + 1)
+                    .buffer(near)
+                    .options(GET, REMOTE_OFFSET));
             // A round trip through each loop, so that both entries are attached before any request can come.
             way.server.counters();
             way.client.counters();
             for (int at = 0, length; at < data.length; at += length) {
                 length = Math.min(data.length - at, 1 + random.nextInt(2 * stride));
-                outcomes.add(way.client.newTransfer().to(way.serverNid).portal(PORTAL).matchBits(wayBits).timeout(PATIENCE).remoteOffset(at).buffer(near, at, length).put());
-                outcomes.add(way.server.newTransfer().to(way.clientNid).portal(PORTAL).matchBits(wayBits + 1).timeout(PATIENCE).remoteOffset(at).buffer(fetched, at, length).exactLength(random.nextBoolean()).get());
+                outcomes.add(way.client
+                        .newTransfer()
+                        .to(way.serverNid)
+                        .portal(PORTAL)
+                        .matchBits(wayBits)
+                        .timeout(PATIENCE)
+                        .remoteOffset(at)
+                        .buffer(near, at, length)
+                        .put());
+                outcomes.add(way.server
+                        .newTransfer()
+                        .to(way.clientNid)
+                        .portal(PORTAL)
+                        .matchBits(wayBits + 1)
+                        .timeout(PATIENCE)
+                        .remoteOffset(at)
+                        .buffer(fetched, at, length)
+                        .exactLength(random.nextBoolean())
+                        .get());
             }
             sinks.addAll(List.of(far, fetched));
         }
@@ -305,11 +349,22 @@ abstract class DriverContract {
     }
 
     private Transfer transfer(Buffer buffer) {
-        return ends.client.newTransfer().to(ends.serverNid).portal(PORTAL).matchBits(bits).buffer(buffer).timeout(PATIENCE);
+        return ends.client
+                .newTransfer()
+                .to(ends.serverNid)
+                .portal(PORTAL)
+                .matchBits(bits)
+                .buffer(buffer)
+                .timeout(PATIENCE);
     }
 
     private MatchEntry entry(Buffer buffer, MatchOption... options) {
-        return ends.server.newMatchEntry().portal(PORTAL).matchBits(bits).buffer(buffer).options(options);
+        return ends.server
+                .newMatchEntry()
+                .portal(PORTAL)
+                .matchBits(bits)
+                .buffer(buffer)
+                .options(options);
     }
 
     private Recorder attach(MatchEntry entry) {

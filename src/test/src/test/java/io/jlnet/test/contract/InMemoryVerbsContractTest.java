@@ -1,9 +1,10 @@
 package io.jlnet.test.contract;
 
-import io.jlnet.internal.host.ImaginaryHost;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jlnet.internal.driver.DriverProvider;
 import io.jlnet.internal.driver.DriverSettings;
+import io.jlnet.internal.host.ImaginaryHost;
 import io.jlnet.internal.node.DefaultNode;
 import io.jlnet.internal.node.NodeSettings;
 import io.jlnet.lnet.LnetException;
@@ -16,8 +17,6 @@ import io.jlnet.o2ib.fake.FakeFabric;
 import io.jlnet.o2ib.internal.O2ibDriverProvider;
 import java.util.List;
 import java.util.function.UnaryOperator;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import org.junit.jupiter.api.Nested;
 
 /** The o2ib driver over each device profile. This shows its logic, not that RDMA works. */
@@ -39,7 +38,8 @@ class InMemoryVerbsContractTest {
         private Node node(String text) throws LnetException {
             Nid nid = Nid.parse(text);
             DriverProvider driver = new O2ibDriverProvider(fabric.host((int) nid.toLong()));
-            Node node = DefaultNode.start(new NodeSettings(new ImaginaryHost(), List.of(driver), DriverSettings.DEFAULTS));
+            Node node =
+                    DefaultNode.start(new NodeSettings(new ImaginaryHost(), List.of(driver), DriverSettings.DEFAULTS));
             node.addNet(tuning.apply(NetConfig.of(nid)));
             return node;
         }

@@ -5,10 +5,9 @@ import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.UnaryOperator;
-
-import java.net.ServerSocket;
 
 /** Describes tcp nodes on loopback addresses and a port that no other test run is likely to have. */
 public final class LoopbackNodes {
@@ -29,7 +28,8 @@ public final class LoopbackNodes {
     /** Returns a loopback NID that this process has not used lately. */
     public static Nid freshNid() {
         int host = NEXT_HOST.getAndIncrement();
-        return Nid.parse("127." + (1 + ProcessHandle.current().pid() % 250) + "." + host / 250 % 250 + "." + (1 + host % 250));
+        return Nid.parse(
+                "127." + (1 + ProcessHandle.current().pid() % 250) + "." + host / 250 % 250 + "." + (1 + host % 250));
     }
 
     public NodeBuilder builder() {

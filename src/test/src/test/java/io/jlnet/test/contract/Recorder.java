@@ -1,5 +1,7 @@
 package io.jlnet.test.contract;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.MatchEntry;
 import io.jlnet.lnet.MatchEvent;
@@ -9,18 +11,33 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Keeps what happens to a match entry, for a test's thread to wait on. */
 final class Recorder implements MatchListener {
-    record Seen(boolean put, Nid source, long matchBits, long headerData, long offset, long length, long requested, LnetException failure) {}
+    record Seen(
+            boolean put,
+            Nid source,
+            long matchBits,
+            long headerData,
+            long offset,
+            long length,
+            long requested,
+            LnetException failure) {}
 
     private final BlockingQueue<Seen> events = new LinkedBlockingQueue<>();
     private final CountDownLatch unlinked = new CountDownLatch(1);
 
     @Override
     public void onEvent(MatchEvent event) {
-        events.add(new Seen(event.isPut(), event.source(), event.matchBits(), event.headerData(), event.offset(), event.length(), event.requestedLength(), event.failure()));
+        events.add(new Seen(
+                event.isPut(),
+                event.source(),
+                event.matchBits(),
+                event.headerData(),
+                event.offset(),
+                event.length(),
+                event.requestedLength(),
+                event.failure()));
     }
 
     @Override
@@ -40,6 +57,8 @@ final class Recorder implements MatchListener {
     }
 
     void awaitUnlink() throws InterruptedException {
-        assertThat(unlinked.await(DriverContract.PATIENCE.toSeconds(), TimeUnit.SECONDS)).as("unlinked").isTrue();
+        assertThat(unlinked.await(DriverContract.PATIENCE.toSeconds(), TimeUnit.SECONDS))
+                .as("unlinked")
+                .isTrue();
     }
 }
