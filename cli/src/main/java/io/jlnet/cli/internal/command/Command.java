@@ -92,6 +92,10 @@ enum Command {
         return this == PING || this == DISCOVER;
     }
 
+    boolean printsLines() {
+        return this == LIST_NIDS || this == PEER_LIST || this == CONN_LIST || this == DEMO;
+    }
+
     static String helpOfGroup(String group) {
         return switch (group) {
             case "lnet" -> "Start or end the node.";

@@ -42,6 +42,7 @@ public final class Dispatcher {
                                 + String.join(", ", last.getSubcommands().keySet()));
             }
             reply = Actions.run(command, arguments(parsed, command, last), printer);
+            printer.printResult(reply, command.printsLines());
         } catch (ParameterException e) {
             command = Grammar.commandOf(e.getCommandLine());
             String name = e.getCommandLine().getCommandSpec().qualifiedName();
@@ -50,8 +51,8 @@ public final class Dispatcher {
             reply = Reply.failed(Problem.of(e));
         }
         return command == null
-                ? printer.print(reply, "jlnetctl", "usage")
-                : printer.print(reply, command.action, command.subject);
+                ? printer.printRemarks(reply, "jlnetctl", "usage")
+                : printer.printRemarks(reply, command.action, command.subject);
     }
 
     private static boolean printHelp(List<CommandLine> levels, CommandLine last, PrintWriter out) throws IOException {

@@ -12,15 +12,19 @@ import java.util.Map;
 /** Prints results on the standard output, and warnings and error blocks on the standard error. */
 public record Printer(PrintWriter out, PrintWriter err, boolean json) {
 
-    /** Prints a reply, with its errors under two headings, and returns the exit status. */
-    public int print(Reply reply, String action, String subject) {
-        if (json || reply.lines().isEmpty()) {
-            print(out, reply.result());
-        } else {
+    /** Prints what a command gave: as JSON if that was asked for, else as lines or as YAML. */
+    public void printResult(Reply reply, boolean asLines) {
+        if (asLines && !json) {
             for (String line : reply.lines()) {
                 progress(line);
             }
+        } else {
+            print(out, reply.result());
         }
+    }
+
+    /** Prints a reply's warnings, and its errors under two headings. Returns the exit status. */
+    public int printRemarks(Reply reply, String action, String subject) {
         Map<String, Object> remarks = Tree.of();
         List<Object> warnings = new ArrayList<>();
         for (String warning : reply.warnings()) {
