@@ -1,0 +1,85 @@
+package io.jlnet.test.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** Each failure names its own cause, and leaves nothing half made. */
+class FailuresTest {
+    @RegisterExtension
+    final Sandbox host = new Sandbox();
+
+    @Test
+    void aBadInterfaceAddsNothing() throws Exception {
+        host.sh("jlnetctl net add --net tcp --if a0,nosuch0").failed("no-such-interface", "nosuch0", "a0 (10.9.0.1)");
+        assertThat(host.sh("nodes; find /run/jlnet -type s").ok())
+                .as("no node stays")
+                .isEmpty();
+
+        host.sh("""
+                ip link add down0 type veth peer name unplugged0; ip link set unplugged0 up
+                ip address add 10.9.1.1/24 dev down0; ip address add 10.9.2.1/24 dev unplugged0
+                ip link add bare0 type veth peer name bare1; ip link set bare0 up; ip link set bare1 up
+                ip link add idle0 type veth peer name idle1
+                jlnetctl lnet configure
+                """).ok();
+        host.sh("jlnetctl net add --net tcp --if a0,down0").failed("interface-down", "down0 is down");
+        host.sh("jlnetctl net add --net tcp --if idle0").failed("interface-down", "idle0 is down");
+        host.sh("jlnetctl net add --net tcp --if unplugged0").failed("interface-down", "no carrier");
+        host.sh("jlnetctl net add --net tcp --if bare0").failed("no-address", "bare0 has no IPv4 address");
+        host.sh("jlnetctl net add --nid 10.9.0.2@tcp").failed("no-address", "not on this host");
+        host.sh("jlnetctl net add --nid 10.9.0.1@tcp --if lo").failed("no-address", "not on interface lo");
+        host.sh("jlnetctl net add --nid 10.9.0.300@tcp").failed("bad-argument", "above 255");
+        assertThat(host.sh("jlnetctl list_nids; ss -Htunl").ok()).isEmpty();
+    }
+
+    @Test
+    void aNidOrAPortHasOneHolder() throws Exception {
+        host.sh("nobody jlnetctl lnet configure --accept none; nobody jlnetctl net add --net tcp2 --if a0 2>/dev/null")
+                .ok();
+        host.sh("jlnetctl ping 10.9.0.2@tcp2").failed("nid-in-use", "10.9.0.1@tcp2");
+        host.sh("jlnetctl net add --net tcp --if a0").ok();
+        host.sh("jlnetctl net add --net tcp2 --if a0").failed("nid-in-use", "another node", "second address");
+        host.sh("jlnetctl net add --net tcp --if a0").failed("net-exists", "10.9.0.1@tcp");
+        host.sh("JLNET_SOCKET=/run/other jlnetctl net add --net tcp1 --if a0").failed("port-in-use", "988");
+        // The lock belongs to the network namespace.
+        host.sh("jlnetctl net add --net tcp --if lo; peer jlnetctl net add --net tcp --if lo")
+                .ok();
+    }
+
+    @Test
+    void aPeerIsAbsentOrRefuses() throws Exception {
+        host.sh("jlnetctl ping 10.8.0.2").failed("no-route", "failed to ping 10.8.0.2@tcp");
+        host.sh("jlnetctl ping 10.9.0.1").failed("no-node", "this host's own");
+        host.sh("jlnetctl ping 10.9.0.2").failed("not-listening", "10.9.0.2:988");
+        host.sh("echo 50 >/proc/sys/net/ipv4/neigh/a0/retrans_time_ms; jlnetctl ping 10.9.0.9")
+                .failed("peer-unreachable", "10.9.0.9");
+        host.sh("peer jlnetctl lnet configure --allow '10.9.0.[5-6]@tcp'; peer jlnetctl net add --net tcp --if b0")
+                .ok();
+        host.sh("jlnetctl ping 10.9.0.2").failed("peer-refused", "10.9.0.2@tcp");
+        host.sh("ip address add 10.9.0.5/24 dev a0; jlnetctl ping 10.9.0.2 --source 10.9.0.5")
+                .ok();
+    }
+
+    @Test
+    void textStaysText() throws Exception {
+        String text = "$(touch /run/x);`touch /run/x` ${sys:user.name} %n\"\n    - nid: \u001b[2J";
+        String escaped = "$(touch /run/x);`touch /run/x` ${sys:user.name} %n\\\"\\n    - nid: \\u001b[2J";
+        host.sh("jlnetctl net add --net tcp --if \"$1\"", text).failed("no-such-interface", escaped);
+        host.sh("jlnetctl \"$1\"", text).failed("bad-argument", escaped);
+        host.sh("echo --version >/run/words; jlnetctl @/run/words").failed("bad-argument", "@/run/words");
+        String socket = "/run/a b;$(touch x)\n'\"";
+        assertThat(host.sh("""
+                cd /run; export JLNET_SOCKET=$1
+                jlnetctl lnet configure; test -S "$1"; cat "$1.log"; test ! -e /run/x
+                """, socket).ok()).hasLineCount(1).contains("/run/a b;$(touch x)\\u000a'\"");
+    }
+
+    @Test
+    void aJvmThatCannotStartIsQuoted() throws Exception {
+        host.sh("JLNET_JAVA_OPTS=-Xfrob $JAVA_HOME/bin/java -jar /run/build/jlnetctl.jar lnet configure")
+                .failed("system-error", "did not start", "-Xfrob");
+        assertThat(host.sh("nodes; ls -A /run/jlnet").ok()).isEmpty();
+    }
+}

@@ -1,0 +1,28 @@
+package io.jlnet.test.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** What a command printed, and its exit status. */
+record Output(int status, String out, String err) {
+    /** Asserts success without a warning, and returns the standard output. */
+    String ok() {
+        assertThat(err).isEmpty();
+        assertThat(status).as(out).isZero();
+        return out;
+    }
+
+    /** Asserts one error block and nothing else, with the exit status that goes with its errno. */
+    void failed(String cause, String... details) {
+        Matcher block = Pattern.compile(
+                        "\\w+:\n    - \\w+:\n {10}errno: -(\\d+)\n {10}descr: \"([ -~]+)\"\n {10}cause: (\\S+)\n")
+                .matcher(err);
+        assertThat(block.matches()).as("an error block in %s", this).isTrue();
+        assertThat(block.group(3)).as(err).isEqualTo(cause);
+        assertThat(block.group(2)).contains(details);
+        assertThat(status).isEqualTo(256 - Integer.parseInt(block.group(1)));
+        assertThat(out).isEmpty();
+    }
+}
