@@ -12,8 +12,6 @@ public final class Main {
     /** Runs one command and ends the process with its status. */
     public static void main(String[] args) {
         LogChoice.quietUnlessAsked();
-        // Every option is a string, so spare picocli loading java.sql and java.time for its converters.
-        System.setProperty("picocli.converters.excludes", ".*");
         System.exit(run(
                 args,
                 new PrintWriter(System.out, false, StandardCharsets.UTF_8),

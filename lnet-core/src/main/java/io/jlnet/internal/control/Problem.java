@@ -2,6 +2,7 @@ package io.jlnet.internal.control;
 
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Reason;
+import java.nio.file.FileSystemException;
 import java.util.Map;
 
 /** One entry of an error block. {@code errno} is negative, as lnetctl prints it. */
@@ -24,7 +25,8 @@ public record Problem(int errno, String descr, String cause) {
         if (failure instanceof IllegalArgumentException) {
             return of(Reason.BAD_ARGUMENT, message);
         }
-        return of(Reason.SYSTEM_ERROR, failure.toString());
+        boolean explained = failure instanceof FileSystemException file && file.getReason() != null;
+        return of(Reason.SYSTEM_ERROR, explained ? message : failure.toString());
     }
 
     /** Returns this problem with what was being tried in front. */

@@ -13,6 +13,7 @@ import io.jlnet.internal.control.SocketFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.Map;
 
 /** Gets a command to the node that is to run it: the running one, a new one, or one for this call alone. */
@@ -24,7 +25,9 @@ final class Actions {
 
     private Actions() {}
 
-    static Reply run(Command command, Map<String, String> arguments, Printer printer) throws IOException {
+    static Reply run(Command command, Map<String, String> options, Printer printer) throws IOException {
+        Map<String, String> arguments = new LinkedHashMap<>(options);
+        arguments.remove(Option.JSON.name());
         String named = arguments.remove(Option.SOCKET.name());
         if (command == Command.DEMO) {
             if (arguments.containsKey("soft-roce")) {

@@ -1,18 +1,16 @@
 package io.jlnet.cli.internal.command;
 
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Model.PositionalParamSpec;
 
-/** Turns the table of commands into a parser. Picocli's annotations would double the time that a command takes. */
+/** Turns the table of commands into picocli's parser and help. */
 final class Grammar {
     private Grammar() {}
 
-    /** Returns a parser for these arguments. The commands that they do not name are there by name alone. */
-    static CommandLine parserFor(List<String> args) {
+    static CommandLine parser() {
         CommandSpec root = spec("jlnetctl", "Runs and inspects a node of jlnet, Lustre's LNet in Java.");
         addCommonOptions(root);
         root.addOption(OptionSpec.builder("--version")
@@ -24,9 +22,7 @@ final class Grammar {
             String[] words = command.words.split(" ", -1);
             CommandSpec parent = words.length == 1 ? root : group(root, words[0]);
             CommandSpec spec = spec(words[words.length - 1], command.help);
-            if (args.contains(spec.name())) {
-                addOptions(spec, command);
-            }
+            addOptions(spec, command);
             parent.addSubcommand(spec.name(), spec);
         }
         // Arguments are text: neither a file to read nor a variable to look up.

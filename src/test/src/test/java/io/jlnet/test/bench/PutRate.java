@@ -29,11 +29,18 @@ public final class PutRate implements TransferListener {
     public static void main(String[] args) throws Exception {
         try (Node node = new NodeBuilder().net(NetConfig.of(Nid.parse(args[1]))).start()) {
             if (args[0].equals("serve")) {
-                node.newMatchEntry().portal(PORTAL).buffer(node.buffers().allocate(Node.MTU)).options(MatchOption.PUT, MatchOption.REMOTE_OFFSET).attach(event -> {});
+                node.newMatchEntry()
+                        .portal(PORTAL)
+                        .buffer(node.buffers().allocate(Node.MTU))
+                        .options(MatchOption.PUT, MatchOption.REMOTE_OFFSET)
+                        .attach(event -> {});
                 System.out.println("ready");
                 Thread.sleep(TimeUnit.HOURS.toMillis(1));
             } else {
-                System.out.printf(Locale.ROOT, "%.1f%n", new PutRate().measure(node, Nid.parse(args[2]), Long.parseLong(args[3])));
+                System.out.printf(
+                        Locale.ROOT,
+                        "%.1f%n",
+                        new PutRate().measure(node, Nid.parse(args[2]), Long.parseLong(args[3])));
             }
         }
     }

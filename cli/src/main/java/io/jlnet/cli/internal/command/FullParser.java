@@ -1,0 +1,82 @@
+package io.jlnet.cli.internal.command;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import picocli.CommandLine;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
+
+/** Reads any command line, with picocli. */
+final class FullParser {
+    private FullParser() {}
+
+    static Invocation parse(List<String> words) {
+        try {
+            return interpret(Grammar.parser().parseArgs(words.toArray(new String[0])));
+        } catch (ParameterException e) {
+            String name = e.getCommandLine().getCommandSpec().qualifiedName();
+            return new Invocation.Mistake(
+                    Grammar.commandOf(e.getCommandLine()), e.getMessage() + "; see '" + name + " --help'");
+        }
+    }
+
+    private static Invocation interpret(ParseResult parsed) {
+        List<CommandLine> levels = parsed.asCommandLineList();
+        CommandLine last = levels.get(levels.size() - 1);
+        for (CommandLine level : levels) {
+            if (level.isUsageHelpRequested()) {
+                return new Invocation.Text(last.getUsageMessage(CommandLine.Help.Ansi.OFF));
+            }
+            if (level.isVersionHelpRequested()) {
+                return new Invocation.Text("jlnetctl " + version() + "\n");
+            }
+        }
+        Command command = Grammar.commandOf(last);
+        if (command == null) {
+            throw new ParameterException(
+                    last,
+                    "a command is missing: "
+                            + String.join(", ", last.getSubcommands().keySet()));
+        }
+        Map<String, String> arguments = arguments(parsed, last);
+        if (arguments.containsKey(Option.NET.name()) && !command.options.contains(Option.NET)) {
+            throw new ParameterException(last, "'" + command.words + "' takes no --net");
+        }
+        return new Invocation.Run(command, arguments);
+    }
+
+    private static Map<String, String> arguments(ParseResult parsed, CommandLine last) {
+        Map<String, String> arguments = new LinkedHashMap<>();
+        for (ParseResult level = parsed; level != null; level = level.subcommand()) {
+            for (OptionSpec option : level.matchedOptions()) {
+                String name = option.longestName().substring(2);
+                String value = String.valueOf(option.<Object>getValue());
+                String before = arguments.put(name, value);
+                if (before != null && !before.equals(value)) {
+                    throw new ParameterException(last, "--" + name + " is given twice");
+                }
+            }
+            if (level.hasMatchedPositional(0)) {
+                arguments.put(
+                        "nids", String.join(" ", level.matchedPositional(0).<String[]>getValue()));
+            }
+        }
+        return arguments;
+    }
+
+    private static String version() {
+        try (InputStream version = requireNonNull(FullParser.class.getResourceAsStream("version.txt"))) {
+            return new String(version.readAllBytes(), StandardCharsets.UTF_8).strip();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,71 @@
+package io.jlnet.cli.internal.command;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the usual kind of line, a command and then its options, without picocli, whose loading takes longer than all the
+ * rest of a command. It must agree with {@link FullParser} on every line that it takes.
+ */
+final class PlainParser {
+    private PlainParser() {}
+
+    /** Returns null for any other line, right or wrong. */
+    static @Nullable Invocation parse(List<String> words) {
+        for (Command command : Command.values()) {
+            List<String> name = List.of(command.words.split(" ", -1));
+            if (words.size() >= name.size() && words.subList(0, name.size()).equals(name)) {
+                return parse(command, new ArrayDeque<>(words.subList(name.size(), words.size())));
+            }
+        }
+        return null;
+    }
+
+    private static @Nullable Invocation parse(Command command, Deque<String> rest) {
+        Map<String, String> arguments = new LinkedHashMap<>();
+        List<String> nids = new ArrayList<>();
+        while (!rest.isEmpty()) {
+            String word = rest.remove();
+            if (command.takesNids() && !word.startsWith("-")) {
+                nids.add(word);
+                continue;
+            }
+            Option option = find(command, word.equals("-v") ? "--verbose" : word);
+            if (option == null || arguments.containsKey(option.name())) {
+                return null;
+            }
+            if (option.label().isEmpty()) {
+                arguments.put(option.name(), "true");
+            } else if (!rest.isEmpty() && !rest.element().startsWith("-")) {
+                arguments.put(option.name(), rest.remove());
+            } else if (option == Option.VERBOSE && rest.isEmpty()) {
+                arguments.put(option.name(), "1");
+            } else {
+                return null;
+            }
+        }
+        if (command.takesNids()) {
+            if (nids.isEmpty()) {
+                return null;
+            }
+            arguments.put("nids", String.join(" ", nids));
+        }
+        return new Invocation.Run(command, arguments);
+    }
+
+    private static @Nullable Option find(Command command, String word) {
+        List<Option> options = new ArrayList<>(command.options);
+        options.addAll(List.of(Option.JSON, Option.SOCKET));
+        for (Option option : options) {
+            if (word.equals("--" + option.name())) {
+                return option;
+            }
+        }
+        return null;
+    }
+}
