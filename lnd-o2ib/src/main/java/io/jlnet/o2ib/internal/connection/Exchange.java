@@ -43,6 +43,8 @@ final class Exchange extends Linked<Exchange> implements SlotPool.User {
 
     boolean isSink;
     boolean peerKnows;
+    /** As a sink: the peer has said that it is done, so only the key is left to deal with. */
+    boolean peerIsDone;
     /** The status of its last message: the byte count, or a negative errno. */
     int status;
 
@@ -80,6 +82,7 @@ final class Exchange extends Linked<Exchange> implements SlotPool.User {
         awaited = null;
         isSink = false;
         peerKnows = false;
+        peerIsDone = false;
         status = 0;
         failure = null;
         slot = null;

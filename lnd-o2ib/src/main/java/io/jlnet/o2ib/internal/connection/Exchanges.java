@@ -98,9 +98,12 @@ final class Exchanges {
         all.forEach(LinkedQueue::unlink);
     }
 
-    void failAll(Fault why) {
+    /** Once all keys are dead. A sink that was filled before the connection ended keeps its bytes. */
+    void endAll(Fault why) {
         for (Exchange exchange : all) {
-            if (exchange.live) {
+            if (exchange.peerIsDone) {
+                session.sinks.onRevoked(exchange);
+            } else if (exchange.live) {
                 exchange.failure = why;
                 finish(exchange);
             }

@@ -59,7 +59,7 @@ final class Session {
     /** Ends the rest, once the queue pair and its keys are destroyed. */
     void bury(Fault why) {
         outbox.failPosted(why);
-        exchanges.failAll(why);
+        exchanges.endAll(why);
     }
 
     void describe(Map<String, Object> details) {

@@ -149,6 +149,7 @@ final class Sinks {
 
     /** The peer says that it is done. The exchange ends once its key is dead. */
     void revoke(Exchange exchange) {
+        exchange.peerIsDone = true;
         Pinned registration = exchange.registration;
         if (exchange.window != null) {
             exchange.next = null;
