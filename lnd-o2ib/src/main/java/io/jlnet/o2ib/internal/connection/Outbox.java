@@ -31,6 +31,7 @@ final class Outbox {
     private final LinkedQueue<Outbound> requests = new LinkedQueue<>();
     private final Task flush = new Task(this::flush);
     private int noops;
+    private long lastDeadline;
     private long lastSent;
     private long lastProgress;
 
@@ -39,11 +40,14 @@ final class Outbox {
         this.credits = session.credits;
         this.ring = ring;
         this.writer = new MessageWriter(messages);
+        this.lastDeadline = now();
         this.lastSent = now();
     }
 
     void send(Outbound message) {
-        message.linkDeadline = session.deadline();
+        // No two are equal, since they also tell which of the two queues has the older message.
+        lastDeadline += Math.max(1, session.deadline() - lastDeadline);
+        message.linkDeadline = lastDeadline;
         (needsRdma(message) ? requests : immediates).add(message);
         flushSoon();
     }
