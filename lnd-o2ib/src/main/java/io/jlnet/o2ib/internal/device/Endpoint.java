@@ -81,8 +81,8 @@ public final class Endpoint {
                     pieces /= 2;
                 } else if (sends > Math.max(buffers(), FEWEST_SENDS)) {
                     sends = Math.max(sends / 2, FEWEST_SENDS);
-                } else if (depth > 1) {
-                    depth /= 2;
+                } else if (depth > Layout.LEAST_DEPTH) {
+                    depth = Math.max(depth / 2, Layout.LEAST_DEPTH);
                 } else {
                     throw e;
                 }

@@ -17,15 +17,13 @@ import io.jlnet.o2ib.internal.wire.Rejection;
  * @param stamp this interface's incarnation
  */
 record LocalEnd(Nid nid, long stamp, NetConfig config, DriverSettings settings, Rail rail) {
-    /** The kernel's least depth: below it, its high-water mark means endless NOOPs. */
-    private static final int LEAST_DEPTH = 8;
     /** Every release accepts this many. */
     private static final int FRAGMENTS = 256;
 
     static final int RNR_RETRIES = 6;
 
     Limits offer() {
-        return new Limits(Math.max(LEAST_DEPTH, config.peerCredits()), FRAGMENTS);
+        return new Limits(Math.max(Layout.LEAST_DEPTH, config.peerCredits()), FRAGMENTS);
     }
 
     int connsPerPeer() {

@@ -8,6 +8,8 @@ public final class Layout {
     public static final int MAX_IMMEDIATE = MAX_MESSAGE - IbType.IMMEDIATE.size;
     /** Enough for an unaligned 1 MiB of 4 KiB pages. */
     public static final int MAX_FRAGMENTS = 257;
+    /** The kernel's least queue depth: far below it, its high-water mark means endless NOOPs. */
+    public static final int LEAST_DEPTH = 8;
 
     static final int AT_VERSION = 4;
     static final int AT_TYPE = 6;
