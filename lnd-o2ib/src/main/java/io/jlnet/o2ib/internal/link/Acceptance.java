@@ -23,6 +23,8 @@ final class Acceptance implements Connection.Owner {
     private final Timer limit = new Timer(this::expire);
     private int depth;
     private boolean established;
+    /** For control jobs. */
+    private boolean accepted;
 
     Acceptance(RdmaPeer peer, LocalEnd local, CmId id, long peerStamp) {
         this.peer = peer;
@@ -43,6 +45,7 @@ final class Acceptance implements Connection.Owner {
                     (verbs, own) -> {
                         local.applyAckTimeout(verbs, own);
                         verbs.accept(own.handle(), answer, local.config().retryCount(), LocalEnd.RNR_RETRIES);
+                        accepted = true;
                     },
                     () -> {});
         });
@@ -80,10 +83,13 @@ final class Acceptance implements Connection.Owner {
             return;
         }
         stop();
-        if (depth == 0) {
-            byte[] rejection = local.rejection(Rejection.NO_RESOURCES);
-            local.rail().control.release(() -> id.reject(rejection), () -> {});
-        }
+        local.rail().control.release(this::rejectUnlessAccepted, () -> {});
         peer.onAcceptanceFailed(this, why);
+    }
+
+    private void rejectUnlessAccepted() {
+        if (!accepted) {
+            id.reject(local.rejection(Rejection.NO_RESOURCES));
+        }
     }
 }
