@@ -31,10 +31,14 @@ public final class Listener {
     /** The links that have started. On the loop. */
     final Map<Nid, RdmaLink> links = new HashMap<>();
 
+    private final ControlPlane control;
     private final CmId id;
+    private final int address;
 
-    private Listener(CmId id, Device device, @Nullable String dialOnlyReason) {
+    private Listener(ControlPlane control, CmId id, int address, Device device, @Nullable String dialOnlyReason) {
+        this.control = control;
         this.id = id;
+        this.address = address;
         this.device = device;
         this.dialOnlyReason = dialOnlyReason;
         id.onEvent(this::onEvent);
@@ -52,7 +56,7 @@ public final class Listener {
             if (device == null) {
                 throw noDevice(verbs, link);
             }
-            Listener listener = new Listener(id, device, dialOnlyReason);
+            Listener listener = new Listener(control, id, LocalEnd.addressOf(link.nid()), device, dialOnlyReason);
             if (dialOnlyReason == null) {
                 verbs.listen(id.handle(), BACKLOG);
             }
@@ -105,12 +109,33 @@ public final class Listener {
     private void onEvent(CmId subject, CmEvent event) {
         switch (event.kind()) {
             case CONNECT_REQUEST -> onRequest(subject, event.privateData());
-            case DEVICE_REMOVAL ->
-                List.copyOf(links.values()).forEach(link -> link.onDeviceLost(device.name() + " was removed"));
+            case DEVICE_REMOVAL -> lose(device.name() + " was removed");
             case ADDRESS_CHANGE ->
-                List.copyOf(links.values()).forEach(link -> link.onDeviceLost("the address has left " + device.name()));
+                control.submit(this::hasSamePort, this::onAddressChecked, why -> onAddressChecked(false));
             default -> {}
         }
+    }
+
+    /** In a control job. A bond that the card itself runs fails over without the address leaving its port. */
+    private boolean hasSamePort() throws VerbsException {
+        long probe = control.verbs.createId();
+        try {
+            control.verbs.bind(probe, address, 0);
+            Device now = control.verbs.deviceOf(probe);
+            return now != null && now.context() == device.context() && now.port() == device.port();
+        } finally {
+            control.verbs.destroyId(probe);
+        }
+    }
+
+    private void onAddressChecked(boolean stayed) {
+        if (!stayed) {
+            lose("the address has left " + device.name());
+        }
+    }
+
+    private void lose(String what) {
+        List.copyOf(links.values()).forEach(link -> link.onDeviceLost(what));
     }
 
     private void onRequest(CmId request, ByteBuffer data) {
