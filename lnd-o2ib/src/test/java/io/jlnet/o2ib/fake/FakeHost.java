@@ -18,6 +18,7 @@ public final class FakeHost implements Verbs.Factory {
     final FakeFabric fabric;
     final long context;
     final boolean privileged;
+    final List<Session> sessions = new ArrayList<>();
     final List<FakeId> boundIds = new ArrayList<>();
     final Set<Integer> addressesWithoutDevice = new HashSet<>();
 
@@ -126,6 +127,13 @@ public final class FakeHost implements Verbs.Factory {
         change(() -> ((FakeQueuePair) fabric.find(number)).breakDown());
     }
 
+    /** Returns whether each opener's event thread is asleep with nothing to wake for. */
+    public boolean isIdle() {
+        synchronized (fabric) {
+            return sessions.stream().allMatch(open -> open.awaitsEvents && !open.eventsWoken && open.events.isEmpty());
+        }
+    }
+
     public long calls(Call call) {
         synchronized (fabric) {
             return calls[call.ordinal()];
@@ -165,8 +173,8 @@ public final class FakeHost implements Verbs.Factory {
     }
 
     void announce(DeviceEvent.Kind kind, long subject) {
-        for (Session session : fabric.live(Session.class)) {
-            if (session.host == this && session.usesDevice) {
+        for (Session session : sessions) {
+            if (session.usesDevice) {
                 session.deliver(new DeviceEvent(kind, context, subject));
             }
         }

@@ -12,12 +12,14 @@ final class Session extends Resource {
     final ArrayDeque<ControlEvent> events = new ArrayDeque<>();
 
     boolean usesDevice;
+    boolean awaitsEvents;
     boolean eventsWoken;
     boolean completionsWoken;
     int notifications;
 
     Session(FakeHost host) {
         super(host, "event channel");
+        host.sessions.add(this);
     }
 
     void deliver(ControlEvent event) {
@@ -47,7 +49,8 @@ final class Session extends Resource {
     void awaitEvents() {
         while (true) {
             synchronized (fabric) {
-                if (eventsWoken || !events.isEmpty() || !isLive()) {
+                awaitsEvents = !eventsWoken && events.isEmpty() && isLive();
+                if (!awaitsEvents) {
                     eventsWoken = false;
                     return;
                 }
@@ -73,6 +76,7 @@ final class Session extends Resource {
 
     @Override
     void onFreed() {
+        host.sessions.remove(this);
         eventSignal.raise();
         completionSignal.raise();
     }

@@ -1,0 +1,121 @@
+package io.jlnet.o2ib.internal.jnr;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.abort;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Reason;
+import io.jlnet.shim.internal.ShimFile;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class LibrariesTest {
+    private static final String IBVERBS = "libibverbs.so.1";
+    private static final String RDMACM = "librdmacm.so.1";
+
+    private static Libraries libraries;
+
+    @TempDir
+    Path folder;
+
+    @BeforeEach
+    void load() {
+        try {
+            libraries = Libraries.get();
+        } catch (LnetException e) {
+            // Any other reason is a fault of the build.
+            assertThat(e.getMessage()).containsAnyOf("-Dshim.skip", IBVERBS, RDMACM);
+            abort(e.getMessage());
+        }
+    }
+
+    private ShimFile unpack() throws IOException {
+        return ShimFile.unpack(System.getProperty("os.arch"), folder);
+    }
+
+    @Test
+    void namesAMissingLibraryAndItsPackage() {
+        assertThatThrownBy(() -> Libraries.load("libibverbs.so.999", RDMACM, folder))
+                .isInstanceOfSatisfying(
+                        LnetException.class, e -> assertThat(e.reason()).isEqualTo(Reason.NO_RDMA_LIBRARY))
+                .hasMessageContainingAll("libibverbs.so.999", "install libibverbs1");
+        assertThatThrownBy(() -> Libraries.load(IBVERBS, "librdmacm.so.999", folder))
+                .hasMessageContainingAll("librdmacm.so.999", "install librdmacm1");
+    }
+
+    @Test
+    void refusesALibraryThatIsNotTheShim() {
+        assertThatThrownBy(() -> Libraries.load(IBVERBS, RDMACM, Path.of("libm.so.6")))
+                .hasMessageContaining("is not jlnet's shim");
+    }
+
+    @Test
+    void unpacksIntoAPrivateFolderAndRemovesIt() throws IOException {
+        try (ShimFile file = unpack()) {
+            assertThat(Files.getPosixFilePermissions(file.path().getParent()))
+                    .isEqualTo(PosixFilePermissions.fromString("rwx------"));
+        }
+        assertThat(folder).isEmptyDirectory();
+    }
+
+    @Test
+    void willNotUnpackWhereOthersCanSwapTheFolder() throws IOException {
+        Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwxrwxrwx"));
+        assertThatThrownBy(this::unpack).hasMessageContainingAll("other users can replace", "java.io.tmpdir");
+    }
+
+    @Test
+    void saysWhenTheShimIsForAnotherCpu() throws IOException {
+        assertThatThrownBy(() -> ShimFile.unpack("sparcv9", folder)).hasMessageContaining("not for sparcv9");
+        try (ShimFile file = unpack()) {
+            byte[] bytes = Files.readAllBytes(file.path());
+            bytes[18] ^= 1;
+            Path foreign = Files.write(folder.resolve("foreign.so"), bytes);
+            assertThatThrownBy(() -> ShimFile.at(foreign)).hasMessageContaining("another CPU");
+        }
+    }
+
+    @Test
+    void keepsAFileOfTheUsersAndChecksIt() throws IOException {
+        try (ShimFile file = unpack()) {
+            ShimFile.at(file.path()).close();
+            assertThat(file.path()).exists();
+        }
+        Path text = Files.writeString(folder.resolve("text"), "no library");
+        assertThatThrownBy(() -> ShimFile.at(text)).hasMessageContaining("not a shared library");
+        assertThatThrownBy(() -> ShimFile.at(folder.resolve("absent"))).hasMessageContaining("not a readable file");
+    }
+
+    @Test
+    void saysThatAHostHasNoDevice() {
+        assumeTrue(!Files.exists(Path.of("/dev/infiniband")), "this host has RDMA devices");
+        assertThatThrownBy(NativeVerbs::open)
+                .isInstanceOfSatisfying(
+                        LnetException.class, e -> assertThat(e.reason()).isEqualTo(Reason.NO_RDMA_DEVICE))
+                .hasMessageContaining("infiniband");
+    }
+
+    @Test
+    void aWakeEndsTheNextWaitAndIsHarmlessAfterClosing() throws Exception {
+        Waiter waiter = new Waiter(libraries);
+        waiter.wake();
+        waiter.await(Long.MAX_VALUE);
+        CompletableFuture<Void> sleeper = CompletableFuture.runAsync(() -> waiter.await(Long.MAX_VALUE));
+        assertThatThrownBy(() -> sleeper.get(50, TimeUnit.MILLISECONDS)).isInstanceOf(TimeoutException.class);
+        waiter.close();
+        assertThat(sleeper).succeedsWithin(Duration.ofSeconds(20));
+        waiter.wake();
+        waiter.close();
+    }
+}
