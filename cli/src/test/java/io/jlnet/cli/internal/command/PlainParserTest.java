@@ -29,9 +29,10 @@ class PlainParserTest {
     @Test
     void agreesWithTheFullParser() {
         Random random = new Random(1);
+        List<Command> commands = List.of(Command.values());
         int taken = 0;
         for (int i = 0; i < 2000; i++) {
-            Command command = Command.values()[random.nextInt(Command.values().length)];
+            Command command = commands.get(random.nextInt(commands.size()));
             List<String> words = new ArrayList<>(List.of(command.words.split(" ", -1)));
             for (int more = random.nextInt(4); more > 0; more--) {
                 if (!command.options.isEmpty() && random.nextBoolean()) {
