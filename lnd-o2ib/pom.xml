@@ -47,6 +47,14 @@
             <goals>
               <goal>test-jar</goal>
             </goals>
+            <configuration>
+              <includes>
+                <include>io/jlnet/o2ib/fake/**</include>
+              </includes>
+              <excludes>
+                <exclude>**/*Test*</exclude>
+              </excludes>
+            </configuration>
           </execution>
         </executions>
       </plugin>

@@ -7,8 +7,10 @@ import io.jlnet.o2ib.internal.verbs.Verbs;
 import io.jlnet.o2ib.internal.verbs.VerbsException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** A host on a {@link FakeFabric}, with one device. It opens verbs, counts their use and injects faults. */
@@ -31,10 +33,14 @@ public final class FakeHost implements Verbs.Factory {
     Capacity capacityLimit = new Capacity(ANY, ANY, ANY, ANY);
 
     private final int[] addresses;
-    private final long[] calls = new long[Call.values().length];
-    private final long[] failAt = new long[calls.length];
-    private final int[] failWith = new int[calls.length];
+    private final Map<Call, Tally> tallies = new EnumMap<>(Call.class);
     private boolean cut;
+
+    private static final class Tally {
+        long calls;
+        long failAt;
+        int errno;
+    }
 
     FakeHost(FakeFabric fabric, long context, boolean privileged, int[] addresses) {
         this.fabric = fabric;
@@ -60,8 +66,9 @@ public final class FakeHost implements Verbs.Factory {
     /** Makes the nth call of a kind from now on fail, once; 1 is the next. */
     public void failCall(Call call, int nth, int errno) {
         change(() -> {
-            failAt[call.ordinal()] = calls[call.ordinal()] + nth;
-            failWith[call.ordinal()] = errno;
+            Tally tally = tally(call);
+            tally.failAt = tally.calls + nth;
+            tally.errno = errno;
         });
     }
 
@@ -122,9 +129,13 @@ public final class FakeHost implements Verbs.Factory {
                 boundIds.stream().filter(FakeId::isListening).forEach(id -> id.report(CmEvent.Kind.ADDRESS_CHANGE)));
     }
 
-    /** Moves a queue pair to the error state, as a fault in the device would. */
+    /** Moves a queue pair, if it is still there, to the error state, as a fault in the device would. */
     public void breakQueuePair(int number) {
-        change(() -> ((FakeQueuePair) fabric.find(number)).breakDown());
+        change(() -> {
+            if (fabric.find(number) instanceof FakeQueuePair queuePair) {
+                queuePair.breakDown();
+            }
+        });
     }
 
     /** Returns whether each opener's event thread is asleep with nothing to wake for. */
@@ -136,7 +147,7 @@ public final class FakeHost implements Verbs.Factory {
 
     public long calls(Call call) {
         synchronized (fabric) {
-            return calls[call.ordinal()];
+            return tally(call).calls;
         }
     }
 
@@ -166,8 +177,9 @@ public final class FakeHost implements Verbs.Factory {
 
     /** Counts a call, and returns the errno that it must fail with, or 0. */
     int count(Call call) {
-        if (++calls[call.ordinal()] == failAt[call.ordinal()]) {
-            return failWith[call.ordinal()];
+        Tally tally = tally(call);
+        if (++tally.calls == tally.failAt) {
+            return tally.errno;
         }
         return removed && call != Call.CREATE_ID && call != Call.POLL ? VerbsException.ENODEV : 0;
     }
@@ -178,6 +190,10 @@ public final class FakeHost implements Verbs.Factory {
                 session.deliver(new DeviceEvent(kind, context, subject));
             }
         }
+    }
+
+    private Tally tally(Call call) {
+        return tallies.computeIfAbsent(call, unused -> new Tally());
     }
 
     private void change(Runnable change) {

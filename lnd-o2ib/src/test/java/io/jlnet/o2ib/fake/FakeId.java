@@ -17,7 +17,6 @@ final class FakeId extends Resource {
     private static final int REJECT_TIMEOUT = 4;
     private static final int FIRST_FREE_PORT = 32768;
     private static final byte[] NOTHING = {};
-    private static final Runnable UNNOTICED = () -> {};
 
     private enum State {
         IDLE,
@@ -201,11 +200,11 @@ final class FakeId extends Resource {
         host.boundIds.remove(this);
         owner.purge(this);
         if (last == State.CONNECTED) {
-            send(peer::onDisconnected, UNNOTICED);
+            send(peer::onDisconnected, () -> {});
         } else if (last == State.REQUESTED || last == State.ACCEPTED) {
             send(() -> peer.onRejected(CmEvent.REJECT_BY_CONSUMER, NOTHING), peer::onNoAnswer);
         } else if (last == State.CONNECTING && peer != null) {
-            send(() -> peer.onRejected(REJECT_TIMEOUT, NOTHING), UNNOTICED);
+            send(() -> peer.onRejected(REJECT_TIMEOUT, NOTHING), () -> {});
         }
     }
 

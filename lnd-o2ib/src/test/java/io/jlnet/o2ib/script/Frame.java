@@ -107,7 +107,7 @@ public final class Frame {
     }
 
     public byte[] payload() {
-        return Arrays.copyOfRange(bytes.array(), AT_PAYLOAD, bytes.getInt(AT_LENGTH));
+        return Arrays.copyOfRange(toArray(), AT_PAYLOAD, bytes.getInt(AT_LENGTH));
     }
 
     public Descriptor descriptor() {
@@ -133,7 +133,9 @@ public final class Frame {
     }
 
     public byte[] toArray() {
-        return Arrays.copyOf(bytes.array(), bytes.limit());
+        byte[] copy = new byte[bytes.limit()];
+        bytes.get(0, copy);
+        return copy;
     }
 
     ByteBuffer raw() {
@@ -142,6 +144,6 @@ public final class Frame {
 
     @Override
     public String toString() {
-        return HexFormat.of().formatHex(bytes.array(), 0, Math.min(bytes.limit(), 160));
+        return HexFormat.of().formatHex(toArray(), 0, Math.min(bytes.limit(), 160));
     }
 }
