@@ -103,7 +103,8 @@ final class Libraries {
 
     private static void requireJnr() throws LnetException {
         try {
-            jnr.ffi.Runtime.getSystemRuntime();
+            // A runtime that failed to load is still handed out, and throws only when it is used.
+            jnr.ffi.Runtime.getSystemRuntime().addressSize();
         } catch (LinkageError | RuntimeException e) {
             throw new LnetException(
                     Reason.NO_RDMA_LIBRARY,
@@ -123,7 +124,10 @@ final class Libraries {
     }
 
     private static String firstLine(Throwable error) {
-        Throwable cause = error.getMessage() == null && error.getCause() != null ? error.getCause() : error;
+        Throwable cause = error;
+        for (int depth = 0; depth < 8 && cause.getCause() != null; depth++) {
+            cause = cause.getCause();
+        }
         return String.valueOf(cause.getMessage()).lines().findFirst().orElse("");
     }
 

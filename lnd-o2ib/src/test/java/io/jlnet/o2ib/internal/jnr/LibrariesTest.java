@@ -9,6 +9,7 @@ import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Reason;
 import io.jlnet.shim.internal.ShimFile;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -52,6 +53,31 @@ class LibrariesTest {
                 .hasMessageContainingAll("libibverbs.so.999", "install libibverbs1");
         assertThatThrownBy(() -> Libraries.load(IBVERBS, "librdmacm.so.999", folder))
                 .hasMessageContainingAll("librdmacm.so.999", "install librdmacm1");
+    }
+
+    /** A JVM of its own, since the libraries load once. */
+    public static final class Opener {
+        private Opener() {}
+
+        public static void main(String[] arguments) throws LnetException {
+            NativeVerbs.open().close();
+        }
+    }
+
+    @Test
+    void blamesJnrWhenItCannotUnpackItsOwnLibrary() throws Exception {
+        Path file = Files.createFile(folder.resolve("file"));
+        Process jvm = new ProcessBuilder(
+                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        "-Djffi.extract.dir=" + file,
+                        "-Djava.library.path=" + folder,
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        Opener.class.getName())
+                .redirectErrorStream(true)
+                .start();
+        assertThat(new String(jvm.getInputStream().readAllBytes(), StandardCharsets.UTF_8))
+                .contains("jnr-ffi cannot load its own native library", "jffi.extract.dir");
     }
 
     @Test
