@@ -2,37 +2,108 @@ package io.jlnet;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jlnet.internal.control.SocketFiles;
+import io.jlnet.internal.driver.DriverProvider;
 import io.jlnet.internal.driver.DriverSettings;
+import io.jlnet.internal.host.Host;
 import io.jlnet.internal.host.LinuxHost;
+import io.jlnet.internal.host.Networks;
 import io.jlnet.internal.loop.Timeouts;
+import io.jlnet.internal.memory.PoolSettings;
 import io.jlnet.internal.node.DefaultNode;
 import io.jlnet.internal.node.NodeSettings;
 import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Net;
 import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.NidList;
 import io.jlnet.lnet.Node;
+import io.jlnet.lnet.Progress;
+import io.jlnet.lnet.Reason;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Executor;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
-/** Describes a {@link Node} and starts it. The defaults are LNet's. Not thread-safe. */
+/**
+ * Describes a {@link Node} and starts it. The defaults are LNet's. The first interface gives the primary NID. A value
+ * that cannot be right throws {@link IllegalArgumentException} at once. Not thread-safe.
+ *
+ * <pre>{@code
+ * try (Node node = new NodeBuilder().networks("o2ib(ens800f0)").start()) {
+ *     node.ping(Nid.parse("10.0.0.2@o2ib"), Duration.ofSeconds(5)).join();
+ * }
+ * }</pre>
+ */
 public final class NodeBuilder {
-    private final List<NetConfig> nets = new ArrayList<>();
+    /** Interfaces that may take a look at the host to name. */
+    @FunctionalInterface
+    private interface Choice {
+        List<NetConfig> resolve() throws LnetException;
+    }
+
+    private final Host host;
+    private final Supplier<List<DriverProvider>> providers;
+    private final List<Choice> choices = new ArrayList<>();
+    private UnaryOperator<NetConfig> tuning = config -> config;
     private int acceptPort = DriverSettings.DEFAULTS.acceptPort();
     private int servicePort = DriverSettings.DEFAULTS.servicePort();
     private boolean listen = true;
     private boolean acceptHighPorts;
     private Predicate<Nid> allowed = DriverSettings.DEFAULTS.allowed();
     private Duration transportTimeout = DriverSettings.DEFAULTS.timeout();
+    private Duration drainTime = NodeSettings.DEFAULT_DRAIN_TIME;
+    private long poolBytes;
+    private boolean detectLeaks;
+    private Progress progress = Progress.THREAD;
+    private @Nullable Executor executor;
+    private boolean defaultControlSocket;
+    private @Nullable Path controlSocket;
 
     /** Begins with no net but {@code lo}. */
-    public NodeBuilder() {}
+    public NodeBuilder() {
+        this(new LinuxHost(), NodeSettings::installedProviders);
+    }
 
-    /** Adds an interface. The first gives the primary NID. */
+    NodeBuilder(Host host, Supplier<List<DriverProvider>> providers) {
+        this.host = host;
+        this.providers = providers;
+    }
+
+    /** Adds an interface, by name or by NID. */
     public NodeBuilder net(NetConfig config) {
-        nets.add(requireNonNull(config));
+        List<NetConfig> one = List.of(config);
+        choices.add(() -> one);
+        return this;
+    }
+
+    /** Adds every address that this host has in a subnet such as {@code 10.1.0.0/16}. Starting fails if it has none. */
+    public NodeBuilder subnet(Net net, String subnet) {
+        NidList members = NidList.parse(subnet + "@" + net);
+        choices.add(() -> Networks.inSubnet(host, net, members));
+        return this;
+    }
+
+    /**
+     * Adds the interfaces in an LNet {@code networks} string, such as {@code o2ib(ib0,ib1),tcp(eth0)}. As in the kernel,
+     * a bare {@code o2ib} means {@code ib0}, and a bare {@code tcp} the first interface that is not the loopback.
+     */
+    public NodeBuilder networks(String networks) {
+        Networks.parse(networks).forEach(item -> choices.add(() -> List.of(item.resolve(host))));
+        return this;
+    }
+
+    /** Changes the settings of every interface, however it is added: {@code tune(net -> net.withConnsPerPeer(4))}. */
+    public NodeBuilder tune(UnaryOperator<NetConfig> change) {
+        UnaryOperator<NetConfig> earlier = tuning;
+        requireNonNull(change);
+        tuning = config -> change.apply(earlier.apply(config));
         return this;
     }
 
@@ -72,19 +143,74 @@ public final class NodeBuilder {
         return this;
     }
 
+    /** Sets how long {@link Node#close} lets transfers under way finish; 1 second by default. */
+    public NodeBuilder drainTime(Duration time) {
+        drainTime = time.isZero() ? time : Duration.ofNanos(Timeouts.toNanos(time));
+        return this;
+    }
+
+    /**
+     * Sets the most that the pool behind {@link Buffers#allocate} may grow to. An o2ib net then starts only if the
+     * locked-memory limit allows that much. The default is 256 MiB, or with o2ib what fits that limit if less.
+     */
+    public NodeBuilder poolBytes(long bytes) {
+        if (bytes < Node.MTU) {
+            throw new IllegalArgumentException("a buffer pool needs at least 1 MiB, not " + bytes + " bytes");
+        }
+        poolBytes = bytes;
+        return this;
+    }
+
+    /** For tests: makes {@link Node#close} throw if a buffer is still open, showing where it was made. */
+    public NodeBuilder detectLeaks() {
+        detectLeaks = true;
+        return this;
+    }
+
+    /** Sets what drives the node. */
+    public NodeBuilder progress(Progress mode) {
+        progress = requireNonNull(mode);
+        return this;
+    }
+
+    /** Completes futures on an executor, not on the node's own threads. With {@code Runnable::run} that is the loop. */
+    public NodeBuilder executor(Executor futures) {
+        executor = requireNonNull(futures);
+        return this;
+    }
+
+    /** Opens the control socket where {@code jlnetctl} looks by default, so that it works on this node. */
+    public NodeBuilder controlSocket() {
+        defaultControlSocket = true;
+        return this;
+    }
+
+    /** Opens the control socket at a path, for {@code jlnetctl --socket}. */
+    public NodeBuilder controlSocket(Path socket) {
+        defaultControlSocket = false;
+        controlSocket = requireNonNull(socket);
+        return this;
+    }
+
     /** Starts the node with all its nets, or else leaves nothing behind. The caller must close it. */
     public Node start() throws LnetException {
+        List<NetConfig> configs = new ArrayList<>();
+        for (Choice choice : choices) {
+            choice.resolve().stream().map(tuning).forEach(configs::add);
+        }
         DriverSettings drivers =
                 new DriverSettings(acceptPort, servicePort, listen, acceptHighPorts, allowed, transportTimeout);
-        Node node = DefaultNode.start(new NodeSettings(new LinuxHost(), NodeSettings.installedProviders(), drivers));
+        PoolSettings pool = new PoolSettings(poolBytes, detectLeaks);
+        return DefaultNode.start(
+                new NodeSettings(host, providers.get(), drivers, pool, progress, drainTime, executor, socket()),
+                configs);
+    }
+
+    private @Nullable Path socket() throws LnetException {
         try {
-            for (NetConfig config : nets) {
-                node.addNet(config);
-            }
-            return node;
-        } catch (LnetException | RuntimeException e) {
-            node.close();
-            throw e;
+            return defaultControlSocket ? SocketFiles.defaultSocket() : controlSocket;
+        } catch (IOException e) {
+            throw new LnetException(Reason.SYSTEM_ERROR, "cannot tell where the control socket belongs: " + e, e);
         }
     }
 

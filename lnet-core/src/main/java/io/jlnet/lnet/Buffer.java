@@ -1,6 +1,7 @@
 package io.jlnet.lnet;
 
 import java.nio.ByteBuffer;
+import java.util.List;
 
 /**
  * Memory that a node can send from or receive into; see {@link Buffers}. While a transfer or a match entry has it, the
@@ -16,6 +17,15 @@ public interface Buffer extends AutoCloseable {
      * @throws IllegalStateException if the buffer is closed, or gathered from several pieces
      */
     ByteBuffer bytes();
+
+    /** Returns a new view of each contiguous piece, in order, as a scattering or gathering channel takes them. */
+    List<ByteBuffer> views();
+
+    /** Returns whether any of it is read-only, so that it cannot receive data. */
+    boolean isReadOnly();
+
+    /** Returns false once this buffer, or one that it is made from, is closed. */
+    boolean isOpen();
 
     /** Returns a part of this buffer. It owns nothing, and is valid until this buffer is closed. */
     Buffer slice(long offset, long length);

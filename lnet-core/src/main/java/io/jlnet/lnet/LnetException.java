@@ -52,7 +52,7 @@ public class LnetException extends IOException {
         return peer;
     }
 
-    /** Returns whether the peer may have received the message. If not, sending it again cannot duplicate it. */
+    /** Returns whether the peer may have received the message, or executed the call. If not, it is safe to repeat. */
     public boolean mayHaveArrived() {
         return stage == Stage.SEND || stage == Stage.RESPONSE;
     }

@@ -3,6 +3,7 @@ package io.jlnet.lnet;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 
 /**
  * One LNet node, with its nets, portals and peers. A JVM may hold many. All methods are thread-safe.
@@ -58,12 +59,20 @@ public interface Node extends AutoCloseable {
     /** Stops the reports to a listener. */
     void removePeerListener(PeerListener listener);
 
+    /** Returns the node's loop, for timers, for tasks that run in turn with listeners, and to drive it. */
+    Loop loop();
+
+    /** Returns where this node's futures complete. It takes every task: after the close, on the calling thread. */
+    Executor executor();
+
     /** Returns what the node has counted so far. Blocks briefly, unless called from a listener. */
     Counters counters();
 
     /**
      * Lets transfers under way finish for a moment, fails the rest, and releases every connection, thread and pinned
      * page. Blocks, for at most 5 seconds by default. Closing again does nothing.
+     *
+     * @throws IllegalStateException after closing, if leak detection is on and a buffer is still open
      */
     @Override
     void close();

@@ -60,6 +60,20 @@ public enum Reason {
     SHUT_DOWN(108),
     /** Too many operations are under way. */
     QUEUE_FULL(11),
+    /** The service is at a quota, or is closing. */
+    BUSY(16),
+    /** The node serves RPC, but has no service of that name. */
+    NO_SUCH_SERVICE(6),
+    /** The service has no operation with that code. */
+    NO_SUCH_OPERATION(95),
+    /** The service's handler gave an error of its own. */
+    SERVICE_ERROR(121),
+    /** The service's handler threw something else. */
+    HANDLER_FAILED(121),
+    /** The server restarted or has forgotten the call, which may or may not have been executed. */
+    OUTCOME_UNKNOWN(116),
+    /** Bulk data changed between its source and its sink. */
+    BAD_CHECKSUM(74),
     /** The operating system reported an error that has no reason of its own here. */
     SYSTEM_ERROR(5);
 

@@ -11,5 +11,7 @@ public enum Stage {
     /** On its way to the peer. */
     SEND,
     /** Sent, and waiting for the peer's answer. */
-    RESPONSE
+    RESPONSE,
+    /** Turned down by an RPC server, which did not execute it. */
+    REFUSED
 }

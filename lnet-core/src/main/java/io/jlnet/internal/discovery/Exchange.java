@@ -1,7 +1,7 @@
 package io.jlnet.internal.discovery;
 
 import io.jlnet.internal.engine.Engine;
-import io.jlnet.internal.loop.ClosedNodeException;
+import io.jlnet.internal.loop.ClosedException;
 import io.jlnet.internal.memory.Memory;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Nid;
@@ -58,7 +58,7 @@ final class Exchange implements TransferListener {
             if (!starter.getAsBoolean()) {
                 onError.accept(Engine.QUEUE_FULL.toException(Stage.QUEUE, peer));
             }
-        } catch (ClosedNodeException e) {
+        } catch (ClosedException e) {
             onError.accept(Engine.CLOSED.toException(Stage.QUEUE, peer));
         }
     }

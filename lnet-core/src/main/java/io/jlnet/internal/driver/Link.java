@@ -25,18 +25,22 @@ public interface Link {
     Fault obstacle(Nid peer);
 
     /** Returns what pins memory for this link, or null if nothing need be. From any thread. */
-    @Nullable
-    Registrar registrar();
+    default @Nullable Registrar registrar() {
+        return null;
+    }
 
     /** Returns why this link cannot be dialled and what that costs, or null if it listens. From any thread. */
-    @Nullable
-    String dialOnlyReason();
+    default @Nullable String dialOnlyReason() {
+        return null;
+    }
 
     /** Returns whether messages to this link's own NID go through it, rather than through {@code lo}. */
     boolean carriesOwnTraffic();
 
     /** Returns the {@code lnd tunables} of {@code net show -v}, in order. */
-    Map<String, Object> tunables();
+    default Map<String, Object> tunables() {
+        return Map.of();
+    }
 
     /** Returns the rows of {@code conn_list}. */
     List<Listing> connections();
@@ -51,5 +55,5 @@ public interface Link {
     void close(Runnable done);
 
     /** Frees the rest, after {@link #close} is done or if the link was never started. Off the loop; may block. */
-    void dispose();
+    default void dispose() {}
 }

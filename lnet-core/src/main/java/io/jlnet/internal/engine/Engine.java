@@ -41,8 +41,8 @@ public final class Engine {
     public final PeerTable peers = new PeerTable();
     public final Interfaces interfaces = new Interfaces();
     public final Liveness liveness;
-    public final Admission transfers = new Admission(MOST_TRANSFERS);
-    public final Admission entries = new Admission(Integer.MAX_VALUE);
+    public final Admission transfers = new Admission(MOST_TRANSFERS, "the node");
+    public final Admission entries = new Admission(Integer.MAX_VALUE, "the node");
 
     final Buffers buffers;
     final Sender sender = new Sender();

@@ -1,12 +1,19 @@
 package io.jlnet.internal.host;
 
 import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Net;
 import io.jlnet.lnet.NetConfig;
+import java.util.List;
 
 /** The machine, as far as a node needs to know it. Its methods may block. */
 public interface Host {
     /** Finds the interface and the NID that a configuration means, changing nothing. */
     HostInterface resolve(NetConfig config) throws LnetException;
+
+    /** Returns every IPv4 address of the interfaces that are up, as a NID on a net; each one's primary comes first. */
+    default List<HostInterface> addresses(Net net) throws LnetException {
+        return List.of();
+    }
 
     /** Takes a NID for one node, unless another node or kernel LNet holds it. */
     Claim claim(HostInterface chosen) throws LnetException;

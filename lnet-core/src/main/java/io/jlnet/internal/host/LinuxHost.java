@@ -62,7 +62,7 @@ public final class LinuxHost implements Host {
         return new HostInterface(nid, device.name(), device.speedMbit());
     }
 
-    /** Returns every IPv4 address of the interfaces that are up, as a NID on a net; each one's primary comes first. */
+    @Override
     public List<HostInterface> addresses(Net net) throws LnetException {
         List<HostInterface> all = new ArrayList<>();
         for (NetworkDevice device : devices()) {

@@ -12,7 +12,11 @@ public final class Admission {
     private final Queue<Runnable> waiters = new ConcurrentLinkedQueue<>();
     private final int limit;
 
-    public Admission(int limit) {
+    private final String owner;
+
+    /** The owner is what to call closed. */
+    public Admission(int limit, String owner) {
+        this.owner = owner;
         this.limit = limit;
     }
 
@@ -21,7 +25,7 @@ public final class Admission {
         while (true) {
             int seen = state.get();
             if (seen < 0) {
-                throw new ClosedNodeException();
+                throw new ClosedException(owner);
             }
             if (seen >= limit) {
                 return false;
@@ -52,7 +56,7 @@ public final class Admission {
 
     public void requireOpen() {
         if (state.get() < 0) {
-            throw new ClosedNodeException();
+            throw new ClosedException(owner);
         }
     }
 

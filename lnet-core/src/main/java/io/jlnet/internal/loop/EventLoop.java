@@ -4,6 +4,7 @@ import io.jlnet.internal.collect.LinkedQueue;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.random.RandomGenerator;
 import org.jctools.queues.atomic.MpscUnboundedAtomicArrayQueue;
@@ -29,6 +30,7 @@ public final class EventLoop implements Scheduler {
     private final List<Poller> pollers = new ArrayList<>();
     private final RandomGenerator random;
     private volatile Runnable waker = () -> {};
+    private Driver driver = (future, nanos, interruptible) -> nanos;
     // Plain, since a thread only ever asks whether it is itself the one.
     private @Nullable Thread stepping;
     private long now;
@@ -110,7 +112,7 @@ public final class EventLoop implements Scheduler {
 
     /** Counts and logs an exception that must not end the loop. A flood is logged ever more rarely. */
     public void report(Throwable thrown) {
-        if (thrown instanceof ClosedNodeException) {
+        if (thrown instanceof ClosedException) {
             // A listener that starts its next transfer cannot know that the node is closing.
             return;
         }
@@ -207,5 +209,20 @@ public final class EventLoop implements Scheduler {
     /** Sets what {@link #execute} does to end a sleep. */
     public void wakeWith(Runnable action) {
         waker = action;
+    }
+
+    /** Has threads that wait for this loop drive it, since it has no thread of its own. */
+    public void driveWith(Driver stepper) {
+        driver = stepper;
+    }
+
+    long driveUntil(CompletableFuture<?> future, long nanos, boolean interruptible) {
+        return driver.driveUntil(future, nanos, interruptible);
+    }
+
+    /** Steps the loop until a future is done or the time is up, and returns the time that is left. */
+    @FunctionalInterface
+    public interface Driver {
+        long driveUntil(CompletableFuture<?> future, long nanos, boolean interruptible);
     }
 }

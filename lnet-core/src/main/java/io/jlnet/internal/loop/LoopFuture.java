@@ -3,12 +3,14 @@ package io.jlnet.internal.loop;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
-import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
-/** A future that a loop settles through an executor, and that refuses to be waited for on that loop. */
+/**
+ * A future that a loop settles through an executor. Waiting for it can never keep that loop from running: on the loop
+ * it throws, and where callers drive the loop it drives.
+ */
 public final class LoopFuture<T> extends CompletableFuture<T> {
     private final EventLoop loop;
     private final Executor executor;
@@ -19,20 +21,11 @@ public final class LoopFuture<T> extends CompletableFuture<T> {
     }
 
     public void succeed(@Nullable T value) {
-        settle(() -> complete(value));
+        executor.execute(() -> complete(value));
     }
 
     public void fail(Throwable failure) {
-        settle(() -> completeExceptionally(failure));
-    }
-
-    private void settle(Runnable completion) {
-        try {
-            executor.execute(completion);
-        } catch (RejectedExecutionException e) {
-            // An outcome on the wrong thread is better than none.
-            completion.run();
-        }
+        executor.execute(() -> completeExceptionally(failure));
     }
 
     @Override
@@ -42,25 +35,27 @@ public final class LoopFuture<T> extends CompletableFuture<T> {
 
     @Override
     public T get() throws InterruptedException, ExecutionException {
-        refuseToBlock();
+        drive(Long.MAX_VALUE, true);
         return super.get();
     }
 
     @Override
     public T get(long timeout, TimeUnit unit) throws InterruptedException, ExecutionException, TimeoutException {
-        refuseToBlock();
-        return super.get(timeout, unit);
+        return super.get(drive(unit.toNanos(timeout), true), TimeUnit.NANOSECONDS);
     }
 
     @Override
     public T join() {
-        refuseToBlock();
+        drive(Long.MAX_VALUE, false);
         return super.join();
     }
 
-    private void refuseToBlock() {
-        if (!isDone()) {
-            loop.requireNotCurrent("waiting for a future");
+    /** Returns how much of the time is left. */
+    private long drive(long nanos, boolean interruptible) {
+        if (isDone()) {
+            return nanos;
         }
+        loop.requireNotCurrent("waiting for a future");
+        return loop.driveUntil(this, nanos, interruptible);
     }
 }

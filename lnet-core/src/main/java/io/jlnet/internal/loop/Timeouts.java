@@ -7,6 +7,8 @@ public final class Timeouts {
     /** Far enough to mean never, and near enough that deadlines still compare by subtraction. */
     private static final Duration LONGEST = Duration.ofDays(365L * 50);
 
+    public static final long LONGEST_NANOS = LONGEST.toNanos();
+
     private Timeouts() {}
 
     public static long toNanos(Duration timeout) {

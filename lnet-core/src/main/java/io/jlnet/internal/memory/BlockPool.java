@@ -30,11 +30,15 @@ final class BlockPool {
     record Block(Slab slab, int offset) {}
 
     private final Map<Integer, ArrayDeque<Block>> free = new HashMap<>();
-    private final long budget;
+    private long budget;
     private long slabBytes;
 
     BlockPool(long budget) {
         this.budget = budget;
+    }
+
+    synchronized void setBudget(long bytes) {
+        budget = bytes;
     }
 
     /** Powers of two while blocks share a slab, and whole small slabs above that. */
@@ -74,7 +78,7 @@ final class BlockPool {
             throw new LnetException(
                     Reason.OUT_OF_MEMORY,
                     "the buffer pool cannot grow by " + (bytes >> 10) + " KiB: " + (slabBytes >> 10) + " of its "
-                            + (budget >> 10) + " KiB are in use");
+                            + (budget >> 10) + " KiB are in use; see NodeBuilder.poolBytes");
         }
         slabBytes += bytes;
     }

@@ -89,12 +89,23 @@ public final class Memory implements Buffer {
         }
     }
 
-    void requireOpen() {
+    @Override
+    public List<ByteBuffer> views() {
+        requireOpen();
+        return Arrays.stream(segments).map(segment -> segment.bytes.duplicate()).toList();
+    }
+
+    @Override
+    public boolean isOpen() {
         boolean open = owned == null || owned.isOpen();
         for (Segment segment : segments) {
             open &= segment.lease == null || segment.lease.isOpen();
         }
-        if (!open) {
+        return open;
+    }
+
+    void requireOpen() {
+        if (!isOpen()) {
             throw closed();
         }
     }
@@ -107,6 +118,7 @@ public final class Memory implements Buffer {
         return List.of(segments);
     }
 
+    @Override
     public boolean isReadOnly() {
         return readOnly;
     }

@@ -1,6 +1,6 @@
 package io.jlnet.internal.memory;
 
-import io.jlnet.internal.loop.ClosedNodeException;
+import io.jlnet.internal.loop.ClosedException;
 import io.jlnet.internal.loop.EventLoop;
 import io.jlnet.lnet.Buffer;
 import io.jlnet.lnet.Buffers;
@@ -19,13 +19,17 @@ public final class NodeBuffers implements Buffers {
     private static final byte[] ZEROS = new byte[8192];
 
     private final RegionRegistry registry = new RegionRegistry();
+    private final LeakDetector leaks = new LeakDetector();
+    private final PoolSettings settings;
     private final BlockPool pool;
     private final EventLoop loop;
     private final Executor background;
     private volatile boolean closed;
+    private int devices;
 
-    public NodeBuffers(long poolBudget, EventLoop loop, Executor background) {
-        this.pool = new BlockPool(poolBudget);
+    public NodeBuffers(PoolSettings settings, EventLoop loop, Executor background) {
+        this.settings = settings;
+        this.pool = new BlockPool(settings.unpinnedBudget());
         this.loop = loop;
         this.background = background;
     }
@@ -43,7 +47,7 @@ public final class NodeBuffers implements Buffers {
         for (int at = 0; at < length; at += ZEROS.length) {
             bytes.put(at, ZEROS, 0, Math.min(ZEROS.length, length - at));
         }
-        Lease lease = new Lease(() -> pool.give(block));
+        Lease lease = newLease(length, () -> pool.give(block));
         return new Memory(this, List.of(new Segment(bytes, region, block.offset(), lease)), lease);
     }
 
@@ -106,8 +110,12 @@ public final class NodeBuffers implements Buffers {
         if (memory.hasRemaining()) {
             registry.add(region);
         }
-        Lease lease = new Lease(() -> retire(region));
+        Lease lease = newLease(memory.remaining(), () -> retire(region));
         return new Memory(this, List.of(new Segment(region.bytes, region, 0, lease)), lease);
+    }
+
+    private Lease newLease(int length, Runnable onEnd) {
+        return settings.detectLeaks() ? leaks.newLease(length, onEnd) : new Lease(onEnd);
     }
 
     private void retire(Region region) {
@@ -132,13 +140,24 @@ public final class NodeBuffers implements Buffers {
         return whole;
     }
 
-    /** Pins all present and future regions for a device, or none. */
-    public void addDevice(Registrar device) throws LnetException {
+    /** Pins all present and future regions for a device, or none. Not for two threads at once. */
+    public void addDevice(Registrar device, long lockedMemoryLimit) throws LnetException {
+        long budget = settings.pinnedBudget(devices + 1, lockedMemoryLimit);
+        trim();
         registry.addDevice(device);
+        devices++;
+        pool.setBudget(budget);
     }
 
     public void removeDevice(Registrar device) {
-        registry.removeDevice(device);
+        if (registry.removeDevice(device) && --devices == 0) {
+            pool.setBudget(settings.unpinnedBudget());
+        }
+    }
+
+    /** Throws if leak detection is on and a buffer is still open. */
+    public void checkForLeaks() {
+        leaks.check();
     }
 
     /** After the last device is removed. */
@@ -150,7 +169,7 @@ public final class NodeBuffers implements Buffers {
 
     private void requireOpen() {
         if (closed) {
-            throw new ClosedNodeException();
+            throw new ClosedException("the node");
         }
     }
 }

@@ -44,9 +44,10 @@ final class RegionRegistry {
         }
     }
 
-    synchronized void removeDevice(Registrar device) {
-        devices.remove(device);
+    /** Returns whether it had been added. */
+    synchronized boolean removeDevice(Registrar device) {
         regions.forEach(region -> region.unpin(device));
+        return devices.remove(device);
     }
 
     /** Forgets the regions, once the devices are gone. */

@@ -2,13 +2,14 @@ package io.jlnet.internal.node;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jlnet.internal.control.ControlServer;
 import io.jlnet.internal.discovery.Discovery;
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.driver.Link;
 import io.jlnet.internal.driver.Listing;
 import io.jlnet.internal.engine.Engine;
 import io.jlnet.internal.engine.LocalInterface;
-import io.jlnet.internal.loop.ClosedNodeException;
+import io.jlnet.internal.loop.ClosedException;
 import io.jlnet.internal.loop.EventLoop;
 import io.jlnet.internal.loop.LoopFuture;
 import io.jlnet.internal.loop.Timeouts;
@@ -20,6 +21,7 @@ import io.jlnet.internal.status.PeerStatus;
 import io.jlnet.lnet.Buffers;
 import io.jlnet.lnet.Counters;
 import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Loop;
 import io.jlnet.lnet.MatchEntry;
 import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
@@ -32,6 +34,8 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -45,19 +49,26 @@ public final class DefaultNode implements ManagedNode {
     private static final Duration LAST_EVENTS = Duration.ofSeconds(1);
 
     private final NodeSettings settings;
-    private final LoopRunner runner = new LoopRunner();
-    private final EventLoop loop = runner.loop();
+    private final LoopRunner runner;
+    private final EventLoop loop;
+    private final Loop publicLoop;
+    private final Executor executor;
     private final Workers workers = new Workers();
     private final NodeBuffers buffers;
     private final Engine engine;
     private final Discovery discovery;
     private final Nets nets;
+    private volatile @Nullable ControlServer control;
     private volatile @Nullable Counters finalCounters;
 
     private DefaultNode(NodeSettings settings) {
         this.settings = settings;
-        buffers = new NodeBuffers(settings.poolBytes(), loop, workers);
-        engine = new Engine(loop, buffers, Objects.requireNonNullElse(settings.executor(), workers), Instant.now());
+        runner = new LoopRunner(settings.progress());
+        loop = runner.loop();
+        executor = neverRefusing(Objects.requireNonNullElse(settings.executor(), workers));
+        buffers = new NodeBuffers(settings.pool(), loop, workers);
+        engine = new Engine(loop, buffers, executor, Instant.now());
+        publicLoop = new PublicLoop(runner, engine.entries, executor);
         discovery = new Discovery(engine, settings.drivers().timeout());
         engine.observe(discovery);
         nets = new Nets(settings, runner, engine, buffers);
@@ -67,6 +78,44 @@ public final class DefaultNode implements ManagedNode {
         DefaultNode node = new DefaultNode(settings);
         node.runner.start();
         return node;
+    }
+
+    /** Starts a node with its nets and its control socket, or else leaves nothing behind. */
+    public static ManagedNode start(NodeSettings settings, List<NetConfig> configs) throws LnetException {
+        DefaultNode node = (DefaultNode) start(settings);
+        try {
+            for (NetConfig config : configs) {
+                node.addNet(config);
+            }
+            if (settings.controlSocket() != null) {
+                node.control = ControlServer.open(node, settings.controlSocket());
+            }
+            return node;
+        } catch (LnetException | RuntimeException e) {
+            node.close();
+            throw e;
+        }
+    }
+
+    private static Executor neverRefusing(Executor executor) {
+        return task -> {
+            try {
+                executor.execute(task);
+            } catch (RejectedExecutionException e) {
+                // An outcome on the wrong thread is better than none.
+                task.run();
+            }
+        };
+    }
+
+    @Override
+    public Loop loop() {
+        return publicLoop;
+    }
+
+    @Override
+    public Executor executor() {
+        return executor;
     }
 
     @Override
@@ -165,7 +214,7 @@ public final class DefaultNode implements ManagedNode {
     public Counters counters() {
         try {
             return runner.call(engine::counters);
-        } catch (ClosedNodeException e) {
+        } catch (ClosedException e) {
             return requireNonNull(finalCounters);
         }
     }
@@ -206,6 +255,10 @@ public final class DefaultNode implements ManagedNode {
     @Override
     public void close() {
         loop.requireNotCurrent("close");
+        ControlServer socket = control;
+        if (socket != null) {
+            socket.close();
+        }
         synchronized (nets) {
             if (finalCounters != null) {
                 return;
@@ -221,6 +274,7 @@ public final class DefaultNode implements ManagedNode {
             buffers.close();
         }
         workers.close();
+        buffers.checkForLeaks();
     }
 
     private void awaitOnLoop(BooleanSupplier condition, Duration patience) {

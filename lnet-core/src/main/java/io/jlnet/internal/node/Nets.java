@@ -119,7 +119,7 @@ final class Nets {
     private void start(Running net) throws LnetException {
         Registrar registrar = net.link.registrar();
         if (registrar != null) {
-            buffers.addDevice(registrar);
+            buffers.addDevice(registrar, context.pinBudget().limit());
         }
         runner.run(() -> engine.add(net.local, net.link));
         running.put(net.local.nid(), net);

@@ -3,6 +3,9 @@ package io.jlnet.internal.node;
 import io.jlnet.internal.driver.DriverProvider;
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.host.Host;
+import io.jlnet.internal.memory.PoolSettings;
+import io.jlnet.lnet.Progress;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.ServiceLoader;
@@ -12,22 +15,23 @@ import org.jspecify.annotations.Nullable;
 /**
  * All that a node is made from.
  *
- * @param poolBytes the most that the buffer pool may grow to
  * @param drainTime how long closing lets transfers under way finish
  * @param executor completes futures; null for threads of the node's own
+ * @param controlSocket null for none
  */
 public record NodeSettings(
         Host host,
         List<DriverProvider> providers,
         DriverSettings drivers,
-        long poolBytes,
+        PoolSettings pool,
+        Progress progress,
         Duration drainTime,
-        @Nullable Executor executor) {
-    public static final long DEFAULT_POOL_BYTES = 256 << 20;
+        @Nullable Executor executor,
+        @Nullable Path controlSocket) {
     public static final Duration DEFAULT_DRAIN_TIME = Duration.ofSeconds(1);
 
     public NodeSettings(Host host, List<DriverProvider> providers, DriverSettings drivers) {
-        this(host, providers, drivers, DEFAULT_POOL_BYTES, DEFAULT_DRAIN_TIME, null);
+        this(host, providers, drivers, PoolSettings.DEFAULTS, Progress.THREAD, DEFAULT_DRAIN_TIME, null, null);
     }
 
     /** Returns the drivers on the class path or module path. */

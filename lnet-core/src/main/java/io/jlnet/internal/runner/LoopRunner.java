@@ -1,36 +1,58 @@
 package io.jlnet.internal.runner;
 
-import io.jlnet.internal.loop.ClosedNodeException;
+import io.jlnet.internal.loop.ClosedException;
 import io.jlnet.internal.loop.EventLoop;
+import io.jlnet.internal.loop.LoopFuture;
 import io.jlnet.internal.loop.Poller;
+import io.jlnet.lnet.Progress;
+import java.security.SecureRandom;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
-/** Drives a loop on the real clock, on a thread of its own, and lets other threads wait for it. */
+/** Drives a loop on the real clock, on a thread of its own or the caller's, and lets other threads wait for it. */
 public final class LoopRunner {
     /** About one round trip. With one CPU, spinning only keeps the answer from being made. */
     private static final long SPIN_NANOS = Runtime.getRuntime().availableProcessors() > 1 ? 30_000 : 0;
 
-    private final EventLoop loop = new EventLoop(System.nanoTime(), new SplittableRandom());
+    /** How long a thread that waits for a future goes without looking at it, while another thread drives. */
+    private static final long TURN_NANOS = 1_000_000;
+
+    private final EventLoop loop =
+            new EventLoop(System.nanoTime(), new SplittableRandom(new SecureRandom().nextLong()));
     private final Sleeper sleeper = new Sleeper(loop);
     private final Thread thread = new Thread(this::run, "jlnet-loop");
     private final Set<Runnable> onEnd = ConcurrentHashMap.newKeySet();
+    /** Held by whichever caller drives the loop. */
+    private final ReentrantLock turns = new ReentrantLock(true);
+
+    private final Progress progress;
     private volatile boolean stopping;
     private volatile boolean ended;
     private long lastWork;
+
+    public LoopRunner(Progress progress) {
+        this.progress = progress;
+        if (progress == Progress.CALLER) {
+            loop.driveWith(this::driveUntil);
+        }
+    }
 
     public EventLoop loop() {
         return loop;
     }
 
     public void start() {
-        thread.setDaemon(true);
-        thread.start();
+        if (progress != Progress.CALLER) {
+            thread.setDaemon(true);
+            thread.start();
+        }
     }
 
     /** On the loop. */
@@ -51,24 +73,97 @@ public final class LoopRunner {
                 turn();
             }
         } finally {
-            ended = true;
-            onEnd.forEach(Runnable::run);
+            end();
         }
+    }
+
+    private void end() {
+        ended = true;
+        onEnd.forEach(Runnable::run);
     }
 
     private void turn() {
         long now = System.nanoTime();
         if (loop.step(now) > 0) {
             lastWork = now;
-        } else if (now - lastWork < SPIN_NANOS) {
+        } else if (progress == Progress.BUSY_POLLING || now - lastWork < SPIN_NANOS) {
             Thread.onSpinWait();
         } else {
+            sleep(Long.MAX_VALUE);
+        }
+    }
+
+    private void sleep(long mostNanos) {
+        try {
+            sleeper.sleep(mostNanos);
+        } catch (RuntimeException e) {
+            loop.report(e);
+        }
+    }
+
+    /** See {@link Loop#poll}. */
+    public boolean poll(long waitNanos) {
+        if (progress != Progress.CALLER) {
+            throw new IllegalStateException("this node has a thread of its own; build it with Progress.CALLER");
+        }
+        loop.requireNotCurrent("poll");
+        if (ended) {
+            throw new ClosedException("the node");
+        }
+        return tryPoll(waitNanos);
+    }
+
+    /** Returns how much of the time is left. */
+    private long driveUntil(CompletableFuture<?> future, long nanos, boolean interruptible) {
+        var unused = future.whenComplete((value, failure) -> loop.execute(() -> {}));
+        long start = System.nanoTime();
+        long left = nanos;
+        while (!future.isDone()
+                && !ended
+                && left > 0
+                && !(interruptible && Thread.currentThread().isInterrupted())) {
+            tryPoll(Math.min(left, TURN_NANOS));
+            left = nanos - (System.nanoTime() - start);
+        }
+        return left;
+    }
+
+    private boolean tryPoll(long waitNanos) {
+        // An interrupted thread would close the first socket that it touched.
+        boolean interrupted = Thread.interrupted();
+        try {
+            if (!turns.tryLock(waitNanos, TimeUnit.NANOSECONDS)) {
+                return false;
+            }
             try {
-                sleeper.sleep(Long.MAX_VALUE);
-            } catch (RuntimeException e) {
-                loop.report(e);
+                return takeTurn(waitNanos);
+            } finally {
+                turns.unlock();
+            }
+        } catch (InterruptedException e) {
+            interrupted = true;
+            return false;
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
             }
         }
+    }
+
+    private boolean takeTurn(long waitNanos) {
+        if (ended) {
+
+            return false;
+        }
+        boolean worked = loop.step(System.nanoTime()) > 0;
+        if (!worked && waitNanos > 0) {
+            sleep(waitNanos);
+            worked = !Thread.currentThread().isInterrupted() && loop.step(System.nanoTime()) > 0;
+        }
+        if (stopping) {
+            end();
+        }
+        return worked;
     }
 
     /** Runs an action on the loop and returns its result. */
@@ -86,12 +181,12 @@ public final class LoopRunner {
     /** Starts something on the loop, and waits until it completes the future that it is given. */
     public <T> T await(Consumer<CompletableFuture<T>> action) {
         loop.requireNotCurrent("this call");
-        CompletableFuture<T> result = new CompletableFuture<>();
-        Runnable giveUp = () -> result.completeExceptionally(new ClosedNodeException());
+        CompletableFuture<T> result = new LoopFuture<>(loop, Runnable::run);
+        Runnable giveUp = () -> result.completeExceptionally(new ClosedException("the node"));
         onEnd.add(giveUp);
         try {
             if (ended) {
-                throw new ClosedNodeException();
+                throw new ClosedException("the node");
             }
             loop.execute(() -> {
                 try {
@@ -108,9 +203,9 @@ public final class LoopRunner {
         }
     }
 
-    /** Ends the thread, after what has been handed to the loop so far. */
+    /** Ends the loop, after what has been handed to it so far. */
     public void stop() {
-        loop.execute(() -> stopping = true);
+        run(() -> stopping = true);
         Threads.join(thread);
     }
 }

@@ -1,0 +1,51 @@
+package io.jlnet;
+
+import io.jlnet.internal.inprocess.Fabric;
+import io.jlnet.internal.loop.Timeouts;
+import io.jlnet.lnet.NetConfig;
+import io.jlnet.lnet.Nid;
+import java.time.Duration;
+
+/**
+ * A network inside the JVM, for an application's unit tests. Its nodes are real but for their driver: they open no
+ * socket and load no native code, whether their NIDs say tcp or o2ib. Faults apply from the next message on.
+ * Thread-safe.
+ */
+public final class TestNetwork {
+    private final Fabric fabric;
+
+    /** Makes a faultless network. The seed fixes the series of chances that {@link #drop} draws on. */
+    public TestNetwork(long seed) {
+        fabric = new Fabric(seed);
+    }
+
+    /** Describes a node on this network, with {@link NodeBuilder#detectLeaks} on. Any NID will do. */
+    public NodeBuilder node(String nid) {
+        return new NodeBuilder(fabric, fabric::providers)
+                .net(NetConfig.of(Nid.parse(nid)))
+                .detectLeaks();
+    }
+
+    /** Silently loses a fraction, 0 to 1, of all messages. */
+    public void drop(double fraction) {
+        if (!(fraction >= 0 && fraction <= 1)) {
+            throw new IllegalArgumentException("a fraction is 0 to 1, not " + fraction);
+        }
+        fabric.drop(fraction);
+    }
+
+    /** Holds each message back for a time. Messages may then overtake each other, as LNet allows. */
+    public void delay(Duration time) {
+        fabric.delay(time.isZero() ? 0 : Timeouts.toNanos(time));
+    }
+
+    /** Silently loses all messages between two NIDs. */
+    public void partition(Nid first, Nid second) {
+        fabric.partition(first, second);
+    }
+
+    /** Ends all loss, delay and partitions. */
+    public void heal() {
+        fabric.heal();
+    }
+}

@@ -1,0 +1,87 @@
+package io.jlnet.internal.host;
+
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Net;
+import io.jlnet.lnet.NetConfig;
+import io.jlnet.lnet.NidList;
+import io.jlnet.lnet.Reason;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Chooses interfaces by subnet, or by LNet's {@code networks} string, such as {@code o2ib(ib0,ib1),tcp1(eth0)}. */
+public final class Networks {
+    /** Which CPU partitions serve an interface means something to the kernel alone. */
+    private static final Pattern PARTITIONS = Pattern.compile("\\[[0-9,/\\s-]*]");
+
+    private static final Pattern ITEM = Pattern.compile("\\G[\\s,]*(\\w+)\\s*(?:\\(([^()]*)\\))?(?=[\\s,]|$)[\\s,]*");
+
+    /** One interface on one net. Without a name, it is the net type's default. */
+    public record Item(Net net, @Nullable String interfaceName) {
+        public NetConfig resolve(Host host) throws LnetException {
+            if (interfaceName != null || net.type() == Net.O2IB.type()) {
+                return NetConfig.of(net, Objects.requireNonNullElse(interfaceName, "ib0"));
+            }
+            return host.addresses(net).stream()
+                    .filter(each -> !each.nid().inetAddress().isLoopbackAddress())
+                    .map(each -> NetConfig.of(net, each.name()))
+                    .findFirst()
+                    .orElseThrow(() -> new LnetException(
+                            Reason.NO_SUCH_INTERFACE,
+                            "net " + net + " names no interface, and none but the loopback is up"));
+        }
+    }
+
+    private Networks() {}
+
+    /** Throws {@link IllegalArgumentException}, saying what is wrong. */
+    public static List<Item> parse(String networks) {
+        String text = PARTITIONS
+                .matcher(networks.strip().replaceFirst("^([\"'])(.*)\\1$", "$2"))
+                .replaceAll("");
+        List<Item> items = new ArrayList<>();
+        Matcher item = ITEM.matcher(text);
+        int end = 0;
+        for (; item.find(); end = item.end()) {
+            Net net = Net.parse(item.group(1));
+            if (item.group(2) == null) {
+                items.add(new Item(net, null));
+            } else if (item.group(2).replace(',', ' ').isBlank()) {
+                throw new IllegalArgumentException(
+                        "bad networks '" + networks + "': " + net + " has no interface in its brackets");
+            } else {
+                Pattern.compile("[\\s,]+")
+                        .splitAsStream(item.group(2))
+                        .filter(name -> !name.isEmpty())
+                        .forEach(name -> items.add(new Item(net, name)));
+            }
+        }
+        if (items.isEmpty() || end < text.length()) {
+            throw new IllegalArgumentException("bad networks '" + networks
+                    + "': expected something like o2ib(ib0),tcp(eth0) at '" + text.substring(end) + "'");
+        }
+        return items.stream().filter(each -> !each.net.equals(Net.LO)).toList();
+    }
+
+    public static List<NetConfig> inSubnet(Host host, Net net, NidList subnet) throws LnetException {
+        List<HostInterface> all = host.addresses(net);
+        List<NetConfig> chosen = all.stream()
+                .filter(each -> subnet.contains(each.nid()))
+                .map(each -> NetConfig.of(each.nid()).withInterface(each.name()))
+                .toList();
+        if (chosen.isEmpty()) {
+            String present = all.stream()
+                    .map(each -> each.nid().inetAddress().getHostAddress() + " on " + each.name())
+                    .collect(Collectors.joining(", "));
+            throw new LnetException(
+                    Reason.NO_ADDRESS,
+                    "no interface that is up is in " + subnet + "; this host has "
+                            + (all.isEmpty() ? "none" : present));
+        }
+        return chosen;
+    }
+}

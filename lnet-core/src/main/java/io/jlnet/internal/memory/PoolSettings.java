@@ -1,0 +1,37 @@
+package io.jlnet.internal.memory;
+
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Reason;
+
+/**
+ * How a node's buffers are managed.
+ *
+ * @param bytes the most that the pool may grow to; 0 to fit it to the locked-memory limit
+ */
+public record PoolSettings(long bytes, boolean detectLeaks) {
+    public static final PoolSettings DEFAULTS = new PoolSettings(0, false);
+
+    private static final long DEFAULT_BYTES = 256 << 20;
+    /** For an interface's completion queue, its first connections and its staging slots. */
+    private static final long HEADROOM = 3 << 20;
+
+    long unpinnedBudget() {
+        return bytes == 0 ? DEFAULT_BYTES : bytes;
+    }
+
+    /** Returns the pool's budget while that many devices each pin all of it. */
+    long pinnedBudget(int devices, long lockedMemoryLimit) throws LnetException {
+        long share = lockedMemoryLimit / devices;
+        if (bytes == 0) {
+            return Math.min(DEFAULT_BYTES, share - Math.max(share / 4, Math.min(HEADROOM, share / 2)));
+        }
+        if (bytes > share - HEADROOM) {
+            throw new LnetException(
+                    Reason.OUT_OF_MEMORY,
+                    "a buffer pool of " + (bytes >> 10) + " KiB needs " + ((bytes >> 10) + (HEADROOM >> 10)) * devices
+                            + " KiB of locked memory with RDMA, but the limit is " + (lockedMemoryLimit >> 10)
+                            + " KiB; raise it with ulimit -l, LimitMEMLOCK under systemd or --ulimit memlock under Docker");
+        }
+        return bytes;
+    }
+}
