@@ -9,6 +9,7 @@ module io.jlnet.core {
 
     exports io.jlnet;
     exports io.jlnet.lnet;
+    exports io.jlnet.rpc;
     exports io.jlnet.internal.collect to
             io.jlnet.socket,
             io.jlnet.o2ib;

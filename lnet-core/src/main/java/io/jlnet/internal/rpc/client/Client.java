@@ -1,0 +1,173 @@
+package io.jlnet.internal.rpc.client;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jlnet.internal.collect.LinkedQueue;
+import io.jlnet.internal.collect.LongMap;
+import io.jlnet.internal.loop.Admission;
+import io.jlnet.internal.loop.ClosedException;
+import io.jlnet.internal.rpc.mail.Courier;
+import io.jlnet.internal.rpc.mail.Mailbox;
+import io.jlnet.internal.rpc.mail.Shutdown;
+import io.jlnet.internal.rpc.wire.Frame;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Loop;
+import io.jlnet.lnet.MatchEvent;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Node;
+import io.jlnet.lnet.PeerListener;
+import io.jlnet.rpc.Call;
+import io.jlnet.rpc.RpcClient;
+import java.nio.ByteBuffer;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** An {@link RpcClient}: finds the call that each reply is for. Its state is the loop's. */
+public final class Client implements RpcClient, Mailbox.Reader, PeerListener {
+    private static final int MOST_CALLS = 1 << 14;
+
+    final Node node;
+    final Loop loop;
+    final Courier courier;
+    final Admission admission = new Admission(MOST_CALLS, "the RPC client");
+    final Frame frame = new Frame();
+    final int replyBits;
+
+    private final SplittableRandom random = new SplittableRandom(new SecureRandom().nextLong());
+    private final Map<Route.Key, Route> routes = new HashMap<>();
+    private final LongMap<Attempts> open = new LongMap<>();
+    private final Mailbox mailbox;
+    private final Shutdown shutdown;
+    private final AtomicLong bulkKeys;
+    private long lastId;
+    boolean stopped;
+
+    private Client(Node node) {
+        this.node = node;
+        this.loop = node.loop();
+        this.courier = new Courier(node);
+        // Never 0, which marks a message that wants no answer.
+        this.replyBits = random.nextInt() | 1;
+        this.bulkKeys = new AtomicLong(random.nextLong());
+        this.mailbox = new Mailbox(node, Frame.REPLY_PORTAL, Integer.toUnsignedLong(replyBits), this);
+        this.shutdown = new Shutdown(loop, mailbox::close);
+    }
+
+    public static RpcClient start(Node node) {
+        Client client = new Client(node);
+        node.addPeerListener(client);
+        client.mailbox.open();
+        return client;
+    }
+
+    @Override
+    public Call newCall(Nid server, String service) {
+        admission.requireOpen();
+        return new ReusableCall(this, new Route.Key(requireNonNull(server), requireNonNull(service)));
+    }
+
+    @Override
+    public CompletableFuture<Void> whenReady() {
+        CompletableFuture<Void> ready = loop.newFuture();
+        admission.whenRoom(() -> node.executor().execute(() -> ready.complete(null)));
+        return ready;
+    }
+
+    /** From any thread. Never used again, so bulk of an earlier call can never reach a later one's buffer. */
+    long nextBulkKey() {
+        return bulkKeys.incrementAndGet() << Frame.WINDOW_BITS;
+    }
+
+    Route routeTo(Route.Key key) {
+        return routes.computeIfAbsent(key, added -> new Route(added, random.nextLong() | 1));
+    }
+
+    long jittered(long nanos) {
+        return nanos - nanos / 4 + random.nextLong(nanos / 2);
+    }
+
+    /** Gives a call a new id. */
+    void enter(Attempts call, Route route) {
+        do {
+            call.id = ++lastId;
+        } while (open.get(Frame.shortId(call.id)) != null);
+        open.put(Frame.shortId(call.id), call);
+        route.open.add(call);
+    }
+
+    void leave(Attempts call) {
+        if (LinkedQueue.unlink(call)) {
+            open.remove(Frame.shortId(call.id));
+        }
+    }
+
+    void onReleased() {
+        admission.leave();
+        if (admission.active() == 0) {
+            shutdown.onIdle();
+        }
+    }
+
+    @Override
+    public void onMessage(MatchEvent event, Frame reply, ByteBuffer body) {
+        Attempts call = reply.kind == Frame.REPLY ? open.get(Frame.shortIdOf(reply.returnAddress())) : null;
+        if (call != null && call.isAnsweredBy(event.source(), reply)) {
+            call.onReply(reply, body);
+        }
+    }
+
+    @Override
+    public void onUnread(MatchEvent event, boolean noRoom) {
+        // The call is sent again in time, and answered from the server's cache.
+    }
+
+    @Override
+    public void onDown(Nid nid, LnetException why) {
+        for (Route route : routes.values()) {
+            for (Attempts call = route.open.peek();
+                    call != null && route.key.server().equals(nid);
+                    call = call.next()) {
+                call.onConnectionLost(why);
+            }
+        }
+    }
+
+    @Override
+    public void onClosed() {
+        stopped = true;
+        admission.close();
+        node.removePeerListener(this);
+        open.values().forEach(Attempts::onClientClosed);
+        shutdown.onStopped();
+    }
+
+    @Override
+    public void close(Duration drainTime) {
+        if (!loop.isCurrent()) {
+            admission.close();
+        }
+        shutdown.run(drainTime, () -> admission.active() == 0);
+    }
+
+    @Override
+    public void close() {
+        close(Shutdown.DEFAULT_DRAIN_TIME);
+    }
+
+    /** Hands a listener's exception to the loop, which counts and logs it, without unwinding the client. */
+    void rethrowLater(Throwable thrown) {
+        if (thrown instanceof ClosedException) {
+            // A listener that sends its next call cannot know that the client is closing.
+            return;
+        }
+        loop.newAlarm(() -> {
+                    throw new IllegalStateException("a call's listener threw", thrown);
+                })
+                .set(0);
+    }
+}

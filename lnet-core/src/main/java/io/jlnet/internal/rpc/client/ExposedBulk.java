@@ -1,0 +1,123 @@
+package io.jlnet.internal.rpc.client;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jlnet.internal.rpc.wire.Checksums;
+import io.jlnet.internal.rpc.wire.Frame;
+import io.jlnet.lnet.Buffer;
+import io.jlnet.lnet.MatchEntry;
+import io.jlnet.lnet.MatchEvent;
+import io.jlnet.lnet.MatchListener;
+import io.jlnet.lnet.MatchOption;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Reason;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A call's source or sink, open to its server from the send until the outcome. */
+final class ExposedBulk implements MatchListener {
+    private static final MatchOption[] SOURCE = {MatchOption.GET, MatchOption.REMOTE_OFFSET};
+    private static final MatchOption[] SINK = {MatchOption.PUT, MatchOption.REMOTE_OFFSET};
+
+    boolean checksums;
+    private final Client client;
+    private final Nid server;
+    private final Attempts call;
+    private final List<MatchEntry> windows = new ArrayList<>();
+    private @Nullable Buffer buffer;
+    private int direction;
+    private int windowCount;
+    private int attached;
+    private long key;
+
+    ExposedBulk(Client client, Nid server, Attempts call) {
+        this.client = client;
+        this.server = server;
+        this.call = call;
+    }
+
+    /** On the caller's thread, so that a buffer of no use throws there. */
+    void set(Buffer bytes, int newDirection) {
+        if (newDirection == Frame.HAS_SINK && bytes.isReadOnly()) {
+            throw new IllegalArgumentException("a read-only buffer cannot be a sink");
+        }
+        long count = (bytes.length() + Frame.WINDOW - 1) / Frame.WINDOW;
+        if (count > 1 << Frame.WINDOW_BITS) {
+            throw new IllegalArgumentException("bulk has at most 128 TiB, not " + bytes.length() + " bytes");
+        }
+        for (int i = 0; i < count; i++) {
+            if (i == windows.size()) {
+                windows.add(
+                        client.node.newMatchEntry().portal(Frame.BULK_PORTAL).from(server));
+            }
+            long start = i * Frame.WINDOW;
+            windows.get(i)
+                    .buffer(bytes, start, Math.min(Frame.WINDOW, bytes.length() - start))
+                    .options(newDirection == Frame.HAS_SINK ? SINK : SOURCE);
+        }
+        buffer = bytes;
+        direction = newDirection;
+        windowCount = (int) count;
+    }
+
+    /** On the caller's thread. */
+    void check() {
+        if (buffer != null && !buffer.isOpen()) {
+            throw new IllegalStateException("the call's source or sink is closed");
+        }
+    }
+
+    void expose() {
+        key = windowCount == 0 ? 0 : client.nextBulkKey();
+        for (int i = 0; i < windowCount; i++) {
+            windows.get(i).matchBits(key + i).attach(this);
+            attached++;
+        }
+    }
+
+    void describe(Frame request) {
+        request.flags = direction | (checksums ? Frame.CHECKSUMS : 0);
+        request.bulkKey = key;
+        request.bulkLength = buffer == null ? 0 : buffer.length();
+    }
+
+    void withdraw() {
+        for (int i = 0; i < windowCount; i++) {
+            windows.get(i).unlink();
+        }
+    }
+
+    boolean isExposed() {
+        return attached > 0;
+    }
+
+    @Override
+    public void onEvent(MatchEvent event) {
+        if (!checksums || !call.isOpen() || event.failure() != null) {
+            return;
+        }
+        long offset = (event.matchBits() - key) * Frame.WINDOW + event.offset();
+        int sum;
+        try {
+            sum = Checksums.of(requireNonNull(buffer), offset, event.length());
+        } catch (IllegalStateException e) {
+            call.abort(Reason.BAD_ARGUMENT, "the source or sink was closed during the call");
+            return;
+        }
+        if (!event.isPut()) {
+            call.sendChecksum(offset, event.length(), sum);
+        } else if (sum != (int) event.headerData()) {
+            call.abort(
+                    Reason.BAD_CHECKSUM,
+                    "the " + event.length() + " bytes at offset " + offset
+                            + " of the sink are not those that the server sent");
+        }
+    }
+
+    @Override
+    public void onUnlink(MatchEntry entry) {
+        attached--;
+        call.releaseIfDone();
+    }
+}

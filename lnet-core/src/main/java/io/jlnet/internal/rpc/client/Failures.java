@@ -1,0 +1,54 @@
+package io.jlnet.internal.rpc.client;
+
+import io.jlnet.internal.rpc.wire.Frame;
+import io.jlnet.internal.rpc.wire.Status;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Reason;
+import io.jlnet.lnet.Stage;
+import io.jlnet.rpc.ServiceException;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+
+/** Turns what a server says into what the caller gets. */
+final class Failures {
+    private Failures() {}
+
+    /** For a call that the server took on. */
+    static LnetException ofReply(Frame reply, ByteBuffer body, Nid server) {
+        String text = StandardCharsets.UTF_8.decode(body).toString();
+        return switch (reply.status) {
+            case SERVICE_ERROR -> new ServiceException(reply.code, text, server);
+            case HANDLER_FAILED -> failure(Reason.HANDLER_FAILED, server, "the handler threw " + text);
+            case BAD_CHECKSUM -> failure(Reason.BAD_CHECKSUM, server, text);
+            case ABANDONED -> failure(Reason.TIMED_OUT, server, "the handler did not answer in time");
+            case SERVER_CLOSED -> failure(Reason.SHUT_DOWN, server, "the service was closed during the call");
+            default ->
+                failure(Reason.OUTCOME_UNKNOWN, server, "the reply has a status that this version does not know");
+        };
+    }
+
+    private static LnetException failure(Reason reason, Nid server, String detail) {
+        return new LnetException(reason, Stage.RESPONSE, server, detail);
+    }
+
+    /** For a refusal that ends the call. Another copy of it may have been executed all the same. */
+    static LnetException ofRefusal(Status status, ReusableCall call, boolean mayHaveRun) {
+        String service = "service '" + call.target.service() + "'";
+        Stage stage = mayHaveRun ? Stage.RESPONSE : Stage.REFUSED;
+        Nid server = call.target.server();
+        return switch (status) {
+            case BUSY -> new LnetException(Reason.BUSY, stage, server, service + " is busy or closing");
+            case NO_SUCH_SERVICE ->
+                new LnetException(Reason.NO_SUCH_SERVICE, stage, server, server + " has no " + service);
+            case NO_SUCH_OPERATION ->
+                new LnetException(
+                        Reason.NO_SUCH_OPERATION, stage, server, service + " has no operation " + call.operation);
+            case WRONG_INCARNATION ->
+                failure(Reason.OUTCOME_UNKNOWN, server, service + " has restarted since the call was first sent");
+            case FORGOTTEN ->
+                failure(Reason.OUTCOME_UNKNOWN, server, service + " no longer has the reply in its cache");
+            default -> new LnetException(Reason.PROTOCOL_ERROR, stage, server, service + " cannot read the request");
+        };
+    }
+}

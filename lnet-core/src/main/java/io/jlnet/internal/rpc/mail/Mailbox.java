@@ -1,0 +1,138 @@
+package io.jlnet.internal.rpc.mail;
+
+import io.jlnet.internal.rpc.wire.Frame;
+import io.jlnet.lnet.MatchEntry;
+import io.jlnet.lnet.MatchEvent;
+import io.jlnet.lnet.MatchListener;
+import io.jlnet.lnet.MatchOption;
+import io.jlnet.lnet.Node;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * Receives the RPC messages for one set of match bits, packed end to end into buffers that are used again once full.
+ * An entry with no room stands behind them, so that even a message which finds none free is noticed. On the loop.
+ */
+public final class Mailbox {
+    /** With an ignore bit, entries are tried in order with the catch-all for unknown services, and can go before it. */
+    private static final long IGNORED = 1;
+    /** Leaves a later version room for a longer header. */
+    private static final int MAX_MESSAGE = Frame.MAX_BODY + 1024;
+
+    private static final int BUFFER_BYTES = 128 << 10;
+    private static final int FIRST_BUFFERS = 2;
+    private static final int MOST_BUFFERS = 128;
+
+    /** Takes the mail. The event, the frame and the body are lent for one call. */
+    public interface Reader {
+        void onMessage(MatchEvent event, Frame frame, ByteBuffer body);
+
+        /** A message that was lost: for want of room, or else because it made no sense. */
+        void onUnread(MatchEvent event, boolean noRoom);
+
+        /** The mailbox, or its node, has closed. */
+        void onClosed();
+    }
+
+    private final Node node;
+    private final int portal;
+    private final long matchBits;
+    private final Reader reader;
+    private final Frame frame = new Frame();
+    private final List<MatchEntry> entries = new ArrayList<>();
+    private boolean closed;
+    private long lastGrowth;
+
+    public Mailbox(Node node, int portal, long matchBits, Reader reader) {
+        this.node = node;
+        this.portal = portal;
+        this.matchBits = matchBits;
+        this.reader = reader;
+    }
+
+    /** From any thread, once. */
+    public void open() {
+        List<MatchEntry> first =
+                Stream.generate(this::newEntry).limit(1 + FIRST_BUFFERS).toList();
+        entries.addAll(first);
+        first.get(0).attach(new Overflow());
+        first.stream().skip(1).forEach(this::attachBuffer);
+    }
+
+    public void close() {
+        closed = true;
+        entries.forEach(MatchEntry::unlink);
+    }
+
+    private MatchEntry newEntry() {
+        return node.newMatchEntry()
+                .portal(portal)
+                .matchBits(matchBits)
+                .ignoreBits(IGNORED)
+                .options(MatchOption.PUT, MatchOption.TRUNCATE, MatchOption.FIRST);
+    }
+
+    private void attachBuffer(MatchEntry entry) {
+        ByteBuffer bytes = ByteBuffer.allocate(BUFFER_BYTES).order(ByteOrder.LITTLE_ENDIAN);
+        entry.buffer(node.buffers().wrap(bytes)).maxSize(MAX_MESSAGE).attach(new Tray(bytes));
+    }
+
+    private final class Tray implements MatchListener {
+        private final ByteBuffer bytes;
+        private final ByteBuffer body;
+
+        Tray(ByteBuffer bytes) {
+            this.bytes = bytes;
+            this.body = bytes.asReadOnlyBuffer();
+        }
+
+        @Override
+        public void onEvent(MatchEvent event) {
+            if (closed || event.failure() != null) {
+                return;
+            }
+            int at = (int) event.offset();
+            int length = (int) event.length();
+            if (length == event.requestedLength() && frame.decode(bytes, at, length)) {
+                reader.onMessage(
+                        event,
+                        frame,
+                        body.order(ByteOrder.BIG_ENDIAN).limit(at + length).position(at + frame.headerSize));
+            } else {
+                reader.onUnread(event, false);
+            }
+        }
+
+        @Override
+        public void onUnlink(MatchEntry entry) {
+            if (!closed) {
+                entry.attach(this);
+            }
+        }
+    }
+
+    private final class Overflow implements MatchListener {
+        @Override
+        public void onEvent(MatchEvent event) {
+            if (closed) {
+                return;
+            }
+            reader.onUnread(event, true);
+            // One for each turn of the loop, since a burst overflows with many messages at once.
+            if (entries.size() <= MOST_BUFFERS && node.loop().nanoTime() != lastGrowth) {
+                lastGrowth = node.loop().nanoTime();
+                entries.add(newEntry());
+                attachBuffer(entries.get(entries.size() - 1));
+            }
+        }
+
+        @Override
+        public void onUnlink(MatchEntry entry) {
+            close();
+            reader.onClosed();
+        }
+    }
+}

@@ -1,0 +1,42 @@
+package io.jlnet.internal.rpc.server;
+
+import io.jlnet.internal.rpc.mail.Envelope;
+import io.jlnet.internal.rpc.wire.Status;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Reason;
+import io.jlnet.rpc.ServiceException;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.Objects;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
+import org.jspecify.annotations.Nullable;
+
+/** The outcome of a handler, ready to send. */
+record Answer(Status status, int code, ByteBuffer body) {
+    private static final int MOST_CHARACTERS = 1000;
+
+    static Answer of(Status status) {
+        return new Answer(status, 0, Envelope.NO_BODY);
+    }
+
+    static Answer of(Throwable thrown) {
+        Throwable cause = thrown;
+        if ((thrown instanceof ExecutionException || thrown instanceof CompletionException)
+                && thrown.getCause() != null) {
+            cause = thrown.getCause();
+        }
+        if (cause instanceof ServiceException error) {
+            return new Answer(Status.SERVICE_ERROR, error.code(), text(error.getMessage()));
+        }
+        if (cause instanceof LnetException failure && failure.reason() == Reason.BAD_CHECKSUM) {
+            return new Answer(Status.BAD_CHECKSUM, 0, text(failure.getMessage()));
+        }
+        return new Answer(Status.HANDLER_FAILED, 0, text(cause.toString()));
+    }
+
+    private static ByteBuffer text(@Nullable String message) {
+        String text = Objects.requireNonNullElse(message, "");
+        return StandardCharsets.UTF_8.encode(text.substring(0, Math.min(text.length(), MOST_CHARACTERS)));
+    }
+}

@@ -1,0 +1,115 @@
+package io.jlnet.internal.rpc.server;
+
+import io.jlnet.internal.rpc.wire.Frame;
+import io.jlnet.lnet.Buffer;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Node;
+import io.jlnet.lnet.Reason;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** One pull or push, cut into pieces of at most 1 MiB of which several are on their way at once. On the loop. */
+final class BulkMove {
+    private static final int DEPTH = 8;
+    private static final Duration FIRST_PATIENCE = Duration.ofSeconds(2);
+    private static final Duration MOST_PATIENCE = Duration.ofMinutes(1);
+
+    final CompletableFuture<Void> done;
+    final ServedCall call;
+    final boolean push;
+    final Buffer buffer;
+    /** Where the buffer starts in the caller's bulk. */
+    final long start;
+
+    private final List<Piece> pieces = new ArrayList<>();
+    private long assigned;
+    private @Nullable Exception failure;
+    private boolean ended;
+    private Duration patience = FIRST_PATIENCE;
+
+    /** From any thread. */
+    BulkMove(ServedCall call, boolean push, long start, Buffer buffer) {
+        this.call = call;
+        this.push = push;
+        this.start = start;
+        this.buffer = buffer;
+        this.done = call.node.loop().newFuture();
+    }
+
+    void start() {
+        try {
+            while (pieces.size() < DEPTH && failure == null && assigned < buffer.length()) {
+                Piece piece = new Piece(this);
+                pieces.add(piece);
+                assign(piece);
+            }
+        } catch (IllegalStateException e) {
+            fail(new LnetException(Reason.SHUT_DOWN, "the node was closed", e));
+        }
+        endIfIdle();
+    }
+
+    private void assign(Piece piece) {
+        long offset = start + assigned;
+        long length = Math.min(Math.min(Node.MTU, buffer.length() - assigned), Frame.WINDOW - offset % Frame.WINDOW);
+        assigned += length;
+        piece.move(offset, length);
+    }
+
+    /** The piece has let go of the buffer. */
+    void onIdle(Piece piece) {
+        if (failure == null && assigned < buffer.length()) {
+            assign(piece);
+        } else {
+            pieces.remove(piece);
+            endIfIdle();
+        }
+    }
+
+    void onChecksum(long offset, long length, int sum) {
+        List.copyOf(pieces).forEach(piece -> piece.onChecksum(offset, length, sum));
+    }
+
+    /** Returns how long a piece may take before it is sent again. */
+    Duration patience() {
+        return patience;
+    }
+
+    /** The path may only be slow, so every later piece gets longer. */
+    void onTimeout(Duration waited) {
+        if (waited.compareTo(patience) >= 0 && patience.compareTo(MOST_PATIENCE) < 0) {
+            patience = patience.multipliedBy(2);
+        }
+    }
+
+    boolean hasFailed() {
+        return failure != null;
+    }
+
+    void fail(Exception why) {
+        if (failure == null) {
+            failure = why;
+            List.copyOf(pieces).forEach(Piece::giveUp);
+            endIfIdle();
+        }
+    }
+
+    private void endIfIdle() {
+        if (ended || !pieces.isEmpty()) {
+            return;
+        }
+        ended = true;
+        call.onMoved(this);
+        Exception why = failure;
+        call.node.executor().execute(() -> {
+            if (why == null) {
+                done.complete(null);
+            } else {
+                done.completeExceptionally(why);
+            }
+        });
+    }
+}

@@ -1,0 +1,122 @@
+package io.jlnet.internal.rpc.server;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jlnet.internal.collect.LinkedQueue;
+import io.jlnet.internal.collect.LongMap;
+import io.jlnet.internal.rpc.wire.Status;
+import io.jlnet.lnet.MatchEvent;
+import java.nio.ByteBuffer;
+import java.security.SecureRandom;
+import java.util.ArrayDeque;
+import java.util.SplittableRandom;
+import org.jspecify.annotations.Nullable;
+
+/** Remembers, within bounds, which calls have been executed, and knows where its memory ends. On the loop. */
+final class Ledger {
+    private static final int MOST_SESSIONS = 1 << 16;
+    private static final int MOST_POOLED = 1024;
+    /** About what a record costs besides its body. */
+    private static final int RECORD_BYTES = 256;
+
+    private final SplittableRandom random = new SplittableRandom(new SecureRandom().nextLong());
+    private final LongMap<Session> sessions = new LongMap<>();
+    private final LinkedQueue<Session> leastRecentFirst = new LinkedQueue<>();
+    private final LinkedQueue<Execution.Age> oldestReplyFirst = new LinkedQueue<>();
+    private final ArrayDeque<Execution> pool = new ArrayDeque<>();
+    private final long budget;
+    private long cachedBytes;
+
+    Ledger(long budget) {
+        this.budget = budget;
+    }
+
+    @Nullable
+    Session find(long client) {
+        return sessions.get(client);
+    }
+
+    Session sessionOf(long client) {
+        Session session = sessions.get(client);
+        if (session == null) {
+            makeRoomForSession();
+            session = new Session(client, random.nextLong() | 1);
+            sessions.put(client, session);
+        }
+        leastRecentFirst.remove(session);
+        leastRecentFirst.add(session);
+        return session;
+    }
+
+    private void makeRoomForSession() {
+        Session oldest = sessions.size() < MOST_SESSIONS ? null : leastRecentFirst.peek();
+        while (oldest != null && oldest.running > 0) {
+            oldest = oldest.next();
+        }
+        if (oldest != null) {
+            leastRecentFirst.remove(oldest);
+            sessions.remove(oldest.client);
+            oldest.byId.values().forEach(this::forget);
+        }
+    }
+
+    /** Drops what the client has ended, and cancels any of it that still runs. */
+    void advance(Session session, long watermark) {
+        session.watermark = Math.max(session.watermark, watermark);
+        for (Execution first; (first = session.executions.peek()) != null && first.id < session.watermark; ) {
+            if (first.call != null) {
+                first.call.abandon(Status.ABANDONED);
+            } else {
+                forget(first);
+            }
+        }
+    }
+
+    Execution begin(Session session, long id, MatchEvent request) {
+        Execution execution = pool.isEmpty() ? new Execution() : pool.removeLast();
+        execution.belongTo(session);
+        execution.id = id;
+        execution.path.of(request);
+        session.byId.put(id, execution);
+        session.executions.add(execution);
+        session.running++;
+        return execution;
+    }
+
+    /** Keeps the reply, as far as the budget allows. The caller must not use the record afterwards. */
+    void finish(Execution execution, Status status, int code, ByteBuffer body) {
+        execution.call = null;
+        execution.status = status;
+        execution.code = code;
+        execution.body.set(body);
+        execution.session().running--;
+        oldestReplyFirst.add(execution.age);
+        cachedBytes += costOf(execution);
+        while (cachedBytes > budget) {
+            Execution oldest = requireNonNull(oldestReplyFirst.peek()).execution();
+            oldest.session().forgottenUpTo = Math.max(oldest.session().forgottenUpTo, oldest.id);
+            forget(oldest);
+        }
+    }
+
+    /** Drops a record that is answered, or whose call never ran. */
+    void forget(Execution execution) {
+        Session session = execution.session();
+        if (oldestReplyFirst.remove(execution.age)) {
+            cachedBytes -= costOf(execution);
+        } else {
+            session.running--;
+        }
+        session.byId.remove(execution.id);
+        session.executions.remove(execution);
+        execution.belongTo(null);
+        execution.call = null;
+        if (pool.size() < MOST_POOLED) {
+            pool.add(execution);
+        }
+    }
+
+    private static int costOf(Execution execution) {
+        return RECORD_BYTES + execution.body.capacity();
+    }
+}

@@ -1,0 +1,149 @@
+package io.jlnet.internal.rpc.server;
+
+import io.jlnet.internal.rpc.wire.Checksums;
+import io.jlnet.internal.rpc.wire.Frame;
+import io.jlnet.lnet.Alarm;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Reason;
+import io.jlnet.lnet.Stage;
+import io.jlnet.lnet.Transfer;
+import io.jlnet.lnet.TransferListener;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+
+/** Moves one piece of bulk at a time, again if it may have been lost: writing the same bytes twice does no harm. */
+final class Piece implements TransferListener {
+    private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+
+    private final BulkMove move;
+    private final ServedCall call;
+    private final Transfer transfer;
+    private final Alarm retry;
+    private Duration patience = Duration.ZERO;
+    private long offset;
+    private long length;
+    private boolean underWay;
+    private boolean arrived;
+    private boolean hasSum;
+    private int expectedSum;
+
+    Piece(BulkMove move) {
+        this.move = move;
+        this.call = move.call;
+        this.transfer = call.node
+                .newTransfer()
+                .from(call.local)
+                .to(call.source, call.sourcePid)
+                .portal(Frame.BULK_PORTAL)
+                .exactLength(true);
+        this.retry = call.node.loop().newAlarm(this::send);
+    }
+
+    void move(long bulkOffset, long count) {
+        offset = bulkOffset;
+        length = count;
+        hasSum = false;
+        send();
+    }
+
+    private void send() {
+        arrived = false;
+        patience = move.patience();
+        try {
+            transfer.matchBits(call.bulkKey + offset / Frame.WINDOW)
+                    .remoteOffset(offset % Frame.WINDOW)
+                    .buffer(move.buffer, offset - move.start, length)
+                    .headerData(move.push && call.checksums ? Integer.toUnsignedLong(sum()) : 0)
+                    .timeout(patience);
+            underWay = move.push ? transfer.put(this) : transfer.get(this);
+        } catch (RuntimeException | InternalError e) {
+            move.fail(unusable(e));
+            return;
+        }
+        if (!underWay) {
+            retry.set(PAUSE_NANOS);
+        }
+    }
+
+    private int sum() {
+        return Checksums.of(move.buffer, offset - move.start, length);
+    }
+
+    private static LnetException unusable(Throwable thrown) {
+        return new LnetException(Reason.BAD_ARGUMENT, "cannot move the bulk: " + thrown.getMessage(), thrown);
+    }
+
+    @Override
+    public void onSuccess(Transfer done, long moved) {
+        arrived = moved == length;
+        if (!arrived) {
+            move.fail(failure(Reason.SHORT_REPLY, "were not all taken by the caller"));
+        }
+    }
+
+    @Override
+    public void onFailure(Transfer done, LnetException failure) {
+        if (failure.reason() == Reason.TIMED_OUT) {
+            move.onTimeout(patience);
+        } else if (failure.reason() != Reason.CONNECTION_LOST) {
+            move.fail(failure);
+        }
+    }
+
+    @Override
+    public void onRelease(Transfer done) {
+        underWay = false;
+        if (move.hasFailed()) {
+            move.onIdle(this);
+        } else if (!arrived) {
+            retry.set(PAUSE_NANOS);
+        } else if (move.push || !call.checksums) {
+            move.onIdle(this);
+        } else if (hasSum) {
+            verify();
+        } else {
+            // If the checksum was lost, another GET brings another.
+            retry.set(patience.toNanos());
+        }
+    }
+
+    void onChecksum(long ofOffset, long ofLength, int sum) {
+        if (!move.push && ofOffset == offset && ofLength == length) {
+            hasSum = true;
+            expectedSum = sum;
+            if (arrived && !underWay && !move.hasFailed()) {
+                retry.cancel();
+                verify();
+            }
+        }
+    }
+
+    private void verify() {
+        boolean right;
+        try {
+            right = sum() == expectedSum;
+        } catch (RuntimeException | InternalError e) {
+            move.fail(unusable(e));
+            return;
+        }
+        if (right) {
+            move.onIdle(this);
+        } else {
+            move.fail(failure(Reason.BAD_CHECKSUM, "are not those in the caller's source"));
+        }
+    }
+
+    void giveUp() {
+        retry.cancel();
+        if (underWay) {
+            transfer.cancel();
+        } else {
+            move.onIdle(this);
+        }
+    }
+
+    private LnetException failure(Reason reason, String what) {
+        return new LnetException(
+                reason, Stage.RESPONSE, call.source, "the " + length + " bytes at offset " + offset + " " + what);
+    }
+}

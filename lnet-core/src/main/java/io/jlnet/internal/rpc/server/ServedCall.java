@@ -1,0 +1,239 @@
+package io.jlnet.internal.rpc.server;
+
+import io.jlnet.internal.loop.Timeouts;
+import io.jlnet.internal.rpc.mail.Bytes;
+import io.jlnet.internal.rpc.mail.Envelope;
+import io.jlnet.internal.rpc.wire.Frame;
+import io.jlnet.internal.rpc.wire.Status;
+import io.jlnet.lnet.Alarm;
+import io.jlnet.lnet.Buffer;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Node;
+import io.jlnet.lnet.Reason;
+import io.jlnet.lnet.Stage;
+import io.jlnet.rpc.Handler;
+import io.jlnet.rpc.Request;
+import io.jlnet.rpc.ServiceException;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/** A {@link Request}. It is never reused, so a stale one can do no harm. Handlers reach its state through the loop. */
+final class ServedCall implements Request {
+    final Node node;
+    final Nid local;
+    final Nid source;
+    final int sourcePid;
+    final long bulkKey;
+    final boolean checksums;
+
+    private final Server server;
+    private final Nid peer;
+    private final ByteBuffer body;
+    private final int flags;
+    private final long bulkLength;
+    private final long deadline;
+    private final Alarm alarm;
+    private final AtomicBoolean answered = new AtomicBoolean();
+    private final AtomicInteger movesUnderWay = new AtomicInteger();
+    /** The call, and its handler: a handler that is stuck keeps its place in the quotas. */
+    private final AtomicInteger holds = new AtomicInteger(2);
+
+    private volatile boolean cancelled;
+    private final List<BulkMove> moves = new ArrayList<>();
+    /** Null once the call has ended. */
+    private @Nullable Execution execution;
+
+    ServedCall(Server server, Execution execution, Nid peer, Frame request, ByteBuffer body) {
+        this.server = server;
+        this.node = server.node;
+        this.execution = execution;
+        this.local = execution.path.local;
+        this.source = execution.path.peer;
+        this.sourcePid = execution.path.pid;
+        this.peer = peer;
+        this.body = Bytes.copyOf(body);
+        this.flags = request.flags;
+        this.checksums = request.has(Frame.CHECKSUMS);
+        this.bulkKey = request.bulkKey;
+        this.bulkLength = request.bulkLength;
+        long nanosLeft = Math.min(TimeUnit.MICROSECONDS.toNanos(request.microsLeft), Timeouts.LONGEST_NANOS);
+        this.deadline = node.loop().nanoTime() + nanosLeft;
+        this.alarm = node.loop().newAlarm(() -> abandon(Status.ABANDONED));
+        alarm.set(nanosLeft);
+        execution.call = this;
+    }
+
+    /** On the executor. */
+    void run(Handler handler) {
+        try {
+            if (!cancelled) {
+                handler.handle(this);
+            }
+        } catch (Exception | Error e) {
+            // What a handler throws because its call has ended is no news.
+            Answer answer = cancelled ? Answer.of(Status.ABANDONED) : server.answerTo(e);
+            if (answered.compareAndSet(false, true)) {
+                onLoop(() -> end(answer, true));
+            }
+        } finally {
+            if (holds.decrementAndGet() == 0) {
+                onLoop(() -> server.quotas.give(peer));
+            }
+        }
+    }
+
+    @Override
+    public Nid peer() {
+        return peer;
+    }
+
+    @Override
+    public ByteBuffer body() {
+        return body;
+    }
+
+    @Override
+    public long bulkLength() {
+        return bulkLength;
+    }
+
+    @Override
+    public Duration timeLeft() {
+        return Duration.ofNanos(Math.max(0, deadline - System.nanoTime()));
+    }
+
+    @Override
+    public boolean isCancelled() {
+        return cancelled;
+    }
+
+    @Override
+    public CompletableFuture<Void> pull(long offset, Buffer into) {
+        if (into.isReadOnly()) {
+            throw new IllegalArgumentException("a read-only buffer cannot be pulled into");
+        }
+        return move(Frame.HAS_SOURCE, "source", offset, into);
+    }
+
+    @Override
+    public CompletableFuture<Void> push(long offset, Buffer from) {
+        return move(Frame.HAS_SINK, "sink", offset, from);
+    }
+
+    private CompletableFuture<Void> move(int direction, String what, long offset, Buffer buffer) {
+        if (answered.get() || !buffer.isOpen()) {
+            throw new IllegalStateException(
+                    answered.get() ? "the request is already answered" : "the buffer is closed");
+        }
+        if ((flags & direction) == 0) {
+            throw new IllegalArgumentException("the caller gave no " + what);
+        }
+        if (offset < 0 || buffer.length() > bulkLength - offset) {
+            throw new IllegalArgumentException(buffer.length() + " bytes at offset " + offset
+                    + " do not fit the caller's " + what + " of " + bulkLength);
+        }
+        BulkMove move = new BulkMove(this, direction == Frame.HAS_SINK, offset, buffer);
+        movesUnderWay.incrementAndGet();
+        if (!onLoop(() -> start(move))) {
+            movesUnderWay.decrementAndGet();
+            move.done.completeExceptionally(ended(Reason.SHUT_DOWN));
+        }
+        return move.done;
+    }
+
+    private void start(BulkMove move) {
+        moves.add(move);
+        if (execution == null) {
+            move.fail(ended(Reason.CANCELLED));
+        } else {
+            move.start();
+        }
+    }
+
+    void onMoved(BulkMove move) {
+        moves.remove(move);
+        movesUnderWay.decrementAndGet();
+    }
+
+    void onChecksum(long offset, long length, int sum) {
+        List.copyOf(moves).forEach(move -> move.onChecksum(offset, length, sum));
+    }
+
+    @Override
+    public void reply() {
+        reply(Envelope.NO_BODY);
+    }
+
+    @Override
+    public void reply(ByteBuffer bytes) {
+        Frame.checkBody(bytes);
+        if (movesUnderWay.get() > 0 && !cancelled) {
+            throw new IllegalStateException("a pull or push is still under way; wait for it before replying");
+        }
+        answer(new Answer(Status.OK, 0, Bytes.copyOf(bytes)));
+    }
+
+    @Override
+    public void fail(ServiceException error) {
+        answer(Answer.of(error));
+    }
+
+    private void answer(Answer answer) {
+        if (!answered.compareAndSet(false, true)) {
+            throw new IllegalStateException("the request is already answered");
+        }
+        onLoop(() -> end(answer, true));
+    }
+
+    /** Ends the call without its handler's answer. */
+    void abandon(Status why) {
+        cancelled = true;
+        end(Answer.of(why), false);
+    }
+
+    /** The executor would not take it, so it never ran. */
+    void discard() {
+        alarm.cancel();
+        server.quotas.give(peer);
+    }
+
+    private void end(Answer answer, boolean byHandler) {
+        Execution ending = execution;
+        if (ending == null) {
+            return;
+        }
+        execution = null;
+        alarm.cancel();
+        // An answer frees the place at once, since the caller's next request may come before the handler returns.
+        if (byHandler || holds.decrementAndGet() == 0) {
+            server.quotas.give(peer);
+        }
+        Reason reason = answer.status() == Status.SERVER_CLOSED
+                ? Reason.SHUT_DOWN
+                : node.loop().nanoTime() - deadline >= 0 ? Reason.TIMED_OUT : Reason.CANCELLED;
+        List.copyOf(moves).forEach(move -> move.fail(ended(reason)));
+        server.finish(this, ending, answer);
+    }
+
+    private LnetException ended(Reason reason) {
+        return new LnetException(reason, Stage.SEND, source, "the call has ended (" + reason.code() + ")");
+    }
+
+    /** Returns false if the node is closed, which ends the call by itself. */
+    private boolean onLoop(Runnable action) {
+        try {
+            node.loop().execute(action);
+            return true;
+        } catch (IllegalStateException e) {
+            return false;
+        }
+    }
+}

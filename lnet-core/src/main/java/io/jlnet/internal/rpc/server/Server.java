@@ -1,0 +1,235 @@
+package io.jlnet.internal.rpc.server;
+
+import io.jlnet.internal.collect.LongMap;
+import io.jlnet.internal.rpc.mail.Courier;
+import io.jlnet.internal.rpc.mail.Envelope;
+import io.jlnet.internal.rpc.mail.Mailbox;
+import io.jlnet.internal.rpc.mail.Shutdown;
+import io.jlnet.internal.rpc.wire.Frame;
+import io.jlnet.internal.rpc.wire.Status;
+import io.jlnet.lnet.MatchEntry;
+import io.jlnet.lnet.MatchEvent;
+import io.jlnet.lnet.MatchOption;
+import io.jlnet.lnet.Node;
+import io.jlnet.rpc.Handler;
+import io.jlnet.rpc.InlineHandler;
+import io.jlnet.rpc.RpcServer;
+import io.jlnet.rpc.Service;
+import io.jlnet.rpc.ServiceException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** An {@link RpcServer}: decides for each copy of a request whether to run it, refuse it or repeat its reply. */
+public final class Server implements RpcServer, Mailbox.Reader {
+    private static final Logger LOG = LoggerFactory.getLogger(Server.class);
+
+    final Node node;
+    final Quotas quotas;
+    private final String name;
+    private final LongMap<Handler> handlers = new LongMap<>();
+    private final LongMap<InlineHandler> inlineHandlers = new LongMap<>();
+    private final @Nullable ExecutorService ownThreads;
+    private final Executor executor;
+    private final Ledger ledger;
+    private final Courier courier;
+    private final Mailbox mailbox;
+    private final MatchEntry unknownServices;
+    private final Shutdown shutdown;
+    private final Set<ServedCall> running = new LinkedHashSet<>();
+    private final Frame frame = new Frame();
+    private final ReturnPath refusalPath = new ReturnPath();
+    private final ByteBuffer inlineReply = ByteBuffer.allocate(Frame.MAX_BODY);
+    private final AtomicLong handlerFailures = new AtomicLong();
+
+    private Server(Node node, Service service) {
+        this.node = node;
+        this.name = service.name();
+        this.quotas = new Quotas(service.maxCalls(), service.maxCallsPerPeer());
+        service.handlers().forEach((operation, handler) -> handlers.put(operation, handler));
+        service.inlineHandlers().forEach((operation, handler) -> inlineHandlers.put(operation, handler));
+        // A thread for each call that runs, which the quotas bound: one blocked handler then holds up no other.
+        this.ownThreads = service.executor() == null ? Executors.newCachedThreadPool(Server::newThread) : null;
+        this.executor = Objects.requireNonNullElse(service.executor(), ownThreads);
+        this.ledger = new Ledger(service.replyCacheBytes());
+        this.courier = new Courier(node);
+        this.mailbox = new Mailbox(node, Frame.REQUEST_PORTAL, Frame.serviceBits(name), this);
+        this.unknownServices = node.newMatchEntry()
+                .portal(Frame.REQUEST_PORTAL)
+                .ignoreBits(-1)
+                .options(MatchOption.PUT, MatchOption.TRUNCATE);
+        this.shutdown = new Shutdown(node.loop(), mailbox::close);
+    }
+
+    public static RpcServer start(Node node, Service service) {
+        Server server = new Server(node, service);
+        server.mailbox.open();
+        server.unknownServices.attach(event -> server.refuse(event, Status.NO_SUCH_SERVICE, 0));
+        return server;
+    }
+
+    private static Thread newThread(Runnable work) {
+        Thread thread = new Thread(work, "jlnet-handler");
+        thread.setDaemon(true);
+        return thread;
+    }
+
+    @Override
+    public void onMessage(MatchEvent event, Frame message, ByteBuffer body) {
+        if (message.kind == Frame.REQUEST) {
+            onRequest(event, message, body);
+            return;
+        }
+        Session session = ledger.find(message.client);
+        if (session == null || session.incarnation != message.incarnation) {
+            return;
+        }
+        Execution execution = session.byId.get(message.call);
+        ServedCall call = execution == null ? null : execution.call;
+        if (message.kind == Frame.CHECKSUM && call != null) {
+            call.onChecksum(message.bulkKey, message.bulkLength, message.code);
+        } else if (message.kind == Frame.CANCEL && call != null) {
+            call.abandon(Status.ABANDONED);
+        } else if (message.kind == Frame.CANCEL && execution == null && message.call >= session.watermark) {
+            // It has overtaken its request, which now must not run.
+            ledger.finish(ledger.begin(session, message.call, event), Status.ABANDONED, 0, Envelope.NO_BODY);
+        }
+    }
+
+    private void onRequest(MatchEvent event, Frame request, ByteBuffer body) {
+        Session session = ledger.sessionOf(request.client);
+        if (request.incarnation != session.incarnation) {
+            refuse(event, Status.WRONG_INCARNATION, session.incarnation);
+            return;
+        }
+        ledger.advance(session, request.watermark);
+        if (request.call < session.watermark) {
+            return;
+        }
+        Execution known = session.byId.get(request.call);
+        if (known != null) {
+            known.path.of(event);
+            if (known.isAnswered()) {
+                send(known, known.status, known.code, known.body.view());
+            }
+        } else if (request.call <= session.forgottenUpTo) {
+            refuse(event, Status.FORGOTTEN, 0);
+        } else if (shutdown.isDraining()) {
+            refuse(event, Status.BUSY, 0);
+        } else {
+            dispatch(event, session, request, body);
+        }
+    }
+
+    private void dispatch(MatchEvent event, Session session, Frame request, ByteBuffer body) {
+        InlineHandler inline = inlineHandlers.get(request.code);
+        Handler handler = handlers.get(request.code);
+        if (inline != null) {
+            runInline(inline, ledger.begin(session, request.call, event), body);
+        } else if (handler == null) {
+            refuse(event, Status.NO_SUCH_OPERATION, 0);
+        } else if (!quotas.tryTake(event.initiator())) {
+            refuse(event, Status.BUSY, 0);
+        } else {
+            Execution execution = ledger.begin(session, request.call, event);
+            ServedCall call = new ServedCall(this, execution, event.initiator(), request, body);
+            running.add(call);
+            try {
+                executor.execute(() -> call.run(handler));
+            } catch (RejectedExecutionException | OutOfMemoryError e) {
+                // The error is how the system refuses another thread.
+                call.discard();
+                running.remove(call);
+                ledger.forget(execution);
+                refuse(event, Status.BUSY, 0);
+            }
+        }
+    }
+
+    private void runInline(InlineHandler handler, Execution execution, ByteBuffer body) {
+        try {
+            handler.handle(body, inlineReply.clear().order(ByteOrder.BIG_ENDIAN));
+        } catch (ServiceException | RuntimeException | Error e) {
+            Answer answer = answerTo(e);
+            finish(execution, answer.status(), answer.code(), answer.body());
+            return;
+        }
+        finish(execution, Status.OK, 0, inlineReply.flip());
+    }
+
+    /** From any thread. A flood of failures is logged ever more rarely. */
+    Answer answerTo(Throwable thrown) {
+        Answer answer = Answer.of(thrown);
+        long count = answer.status() == Status.HANDLER_FAILED ? handlerFailures.incrementAndGet() : 0;
+        if (Long.bitCount(count) == 1) {
+            LOG.warn("Failure {} of a handler of service '{}'", count, name, thrown);
+        }
+        return answer;
+    }
+
+    void finish(ServedCall call, Execution execution, Answer answer) {
+        running.remove(call);
+        finish(execution, answer.status(), answer.code(), answer.body());
+        if (running.isEmpty()) {
+            shutdown.onIdle();
+        }
+    }
+
+    private void finish(Execution execution, Status status, int code, ByteBuffer body) {
+        send(execution, status, code, body);
+        ledger.finish(execution, status, code, body);
+    }
+
+    private void send(Execution execution, Status status, int code, ByteBuffer body) {
+        Session session = execution.session();
+        frame.reset(Frame.REPLY, session.client, session.incarnation, execution.id);
+        frame.status = status;
+        frame.code = code;
+        execution.path.send(courier, frame, body);
+    }
+
+    private void refuse(MatchEvent request, Status status, long incarnation) {
+        if (request.headerData() != 0) {
+            frame.reset(Frame.REPLY, 0, incarnation, 0).status = status;
+            refusalPath.of(request).send(courier, frame, Envelope.NO_BODY);
+        }
+    }
+
+    @Override
+    public void onUnread(MatchEvent event, boolean noRoom) {
+        refuse(event, noRoom ? Status.TRY_AGAIN : Status.BAD_REQUEST, 0);
+    }
+
+    @Override
+    public void onClosed() {
+        unknownServices.unlink();
+        List.copyOf(running).forEach(call -> call.abandon(Status.SERVER_CLOSED));
+        if (ownThreads != null) {
+            // Not interrupted, which would close any file channel that a handler is using.
+            ownThreads.shutdown();
+        }
+        shutdown.onStopped();
+    }
+
+    @Override
+    public void close(Duration drainTime) {
+        shutdown.run(drainTime, running::isEmpty);
+    }
+
+    @Override
+    public void close() {
+        close(Shutdown.DEFAULT_DRAIN_TIME);
+    }
+}

@@ -1,0 +1,15 @@
+package io.jlnet.internal.rpc.wire;
+
+import io.jlnet.lnet.Buffer;
+import java.util.zip.CRC32C;
+
+/** The CRC32C of bulk. */
+public final class Checksums {
+    private Checksums() {}
+
+    public static int of(Buffer buffer, long offset, long length) {
+        CRC32C sum = new CRC32C();
+        buffer.slice(offset, length).views().forEach(sum::update);
+        return (int) sum.getValue();
+    }
+}

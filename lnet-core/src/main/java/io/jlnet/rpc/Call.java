@@ -1,0 +1,54 @@
+package io.jlnet.rpc;
+
+import io.jlnet.lnet.Buffer;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * A call to a service. Describe it, send it, and use it again after its release; the settings stay. Each send has
+ * exactly one outcome, by its deadline, and then exactly one release. The client sends it as often as the network
+ * needs, and the server executes it at most once. After a failure, {@link LnetException#mayHaveArrived} says whether it
+ * may have been executed.
+ *
+ * <p>One thread at a time may describe and send it. Changing or sending it between send and release throws
+ * {@link IllegalStateException}. Only {@link #cancel} is for any thread at any time.
+ */
+public interface Call {
+    /** Sets the operation code; 0 by default. */
+    Call operation(int code);
+
+    /** Sets the request to a copy of the remaining bytes, at most 16 KiB. The buffer's position is left alone. */
+    Call body(ByteBuffer body);
+
+    /** Sets a buffer of any size for the server to pull from, in place of any earlier source or sink. */
+    Call source(Buffer buffer);
+
+    /** Sets a buffer of any size for the server to push into, in place of any earlier source or sink. */
+    Call sink(Buffer buffer);
+
+    /** Sets whether each piece of bulk is checked by CRC32C from end to end. Off by default. */
+    Call checksums(boolean wanted);
+
+    /** Sets the time from send to outcome, which the server heeds too; 50 seconds by default. */
+    Call timeout(Duration timeout);
+
+    /**
+     * Sends the call, and allocates nothing. A source or sink is the node's until the release.
+     *
+     * @return false if the client's queue is full, and so nothing was sent; see {@link RpcClient#whenReady}
+     */
+    boolean send(CallListener listener);
+
+    /**
+     * Sends the call, and gives the reply's body. Success includes the release; after a failure wait for
+     * {@link #whenReleased}. Cancelling the future cancels the call.
+     */
+    CompletableFuture<ByteBuffer> send();
+
+    /** Returns a future for the release of the latest {@link #send()}. */
+    CompletableFuture<Void> whenReleased();
+
+    /** Fails the send that is under way with {@link Reason#CANCELLED}, unless it has its outcome, and tells the server. */
+    void cancel();
+}

@@ -1,0 +1,14 @@
+package io.jlnet.rpc;
+
+import java.nio.ByteBuffer;
+
+/** Serves one operation on the node's loop, so it must not block. It runs at most once for each call. */
+@FunctionalInterface
+public interface InlineHandler {
+    /**
+     * Reads the request and puts the answer into {@code reply}. Both are lent for this call only, and are big-endian.
+     *
+     * @throws ServiceException to fail the call with that error; anything else fails it with {@code HANDLER_FAILED}
+     */
+    void handle(ByteBuffer request, ByteBuffer reply) throws ServiceException;
+}

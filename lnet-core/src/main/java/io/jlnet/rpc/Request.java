@@ -1,0 +1,52 @@
+package io.jlnet.rpc;
+
+import io.jlnet.lnet.Buffer;
+import io.jlnet.lnet.Nid;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * One call, as its {@link Handler} sees it. Thread-safe. Answer it once; answering again, or starting bulk after the
+ * answer, throws {@link IllegalStateException}. An answer after the call has ended is dropped.
+ */
+public interface Request {
+    /** Returns the caller's primary NID. */
+    Nid peer();
+
+    /** Returns the body, big-endian and the handler's to keep. Every call returns the same buffer. */
+    ByteBuffer body();
+
+    /** Returns the length of the caller's source or sink; 0 if it gave neither. */
+    long bulkLength();
+
+    /** Returns how much longer the caller will wait. */
+    Duration timeLeft();
+
+    /** Returns whether the call has ended unanswered: by a cancel, its deadline or the server's close. */
+    boolean isCancelled();
+
+    /**
+     * Fills a buffer from the caller's source, starting at an offset in that. The future completes once the buffer is
+     * the handler's again, which after a failure may be later than the deadline.
+     *
+     * @throws IllegalArgumentException if the caller gave no source, the range is beyond it or the buffer is read-only
+     */
+    CompletableFuture<Void> pull(long offset, Buffer into);
+
+    /** Writes a buffer to the caller's sink, starting at an offset in that; otherwise as {@link #pull}. */
+    CompletableFuture<Void> push(long offset, Buffer from);
+
+    /** Answers with an empty body. */
+    void reply();
+
+    /**
+     * Answers with a copy of the remaining bytes, at most 16 KiB.
+     *
+     * @throws IllegalStateException if a pull or push is still under way
+     */
+    void reply(ByteBuffer body);
+
+    /** Answers with an error, and gives up any pull or push. */
+    void fail(ServiceException error);
+}

@@ -1,0 +1,121 @@
+package io.jlnet.rpc;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A name, a handler for each operation code, and limits. Immutable; each {@code with} method returns a changed copy. */
+public final class Service {
+    private final String name;
+    private final Map<Integer, Handler> handlers;
+    private final Map<Integer, InlineHandler> inlineHandlers;
+    private int maxCalls = 512;
+    private int maxCallsPerPeer = 128;
+    private long replyCacheBytes = 16 << 20;
+    private @Nullable Executor executor;
+
+    private Service(String name, Map<Integer, Handler> handlers, Map<Integer, InlineHandler> inlineHandlers) {
+        this.name = name;
+        this.handlers = new HashMap<>(handlers);
+        this.inlineHandlers = new HashMap<>(inlineHandlers);
+    }
+
+    /** Returns a service with no operations. Clients call it by this name. */
+    public static Service named(String name) {
+        if (name.isEmpty()) {
+            throw new IllegalArgumentException("a service needs a name");
+        }
+        return new Service(name, Map.of(), Map.of());
+    }
+
+    /** Adds an operation whose handler runs on the executor, and so may block. */
+    public Service with(int operation, Handler handler) {
+        return changed(copy -> copy.handlers.put(unused(operation), requireNonNull(handler)));
+    }
+
+    /** Adds an operation that is answered on the node's loop, with no allocation, no bulk and no quota. */
+    public Service withInline(int operation, InlineHandler handler) {
+        return changed(copy -> copy.inlineHandlers.put(unused(operation), requireNonNull(handler)));
+    }
+
+    /** Sets how many calls may run at once, in all and for one peer. Any more are answered "busy". */
+    public Service withQuotas(int inAll, int perPeer) {
+        if (inAll < 1 || perPeer < 1) {
+            throw new IllegalArgumentException("quotas must be positive, not " + inAll + " and " + perPeer);
+        }
+        return changed(copy -> {
+            copy.maxCalls = inAll;
+            copy.maxCallsPerPeer = perPeer;
+        });
+    }
+
+    /** Sets the memory for replies that a client may yet ask for again. One that is pushed out has an unknown outcome. */
+    public Service withReplyCacheBytes(long bytes) {
+        if (bytes < 0) {
+            throw new IllegalArgumentException("a size cannot be " + bytes);
+        }
+        return changed(copy -> copy.replyCacheBytes = bytes);
+    }
+
+    /** Runs handlers on an executor, not on a thread each. With {@code Runnable::run} they run on the node's loop. */
+    public Service withExecutor(Executor handlerThreads) {
+        return changed(copy -> copy.executor = requireNonNull(handlerThreads));
+    }
+
+    /** Returns the name. */
+    public String name() {
+        return name;
+    }
+
+    /** Returns the operations that were added by {@link #with}. */
+    public Map<Integer, Handler> handlers() {
+        return Collections.unmodifiableMap(handlers);
+    }
+
+    /** Returns the operations that were added by {@link #withInline}. */
+    public Map<Integer, InlineHandler> inlineHandlers() {
+        return Collections.unmodifiableMap(inlineHandlers);
+    }
+
+    /** See {@link #withQuotas}; 512 by default. */
+    public int maxCalls() {
+        return maxCalls;
+    }
+
+    /** See {@link #withQuotas}; 128 by default. */
+    public int maxCallsPerPeer() {
+        return maxCallsPerPeer;
+    }
+
+    /** See {@link #withReplyCacheBytes}; 16 MiB by default. */
+    public long replyCacheBytes() {
+        return replyCacheBytes;
+    }
+
+    /** See {@link #withExecutor}; null by default. */
+    public @Nullable Executor executor() {
+        return executor;
+    }
+
+    private int unused(int operation) {
+        if (handlers.containsKey(operation) || inlineHandlers.containsKey(operation)) {
+            throw new IllegalArgumentException("service '" + name + "' already has operation " + operation);
+        }
+        return operation;
+    }
+
+    private Service changed(Consumer<Service> change) {
+        Service copy = new Service(name, handlers, inlineHandlers);
+        copy.maxCalls = maxCalls;
+        copy.maxCallsPerPeer = maxCallsPerPeer;
+        copy.replyCacheBytes = replyCacheBytes;
+        copy.executor = executor;
+        change.accept(copy);
+        return copy;
+    }
+}

@@ -1,0 +1,30 @@
+package io.jlnet.rpc;
+
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Reason;
+import io.jlnet.lnet.Stage;
+
+/** An error that a service defines. A handler throws it, and the caller gets its code and message. */
+public final class ServiceException extends LnetException {
+    private static final long serialVersionUID = 1;
+
+    private final int code;
+
+    /** Makes one for a handler to throw. Only the first 1,000 characters of the message travel. */
+    public ServiceException(int code, String message) {
+        super(Reason.SERVICE_ERROR, message);
+        this.code = code;
+    }
+
+    /** Makes one as a caller gets it. */
+    public ServiceException(int code, String message, Nid server) {
+        super(Reason.SERVICE_ERROR, Stage.RESPONSE, server, message);
+        this.code = code;
+    }
+
+    /** Returns the service's own code for the error. */
+    public int code() {
+        return code;
+    }
+}

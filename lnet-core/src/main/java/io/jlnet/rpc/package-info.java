@@ -1,0 +1,5 @@
+/**
+ * RPC over LNet: a small request and reply, executed at most once, and bulk data of any size that the server pulls or
+ * pushes when it is ready. Start from {@link io.jlnet.Rpc}.
+ */
+package io.jlnet.rpc;
