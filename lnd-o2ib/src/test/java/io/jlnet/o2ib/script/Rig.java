@@ -12,6 +12,7 @@ import io.jlnet.internal.loop.EventLoop;
 import io.jlnet.internal.memory.Memory;
 import io.jlnet.internal.memory.NodeBuffers;
 import io.jlnet.internal.memory.PinBudget;
+import io.jlnet.internal.memory.PoolSettings;
 import io.jlnet.internal.wire.MessageType;
 import io.jlnet.lnet.Buffer;
 import io.jlnet.lnet.LnetException;
@@ -59,7 +60,7 @@ public final class Rig implements AutoCloseable {
     public Link link;
 
     private final EventLoop loop = new EventLoop(0, new SplittableRandom(1));
-    private final NodeBuffers buffers = new NodeBuffers(64 << 20, loop, Runnable::run);
+    private final NodeBuffers buffers = new NodeBuffers(PoolSettings.DEFAULTS, loop, Runnable::run);
     private final List<Departure> departures = new ArrayList<>();
     private Driver driver;
     private long now;
@@ -87,7 +88,7 @@ public final class Rig implements AutoCloseable {
         loop.addPoller(driver.poller());
         link = driver.open(
                 new LinkSettings(config, config.nid(), "ib0", 0, Instant.ofEpochSecond(STAMP / 1_000_000)), engine);
-        buffers.addDevice(link.registrar());
+        buffers.addDevice(link.registrar(), Long.MAX_VALUE);
         link.start();
     }
 

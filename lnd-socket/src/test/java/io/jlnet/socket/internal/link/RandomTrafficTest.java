@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.jlnet.internal.driver.Inbound.Verdict;
 import io.jlnet.internal.memory.Memory;
 import io.jlnet.internal.memory.NodeBuffers;
+import io.jlnet.internal.memory.PoolSettings;
 import io.jlnet.lnet.Buffer;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.NetConfig;
@@ -25,7 +26,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class RandomTrafficTest extends LinkFixture {
     private static final int[] SIZES = {0, 1, 64, 927, 928, 16_383, 16_384, 40_000, 150_000};
 
-    private final NodeBuffers buffers = new NodeBuffers(0, network.loop, Runnable::run);
+    private final NodeBuffers buffers = new NodeBuffers(PoolSettings.DEFAULTS, network.loop, Runnable::run);
     private final List<FakeEngine.Received> putOff = new ArrayList<>();
     private final List<FakeEngine.Sent> sent = new ArrayList<>();
     private final Set<FakeEngine.Sent> withdrawn = new HashSet<>();
