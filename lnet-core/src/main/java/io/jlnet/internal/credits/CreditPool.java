@@ -41,6 +41,10 @@ public final class CreditPool<T extends Linked<T>> {
         return next;
     }
 
+    public boolean isIdle() {
+        return held == 0;
+    }
+
     public LinkedQueue<T> waiting() {
         return waiting;
     }

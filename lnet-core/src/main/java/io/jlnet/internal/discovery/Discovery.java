@@ -29,6 +29,9 @@ import org.slf4j.LoggerFactory;
 public final class Discovery implements Engine.Observer {
     private static final Logger LOG = LoggerFactory.getLogger(Discovery.class);
 
+    /** A peer that answered so would do it again, for each message. After other failures the next message asks anew. */
+    private static final Set<Reason> BAD_ANSWERS = Set.of(Reason.PROTOCOL_ERROR, Reason.NO_MATCH, Reason.REMOTE_ERROR);
+
     private record Answer(Nid primaryNid, List<Nid> nids, boolean isMultiRail) implements PeerInfo {}
 
     private final Engine engine;
@@ -91,6 +94,10 @@ public final class Discovery implements Engine.Observer {
                     },
                     failure -> {
                         underWay.remove(peer);
+                        PeerInterface known = engine.peers.find(peer);
+                        if (known != null && !BAD_ANSWERS.contains(failure.reason())) {
+                            known.peer().contacted = false;
+                        }
                         logFailure(failure);
                     });
         }
@@ -143,7 +150,11 @@ public final class Discovery implements Engine.Observer {
     }
 
     private void onPush(Nid sender, PingInfo info) {
-        learn(sender, info);
+        // Lists overtake each other when there are several connections.
+        PeerInterface known = engine.peers.find(sender);
+        if (known != null && Integer.compareUnsigned(info.sequence(), known.peer().heardSequence) >= 0) {
+            learn(sender, info);
+        }
         if (wantsPushes(sender, info)) {
             pushIfOutdated(sender);
         }
@@ -151,14 +162,21 @@ public final class Discovery implements Engine.Observer {
 
     private void learn(Nid sender, PingInfo info) {
         // A routed sender has no record yet, and must not be able to make them at will.
-        if (wantsPushes(sender, info) && engine.peers.find(sender) != null) {
+        PeerInterface known = engine.peers.find(sender);
+        if (known == null) {
+            return;
+        }
+        if (wantsPushes(sender, info)) {
             engine.peers.merge(
                     sender,
                     info.nids().stream()
                             .filter(nid -> engine.interfaces.find(nid) == null)
                             .toList());
-            engine.peers.get(sender).peer().contacted = true;
+            known.peer().contacted = true;
+        } else {
+            engine.peers.split(sender);
         }
+        known.peer().heardSequence = info.sequence();
     }
 
     private boolean wantsPushes(Nid peer, PingInfo info) {

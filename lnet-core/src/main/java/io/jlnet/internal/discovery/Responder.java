@@ -1,6 +1,7 @@
 package io.jlnet.internal.discovery;
 
 import io.jlnet.internal.engine.Engine;
+import io.jlnet.internal.loop.ClosedException;
 import io.jlnet.internal.memory.Memory;
 import io.jlnet.internal.wire.PingInfo;
 import io.jlnet.lnet.MatchEntry;
@@ -39,7 +40,12 @@ final class Responder {
     void publish(PingInfo info) {
         MatchEntry next = entryOver(info.encode())
                 .options(MatchOption.GET, MatchOption.TRUNCATE, MatchOption.REMOTE_OFFSET, MatchOption.FIRST);
-        next.attach(event -> {});
+        try {
+            next.attach(event -> {});
+        } catch (ClosedException e) {
+            // A link may report its port while the node closes.
+            return;
+        }
         if (pingTarget != null) {
             pingTarget.unlink();
         }

@@ -18,6 +18,7 @@ import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
 import io.jlnet.lnet.Reason;
+import io.jlnet.lnet.Stage;
 import io.jlnet.lnet.Transfer;
 import java.time.Instant;
 import java.util.concurrent.Executor;
@@ -106,6 +107,10 @@ public final class Engine {
         Fault why = closing ? CLOSED : new Fault(Reason.SHUT_DOWN, local.nid + " was removed");
         local.closedBy = why;
         interfaces.remove(local);
+        // The credits that these wait for may be held by another interface's messages, for long.
+        peers.peers().stream()
+                .flatMap(peer -> peer.interfaces().stream())
+                .forEach(remote -> Sender.failWaiting(remote, message -> message.local() == local, why, Stage.QUEUE));
         local.link().close(() -> {
             responses.abandon(local, Nid.ANY, why);
             liveness.downFrom(local.nid, why);
@@ -120,6 +125,8 @@ public final class Engine {
     /** Unlinks every match entry and ends loopback traffic. The other interfaces are removed next. */
     public void close() {
         closing = true;
+        transfers.close();
+        entries.close();
         receiver.detachAll();
         remove(loopback, () -> {});
     }

@@ -12,6 +12,7 @@ import io.jlnet.internal.driver.Outbound;
 import io.jlnet.internal.status.InterfaceStatus;
 import io.jlnet.internal.status.Statistics;
 import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Reason;
 import org.jspecify.annotations.Nullable;
 
 /** One of this node's NIDs: its link, its credits and its counts. */
@@ -57,7 +58,13 @@ public final class LocalInterface implements LinkHost {
 
     @Override
     public void peerUp(Nid peer, long incarnation) {
-        engine.liveness.up(nid, peer, incarnation);
+        if (engine.liveness.up(nid, peer, incarnation)) {
+            // Other interfaces may take long to find that their connections lead to the old incarnation.
+            Fault restarted = new Fault(Reason.PEER_RESTARTED, peer + " restarted");
+            engine.interfaces.all().stream()
+                    .filter(other -> other != this)
+                    .forEach(other -> engine.responses.abandon(other, peer, restarted));
+        }
         engine.peers.get(peer).heard(engine.loop.now(), settings.config().peerTimeoutSeconds());
     }
 

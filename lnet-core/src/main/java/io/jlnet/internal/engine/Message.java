@@ -62,6 +62,14 @@ final class Message extends Outbound {
         return requireNonNull(remote);
     }
 
+    boolean isWaiting() {
+        return place != Place.IDLE && place != Place.WITH_LINK;
+    }
+
+    boolean isConnected() {
+        return remote().isConnectedFrom(local().nid);
+    }
+
     @Override
     public void sent() {
         sender.finish(this);

@@ -29,6 +29,7 @@ final class Operation implements Message.Owner {
     private final Runnable heedCancel = this::heedCancel;
     private final Timer deadline = new Timer(this::expire);
     private final Task report = new Task(this::report);
+    private final Task checkPath = new Task(this::checkPath);
     private final AtomicLong generation = new AtomicLong();
     private final AtomicLong cancelled = new AtomicLong();
 
@@ -40,6 +41,9 @@ final class Operation implements Message.Owner {
     private boolean reported;
     private long moved;
     private @Nullable LnetException failure;
+
+    /** Why the peer went down while the message was still going out. */
+    private @Nullable Fault interruption;
 
     Operation(Engine engine, ReusableTransfer transfer) {
         this.engine = engine;
@@ -77,6 +81,7 @@ final class Operation implements Message.Owner {
         undecided = true;
         reported = false;
         failure = null;
+        interruption = null;
         Nid peer = requireNonNull(transfer.peer);
         LocalInterface local = engine.interfaces.choose(peer, transfer.source);
         if (cancelled.get() == generation.get()) {
@@ -126,16 +131,31 @@ final class Operation implements Message.Owner {
         return type == MessageType.GET || transfer.acknowledged;
     }
 
-    boolean isSent() {
-        return !sending;
+    /** No answer can come to what has been sent. What has not may yet leave on a new connection. */
+    void onPathLost(Fault why) {
+        if (sending) {
+            interruption = why;
+        } else {
+            fail(why, Stage.RESPONSE);
+        }
+    }
+
+    private void checkPath() {
+        if (interruption != null && !receiving && !message.isConnected()) {
+            fail(interruption, Stage.RESPONSE);
+        }
     }
 
     /** Returns whether a response is of the right kind and size, and from the peer that was asked. */
-    boolean isAnsweredBy(Header response) {
+    boolean isAnsweredBy(Header response, Nid lastHop) {
         boolean fits = type == MessageType.PUT
                 ? response.type == MessageType.ACK && Integer.compareUnsigned(response.length, message.length) <= 0
                 : response.type == MessageType.REPLY && response.payloadLength <= message.length;
-        return fits && engine.peers.isSamePeer(message.header.destination, response.source);
+        // The header's source is only a claim; the connection says who is speaking.
+        return fits
+                && !message.isWaiting()
+                && engine.peers.isSamePeer(message.header.destination, response.source)
+                && engine.peers.isSamePeer(message.peer, lastHop);
     }
 
     void onResponseStart() {
@@ -159,6 +179,9 @@ final class Operation implements Message.Owner {
             succeed(message.length);
         } else if (!undecided) {
             engine.loop.callBack(report);
+        } else if (interruption != null) {
+            // Later, since a link may send on a new connection before it reports that one.
+            engine.loop.callBack(checkPath);
         }
     }
 
@@ -229,6 +252,7 @@ final class Operation implements Message.Owner {
         }
         undecided = false;
         engine.loop.cancel(deadline);
+        LinkedQueue.unlink(checkPath);
         engine.responses.remove(this);
         return true;
     }

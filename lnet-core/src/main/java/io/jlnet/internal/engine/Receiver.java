@@ -27,12 +27,13 @@ final class Receiver {
     private final List<LinkedQueue<Inbound>> held =
             Stream.generate(LinkedQueue<Inbound>::new).limit(Node.PORTALS).toList();
     private final ArrayDeque<Arrival> pool = new ArrayDeque<>();
-    private final LinkedQueue<Inbound> retrying = new LinkedQueue<>();
+    private final LinkedQueue<Inbound> unmatched = new LinkedQueue<>();
     private final Task retry = new Task(this::retryHeld);
     /** One bit for each portal. */
     private long lazy;
 
     private long changed;
+    private long beingRetried;
 
     Receiver(Engine engine) {
         this.engine = engine;
@@ -59,7 +60,9 @@ final class Receiver {
         }
         if (header.type == MessageType.ACK || header.type == MessageType.REPLY) {
             Operation asked = engine.responses.find(header);
-            return asked != null && asked.isAnsweredBy(header) ? arrival.acceptFor(asked) : arrival.drop();
+            return asked != null && asked.isAnsweredBy(header, arrival.sender)
+                    ? arrival.acceptFor(asked)
+                    : arrival.drop();
         }
         if (header.portal < 0
                 || header.portal >= Node.PORTALS
@@ -71,7 +74,12 @@ final class Receiver {
             engine.noteContact(arrival.remote());
         }
         // Those held before it go first, if an entry has just come.
-        return (changed & 1L << header.portal) != 0 && header.type == MessageType.PUT ? hold(arrival) : match(arrival);
+        boolean mustQueue = ((changed | beingRetried) & 1L << header.portal) != 0 && header.type == MessageType.PUT;
+        Verdict verdict = mustQueue ? Verdict.LATER : match(arrival);
+        if (verdict == Verdict.LATER) {
+            held.get(header.portal).add(arrival);
+        }
+        return verdict;
     }
 
     private Verdict match(Arrival arrival) {
@@ -79,12 +87,7 @@ final class Receiver {
         if (portals.get(header.portal).match(header, engine.peers) instanceof Entry entry) {
             return entry.place(arrival) ? arrival.acceptInto(entry) : arrival.drop();
         }
-        return header.type == MessageType.PUT && (lazy & 1L << header.portal) != 0 ? hold(arrival) : arrival.drop();
-    }
-
-    private Verdict hold(Arrival arrival) {
-        held.get(arrival.header.portal).add(arrival);
-        return Verdict.LATER;
+        return header.type == MessageType.PUT && (lazy & 1L << header.portal) != 0 ? Verdict.LATER : arrival.drop();
     }
 
     void attach(int portal, Entry entry) {
@@ -113,19 +116,36 @@ final class Receiver {
     }
 
     private void retryHeld() {
-        while (changed != 0) {
-            int portal = Long.numberOfTrailingZeros(changed);
-            changed &= changed - 1;
-            // Moved first: a link may finish any of them, or bring new ones, while it resumes one.
-            for (Inbound each; (each = held.get(portal).poll()) != null; ) {
-                retrying.add(each);
+        beingRetried = changed;
+        changed = 0;
+        for (; beingRetried != 0; beingRetried &= beingRetried - 1) {
+            retryPortal(Long.numberOfTrailingZeros(beingRetried));
+        }
+    }
+
+    /** A link may finish any held message, or bring new ones, while it resumes one. The new ones get the next round. */
+    private void retryPortal(int portal) {
+        LinkedQueue<Inbound> queue = held.get(portal);
+        for (int left = queue.size(); left > 0 && queue.poll() instanceof Arrival arrival; left--) {
+            Verdict verdict = match(arrival);
+            if (verdict == Verdict.LATER) {
+                unmatched.addFirst(arrival);
+            } else {
+                resume(arrival, verdict);
             }
-            while (retrying.poll() instanceof Arrival arrival) {
-                Verdict verdict = match(arrival);
-                if (verdict != Verdict.LATER) {
-                    requireNonNull(arrival.resumer).resume(arrival, verdict);
-                }
-            }
+        }
+        retryLater(portal);
+        for (Inbound each; (each = unmatched.poll()) != null; ) {
+            queue.addFirst(each);
+        }
+    }
+
+    private void resume(Arrival arrival, Verdict verdict) {
+        try {
+            requireNonNull(arrival.resumer).resume(arrival, verdict);
+        } catch (RuntimeException | Error e) {
+            // One link's fault must not strand what others have held.
+            engine.loop.report(e);
         }
     }
 }

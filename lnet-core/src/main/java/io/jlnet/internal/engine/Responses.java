@@ -3,7 +3,6 @@ package io.jlnet.internal.engine;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.wire.Header;
 import io.jlnet.lnet.Nid;
-import io.jlnet.lnet.Stage;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -61,10 +60,9 @@ final class Responses {
         for (int slot = 0; slot < slots.size(); slot++) {
             Operation operation = slots.get(slot);
             if (operation != null
-                    && operation.isSent()
                     && operation.message.local() == local
                     && (peer == Nid.ANY || operation.message.peer.equals(peer))) {
-                operation.fail(why, Stage.RESPONSE);
+                operation.onPathLost(why);
             }
         }
     }

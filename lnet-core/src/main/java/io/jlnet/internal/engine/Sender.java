@@ -9,6 +9,7 @@ import io.jlnet.internal.peers.PeerInterface;
 import io.jlnet.internal.wire.Header;
 import io.jlnet.lnet.Reason;
 import io.jlnet.lnet.Stage;
+import java.util.function.Predicate;
 
 /** Takes a message through its peer's credits and then its interface's, to the link. */
 final class Sender {
@@ -16,6 +17,11 @@ final class Sender {
     private boolean transmitting;
 
     void send(Message message) {
+        Fault closed = message.local().closedBy;
+        if (closed != null) {
+            message.owner.onFailed(closed, Stage.QUEUE);
+            return;
+        }
         CreditPool<Outbound> credits = message.remote().credits;
         credits.resize(message.local().settings.config().peerCredits());
         message.place = Place.WAITING_FOR_PEER_CREDIT;
@@ -66,22 +72,33 @@ final class Sender {
     }
 
     void fail(Message message, Fault why, Stage stage) {
-        if (stage == Stage.CONNECT && why.reason() != Reason.CONNECTION_LOST && why.reason() != Reason.PEER_RESTARTED) {
-            failWaiting(message.remote(), message.local(), why);
+        if (stage == Stage.CONNECT && isFailedDial(message, why)) {
+            // Those behind it would each only dial and fail in their turn.
+            failWaiting(
+                    message.remote(),
+                    other -> other.local() == message.local() && other.peerPid == message.peerPid,
+                    why,
+                    stage);
         }
         returnCredits(message);
         message.owner.onFailed(why, stage);
     }
 
-    /** Those behind a failed dial would each only dial and fail in their turn. */
-    private static void failWaiting(PeerInterface remote, LocalInterface local, Fault why) {
+    private static boolean isFailedDial(Message message, Fault why) {
+        return !message.isConnected()
+                && why.reason() != Reason.CONNECTION_LOST
+                && why.reason() != Reason.PEER_RESTARTED;
+    }
+
+    /** Fails the chosen ones among the messages that wait for a peer's credits. */
+    static void failWaiting(PeerInterface remote, Predicate<Message> chosen, Fault why, Stage stage) {
         LinkedQueue<Outbound> waiting = remote.credits.waiting();
         for (Outbound each = waiting.peek(), next; each instanceof Message message; each = next) {
             next = each.next();
-            if (message.local() == local) {
+            if (chosen.test(message)) {
                 waiting.remove(message);
                 message.place = Place.IDLE;
-                message.owner.onFailed(why, Stage.CONNECT);
+                message.owner.onFailed(why, stage);
             }
         }
     }

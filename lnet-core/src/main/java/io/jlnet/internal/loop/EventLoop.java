@@ -41,7 +41,7 @@ public final class EventLoop implements Scheduler {
     public EventLoop(long now, RandomGenerator random) {
         this.now = now;
         this.nextStepDue = now;
-        this.timersHeldUntil = now;
+        this.timersHeldUntil = now - 1;
         this.random = random;
     }
 
@@ -49,7 +49,7 @@ public final class EventLoop implements Scheduler {
     public int step(long time) {
         now = time;
         // Not while a grace is being served or just was, lest a loop that is always slow never expire anything.
-        if (time - nextStepDue > PAUSE && nextStepDue - timersHeldUntil >= 0) {
+        if (time - nextStepDue > PAUSE && nextStepDue - timersHeldUntil > 0) {
             timersHeldUntil = time + GRACE;
         }
         nextStepDue = time;

@@ -30,7 +30,8 @@ public final class Liveness {
         return listeners;
     }
 
-    public void up(Nid local, Nid remote, long incarnation) {
+    /** Returns whether the peer has restarted. */
+    public boolean up(Nid local, Nid remote, long incarnation) {
         PeerInterface peer = peers.get(remote);
         boolean restarted = peer.incarnation != null && peer.incarnation != incarnation;
         boolean wasUp = peer.isConnected() && !restarted;
@@ -45,6 +46,7 @@ public final class Liveness {
             LOG.debug("Peer {} is up", remote);
             tell(listener -> listener.onUp(remote));
         }
+        return restarted;
     }
 
     public void down(Nid local, Nid remote, Fault why) {
@@ -70,6 +72,7 @@ public final class Liveness {
     private static void forgetDiscovery(Peer peer) {
         peer.contacted = false;
         peer.pushedSequence = 0;
+        peer.heardSequence = 0;
     }
 
     private void tell(Consumer<PeerListener> news) {

@@ -10,10 +10,16 @@ public final class Peer {
     final List<PeerInterface> interfaces = new ArrayList<>();
     boolean multiRail;
 
+    /** The NIDs that it last listed, those that it was not granted included. */
+    List<Nid> claims = List.of();
+
     /** Whether discovery has been set off since the peer last came up. */
     public boolean contacted;
     /** The sequence number of our own NID list that the peer has been sent, or 0. */
     public int pushedSequence;
+
+    /** The sequence number of the newest NID list heard from the peer since it last came up, or 0. */
+    public int heardSequence;
 
     public Nid primaryNid() {
         return interfaces.get(0).nid;
@@ -21,6 +27,10 @@ public final class Peer {
 
     public List<PeerInterface> interfaces() {
         return Collections.unmodifiableList(interfaces);
+    }
+
+    boolean isConnected() {
+        return interfaces.stream().anyMatch(PeerInterface::isConnected);
     }
 
     public boolean isMultiRail() {

@@ -42,6 +42,10 @@ public final class PeerInterface {
         return !connectedFrom.isEmpty();
     }
 
+    public boolean isConnectedFrom(Nid local) {
+        return connectedFrom.contains(local);
+    }
+
     public void heard(long now, int peerTimeoutSeconds) {
         neverSilent = peerTimeoutSeconds == 0;
         upUntil = now + peerTimeoutSeconds * 1_000_000_000L;

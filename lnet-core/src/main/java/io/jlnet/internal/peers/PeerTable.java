@@ -3,7 +3,6 @@ package io.jlnet.internal.peers;
 import io.jlnet.internal.status.PeerStatus;
 import io.jlnet.lnet.Nid;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -38,29 +37,46 @@ public final class PeerTable {
 
     /**
      * Takes a list as the whole of the peer that sent it. A list that leaves out its sender is not believed, and
-     * neither is a claim to a NID of another peer that is discovered and connected.
+     * neither is a claim to a NID of another peer that is discovered and connected, unless that one lists the sender.
      */
     public void merge(Nid sender, List<Nid> nids) {
         if (!nids.contains(sender)) {
             return;
         }
         Peer peer = get(sender).peer;
-        List<PeerInterface> before = List.copyOf(peer.interfaces);
-        peer.interfaces.clear();
-        for (Nid nid : new LinkedHashSet<>(nids)) {
-            PeerInterface claimed = get(nid);
-            if (claimed.peer == peer || !(claimed.peer.multiRail && claimed.isConnected())) {
-                move(claimed, peer);
-            }
-        }
-        before.stream().filter(old -> !peer.interfaces.contains(old)).forEach(this::disown);
+        // Judged first, since each move changes what is left of the other peer.
+        List<PeerInterface> granted = nids.stream()
+                .distinct()
+                .map(this::get)
+                .filter(claimed -> claimed.peer == peer || yields(claimed.peer, sender))
+                .toList();
+        replace(peer, granted);
+        peer.claims = List.copyOf(nids);
         peer.multiRail = true;
     }
 
+    private static boolean yields(Peer holder, Nid claimant) {
+        return !holder.multiRail || !holder.isConnected() || holder.claims.contains(claimant);
+    }
+
+    /** Knows a peer by one NID alone again, since it no longer takes part in discovery. */
+    public void split(Nid sender) {
+        PeerInterface kept = get(sender);
+        replace(kept.peer, List.of(kept));
+        kept.peer.claims = List.of();
+        kept.peer.multiRail = false;
+    }
+
+    private void replace(Peer peer, List<PeerInterface> interfaces) {
+        List<PeerInterface> before = List.copyOf(peer.interfaces);
+        interfaces.forEach(each -> move(each, peer));
+        before.stream().filter(old -> !interfaces.contains(old)).forEach(this::disown);
+    }
+
     private void disown(PeerInterface dropped) {
-        if (dropped.isConnected()) {
-            move(dropped, new Peer());
-        } else {
+        move(dropped, new Peer());
+        // A second record of the NID would have credits of its own.
+        if (!dropped.isConnected() && dropped.credits.isIdle()) {
             byNid.remove(dropped.nid);
         }
     }

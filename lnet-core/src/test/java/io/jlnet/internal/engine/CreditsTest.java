@@ -1,0 +1,111 @@
+package io.jlnet.internal.engine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.status.CreditStatus;
+import io.jlnet.internal.wire.MessageType;
+import io.jlnet.lnet.MatchOption;
+import io.jlnet.lnet.NetConfig;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Reason;
+import io.jlnet.lnet.Stage;
+import io.jlnet.lnet.Transfer;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class CreditsTest extends Fabric {
+    private final TestNode a = node();
+    private final ScriptedLink link = a.add(NetConfig.of(A).withPeerCredits(2).withCredits(3));
+
+    @BeforeEach
+    void holdSends() {
+        node(B);
+        node(C);
+        link.holdSends = true;
+    }
+
+    @Test
+    void takesPeerThenInterfaceCreditsInOrder() {
+        send(B, 1, 2, 3, 4);
+        send(C, 5, 6, 7);
+        assertThat(link.waiting).extracting(each -> each.header.headerData).containsExactly(1L, 2L, 5L);
+        assertThat(a.engine.peers.get(B).credits.status()).isEqualTo(new CreditStatus(2, -2, -2));
+        assertThat(link.host.credits.status()).isEqualTo(new CreditStatus(3, -1, -1));
+        a.run(() -> link.holdSends = false);
+        assertThat(link.sent).extracting(each -> each.headerData).containsExactly(1L, 2L, 5L, 6L, 3L, 4L, 7L);
+        // No ACK has come: credits return with the send.
+        a.assertCreditsAreBack();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0, CONNECT", "3, QUEUE", "4, QUEUE"})
+    void aCancelGivesBackJustWhatWasHeld(int index, Stage stage) {
+        List<Transfer> transfers =
+                Stream.of(B, B, C, C, C).map(to -> a.transfer(to, 0)).toList();
+        List<Outcomes> outcomes = transfers.stream().map(this::put).toList();
+        a.run(transfers.get(index)::cancel);
+        outcomes.get(index).assertEnded("CANCELLED at " + stage);
+        assertThat(link.waiting).hasSize(3);
+        a.run(() -> link.holdSends = false);
+        assertThat(link.sent).hasSize(4);
+        a.assertCreditsAreBack();
+    }
+
+    @Test
+    void aLongQueueDrainsWithoutRecursion() {
+        List<Outcomes> all = send(B, new int[10_000]);
+        link.failAtOnce = LOST;
+        a.run(() -> link.holdSends = false);
+        all.subList(2, all.size()).forEach(each -> each.assertEnded("CONNECTION_LOST at CONNECT"));
+    }
+
+    @Test
+    void aFailedDialFailsThoseBehindItForTheSamePid() {
+        List<Outcomes> same = send(B, 1, 2, 3);
+        Outcomes otherPid = put(a.transfer(B, 0).to(B, 77));
+        a.run(() -> link.waiting.remove().failed(REFUSED, false));
+        same.get(2).assertEnded("NOT_LISTENING at CONNECT");
+        assertThat(otherPid.heard).isEmpty();
+    }
+
+    @Test
+    void oneMessagesOwnFaultSparesThoseBehindIt() {
+        a.run(() -> link.host.peerUp(B, 1));
+        List<Outcomes> all = send(B, 1, 2, 3, 4);
+        a.run(() -> link.waiting.remove().failed(new Fault(Reason.OUT_OF_MEMORY, "cannot pin"), false));
+        assertThat(all).filteredOn(each -> each.failure != null).containsExactly(all.get(0));
+    }
+
+    @Test
+    void removingAnInterfaceFailsWhatWaitsBehindAnothersMessages() {
+        ScriptedLink second = a.add(NetConfig.of(A2).withPeerCredits(2));
+        Events events = attach(a.entry(0, MatchOption.GET));
+        send(B, 1, 2);
+        Outcomes behind = put(a.transfer(B, 0).from(A2));
+        second.offer(B, header(MessageType.GET, B, A2), 0);
+        a.remove(second);
+        behind.assertEnded("SHUT_DOWN at QUEUE");
+        assertThat(events.heard).containsExactly("get 0+0 SHUT_DOWN");
+    }
+
+    @Test
+    void aNidThatItsPeerDisownsKeepsItsCreditsWhileInUse() {
+        a.run(() -> a.engine.peers.merge(B, List.of(B, B2)));
+        send(B2, 1, 2);
+        a.run(() -> a.engine.peers.merge(B, List.of(B)));
+        send(B2, 3);
+        assertThat(link.waiting).hasSize(2);
+    }
+
+    private List<Outcomes> send(Nid to, int... numbers) {
+        return IntStream.of(numbers)
+                .mapToObj(number -> put(a.transfer(to, 0).headerData(number)))
+                .toList();
+    }
+}

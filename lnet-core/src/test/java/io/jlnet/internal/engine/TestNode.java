@@ -1,0 +1,110 @@
+package io.jlnet.internal.engine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.jlnet.internal.discovery.Discovery;
+import io.jlnet.internal.driver.LinkSettings;
+import io.jlnet.internal.loop.EventLoop;
+import io.jlnet.internal.memory.Memory;
+import io.jlnet.internal.status.CreditStatus;
+import io.jlnet.internal.status.PeerStatus;
+import io.jlnet.lnet.Buffer;
+import io.jlnet.lnet.MatchEntry;
+import io.jlnet.lnet.MatchOption;
+import io.jlnet.lnet.NetConfig;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Transfer;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.stream.Stream;
+
+/** An engine with its loop and links. Discovery is off until asked for, so that a test sees only its own messages. */
+final class TestNode {
+    final EventLoop loop;
+    final Engine engine;
+    final List<ScriptedLink> links = new ArrayList<>();
+    private final Fabric fabric;
+    Discovery discovery;
+    int expectedExceptions;
+
+    TestNode(Fabric fabric) {
+        this.fabric = fabric;
+        loop = new EventLoop(fabric.now, new SplittableRandom(fabric.nodes.size()));
+        engine = new Engine(loop, null, Runnable::run, Instant.EPOCH);
+    }
+
+    TestNode discovering() {
+        run(() -> {
+            discovery = new Discovery(engine, Duration.ofSeconds(5));
+            engine.observe(discovery);
+        });
+        return this;
+    }
+
+    ScriptedLink add(NetConfig config) {
+        LocalInterface local = engine.newInterface(new LinkSettings(config, config.nid(), "test", 0, Instant.EPOCH));
+        ScriptedLink link = new ScriptedLink(fabric, local);
+        links.add(link);
+        loop.addPoller(link);
+        run(() -> engine.add(local, link));
+        return link;
+    }
+
+    ScriptedLink link() {
+        return links.get(0);
+    }
+
+    void remove(ScriptedLink link) {
+        run(() -> engine.remove(link.host, () -> {}));
+    }
+
+    void close() {
+        if (!engine.closing) {
+            run(engine::close);
+            links.stream().filter(link -> link.host.closedBy == null).forEach(this::remove);
+        }
+    }
+
+    /** Runs an action on the loop, and then all that follows from it. */
+    void run(Runnable action) {
+        loop.execute(action);
+        fabric.settle();
+    }
+
+    Buffer buffer(byte[] bytes) {
+        return Memory.wrap(ByteBuffer.wrap(bytes));
+    }
+
+    Transfer transfer(Nid to, int length) {
+        return engine.newTransfer(1)
+                .to(to)
+                .portal(Fabric.PORTAL)
+                .timeout(Duration.ofSeconds(10))
+                .buffer(buffer(new byte[length]));
+    }
+
+    MatchEntry entry(int length, MatchOption... options) {
+        return engine.newMatchEntry(1).portal(Fabric.PORTAL).options(options).buffer(buffer(new byte[length]));
+    }
+
+    /** Returns each peer's NIDs. */
+    List<List<Nid>> peers() {
+        return engine.peers.status(loop.now()).stream()
+                .map(peer -> peer.interfaces().stream()
+                        .map(PeerStatus.Interface::nid)
+                        .toList())
+                .toList();
+    }
+
+    void assertCreditsAreBack() {
+        Stream<CreditStatus> ofPeers = engine.peers.peers().stream()
+                .flatMap(peer -> peer.interfaces().stream())
+                .map(remote -> remote.credits.status());
+        Stream.concat(ofPeers, links.stream().map(link -> link.host.credits.status()))
+                .forEach(credits -> assertThat(credits.available()).isEqualTo(credits.max()));
+    }
+}
