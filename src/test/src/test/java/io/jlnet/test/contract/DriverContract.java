@@ -288,7 +288,13 @@ abstract class DriverContract {
         Random random = new Random(10);
         List<CompletableFuture<Long>> outcomes = new ArrayList<>();
         List<Buffer> sinks = new ArrayList<>();
-        for (Ends way : List.of(ends, new Ends(ends.server, ends.serverNid, ends.client, ends.clientNid))) {
+        for (Ends way : List.of(
+                ends,
+                new Ends(
+                        /* client= */ ends.server,
+                        /* clientNid= */ ends.serverNid,
+                        /* server= */ ends.client,
+                        /* serverNid= */ ends.clientNid))) {
             long wayBits = bits + 2L * sinks.size();
             Buffer near = filled(way.client, kind, data);
             Buffer far = buffer(way.server, kind, data.length);
