@@ -64,12 +64,7 @@ public final class Listener {
         } catch (VerbsException e) {
             id.destroy();
             if (e.errno() == VerbsException.EADDRINUSE) {
-                throw new LnetException(
-                        Reason.PORT_IN_USE,
-                        "RDMA port " + settings.servicePort() + " on "
-                                + link.nid().inetAddress().getHostAddress()
-                                + " is in use; `rdma resource show cm_id` names its holder",
-                        e);
+                throw portInUse(link, settings, e);
             }
             if (e.errno() == VerbsException.ENODEV || e.errno() == VerbsException.EADDRNOTAVAIL) {
                 throw noDevice(verbs, link);
@@ -83,7 +78,7 @@ public final class Listener {
 
     /** Returns why the service port was not taken, or null if it was. */
     private static @Nullable String bind(Verbs verbs, long id, LinkSettings link, DriverSettings settings)
-            throws VerbsException {
+            throws VerbsException, LnetException {
         int address = LocalEnd.addressOf(link.nid());
         String cost = ", so peers cannot dial this node and reach it only over connections that it has made";
         if (!settings.listen()) {
@@ -94,12 +89,26 @@ public final class Listener {
             verbs.bind(id, address, settings.servicePort());
             return null;
         } catch (VerbsException e) {
+            if (e.errno() == VerbsException.EADDRNOTAVAIL) {
+                // Linux says this of a bad address, but also of a port that is held on the wildcard address.
+                verbs.bind(id, address, 0);
+                throw portInUse(link, settings, e);
+            }
             if (e.errno() != VerbsException.EACCES && e.errno() != VerbsException.EPERM) {
                 throw e;
             }
             verbs.bind(id, address, 0);
             return "RDMA port " + settings.servicePort() + " needs root or CAP_NET_BIND_SERVICE" + cost;
         }
+    }
+
+    private static LnetException portInUse(LinkSettings link, DriverSettings settings, VerbsException e) {
+        return new LnetException(
+                Reason.PORT_IN_USE,
+                "RDMA port " + settings.servicePort() + " on "
+                        + link.nid().inetAddress().getHostAddress()
+                        + " is in use; `rdma resource show cm_id` names its holder",
+                e);
     }
 
     private static LnetException noDevice(Verbs verbs, LinkSettings link) {
