@@ -8,7 +8,6 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -80,13 +79,6 @@ public final class Agent implements AutoCloseable {
     /** Runs a jlnetctl command inside the agent, on its own node or on the user's stand-alone one. */
     public Outcome cli(String arguments) {
         return call("cli " + arguments);
-    }
-
-    /** Runs a jlnetctl command that is promised to end within 5 seconds. */
-    public void promptly(String arguments) {
-        long start = System.nanoTime();
-        cli(arguments).ok();
-        assertThat(Duration.ofNanos(System.nanoTime() - start)).isLessThan(Duration.ofSeconds(5));
     }
 
     /** Starts the agent's node, adds a net with these arguments of {@code net add}, and offers the echo buffer. */

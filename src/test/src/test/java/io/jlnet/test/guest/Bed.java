@@ -32,7 +32,7 @@ public final class Bed implements AutoCloseable {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        both(guest -> run("up", "" + guest.number()).ok());
+        both(Guest::boot);
     }
 
     public Guest one() {

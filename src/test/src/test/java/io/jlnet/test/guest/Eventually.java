@@ -1,5 +1,7 @@
 package io.jlnet.test.guest;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -9,6 +11,13 @@ public final class Eventually {
     private static final Duration LIMIT = Duration.ofSeconds(60);
 
     private Eventually() {}
+
+    /** Holds a teardown to the time that it is promised to take at most. */
+    static void inFiveSeconds(Runnable teardown) {
+        long start = System.nanoTime();
+        teardown.run();
+        assertThat(Duration.ofNanos(System.nanoTime() - start)).isLessThan(Duration.ofSeconds(5));
+    }
 
     /** Repeats assertions until they pass. */
     public static void holds(Runnable assertions) {

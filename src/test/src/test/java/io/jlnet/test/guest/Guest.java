@@ -85,22 +85,32 @@ public final class Guest {
         return "'" + word.toString().replace("'", "'\\''") + "'";
     }
 
+    void boot() {
+        bed.run("up", "" + number).ok();
+    }
+
     Path console() {
         return bed.sharedFile(number + "/console");
     }
 
-    void reset(boolean showLogs) {
+    void reset(boolean testFailed) {
         if (cut) {
             mend();
         }
         String console = Bed.read(console());
         String fresh = console.substring(consoleSeen);
         consoleSeen = console.length();
-        if (showLogs) {
+        if (testFailed) {
             System.err.printf("Console of guest %d:%n%s%n", number, fresh);
         }
-        if (agent != null) {
-            agent.reset(showLogs);
+        if (testFailed && sh("true").status() != 0) {
+            // A crash is this test's failure, and should not be that of all the rest.
+            stopAgent();
+            agent = null;
+            consoleSeen = 0;
+            boot();
+        } else if (agent != null) {
+            agent.reset(testFailed);
         }
         assertThat(fresh).doesNotContainPattern(KERNEL_TROUBLE);
     }

@@ -21,7 +21,7 @@ class HeadlineTest {
             one.cut();
             assertThat(one.agent().cli("ping --timeout 1 10.77.0.2@o2ib").failed())
                     .contains("timed-out");
-            one.agent().promptly("lnet unconfigure");
+            Eventually.inFiveSeconds(() -> one.agent().cli("lnet unconfigure").ok());
             assertThat(one.sh("cat /proc/[0-9]*/cmdline || true").ok())
                     .contains("AgentMain")
                     .doesNotContain("BackgroundNode");

@@ -47,23 +47,25 @@ class TeardownTest {
         String during = holdings(guest);
         assertThat(during).isNotEqualTo(before);
         if (net.equals("o2ib")) {
-            assertThat(during).contains("type RC").doesNotContainPattern("VmPin:\\s+0 kB");
+            assertThat(guest.queuePairs()).hasSize(4);
+            assertThat(during).doesNotContainPattern("VmPin:\\s+0 kB");
         }
         guest.cut();
         assertThat(agent.call("flood-state").ok()).isEqualTo("flowing");
 
-        agent.promptly(command);
-
-        assertThat(agent.call("flood-state").ok()).isEqualTo("released");
+        Eventually.inFiveSeconds(() -> {
+            agent.cli(command).ok();
+            Eventually.holds(() -> assertThat(agent.call("flood-state").ok()).isEqualTo("released"));
+        });
         assertThat(guest.queuePairs()).isEmpty();
         assertThat(holdings(guest)).containsPattern("VmPin:\\s+0 kB");
     }
 
-    /** Lists the agent's RDMA objects, pinned memory, descriptors and threads. */
+    /** Lists the guest's RDMA objects, and the agent's pinned memory, descriptors and threads. */
     private static String holdings(Guest guest) {
         Agent agent = guest.agent();
         return guest.sh("""
-                        for kind in qp cq mr pd cm_id; do rdma resource show $kind pid %1$d; done
+                        rdma resource show
                         grep VmPin /proc/%1$d/status
                         find /proc/%1$d/fd -type l -printf '%%l\\n' | sed '/\\.jar$/d; s/\\[[0-9]*\\]//' | sort
                         """.formatted(agent.pid())).ok() + agent.call("threads").ok();

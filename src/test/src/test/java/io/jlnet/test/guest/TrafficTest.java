@@ -56,7 +56,8 @@ class TrafficTest {
             assertThat(capture.values(echo, "lnet.payload_length")).endsWith("1000", "0");
             assertThat(capture.values(echo, "lnet.nid.addr")).containsOnly("10.77.0.1", "10.77.0.2");
             assertThat(capture.values(echo, "lnet.src_pid")).containsOnly("12345");
-            assertThat(capture.values(ours + " && _ws.malformed", "frame.number"))
+            // tshark faults each PUT whose payload is not Lustre's, the kernel's own included.
+            assertThat(capture.values(ours + " && _ws.malformed && !(lnet.msg_type == 1)", "frame.number"))
                     .isEmpty();
         }
     }

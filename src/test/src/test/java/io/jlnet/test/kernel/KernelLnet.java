@@ -48,9 +48,15 @@ final class KernelLnet implements AutoCloseable {
                 .ok();
     }
 
+    /** Drops queue pairs first: 2.15 can crash if it is unconfigured while it still destroys one. */
     void stop() {
         sh("""
                 [ ! -d /sys/module/lnet_selftest ] || rmmod lnet_selftest
+                for try in $(seq 50); do
+                    rdma resource show cm_id | grep ko2iblnd | grep -qv LISTEN || break
+                    for net in $(lctl list_nids | grep -o 'o2ib.*'); do lctl --net $net disconnect || true; done
+                    sleep 0.3
+                done
                 if lnetctl net show >/dev/null 2>&1; then lnetctl lnet unconfigure; fi
                 """).ok();
     }
