@@ -54,11 +54,19 @@ final class Flood implements TransferListener {
 
     @Override
     public void onRelease(Transfer transfer) {
-        if (failed.contains(transfer)) {
+        if (failed.contains(transfer) || !restart(transfer)) {
             buffers.get(transfer).close();
             released.incrementAndGet();
-        } else {
+        }
+    }
+
+    /** A transfer whose last packet beat the cut succeeds while the node closes. */
+    private boolean restart(Transfer transfer) {
+        try {
             next(transfer);
+            return true;
+        } catch (IllegalStateException closed) {
+            return false;
         }
     }
 
