@@ -40,7 +40,7 @@ public interface MatchEntry {
     MatchEntry maxSize(long bytes);
 
     /**
-     * Opens the buffer to peers, ahead of any transfer that this thread starts afterwards. The buffer is the node's
+     * Opens the buffer to every request that a peer sends after this returns. The buffer is the node's
      * until {@link MatchListener#onUnlink}. Allocates nothing.
      */
     void attach(MatchListener listener);

@@ -131,8 +131,9 @@ public final class Engine {
         remove(loopback, () -> {});
     }
 
+    /** From any thread. */
     public void setLazy(int portal, boolean lazy) {
-        receiver.setLazy(portal, lazy);
+        receiver.change(() -> receiver.setLazy(portal, lazy));
     }
 
     public Counters counters() {

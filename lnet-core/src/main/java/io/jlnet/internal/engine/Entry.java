@@ -126,7 +126,7 @@ final class Entry extends Descriptor implements MatchEntry {
         Engine.admit(engine.entries, span, has(MatchOption.PUT), busy);
         listener = reportTo;
         generation.lazySet(generation.get() + 1);
-        engine.loop.dispatch(begin);
+        engine.receiver.change(begin);
     }
 
     private void begin() {

@@ -13,7 +13,9 @@ import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
 import java.util.ArrayDeque;
 import java.util.List;
+import java.util.Queue;
 import java.util.stream.Stream;
+import org.jctools.queues.atomic.MpscUnboundedAtomicArrayQueue;
 
 /** Decides where each incoming message goes. */
 final class Receiver {
@@ -28,6 +30,8 @@ final class Receiver {
             Stream.generate(LinkedQueue<Inbound>::new).limit(Node.PORTALS).toList();
     private final ArrayDeque<Arrival> pool = new ArrayDeque<>();
     private final LinkedQueue<Inbound> unmatched = new LinkedQueue<>();
+    private final Queue<Runnable> changes = new MpscUnboundedAtomicArrayQueue<>(64);
+    private final Runnable applyChanges = this::applyChanges;
     private final Task retry = new Task(this::retryHeld);
     /** One bit for each portal. */
     private long lazy;
@@ -47,6 +51,25 @@ final class Receiver {
     void recycle(Arrival arrival) {
         if (pool.size() < MOST_POOLED) {
             pool.add(arrival);
+        }
+    }
+
+    /**
+     * From any thread: changes a portal ahead of every request that is sent after this returns. The loop's own queue
+     * would not do, since such a request can arrive between that queue's turn and the drivers'.
+     */
+    void change(Runnable change) {
+        if (engine.loop.isCurrent()) {
+            change.run();
+        } else {
+            changes.add(change);
+            engine.loop.execute(applyChanges);
+        }
+    }
+
+    private void applyChanges() {
+        for (Runnable change; (change = changes.poll()) != null; ) {
+            change.run();
         }
     }
 
@@ -73,6 +96,7 @@ final class Receiver {
         if (header.portal != 0) {
             engine.noteContact(arrival.remote());
         }
+        applyChanges();
         // Those held before it go first, if an entry has just come.
         boolean mustQueue = ((changed | beingRetried) & 1L << header.portal) != 0 && header.type == MessageType.PUT;
         Verdict verdict = mustQueue ? Verdict.LATER : match(arrival);

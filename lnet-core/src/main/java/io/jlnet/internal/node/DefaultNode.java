@@ -156,7 +156,7 @@ public final class DefaultNode implements ManagedNode {
     public void setLazy(int portal, boolean lazy) {
         engine.transfers.requireOpen();
         Engine.checkPortal(portal, 1);
-        loop.dispatch(() -> engine.setLazy(portal, lazy));
+        engine.setLazy(portal, lazy);
     }
 
     @Override

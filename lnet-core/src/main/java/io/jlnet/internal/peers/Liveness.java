@@ -5,6 +5,7 @@ import io.jlnet.internal.loop.EventLoop;
 import io.jlnet.internal.loop.Task;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.PeerListener;
+import io.jlnet.lnet.Reason;
 import io.jlnet.lnet.Stage;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -55,7 +56,10 @@ public final class Liveness {
         peer.lastError = why;
         forgetDiscovery(peer.peer);
         if (news && !peer.isConnected()) {
-            LOG.info("Peer {} is down: {}", remote, why.detail());
+            // Our own shutdown is no news about the peer.
+            if (why.reason() != Reason.SHUT_DOWN) {
+                LOG.info("Peer {} is down: {}", remote, why.detail());
+            }
             tell(listener -> listener.onDown(remote, why.toException(Stage.CONNECT, remote)));
         }
     }

@@ -16,8 +16,10 @@ import io.jlnet.lnet.MatchEntry;
 import io.jlnet.lnet.MatchEvent;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -189,5 +191,18 @@ class MatchingTest extends Fabric {
         put(a.transfer(B, 0)).assertEnded("moved 0");
         assertThat(b.engine.entries.active()).isZero();
         assertThatThrownBy(kept.get(0)::length).hasMessageContaining("only during");
+    }
+
+    @Test
+    void anEntryFromAnotherThreadTakesARequestThatArrivesInTheSameStep() {
+        Events events = new Events();
+        MatchEntry entry = b.entry(0, PUT);
+        b.run(() -> {
+            CompletableFuture.runAsync(() -> entry.attach(events), task -> new Thread(task).start())
+                    .join();
+            b.link().inject(A, header(MessageType.PUT, A, B), ByteBuffer.allocate(0));
+            b.link().poll();
+        });
+        assertThat(events.heard).containsExactly("put 0+0");
     }
 }

@@ -311,9 +311,7 @@ abstract class DriverContract {
                     .matchBits(wayBits + 1)
                     .buffer(near)
                     .options(GET, REMOTE_OFFSET));
-            // A round trip through each loop, so that both entries are attached before any request can come.
-            way.server.counters();
-            way.client.counters();
+            
             for (int at = 0, length; at < data.length; at += length) {
                 length = Math.min(data.length - at, 1 + random.nextInt(2 * stride));
                 outcomes.add(way.client
@@ -376,8 +374,7 @@ abstract class DriverContract {
     private Recorder attach(MatchEntry entry) {
         Recorder recorder = new Recorder();
         entry.attach(recorder);
-        // The request comes from another node, so nothing else puts the attach ahead of it.
-        ends.server.counters();
+        
         cleanUp.add(() -> {
             entry.unlink();
             recorder.awaitUnlink();
