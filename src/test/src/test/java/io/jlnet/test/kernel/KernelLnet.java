@@ -52,7 +52,7 @@ final class KernelLnet implements AutoCloseable {
     void stop() {
         sh("""
                 [ ! -d /sys/module/lnet_selftest ] || rmmod lnet_selftest
-                for try in $(seq 50); do
+                lctl --version | grep -qF ' 2.15.' && for try in $(seq 50); do
                     rdma resource show cm_id | grep ko2iblnd | grep -qv LISTEN || break
                     for net in $(lctl list_nids | grep -o 'o2ib.*'); do lctl --net $net disconnect || true; done
                     sleep 0.3
