@@ -116,6 +116,16 @@ public final class Connection {
         requireNonNull(session).outbox.send(message);
     }
 
+    public boolean needsRdma(Outbound message) {
+        return requireNonNull(session).outbox.needsRdma(message);
+    }
+
+    /** Returns whether a transfer by RDMA, in either direction, is under way or queued. */
+    public boolean carriesBulk() {
+        Session established = requireNonNull(session);
+        return established.exchanges.liveCount() > 0 || established.outbox.hasRequests();
+    }
+
     private void onEvent(CmEvent event) {
         if (!isOpen()) {
             return;

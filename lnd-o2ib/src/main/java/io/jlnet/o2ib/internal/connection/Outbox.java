@@ -53,7 +53,7 @@ final class Outbox {
     }
 
     /** A kernel loses the tail of a short reply to a GET_REQ, so only an exact GET may be one. */
-    private boolean needsRdma(Outbound message) {
+    boolean needsRdma(Outbound message) {
         if (message.length <= Layout.MAX_IMMEDIATE) {
             return false;
         }
@@ -222,6 +222,10 @@ final class Outbox {
     private boolean isOverdue(LinkedQueue<Outbound> queue) {
         Outbound first = queue.peek();
         return first != null && now() - first.linkDeadline > 0;
+    }
+
+    boolean hasRequests() {
+        return !requests.isEmpty();
     }
 
     int waiting() {

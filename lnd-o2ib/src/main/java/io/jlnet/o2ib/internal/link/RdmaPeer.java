@@ -39,7 +39,9 @@ final class RdmaPeer {
     private final List<Acceptance> acceptances = new ArrayList<>();
     private final LinkedQueue<Outbound> waiting = new LinkedQueue<>();
     private long connectedStamp;
-    private int turn;
+    // Each kind has its own, or a pattern of the two could keep all bulk on one queue pair.
+    private int bulkTurn;
+    private int smallTurn;
     private @Nullable Fault lastError;
 
     RdmaPeer(RdmaLink link, LocalEnd local, Nid nid) {
@@ -54,9 +56,30 @@ final class RdmaPeer {
             waiting.add(message);
             dialIfNeeded();
         } else {
-            turn = turn + 1 < connections.size() ? turn + 1 : 0;
-            connections.get(turn).send(message);
+            choose(message).send(message);
         }
+    }
+
+    private Connection choose(Outbound message) {
+        if (connections.size() == 1) {
+            return connections.get(0);
+        }
+        if (connections.get(0).needsRdma(message)) {
+            bulkTurn = after(bulkTurn);
+            return connections.get(bulkTurn);
+        }
+        // A bind is fenced, so whatever follows it waits for the writes before it. If all are busy, the turn stands.
+        smallTurn = after(smallTurn);
+        for (int left = connections.size();
+                left > 0 && connections.get(smallTurn).carriesBulk();
+                left--) {
+            smallTurn = after(smallTurn);
+        }
+        return connections.get(smallTurn);
+    }
+
+    private int after(int turn) {
+        return turn + 1 < connections.size() ? turn + 1 : 0;
     }
 
     /** As in the kernel, the whole set is dialled at once, and only when there is no connection at all. */
