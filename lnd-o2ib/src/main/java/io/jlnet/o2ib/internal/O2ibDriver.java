@@ -11,6 +11,7 @@ import io.jlnet.internal.loop.Poller;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Reason;
 import io.jlnet.o2ib.internal.connection.Rail;
+import io.jlnet.o2ib.internal.connection.Registrations;
 import io.jlnet.o2ib.internal.control.ControlPlane;
 import io.jlnet.o2ib.internal.link.Listener;
 import io.jlnet.o2ib.internal.link.RdmaLink;
@@ -30,6 +31,7 @@ final class O2ibDriver implements Driver, Poller, RdmaLink.Parent {
     private final DriverContext context;
     private final ControlPlane control;
     private final ControlThread thread;
+    private final Registrations registrations;
     /** On the loop. */
     private final List<RdmaLink> started = new ArrayList<>();
     /** In control jobs: every link that is not yet disposed, with its address. */
@@ -38,6 +40,7 @@ final class O2ibDriver implements Driver, Poller, RdmaLink.Parent {
     O2ibDriver(Verbs verbs, DriverContext context) {
         this.verbs = verbs;
         this.context = context;
+        this.registrations = new Registrations(context.pinBudget());
         this.control = new ControlPlane(verbs, context.scheduler(), this::onDeviceEvent);
         this.thread = new ControlThread(control);
     }
@@ -61,7 +64,12 @@ final class O2ibDriver implements Driver, Poller, RdmaLink.Parent {
         Listener listener = shared != null ? shared : Listener.open(control, settings, context.settings());
         try {
             Rail rail = new Rail(
-                    control, context, listener.device, settings.config().sinkProtection(), host);
+                    control,
+                    context,
+                    registrations,
+                    listener.device,
+                    settings.config().sinkProtection(),
+                    host);
             RdmaLink link = new RdmaLink(settings, context.settings(), rail, listener, this);
             opened.put(link, address);
             return link;

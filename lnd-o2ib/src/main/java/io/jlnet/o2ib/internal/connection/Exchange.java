@@ -9,6 +9,7 @@ import io.jlnet.lnet.Nid;
 import io.jlnet.o2ib.internal.device.Pinned;
 import io.jlnet.o2ib.internal.device.Slot;
 import io.jlnet.o2ib.internal.device.SlotPool;
+import io.jlnet.o2ib.internal.verbs.MemoryRegion;
 import io.jlnet.o2ib.internal.wire.IbType;
 import io.jlnet.o2ib.internal.wire.RemoteSink;
 import org.jspecify.annotations.Nullable;
@@ -63,7 +64,10 @@ final class Exchange extends Linked<Exchange> implements SlotPool.User {
     Sinks.@Nullable ReusableWindow window;
 
     @Nullable
-    Pinned registration;
+    MemoryRegion registration;
+
+    /** What it has to give back to the rail's {@link Registrations}. */
+    int chargedBytes;
 
     int key;
     long address;
@@ -90,6 +94,7 @@ final class Exchange extends Linked<Exchange> implements SlotPool.User {
         backing = null;
         window = null;
         registration = null;
+        chargedBytes = 0;
     }
 
     void carry(Memory bytes, long start, int count) {
@@ -113,8 +118,13 @@ final class Exchange extends Linked<Exchange> implements SlotPool.User {
         }
     }
 
+    void onCharged() {
+        chargedBytes = length;
+        session.sinks.register(this);
+    }
+
     @Override
-    public void onNoSlot(Fault why) {
+    public void onNoMemory(Fault why) {
         if (isSink) {
             session.sinks.onCannotExpose(this, why);
         } else {

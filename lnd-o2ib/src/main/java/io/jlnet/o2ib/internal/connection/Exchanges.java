@@ -85,9 +85,13 @@ final class Exchanges {
 
     private void recycle(Exchange exchange) {
         Slot slot = exchange.slot;
+        int chargedBytes = exchange.chargedBytes;
         SlotPool<Exchange> pool = exchange.isSink ? session.rail.sinkSlots : session.rail.sourceSlots;
         exchange.reset();
         idle.add(exchange);
+        if (chargedBytes > 0) {
+            session.rail.registrations.release(chargedBytes);
+        }
         if (slot != null) {
             pool.release(slot);
         }

@@ -31,17 +31,25 @@ public final class Rail {
     final CompletionQueues queues;
     final SlotPool<Exchange> sourceSlots;
     final SlotPool<Exchange> sinkSlots;
+    final Registrations registrations;
     final SendBatch sendBatch = new SendBatch();
     final ReceiveBatch receiveBatch = new ReceiveBatch();
     final ConnectionTable connections = new ConnectionTable();
     private final CompletionQueues.Handler dispatch = this::onCompletion;
 
     /** In a control job. */
-    public Rail(ControlPlane control, DriverContext context, Device device, SinkProtection protection, LinkHost host)
+    public Rail(
+            ControlPlane control,
+            DriverContext context,
+            Registrations registrations,
+            Device device,
+            SinkProtection protection,
+            LinkHost host)
             throws VerbsException, LnetException {
         this.control = control;
         this.scheduler = context.scheduler();
         this.host = host;
+        this.registrations = registrations;
         this.timeoutNanos = context.settings().timeout().toNanos();
         this.domain = new Domain(control.verbs, device, protection, context.pinBudget());
         try {

@@ -10,6 +10,7 @@ import io.jlnet.o2ib.internal.device.Domain;
 import io.jlnet.o2ib.internal.device.Endpoint;
 import io.jlnet.o2ib.internal.device.Pinned;
 import io.jlnet.o2ib.internal.device.Slot;
+import io.jlnet.o2ib.internal.verbs.MemoryRegion;
 import io.jlnet.o2ib.internal.verbs.Window;
 import io.jlnet.o2ib.internal.wire.IbType;
 import java.nio.ByteBuffer;
@@ -83,7 +84,7 @@ final class Sinks {
                 exchange.key = backing.region.remoteKey();
                 session.outbox.enqueue(exchange);
             }
-            case AUTO, REGISTRATION -> register(exchange, backing.bytes.slice(offset, exchange.length));
+            case AUTO, REGISTRATION -> session.rail.registrations.request(exchange);
         }
     }
 
@@ -98,14 +99,16 @@ final class Sinks {
         }
     }
 
-    private void register(Exchange exchange, ByteBuffer bytes) {
+    void register(Exchange exchange) {
+        Pinned backing = requireNonNull(exchange.backing);
+        ByteBuffer bytes = backing.bytes.slice((int) (exchange.address - backing.region.address()), exchange.length);
         session.rail.control.submit(
                 () -> endpoint.expose(bytes),
-                pinned -> {
+                region -> {
                     if (session.isOpen()) {
-                        exchange.registration = pinned;
-                        exchange.key = pinned.region.remoteKey();
-                        exchange.address = pinned.region.address();
+                        exchange.registration = region;
+                        exchange.key = region.remoteKey();
+                        exchange.address = region.address();
                         session.outbox.enqueue(exchange);
                     }
                 },
@@ -150,7 +153,7 @@ final class Sinks {
     /** The peer says that it is done. The exchange ends once its key is dead. */
     void revoke(Exchange exchange) {
         exchange.peerIsDone = true;
-        Pinned registration = exchange.registration;
+        MemoryRegion registration = exchange.registration;
         if (exchange.window != null) {
             exchange.next = null;
             session.outbox.enqueue(exchange);

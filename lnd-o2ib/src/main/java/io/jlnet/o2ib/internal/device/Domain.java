@@ -1,5 +1,6 @@
 package io.jlnet.o2ib.internal.device;
 
+import io.jlnet.internal.memory.DirectMemory;
 import io.jlnet.internal.memory.PinBudget;
 import io.jlnet.internal.memory.Region;
 import io.jlnet.internal.memory.Registrar;
@@ -39,7 +40,8 @@ public final class Domain implements Registrar {
 
     @Override
     public Pinned register(ByteBuffer memory) throws LnetException {
-        return pin(memory, memory.isReadOnly() ? Verbs.Access.READ_ONLY : sinkAccess(), "buffers");
+        budget.reserve(memory.capacity(), "buffers");
+        return pinReserved(memory, memory.isReadOnly() ? Verbs.Access.READ_ONLY : sinkAccess());
     }
 
     /** Returns what lasting memory needs so that parts of it can be opened to peers. */
@@ -51,8 +53,20 @@ public final class Domain implements Registrar {
         };
     }
 
-    Pinned pin(ByteBuffer memory, Verbs.Access access, String purpose) throws LnetException {
-        budget.reserve(memory.capacity(), purpose);
+    /** Asks the budget first, since direct memory that was made in vain stays until the next garbage collection. */
+    Pinned allocate(int length, Verbs.Access access, String purpose) throws LnetException {
+        budget.reserve(length, purpose);
+        ByteBuffer memory;
+        try {
+            memory = DirectMemory.allocate(length);
+        } catch (LnetException e) {
+            budget.release(length);
+            throw e;
+        }
+        return pinReserved(memory, access);
+    }
+
+    private Pinned pinReserved(ByteBuffer memory, Verbs.Access access) throws LnetException {
         try {
             return new Pinned(this, memory, verbs.register(handle, memory, access));
         } catch (VerbsException e) {

@@ -2,10 +2,10 @@ package io.jlnet.o2ib.internal.device;
 
 import static java.util.Objects.requireNonNull;
 
-import io.jlnet.internal.memory.DirectMemory;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.SinkProtection;
 import io.jlnet.o2ib.internal.control.CmId;
+import io.jlnet.o2ib.internal.verbs.MemoryRegion;
 import io.jlnet.o2ib.internal.verbs.QueuePair;
 import io.jlnet.o2ib.internal.verbs.Verbs;
 import io.jlnet.o2ib.internal.verbs.VerbsException;
@@ -34,7 +34,7 @@ public final class Endpoint {
     private final CompletionQueues queues;
     private final CmId id;
     private final List<Window> windows = new ArrayList<>();
-    private final Set<Pinned> exposed = new HashSet<>();
+    private final Set<MemoryRegion> exposed = new HashSet<>();
     private CompletionQueues.@Nullable SharedQueue completionQueue;
     private @Nullable QueuePair queuePair;
     private @Nullable Pinned messages;
@@ -51,10 +51,8 @@ public final class Endpoint {
     /** Gets as near to a queue depth as the device allows. After a failure, {@link #destroy} is still due. */
     public void build(int wantedDepth) throws VerbsException, LnetException {
         createQueuePair(Math.min(wantedDepth, (domain.device.maxWorkRequests() - 2) / 2));
-        messages = domain.pin(
-                DirectMemory.allocate(2 * buffers() * Layout.MAX_MESSAGE),
-                Verbs.Access.LOCAL_WRITE,
-                "a connection's messages");
+        messages = domain.allocate(
+                2 * buffers() * Layout.MAX_MESSAGE, Verbs.Access.LOCAL_WRITE, "a connection's messages");
         while (domain.protection == SinkProtection.WINDOW && windows.size() < Math.min(2 * depth, MOST_WINDOWS)) {
             windows.add(domain.verbs.allocateWindow(domain.handle));
         }
@@ -114,16 +112,19 @@ public final class Endpoint {
         return sends + buffers();
     }
 
-    /** Opens exactly these bytes to remote writes, until {@link #conceal} or {@link #destroy}. */
-    public Pinned expose(ByteBuffer bytes) throws LnetException {
-        Pinned pinned = domain.pin(bytes, Verbs.Access.REMOTE_WRITE, "a transfer");
-        exposed.add(pinned);
-        return pinned;
+    /**
+     * Opens exactly these bytes to remote writes, until {@link #conceal} or {@link #destroy}. The caller charges them to
+     * the budget, and keeps them reachable.
+     */
+    public MemoryRegion expose(ByteBuffer bytes) throws VerbsException {
+        MemoryRegion region = domain.verbs.register(domain.handle, bytes, Verbs.Access.REMOTE_WRITE);
+        exposed.add(region);
+        return region;
     }
 
-    public void conceal(Pinned pinned) {
-        if (exposed.remove(pinned)) {
-            pinned.close();
+    public void conceal(MemoryRegion region) {
+        if (exposed.remove(region)) {
+            domain.verbs.deregister(region);
         }
     }
 
@@ -135,7 +136,7 @@ public final class Endpoint {
             domain.verbs.destroyQueuePair(id.handle());
             releaseQueueSpace();
         }
-        exposed.forEach(Pinned::close);
+        exposed.forEach(domain.verbs::deregister);
         if (messages != null) {
             messages.close();
         }

@@ -3,7 +3,6 @@ package io.jlnet.o2ib.internal.device;
 import io.jlnet.internal.collect.Linked;
 import io.jlnet.internal.collect.LinkedQueue;
 import io.jlnet.internal.driver.Fault;
-import io.jlnet.internal.memory.DirectMemory;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
@@ -29,7 +28,7 @@ public final class SlotPool<T extends Linked<T> & SlotPool.User> {
 
         void onSlot(Slot slot);
 
-        void onNoSlot(Fault why);
+        void onNoMemory(Fault why);
     }
 
     private final Domain domain;
@@ -124,7 +123,7 @@ public final class SlotPool<T extends Linked<T> & SlotPool.User> {
     }
 
     private Pinned makeSlot() throws LnetException {
-        Pinned pinned = domain.pin(DirectMemory.allocate(Node.MTU), access, "copying an unregistered buffer");
+        Pinned pinned = domain.allocate(Node.MTU, access, "copying an unregistered buffer");
         made.add(pinned);
         return pinned;
     }
@@ -138,7 +137,7 @@ public final class SlotPool<T extends Linked<T> & SlotPool.User> {
     private void onCannotGrow(Fault why) {
         growing = false;
         for (T user; slots.isEmpty() && (user = waiting.poll()) != null; ) {
-            user.onNoSlot(why);
+            user.onNoMemory(why);
         }
     }
 
