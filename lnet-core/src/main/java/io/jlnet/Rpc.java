@@ -15,7 +15,12 @@ public final class Rpc {
 
     private Rpc() {}
 
-    /** Serves calls until the result is closed. A node can have many services, but only one of each name. */
+    /**
+     * Serves calls until the result is closed. A node can have many services. One that has none is silent, so calls to
+     * it time out.
+     *
+     * @throws IllegalStateException if the node already serves this name, or is closed
+     */
     public static RpcServer serve(Node node, Service service) {
         return Server.start(node, service);
     }

@@ -34,7 +34,10 @@ public interface Request {
      */
     CompletableFuture<Void> pull(long offset, Buffer into);
 
-    /** Writes a buffer to the caller's sink, starting at an offset in that; otherwise as {@link #pull}. */
+    /**
+     * Writes a buffer to the caller's sink, starting at an offset in that; otherwise as {@link #pull}. Write each range
+     * once: a piece that had to be sent again may also arrive late, after a later push.
+     */
     CompletableFuture<Void> push(long offset, Buffer from);
 
     /** Answers with an empty body. */

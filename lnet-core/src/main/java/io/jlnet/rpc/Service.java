@@ -43,7 +43,7 @@ public final class Service {
         return changed(copy -> copy.inlineHandlers.put(unused(operation), requireNonNull(handler)));
     }
 
-    /** Sets how many calls may run at once, in all and for one peer. Any more are answered "busy". */
+    /** Sets how many calls may run at once, in all and for one peer. Any more are answered "busy", and never run. */
     public Service withQuotas(int inAll, int perPeer) {
         if (inAll < 1 || perPeer < 1) {
             throw new IllegalArgumentException("quotas must be positive, not " + inAll + " and " + perPeer);

@@ -3,6 +3,7 @@ package io.jlnet.internal.rpc.client;
 import static java.util.Objects.requireNonNull;
 
 import io.jlnet.internal.collect.Linked;
+import io.jlnet.internal.loop.ClosedException;
 import io.jlnet.internal.loop.Timeouts;
 import io.jlnet.internal.rpc.mail.Envelope;
 import io.jlnet.internal.rpc.wire.Frame;
@@ -51,6 +52,9 @@ final class Attempts extends Linked<Attempts> implements TransferListener {
     private @Nullable Route route;
     private @Nullable CallListener listener;
     private boolean open;
+    /** From begin to release. The listener cannot tell, since the next sender's thread may have set it already. */
+    private boolean held;
+
     private boolean inCallersSend;
     private long deadline;
     private int copies;
@@ -113,24 +117,32 @@ final class Attempts extends Linked<Attempts> implements TransferListener {
             route = client.routeTo(call.target);
         }
         open = true;
-
+        held = true;
         copies = 0;
         mayHaveRun = 0;
         ending = null;
         lastTrouble = null;
         deadline = now() + call.timeoutNanos;
         client.enter(this, route);
-        heedCancel();
-        if (client.stopped) {
+        // Nothing may follow an abort: its listener may have sent the call again.
+        if (cancelled.get() == generation.get()) {
+            heedCancel();
+        } else if (client.stopped) {
             onClientClosed();
+        } else if (expose()) {
+            send();
         }
+    }
+
+    private boolean expose() {
         try {
-            if (open && ending == null) {
-                call.bulk.expose();
-                send();
-            }
+            call.bulk.expose();
+            return true;
         } catch (IllegalStateException e) {
-            abort(Reason.SHUT_DOWN, String.valueOf(e.getMessage()));
+            abort(
+                    e instanceof ClosedException ? Reason.SHUT_DOWN : Reason.BAD_ARGUMENT,
+                    String.valueOf(e.getMessage()));
+            return false;
         }
     }
 
@@ -276,7 +288,7 @@ final class Attempts extends Linked<Attempts> implements TransferListener {
         if (reply.status.isRefusal()) {
             onRefusal(reply);
         } else if (ending == null) {
-            report(body, reply.status == Status.OK ? null : Failures.ofReply(reply, body, server));
+            report(body, reply.status == Status.OK ? null : Failures.ofReply(reply, body, call));
         }
     }
 
@@ -291,6 +303,7 @@ final class Attempts extends Linked<Attempts> implements TransferListener {
             return;
         }
         if (status == Status.TRY_AGAIN) {
+            lastTrouble = "the server is overloaded";
             resendAfter(FIRST_PAUSE);
         } else if (mayHaveRun == 0 && (status == Status.WRONG_INCARNATION || status == Status.FORGOTTEN)) {
             startOver();
@@ -349,11 +362,13 @@ final class Attempts extends Linked<Attempts> implements TransferListener {
             client.rethrowLater(e);
         }
         releaseIfDone();
+        client.finishClosing();
     }
 
     void releaseIfDone() {
-        CallListener reportTo = listener;
-        if (!open && reportTo != null && !envelopeOut && !call.bulk.isExposed()) {
+        if (held && !open && !envelopeOut && !call.bulk.isExposed()) {
+            CallListener reportTo = requireNonNull(listener);
+            held = false;
             listener = null;
             call.release();
             try {

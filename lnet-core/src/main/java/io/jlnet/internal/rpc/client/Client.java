@@ -143,7 +143,14 @@ public final class Client implements RpcClient, Mailbox.Reader, PeerListener {
         admission.close();
         node.removePeerListener(this);
         open.values().forEach(Attempts::onClientClosed);
-        shutdown.onStopped();
+        finishClosing();
+    }
+
+    /** Lets close return once every call has had its outcome. A release can take as long as the transport does. */
+    void finishClosing() {
+        if (stopped && open.size() == 0) {
+            shutdown.onStopped();
+        }
     }
 
     @Override

@@ -101,8 +101,9 @@ final class ExposedBulk implements MatchListener {
         int sum;
         try {
             sum = Checksums.of(requireNonNull(buffer), offset, event.length());
-        } catch (IllegalStateException e) {
-            call.abort(Reason.BAD_ARGUMENT, "the source or sink was closed during the call");
+        } catch (IllegalStateException | InternalError e) {
+            // The error is how a mapped file that has shrunk shows.
+            call.abort(Reason.BAD_ARGUMENT, "cannot read the source or sink during the call: " + e.getMessage());
             return;
         }
         if (!event.isPut()) {

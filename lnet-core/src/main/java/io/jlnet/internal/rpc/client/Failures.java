@@ -14,8 +14,9 @@ import java.nio.charset.StandardCharsets;
 final class Failures {
     private Failures() {}
 
-    /** For a call that the server took on. */
-    static LnetException ofReply(Frame reply, ByteBuffer body, Nid server) {
+    /** For an outcome, which speaks for every copy of the call. */
+    static LnetException ofReply(Frame reply, ByteBuffer body, ReusableCall call) {
+        Nid server = call.target.server();
         String text = StandardCharsets.UTF_8.decode(body).toString();
         return switch (reply.status) {
             case SERVICE_ERROR -> new ServiceException(reply.code, text, server);
@@ -23,9 +24,20 @@ final class Failures {
             case BAD_CHECKSUM -> failure(Reason.BAD_CHECKSUM, server, text);
             case ABANDONED -> failure(Reason.TIMED_OUT, server, "the handler did not answer in time");
             case SERVER_CLOSED -> failure(Reason.SHUT_DOWN, server, "the service was closed during the call");
+            case BUSY -> new LnetException(Reason.BUSY, Stage.REFUSED, server, nameOf(call) + " is busy or closing");
+            case NO_SUCH_OPERATION ->
+                new LnetException(
+                        Reason.NO_SUCH_OPERATION,
+                        Stage.REFUSED,
+                        server,
+                        nameOf(call) + " has no operation " + call.operation);
             default ->
                 failure(Reason.OUTCOME_UNKNOWN, server, "the reply has a status that this version does not know");
         };
+    }
+
+    private static String nameOf(ReusableCall call) {
+        return "service '" + call.target.service() + "'";
     }
 
     private static LnetException failure(Reason reason, Nid server, String detail) {
@@ -34,16 +46,12 @@ final class Failures {
 
     /** For a refusal that ends the call. Another copy of it may have been executed all the same. */
     static LnetException ofRefusal(Status status, ReusableCall call, boolean mayHaveRun) {
-        String service = "service '" + call.target.service() + "'";
+        String service = nameOf(call);
         Stage stage = mayHaveRun ? Stage.RESPONSE : Stage.REFUSED;
         Nid server = call.target.server();
         return switch (status) {
-            case BUSY -> new LnetException(Reason.BUSY, stage, server, service + " is busy or closing");
             case NO_SUCH_SERVICE ->
                 new LnetException(Reason.NO_SUCH_SERVICE, stage, server, server + " has no " + service);
-            case NO_SUCH_OPERATION ->
-                new LnetException(
-                        Reason.NO_SUCH_OPERATION, stage, server, service + " has no operation " + call.operation);
             case WRONG_INCARNATION ->
                 failure(Reason.OUTCOME_UNKNOWN, server, service + " has restarted since the call was first sent");
             case FORGOTTEN ->

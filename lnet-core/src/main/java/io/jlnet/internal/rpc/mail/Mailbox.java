@@ -11,6 +11,7 @@ import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Receives the RPC messages for one set of match bits, packed end to end into buffers that are used again once full.
@@ -18,7 +19,7 @@ import java.util.stream.Stream;
  */
 public final class Mailbox {
     /** With an ignore bit, entries are tried in order with the catch-all for unknown services, and can go before it. */
-    private static final long IGNORED = 1;
+    public static final long IGNORED = 1;
     /** Leaves a later version room for a longer header. */
     private static final int MAX_MESSAGE = Frame.MAX_BODY + 1024;
 
@@ -45,6 +46,7 @@ public final class Mailbox {
     private final List<MatchEntry> entries = new ArrayList<>();
     private boolean closed;
     private long lastGrowth;
+    private @Nullable Tray lastUsed;
 
     public Mailbox(Node node, int portal, long matchBits, Reader reader) {
         this.node = node;
@@ -77,20 +79,24 @@ public final class Mailbox {
 
     private void attachBuffer(MatchEntry entry) {
         ByteBuffer bytes = ByteBuffer.allocate(BUFFER_BYTES).order(ByteOrder.LITTLE_ENDIAN);
-        entry.buffer(node.buffers().wrap(bytes)).maxSize(MAX_MESSAGE).attach(new Tray(bytes));
+        entry.buffer(node.buffers().wrap(bytes)).maxSize(MAX_MESSAGE).attach(new Tray(entry, bytes));
     }
 
     private final class Tray implements MatchListener {
         private final ByteBuffer bytes;
         private final ByteBuffer body;
+        private final MatchEntry entry;
+        private boolean recalled;
 
-        Tray(ByteBuffer bytes) {
+        Tray(MatchEntry entry, ByteBuffer bytes) {
+            this.entry = entry;
             this.bytes = bytes;
             this.body = bytes.asReadOnlyBuffer();
         }
 
         @Override
         public void onEvent(MatchEvent event) {
+            lastUsed = this;
             if (closed || event.failure() != null) {
                 return;
             }
@@ -107,10 +113,17 @@ public final class Mailbox {
         }
 
         @Override
-        public void onUnlink(MatchEntry entry) {
-            if (!closed) {
-                entry.attach(this);
+        public void onUnlink(MatchEntry unlinked) {
+            if (closed) {
+                return;
             }
+            entry.attach(this);
+            // This one is in front again. The one that took over must be emptied too, or the reserve would silt up.
+            if (!recalled && lastUsed != null && lastUsed != this) {
+                lastUsed.recalled = true;
+                lastUsed.entry.unlink();
+            }
+            recalled = false;
         }
     }
 

@@ -21,6 +21,9 @@ final class Ledger {
 
     private final SplittableRandom random = new SplittableRandom(new SecureRandom().nextLong());
     private final LongMap<Session> sessions = new LongMap<>();
+    /** One map for all sessions, so that the budget bounds it: a map never shrinks. */
+    private final LongMap<Execution> executions = new LongMap<>();
+
     private final LinkedQueue<Session> leastRecentFirst = new LinkedQueue<>();
     private final LinkedQueue<Execution.Age> oldestReplyFirst = new LinkedQueue<>();
     private final ArrayDeque<Execution> pool = new ArrayDeque<>();
@@ -34,6 +37,16 @@ final class Ledger {
     @Nullable
     Session find(long client) {
         return sessions.get(client);
+    }
+
+    /** Returns a call's record, or by rare chance or malice that of another session's call with the same key. */
+    @Nullable
+    Execution find(Session session, long id) {
+        return executions.get(keyOf(session, id));
+    }
+
+    private static long keyOf(Session session, long id) {
+        return session.incarnation + id;
     }
 
     Session sessionOf(long client) {
@@ -56,7 +69,9 @@ final class Ledger {
         if (oldest != null) {
             leastRecentFirst.remove(oldest);
             sessions.remove(oldest.client);
-            oldest.byId.values().forEach(this::forget);
+            for (Execution first; (first = oldest.executions.peek()) != null; ) {
+                forget(first);
+            }
         }
     }
 
@@ -77,7 +92,7 @@ final class Ledger {
         execution.belongTo(session);
         execution.id = id;
         execution.path.of(request);
-        session.byId.put(id, execution);
+        executions.put(keyOf(session, id), execution);
         session.executions.add(execution);
         session.running++;
         return execution;
@@ -99,15 +114,14 @@ final class Ledger {
         }
     }
 
-    /** Drops a record that is answered, or whose call never ran. */
-    void forget(Execution execution) {
+    private void forget(Execution execution) {
         Session session = execution.session();
         if (oldestReplyFirst.remove(execution.age)) {
             cachedBytes -= costOf(execution);
         } else {
             session.running--;
         }
-        session.byId.remove(execution.id);
+        executions.remove(keyOf(session, execution.id));
         session.executions.remove(execution);
         execution.belongTo(null);
         execution.call = null;

@@ -1,5 +1,6 @@
 package io.jlnet.internal.rpc.server;
 
+import io.jlnet.internal.loop.ClosedException;
 import io.jlnet.internal.rpc.wire.Checksums;
 import io.jlnet.internal.rpc.wire.Frame;
 import io.jlnet.lnet.Alarm;
@@ -70,7 +71,8 @@ final class Piece implements TransferListener {
     }
 
     private static LnetException unusable(Throwable thrown) {
-        return new LnetException(Reason.BAD_ARGUMENT, "cannot move the bulk: " + thrown.getMessage(), thrown);
+        Reason reason = thrown instanceof ClosedException ? Reason.SHUT_DOWN : Reason.BAD_ARGUMENT;
+        return new LnetException(reason, "cannot move the bulk: " + thrown.getMessage(), thrown);
     }
 
     @Override

@@ -41,6 +41,9 @@ final class ServedCall implements Request {
     private final long bulkLength;
     private final long deadline;
     private final Alarm alarm;
+    /** By the handler's thread, or by the loop to keep it from running. */
+    private final AtomicBoolean taken = new AtomicBoolean();
+
     private final AtomicBoolean answered = new AtomicBoolean();
     private final AtomicInteger movesUnderWay = new AtomicInteger();
     /** The call, and its handler: a handler that is stuck keeps its place in the quotas. */
@@ -50,6 +53,8 @@ final class ServedCall implements Request {
     private final List<BulkMove> moves = new ArrayList<>();
     /** Null once the call has ended. */
     private @Nullable Execution execution;
+
+    private Reason endedBy = Reason.CANCELLED;
 
     ServedCall(Server server, Execution execution, Nid peer, Frame request, ByteBuffer body) {
         this.server = server;
@@ -73,6 +78,9 @@ final class ServedCall implements Request {
 
     /** On the executor. */
     void run(Handler handler) {
+        if (!taken.compareAndSet(false, true)) {
+            return;
+        }
         try {
             if (!cancelled) {
                 handler.handle(this);
@@ -152,7 +160,7 @@ final class ServedCall implements Request {
     private void start(BulkMove move) {
         moves.add(move);
         if (execution == null) {
-            move.fail(ended(Reason.CANCELLED));
+            move.fail(ended(endedBy));
         } else {
             move.start();
         }
@@ -199,13 +207,14 @@ final class ServedCall implements Request {
         end(Answer.of(why), false);
     }
 
-    /** The executor would not take it, so it never ran. */
+    /** The executor threw, which does not prove that it has dropped the task. */
     void discard() {
-        alarm.cancel();
-        server.quotas.give(peer);
+        if (taken.compareAndSet(false, true)) {
+            end(Answer.of(Status.BUSY), true);
+        }
     }
 
-    private void end(Answer answer, boolean byHandler) {
+    private void end(Answer answer, boolean handlerDone) {
         Execution ending = execution;
         if (ending == null) {
             return;
@@ -213,13 +222,13 @@ final class ServedCall implements Request {
         execution = null;
         alarm.cancel();
         // An answer frees the place at once, since the caller's next request may come before the handler returns.
-        if (byHandler || holds.decrementAndGet() == 0) {
+        if (handlerDone || holds.decrementAndGet() == 0) {
             server.quotas.give(peer);
         }
-        Reason reason = answer.status() == Status.SERVER_CLOSED
+        endedBy = answer.status() == Status.SERVER_CLOSED
                 ? Reason.SHUT_DOWN
                 : node.loop().nanoTime() - deadline >= 0 ? Reason.TIMED_OUT : Reason.CANCELLED;
-        List.copyOf(moves).forEach(move -> move.fail(ended(reason)));
+        List.copyOf(moves).forEach(move -> move.fail(ended(endedBy)));
         server.finish(this, ending, answer);
     }
 

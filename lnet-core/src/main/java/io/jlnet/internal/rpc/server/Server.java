@@ -10,12 +10,12 @@ import io.jlnet.internal.rpc.wire.Status;
 import io.jlnet.lnet.MatchEntry;
 import io.jlnet.lnet.MatchEvent;
 import io.jlnet.lnet.MatchOption;
+import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
 import io.jlnet.rpc.Handler;
 import io.jlnet.rpc.InlineHandler;
 import io.jlnet.rpc.RpcServer;
 import io.jlnet.rpc.Service;
-import io.jlnet.rpc.ServiceException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.time.Duration;
@@ -26,7 +26,6 @@ import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -39,6 +38,7 @@ public final class Server implements RpcServer, Mailbox.Reader {
     final Node node;
     final Quotas quotas;
     private final String name;
+    private final NameClaim claim;
     private final LongMap<Handler> handlers = new LongMap<>();
     private final LongMap<InlineHandler> inlineHandlers = new LongMap<>();
     private final @Nullable ExecutorService ownThreads;
@@ -57,6 +57,7 @@ public final class Server implements RpcServer, Mailbox.Reader {
     private Server(Node node, Service service) {
         this.node = node;
         this.name = service.name();
+        this.claim = new NameClaim(node, name);
         this.quotas = new Quotas(service.maxCalls(), service.maxCallsPerPeer());
         service.handlers().forEach((operation, handler) -> handlers.put(operation, handler));
         service.inlineHandlers().forEach((operation, handler) -> inlineHandlers.put(operation, handler));
@@ -75,8 +76,14 @@ public final class Server implements RpcServer, Mailbox.Reader {
 
     public static RpcServer start(Node node, Service service) {
         Server server = new Server(node, service);
-        server.mailbox.open();
-        server.unknownServices.attach(event -> server.refuse(event, Status.NO_SUCH_SERVICE, 0));
+        server.claim.take();
+        try {
+            server.mailbox.open();
+            server.unknownServices.attach(event -> server.refuse(event, Status.NO_SUCH_SERVICE, 0));
+        } catch (IllegalStateException e) {
+            server.claim.release();
+            throw e;
+        }
         return server;
     }
 
@@ -96,8 +103,8 @@ public final class Server implements RpcServer, Mailbox.Reader {
         if (session == null || session.incarnation != message.incarnation) {
             return;
         }
-        Execution execution = session.byId.get(message.call);
-        ServedCall call = execution == null ? null : execution.call;
+        Execution execution = ledger.find(session, message.call);
+        ServedCall call = execution == null || execution.session() != session ? null : execution.call;
         if (message.kind == Frame.CHECKSUM && call != null) {
             call.onChecksum(message.bulkKey, message.bulkLength, message.code);
         } else if (message.kind == Frame.CANCEL && call != null) {
@@ -109,6 +116,10 @@ public final class Server implements RpcServer, Mailbox.Reader {
     }
 
     private void onRequest(MatchEvent event, Frame request, ByteBuffer body) {
+        if (courier.isBacklogged(event.source())) {
+            refuse(event, Status.TRY_AGAIN, 0);
+            return;
+        }
         Session session = ledger.sessionOf(request.client);
         if (request.incarnation != session.incarnation) {
             refuse(event, Status.WRONG_INCARNATION, session.incarnation);
@@ -118,42 +129,39 @@ public final class Server implements RpcServer, Mailbox.Reader {
         if (request.call < session.watermark) {
             return;
         }
-        Execution known = session.byId.get(request.call);
-        if (known != null) {
+        Execution known = ledger.find(session, request.call);
+        if (known != null && known.session() == session) {
             known.path.of(event);
             if (known.isAnswered()) {
                 send(known, known.status, known.code, known.body.view());
             }
-        } else if (request.call <= session.forgottenUpTo) {
+        } else if (known != null || request.call <= session.forgottenUpTo) {
             refuse(event, Status.FORGOTTEN, 0);
-        } else if (shutdown.isDraining()) {
-            refuse(event, Status.BUSY, 0);
         } else {
-            dispatch(event, session, request, body);
+            dispatch(ledger.begin(session, request.call, event), event.initiator(), request, body);
         }
     }
 
-    private void dispatch(MatchEvent event, Session session, Frame request, ByteBuffer body) {
+    /** "Busy" is recorded like any outcome, so that no other copy can run once the caller has been told it. */
+    private void dispatch(Execution execution, Nid peer, Frame request, ByteBuffer body) {
         InlineHandler inline = inlineHandlers.get(request.code);
         Handler handler = handlers.get(request.code);
-        if (inline != null) {
-            runInline(inline, ledger.begin(session, request.call, event), body);
+        if (shutdown.isDraining()) {
+            finish(execution, Status.BUSY, 0, Envelope.NO_BODY);
+        } else if (inline != null) {
+            runInline(inline, execution, body);
         } else if (handler == null) {
-            refuse(event, Status.NO_SUCH_OPERATION, 0);
-        } else if (!quotas.tryTake(event.initiator())) {
-            refuse(event, Status.BUSY, 0);
+            finish(execution, Status.NO_SUCH_OPERATION, 0, Envelope.NO_BODY);
+        } else if (!quotas.tryTake(peer)) {
+            finish(execution, Status.BUSY, 0, Envelope.NO_BODY);
         } else {
-            Execution execution = ledger.begin(session, request.call, event);
-            ServedCall call = new ServedCall(this, execution, event.initiator(), request, body);
+            ServedCall call = new ServedCall(this, execution, peer, request, body);
             running.add(call);
             try {
                 executor.execute(() -> call.run(handler));
-            } catch (RejectedExecutionException | OutOfMemoryError e) {
+            } catch (RuntimeException | OutOfMemoryError e) {
                 // The error is how the system refuses another thread.
                 call.discard();
-                running.remove(call);
-                ledger.forget(execution);
-                refuse(event, Status.BUSY, 0);
             }
         }
     }
@@ -161,7 +169,7 @@ public final class Server implements RpcServer, Mailbox.Reader {
     private void runInline(InlineHandler handler, Execution execution, ByteBuffer body) {
         try {
             handler.handle(body, inlineReply.clear().order(ByteOrder.BIG_ENDIAN));
-        } catch (ServiceException | RuntimeException | Error e) {
+        } catch (Exception | Error e) {
             Answer answer = answerTo(e);
             finish(execution, answer.status(), answer.code(), answer.body());
             return;
@@ -215,6 +223,7 @@ public final class Server implements RpcServer, Mailbox.Reader {
     @Override
     public void onClosed() {
         unknownServices.unlink();
+        claim.release();
         List.copyOf(running).forEach(call -> call.abandon(Status.SERVER_CLOSED));
         if (ownThreads != null) {
             // Not interrupted, which would close any file channel that a handler is using.

@@ -2,13 +2,11 @@ package io.jlnet.internal.rpc.server;
 
 import io.jlnet.internal.collect.Linked;
 import io.jlnet.internal.collect.LinkedQueue;
-import io.jlnet.internal.collect.LongMap;
 
 /** What a server remembers of one client instance. To forget it is, for that client, the same as a restart. */
 final class Session extends Linked<Session> {
     final long client;
     final long incarnation;
-    final LongMap<Execution> byId = new LongMap<>();
     /** In order of arrival, which is nearly that of their ids. */
     final LinkedQueue<Execution> executions = new LinkedQueue<>();
 

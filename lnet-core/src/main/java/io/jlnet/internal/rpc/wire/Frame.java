@@ -29,6 +29,7 @@ public final class Frame {
 
     private static final int MAGIC = 0x4350524a;
     private static final int VERSION = 1;
+    private static final int KNOWN_FLAGS = HAS_SOURCE | HAS_SINK | CHECKSUMS;
     private static final int AT_VERSION = 4;
     private static final int AT_KIND = 5;
     private static final int AT_FLAGS = 6;
@@ -103,7 +104,7 @@ public final class Frame {
         }
         kind = from.get(at + AT_KIND);
         flags = Byte.toUnsignedInt(from.get(at + AT_FLAGS));
-        status = Status.of(from.get(at + AT_STATUS));
+        status = Status.of(Byte.toUnsignedInt(from.get(at + AT_STATUS)));
         client = from.getLong(at + AT_CLIENT);
         incarnation = from.getLong(at + AT_INCARNATION);
         call = from.getLong(at + AT_CALL);
@@ -115,6 +116,7 @@ public final class Frame {
         headerSize = from.getInt(at + AT_HEADER_SIZE);
         return headerSize >= SIZE
                 && headerSize <= length
+                && (flags & ~KNOWN_FLAGS) == 0
                 && length - headerSize <= MAX_BODY
                 && (call | watermark | microsLeft | bulkLength) >= 0;
     }

@@ -1,6 +1,6 @@
 package io.jlnet.internal.rpc.wire;
 
-/** What a reply says. From 16 on it is a refusal: this copy of the request was not executed. */
+/** What a reply says: the outcome of a call, or from 128 on a refusal, which speaks for one copy of it only. */
 public enum Status {
     OK(0),
     SERVICE_ERROR(1),
@@ -9,18 +9,21 @@ public enum Status {
     ABANDONED(3),
     SERVER_CLOSED(4),
     BAD_CHECKSUM(5),
-    /** Stands for any code that this version does not know. */
-    UNKNOWN(15),
-    BUSY(16),
-    NO_SUCH_SERVICE(17),
-    NO_SUCH_OPERATION(18),
+    /** No copy of the call has been executed, and none will be. */
+    BUSY(6),
+    /** Likewise. */
+    NO_SUCH_OPERATION(7),
+    /** Stands for any outcome that this version does not know. */
+    UNKNOWN(127),
+    /** Also stands for any refusal that this version does not know. */
+    BAD_REQUEST(128),
+    NO_SUCH_SERVICE(129),
     /** The reply has the incarnation to use from now on. */
-    WRONG_INCARNATION(19),
+    WRONG_INCARNATION(130),
     /** The server cannot tell any more whether it has executed this call. */
-    FORGOTTEN(20),
-    /** No receive buffer was free. */
-    TRY_AGAIN(21),
-    BAD_REQUEST(22);
+    FORGOTTEN(131),
+    /** No receive buffer was free, or too many answers wait to go to this peer. */
+    TRY_AGAIN(132);
 
     private static final Status[] ALL = values();
 
@@ -36,10 +39,10 @@ public enum Status {
                 return status;
             }
         }
-        return UNKNOWN;
+        return code >= BAD_REQUEST.code ? BAD_REQUEST : UNKNOWN;
     }
 
     public boolean isRefusal() {
-        return code >= BUSY.code;
+        return code >= BAD_REQUEST.code;
     }
 }

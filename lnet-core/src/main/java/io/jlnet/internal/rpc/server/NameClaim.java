@@ -1,0 +1,35 @@
+package io.jlnet.internal.rpc.server;
+
+import io.jlnet.internal.rpc.mail.Mailbox;
+import io.jlnet.internal.rpc.wire.Frame;
+import io.jlnet.lnet.Node;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Keeps a second service of one name off a node: it would take the first one's requests. Thread-safe. */
+final class NameClaim {
+    private record Key(Node node, long matchBits) {}
+
+    /** A node has no place for a layer's state. A claim ends with its server or its node, so this keeps none alive. */
+    private static final Map<Key, NameClaim> HOLDERS = new ConcurrentHashMap<>();
+
+    private final Key key;
+    private final String name;
+
+    NameClaim(Node node, String name) {
+        this.key = new Key(node, Frame.serviceBits(name) | Mailbox.IGNORED);
+        this.name = name;
+    }
+
+    void take() {
+        NameClaim holder = HOLDERS.putIfAbsent(key, this);
+        if (holder != null) {
+            throw new IllegalStateException("the node already serves '" + holder.name + "'"
+                    + (holder.name.equals(name) ? "" : ", which has the same match bits as '" + name + "'"));
+        }
+    }
+
+    void release() {
+        HOLDERS.remove(key, this);
+    }
+}
