@@ -1,0 +1,107 @@
+package io.jlnet.internal.rpc.wire;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.jlnet.internal.memory.Memory;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
+import java.util.HexFormat;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The wire format is permanent: these values come from docs/rpc.md, and must never change. */
+class FrameTest {
+    private static void assertWire(Frame frame, String hex) {
+        byte[] golden = HexFormat.of().parseHex(hex.replace(" ", ""));
+        ByteBuffer bytes = ByteBuffer.allocate(Frame.SIZE).order(ByteOrder.LITTLE_ENDIAN);
+        frame.encode(bytes);
+        assertThat(bytes.array()).isEqualTo(golden);
+        Frame read = new Frame();
+        assertThat(read.decode(bytes, 0, golden.length)).isTrue();
+        assertThat(read).usingRecursiveComparison().isEqualTo(frame);
+    }
+
+    private static Frame frame(int kind) {
+        return new Frame().reset(kind, 0x1817161514131211L, 0x2827262524232221L, 0x0302);
+    }
+
+    @Test
+    void request() {
+        Frame frame = frame(Frame.REQUEST);
+        frame.flags = Frame.HAS_SINK | Frame.CHECKSUMS;
+        frame.watermark = 0x0301;
+        frame.microsLeft = 1_000_000;
+        frame.bulkKey = 0xabcd0000L;
+        frame.bulkLength = 5L << 30;
+        frame.code = 7;
+        assertWire(
+                frame,
+                "4a525043 01 01 06 00 1112131415161718 2122232425262728 0203000000000000 0103000000000000"
+                        + "40420f0000000000 0000cdab00000000 0000004001000000 07000000 48000000");
+    }
+
+    @Test
+    void reply() {
+        Frame frame = frame(Frame.REPLY);
+        frame.status = Status.SERVICE_ERROR;
+        frame.code = -2;
+        frame.returnAddress(Frame.returnAddress(0x89abcdef, 0x1_8000_0302L, true));
+        assertWire(
+                frame,
+                "4a525043 01 02 00 01 1112131415161718 2122232425262728 0203000000000000 0000000000000000"
+                        + "0000000000000000 05060000efcdab89 0000000000000000 feffffff 48000000");
+    }
+
+    @Test
+    void cancel() {
+        assertWire(
+                frame(Frame.CANCEL),
+                "4a525043 01 03 00 00 1112131415161718 2122232425262728 0203000000000000 0000000000000000"
+                        + "0000000000000000 0000000000000000 0000000000000000 00000000 48000000");
+    }
+
+    @Test
+    void checksum() {
+        Frame frame = frame(Frame.CHECKSUM);
+        frame.bulkKey = 1L << 32;
+        frame.bulkLength = 9;
+        frame.code = Checksums.of(Memory.wrap(StandardCharsets.US_ASCII.encode("0123456789")), 1, 9);
+        assertWire(
+                frame,
+                "4a525043 01 04 00 00 1112131415161718 2122232425262728 0203000000000000 0000000000000000"
+                        + "0000000000000000 0000000001000000 0900000000000000 839206e3 48000000");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "0,OK",
+        "1,SERVICE_ERROR",
+        "2,HANDLER_FAILED",
+        "3,ABANDONED",
+        "4,SERVER_CLOSED",
+        "5,BAD_CHECKSUM",
+        "6,BUSY",
+        "7,NO_SUCH_OPERATION",
+        "8,UNKNOWN",
+        "128,BAD_REQUEST",
+        "129,NO_SUCH_SERVICE",
+        "130,WRONG_INCARNATION",
+        "131,FORGOTTEN",
+        "132,TRY_AGAIN",
+        "255,BAD_REQUEST"
+    })
+    void statuses(int code, Status status) {
+        assertThat(Status.of(code)).isEqualTo(status);
+        assertThat(status.isRefusal()).isEqualTo(code >= 128);
+    }
+
+    @Test
+    void addresses() {
+        assertThat(Frame.serviceBits("foobar")).isEqualTo(0x85944171f73967e8L);
+        assertThat(List.of(Frame.REQUEST_PORTAL, Frame.REPLY_PORTAL, Frame.BULK_PORTAL))
+                .containsExactly(61, 62, 63);
+    }
+}

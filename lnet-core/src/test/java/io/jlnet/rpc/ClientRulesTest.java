@@ -1,0 +1,171 @@
+package io.jlnet.rpc;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.jlnet.internal.rpc.wire.Frame;
+import io.jlnet.internal.rpc.wire.Status;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Reason;
+import io.jlnet.rpc.ScriptedPeer.Message;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** The client's half of at-most-once, against a scripted server. */
+class ClientRulesTest extends Rig {
+    private static final long FIRST = 11;
+    private static final long SECOND = 13;
+
+    private ScriptedPeer server;
+
+    @BeforeEach
+    void listen() {
+        server = new ScriptedPeer(serverNode, Frame.REQUEST_PORTAL);
+        settle();
+    }
+
+    private Message copy() {
+        until(() -> !server.inbox.isEmpty());
+        return server.inbox.remove(0);
+    }
+
+    /** Teaches the client an incarnation, and returns the first copy that can run. */
+    private Message firstRealCopy() {
+        Message probe = copy();
+        assertThat(probe.frame().incarnation).isZero();
+        server.answer(probe, Status.WRONG_INCARNATION, FIRST);
+        Message real = copy();
+        assertThat(real.frame().incarnation).isEqualTo(FIRST);
+        return real;
+    }
+
+    @Test
+    void aResendIsTheSameCallWithTheSameBulkKeyAndTheNextCallHasAnother() {
+        Call call = call(0).sink(wrap(clientNode, new byte[8]));
+        Outcome outcome = send(call);
+        Message first = firstRealCopy();
+        Message second = copy();
+        assertThat(second.frame())
+                .usingRecursiveComparison()
+                .ignoringFields("microsLeft")
+                .isEqualTo(first.frame());
+        assertThat(second.frame().microsLeft).isLessThan(first.frame().microsLeft);
+        server.answer(first, Status.OK, FIRST);
+        server.answer(second, Status.OK, FIRST);
+        await(outcome).replied("");
+        send(call);
+        Frame next = copy().frame();
+        assertThat(next.bulkKey).isNotEqualTo(first.frame().bulkKey);
+        assertThat(next.watermark).isEqualTo(next.call).isGreaterThan(first.frame().call);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"WRONG_INCARNATION", "FORGOTTEN"})
+    void theOnlyCopyRefusedStartsOverWithANewId(Status status) {
+        Outcome outcome = send(call(0));
+        Message first = firstRealCopy();
+        server.answer(first, status, SECOND);
+        Message second = copy();
+        assertThat(second.frame().call).isGreaterThan(first.frame().call);
+        assertThat(second.frame().incarnation).isEqualTo(status == Status.FORGOTTEN ? FIRST : SECOND);
+        server.answer(second, Status.OK, second.frame().incarnation);
+        await(outcome).replied("");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"WRONG_INCARNATION,OUTCOME_UNKNOWN", "FORGOTTEN,OUTCOME_UNKNOWN", "NO_SUCH_SERVICE,NO_SUCH_SERVICE"})
+    void aRefusalSaysNothingOfAnEarlierCopy(Status status, Reason reason) {
+        Outcome outcome = send(call(0));
+        firstRealCopy();
+        server.answer(copy(), status, SECOND);
+        await(outcome).mayHaveRun(reason);
+    }
+
+    @Test
+    void busySpeaksForEveryCopy() {
+        Outcome outcome = send(call(0));
+        firstRealCopy();
+        server.answer(copy(), Status.BUSY, FIRST);
+        await(outcome).neverRan(Reason.BUSY);
+    }
+
+    @Test
+    void aLateRefusalOfACopyThatNamedNoIncarnationIsNotCounted() {
+        Outcome outcome = send(call(0));
+        Message late = copy();
+        send(call(0));
+        firstRealCopy();
+        Message real;
+        do {
+            real = copy();
+        } while (real.frame().call != late.frame().call);
+        server.answer(late, Status.WRONG_INCARNATION, FIRST);
+        server.answer(real, Status.OK, FIRST);
+        await(outcome).replied("");
+    }
+
+    @Test
+    void copiesThatWereAllRefusedCannotHaveRun() {
+        Call call = call(0);
+        Outcome outcome = send(call);
+        server.answer(firstRealCopy(), Status.TRY_AGAIN, 0);
+        server.answer(copy(), Status.TRY_AGAIN, 0);
+        serverNode.loop().poll(Duration.ZERO);
+        clientNode.loop().poll(Duration.ZERO);
+        call.cancel();
+        await(outcome).neverRan(Reason.CANCELLED);
+    }
+
+    @Test
+    void aCancelTellsTheServerAndALateReplyIsDropped() {
+        Call call = call(0);
+        Outcome outcome = send(call);
+        Message request = firstRealCopy();
+        call.cancel();
+        await(outcome).mayHaveRun(Reason.CANCELLED);
+        assertThat(copy().frame())
+                .extracting("kind", "call", "incarnation")
+                .containsExactly(Frame.CANCEL, request.frame().call, FIRST);
+        Outcome again = send(call);
+        server.answer(request, Status.OK, FIRST);
+        settle();
+        assertThat(again.events).isEmpty();
+    }
+
+    @Test
+    void aReplyFromAnotherNodeOrForAnotherClientIsDropped() throws LnetException {
+        Outcome outcome = send(call(0));
+        Message request = firstRealCopy();
+        new ScriptedPeer(node(Nid.parse("192.0.2.3@tcp")), 1).answer(request, Status.OK, FIRST);
+        Frame foreign = ScriptedPeer.replyTo(request, Status.OK, FIRST);
+        foreign.client++;
+        server.toClient(request, ScriptedPeer.encode(foreign, ""));
+        server.toClient(request, ByteBuffer.allocate(3));
+        settle();
+        assertThat(outcome.events).isEmpty();
+    }
+
+    @Test
+    void statusesOfALaterVersionEndTheCall() {
+        Outcome outcome = send(call(0));
+        Message request = firstRealCopy();
+        server.toClient(
+                request,
+                ScriptedPeer.encode(ScriptedPeer.replyTo(request, Status.OK, FIRST), "")
+                        .put(7, (byte) 99));
+        await(outcome).mayHaveRun(Reason.OUTCOME_UNKNOWN);
+
+        outcome = send(call(0));
+        request = copy();
+        server.toClient(
+                request,
+                ScriptedPeer.encode(ScriptedPeer.replyTo(request, Status.TRY_AGAIN, 0), "")
+                        .put(7, (byte) 200));
+        await(outcome).neverRan(Reason.PROTOCOL_ERROR);
+    }
+}

@@ -1,0 +1,248 @@
+package io.jlnet.rpc;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.jlnet.Rpc;
+import io.jlnet.internal.rpc.wire.Frame;
+import io.jlnet.internal.rpc.wire.Status;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Nid;
+import io.jlnet.rpc.ScriptedPeer.Message;
+import java.nio.ByteBuffer;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+
+/** The server's half of at-most-once, against a scripted client. */
+class ServerRulesTest extends Rig {
+    private static final long ME = 77;
+    private static final long ADDRESS = Frame.returnAddress(5, 1, true);
+
+    private ScriptedPeer peer;
+    private long incarnation;
+
+    private RpcServer open(Service service) throws LnetException {
+        peer = new ScriptedPeer(node(Nid.parse("192.0.2.3@tcp")), Frame.REPLY_PORTAL);
+        RpcServer server = serve(service);
+        incarnation = ask(request(1, ECHO), Status.WRONG_INCARNATION).frame().incarnation;
+        assertThat(echoes).hasValue(0);
+        return server;
+    }
+
+    private Frame request(long id, int operation) {
+        Frame request = new Frame().reset(Frame.REQUEST, ME, incarnation, id);
+        request.code = operation;
+        request.microsLeft = 60_000_000;
+        return request;
+    }
+
+    private void tell(Frame frame) {
+        peer.toServer(ScriptedPeer.encode(frame, "body"), frame.kind == Frame.REQUEST ? ADDRESS : 0);
+        settle();
+    }
+
+    private Message ask(Frame frame, Status expected) {
+        tell(frame);
+        return answer(expected);
+    }
+
+    private Message answer(Status expected) {
+        settle();
+        assertThat(peer.inbox).extracting(message -> message.frame().status).containsExactly(expected);
+        assertThat(peer.inbox.get(0).frame().returnAddress()).isEqualTo(ADDRESS);
+        return peer.inbox.remove(0);
+    }
+
+    @Test
+    void copiesOfARunningCallAreIgnoredAndLaterOnesGetItsReply() throws LnetException {
+        open(holding());
+        tell(request(1, HOLD));
+        tell(request(1, HOLD));
+        next().reply(text("once"));
+        answer(Status.OK);
+        assertThat(ask(request(1, HOLD), Status.OK).body()).isEqualTo("once");
+        assertThat(held).isEmpty();
+    }
+
+    @Test
+    void aCopyBelowTheWatermarkNeverRunsAndARunningOneIsAbandoned() throws LnetException {
+        open(holding());
+        ask(request(1, ECHO), Status.OK);
+        tell(request(2, HOLD));
+        Frame later = request(4, HOLD);
+        later.watermark = 4;
+        assertThat(ask(later, Status.ABANDONED).frame().call).isEqualTo(2);
+        assertThat(held).extracting(Request::isCancelled).containsExactly(true, false);
+        tell(request(1, ECHO));
+        tell(request(3, ECHO));
+        assertThat(echoes).hasValue(1);
+    }
+
+    @Test
+    void aCancelThatOvertakesItsRequestStopsIt() throws LnetException {
+        open(holding());
+        tell(new Frame().reset(Frame.CANCEL, ME, incarnation, 1));
+        ask(request(1, ECHO), Status.ABANDONED);
+        assertThat(echoes).hasValue(0);
+    }
+
+    @Test
+    void aCancelThatIsLateOrForAnotherIncarnationChangesNothing() throws LnetException {
+        open(holding());
+        tell(request(1, HOLD));
+        tell(new Frame().reset(Frame.CANCEL, ME, incarnation + 2, 1));
+        next().reply();
+        answer(Status.OK);
+        tell(new Frame().reset(Frame.CANCEL, ME, incarnation, 1));
+        ask(request(1, HOLD), Status.OK);
+    }
+
+    @Test
+    void aCallThatWasToldBusyNeverRuns() throws LnetException {
+        open(holding().withQuotas(1, 1));
+        tell(request(1, HOLD));
+        ask(request(2, HOLD), Status.BUSY);
+        next().reply();
+        answer(Status.OK);
+        ask(request(2, HOLD), Status.BUSY);
+        assertThat(held).isEmpty();
+    }
+
+    @Test
+    void anEvictedReplyIsNotComputedAgain() throws LnetException {
+        open(holding().withReplyCacheBytes(300));
+        ask(request(1, ECHO), Status.OK);
+        ask(request(2, ECHO), Status.OK);
+        ask(request(1, ECHO), Status.FORGOTTEN);
+        ask(request(2, ECHO), Status.OK);
+        assertThat(echoes).hasValue(2);
+    }
+
+    @Test
+    void aRestartedServiceRunsNoCopyThatWasMeantForTheOldOne() throws LnetException {
+        RpcServer first = open(holding());
+        ask(request(1, ECHO), Status.OK);
+        first.close();
+        serve(holding());
+        ask(request(1, ECHO), Status.WRONG_INCARNATION);
+        assertThat(echoes).hasValue(1);
+    }
+
+    @Test
+    void anEvictedSessionIsARestartAndOneWithARunningCallStays() throws LnetException {
+        open(holding());
+        ask(request(1, ECHO), Status.OK);
+        Frame other = request(1, HOLD);
+        other.client = ME + 1;
+        other.incarnation = ask(other, Status.WRONG_INCARNATION).frame().incarnation;
+        tell(other);
+        for (int i = 1; i <= 1 << 16; i++) {
+            peer.toServer(ScriptedPeer.encode(new Frame().reset(Frame.REQUEST, -i, 0, 1), ""), 0);
+            if (i % 512 == 0) {
+                settle();
+            }
+        }
+        ask(request(1, ECHO), Status.WRONG_INCARNATION);
+        next().reply();
+        answer(Status.OK);
+        ask(other, Status.OK);
+        assertThat(echoes).hasValue(1);
+    }
+
+    @Test
+    void noIdReachesTheRecordOfAnotherSession() throws LnetException {
+        open(holding());
+        Frame other = request(1, HOLD);
+        other.client = ME + 1;
+        other.incarnation = ask(other, Status.WRONG_INCARNATION).frame().incarnation;
+        long distance = other.incarnation - incarnation;
+        Frame mine = request(1 + Math.max(0, distance), HOLD);
+        other.call = 1 + Math.max(0, -distance);
+        tell(other);
+        tell(new Frame().reset(Frame.CANCEL, ME, incarnation, mine.call));
+        ask(mine, Status.FORGOTTEN);
+        assertThat(held).extracting(Request::isCancelled).containsExactly(false);
+    }
+
+    @Test
+    void aPeerWhoseAnswersPileUpIsToldToTryAgain() throws LnetException {
+        open(holding().withInline(2, (request, reply) -> reply.position(Rpc.MAX_BODY)));
+        for (int id = 1; id <= 900; id++) {
+            peer.toServer(ScriptedPeer.encode(request(id, 2), ""), ADDRESS);
+        }
+        settle();
+        assertThat(peer.inbox)
+                .hasSize(900)
+                .extracting(message -> message.frame().status)
+                .containsOnly(Status.OK, Status.TRY_AGAIN);
+        peer.inbox.clear();
+        ask(request(901, 2), Status.OK);
+    }
+
+    @Test
+    void aBurstBeyondTheReceiveBuffersIsAnsweredInFull() throws LnetException {
+        open(holding());
+        for (int id = 1; id <= 100; id++) {
+            peer.toServer(ScriptedPeer.encode(request(id, ECHO), "x".repeat(Rpc.MAX_BODY)), ADDRESS);
+        }
+        settle();
+        assertThat(peer.inbox)
+                .hasSize(100)
+                .filteredOn(message -> message.frame().status == Status.TRY_AGAIN)
+                .isNotEmpty()
+                .hasSize(100 - echoes.get());
+    }
+
+    @Test
+    void steadyBatchesThatFitOneReceiveBufferAreNeverRefused() throws LnetException {
+        open(holding());
+        for (int id = 1; id <= 2000; id++) {
+            peer.toServer(ScriptedPeer.encode(request(id, ECHO), "x".repeat(1000)), ADDRESS);
+            if (id % 80 == 0) {
+                settle();
+            }
+        }
+        assertThat(echoes).hasValue(2000);
+    }
+
+    @Test
+    void whatCannotBeReadIsRefused() throws LnetException {
+        open(holding());
+        // The magic, the version, an unknown flag, then the sign of each count and of the header's size.
+        for (int at : new int[] {0, 4, 6, 31, 39, 47, 63, 71}) {
+            peer.toServer(ScriptedPeer.encode(request(1, ECHO), "").put(at, (byte) 0x80), ADDRESS);
+            answer(Status.BAD_REQUEST);
+        }
+        for (int length : new int[] {1, Frame.SIZE - 1}) {
+            peer.toServer(ScriptedPeer.encode(request(1, ECHO), "").limit(length), ADDRESS);
+            answer(Status.BAD_REQUEST);
+        }
+        for (int length : new int[] {Rpc.MAX_BODY + 1, 500_000}) {
+            peer.toServer(ScriptedPeer.encode(request(1, ECHO), "x".repeat(length)), ADDRESS);
+            answer(Status.BAD_REQUEST);
+        }
+        assertThat(echoes).hasValue(0);
+    }
+
+    @Test
+    void aLongerHeaderIsSkipped() throws LnetException {
+        open(holding());
+        peer.toServer(ScriptedPeer.encode(request(1, ECHO), "newsbody").putInt(68, Frame.SIZE + 4), ADDRESS);
+        assertThat(answer(Status.OK).body()).isEqualTo("body");
+    }
+
+    @Test
+    void mangledMessagesThrowNothingAndLeaveTheServiceWorking() throws LnetException {
+        open(holding());
+        Random random = new Random(1);
+        for (int i = 1; i <= 3000; i++) {
+            ByteBuffer bytes = ScriptedPeer.encode(request(i, random.nextInt(3)), "body");
+            bytes.put(5, (byte) random.nextInt(6));
+            // The watermark is spared until late, since a high one hides all that follows.
+            int at = random.nextInt(bytes.capacity());
+            bytes.put(at / 8 == 4 && i < 2500 ? 0 : at, (byte) random.nextInt());
+            peer.toServer(bytes, random.nextLong());
+            step();
+        }
+        run(call(ECHO).body(text("alive"))).replied("alive");
+    }
+}

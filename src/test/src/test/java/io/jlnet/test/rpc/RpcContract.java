@@ -1,0 +1,130 @@
+package io.jlnet.test.rpc;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.jlnet.Rpc;
+import io.jlnet.lnet.Buffer;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Node;
+import io.jlnet.lnet.PeerListener;
+import io.jlnet.rpc.Call;
+import io.jlnet.rpc.Request;
+import io.jlnet.rpc.RpcClient;
+import io.jlnet.rpc.RpcServer;
+import io.jlnet.rpc.Service;
+import io.jlnet.rpc.ServiceException;
+import io.jlnet.test.contract.Bytes;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What RPC must do over every driver. */
+abstract class RpcContract {
+    private static final int ECHO = 0;
+    private static final int WRITE = 1;
+    private static final int READ = 2;
+    private static final int LENGTH = (24 << 20) + 13;
+
+    Node serverNode;
+    Node clientNode;
+    private final AtomicInteger executions = new AtomicInteger();
+    private final AtomicInteger connectionsLost = new AtomicInteger();
+    private final byte[] stored = new byte[LENGTH];
+    private volatile boolean breakDuringBulk;
+    private RpcServer server;
+    private RpcClient client;
+
+    /** Starts both nodes. */
+    abstract void connect() throws IOException;
+
+    /** Breaks the connections while bulk moves. Runs on the server's loop, just after its first pieces have started. */
+    abstract void breakConnections();
+
+    abstract void afterClose() throws IOException;
+
+    @BeforeEach
+    void start() throws IOException {
+        connect();
+        Buffer store = serverNode.buffers().wrap(ByteBuffer.wrap(stored));
+        server = Rpc.serve(
+                serverNode,
+                Service.named("contract")
+                        .withExecutor(Runnable::run)
+                        .withInline(ECHO, (request, reply) -> reply.put(request))
+                        .with(WRITE, request -> answerAfter(request, request.pull(0, store)))
+                        .with(READ, request -> answerAfter(request, request.push(0, store))));
+        client = Rpc.client(clientNode);
+        clientNode.addPeerListener(new PeerListener() {
+            @Override
+            public void onDown(Nid nid, LnetException why) {
+                connectionsLost.incrementAndGet();
+            }
+        });
+    }
+
+    private void answerAfter(Request request, CompletableFuture<Void> move) {
+        executions.incrementAndGet();
+        if (breakDuringBulk) {
+            serverNode.loop().execute(this::breakConnections);
+        }
+        var unused = move.whenComplete((done, failure) -> {
+            if (failure == null) {
+                request.reply();
+            } else {
+                request.fail(new ServiceException(1, failure.toString()));
+            }
+        });
+    }
+
+    @AfterEach
+    void stop() throws IOException {
+        client.close();
+        server.close();
+        clientNode.close();
+        serverNode.close();
+        afterClose();
+        assertThat(clientNode.counters().exceptions() + serverNode.counters().exceptions())
+                .isZero();
+    }
+
+    private Call call(int operation) {
+        return client.newCall(serverNode.nids().get(0), "contract").operation(operation);
+    }
+
+    @Test
+    void manyCallsAtOnceEachGetTheirOwnReply() {
+        List<ByteBuffer> bodies = IntStream.rangeClosed(0, 256)
+                .mapToObj(i -> ByteBuffer.wrap(Bytes.pattern(i * 64, i)))
+                .toList();
+        List<CompletableFuture<ByteBuffer>> replies =
+                bodies.stream().map(body -> call(ECHO).body(body).send()).toList();
+        assertThat(replies.stream().map(CompletableFuture::join).toList()).isEqualTo(bodies);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void bulkGoesBothWaysOnceAndIntact(boolean connectionLost) {
+        breakDuringBulk = connectionLost;
+        byte[] original = Bytes.pattern(LENGTH, 1);
+        Buffer back = clientNode.buffers().wrap(ByteBuffer.allocate(LENGTH));
+        call(WRITE)
+                .checksums(true)
+                .source(clientNode.buffers().wrap(ByteBuffer.wrap(original)))
+                .send()
+                .join();
+        int lostInPull = connectionsLost.getAndSet(0);
+        call(READ).checksums(true).sink(back).send().join();
+        Bytes.assertHolds(back, original);
+        assertThat(executions).hasValue(2);
+        assertThat(List.of(lostInPull > 0, connectionsLost.get() > 0)).containsOnly(connectionLost);
+    }
+}
