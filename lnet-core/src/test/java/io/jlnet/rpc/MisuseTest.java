@@ -12,18 +12,19 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 
 class MisuseTest extends Rig {
-    private static void refused(Class<? extends RuntimeException> type, String words, Runnable misuse) {
-        assertThatThrownBy(misuse::run).isInstanceOf(type).hasMessageContaining(words);
+    private static void refused(Class<? extends RuntimeException> type, String words, ThrowingCallable misuse) {
+        assertThatThrownBy(misuse).isInstanceOf(type).hasMessageContaining(words);
     }
 
-    private static void badState(String words, Runnable misuse) {
+    private static void badState(String words, ThrowingCallable misuse) {
         refused(IllegalStateException.class, words, misuse);
     }
 
-    private static void badArgument(String words, Runnable misuse) {
+    private static void badArgument(String words, ThrowingCallable misuse) {
         refused(IllegalArgumentException.class, words, misuse);
     }
 
@@ -54,7 +55,7 @@ class MisuseTest extends Rig {
                 () -> call(0).sink(
                                 clientNode.buffers().wrap(ByteBuffer.allocate(1).asReadOnlyBuffer())));
         badArgument("not made by this node", () -> call(0).source(wrap(serverNode, new byte[1])));
-        badState("never sent", call(0)::whenReleased);
+        badState("never sent", () -> call(0).whenReleased().join());
     }
 
     @Test
@@ -66,7 +67,7 @@ class MisuseTest extends Rig {
         badState("under way", () -> call.body(text("")));
         badState("under way", () -> call.sink(wrap(clientNode, new byte[1])));
         badState("under way", () -> call.send(new Outcome()));
-        badState("under way", call::send);
+        badState("under way", () -> call.send().cancel(false));
         await(outcome).replied("");
     }
 
@@ -75,10 +76,10 @@ class MisuseTest extends Rig {
         Buffer buffer = clientNode.buffers().allocate(8);
         Call call = call(ECHO).source(buffer);
         buffer.close();
-        badState("closed", call::send);
+        badState("closed", () -> call.send().cancel(false));
         call.source(wrap(clientNode, new byte[0]));
         client.close();
-        badState("closed", call::send);
+        badState("closed", () -> call.send().cancel(false));
         badState("closed", () -> call(ECHO));
         close(serverNode);
         badState("closed", () -> Rpc.client(serverNode));
