@@ -13,11 +13,18 @@ public final class Commands {
     private final ManagedNode node;
     private final NodeOwner owner;
     private final NetCommands nets;
+    private final SelftestCommands selftest;
 
     public Commands(ManagedNode node, NodeOwner owner) {
         this.node = node;
         this.owner = owner;
         this.nets = new NetCommands(node);
+        this.selftest = new SelftestCommands(node);
+    }
+
+    /** Ends what commands have left running. Comes before the node's own close. */
+    public void close() {
+        selftest.close();
     }
 
     /** Blocks until the command is done. A failure is part of the reply. */
@@ -54,6 +61,9 @@ public final class Commands {
             case "list_nids" -> Listings.nids(node, request);
             case "peer_list" -> Listings.rows(node, request, node::linkPeers, "<no peers>");
             case "conn_list" -> Listings.rows(node, request, node::connections, "<no connections>");
+            case "selftest serve" -> selftest.serve(request);
+            case "selftest start" -> selftest.start(request);
+            case "selftest poll" -> selftest.poll(request);
             default ->
                 throw new IllegalArgumentException("the running node has no command '" + request.command() + "'");
         };

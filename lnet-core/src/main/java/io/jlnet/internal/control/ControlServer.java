@@ -140,6 +140,7 @@ public final class ControlServer implements AutoCloseable {
     @Override
     public void close() {
         stopListening();
+        commands.close();
         long deadline = System.nanoTime() + CLOSE_PATIENCE_NANOS;
         try {
             TimeUnit.NANOSECONDS.timedJoin(acceptor, CLOSE_PATIENCE_NANOS);

@@ -85,17 +85,30 @@ public record Request(String command, Map<String, String> arguments) {
         return level;
     }
 
-    public Duration timeout() {
-        if (!has("timeout")) {
-            return Duration.ofSeconds(DEFAULT_TIMEOUT_SECONDS);
+    /** Returns whether a switch is on. */
+    public boolean isSet(String name) {
+        String value = arguments.getOrDefault(name, "false");
+        if (!value.equals("true") && !value.equals("false")) {
+            throw new IllegalArgumentException("--" + name + " is true or false, not '" + value + "'");
         }
-        String seconds = text("timeout");
+        return value.equals("true");
+    }
+
+    public Duration timeout() {
+        return seconds("timeout", Duration.ofSeconds(DEFAULT_TIMEOUT_SECONDS), false, MAX_TIMEOUT_SECONDS);
+    }
+
+    Duration seconds(String name, Duration otherwise, boolean mayBeZero, int most) {
+        if (!has(name)) {
+            return otherwise;
+        }
+        String seconds = text(name);
         long millis = seconds.matches("[0-9]{1,9}|[0-9]{0,9}\\.[0-9]{1,9}")
                 ? new BigDecimal(seconds).movePointRight(3).longValue()
-                : 0;
-        if (millis < 1 || millis > MAX_TIMEOUT_SECONDS * 1000L) {
-            throw new IllegalArgumentException(
-                    "--timeout takes 0.001 to " + MAX_TIMEOUT_SECONDS + " seconds, not '" + seconds + "'");
+                : -1;
+        if (millis < (mayBeZero ? 0 : 1) || millis > most * 1000L) {
+            throw new IllegalArgumentException("--" + name + " takes " + (mayBeZero ? "0" : "0.001") + " to " + most
+                    + " seconds, not '" + seconds + "'");
         }
         return Duration.ofMillis(millis);
     }

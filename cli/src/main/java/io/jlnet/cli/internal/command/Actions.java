@@ -5,6 +5,7 @@ import io.jlnet.cli.internal.node.NodeLauncher;
 import io.jlnet.cli.internal.node.OneCallPing;
 import io.jlnet.cli.internal.node.StandaloneNode;
 import io.jlnet.cli.internal.output.Printer;
+import io.jlnet.cli.internal.selftest.Selftest;
 import io.jlnet.internal.control.ControlClient;
 import io.jlnet.internal.control.Problem;
 import io.jlnet.internal.control.Reply;
@@ -42,6 +43,9 @@ final class Actions {
         if (command == Command.SERVE) {
             StandaloneNode.serve(socket, request, printer.err());
             return Reply.DONE;
+        }
+        if (command == Command.SELFTEST) {
+            return Selftest.run(socket, request, printer);
         }
         Duration patience = command == Command.NET_ADD
                 ? PATIENCE_TO_ADD

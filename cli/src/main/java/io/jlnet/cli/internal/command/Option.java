@@ -19,6 +19,10 @@ record Option(String name, String label, String help) {
             new Option("accept-port", "PORT", "The port that tcp listens on and dials (988).");
     static final Option SERVICE_PORT =
             new Option("service-port", "PORT", "The port that o2ib listens on and dials (987).");
+    static final Option DIALLED_ACCEPT_PORT =
+            new Option("accept-port", "PORT", "With no node running: the port that tcp dials (988).");
+    static final Option DIALLED_SERVICE_PORT =
+            new Option("service-port", "PORT", "With no node running: the port that o2ib dials (987).");
     static final Option ACCEPT = new Option(
             "accept",
             "WHOM",

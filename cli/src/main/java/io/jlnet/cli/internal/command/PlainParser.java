@@ -17,10 +17,12 @@ final class PlainParser {
 
     /** Returns null for any other line, right or wrong. */
     static @Nullable Invocation parse(List<String> words) {
-        for (Command command : Command.values()) {
-            List<String> name = List.of(command.words.split(" ", -1));
-            if (words.size() >= name.size() && words.subList(0, name.size()).equals(name)) {
-                return parse(command, new ArrayDeque<>(words.subList(name.size(), words.size())));
+        // The longer name first, since one command's may begin with another's.
+        for (int length = Math.min(2, words.size()); length > 0; length--) {
+            for (Command command : Command.values()) {
+                if (words.subList(0, length).equals(List.of(command.words.split(" ", -1)))) {
+                    return parse(command, new ArrayDeque<>(words.subList(length, words.size())));
+                }
             }
         }
         return null;

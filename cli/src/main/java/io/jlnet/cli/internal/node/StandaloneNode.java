@@ -81,8 +81,8 @@ public final class StandaloneNode implements NodeOwner, AutoCloseable {
             return;
         }
         // The socket goes last, so that the next node never finds this one's NIDs and ports taken.
-        try {
-            node.close();
+        try (node) {
+            commands.close();
         } finally {
             if (server != null) {
                 server.stopListening();

@@ -1,0 +1,95 @@
+package io.jlnet.cli.internal.node;
+
+import io.jlnet.internal.control.Commands;
+import io.jlnet.internal.control.NodeOwner;
+import io.jlnet.internal.control.Reply;
+import io.jlnet.internal.control.Request;
+import io.jlnet.internal.driver.DriverSettings;
+import io.jlnet.internal.status.ManagedNode;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Net;
+import io.jlnet.lnet.NetConfig;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Reason;
+import java.io.IOException;
+import java.net.DatagramSocket;
+import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** A dial-only node that lives for one command, on the addresses that route to that command's peers. */
+public final class OneCallNode implements AutoCloseable {
+    private static final int LOOPBACK_SOURCES = 16;
+
+    private final ManagedNode node;
+    private final Commands commands;
+    private final List<Nid> peers;
+    private final @Nullable Nid chosenSource;
+
+    public OneCallNode(Request options, List<Nid> peers, @Nullable Nid chosenSource) throws LnetException {
+        this.node = (ManagedNode) new NodeOptions(options).builder().dialOnly().start();
+        this.commands = new Commands(node, NodeOwner.APPLICATION);
+        this.peers = peers;
+        this.chosenSource = chosenSource;
+    }
+
+    public Reply execute(Request request) {
+        return commands.execute(request);
+    }
+
+    @Override
+    public void close() {
+        try (node) {
+            commands.close();
+        }
+    }
+
+    /** Brings up the NID to reach a peer from. Null if that is the peer's own, when this node would answer itself. */
+    public @Nullable Nid sourceFor(Nid peer) throws LnetException {
+        List<Nid> candidates = new ArrayList<>(chosenSource != null ? List.of(chosenSource) : candidates(peer));
+        // Any address on loopback will do, so leave those of the other peers alone.
+        candidates.removeIf(
+                nid -> nid.equals(peer) || (chosenSource == null && isLoopback(nid) && peers.contains(nid)));
+        if (candidates.isEmpty() || peer.equals(Nid.LO)) {
+            return null;
+        }
+        for (int i = 0; ; i++) {
+            Nid source = candidates.get(i);
+            try {
+                return node.nids().contains(source) ? source : node.addNet(NetConfig.of(source));
+            } catch (LnetException e) {
+                if (e.reason() != Reason.NID_IN_USE || i == candidates.size() - 1) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    private static boolean isLoopback(Nid nid) {
+        return nid.inetAddress().isLoopbackAddress();
+    }
+
+    private static List<Nid> candidates(Nid peer) throws LnetException {
+        if (peer.equals(Nid.LO)) {
+            return List.of();
+        }
+        if (peer.net().type() != Net.TCP.type() && peer.net().type() != Net.O2IB.type()) {
+            throw new LnetException(Reason.NO_DRIVER, "there is no driver for " + peer.net());
+        }
+        if (isLoopback(peer)) {
+            // Out of the way of the low addresses that people give their nodes.
+            return IntStream.rangeClosed(1, LOOPBACK_SOURCES)
+                    .mapToObj(last -> Nid.parse("127.0.255." + last + "@" + peer.net()))
+                    .toList();
+        }
+        // Connecting a datagram socket only looks the route up; nothing is sent.
+        try (DatagramSocket probe = new DatagramSocket()) {
+            probe.connect(new InetSocketAddress(peer.inetAddress(), DriverSettings.DEFAULTS.acceptPort()));
+            return List.of(Nid.of(probe.getLocalAddress(), peer.net()));
+        } catch (IOException e) {
+            throw new LnetException(Reason.NO_ROUTE, "this host has no route to its address: " + e.getMessage(), e);
+        }
+    }
+}

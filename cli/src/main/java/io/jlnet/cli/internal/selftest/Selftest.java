@@ -1,0 +1,169 @@
+package io.jlnet.cli.internal.selftest;
+
+import io.jlnet.cli.internal.node.OneCallNode;
+import io.jlnet.cli.internal.output.Printer;
+import io.jlnet.internal.control.ControlClient;
+import io.jlnet.internal.control.JsonWriter;
+import io.jlnet.internal.control.Problem;
+import io.jlnet.internal.control.Reply;
+import io.jlnet.internal.control.Request;
+import io.jlnet.internal.control.SelftestArguments;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Nid;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+
+/** {@code selftest}: has a node run one load, or one for each size, and follows it to its end. */
+public final class Selftest {
+    private static final int SMALLEST_OF_SWEEP = 64;
+    private static final String SECONDS_IN_SWEEP = "2";
+    private static final Duration PATIENCE = Duration.ofSeconds(30);
+    private static final long SECONDS_TO_STOP = 4;
+
+    private interface Channel {
+        Reply call(Request request) throws IOException;
+    }
+
+    private final Printer printer;
+    private final ProgressLine progress;
+    private final boolean sweep;
+    private final List<Request> runs;
+    private final List<String> warnings = new ArrayList<>();
+    private final CountDownLatch ended = new CountDownLatch(1);
+    private volatile boolean interrupted;
+
+    private Selftest(Request request, Printer printer) {
+        this.printer = printer;
+        this.progress = new ProgressLine(printer);
+        this.sweep = request.isSet("sweep");
+        this.runs = runsOf(request, sweep);
+    }
+
+    /** Prints the results itself, and returns the warnings and errors. */
+    public static Reply run(Path socket, Request request, Printer printer) throws IOException {
+        Selftest selftest = new Selftest(request, printer);
+        Thread onSignal = new Thread(selftest::interrupt, "jlnet-interrupt");
+        Runtime.getRuntime().addShutdownHook(onSignal);
+        try {
+            return selftest.runOnSomeNode(socket, request);
+        } finally {
+            selftest.ended.countDown();
+            if (!selftest.interrupted) {
+                forget(onSignal);
+            }
+        }
+    }
+
+    private static void forget(Thread hook) {
+        try {
+            Runtime.getRuntime().removeShutdownHook(hook);
+        } catch (IllegalStateException signalCameJustNow) {
+            // The hook finds nothing to wait for.
+        }
+    }
+
+    /** Holds the process back until the load has stopped and its servers are free again. */
+    private void interrupt() {
+        interrupted = true;
+        try {
+            ended.await(SECONDS_TO_STOP, TimeUnit.SECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private static List<Request> runsOf(Request request, boolean sweep) {
+        Map<String, String> arguments = new LinkedHashMap<>(request.arguments());
+        arguments.keySet().removeAll(List.of("sweep", "accept-port", "service-port"));
+        Request whole = new Request("selftest start", Map.copyOf(arguments));
+        int largest = SelftestArguments.validate(whole);
+        if (!sweep) {
+            return List.of(whole);
+        }
+        if (largest == 0) {
+            throw new IllegalArgumentException("a ping has no size to sweep; use --test read or --test write");
+        }
+        arguments.putIfAbsent("seconds", SECONDS_IN_SWEEP);
+        List<Request> runs = new ArrayList<>();
+        for (int size = SMALLEST_OF_SWEEP; runs.isEmpty() || size / 4 < largest; size *= 4) {
+            arguments.put("size", String.valueOf(Math.min(size, largest)));
+            runs.add(new Request(whole.command(), Map.copyOf(arguments)));
+        }
+        return runs;
+    }
+
+    private Reply runOnSomeNode(Path socket, Request request) throws IOException {
+        if (ControlClient.call(socket, new Request("list_nids", Map.of()), PATIENCE) != null) {
+            if (request.has("accept-port") || request.has("service-port")) {
+                throw new IllegalArgumentException(
+                        "a node is running, and dials its own ports; leave out --accept-port and --service-port");
+            }
+            return runAll(next -> Objects.requireNonNullElse(
+                    ControlClient.call(socket, next, PATIENCE),
+                    Reply.failed(Problem.noNode("the node at " + socket + " ended during the test"))));
+        }
+        List<Nid> servers = request.nids("to");
+        try (OneCallNode node = new OneCallNode(request, servers, null)) {
+            for (Nid server : servers) {
+                try {
+                    if (node.sourceFor(server) == null) {
+                        return Reply.failed(Problem.noNode("cannot test against " + server + ": it is this host's own,"
+                                + " and no node is running at the control socket; name that node's --socket"));
+                    }
+                } catch (LnetException e) {
+                    return Reply.failed(Problem.of(e).during("cannot reach " + server));
+                }
+            }
+            return runAll(node::execute);
+        }
+    }
+
+    private Reply runAll(Channel node) throws IOException {
+        List<Map<String, Object>> results = new ArrayList<>();
+        List<Problem> errors = List.of();
+        for (int i = 0; i < runs.size() && errors.isEmpty() && !interrupted; i++) {
+            Reply reply = follow(node, runs.get(i));
+            errors = reply.errors();
+            if (!reply.result().isEmpty()) {
+                Summary summary = new Summary(reply.result());
+                (sweep ? summary.asRow(results.isEmpty()) : summary.inFull()).forEach(printer::progress);
+                results.add(reply.result());
+            }
+        }
+        if (printer.json() && !results.isEmpty()) {
+            printer.out().println(JsonWriter.write(sweep ? results : results.get(0)));
+            printer.out().flush();
+        }
+        return new Reply(Map.of(), List.of(), warnings, errors);
+    }
+
+    private Reply follow(Channel node, Request start) throws IOException {
+        Reply started = node.call(start);
+        warnings.addAll(started.warnings());
+        if (!started.errors().isEmpty()) {
+            return started;
+        }
+        String run = String.valueOf(started.result().get("run"));
+        try {
+            while (true) {
+                Reply reply = node.call(
+                        new Request("selftest poll", Map.of("run", run, "stop", String.valueOf(interrupted))));
+                if (!(reply.result().get("progress") instanceof Map<?, ?> soFar)) {
+                    warnings.addAll(reply.warnings());
+                    return reply;
+                }
+                progress.show(soFar);
+            }
+        } finally {
+            progress.clear();
+        }
+    }
+}

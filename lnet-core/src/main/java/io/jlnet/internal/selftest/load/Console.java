@@ -1,0 +1,193 @@
+package io.jlnet.internal.selftest.load;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jlnet.internal.selftest.srpc.Caller;
+import io.jlnet.internal.selftest.srpc.Srpc;
+import io.jlnet.internal.selftest.wire.Frame;
+import io.jlnet.internal.selftest.wire.Layout;
+import io.jlnet.internal.selftest.wire.Service;
+import io.jlnet.internal.selftest.wire.SessionId;
+import io.jlnet.internal.selftest.wire.Status;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Loop;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Node;
+import io.jlnet.lnet.Reason;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.function.Function;
+
+/** The least of a console that a kernel needs before it serves tests. For the thread of one run. */
+final class Console {
+    /** The same for every run, so that runs share a server, and one that was killed keeps no other out. */
+    static final SessionId SESSION = new SessionId(Nid.LO.toLong(), 0x6a6c6e6574L);
+
+    private static final String NAME = "jlnet";
+    private static final long BATCH = 1;
+    /** A server that is slow to answer an LNet ping, being far away or busy, gets that much longer to greet us. */
+    private static final int PINGS_TO_A_GREETING = 4;
+
+    private final Srpc srpc;
+    private final Plan plan;
+    private final List<Nid> joined = new ArrayList<>();
+    private final Map<Nid, CompletableFuture<Frame>> keepAlives = new HashMap<>();
+
+    Console(Srpc srpc, Plan plan) {
+        this.srpc = srpc;
+        this.plan = plan;
+    }
+
+    /** Brings every server into the session, and has it expect the test. */
+    void open() throws LnetException, InterruptedException {
+        // A node without selftest says nothing, so first learn that it is there at all.
+        long start = System.nanoTime();
+        for (var ping : toAll(plan.servers(), server -> srpc.node.ping(server, plan.timeout()))
+                .entrySet()) {
+            await(ping.getValue(), "cannot reach " + ping.getKey());
+        }
+        join(plan.greeting().plusNanos(PINGS_TO_A_GREETING * (System.nanoTime() - start)));
+        for (var test : toAll(joined, server -> call(server, Service.TEST, plan.timeout()))
+                .entrySet()) {
+            String attempt = "cannot add the test on " + test.getKey();
+            requireOk(await(test.getValue(), attempt), attempt);
+        }
+    }
+
+    /** Hears every server out, so that all who joined are known when one has not. */
+    private void join(Duration patience) throws LnetException, InterruptedException {
+        LnetException first = null;
+        for (var made : toAll(plan.servers(), server -> call(server, Service.MAKE_SESSION, patience))
+                .entrySet()) {
+            try {
+                awaitSession(made.getKey(), made.getValue());
+                joined.add(made.getKey());
+            } catch (LnetException e) {
+                first = first == null ? e : first;
+            }
+        }
+        if (first != null) {
+            throw first;
+        }
+    }
+
+    private static void awaitSession(Nid server, CompletableFuture<Frame> answer)
+            throws LnetException, InterruptedException {
+        String attempt = "cannot start a session on " + server;
+        Frame reply;
+        try {
+            reply = await(answer, attempt);
+        } catch (LnetException e) {
+            if (e.reason() != Reason.TIMED_OUT) {
+                throw e;
+            }
+            throw new LnetException(
+                    Reason.NO_SUCH_SERVICE,
+                    server + " is up but does not answer selftest requests; there, run 'jlnetctl selftest serve',"
+                            + " or 'modprobe lnet_selftest' for kernel LNet",
+                    e);
+        }
+        if (reply.status() == Status.EBUSY) {
+            throw new LnetException(
+                    Reason.BUSY,
+                    server + " is in the session '" + reply.name(Layout.MAKE_REPLY_NAME) + "' of the console "
+                            + Nid.fromLong(reply.session(Layout.REPLY_SESSION).console())
+                            + "; wait for it, or run 'lst end_session' there");
+        }
+        requireOk(reply, attempt);
+    }
+
+    /** Asks each server that has answered the last time whether the session still stands. Does not wait. */
+    void keepAlive() throws LnetException, InterruptedException {
+        for (Nid server : joined) {
+            CompletableFuture<Frame> last = keepAlives.get(server);
+            if (last == null || last.isDone()) {
+                if (last != null
+                        && !await(last, "lost " + server)
+                                .session(Layout.REPLY_SESSION)
+                                .equals(SESSION)) {
+                    throw new LnetException(Reason.REMOTE_ERROR, server + " has ended the session");
+                }
+                keepAlives.put(server, call(server, Service.DEBUG, plan.timeout()));
+            }
+        }
+    }
+
+    /** Leaves the session. Returns a warning for each server that did not hear of it. */
+    List<String> close(Duration patience) throws InterruptedException {
+        List<String> warnings = new ArrayList<>();
+        for (var left : toAll(joined, server -> call(server, Service.REMOVE_SESSION, patience))
+                .entrySet()) {
+            try {
+                await(left.getValue(), "the session on " + left.getKey() + " is left to time out");
+            } catch (LnetException e) {
+                warnings.add(e.getMessage());
+            }
+        }
+        return warnings;
+    }
+
+    private static <T> Map<Nid, T> toAll(List<Nid> servers, Function<Nid, T> ask) {
+        Map<Nid, T> answers = new LinkedHashMap<>();
+        servers.forEach(server -> answers.put(server, ask.apply(server)));
+        return answers;
+    }
+
+    private CompletableFuture<Frame> call(Nid server, Service service, Duration patience) {
+        Loop loop = srpc.node.loop();
+        CompletableFuture<Void> ended = loop.newFuture();
+        Caller caller = new Caller(srpc, service, server, Node.PID, failure -> {
+            if (failure == null) {
+                ended.complete(null);
+            } else {
+                ended.completeExceptionally(failure);
+            }
+        });
+        caller.setTimeout(patience);
+        write(caller.request, service);
+        loop.execute(caller::call);
+        return ended.thenApply(nothing -> caller.reply);
+    }
+
+    private void write(Frame request, Service service) {
+        request.begin(service.requestType, Frame.BYTE_LENGTHS);
+        request.setSession(service == Service.TEST ? Layout.TEST_SESSION : Layout.SESSION, SESSION);
+        if (service == Service.MAKE_SESSION) {
+            request.setName(Layout.MAKE_NAME, NAME);
+        } else if (service == Service.TEST) {
+            // To a server, the loops say how many requests to have room for.
+            request.bytes
+                    .putLong(Layout.TEST_BATCH, BATCH)
+                    .putInt(Layout.TEST_LOOPS, plan.concurrency())
+                    .putInt(Layout.TEST_CONCURRENCY, plan.concurrency())
+                    .put(Layout.TEST_STOP_ON_ERROR, (byte) 1);
+            plan.workload().describeIn(request);
+        }
+    }
+
+    private static <T> T await(CompletableFuture<T> answer, String attempt) throws LnetException, InterruptedException {
+        try {
+            return answer.get();
+        } catch (ExecutionException e) {
+            throw during(attempt, requireNonNull(e.getCause()));
+        }
+    }
+
+    private static void requireOk(Frame reply, String attempt) throws LnetException {
+        if (reply.status() != Status.OK) {
+            throw new LnetException(Reason.REMOTE_ERROR, attempt + ": it answered with errno " + reply.status());
+        }
+    }
+
+    /** Returns a failure with what was being tried in front. */
+    static LnetException during(String attempt, Throwable failure) {
+        Reason reason = failure instanceof LnetException known ? known.reason() : Reason.SYSTEM_ERROR;
+        return new LnetException(reason, attempt + ": " + failure.getMessage(), failure);
+    }
+}

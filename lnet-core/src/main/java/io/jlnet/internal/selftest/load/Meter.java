@@ -1,0 +1,111 @@
+package io.jlnet.internal.selftest.load;
+
+import io.jlnet.internal.selftest.data.Payloads;
+import io.jlnet.internal.selftest.srpc.Srpc;
+import io.jlnet.internal.selftest.traffic.Destination;
+import io.jlnet.internal.selftest.traffic.Traffic;
+import io.jlnet.internal.selftest.wire.Frame;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Node;
+import java.util.Locale;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+
+/**
+ * Runs the traffic of a plan and times it. The measurement starts and ends with the end of an operation, so even a slow
+ * one has a whole number of them.
+ */
+final class Meter implements Traffic.Observer {
+    final Histogram latency = new Histogram();
+    final CompletableFuture<Void> idle;
+
+    private final Plan plan;
+    private final long warmUpNanos;
+    private final long durationNanos;
+    private final Traffic traffic;
+    private final Consumer<LnetException> onFailure;
+    private boolean measuring;
+    private boolean stopped;
+    private long phaseStart;
+    private long latestEnd;
+    private long operations;
+    private long errors;
+
+    Meter(Srpc srpc, Payloads payloads, Plan plan, Consumer<LnetException> onFailure) {
+        this.plan = plan;
+        this.onFailure = onFailure;
+        warmUpNanos = plan.warmUp().toNanos();
+        durationNanos = plan.duration().toNanos();
+        idle = srpc.node.loop().newFuture();
+        traffic = new Traffic(srpc, payloads, plan.workload(), Frame.BYTE_LENGTHS, this);
+    }
+
+    void start() {
+        plan.servers().forEach(server -> traffic.addUnits(new Destination(server, Node.PID), plan.concurrency()));
+        beginPhase(warmUpNanos == 0, System.nanoTime());
+        traffic.run(-1, true);
+    }
+
+    private void beginPhase(boolean measured, long now) {
+        measuring = measured;
+        phaseStart = now;
+        latestEnd = now;
+        operations = 0;
+    }
+
+    void stop() {
+        stopped = true;
+        traffic.stop();
+    }
+
+    void abort() {
+        stopped = true;
+        traffic.abort();
+    }
+
+    Reading reading() {
+        return new Reading(
+                measuring ? Reading.Phase.MEASURING : Reading.Phase.WARMING_UP, operations, latestEnd - phaseStart);
+    }
+
+    long errors() {
+        return errors;
+    }
+
+    /** The loop's own time is that of its turn, which is too coarse for this. */
+    @Override
+    public long onStart() {
+        return System.nanoTime();
+    }
+
+    @Override
+    public void onSuccess(long startedAt) {
+        if (stopped) {
+            return;
+        }
+        latestEnd = System.nanoTime();
+        operations++;
+        if (measuring) {
+            latency.record(latestEnd - startedAt);
+            if (latestEnd - phaseStart >= durationNanos) {
+                stop();
+            }
+        } else if (latestEnd - phaseStart >= warmUpNanos) {
+            beginPhase(true, latestEnd);
+        }
+    }
+
+    @Override
+    public void onFailure(Nid server, LnetException failure) {
+        errors++;
+        String kind = plan.workload().kind().name().toLowerCase(Locale.ROOT);
+        onFailure.accept(Console.during("a " + kind + " with " + server + " failed", failure));
+        stop();
+    }
+
+    @Override
+    public void onIdle() {
+        idle.complete(null);
+    }
+}
