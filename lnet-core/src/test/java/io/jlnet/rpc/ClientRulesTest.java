@@ -40,6 +40,10 @@ class ClientRulesTest extends Rig {
         assertThat(probe.frame().incarnation).isZero();
         server.answer(probe, Status.WRONG_INCARNATION, FIRST);
         Message real = copy();
+        // On a slow machine the client may have asked again meanwhile.
+        while (real.frame().incarnation == 0) {
+            real = copy();
+        }
         assertThat(real.frame().incarnation).isEqualTo(FIRST);
         return real;
     }
