@@ -16,6 +16,7 @@
   <properties>
     <!-- These boot guests; `src/test/run` runs them. -->
     <excludedGroups>guest,kernel</excludedGroups>
+    <netty.version>4.2.21.Final</netty.version>
   </properties>
 
   <dependencies>
@@ -43,6 +44,26 @@
     <dependency>
       <groupId>org.junit.platform</groupId>
       <artifactId>junit-platform-launcher</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <!-- The benchmark's rivals. -->
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-transport-native-epoll</artifactId>
+      <version>${netty.version}</version>
+      <classifier>linux-x86_64</classifier>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-codec-base</artifactId>
+      <version>${netty.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.openucx</groupId>
+      <artifactId>jucx</artifactId>
+      <version>1.18.1</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

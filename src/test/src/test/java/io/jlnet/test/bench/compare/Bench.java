@@ -1,0 +1,111 @@
+package io.jlnet.test.bench.compare;
+
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** What {@code src/test/bench} runs. */
+@Command(name = "src/test/bench", description = "Runs jlnet and each rival in turn, and prints medians, ranges and ratios. See docs/performance.md.")
+public final class Bench implements Callable<Integer> {
+    enum Group {
+        TCP,
+        RDMA,
+        COST
+    }
+
+    @Parameters(description = "tcp, rdma or cost (all three)")
+    List<Group> groups = List.of(Group.values());
+
+    @Option(names = "--rounds", description = "how often each is run (3)")
+    int rounds = 3;
+
+    @Option(names = "--seconds", description = "for how long, after warming up (4)")
+    int seconds = 4;
+
+    @Option(names = "--hosts", paramLabel = "HERE,THERE", split = ",", hideParamSyntax = true, description = "this host's address and another's, in place of loopback and guests")
+    List<String> hosts;
+
+    @Option(names = "--shell", description = "what runs a script on the other host (ssh THERE)")
+    String shell;
+
+    @Option(names = "--chart", paramLabel = "FILE", description = "also draws the ratios, as SVG")
+    Path chart;
+
+    @Option(names = "--help", usageHelp = true)
+    boolean help;
+
+    public static void main(String[] args) {
+        System.exit(new CommandLine(new Bench())
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setExecutionExceptionHandler((failure, command, parsed) -> {
+                    System.err.println("bench: " + failure.getMessage());
+                    return 1;
+                })
+                .execute(args));
+    }
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        if (rounds < 1 || seconds < 1 || (hosts != null && (hosts.size() != 2 || !hosts.stream().allMatch(host -> host.matches("[0-9.]+"))))) {
+            throw new IllegalArgumentException("--rounds and --seconds are positive, and --hosts takes two IPv4 addresses");
+        }
+        Plan plan = new Plan(rounds, seconds);
+        Side client = new Side(Side.LOCAL_SHELL, hosts == null ? "127.77.0.1" : hosts.get(0));
+        Side server = hosts == null ? new Side(Side.LOCAL_SHELL, "127.77.0.2") : new Side(shell == null ? List.of("ssh", hosts.get(1)) : List.of(shell.strip().split("\\s+", -1)), hosts.get(1));
+        if (groups.contains(Group.RDMA) && hosts == null) {
+            measureInGuests(plan);
+        } else if (groups.contains(Group.RDMA)) {
+            plan.skips.add("kernel lst: the benchmark loads kernel modules in its own guests only");
+            new RdmaRows(plan, client, server, "RDMA", null).measure();
+        }
+        if (groups.contains(Group.TCP)) {
+            new TcpRows(plan, client, server).measure();
+        }
+        if (groups.contains(Group.COST)) {
+            new CostRows(plan).measure();
+        }
+        Report report = new Report(plan);
+        System.out.write(report.markdown().getBytes(StandardCharsets.UTF_8));
+        System.out.flush();
+        if (chart != null) {
+            Files.writeString(chart, report.svg());
+        }
+        return 0;
+    }
+
+    private void measureInGuests(Plan plan) throws IOException, InterruptedException {
+        Side here = new Side(Side.LOCAL_SHELL, "this host");
+        Side client = new Side(List.of("src/test/guest", "exec", "1"), "10.77.0.1");
+        Side server = new Side(List.of("src/test/guest", "exec", "2"), "10.77.0.2");
+        try {
+            here.run("src/test/guest up 1; src/test/guest up 2");
+            Path build = newestKernelBuild();
+            if (build == null) {
+                plan.skips.add("kernel lst: JLNET_KERNEL_PEERS names no folder of kernel LNet builds");
+            }
+            new RdmaRows(plan, client, server, "Soft-RoCE", build == null ? null : new KernelRival(build, client, server, seconds)).measure();
+        } finally {
+            here.run("src/test/guest clean");
+        }
+    }
+
+    private static Path newestKernelBuild() throws IOException {
+        String folder = System.getenv("JLNET_KERNEL_PEERS");
+        if (folder == null || folder.isEmpty()) {
+            return null;
+        }
+        try (Stream<Path> builds = Files.list(Path.of(folder))) {
+            return builds.filter(Files::isDirectory).max(Comparator.naturalOrder()).orElse(null);
+        }
+    }
+}
