@@ -83,9 +83,12 @@ public final class NodeBuilder {
         return this;
     }
 
-    /** Adds every address that this host has in a subnet such as {@code 10.1.0.0/16}. Starting fails if it has none. */
+    /**
+     * Adds every address that this host has in a subnet such as {@code 10.1.0.0/16}, or in several with commas between
+     * them. Starting fails if it has none.
+     */
     public NodeBuilder subnet(Net net, String subnet) {
-        NidList members = NidList.parse(subnet + "@" + net);
+        NidList members = Networks.subnets(requireNonNull(net), subnet);
         choices.add(() -> Networks.inSubnet(host, net, members));
         return this;
     }
@@ -150,7 +153,7 @@ public final class NodeBuilder {
     }
 
     /**
-     * Sets the most that the pool behind {@link Buffers#allocate} may grow to. An o2ib net then starts only if the
+     * Sets the most that the pool behind {@link Node#buffers} may grow to. An o2ib net then starts only if the
      * locked-memory limit allows that much. The default is 256 MiB, or with o2ib what fits that limit if less.
      */
     public NodeBuilder poolBytes(long bytes) {

@@ -7,8 +7,11 @@ import org.jspecify.annotations.Nullable;
 public class LnetException extends IOException {
     private static final long serialVersionUID = 1;
 
+    /** Why it failed. */
     private final Reason reason;
+    /** How far the operation came. */
     private final Stage stage;
+
     private final transient @Nullable Nid peer;
 
     /** Makes a failure to set something up. */

@@ -31,7 +31,8 @@ public interface Loop extends Executor {
 
     /**
      * Drives a node that was built for {@code Progress.CALLER}: does the work that is ready, or else waits up to the
-     * given time for some. Threads take turns. Waiting for one of the node's futures drives it too.
+     * given time for some. Threads take turns. Waiting for one of the node's futures drives it too. To end
+     * the wait from another thread, {@link #execute} a task.
      *
      * @return whether there was work
      * @throws IllegalStateException if the node has a thread of its own or is closed, or in a listener

@@ -1,6 +1,8 @@
 package io.jlnet.rpc;
 
 import io.jlnet.lnet.Buffer;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Reason;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;

@@ -9,6 +9,7 @@ import io.jlnet.lnet.Stage;
 public final class ServiceException extends LnetException {
     private static final long serialVersionUID = 1;
 
+    /** The service's own code. */
     private final int code;
 
     /** Makes one for a handler to throw. Only the first 1,000 characters of the message travel. */

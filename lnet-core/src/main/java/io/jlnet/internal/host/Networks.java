@@ -18,6 +18,8 @@ public final class Networks {
     /** Which CPU partitions serve an interface means something to the kernel alone. */
     private static final Pattern PARTITIONS = Pattern.compile("\\[[0-9,/\\s-]*]");
 
+    private static final Pattern BETWEEN_SUBNETS = Pattern.compile("[\\s,]+(?![^\\[]*])");
+
     private static final Pattern ITEM = Pattern.compile("\\G[\\s,]*(\\w+)\\s*(?:\\(([^()]*)\\))?(?=[\\s,]|$)[\\s,]*");
 
     /** One interface on one net. Without a name, it is the net type's default. */
@@ -40,9 +42,9 @@ public final class Networks {
 
     /** Throws {@link IllegalArgumentException}, saying what is wrong. */
     public static List<Item> parse(String networks) {
-        String text = PARTITIONS
-                .matcher(networks.strip().replaceFirst("^([\"'])(.*)\\1$", "$2"))
-                .replaceAll("");
+        String value = networks.strip().replaceFirst("^(options\\s+lnet\\s+)?networks\\s*=\\s*", "");
+        String text =
+                PARTITIONS.matcher(value.replaceFirst("^([\"'])(.*)\\1$", "$2")).replaceAll("");
         List<Item> items = new ArrayList<>();
         Matcher item = ITEM.matcher(text);
         int end = 0;
@@ -65,6 +67,17 @@ public final class Networks {
                     + "': expected something like o2ib(ib0),tcp(eth0) at '" + text.substring(end) + "'");
         }
         return items.stream().filter(each -> !each.net.equals(Net.LO)).toList();
+    }
+
+    /** Reads one subnet, or several with commas or spaces between them. */
+    public static NidList subnets(Net net, String subnets) {
+        if (subnets.isBlank() || subnets.contains("@")) {
+            throw new IllegalArgumentException("bad subnet '" + subnets + "': expected something like 10.1.0.0/16");
+        }
+        return NidList.parse(BETWEEN_SUBNETS
+                .splitAsStream(subnets.strip())
+                .map(subnet -> subnet + "@" + net)
+                .collect(Collectors.joining(" ")));
     }
 
     public static List<NetConfig> inSubnet(Host host, Net net, NidList subnet) throws LnetException {

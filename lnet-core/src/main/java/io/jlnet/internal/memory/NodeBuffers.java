@@ -6,6 +6,7 @@ import io.jlnet.lnet.Buffer;
 import io.jlnet.lnet.Buffers;
 import io.jlnet.lnet.LnetException;
 import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -20,18 +21,22 @@ public final class NodeBuffers implements Buffers {
 
     private final RegionRegistry registry = new RegionRegistry();
     private final LeakDetector leaks = new LeakDetector();
+    private final Object growth = new Object();
+    /** The pool's budget with no device, then with each one more. */
+    private final ArrayDeque<Long> budgets = new ArrayDeque<>();
+
     private final PoolSettings settings;
     private final BlockPool pool;
     private final EventLoop loop;
     private final Executor background;
     private volatile boolean closed;
-    private int devices;
 
     public NodeBuffers(PoolSettings settings, EventLoop loop, Executor background) {
         this.settings = settings;
         this.pool = new BlockPool(settings.unpinnedBudget());
         this.loop = loop;
         this.background = background;
+        budgets.push(settings.unpinnedBudget());
     }
 
     @Override
@@ -56,10 +61,21 @@ public final class NodeBuffers implements Buffers {
         if (block != null) {
             return block;
         }
+        if (loop.isCurrent()) {
+            return growOrTrim(size);
+        }
+        // One at a time, or a crowd would spend the budget on a slab each and turn the rest away.
+        synchronized (growth) {
+            block = pool.take(size);
+            return block != null ? block : growOrTrim(size);
+        }
+    }
+
+    private BlockPool.Block growOrTrim(int size) throws LnetException {
         try {
             return grow(size);
         } catch (LnetException e) {
-            block = pool.take(size);
+            BlockPool.Block block = pool.take(size);
             if (block != null) {
                 return block;
             }
@@ -142,16 +158,17 @@ public final class NodeBuffers implements Buffers {
 
     /** Pins all present and future regions for a device, or none. Not for two threads at once. */
     public void addDevice(Registrar device, long lockedMemoryLimit) throws LnetException {
-        long budget = settings.pinnedBudget(devices + 1, lockedMemoryLimit);
+        long budget = settings.pinnedBudget(budgets.size(), lockedMemoryLimit);
         trim();
         registry.addDevice(device);
-        devices++;
+        budgets.push(budget);
         pool.setBudget(budget);
     }
 
     public void removeDevice(Registrar device) {
-        if (registry.removeDevice(device) && --devices == 0) {
-            pool.setBudget(settings.unpinnedBudget());
+        if (registry.removeDevice(device)) {
+            budgets.pop();
+            pool.setBudget(budgets.element());
         }
     }
 

@@ -91,7 +91,7 @@ public final class DefaultNode implements ManagedNode {
                 node.control = ControlServer.open(node, settings.controlSocket());
             }
             return node;
-        } catch (LnetException | RuntimeException e) {
+        } catch (LnetException | RuntimeException | Error e) {
             node.close();
             throw e;
         }
@@ -255,6 +255,18 @@ public final class DefaultNode implements ManagedNode {
     @Override
     public void close() {
         loop.requireNotCurrent("close");
+        // Closing often follows an interrupt, which must not cut its waits short.
+        boolean interrupted = Thread.interrupted();
+        try {
+            shutDown();
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    private void shutDown() {
         ControlServer socket = control;
         if (socket != null) {
             socket.close();
@@ -268,13 +280,24 @@ public final class DefaultNode implements ManagedNode {
             engine.entries.close();
             runner.run(engine::close);
             nets.removeAll();
-            awaitOnLoop(() -> engine.transfers.active() + engine.entries.active() == 0, LAST_EVENTS);
+            awaitLastEvents();
             finalCounters = runner.call(engine::counters);
             runner.stop();
             buffers.close();
         }
         workers.close();
         buffers.checkForLeaks();
+    }
+
+    /** Slow listeners get the time that they need, for as long as they get anywhere. */
+    private void awaitLastEvents() {
+        for (int before = Integer.MAX_VALUE, left; (left = unreleased()) > 0 && left < before; before = left) {
+            awaitOnLoop(() -> unreleased() == 0, LAST_EVENTS);
+        }
+    }
+
+    private int unreleased() {
+        return engine.transfers.active() + engine.entries.active();
     }
 
     private void awaitOnLoop(BooleanSupplier condition, Duration patience) {

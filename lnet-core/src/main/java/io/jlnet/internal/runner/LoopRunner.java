@@ -11,6 +11,7 @@ import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
@@ -68,7 +69,7 @@ public final class LoopRunner {
     private void run() {
         try {
             while (!stopping) {
-                // A listener's stray interrupt would turn every sleep into a spin, and close the sockets.
+                // A listener's stray interrupt would turn every sleep into a spin.
                 Thread.interrupted();
                 turn();
             }
@@ -110,33 +111,48 @@ public final class LoopRunner {
         if (ended) {
             throw new ClosedException("the node");
         }
-        return tryPoll(waitNanos);
+        return tryPoll(Thread.currentThread().isInterrupted() ? 0 : waitNanos);
     }
 
     /** Returns how much of the time is left. */
     private long driveUntil(CompletableFuture<?> future, long nanos, boolean interruptible) {
         var unused = future.whenComplete((value, failure) -> loop.execute(() -> {}));
         long start = System.nanoTime();
-        long left = nanos;
-        while (!future.isDone()
-                && !ended
-                && left > 0
-                && !(interruptible && Thread.currentThread().isInterrupted())) {
-            tryPoll(Math.min(left, TURN_NANOS));
-            left = nanos - (System.nanoTime() - start);
+        try {
+            // A fork-join pool must hear that its thread is taken, since it may need one to complete this very future.
+            ForkJoinPool.managedBlock(new ForkJoinPool.ManagedBlocker() {
+                @Override
+                public boolean isReleasable() {
+                    return future.isDone()
+                            || ended
+                            || System.nanoTime() - start >= nanos
+                            || (interruptible && Thread.currentThread().isInterrupted());
+                }
+
+                @Override
+                public boolean block() {
+                    while (!isReleasable()) {
+                        tryPoll(Math.min(nanos - (System.nanoTime() - start), TURN_NANOS));
+                    }
+                    return true;
+                }
+            });
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
         }
-        return left;
+        return nanos - (System.nanoTime() - start);
     }
 
     private boolean tryPoll(long waitNanos) {
-        // An interrupted thread would close the first socket that it touched.
+        // An interrupted thread could not sleep, so a wait that ignores interrupts would spin.
         boolean interrupted = Thread.interrupted();
+        long start = System.nanoTime();
         try {
             if (!turns.tryLock(waitNanos, TimeUnit.NANOSECONDS)) {
                 return false;
             }
             try {
-                return takeTurn(waitNanos);
+                return takeTurn(waitNanos - (System.nanoTime() - start));
             } finally {
                 turns.unlock();
             }
@@ -152,7 +168,6 @@ public final class LoopRunner {
 
     private boolean takeTurn(long waitNanos) {
         if (ended) {
-
             return false;
         }
         boolean worked = loop.step(System.nanoTime()) > 0;
