@@ -14,8 +14,10 @@
   <description>Tests and benchmarks that cross modules</description>
 
   <properties>
-    <!-- These boot guests; `src/test/run` runs them. -->
-    <excludedGroups>guest,kernel</excludedGroups>
+    <!-- These boot guests or take long; `src/test/run` runs them. -->
+    <excludedGroups>guest,kernel,slow</excludedGroups>
+    <errorprone>-Xplugin:ErrorProne -Xep:ReferenceEquality:OFF -XepExcludedPaths:.*/jmh_generated/.*</errorprone>
+    <jmh.version>1.37</jmh.version>
     <netty.version>4.2.21.Final</netty.version>
   </properties>
 
@@ -66,5 +68,33 @@
       <version>1.18.1</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.openjdk.jmh</groupId>
+      <artifactId>jmh-core</artifactId>
+      <version>${jmh.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-testCompile</id>
+            <configuration>
+              <annotationProcessorPaths combine.children="append">
+                <path>
+                  <groupId>org.openjdk.jmh</groupId>
+                  <artifactId>jmh-generator-annprocess</artifactId>
+                  <version>${jmh.version}</version>
+                </path>
+              </annotationProcessorPaths>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -311,7 +311,7 @@ abstract class DriverContract {
                     .matchBits(wayBits + 1)
                     .buffer(near)
                     .options(GET, REMOTE_OFFSET));
-            
+
             for (int at = 0, length; at < data.length; at += length) {
                 length = Math.min(data.length - at, 1 + random.nextInt(2 * stride));
                 outcomes.add(way.client
@@ -374,7 +374,7 @@ abstract class DriverContract {
     private Recorder attach(MatchEntry entry) {
         Recorder recorder = new Recorder();
         entry.attach(recorder);
-        
+
         cleanUp.add(() -> {
             entry.unlink();
             recorder.awaitUnlink();

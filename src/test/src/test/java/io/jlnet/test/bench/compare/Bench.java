@@ -8,14 +8,16 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
-
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** What {@code src/test/bench} runs. */
-@Command(name = "src/test/bench", description = "Runs jlnet and each rival in turn, and prints medians, ranges and ratios. See docs/performance.md.")
+@Command(
+        name = "src/test/bench",
+        description =
+                "Runs jlnet and each rival in turn, and prints medians, ranges and ratios. See docs/performance.md.")
 public final class Bench implements Callable<Integer> {
     enum Group {
         TCP,
@@ -32,7 +34,12 @@ public final class Bench implements Callable<Integer> {
     @Option(names = "--seconds", description = "for how long, after warming up (4)")
     int seconds = 4;
 
-    @Option(names = "--hosts", paramLabel = "HERE,THERE", split = ",", hideParamSyntax = true, description = "this host's address and another's, in place of loopback and guests")
+    @Option(
+            names = "--hosts",
+            paramLabel = "HERE,THERE",
+            split = ",",
+            hideParamSyntax = true,
+            description = "this host's address and another's, in place of loopback and guests")
     List<String> hosts;
 
     @Option(names = "--shell", description = "what runs a script on the other host (ssh THERE)")
@@ -56,12 +63,22 @@ public final class Bench implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        if (rounds < 1 || seconds < 1 || (hosts != null && (hosts.size() != 2 || !hosts.stream().allMatch(host -> host.matches("[0-9.]+"))))) {
-            throw new IllegalArgumentException("--rounds and --seconds are positive, and --hosts takes two IPv4 addresses");
+        if (rounds < 1
+                || seconds < 1
+                || (hosts != null
+                        && (hosts.size() != 2 || !hosts.stream().allMatch(host -> host.matches("[0-9.]+"))))) {
+            throw new IllegalArgumentException(
+                    "--rounds and --seconds are positive, and --hosts takes two IPv4 addresses");
         }
         Plan plan = new Plan(rounds, seconds);
         Side client = new Side(Side.LOCAL_SHELL, hosts == null ? "127.77.0.1" : hosts.get(0));
-        Side server = hosts == null ? new Side(Side.LOCAL_SHELL, "127.77.0.2") : new Side(shell == null ? List.of("ssh", hosts.get(1)) : List.of(shell.strip().split("\\s+", -1)), hosts.get(1));
+        Side server = hosts == null
+                ? new Side(Side.LOCAL_SHELL, "127.77.0.2")
+                : new Side(
+                        shell == null
+                                ? List.of("ssh", hosts.get(1))
+                                : List.of(shell.strip().split("\\s+", -1)),
+                        hosts.get(1));
         if (groups.contains(Group.RDMA) && hosts == null) {
             measureInGuests(plan);
         } else if (groups.contains(Group.RDMA)) {
@@ -93,7 +110,13 @@ public final class Bench implements Callable<Integer> {
             if (build == null) {
                 plan.skips.add("kernel lst: JLNET_KERNEL_PEERS names no folder of kernel LNet builds");
             }
-            new RdmaRows(plan, client, server, "Soft-RoCE", build == null ? null : new KernelRival(build, client, server, seconds)).measure();
+            new RdmaRows(
+                            plan,
+                            client,
+                            server,
+                            "Soft-RoCE",
+                            build == null ? null : new KernelRival(build, client, server, seconds))
+                    .measure();
         } finally {
             here.run("src/test/guest clean");
         }
@@ -105,7 +128,9 @@ public final class Bench implements Callable<Integer> {
             return null;
         }
         try (Stream<Path> builds = Files.list(Path.of(folder))) {
-            return builds.filter(Files::isDirectory).max(Comparator.naturalOrder()).orElse(null);
+            return builds.filter(Files::isDirectory)
+                    .max(Comparator.naturalOrder())
+                    .orElse(null);
         }
     }
 }

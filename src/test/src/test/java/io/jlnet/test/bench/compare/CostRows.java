@@ -1,12 +1,11 @@
 package io.jlnet.test.bench.compare;
 
+import io.jlnet.test.bench.compare.Plan.Series;
 import io.jlnet.test.bench.load.PeerScaling;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
-
-import io.jlnet.test.bench.compare.Plan.Series;
 
 /** What jlnet costs on this machine with no network in the way: CPU, start-up time and memory. */
 final class CostRows {
@@ -38,7 +37,8 @@ final class CostRows {
         figures.put("bulk_core_percent", plan.series(work, "12.4 GB/s in 1 MiB transfers", "% of a core"));
         figures.put("idle_connection_pinned_kib", plan.series(work, "pinned by an idle connection", "KiB"));
         plan.trial(() -> {
-            String output = here.run("LD_LIBRARY_PATH=src/test/target/null-verbs " + Side.java("", "io.jlnet.test.bench.cost.SoftwareCost") + plan.seconds);
+            String output = here.run("LD_LIBRARY_PATH=src/test/target/null-verbs "
+                    + Side.java("", "io.jlnet.test.bench.cost.SoftwareCost") + plan.seconds);
             for (Map.Entry<String, Series> figure : figures.entrySet()) {
                 figure.getValue().take(output, figure.getKey());
             }
@@ -57,7 +57,8 @@ final class CostRows {
         Series idle = plan.series(work, "1,000 peers, one sending", "µs");
         Series active = plan.series(work, "1,000 peers, sending in turn", "µs");
         plan.trial(() -> {
-            String output = here.run(Side.java("-XX:+UseParallelGC", PeerScaling.class.getName()) + "19880 " + PEERS + " " + plan.seconds);
+            String output = here.run(Side.java("-XX:+UseParallelGC", PeerScaling.class.getName()) + "19880 " + PEERS
+                    + " " + plan.seconds);
             one.take(output, "one_us");
             idle.take(output, "many_idle_us");
             active.take(output, "many_active_us");
@@ -83,7 +84,8 @@ final class CostRows {
                 used() { cat $node/task/*/schedstat | awk '{sum += $1} END {printf "%.0f", sum}'; }
                 sleep 2; before=$(used); sleep $idle; echo idle_ns $(($(used) - before)); grep VmRSS $node/status
                 """;
-        String settings = "bin=" + Side.quote(Path.of(System.getProperty("java.home"), "bin")) + " starts=" + STARTS + " idle=" + IDLE_SECONDS + "\n";
+        String settings = "bin=" + Side.quote(Path.of(System.getProperty("java.home"), "bin")) + " starts=" + STARTS
+                + " idle=" + IDLE_SECONDS + "\n";
         plan.trial(() -> {
             String output = here.run(settings + script);
             show.take(output, "show_ns ([0-9]+)", 1e-6);

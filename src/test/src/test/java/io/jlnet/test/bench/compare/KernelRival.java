@@ -41,7 +41,9 @@ final class KernelRival {
     private String lst(int concurrency, String test) throws IOException, InterruptedException {
         return console.run(prologue + "export LST_SESSION=$$; lst new_session bench; lst add_batch load\n"
                 + "lst add_group clients " + CLIENT + "; lst add_group servers " + SERVER + "\n"
-                + "lst add_test --batch load --concurrency " + concurrency + " --from clients --to servers " + test + "\n"
-                + "lst run load; sleep 2; lst stat --count 1 --delay " + seconds + " servers; lst stop load; lst end_session");
+                + "lst add_test --batch load --concurrency " + concurrency + " --from clients --to servers " + test
+                + "\n"
+                + "lst run load; sleep 2; lst stat --count 1 --delay " + seconds
+                + " servers; lst stop load; lst end_session");
     }
 }

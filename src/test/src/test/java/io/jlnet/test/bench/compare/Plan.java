@@ -74,7 +74,11 @@ final class Plan {
     }
 
     static double number(String output, String pattern) throws IOException {
-        return Pattern.compile(pattern, Pattern.MULTILINE).matcher(output).results().map(found -> Double.parseDouble(found.group(1))).reduce((first, second) -> second)
+        return Pattern.compile(pattern, Pattern.MULTILINE)
+                .matcher(output)
+                .results()
+                .map(found -> Double.parseDouble(found.group(1)))
+                .reduce((first, second) -> second)
                 .orElseThrow(() -> new IOException("no '" + pattern + "' in:\n" + output));
     }
 }

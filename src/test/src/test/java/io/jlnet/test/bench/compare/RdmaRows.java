@@ -1,10 +1,9 @@
 package io.jlnet.test.bench.compare;
 
+import io.jlnet.test.bench.compare.Plan.Series;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-
-import io.jlnet.test.bench.compare.Plan.Series;
 
 /** {@code jlnetctl selftest} over o2ib against perftest and, where there is one, the kernel's {@code lst}. */
 final class RdmaRows {
@@ -29,7 +28,10 @@ final class RdmaRows {
 
     void measure() throws IOException, InterruptedException {
         Series writeBw = plan.series(fabric + ", 1 MiB", "ib_write_bw", "MiB/s");
-        plan.trial(() -> writeBw.take(perftest("ib_write_bw -s 1048576 -t 8 -Q 1 -f 2 -D " + (plan.seconds + 4)), "^ *1048576 +\\S+ +\\S+ +([0-9.]+)", 1));
+        plan.trial(() -> writeBw.take(
+                perftest("ib_write_bw -s 1048576 -t 8 -Q 1 -f 2 -D " + (plan.seconds + 4)),
+                "^ *1048576 +\\S+ +\\S+ +([0-9.]+)",
+                1));
         bulk("write", writeBw);
         bulk("read", writeBw);
         roundTrip();
@@ -71,7 +73,8 @@ final class RdmaRows {
             median.take(result, "p50");
             mean.values().add(1e6 / Plan.number(result, "ops_per_s\": *([0-9.]+)"));
         });
-        plan.trial(() -> sendLat.take(perftest("ib_send_lat -e -s 280 -n " + 1000 * plan.seconds), "^ *280 +\\S+ +\\S+ +\\S+ +([0-9.]+)", 2));
+        plan.trial(() -> sendLat.take(
+                perftest("ib_send_lat -e -s 280 -n " + 1000 * plan.seconds), "^ *280 +\\S+ +\\S+ +\\S+ +([0-9.]+)", 2));
         if (kernel != null) {
             plan.trial(() -> lst.values().add(1e6 / kernel.pings(1)));
         }
@@ -91,11 +94,13 @@ final class RdmaRows {
     }
 
     private String selftest(String test) throws IOException, InterruptedException {
-        return client.run(JLNETCTL + "selftest --json --to " + server.address() + "@o2ib --seconds " + plan.seconds + " --test " + test);
+        return client.run(JLNETCTL + "selftest --json --to " + server.address() + "@o2ib --seconds " + plan.seconds
+                + " --test " + test);
     }
 
     private String perftest(String command) throws IOException, InterruptedException {
         String common = command + " -R -F";
-        return server.serving(common, "rdma resource show cm_id | grep -q 'LISTEN.*:18515'", client, common + " " + server.address());
+        return server.serving(
+                common, "rdma resource show cm_id | grep -q 'LISTEN.*:18515'", client, common + " " + server.address());
     }
 }

@@ -1,12 +1,12 @@
 package io.jlnet.test.bench.compare;
 
-import java.io.IOException;
-import java.util.List;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jlnet.test.bench.compare.Plan.Series;
+import java.io.IOException;
+import java.util.List;
+import org.junit.jupiter.api.Test;
 
 class ReportTest {
     private final Plan plan = new Plan(1, 1);
@@ -40,6 +40,7 @@ class ReportTest {
         series.take("{\"ops_per_s\": 12.5, \"p50\": 3}", "ops_per_s");
 
         assertThat(series.values()).containsExactly(12.5);
-        assertThatThrownBy(() -> series.take("connection refused", "ops_per_s")).hasMessageContaining("connection refused");
+        assertThatThrownBy(() -> series.take("connection refused", "ops_per_s"))
+                .hasMessageContaining("connection refused");
     }
 }

@@ -1,10 +1,9 @@
 package io.jlnet.test.bench.compare;
 
+import io.jlnet.test.bench.compare.Plan.Series;
 import io.jlnet.test.bench.load.Load;
 import java.io.IOException;
 import java.util.Map;
-
-import io.jlnet.test.bench.compare.Plan.Series;
 
 /** jlnet's tcp driver against iperf3, sockperf, UCX, Netty and JUCX; and RPC against the LNet level. */
 final class TcpRows {
@@ -42,8 +41,11 @@ final class TcpRows {
         Series ours = load(work, "jlnet", MIB, BULK_DEPTH, false);
         Series iperf = plan.series(work, "iperf3", "MiB/s");
         plan.trial(() -> iperf.take(
-                pair("iperf3 -s -B " + server.address() + " -p PORT", "iperf3 -c " + server.address() + " -p PORT -l 1M -f M -O 1 -t " + plan.seconds),
-                "([0-9.]+) MBytes/sec.*receiver", 1));
+                pair(
+                        "iperf3 -s -B " + server.address() + " -p PORT",
+                        "iperf3 -c " + server.address() + " -p PORT -l 1M -f M -O 1 -t " + plan.seconds),
+                "([0-9.]+) MBytes/sec.*receiver",
+                1));
         plan.atLeast(ours, 0.9, iperf);
         plan.atLeast(ours, 1, load(work, "netty", MIB, BULK_DEPTH, false));
         plan.atLeast(ours, 1, load(work, "jucx", MIB, BULK_DEPTH, true));
@@ -69,8 +71,12 @@ final class TcpRows {
         if (ucx != null) {
             String perftest = ucxEnvironment() + Side.quote(ucx + "/bin/ucx_perftest") + " -p PORT";
             plan.trial(() -> tagBw.take(
-                    pair(perftest, perftest + " " + ucxAddress() + " -t tag_bw -s 64 -O " + PIPELINE_DEPTH + " -n " + 150_000 * plan.seconds),
-                    "^Final:.* ([0-9.]+) *$", 1));
+                    pair(
+                            perftest,
+                            perftest + " " + ucxAddress() + " -t tag_bw -s 64 -O " + PIPELINE_DEPTH + " -n "
+                                    + 150_000 * plan.seconds),
+                    "^Final:.* ([0-9.]+) *$",
+                    1));
         }
         plan.atLeast(ours, 5, tagBw);
         plan.atLeast(ours, 1, load(work, "netty", SMALL, PIPELINE_DEPTH, false));
@@ -80,20 +86,35 @@ final class TcpRows {
         Series series = plan.series(work, who, "µs");
         String common = " --tcp -i " + server.address() + " -p PORT" + mode;
         plan.trial(() -> series.take(
-                pair("sockperf server" + common, "sockperf ping-pong" + common + " -m 64 --full-rtt -t " + plan.seconds), "percentile 50.000 = *([0-9.]+)", 1));
+                pair(
+                        "sockperf server" + common,
+                        "sockperf ping-pong" + common + " -m 64 --full-rtt -t " + plan.seconds),
+                "percentile 50.000 = *([0-9.]+)",
+                1));
         return series;
     }
 
     private Series load(String work, String transport, int size, int depth, boolean spin) {
-        String who = Map.of("jlnet-rpc", "jlnet RPC", "netty", "Netty", "jucx", "JUCX").getOrDefault(transport, transport);
+        String who = Map.of("jlnet-rpc", "jlnet RPC", "netty", "Netty", "jucx", "JUCX")
+                .getOrDefault(transport, transport);
         String unit = size == MIB ? "MiB/s" : depth == 1 ? "µs" : "per s";
         String key = size == MIB ? "mib_per_s" : depth == 1 ? "p50_us" : "ops_per_s";
         Series series = plan.series(work, who + (spin ? ", spinning" : ""), unit);
         boolean needsUcx = transport.equals("jucx");
         if (ucx != null || !needsUcx) {
-            String java = (needsUcx ? ucxEnvironment() : "") + Side.java("-XX:+UseParallelGC", Load.class.getName()) + transport;
+            String java = (needsUcx ? ucxEnvironment() : "")
+                    + Side.java("-XX:+UseParallelGC", Load.class.getName())
+                    + transport;
             plan.trial(() -> {
-                String rest = " %s %s %d %d %d %d %s".formatted(needsUcx ? ucxAddress() : server.address(), client.address(), port++, size, depth, plan.seconds, spin ? "spin" : "sleep");
+                String rest = " %s %s %d %d %d %d %s"
+                        .formatted(
+                                needsUcx ? ucxAddress() : server.address(),
+                                client.address(),
+                                port++,
+                                size,
+                                depth,
+                                plan.seconds,
+                                spin ? "spin" : "sleep");
                 series.take(server.serving(java + " serve" + rest, SAID_READY, client, java + " send" + rest), key);
             });
         }
@@ -102,7 +123,9 @@ final class TcpRows {
 
     /** UCX would otherwise use shared memory, or RDMA. Its signal handlers are not for a JVM. */
     private String ucxEnvironment() {
-        return "env LD_LIBRARY_PATH=" + Side.quote(ucx + "/lib") + " UCX_TLS=tcp UCX_ERROR_SIGNALS= UCX_TCP_TX_SEG_SIZE=1M UCX_TCP_RX_SEG_SIZE=1M " + (isLoopback() ? "UCX_NET_DEVICES=lo " : "");
+        return "env LD_LIBRARY_PATH=" + Side.quote(ucx + "/lib")
+                + " UCX_TLS=tcp UCX_ERROR_SIGNALS= UCX_TCP_TX_SEG_SIZE=1M UCX_TCP_RX_SEG_SIZE=1M "
+                + (isLoopback() ? "UCX_NET_DEVICES=lo " : "");
     }
 
     /** UCX knows a device by its one address. */
@@ -116,6 +139,10 @@ final class TcpRows {
 
     private String pair(String serve, String send) throws IOException, InterruptedException {
         String chosen = Integer.toString(port++);
-        return server.serving(serve.replace("PORT", chosen), "ss -Hltn sport = " + chosen + " | grep -q .", client, send.replace("PORT", chosen));
+        return server.serving(
+                serve.replace("PORT", chosen),
+                "ss -Hltn sport = " + chosen + " | grep -q .",
+                client,
+                send.replace("PORT", chosen));
     }
 }

@@ -1,12 +1,11 @@
 package io.jlnet.test.bench.load;
 
+import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicReference;
-
-import java.net.InetSocketAddress;
 import org.openucx.jucx.UcxCallback;
 import org.openucx.jucx.UcxUtils;
 import org.openucx.jucx.ucp.UcpConnectionRequest;
@@ -23,14 +22,17 @@ import org.openucx.jucx.ucp.UcpWorkerParams;
 final class JucxLoad implements Load.Transport {
     private static final int REPLY = 8;
 
-    private final UcpWorker worker = new UcpContext(new UcpParams().requestTagFeature()).newWorker(new UcpWorkerParams());
+    private final UcpWorker worker =
+            new UcpContext(new UcpParams().requestTagFeature()).newWorker(new UcpWorkerParams());
     private final List<ByteBuffer> keptAlive = new ArrayList<>();
     private int arrived;
 
     @Override
     public void serve(Load load) {
         AtomicReference<UcpConnectionRequest> request = new AtomicReference<>();
-        worker.newListener(new UcpListenerParams().setSockAddr(new InetSocketAddress(load.server(), load.port())).setConnectionHandler(request::set));
+        worker.newListener(new UcpListenerParams()
+                .setSockAddr(new InetSocketAddress(load.server(), load.port()))
+                .setConnectionHandler(request::set));
         inBackground(() -> {
             while (request.get() == null) {
                 worker.progress();
@@ -42,12 +44,14 @@ final class JucxLoad implements Load.Transport {
 
     @Override
     public void send(Load load, Meter meter) {
-        UcpEndpoint server = worker.newEndpoint(new UcpEndpointParams().setSocketAddress(new InetSocketAddress(load.server(), load.port())));
+        UcpEndpoint server = worker.newEndpoint(
+                new UcpEndpointParams().setSocketAddress(new InetSocketAddress(load.server(), load.port())));
         inBackground(() -> answer(server, REPLY, load.size(), load.depth(), load.depth(), meter::onReply));
     }
 
     /** Sends one message for each that comes, after a first few, until the process ends. */
-    private Void answer(UcpEndpoint peer, int inSize, int outSize, int depth, int first, Runnable onMessage) throws Exception {
+    private Void answer(UcpEndpoint peer, int inSize, int outSize, int depth, int first, Runnable onMessage)
+            throws Exception {
         long in = allocate(inSize);
         long out = allocate(outSize);
         UcxCallback received = new UcxCallback() {
@@ -80,11 +84,12 @@ final class JucxLoad implements Load.Transport {
 
     private static void inBackground(Callable<Void> work) {
         new Thread(() -> {
-            try {
-                work.call();
-            } catch (Exception e) {
-                Meter.abort(e);
-            }
-        }).start();
+                    try {
+                        work.call();
+                    } catch (Exception e) {
+                        Meter.abort(e);
+                    }
+                })
+                .start();
     }
 }

@@ -39,7 +39,10 @@ final class Meter {
         System.out.println("ops_per_s " + rate + "\nmib_per_s " + rate * load.size() / (1 << 20));
         if (roundTrips.length > 0) {
             int count = (int) Math.min(end - first, roundTrips.length / 2);
-            int[] sorted = IntStream.range(0, count).map(i -> roundTrips[(int) (end - 1 - i) & (roundTrips.length - 1)]).sorted().toArray();
+            int[] sorted = IntStream.range(0, count)
+                    .map(i -> roundTrips[(int) (end - 1 - i) & (roundTrips.length - 1)])
+                    .sorted()
+                    .toArray();
             System.out.println("p50_us " + sorted[count / 2] / 1e3);
         }
     }

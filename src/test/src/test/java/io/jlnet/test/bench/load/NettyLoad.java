@@ -48,7 +48,10 @@ final class NettyLoad implements Load.Transport {
     private static EventLoopGroup loop(Load load) {
         ResourceLeakDetector.setLevel(ResourceLeakDetector.Level.DISABLED);
         return new MultiThreadIoEventLoopGroup(
-                1, load.spin() ? EpollIoHandler.newFactory(0, () -> (poll, hasTasks) -> SelectStrategy.BUSY_WAIT) : EpollIoHandler.newFactory());
+                1,
+                load.spin()
+                        ? EpollIoHandler.newFactory(0, () -> (poll, hasTasks) -> SelectStrategy.BUSY_WAIT)
+                        : EpollIoHandler.newFactory());
     }
 
     /** Sends one message for each that comes, after a first few. */
@@ -62,7 +65,9 @@ final class NettyLoad implements Load.Transport {
                     frames.setCumulator(ByteToMessageDecoder.COMPOSITE_CUMULATOR);
                 }
                 channel.config().setOption(ChannelOption.TCP_NODELAY, true);
-                channel.config().setAllocator(PooledByteBufAllocator.DEFAULT).setRecvByteBufAllocator(new FixedRecvByteBufAllocator(Math.max(inSize, LARGE)));
+                channel.config()
+                        .setAllocator(PooledByteBufAllocator.DEFAULT)
+                        .setRecvByteBufAllocator(new FixedRecvByteBufAllocator(Math.max(inSize, LARGE)));
                 channel.pipeline().addLast(frames, new Answerer(message, first, onMessage));
             }
         };

@@ -22,14 +22,14 @@ import java.util.concurrent.TimeUnit;
 public final class PeerScaling implements TransferListener {
     private static final int SIZE = 64;
     private static final int SLICES = 10;
-    
 
     private record Peer(Node node, Transfer put) {}
 
     private final Node server;
     private boolean released;
 
-    private PeerScaling(int port, Nid nid) throws LnetException { server = start(nid, port);
+    private PeerScaling(int port, Nid nid) throws LnetException {
+        server = start(nid, port);
         PutLoad.acceptPuts(server, SIZE);
     }
 
@@ -43,7 +43,9 @@ public final class PeerScaling implements TransferListener {
         double[] sums = new double[3];
         // In slices, so that all three meet the same JIT and the same neighbours. The first half warms up.
         for (int i = -SLICES; i < SLICES; i++) {
-            double[] costs = {lonely.cost(one, slice), crowded.cost(many.subList(0, 1), slice), crowded.cost(many, slice)};
+            double[] costs = {
+                lonely.cost(one, slice), crowded.cost(many.subList(0, 1), slice), crowded.cost(many, slice)
+            };
             for (int k = 0; i >= 0 && k < costs.length; k++) {
                 sums[k] += costs[k] / SLICES;
             }
@@ -53,7 +55,11 @@ public final class PeerScaling implements TransferListener {
     }
 
     private static Node start(Nid nid, int port) throws LnetException {
-        return new NodeBuilder().net(NetConfig.of(nid).withConnsPerPeer(1)).acceptPort(port).progress(Progress.CALLER).start();
+        return new NodeBuilder()
+                .net(NetConfig.of(nid).withConnsPerPeer(1))
+                .acceptPort(port)
+                .progress(Progress.CALLER)
+                .start();
     }
 
     private List<Peer> connect(int port, int count, String prefix) throws LnetException {
@@ -61,7 +67,12 @@ public final class PeerScaling implements TransferListener {
         for (int i = 0; i < count; i++) {
             Node node = start(Nid.parse(prefix + i / 250 + "." + (1 + i % 250)), port);
             Buffer source = node.buffers().wrap(ByteBuffer.allocate(SIZE));
-            Peer peer = new Peer(node, node.newTransfer().to(server.nids().get(0)).portal(PutLoad.PORTAL).buffer(source));
+            Peer peer = new Peer(
+                    node,
+                    node.newTransfer()
+                            .to(server.nids().get(0))
+                            .portal(PutLoad.PORTAL)
+                            .buffer(source));
             for (int put = 0; put < SLICES; put++) {
                 exchange(peer);
             }

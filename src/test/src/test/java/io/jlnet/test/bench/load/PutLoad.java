@@ -18,7 +18,11 @@ final class PutLoad implements Load.Transport {
     }
 
     static void acceptPuts(Node node, int size) throws LnetException {
-        node.newMatchEntry().portal(PORTAL).buffer(node.buffers().allocate(size)).options(MatchOption.PUT, MatchOption.REMOTE_OFFSET).attach(event -> {});
+        node.newMatchEntry()
+                .portal(PORTAL)
+                .buffer(node.buffers().allocate(size))
+                .options(MatchOption.PUT, MatchOption.REMOTE_OFFSET)
+                .attach(event -> {});
     }
 
     @Override
@@ -42,7 +46,11 @@ final class PutLoad implements Load.Transport {
             }
         };
         for (int i = 0; i < load.depth(); i++) {
-            node.newTransfer().to(Nid.parse(load.server())).portal(PORTAL).buffer(source).put(again);
+            node.newTransfer()
+                    .to(Nid.parse(load.server()))
+                    .portal(PORTAL)
+                    .buffer(source)
+                    .put(again);
         }
     }
 }

@@ -54,7 +54,10 @@ final class RpcLoad implements Load.Transport {
         };
         for (int i = 0; i < load.depth(); i++) {
             Call call = client.newCall(Nid.parse(load.server()), SERVICE);
-            (load.size() > Rpc.MAX_BODY ? call.operation(BULK).source(source) : call.operation(SMALL).body(source.bytes())).send(again);
+            (load.size() > Rpc.MAX_BODY
+                            ? call.operation(BULK).source(source)
+                            : call.operation(SMALL).body(source.bytes()))
+                    .send(again);
         }
     }
 }

@@ -1,0 +1,156 @@
+package io.jlnet.test.bench;
+
+import io.jlnet.NodeBuilder;
+import io.jlnet.Rpc;
+import io.jlnet.lnet.Buffer;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.MatchOption;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Node;
+import io.jlnet.lnet.Transfer;
+import io.jlnet.lnet.TransferListener;
+import io.jlnet.rpc.Call;
+import io.jlnet.rpc.CallListener;
+import io.jlnet.rpc.RpcClient;
+import io.jlnet.rpc.Service;
+import io.jlnet.test.contract.LoopbackNodes;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.OperationsPerInvocation;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.TearDown;
+
+/** Bursts of small messages, started off the loop, with both ends in this JVM. One operation is one round trip. */
+@State(Scope.Thread)
+public class Messages implements TransferListener, CallListener {
+    private static final int BURST = 8;
+    private static final int LENGTH = 256;
+
+    @Param({"tcp", "lo"})
+    public String net;
+
+    private final Transfer[] transfers = new Transfer[BURST];
+    private final Call[] calls = new Call[BURST];
+    private final AtomicInteger underWay = new AtomicInteger();
+    private volatile LnetException failure;
+    private volatile Thread waiter;
+    private Node client;
+    private Node server;
+
+    @Setup
+    public void start() throws IOException {
+        LoopbackNodes nodes = new LoopbackNodes();
+        boolean tcp = net.equals("tcp");
+        client = (tcp ? nodes.builder() : new NodeBuilder()).start();
+        server = tcp ? nodes.builder().start() : client;
+        Nid peer = tcp ? server.nids().get(0) : Nid.LO;
+        server.newMatchEntry()
+                .portal(9)
+                .buffer(server.buffers().allocate(LENGTH))
+                .options(MatchOption.PUT, MatchOption.GET, MatchOption.REMOTE_OFFSET)
+                .attach(event -> {});
+        Rpc.serve(server, Service.named("echo").withInline(0, (request, reply) -> reply.put(request)));
+        RpcClient rpc = Rpc.client(client);
+        for (int i = 0; i < BURST; i++) {
+            Buffer buffer = client.buffers().allocate(LENGTH);
+            transfers[i] = client.newTransfer().to(peer).portal(9).buffer(buffer);
+            calls[i] = rpc.newCall(peer, "echo").body(ByteBuffer.allocate(LENGTH));
+        }
+    }
+
+    @TearDown
+    public void stop() {
+        client.close();
+        server.close();
+    }
+
+    @Benchmark
+    @OperationsPerInvocation(BURST)
+    public void put() throws LnetException {
+        for (Transfer transfer : transfers) {
+            started(transfer.put(this));
+        }
+        awaitReleases();
+    }
+
+    @Benchmark
+    @OperationsPerInvocation(BURST)
+    public void get() throws LnetException {
+        for (Transfer transfer : transfers) {
+            started(transfer.get(this));
+        }
+        awaitReleases();
+    }
+
+    @Benchmark
+    @OperationsPerInvocation(BURST)
+    public void call() throws LnetException {
+        for (Call call : calls) {
+            started(call.send(this));
+        }
+        awaitReleases();
+    }
+
+    /** The control: it allocates on the loop's thread, which the profiler must see. */
+    @Benchmark
+    public Object allocateOnTheLoop() {
+        return CompletableFuture.supplyAsync(() -> new byte[4096], client.loop())
+                .join();
+    }
+
+    private void started(boolean taken) {
+        if (!taken) {
+            throw new IllegalStateException("the queue is full");
+        }
+        underWay.incrementAndGet();
+    }
+
+    private void awaitReleases() throws LnetException {
+        waiter = Thread.currentThread();
+        while (underWay.get() > 0) {
+            LockSupport.park();
+        }
+        if (failure != null) {
+            throw failure;
+        }
+    }
+
+    private void released() {
+        if (underWay.decrementAndGet() == 0) {
+            LockSupport.unpark(waiter);
+        }
+    }
+
+    @Override
+    public void onSuccess(Transfer transfer, long length) {}
+
+    @Override
+    public void onReply(Call call, ByteBuffer body) {}
+
+    @Override
+    public void onFailure(Transfer transfer, LnetException why) {
+        failure = why;
+    }
+
+    @Override
+    public void onFailure(Call call, LnetException why) {
+        failure = why;
+    }
+
+    @Override
+    public void onRelease(Transfer transfer) {
+        released();
+    }
+
+    @Override
+    public void onRelease(Call call) {
+        released();
+    }
+}
