@@ -8,12 +8,12 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.profile.GCProfiler;
 import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.runner.Runner;
 import org.openjdk.jmh.runner.RunnerException;
 import org.openjdk.jmh.runner.options.OptionsBuilder;
-import org.openjdk.jmh.runner.options.TimeValue;
 import org.openjdk.jmh.runner.options.VerboseMode;
 
 /** Runs {@link Messages} under JMH's GC profiler, which counts what all threads allocate. */
@@ -25,25 +25,24 @@ class MessageAllocationTest {
     @ParameterizedTest
     @CsvSource({"put,tcp", "get,tcp", "call,tcp", "put,lo", "get,lo", "call,lo"})
     void theCallbackFormAllocatesNothing(String benchmark, String net) throws RunnerException {
-        assertThat(bytesPerOperation(benchmark, net, 2)).isLessThan(MOST_BYTES);
+        assertThat(bytesPerOperation(benchmark, net)).isLessThan(MOST_BYTES);
     }
 
     @Test
     void theProfilerSeesTheLoopsThread() throws RunnerException {
-        assertThat(bytesPerOperation("allocateOnTheLoop", "lo", 1)).isGreaterThan(4096);
+        assertThat(bytesPerOperation("allocateOnTheLoop", "lo")).isBetween(4096.0, 8192.0);
     }
 
-    private static double bytesPerOperation(String benchmark, String net, int seconds) throws RunnerException {
+    private static double bytesPerOperation(String benchmark, String net) throws RunnerException {
         RunResult result = new Runner(new OptionsBuilder()
                         .include(Pattern.quote(Messages.class.getName() + "." + benchmark) + "$")
                         .param("net", net)
                         .addProfiler(GCProfiler.class)
                         .forks(1)
                         .jvmArgs("-Xmx128m")
-                        .warmupIterations(seconds)
-                        .warmupTime(TimeValue.seconds(1))
+                        .mode(Mode.SingleShotTime)
+                        .warmupIterations(1)
                         .measurementIterations(1)
-                        .measurementTime(TimeValue.seconds(seconds))
                         .shouldFailOnError(true)
                         .verbosity(VerboseMode.SILENT)
                         .build())

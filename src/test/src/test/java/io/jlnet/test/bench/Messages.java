@@ -19,17 +19,21 @@ import java.nio.ByteBuffer;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.OperationsPerInvocation;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
-import org.openjdk.jmh.annotations.TearDown;
 
 /** Bursts of small messages, started off the loop, with both ends in this JVM. One operation is one round trip. */
 @State(Scope.Thread)
 public class Messages implements TransferListener, CallListener {
+    /** A count, not a time, so that the few KiB which JMH allocates in an iteration weigh the same on any machine. */
+    private static final int MESSAGES = 50_000;
+
+    private static final int CONTROLS = 1000;
     private static final int BURST = 8;
     private static final int LENGTH = 256;
 
@@ -42,14 +46,14 @@ public class Messages implements TransferListener, CallListener {
     private volatile LnetException failure;
     private volatile Thread waiter;
     private Node client;
-    private Node server;
 
+    /** The nodes end with the JVM: the profiler would count a close as part of the last iteration. */
     @Setup
     public void start() throws IOException {
         LoopbackNodes nodes = new LoopbackNodes();
         boolean tcp = net.equals("tcp");
         client = (tcp ? nodes.builder() : new NodeBuilder()).start();
-        server = tcp ? nodes.builder().start() : client;
+        Node server = tcp ? nodes.builder().start() : client;
         Nid peer = tcp ? server.nids().get(0) : Nid.LO;
         server.newMatchEntry()
                 .portal(9)
@@ -65,44 +69,47 @@ public class Messages implements TransferListener, CallListener {
         }
     }
 
-    @TearDown
-    public void stop() {
-        client.close();
-        server.close();
-    }
-
     @Benchmark
-    @OperationsPerInvocation(BURST)
+    @OperationsPerInvocation(MESSAGES)
     public void put() throws LnetException {
-        for (Transfer transfer : transfers) {
-            started(transfer.put(this));
+        for (int sent = 0; sent < MESSAGES; sent += BURST) {
+            for (Transfer transfer : transfers) {
+                started(transfer.put(this));
+            }
+            awaitReleases();
         }
-        awaitReleases();
     }
 
     @Benchmark
-    @OperationsPerInvocation(BURST)
+    @OperationsPerInvocation(MESSAGES)
     public void get() throws LnetException {
-        for (Transfer transfer : transfers) {
-            started(transfer.get(this));
+        for (int sent = 0; sent < MESSAGES; sent += BURST) {
+            for (Transfer transfer : transfers) {
+                started(transfer.get(this));
+            }
+            awaitReleases();
         }
-        awaitReleases();
     }
 
     @Benchmark
-    @OperationsPerInvocation(BURST)
+    @OperationsPerInvocation(MESSAGES)
     public void call() throws LnetException {
-        for (Call call : calls) {
-            started(call.send(this));
+        for (int sent = 0; sent < MESSAGES; sent += BURST) {
+            for (Call call : calls) {
+                started(call.send(this));
+            }
+            awaitReleases();
         }
-        awaitReleases();
     }
 
     /** The control: it allocates on the loop's thread, which the profiler must see. */
     @Benchmark
-    public Object allocateOnTheLoop() {
-        return CompletableFuture.supplyAsync(() -> new byte[4096], client.loop())
-                .join();
+    @OperationsPerInvocation(CONTROLS)
+    public void allocateOnTheLoop() {
+        Supplier<byte[]> page = () -> new byte[4096];
+        for (int i = 0; i < CONTROLS; i++) {
+            CompletableFuture.supplyAsync(page, client.loop()).join();
+        }
     }
 
     private void started(boolean taken) {
