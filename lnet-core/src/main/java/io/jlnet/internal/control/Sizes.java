@@ -16,7 +16,7 @@ public final class Sizes {
         Matcher size = SIZE.matcher(text);
         if (size.matches()) {
             int power = size.group(2) == null ? 0 : "kmg".indexOf(size.group(2).toLowerCase(Locale.ROOT)) + 1;
-            BigDecimal bytes = new BigDecimal(size.group(1)).multiply(BigDecimal.valueOf(1L << 10 * power));
+            BigDecimal bytes = new BigDecimal(size.group(1)).multiply(BigDecimal.valueOf(1L << (10 * power)));
             if (bytes.stripTrailingZeros().scale() <= 0) {
                 return bytes.longValue();
             }

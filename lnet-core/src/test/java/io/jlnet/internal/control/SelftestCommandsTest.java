@@ -1,5 +1,8 @@
 package io.jlnet.internal.control;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.jlnet.TestNetwork;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Node;
@@ -9,14 +12,11 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.assertj.core.data.Offset;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import org.assertj.core.data.Offset;
 
 /** Selftest on nodes that are part of an application, through their control sockets. */
 class SelftestCommandsTest {

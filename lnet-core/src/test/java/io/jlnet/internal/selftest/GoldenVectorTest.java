@@ -1,14 +1,14 @@
 package io.jlnet.internal.selftest;
 
+import static io.jlnet.internal.selftest.RawPeer.hex;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.jlnet.lnet.LnetException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import static io.jlnet.internal.selftest.RawPeer.hex;
 
 /** Replays a kernel's side of a run of {@code lst}, and expects the other kernel's bytes. */
 class GoldenVectorTest extends UnderConsole {
@@ -39,7 +39,8 @@ class GoldenVectorTest extends UnderConsole {
         ByteBuffer kernels = hex(KernelMessages.STAT_REPLY);
         // All but the time and the counts of messages, of which the kernel's run had more.
         for (int[] range : new int[][] {{0, 44}, {48, 72}, {76, 100}, {144, 160}}) {
-            assertThat(stat.slice(range[0], range[1] - range[0])).isEqualTo(kernels.slice(range[0], range[1] - range[0]));
+            assertThat(stat.slice(range[0], range[1] - range[0]))
+                    .isEqualTo(kernels.slice(range[0], range[1] - range[0]));
         }
         assertThat(stat.getInt(72)).isEqualTo(8);
         assertThat(List.of(stat.getLong(128), stat.getLong(136))).allMatch(bytes -> bytes > 32768 && bytes < 36000);

@@ -1,5 +1,8 @@
 package io.jlnet.internal.selftest;
 
+import static java.util.Objects.requireNonNull;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.jlnet.lnet.MatchOption;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
@@ -15,8 +18,6 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
-import static java.util.Objects.requireNonNull;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** The other end of selftest, byte by byte. It shares no code or constant with the product. */
 final class RawPeer implements AutoCloseable {

@@ -1,5 +1,7 @@
 package io.jlnet.internal.selftest;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.jlnet.TestNetwork;
 import io.jlnet.internal.selftest.load.Outcome;
 import io.jlnet.internal.selftest.load.Plan;
@@ -20,7 +22,6 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** A run against a server that the test plays. */
 class RunTest {
@@ -108,7 +109,8 @@ class RunTest {
     @CsvSource({"FULL, 12345, 12344", "FULL, 16383, 16376", "SIMPLE, 3, 0", "SIMPLE, 16380, 16376"})
     void aWrongByteIsFound(Check check, int wrongByte, int word) throws Exception {
         admit(new Workload(Kind.READ, 16384, check));
-        for (ByteBuffer data : List.of(server.pattern(16384), server.pattern(16384).put(wrongByte, (byte) 0))) {
+        for (ByteBuffer data :
+                List.of(server.pattern(16384), server.pattern(16384).put(wrongByte, (byte) 0))) {
             ByteBuffer read = server.next(11);
             server.put(52, read.getLong(32), data);
             server.agree(read);
@@ -138,7 +140,8 @@ class RunTest {
     @CsvSource({"15, 0", "13, 1"})
     void aWrongAnswerToAPingIsAnError(int type, int sequence) throws Exception {
         admit(Workload.PING);
-        server.answer(server.next(12), server.message(type).putInt(28, 0xbabeface).putInt(32, sequence));
+        server.answer(
+                server.next(12), server.message(type).putInt(28, 0xbabeface).putInt(32, sequence));
         assertFailure(seeOff(), Reason.PROTOCOL_ERROR, "a ping");
     }
 

@@ -1,5 +1,7 @@
 package io.jlnet.internal.selftest;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.jlnet.internal.selftest.node.TestNode;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Nid;
@@ -13,13 +15,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import org.junit.jupiter.params.Parameter;
-import org.junit.jupiter.params.ParameterizedClass;
 
 @ParameterizedClass(name = "big-endian {0}")
 @ValueSource(booleans = {false, true})
@@ -58,11 +58,13 @@ class SessionTest extends UnderConsole {
         ByteBuffer busy = peer.call(MAKE, make(ANOTHER));
         assertReply(busy, 16, OURS);
         assertThat(busy.getInt(44)).isEqualTo(100);
-        assertThat(new String(busy.array(), 48, 4, StandardCharsets.US_ASCII)).isEqualTo("s77\0");
+        assertThat(StandardCharsets.US_ASCII.decode(busy.slice(48, 4)).toString())
+                .isEqualTo("s77\0");
         ByteBuffer debug = peer.call(DEBUG, inSession(10, ANOTHER));
         assertReply(debug, 0, OURS);
         assertThat(debug.getInt(44)).isEqualTo(100);
-        assertThat(new String(debug.array(), 52, 4, StandardCharsets.US_ASCII)).isEqualTo("s77\0");
+        assertThat(StandardCharsets.US_ASCII.decode(debug.slice(52, 4)).toString())
+                .isEqualTo("s77\0");
         assertReply(peer.call(REMOVE, inSession(2, ANOTHER)), 16, OURS);
         assertReply(peer.call(STAT, inSession(6, ANOTHER)), 3, OURS);
         assertReply(peer.call(MAKE, make(ANOTHER).putInt(48, 1)), 0, ANOTHER);

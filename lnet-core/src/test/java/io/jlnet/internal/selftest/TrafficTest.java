@@ -1,5 +1,7 @@
 package io.jlnet.internal.selftest;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.jlnet.TestNetwork;
 import io.jlnet.internal.selftest.load.Outcome;
 import io.jlnet.internal.selftest.load.Plan;
@@ -11,6 +13,7 @@ import io.jlnet.internal.selftest.wire.Workload;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
 import io.jlnet.lnet.Progress;
+import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -18,9 +21,6 @@ import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import java.lang.management.ManagementFactory;
 
 /** Real clients against real test nodes. */
 class TrafficTest {
@@ -29,7 +29,8 @@ class TrafficTest {
     private final TestNetwork network = new TestNetwork(1);
 
     private static Run start(Node client, Node server, Workload workload, int concurrency, Duration duration) {
-        return Run.start(client, new Plan(server.nids(), workload, concurrency, Duration.ZERO, duration, LONG, LONG), LONG);
+        return Run.start(
+                client, new Plan(server.nids(), workload, concurrency, Duration.ZERO, duration, LONG, LONG), LONG);
     }
 
     @ParameterizedTest
@@ -56,7 +57,9 @@ class TrafficTest {
         assertThat(outcome.failure()).isNull();
         assertThat(outcome.errors()).isZero();
         assertThat(outcome.warnings()).isEmpty();
-        assertThat(outcome.reading().operations()).isPositive().isEqualTo(outcome.latency().count());
+        assertThat(outcome.reading().operations())
+                .isPositive()
+                .isEqualTo(outcome.latency().count());
     }
 
     @Test
@@ -79,9 +82,9 @@ class TrafficTest {
             TestNode serving = TestNode.start(node);
             Plan plan = new Plan(List.of(Nid.LO), new Workload(kind, size, check), 4, Duration.ZERO, LONG, LONG, LONG);
             Run run = Run.start(node, plan, LONG);
-            Supplier<Long> allocated = () -> CompletableFuture.supplyAsync(
-                            threads::getCurrentThreadAllocatedBytes, node.loop())
-                    .join();
+            Supplier<Long> allocated =
+                    () -> CompletableFuture.supplyAsync(threads::getCurrentThreadAllocatedBytes, node.loop())
+                            .join();
             RawPeer.eventually(() -> run.reading().operations() > 5000);
             long bytesBefore = allocated.get();
             long messagesBefore = node.counters().sent();

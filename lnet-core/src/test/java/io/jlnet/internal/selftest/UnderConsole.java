@@ -1,5 +1,7 @@
 package io.jlnet.internal.selftest;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.jlnet.TestNetwork;
 import io.jlnet.internal.selftest.node.TestNode;
 import io.jlnet.lnet.LnetException;
@@ -10,7 +12,6 @@ import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** A test node, and a peer that plays its console, its client and its server. */
 abstract class UnderConsole {
@@ -42,7 +43,9 @@ abstract class UnderConsole {
 
     ByteBuffer inSession(int type, long stamp) {
         int at = type == 8 ? 40 : 32;
-        return peer.message(type).putLong(at, stamp == NONE ? -1 : PEER.toLong()).putLong(at + 8, stamp);
+        return peer.message(type)
+                .putLong(at, stamp == NONE ? -1 : PEER.toLong())
+                .putLong(at + 8, stamp);
     }
 
     ByteBuffer make(long stamp) {
@@ -66,8 +69,8 @@ abstract class UnderConsole {
     }
 
     int addClient(ByteBuffer test, Nid server) {
-        var unused = peer.expose(
-                test, 32, peer.bytes(12).putLong(0, server.toLong()).putInt(8, 12345));
+        var unused =
+                peer.expose(test, 32, peer.bytes(12).putLong(0, server.toLong()).putInt(8, 12345));
         return peer.status(TEST, test.put(76, (byte) 1).putInt(78, 1));
     }
 

@@ -39,7 +39,7 @@ final class Patterns {
 
     private static void repeat(ByteBuffer run, ByteBuffer bytes, int length) {
         for (int at = 0; at < length; at += RUN) {
-            bytes.put(at, run.array(), 0, Math.min(RUN, length - at));
+            bytes.put(at, run, 0, Math.min(RUN, length - at));
         }
     }
 
@@ -59,6 +59,7 @@ final class Patterns {
             wrong = differs < 0 ? -1 : (at + differs) & -Long.BYTES;
         }
         bytes.clear();
+        expected.clear();
         return wrong;
     }
 }

@@ -19,7 +19,7 @@ public final class Histogram {
     /** Returns the time that stands for a bucket: its middle, or the nearest that was seen at either extreme. */
     private long timeOf(int index) {
         int shift = Math.max(0, (index >>> FINE_BITS) - 1);
-        long middle = ((long) (index - (shift << FINE_BITS)) << shift) + (1L << shift >>> 1);
+        long middle = ((long) (index - (shift << FINE_BITS)) << shift) + (1L << shift) / 2;
         return Math.min(most, Math.max(least, middle));
     }
 

@@ -37,7 +37,7 @@ final class FrameworkHandler implements Callee.Handler {
         sessions.keepAlive();
         Frame request = callee.request;
         Session session = sessions.current();
-        boolean agreed = service == Service.MAKE_SESSION || service == Service.DEBUG
+        boolean agreed = (service == Service.MAKE_SESSION || service == Service.DEBUG)
                 ? request.hasKnownFeatures()
                 : session == null || session.features == request.features();
         if (!agreed) {

@@ -64,8 +64,11 @@ final class Sessions {
             keepAlive();
         }
         reply.bytes.putInt(Layout.MAKE_REPLY_TIMEOUT, (int) timeout.toSeconds());
+        if (session.id.equals(id)) {
+            return Status.OK;
+        }
         reply.setName(Layout.MAKE_REPLY_NAME, session.name);
-        return session.id.equals(id) ? Status.OK : Status.EBUSY;
+        return Status.EBUSY;
     }
 
     int remove(Frame request) {

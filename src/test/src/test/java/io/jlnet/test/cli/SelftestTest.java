@@ -1,10 +1,10 @@
 package io.jlnet.test.cli;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.jlnet.internal.control.JsonReader;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** {@code jlnetctl selftest} between two hosts. */
