@@ -2,6 +2,7 @@
 #include "shim.h"
 
 #include <stddef.h>
+#include <string.h>
 
 #define BATCH 64
 #define MAX_PIECES 8
@@ -75,13 +76,11 @@ static int posted(int accepted, int error) {
 }
 
 static int fill_send(struct ibv_send_wr *request, struct send_record *record) {
-    *request = (struct ibv_send_wr){
-        .wr_id = record->id,
-        .sg_list = record->pieces,
-        .num_sge = record->piece_count,
-        .send_flags = (record->flags & FLAG_SIGNALLED ? IBV_SEND_SIGNALED : 0) |
-                      (record->flags & FLAG_INLINE ? IBV_SEND_INLINE : 0),
-    };
+    request->wr_id = record->id;
+    request->sg_list = record->pieces;
+    request->num_sge = record->piece_count;
+    request->send_flags =
+        (record->flags & FLAG_SIGNALLED ? IBV_SEND_SIGNALED : 0) | (record->flags & FLAG_INLINE ? IBV_SEND_INLINE : 0);
     switch (record->operation) {
     case OP_SEND:
         request->opcode = IBV_WR_SEND;
@@ -112,6 +111,8 @@ EXPORT int jl_post_sends(struct ibv_qp *qp, struct send_record *records, int cou
     struct ibv_send_wr requests[BATCH], *refused = NULL;
     if (count <= 0 || count > BATCH)
         return posted(0, count ? EINVAL : 0);
+    /* All at once, since clearing a request by itself costs more than filling it. */
+    memset(requests, 0, count * sizeof *requests);
     for (int i = 0; i < count; i++) {
         if (fill_send(&requests[i], &records[i]))
             return posted(0, EINVAL);

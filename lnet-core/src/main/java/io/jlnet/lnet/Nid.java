@@ -20,10 +20,12 @@ public final class Nid implements Comparable<Nid> {
     private final byte[] address;
     private final long shortForm;
     private final int hash;
+    private final boolean large;
 
     private Nid(Net net, byte[] address) {
         this.net = net;
         this.address = address;
+        this.large = address.length > 4;
         long word = Integer.toUnsignedLong(ByteBuffer.wrap(address).getInt());
         this.shortForm = net.type() == 0xff ? -1 : (long) net.type() << 48 | (long) net.number() << 32 | word;
         this.hash = ByteBuffer.wrap(address).getInt(address.length - 4) * 31 + net.hashCode();
@@ -83,7 +85,7 @@ public final class Nid implements Comparable<Nid> {
 
     /** Returns whether the address is longer than 4 bytes, and so has no 64-bit form. */
     public boolean isLarge() {
-        return address.length > 4;
+        return large;
     }
 
     /**
@@ -109,8 +111,10 @@ public final class Nid implements Comparable<Nid> {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other == this
-                || (other instanceof Nid nid && nid.shortForm == shortForm && Arrays.equals(nid.address, address));
+        return other instanceof Nid nid
+                && nid.shortForm == shortForm
+                && nid.large == large
+                && (!large || Arrays.equals(nid.address, address));
     }
 
     @Override

@@ -9,21 +9,28 @@ public final class LinkedQueue<T extends Linked<T>> {
     private int size;
 
     public void add(T element) {
-        link(element, tail, null);
+        T last = tail;
+        enter(element);
+        tail = element;
+        if (last == null) {
+            head = element;
+        } else {
+            ((Linked<T>) last).next = element;
+            ((Linked<T>) element).previous = last;
+        }
     }
 
     public void addFirst(T element) {
-        link(element, null, head);
+        enter(element);
+        join(element, head);
+        head = element;
     }
 
-    private void link(T element, @Nullable T previous, @Nullable T next) {
-        Linked<T> links = element;
+    private void enter(Linked<T> links) {
         if (links.queue != null) {
             throw new IllegalStateException("already queued");
         }
         links.queue = this;
-        join(previous, element);
-        join(element, next);
         size++;
     }
 
@@ -44,10 +51,18 @@ public final class LinkedQueue<T extends Linked<T>> {
         return head;
     }
 
+    public @Nullable T peekLast() {
+        return tail;
+    }
+
     public @Nullable T poll() {
         T first = head;
         if (first != null) {
-            remove(first);
+            Linked<T> links = first;
+            join(null, links.next);
+            links.next = null;
+            links.queue = null;
+            size--;
         }
         return first;
     }

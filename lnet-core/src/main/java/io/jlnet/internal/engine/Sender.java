@@ -25,17 +25,19 @@ final class Sender {
         CreditPool<Outbound> credits = message.remote().credits;
         credits.resize(message.local().settings.config().peerCredits());
         message.place = Place.WAITING_FOR_PEER_CREDIT;
-        if (credits.acquire(message)) {
-            onPeerCredit(message);
-            transmit();
+        if (credits.acquire(message) && takeInterfaceCredit(message)) {
+            if (transmitting || !ready.isEmpty()) {
+                onInterfaceCredit(message);
+                transmitReady();
+            } else {
+                transmit(message);
+            }
         }
     }
 
-    private void onPeerCredit(Message message) {
+    private static boolean takeInterfaceCredit(Message message) {
         message.place = Place.WAITING_FOR_INTERFACE_CREDIT;
-        if (message.local().credits.acquire(message)) {
-            onInterfaceCredit(message);
-        }
+        return message.local().credits.acquire(message);
     }
 
     private void onInterfaceCredit(Message message) {
@@ -43,17 +45,20 @@ final class Sender {
         ready.add(message);
     }
 
-    /** A loop, not a recursion: a link may end a message at once, which lets the next one go. */
-    private void transmit() {
-        if (transmitting) {
-            return;
+    private void transmitReady() {
+        if (!transmitting && ready.poll() instanceof Message first) {
+            transmit(first);
         }
+    }
+
+    /** A loop, not a recursion: a link may end a message at once, which lets the next one go. */
+    private void transmit(Outbound first) {
         transmitting = true;
         try {
-            while (ready.poll() instanceof Message message) {
+            for (Outbound next = first; next instanceof Message message; next = ready.poll()) {
                 Fault closed = message.local().closedBy;
+                message.place = Place.WITH_LINK;
                 if (closed == null) {
-                    message.place = Place.WITH_LINK;
                     message.local().link().send(message);
                 } else {
                     fail(message, closed, Stage.QUEUE);
@@ -121,9 +126,10 @@ final class Sender {
             onInterfaceCredit(next);
         }
         if (was.compareTo(Place.WAITING_FOR_INTERFACE_CREDIT) >= 0
-                && message.remote().credits.release() instanceof Message next) {
-            onPeerCredit(next);
+                && message.remote().credits.release() instanceof Message next
+                && takeInterfaceCredit(next)) {
+            onInterfaceCredit(next);
         }
-        transmit();
+        transmitReady();
     }
 }

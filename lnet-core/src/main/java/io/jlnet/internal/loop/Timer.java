@@ -1,7 +1,9 @@
 package io.jlnet.internal.loop;
 
+import io.jlnet.internal.collect.Linked;
+
 /** A reusable one-shot timer. */
-public final class Timer {
+public final class Timer extends Linked<Timer> {
     final Runnable action;
     long deadline;
     int heapIndex = -1;
@@ -11,6 +13,6 @@ public final class Timer {
     }
 
     public boolean isSet() {
-        return heapIndex >= 0;
+        return isQueued() || heapIndex >= 0;
     }
 }

@@ -1,29 +1,37 @@
 package io.jlnet.internal.loop;
 
+import io.jlnet.internal.collect.LinkedQueue;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The timers that are set, earliest first. */
+/**
+ * The timers that are set, earliest first. Most come in the order of their deadlines, and those cost only a place in a
+ * queue. One moves to the heap when an earlier one comes after it.
+ */
 final class TimerHeap {
     private final List<Timer> heap = new ArrayList<>();
+    private final LinkedQueue<Timer> inOrder = new LinkedQueue<>();
 
     @Nullable
     Timer earliest() {
-        return heap.isEmpty() ? null : heap.get(0);
+        Timer first = inOrder.peek();
+        return heap.isEmpty() || (first != null && isBefore(first, heap.get(0))) ? first : heap.get(0);
     }
 
     void set(Timer timer, long deadline) {
+        remove(timer);
         timer.deadline = deadline;
-        if (!timer.isSet()) {
-            timer.heapIndex = heap.size();
-            heap.add(timer);
+        for (Timer last; (last = inOrder.peekLast()) != null && isBefore(timer, last); ) {
+            inOrder.remove(last);
+            heap.add(last);
+            settle(last, heap.size() - 1);
         }
-        settle(timer, timer.heapIndex);
+        inOrder.add(timer);
     }
 
     void remove(Timer timer) {
-        if (!timer.isSet()) {
+        if (inOrder.remove(timer) || !timer.isSet()) {
             return;
         }
         Timer last = heap.remove(heap.size() - 1);

@@ -11,18 +11,27 @@ import org.jspecify.annotations.Nullable;
 public final class PeerTable {
     private final Map<Nid, PeerInterface> byNid = new LinkedHashMap<>();
 
+    /** Messages come and go in runs, and this spares all but the first of a run the map. */
+    private @Nullable PeerInterface latest;
+
     public @Nullable PeerInterface find(Nid nid) {
         return byNid.get(nid);
     }
 
     /** Returns the interface with a NID, making it a peer of its own if it is new. */
     public PeerInterface get(Nid nid) {
+        PeerInterface found = latest;
+        return found != null && found.nid.equals(nid) ? found : lookUp(nid);
+    }
+
+    private PeerInterface lookUp(Nid nid) {
         PeerInterface found = byNid.get(nid);
         if (found == null) {
             found = new PeerInterface(nid, new Peer());
             found.peer.interfaces.add(found);
             byNid.put(nid, found);
         }
+        latest = found;
         return found;
     }
 
@@ -78,6 +87,7 @@ public final class PeerTable {
         // A second record of the NID would have credits of its own.
         if (!dropped.isConnected() && dropped.credits.isIdle()) {
             byNid.remove(dropped.nid);
+            latest = null;
         }
     }
 

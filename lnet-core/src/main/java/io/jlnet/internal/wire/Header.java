@@ -49,27 +49,28 @@ public final class Header {
     public void encode(ByteBuffer to, int at) {
         to.putLong(at + DESTINATION, destination.toLong())
                 .putLong(at + SOURCE, source.toLong())
-                .putInt(at + DESTINATION_PID, destinationPid)
-                .putInt(at + SOURCE_PID, sourcePid)
-                .putInt(at + TYPE, type.code)
-                .putInt(at + PAYLOAD_LENGTH, payloadLength)
+                .putLong(at + DESTINATION_PID, pair(destinationPid, sourcePid))
+                .putLong(at + TYPE, pair(type.code, payloadLength))
                 .putLong(at + HANDLE_NODE, handleNode)
                 .putLong(at + HANDLE_OBJECT, handleObject)
-                .putLong(at + MATCH_BITS, type == MessageType.REPLY ? 0 : matchBits)
-                .putLong(at + SIZE - 16, 0)
-                .putLong(at + SIZE - 8, 0);
-        switch (type) {
-            case PUT ->
-                to.putLong(at + PUT_HEADER_DATA, headerData)
-                        .putInt(at + PUT_PORTAL, portal)
-                        .putInt(at + PUT_OFFSET, offset);
-            case GET ->
-                to.putInt(at + GET_PORTAL, portal)
-                        .putInt(at + GET_OFFSET, offset)
-                        .putInt(at + GET_SINK_LENGTH, length);
-            case ACK -> to.putInt(at + ACK_LENGTH, length);
-            case REPLY -> {}
+                .putLong(at + MATCH_BITS, type == MessageType.REPLY ? 0 : matchBits);
+        long first = 0;
+        long second = 0;
+        if (type == MessageType.PUT) {
+            first = headerData;
+            second = pair(portal, offset);
+        } else if (type == MessageType.GET) {
+            first = pair(portal, offset);
+            second = pair(length, 0);
+        } else if (type == MessageType.ACK) {
+            first = pair(length, 0);
         }
+        to.putLong(at + SIZE - 16, first).putLong(at + SIZE - 8, second);
+    }
+
+    /** Two adjacent fields as one word, since a buffer's checks cost more than its stores. */
+    private static long pair(int first, int second) {
+        return Integer.toUnsignedLong(first) | (long) second << 32;
     }
 
     /**
@@ -91,11 +92,17 @@ public final class Header {
         handleNode = from.getLong(at + HANDLE_NODE);
         handleObject = from.getLong(at + HANDLE_OBJECT);
         matchBits = from.getLong(at + MATCH_BITS);
+        decodeTail(from, at);
+        int mostPayload = known == MessageType.PUT || known == MessageType.REPLY ? Node.MTU : 0;
+        return payloadLength >= 0 && payloadLength <= mostPayload;
+    }
+
+    private void decodeTail(ByteBuffer from, int at) {
         headerData = 0;
         portal = 0;
         offset = 0;
         length = 0;
-        switch (known) {
+        switch (type) {
             case PUT -> {
                 headerData = from.getLong(at + PUT_HEADER_DATA);
                 portal = from.getInt(at + PUT_PORTAL);
@@ -109,8 +116,6 @@ public final class Header {
             case ACK -> length = from.getInt(at + ACK_LENGTH);
             case REPLY -> {}
         }
-        int mostPayload = known == MessageType.PUT || known == MessageType.REPLY ? Node.MTU : 0;
-        return payloadLength >= 0 && payloadLength <= mostPayload;
     }
 
     private static Nid nid(long onWire, Nid expected) {

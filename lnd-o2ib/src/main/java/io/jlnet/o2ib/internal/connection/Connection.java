@@ -240,7 +240,8 @@ public final class Connection {
     }
 
     private void destroyIfDrained() {
-        if (drainLimit.isSet()
+        if (!isOpen()
+                && drainLimit.isSet()
                 && (receives == null || receives.isDrained())
                 && (session == null || session.sends.isDrained())) {
             destroy();

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.jlnet.internal.collect.LinkedQueue;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Outbound;
+import io.jlnet.internal.loop.Scheduler;
 import io.jlnet.internal.loop.Task;
 import io.jlnet.internal.wire.MessageType;
 import io.jlnet.o2ib.internal.wire.IbType;
@@ -21,6 +22,7 @@ final class Outbox {
     private static final long KEEPALIVE = TimeUnit.SECONDS.toNanos(100);
 
     private final Session session;
+    private final Scheduler scheduler;
     private final Credits credits;
     private final SendRing ring;
     private final MessageWriter writer;
@@ -37,6 +39,7 @@ final class Outbox {
 
     Outbox(Session session, SendRing ring, ByteBuffer messages) {
         this.session = session;
+        this.scheduler = session.rail.scheduler;
         this.credits = session.credits;
         this.ring = ring;
         this.writer = new MessageWriter(messages);
@@ -69,7 +72,9 @@ final class Outbox {
     }
 
     void flushSoon() {
-        session.rail.scheduler.atEndOfStep(flush);
+        if (!flush.isQueued()) {
+            scheduler.atEndOfStep(flush);
+        }
     }
 
     private void flush() {
@@ -248,6 +253,6 @@ final class Outbox {
     }
 
     private long now() {
-        return session.rail.scheduler.now();
+        return scheduler.now();
     }
 }

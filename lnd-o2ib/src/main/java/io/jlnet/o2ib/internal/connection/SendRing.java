@@ -20,14 +20,14 @@ final class SendRing {
     private final Endpoint endpoint;
     private final long tag;
     private final int inlineBytes;
+    private final MemoryRegion region;
+    private final MessageSpace space;
     /** For each request, who is to hear that it has completed. */
     private final @Nullable Object[] owners;
 
     private final boolean[] holdsBuffer;
     private int oldest;
     private int used;
-    private int nextBuffer;
-    private int buffersUsed;
     private int lastPosted = -1;
     private boolean flushed;
 
@@ -37,6 +37,8 @@ final class SendRing {
         this.endpoint = endpoint;
         this.tag = tag;
         this.inlineBytes = endpoint.queuePair().capacity().inlineBytes();
+        this.region = endpoint.messages().region;
+        this.space = new MessageSpace(endpoint.buffers() * Layout.MAX_MESSAGE, endpoint.buffers());
         this.owners = new Object[endpoint.sends()];
         this.holdsBuffer = new boolean[owners.length];
     }
@@ -47,7 +49,7 @@ final class SendRing {
     }
 
     boolean hasRoom() {
-        return used + STEP <= owners.length && buffersUsed < endpoint.buffers();
+        return used + STEP <= owners.length && space.hasRoom();
     }
 
     boolean isBatchFull() {
@@ -68,16 +70,14 @@ final class SendRing {
 
     /** Returns where to write the message for the next {@link #send}. */
     int messageOffset() {
-        return (endpoint.buffers() + nextBuffer) * Layout.MAX_MESSAGE;
+        return space.offset();
     }
 
     void send(int size, @Nullable Object owner) {
-        MemoryRegion region = endpoint.messages().region;
         batch.addSend(claim(owner), size <= inlineBytes);
         batch.addPiece(region.address() + messageOffset(), size, region.localKey());
         holdsBuffer[indexOf(used - 1)] = true;
-        buffersUsed++;
-        nextBuffer = nextBuffer + 1 == endpoint.buffers() ? 0 : nextBuffer + 1;
+        space.take(size);
     }
 
     /** Posts the batch and begins another. Returns false if the device refused some of it. */
@@ -105,7 +105,9 @@ final class SendRing {
     Object retire() {
         Object owner = owners[oldest];
         owners[oldest] = null;
-        buffersUsed -= holdsBuffer[oldest] ? 1 : 0;
+        if (holdsBuffer[oldest]) {
+            space.freeOldest();
+        }
         oldest = indexOf(1);
         used--;
         return owner;

@@ -48,6 +48,9 @@ public final class RdmaLink implements Link {
     private final Listener listener;
     private final Parent parent;
     private final Map<Nid, RdmaPeer> peers = new LinkedHashMap<>();
+    /** Messages go in runs, and this spares all but the first of a run the map. */
+    private @Nullable RdmaPeer latest;
+
     /** Set once nothing more can be sent. */
     private @Nullable Fault stoppedBy;
 
@@ -75,7 +78,10 @@ public final class RdmaLink implements Link {
 
     @Override
     public void send(Outbound message) {
-        RdmaPeer peer = peers.get(message.peer);
+        if (latest == null || !latest.nid.equals(message.peer)) {
+            latest = peers.get(message.peer);
+        }
+        RdmaPeer peer = latest;
         Fault refusal = stoppedBy != null || peer != null ? stoppedBy : whyNotDial(message.peer);
         if (refusal != null) {
             message.failed(refusal, false);
@@ -101,6 +107,7 @@ public final class RdmaLink implements Link {
 
     void forget(RdmaPeer peer) {
         peers.remove(peer.nid, peer);
+        latest = null;
     }
 
     /** Takes a well-formed request that names this interface. */

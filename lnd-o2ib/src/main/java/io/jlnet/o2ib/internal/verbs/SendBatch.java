@@ -43,6 +43,7 @@ public final class SendBatch {
 
     private int count;
     private int last;
+    private int pieces;
 
     public int count() {
         return count;
@@ -53,33 +54,34 @@ public final class SendBatch {
     }
 
     public void addSend(long id, boolean inline) {
-        add(id, SEND, inline ? INLINE : 0, 0, 0);
+        add(id, SEND, inline ? INLINE : 0);
     }
 
     public void addWrite(long id, long remoteAddress, int remoteKey) {
-        add(id, WRITE, 0, remoteAddress, remoteKey);
+        add(id, WRITE, 0).putLong(last + ADDRESS, remoteAddress).putInt(last + KEY, remoteKey);
     }
 
     /** Opens a range of a region to remote writes, under a new key and at the region's own addresses. */
     public void addBind(long id, Window window, int key, MemoryRegion region, long address, int length) {
-        add(id, BIND, 0, address, key);
-        records.putLong(last + BIND_WINDOW, window.handle())
+        add(id, BIND, 0)
+                .putLong(last + ADDRESS, address)
+                .putInt(last + KEY, key)
+                .putLong(last + BIND_WINDOW, window.handle())
                 .putLong(last + BIND_REGION, region.handle())
                 .putLong(last + BIND_LENGTH, length);
     }
 
     public void addInvalidate(long id, int key) {
-        add(id, INVALIDATE, 0, 0, key);
+        add(id, INVALIDATE, 0).putInt(last + KEY, key);
     }
 
     /** Adds local bytes to the last send or write. */
     public void addPiece(long address, int length, int localKey) {
-        int pieces = records.getInt(last + PIECE_COUNT);
         int at = last + PIECES + pieces * PIECE_SIZE;
         records.putLong(at + PIECE_ADDRESS, address)
                 .putInt(at + PIECE_LENGTH, length)
                 .putInt(at + PIECE_KEY, localKey)
-                .putInt(last + PIECE_COUNT, pieces + 1);
+                .putInt(last + PIECE_COUNT, ++pieces);
     }
 
     /** Asks for a completion of the last record. */
@@ -87,13 +89,12 @@ public final class SendBatch {
         records.putInt(last + FLAGS, records.getInt(last + FLAGS) | SIGNALLED);
     }
 
-    private void add(long id, int operation, int flags, long address, int key) {
+    private ByteBuffer add(long id, int operation, int flags) {
         last = count++ * RECORD_SIZE;
-        records.putLong(last + ID, id)
+        pieces = 0;
+        return records.putLong(last + ID, id)
                 .putInt(last + OPERATION, operation)
                 .putInt(last + FLAGS, flags)
-                .putLong(last + ADDRESS, address)
-                .putInt(last + KEY, key)
                 .putInt(last + PIECE_COUNT, 0);
     }
 }

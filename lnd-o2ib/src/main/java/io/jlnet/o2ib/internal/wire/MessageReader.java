@@ -14,6 +14,7 @@ public final class MessageReader {
     private ByteBuffer fields;
     private IbType type = IbType.NOOP;
     private int at;
+    private int size;
 
     public MessageReader(ByteBuffer memory) {
         little = memory.duplicate().order(ByteOrder.LITTLE_ENDIAN);
@@ -27,9 +28,11 @@ public final class MessageReader {
         if (received < Layout.AT_BODY) {
             return "a message of only " + received + " bytes";
         }
-        fields = big.getInt(at) == Layout.MAGIC ? big : little;
         if (fields.getInt(at) != Layout.MAGIC) {
-            return "a wrong magic number";
+            fields = fields == little ? big : little;
+            if (fields.getInt(at) != Layout.MAGIC) {
+                return "a wrong magic number";
+            }
         }
         if (fields.getChar(at + Layout.AT_VERSION) != Layout.VERSION) {
             return "protocol version 0x" + Integer.toHexString(fields.getChar(at + Layout.AT_VERSION));
@@ -39,11 +42,11 @@ public final class MessageReader {
             return "an unknown message type";
         }
         type = known;
-        int size = size();
+        size = fields.getInt(at + Layout.AT_SIZE);
         if (size < known.size || size > received) {
             return "a " + known + " of impossible length";
         }
-        if (known.hasDescriptor() && !isDescriptorWhole(size)) {
+        if (known.hasDescriptor() && !isDescriptorWhole()) {
             return "a " + known + " with a bad fragment count";
         }
         if (!Checksum.holds(fields, at, size)) {
@@ -52,7 +55,7 @@ public final class MessageReader {
         return Nid.ANY.toLong() == fields.getLong(at + Layout.AT_SOURCE) ? "the wildcard as its NID" : null;
     }
 
-    private boolean isDescriptorWhole(int size) {
+    private boolean isDescriptorWhole() {
         int count = fragmentCount();
         return count >= 1 && count <= Layout.MAX_FRAGMENTS && type.size + count * Layout.FRAGMENT_SIZE <= size;
     }
@@ -62,7 +65,7 @@ public final class MessageReader {
     }
 
     public int size() {
-        return fields.getInt(at + Layout.AT_SIZE);
+        return size;
     }
 
     public int credits() {

@@ -9,6 +9,7 @@ import java.nio.ByteOrder;
 public final class MessageWriter {
     private final ByteBuffer memory;
     private int at;
+    private int size;
 
     public MessageWriter(ByteBuffer memory) {
         this.memory = memory.duplicate().order(ByteOrder.LITTLE_ENDIAN);
@@ -16,12 +17,14 @@ public final class MessageWriter {
 
     public MessageWriter begin(int offset, IbType type, int credits, Identity ends) {
         at = offset;
-        memory.putInt(at, Layout.MAGIC)
-                .putShort(at + Layout.AT_VERSION, (short) Layout.VERSION)
-                .put(at + Layout.AT_TYPE, (byte) type.code)
-                .put(at + Layout.AT_CREDITS, (byte) credits)
-                .putInt(at + Layout.AT_SIZE, type.size)
-                .putInt(at + Layout.AT_CHECKSUM, 0)
+        size = type.size;
+        long firstWord = Layout.MAGIC
+                | (long) Layout.VERSION << Byte.SIZE * Layout.AT_VERSION
+                | (long) type.code << Byte.SIZE * Layout.AT_TYPE
+                | (long) credits << Byte.SIZE * Layout.AT_CREDITS;
+        // The size's upper half is the checksum, 0 for none.
+        memory.putLong(at, firstWord)
+                .putLong(at + Layout.AT_SIZE, size)
                 .putLong(at + Layout.AT_SOURCE, ends.local().toLong())
                 .putLong(at + Layout.AT_SOURCE_STAMP, ends.localStamp())
                 .putLong(at + Layout.AT_DESTINATION, ends.peer().toLong())
@@ -30,7 +33,12 @@ public final class MessageWriter {
     }
 
     public int size() {
-        return memory.getInt(at + Layout.AT_SIZE);
+        return size;
+    }
+
+    private void resize(int bytes) {
+        size = bytes;
+        memory.putInt(at + Layout.AT_SIZE, bytes);
     }
 
     /** Returns a whole CONNREQ or CONNACK. */
@@ -43,7 +51,7 @@ public final class MessageWriter {
     public void immediate(Header header, Memory payload, long offset) {
         header.encode(memory, at + Layout.AT_BODY);
         payload.copyTo(offset, memory, at + Layout.AT_PAYLOAD, header.payloadLength);
-        memory.putInt(at + Layout.AT_SIZE, Layout.AT_PAYLOAD + header.payloadLength);
+        resize(Layout.AT_PAYLOAD + header.payloadLength);
     }
 
     /** The body of a PUT_REQ, and of a GET_REQ up to its {@link #descriptor}. */
@@ -65,8 +73,8 @@ public final class MessageWriter {
         memory.putInt(at + fixed - Layout.KEY_FROM_END, key)
                 .putInt(at + fixed - Layout.COUNT_FROM_END, 1)
                 .putInt(at + fixed, length)
-                .putLong(at + fixed + Layout.FRAGMENT_ADDRESS, address)
-                .putInt(at + Layout.AT_SIZE, fixed + Layout.FRAGMENT_SIZE);
+                .putLong(at + fixed + Layout.FRAGMENT_ADDRESS, address);
+        resize(fixed + Layout.FRAGMENT_SIZE);
     }
 
     /** The body of a PUT_NAK, PUT_DONE or GET_DONE. */
