@@ -8,6 +8,7 @@ import io.jlnet.test.guest.Capture;
 import io.jlnet.test.guest.Eventually;
 import io.jlnet.test.guest.Guest;
 import io.jlnet.test.guest.Headline;
+import io.jlnet.test.guest.Outcome;
 import io.jlnet.test.guest.QueuePairRow;
 import java.io.IOException;
 import org.junit.jupiter.api.AfterEach;
@@ -105,7 +106,13 @@ class KernelFeatureTest {
         assertThat(jlnet.cli("net show").ok()).doesNotContain("10.77.0.2@");
 
         String second = host.secondNid(net);
-        jlnet.cli("net add --net " + net + " --nid " + second).ok();
+        Outcome added = jlnet.cli("net add --net " + net + " --nid " + second);
+        if (net.equals("tcp") && host.sh("ss -Hltn").ok().matches("(?s).* (\\*|0.0.0.0|\\[::]):988 .*")) {
+            // 2.15 listens on the wildcard address, which leaves port 988 to nobody else on the host.
+            assertThat(added.failed()).contains("port-in-use", "988");
+            return;
+        }
+        added.ok();
         Agent remote = bed.one().agent().start("--net " + net + " --if eth0");
         assertThat(remote.cli("ping " + second).ok()).isEqualTo(Headline.pingAnswer(second));
         assertThat(remote.cli("ping " + host.nid(net)).ok()).isEqualTo(Headline.pingAnswer(host.nid(net)));
