@@ -52,7 +52,8 @@ final class NioPort extends Watched implements Port {
             throw new LnetException(
                     Reason.PORT_IN_USE,
                     "TCP port " + at.port() + " on " + at.addressText() + " is in use; stop what listens there, or use"
-                            + " another address or accept port",
+                            + " another accept port. Another address helps too, unless the listener holds them all, as"
+                            + " kernel LNet 2.15 does",
                     e);
         }
     }

@@ -50,6 +50,7 @@ public record Load(String server, String client, int port, int size, int depth, 
         return new NodeBuilder()
                 .net(NetConfig.of(Nid.parse(address)).withPeerCredits(Math.max(8, Math.min(depth, 255))))
                 .acceptPort(port)
+                .executor(Runnable::run)
                 .progress(spin ? Progress.BUSY_POLLING : Progress.THREAD)
                 .start();
     }
