@@ -19,9 +19,9 @@ public final class MessageWriter {
         at = offset;
         size = type.size;
         long firstWord = Layout.MAGIC
-                | (long) Layout.VERSION << Byte.SIZE * Layout.AT_VERSION
-                | (long) type.code << Byte.SIZE * Layout.AT_TYPE
-                | (long) credits << Byte.SIZE * Layout.AT_CREDITS;
+                | (long) Layout.VERSION << (Byte.SIZE * Layout.AT_VERSION)
+                | (long) type.code << (Byte.SIZE * Layout.AT_TYPE)
+                | (long) credits << (Byte.SIZE * Layout.AT_CREDITS);
         // The size's upper half is the checksum, 0 for none.
         memory.putLong(at, firstWord)
                 .putLong(at + Layout.AT_SIZE, size)
