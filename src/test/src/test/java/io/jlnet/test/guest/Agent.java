@@ -17,7 +17,8 @@ public final class Agent implements AutoCloseable {
     /** Whom the JVM runs as. */
     public enum User {
         ROOT(7000, ""),
-        NOBODY(7001, "setpriv --reuid=65534 --regid=65534 --clear-groups");
+        /** With the locked-memory limit that users have by default. */
+        NOBODY(7001, "prlimit --memlock=8388608 setpriv --reuid=65534 --regid=65534 --clear-groups");
 
         private final int port;
         private final String prefix;

@@ -2,6 +2,7 @@ package io.jlnet.test.kernel;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jlnet.lnet.Node;
 import io.jlnet.test.guest.Agent;
 import io.jlnet.test.guest.Bed;
 import io.jlnet.test.guest.Capture;
@@ -11,6 +12,7 @@ import io.jlnet.test.guest.Headline;
 import io.jlnet.test.guest.Outcome;
 import io.jlnet.test.guest.QueuePairRow;
 import java.io.IOException;
+import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -71,9 +73,7 @@ class KernelFeatureTest {
         kernel.start(FOUR_QUEUE_PAIRS);
         (jlnetDials ? jlnet.cli("discover 10.77.0.2@o2ib") : kernel.sh("lnetctl discover 10.77.0.1@o2ib")).ok();
         QueuePairRow.assertFourCarry(
-                bed.one(),
-                bed.two(),
-                () -> jlnet.call("brw-client 10.77.0.2@o2ib read 65536 8").ok());
+                bed.one(), bed.two(), () -> Load.checked(jlnet, "10.77.0.2@o2ib", "read", 65536, 8));
     }
 
     @Test
@@ -83,12 +83,12 @@ class KernelFeatureTest {
         kernel.sh("echo 16 >/sys/module/ksocklnd/parameters/zc_min_payload").ok();
         try (var capture = new Capture(bed, "zero-copy-" + version)) {
             // An unanswered request would hold its credit, and the kernel has eight.
-            jlnet.call("brw-client 10.77.0.2@tcp read 1024 32").ok();
+            Load.checked(jlnet, "10.77.0.2@tcp", "read", 1024, 32);
             Eventually.holds(() -> assertThat(capture.values(
                             "ip.src == 10.77.0.2 && lnet.ksm_zc_req_cookie > 1", "lnet.ksm_zc_req_cookie"))
                     .hasSizeGreaterThan(8));
         }
-        jlnet.call("brw-client 10.77.0.2@tcp read 1048576 4").ok();
+        Load.checked(jlnet, "10.77.0.2@tcp", "read", 1048576, 4);
         Eventually.holds(() -> assertThat(kernel.sh("lnetctl stats show").ok())
                 .containsPattern("msgs_alloc: +0\n")
                 .containsPattern(" errors: +0\n")
@@ -120,13 +120,20 @@ class KernelFeatureTest {
     }
 
     @Test
-    void anUnprivilegedNodeDialsTheKernelButCannotTakeItsNid(Bed bed) {
+    void anUnprivilegedNodeWorksWithTheKernelButCannotTakeItsNid(Bed bed) {
         kernel.start("--net o2ib --if eth0");
         try (var remote = new Agent(bed, bed.one(), Agent.User.NOBODY)) {
             remote.start("--net o2ib --if eth0");
             assertThat(remote.cli("net show").ok()).contains("dial-only");
             assertThat(remote.cli("ping --timeout 30 10.77.0.2@o2ib").ok()).contains("- nid: 10.77.0.2@o2ib");
-            remote.call("brw-client 10.77.0.2@o2ib read 1048576 1").ok();
+            // More checked transfers at once than its locked memory has room for.
+            remote.cli("selftest serve").ok();
+            Load.checked(remote, "10.77.0.2@o2ib", "read", Node.MTU, 8);
+            var lst = new Lst(kernel, "10.77.0.2@o2ib", "10.77.0.1@o2ib");
+            lst.addBothWays(List.of("--loop 1 --concurrency 8 brw write check=full size=1M"));
+            lst.runToItsEnd();
+            lst.assertNoErrors();
+            lst.end();
             remote.call("stop").ok();
         }
         try (var neighbour = new Agent(bed, bed.two(), Agent.User.NOBODY)) {

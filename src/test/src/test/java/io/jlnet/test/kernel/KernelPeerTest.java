@@ -2,7 +2,6 @@ package io.jlnet.test.kernel;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jlnet.lnet.Node;
 import io.jlnet.test.guest.Agent;
 import io.jlnet.test.guest.Bed;
 import io.jlnet.test.guest.Eventually;
@@ -109,8 +108,8 @@ class KernelPeerTest {
         if (net.equals("o2ib")) {
             assertThat(jlnet.cli("conn_list -v --net o2ib").ok()).containsPattern("depth=8\\b");
         }
-        jlnet.call("brw-client " + kernelNid + " read 8192 48").ok();
-        jlnet.call("brw-client " + kernelNid + " write 8192 48").ok();
+        Load.checked(jlnet, kernelNid, "read", 8192, 48);
+        Load.checked(jlnet, kernelNid, "write", 8192, 48);
     }
 
     @ParameterizedTest(name = "jlnet dials {0}")
@@ -121,7 +120,7 @@ class KernelPeerTest {
         kernel.start(onEth0);
         ping(jlnetDials);
         ping(!jlnetDials);
-        jlnet.call("brw-client " + kernelNid + " write 65536 2").ok();
+        Load.checked(jlnet, kernelNid, "write", 65536, 2);
     }
 
     @ParameterizedTest(name = "jlnet dials {0}")
@@ -132,7 +131,7 @@ class KernelPeerTest {
         jlnet.start(onEth0);
         ping(jlnetDials);
         ping(!jlnetDials);
-        jlnet.call("brw-client " + kernelNid + " read 65536 2").ok();
+        Load.checked(jlnet, kernelNid, "read", 65536, 2);
     }
 
     @Test
@@ -157,25 +156,6 @@ class KernelPeerTest {
         bed.two().mend();
         ping(false);
         ping(true);
-    }
-
-    @ParameterizedTest
-    @ValueSource(strings = {"read", "write"})
-    void bulkDataArrivesWholeWhicheverSideStartsIt(String direction) {
-        connect();
-        for (int length : new int[] {3976, 3984, Node.MTU - 8, Node.MTU}) {
-            String test = kernelNid + " " + direction + " " + length + " 2";
-            jlnet.call("brw-client " + test).ok();
-            assertThat(jlnet.call("brw-server " + test).ok()).isEqualTo("0 errors");
-        }
-    }
-
-    @Test
-    void theKernelNoticesOneWrongByte() {
-        connect();
-        assertThat(jlnet.call("brw-server " + kernelNid + " read 1048576 1 spoil")
-                        .ok())
-                .isEqualTo("1 errors");
     }
 
     private void connect() {

@@ -83,14 +83,7 @@ public final class AgentMain {
                 flood.start(hosted.node, Nid.parse(words[1]));
             }
             case "flood-state" -> out.print(flood.state());
-            case "brw-client" -> session(words).asClient(brw(words), Integer.parseInt(words[4]));
-            case "brw-server" ->
-                out.print(session(words)
-                                .asServer(
-                                        brw(words),
-                                        Integer.parseInt(words[4]),
-                                        List.of(words).contains("spoil"))
-                        + " errors");
+            case "spoil" -> hosted.spoilReads();
             case "threads" ->
                 Thread.getAllStackTraces().keySet().stream()
                         .map(Thread::getName)
@@ -106,13 +99,5 @@ public final class AgentMain {
         if (stopping != null) {
             stopping.close();
         }
-    }
-
-    private Selftest session(String[] words) throws Exception {
-        return new Selftest(hosted.node, Nid.parse(words[1]));
-    }
-
-    private static Brw brw(String[] words) {
-        return new Brw(words[2].equals("read"), Integer.parseInt(words[3]));
     }
 }

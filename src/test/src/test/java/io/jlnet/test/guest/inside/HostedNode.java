@@ -15,12 +15,19 @@ import java.io.IOException;
 /** A node that jlnetctl manages like a stand-alone one, and that the agent also drives through the API. */
 final class HostedNode implements NodeOwner {
     final Node node;
+    private final Commands commands;
     private final ControlServer server;
+    private Runnable stopSpoiling = () -> {};
     private volatile boolean unconfigured;
 
     HostedNode() throws IOException {
         node = new NodeBuilder().start();
-        server = ControlServer.open(new Commands((ManagedNode) node, this), SocketFiles.defaultSocket());
+        commands = new Commands((ManagedNode) node, this);
+        server = ControlServer.open(commands, SocketFiles.defaultSocket());
+    }
+
+    void spoilReads() {
+        stopSpoiling = Spoiler.start(node);
     }
 
     @Override
@@ -31,12 +38,15 @@ final class HostedNode implements NodeOwner {
     @Override
     public void unconfigure() {
         unconfigured = true;
+        commands.close();
         node.close();
     }
 
     /** Fails if the node has met a broken protocol or an exception on its loop. */
     void close() {
         Counters counters = unconfigured ? null : node.counters();
+        stopSpoiling.run();
+        commands.close();
         node.close();
         server.close();
         if (counters != null && counters.protocolErrors() + counters.exceptions() > 0) {
