@@ -19,15 +19,15 @@ import java.util.function.Supplier;
 
 /** Drives a loop on the real clock, on a thread of its own or the caller's, and lets other threads wait for it. */
 public final class LoopRunner {
-    /** About one round trip. With one CPU, spinning only keeps the answer from being made. */
-    private static final long SPIN_NANOS = Runtime.getRuntime().availableProcessors() > 1 ? 30_000 : 0;
+    private static final boolean HAS_OTHER_CPUS = Runtime.getRuntime().availableProcessors() > 1;
 
     /** How long a thread that waits for a future goes without looking at it, while another thread drives. */
     private static final long TURN_NANOS = 1_000_000;
 
     private final EventLoop loop =
             new EventLoop(System.nanoTime(), new SplittableRandom(new SecureRandom().nextLong()));
-    private final Sleeper sleeper = new Sleeper(loop);
+    private final Spinning spinning = new Spinning();
+ private final Sleeper sleeper = new Sleeper(loop);
     private final Thread thread = new Thread(this::run, "jlnet-loop");
     private final Set<Runnable> onEnd = ConcurrentHashMap.newKeySet();
     /** Held by whichever caller drives the loop. */
@@ -36,7 +36,7 @@ public final class LoopRunner {
     private final Progress progress;
     private volatile boolean stopping;
     private volatile boolean ended;
-    private long lastWork;
+    
 
     public LoopRunner(Progress progress) {
         this.progress = progress;
@@ -86,8 +86,8 @@ public final class LoopRunner {
     private void turn() {
         long now = System.nanoTime();
         if (loop.step(now) > 0) {
-            lastWork = now;
-        } else if (progress == Progress.BUSY_POLLING || now - lastWork < SPIN_NANOS) {
+            spinning.onWork();
+        } else if (progress == Progress.BUSY_POLLING || (HAS_OTHER_CPUS && spinning.onIdle(now))) {
             Thread.onSpinWait();
         } else {
             sleep(Long.MAX_VALUE);
