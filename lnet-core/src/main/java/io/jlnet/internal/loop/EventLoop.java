@@ -47,6 +47,11 @@ public final class EventLoop implements Scheduler {
 
     /** Does a bounded amount of work at the given time, and returns how much. */
     public int step(long time) {
+        return step(time, false);
+    }
+
+    /** As {@link #step(long)}; with {@code glance}, pollers may {@link Poller#glance}. */
+    public int step(long time, boolean glance) {
         now = time;
         // Not while a grace is being served or just was, lest a loop that is always slow never expire anything.
         if (time - nextStepDue > PAUSE && nextStepDue - timersHeldUntil > 0) {
@@ -55,7 +60,7 @@ public final class EventLoop implements Scheduler {
         nextStepDue = time;
         stepping = Thread.currentThread();
         try {
-            return drainInbox() + poll() + expireTimers() + run(callbacks) + run(flushes);
+            return drainInbox() + poll(glance) + expireTimers() + run(callbacks) + run(flushes);
         } finally {
             stepping = null;
         }
@@ -69,11 +74,11 @@ public final class EventLoop implements Scheduler {
         return done;
     }
 
-    private int poll() {
+    private int poll(boolean glance) {
         int done = 0;
         for (int i = 0; i < pollers.size(); i++) {
             try {
-                done += pollers.get(i).poll();
+                done += glance ? pollers.get(i).glance() : pollers.get(i).poll();
             } catch (RuntimeException | Error e) {
                 report(e);
             }

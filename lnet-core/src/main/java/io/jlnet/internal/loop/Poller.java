@@ -5,6 +5,11 @@ public interface Poller {
     /** Handles a bounded number of ready events without blocking, and returns how many. On the loop. */
     int poll();
 
+    /** As {@link #poll}, but may look only where the last event came from, if that is quicker. For a spinning loop. */
+    default int glance() {
+        return poll();
+    }
+
     /** Prepares for {@link #await}, and returns false if there is work after all. On the loop. */
     boolean arm();
 

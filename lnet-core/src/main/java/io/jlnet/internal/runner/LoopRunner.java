@@ -21,6 +21,8 @@ import java.util.function.Supplier;
 public final class LoopRunner {
     private static final boolean HAS_OTHER_CPUS = Runtime.getRuntime().availableProcessors() > 1;
 
+    private static final int SPINS_PER_FULL_POLL = 16;
+
     /** How long a thread that waits for a future goes without looking at it, while another thread drives. */
     private static final long TURN_NANOS = 1_000_000;
 
@@ -36,6 +38,7 @@ public final class LoopRunner {
     private final Progress progress;
     private volatile boolean stopping;
     private volatile boolean ended;
+ private int spins;
     
 
     public LoopRunner(Progress progress) {
@@ -85,11 +88,13 @@ public final class LoopRunner {
 
     private void turn() {
         long now = System.nanoTime();
-        if (loop.step(now) > 0) {
+        if (loop.step(now, spins % SPINS_PER_FULL_POLL != 0) > 0) {
+            spins = 0;
             spinning.onWork();
         } else if (progress == Progress.BUSY_POLLING || (HAS_OTHER_CPUS && spinning.onIdle(now))) {
-            Thread.onSpinWait();
-        } else {
+            spins++;
+ Thread.onSpinWait(); } else {
+ spins = 0;
             sleep(Long.MAX_VALUE);
         }
     }

@@ -1,5 +1,7 @@
 package io.jlnet.socket.internal.nio;
 
+import org.jspecify.annotations.Nullable;
+
 import io.jlnet.internal.loop.Poller;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -19,6 +21,10 @@ final class NioPoller implements Poller {
     // The selector's own wake-up is not enough, since a poll would use it up.
     private volatile boolean woken;
 
+    private @Nullable Watched lastOnly;
+    /** The stream that alone was ready, twice running. */
+    private @Nullable NioStream likely;
+
     NioPoller(Selector selector) {
         this.selector = selector;
     }
@@ -35,6 +41,11 @@ final class NioPoller implements Poller {
             selectNow(remember);
         }
         int count = found.size();
+        if (count > 0) {
+            Watched only = count == 1 ? found.get(0) : null;
+            likely = only == lastOnly && only instanceof NioStream stream ? stream : null;
+            lastOnly = only;
+        }
         try {
             for (int i = 0; i < count; i++) {
                 found.get(i).dispatch();
@@ -43,6 +54,15 @@ final class NioPoller implements Poller {
             found.clear();
         }
         return count;
+    }
+
+    /** Reading a socket outright saves the select before it, which is a tenth of a round trip on loopback. */
+    @Override
+    public int glance() {
+        if (likely == null || !found.isEmpty()) {
+            return poll();
+        }
+        return likely.tryRead() ? 1 : 0;
     }
 
     /** A channel that was registered keeps its descriptor until the next select. */

@@ -1,5 +1,7 @@
 package io.jlnet.socket.internal.nio;
 
+import io.jlnet.rpc.Handler;
+
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Reason;
 import io.jlnet.socket.internal.sockets.Endpoint;
@@ -25,6 +27,7 @@ final class NioStream extends Watched implements Stream {
     private final Endpoint remote;
     private final ByteBuffer[] pair = new ByteBuffer[2];
     private @Nullable Handler handler;
+ private boolean readSomething;
 
     NioStream(Selector selector, SocketChannel channel, Endpoint remote) throws IOException {
         super(selector, channel);
@@ -41,6 +44,14 @@ final class NioStream extends Watched implements Stream {
         if (handler != null && isReady(WRITABLE)) {
             handler.onWritable();
         }
+    }
+
+    /** Lets the handler read though no select has asked for it, and returns whether that brought anything. */
+    boolean tryRead() {
+        readSomething = false;
+        ready = SelectionKey.OP_READ;
+        dispatch();
+        return readSomething;
     }
 
     @Override
@@ -77,7 +88,7 @@ final class NioStream extends Watched implements Stream {
 
     @Override
     public int read(ByteBuffer to) throws IOException {
-        return channel.read(to);
+        return noted(channel.read(to));
     }
 
     @Override
@@ -85,14 +96,18 @@ final class NioStream extends Watched implements Stream {
         pair[0] = first;
         pair[1] = second;
         try {
-            return (int) channel.read(pair);
+            return noted((int) channel.read(pair));
         } finally {
             Arrays.fill(pair, null);
         }
     }
 
-    @Override
-    public int write(ByteBuffer from) throws IOException {
+    private int noted(int count) {
+ readSomething |= count != 0;
+ return count;
+ }
+
+ @Override public int write(ByteBuffer from) throws IOException {
         return channel.write(from);
     }
 
