@@ -16,6 +16,10 @@ import java.util.concurrent.TimeUnit;
 final class Piece implements TransferListener {
     private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
 
+    private static final long LONGEST_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+    /** A dial-only caller cannot be dialled, but comes back with its next resend, which these outlast. */
+    private static final int MOST_REFUSED_DIALS = 16;
+
     private final BulkMove move;
     private final ServedCall call;
     private final Transfer transfer;
@@ -27,6 +31,8 @@ final class Piece implements TransferListener {
     private boolean arrived;
     private boolean hasSum;
     private int expectedSum;
+    private int refusedDials;
+    private long pauseNanos;
 
     Piece(BulkMove move) {
         this.move = move;
@@ -44,6 +50,8 @@ final class Piece implements TransferListener {
         offset = bulkOffset;
         length = count;
         hasSum = false;
+        refusedDials = 0;
+        pauseNanos = PAUSE_NANOS;
         send();
     }
 
@@ -87,6 +95,8 @@ final class Piece implements TransferListener {
     public void onFailure(Transfer done, LnetException failure) {
         if (failure.reason() == Reason.TIMED_OUT) {
             move.onTimeout(patience);
+        } else if (failure.reason() == Reason.NOT_LISTENING && ++refusedDials <= MOST_REFUSED_DIALS) {
+            pauseNanos = Math.min(2 * pauseNanos, LONGEST_PAUSE_NANOS);
         } else if (failure.reason() != Reason.CONNECTION_LOST) {
             move.fail(failure);
         }
@@ -98,7 +108,7 @@ final class Piece implements TransferListener {
         if (move.hasFailed()) {
             move.onIdle(this);
         } else if (!arrived) {
-            retry.set(PAUSE_NANOS);
+            retry.set(pauseNanos);
         } else if (move.push || !call.checksums) {
             move.onIdle(this);
         } else if (hasSum) {

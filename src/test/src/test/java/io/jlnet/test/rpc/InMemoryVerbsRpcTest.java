@@ -28,7 +28,11 @@ class InMemoryVerbsRpcTest extends RpcContract {
     @Override
     void connect() throws LnetException {
         serverNode = node(SERVER, serverHost);
-        clientNode = node(CLIENT, fabric.host((int) CLIENT.toLong()));
+        clientNode = node(CLIENT, clientHost(fabric, (int) CLIENT.toLong()));
+    }
+
+    FakeHost clientHost(FakeFabric on, int address) {
+        return on.host(address);
     }
 
     private static Node node(Nid nid, FakeHost host) throws LnetException {
