@@ -15,6 +15,7 @@ import io.jlnet.o2ib.script.ScriptedPeer.Sink;
 import java.lang.management.BufferPoolMXBean;
 import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
 /** What the driver does at the pinned-memory limit. */
@@ -119,5 +120,24 @@ class BudgetTest extends RigTest {
         assertThat(connection.expect(Frame.PUT_NAK).status()).isEqualTo(-12);
         assertFault(rig.arrival().failure, Reason.OUT_OF_MEMORY, "for a transfer");
         assertFault(rig.outcome(rig.get(rig.engine.store, true)), Reason.OUT_OF_MEMORY, "for a transfer");
+    }
+
+    @Test
+    void aTransferThatWaitsForAStalledOnesSlotDoesNotLoseItsConnection() throws Exception {
+        start(8 * MIB, Rig.DEFAULTS);
+        rig.engine.store = Memory.wrap(ByteBuffer.allocate(MIB));
+        PeerConnection waiting = peer.connect();
+        rig.pass(Duration.ofSeconds(5));
+        PeerConnection stalled = peer.connect();
+        offer(stalled, 1);
+        waiting.send(waiting.frames.putRequest(MIB, 2));
+        rig.settle();
+        // The waiting connection's check comes first, at a time when both requests are older than the time-out.
+        for (int second = 0; second < 70; second++) {
+            rig.pass(Duration.ofSeconds(1));
+        }
+        assertThat(stalled.ended).isTrue();
+        finish(waiting, waiting.expect(Frame.PUT_ACK));
+        assertThat(waiting.ended).isFalse();
     }
 }

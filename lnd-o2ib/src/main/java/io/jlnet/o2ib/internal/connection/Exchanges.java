@@ -34,7 +34,6 @@ final class Exchanges {
         exchange.live = true;
         exchange.next = next;
         exchange.cookie = ++serial << INDEX_BITS | exchange.index;
-        exchange.deadline = session.deadline();
         return exchange;
     }
 
@@ -51,13 +50,14 @@ final class Exchanges {
             return null;
         }
         found.awaited = null;
-        found.deadline = session.deadline();
+
         return found;
     }
 
+    /** Only the wait for the peer counts. One for a slot or a key is another transfer's fault, and ends with it. */
     boolean isAnyOverdue(long now) {
         for (int i = 0; i < all.size(); i++) {
-            if (all.get(i).live && now - all.get(i).deadline > 0) {
+            if (all.get(i).awaited != null && now - all.get(i).deadline > 0) {
                 return true;
             }
         }

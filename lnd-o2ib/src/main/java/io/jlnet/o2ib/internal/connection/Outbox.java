@@ -182,6 +182,7 @@ final class Outbox {
 
     private void await(Exchange exchange, IbType answer) {
         exchange.awaited = answer;
+        exchange.deadline = session.deadline();
         end(null);
     }
 

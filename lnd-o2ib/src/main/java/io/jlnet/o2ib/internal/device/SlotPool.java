@@ -48,7 +48,8 @@ public final class SlotPool<T extends Linked<T> & SlotPool.User> {
         this.domain = domain;
         this.control = control;
         this.access = forSinks ? domain.sinkAccess() : Verbs.Access.READ_ONLY;
-        this.mostSlots = (int) Math.max(1, Math.min(MOST_SLOTS, domain.budget.limit() / BUDGET_SHARE / Node.MTU));
+        this.mostSlots =
+                (int) Math.max(forSinks ? 2 : 1, Math.min(MOST_SLOTS, domain.budget.limit() / BUDGET_SHARE / Node.MTU));
         // So that a peer which stalls cannot hold them all.
         this.mostForAPeer = Math.max(1, Math.min(MOST_FOR_A_PEER, mostSlots / 2));
     }
