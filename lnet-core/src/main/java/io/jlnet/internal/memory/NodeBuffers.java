@@ -109,7 +109,7 @@ public final class NodeBuffers implements Buffers {
 
     private void pinLate(Region region) {
         try {
-            registry.add(region);
+            registry.addInUse(region);
         } catch (LnetException e) {
             LOG.warn("RDMA will copy part of the buffer pool: {}", e.getMessage());
         }

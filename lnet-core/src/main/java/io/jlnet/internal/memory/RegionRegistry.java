@@ -11,19 +11,24 @@ final class RegionRegistry {
     private final Set<Region> regions = new LinkedHashSet<>();
     private final List<Registrar> devices = new ArrayList<>();
 
+    /** Pins a region that nobody uses yet for every device, or for none. */
     synchronized void add(Region region) throws LnetException {
-        if (region.retired) {
-            return;
-        }
         try {
+            addInUse(region);
+        } catch (LnetException e) {
+            remove(region);
+            throw e;
+        }
+    }
+
+    /** Pins a region as far as it can. What succeeds stays, since a device may be using it at once. */
+    synchronized void addInUse(Region region) throws LnetException {
+        if (!region.retired) {
+            regions.add(region);
             for (Registrar device : devices) {
                 region.pin(device);
             }
-        } catch (LnetException e) {
-            devices.forEach(region::unpin);
-            throw e;
         }
-        regions.add(region);
     }
 
     synchronized void remove(Region region) {

@@ -201,4 +201,19 @@ class NodeBuffersTest {
         buffers.removeDevice(full);
         buffers.allocate(MIB).close();
     }
+
+    @Test
+    void aSlabInUseKeepsItsPinWhenAnotherDeviceRefusesIt() throws Exception {
+        Device full = new Device();
+        full.limit = 0;
+        buffers.addDevice(device, Long.MAX_VALUE);
+        buffers.addDevice(full, Long.MAX_VALUE);
+        Buffer inUse = onLoop(() -> buffers.allocate(MIB));
+        background.remove().run();
+        assertThat(device.pinned).hasValue(MIB);
+
+        inUse.close();
+        buffers.removeDevice(device);
+        assertThat(device.pinned).hasValue(0);
+    }
 }
