@@ -13,10 +13,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Semaphore;
 import java.util.function.Function;
 
-/** {@code ping} and {@code discover}. All the peers are asked at once, so the time-out is the command's too. */
+/** {@code ping} and {@code discover}. Many peers are asked at once. */
 final class Probes {
+    /** Half of the default credits: a silent peer holds one, and a ping that waits for a credit uses up its time. */
+    private static final int AT_ONCE = 128;
+
     private Probes() {}
 
     static Reply ping(ManagedNode node, Request request) throws LnetException {
@@ -41,7 +45,12 @@ final class Probes {
         if (peers.isEmpty()) {
             throw new IllegalArgumentException("no NID to " + request.command());
         }
-        List<CompletableFuture<PeerInfo>> answers = peers.stream().map(ask).toList();
+        Semaphore room = new Semaphore(AT_ONCE);
+        List<CompletableFuture<PeerInfo>> answers = new ArrayList<>();
+        for (Nid peer : peers) {
+            room.acquireUninterruptibly();
+            answers.add(ask.apply(peer).whenComplete((info, failure) -> room.release()));
+        }
         List<Object> found = new ArrayList<>();
         List<Problem> errors = new ArrayList<>();
         for (int i = 0; i < peers.size(); i++) {
