@@ -29,7 +29,7 @@ public final class LoopRunner {
     private final EventLoop loop =
             new EventLoop(System.nanoTime(), new SplittableRandom(new SecureRandom().nextLong()));
     private final Spinning spinning = new Spinning();
- private final Sleeper sleeper = new Sleeper(loop);
+    private final Sleeper sleeper = new Sleeper(loop);
     private final Thread thread = new Thread(this::run, "jlnet-loop");
     private final Set<Runnable> onEnd = ConcurrentHashMap.newKeySet();
     /** Held by whichever caller drives the loop. */
@@ -38,8 +38,7 @@ public final class LoopRunner {
     private final Progress progress;
     private volatile boolean stopping;
     private volatile boolean ended;
- private int spins;
-    
+    private int spins;
 
     public LoopRunner(Progress progress) {
         this.progress = progress;
@@ -93,8 +92,9 @@ public final class LoopRunner {
             spinning.onWork();
         } else if (progress == Progress.BUSY_POLLING || (HAS_OTHER_CPUS && spinning.onIdle(now))) {
             spins++;
- Thread.onSpinWait(); } else {
- spins = 0;
+            Thread.onSpinWait();
+        } else {
+            spins = 0;
             sleep(Long.MAX_VALUE);
         }
     }
@@ -102,7 +102,7 @@ public final class LoopRunner {
     private void sleep(long mostNanos) {
         try {
             sleeper.sleep(mostNanos);
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             loop.report(e);
         }
     }

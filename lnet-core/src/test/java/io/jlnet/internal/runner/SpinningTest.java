@@ -1,9 +1,10 @@
 package io.jlnet.internal.runner;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class SpinningTest {
     private final Spinning spinning = new Spinning();
@@ -22,7 +23,10 @@ class SpinningTest {
 
     @Test
     void spinsEverMoreRarelyWhileItIsInVainAndAlwaysOnceItPays() {
-        List<Integer> spins = IntStream.range(0, 1000).filter(i -> idleFor(Spinning.NANOS)).boxed().toList();
+        List<Integer> spins = IntStream.range(0, 1000)
+                .filter(i -> idleFor(Spinning.NANOS))
+                .boxed()
+                .toList();
         assertThat(spins).containsExactly(0, 1, 3, 7, 15, 31, 63, 127, 255, 511, 768);
 
         long skipped = IntStream.range(0, 1000).takeWhile(i -> !idleFor(1)).count();

@@ -1,7 +1,5 @@
 package io.jlnet.socket.internal.nio;
 
-import org.jspecify.annotations.Nullable;
-
 import io.jlnet.internal.loop.Poller;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -10,6 +8,7 @@ import java.nio.channels.Selector;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Selects, and then calls handlers. What {@link #await} finds is kept, so that waking up costs no second select. */
 final class NioPoller implements Poller {

@@ -1,9 +1,8 @@
 package io.jlnet.socket.internal.nio;
 
-import io.jlnet.rpc.Handler;
-
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Reason;
+import io.jlnet.rpc.Handler;
 import io.jlnet.socket.internal.sockets.Endpoint;
 import io.jlnet.socket.internal.sockets.Stream;
 import java.io.IOException;
@@ -27,7 +26,7 @@ final class NioStream extends Watched implements Stream {
     private final Endpoint remote;
     private final ByteBuffer[] pair = new ByteBuffer[2];
     private @Nullable Handler handler;
- private boolean readSomething;
+    private boolean readSomething;
 
     NioStream(Selector selector, SocketChannel channel, Endpoint remote) throws IOException {
         super(selector, channel);
@@ -103,11 +102,12 @@ final class NioStream extends Watched implements Stream {
     }
 
     private int noted(int count) {
- readSomething |= count != 0;
- return count;
- }
+        readSomething |= count != 0;
+        return count;
+    }
 
- @Override public int write(ByteBuffer from) throws IOException {
+    @Override
+    public int write(ByteBuffer from) throws IOException {
         return channel.write(from);
     }
 
