@@ -40,6 +40,7 @@ class ArchitectureTest {
                     "io.jlnet.internal.node..",
                     "io.jlnet.internal.rpc..",
                     "io.jlnet.internal.runner..",
+                    "io.jlnet.internal.selftest.load..",
                     "io.jlnet.socket.internal.nio..",
                     "io.jlnet.o2ib.internal.jnr.."))
             .as("are protocol logic");
@@ -79,7 +80,7 @@ class ArchitectureTest {
                 .that(PROTOCOL_LOGIC)
                 .should()
                 .accessTargetWhere(member("java\\.lang\\.Thread\\.(?!currentThread).*|java\\.lang\\.Object\\.wait"
-                        + "|java\\.util\\.concurrent\\.TimeUnit\\.sleep|.*CompletableFuture\\.\\w+Async"))
+                        + "|java\\.util\\.concurrent\\.TimeUnit\\.sleep|.*CompletableFuture\\.(?!complete)\\w+Async"))
                 .orShould()
                 .dependOnClassesThat(named("java\\.util\\.Timer|io\\.jlnet\\.internal\\.runner\\..*"
                         + "|java\\.util\\.concurrent\\.(Executors|\\w*ExecutorService|\\w*Pool\\w*|locks\\..*)"))

@@ -55,7 +55,7 @@ final class NioPoller implements Poller {
         return count;
     }
 
-    /** Reading a socket outright saves the select before it, which is a tenth of a round trip on loopback. */
+    /** Reading a socket outright saves the select before it, about a tenth of a round trip on loopback. */
     @Override
     public int glance() {
         if (likely == null || !found.isEmpty()) {

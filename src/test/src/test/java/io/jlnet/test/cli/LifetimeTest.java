@@ -51,7 +51,9 @@ class LifetimeTest {
     void unconfigureDoesNotWaitForAStoppedPeer() throws Exception {
         String peer = host.sh("peer jlnetctl net add --net tcp --if b0; nodes").ok();
         host.sh("""
-                jlnetctl net add --net tcp --if a0; jlnetctl ping 10.9.0.2
+                jlnetctl net add --net tcp --if a0 --conns-per-peer 1; jlnetctl ping 10.9.0.2
+                # An unread hello would pass for the ping below.
+                for try in $(seq 50); do [ $(jlnetctl conn_list | wc -l) -lt 3 ] || break; done
                 kill -STOP $1
                 jlnetctl ping --timeout 600 10.9.0.2 >/run/ping 2>&1 & ping=$!
                 for try in $(seq 200); do peer ss -Htn state established | grep -qv '^0 ' && break; sleep 0.05; done
