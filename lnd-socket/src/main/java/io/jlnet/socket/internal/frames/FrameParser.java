@@ -195,6 +195,11 @@ public final class FrameParser {
         return current == null ? 0 : payloadLength - progress;
     }
 
+    /** Returns the size of the current message's frame, or else the last's. */
+    int frameSize() {
+        return Frame.HEADERS_SIZE + payloadLength;
+    }
+
     /** Returns whether the current message, or else the last, is large enough to be read directly. */
     boolean isInBulk() {
         return storedLength >= Staging.LEAST_DIRECT_RUN;

@@ -12,6 +12,12 @@ import org.jspecify.annotations.Nullable;
 public final class FrameReader {
     private static final int READS_PER_TURN = 4;
 
+    /**
+     * About how many small frames one turn takes. Their answers then leave while the rest are read, so that both ends
+     * work at once instead of passing one large batch to and fro.
+     */
+    private static final int FRAMES_PER_TURN = 64;
+
     private final Stream stream;
     private final Staging staging;
     private final FrameParser parser;
@@ -45,7 +51,7 @@ public final class FrameReader {
             bytesRead += count;
             parser.stored(Math.min(count, directRoom));
             parse(in.flip());
-            if (count < room) {
+            if (count < room || !parser.isInBulk()) {
                 break;
             }
         }
@@ -58,6 +64,8 @@ public final class FrameReader {
             in.limit(Frame.HEADERS_SIZE);
         } else if (parser.isInBulk() || bytesRead == 0) {
             in.limit(Math.min(in.capacity(), parser.payloadLeft() + Frame.HEADERS_SIZE));
+        } else {
+            in.limit(Math.min(in.capacity(), FRAMES_PER_TURN * parser.frameSize()));
         }
     }
 

@@ -66,7 +66,7 @@ class ReceivingTest extends LinkFixture {
     }
 
     @Test
-    void smallMessagesShareOneRead() {
+    void smallMessagesAreReadSixtyFourAtATime() {
         FakeStream peer = connect(3, CONTROL);
         peer.send(Bytes.noop(1));
         network.settle();
@@ -77,7 +77,8 @@ class ReceivingTest extends LinkFixture {
         network.settle();
 
         assertThat(us.received).hasSize(500);
-        assertThat(peer.other.reads - readsBefore).isEqualTo(1);
+        // The first read does not know their size yet, and takes fewer.
+        assertThat(peer.other.reads - readsBefore).isEqualTo(9);
     }
 
     @Test
