@@ -11,13 +11,11 @@ import io.jlnet.internal.driver.Listing;
 import io.jlnet.internal.driver.Outbound;
 import io.jlnet.internal.loop.Scheduler;
 import io.jlnet.internal.loop.Task;
-import io.jlnet.internal.memory.Registrar;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** {@code 0@lo}: copies each message from its source to its destination within the node. */
@@ -102,23 +100,8 @@ public final class LoopbackLink implements Link {
     }
 
     @Override
-    public @Nullable Registrar registrar() {
-        return null;
-    }
-
-    @Override
-    public @Nullable String dialOnlyReason() {
-        return null;
-    }
-
-    @Override
     public boolean carriesOwnTraffic() {
         return true;
-    }
-
-    @Override
-    public Map<String, Object> tunables() {
-        return Map.of();
     }
 
     @Override
@@ -142,7 +125,4 @@ public final class LoopbackLink implements Link {
         left.forEach(message -> message.failed(closed, false));
         done.run();
     }
-
-    @Override
-    public void dispose() {}
 }
