@@ -20,6 +20,13 @@ public interface Link {
     /** Takes back a message of which nothing has been sent. If this returns true, the link will not end it. */
     boolean withdraw(Outbound message);
 
+    /**
+     * Gives up on a peer at once, without waiting for it: ends its connections, dials and redial delays, and fails its
+     * messages in both directions with the fault. Those of which nothing has left fail as not arrived. The next send
+     * dials afresh.
+     */
+    default void disconnect(Nid peer, Fault why) {}
+
     /** Says what messages to a peer are waiting for, if it is a connection; this explains a time-out. */
     @Nullable
     Fault obstacle(Nid peer);

@@ -21,6 +21,7 @@ public final class Fabric implements Host {
     private final Map<Nid, InProcessLink> links = new ConcurrentHashMap<>();
     private final Set<Nid> claimed = ConcurrentHashMap.newKeySet();
     private final Set<Set<Nid>> partitions = ConcurrentHashMap.newKeySet();
+    private final Map<Set<Nid>, Integer> resets = new ConcurrentHashMap<>();
     private final AtomicLong incarnations = new AtomicLong();
     private final Random random;
     private volatile double dropRate;
@@ -100,6 +101,15 @@ public final class Fabric implements Host {
 
     boolean loses(Nid from, Nid to) {
         return isCut(from, to) || (dropRate > 0 && random.nextDouble() < dropRate);
+    }
+
+    /** Counts how often either of two links has given the other up, which destroys what is on its way. */
+    int resets(Nid first, Nid second) {
+        return resets.isEmpty() ? 0 : resets.getOrDefault(pair(first, second), 0);
+    }
+
+    void reset(Nid first, Nid second) {
+        resets.merge(pair(first, second), 1, Integer::sum);
     }
 
     long delayNanos() {

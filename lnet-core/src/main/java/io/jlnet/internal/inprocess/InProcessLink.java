@@ -64,7 +64,12 @@ final class InProcessLink implements Link {
             ByteBuffer payload = ByteBuffer.allocate(header.payloadLength);
             message.memory.copyTo(message.offset, payload, 0, header.payloadLength);
             connect(peer);
-            peer.post(() -> peer.receive(this, header, payload));
+            int resets = fabric.resets(nid, peer.nid);
+            peer.post(() -> {
+                if (resets == fabric.resets(nid, peer.nid)) {
+                    peer.receive(this, header, payload);
+                }
+            });
         }
         message.sent();
     }
@@ -92,22 +97,41 @@ final class InProcessLink implements Link {
         InProcessLink before = connected.get(peer.nid);
         if (before != peer && !peer.closed) {
             if (before != null) {
-                disconnect(before);
+                lose(before, CLOSED);
             }
             connected.put(peer.nid, peer);
             host.peerUp(peer.nid, peer.incarnation);
         }
     }
 
-    private void disconnect(InProcessLink peer) {
+    private void lose(InProcessLink peer, Fault why) {
         if (!closed && connected.remove(peer.nid, peer)) {
-            host.peerDown(peer.nid, CLOSED);
+            host.peerDown(peer.nid, why);
         }
+    }
+
+    @Override
+    public void disconnect(Nid target, Fault why) {
+        InProcessLink peer = connected.get(target);
+        if (peer != null) {
+            fabric.reset(nid, target);
+            peer.post(() -> peer.reset(this, new Fault(Reason.CONNECTION_LOST, nid + " reset the connection")));
+            reset(peer, why);
+        }
+    }
+
+    private void reset(InProcessLink peer, Fault why) {
+        for (Inbound message : List.copyOf(held.keySet())) {
+            if (message.sender.equals(peer.nid) && held.remove(message) != null) {
+                message.finish(why);
+            }
+        }
+        lose(peer, why);
     }
 
     private void receive(InProcessLink from, Header header, ByteBuffer payload) {
         if (closed) {
-            from.post(() -> from.disconnect(this));
+            from.post(() -> from.lose(this, CLOSED));
             return;
         }
         connect(from);
@@ -162,7 +186,7 @@ final class InProcessLink implements Link {
         fabric.leave(nid);
         List.copyOf(held.keySet()).forEach(message -> message.finish(CLOSED));
         held.clear();
-        connected.values().forEach(peer -> peer.post(() -> peer.disconnect(this)));
+        connected.values().forEach(peer -> peer.post(() -> peer.lose(this, CLOSED)));
         done.run();
     }
 }

@@ -185,6 +185,17 @@ final class Dialer implements Dial.Listener {
         }
     }
 
+    /** Stops and forgets all that past dials have taught, and returns whether it was dialling or about to. */
+    boolean abandon() {
+        boolean wasActive = active;
+        stop();
+        declined.clear();
+        version = Hello.V3;
+        redialling = false;
+        redials.reset();
+        return wasActive;
+    }
+
     void stop() {
         endDial();
         active = false;

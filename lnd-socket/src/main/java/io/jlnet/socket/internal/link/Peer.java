@@ -157,6 +157,18 @@ final class Peer {
         link.host().peerDown(nid, why);
     }
 
+    /** Gives the peer up. What its sockets hold is discarded, lest it arrive after its resend on another rail. */
+    void disconnect(Fault why) {
+        List<Connection> dropped = detach(why);
+        boolean dialling = dialer.abandon();
+        since = link.scheduler().now();
+        dropped.forEach(connection -> connection.agreement.stream().discardOnClose());
+        failWaiting(why, dropped);
+        if (dialling || !dropped.isEmpty()) {
+            link.host().peerDown(nid, why);
+        }
+    }
+
     /** Comes before any message is ended, since the engine may then send more. */
     private List<Connection> detach(Fault why) {
         List<Connection> all = set.all();
@@ -168,11 +180,16 @@ final class Peer {
 
     /** Fails the messages that wait now. Those that the engine sends in turn get a dial of their own. */
     void failWaiting(Fault why) {
+        failWaiting(why, List.of());
+    }
+
+    private void failWaiting(Fault why, List<Connection> dropped) {
         lastFault = why;
         LinkedQueue<Outbound> failed = new LinkedQueue<>();
         for (Outbound message; (message = waiting.poll()) != null; ) {
             failed.add(message);
         }
+        dropped.forEach(connection -> connection.close(why));
         for (Outbound message; (message = failed.poll()) != null; ) {
             message.failed(why, false);
         }
@@ -212,8 +229,7 @@ final class Peer {
         set.all().forEach(Connection::flush);
         List<Connection> dropped = detach(why);
         dialer.stop();
-        dropped.forEach(connection -> connection.close(why));
-        failWaiting(why);
+        failWaiting(why, dropped);
         if (!dropped.isEmpty()) {
             link.host().peerDown(nid, why);
         }

@@ -95,6 +95,15 @@ final class SocketLink implements Link, Callee {
     }
 
     @Override
+    public void disconnect(Nid nid, Fault why) {
+        Peer peer = peers.get(nid);
+        if (peer != null) {
+            peer.disconnect(why);
+            link.sockets().settle();
+        }
+    }
+
+    @Override
     public @Nullable Fault obstacle(Nid nid) {
         Peer peer = peers.get(nid);
         return peer == null ? null : peer.obstacle();

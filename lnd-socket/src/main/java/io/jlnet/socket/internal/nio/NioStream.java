@@ -157,6 +157,15 @@ final class NioStream extends Watched implements Stream {
     }
 
     @Override
+    public void discardOnClose() {
+        try {
+            channel.setOption(StandardSocketOptions.SO_LINGER, 0);
+        } catch (IOException closed) {
+            // Then there is nothing left to discard.
+        }
+    }
+
+    @Override
     public void close() {
         leaveSelector();
         Channels.close(channel);

@@ -44,5 +44,8 @@ public interface Stream {
 
     int receiveBufferSize();
 
+    /** Makes {@link #close} a reset, so that what was written but not yet sent never arrives. */
+    void discardOnClose();
+
     void close();
 }

@@ -33,6 +33,7 @@ final class FakeStream implements Stream {
     long directBytes;
 
     private int unread;
+    private boolean discards;
     private boolean watchesReads;
     private boolean watchesWrites;
 
@@ -185,9 +186,15 @@ final class FakeStream implements Stream {
     }
 
     @Override
+    public void discardOnClose() {
+        discards = true;
+    }
+
+    @Override
     public void close() {
         closed = true;
         if (other != null) {
+            other.reset |= discards;
             other.ended = true;
         }
     }
