@@ -18,8 +18,8 @@ public final class NetConfig {
     private int credits = 256;
     private int peerTimeoutSeconds = 180;
     private int tos = -1;
-    private int ackTimeout = -1;
-    private int retryCount = 5;
+    private int ackTimeout = 16;
+    private int retryCount = 7;
     private SinkProtection sinkProtection = SinkProtection.AUTO;
 
     private NetConfig(Net net) {
@@ -123,12 +123,12 @@ public final class NetConfig {
         return tos;
     }
 
-    /** See {@link #withAckTimeout}; -1 by default. */
+    /** See {@link #withAckTimeout}; 16 by default, which is 268 ms. */
     public int ackTimeout() {
         return ackTimeout;
     }
 
-    /** See {@link #withRetryCount}; 5 by default. */
+    /** See {@link #withRetryCount}; 7 by default. */
     public int retryCount() {
         return retryCount;
     }

@@ -68,6 +68,13 @@ public record Frames(ByteOrder order, Nid source, long sourceStamp, Nid destinat
         return describe(frame, 128, sink);
     }
 
+    /** An IMMEDIATE or a PUT_REQ with any header; the payload is zeros. */
+    public Frame carrying(int type, Header header) {
+        Frame frame = start(type, type == Frame.PUT_REQ ? 128 : 120 + header.payloadLength);
+        header.encode(frame.raw(), Frame.AT_BODY);
+        return frame;
+    }
+
     /** A PUT_NAK, PUT_DONE or GET_DONE. */
     public Frame completion(int type, long cookie, int status) {
         Frame frame = start(type, 60);

@@ -149,6 +149,11 @@ public final class PeerConnection {
         ended = true;
     }
 
+    /** Stops answering, as if the news of its disconnection had been lost. */
+    public void vanish() {
+        peer.host.breakQueuePair(queuePair.number());
+    }
+
     /** Leaves as soon as what was posted has arrived, before the driver has looked at it. */
     public void disconnectOnceSent() {
         poll();

@@ -40,8 +40,11 @@ enum Command {
                     "sink-protection",
                     "MODE",
                     "o2ib: what a peer may write: auto, window, registration or none (auto)."),
-            new Option("ack-timeout", "N", "o2ib: wait 4.096 us * 2^N for a packet's acknowledgement."),
-            new Option("retry-count", "N", "o2ib: resends of an unacknowledged packet, 0 to 7 (5).")),
+            new Option(
+                    "ack-timeout",
+                    "N",
+                    "o2ib: wait 4.096 us * 2^N for a packet's acknowledgement; -1 is the system's (16)."),
+            new Option("retry-count", "N", "o2ib: resends of an unacknowledged packet, 0 to 7 (7).")),
     NET_DEL(
             "net del",
             "del",

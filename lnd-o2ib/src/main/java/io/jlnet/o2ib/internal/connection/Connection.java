@@ -30,6 +30,11 @@ public final class Connection {
     /** Flushes may never come, as after a device's removal. Destroying the queue pair is safe without them. */
     private static final long DRAIN_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
+    /** Connections that are made this close together are one set, or the two sides of a race. */
+    private static final long SAME_SET_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    private static final long DOUBT_NANOS = TimeUnit.SECONDS.toNanos(4);
+
     /** Hears of the connection until it begins to close. */
     public interface Owner {
         /** An event before it is established. */
@@ -54,6 +59,8 @@ public final class Connection {
     private final List<EarlyMessage> early = new ArrayList<>();
     private final Timer check = new Timer(this::check);
     private final Timer drainLimit = new Timer(this::destroy);
+    private final Timer doubtLimit = new Timer(
+            () -> close(new Fault(Reason.CONNECTION_LOST, "the peer has replaced the connection with a new one")));
     private final long createdAt;
     private @Nullable ReceiveRing receives;
     private @Nullable Session session;
@@ -112,6 +119,18 @@ public final class Connection {
         early.clear();
     }
 
+    /** Asks whether the peer still has its end. The next completion says that it has; without one this closes. */
+    public void doubt() {
+        if (!isInDoubt() && rail.scheduler.now() - createdAt > SAME_SET_NANOS) {
+            rail.scheduler.schedule(doubtLimit, DOUBT_NANOS);
+            requireNonNull(session).outbox.keepAliveNow();
+        }
+    }
+
+    public boolean isInDoubt() {
+        return doubtLimit.isSet();
+    }
+
     public void send(Outbound message) {
         requireNonNull(session).outbox.send(message);
     }
@@ -166,6 +185,9 @@ public final class Connection {
     void onCompletion(long workId, int status, int length) {
         int index = (int) workId & ConnectionTable.INDEX_MASK;
         boolean succeeded = status == Completions.SUCCESS;
+        if (isInDoubt()) {
+            rail.scheduler.cancel(doubtLimit);
+        }
         if ((workId & ConnectionTable.RECEIVE) != 0) {
             requireNonNull(receives).onCompletion();
             if (succeeded) {
@@ -223,6 +245,7 @@ public final class Connection {
         }
         closedBy = why;
         rail.scheduler.cancel(check);
+        rail.scheduler.cancel(doubtLimit);
         owner.onClosing(this, why);
         if (session != null) {
             session.abandon(why);

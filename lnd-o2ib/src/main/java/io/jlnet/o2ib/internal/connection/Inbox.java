@@ -3,6 +3,7 @@ package io.jlnet.o2ib.internal.connection;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Inbound;
 import io.jlnet.internal.driver.Inbound.Verdict;
+import io.jlnet.internal.wire.Header;
 import io.jlnet.internal.wire.MessageType;
 import io.jlnet.lnet.Reason;
 import io.jlnet.o2ib.internal.device.Endpoint;
@@ -67,7 +68,7 @@ final class Inbox {
         message.sender = session.ends.peer();
         message.direct = type == IbType.GET_REQ;
         Verdict verdict = Verdict.FATAL;
-        if (reader.readHeader(message.header, session.ends) && canCarry(type, message.header.type)) {
+        if (reader.readHeader(message.header, session.ends) && canCarry(type, message.header)) {
             if (type == IbType.IMMEDIATE && reader.size() - type.size < message.header.payloadLength) {
                 // As in the kernel, this costs the one message only.
                 session.rail.host.protocolError();
@@ -88,10 +89,11 @@ final class Inbox {
         return null;
     }
 
-    private static boolean canCarry(IbType carrier, MessageType type) {
+    private boolean canCarry(IbType carrier, Header header) {
+        MessageType type = header.type;
         return carrier == IbType.IMMEDIATE
                 || (carrier == IbType.GET_REQ
-                        ? type == MessageType.GET
+                        ? type == MessageType.GET && header.destination.equals(session.ends.local())
                         : type == MessageType.PUT || type == MessageType.REPLY);
     }
 

@@ -55,7 +55,7 @@ final class Outbox {
         flushSoon();
     }
 
-    /** A kernel loses the tail of a short reply to a GET_REQ, so only an exact GET may be one. */
+    /** A kernel loses the tail of a short reply to a GET_REQ, so only an exact GET may be one, and no routed one. */
     boolean needsRdma(Outbound message) {
         if (message.length <= Layout.MAX_IMMEDIATE) {
             return false;
@@ -63,11 +63,17 @@ final class Outbox {
         return message.header.type != MessageType.GET
                 || (message.exactLength
                         && message.header.destination.equals(message.peer)
+                        && message.header.source.equals(session.ends.local())
                         && session.sinks.backingOf(message.memory, message.offset, message.length) != null);
     }
 
     void enqueue(Exchange exchange) {
         ready.add(exchange);
+        flushSoon();
+    }
+
+    void keepAliveNow() {
+        lastSent = now() - KEEPALIVE;
         flushSoon();
     }
 

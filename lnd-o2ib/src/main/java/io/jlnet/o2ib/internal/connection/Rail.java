@@ -104,10 +104,7 @@ public final class Rail {
     }
 
     private void onCompletionQueueError() {
-        closeAll(new Fault(Reason.DEVICE_ERROR, "a completion queue of " + domain.device.name() + " failed"));
-    }
-
-    public void closeAll(Fault why) {
+        Fault why = new Fault(Reason.DEVICE_ERROR, "a completion queue of " + domain.device.name() + " failed");
         connections.all().forEach(connection -> connection.close(why));
     }
 

@@ -51,8 +51,9 @@ final class Session {
 
     /** Ends what the device has no part in. */
     void abandon(Fault why) {
-        exchanges.freeze();
+        // Held messages first, since the end of one may resume another.
         inbox.failHeld(why);
+        exchanges.freeze();
         outbox.failUnsent(why);
     }
 

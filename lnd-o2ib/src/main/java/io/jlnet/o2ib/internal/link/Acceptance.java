@@ -68,7 +68,11 @@ final class Acceptance implements Connection.Owner {
     }
 
     private void expire() {
-        connection.close(new Fault(Reason.TIMED_OUT, "the peer did not confirm the connection it asked for"));
+        end(new Fault(Reason.TIMED_OUT, "the peer did not confirm the connection it asked for"));
+    }
+
+    void end(Fault why) {
+        connection.close(why);
     }
 
     private void stop() {

@@ -36,8 +36,15 @@ record LocalEnd(Nid nid, long stamp, NetConfig config, DriverSettings settings, 
 
     /** In a control job. */
     void applyAckTimeout(Verbs verbs, CmId id) throws VerbsException {
-        if (config.ackTimeout() >= 0) {
-            verbs.setAckTimeout(id.handle(), config.ackTimeout());
+        try {
+            if (config.ackTimeout() >= 0) {
+                verbs.setAckTimeout(id.handle(), config.ackTimeout());
+            }
+        } catch (VerbsException e) {
+            // Old kernels lack the option, and keep their own time-out.
+            if (e.errno() != VerbsException.ENOSYS) {
+                throw e;
+            }
         }
     }
 

@@ -161,13 +161,20 @@ public final class RdmaLink implements Link {
     private void stop(Fault why) {
         stoppedBy = why;
         List.copyOf(peers.values()).forEach(peer -> peer.abandon(why));
-        rail().closeAll(why);
     }
 
     @Override
     public boolean withdraw(Outbound message) {
         // A message is in a queue only for as long as nothing of it has been posted.
         return LinkedQueue.unlink(message);
+    }
+
+    @Override
+    public void disconnect(Nid nid, Fault why) {
+        RdmaPeer peer = peers.get(nid);
+        if (peer != null) {
+            peer.abandon(why);
+        }
     }
 
     @Override

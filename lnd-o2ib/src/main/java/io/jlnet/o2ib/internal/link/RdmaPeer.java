@@ -43,6 +43,7 @@ final class RdmaPeer {
     private int bulkTurn;
     private int smallTurn;
     private @Nullable Fault lastError;
+    private boolean abandoned;
 
     RdmaPeer(RdmaLink link, LocalEnd local, Nid nid) {
         this.link = link;
@@ -64,6 +65,11 @@ final class RdmaPeer {
         if (connections.size() == 1) {
             return connections.get(0);
         }
+        Connection next = nextInTurn(message);
+        return next.isInDoubt() ? connections.get(connections.size() - 1) : next;
+    }
+
+    private Connection nextInTurn(Outbound message) {
         if (connections.get(0).needsRdma(message)) {
             bulkTurn = after(bulkTurn);
             return connections.get(bulkTurn);
@@ -141,6 +147,8 @@ final class RdmaPeer {
         acceptances.removeIf(acceptance -> acceptance == handshake);
         stamp = ends.peerStamp();
         connectedStamp = stamp;
+        // A peer dials only when it has no connection, and the news of their end may have been lost.
+        connections.forEach(Connection::doubt);
         connection.establish(ends, depth);
         connections.add(connection);
         LOG.debug("Connected to {} with queue depth {}", nid, depth);
@@ -157,7 +165,7 @@ final class RdmaPeer {
         LOG.debug("Lost a connection to {}: {}", nid, why.detail());
         connections.remove(connection);
         lastError = why;
-        if (connections.isEmpty()) {
+        if (connections.isEmpty() && !abandoned) {
             forgetIfUnused();
             local.rail().host.peerDown(nid, why);
         }
@@ -166,7 +174,7 @@ final class RdmaPeer {
     void onDialFailed(Dial dial, Fault why) {
         dials.remove(dial);
         lastError = why;
-        if (dials.isEmpty() && !hasOtherWayIn()) {
+        if (dials.isEmpty() && !hasOtherWayIn() && !abandoned) {
             // Forgotten first, so that a message sent in response starts afresh.
             link.forget(this);
             local.rail().host.peerDown(nid, why);
@@ -188,10 +196,17 @@ final class RdmaPeer {
         }
     }
 
-    /** Ends all but the connections, which the rail closes. */
+    /** Ends all that it has. It is forgotten first, so that a message sent in response starts afresh. */
     void abandon(Fault why) {
+        abandoned = true;
+        link.forget(this);
+        if (!connections.isEmpty() || !dials.isEmpty()) {
+            local.rail().host.peerDown(nid, why);
+        }
         failWaiting(why);
         List.copyOf(dials).forEach(dial -> dial.end(why));
+        List.copyOf(acceptances).forEach(acceptance -> acceptance.end(why));
+        List.copyOf(connections).forEach(connection -> connection.close(why));
     }
 
     private void failWaiting(Fault why) {
