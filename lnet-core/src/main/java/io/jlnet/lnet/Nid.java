@@ -74,6 +74,12 @@ public final class Nid implements Comparable<Nid> {
         return address.clone();
     }
 
+    /** Writes the address at an index, in network order and without allocating, and returns its length. */
+    public int copyAddressTo(ByteBuffer to, int index) {
+        to.put(index, address);
+        return address.length;
+    }
+
     /** Returns the address as an IP address, which means something on IP nets only. */
     public InetAddress inetAddress() {
         try {

@@ -90,8 +90,6 @@ final class Operation implements Message.Owner {
             fail(
                     engine.closing ? Engine.CLOSED : engine.interfaces.explainNoChoice(peer, transfer.source),
                     Stage.QUEUE);
-        } else if (peer.isLarge()) {
-            fail(new Fault(Reason.NO_ROUTE, "no driver can reach an IPv6 NID yet"), Stage.QUEUE);
         } else {
             describe(local.nid, peer);
             engine.route(message, local, peer, transfer.peerPid);

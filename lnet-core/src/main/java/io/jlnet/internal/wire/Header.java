@@ -4,9 +4,11 @@ import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
 import java.nio.ByteBuffer;
 
-/** The LNet message header, reusable. On the wire it is 72 bytes, always little-endian, with 64-bit NIDs. */
+/** The LNet message header, reusable. On the wire it is little-endian, with either 64-bit or {@link LargeNid}s. */
 public final class Header {
     public static final int SIZE = 72;
+    /** The size with large NIDs. Only the two NIDs differ, and all that follows them moves up. */
+    public static final int LARGE_SIZE = 96;
     /** Both halves of the handle have this value in a PUT that wants no ACK. */
     public static final long NO_HANDLE = -1;
 
@@ -45,11 +47,25 @@ public final class Header {
     /** The sink's length in a GET, and the bytes stored in an ACK. Unsigned. */
     public int length;
 
+    /** Returns whether only {@link #encodeLarge} can write this header. */
+    public boolean hasLargeNid() {
+        return destination.isLarge() || source.isLarge();
+    }
+
     /** Writes the header into a little-endian buffer. */
     public void encode(ByteBuffer to, int at) {
-        to.putLong(at + DESTINATION, destination.toLong())
-                .putLong(at + SOURCE, source.toLong())
-                .putLong(at + DESTINATION_PID, pair(destinationPid, sourcePid))
+        to.putLong(at + DESTINATION, destination.toLong()).putLong(at + SOURCE, source.toLong());
+        encodeAfterNids(to, at);
+    }
+
+    public void encodeLarge(ByteBuffer to, int at) {
+        LargeNid.encode(destination, to, at);
+        LargeNid.encode(source, to, at + LargeNid.SIZE);
+        encodeAfterNids(to, at + LARGE_SIZE - SIZE);
+    }
+
+    private void encodeAfterNids(ByteBuffer to, int at) {
+        to.putLong(at + DESTINATION_PID, pair(destinationPid, sourcePid))
                 .putLong(at + TYPE, pair(type.code, payloadLength))
                 .putLong(at + HANDLE_NODE, handleNode)
                 .putLong(at + HANDLE_OBJECT, handleObject)
@@ -74,18 +90,35 @@ public final class Header {
     }
 
     /**
-     * Reads a header from a little-endian buffer. It allocates nothing if the NIDs are the two expected.
+     * Reads a header from a little-endian buffer. A NID that equals the expected one is that very object, and others
+     * are allocated only when they have not been seen of late.
      *
      * @return false if the type is unknown or cannot have that payload length, which is fatal to the connection
      */
     public boolean decode(ByteBuffer from, int at, Nid expectedSource, Nid expectedDestination) {
+        destination = nid(from.getLong(at + DESTINATION), expectedDestination);
+        source = nid(from.getLong(at + SOURCE), expectedSource);
+        return decodeAfterNids(from, at);
+    }
+
+    /** As {@link #decode}, and also returns false for a malformed NID. */
+    public boolean decodeLarge(ByteBuffer from, int at, Nid expectedSource, Nid expectedDestination) {
+        Nid to = LargeNid.decode(from, at);
+        Nid sender = LargeNid.decode(from, at + LargeNid.SIZE);
+        if (to == null || sender == null) {
+            return false;
+        }
+        destination = to.equals(expectedDestination) ? expectedDestination : to;
+        source = sender.equals(expectedSource) ? expectedSource : sender;
+        return decodeAfterNids(from, at + LARGE_SIZE - SIZE);
+    }
+
+    private boolean decodeAfterNids(ByteBuffer from, int at) {
         MessageType known = MessageType.of(from.getInt(at + TYPE));
         if (known == null) {
             return false;
         }
         type = known;
-        destination = nid(from.getLong(at + DESTINATION), expectedDestination);
-        source = nid(from.getLong(at + SOURCE), expectedSource);
         destinationPid = from.getInt(at + DESTINATION_PID);
         sourcePid = from.getInt(at + SOURCE_PID);
         payloadLength = from.getInt(at + PAYLOAD_LENGTH);
@@ -119,7 +152,7 @@ public final class Header {
     }
 
     private static Nid nid(long onWire, Nid expected) {
-        return !expected.isLarge() && expected.toLong() == onWire ? expected : Nid.fromLong(onWire);
+        return !expected.isLarge() && expected.toLong() == onWire ? expected : RecentNids.of(onWire);
     }
 
     public void copyFrom(Header other) {

@@ -29,7 +29,9 @@ public record PingInfo(int features, int pid, int sequence, List<Entry> entries)
     private static final int DOWN = 0xdeadface;
     private static final int HEADER_SIZE = 16;
     private static final int ENTRY_SIZE = 16;
-    private static final int LARGE_ENTRY_PREFIX = 8;
+    private static final int LARGE_ENTRY_PREFIX = 4 + LargeNid.PREFIX_SIZE;
+    /** Where entry 0 says how long everything is, if there are large entries. */
+    private static final int TOTAL_SIZE = 28;
 
     public record Entry(Nid nid, boolean up) {}
 
@@ -41,14 +43,26 @@ public record PingInfo(int features, int pid, int sequence, List<Entry> entries)
         return entries.stream().map(Entry::nid).toList();
     }
 
+    /** Large NIDs follow all others, where a reader that knows nothing of them does not look. */
     public ByteBuffer encode() {
-        ByteBuffer to = ByteBuffer.allocate(HEADER_SIZE + ENTRY_SIZE * (1 + entries.size()))
+        List<Entry> small =
+                entries.stream().filter(entry -> !entry.nid.isLarge()).toList();
+        List<Entry> large =
+                entries.stream().filter(entry -> entry.nid.isLarge()).toList();
+        int layout = large.isEmpty() ? 0 : LARGE_ADDRESSES | (entries.get(0).nid.isLarge() ? PRIMARY_IS_LARGE : 0);
+        ByteBuffer to = ByteBuffer.allocate(
+                        HEADER_SIZE + ENTRY_SIZE * (1 + small.size()) + (4 + LargeNid.SIZE) * large.size())
                 .order(ByteOrder.LITTLE_ENDIAN);
-        to.putInt(MAGIC).putInt(features).putInt(pid).putInt(1 + entries.size());
+        to.putInt(MAGIC).putInt((features & ~(LARGE_ADDRESSES | PRIMARY_IS_LARGE)) | layout);
+        to.putInt(pid).putInt(1 + small.size());
         to.putLong(Nid.LO.toLong()).putInt(sequence).putInt(0);
-        entries.forEach(entry ->
+        small.forEach(entry ->
                 to.putLong(entry.nid.toLong()).putInt(entry.up ? UP : DOWN).putInt(0));
-        return to.flip();
+        for (Entry entry : large) {
+            int at = to.putInt(entry.up ? UP : DOWN).position();
+            to.position((at + LargeNid.encodeUnpadded(entry.nid, to, at) + 3) & -4);
+        }
+        return to.putInt(TOTAL_SIZE, large.isEmpty() ? 0 : to.position()).flip();
     }
 
     /**

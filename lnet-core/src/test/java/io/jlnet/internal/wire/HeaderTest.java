@@ -5,8 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.jlnet.lnet.Nid;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Collections;
 import java.util.HexFormat;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -14,6 +17,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 class HeaderTest {
     private static final String GET = "0200000a00000200 0100000a00000200 3930000039300000 0200000000000000"
             + " 1100000000000000 2200000000000000 0000000000000080 0000000000000000 1001000000000000";
+
+    private static final String LARGE_GET =
+            "0c020001 20010db8000000000000000000000001 00020000 0a000001000000000000000000000000" + GET.substring(33);
 
     private final Header header = new Header();
 
@@ -27,6 +33,42 @@ class HeaderTest {
                 .containsExactly(12345, 12345, 0, 272);
         assertThat(List.of(header.handleNode, header.handleObject, header.matchBits))
                 .containsExactly(0x11L, 0x22L, Long.MIN_VALUE);
+    }
+
+    @Test
+    void readsAndWritesLargeNids() {
+        assertThat(header.decodeLarge(bytes(LARGE_GET), 0, Nid.ANY, Nid.ANY)).isTrue();
+        assertThat(header.destination).hasToString("2001:db8::1@tcp1");
+        assertThat(header.source).hasToString("10.0.0.1@tcp");
+        assertThat(header.length).isEqualTo(272);
+
+        ByteBuffer dirty = bytes("aa".repeat(Header.LARGE_SIZE));
+        header.encodeLarge(dirty, 0);
+        assertThat(dirty).isEqualTo(bytes(LARGE_GET));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0, 13", "0, 0", "20, -1", "39, 1"})
+    void refusesALargeNidThatIsTooLongOrBadlyPadded(int at, byte value) {
+        assertThat(header.decodeLarge(bytes(LARGE_GET).put(at, value), 0, Nid.ANY, Nid.ANY))
+                .isFalse();
+    }
+
+    @Test
+    void routedTrafficFromManyNodesReusesItsNids() {
+        ByteBuffer small = bytes(GET);
+        ByteBuffer large = bytes(LARGE_GET);
+        Set<Nid> made = Collections.newSetFromMap(new IdentityHashMap<>());
+        for (int i = 0; i < 50 * 500; i++) {
+            header.decode(small.putShort(8, (short) (i % 500)), 0, Nid.ANY, Nid.ANY);
+            assertThat(header.source.toLong()).isEqualTo(small.getLong(8));
+            made.add(header.source);
+            header.decodeLarge(large.putShort(18, (short) (i % 500)), 0, Nid.ANY, Nid.ANY);
+            made.add(header.destination);
+        }
+        assertThat(Set.copyOf(made)).hasSize(1000);
+        // Some may have had to displace what other tests left.
+        assertThat(made.size()).isLessThan(1200);
     }
 
     /** The first four passed between two Lustre 2.17 kernels. */

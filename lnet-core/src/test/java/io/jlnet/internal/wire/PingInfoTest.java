@@ -54,6 +54,16 @@ class PingInfoTest {
         assertThat(PingInfo.decode(bytes(LARGE).putInt(4, 0x7e)).entries()).containsExactly(large, small);
     }
 
+    @Test
+    void writesLargeEntriesLastAndSaysIfOneIsPrimary() {
+        PingInfo.Entry small = new PingInfo.Entry(Nid.parse("10.0.0.2@tcp"), true);
+        PingInfo.Entry large = new PingInfo.Entry(Nid.parse("2001:db8::1@tcp1"), false);
+        assertThat(new PingInfo(0x1e, 12345, 1, List.of(small, large)).encode()).isEqualTo(bytes(LARGE));
+        assertThat(new PingInfo(0x1e, 12345, 1, List.of(large, small)).encode())
+                .isEqualTo(bytes(LARGE).putInt(4, 0x7e));
+        assertThat(new PingInfo(0x7e, 12345, 1, List.of(small)).encode()).isEqualTo(bytes(PLAIN));
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {PLAIN, LARGE})
     void refusesEveryCutOff(String hex) {

@@ -37,6 +37,9 @@ public final class FrameParser {
 
     private final boolean anonymous;
     private final boolean swapped;
+    private final boolean largeNids;
+    /** What precedes each payload. */
+    final int headersSize;
     /** Only version 2 has checksums. */
     private final @Nullable CRC32 sum;
 
@@ -57,6 +60,8 @@ public final class FrameParser {
         this.anonymous = agreement.anonymous();
         this.alias = anonymous ? agreement.hello().destination() : self;
         this.swapped = agreement.swapped();
+        this.largeNids = agreement.hasLargeNids();
+        this.headersSize = Frame.headersSize(largeNids);
         this.sum = agreement.hello().version() == Hello.V2 ? new CRC32() : null;
     }
 
@@ -79,7 +84,7 @@ public final class FrameParser {
         if (type != Frame.MESSAGE && type != Frame.NOOP) {
             throw new WireException("a frame of the unknown type 0x" + Integer.toHexString(type));
         }
-        int size = type == Frame.NOOP ? Frame.SIZE : Frame.HEADERS_SIZE;
+        int size = type == Frame.NOOP ? Frame.SIZE : headersSize;
         if (bytes.remaining() < size) {
             return false;
         }
@@ -101,7 +106,7 @@ public final class FrameParser {
         checksum = Frame.checksum(bytes, at, swapped);
         if (checksum != 0) {
             if (sum == null) {
-                throw new WireException("a checksum, which version 3 does not have");
+                throw new WireException("a checksum, which only version 2 has");
             }
             Frame.startSum(sum, bytes, at, size);
         }
@@ -116,8 +121,11 @@ public final class FrameParser {
         current = message;
         message.sender = peer;
         Header header = message.header;
-        if (!header.decode(bytes, at + Frame.SIZE, peer, alias)) {
-            throw new WireException("a message of an unknown type or an impossible length");
+        boolean valid = largeNids
+                ? header.decodeLarge(bytes, at + Frame.SIZE, peer, alias)
+                : header.decode(bytes, at + Frame.SIZE, peer, alias);
+        if (!valid) {
+            throw new WireException("a message of an unknown type, an impossible length or with a malformed NID");
         }
         if (anonymous && header.destination == alias) {
             header.destination = self;
@@ -197,7 +205,7 @@ public final class FrameParser {
 
     /** Returns the size of the current message's frame, or else the last's. */
     int frameSize() {
-        return Frame.HEADERS_SIZE + payloadLength;
+        return headersSize + payloadLength;
     }
 
     /** Returns whether the current message, or else the last, is large enough to be read directly. */

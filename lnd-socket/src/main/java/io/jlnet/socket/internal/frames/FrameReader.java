@@ -22,11 +22,13 @@ public final class FrameReader {
     private final Staging staging;
     private final FrameParser parser;
     /** Incomplete headers, between reads. */
-    private final byte[] carried = new byte[Frame.HEADERS_SIZE];
+    private final byte[] carried = new byte[Frame.MOST_HEADERS_SIZE];
 
     private int carriedLength;
     /** What had been read beyond a header whose verdict was put off. */
     private @Nullable ByteBuffer held;
+    /** The last {@link #held}, since a router that is short of buffers puts off one verdict after another. */
+    private @Nullable ByteBuffer spare;
 
     private long bytesRead;
 
@@ -61,9 +63,9 @@ public final class FrameReader {
     /** One large payload tends to follow another, and whatever of it is read ahead has to be copied. */
     private void limitReadAhead(ByteBuffer in, int directRoom) {
         if (directRoom > 0) {
-            in.limit(Frame.HEADERS_SIZE);
+            in.limit(parser.headersSize);
         } else if (parser.isInBulk() || bytesRead == 0) {
-            in.limit(Math.min(in.capacity(), parser.payloadLeft() + Frame.HEADERS_SIZE));
+            in.limit(Math.min(in.capacity(), parser.payloadLeft() + parser.headersSize));
         } else {
             in.limit(Math.min(in.capacity(), FRAMES_PER_TURN * parser.frameSize()));
         }
@@ -84,11 +86,16 @@ public final class FrameReader {
             bytes.get(carried, 0, carriedLength);
         } else if (bytes != held) {
             carriedLength = 0;
-            held = ByteBuffer.allocate(bytes.remaining())
-                    .order(ByteOrder.LITTLE_ENDIAN)
-                    .put(bytes)
-                    .flip();
+            if (spare == null || spare.capacity() < bytes.remaining()) {
+                spare = ByteBuffer.allocate(bytes.remaining()).order(ByteOrder.LITTLE_ENDIAN);
+            }
+            held = spare.clear().put(bytes).flip();
         }
+    }
+
+    /** Lets go of memory that it keeps only in case it is needed again. */
+    public void trim() {
+        spare = null;
     }
 
     /** Returns whether the peer owes us the rest of a frame. */

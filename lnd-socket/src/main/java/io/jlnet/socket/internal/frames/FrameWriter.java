@@ -22,6 +22,8 @@ public final class FrameWriter {
 
     private final Stream stream;
     private final Staging staging;
+    private final boolean largeNids;
+    private final int headersSize;
     private final LinkedQueue<Outbound> queue = new LinkedQueue<>();
     /** Written in full; the engine hears of them only once this writer's state is whole again. */
     private final LinkedQueue<Outbound> written = new LinkedQueue<>();
@@ -36,9 +38,11 @@ public final class FrameWriter {
     private long queuedBytes;
     private long bytesWritten;
 
-    public FrameWriter(Stream stream, Staging staging) {
+    public FrameWriter(Stream stream, Staging staging, boolean largeNids) {
         this.stream = stream;
         this.staging = staging;
+        this.largeNids = largeNids;
+        this.headersSize = Frame.headersSize(largeNids);
     }
 
     public void add(Outbound message) {
@@ -60,8 +64,8 @@ public final class FrameWriter {
         return true;
     }
 
-    private static int sizeOf(Outbound message) {
-        return Frame.HEADERS_SIZE + message.header.payloadLength;
+    private int sizeOf(Outbound message) {
+        return headersSize + message.header.payloadLength;
     }
 
     /** Writes for one turn, and returns false if the socket is full. */
@@ -108,11 +112,11 @@ public final class FrameWriter {
         }
         int skip = messageProgress;
         for (Outbound message = queue.peek(); message != null; message = message.next()) {
-            if (out.remaining() < Frame.HEADERS_SIZE) {
+            if (out.remaining() < headersSize) {
                 return null;
             }
             stageHeaders(out, message, skip);
-            ByteBuffer direct = stagePayload(out, message, Math.max(0, skip - Frame.HEADERS_SIZE));
+            ByteBuffer direct = stagePayload(out, message, Math.max(0, skip - headersSize));
             // NOOPs that had to wait for the end of this frame go next.
             if (direct != null || stagedNoops < noops.size()) {
                 return direct;
@@ -125,17 +129,21 @@ public final class FrameWriter {
     private void stageHeaders(ByteBuffer out, Outbound message, int skip) {
         if (skip == 0) {
             encode(message, out, out.position());
-            out.position(out.position() + Frame.HEADERS_SIZE);
-        } else if (skip < Frame.HEADERS_SIZE) {
+            out.position(out.position() + headersSize);
+        } else if (skip < headersSize) {
             encode(message, staging.headers, 0);
-            putHeaders(out, skip, Frame.HEADERS_SIZE);
+            putHeaders(out, skip, headersSize);
         }
     }
 
-    private static void encode(Outbound message, ByteBuffer to, int at) {
+    private void encode(Outbound message, ByteBuffer to, int at) {
         // Our payload is in the socket when a write returns, so we never ask for a zero-copy acknowledgement.
         Frame.encode(to, at, Frame.MESSAGE, 0, 0);
-        message.header.encode(to, at + Frame.SIZE);
+        if (largeNids) {
+            message.header.encodeLarge(to, at + Frame.SIZE);
+        } else {
+            message.header.encode(to, at + Frame.SIZE);
+        }
     }
 
     private void putHeaders(ByteBuffer out, int from, int to) {

@@ -19,7 +19,8 @@ public final class Staging {
     final ByteBuffer in = ByteBuffer.allocateDirect(SIZE).order(ByteOrder.LITTLE_ENDIAN);
     final ByteBuffer out = ByteBuffer.allocateDirect(SIZE).order(ByteOrder.LITTLE_ENDIAN);
     /** For a frame of which a part has been written already. */
-    final ByteBuffer headers = ByteBuffer.allocateDirect(Frame.HEADERS_SIZE).order(ByteOrder.LITTLE_ENDIAN);
+    final ByteBuffer headers =
+            ByteBuffer.allocateDirect(Frame.MOST_HEADERS_SIZE).order(ByteOrder.LITTLE_ENDIAN);
 
     /**
      * Returns a view for the socket to use directly, or null if the next bytes are better copied. Heap memory always is:

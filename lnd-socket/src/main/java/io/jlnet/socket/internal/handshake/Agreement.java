@@ -13,4 +13,9 @@ import io.jlnet.socket.internal.wire.Hello;
  * @param anonymous whether the peer may know us by this socket rather than by our hello, and so by no other socket
  */
 public record Agreement(
-        Stream stream, Hello hello, ConnectionType type, boolean swapped, boolean dialled, boolean anonymous) {}
+        Stream stream, Hello hello, ConnectionType type, boolean swapped, boolean dialled, boolean anonymous) {
+    /** Returns whether headers are in the form that holds any NID. */
+    public boolean hasLargeNids() {
+        return Hello.hasLargeNids(hello.version());
+    }
+}

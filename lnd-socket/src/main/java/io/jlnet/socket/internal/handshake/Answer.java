@@ -97,18 +97,20 @@ final class Answer extends Linked<Answer> implements Stream.Handler {
             throw new WireException("no hello after its connection request");
         }
         Identity self = link.identity();
-        if (!Hello.isKnown(Magic.version(exchange.bytes))) {
-            exchange.writeLast(self.hello(Hello.V3, self.nid(), 0, null).encode());
-            drop("its hello is in an unknown version");
+        int version = Magic.version(exchange.bytes);
+        if (!Hello.isKnown(version) || (self.nid().isLarge() && !Hello.hasLargeNids(version))) {
+            exchange.writeLast(
+                    self.hello(Hello.usualFor(self.nid()), self.nid(), 0, null).encode());
+            drop("its hello is in a version that " + self.nid() + " cannot use");
             return;
         }
         Hello hello = exchange.restOfHello();
         if (hello != null) {
-            answer(link, hello);
+            answer(link, hello.standard(), version);
         }
     }
 
-    private void answer(Callee link, Hello hello) throws IOException {
+    private void answer(Callee link, Hello hello, int version) throws IOException {
         ConnectionType theirs = hello.type();
         if (theirs == null || hello.source().equals(Nid.ANY)) {
             throw new WireException("a hello without a type or a NID");
@@ -118,15 +120,13 @@ final class Answer extends Linked<Answer> implements Stream.Handler {
         switch (link.decide(hello, type, stream.remote())) {
             case FORBID -> drop(hello.source() + " is not allowed");
             case REFUSE -> {
-                exchange.writeLast(
-                        self.hello(hello.version(), hello.source(), 0, null).encode());
+                exchange.writeLast(self.hello(version, hello.source(), 0, null).encode());
                 drop("it is to try again");
             }
             case ACCEPT -> {
                 // Tells a dialler on a high port that we believe its hello, which a kernel would not.
                 long echo = stream.remote().isLow() ? 0 : hello.sourceIncarnation();
-                exchange.write(
-                        self.hello(hello.version(), hello.source(), echo, type).encode());
+                exchange.write(self.hello(version, hello.source(), echo, type).encode());
                 end();
                 link.adopt(new Agreement(stream, hello, type, exchange.isSwapped(), false, false));
             }

@@ -26,6 +26,9 @@ public final class Dial implements Stream.Handler {
     /** Longer than a failed ARP takes to be reported. */
     private static final long STALE_CONNECT = TimeUnit.SECONDS.toNanos(4);
 
+    private static final String KERNEL_AND_IPV6 =
+            "over IPv6 a kernel demands a source port below 1024, which takes root or CAP_NET_BIND_SERVICE here";
+
     /** Takes the outcome. */
     public interface Listener {
         void onAgreed(Agreement agreement);
@@ -76,8 +79,7 @@ public final class Dial implements Stream.Handler {
     private void connect() {
         connectingSince = scheduler.now();
         try {
-            int from = Endpoint.of(settings.self().nid(), 0).address();
-            stream = sockets.dial(from, settings.fromLowPort(), target, settings.tos());
+            stream = sockets.dial(settings.self().nid().inetAddress(), settings.fromLowPort(), target, settings.tos());
         } catch (LnetException e) {
             fail(Fault.of(e));
             return;
@@ -116,9 +118,12 @@ public final class Dial implements Stream.Handler {
             }
             connecting.watchWrites(false);
             exchange = new Exchange(connecting);
-            exchange.write(ByteBuffer.allocate(ConnectionRequest.SIZE + Hello.SIZE)
-                    .put(ConnectionRequest.encode(peer))
-                    .put(settings.self().hello(version, peer, 0, type).encode())
+            ByteBuffer request = ConnectionRequest.encode(peer);
+            ByteBuffer hello =
+                    settings.self().hello(versionOn(connecting), peer, 0, type).encode();
+            exchange.write(ByteBuffer.allocate(request.remaining() + hello.remaining())
+                    .put(request)
+                    .put(hello)
                     .flip());
             connecting.watchReads(true);
         } catch (LnetException e) {
@@ -126,6 +131,10 @@ public final class Dial implements Stream.Handler {
         } catch (IOException e) {
             fail(closedOnUs(connecting));
         }
+    }
+
+    private int versionOn(Stream connected) {
+        return peer.isLarge() && !connected.local().isLow() ? Hello.V4_FROM_HIGH_PORT : version;
     }
 
     @Override
@@ -156,7 +165,7 @@ public final class Dial implements Stream.Handler {
         }
         int theirs = magic == Magic.VERSION_1_HELLO ? 1 : Magic.version(exchange.bytes);
         if (!Hello.isKnown(theirs)) {
-            throw new WireException("a hello in version " + theirs + ", and jlnet speaks versions 2 and 3");
+            throw new WireException("a hello in version " + theirs + ", and jlnet speaks versions 2 to 4");
         }
         return exchange.restOfHello();
     }
@@ -165,29 +174,37 @@ public final class Dial implements Stream.Handler {
         if (!answer.source().equals(peer)) {
             throw new WireException("the NID " + answer.source() + " in place of " + peer);
         }
-        if (answer.type() == null) {
-            cancel();
-            listener.onRefused(answer.version());
+        boolean jlnetOnly = versionOn(connected) == Hello.V4_FROM_HIGH_PORT;
+        if (jlnetOnly && answer.version() != Hello.V4_FROM_HIGH_PORT) {
+            fail(new Fault(Reason.PEER_REFUSED, target + " is kernel LNet, and " + KERNEL_AND_IPV6));
             return;
         }
-        if (answer.type() != type.inverse() || answer.version() != version) {
+        if (answer.type() == null) {
+            cancel();
+            listener.onRefused(answer.standard().version());
+            return;
+        }
+        if (answer.type() != type.inverse() || answer.version() != versionOn(connected)) {
             throw new WireException("type " + answer.type() + " in version " + answer.version() + " to our type " + type
                     + " in version " + version);
         }
         // A kernel names a dialler on a high port by its socket. jlnet believes the hello, and says so in this way.
         boolean believed = !target.isLow()
                 && answer.destinationIncarnation() == settings.self().incarnation();
-        boolean anonymous = !connected.local().isLow() && !believed;
+        boolean anonymous = !connected.local().isLow() && !believed && !jlnetOnly;
         scheduler.cancel(deadline);
         stream = null;
-        listener.onAgreed(new Agreement(connected, answer, type, swapped, true, anonymous));
+        listener.onAgreed(new Agreement(connected, answer.standard(), type, swapped, true, anonymous));
     }
 
     /** A listener gives no reason, so this names the likely ones. */
     private Fault closedOnUs(Stream connected) {
         String causes = "it may not have the NID " + peer + " (check the net number), or not allow "
                 + settings.self().nid();
-        if (!connected.local().isLow() && target.isLow()) {
+        if (versionOn(connected) == Hello.V4_FROM_HIGH_PORT) {
+            causes = KERNEL_AND_IPV6 + "; so does jlnet on a low port, unless it accepts high ports; otherwise "
+                    + causes;
+        } else if (!connected.local().isLow() && target.isLow()) {
             causes = "it probably demands a source port below 1024, which takes root or CAP_NET_BIND_SERVICE here, or"
                     + " else must be set to accept high ports (accept=all); otherwise " + causes;
         } else if (!connected.local().isLow()) {

@@ -2,6 +2,7 @@ package io.jlnet.socket.internal.handshake;
 
 import io.jlnet.socket.internal.sockets.Stream;
 import io.jlnet.socket.internal.wire.Hello;
+import io.jlnet.socket.internal.wire.Magic;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -28,7 +29,7 @@ final class Exchange {
     /** Returns the hello whose magic and version were found good, once all of it is here. */
     @Nullable
     Hello restOfHello() throws IOException {
-        return has(Hello.SIZE) && has(Hello.wholeSize(bytes)) ? Hello.decode(bytes) : null;
+        return has(Hello.sizeOf(Magic.version(bytes))) && has(Hello.wholeSize(bytes)) ? Hello.decode(bytes) : null;
     }
 
     void nextPart() {

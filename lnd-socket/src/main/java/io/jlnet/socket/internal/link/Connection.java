@@ -4,6 +4,7 @@ import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Outbound;
 import io.jlnet.internal.loop.Scheduler;
 import io.jlnet.internal.loop.Task;
+import io.jlnet.internal.wire.Header;
 import io.jlnet.lnet.Reason;
 import io.jlnet.socket.internal.frames.FrameParser;
 import io.jlnet.socket.internal.frames.FrameReader;
@@ -51,7 +52,7 @@ final class Connection implements Stream.Handler, FrameParser.Owner {
         this.stream = agreement.stream();
         this.parser = new FrameParser(agreement, link.nid(), link.host(), this);
         this.reader = new FrameReader(stream, link.staging(), parser);
-        this.writer = new FrameWriter(stream, link.staging());
+        this.writer = new FrameWriter(stream, link.staging(), agreement.hasLargeNids());
         this.openedAt = scheduler.now();
         this.lastRead = openedAt;
         this.lastWrite = openedAt;
@@ -67,8 +68,21 @@ final class Connection implements Stream.Handler, FrameParser.Owner {
     }
 
     void send(Outbound message) {
+        if (message.header.hasLargeNid() && !agreement.hasLargeNids()) {
+            message.failed(cannotCarry(message.header), false);
+            return;
+        }
         expectOutput();
         writer.add(message);
+    }
+
+    private Fault cannotCarry(Header header) {
+        return new Fault(
+                Reason.NO_ROUTE,
+                "a message from " + header.source + " to " + header.destination + " cannot go through " + peer.nid
+                        + ": the connection is in protocol version "
+                        + agreement.hello().version()
+                        + ", which has no room for an IPv6 NID");
     }
 
     void sendNoop(long cookie) {

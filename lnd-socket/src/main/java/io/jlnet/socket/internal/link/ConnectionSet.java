@@ -24,6 +24,7 @@ final class ConnectionSet {
     private Connection[] forSmall = NONE;
     private Connection[] forLarge = NONE;
     private Connection[] forAcks = NONE;
+    private int leastBulkPayload;
     private int turn;
     private boolean sealed;
 
@@ -63,6 +64,8 @@ final class ConnectionSet {
         all = changed;
         // From version 3 on, a peer may have no way to answer until there is a connection of another type.
         boolean anyWillDo = !all.isEmpty() && all.get(0).agreement.hello().version() == Hello.V2;
+        boolean largeNids = !all.isEmpty() && all.get(0).agreement.hasLargeNids();
+        leastBulkPayload = LEAST_BULK_FRAME - Frame.headersSize(largeNids);
         forSmall = firstPresent(CONTROL, ANY, BULK_OUT, anyWillDo ? BULK_IN : CONTROL);
         forLarge = firstPresent(BULK_OUT, ANY, CONTROL, anyWillDo ? BULK_IN : CONTROL);
         forAcks = firstPresent(BULK_IN, ANY, CONTROL, BULK_OUT);
@@ -91,7 +94,7 @@ final class ConnectionSet {
 
     @Nullable
     Connection forPayload(int length) {
-        return leastBusy(Frame.HEADERS_SIZE + length < LEAST_BULK_FRAME ? forSmall : forLarge);
+        return leastBusy(length < leastBulkPayload ? forSmall : forLarge);
     }
 
     /** A kernel always reads the other end of our BULK_IN, while on the others it may be waiting for a buffer. */

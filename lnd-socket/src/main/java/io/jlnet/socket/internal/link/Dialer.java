@@ -38,7 +38,7 @@ final class Dialer implements Dial.Listener {
     private final Set<ConnectionType> declined = EnumSet.noneOf(ConnectionType.class);
     private @Nullable Dial dial;
     private ConnectionType type = ConnectionType.CONTROL;
-    private int version = Hello.V3;
+    private int version;
     /** Whether we mean to complete the set. A peer that dials us decides on the set by itself. */
     private boolean active;
 
@@ -50,6 +50,7 @@ final class Dialer implements Dial.Listener {
         this.scheduler = link.scheduler();
         this.peer = peer;
         this.set = set;
+        this.version = Hello.usualFor(link.nid());
     }
 
     /** A message waits for a connection. Only a peer's refusal makes it wait for the next dial. */
@@ -79,11 +80,12 @@ final class Dialer implements Dial.Listener {
 
     private void dialNext() {
         ConnectionType missing = set.missing(link.connsPerPeer(), declined);
+        Fault bar = link.barToDialling(peer.nid);
         if (missing == null || (set.isEmpty() && !peer.hasWaiting() && !redialling)) {
             stop();
-        } else if (!link.allowed().test(peer.nid)) {
+        } else if (bar != null) {
             stop();
-            peer.failWaiting(new Fault(Reason.NOT_ALLOWED, peer.nid + " is not on this node's allow-list"));
+            peer.failWaiting(bar);
         } else if (link.slots().tryTake(step)) {
             type = missing;
             int agreed =
@@ -164,7 +166,7 @@ final class Dialer implements Dial.Listener {
     void onSetLost(long ageNanos) {
         stop();
         declined.clear();
-        version = Hello.V3;
+        version = Hello.usualFor(link.nid());
         if (ageNanos >= STABLE) {
             redials.reset();
         }
@@ -190,7 +192,7 @@ final class Dialer implements Dial.Listener {
         boolean wasActive = active;
         stop();
         declined.clear();
-        version = Hello.V3;
+        version = Hello.usualFor(link.nid());
         redialling = false;
         redials.reset();
         return wasActive;

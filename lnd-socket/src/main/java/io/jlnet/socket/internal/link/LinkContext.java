@@ -1,12 +1,15 @@
 package io.jlnet.socket.internal.link;
 
+import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.LinkHost;
 import io.jlnet.internal.loop.Scheduler;
 import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Reason;
 import io.jlnet.socket.internal.frames.Staging;
 import io.jlnet.socket.internal.handshake.DialSettings;
 import io.jlnet.socket.internal.sockets.Sockets;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the peers and connections of one link share.
@@ -26,6 +29,20 @@ record LinkContext(
         boolean dialOnly) {
     Nid nid() {
         return dial.self().nid();
+    }
+
+    /** Returns why a peer is never to be dialled, or null if it may be. */
+    @Nullable
+    Fault barToDialling(Nid peer) {
+        if (!allowed.test(peer)) {
+            return new Fault(Reason.NOT_ALLOWED, peer + " is not on this node's allow-list");
+        }
+        if (peer.address().length != nid().address().length) {
+            return new Fault(
+                    Reason.NO_ROUTE,
+                    nid() + " cannot dial " + peer + ", whose address is not " + (nid().isLarge() ? "IPv6" : "IPv4"));
+        }
+        return null;
     }
 
     long timeoutNanos() {

@@ -209,6 +209,7 @@ final class Peer {
                 dropConnections(stall);
                 return;
             }
+            connection.reader.trim();
             quiet &= connection.quietNanos() >= KEEPALIVE;
         }
         // TCP's own keepalive finds a dead host sooner than a write does, but only on a socket with nothing in flight.

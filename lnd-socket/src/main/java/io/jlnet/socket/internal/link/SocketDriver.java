@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.jlnet.internal.driver.Driver;
 import io.jlnet.internal.driver.DriverSettings;
-import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Link;
 import io.jlnet.internal.driver.LinkHost;
 import io.jlnet.internal.driver.LinkSettings;
@@ -12,7 +11,6 @@ import io.jlnet.internal.loop.Poller;
 import io.jlnet.internal.loop.Scheduler;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Nid;
-import io.jlnet.lnet.Reason;
 import io.jlnet.socket.internal.frames.Staging;
 import io.jlnet.socket.internal.handshake.Acceptor;
 import io.jlnet.socket.internal.handshake.DialSettings;
@@ -57,10 +55,6 @@ public final class SocketDriver implements Driver {
     @Override
     public Link open(LinkSettings link, LinkHost host) throws LnetException {
         Nid nid = link.nid();
-        if (nid.isLarge()) {
-            Fault why = noIpv6(nid);
-            throw new LnetException(why.reason(), why.detail());
-        }
         Endpoint at = Endpoint.of(nid, settings.acceptPort());
         boolean lowPorts = sockets.mayBindLowPorts(at.address());
         long incarnation = Duration.between(Instant.EPOCH, link.startedAt()).toNanos();
@@ -84,10 +78,6 @@ public final class SocketDriver implements Driver {
         return acceptor == null
                 ? new SocketLink(context, null, dialOnlyReason(at, lowPorts), () -> {})
                 : new SocketLink(context, acceptor, null, () -> release(at));
-    }
-
-    static Fault noIpv6(Nid nid) {
-        return new Fault(Reason.BAD_ARGUMENT, "cannot use " + nid + ": the tcp driver takes IPv4 NIDs only");
     }
 
     /** By default as in the kernel: 1 below 4 Gbit/s, and one more for each fourfold increase. */

@@ -58,12 +58,12 @@ final class SocketLink implements Link, Callee {
 
     @Override
     public void send(Outbound message) {
-        if (closed != null) {
-            message.failed(closed, false);
-        } else if (message.peer.isLarge() || message.header.destination.isLarge() || message.header.source.isLarge()) {
-            message.failed(SocketDriver.noIpv6(message.header.destination), false);
+        Peer known = peers.get(message.peer);
+        Fault bar = closed == null && known == null ? link.barToDialling(message.peer) : closed;
+        if (bar != null) {
+            message.failed(bar, false);
         } else {
-            peer(message.peer).send(message);
+            (known != null ? known : peer(message.peer)).send(message);
         }
     }
 
@@ -118,7 +118,7 @@ final class SocketLink implements Link, Callee {
     public Decision decide(Hello hello, ConnectionType type, Endpoint from) {
         Nid claimed = hello.source();
         // A hello can claim any NID, so the address that it came from must be allowed too.
-        if (!link.allowed().test(claimed) || !link.allowed().test(Nid.of(from.addressBytes(), claimed.net()))) {
+        if (!link.allowed().test(claimed) || !link.allowed().test(Nid.of(from.address(), claimed.net()))) {
             return Decision.FORBID;
         }
         Peer peer = peers.get(claimed);

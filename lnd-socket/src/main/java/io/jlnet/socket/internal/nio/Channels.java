@@ -3,13 +3,14 @@ package io.jlnet.socket.internal.nio;
 import io.jlnet.socket.internal.sockets.Endpoint;
 import java.io.Closeable;
 import java.io.IOException;
+import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.ProtocolFamily;
 import java.net.SocketAddress;
 import java.net.SocketOption;
+import java.net.StandardProtocolFamily;
 import java.net.StandardSocketOptions;
-import java.net.UnknownHostException;
-import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 import jdk.net.ExtendedSocketOptions;
 import org.jspecify.annotations.Nullable;
@@ -22,13 +23,17 @@ final class Channels {
 
     private Channels() {}
 
-    static InetSocketAddress toAddress(Endpoint endpoint) throws UnknownHostException {
-        return new InetSocketAddress(InetAddress.getByAddress(endpoint.addressBytes()), endpoint.port());
+    static InetSocketAddress toAddress(Endpoint endpoint) {
+        return new InetSocketAddress(endpoint.address(), endpoint.port());
+    }
+
+    static ProtocolFamily familyOf(InetAddress address) {
+        return address instanceof Inet6Address ? StandardProtocolFamily.INET6 : StandardProtocolFamily.INET;
     }
 
     static Endpoint toEndpoint(SocketAddress address) {
         InetSocketAddress inet = (InetSocketAddress) address;
-        return new Endpoint(ByteBuffer.wrap(inet.getAddress().getAddress()).getInt(), inet.getPort());
+        return new Endpoint(inet.getAddress(), inet.getPort());
     }
 
     /** Sets what kernel LNet sets by default. */

@@ -7,7 +7,6 @@ import io.jlnet.socket.internal.sockets.Port;
 import io.jlnet.socket.internal.sockets.Stream;
 import java.io.IOException;
 import java.net.BindException;
-import java.net.StandardProtocolFamily;
 import java.net.StandardSocketOptions;
 import java.nio.channels.DatagramChannel;
 import java.nio.channels.SelectionKey;
@@ -33,7 +32,7 @@ final class NioPort extends Watched implements Port {
     static @Nullable NioPort bind(NioPoller poller, Endpoint at) throws LnetException {
         ServerSocketChannel channel = null;
         try {
-            channel = ServerSocketChannel.open(StandardProtocolFamily.INET);
+            channel = ServerSocketChannel.open(Channels.familyOf(at.address()));
             channel.configureBlocking(false);
             channel.setOption(StandardSocketOptions.SO_REUSEADDR, true);
             channel.bind(Channels.toAddress(at), BACKLOG);
@@ -60,7 +59,7 @@ final class NioPort extends Watched implements Port {
 
     /** Tells the causes of a failed bind apart in any language: UDP has the same rules, and ports of its own. */
     private static boolean mayBind(Endpoint at) {
-        try (DatagramChannel probe = DatagramChannel.open(StandardProtocolFamily.INET)) {
+        try (DatagramChannel probe = DatagramChannel.open(Channels.familyOf(at.address()))) {
             probe.bind(Channels.toAddress(at));
             return true;
         } catch (IOException refused) {

@@ -10,7 +10,7 @@ import io.jlnet.socket.internal.sockets.Stream;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.ConnectException;
-import java.net.StandardProtocolFamily;
+import java.net.InetAddress;
 import java.net.StandardSocketOptions;
 import java.nio.channels.Selector;
 import java.nio.channels.SocketChannel;
@@ -48,8 +48,8 @@ public final class NioSockets implements Sockets {
     }
 
     @Override
-    public boolean mayBindLowPorts(int address) {
-        try (SocketChannel probe = SocketChannel.open(StandardProtocolFamily.INET)) {
+    public boolean mayBindLowPorts(InetAddress address) {
+        try (SocketChannel probe = SocketChannel.open(Channels.familyOf(address))) {
             probe.setOption(StandardSocketOptions.SO_REUSEADDR, true);
             for (int i = 0; i < PORTS_TO_PROBE; i++) {
                 if (tryBind(probe, new Endpoint(address, Endpoint.HIGHEST_LOW_PORT - i))) {
@@ -72,7 +72,7 @@ public final class NioSockets implements Sockets {
     }
 
     @Override
-    public Stream dial(int fromAddress, boolean fromLowPort, Endpoint to, int tos) throws LnetException {
+    public Stream dial(InetAddress fromAddress, boolean fromLowPort, Endpoint to, int tos) throws LnetException {
         Endpoint anyPort = new Endpoint(fromAddress, 0);
         for (int i = 0; fromLowPort && i < LOW_PORTS; i++) {
             int port = Endpoint.HIGHEST_LOW_PORT - Math.floorMod(lowPortsTried++, LOW_PORTS);
@@ -97,7 +97,7 @@ public final class NioSockets implements Sockets {
         SocketChannel channel = null;
         Stream stream = null;
         try {
-            channel = SocketChannel.open(StandardProtocolFamily.INET);
+            channel = SocketChannel.open(Channels.familyOf(from.address()));
             // Closed sockets linger, and one low port can serve many peers.
             channel.setOption(StandardSocketOptions.SO_REUSEADDR, from.port() != 0);
             if (tryBind(channel, from)) {

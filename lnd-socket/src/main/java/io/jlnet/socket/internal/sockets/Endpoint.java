@@ -1,14 +1,16 @@
 package io.jlnet.socket.internal.sockets;
 
+import io.jlnet.internal.wire.AddressText;
 import io.jlnet.lnet.Nid;
-import java.nio.ByteBuffer;
+import java.net.Inet6Address;
+import java.net.InetAddress;
 
-/** An IPv4 address and a port. */
-public record Endpoint(int address, int port) {
+/** An IP address and a port. */
+public record Endpoint(InetAddress address, int port) {
     public static final int HIGHEST_LOW_PORT = 1023;
 
     public static Endpoint of(Nid nid, int port) {
-        return new Endpoint((int) nid.toLong(), port);
+        return new Endpoint(nid.inetAddress(), port);
     }
 
     /** Returns whether the port is one that takes privilege to bind. */
@@ -16,16 +18,12 @@ public record Endpoint(int address, int port) {
         return port <= HIGHEST_LOW_PORT;
     }
 
-    public byte[] addressBytes() {
-        return ByteBuffer.allocate(4).putInt(address).array();
-    }
-
     public String addressText() {
-        return (address >>> 24) + "." + (address >>> 16 & 0xff) + "." + (address >>> 8 & 0xff) + "." + (address & 0xff);
+        return AddressText.of(address);
     }
 
     @Override
     public String toString() {
-        return addressText() + ":" + port;
+        return (address instanceof Inet6Address ? "[" + addressText() + "]" : addressText()) + ":" + port;
     }
 }

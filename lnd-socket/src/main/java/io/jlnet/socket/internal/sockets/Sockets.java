@@ -2,6 +2,7 @@ package io.jlnet.socket.internal.sockets;
 
 import io.jlnet.internal.loop.Poller;
 import io.jlnet.lnet.LnetException;
+import java.net.InetAddress;
 import org.jspecify.annotations.Nullable;
 
 /** A node's access to TCP. Methods run on the loop unless they say otherwise. */
@@ -14,14 +15,14 @@ public interface Sockets {
     Port listen(Endpoint at) throws LnetException;
 
     /** Returns whether this process may dial from a low port on an address. Off the loop. */
-    boolean mayBindLowPorts(int address);
+    boolean mayBindLowPorts(InetAddress address);
 
     /**
      * Begins to connect; see {@link Stream#finishConnect}.
      *
      * @param tos the IP type of service, or -1
      */
-    Stream dial(int fromAddress, boolean fromLowPort, Endpoint to, int tos) throws LnetException;
+    Stream dial(InetAddress fromAddress, boolean fromLowPort, Endpoint to, int tos) throws LnetException;
 
     /** Gives the descriptors of closed streams back to the system now, rather than at the next poll. */
     void settle();

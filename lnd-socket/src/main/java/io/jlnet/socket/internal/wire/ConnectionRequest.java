@@ -6,8 +6,7 @@ import java.nio.ByteOrder;
 
 /** The dialler's first bytes, which name the NID that it wants. */
 public final class ConnectionRequest {
-    public static final int SIZE = 16;
-
+    private static final int SIZE = 16;
     private static final int LARGE_FORM_SIZE = 28;
     private static final int NID = 8;
 
@@ -19,12 +18,10 @@ public final class ConnectionRequest {
     }
 
     public static ByteBuffer encode(Nid wanted) {
-        return ByteBuffer.allocate(SIZE)
-                .order(ByteOrder.LITTLE_ENDIAN)
-                .putInt(Magic.REQUEST.value)
-                .putInt(1)
-                .putLong(wanted.toLong())
-                .flip();
+        int version = wanted.isLarge() ? 2 : 1;
+        ByteBuffer to = ByteBuffer.allocate(sizeOf(version)).order(ByteOrder.LITTLE_ENDIAN);
+        NidField.put(to, NID, wanted, wanted.isLarge());
+        return to.putInt(0, Magic.REQUEST.value).putInt(4, version);
     }
 
     /** Returns the answer to a request in an unknown version. */
@@ -34,13 +31,6 @@ public final class ConnectionRequest {
 
     /** Reads a whole request of a known version, from a buffer in the sender's order. */
     public static Nid decode(ByteBuffer bytes) throws WireException {
-        if (Magic.version(bytes) == 1) {
-            return Nid.fromLong(bytes.getLong(NID));
-        }
-        if (bytes.get(NID) != 0) {
-            throw new WireException("a request for a NID with a large address");
-        }
-        // With a 4-byte address, the large form begins with the 64-bit form in network order.
-        return Nid.fromLong(bytes.duplicate().order(ByteOrder.BIG_ENDIAN).getLong(NID));
+        return NidField.get(bytes, NID, Magic.version(bytes) == 2);
     }
 }

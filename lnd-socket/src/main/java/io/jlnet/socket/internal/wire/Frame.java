@@ -8,8 +8,8 @@ import java.util.zip.CRC32;
 public final class Frame {
     /** The frame header alone, which is the whole of a NOOP. */
     public static final int SIZE = 24;
-    /** What precedes a message's payload. */
-    public static final int HEADERS_SIZE = SIZE + Header.SIZE;
+    /** The most that precedes a message's payload. */
+    public static final int MOST_HEADERS_SIZE = SIZE + Header.LARGE_SIZE;
 
     public static final int NOOP = 0xc0;
     public static final int MESSAGE = 0xc1;
@@ -21,6 +21,11 @@ public final class Frame {
     private static final int ACK_COOKIE = 16;
 
     private Frame() {}
+
+    /** Returns the size of what precedes a message's payload. */
+    public static int headersSize(boolean largeNids) {
+        return SIZE + (largeNids ? Header.LARGE_SIZE : Header.SIZE);
+    }
 
     public static void encode(ByteBuffer to, int at, int type, long requestCookie, long ackCookie) {
         to.putInt(at, type)

@@ -89,7 +89,7 @@ class AcceptingTest extends LinkFixture {
 
         assertClosedAfter(call(PEER, 1023, Bytes.request(Bytes.LITTLE, 9, US)), notice);
         assertClosedAfter(call(PEER, 1023, HELLO), notice);
-        assertClosedAfter(call(PEER, 1023, greeting(PEER, 4, 1, CONTROL)), ourHello(US, 3, REFUSAL));
+        assertClosedAfter(call(PEER, 1023, greeting(PEER, 5, 1, CONTROL)), ourHello(US, 3, REFUSAL));
     }
 
     @Test

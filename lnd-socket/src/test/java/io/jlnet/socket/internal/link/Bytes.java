@@ -29,25 +29,44 @@ final class Bytes {
         return all.array();
     }
 
+    private static boolean isVersion4(int version) {
+        return (version & 0xffff) == 4;
+    }
+
+    private static byte[] nid(ByteOrder order, Nid nid, boolean large) {
+        if (!large) {
+            return ByteBuffer.allocate(8).order(order).putLong(nid.toLong()).array();
+        }
+        return ByteBuffer.allocate(20)
+                .put((byte) (nid.address().length - 4))
+                .put((byte) nid.net().type())
+                .putShort((short) nid.net().number())
+                .put(nid.address())
+                .array();
+    }
+
     static byte[] request(ByteOrder order, int version, Nid wanted) {
-        return ByteBuffer.allocate(16)
+        return ByteBuffer.allocate(version == 2 ? 28 : 16)
                 .order(order)
                 .putInt(0xacce7100)
                 .putInt(version)
-                .putLong(wanted.toLong())
+                .put(nid(order, wanted, version == 2))
                 .array();
     }
 
     static byte[] hello(ByteOrder order, int version, Nid from, Nid to, long incarnation, int type) {
-        return ByteBuffer.allocate(56)
+        boolean large = isVersion4(version);
+        return ByteBuffer.allocate(large ? 80 : 56)
                 .order(order)
                 .putInt(0x45726963)
                 .putInt(version)
-                .putLong(from.toLong())
-                .putLong(to.toLong())
+                .put(nid(order, from, large))
+                .put(nid(order, to, large))
                 .putInt(12345)
-                .putLong(32, incarnation)
-                .putInt(48, type)
+                .putInt(0)
+                .putLong(incarnation)
+                .putLong(0)
+                .putInt(type)
                 .array();
     }
 
@@ -84,6 +103,16 @@ final class Bytes {
 
     static byte[] put(Nid from, Nid to, int length, long cookie) {
         return message(LITTLE, cookie, putHeader(from, to, length));
+    }
+
+    /** Returns a PUT as version 4 frames it. */
+    static byte[] largePut(Nid from, Nid to, int length) {
+        byte[] small = put(Nid.LO, Nid.LO, length, 0);
+        return join(
+                Arrays.copyOf(small, 24),
+                nid(LITTLE, to, true),
+                nid(LITTLE, from, true),
+                Arrays.copyOfRange(small, 40, small.length));
     }
 
     static byte[] withWord(byte[] bytes, int at, int word) {

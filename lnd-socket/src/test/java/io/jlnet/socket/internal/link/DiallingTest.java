@@ -1,7 +1,6 @@
 package io.jlnet.socket.internal.link;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.NetConfig;
@@ -114,7 +113,7 @@ class DiallingTest extends LinkFixture {
                 "not LNet", "SSH-2.0-OpenSSH".getBytes(StandardCharsets.US_ASCII),
                 "version of the connection request", Bytes.request(Bytes.LITTLE, 1, US),
                 "version 1", Bytes.withWord(new byte[8], 0, 0xeebc0ded),
-                "version 4", Bytes.hello(Bytes.LITTLE, 4, PEER, US, 7, REFUSAL),
+                "version 5", Bytes.hello(Bytes.LITTLE, 5, PEER, US, 7, REFUSAL),
                 "the NID 10.0.0.1@tcp", Bytes.hello(Bytes.LITTLE, 3, LOWER, US, 7, CONTROL),
                 "type BULK_IN", Bytes.hello(Bytes.LITTLE, 3, PEER, US, 7, BULK_IN),
                 "in version 2", Bytes.hello(Bytes.LITTLE, 2, PEER, US, 7, CONTROL));
@@ -215,15 +214,6 @@ class DiallingTest extends LinkFixture {
 
         assertFailed(message, Reason.NOT_ALLOWED, false, "allow-list");
         assertThat(network.dialled).isEmpty();
-    }
-
-    @Test
-    void refusesIpv6() throws Exception {
-        start();
-        Nid large = Nid.parse("fd00::2@tcp");
-
-        assertFailed(us.put(large, 8), Reason.BAD_ARGUMENT, false, "IPv4 NIDs only");
-        assertThatThrownBy(() -> start(NetConfig.of(large))).hasMessageContaining("IPv4 NIDs only");
     }
 
     @Test

@@ -8,6 +8,7 @@ import io.jlnet.internal.driver.Link;
 import io.jlnet.internal.driver.LinkHost;
 import io.jlnet.internal.driver.Outbound;
 import io.jlnet.internal.memory.Memory;
+import io.jlnet.internal.wire.Header;
 import io.jlnet.lnet.Nid;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -94,9 +95,18 @@ final class FakeEngine implements LinkHost {
     }
 
     Sent put(Nid peer, Memory payload, long matchBits) {
+        Header header = Bytes.putHeader(nid, peer, (int) payload.length());
+        header.matchBits = matchBits;
+        return send(peer, header, payload);
+    }
+
+    Sent forward(Nid nextHop, Nid from, Nid to, int length) {
+        return send(nextHop, Bytes.putHeader(from, to, length), Memory.wrap(ByteBuffer.wrap(Bytes.pattern(length))));
+    }
+
+    private Sent send(Nid peer, Header header, Memory payload) {
         Sent message = new Sent();
-        message.header.copyFrom(Bytes.putHeader(nid, peer, (int) payload.length()));
-        message.header.matchBits = matchBits;
+        message.header.copyFrom(header);
         message.peer = peer;
         message.memory = payload;
         message.length = message.header.payloadLength;
@@ -107,7 +117,7 @@ final class FakeEngine implements LinkHost {
     /** Returns lctl's letter for each connection. */
     String types() {
         return link.connections().stream()
-                .map(row -> row.line().substring(21, 22))
+                .map(row -> row.line().split(" +", -1)[1].substring(0, 1))
                 .collect(Collectors.joining());
     }
 

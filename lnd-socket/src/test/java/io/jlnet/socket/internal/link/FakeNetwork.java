@@ -10,6 +10,7 @@ import io.jlnet.socket.internal.sockets.Endpoint;
 import io.jlnet.socket.internal.sockets.Port;
 import io.jlnet.socket.internal.sockets.Sockets;
 import io.jlnet.socket.internal.sockets.Stream;
+import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -81,12 +82,12 @@ final class FakeNetwork implements Poller {
             }
 
             @Override
-            public boolean mayBindLowPorts(int address) {
+            public boolean mayBindLowPorts(InetAddress address) {
                 return privileged;
             }
 
             @Override
-            public Stream dial(int fromAddress, boolean fromLowPort, Endpoint to, int tos) {
+            public Stream dial(InetAddress fromAddress, boolean fromLowPort, Endpoint to, int tos) {
                 int port = (fromLowPort ? 1023 : 50000) - dialled.size() % 512;
                 FakeStream stream = connect(new Endpoint(fromAddress, port), to);
                 stream.tos = tos;

@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Timeout;
 
 @Timeout(30)
 class NioSocketsTest {
-    private static final int LOOPBACK = 0x7f000001;
+    private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
     private static final long AN_HOUR = TimeUnit.HOURS.toNanos(1);
 
     private final List<String> events = new ArrayList<>();
@@ -30,7 +30,7 @@ class NioSocketsTest {
     @BeforeEach
     void open() throws IOException {
         sockets = NioSockets.open();
-        server = new ServerSocket(0, 8, InetAddress.getLoopbackAddress());
+        server = new ServerSocket(0, 8, LOOPBACK);
     }
 
     @AfterEach

@@ -65,7 +65,7 @@ class GoldenVectorsTest {
         assertThat(header.type).isEqualTo(type);
         assertThat(header.payloadLength).isEqualTo(payloadLength);
 
-        ByteBuffer encoded = bytes("ee".repeat(Frame.HEADERS_SIZE));
+        ByteBuffer encoded = bytes("ee".repeat(Frame.headersSize(false)));
         Frame.encode(encoded, 0, Frame.MESSAGE, cookie, 0);
         header.encode(encoded, Frame.SIZE);
         assertThat(encoded).isEqualTo(bytes(hex));
