@@ -48,9 +48,9 @@ public final class NodeBuilder {
         List<NetConfig> resolve() throws LnetException;
     }
 
-    private final Host host;
     private final Supplier<List<DriverProvider>> providers;
     private final List<Choice> choices = new ArrayList<>();
+    private Host host;
     private UnaryOperator<NetConfig> tuning = config -> config;
     private int acceptPort = DriverSettings.DEFAULTS.acceptPort();
     private int servicePort = DriverSettings.DEFAULTS.servicePort();
@@ -119,6 +119,12 @@ public final class NodeBuilder {
     /** Sets the RDMA port that o2ib nets listen on and dial; 987 by default. It must be the same on all nodes. */
     public NodeBuilder servicePort(int port) {
         servicePort = checkPort(port);
+        return this;
+    }
+
+    /** On tcp nets, takes an interface's IPv6 address even if it has an IPv4 one. */
+    public NodeBuilder preferIpv6() {
+        host = host.preferringIpv6();
         return this;
     }
 

@@ -26,7 +26,7 @@ public final class NetConfig {
         this.net = requireNonNull(net);
     }
 
-    /** Puts an interface on a net, with the interface's first IPv4 address. */
+    /** Puts an interface on a net, with its first IPv4 address or else, on tcp, its IPv6 address. */
     public static NetConfig of(Net net, String interfaceName) {
         return new NetConfig(net).withInterface(interfaceName);
     }

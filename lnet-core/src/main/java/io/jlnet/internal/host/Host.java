@@ -10,7 +10,12 @@ public interface Host {
     /** Finds the interface and the NID that a configuration means, changing nothing. */
     HostInterface resolve(NetConfig config) throws LnetException;
 
-    /** Returns every IPv4 address of the interfaces that are up, as a NID on a net; each one's primary comes first. */
+    /** Returns this host, giving an interface its IPv6 address on tcp even if it has an IPv4 one. */
+    default Host preferringIpv6() {
+        return this;
+    }
+
+    /** Returns every address that a net can use of the interfaces that are up, as a NID; the preferred come first. */
     default List<HostInterface> addresses(Net net) throws LnetException {
         return List.of();
     }

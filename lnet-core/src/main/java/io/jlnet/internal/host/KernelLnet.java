@@ -30,7 +30,9 @@ record KernelLnet(HostFiles files) {
                 || nid.inetAddress().isLoopbackAddress()) {
             return null;
         }
-        boolean likely = tcp ? listensOn(nid.address()) || (primary && listensOn(new byte[4])) : primary;
+        // Only versions without IPv6 NIDs listen on the wildcard address.
+        boolean onWildcard = primary && !nid.isLarge() && (listensOn(new byte[4]) || listensOn(new byte[16]));
+        boolean likely = tcp ? listensOn(nid.address()) || onWildcard : primary;
         return likely
                 ? "kernel LNet may hold " + nid + ": " + driver + " is in use, and /" + NIS
                         + ", which would tell, cannot be read"
@@ -39,10 +41,12 @@ record KernelLnet(HostFiles files) {
 
     private boolean listensOn(byte[] address) {
         long port = files.number("sys/module/lnet/parameters/accept_port", 988);
-        int word = ByteBuffer.wrap(address).order(ByteOrder.nativeOrder()).getInt();
-        String local = String.format(Locale.ROOT, "%08X:%04X", word, port);
-        return hasListener("proc/net/tcp", local)
-                || (word == 0 && hasListener("proc/net/tcp6", "0".repeat(24) + local));
+        StringBuilder local = new StringBuilder();
+        for (ByteBuffer words = ByteBuffer.wrap(address).order(ByteOrder.nativeOrder()); words.hasRemaining(); ) {
+            local.append(String.format(Locale.ROOT, "%08X", words.getInt()));
+        }
+        local.append(String.format(Locale.ROOT, ":%04X", port));
+        return hasListener(address.length == 4 ? "proc/net/tcp" : "proc/net/tcp6", local.toString());
     }
 
     private boolean hasListener(String table, String local) {

@@ -8,6 +8,7 @@ import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
 import java.io.IOException;
+import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.SocketException;
 import java.nio.file.Path;
@@ -22,6 +23,7 @@ public final class LinuxHost implements Host {
     private static final int MOST_CANDIDATES = 16;
 
     private final HostFiles files;
+    private final boolean prefersIpv6;
 
     public LinuxHost() {
         this(Path.of("/"));
@@ -29,7 +31,17 @@ public final class LinuxHost implements Host {
 
     /** Reads /proc and /sys under another root. */
     LinuxHost(Path root) {
-        files = new HostFiles(root);
+        this(new HostFiles(root), false);
+    }
+
+    private LinuxHost(HostFiles files, boolean prefersIpv6) {
+        this.files = files;
+        this.prefersIpv6 = prefersIpv6;
+    }
+
+    @Override
+    public Host preferringIpv6() {
+        return new LinuxHost(files, true);
     }
 
     @Override
@@ -40,7 +52,7 @@ public final class LinuxHost implements Host {
             throw new LnetException(Reason.BAD_ARGUMENT, "every node has 0@lo; it cannot be added");
         }
         if (nid != null && nid.isLarge()) {
-            throw new LnetException(Reason.BAD_ARGUMENT, "a local NID needs an IPv4 address, unlike " + nid);
+            checkLarge(nid);
         }
         List<NetworkDevice> devices = devices();
         NetworkDevice device = name != null ? named(name, devices) : holding(requireNonNull(nid), devices);
@@ -51,27 +63,66 @@ public final class LinuxHost implements Host {
             throw new LnetException(Reason.INTERFACE_DOWN, "interface " + device.name() + state);
         }
         if (nid == null) {
-            if (device.addresses().isEmpty()) {
-                throw new LnetException(Reason.NO_ADDRESS, "interface " + device.name() + " has no IPv4 address");
-            }
-            nid = Nid.of(device.addresses().get(0), config.net());
+            nid = preferredNid(device, config.net());
         } else if (!device.has(nid.inetAddress())) {
             throw new LnetException(
                     Reason.NO_ADDRESS, "the address of " + nid + " is not on interface " + device.describe());
         }
+        String obstacle = new Ipv6States(files).obstacle(nid.inetAddress());
+        if (obstacle != null) {
+            throw new LnetException(Reason.NO_ADDRESS, "on interface " + device.name() + ", " + obstacle);
+        }
         return new HostInterface(nid, device.name(), device.speedMbit());
+    }
+
+    private static void checkLarge(Nid nid) throws LnetException {
+        String flaw = null;
+        if (!takesIpv6(nid.net())) {
+            flaw = nid.net() + " takes IPv4 addresses only";
+        } else if (nid.address().length != 16 || !(nid.inetAddress() instanceof Inet6Address)) {
+            flaw = "its address is neither plain IPv4 nor IPv6";
+        } else if (nid.inetAddress().isLinkLocalAddress()) {
+            flaw = "its address is link-local, and a NID cannot say of which link; use a global or unique local one";
+        }
+        if (flaw != null) {
+            throw new LnetException(Reason.BAD_ARGUMENT, "cannot use " + nid + ": " + flaw);
+        }
+    }
+
+    private static boolean takesIpv6(Net net) {
+        return net.type() == Net.TCP.type();
+    }
+
+    private Nid preferredNid(NetworkDevice device, Net net) throws LnetException {
+        String lack = takesIpv6(net)
+                ? "nor an IPv6 address that is not link-local"
+                : "and " + net + " takes IPv4 addresses only";
+        return nidsOn(List.of(device), net).stream()
+                .map(HostInterface::nid)
+                .findFirst()
+                .orElseThrow(() -> new LnetException(
+                        Reason.NO_ADDRESS, "interface " + device.name() + " has no IPv4 address, " + lack));
     }
 
     @Override
     public List<HostInterface> addresses(Net net) throws LnetException {
+        return nidsOn(
+                devices().stream()
+                        .filter(device -> device.running() && !device.isLabel())
+                        .toList(),
+                net);
+    }
+
+    private List<HostInterface> nidsOn(List<NetworkDevice> devices, Net net) {
         List<HostInterface> all = new ArrayList<>();
-        for (NetworkDevice device : devices()) {
-            if (device.running() && !device.isLabel()) {
-                for (InetAddress address : device.addresses()) {
+        for (NetworkDevice device : devices) {
+            for (InetAddress address : device.addresses()) {
+                if (takesIpv6(net) || !(address instanceof Inet6Address)) {
                     all.add(new HostInterface(Nid.of(address, net), device.name(), device.speedMbit()));
                 }
             }
         }
+        all.sort(Comparator.comparing(each -> each.nid().isLarge() != prefersIpv6));
         return all;
     }
 

@@ -1,6 +1,8 @@
 package io.jlnet.internal.host;
 
+import io.jlnet.internal.wire.AddressText;
 import java.net.Inet4Address;
+import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.NetworkInterface;
 import java.net.SocketException;
@@ -17,7 +19,7 @@ import java.util.stream.Collectors;
 /**
  * A network interface of this network namespace, or an alias label of one.
  *
- * @param addresses its IPv4 addresses, the primary one first
+ * @param addresses those that can be in a NID: IPv4 and then IPv6, each with the primary one first
  * @param enabled whether it is set up, carrier or not
  * @param running whether it can carry packets
  */
@@ -44,6 +46,7 @@ record NetworkDevice(String name, List<InetAddress> addresses, boolean enabled, 
             addressed = List.of();
         }
         Set<String> enabled = enabledNames(files);
+        Ipv6States states = new Ipv6States(files);
         List<NetworkDevice> devices = new ArrayList<>();
         for (NetworkInterface device : addressed) {
             names.remove(device.getName());
@@ -57,6 +60,7 @@ record NetworkDevice(String name, List<InetAddress> addresses, boolean enabled, 
             }
             List<InetAddress> addresses = ipv4(device);
             addresses.sort(Comparator.comparing(labelled::contains));
+            addresses.addAll(ipv6(device, states));
             devices.add(new NetworkDevice(device.getName(), addresses, up, running, speed));
         }
         for (String name : names) {
@@ -84,6 +88,15 @@ record NetworkDevice(String name, List<InetAddress> addresses, boolean enabled, 
         return addresses;
     }
 
+    private static List<InetAddress> ipv6(NetworkInterface device, Ipv6States states) {
+        List<InetAddress> addresses = new ArrayList<>(device.inetAddresses()
+                .filter(address -> address instanceof Inet6Address && !address.isLinkLocalAddress())
+                .toList());
+        Collections.reverse(addresses);
+        addresses.sort(Comparator.comparing(states::isUnsteady));
+        return addresses;
+    }
+
     /** Believes /sys only if what it has under this name is this very device. */
     private static long speedMbit(NetworkInterface device, HostFiles files) throws SocketException {
         String folder = "sys/class/net/" + device.getName() + "/";
@@ -105,7 +118,7 @@ record NetworkDevice(String name, List<InetAddress> addresses, boolean enabled, 
     }
 
     String describe() {
-        String held = addresses.stream().map(InetAddress::getHostAddress).collect(Collectors.joining(" "));
-        return name + " (" + (held.isEmpty() ? "no IPv4 address" : held) + (running ? "" : ", down") + ")";
+        String held = addresses.stream().map(AddressText::of).collect(Collectors.joining(" "));
+        return name + " (" + (held.isEmpty() ? "no address" : held) + (running ? "" : ", down") + ")";
     }
 }

@@ -1,5 +1,6 @@
 package io.jlnet.internal.host;
 
+import io.jlnet.internal.wire.AddressText;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.NetConfig;
@@ -88,7 +89,7 @@ public final class Networks {
                 .toList();
         if (chosen.isEmpty()) {
             String present = all.stream()
-                    .map(each -> each.nid().inetAddress().getHostAddress() + " on " + each.name())
+                    .map(each -> AddressText.of(each.nid().inetAddress()) + " on " + each.name())
                     .collect(Collectors.joining(", "));
             throw new LnetException(
                     Reason.NO_ADDRESS,

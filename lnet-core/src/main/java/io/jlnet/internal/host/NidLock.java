@@ -33,7 +33,8 @@ final class NidLock implements Host.Claim {
     /** Returns the lock, or null if another has it. */
     static @Nullable NidLock tryTake(Nid nid) throws IOException {
         InetSocketAddress address = new InetSocketAddress(nid.inetAddress(), port(nid.net()));
-        DatagramChannel socket = DatagramChannel.open(StandardProtocolFamily.INET);
+        DatagramChannel socket =
+                DatagramChannel.open(nid.isLarge() ? StandardProtocolFamily.INET6 : StandardProtocolFamily.INET);
         try {
             // Connected to itself, it receives nothing.
             return new NidLock(socket.bind(address).connect(address));

@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -82,6 +83,29 @@ class LinuxHostTest {
         write("proc/net/tcp", "  sl local_address rem_address st\n 0: 00000000:03DC 00000000:0000 0A\n");
         assertThat(kernel.evidence(tcp, true)).contains("ksocklnd is in use");
         assertThat(kernel.evidence(tcp, false)).isNull();
+    }
+
+    @Test
+    void anIpv6NidOfTheKernelIsKnownByItsListener() throws Exception {
+        KernelLnet kernel = new KernelLnet(new HostFiles(root));
+        write("sys/module/ksocklnd/refcnt", "1\n");
+        write(
+                "proc/net/tcp6",
+                " 0: 000000FD000000000000000001000000:03DC 0:0 0A\n 1: " + "0".repeat(32) + ":03DC 0:0 0A\n");
+        assertThat(kernel.evidence(Nid.parse("fd00::1@tcp"), false)).contains("ksocklnd is in use");
+        assertThat(kernel.evidence(Nid.parse("fd00::2@tcp"), true)).isNull();
+        assertThat(kernel.evidence(Nid.parse("10.0.0.1@tcp"), true)).contains("ksocklnd is in use");
+    }
+
+    @Test
+    void largeNidsThatCannotWorkAreRefused() {
+        Map.of(
+                        Nid.parse("fe80::1@tcp"), "link-local",
+                        Nid.of(Nid.parse("fd00::1").address(), Net.O2IB), "o2ib takes IPv4 addresses only",
+                        Nid.of(new byte[8], Net.TCP), "neither")
+                .forEach((nid, cause) -> assertThatThrownBy(() -> new LinuxHost().resolve(NetConfig.of(nid)))
+                        .hasFieldOrPropertyWithValue("reason", Reason.BAD_ARGUMENT)
+                        .hasMessageContaining(cause));
     }
 
     @Test

@@ -12,7 +12,8 @@ enum Command {
             Option.ACCEPT_PORT,
             Option.SERVICE_PORT,
             Option.ACCEPT,
-            Option.ALLOW),
+            Option.ALLOW,
+            Option.LARGE),
     LNET_UNCONFIGURE("lnet unconfigure", "unconfigure", "lnet", "End the node, and wait until it has gone."),
     SERVE(
             "serve",
@@ -22,7 +23,8 @@ enum Command {
             Option.ACCEPT_PORT,
             Option.SERVICE_PORT,
             Option.ACCEPT,
-            Option.ALLOW),
+            Option.ALLOW,
+            Option.LARGE),
     NET_ADD(
             "net add",
             "add",

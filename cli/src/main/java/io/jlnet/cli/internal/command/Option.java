@@ -28,5 +28,7 @@ record Option(String name, String label, String help) {
             "WHOM",
             "secure: a tcp listener below port 1024 takes only source ports below 1024 (the default); all: any source"
                     + " port; none: do not listen.");
+    static final Option LARGE =
+            new Option("large", "", "On tcp, take an interface's IPv6 address before its IPv4 one.");
     static final Option ALLOW = new Option("allow", "NIDLIST", "Talk only to these NIDs, such as '10.0.0.[1-9]@tcp'.");
 }

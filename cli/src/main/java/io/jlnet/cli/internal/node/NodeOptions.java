@@ -22,12 +22,14 @@ final class NodeOptions {
     private final int servicePort;
     private final String accept;
     private final NidList allow;
+    private final boolean large;
 
     NodeOptions(Request request) {
         acceptPort = request.number("accept-port", DriverSettings.DEFAULTS.acceptPort());
         servicePort = request.number("service-port", DriverSettings.DEFAULTS.servicePort());
         accept = request.has("accept") ? request.text("accept").toLowerCase(Locale.ROOT) : "secure";
         allow = NidList.resolve(request.has("allow") ? request.text("allow") : "*");
+        large = request.isSet("large");
         if (!ACCEPT.contains(accept)) {
             throw new IllegalArgumentException(
                     "--accept is one of " + ACCEPT + ", not '" + request.text("accept") + "'");
@@ -39,6 +41,9 @@ final class NodeOptions {
                 .acceptPort(acceptPort)
                 .servicePort(servicePort)
                 .allow(allow);
+        if (large) {
+            builder.preferIpv6();
+        }
         return switch (accept) {
             case "all" -> builder.acceptHighPorts();
             case "none" -> builder.dialOnly();
@@ -48,7 +53,7 @@ final class NodeOptions {
 
     /** Returns if all that a later {@code lnet configure} asks for already holds. */
     void requireSame(Request later) throws LnetException {
-        later.allowOnly("accept-port", "service-port", "accept", "allow");
+        later.allowOnly("accept-port", "service-port", "accept", "allow", "large");
         Map<String, Object> wanted = new NodeOptions(later).byName();
         Map<String, Object> present = byName();
         for (String name : later.arguments().keySet()) {
@@ -63,6 +68,15 @@ final class NodeOptions {
 
     private Map<String, Object> byName() {
         return Tree.of(
-                "accept-port", acceptPort, "service-port", servicePort, "accept", accept, "allow", allow.toString());
+                "accept-port",
+                acceptPort,
+                "service-port",
+                servicePort,
+                "accept",
+                accept,
+                "allow",
+                allow.toString(),
+                "large",
+                large);
     }
 }

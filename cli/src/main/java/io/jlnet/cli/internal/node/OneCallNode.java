@@ -78,7 +78,10 @@ public final class OneCallNode implements AutoCloseable {
         if (peer.net().type() != Net.TCP.type() && peer.net().type() != Net.O2IB.type()) {
             throw new LnetException(Reason.NO_DRIVER, "there is no driver for " + peer.net());
         }
-        if (isLoopback(peer)) {
+        if (peer.isLarge() && peer.inetAddress().isLinkLocalAddress()) {
+            throw new LnetException(Reason.NO_ROUTE, "its address is link-local, and a NID cannot say of which link");
+        }
+        if (isLoopback(peer) && !peer.isLarge()) {
             // Out of the way of the low addresses that people give their nodes.
             return IntStream.rangeClosed(1, LOOPBACK_SOURCES)
                     .mapToObj(last -> Nid.parse("127.0.255." + last + "@" + peer.net()))
