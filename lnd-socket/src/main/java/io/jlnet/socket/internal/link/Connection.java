@@ -131,9 +131,13 @@ final class Connection implements Stream.Handler, FrameParser.Owner {
 
     @Override
     public void onReadable() {
-        lastRead = scheduler.now();
         try {
-            if (!reader.read()) {
+            long before = reader.bytesRead();
+            boolean open = reader.read();
+            if (reader.bytesRead() != before) {
+                lastRead = scheduler.now();
+            }
+            if (!open) {
                 String where = reader.isInFrame() ? " in the middle of a message" : "";
                 peer.onLost(this, new Fault(Reason.CONNECTION_LOST, peer.nid + " closed the connection" + where));
             } else if (parser.isPaused()) {

@@ -96,6 +96,19 @@ class EndingTest extends LinkFixture {
     }
 
     @Test
+    void readsThatBringNothingDoNotKeepAStoppedFrameAlive() {
+        FakeStream peer = connect(3, CONTROL);
+        peer.send(Arrays.copyOf(Bytes.put(PEER, US, 100, 0), 150));
+        network.advanceMillis(49_000);
+
+        peer.other.handler.onReadable();
+        network.advanceMillis(6000);
+
+        assertThat(us.lastDown)
+                .isEqualTo(new Fault(Reason.TIMED_OUT, PEER + " has left a message unfinished for 50 s"));
+    }
+
+    @Test
     void aPeerThatReadsSlowlyStaysAndOneThatStopsTimesOut() {
         FakeStream peer = connect(3, CONTROL);
         peer.capacity = 10;
