@@ -41,7 +41,11 @@ public final class FrameReader {
     /** Reads for one turn, and returns false at the end of the stream. Not between a pause and {@link #resume}. */
     public boolean read() throws IOException {
         for (int i = 0; i < READS_PER_TURN && !parser.isPaused(); i++) {
-            ByteBuffer in = staging.in.clear().put(carried, 0, carriedLength);
+            ByteBuffer in = staging.in.clear();
+            // Even to copy nothing would fetch the array, which with many peers is in no cache.
+            if (carriedLength > 0) {
+                in.put(carried, 0, carriedLength);
+            }
             ByteBuffer direct = parser.directWindow();
             int directRoom = direct == null ? 0 : direct.remaining();
             limitReadAhead(in, directRoom);
@@ -83,7 +87,9 @@ public final class FrameReader {
         if (!parser.isPaused()) {
             held = null;
             carriedLength = bytes.remaining();
-            bytes.get(carried, 0, carriedLength);
+            if (carriedLength > 0) {
+                bytes.get(carried, 0, carriedLength);
+            }
         } else if (bytes != held) {
             carriedLength = 0;
             if (spare == null || spare.capacity() < bytes.remaining()) {

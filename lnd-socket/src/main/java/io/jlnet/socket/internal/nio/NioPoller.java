@@ -1,5 +1,7 @@
 package io.jlnet.socket.internal.nio;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jlnet.internal.loop.Poller;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -14,6 +16,12 @@ import org.jspecify.annotations.Nullable;
 final class NioPoller implements Poller {
     private static final long NANOS_PER_MILLI = 1_000_000;
 
+    /** Enough to pay for the two system calls that take a socket out of the selector and put it back. */
+    static final int HITS_BEFORE_HIDING = 64;
+
+    /** A hidden socket costs each poll a read, which a loop that is busy with other things must not pay for ever. */
+    private static final int POLLS_BEFORE_SHOWING = 64;
+
     final Selector selector;
     private final List<Watched> found = new ArrayList<>();
     private final Consumer<SelectionKey> remember = this::remember;
@@ -23,6 +31,11 @@ final class NioPoller implements Poller {
     private @Nullable Watched lastOnly;
     /** The stream that alone was ready, twice running. */
     private @Nullable NioStream likely;
+
+    /** Glances that have brought something since the last sleep, or the last event elsewhere. */
+    private int hits;
+
+    private int pollsInVain;
 
     NioPoller(Selector selector) {
         this.selector = selector;
@@ -40,11 +53,15 @@ final class NioPoller implements Poller {
             selectNow(remember);
         }
         int count = found.size();
-        if (count > 0) {
-            Watched only = count == 1 ? found.get(0) : null;
-            likely = only == lastOnly && only instanceof NioStream stream ? stream : null;
-            lastOnly = only;
+        if (count == 0) {
+            return isHiding() ? pollHidden() : 0;
         }
+        Watched only = count == 1 ? found.get(0) : null;
+        if (only != likely || isHiding()) {
+            stopHiding();
+        }
+        likely = only == lastOnly && only instanceof NioStream stream ? stream : null;
+        lastOnly = only;
         try {
             for (int i = 0; i < count; i++) {
                 found.get(i).dispatch();
@@ -58,10 +75,39 @@ final class NioPoller implements Poller {
     /** Reading a socket outright saves the select before it, about a tenth of a round trip on loopback. */
     @Override
     public int glance() {
-        if (likely == null || !found.isEmpty()) {
-            return poll();
+        return likely == null || !found.isEmpty() ? poll() : readLikely();
+    }
+
+    private int pollHidden() {
+        int count = readLikely();
+        if (count == 0 && ++pollsInVain == POLLS_BEFORE_SHOWING) {
+            stopHiding();
         }
-        return likely.tryRead() ? 1 : 0;
+        return count;
+    }
+
+    private int readLikely() {
+        NioStream stream = requireNonNull(likely);
+        if (!stream.tryRead()) {
+            return 0;
+        }
+        pollsInVain = 0;
+        if (!isHiding() && ++hits == HITS_BEFORE_HIDING) {
+            // Telling the selector of each packet delays the read by about 0.1 µs.
+            stream.hide(SelectionKey.OP_READ);
+        }
+        return 1;
+    }
+
+    private boolean isHiding() {
+        return hits == HITS_BEFORE_HIDING;
+    }
+
+    private void stopHiding() {
+        if (isHiding()) {
+            requireNonNull(likely).hide(0);
+        }
+        hits = 0;
     }
 
     /** A channel that was registered keeps its descriptor until the next select. */
@@ -79,6 +125,7 @@ final class NioPoller implements Poller {
 
     @Override
     public boolean arm() {
+        stopHiding();
         return found.isEmpty();
     }
 

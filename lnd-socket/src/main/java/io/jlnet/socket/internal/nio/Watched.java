@@ -13,6 +13,7 @@ abstract class Watched {
     private final SelectableChannel channel;
     private @Nullable SelectionKey key;
     private int wanted;
+    private int hidden;
     /** What the last select found. */
     int ready;
 
@@ -36,13 +37,21 @@ abstract class Watched {
         }
         wanted = changed;
         if (key != null) {
-            key.interestOps(changed);
+            key.interestOps(changed & ~hidden);
             return;
         }
         try {
-            key = channel.register(selector, changed, this);
+            key = channel.register(selector, changed & ~hidden, this);
         } catch (ClosedChannelException e) {
             throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Keeps these operations, and no others, from the selector, for as long as the poller tries them itself. */
+    final void hide(int operations) {
+        hidden = operations;
+        if (key != null && key.isValid()) {
+            key.interestOps(wanted & ~hidden);
         }
     }
 
