@@ -22,11 +22,13 @@ public final class Bench implements Callable<Integer> {
     enum Group {
         TCP,
         RDMA,
-        COST
+        COST,
+        LATENCY,
+        PEERS
     }
 
-    @Parameters(description = "tcp, rdma or cost (all three)")
-    List<Group> groups = List.of(Group.values());
+    @Parameters(description = "tcp, rdma or cost (all three); latency is a part of tcp, and peers of cost")
+    List<Group> groups = List.of(Group.TCP, Group.RDMA, Group.COST);
 
     @Option(names = "--rounds", description = "how often each is run (3)")
     int rounds = 3;
@@ -87,9 +89,13 @@ public final class Bench implements Callable<Integer> {
         }
         if (groups.contains(Group.TCP)) {
             new TcpRows(plan, client, server).measure();
+        } else if (groups.contains(Group.LATENCY)) {
+            new TcpRows(plan, client, server).measureLatency();
         }
         if (groups.contains(Group.COST)) {
             new CostRows(plan).measure();
+        } else if (groups.contains(Group.PEERS)) {
+            new CostRows(plan).measurePeers();
         }
         Report report = new Report(plan);
         System.out.write(report.markdown().getBytes(StandardCharsets.UTF_8));

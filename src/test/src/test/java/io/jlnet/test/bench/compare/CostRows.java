@@ -27,6 +27,11 @@ final class CostRows {
         plan.measure("cost");
     }
 
+    void measurePeers() throws IOException, InterruptedException {
+        manyPeers();
+        plan.measure("peers");
+    }
+
     private void nullVerbs() throws IOException, InterruptedException {
         here.run("make -s -C src/test/null-verbs");
         String work = "Software cost of o2ib";
@@ -56,12 +61,16 @@ final class CostRows {
         Series one = plan.series(work, "1 peer", "µs");
         Series idle = plan.series(work, "1,000 peers, one sending", "µs");
         Series active = plan.series(work, "1,000 peers, sending in turn", "µs");
+        Series bareOne = plan.series(work, "bare echo, 1 peer", "µs");
+        Series bareMany = plan.series(work, "bare echo, 1,000 in turn", "µs");
         plan.trial(() -> {
             String output = here.run(Side.java("-XX:+UseParallelGC", PeerScaling.class.getName()) + "19880 " + PEERS
                     + " " + plan.seconds);
             one.take(output, "one_us");
             idle.take(output, "many_idle_us");
             active.take(output, "many_active_us");
+            bareOne.take(output, "bare_one_us");
+            bareMany.take(output, "bare_many_us");
         });
         plan.atMost(idle, 1.2, one);
         plan.atMost(active, 1.2, one);

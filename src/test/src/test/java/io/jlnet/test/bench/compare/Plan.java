@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /** What to measure, and what to make of it. Each round runs every trial once, so that all meet the same drift. */
 final class Plan {
@@ -15,6 +16,17 @@ final class Plan {
 
     record Series(String work, String who, String unit, List<Double> values) {
         double median() {
+            return medianOf(values);
+        }
+
+        /** Returns the median of the rounds' own ratios, which a drift from one round to the next does not move. */
+        double ratioTo(Series other) {
+            return medianOf(IntStream.range(0, values.size())
+                    .mapToObj(round -> values.get(round) / other.values.get(round))
+                    .toList());
+        }
+
+        private static double medianOf(List<Double> values) {
             List<Double> sorted = values.stream().sorted().toList();
             return (sorted.get(sorted.size() / 2) + sorted.get((sorted.size() - 1) / 2)) / 2;
         }

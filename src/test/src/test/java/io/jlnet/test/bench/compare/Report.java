@@ -14,7 +14,7 @@ final class Report {
     /** A target that has been measured. The rival is null where the target is a plain limit. */
     record Verdict(Target target, Series rival) {
         double ratio() {
-            return target.ours().median() / (rival == null ? 1 : rival.median());
+            return rival == null ? target.ours().median() : target.ours().ratioTo(rival);
         }
 
         boolean holds() {

@@ -18,16 +18,16 @@ class ReportTest {
     }
 
     @Test
-    void judgesMediansAgainstTheBestRivalThatRan() {
+    void judgesRoundByRoundAgainstTheBestRivalThatRan() {
         Series ours = series("jlnet", 30.0, 10.0, 12.0);
-        plan.atMost(ours, 1.25, series("slow", 40.0), series("fast", 9.0, 11.0), series("absent"));
-        plan.atLeast(ours, 0.5, series("few", 8.0), series("many", 100.0));
+        plan.atMost(ours, 1.25, series("slow", 40.0, 40.0, 40.0), series("fast", 25.0, 9.0, 8.0), series("absent"));
+        plan.atLeast(ours, 0.5, series("few", 8.0, 8.0, 8.0), series("many", 100.0, 100.0, 100.0));
         plan.atLeast(ours, 1, series("absent"));
         plan.atMost(ours, 10);
 
         assertThat(new Report(plan).markdown().lines().skip(2))
                 .containsExactly(
-                        "| Work | jlnet | 12 µs (10–30) | fast | 10 µs (9–11) | 1.20 | ≤ 1.25 | holds |",
+                        "| Work | jlnet | 12 µs (10–30) | fast | 9 µs (8–25) | 1.20 | ≤ 1.25 | holds |",
                         "| Work | jlnet | 12 µs (10–30) | many | 100 µs (100–100) | 0.12 | ≥ 0.5 | **missed** |",
                         "| Work | jlnet | 12 µs (10–30) |  | |  | ≤ 10 | **missed** |",
                         "| Work | | | slow | 40 µs (40–40) | | | |",

@@ -3,7 +3,11 @@ package io.jlnet.test.bench.compare;
 import io.jlnet.test.bench.compare.Plan.Series;
 import io.jlnet.test.bench.load.Load;
 import java.io.IOException;
+import java.math.BigInteger;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Map;
+import java.util.stream.IntStream;
 
 /** jlnet's tcp driver against iperf3, sockperf, UCX, Netty and JUCX; and RPC against the LNet level. */
 final class TcpRows {
@@ -24,16 +28,21 @@ final class TcpRows {
         this.plan = plan;
         this.client = client;
         this.server = server;
-    }
-
-    void measure() throws IOException, InterruptedException {
         if (ucx == null) {
             plan.skips.add("UCX and JUCX: JLNET_UCX names no UCX installation, and there is no micromamba to make one");
         }
+    }
+
+    void measure() throws IOException, InterruptedException {
         bulk();
         roundTrip();
         pipelined();
         plan.measure("tcp");
+    }
+
+    void measureLatency() throws IOException, InterruptedException {
+        roundTrip();
+        plan.measure("latency");
     }
 
     private void bulk() {
@@ -54,12 +63,15 @@ final class TcpRows {
 
     private void roundTrip() {
         String work = "TCP, 64 B round trip";
+        // Those that are close to each other run next to each other.
+        Series rpc = load(work, "jlnet-rpc", SMALL, 1, false);
         Series sleeping = load(work, "jlnet", SMALL, 1, false);
-        plan.atMost(sleeping, 1, sockperf(work, "sockperf", ""));
+        plan.atMost(sleeping, 1, sockperf(work, false));
         plan.atMost(sleeping, 1, load(work, "netty", SMALL, 1, false));
-        plan.atMost(load(work, "jlnet-rpc", SMALL, 1, false), 1.1, sleeping);
+        plan.atMost(rpc, 1.1, sleeping);
+        Series sockperf = sockperf(work, true);
         Series spinning = load(work, "jlnet", SMALL, 1, true);
-        plan.atMost(spinning, 1.15, sockperf(work, "sockperf, spinning", " --nonblocked"));
+        plan.atMost(spinning, 1.15, sockperf);
         plan.atMost(spinning, 1, load(work, "netty", SMALL, 1, true));
         plan.atMost(spinning, 1, load(work, "jucx", SMALL, 1, true));
     }
@@ -82,13 +94,13 @@ final class TcpRows {
         plan.atLeast(ours, 1, load(work, "netty", SMALL, PIPELINE_DEPTH, false));
     }
 
-    private Series sockperf(String work, String who, String mode) {
-        Series series = plan.series(work, who, "µs");
-        String common = " --tcp -i " + server.address() + " -p PORT" + mode;
+    private Series sockperf(String work, boolean spin) {
+        Series series = plan.series(work, spin ? "sockperf, spinning" : "sockperf", "µs");
+        String common = " --tcp -i " + server.address() + " -p PORT" + (spin ? " --nonblocked" : "");
         plan.trial(() -> series.take(
                 pair(
-                        "sockperf server" + common,
-                        "sockperf ping-pong" + common + " -m 64 --full-rtt -t " + plan.seconds),
+                        pin(spin, 0) + "sockperf server" + common,
+                        pin(spin, 1) + "sockperf ping-pong" + common + " -m 64 --full-rtt -t " + plan.seconds),
                 "percentile 50.000 = *([0-9.]+)",
                 1));
         return series;
@@ -115,10 +127,24 @@ final class TcpRows {
                                 depth,
                                 plan.seconds,
                                 spin ? "spin" : "sleep");
-                series.take(server.serving(java + " serve" + rest, SAID_READY, client, java + " send" + rest), key);
+                String serve = pin(spin, 0) + java + " serve" + rest;
+                series.take(server.serving(serve, SAID_READY, client, pin(spin, 1) + java + " send" + rest), key);
             });
         }
         return series;
+    }
+
+    /** Two ends that spin get a CPU each, since on the same one they would take turns by the millisecond. */
+    private String pin(boolean spin, int end) throws IOException {
+        if (!spin || !isLoopback()) {
+            return "";
+        }
+        String mask =
+                Files.readString(Path.of("/proc/self/status")).replaceAll("(?s).*Cpus_allowed:\\s*(\\S+).*", "$1");
+        BigInteger allowed = new BigInteger(mask.replace(",", ""), 16);
+        int[] cpus =
+                IntStream.range(0, allowed.bitLength()).filter(allowed::testBit).toArray();
+        return "taskset -c " + cpus[end % cpus.length] + " ";
     }
 
     /** UCX would otherwise use shared memory, or RDMA. Its signal handlers are not for a JVM. */

@@ -1,12 +1,16 @@
 package io.jlnet.test.bench.load;
 
+import java.lang.management.CompilationMXBean;
+import java.lang.management.ManagementFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 
 /** Counts the replies that one thread gets, and with one request at a time keeps the time between them. */
 final class Meter {
-    private static final int WARM_UP_SECONDS = 3;
+    private static final int LEAST_WARM_UP_SECONDS = 3;
+    private static final int MOST_WARM_UP_SECONDS = 15;
+    private static final int QUIET_COMPILER_MILLIS = 20;
 
     private final AtomicLong replies = new AtomicLong();
     private final int[] roundTrips;
@@ -27,7 +31,7 @@ final class Meter {
     }
 
     void report(Load load) throws InterruptedException {
-        TimeUnit.SECONDS.sleep(WARM_UP_SECONDS);
+        warmUp();
         long first = replies.get();
         long start = System.nanoTime();
         TimeUnit.SECONDS.sleep(load.seconds());
@@ -44,6 +48,19 @@ final class Meter {
                     .sorted()
                     .toArray();
             System.out.println("p50_us " + sorted[count / 2] / 1e3);
+        }
+    }
+
+    /** Until a second in which the JIT has had next to nothing to do. That takes long when the load has every CPU. */
+    private static void warmUp() throws InterruptedException {
+        CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
+        for (int second = 1; second <= MOST_WARM_UP_SECONDS; second++) {
+            long before = compiler.getTotalCompilationTime();
+            TimeUnit.SECONDS.sleep(1);
+            if (second >= LEAST_WARM_UP_SECONDS
+                    && compiler.getTotalCompilationTime() - before < QUIET_COMPILER_MILLIS) {
+                return;
+            }
         }
     }
 

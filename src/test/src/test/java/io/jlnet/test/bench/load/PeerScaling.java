@@ -9,18 +9,22 @@ import io.jlnet.lnet.Node;
 import io.jlnet.lnet.Progress;
 import io.jlnet.lnet.Transfer;
 import io.jlnet.lnet.TransferListener;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 
 /**
  * What one message costs a node that has many connected peers: the time that its loop works for each PUT and ACK. One
  * thread drives all the nodes. {@code PeerScaling PORT PEERS SECONDS}
  */
 public final class PeerScaling implements TransferListener {
-    private static final int SIZE = 64;
+    static final int SIZE = 64;
     private static final int SLICES = 10;
 
     private record Peer(Node node, Transfer put) {}
@@ -33,24 +37,27 @@ public final class PeerScaling implements TransferListener {
         PutLoad.acceptPuts(server, SIZE);
     }
 
-    public static void main(String[] args) throws LnetException {
+    public static void main(String[] args) throws IOException {
         int port = Integer.parseInt(args[0]);
+        int count = Integer.parseInt(args[1]);
         long slice = TimeUnit.SECONDS.toNanos(Long.parseLong(args[2])) / SLICES;
         PeerScaling lonely = new PeerScaling(port, Nid.parse("127.77.255.1"));
-        List<Peer> one = lonely.connect(port, 1, "127.78.");
+        List<LongSupplier> one = lonely.connect(port, 1, "127.78.");
         PeerScaling crowded = new PeerScaling(port, Nid.parse("127.77.255.2"));
-        List<Peer> many = crowded.connect(port, Integer.parseInt(args[1]), "127.79.");
-        double[] sums = new double[3];
-        // In slices, so that all three meet the same JIT and the same neighbours. The first half warms up.
+        List<LongSupplier> many = crowded.connect(port, count, "127.79.");
+        Map<String, List<LongSupplier>> cases = new LinkedHashMap<>();
+        cases.put("one_us", one);
+        cases.put("many_idle_us", many.subList(0, 1));
+        cases.put("many_active_us", many);
+        cases.put("bare_one_us", BareEcho.connect(1));
+        cases.put("bare_many_us", BareEcho.connect(count));
+        Map<String, Double> means = new LinkedHashMap<>();
+        // In slices, so that all meet the same JIT and the same neighbours. The first half warms up.
         for (int i = -SLICES; i < SLICES; i++) {
-            double[] costs = {
-                lonely.cost(one, slice), crowded.cost(many.subList(0, 1), slice), crowded.cost(many, slice)
-            };
-            for (int k = 0; i >= 0 && k < costs.length; k++) {
-                sums[k] += costs[k] / SLICES;
-            }
+            double weight = i < 0 ? 0 : 1.0 / SLICES;
+            cases.forEach((key, peers) -> means.merge(key, weight * cost(peers, slice), Double::sum));
         }
-        System.out.println("one_us " + sums[0] + "\nmany_idle_us " + sums[1] + "\nmany_active_us " + sums[2]);
+        means.forEach((key, mean) -> System.out.println(key + " " + mean));
         Runtime.getRuntime().halt(0);
     }
 
@@ -62,8 +69,9 @@ public final class PeerScaling implements TransferListener {
                 .start();
     }
 
-    private List<Peer> connect(int port, int count, String prefix) throws LnetException {
-        List<Peer> peers = new ArrayList<>();
+    /** Returns one exchange for each peer, which gives the nanoseconds that the server worked for it. */
+    private List<LongSupplier> connect(int port, int count, String prefix) throws LnetException {
+        List<LongSupplier> peers = new ArrayList<>();
         for (int i = 0; i < count; i++) {
             Node node = start(Nid.parse(prefix + i / 250 + "." + (1 + i % 250)), port);
             Buffer source = node.buffers().wrap(ByteBuffer.allocate(SIZE));
@@ -76,17 +84,17 @@ public final class PeerScaling implements TransferListener {
             for (int put = 0; put < SLICES; put++) {
                 exchange(peer);
             }
-            peers.add(peer);
+            peers.add(() -> exchange(peer));
         }
         return peers;
     }
 
     /** Lets the peers send in turn, and returns the server's microseconds for each message. */
-    private double cost(List<Peer> peers, long nanos) {
+    private static double cost(List<LongSupplier> peers, long nanos) {
         long worked = 0;
         long count = 0;
         for (long end = System.nanoTime() + nanos; System.nanoTime() - end < 0; count++) {
-            worked += exchange(peers.get((int) (count % peers.size())));
+            worked += peers.get((int) (count % peers.size())).getAsLong();
         }
         return worked / 1e3 / count;
     }
