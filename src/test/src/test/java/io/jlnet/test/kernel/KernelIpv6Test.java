@@ -3,10 +3,11 @@ package io.jlnet.test.kernel;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.jlnet.lnet.Node;
 import io.jlnet.test.guest.Agent;
 import io.jlnet.test.guest.Bed;
 import io.jlnet.test.guest.Eventually;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -22,6 +23,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class KernelIpv6Test {
     private static final String OURS = "fd77::1@tcp";
     private static final String THEIRS = "fd77::2@tcp";
+    /** Enough for a ping reply to count as bulk. */
+    private static final int FURTHER_NETS = 38;
 
     private final String version;
     private Agent jlnet;
@@ -52,8 +55,7 @@ class KernelIpv6Test {
                         .out()
                         .contains("0@lo"),
                 version + " has no IPv6 NIDs");
-        kernel.sh("lnetctl net add --net tcp --if eth0; insmod lnet_selftest.ko")
-                .ok();
+        kernel.sh("lnetctl net add --net tcp --if eth0").ok();
     }
 
     @ParameterizedTest(name = "jlnet dials {0}")
@@ -75,13 +77,32 @@ class KernelIpv6Test {
         assertThat(jlnet.cli("conn_list -v --net tcp").ok()).contains("version=4");
     }
 
+    /** The kernel's selftest cannot answer an IPv6 NID, so a long ping reply is the largest payload to be had. */
     @Test
-    void checkedBulkMovesBothWays() {
+    void longListsOfNidsMoveBothWaysAsBulkWithZeroCopyRequests() {
         startKernelOnIpv6();
+        kernel.sh("""
+                echo 16 >/sys/module/ksocklnd/parameters/zc_min_payload
+                for net in $(seq %d); do lnetctl net add --net tcp$net --if eth0; done
+                """.formatted(FURTHER_NETS)).ok();
         jlnet.start("--nid " + OURS);
+        IntStream.rangeClosed(1, FURTHER_NETS)
+                .forEach(net -> jlnet.cli("net add --nid " + OURS + net).ok());
 
-        Load.checked(jlnet, THEIRS, "read", Node.MTU, 4);
-        Load.checked(jlnet, THEIRS, "write", Node.MTU, 4);
+        // An unanswered request would hold its credit, and the kernel has eight.
+        for (int i = 0; i < 10; i++) {
+            assertThat(jlnet.cli("ping " + THEIRS).ok()).contains(nidLines(THEIRS));
+        }
+        assertThat(kernel.sh("lnetctl ping --timeout 30 " + OURS).ok()).contains(nidLines(OURS));
+        Eventually.holds(() -> assertThat(kernel.sh("lnetctl stats show").ok())
+                .containsPattern("msgs_alloc: +0\n")
+                .containsPattern(" errors: +0\n"));
+    }
+
+    private static List<String> nidLines(String first) {
+        return IntStream.rangeClosed(1, FURTHER_NETS)
+                .mapToObj(net -> "- nid: " + first + net + "\n")
+                .toList();
     }
 
     @Test
@@ -98,11 +119,11 @@ class KernelIpv6Test {
 
     @Test
     void aKernelOnIpv4ReadsANodeThatHasBothKindsOfNid() {
-        kernel.start("--net tcp1 --if eth1");
-        jlnet.start("--nid " + OURS).cli("net add --net tcp1 --if eth1").ok();
+        kernel.start("--net tcp --if eth1");
+        jlnet.start("--nid " + OURS + "1").cli("net add --net tcp --if eth1").ok();
 
-        assertThat(kernel.sh("lnetctl ping --timeout 30 10.77.1.1@tcp1").ok()).contains("- nid: 10.77.1.1@tcp1");
-        assertThat(kernel.sh("lnetctl discover 10.77.1.1@tcp1").ok()).containsIgnoringCase("Multi-Rail: True");
-        Load.checked(jlnet, "10.77.1.2@tcp1", "write", 65536, 2);
+        assertThat(kernel.sh("lnetctl ping --timeout 30 10.77.1.1@tcp").ok()).contains("- nid: 10.77.1.1@tcp\n");
+        assertThat(kernel.sh("lnetctl discover 10.77.1.1@tcp").ok()).containsIgnoringCase("Multi-Rail: True");
+        Load.checked(jlnet, "10.77.1.2@tcp", "write", 65536, 2);
     }
 }
