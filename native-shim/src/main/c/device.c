@@ -1,7 +1,9 @@
 /* Devices, their events and their resources. */
 #include "shim.h"
 
+#include <fcntl.h>
 #include <string.h>
+#include <unistd.h>
 
 /* In the order of DeviceEvent.Kind. */
 enum { ESTABLISHED, QUEUE_PAIR_ERROR, COMPLETION_QUEUE_ERROR, PORT_ACTIVE, PORT_ERROR, DEVICE_FATAL, IGNORED = -1 };
@@ -47,6 +49,19 @@ EXPORT int jl_watch_device(struct waiter *waiter, struct ibv_context *context) {
 
 EXPORT void jl_unwatch_device(struct waiter *waiter, struct ibv_context *context) {
     unwatch(waiter, context->async_fd);
+}
+
+/*
+ * Ends the kernel's side of a removed device's context. The context is librdmacm's to close, so its descriptors keep
+ * their numbers, and lead to a file on which every command fails.
+ */
+EXPORT void jl_let_go_of_device(struct ibv_context *context) {
+    int dead = open("/dev/null", O_RDONLY | O_CLOEXEC);
+    if (dead < 0)
+        return;
+    dup3(dead, context->async_fd, O_CLOEXEC);
+    dup3(dead, context->cmd_fd, O_CLOEXEC);
+    close(dead);
 }
 
 /* Gives the kind and the subject. */

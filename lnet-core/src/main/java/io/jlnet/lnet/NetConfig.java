@@ -21,6 +21,7 @@ public final class NetConfig {
     private int ackTimeout = 16;
     private int retryCount = 7;
     private SinkProtection sinkProtection = SinkProtection.AUTO;
+    private RdmaPolicy rdma = RdmaPolicy.REQUIRE;
 
     private NetConfig(Net net) {
         this.net = requireNonNull(net);
@@ -83,6 +84,11 @@ public final class NetConfig {
         return with(copy -> copy.sinkProtection = requireNonNull(mode));
     }
 
+    /** Sets whether an o2ib interface comes with a tcp NID, or gives way to one. Other nets ignore it. */
+    public NetConfig withRdma(RdmaPolicy policy) {
+        return with(copy -> copy.rdma = requireNonNull(policy));
+    }
+
     /** Returns the net. */
     public Net net() {
         return net;
@@ -138,6 +144,11 @@ public final class NetConfig {
         return sinkProtection;
     }
 
+    /** See {@link #withRdma}; {@code REQUIRE} by default. */
+    public RdmaPolicy rdma() {
+        return rdma;
+    }
+
     private NetConfig with(Consumer<NetConfig> change) {
         NetConfig copy = new NetConfig(net);
         copy.interfaceName = interfaceName;
@@ -150,6 +161,7 @@ public final class NetConfig {
         copy.ackTimeout = ackTimeout;
         copy.retryCount = retryCount;
         copy.sinkProtection = sinkProtection;
+        copy.rdma = rdma;
         change.accept(copy);
         return copy;
     }

@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One LNet node, with its nets, portals and peers. A JVM may hold many. All methods are thread-safe.
@@ -23,11 +24,18 @@ public interface Node extends AutoCloseable {
     /** Returns this node's NIDs, the primary one first, without {@code 0@lo}. */
     List<Nid> nids();
 
-    /** Brings an interface up, wholly or not at all, and returns its NID. Blocks. */
+    /**
+     * Brings an interface up, wholly or not at all, and returns its NID: under an {@link RdmaPolicy}, the o2ib one if
+     * that came up and else the tcp one. Blocks.
+     */
     Nid addNet(NetConfig config) throws LnetException;
 
     /** Takes an interface down, failing what is under way on it. Blocks, for at most 5 seconds. */
     void removeNet(Nid nid) throws LnetException;
+
+    /** Returns why RDMA could not start, for a tcp NID that {@link RdmaPolicy#PREFER} left alone; otherwise null. */
+    @Nullable
+    LnetException fallbackCause(Nid nid);
 
     /** Returns the source of the buffers that this node can send from and receive into. */
     Buffers buffers();

@@ -61,6 +61,10 @@ final class O2ibDriver implements Driver, Poller, RdmaLink.Parent {
     private RdmaLink openLink(LinkSettings settings, LinkHost host) throws VerbsException, LnetException {
         InetAddress address = settings.nid().inetAddress();
         Listener shared = listenerAt(address);
+        if (shared != null && shared.lostBy != null) {
+            throw new LnetException(
+                    Reason.DEVICE_ERROR, "another net on the address is still letting go of its device");
+        }
         Listener listener = shared != null ? shared : Listener.open(control, settings, context.settings());
         try {
             Rail rail = new Rail(

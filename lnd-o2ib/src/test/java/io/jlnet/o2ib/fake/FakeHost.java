@@ -114,12 +114,23 @@ public final class FakeHost implements Verbs.Factory {
         });
     }
 
-    /** Takes the device away for good. Posted work is never flushed, and later calls fail. */
+    /** Takes the device away. Posted work is never flushed, and later calls fail. */
     public void removeDevice() {
         change(() -> {
             removed = true;
             announce(DeviceEvent.Kind.DEVICE_FATAL, 0);
             boundIds.forEach(id -> id.report(CmEvent.Kind.DEVICE_REMOVAL));
+        });
+    }
+
+    /** Brings the device back, once all that was on it has been freed. */
+    public void restoreDevice() {
+        change(() -> {
+            if (!boundIds.isEmpty() || pinned > 0) {
+                fabric.violation("a removed device is still held");
+            }
+            removed = false;
+            fabric.resume();
         });
     }
 

@@ -203,7 +203,7 @@ class DeviceFaultTest extends RigTest {
         rig.host.removeDevice();
         rig.pass(Duration.ofSeconds(1));
         assertFault(rig.outcome(put), Reason.DEVICE_ERROR, "mlx5_0");
-        assertFault(rig.outcome(rig.put(Memory.EMPTY)), Reason.DEVICE_ERROR, "add the net");
+        assertFault(rig.outcome(rig.put(Memory.EMPTY)), Reason.DEVICE_ERROR, "mlx5_0");
         assertThat(rig.engine.up).isFalse();
     }
 

@@ -3,6 +3,7 @@ package io.jlnet.internal.control;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.RdmaPolicy;
 import io.jlnet.lnet.SinkProtection;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -11,7 +12,7 @@ import java.util.Locale;
 
 /** Reads the options of {@code net add} and {@code net del}. */
 final class NetArguments {
-    private static final List<String> RDMA_ONLY = List.of("sink-protection", "ack-timeout", "retry-count");
+    private static final List<String> RDMA_ONLY = List.of("fallback", "sink-protection", "ack-timeout", "retry-count");
 
     final Net net;
     final List<String> interfaces;
@@ -59,7 +60,18 @@ final class NetArguments {
                 .withTos(request.number("tos", config.tos()))
                 .withAckTimeout(request.number("ack-timeout", config.ackTimeout()))
                 .withRetryCount(request.number("retry-count", config.retryCount()))
+                .withRdma(rdmaPolicy())
                 .withSinkProtection(request.has("sink-protection") ? sinkProtection() : config.sinkProtection());
+    }
+
+    private RdmaPolicy rdmaPolicy() {
+        if (!request.has("fallback")) {
+            return RdmaPolicy.REQUIRE;
+        }
+        if (!request.text("fallback").equals("tcp")) {
+            throw new IllegalArgumentException("--fallback takes only tcp, not '" + request.text("fallback") + "'");
+        }
+        return RdmaPolicy.PREFER;
     }
 
     private SinkProtection sinkProtection() {

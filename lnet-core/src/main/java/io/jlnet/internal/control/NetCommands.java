@@ -30,6 +30,7 @@ final class NetCommands {
                 "net",
                 "if",
                 "nid",
+                "fallback",
                 "conns-per-peer",
                 "peer-credits",
                 "credits",
@@ -40,9 +41,21 @@ final class NetCommands {
                 "retry-count");
         NetArguments arguments = new NetArguments(request);
         List<Nid> added = new ArrayList<>();
+        List<String> warnings = new ArrayList<>(arguments.warnings());
         try {
             for (NetConfig config : arguments.configs()) {
-                added.add(node.addNet(config));
+                List<Nid> before = node.nids();
+                Nid nid = node.addNet(config);
+                // With a fallback there may be two new NIDs on the address, or none.
+                node.nids().stream()
+                        .filter(each ->
+                                !before.contains(each) && each.inetAddress().equals(nid.inetAddress()))
+                        .forEach(added::add);
+                LnetException cause = node.fallbackCause(nid);
+                if (cause != null) {
+                    warnings.add(nid + " stands in for " + config.net() + ", which cannot start: "
+                            + NetReport.describe(cause));
+                }
             }
         } catch (LnetException | RuntimeException e) {
             List<Problem> errors = new ArrayList<>(removeAll(added));
@@ -52,7 +65,6 @@ final class NetCommands {
             errors.add(0, Problem.of(e));
             return new Reply(Map.of(), List.of(), List.of(), errors);
         }
-        List<String> warnings = new ArrayList<>(arguments.warnings());
         for (InterfaceStatus status : node.interfaces()) {
             String reason = status.dialOnlyReason();
             if (reason != null && added.contains(status.settings().nid())) {

@@ -23,7 +23,7 @@ final class NetReport {
         Map<Net, List<Object>> byNet = new LinkedHashMap<>();
         for (InterfaceStatus status : selected(node, request)) {
             byNet.computeIfAbsent(status.settings().nid().net(), net -> new ArrayList<>())
-                    .add(describe(status, level));
+                    .add(describe(node, status, level));
         }
         List<Object> nets = new ArrayList<>();
         byNet.forEach((net, interfaces) -> nets.add(Tree.of("net type", net.toString(), "local NI(s)", interfaces)));
@@ -45,7 +45,11 @@ final class NetReport {
         return found;
     }
 
-    private static Map<String, Object> describe(InterfaceStatus status, int level) {
+    static String describe(LnetException cause) {
+        return cause.getMessage() + " (" + cause.reason().code() + ")";
+    }
+
+    private static Map<String, Object> describe(ManagedNode node, InterfaceStatus status, int level) {
         LinkSettings settings = status.settings();
         boolean loopback = settings.nid().equals(Nid.LO);
         Map<String, Object> tree = Tree.of("nid", settings.nid().toString(), "status", status.up() ? "up" : "down");
@@ -56,7 +60,15 @@ final class NetReport {
         if (dialOnly != null) {
             tree.put("dial-only", dialOnly);
         }
+        LnetException fallbackCause = node.fallbackCause(settings.nid());
+        if (fallbackCause != null) {
+            tree.put("rdma-unavailable", describe(fallbackCause));
+        }
         if (level > 0) {
+            String downReason = node.downReason(settings.nid());
+            if (downReason != null) {
+                tree.put("down-reason", downReason);
+            }
             tree.putAll(TrafficReport.describe(status.statistics(), level));
             NetConfig config = settings.config();
             // As in the kernel, 0@lo has no limits and shows zeros.

@@ -27,6 +27,9 @@ public interface Link {
      */
     default void disconnect(Nid peer, Fault why) {}
 
+    /** The host no longer has this link's address. One that cannot just wait for it calls {@link LinkHost#deviceLost}. */
+    default void addressLost(String what) {}
+
     /** Says what messages to a peer are waiting for, if it is a connection; this explains a time-out. */
     @Nullable
     Fault obstacle(Nid peer);

@@ -18,4 +18,12 @@ public interface LinkHost {
 
     /** The device's port went down or came back. */
     void setUp(boolean up);
+
+    /**
+     * The link can do nothing more. It may be closed from inside this call, and another opened in its place. Until then
+     * it must still answer, closed and disposed as it is: it fails what is sent, and can be closed again.
+     */
+    default void deviceLost(String what) {
+        setUp(false);
+    }
 }

@@ -47,7 +47,8 @@ public final class LocalInterface implements LinkHost {
         return requireNonNull(link);
     }
 
-    void bind(Link opened) {
+    /** Again for each link that takes the place of one that lost its device. */
+    public void bind(Link opened) {
         link = opened;
     }
 

@@ -20,6 +20,9 @@ public interface Host {
         return List.of();
     }
 
+    /** Throws what {@link #resolve} would, if the interface is now gone, down or without the address. Cheap if not. */
+    default void check(HostInterface chosen) throws LnetException {}
+
     /** Takes a NID for one node, unless another node or kernel LNet holds it. */
     Claim claim(HostInterface chosen) throws LnetException;
 

@@ -166,6 +166,13 @@ public final class LinuxHost implements Host {
     }
 
     @Override
+    public void check(HostInterface chosen) throws LnetException {
+        if (!NetworkDevice.surelyCarries(chosen.name(), chosen.nid().inetAddress())) {
+            resolve(NetConfig.of(chosen.nid()).withInterface(chosen.name()));
+        }
+    }
+
+    @Override
     public Claim claim(HostInterface chosen) throws LnetException {
         Nid nid = chosen.nid();
         String holder = new KernelLnet(files).evidence(nid, isPrimary(nid.inetAddress()));

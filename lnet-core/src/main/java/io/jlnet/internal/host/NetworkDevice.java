@@ -70,6 +70,22 @@ record NetworkDevice(String name, List<InetAddress> addresses, boolean enabled, 
         return devices;
     }
 
+    /** Asks far less of the kernel and the drivers than {@link #list}. */
+    static boolean surelyCarries(String name, InetAddress address) {
+        try {
+            NetworkInterface device = NetworkInterface.getByName(name);
+            return device != null
+                    && device.isUp()
+                    && (isOnLoopback(name, address) || device.inetAddresses().anyMatch(address::equals));
+        } catch (SocketException e) {
+            return false;
+        }
+    }
+
+    private static boolean isOnLoopback(String name, InetAddress address) {
+        return name.equals("lo") && address.isLoopbackAddress();
+    }
+
     /** An interface is in the all-hosts multicast group exactly while it is set up. */
     private static Set<String> enabledNames(HostFiles files) {
         Set<String> names = new HashSet<>();
@@ -114,7 +130,7 @@ record NetworkDevice(String name, List<InetAddress> addresses, boolean enabled, 
     }
 
     boolean has(InetAddress address) {
-        return addresses.contains(address) || (name.equals("lo") && address.isLoopbackAddress());
+        return addresses.contains(address) || isOnLoopback(name, address);
     }
 
     String describe() {

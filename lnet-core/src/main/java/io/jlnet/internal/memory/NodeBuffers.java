@@ -156,8 +156,8 @@ public final class NodeBuffers implements Buffers {
         return whole;
     }
 
-    /** Pins all present and future regions for a device, or none. Not for two threads at once. */
-    public void addDevice(Registrar device, long lockedMemoryLimit) throws LnetException {
+    /** Pins all present and future regions for a device, or none. */
+    public synchronized void addDevice(Registrar device, long lockedMemoryLimit) throws LnetException {
         long budget = settings.pinnedBudget(budgets.size(), lockedMemoryLimit);
         trim();
         registry.addDevice(device);
@@ -165,7 +165,7 @@ public final class NodeBuffers implements Buffers {
         pool.setBudget(budget);
     }
 
-    public void removeDevice(Registrar device) {
+    public synchronized void removeDevice(Registrar device) {
         if (registry.removeDevice(device)) {
             budgets.pop();
             pool.setBudget(budgets.element());

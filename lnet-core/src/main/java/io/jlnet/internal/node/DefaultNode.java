@@ -84,9 +84,7 @@ public final class DefaultNode implements ManagedNode {
     public static ManagedNode start(NodeSettings settings, List<NetConfig> configs) throws LnetException {
         DefaultNode node = (DefaultNode) start(settings);
         try {
-            for (NetConfig config : configs) {
-                node.addNet(config);
-            }
+            node.nets.addAll(configs);
             if (settings.controlSocket() != null) {
                 node.control = ControlServer.open(node, settings.controlSocket());
             }
@@ -133,6 +131,16 @@ public final class DefaultNode implements ManagedNode {
     public void removeNet(Nid nid) throws LnetException {
         loop.requireNotCurrent("removeNet");
         nets.remove(nid);
+    }
+
+    @Override
+    public @Nullable LnetException fallbackCause(Nid nid) {
+        return nets.fallbackCause(nid);
+    }
+
+    @Override
+    public @Nullable String downReason(Nid local) {
+        return nets.downReason(local);
     }
 
     @Override

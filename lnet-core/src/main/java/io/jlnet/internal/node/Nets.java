@@ -4,27 +4,28 @@ import io.jlnet.internal.driver.Driver;
 import io.jlnet.internal.driver.DriverContext;
 import io.jlnet.internal.driver.DriverProvider;
 import io.jlnet.internal.driver.Link;
-import io.jlnet.internal.driver.LinkSettings;
 import io.jlnet.internal.engine.Engine;
-import io.jlnet.internal.engine.LocalInterface;
 import io.jlnet.internal.host.Host;
 import io.jlnet.internal.host.HostInterface;
 import io.jlnet.internal.loop.Poller;
 import io.jlnet.internal.memory.NodeBuffers;
 import io.jlnet.internal.memory.PinBudget;
-import io.jlnet.internal.memory.Registrar;
 import io.jlnet.internal.runner.LoopRunner;
 import io.jlnet.internal.wire.PingInfo;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.RdmaPolicy;
 import io.jlnet.lnet.Reason;
-import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -34,58 +35,138 @@ import org.slf4j.LoggerFactory;
 final class Nets {
     private static final Logger LOG = LoggerFactory.getLogger(Nets.class);
 
-    private record Running(LocalInterface local, Link link, Host.Claim claim) {}
-
     private final NodeSettings settings;
     private final LoopRunner runner;
     private final Engine engine;
-    private final NodeBuffers buffers;
     private final DriverContext context;
+    private final Attachment.Site site;
     private final Map<Integer, Driver> drivers = new HashMap<>();
-    private final Map<Nid, Running> running = new LinkedHashMap<>();
+
+    // Read without the lock.
+    private final List<Attachment> running = new CopyOnWriteArrayList<>();
+    private final Inspector inspector = new Inspector(running);
     private volatile List<Nid> nids = List.of();
 
     Nets(NodeSettings settings, LoopRunner runner, Engine engine, NodeBuffers buffers) {
         this.settings = settings;
         this.runner = runner;
         this.engine = engine;
-        this.buffers = buffers;
         PinBudget budget = new PinBudget(
                 settings.host().lockedMemoryLimit(),
                 "the locked-memory limit; raise it with ulimit -l, or LimitMEMLOCK under systemd");
         this.context = new DriverContext(engine.loop, settings.drivers(), budget);
+        this.site = new Attachment.Site(settings.host(), engine, buffers, budget, inspector::wake);
     }
 
     List<Nid> nids() {
         return nids;
     }
 
+    @Nullable
+    LnetException fallbackCause(Nid nid) {
+        Attachment found = find(nid);
+        return found == null ? null : found.fallbackCause;
+    }
+
+    @Nullable
+    String downReason(Nid nid) {
+        Attachment found = find(nid);
+        return found == null ? null : found.conditions.downReason();
+    }
+
+    private @Nullable Attachment find(Nid nid) {
+        return running.stream()
+                .filter(each -> each.local.nid().equals(nid))
+                .findFirst()
+                .orElse(null);
+    }
+
+    /** A tcp twin that the list names anyway gets the settings that it has there. */
+    synchronized void addAll(List<NetConfig> configs) throws LnetException {
+        Queue<NetConfig> left = new ArrayDeque<>(configs);
+        while (!left.isEmpty()) {
+            add(left.remove(), left);
+        }
+    }
+
     synchronized Nid add(NetConfig config) throws LnetException {
+        return add(config, new ArrayList<>());
+    }
+
+    private Nid add(NetConfig config, Collection<NetConfig> later) throws LnetException {
         engine.transfers.requireOpen();
+        if (!Fallback.wantsTwin(config)) {
+            return attach(config).local.nid();
+        }
+        HostInterface chosen = settings.host().resolve(config);
+        NetConfig twinConfig = takeOr(later, Fallback.twinOf(config, chosen));
+        if (config.rdma() == RdmaPolicy.OFF) {
+            return attachIfAbsent(twinConfig).local.nid();
+        }
+        Attachment rdma;
+        try {
+            rdma = attach(config);
+        } catch (LnetException e) {
+            if (!Fallback.covers(e)) {
+                throw e;
+            }
+            Attachment twin = attachIfAbsent(twinConfig);
+            twin.fallbackCause = e;
+            LOG.warn("{} cannot start, so {} stands alone: {}", chosen.nid(), twin.local.nid(), e.getMessage());
+            return twin.local.nid();
+        }
+        try {
+            attachIfAbsent(twinConfig);
+        } catch (LnetException | RuntimeException | Error e) {
+            stop(List.of(rdma));
+            throw e;
+        }
+        return chosen.nid();
+    }
+
+    private NetConfig takeOr(Collection<NetConfig> later, NetConfig twin) throws LnetException {
+        for (NetConfig config : later) {
+            if (config.net().equals(twin.net())
+                    && settings.host().resolve(config).nid().equals(twin.nid())) {
+                later.remove(config);
+                return config;
+            }
+        }
+        return twin;
+    }
+
+    private Attachment attachIfAbsent(NetConfig config) throws LnetException {
+        Attachment found = find(settings.host().resolve(config).nid());
+        return found != null ? found : attach(config);
+    }
+
+    private Attachment attach(NetConfig config) throws LnetException {
         DriverProvider provider = providerFor(config.net());
         HostInterface chosen = settings.host().resolve(config);
         Nid nid = chosen.nid();
-        if (running.containsKey(nid)) {
+        if (nids.contains(nid)) {
             throw new LnetException(Reason.NET_EXISTS, "this node already has " + nid);
         }
         if (running.size() + 1 >= PingInfo.MOST_ENTRIES) {
             throw new LnetException(
                     Reason.BAD_ARGUMENT, "peers accept no more than " + running.size() + " NIDs of one node");
         }
-        LinkSettings linkSettings = new LinkSettings(config, nid, chosen.name(), chosen.speedMbit(), Instant.now());
         Host.Claim claim = settings.host().claim(chosen);
-        Link link = null;
+        Attachment added = null;
+        String dialOnly;
         try {
-            LocalInterface local = engine.newInterface(linkSettings);
-            link = driverOf(provider).open(linkSettings, local);
-            start(new Running(local, link, claim));
+            added = new Attachment(site, config, chosen, driverOf(provider), claim);
+            dialOnly = start(added).dialOnlyReason();
         } catch (LnetException | RuntimeException | Error e) {
-            release(nid, link, claim);
+            release(nid, added, claim);
             throw e;
         }
-        String dialOnly = link.dialOnlyReason();
+        Attachment twin = nid.net().type() == Net.O2IB.type() ? find(Fallback.twinOf(nid)) : null;
+        if (twin != null) {
+            twin.fallbackCause = null;
+        }
         LOG.info("Added {} on {}{}", nid, chosen.name(), dialOnly == null ? "" : ", dial-only: " + dialOnly);
-        return nid;
+        return added;
     }
 
     private DriverProvider providerFor(Net net) throws LnetException {
@@ -116,14 +197,17 @@ final class Nets {
         return driver;
     }
 
-    private void start(Running net) throws LnetException {
-        Registrar registrar = net.link.registrar();
-        if (registrar != null) {
-            buffers.addDevice(registrar, context.pinBudget().limit());
-        }
-        runner.run(() -> engine.add(net.local, net.link));
-        running.put(net.local.nid(), net);
-        nids = List.copyOf(running.keySet());
+    private Link start(Attachment net) throws LnetException {
+        Link link = net.open();
+        inspector.start();
+        runner.run(() -> engine.add(net.local, link));
+        running.add(net);
+        publishNids();
+        return link;
+    }
+
+    private void publishNids() {
+        nids = running.stream().map(each -> each.local.nid()).toList();
     }
 
     synchronized void remove(Nid nid) throws LnetException {
@@ -131,7 +215,7 @@ final class Nets {
         if (nid.equals(Nid.LO)) {
             throw new LnetException(Reason.BAD_ARGUMENT, "0@lo cannot be removed");
         }
-        Running net = running.get(nid);
+        Attachment net = find(nid);
         if (net == null) {
             throw new LnetException(Reason.NO_SUCH_NET, nid + " is not a NID of this node");
         }
@@ -139,39 +223,39 @@ final class Nets {
     }
 
     synchronized void removeAll() {
-        stop(List.copyOf(running.values()));
+        stop(List.copyOf(running));
     }
 
     /** All at once, so that their waits for dead peers overlap. */
-    private void stop(List<Running> nets) {
+    private void stop(List<Attachment> nets) {
         if (nets.isEmpty()) {
             return;
         }
+        nets.forEach(Attachment::retire);
         AtomicInteger left = new AtomicInteger(nets.size());
         runner.<Boolean>await(closed -> nets.forEach(net -> engine.remove(net.local, () -> {
             if (left.decrementAndGet() == 0) {
                 closed.complete(true);
             }
         })));
-        for (Running net : nets) {
-            running.remove(net.local.nid());
-            nids = List.copyOf(running.keySet());
-            release(net.local.nid(), net.link, net.claim);
+        for (Attachment net : nets) {
+            running.remove(net);
+            publishNids();
+            release(net.local.nid(), net, net.claim);
             LOG.info("Removed {}", net.local.nid());
         }
     }
 
-    private void release(Nid nid, @Nullable Link link, Host.Claim claim) {
-        if (link != null) {
-            Registrar registrar = link.registrar();
-            if (registrar != null) {
-                buffers.removeDevice(registrar);
-            }
-            link.dispose();
+    private void release(Nid nid, @Nullable Attachment net, Host.Claim claim) {
+        if (net != null) {
+            net.releaseLink();
         }
         int type = nid.net().type();
-        if (running.keySet().stream().noneMatch(other -> other.net().type() == type)) {
+        if (nids.stream().noneMatch(other -> other.net().type() == type)) {
             closeDriver(drivers.remove(type));
+        }
+        if (running.isEmpty()) {
+            inspector.stop();
         }
         claim.close();
     }

@@ -5,6 +5,7 @@ import io.jlnet.internal.driver.Listing;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A node as an administrator sees it. These methods block briefly, and are called off the loop. */
 public interface ManagedNode extends Node {
@@ -12,6 +13,10 @@ public interface ManagedNode extends Node {
 
     /** Returns {@code 0@lo} and then the other interfaces, in the order they were added. */
     List<InterfaceStatus> interfaces();
+
+    /** Returns why an interface is down; null if it is up or gone. */
+    @Nullable
+    String downReason(Nid local);
 
     List<PeerStatus> peers();
 

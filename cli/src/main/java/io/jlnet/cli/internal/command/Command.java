@@ -33,6 +33,7 @@ enum Command {
             Option.NET,
             Option.INTERFACES,
             Option.NIDS,
+            new Option("fallback", "tcp", "o2ib: add a tcp NID beside it, and go on with that if RDMA cannot start."),
             new Option("conns-per-peer", "N", "Queue pairs, or pairs of bulk sockets, to each peer."),
             new Option("peer-credits", "N", "Messages under way to one peer; o2ib's queue depth (8)."),
             new Option("credits", "N", "Messages under way through one interface (256)."),

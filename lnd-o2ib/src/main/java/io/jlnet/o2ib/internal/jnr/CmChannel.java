@@ -1,13 +1,18 @@
 package io.jlnet.o2ib.internal.jnr;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jlnet.o2ib.internal.verbs.CmEvent;
 import io.jlnet.o2ib.internal.verbs.VerbsException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -28,13 +33,19 @@ final class CmChannel {
     /** For each device context, an id that is bound to it and that the driver never sees. */
     private final Map<Long, Long> anchors = new HashMap<>();
 
+    /** The contexts of the anchors whose device has been removed. */
+    private final Set<Long> removed = new HashSet<>();
+
+    private final LongConsumer letGo;
     private long lastHandle;
     private boolean closed;
 
     /** What librdmacm knows of an id; a context or queue pair that it lacks is 0, and an MTU code -1. */
     record IdState(long context, int localAddress, long queuePair, int mtuCode) {}
 
-    CmChannel(Libraries libraries, Waiter waiter) throws VerbsException {
+    /** The consumer is given a removed device's context when this channel is about to make no more use of it. */
+    CmChannel(Libraries libraries, Waiter waiter, LongConsumer letGo) throws VerbsException {
+        this.letGo = letGo;
         this.libraries = libraries;
         long[] out = new long[1];
         libraries.check("rdma_create_event_channel", libraries.shim.jl_create_event_channel(waiter.handle, out));
@@ -65,8 +76,9 @@ final class CmChannel {
     }
 
     /**
-     * Keeps an id's device open until this channel closes. librdmacm frees a removed device's context once no id is
-     * bound to it, although domains and queues still point there.
+     * Keeps an id's device open until this channel closes, or until the device is removed and the last of the driver's
+     * ids on it is destroyed. librdmacm frees a removed device's context once no id is bound to it, although we may
+     * still be reading its events.
      *
      * @return whether the device is new to this channel
      */
@@ -97,6 +109,18 @@ final class CmChannel {
         if (pointer != null) {
             handles.remove(pointer);
             libraries.rdmacm.rdma_destroy_id(pointer);
+            dropRemovedDevices();
+        }
+    }
+
+    /** The driver keeps an id on a device for as long as it has anything else there. */
+    private void dropRemovedDevices() {
+        for (long context : List.copyOf(removed)) {
+            if (handles.keySet().stream().noneMatch(pointer -> stateOf(pointer).context() == context)) {
+                removed.remove(context);
+                letGo.accept(context);
+                libraries.rdmacm.rdma_destroy_id(requireNonNull(anchors.remove(context)));
+            }
         }
     }
 
@@ -113,6 +137,11 @@ final class CmChannel {
             }
             CmEvent.Kind kind = kindOf((int) out[0]);
             long id = kind == CmEvent.Kind.CONNECT_REQUEST ? adopt(out[1]) : handles.getOrDefault(out[1], 0L);
+            if (kind == CmEvent.Kind.DEVICE_REMOVAL
+                    && anchors.containsKey(stateOf(out[1]).context())) {
+                removed.add(stateOf(out[1]).context());
+                dropRemovedDevices();
+            }
             // The anchors have no handle.
             if (id != 0) {
                 ByteBuffer copy = ByteBuffer.wrap(Arrays.copyOf(data, (int) out[4]));

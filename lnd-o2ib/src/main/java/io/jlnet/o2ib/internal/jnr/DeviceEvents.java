@@ -33,7 +33,7 @@ final class DeviceEvents {
         this.waiter = waiter;
     }
 
-    /** The caller keeps the context open until {@link #close}, and subscribes to it once. */
+    /** The caller keeps the context open until {@link #letGo} or {@link #close}, and subscribes to it once. */
     void subscribe(long context) throws VerbsException {
         synchronized (REGISTRY) {
             libraries.check("watching the device", libraries.shim.jl_watch_device(waiter.handle, context));
@@ -51,6 +51,22 @@ final class DeviceEvents {
                 List.copyOf(contexts).forEach(this::read);
             }
             return pending.poll();
+        }
+    }
+
+    /**
+     * Unsubscribes from a removed device, and the last channel to do so lets go of it. Soft-RoCE's removal waits for
+     * that, and librdmacm would keep it open until it next finds another device.
+     */
+    void letGo(long context) {
+        synchronized (REGISTRY) {
+            pending.removeIf(event -> event.context() == context);
+            if (contexts.contains(context)) {
+                unsubscribe(context);
+                if (!REGISTRY.containsKey(context)) {
+                    libraries.shim.jl_let_go_of_device(context);
+                }
+            }
         }
     }
 

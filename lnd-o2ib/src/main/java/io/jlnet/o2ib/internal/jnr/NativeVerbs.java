@@ -41,8 +41,8 @@ public final class NativeVerbs implements Verbs {
         this.survey = survey;
         this.events = events;
         this.completions = completions;
-        this.cm = new CmChannel(libraries, events);
         this.deviceEvents = new DeviceEvents(libraries, events);
+        this.cm = new CmChannel(libraries, events, deviceEvents::letGo);
     }
 
     /** Loads the libraries if this is the first call, and opens a channel. */

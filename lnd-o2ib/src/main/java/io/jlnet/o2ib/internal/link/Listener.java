@@ -31,6 +31,9 @@ public final class Listener {
     /** The links that have started. On the loop. */
     final Map<Nid, RdmaLink> links = new HashMap<>();
 
+    /** Set, on the loop, once the device or the address has gone. */
+    public volatile @Nullable String lostBy;
+
     private final ControlPlane control;
     private final CmId id;
     private final int address;
@@ -143,7 +146,14 @@ public final class Listener {
         }
     }
 
-    private void lose(String what) {
+    /** In a control job. */
+    boolean isPortActive() throws VerbsException {
+        Device now = control.verbs.deviceOf(id.handle());
+        return now != null && now.portActive();
+    }
+
+    void lose(String what) {
+        lostBy = what;
         List.copyOf(links.values()).forEach(link -> link.onDeviceLost(what));
     }
 

@@ -73,7 +73,20 @@ public final class RdmaLink implements Link {
     public void start() {
         listener.links.put(local.nid(), this);
         parent.onStarted(this);
-        rail().host.setUp(listener.device.portActive());
+        String lostBy = listener.lostBy;
+        if (lostBy != null) {
+            onDeviceLost(lostBy);
+        } else {
+            onPortState(listener.device.portActive());
+            // The port's events have gone unheard since the listener was opened.
+            rail().control.submit(listener::isPortActive, this::onPortState, why -> {});
+        }
+    }
+
+    private void onPortState(boolean active) {
+        if (stoppedBy == null) {
+            rail().host.setUp(active);
+        }
     }
 
     @Override
@@ -141,8 +154,8 @@ public final class RdmaLink implements Link {
         }
         switch (event.kind()) {
             case PORT_ACTIVE, PORT_ERROR -> {
-                if (event.subject() == device.port() && stoppedBy == null) {
-                    rail().host.setUp(event.kind() == DeviceEvent.Kind.PORT_ACTIVE);
+                if (event.subject() == device.port()) {
+                    onPortState(event.kind() == DeviceEvent.Kind.PORT_ACTIVE);
                 }
             }
             case DEVICE_FATAL -> onDeviceLost(device.name() + " has failed");
@@ -150,11 +163,16 @@ public final class RdmaLink implements Link {
         }
     }
 
+    /** The listener is tied to the interface that had the address, and another may have it next. */
+    @Override
+    public void addressLost(String what) {
+        listener.lose(what);
+    }
+
     void onDeviceLost(String what) {
         if (stoppedBy == null) {
-            LOG.warn("{} is down: {}", local.nid(), what);
-            stop(new Fault(Reason.DEVICE_ERROR, what + "; delete and add the net to use it again"));
-            rail().host.setUp(false);
+            stop(new Fault(Reason.DEVICE_ERROR, what));
+            rail().host.deviceLost(what);
         }
     }
 
@@ -225,7 +243,9 @@ public final class RdmaLink implements Link {
     @Override
     public void close(Runnable done) {
         listener.links.remove(local.nid());
-        stop(new Fault(Reason.SHUT_DOWN, local.nid() + " was shut down"));
+        if (stoppedBy == null) {
+            stop(new Fault(Reason.SHUT_DOWN, local.nid() + " was shut down"));
+        }
         rail().whenEmpty(() -> {
             parent.onClosed(this);
             done.run();

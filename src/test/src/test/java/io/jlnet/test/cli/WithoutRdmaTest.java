@@ -36,5 +36,13 @@ class WithoutRdmaTest {
                 .ok();
         host.sh("jlnetctl net add --net o2ib --if a0").failed("no-rdma-library", "libibverbs");
         assertThat(host.sh("jlnetctl list_nids").ok()).isEqualTo("10.9.0.1@tcp\n");
+
+        Output fallback = host.sh("jlnetctl net add --net o2ib1 --if a0 --fallback tcp; jlnetctl net show");
+        assertThat(fallback.status()).isZero();
+        assertThat(fallback.err()).contains("warning:", "10.9.0.1@tcp1", "libibverbs", "no-rdma-library");
+        assertThat(fallback.out())
+                .contains("nid: 10.9.0.1@tcp1")
+                .containsPattern("rdma-unavailable: .*libibverbs")
+                .doesNotContain("@o2ib");
     }
 }

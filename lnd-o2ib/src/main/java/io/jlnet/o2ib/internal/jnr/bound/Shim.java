@@ -7,7 +7,7 @@ import jnr.ffi.annotations.In;
 /** The functions of native-shim, whose sources say what each array holds. Errors come as results, not in errno. */
 @IgnoreError
 public interface Shim {
-    int VERSION = 1;
+    int VERSION = 2;
 
     int jl_version();
 
@@ -46,6 +46,8 @@ public interface Shim {
     int jl_query_device(long id, long[] out);
 
     int jl_watch_device(long waiter, long context);
+
+    void jl_let_go_of_device(long context);
 
     void jl_unwatch_device(long waiter, long context);
 

@@ -1,0 +1,41 @@
+package io.jlnet.internal.node;
+
+import io.jlnet.internal.host.HostInterface;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Net;
+import io.jlnet.lnet.NetConfig;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.RdmaPolicy;
+import io.jlnet.lnet.Reason;
+import java.util.Set;
+
+/** The rules of {@link RdmaPolicy}. */
+final class Fallback {
+    private static final Set<Reason> NO_USABLE_RDMA = Set.of(
+            Reason.NO_DRIVER, Reason.NO_RDMA_LIBRARY, Reason.NO_RDMA_DEVICE, Reason.DEVICE_ERROR, Reason.OUT_OF_MEMORY);
+
+    private Fallback() {}
+
+    static boolean wantsTwin(NetConfig config) {
+        return config.net().type() == Net.O2IB.type() && config.rdma() != RdmaPolicy.REQUIRE;
+    }
+
+    /** Any other failure, such as a NID or port in use, is a mistake that TCP would only hide. */
+    static boolean covers(LnetException failure) {
+        return NO_USABLE_RDMA.contains(failure.reason());
+    }
+
+    static Nid twinOf(Nid rdma) {
+        return Nid.of(rdma.inetAddress(), Net.of(Net.TCP.type(), rdma.net().number()));
+    }
+
+    /** Takes over the settings that mean the same to both drivers. */
+    static NetConfig twinOf(NetConfig rdma, HostInterface chosen) {
+        return NetConfig.of(twinOf(chosen.nid()))
+                .withInterface(chosen.name())
+                .withCredits(rdma.credits())
+                .withPeerCredits(rdma.peerCredits())
+                .withPeerTimeoutSeconds(rdma.peerTimeoutSeconds())
+                .withTos(rdma.tos());
+    }
+}

@@ -1,0 +1,60 @@
+package io.jlnet.internal.node;
+
+import io.jlnet.internal.runner.Threads;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A thread that looks at a node's interfaces every second, since Java hears of no link or address event. */
+final class Inspector {
+    private static final Logger LOG = LoggerFactory.getLogger(Inspector.class);
+    private static final long PERIOD_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    private final Iterable<Attachment> attachments;
+    private volatile @Nullable Thread thread;
+
+    /** Takes a live view, which is safe to go through while it changes. */
+    Inspector(Iterable<Attachment> attachments) {
+        this.attachments = attachments;
+    }
+
+    /** Does nothing if it runs already. */
+    void start() {
+        if (thread == null) {
+            Thread started = new Thread(this::run, "jlnet-interfaces");
+            started.setDaemon(true);
+            thread = started;
+            started.start();
+        }
+    }
+
+    /** Cuts the present wait short. From any thread. */
+    void wake() {
+        LockSupport.unpark(thread);
+    }
+
+    void stop() {
+        Thread stopping = thread;
+        thread = null;
+        if (stopping != null) {
+            LockSupport.unpark(stopping);
+            Threads.join(stopping);
+        }
+    }
+
+    private void run() {
+        while (thread != null) {
+            Thread.interrupted();
+            LockSupport.parkNanos(PERIOD_NANOS);
+            for (Attachment attachment : attachments) {
+                try {
+                    attachment.inspect();
+                } catch (RuntimeException | Error e) {
+                    LOG.error("Could not inspect {}", attachment.local.nid(), e);
+                }
+            }
+        }
+    }
+}

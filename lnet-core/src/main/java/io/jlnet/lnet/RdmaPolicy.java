@@ -1,0 +1,14 @@
+package io.jlnet.lnet;
+
+/**
+ * What an o2ib interface does about TCP when it is added. Its <em>tcp twin</em> is the tcp NID with the same address
+ * and net number; a node that has that NID already keeps it as it is. An {@code @o2ib} NID always means RDMA.
+ */
+public enum RdmaPolicy {
+    /** The o2ib NID alone; adding it fails if RDMA cannot start. The default. */
+    REQUIRE,
+    /** The o2ib NID and its tcp twin; or the twin alone if RDMA cannot start, as {@link Node#fallbackCause} tells. */
+    PREFER,
+    /** The tcp twin alone. No native code is loaded. */
+    OFF
+}

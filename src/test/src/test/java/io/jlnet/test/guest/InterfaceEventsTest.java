@@ -1,0 +1,59 @@
+package io.jlnet.test.guest;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** What happens to an o2ib interface on Soft-RoCE, while both nodes go on running. */
+@GuestTier
+class InterfaceEventsTest {
+    @ParameterizedTest
+    @CsvSource({
+        "ip link set eth0 down, eth0 is down, ip link set eth0 up",
+        "ip addr del 10.77.0.1/24 dev eth0, eth0, ip addr add 10.77.0.1/24 dev eth0",
+        "timeout 30 rdma link del rxe0, eth0 has no RDMA device, rdma link add rxe0 type rxe netdev eth0"
+    })
+    void anInterfaceGoesDownAndComesBackByItself(String damage, String reason, String repair, Bed bed) {
+        bed.both(guest -> guest.agent().start("--net o2ib --if eth0"));
+        Guest guest = bed.one();
+        Agent agent = guest.agent();
+        agent.call("echo 10.77.0.2@o2ib 1048576 1").ok();
+
+        try {
+            guest.sh(damage).ok();
+            Eventually.holds(
+                    () -> assertThat(agent.cli("net show --net o2ib -v").ok())
+                            .contains("nid: 10.77.0.1@o2ib", "status: down")
+                            .containsPattern("down-reason: .*" + reason));
+        } finally {
+            guest.sh(repair + "; chmod 666 /dev/infiniband/*").ok();
+        }
+
+        Eventually.holds(() -> assertThat(agent.cli("net show --net o2ib").ok()).contains("status: up"));
+        // The peer goes first, so that it has to dial, and needs the listener.
+        Eventually.holds(
+                () -> bed.two().agent().cli("ping --timeout 3 10.77.0.1@o2ib").ok());
+        bed.two().agent().call("echo 10.77.0.1@o2ib 1048576 2").ok();
+        agent.call("echo 10.77.0.2@o2ib 1048576 2").ok();
+    }
+
+    @Test
+    void fallbackAddsATcpNidToEachInterfaceAndWarnsOfThoseWithoutRdma(Bed bed) {
+        Guest guest = bed.one();
+        guest.sh("ip link add plain1 type dummy; ip addr add 10.78.1.1/24 dev plain1; ip link set plain1 up")
+                .ok();
+        Agent agent = guest.agent();
+        agent.call("start").ok();
+
+        Outcome added = agent.cli("net add --net o2ib --if eth0,eth1,plain1 --fallback tcp");
+
+        added.ok();
+        assertThat(added.err())
+                .contains("warning", "10.78.1.1@tcp", "no-rdma-device")
+                .doesNotContain("10.77.0.1@");
+        assertThat(agent.cli("list_nids").ok().lines())
+                .containsExactly("10.77.0.1@o2ib", "10.77.0.1@tcp", "10.77.1.1@o2ib", "10.77.1.1@tcp", "10.78.1.1@tcp");
+    }
+}
