@@ -55,6 +55,11 @@ public final class LinuxHost implements Host {
             checkLarge(nid);
         }
         List<NetworkDevice> devices = devices();
+        if (nid != null && nid.isLarge() && devices.stream().noneMatch(NetworkDevice::hasIpv6)) {
+            throw new LnetException(
+                    Reason.NO_ADDRESS,
+                    "cannot use " + nid + ": IPv6 is off on this host, or in this JVM (java.net.preferIPv4Stack)");
+        }
         NetworkDevice device = name != null ? named(name, devices) : holding(requireNonNull(nid), devices);
         if (!device.running()) {
             String state = device.enabled()

@@ -125,6 +125,10 @@ record NetworkDevice(String name, List<InetAddress> addresses, boolean enabled, 
         return same ? files.number(folder + "speed", 0) : 0;
     }
 
+    boolean hasIpv6() {
+        return addresses.stream().anyMatch(Inet6Address.class::isInstance);
+    }
+
     boolean isLabel() {
         return name.indexOf(':') >= 0;
     }

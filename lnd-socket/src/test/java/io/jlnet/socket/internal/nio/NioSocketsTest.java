@@ -1,15 +1,19 @@
 package io.jlnet.socket.internal.nio;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.jlnet.lnet.LnetException;
 import io.jlnet.socket.internal.sockets.Endpoint;
 import io.jlnet.socket.internal.sockets.Stream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.net.SocketException;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -31,6 +35,7 @@ class NioSocketsTest {
     void open() throws IOException {
         sockets = NioSockets.open();
         server = new ServerSocket(0, 8, LOOPBACK);
+        server.setReceiveBufferSize(4096);
     }
 
     @AfterEach
@@ -80,6 +85,23 @@ class NioSocketsTest {
 
             assertThat(events).isEmpty();
             assertThat(accepted.getInputStream().read()).isEqualTo(-1);
+        }
+    }
+
+    @Test
+    void anAbortiveCloseResetsAndDropsWhatWasNotSent() throws Exception {
+        Stream stream = dial(false);
+        try (Socket accepted = server.accept()) {
+            stream.finishConnect();
+            int written = stream.write(ByteBuffer.allocateDirect(16 << 20));
+            stream.discardOnClose();
+            stream.close();
+            sockets.settle();
+
+            ByteArrayOutputStream arrived = new ByteArrayOutputStream();
+            assertThatThrownBy(() -> accepted.getInputStream().transferTo(arrived))
+                    .isInstanceOf(SocketException.class);
+            assertThat(arrived.size()).isLessThan(written);
         }
     }
 
