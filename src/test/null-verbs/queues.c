@@ -29,12 +29,7 @@ struct queue_pair {
     } receives[];
 };
 
-static long calls;
 static atomic_long joined;
-
-long null_data_path_calls(void) {
-    return calls;
-}
 
 long null_connections_made(void) {
     return joined;
@@ -74,7 +69,6 @@ static enum ibv_wc_status deliver(struct queue_pair *peer, struct ibv_send_wr *r
 
 int null_post_send(struct ibv_qp *qp, struct ibv_send_wr *request, struct ibv_send_wr **refused) {
     (void)refused;
-    calls++;
     struct queue_pair *peer = ((struct queue_pair *)qp)->peer;
     for (; request; request = request->next) {
         enum ibv_wc_status status = peer ? IBV_WC_SUCCESS : IBV_WC_WR_FLUSH_ERR;
@@ -87,7 +81,6 @@ int null_post_send(struct ibv_qp *qp, struct ibv_send_wr *request, struct ibv_se
 }
 
 int null_post_recv(struct ibv_qp *qp, struct ibv_recv_wr *request, struct ibv_recv_wr **refused) {
-    calls++;
     struct queue_pair *pair = (struct queue_pair *)qp;
     for (; request; request = request->next) {
         if (pair->ring.count == pair->ring.size) {
@@ -100,7 +93,6 @@ int null_post_recv(struct ibv_qp *qp, struct ibv_recv_wr *request, struct ibv_re
 }
 
 int null_poll_cq(struct ibv_cq *cq, int most, struct ibv_wc *out) {
-    calls++;
     struct completion_queue *queue = (struct completion_queue *)cq;
     int count = 0;
     for (; count < most && queue->ring.count > 0; count++) {
@@ -114,7 +106,6 @@ int null_poll_cq(struct ibv_cq *cq, int most, struct ibv_wc *out) {
 
 int null_req_notify_cq(struct ibv_cq *cq, int solicited_only) {
     (void)cq, (void)solicited_only;
-    calls++;
     return 0;
 }
 

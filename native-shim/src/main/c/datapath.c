@@ -107,7 +107,7 @@ static int fill_send(struct ibv_send_wr *request, struct send_record *record) {
     return record->piece_count > MAX_PIECES ? EINVAL : 0;
 }
 
-EXPORT int jl_post_sends(struct ibv_qp *qp, struct send_record *records, int count) {
+static int post_sends(struct ibv_qp *qp, struct send_record *records, int count) {
     struct ibv_send_wr requests[BATCH], *refused = NULL;
     if (count <= 0 || count > BATCH)
         return posted(0, count ? EINVAL : 0);
@@ -127,7 +127,7 @@ EXPORT int jl_post_sends(struct ibv_qp *qp, struct send_record *records, int cou
     return posted(accepted, error);
 }
 
-EXPORT int jl_post_receives(struct ibv_qp *qp, struct receive_record *records, int count) {
+static int post_receives(struct ibv_qp *qp, struct receive_record *records, int count) {
     struct ibv_recv_wr requests[BATCH], *refused = NULL;
     if (count <= 0 || count > BATCH)
         return posted(0, count ? EINVAL : 0);
@@ -140,6 +140,13 @@ EXPORT int jl_post_receives(struct ibv_qp *qp, struct receive_record *records, i
         };
     int error = provider_errno(ibv_post_recv(qp, requests, &refused));
     return posted(!error ? count : refused ? refused - requests : 0, error);
+}
+
+/* Posts no send unless every receive was accepted. The result counts both. */
+EXPORT int jl_post(struct ibv_qp *qp, struct receive_record *receives, int receive_count, struct send_record *sends,
+                   int send_count) {
+    int result = post_receives(qp, receives, receive_count);
+    return result == posted(receive_count, 0) ? receive_count + post_sends(qp, sends, send_count) : result;
 }
 
 /* Returns the number of records filled, or a negative number. */
@@ -159,17 +166,13 @@ EXPORT int jl_request_notification(struct ibv_cq *cq) {
     return provider_errno(ibv_req_notify_cq(cq, 0));
 }
 
-/* Ends, because each queue notifies once for each time it was armed. */
-EXPORT void jl_drain_channel(struct waiter *waiter, struct ibv_comp_channel *channel) {
+/* Takes at most the given number of notifications, which saves the read that would find none. */
+EXPORT void jl_take_notifications(struct waiter *waiter, struct ibv_comp_channel *channel, int most) {
     struct ibv_cq *cq;
     void *context;
-    for (;;) {
-        if (!ibv_get_cq_event(channel, &cq, &context))
-            ibv_ack_cq_events(cq, 1);
-        else if (errno != EINTR)
-            break;
-    }
+    for (; most > 0 && !ibv_get_cq_event(channel, &cq, &context); most--)
+        ibv_ack_cq_events(cq, 1);
     /* The descriptor of a removed device is ready for ever. */
-    if (errno != EAGAIN)
+    if (most > 0 && errno != EAGAIN && errno != EINTR)
         unwatch(waiter, channel->fd);
 }

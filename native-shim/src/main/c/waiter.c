@@ -2,6 +2,7 @@
 #include "shim.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <sys/epoll.h>
@@ -9,10 +10,11 @@
 #include <time.h>
 #include <unistd.h>
 
-#define NANOS_PER_SECOND 1000000000
+#define NANOS_PER_MILLI 1000000
+#define MOST_EVENTS 8
 
 int watch(struct waiter *waiter, int fd) {
-    struct epoll_event event = {.events = EPOLLIN};
+    struct epoll_event event = {.events = EPOLLIN, .data.fd = fd};
     int flags = fcntl(fd, F_GETFL);
     if (flags < 0 || fcntl(fd, F_SETFL, flags | O_NONBLOCK) || fcntl(fd, F_SETFD, FD_CLOEXEC) ||
         epoll_ctl(waiter->epoll, EPOLL_CTL_ADD, fd, &event))
@@ -38,8 +40,8 @@ EXPORT int jl_create_waiter(int64_t *out) {
         return -ENOMEM;
     waiter->epoll = epoll_create1(EPOLL_CLOEXEC);
     waiter->wake = waiter->epoll < 0 ? -1 : eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    if (waiter->wake < 0) {
-        int error = failure();
+    int error = waiter->wake < 0 ? failure() : watch(waiter, waiter->wake);
+    if (error) {
         jl_destroy_waiter(waiter);
         return error;
     }
@@ -47,28 +49,20 @@ EXPORT int jl_create_waiter(int64_t *out) {
     return 0;
 }
 
-static int64_t now_nanos(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * NANOS_PER_SECOND + now.tv_nsec;
-}
-
-/* Polls the epoll descriptor rather than waiting in it, because epoll_wait counts in whole milliseconds. */
+/* A signal ends it early. */
 EXPORT void jl_await(struct waiter *waiter, int64_t timeout_nanos) {
-    struct pollfd fds[] = {{.fd = waiter->wake, .events = POLLIN}, {.fd = waiter->epoll, .events = POLLIN}};
-    int64_t start = now_nanos();
-    int64_t left = timeout_nanos > 0 ? timeout_nanos : 0;
-    for (;;) {
-        struct timespec timeout = {left / NANOS_PER_SECOND, left % NANOS_PER_SECOND};
-        if (ppoll(fds, 2, &timeout, NULL) >= 0 || errno != EINTR || left == 0)
-            break;
-        left = timeout_nanos - (now_nanos() - start);
-        if (left < 0)
-            left = 0;
-    }
+    int64_t millis = timeout_nanos > 0 ? timeout_nanos / NANOS_PER_MILLI : 0;
+    struct epoll_event events[MOST_EVENTS];
+    int count = epoll_wait(waiter->epoll, events, MOST_EVENTS, millis < INT_MAX ? millis : INT_MAX);
+    /* Waiting in epoll is cheaper than polling its descriptor, but counts in whole milliseconds. */
+    struct timespec rest = {0, timeout_nanos % NANOS_PER_MILLI};
+    struct pollfd all = {.fd = waiter->epoll, .events = POLLIN};
+    if (count == 0 && rest.tv_nsec > 0 && ppoll(&all, 1, &rest, NULL) > 0)
+        count = epoll_wait(waiter->epoll, events, MOST_EVENTS, 0);
     eventfd_t ignored;
-    if (fds[0].revents & POLLIN)
-        eventfd_read(waiter->wake, &ignored);
+    for (int i = 0; i < count; i++)
+        if (events[i].data.fd == waiter->wake)
+            eventfd_read(waiter->wake, &ignored);
 }
 
 EXPORT void jl_wake(struct waiter *waiter) {

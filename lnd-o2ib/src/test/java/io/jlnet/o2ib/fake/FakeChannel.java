@@ -16,13 +16,14 @@ final class FakeChannel extends Resource {
         owner.completionSignal.raise();
     }
 
-    void drain() {
-        owner.notifications -= notifications;
-        notifications = 0;
+    void take(int most) {
+        int taken = Math.min(most, notifications);
+        owner.notifications -= taken;
+        notifications -= taken;
     }
 
     @Override
     void onFreed() {
-        drain();
+        take(notifications);
     }
 }

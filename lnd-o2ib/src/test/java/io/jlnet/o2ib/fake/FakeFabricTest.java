@@ -81,7 +81,7 @@ class FakeFabricTest {
             for (int i = 0; i < count; i++) {
                 receives.add(i, region.address(), 16, region.localKey());
             }
-            verbs.postReceives(queuePair.handle(), receives);
+            verbs.post(queuePair.handle(), receives, null);
         }
 
         void addSend(boolean inline) {
@@ -96,7 +96,7 @@ class FakeFabricTest {
 
         int post() {
             batch.signalLast();
-            int accepted = verbs.postSends(queuePair.handle(), batch);
+            int accepted = verbs.post(queuePair.handle(), new ReceiveBatch(), batch);
             batch.clear();
             return accepted;
         }

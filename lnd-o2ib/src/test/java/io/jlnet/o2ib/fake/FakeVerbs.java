@@ -274,13 +274,12 @@ final class FakeVerbs implements Verbs {
     }
 
     @Override
-    public int postSends(long queuePair, SendBatch batch) {
-        return post(Call.POST_SENDS, queuePair, batch.records, batch.count());
-    }
-
-    @Override
-    public int postReceives(long queuePair, ReceiveBatch batch) {
-        return post(Call.POST_RECEIVES, queuePair, batch.records, batch.count());
+    public int post(long queuePair, ReceiveBatch receives, SendBatch sends) {
+        int accepted =
+                receives.count() == 0 ? 0 : post(Call.POST_RECEIVES, queuePair, receives.records, receives.count());
+        return sends == null || accepted < receives.count()
+                ? accepted
+                : accepted + post(Call.POST_SENDS, queuePair, sends.records, sends.count());
     }
 
     @Override
@@ -298,8 +297,13 @@ final class FakeVerbs implements Verbs {
     }
 
     @Override
-    public void drainChannel(long channel) {
-        with(FakeChannel.class, channel, FakeChannel::drain);
+    public void takeNotifications(long channel, int most) {
+        synchronized (fabric) {
+            FakeChannel found = find(FakeChannel.class, channel);
+            if (found != null) {
+                found.take(most);
+            }
+        }
     }
 
     @Override

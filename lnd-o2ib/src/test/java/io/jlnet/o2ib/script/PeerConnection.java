@@ -259,7 +259,7 @@ public final class PeerConnection {
     private void postReceive(int slot) {
         receives.clear();
         receives.add(slot, region.address() + (long) slot * MESSAGE, MESSAGE, region.localKey());
-        assertThat(verbs.postReceives(queuePair.handle(), receives)).isOne();
+        assertThat(verbs.post(queuePair.handle(), receives, null)).isOne();
     }
 
     private void post(byte[] data) throws VerbsException {
@@ -267,7 +267,8 @@ public final class PeerConnection {
         MemoryRegion source = peer.register(memory, Verbs.Access.READ_ONLY);
         sends.addPiece(source.address(), data.length, source.localKey());
         sends.signalLast();
-        assertThat(verbs.postSends(queuePair.handle(), sends)).isOne();
+        receives.clear();
+        assertThat(verbs.post(queuePair.handle(), receives, sends)).isOne();
         sends.clear();
     }
 }

@@ -84,13 +84,12 @@ final class Outbox {
     }
 
     private void flush() {
-        // Receives first: the credits that the sends return stand for them.
-        if (session.isOpen() && !(session.receives.post() && postSends())) {
+        if (session.isOpen() && !post()) {
             session.onPostFailed();
         }
     }
 
-    private boolean postSends() {
+    private boolean post() {
         if (ring.isEmpty()) {
             lastProgress = now();
         }

@@ -3,9 +3,11 @@ package io.jlnet.o2ib.internal.connection;
 import io.jlnet.o2ib.internal.device.Endpoint;
 import io.jlnet.o2ib.internal.verbs.MemoryRegion;
 import io.jlnet.o2ib.internal.verbs.ReceiveBatch;
+import io.jlnet.o2ib.internal.verbs.SendBatch;
 import io.jlnet.o2ib.internal.verbs.Verbs;
 import io.jlnet.o2ib.internal.wire.Layout;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** A connection's receive buffers, posted in batches. */
 final class ReceiveRing {
@@ -37,24 +39,35 @@ final class ReceiveRing {
 
     /** Returns false if the device refused. */
     boolean post() {
+        return freeCount == 0 || postBefore(null) == 0;
+    }
+
+    /**
+     * Posts the free buffers and then the sends, whose credits stand for them. Returns how many sends the device
+     * accepted, or a negative number if it refused a receive.
+     */
+    int postBefore(@Nullable SendBatch sends) {
+        int beyond;
+        do {
+            fillBatch();
+            int accepted = verbs.post(endpoint.queuePair().handle(), batch, freeCount == 0 ? sends : null);
+            posted += Math.min(accepted, batch.count());
+            beyond = accepted - batch.count();
+        } while (beyond == 0 && freeCount > 0);
+        return beyond;
+    }
+
+    private void fillBatch() {
         MemoryRegion region = endpoint.messages().region;
-        while (freeCount > 0) {
-            batch.clear();
-            while (freeCount > 0 && batch.count() < ReceiveBatch.CAPACITY) {
-                int buffer = free[--freeCount];
-                batch.add(
-                        tag | ConnectionTable.RECEIVE | buffer,
-                        region.address() + offsetOf(buffer),
-                        Layout.MAX_MESSAGE,
-                        region.localKey());
-            }
-            int accepted = verbs.postReceives(endpoint.queuePair().handle(), batch);
-            posted += accepted;
-            if (accepted < batch.count()) {
-                return false;
-            }
+        batch.clear();
+        while (freeCount > 0 && batch.count() < ReceiveBatch.CAPACITY) {
+            int buffer = free[--freeCount];
+            batch.add(
+                    tag | ConnectionTable.RECEIVE | buffer,
+                    region.address() + offsetOf(buffer),
+                    Layout.MAX_MESSAGE,
+                    region.localKey());
         }
-        return true;
     }
 
     void onCompletion() {

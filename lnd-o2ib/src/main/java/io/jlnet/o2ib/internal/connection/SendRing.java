@@ -3,7 +3,6 @@ package io.jlnet.o2ib.internal.connection;
 import io.jlnet.o2ib.internal.device.Endpoint;
 import io.jlnet.o2ib.internal.verbs.MemoryRegion;
 import io.jlnet.o2ib.internal.verbs.SendBatch;
-import io.jlnet.o2ib.internal.verbs.Verbs;
 import io.jlnet.o2ib.internal.wire.Layout;
 import org.jspecify.annotations.Nullable;
 
@@ -15,9 +14,8 @@ final class SendRing {
     /** The most requests that one step of a transfer adds. */
     private static final int STEP = 2;
 
-    private final Verbs verbs;
+    private final ReceiveRing receives;
     private final SendBatch batch;
-    private final Endpoint endpoint;
     private final long tag;
     private final int inlineBytes;
     private final MemoryRegion region;
@@ -31,10 +29,9 @@ final class SendRing {
     private int lastPosted = -1;
     private boolean flushed;
 
-    SendRing(Rail rail, Endpoint endpoint, long tag) {
-        this.verbs = rail.control.verbs;
+    SendRing(Rail rail, Endpoint endpoint, ReceiveRing receives, long tag) {
+        this.receives = receives;
         this.batch = rail.sendBatch;
-        this.endpoint = endpoint;
         this.tag = tag;
         this.inlineBytes = endpoint.queuePair().capacity().inlineBytes();
         this.region = endpoint.messages().region;
@@ -80,14 +77,14 @@ final class SendRing {
         space.take(size);
     }
 
-    /** Posts the batch and begins another. Returns false if the device refused some of it. */
+    /** Posts the free receives and the batch, and begins another. Returns false if the device refused any. */
     boolean post() {
         int count = batch.count();
         if (count == 0) {
-            return true;
+            return receives.post();
         }
         batch.signalLast();
-        int accepted = verbs.postSends(endpoint.queuePair().handle(), batch);
+        int accepted = receives.postBefore(batch);
         if (accepted > 0) {
             lastPosted = indexOf(used - count + accepted - 1);
         }

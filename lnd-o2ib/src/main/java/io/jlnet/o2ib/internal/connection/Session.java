@@ -29,7 +29,7 @@ final class Session {
         this.depth = depth;
         this.receives = receives;
         this.credits = new Credits(depth);
-        this.sends = new SendRing(rail, endpoint, connection.tag);
+        this.sends = new SendRing(rail, endpoint, receives, connection.tag);
         this.exchanges = new Exchanges(this);
         this.sources = new Sources(this, endpoint.queuePair().capacity());
         this.sinks = new Sinks(this, endpoint);

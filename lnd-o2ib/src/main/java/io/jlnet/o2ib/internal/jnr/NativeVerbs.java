@@ -281,26 +281,23 @@ public final class NativeVerbs implements Verbs {
     }
 
     @Override
-    public int postSends(long queuePair, SendBatch batch) {
-        if (batch.nativeAddress == 0) {
-            batch.nativeAddress = addressOf(batch.records);
+    public int post(long queuePair, ReceiveBatch receives, @Nullable SendBatch sends) {
+        if (receives.nativeAddress == 0) {
+            receives.nativeAddress = addressOf(receives.records);
+        }
+        if (sends != null && sends.nativeAddress == 0) {
+            sends.nativeAddress = addressOf(sends.records);
         }
         try {
-            return accepted(shim.jl_post_sends(queuePair, batch.nativeAddress, batch.count()));
+            return accepted(shim.jl_post(
+                    queuePair,
+                    receives.nativeAddress,
+                    receives.count(),
+                    sends == null ? 0 : sends.nativeAddress,
+                    sends == null ? 0 : sends.count()));
         } finally {
-            Reference.reachabilityFence(batch);
-        }
-    }
-
-    @Override
-    public int postReceives(long queuePair, ReceiveBatch batch) {
-        if (batch.nativeAddress == 0) {
-            batch.nativeAddress = addressOf(batch.records);
-        }
-        try {
-            return accepted(shim.jl_post_receives(queuePair, batch.nativeAddress, batch.count()));
-        } finally {
-            Reference.reachabilityFence(batch);
+            Reference.reachabilityFence(receives);
+            Reference.reachabilityFence(sends);
         }
     }
 
@@ -322,8 +319,8 @@ public final class NativeVerbs implements Verbs {
     }
 
     @Override
-    public void drainChannel(long channel) {
-        shim.jl_drain_channel(completions.handle, channel);
+    public void takeNotifications(long channel, int most) {
+        shim.jl_take_notifications(completions.handle, channel, most);
     }
 
     @Override

@@ -119,14 +119,11 @@ public interface Verbs {
     void close();
 
     /**
-     * Posts a batch in one native call.
+     * Posts receives and then sends, in one native call.
      *
-     * @return how many were posted, from the first on; if not all, {@link #lastPostError} says why
+     * @return how many of both were posted, from the first receive on; if not all, {@link #lastPostError} says why
      */
-    int postSends(long queuePair, SendBatch batch);
-
-    /** As {@link #postSends}. */
-    int postReceives(long queuePair, ReceiveBatch batch);
+    int post(long queuePair, ReceiveBatch receives, @Nullable SendBatch sends);
 
     /** Returns the positive errno of the last post that fell short. */
     int lastPostError();
@@ -134,15 +131,15 @@ public interface Verbs {
     /** Polls a batch in one native call, and returns how many completions it holds, or a negative number on failure. */
     int poll(long completionQueue, Completions into);
 
-    /** Reads and acknowledges all of a channel's notifications. */
-    void drainChannel(long channel);
+    /** Reads and acknowledges a channel's notifications, up to a number. */
+    void takeNotifications(long channel, int most);
 
     /** Asks for one notification, at the next completion. Returns 0 or a positive errno. */
     int requestNotification(long completionQueue);
 
     /**
-     * Blocks until a channel has a notification, {@link #wakeCompletions} is or was called, or the time is up. Reads no
-     * notification, so any one thread may wait here while the loop polls.
+     * Blocks until a channel has a notification, {@link #wakeCompletions} is or was called, or the time is up; it may end
+     * sooner. Reads no notification, so any one thread may wait here while the loop polls.
      */
     void awaitCompletions(long timeoutNanos);
 

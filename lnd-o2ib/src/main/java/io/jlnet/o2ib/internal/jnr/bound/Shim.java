@@ -63,13 +63,11 @@ public interface Shim {
 
     int jl_destroy_channel(long waiter, long channel);
 
-    int jl_post_sends(long queuePair, long records, int count);
-
-    int jl_post_receives(long queuePair, long records, int count);
+    int jl_post(long queuePair, long receives, int receiveCount, long sends, int sendCount);
 
     int jl_poll(long completionQueue, long records);
 
     int jl_request_notification(long completionQueue);
 
-    void jl_drain_channel(long waiter, long channel);
+    void jl_take_notifications(long waiter, long channel, int most);
 }

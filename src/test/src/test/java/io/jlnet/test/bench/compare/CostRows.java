@@ -38,7 +38,7 @@ final class CostRows {
         Map<String, Series> figures = new LinkedHashMap<>();
         figures.put("small_messages_per_s", plan.series(work, "64 B messages, one core", "per s"));
         figures.put("bytes_per_message", plan.series(work, "allocated for each", "B"));
-        figures.put("native_calls_per_message", plan.series(work, "native calls for each, 32 deep", "calls"));
+        figures.put("native_calls_per_message", plan.series(work, "native calls for each, 8 peer credits", "calls"));
         figures.put("bulk_core_percent", plan.series(work, "12.4 GB/s in 1 MiB transfers", "% of a core"));
         figures.put("idle_connection_pinned_kib", plan.series(work, "pinned by an idle connection", "KiB"));
         plan.trial(() -> {

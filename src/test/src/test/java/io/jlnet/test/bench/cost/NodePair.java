@@ -13,10 +13,12 @@ import io.jlnet.lnet.Node;
 import io.jlnet.lnet.PeerInfo;
 import io.jlnet.lnet.Progress;
 import io.jlnet.o2ib.internal.O2ibDriverProvider;
+import io.jlnet.o2ib.internal.verbs.Verbs;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BooleanSupplier;
 import java.util.function.UnaryOperator;
 
@@ -45,7 +47,22 @@ final class NodePair implements AutoCloseable {
     final Node client;
     final Node server;
 
+    /** Counts only in a pair that {@link #counting} made. */
+    final LongAdder nativeCalls = new LongAdder();
+
+    private final Verbs.Factory verbs;
+
     NodePair(int queuePairs, UnaryOperator<NetConfig> tuning) throws LnetException {
+        this(queuePairs, tuning, false);
+    }
+
+    /** Returns a pair with the default settings, which is not fit to be timed. */
+    static NodePair counting() throws LnetException {
+        return new NodePair(1, net -> net, true);
+    }
+
+    private NodePair(int queuePairs, UnaryOperator<NetConfig> tuning, boolean counting) throws LnetException {
+        verbs = counting ? () -> NullProvider.openCounting(nativeCalls) : NullProvider::open;
         long connections = NullProvider.GAUGES.null_connections_made() + queuePairs;
         client = start(tuning.apply(NetConfig.of(Nid.parse("127.0.0.1@o2ib")).withConnsPerPeer(queuePairs)));
         server = start(tuning.apply(NetConfig.of(Nid.parse("127.0.0.2@o2ib")).withConnsPerPeer(queuePairs)));
@@ -54,11 +71,11 @@ final class NodePair implements AutoCloseable {
         discovery.join();
     }
 
-    private static Node start(NetConfig net) throws LnetException {
+    private Node start(NetConfig net) throws LnetException {
         return DefaultNode.start(
                 new NodeSettings(
                         HOST,
-                        List.of(new O2ibDriverProvider(NullProvider::open)),
+                        List.of(new O2ibDriverProvider(verbs)),
                         DriverSettings.DEFAULTS,
                         PoolSettings.DEFAULTS,
                         Progress.CALLER,

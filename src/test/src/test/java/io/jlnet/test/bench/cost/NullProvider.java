@@ -1,18 +1,21 @@
 package io.jlnet.test.bench.cost;
 
 import io.jlnet.o2ib.internal.jnr.NativeVerbs;
+import io.jlnet.o2ib.internal.jnr.bound.Shim;
 import io.jlnet.o2ib.internal.verbs.Verbs;
 import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
+import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
 import java.nio.file.Path;
+import java.util.concurrent.atomic.LongAdder;
 import jnr.ffi.LibraryLoader;
 
 /** The stand-in for libibverbs and librdmacm in src/test/null-verbs. */
 final class NullProvider {
     /** What only the stand-in has. */
     public interface Gauges {
-        long null_data_path_calls();
-
         long null_connections_made();
 
         long null_pinned_bytes();
@@ -47,6 +50,24 @@ final class NullProvider {
                     make(part("Waiter"), libraries));
         } catch (ReflectiveOperationException e) {
             throw new IllegalStateException("cannot open the native verbs", e);
+        }
+    }
+
+    /** As {@link #open}, and counts each call from Java into the shim. That is slow, and allocates. */
+    static Verbs openCounting(LongAdder calls) {
+        Verbs verbs = open();
+        try {
+            Field field = NativeVerbs.class.getDeclaredField("shim");
+            field.setAccessible(true);
+            Object shim = field.get(verbs);
+            InvocationHandler counter = (proxy, method, arguments) -> {
+                calls.increment();
+                return method.invoke(shim, arguments);
+            };
+            field.set(verbs, Proxy.newProxyInstance(Shim.class.getClassLoader(), new Class<?>[] {Shim.class}, counter));
+            return verbs;
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException("cannot count the native calls", e);
         }
     }
 

@@ -54,7 +54,7 @@ final class PutLoad implements TransferListener {
     private Cost run(double seconds) throws LnetException {
         long messages = nodes.messages();
         long putsBefore = puts;
-        long calls = NullProvider.GAUGES.null_data_path_calls();
+        long calls = nodes.nativeCalls.sum();
         long allocated = THREADS.getCurrentThreadAllocatedBytes();
         long start = THREADS.getCurrentThreadCpuTime();
         long nanos;
@@ -63,7 +63,7 @@ final class PutLoad implements TransferListener {
             nanos = THREADS.getCurrentThreadCpuTime() - start;
         } while (nanos < seconds * 1e9 && failure == null);
         allocated = THREADS.getCurrentThreadAllocatedBytes() - allocated;
-        calls = NullProvider.GAUGES.null_data_path_calls() - calls;
+        calls = nodes.nativeCalls.sum() - calls;
         if (failure != null) {
             throw failure;
         }

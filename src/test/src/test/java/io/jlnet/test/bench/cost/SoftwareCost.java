@@ -15,9 +15,10 @@ import org.slf4j.LoggerFactory;
 public final class SoftwareCost {
     private static final int SMALL_BYTES = 64;
 
-    /** Both the PUTs under way and the peer credits. */
+    /** The PUTs under way, and the peer credits of the timed run. */
     private static final int SMALL_DEPTH = 32;
 
+    private static final double COUNTING_SECONDS = 0.02;
     private static final double BULK_BYTES_PER_SECOND = 12.4e9;
     private static final int MORE_CONNECTIONS = 64;
 
@@ -33,6 +34,8 @@ public final class SoftwareCost {
         double seconds = Double.parseDouble(args[0]);
         reportSmall(seconds);
         reportBulk(seconds);
+        // After the timed runs, since it changes what the compiler sees.
+        reportNativeCalls();
         long more = pinnedWith(1 + MORE_CONNECTIONS) - pinnedWith(1);
         print("idle_connection_pinned_kib", "%.0f", more / 1024.0 / MORE_CONNECTIONS);
     }
@@ -43,6 +46,13 @@ public final class SoftwareCost {
             print("small_messages_per_s", "%.0f", cost.messages() / cost.cpuSeconds());
             print("small_puts_per_s", "%.0f", cost.puts() / cost.cpuSeconds());
             print("bytes_per_message", "%.3f", (double) cost.allocatedBytes() / cost.messages());
+        }
+    }
+
+    /** With the default peer credits, which bound each batch. */
+    private static void reportNativeCalls() throws LnetException {
+        try (NodePair nodes = NodePair.counting()) {
+            PutLoad.Cost cost = PutLoad.measure(nodes, SMALL_BYTES, SMALL_DEPTH, COUNTING_SECONDS);
             print("native_calls_per_message", "%.3f", (double) cost.nativeCalls() / cost.messages());
         }
     }

@@ -40,8 +40,8 @@ class SoftwareCostTest {
                         "small_messages_per_s",
                         "small_puts_per_s",
                         "bytes_per_message",
-                        "native_calls_per_message",
                         "bulk_core_percent",
+                        "native_calls_per_message",
                         "idle_connection_pinned_kib");
         assertThat(figures.get("bytes_per_message")).isLessThan(0.1);
         assertThat(figures.get("native_calls_per_message")).isPositive().isLessThanOrEqualTo(0.25);
