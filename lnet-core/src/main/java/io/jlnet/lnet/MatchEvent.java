@@ -17,6 +17,9 @@ public interface MatchEvent {
     /** Returns the sender's primary NID. */
     Nid initiator();
 
+    /** Returns whether the sender is the node that has a NID, whichever of its NIDs the request came from. */
+    boolean isFrom(Nid peer);
+
     /** Returns the NID that the request came from, which is where to answer. */
     Nid source();
 

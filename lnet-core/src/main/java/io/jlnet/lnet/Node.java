@@ -67,6 +67,9 @@ public interface Node extends AutoCloseable {
     /** Stops the reports to a listener. */
     void removePeerListener(PeerListener listener);
 
+    /** Returns the node's peers and routes, and the way that traffic to each peer takes. */
+    Topology topology();
+
     /** Returns the node's loop, for timers, for tasks that run in turn with listeners, and to drive it. */
     Loop loop();
 

@@ -10,4 +10,7 @@ public interface PeerListener {
 
     /** This NID has come back as a new incarnation, which remembers nothing. Comes just before {@link #onUp}. */
     default void onRestart(Nid nid) {}
+
+    /** Traffic to a peer that has several paths now takes another net, or more or fewer paths. */
+    default void onTransportChange(PeerTransport transport) {}
 }

@@ -22,12 +22,16 @@ public enum Reason {
     DEVICE_ERROR(5),
     /** Something else listens on the port. */
     PORT_IN_USE(98),
-    /** Another node on this host, or kernel LNet, holds the NID. */
+    /** Another node on this host or kernel LNet holds the NID, or it belongs to another peer. */
     NID_IN_USE(98),
     /** This node already has the NID. */
     NET_EXISTS(17),
     /** This node has no such net or NID. */
     NO_SUCH_NET(2),
+    /** This node knows no such peer. */
+    NO_SUCH_PEER(2),
+    /** This node already has a route to that net through that gateway. */
+    ROUTE_EXISTS(17),
     /** A memory budget or the locked-memory limit is used up. */
     OUT_OF_MEMORY(12),
     /** This node has no interface on the peer's net, or the host has no route to its address. */
@@ -60,7 +64,7 @@ public enum Reason {
     SHUT_DOWN(108),
     /** Too many operations are under way. */
     QUEUE_FULL(11),
-    /** The service is at a quota, or is closing. */
+    /** The service is at a quota or is closing, or what was to be deleted is in use. */
     BUSY(16),
     /** The node serves RPC, but has no service of that name. */
     NO_SUCH_SERVICE(6),

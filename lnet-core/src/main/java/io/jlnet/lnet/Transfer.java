@@ -11,14 +11,23 @@ import java.util.concurrent.CompletableFuture;
  * {@link IllegalStateException}. Only {@link #cancel} is for any thread at any time.
  */
 public interface Transfer {
-    /** Sets the peer, at pid {@link Node#PID}. */
+    /** Sets the peer by any of its NIDs, at pid {@link Node#PID}. The node may choose another NID of that peer. */
     Transfer to(Nid peer);
 
     /** Sets the peer and its pid. */
     Transfer to(Nid peer, int pid);
 
-    /** Sets the NID to send from. The default, {@link Nid#ANY}, leaves the choice to the node. */
+    /**
+     * Sends from exactly this NID to exactly the peer's NID that was named, with no failover. The default,
+     * {@link Nid#ANY}, leaves the path to the node.
+     */
     Transfer from(Nid source);
+
+    /**
+     * For an answer, in place of {@link #from}: give the {@link MatchEvent#target} of the request. A peer that knows this
+     * node by that NID alone hears from it; to any other, the transfer keeps to that net while it works.
+     */
+    Transfer preferFrom(Nid source);
 
     /** Sets the peer's portal, 1 to 63. */
     Transfer portal(int portal);

@@ -4,8 +4,10 @@ import io.jlnet.internal.engine.Engine;
 import io.jlnet.internal.engine.LocalInterface;
 import io.jlnet.internal.loop.LoopFuture;
 import io.jlnet.internal.loop.Timeouts;
+import io.jlnet.internal.peers.Path;
 import io.jlnet.internal.peers.Peer;
 import io.jlnet.internal.peers.PeerInterface;
+import io.jlnet.internal.policy.Setting;
 import io.jlnet.internal.wire.PingInfo;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Nid;
@@ -19,12 +21,13 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Ping, and the exchange of NID lists with peers. Messages do not wait for it, since they go to the NID that the caller
- * named. Runs on the loop.
+ * Ping, and the exchange of NID lists with peers. Messages do not wait for it: until it is done, they go to the
+ * NID that the caller named. Runs on the loop.
  */
 public final class Discovery implements Engine.Observer {
     private static final Logger LOG = LoggerFactory.getLogger(Discovery.class);
@@ -39,6 +42,8 @@ public final class Discovery implements Engine.Observer {
     private final Responder responder;
     private final Set<Nid> underWay = new HashSet<>();
     private PingInfo own;
+    /** The first sequence number whose list had all the NIDs that this node has now. */
+    private int lastAddition;
 
     public Discovery(Engine engine, Duration backgroundTimeout) {
         this.engine = engine;
@@ -54,8 +59,10 @@ public final class Discovery implements Engine.Observer {
                 .toList();
         // Without DISCOVERY, a peer keeps to the NID it heard from, and never dials one that cannot answer.
         boolean dialable = locals.stream().allMatch(local -> local.link().dialOnlyReason() == null);
+        int discovering = dialable && engine.settings.isOn(Setting.DISCOVERY) ? PingInfo.DISCOVERY : 0;
+        int routing = engine.settings.isOn(Setting.ROUTING) ? 0 : PingInfo.NOT_ROUTING;
         return new PingInfo(
-                PingInfo.NI_STATUS | PingInfo.NOT_ROUTING | PingInfo.MULTI_RAIL | (dialable ? PingInfo.DISCOVERY : 0),
+                PingInfo.NI_STATUS | PingInfo.MULTI_RAIL | discovering | routing,
                 Node.PID,
                 sequence,
                 locals.stream()
@@ -65,14 +72,20 @@ public final class Discovery implements Engine.Observer {
 
     @Override
     public void interfacesChanged() {
+        PingInfo before = own;
         own = describeSelf(engine, own.sequence() + 1);
         responder.publish(own);
+        boolean added = !before.nids().containsAll(own.nids()) || !own.has(PingInfo.DISCOVERY);
+        lastAddition = added ? own.sequence() : lastAddition;
         for (Peer peer : engine.peers.peers()) {
+            peer.knowsUs &= !added;
             if (peer.isMultiRail()) {
-                peer.interfaces().stream()
-                        .filter(remote -> remote.isConnected() && engine.interfaces.choose(remote.nid, Nid.ANY) != null)
-                        .findFirst()
-                        .ifPresent(remote -> pushIfOutdated(remote.nid));
+                Path[] paths = engine.paths.ranking.of(peer);
+                if (paths.length > 0 && paths[0].isConnected()) {
+                    pushIfOutdated(paths[0].remote.nid);
+                } else {
+                    peer.contacted = false;
+                }
             }
         }
     }
@@ -105,6 +118,16 @@ public final class Discovery implements Engine.Observer {
 
     public void ping(Nid peer, Nid source, Duration timeout, LoopFuture<PeerInfo> result) {
         fetch(peer, source, timeout, info -> result.succeed(answer(peer, info)), result::fail);
+    }
+
+    /** Pings over one path, learns from the answer, and reports the failure or null. */
+    public void probe(Path path, Duration timeout, Consumer<@Nullable LnetException> onEnd) {
+        Nid peer = path.remote.nid;
+        Consumer<PingInfo> onInfo = info -> {
+            onPush(peer, info);
+            onEnd.accept(null);
+        };
+        fetch(peer, path.local.nid, timeout, onInfo, onEnd);
     }
 
     public void discover(Nid peer, Duration timeout, LoopFuture<PeerInfo> result) {
@@ -150,9 +173,10 @@ public final class Discovery implements Engine.Observer {
     }
 
     private void onPush(Nid sender, PingInfo info) {
+        PeerInterface known = recordOf(sender);
         // Lists overtake each other when there are several connections.
-        PeerInterface known = engine.peers.find(sender);
-        if (known != null && Integer.compareUnsigned(info.sequence(), known.peer().heardSequence) >= 0) {
+        int news = known == null ? -1 : Integer.compareUnsigned(info.sequence(), known.peer().heardSequence);
+        if (known != null && (news > 0 || (news == 0 && !info.equals(known.peer().info)))) {
             learn(sender, info);
         }
         if (wantsPushes(sender, info)) {
@@ -160,9 +184,13 @@ public final class Discovery implements Engine.Observer {
         }
     }
 
+    /** A routed sender gets a record only if there is a route back to it. */
+    private @Nullable PeerInterface recordOf(Nid sender) {
+        return engine.paths.routes.to(sender.net()).isEmpty() ? engine.peers.find(sender) : engine.peers.get(sender);
+    }
+
     private void learn(Nid sender, PingInfo info) {
-        // A routed sender has no record yet, and must not be able to make them at will.
-        PeerInterface known = engine.peers.find(sender);
+        PeerInterface known = recordOf(sender);
         if (known == null) {
             return;
         }
@@ -176,11 +204,13 @@ public final class Discovery implements Engine.Observer {
         } else {
             engine.peers.split(sender);
         }
-        known.peer().heardSequence = info.sequence();
+        engine.peers.note(known.peer(), info);
     }
 
     private boolean wantsPushes(Nid peer, PingInfo info) {
-        return info.has(PingInfo.MULTI_RAIL | PingInfo.DISCOVERY) && engine.interfaces.find(peer) == null;
+        return info.has(PingInfo.MULTI_RAIL | PingInfo.DISCOVERY)
+                && engine.settings.isOn(Setting.DISCOVERY)
+                && engine.interfaces.find(peer) == null;
     }
 
     private void pushIfOutdated(Nid peer) {
@@ -191,10 +221,17 @@ public final class Discovery implements Engine.Observer {
     }
 
     private void push(Nid nid, Duration timeout, Runnable onAck, Consumer<LnetException> onError) {
-        Peer peer = engine.peers.get(nid).peer();
-        peer.pushedSequence = own.sequence();
-        new Exchange(engine, nid, Nid.ANY, timeout, own.encode(), stored -> onAck.run(), failure -> {
-                    peer.pushedSequence = 0;
+        PeerInterface remote = engine.peers.get(nid);
+        PingInfo sent = own;
+        remote.peer().pushedSequence = sent.sequence();
+        Consumer<ByteBuffer> onStored = stored -> {
+            remote.peer().knowsUs |= sent.has(PingInfo.DISCOVERY) && sent.sequence() - lastAddition >= 0;
+            onAck.run();
+        };
+        new Exchange(engine, nid, Nid.ANY, timeout, sent.encode(), onStored, failure -> {
+                    remote.peer().pushedSequence = 0;
+                    // The next message tries again.
+                    remote.peer().contacted = false;
                     onError.accept(failure);
                 })
                 .put();

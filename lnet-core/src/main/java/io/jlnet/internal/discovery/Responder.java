@@ -32,7 +32,7 @@ final class Responder {
             entryOver(bytes)
                     .options(MatchOption.PUT, MatchOption.TRUNCATE)
                     .threshold(1)
-                    .attach(new PushTarget(bytes, onPush));
+                    .attach(new PushTarget(engine, bytes, onPush));
         }
     }
 
@@ -59,10 +59,11 @@ final class Responder {
                 .buffer(Memory.wrap(bytes));
     }
 
-    private record PushTarget(ByteBuffer bytes, BiConsumer<Nid, PingInfo> onPush) implements MatchListener {
+    private record PushTarget(Engine engine, ByteBuffer bytes, BiConsumer<Nid, PingInfo> onPush)
+            implements MatchListener {
         @Override
         public void onEvent(MatchEvent event) {
-            if (event.failure() != null) {
+            if (event.failure() != null || !engine.isVouchedFor(event)) {
                 return;
             }
             PingInfo info;

@@ -7,6 +7,7 @@ import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Inbound;
 import io.jlnet.internal.loop.Task;
 import io.jlnet.internal.memory.Memory;
+import io.jlnet.internal.peers.Path;
 import io.jlnet.internal.peers.PeerInterface;
 import io.jlnet.internal.status.Statistics;
 import io.jlnet.internal.wire.Header;
@@ -23,14 +24,14 @@ final class Arrival extends Inbound implements Message.Owner {
     private final Task report = new Task(this::report);
 
     private @Nullable LocalInterface local;
-    private @Nullable PeerInterface remote;
-
-    @Nullable
-    Resumer resumer;
+    private @Nullable Path path;
+    private @Nullable Resumer resumer;
+    private @Nullable Transit transit;
 
     private @Nullable Entry entry;
     private @Nullable Operation operation;
     private boolean dropped;
+    private boolean putOff;
     /** The event and the response, while they are still to end. */
     private int holds;
 
@@ -43,6 +44,7 @@ final class Arrival extends Inbound implements Message.Owner {
     Arrival(Engine engine) {
         this.engine = engine;
         this.response = new Message(engine.sender, this);
+        response.isResponse = true;
     }
 
     Arrival reset(LocalInterface at) {
@@ -58,8 +60,19 @@ final class Arrival extends Inbound implements Message.Owner {
         return requireNonNull(local);
     }
 
+    Path path() {
+        return requireNonNull(path);
+    }
+
     PeerInterface remote() {
-        return requireNonNull(remote);
+        return path().remote;
+    }
+
+    Transit transit() {
+        if (transit == null) {
+            transit = new Transit(engine, this);
+        }
+        return transit;
     }
 
     Entry entry() {
@@ -69,9 +82,30 @@ final class Arrival extends Inbound implements Message.Owner {
     @Override
     public Verdict submit(Resumer resumeWith) {
         resumer = resumeWith;
-        remote = engine.peers.get(sender);
-        remote.heard(engine.loop.now(), local().settings.config().peerTimeoutSeconds());
-        return engine.receiver.judge(this);
+        path = engine.peers.get(sender).pathFrom(local());
+        path.signs++;
+        path.remote.heard(engine.loop.now(), local().settings.config().peerTimeoutSeconds());
+        Verdict verdict = engine.receiver.judge(this);
+        setPutOff(verdict == Verdict.LATER);
+        return verdict;
+    }
+
+    private void setPutOff(boolean now) {
+        if (putOff != now) {
+            putOff = now;
+            path().held += now ? 1 : -1;
+        }
+    }
+
+    /** Gives the link the verdict that was put off. */
+    void resume(Verdict verdict) {
+        setPutOff(false);
+        try {
+            requireNonNull(resumer).resume(this, verdict);
+        } catch (RuntimeException | Error e) {
+            // One link's fault must not strand what others have held.
+            engine.loop.report(e);
+        }
     }
 
     Verdict drop() {
@@ -103,12 +137,17 @@ final class Arrival extends Inbound implements Message.Owner {
     @Override
     public void finish(@Nullable Fault why) {
         LinkedQueue.unlink(this);
+        setPutOff(false);
         holds = 1;
-        if (dropped || (why == null && (entry != null || operation != null))) {
+        boolean inTransit = transit != null && transit.step != Transit.Step.NONE;
+        if (dropped || (why == null && (entry != null || operation != null || inTransit))) {
+            path().signs += why == null ? 1 : 0;
             count(local().statistics);
             count(remote().statistics);
         }
-        if (entry != null) {
+        if (inTransit) {
+            transit().onStored(why);
+        } else if (entry != null) {
             finishRequest(why);
         } else {
             if (operation != null) {
@@ -152,7 +191,8 @@ final class Arrival extends Inbound implements Message.Owner {
         response.carry(
                 payloadLength == 0 ? Memory.EMPTY : memory, payloadLength == 0 ? 0 : matchedOffset, payloadLength);
         // Back the way it came, which for a routed request is through the same gateway.
-        response.route(local(), remote(), sender.equals(header.source) ? header.sourcePid : Node.PID);
+        response.isUrgent = type == MessageType.REPLY && header.portal == 0;
+        response.route(path(), sender.equals(header.source) ? header.sourcePid : Node.PID);
         engine.sender.send(response);
     }
 
@@ -163,11 +203,6 @@ final class Arrival extends Inbound implements Message.Owner {
         } else {
             letGo();
         }
-    }
-
-    @Override
-    public void onFetched(int count) {
-        throw new IllegalStateException("only a GET can be fetched");
     }
 
     @Override
@@ -185,7 +220,7 @@ final class Arrival extends Inbound implements Message.Owner {
         letGo();
     }
 
-    private void letGo() {
+    void letGo() {
         if (--holds == 0) {
             entry = null;
             operation = null;

@@ -9,11 +9,18 @@ import io.jlnet.internal.loop.EventLoop;
 import io.jlnet.internal.loop.LoopFuture;
 import io.jlnet.internal.memory.Span;
 import io.jlnet.internal.peers.Liveness;
+import io.jlnet.internal.peers.Path;
+import io.jlnet.internal.peers.Peer;
 import io.jlnet.internal.peers.PeerInterface;
 import io.jlnet.internal.peers.PeerTable;
+import io.jlnet.internal.policy.Setting;
+import io.jlnet.internal.policy.Settings;
+import io.jlnet.internal.status.CreditStatus;
+import io.jlnet.internal.status.RouterStatus;
 import io.jlnet.lnet.Buffers;
 import io.jlnet.lnet.Counters;
 import io.jlnet.lnet.MatchEntry;
+import io.jlnet.lnet.MatchEvent;
 import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
@@ -21,11 +28,17 @@ import io.jlnet.lnet.Reason;
 import io.jlnet.lnet.Stage;
 import io.jlnet.lnet.Transfer;
 import java.time.Instant;
+import java.util.EnumMap;
+import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One node's protocol state, wired together. Methods run on the loop unless they say otherwise. */
 public final class Engine {
+    private static final Logger LOG = LoggerFactory.getLogger(Engine.class);
+
     public static final int MOST_TRANSFERS = 1 << 16;
     public static final Fault QUEUE_FULL = new Fault(Reason.QUEUE_FULL, MOST_TRANSFERS + " transfers are under way");
     public static final Fault CLOSED = new Fault(Reason.SHUT_DOWN, "the node was closed");
@@ -41,34 +54,38 @@ public final class Engine {
     public final EventLoop loop;
     public final PeerTable peers = new PeerTable();
     public final Interfaces interfaces = new Interfaces();
+    public final Settings settings = new Settings();
     public final Liveness liveness;
+    public final Paths paths;
+    public final Forwarder forwarder = new Forwarder(this);
     public final Admission transfers = new Admission(MOST_TRANSFERS, "the node");
     public final Admission entries = new Admission(Integer.MAX_VALUE, "the node");
 
     final Buffers buffers;
-    final Sender sender = new Sender();
+    final Addressing addressing = new Addressing(this);
+    final Sender sender = new Sender(new Resender(this));
     final Receiver receiver;
     final Responses responses;
     final LentEvent event;
+    final LocalInterface loopback;
     final Tally tally = new Tally();
     Observer observer = new Observer() {};
     boolean closing;
     private final Executor executor;
-    private final LocalInterface loopback;
 
     public Engine(EventLoop loop, Buffers buffers, Executor executor, Instant startedAt) {
         this.loop = loop;
         this.buffers = buffers;
         this.executor = executor;
-        this.liveness = new Liveness(peers, loop);
+        this.liveness = new Liveness(loop, settings);
+        this.paths = new Paths(this);
         this.event = new LentEvent(loop, peers);
-        // Random, so that no response to an earlier life of this node fits; never NO_HANDLE.
-        this.responses = new Responses(loop.random().nextLong() >>> 1);
+        this.responses = new Responses(loop.random());
         this.receiver = new Receiver(this);
         NetConfig config = NetConfig.of(Nid.LO).withCredits(1 << 20).withPeerCredits(255);
         this.loopback = new LocalInterface(this, new LinkSettings(config, Nid.LO, "", 0, startedAt));
         loopback.bind(new LoopbackLink(loopback, loop));
-        interfaces.add(loopback);
+        interfaces.live.add(loopback);
     }
 
     public void observe(Observer by) {
@@ -97,29 +114,38 @@ public final class Engine {
 
     public void add(LocalInterface local, Link link) {
         local.bind(link);
-        interfaces.add(local);
+        interfaces.live.add(local);
         link.start();
-        observer.interfacesChanged();
+        onInterfacesChanged();
+    }
+
+    void onInterfacesChanged() {
+        peers.peers().forEach(Peer::changed);
+        if (!closing) {
+            observer.interfacesChanged();
+        }
     }
 
     /** Fails all that uses an interface, and runs {@code done} when its link has let go of everything. */
     public void remove(LocalInterface local, Runnable done) {
         Fault why = closing ? CLOSED : new Fault(Reason.SHUT_DOWN, local.nid + " was removed");
         local.closedBy = why;
-        interfaces.remove(local);
+        interfaces.live.remove(local);
+        onInterfacesChanged();
         // The credits that these wait for may be held by another interface's messages, for long.
-        peers.peers().stream()
-                .flatMap(peer -> peer.interfaces().stream())
-                .forEach(remote -> Sender.failWaiting(remote, message -> message.local() == local, why, Stage.QUEUE));
+        peers.pathsFrom(local).forEach(path -> sender.evacuate(path, message -> true, why, Stage.QUEUE));
+        if (!closing) {
+            paths.routes
+                    .removeIf(route -> !interfaces.isOn(route.gateway().net()))
+                    .forEach(route -> LOG.info("Removed the {}, with the last interface on its net", route));
+        }
         local.link().close(() -> {
             responses.abandon(local, Nid.ANY, why);
-            liveness.downFrom(local.nid, why);
+            peers.pathsFrom(local).stream().filter(Path::isConnected).forEach(path -> liveness.down(path, why));
+            peers.forgetPathsFrom(local);
             tally.ofRemovedInterfaces.add(local.statistics);
             done.run();
         });
-        if (!closing) {
-            observer.interfacesChanged();
-        }
     }
 
     /** Unlinks every match entry and ends loopback traffic. The other interfaces are removed next. */
@@ -128,6 +154,7 @@ public final class Engine {
         transfers.close();
         entries.close();
         receiver.detachAll();
+        forwarder.applySettings();
         remove(loopback, () -> {});
     }
 
@@ -148,12 +175,21 @@ public final class Engine {
                         .anyMatch(credits -> credits.available() < credits.max());
     }
 
-    void route(Message message, LocalInterface local, Nid peer, int pid) {
-        if (peer.equals(local.nid) && !local.link().carriesOwnTraffic()) {
-            message.route(loopback, peers.get(Nid.LO), pid);
-        } else {
-            message.route(local, peers.get(peer), pid);
-        }
+    public boolean isClosing() {
+        return closing;
+    }
+
+    public RouterStatus routerStatus() {
+        Map<Setting, CreditStatus> pools = new EnumMap<>(Setting.class);
+        forwarder.pools().forEach(pool -> pools.put(pool.count, pool.credits.status()));
+        return new RouterStatus(pools, tally.routed.copy(), tally.notRouted.copy(), tally.resent);
+    }
+
+    /** Returns whether the request of an event came from its source's own node, or through a gateway to its net. */
+    public boolean isVouchedFor(MatchEvent lent) {
+        Nid hop = event.lastHop();
+        return peers.isSamePeer(hop, lent.source())
+                || paths.routes.leadsTo(hop, lent.source().net());
     }
 
     void noteContact(PeerInterface remote) {

@@ -57,6 +57,15 @@ final class LentEvent implements MatchEvent {
     }
 
     @Override
+    public boolean isFrom(Nid peer) {
+        return peers.isSamePeer(peer, source());
+    }
+
+    Nid lastHop() {
+        return arrival().sender;
+    }
+
+    @Override
     public Nid source() {
         return arrival().header.source;
     }

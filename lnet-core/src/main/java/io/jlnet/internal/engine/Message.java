@@ -5,7 +5,10 @@ import static java.util.Objects.requireNonNull;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Outbound;
 import io.jlnet.internal.memory.Memory;
+import io.jlnet.internal.peers.LocalEnd;
+import io.jlnet.internal.peers.Path;
 import io.jlnet.internal.peers.PeerInterface;
+import io.jlnet.internal.selection.Itinerary;
 import io.jlnet.internal.wire.MessageType;
 import io.jlnet.lnet.Stage;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +19,9 @@ final class Message extends Outbound {
     interface Owner {
         void onSent();
 
-        void onFetched(int count);
+        default void onFetched(int count) {
+            throw new IllegalStateException("only an exact GET can be fetched");
+        }
 
         void onFailed(Fault why, Stage stage);
     }
@@ -24,27 +29,47 @@ final class Message extends Outbound {
     /** Each place holds one more thing than the one before. */
     enum Place {
         IDLE,
+        WAITING_FOR_ANOTHER_PATH,
         WAITING_FOR_PEER_CREDIT,
         WAITING_FOR_INTERFACE_CREDIT,
         READY,
         WITH_LINK
     }
 
+    /** About what a message costs a path besides its payload. */
+    private static final int BASE_WEIGHT = 256;
+
     final Owner owner;
-    private final Sender sender;
-    private @Nullable LocalInterface local;
-    private @Nullable PeerInterface remote;
+    final Itinerary trip = new Itinerary();
     Place place = Place.IDLE;
+
+    /** An ACK or REPLY of this node's, which goes back the way that its request came. */
+    boolean isResponse;
+
+    boolean isForwarded;
+    boolean isRouted;
+    /** A ping or its reply. These tell whether a path works, so a few may pass the queues for credits. */
+    boolean isUrgent;
+
+    boolean passedQueues;
+    int resends;
+    /** What happened on the path before, while it waits for another. */
+    @Nullable
+    Fault setback;
+
+    Stage setbackStage = Stage.QUEUE;
+
+    private final Sender sender;
+    private @Nullable Path path;
 
     Message(Sender sender, Owner owner) {
         this.sender = sender;
         this.owner = owner;
     }
 
-    void route(LocalInterface from, PeerInterface to, int pid) {
-        local = from;
-        remote = to;
-        peer = to.nid;
+    void route(Path along, int pid) {
+        path = along;
+        peer = along.remote.nid;
         peerPid = pid;
     }
 
@@ -54,20 +79,28 @@ final class Message extends Outbound {
         length = count;
     }
 
-    LocalInterface local() {
-        return requireNonNull(local);
+    Path path() {
+        return requireNonNull(path);
+    }
+
+    LocalEnd local() {
+        return path().local;
     }
 
     PeerInterface remote() {
-        return requireNonNull(remote);
+        return path().remote;
+    }
+
+    int weight() {
+        return BASE_WEIGHT + length;
+    }
+
+    boolean isMovable() {
+        return !isResponse && !isUrgent && trip.latitude != Itinerary.Latitude.NONE;
     }
 
     boolean isWaiting() {
         return place != Place.IDLE && place != Place.WITH_LINK;
-    }
-
-    boolean isConnected() {
-        return remote().isConnectedFrom(local().nid);
     }
 
     @Override
@@ -78,6 +111,7 @@ final class Message extends Outbound {
 
     @Override
     public void fetched(int count) {
+        path().signs++;
         local().statistics.received().count(MessageType.REPLY, count);
         remote().statistics.received().count(MessageType.REPLY, count);
         sender.finish(this);

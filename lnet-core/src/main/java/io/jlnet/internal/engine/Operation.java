@@ -7,6 +7,7 @@ import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.loop.Task;
 import io.jlnet.internal.loop.Timeouts;
 import io.jlnet.internal.loop.Timer;
+import io.jlnet.internal.selection.Itinerary.Latitude;
 import io.jlnet.internal.wire.Header;
 import io.jlnet.internal.wire.MessageType;
 import io.jlnet.lnet.LnetException;
@@ -82,19 +83,15 @@ final class Operation implements Message.Owner {
         reported = false;
         failure = null;
         interruption = null;
-        Nid peer = requireNonNull(transfer.peer);
-        LocalInterface local = engine.interfaces.choose(peer, transfer.source);
+        describe();
         if (cancelled.get() == generation.get()) {
             fail(CANCELLED, Stage.QUEUE);
-        } else if (local == null) {
-            fail(
-                    engine.closing ? Engine.CLOSED : engine.interfaces.explainNoChoice(peer, transfer.source),
-                    Stage.QUEUE);
+        } else if (!engine.addressing.address(message)) {
+            fail(engine.closing ? Engine.CLOSED : engine.paths.explanations.whyNoPath(message.trip), Stage.QUEUE);
         } else {
-            describe(local.nid, peer);
-            engine.route(message, local, peer, transfer.peerPid);
             if (transfer.portal != 0) {
-                engine.noteContact(message.remote());
+                engine.paths.noteUse(message.path());
+                engine.noteContact(requireNonNull(message.trip.target));
             }
             if (expectsResponse()) {
                 engine.responses.add(this);
@@ -105,15 +102,21 @@ final class Operation implements Message.Owner {
         }
     }
 
-    private void describe(Nid source, Nid peer) {
+    private void describe() {
+        // A ping asks after one NID, so no other may answer for it.
+        boolean ping = transfer.portal == 0 && type == MessageType.GET;
+        Latitude latitude = transfer.pinned ? Latitude.NONE : ping ? Latitude.SOURCE : Latitude.FULL;
+        message.trip.set(transfer.source, requireNonNull(transfer.peer), latitude);
+        message.isUrgent = ping;
+        message.resends = 0;
         int length = (int) transfer.span.length();
         message.carry(transfer.span.memory(), transfer.span.offset(), length);
         message.exactLength = type == MessageType.GET && transfer.exactLength;
         Header header = message.header;
         header.type = type;
-        header.source = source;
+
         header.sourcePid = Node.PID;
-        header.destination = peer;
+
         header.destinationPid = transfer.peerPid;
         header.payloadLength = type == MessageType.PUT ? length : 0;
         header.length = type == MessageType.GET ? length : 0;
@@ -134,14 +137,19 @@ final class Operation implements Message.Owner {
         if (sending) {
             interruption = why;
         } else {
-            fail(why, Stage.RESPONSE);
+            failOnPath(why, Stage.RESPONSE);
         }
     }
 
     private void checkPath() {
-        if (interruption != null && !receiving && !message.isConnected()) {
-            fail(interruption, Stage.RESPONSE);
+        if (interruption != null && !receiving && !message.path().isConnected()) {
+            failOnPath(interruption, Stage.RESPONSE);
         }
+    }
+
+    private void failOnPath(Fault why, Stage stage) {
+        boolean mayHaveArrived = stage == Stage.SEND || stage == Stage.RESPONSE;
+        fail(mayHaveArrived ? engine.addressing.soften(why, message) : why, stage);
     }
 
     /** Returns whether a response is of the right kind and size, and from the peer that was asked. */
@@ -149,11 +157,14 @@ final class Operation implements Message.Owner {
         boolean fits = type == MessageType.PUT
                 ? response.type == MessageType.ACK && Integer.compareUnsigned(response.length, message.length) <= 0
                 : response.type == MessageType.REPLY && response.payloadLength <= message.length;
-        // The header's source is only a claim; the connection says who is speaking.
-        return fits
-                && !message.isWaiting()
-                && engine.peers.isSamePeer(message.header.destination, response.source)
-                && engine.peers.isSamePeer(message.peer, lastHop);
+        if (!fits || message.isWaiting()) {
+            return false;
+        }
+        // A router may pick another NID of the peer, and the answer another router. The handle is a secret instead.
+        // Otherwise the header's source is only a claim; the connection says who is speaking.
+        return message.isRouted
+                || (engine.peers.isSamePeer(message.header.destination, response.source)
+                        && engine.peers.isSamePeer(message.peer, lastHop));
     }
 
     void onResponseStart() {
@@ -166,7 +177,7 @@ final class Operation implements Message.Owner {
         if (why == null) {
             succeed(length);
         } else {
-            fail(why, Stage.RESPONSE);
+            failOnPath(why, Stage.RESPONSE);
         }
     }
 
@@ -192,7 +203,7 @@ final class Operation implements Message.Owner {
     @Override
     public void onFailed(Fault why, Stage stage) {
         sending = false;
-        fail(why, stage);
+        failOnPath(why, stage);
     }
 
     private void expire() {

@@ -1,14 +1,14 @@
 package io.jlnet.internal.engine;
 
-import static java.util.Objects.requireNonNull;
-
 import io.jlnet.internal.collect.LinkedQueue;
 import io.jlnet.internal.driver.Inbound;
 import io.jlnet.internal.driver.Inbound.Verdict;
 import io.jlnet.internal.loop.Task;
 import io.jlnet.internal.matching.Portal;
+import io.jlnet.internal.policy.Setting;
 import io.jlnet.internal.wire.Header;
 import io.jlnet.internal.wire.MessageType;
+import io.jlnet.lnet.Net;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
 import java.util.ArrayDeque;
@@ -79,7 +79,20 @@ final class Receiver {
         if (!header.destination.equals(local) && local != Nid.LO) {
             boolean routable =
                     !header.destination.net().equals(local.net()) && engine.interfaces.find(header.destination) == null;
-            return routable && !arrival.direct ? arrival.drop() : Verdict.FATAL;
+            if (!routable || arrival.direct) {
+                return Verdict.FATAL;
+            }
+            return engine.forwarder.isOn()
+                            && header.destination != Nid.ANY
+                            && !header.destination.net().equals(Net.LO)
+                    ? engine.forwarder.admit(arrival)
+                    : arrival.drop();
+        }
+        boolean routed = local != Nid.LO && !header.source.net().equals(local.net());
+        if (routed
+                && engine.settings.isOn(Setting.DROP_ASYM_ROUTE)
+                && !engine.paths.routes.leadsTo(arrival.sender, header.source.net())) {
+            return arrival.drop();
         }
         if (header.type == MessageType.ACK || header.type == MessageType.REPLY) {
             Operation asked = engine.responses.find(header);
@@ -94,6 +107,7 @@ final class Receiver {
             return arrival.drop();
         }
         if (header.portal != 0) {
+            engine.paths.noteUse(arrival.path());
             engine.noteContact(arrival.remote());
         }
         applyChanges();
@@ -155,21 +169,12 @@ final class Receiver {
             if (verdict == Verdict.LATER) {
                 unmatched.addFirst(arrival);
             } else {
-                resume(arrival, verdict);
+                arrival.resume(verdict);
             }
         }
         retryLater(portal);
         for (Inbound each; (each = unmatched.poll()) != null; ) {
             queue.addFirst(each);
-        }
-    }
-
-    private void resume(Arrival arrival, Verdict verdict) {
-        try {
-            requireNonNull(arrival.resumer).resume(arrival, verdict);
-        } catch (RuntimeException | Error e) {
-            // One link's fault must not strand what others have held.
-            engine.loop.report(e);
         }
     }
 }

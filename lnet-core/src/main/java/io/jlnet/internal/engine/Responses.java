@@ -6,20 +6,28 @@ import io.jlnet.lnet.Nid;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /** The operations that wait for an ACK or a REPLY, by the handle that it will bring back. */
 final class Responses {
     private static final int SLOT_BITS = 20;
 
+    private final RandomGenerator random;
     private final long nodeCookie;
     private final List<@Nullable Operation> slots = new ArrayList<>();
     private int[] freeSlots = new int[64];
     private int freeCount;
     private long serial;
 
-    Responses(long nodeCookie) {
-        this.nodeCookie = nodeCookie;
+    Responses(RandomGenerator random) {
+        this.random = random;
+        this.nodeCookie = newCookie();
+    }
+
+    /** Random, so that no response to an earlier life of this node fits; never {@link Header#NO_HANDLE}. */
+    private long newCookie() {
+        return random.nextLong() >>> 1;
     }
 
     /** Gives the operation's request a handle that is never used again, so a late response finds nothing. */
@@ -29,15 +37,19 @@ final class Responses {
             slots.add(null);
         }
         slots.set(slot, operation);
-        operation.message.header.handleNode = nodeCookie;
+        // Any neighbour may bring the answer to a routed request, so none must be able to guess its handle.
+        operation.message.header.handleNode = operation.message.isRouted ? newCookie() : nodeCookie;
         operation.message.header.handleObject = ++serial << SLOT_BITS | slot;
     }
 
     @Nullable
     Operation find(Header header) {
         int slot = slotOf(header);
-        Operation found = header.handleNode == nodeCookie && slot < slots.size() ? slots.get(slot) : null;
-        return found != null && found.message.header.handleObject == header.handleObject ? found : null;
+        Operation found = slot < slots.size() ? slots.get(slot) : null;
+        boolean fits = found != null
+                && found.message.header.handleObject == header.handleObject
+                && found.message.header.handleNode == header.handleNode;
+        return fits ? found : null;
     }
 
     void remove(Operation operation) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.jlnet.internal.loop.Timeouts;
 import io.jlnet.internal.memory.Span;
+import io.jlnet.internal.policy.Setting;
 import io.jlnet.internal.wire.MessageType;
 import io.jlnet.lnet.Buffer;
 import io.jlnet.lnet.Nid;
@@ -26,13 +27,14 @@ final class ReusableTransfer implements Transfer {
 
     int peerPid;
     Nid source = Nid.ANY;
+    boolean pinned;
     int portal = -1;
     long matchBits;
     int remoteOffset;
     long headerData;
     boolean acknowledged = true;
     boolean exactLength;
-    long timeoutNanos = TimeUnit.SECONDS.toNanos(50);
+    long timeoutNanos;
 
     private final Engine engine;
     private final Operation operation;
@@ -43,6 +45,7 @@ final class ReusableTransfer implements Transfer {
     ReusableTransfer(Engine engine, int lowestPortal) {
         this.engine = engine;
         this.lowestPortal = lowestPortal;
+        this.timeoutNanos = TimeUnit.SECONDS.toNanos(engine.settings.get(Setting.TRANSACTION_TIMEOUT));
         this.span = new Span(engine.buffers);
         this.operation = new Operation(engine, this);
     }
@@ -67,6 +70,14 @@ final class ReusableTransfer implements Transfer {
     public Transfer from(Nid nid) {
         requireIdle();
         source = requireNonNull(nid);
+        pinned = nid != Nid.ANY;
+        return this;
+    }
+
+    @Override
+    public Transfer preferFrom(Nid nid) {
+        from(nid);
+        pinned = false;
         return this;
     }
 

@@ -5,16 +5,25 @@ import io.jlnet.internal.credits.CreditPool;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Outbound;
 import io.jlnet.internal.engine.Message.Place;
-import io.jlnet.internal.peers.PeerInterface;
+import io.jlnet.internal.peers.Path;
 import io.jlnet.internal.wire.Header;
 import io.jlnet.lnet.Reason;
 import io.jlnet.lnet.Stage;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Predicate;
 
 /** Takes a message through its peer's credits and then its interface's, to the link. */
 final class Sender {
+    private static final int MOST_URGENT = 4;
+
     private final LinkedQueue<Outbound> ready = new LinkedQueue<>();
+    private final Resender resender;
     private boolean transmitting;
+
+    Sender(Resender resender) {
+        this.resender = resender;
+    }
 
     void send(Message message) {
         Fault closed = message.local().closedBy;
@@ -22,10 +31,14 @@ final class Sender {
             message.owner.onFailed(closed, Stage.QUEUE);
             return;
         }
-        CreditPool<Outbound> credits = message.remote().credits;
-        credits.resize(message.local().settings.config().peerCredits());
+        Path path = message.path();
+        message.passedQueues = message.isUrgent && path.urgent < MOST_URGENT;
+        weigh(message, 1);
+        path.carried += message.weight();
+        CreditPool<Outbound> credits = path.remote.credits;
+        credits.resize(path.local.settings.config().peerCredits());
         message.place = Place.WAITING_FOR_PEER_CREDIT;
-        if (credits.acquire(message) && takeInterfaceCredit(message)) {
+        if (message.passedQueues || (credits.acquire(message) && takeInterfaceCredit(message))) {
             if (transmitting || !ready.isEmpty()) {
                 onInterfaceCredit(message);
                 transmitReady();
@@ -33,6 +46,13 @@ final class Sender {
                 transmit(message);
             }
         }
+    }
+
+    private static void weigh(Message message, int sign) {
+        Path path = message.path();
+        path.load += sign * (long) message.weight();
+        path.movable += message.isMovable() ? sign : 0;
+        path.urgent += message.passedQueues ? sign : 0;
     }
 
     private static boolean takeInterfaceCredit(Message message) {
@@ -79,32 +99,33 @@ final class Sender {
     void fail(Message message, Fault why, Stage stage) {
         if (stage == Stage.CONNECT && isFailedDial(message, why)) {
             // Those behind it would each only dial and fail in their turn.
-            failWaiting(
-                    message.remote(),
-                    other -> other.local() == message.local() && other.peerPid == message.peerPid,
-                    why,
-                    stage);
+            evacuate(message.path(), other -> other.peerPid == message.peerPid, why, stage);
         }
         returnCredits(message);
-        message.owner.onFailed(why, stage);
+        resender.take(message, why, stage);
     }
 
     private static boolean isFailedDial(Message message, Fault why) {
-        return !message.isConnected()
+        return !message.path().isConnected()
                 && why.reason() != Reason.CONNECTION_LOST
                 && why.reason() != Reason.PEER_RESTARTED;
     }
 
-    /** Fails the chosen ones among the messages that wait for a peer's credits. */
-    static void failWaiting(PeerInterface remote, Predicate<Message> chosen, Fault why, Stage stage) {
-        LinkedQueue<Outbound> waiting = remote.credits.waiting();
-        for (Outbound each = waiting.peek(), next; each instanceof Message message; each = next) {
-            next = each.next();
-            if (chosen.test(message)) {
-                waiting.remove(message);
-                message.place = Place.IDLE;
-                message.owner.onFailed(why, stage);
+    /** Takes the chosen ones among the messages that wait for credits off a path, to go another way or fail. */
+    void evacuate(Path path, Predicate<Message> chosen, Fault why, Stage stage) {
+        List<Message> leaving = new ArrayList<>();
+        for (CreditPool<Outbound> pool : List.of(path.remote.credits, path.local.credits)) {
+            for (Outbound each = pool.waiting().peek(); each instanceof Message message; each = each.next()) {
+                if (message.path() == path && chosen.test(message)) {
+                    leaving.add(message);
+                }
             }
+        }
+        // All leave their queues first, or the credits of one would go to the next.
+        leaving.forEach(LinkedQueue::unlink);
+        for (Message message : leaving) {
+            returnCredits(message);
+            resender.take(message, why, stage);
         }
     }
 
@@ -122,6 +143,12 @@ final class Sender {
     private void returnCredits(Message message) {
         Place was = message.place;
         message.place = Place.IDLE;
+        if (was.compareTo(Place.WAITING_FOR_PEER_CREDIT) >= 0) {
+            weigh(message, -1);
+        }
+        if (message.passedQueues) {
+            was = Place.IDLE;
+        }
         if (was.compareTo(Place.READY) >= 0 && message.local().credits.release() instanceof Message next) {
             onInterfaceCredit(next);
         }

@@ -1,12 +1,16 @@
 package io.jlnet.internal.engine;
 
 import io.jlnet.internal.status.Statistics;
+import io.jlnet.internal.status.Traffic;
 import io.jlnet.lnet.Counters;
 import java.util.List;
 
 /** What a node counts besides the traffic of its present interfaces. */
 final class Tally {
     final Statistics ofRemovedInterfaces = new Statistics();
+    final Traffic routed = new Traffic();
+    final Traffic notRouted = new Traffic();
+    long resent;
     long failed;
     long timedOut;
     long protocolErrors;

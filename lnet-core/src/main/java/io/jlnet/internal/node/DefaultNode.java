@@ -2,8 +2,8 @@ package io.jlnet.internal.node;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jlnet.internal.admin.EngineAdmin;
 import io.jlnet.internal.control.ControlServer;
-import io.jlnet.internal.discovery.Discovery;
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.driver.Link;
 import io.jlnet.internal.driver.Listing;
@@ -15,9 +15,9 @@ import io.jlnet.internal.loop.LoopFuture;
 import io.jlnet.internal.loop.Timeouts;
 import io.jlnet.internal.memory.NodeBuffers;
 import io.jlnet.internal.runner.LoopRunner;
+import io.jlnet.internal.status.Admin;
 import io.jlnet.internal.status.InterfaceStatus;
 import io.jlnet.internal.status.ManagedNode;
-import io.jlnet.internal.status.PeerStatus;
 import io.jlnet.lnet.Buffers;
 import io.jlnet.lnet.Counters;
 import io.jlnet.lnet.LnetException;
@@ -28,11 +28,13 @@ import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.PeerInfo;
 import io.jlnet.lnet.PeerListener;
 import io.jlnet.lnet.Stage;
+import io.jlnet.lnet.Topology;
 import io.jlnet.lnet.Transfer;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
@@ -56,7 +58,8 @@ public final class DefaultNode implements ManagedNode {
     private final Workers workers = new Workers();
     private final NodeBuffers buffers;
     private final Engine engine;
-    private final Discovery discovery;
+    private final EngineAdmin admin;
+    private final Topology topology = new NodeTopology(this);
     private final Nets nets;
     private volatile @Nullable ControlServer control;
     private volatile @Nullable Counters finalCounters;
@@ -69,8 +72,7 @@ public final class DefaultNode implements ManagedNode {
         buffers = new NodeBuffers(settings.pool(), loop, workers);
         engine = new Engine(loop, buffers, executor, Instant.now());
         publicLoop = new PublicLoop(runner, engine.entries, executor);
-        discovery = new Discovery(engine, settings.drivers().timeout());
-        engine.observe(discovery);
+        admin = new EngineAdmin(engine, settings.drivers().timeout());
         nets = new Nets(settings, runner, engine, buffers);
     }
 
@@ -175,12 +177,12 @@ public final class DefaultNode implements ManagedNode {
     @Override
     public CompletableFuture<PeerInfo> ping(Nid peer, Nid source, Duration timeout) {
         requireNonNull(source);
-        return ask(peer, timeout, result -> discovery.ping(peer, source, timeout, result));
+        return ask(peer, timeout, result -> admin.discovery.ping(peer, source, timeout, result));
     }
 
     @Override
     public CompletableFuture<PeerInfo> discover(Nid peer, Duration timeout) {
-        return ask(peer, timeout, result -> discovery.discover(peer, timeout, result));
+        return ask(peer, timeout, result -> admin.discovery.discover(peer, timeout, result));
     }
 
     private CompletableFuture<PeerInfo> ask(Nid peer, Duration timeout, Consumer<LoopFuture<PeerInfo>> question) {
@@ -239,8 +241,28 @@ public final class DefaultNode implements ManagedNode {
     }
 
     @Override
-    public List<PeerStatus> peers() {
-        return runner.call(() -> engine.peers.status(loop.now()));
+    public Topology topology() {
+        return topology;
+    }
+
+    @Override
+    public <T> T inspect(Function<Admin, T> question) {
+        return runner.call(() -> question.apply(admin));
+    }
+
+    @Override
+    public void administer(Admin.Change change) throws LnetException {
+        Optional<LnetException> refusal = runner.call(() -> {
+            try {
+                change.apply(admin);
+                return Optional.empty();
+            } catch (LnetException e) {
+                return Optional.of(e);
+            }
+        });
+        if (refusal.isPresent()) {
+            throw refusal.get();
+        }
     }
 
     @Override

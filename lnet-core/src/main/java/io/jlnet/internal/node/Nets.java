@@ -147,6 +147,9 @@ final class Nets {
         if (nids.contains(nid)) {
             throw new LnetException(Reason.NET_EXISTS, "this node already has " + nid);
         }
+        if (runner.call(() -> !engine.paths.routes.to(nid.net()).isEmpty())) {
+            throw new LnetException(Reason.ROUTE_EXISTS, "this node has a route to " + nid.net() + "; delete it first");
+        }
         if (running.size() + 1 >= PingInfo.MOST_ENTRIES) {
             throw new LnetException(
                     Reason.BAD_ARGUMENT, "peers accept no more than " + running.size() + " NIDs of one node");

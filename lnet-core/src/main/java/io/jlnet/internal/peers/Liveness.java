@@ -3,6 +3,8 @@ package io.jlnet.internal.peers;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.loop.EventLoop;
 import io.jlnet.internal.loop.Task;
+import io.jlnet.internal.policy.Setting;
+import io.jlnet.internal.policy.Settings;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.PeerListener;
 import io.jlnet.lnet.Reason;
@@ -18,12 +20,12 @@ public final class Liveness {
     private static final Logger LOG = LoggerFactory.getLogger(Liveness.class);
 
     private final List<PeerListener> listeners = new CopyOnWriteArrayList<>();
-    private final PeerTable peers;
     private final EventLoop loop;
+    private final Settings settings;
 
-    public Liveness(PeerTable peers, EventLoop loop) {
-        this.peers = peers;
+    public Liveness(EventLoop loop, Settings settings) {
         this.loop = loop;
+        this.settings = settings;
     }
 
     /** Thread-safe. */
@@ -32,54 +34,61 @@ public final class Liveness {
     }
 
     /** Returns whether the peer has restarted. */
-    public boolean up(Nid local, Nid remote, long incarnation) {
-        PeerInterface peer = peers.get(remote);
-        boolean restarted = peer.incarnation != null && peer.incarnation != incarnation;
-        boolean wasUp = peer.isConnected() && !restarted;
-        peer.incarnation = incarnation;
-        peer.connectedFrom.add(local);
+    public boolean up(Path path, long incarnation) {
+        PeerInterface remote = path.remote;
+        Nid nid = remote.nid;
+        boolean restarted = remote.incarnation != null && remote.incarnation != incarnation;
+        boolean wasUp = remote.isConnected() && !restarted;
+        remote.incarnation = incarnation;
+        if (!remote.peer.isMultiRail() || remote.peer.paths().noneMatch(other -> other.grade() == Path.Grade.SOUND)) {
+            // With nothing better to use meanwhile, there is no point in asking for proof.
+            path.setHealth(Path.WHOLE);
+        }
+        path.connect();
         if (restarted) {
-            LOG.info("Peer {} has restarted", remote);
-            forgetDiscovery(peer.peer);
-            tell(listener -> listener.onRestart(remote));
+            LOG.info("Peer {} has restarted", nid);
+            forgetDiscovery(remote.peer);
+            tell(listener -> listener.onRestart(nid));
         }
         if (!wasUp) {
-            LOG.debug("Peer {} is up", remote);
-            tell(listener -> listener.onUp(remote));
+            LOG.debug("Peer {} is up", nid);
+            tell(listener -> listener.onUp(nid));
         }
         return restarted;
     }
 
-    public void down(Nid local, Nid remote, Fault why) {
-        PeerInterface peer = peers.get(remote);
-        boolean news = peer.connectedFrom.remove(local) || peer.lastError == null;
-        peer.lastError = why;
-        forgetDiscovery(peer.peer);
-        if (news && !peer.isConnected()) {
-            // Our own shutdown is no news about the peer.
-            if (why.reason() != Reason.SHUT_DOWN) {
-                LOG.info("Peer {} is down: {}", remote, why.detail());
+    public void down(Path path, Fault why) {
+        PeerInterface remote = path.remote;
+        Nid nid = remote.nid;
+        boolean news = path.connected || remote.lastError == null;
+        path.connected = false;
+        remote.lastError = why;
+        blame(path, why);
+        if (!remote.peer.isConnected()) {
+            forgetDiscovery(remote.peer);
+        }
+        if (news && !remote.isConnected()) {
+            // Our own shutdown is no news about the peer, and a failover has a line of its own.
+            if (why.reason() != Reason.SHUT_DOWN && !remote.peer.isConnected()) {
+                LOG.info("Peer {} is down: {}", nid, why.detail());
             }
-            tell(listener -> listener.onDown(remote, why.toException(Stage.CONNECT, remote)));
+            tell(listener -> listener.onDown(nid, why.toException(Stage.CONNECT, nid)));
         }
     }
 
-    /** A local interface is gone, and all its connections with it. */
-    public void downFrom(Nid local, Fault why) {
-        for (Peer peer : peers.peers()) {
-            peer.interfaces.stream()
-                    .filter(each -> each.connectedFrom.contains(local))
-                    .forEach(each -> down(local, each.nid, why));
-        }
+    public void blame(Path path, Fault why) {
+        path.fail(why, loop.now(), settings.get(Setting.HEALTH_SENSITIVITY));
+        path.peer().changed();
     }
 
     private static void forgetDiscovery(Peer peer) {
         peer.contacted = false;
+        peer.knowsUs = false;
         peer.pushedSequence = 0;
         peer.heardSequence = 0;
     }
 
-    private void tell(Consumer<PeerListener> news) {
+    public void tell(Consumer<PeerListener> news) {
         for (PeerListener listener : listeners) {
             loop.callBack(new Task(() -> news.accept(listener)));
         }

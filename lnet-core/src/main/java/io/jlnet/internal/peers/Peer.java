@@ -1,15 +1,19 @@
 package io.jlnet.internal.peers;
 
+import io.jlnet.internal.collect.Linked;
+import io.jlnet.internal.wire.PingInfo;
 import io.jlnet.lnet.Nid;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Another node: its interfaces, the primary one first, and how far discovery has come. */
-public final class Peer {
+/** Another node: its interfaces, the primary one first, the paths to it, and how far discovery has come. */
+public final class Peer extends Linked<Peer> {
     final List<PeerInterface> interfaces = new ArrayList<>();
     boolean multiRail;
-
+    boolean configured;
     /** The NIDs that it last listed, those that it was not granted included. */
     List<Nid> claims = List.of();
 
@@ -17,9 +21,25 @@ public final class Peer {
     public boolean contacted;
     /** The sequence number of our own NID list that the peer has been sent, or 0. */
     public int pushedSequence;
-
     /** The sequence number of the newest NID list heard from the peer since it last came up, or 0. */
     public int heardSequence;
+    /** Whether it has acknowledged a list with all our NIDs, and so takes them for one node. */
+    public boolean knowsUs;
+    /** What it last said of itself. */
+    public @Nullable PingInfo info;
+
+    /** Its paths by tier, or null if they have to be ranked again. */
+    public Path @Nullable [] ranked;
+    /** What listeners were last told of the way that its traffic takes. */
+    public @Nullable String announced;
+
+    public boolean isGateway;
+
+    private final PeerTable table;
+
+    Peer(PeerTable table) {
+        this.table = table;
+    }
 
     public Nid primaryNid() {
         return interfaces.get(0).nid;
@@ -29,11 +49,36 @@ public final class Peer {
         return Collections.unmodifiableList(interfaces);
     }
 
-    boolean isConnected() {
+    /** Returns whether it was deleted, or merged into another. */
+    public boolean isGone() {
+        return interfaces.isEmpty();
+    }
+
+    public boolean isConnected() {
         return interfaces.stream().anyMatch(PeerInterface::isConnected);
+    }
+
+    public Stream<Path> paths() {
+        return interfaces.stream().flatMap(remote -> remote.paths().stream());
     }
 
     public boolean isMultiRail() {
         return multiRail;
+    }
+
+    /** Returns whether its NIDs were given by hand, which discovery leaves alone. */
+    public boolean isConfigured() {
+        return configured;
+    }
+
+    /** Returns whether it may be sent any message from any of our NIDs. */
+    public boolean takesAnyPath() {
+        return multiRail && (knowsUs || configured);
+    }
+
+    /** Notes that the order of its paths may have changed. */
+    public void changed() {
+        ranked = null;
+        table.noteChange(this);
     }
 }

@@ -2,23 +2,29 @@ package io.jlnet.internal.peers;
 
 import io.jlnet.internal.credits.CreditPool;
 import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.driver.Inbound;
 import io.jlnet.internal.driver.Outbound;
-import io.jlnet.internal.status.PeerStatus;
 import io.jlnet.internal.status.Statistics;
 import io.jlnet.lnet.Nid;
-import java.util.HashSet;
-import java.util.Set;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One NID of another node. */
 public final class PeerInterface {
     public final Nid nid;
     public final CreditPool<Outbound> credits = new CreditPool<>(8);
+    /** For the messages that it has given this node to forward. */
+    public final CreditPool<Inbound> routerCredits = new CreditPool<>(8);
+
     public final Statistics statistics = new Statistics();
+    /** The NID of ours that it has been sent routed messages from. */
+    public Nid routedFrom = Nid.ANY;
 
     Peer peer;
-    /** The local interfaces that have a connection to it. */
-    final Set<Nid> connectedFrom = new HashSet<>();
+    /** Whether its node's latest list has it as down. */
+    boolean saidDown;
 
     @Nullable
     Long incarnation;
@@ -26,6 +32,7 @@ public final class PeerInterface {
     @Nullable
     Fault lastError;
 
+    private final List<Path> paths = new ArrayList<>(1);
     private long upUntil;
     private boolean neverSilent;
 
@@ -38,12 +45,31 @@ public final class PeerInterface {
         return peer;
     }
 
-    public boolean isConnected() {
-        return !connectedFrom.isEmpty();
+    /** Returns the paths that have been asked for so far. */
+    public List<Path> paths() {
+        return Collections.unmodifiableList(paths);
     }
 
-    public boolean isConnectedFrom(Nid local) {
-        return connectedFrom.contains(local);
+    public Path pathFrom(LocalEnd local) {
+        for (int i = 0; i < paths.size(); i++) {
+            if (paths.get(i).local == local) {
+                return paths.get(i);
+            }
+        }
+        paths.add(new Path(local, this));
+        return paths.get(paths.size() - 1);
+    }
+
+    void forgetPathFrom(LocalEnd local) {
+        paths.removeIf(path -> path.local == local);
+    }
+
+    public boolean isConnected() {
+        return paths.stream().anyMatch(Path::isConnected);
+    }
+
+    public @Nullable Fault lastError() {
+        return lastError;
     }
 
     public void heard(long now, int peerTimeoutSeconds) {
@@ -51,13 +77,11 @@ public final class PeerInterface {
         upUntil = now + peerTimeoutSeconds * 1_000_000_000L;
     }
 
-    PeerStatus.Interface status(long now) {
-        String state;
+    /** Returns {@code up}, {@code down}, or {@code NA} if nothing is known or it has been silent for the peer timeout. */
+    public String state(long now) {
         if (isConnected()) {
-            state = neverSilent || now - upUntil < 0 ? "up" : "NA";
-        } else {
-            state = lastError == null ? "NA" : "down";
+            return neverSilent || now - upUntil < 0 ? "up" : "NA";
         }
-        return new PeerStatus.Interface(nid, state, credits.status(), statistics.copy(), lastError);
+        return lastError == null ? "NA" : "down";
     }
 }

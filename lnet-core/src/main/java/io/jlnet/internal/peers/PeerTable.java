@@ -1,6 +1,7 @@
 package io.jlnet.internal.peers;
 
-import io.jlnet.internal.status.PeerStatus;
+import io.jlnet.internal.collect.LinkedQueue;
+import io.jlnet.internal.wire.PingInfo;
 import io.jlnet.lnet.Nid;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -13,6 +14,25 @@ public final class PeerTable {
 
     /** Messages come and go in runs, and this spares all but the first of a run the map. */
     private @Nullable PeerInterface latest;
+
+    private final LinkedQueue<Peer> changed = new LinkedQueue<>();
+    private Runnable onChange = () -> {};
+
+    /** Sets what is run whenever {@link #nextChanged} gets something to return. */
+    public void onChange(Runnable action) {
+        onChange = action;
+    }
+
+    void noteChange(Peer peer) {
+        if (!peer.isQueued()) {
+            changed.add(peer);
+            onChange.run();
+        }
+    }
+
+    public @Nullable Peer nextChanged() {
+        return changed.poll();
+    }
 
     public @Nullable PeerInterface find(Nid nid) {
         return byNid.get(nid);
@@ -27,7 +47,7 @@ public final class PeerTable {
     private PeerInterface lookUp(Nid nid) {
         PeerInterface found = byNid.get(nid);
         if (found == null) {
-            found = new PeerInterface(nid, new Peer());
+            found = new PeerInterface(nid, new Peer(this));
             found.peer.interfaces.add(found);
             byNid.put(nid, found);
         }
@@ -49,10 +69,10 @@ public final class PeerTable {
      * neither is a claim to a NID of another peer that is discovered and connected, unless that one lists the sender.
      */
     public void merge(Nid sender, List<Nid> nids) {
-        if (!nids.contains(sender)) {
+        Peer peer = get(sender).peer;
+        if (!nids.contains(sender) || peer.configured) {
             return;
         }
-        Peer peer = get(sender).peer;
         // Judged first, since each move changes what is left of the other peer.
         List<PeerInterface> granted = nids.stream()
                 .distinct()
@@ -65,49 +85,71 @@ public final class PeerTable {
     }
 
     private static boolean yields(Peer holder, Nid claimant) {
-        return !holder.multiRail || !holder.isConnected() || holder.claims.contains(claimant);
+        return !holder.configured && (!holder.multiRail || !holder.isConnected() || holder.claims.contains(claimant));
     }
 
     /** Knows a peer by one NID alone again, since it no longer takes part in discovery. */
     public void split(Nid sender) {
         PeerInterface kept = get(sender);
-        replace(kept.peer, List.of(kept));
-        kept.peer.claims = List.of();
-        kept.peer.multiRail = false;
+        if (!kept.peer.configured) {
+            replace(kept.peer, List.of(kept));
+            kept.peer.claims = List.of();
+            kept.peer.multiRail = false;
+        }
     }
 
-    private void replace(Peer peer, List<PeerInterface> interfaces) {
+    /** Keeps what a peer has said of itself, and of each of its interfaces. */
+    public void note(Peer peer, PingInfo info) {
+        peer.info = info;
+        peer.heardSequence = info.sequence();
+        peer.interfaces.forEach(each -> each.saidDown = info.entries().contains(new PingInfo.Entry(each.nid, false)));
+        peer.changed();
+    }
+
+    void replace(Peer peer, List<PeerInterface> interfaces) {
         List<PeerInterface> before = List.copyOf(peer.interfaces);
         interfaces.forEach(each -> move(each, peer));
         before.stream().filter(old -> !interfaces.contains(old)).forEach(this::disown);
     }
 
     private void disown(PeerInterface dropped) {
-        move(dropped, new Peer());
+        move(dropped, new Peer(this));
         // A second record of the NID would have credits of its own.
         if (!dropped.isConnected() && dropped.credits.isIdle()) {
-            byNid.remove(dropped.nid);
-            latest = null;
+            forget(dropped);
         }
+    }
+
+    public void forget(PeerInterface remote) {
+        remote.peer.interfaces.remove(remote);
+        remote.peer.changed();
+        byNid.remove(remote.nid);
+        latest = null;
+    }
+
+    /** An interface of this node is gone. */
+    public void forgetPathsFrom(LocalEnd local) {
+        byNid.values().forEach(remote -> remote.forgetPathFrom(local));
+    }
+
+    /** Returns the paths that have been asked for from an interface of this node. */
+    public List<Path> pathsFrom(LocalEnd local) {
+        return byNid.values().stream()
+                .flatMap(remote -> remote.paths().stream())
+                .filter(path -> path.local == local)
+                .toList();
     }
 
     private static void move(PeerInterface moved, Peer to) {
         moved.peer.interfaces.remove(moved);
+        moved.peer.changed();
         moved.peer = to;
+        moved.saidDown = false;
         to.interfaces.add(moved);
+        to.changed();
     }
 
     public List<Peer> peers() {
         return byNid.values().stream().map(PeerInterface::peer).distinct().toList();
-    }
-
-    public List<PeerStatus> status(long now) {
-        return peers().stream()
-                .filter(peer -> !peer.primaryNid().equals(Nid.LO))
-                .map(peer -> new PeerStatus(
-                        peer.primaryNid(),
-                        peer.multiRail,
-                        peer.interfaces.stream().map(each -> each.status(now)).toList()))
-                .toList();
     }
 }

@@ -2,9 +2,11 @@ package io.jlnet.internal.status;
 
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.driver.Listing;
+import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A node as an administrator sees it. These methods block briefly, and are called off the loop. */
@@ -18,7 +20,13 @@ public interface ManagedNode extends Node {
     @Nullable
     String downReason(Nid local);
 
-    List<PeerStatus> peers();
+    default List<PeerStatus> peers() {
+        return inspect(Admin::peers);
+    }
+
+    <T> T inspect(Function<Admin, T> question);
+
+    void administer(Admin.Change change) throws LnetException;
 
     /** Returns the rows of {@code conn_list} for one local NID; none if it is gone. */
     List<Listing> connections(Nid local);

@@ -14,8 +14,10 @@ import io.jlnet.lnet.Transfer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 
@@ -37,6 +39,8 @@ abstract class Fabric {
     long now = Long.MAX_VALUE - 500_000_000L;
 
     long incarnations;
+    /** Nothing passes to or from these, and nobody is told. */
+    final Set<Nid> severed = new HashSet<>();
 
     TestNode node(Nid... nids) {
         TestNode node = new TestNode(this);
@@ -50,7 +54,7 @@ abstract class Fabric {
         for (int round = 0; round < 10_000; round++) {
             int work = 0;
             for (TestNode node : nodes) {
-                work += node.loop.step(now);
+                work += node.paused ? 0 : node.loop.step(now);
             }
             if (work == 0) {
                 return;
@@ -65,7 +69,7 @@ abstract class Fabric {
         for (long left = time.toNanos(); left > 0; settle()) {
             long sleep = left;
             for (TestNode node : nodes) {
-                sleep = Math.min(sleep, node.loop.planSleep());
+                sleep = node.paused ? sleep : Math.min(sleep, node.loop.planSleep());
             }
             now += sleep;
             left -= sleep;
@@ -108,12 +112,14 @@ abstract class Fabric {
     /** Whatever a test leaves under way, closing ends it and gives every credit back. */
     @AfterEach
     void closeAndAudit() {
+        nodes.forEach(node -> node.paused = false);
         nodes.forEach(TestNode::close);
         for (TestNode node : nodes) {
             assertThat(node.loop.exceptions()).as("exceptions").isEqualTo(node.expectedExceptions);
             assertThat(node.engine.transfers.active()).as("transfers").isZero();
             assertThat(node.engine.entries.active()).as("entries").isZero();
             node.assertCreditsAreBack();
+            node.buffers.checkForLeaks();
         }
     }
 }

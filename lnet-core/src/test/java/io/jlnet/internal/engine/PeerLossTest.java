@@ -37,6 +37,7 @@ class PeerLossTest extends Fabric implements PeerListener {
         a.engine.liveness.listeners().add(this);
         LinkHost second = a.links.get(1).host;
         a.run(() -> {
+            a.engine.peers.get(B);
             link.host.peerDown(B, REFUSED);
             link.host.peerDown(B, REFUSED);
             link.host.peerUp(B, 1000);

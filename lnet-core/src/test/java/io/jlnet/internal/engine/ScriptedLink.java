@@ -16,6 +16,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -41,6 +42,10 @@ final class ScriptedLink implements Link, Poller {
     final List<Verdict> verdicts = new ArrayList<>();
     final Set<Nid> connected = new LinkedHashSet<>();
 
+    /** These wait, with nothing of them sent, for a severed rail. */
+    final List<Outbound> stuck = new ArrayList<>();
+
+    int disconnects;
     boolean holdSends;
     boolean holdCompletions;
     boolean holdIncoming;
@@ -86,6 +91,9 @@ final class ScriptedLink implements Link, Poller {
         for (; !news.isEmpty(); work++) {
             news.remove().run();
         }
+        if (!stuck.isEmpty()) {
+            stuck.removeIf(message -> !isSevered(message.peer) && waiting.add(message));
+        }
         for (; !holdSends && !waiting.isEmpty(); work++) {
             transmit(waiting.remove());
         }
@@ -103,7 +111,32 @@ final class ScriptedLink implements Link, Poller {
         return work;
     }
 
+    private boolean isSevered(Nid peer) {
+        return fabric.severed.contains(nid) || fabric.severed.contains(peer);
+    }
+
+    @Override
+    public void disconnect(Nid peer, Fault why) {
+        disconnects++;
+        for (Collection<Outbound> queue : List.of(stuck, waiting, leaving)) {
+            for (Outbound message : List.copyOf(queue)) {
+                if (message.peer.equals(peer) && queue.remove(message)) {
+                    message.failed(why, queue == leaving);
+                }
+            }
+        }
+        ScriptedLink other = fabric.links.get(peer);
+        if (other != null && !isSevered(peer)) {
+            other.cut(nid, Fabric.LOST);
+        }
+        cut(peer, why);
+    }
+
     void transmit(Outbound message) {
+        if (isSevered(message.peer)) {
+            stuck.add(message);
+            return;
+        }
         ScriptedLink other = fabric.links.get(message.peer);
         if (other == null) {
             Nid peer = message.peer;
@@ -111,7 +144,8 @@ final class ScriptedLink implements Link, Poller {
             host.peerDown(peer, Fabric.REFUSED);
             return;
         }
-        if (connected.add(other.nid)) {
+        if (!connected.contains(other.nid) || !other.connected.contains(nid)) {
+            connected.add(other.nid);
             other.connected.add(nid);
             other.news.add(() -> other.host.peerUp(nid, incarnation));
             news.add(() -> host.peerUp(other.nid, other.incarnation));
@@ -190,6 +224,8 @@ final class ScriptedLink implements Link, Poller {
         incoming.clear();
         news.clear();
         finishIncoming(any -> true, host.closedBy);
+        waiting.addAll(stuck);
+        stuck.clear();
         while (!waiting.isEmpty()) {
             waiting.remove().failed(host.closedBy, false);
         }
@@ -201,7 +237,7 @@ final class ScriptedLink implements Link, Poller {
 
     @Override
     public boolean withdraw(Outbound message) {
-        return waiting.remove(message);
+        return waiting.remove(message) || stuck.remove(message);
     }
 
     @Override

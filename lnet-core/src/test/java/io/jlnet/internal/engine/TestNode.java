@@ -2,13 +2,18 @@ package io.jlnet.internal.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jlnet.internal.admin.EngineAdmin;
 import io.jlnet.internal.discovery.Discovery;
 import io.jlnet.internal.driver.LinkSettings;
 import io.jlnet.internal.loop.EventLoop;
 import io.jlnet.internal.memory.Memory;
+import io.jlnet.internal.memory.NodeBuffers;
+import io.jlnet.internal.memory.PoolSettings;
+import io.jlnet.internal.peers.Peer;
+import io.jlnet.internal.status.Admin;
 import io.jlnet.internal.status.CreditStatus;
-import io.jlnet.internal.status.PeerStatus;
 import io.jlnet.lnet.Buffer;
+import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.MatchEntry;
 import io.jlnet.lnet.MatchOption;
 import io.jlnet.lnet.NetConfig;
@@ -26,21 +31,25 @@ import java.util.stream.Stream;
 final class TestNode {
     final EventLoop loop;
     final Engine engine;
+    final NodeBuffers buffers;
     final List<ScriptedLink> links = new ArrayList<>();
     private final Fabric fabric;
     Discovery discovery;
+    EngineAdmin admin;
     int expectedExceptions;
+    boolean paused;
 
     TestNode(Fabric fabric) {
         this.fabric = fabric;
         loop = new EventLoop(fabric.now, new SplittableRandom(fabric.nodes.size()));
-        engine = new Engine(loop, null, Runnable::run, Instant.EPOCH);
+        buffers = new NodeBuffers(new PoolSettings(16 << 20, true), loop, Runnable::run);
+        engine = new Engine(loop, buffers, Runnable::run, Instant.EPOCH);
     }
 
     TestNode discovering() {
         run(() -> {
-            discovery = new Discovery(engine, Duration.ofSeconds(5));
-            engine.observe(discovery);
+            admin = new EngineAdmin(engine, Duration.ofSeconds(5));
+            discovery = admin.discovery;
         });
         return this;
     }
@@ -75,6 +84,11 @@ final class TestNode {
         fabric.settle();
     }
 
+    void administer(Admin.Change change) throws LnetException {
+        change.apply(admin);
+        fabric.settle();
+    }
+
     Buffer buffer(byte[] bytes) {
         return Memory.wrap(ByteBuffer.wrap(bytes));
     }
@@ -93,18 +107,21 @@ final class TestNode {
 
     /** Returns each peer's NIDs. */
     List<List<Nid>> peers() {
-        return engine.peers.status(loop.now()).stream()
-                .map(peer -> peer.interfaces().stream()
-                        .map(PeerStatus.Interface::nid)
-                        .toList())
+        return engine.peers.peers().stream()
+                .filter(peer -> !peer.primaryNid().equals(Nid.LO))
+                .map(peer ->
+                        peer.interfaces().stream().map(remote -> remote.nid).toList())
                 .toList();
     }
 
     void assertCreditsAreBack() {
         Stream<CreditStatus> ofPeers = engine.peers.peers().stream()
                 .flatMap(peer -> peer.interfaces().stream())
-                .map(remote -> remote.credits.status());
+                .flatMap(remote -> Stream.of(remote.credits.status(), remote.routerCredits.status()));
         Stream.concat(ofPeers, links.stream().map(link -> link.host.credits.status()))
                 .forEach(credits -> assertThat(credits.available()).isEqualTo(credits.max()));
+        assertThat(engine.routerStatus().pools().values()).allMatch(pool -> pool.available() == pool.max());
+        assertThat(engine.peers.peers().stream().flatMap(Peer::paths))
+                .allMatch(path -> path.load == 0 && path.movable == 0 && path.urgent == 0 && path.held == 0);
     }
 }

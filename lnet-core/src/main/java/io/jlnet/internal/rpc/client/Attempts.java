@@ -10,6 +10,7 @@ import io.jlnet.internal.rpc.wire.Frame;
 import io.jlnet.internal.rpc.wire.Status;
 import io.jlnet.lnet.Alarm;
 import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.MatchEvent;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
 import io.jlnet.lnet.Reason;
@@ -267,9 +268,9 @@ final class Attempts extends Linked<Attempts> implements TransferListener {
         releaseIfDone();
     }
 
-    void onConnectionLost(LnetException why) {
+    void onConnectionLost(@Nullable String why) {
         if (ending == null && !envelopeOut) {
-            lastTrouble = why.getMessage();
+            lastTrouble = why;
             resendAfter(FIRST_PAUSE);
         }
     }
@@ -279,8 +280,8 @@ final class Attempts extends Linked<Attempts> implements TransferListener {
     }
 
     /** A refusal has only the return address to go by, since the server may never have seen the request's payload. */
-    boolean isAnsweredBy(Nid source, Frame reply) {
-        return source.equals(server)
+    boolean isAnsweredBy(MatchEvent event, Frame reply) {
+        return event.isFrom(server)
                 && (reply.status.isRefusal() || (reply.client == route().client && reply.call == id));
     }
 

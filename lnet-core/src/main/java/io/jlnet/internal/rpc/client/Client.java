@@ -16,16 +16,19 @@ import io.jlnet.lnet.MatchEvent;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
 import io.jlnet.lnet.PeerListener;
+import io.jlnet.lnet.PeerTransport;
 import io.jlnet.rpc.Call;
 import io.jlnet.rpc.RpcClient;
 import java.nio.ByteBuffer;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /** An {@link RpcClient}: finds the call that each reply is for. Its state is the loop's. */
 public final class Client implements RpcClient, Mailbox.Reader, PeerListener {
@@ -116,7 +119,7 @@ public final class Client implements RpcClient, Mailbox.Reader, PeerListener {
     @Override
     public void onMessage(MatchEvent event, Frame reply, ByteBuffer body) {
         Attempts call = reply.kind == Frame.REPLY ? open.get(Frame.shortIdOf(reply.returnAddress())) : null;
-        if (call != null && call.isAnsweredBy(event.source(), reply)) {
+        if (call != null && call.isAnsweredBy(event, reply)) {
             call.onReply(reply, body);
         }
     }
@@ -128,11 +131,23 @@ public final class Client implements RpcClient, Mailbox.Reader, PeerListener {
 
     @Override
     public void onDown(Nid nid, LnetException why) {
+        resendTo(List.of(nid), why.getMessage());
+    }
+
+    @Override
+    public void onTransportChange(PeerTransport transport) {
+        if (transport.isDegraded()) {
+            resendTo(transport.nids(), transport.reason());
+        }
+    }
+
+    /** A request or its reply may have been on the path that was lost. */
+    private void resendTo(List<Nid> server, @Nullable String why) {
         for (Route route : routes.values()) {
-            for (Attempts call = route.open.peek();
-                    call != null && route.key.server().equals(nid);
-                    call = call.next()) {
-                call.onConnectionLost(why);
+            if (server.contains(route.key.server())) {
+                for (Attempts call = route.open.peek(); call != null; call = call.next()) {
+                    call.onConnectionLost(why);
+                }
             }
         }
     }

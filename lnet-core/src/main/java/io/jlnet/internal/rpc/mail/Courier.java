@@ -56,7 +56,7 @@ public final class Courier {
             Trip trip = idle.isEmpty() ? new Trip() : idle.removeLast();
             if (trip.envelope
                     .fill(frame, body)
-                    .from(from)
+                    .preferFrom(from)
                     .to(to, pid)
                     .portal(portal)
                     .matchBits(matchBits)

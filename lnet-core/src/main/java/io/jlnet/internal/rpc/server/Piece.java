@@ -37,12 +37,8 @@ final class Piece implements TransferListener {
     Piece(BulkMove move) {
         this.move = move;
         this.call = move.call;
-        this.transfer = call.node
-                .newTransfer()
-                .from(call.local)
-                .to(call.source, call.sourcePid)
-                .portal(Frame.BULK_PORTAL)
-                .exactLength(true);
+        this.transfer = call.node.newTransfer().portal(Frame.BULK_PORTAL).exactLength(true);
+
         this.retry = call.node.loop().newAlarm(this::send);
     }
 
@@ -59,7 +55,9 @@ final class Piece implements TransferListener {
         arrived = false;
         patience = move.patience();
         try {
-            transfer.matchBits(call.bulkKey + offset / Frame.WINDOW)
+            call.path
+                    .address(transfer)
+                    .matchBits(call.bulkKey + offset / Frame.WINDOW)
                     .remoteOffset(offset % Frame.WINDOW)
                     .buffer(move.buffer, offset - move.start, length)
                     .headerData(move.push && call.checksums ? Integer.toUnsignedLong(sum()) : 0)
@@ -156,6 +154,6 @@ final class Piece implements TransferListener {
 
     private LnetException failure(Reason reason, String what) {
         return new LnetException(
-                reason, Stage.RESPONSE, call.source, "the " + length + " bytes at offset " + offset + " " + what);
+                reason, Stage.RESPONSE, call.path.peer, "the " + length + " bytes at offset " + offset + " " + what);
     }
 }

@@ -4,9 +4,10 @@ import io.jlnet.internal.rpc.mail.Courier;
 import io.jlnet.internal.rpc.wire.Frame;
 import io.jlnet.lnet.MatchEvent;
 import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Transfer;
 import java.nio.ByteBuffer;
 
-/** Where the answer to a request goes, and the NID of ours that it must come from. Reusable. */
+/** Where the answer to a request goes, and the NID of ours that the caller expects it from. Reusable. */
 final class ReturnPath {
     Nid local = Nid.ANY;
     Nid peer = Nid.ANY;
@@ -19,6 +20,17 @@ final class ReturnPath {
         pid = request.sourcePid();
         address = request.headerData();
         return this;
+    }
+
+    void copyFrom(ReturnPath other) {
+        local = other.local;
+        peer = other.peer;
+        pid = other.pid;
+        address = other.address;
+    }
+
+    Transfer address(Transfer transfer) {
+        return transfer.preferFrom(local).to(peer, pid);
     }
 
     void send(Courier courier, Frame reply, ByteBuffer body) {

@@ -28,9 +28,9 @@ import org.jspecify.annotations.Nullable;
 /** A {@link Request}. It is never reused, so a stale one can do no harm. Handlers reach its state through the loop. */
 final class ServedCall implements Request {
     final Node node;
-    final Nid local;
-    final Nid source;
-    final int sourcePid;
+    /** That of the latest copy of the request, so that bulk follows a caller that has failed over. */
+    final ReturnPath path = new ReturnPath();
+
     final long bulkKey;
     final boolean checksums;
 
@@ -60,9 +60,7 @@ final class ServedCall implements Request {
         this.server = server;
         this.node = server.node;
         this.execution = execution;
-        this.local = execution.path.local;
-        this.source = execution.path.peer;
-        this.sourcePid = execution.path.pid;
+        this.path.copyFrom(execution.path);
         this.peer = peer;
         this.body = Bytes.copyOf(body);
         this.flags = request.flags;
@@ -233,7 +231,7 @@ final class ServedCall implements Request {
     }
 
     private LnetException ended(Reason reason) {
-        return new LnetException(reason, Stage.SEND, source, "the call has ended (" + reason.code() + ")");
+        return new LnetException(reason, Stage.SEND, peer, "the call has ended (" + reason.code() + ")");
     }
 
     /** Returns false if the node is closed, which ends the call by itself. */

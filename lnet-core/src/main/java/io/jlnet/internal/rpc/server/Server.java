@@ -132,6 +132,9 @@ public final class Server implements RpcServer, Mailbox.Reader {
         Execution known = ledger.find(session, request.call);
         if (known != null && known.session() == session) {
             known.path.of(event);
+            if (known.call != null) {
+                known.call.path.of(event);
+            }
             if (known.isAnswered()) {
                 send(known, known.status, known.code, known.body.view());
             }

@@ -1,0 +1,190 @@
+package io.jlnet.internal.admin;
+
+import io.jlnet.internal.discovery.Discovery;
+import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.engine.Engine;
+import io.jlnet.internal.engine.Paths;
+import io.jlnet.internal.health.Monitor;
+import io.jlnet.internal.peers.HandMadePeers;
+import io.jlnet.internal.peers.Path;
+import io.jlnet.internal.peers.Peer;
+import io.jlnet.internal.peers.PeerInterface;
+import io.jlnet.internal.policy.Route;
+import io.jlnet.internal.policy.Rule;
+import io.jlnet.internal.policy.Setting;
+import io.jlnet.internal.routing.RouteState;
+import io.jlnet.internal.status.Admin;
+import io.jlnet.internal.status.PeerStatus;
+import io.jlnet.internal.status.RouteStatus;
+import io.jlnet.internal.status.RouterStatus;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Net;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.PeerTransport;
+import io.jlnet.lnet.Reason;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** An {@link Admin} for one engine, which it also equips with discovery and a health monitor. */
+public final class EngineAdmin implements Admin {
+    public final Discovery discovery;
+
+    private final Engine engine;
+    private final Paths paths;
+    private final Monitor monitor;
+
+    public EngineAdmin(Engine engine, Duration discoveryTimeout) {
+        this.engine = engine;
+        this.paths = engine.paths;
+        this.discovery = new Discovery(engine, discoveryTimeout);
+        this.monitor = new Monitor(engine, discovery);
+        engine.observe(discovery);
+        paths.observe(monitor);
+    }
+
+    @Override
+    public int get(Setting setting) {
+        return engine.settings.get(setting);
+    }
+
+    @Override
+    public void set(Setting setting, int value) {
+        if (!engine.settings.set(setting, value)) {
+            return;
+        }
+        engine.forwarder.applySettings();
+        switch (setting) {
+            case ROUTING, DISCOVERY -> discovery.interfacesChanged();
+            case ALIVE_ROUTER_CHECK_INTERVAL, AVOID_ASYM_ROUTER_FAILURE ->
+                paths.routes.all().forEach(state -> monitor.check(state.gateway));
+            default -> {}
+        }
+    }
+
+    @Override
+    public List<PeerStatus> peers() {
+        return engine.peers.peers().stream()
+                .filter(peer -> !peer.primaryNid().equals(Nid.LO))
+                .map(peer -> PeerSnapshots.of(peer, engine))
+                .toList();
+    }
+
+    @Override
+    public PeerTransport transportTo(Nid peer) {
+        boolean known = engine.peers.find(peer) != null;
+        PeerInterface remote = engine.peers.get(peer);
+        PeerTransport transport = paths.explanations.transportTo(remote.peer());
+        if (!known) {
+            engine.peers.forget(remote);
+        }
+        return transport;
+    }
+
+    @Override
+    public void addPeer(List<Nid> nids, boolean multiRail) throws LnetException {
+        if (nids.isEmpty() || nids.contains(Nid.ANY)) {
+            throw new IllegalArgumentException("a peer needs at least one NID, and no wildcard");
+        }
+        for (Nid nid : nids) {
+            requireForeign(nid);
+        }
+        HandMadePeers.add(engine.peers, nids, multiRail);
+    }
+
+    private void requireForeign(Nid nid) throws LnetException {
+        if (engine.interfaces.find(nid) != null) {
+            throw new LnetException(Reason.NID_IN_USE, nid + " is a NID of this node");
+        }
+    }
+
+    @Override
+    public void deletePeer(Nid primary, List<Nid> nids) throws LnetException {
+        List<PeerInterface> doomed = HandMadePeers.toDelete(engine.peers, primary, nids);
+        for (PeerInterface remote : doomed) {
+            if (paths.routes.gateway(remote.nid) != null) {
+                throw new LnetException(Reason.BUSY, remote.nid + " is a gateway; delete its routes first");
+            }
+        }
+        Fault why = new Fault(Reason.CONNECTION_LOST, "the peer was deleted");
+        for (PeerInterface remote : doomed) {
+            for (Path path : List.copyOf(remote.paths())) {
+                paths.giveUp(path, why);
+                // The link may report the end when the record is gone.
+                engine.liveness.down(path, why);
+            }
+        }
+        doomed.forEach(engine.peers::forget);
+    }
+
+    @Override
+    public int setHealth(Predicate<Nid> local, Predicate<Nid> remote, int health) {
+        if (health < 0 || health > Path.WHOLE) {
+            throw new IllegalArgumentException("health is 0 to " + Path.WHOLE + ", not " + health);
+        }
+        List<Path> chosen = engine.peers.peers().stream()
+                .flatMap(peer -> Stream.of(paths.ranking.of(peer)))
+                .filter(path -> !path.local.nid.equals(Nid.LO))
+                .filter(path -> local.test(path.local.nid) && remote.test(path.remote.nid))
+                .toList();
+        chosen.forEach(path -> path.setHealth(health));
+        return chosen.size();
+    }
+
+    @Override
+    public List<RouteStatus> routes() {
+        return paths.routes.all().stream()
+                .map(state -> new RouteStatus(state.route, state.isSingleHop(), state.trouble()))
+                .toList();
+    }
+
+    @Override
+    public void addRoute(Route route) throws LnetException {
+        if (engine.interfaces.isOn(route.net())) {
+            throw new LnetException(
+                    Reason.NET_EXISTS, "this node is on net " + route.net() + " itself, and needs no route to it");
+        }
+        Net near = route.gateway().net();
+        if (!engine.interfaces.isOn(near)) {
+            throw new LnetException(
+                    Reason.NO_ROUTE,
+                    "the gateway " + route.gateway() + " is on net " + near + ", where this node has no interface");
+        }
+        requireForeign(route.gateway());
+        monitor.check(paths.routes.add(route));
+        // So that a gateway which has just got a stand-in is watched under load.
+        for (RouteState state : paths.routes.to(route.net())) {
+            Peer gateway = engine.peers.get(state.gateway.nid).peer();
+            gateway.paths().forEach(path -> path.used = false);
+            gateway.changed();
+        }
+    }
+
+    @Override
+    public List<Route> deleteRoutes(Predicate<Route> chosen) {
+        return paths.routes.removeIf(chosen);
+    }
+
+    @Override
+    public RouterStatus router() {
+        return engine.routerStatus();
+    }
+
+    @Override
+    public List<Rule> rules() {
+        return paths.rules.all();
+    }
+
+    @Override
+    public void addRule(Rule rule, int index) {
+        paths.rules.add(rule, index);
+        engine.peers.peers().forEach(Peer::changed);
+    }
+
+    @Override
+    public void deleteRule(int index) {
+        paths.rules.remove(index);
+        engine.peers.peers().forEach(Peer::changed);
+    }
+}

@@ -1,0 +1,49 @@
+package io.jlnet.internal.admin;
+
+import io.jlnet.internal.engine.Engine;
+import io.jlnet.internal.peers.Path;
+import io.jlnet.internal.peers.Peer;
+import io.jlnet.internal.peers.PeerInterface;
+import io.jlnet.internal.policy.Rule;
+import io.jlnet.internal.policy.Rules;
+import io.jlnet.internal.status.PathStatus;
+import io.jlnet.internal.status.PeerStatus;
+import java.util.List;
+
+/** Copies what the loop knows of a peer, for other threads to read. */
+final class PeerSnapshots {
+    private PeerSnapshots() {}
+
+    static PeerStatus of(Peer peer, Engine engine) {
+        List<Path> paths = List.of(engine.paths.ranking.of(peer));
+        return new PeerStatus(
+                peer.primaryNid(),
+                peer.isMultiRail(),
+                peer.isConfigured(),
+                engine.paths.explanations.transportTo(peer),
+                peer.interfaces().stream()
+                        .map(remote -> of(remote, paths, engine))
+                        .toList());
+    }
+
+    private static PeerStatus.Interface of(PeerInterface remote, List<Path> paths, Engine engine) {
+        Rules rules = engine.paths.rules;
+        return new PeerStatus.Interface(
+                remote.nid,
+                remote.state(engine.loop.now()),
+                remote.credits.status(),
+                remote.routerCredits.status(),
+                remote.statistics.copy(),
+                remote.lastError(),
+                rules.netPriority(remote.nid, Rule::destination),
+                rules.nidPriority(remote.nid, Rule::destination),
+                paths.stream()
+                        .filter(path -> path.remote == remote)
+                        .map(path -> of(path, remote.peer().isMultiRail() ? path.tier == 0 : path == paths.get(0)))
+                        .toList());
+    }
+
+    private static PathStatus of(Path path, boolean active) {
+        return new PathStatus(path.local.nid, path.health(), path.isConnected(), active, path.trouble());
+    }
+}

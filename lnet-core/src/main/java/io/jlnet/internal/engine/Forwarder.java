@@ -1,0 +1,124 @@
+package io.jlnet.internal.engine;
+
+import io.jlnet.internal.collect.LinkedQueue;
+import io.jlnet.internal.credits.CreditPool;
+import io.jlnet.internal.driver.Inbound;
+import io.jlnet.internal.driver.Inbound.Verdict;
+import io.jlnet.internal.engine.Transit.Step;
+import io.jlnet.internal.loop.Task;
+import io.jlnet.internal.memory.Memory;
+import io.jlnet.internal.policy.Setting;
+import io.jlnet.internal.routing.RouterPool;
+import io.jlnet.lnet.Node;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Gives each message that this node routes a buffer. With none to give, it has the link wait; it does not drop. */
+public final class Forwarder {
+    private static final int PAGE = 4096;
+
+    private final List<RouterPool> pools = List.of(
+            new RouterPool(0, Setting.TINY_BUFFERS),
+            new RouterPool(PAGE, Setting.SMALL_BUFFERS),
+            new RouterPool(Node.MTU, Setting.LARGE_BUFFERS));
+
+    private final Engine engine;
+    private final LinkedQueue<Inbound> ready = new LinkedQueue<>();
+    private final Task resume = new Task(this::resume);
+
+    Forwarder(Engine engine) {
+        this.engine = engine;
+    }
+
+    public List<RouterPool> pools() {
+        return pools;
+    }
+
+    boolean isOn() {
+        return engine.settings.isOn(Setting.ROUTING) && !engine.closing;
+    }
+
+    public void applySettings() {
+        pools.forEach(pool -> pool.resize(engine.settings.get(pool.count), isOn()));
+    }
+
+    Verdict admit(Arrival arrival) {
+        Transit transit = arrival.transit();
+        if (!transit.address()) {
+            return arrival.drop();
+        }
+        engine.paths.noteUse(arrival.path());
+        CreditPool<Inbound> ofSender = arrival.remote().routerCredits;
+        ofSender.resize(arrival.local().settings.config().peerCredits());
+        transit.step = Step.WAITING_FOR_SENDER_CREDIT;
+        return ofSender.acquire(arrival) && takeBufferCredit(transit) ? fill(transit) : Verdict.LATER;
+    }
+
+    private RouterPool poolOf(Transit transit) {
+        int length = transit.arrival.header.payloadLength;
+        return pools.get(length == 0 ? 0 : length <= PAGE ? 1 : 2);
+    }
+
+    private boolean takeBufferCredit(Transit transit) {
+        boolean granted = poolOf(transit).credits.acquire(transit.arrival);
+        transit.step = granted ? Step.READY : Step.WAITING_FOR_BUFFER_CREDIT;
+        return granted;
+    }
+
+    private Verdict fill(Transit transit) {
+        Arrival arrival = transit.arrival;
+        RouterPool pool = poolOf(transit);
+        Memory buffer = isOn() ? pool.take(engine.buffers) : null;
+        if (buffer != null) {
+            transit.step = Step.BUFFERED;
+            arrival.memory = buffer;
+            arrival.offset = 0;
+            arrival.length = arrival.header.payloadLength;
+            return Verdict.ACCEPT;
+        }
+        if (!isOn() || !pool.isLending()) {
+            return arrival.drop();
+        }
+        wake(pool.credits.release());
+        if (takeBufferCredit(transit)) {
+            wake(arrival);
+        }
+        return Verdict.LATER;
+    }
+
+    /** Takes back all that a message holds. It is in no queue. */
+    void release(Transit transit) {
+        Step was = transit.step;
+        RouterPool pool = poolOf(transit);
+        transit.step = Step.NONE;
+        if (was == Step.BUFFERED) {
+            pool.give(transit.arrival.memory);
+        }
+        if (was.compareTo(Step.READY) >= 0) {
+            wake(pool.credits.release());
+        }
+        if (was.compareTo(Step.WAITING_FOR_BUFFER_CREDIT) >= 0
+                && transit.arrival.remote().routerCredits.release() instanceof Arrival next
+                && takeBufferCredit(next.transit())) {
+            wake(next);
+        }
+    }
+
+    /** A link is resumed only with no driver on the stack. */
+    private void wake(@Nullable Inbound next) {
+        if (next instanceof Arrival arrival) {
+            arrival.transit().step = Step.READY;
+            ready.add(arrival);
+            engine.loop.callBack(resume);
+        }
+    }
+
+    private void resume() {
+        while (ready.poll() instanceof Arrival arrival) {
+            Verdict verdict = fill(arrival.transit());
+            if (verdict != Verdict.LATER) {
+                arrival.resume(verdict);
+            }
+        }
+    }
+}

@@ -1,0 +1,76 @@
+package io.jlnet.internal.engine;
+
+import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.memory.Memory;
+import io.jlnet.internal.selection.Itinerary;
+import io.jlnet.internal.status.Traffic;
+import io.jlnet.internal.wire.MessageType;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Stage;
+import org.jspecify.annotations.Nullable;
+
+/** Another node's message on its way through this router: stored whole, then sent on. */
+final class Transit implements Message.Owner {
+    /** Each step holds one more thing than the one before. */
+    enum Step {
+        NONE,
+        WAITING_FOR_SENDER_CREDIT,
+        WAITING_FOR_BUFFER_CREDIT,
+        READY,
+        BUFFERED
+    }
+
+    final Arrival arrival;
+    final Message message;
+    Step step = Step.NONE;
+
+    private final Engine engine;
+
+    Transit(Engine engine, Arrival arrival) {
+        this.engine = engine;
+        this.arrival = arrival;
+        this.message = new Message(engine.sender, this);
+        message.isForwarded = true;
+    }
+
+    /** Returns whether there is a way on. */
+    boolean address() {
+        message.header.copyFrom(arrival.header);
+        message.trip.set(Nid.ANY, arrival.header.destination, Itinerary.Latitude.IF_NEED_BE);
+        return engine.addressing.address(message);
+    }
+
+    void onStored(@Nullable Fault why) {
+        // Afresh, since paths may have come and gone while the payload did.
+        if (why != null || step != Step.BUFFERED || !address()) {
+            end(false);
+            return;
+        }
+        MessageType type = message.header.type;
+        if ((type == MessageType.PUT || type == MessageType.GET) && message.header.portal != 0 && !message.isRouted) {
+            engine.noteContact(message.remote());
+        }
+        message.carry(arrival.memory, 0, arrival.length);
+        message.resends = 0;
+        engine.paths.noteUse(message.path());
+        engine.sender.send(message);
+    }
+
+    @Override
+    public void onSent() {
+        end(true);
+    }
+
+    @Override
+    public void onFailed(Fault why, Stage stage) {
+        end(false);
+    }
+
+    private void end(boolean forwarded) {
+        Traffic count = forwarded ? engine.tally.routed : engine.tally.notRouted;
+        count.count(arrival.header.type, arrival.header.payloadLength);
+        message.memory = Memory.EMPTY;
+        engine.forwarder.release(this);
+        arrival.letGo();
+    }
+}

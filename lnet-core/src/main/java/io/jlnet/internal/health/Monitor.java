@@ -1,0 +1,61 @@
+package io.jlnet.internal.health;
+
+import io.jlnet.internal.discovery.Discovery;
+import io.jlnet.internal.engine.Engine;
+import io.jlnet.internal.engine.Paths;
+import io.jlnet.internal.peers.Peer;
+import io.jlnet.internal.routing.Gateway;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** Keeps a watch on each peer that has a choice of paths, and a check on each gateway. Runs on the loop. */
+public final class Monitor implements Paths.Observer {
+    private final Engine engine;
+    private final Discovery discovery;
+    private final Map<Peer, PeerWatch> watches = new HashMap<>();
+    private final Map<Gateway, GatewayCheck> checks = new HashMap<>();
+
+    public Monitor(Engine engine, Discovery discovery) {
+        this.engine = engine;
+        this.discovery = discovery;
+    }
+
+    /** Begins to check a gateway, or checks it again at once. */
+    public void check(Gateway gateway) {
+        checks.computeIfAbsent(gateway, added -> new GatewayCheck(engine, discovery, added, () -> checks.remove(added)))
+                .checkSoon();
+    }
+
+    @Override
+    public void onUse(Peer peer) {
+        PeerWatch watch = watches.get(peer);
+        if (watch != null) {
+            watch.wake();
+        }
+        if (peer.isGateway) {
+            forChecksOf(peer, GatewayCheck::wake);
+        }
+    }
+
+    @Override
+    public void onChange(Peer peer) {
+        if (!peer.isGone() && peer.isMultiRail() && engine.paths.ranking.of(peer).length > 1) {
+            watches.computeIfAbsent(peer, added -> new PeerWatch(engine, discovery, added))
+                    .onChange();
+        } else if (watches.containsKey(peer)) {
+            watches.remove(peer).stop();
+        }
+        peer.isGateway = !engine.paths.routes.gatewaysOf(peer).isEmpty();
+        forChecksOf(peer, GatewayCheck::onChange);
+    }
+
+    private void forChecksOf(Peer peer, Consumer<GatewayCheck> action) {
+        for (Gateway gateway : engine.paths.routes.gatewaysOf(peer)) {
+            GatewayCheck check = checks.get(gateway);
+            if (check != null) {
+                action.accept(check);
+            }
+        }
+    }
+}

@@ -1,0 +1,137 @@
+package io.jlnet.internal.health;
+
+import io.jlnet.internal.discovery.Discovery;
+import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.engine.Engine;
+import io.jlnet.internal.peers.Path;
+import io.jlnet.internal.policy.Setting;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Reason;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Pings over one path, one at a time, and keeps the path's health by what comes of it. */
+final class Prober {
+    private static final Duration LEAST_PATIENCE = Duration.ofSeconds(3);
+    /** Silence on every path says nothing against any, but it must not keep the watch ticking for ever. */
+    private static final int MOST_EXCUSED = 3;
+
+    private static final long HOLDING_SIGNAL = TimeUnit.MILLISECONDS.toNanos(400);
+
+    final Path path;
+    /** Whether the peer gave a sign of life on it since the look before. */
+    boolean heard;
+    /** Whether it has had traffic since the last probe. */
+    boolean doubted;
+
+    int strikes;
+    int misses;
+    long askedAt;
+    long missedAt;
+
+    private final Engine engine;
+    private final Discovery discovery;
+    private long signs;
+    private long uses;
+    private boolean asking;
+    private boolean leftAsDown;
+
+    Prober(Engine engine, Discovery discovery, Path path) {
+        this.engine = engine;
+        this.discovery = discovery;
+        this.path = path;
+        this.askedAt = engine.loop.now();
+        this.missedAt = askedAt;
+    }
+
+    /** Takes in what has happened since the last look, and returns whether there was traffic. */
+    boolean look() {
+        boolean used = path.uses != uses || path.movable > 0 || path.held > 0;
+        heard = path.signs != signs;
+        signs = path.signs;
+        uses = path.uses;
+        path.used = false;
+        doubted |= used;
+        if (heard || path.held > 0) {
+            strikes = 0;
+        }
+        if (path.held > 0 && asking && engine.loop.now() - askedAt > HOLDING_SIGNAL) {
+            // What this node holds may block the peer's probes. Hearing from us keeps the peer from blaming the path.
+            askedAt = engine.loop.now();
+            discovery.probe(path, Duration.ofNanos(HOLDING_SIGNAL), failure -> {});
+        }
+        return used;
+    }
+
+    boolean isBusy() {
+        return asking || (doubted && path.isWhole() && misses == 0);
+    }
+
+    /** A dial may take its time, unless messages wait for it that could go elsewhere. */
+    boolean isSuspect() {
+        return asking && !heard && path.held == 0 && (path.isConnected() || path.movable > 0);
+    }
+
+    void probe() {
+        if (asking || !path.local.isUp()) {
+            return;
+        }
+        asking = true;
+        doubted = false;
+        askedAt = engine.loop.now();
+        long signsBefore = path.signs;
+        Duration failover = Duration.ofMillis(engine.settings.get(Setting.FAILOVER_MS));
+        Duration patience = Collections.max(List.of(LEAST_PATIENCE, failover.plus(failover.dividedBy(2))));
+        discovery.probe(path, patience, failure -> onProbed(failure, path.signs != signsBefore));
+    }
+
+    private void onProbed(@Nullable LnetException failure, boolean heardMeanwhile) {
+        asking = false;
+        if (failure == null && !path.isDown()) {
+            misses = 0;
+            if (path.health() < Path.WHOLE) {
+                int gain = engine.settings.get(Setting.HEALTH_SENSITIVITY);
+                path.setHealth(gain == 0 ? Path.WHOLE : path.health() + gain);
+            }
+            return;
+        }
+        misses++;
+        missedAt = engine.loop.now();
+        // The link reports any other failure by itself.
+        if (failure != null && failure.reason() == Reason.TIMED_OUT && !heardMeanwhile && path.held == 0) {
+            onSilence(Fault.of(failure));
+        }
+    }
+
+    private void onSilence(Fault why) {
+        if (path.local.closedBy != null) {
+            return;
+        }
+        if (!path.isConnected() && path.load == 0) {
+            // A fresh dial gets through a mended rail sooner than an old one that has backed off.
+            giveUp(new Fault(Reason.PEER_UNREACHABLE, why.detail()));
+        } else if (misses >= MOST_EXCUSED) {
+            engine.liveness.blame(path, why);
+        } else {
+            doubted = true;
+        }
+    }
+
+    /** Leaves a path whose interface has gone down without waiting for silence, if there is a better. */
+    void leaveIfDown(Path best) {
+        boolean down = !path.local.isUp();
+        if (down && !leftAsDown && best.isWhole() && (path.isConnected() || path.load > 0)) {
+            leftAsDown = true;
+            giveUp(new Fault(Reason.INTERFACE_DOWN, path.local.nid + " went down"));
+        }
+        leftAsDown &= down;
+    }
+
+    void giveUp(Fault why) {
+        strikes = 0;
+        engine.paths.giveUp(path, why);
+    }
+}

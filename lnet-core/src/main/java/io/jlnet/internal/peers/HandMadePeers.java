@@ -1,0 +1,75 @@
+package io.jlnet.internal.peers;
+
+import io.jlnet.internal.wire.PingInfo;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Reason;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The rules for giving a peer its NIDs by hand. A refused change changes nothing. */
+public final class HandMadePeers {
+    private HandMadePeers() {}
+
+    /** Makes the first NID a peer's primary one, and adds the others to it. */
+    public static void add(PeerTable table, List<Nid> nids, boolean multiRail) throws LnetException {
+        Nid primary = nids.get(0);
+        PeerInterface known = table.find(primary);
+        Peer existing = known != null && known.peer.configured ? known.peer : null;
+        Set<Nid> all = new LinkedHashSet<>();
+        if (existing != null) {
+            requirePrimary(existing, primary);
+            existing.interfaces.forEach(each -> all.add(each.nid));
+        }
+        all.addAll(nids);
+        if (all.size() > 1 && !multiRail) {
+            throw new IllegalArgumentException("a peer that is not Multi-Rail has one NID only");
+        }
+        if (all.size() >= PingInfo.MOST_ENTRIES) {
+            throw new IllegalArgumentException("a peer has fewer than " + PingInfo.MOST_ENTRIES + " NIDs");
+        }
+        for (Nid nid : nids) {
+            requireFree(table.find(nid), primary);
+        }
+        Peer peer = table.get(primary).peer;
+        table.replace(peer, all.stream().map(table::get).toList());
+        peer.multiRail = multiRail;
+        peer.configured = true;
+    }
+
+    /** A NID that was only ever heard from belongs to nobody yet. */
+    private static void requireFree(@Nullable PeerInterface wanted, Nid primary) throws LnetException {
+        if (wanted != null
+                && (wanted.peer.configured || wanted.peer.interfaces.size() > 1)
+                && wanted.peer.interfaces.stream().noneMatch(each -> each.nid.equals(primary))) {
+            throw new LnetException(Reason.NID_IN_USE, wanted.nid + " belongs to the peer " + wanted.peer.primaryNid());
+        }
+    }
+
+    /** Returns the interfaces that a deletion would take from a peer: those named, or all if none is. */
+    public static List<PeerInterface> toDelete(PeerTable table, Nid primary, List<Nid> nids) throws LnetException {
+        PeerInterface known = table.find(primary);
+        if (known == null || primary.equals(Nid.LO)) {
+            throw new LnetException(Reason.NO_SUCH_PEER, "this node knows no peer " + primary);
+        }
+        requirePrimary(known.peer, primary);
+        for (Nid nid : nids) {
+            if (!table.isSamePeer(nid, primary)) {
+                throw new LnetException(Reason.NO_SUCH_PEER, nid + " is not a NID of the peer " + primary);
+            }
+        }
+        boolean whole = nids.isEmpty() || nids.contains(primary);
+        return known.peer.interfaces.stream()
+                .filter(each -> whole || nids.contains(each.nid))
+                .toList();
+    }
+
+    private static void requirePrimary(Peer peer, Nid named) throws LnetException {
+        if (!peer.primaryNid().equals(named)) {
+            throw new LnetException(
+                    Reason.NID_IN_USE, named + " belongs to the peer whose primary NID is " + peer.primaryNid());
+        }
+    }
+}

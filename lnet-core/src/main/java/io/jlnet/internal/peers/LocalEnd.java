@@ -1,0 +1,31 @@
+package io.jlnet.internal.peers;
+
+import io.jlnet.internal.credits.CreditPool;
+import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.driver.Link;
+import io.jlnet.internal.driver.LinkSettings;
+import io.jlnet.internal.driver.Outbound;
+import io.jlnet.internal.status.Statistics;
+import io.jlnet.lnet.Nid;
+import org.jspecify.annotations.Nullable;
+
+/** One of this node's NIDs, as the near end of paths: its link, its credits and its counts. */
+public abstract class LocalEnd {
+    public final LinkSettings settings;
+    public final Nid nid;
+    public final CreditPool<Outbound> credits;
+    public final Statistics statistics = new Statistics();
+
+    /** Set once it is being removed. */
+    public @Nullable Fault closedBy;
+
+    protected LocalEnd(LinkSettings settings) {
+        this.settings = settings;
+        this.nid = settings.nid();
+        this.credits = new CreditPool<>(settings.config().credits());
+    }
+
+    public abstract boolean isUp();
+
+    public abstract Link link();
+}

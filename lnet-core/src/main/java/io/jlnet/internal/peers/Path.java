@@ -1,0 +1,143 @@
+package io.jlnet.internal.peers;
+
+import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.status.PathStatus;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** One of this node's interfaces and one of a peer's. Health belongs to the pair, since either may work with others. */
+public final class Path {
+    public static final int WHOLE = PathStatus.WHOLE;
+
+    /** How fit a path is for traffic, the best first. A connection comes before health, since a dial may hang. */
+    public enum Grade {
+        SOUND,
+        RECOVERING,
+        UNTRIED,
+        FAILED,
+        DOWN_AT_PEER,
+        DOWN_HERE
+    }
+
+    /** However often it has failed, a path is whole after so many answers in a row. */
+    private static final int MOST_PROOFS = 10;
+    /** One failure shows as several: the engine gives up, and then the driver reports the end. */
+    private static final long ONE_INCIDENT = TimeUnit.MILLISECONDS.toNanos(500);
+    /** A path that fails again this soon is dead or flapping, and has to give the most proof. */
+    private static final long RELAPSE = TimeUnit.MINUTES.toNanos(1);
+
+    public final LocalEnd local;
+    public final PeerInterface remote;
+
+    /** Its place among its peer's paths; those that share the traffic have the same, and the first is 0. */
+    public int tier;
+    /** The weight of the messages that are on it now, and of all since the tiers were set. */
+    public long load;
+
+    public long carried;
+    /** The messages on it now that could take another path, and those that have passed the queues. */
+    public int movable;
+
+    public int urgent;
+    /** The incoming messages that this node has put off, and that may be holding up all behind them. */
+    public int held;
+    /** The count of applications' messages that have gone or come. */
+    public long uses;
+    /** Whether its watchers have been told of a use. They clear this to hear of the next. */
+    public boolean used;
+    /** The count of the peer's signs of life on it. */
+    public long signs;
+
+    boolean connected;
+    private boolean hasWorked;
+    private int health = WHOLE;
+    private long failedAt;
+    private @Nullable Fault lastFault;
+
+    Path(LocalEnd local, PeerInterface remote) {
+        this.local = local;
+        this.remote = remote;
+    }
+
+    public Peer peer() {
+        return remote.peer;
+    }
+
+    public Grade grade() {
+        if (!local.isUp()) {
+            return Grade.DOWN_HERE;
+        }
+        if (remote.saidDown) {
+            return Grade.DOWN_AT_PEER;
+        }
+        if (connected) {
+            return health == WHOLE ? Grade.SOUND : Grade.RECOVERING;
+        }
+        return health == WHOLE ? Grade.UNTRIED : Grade.FAILED;
+    }
+
+    /** Returns whether nothing is known against it. */
+    public boolean isWhole() {
+        return health == WHOLE && local.isUp() && !remote.saidDown;
+    }
+
+    public boolean isDown() {
+        return !local.isUp() || remote.saidDown;
+    }
+
+    public boolean isConnected() {
+        return connected;
+    }
+
+    public boolean hasWorked() {
+        return hasWorked;
+    }
+
+    public int health() {
+        return health;
+    }
+
+    public long failedAt() {
+        return failedAt;
+    }
+
+    void connect() {
+        connected = true;
+        hasWorked = true;
+        signs++;
+        peer().changed();
+    }
+
+    public void fail(Fault why, long now, int sensitivity) {
+        long since = lastFault == null ? Long.MAX_VALUE : now - failedAt;
+        if (health == WHOLE || since > ONE_INCIDENT) {
+            int floor = Math.max(0, WHOLE - MOST_PROOFS * sensitivity);
+            int lowered = since < RELAPSE ? floor : Math.max(floor, health - sensitivity);
+            // The first fault says what happened; the later ones only that it lasts.
+            lastFault = health == WHOLE || lastFault == null ? why : lastFault;
+            failedAt = now;
+            setHealth(Math.min(health, lowered));
+        }
+    }
+
+    public void setHealth(int value) {
+        health = Math.min(WHOLE, value);
+        peer().changed();
+    }
+
+    /** Says what is wrong with it, or returns null if nothing is known to be. */
+    public @Nullable String trouble() {
+        return switch (grade()) {
+            case SOUND, UNTRIED -> null;
+            case DOWN_HERE -> local.nid + " is down";
+            case DOWN_AT_PEER -> "the peer says that " + remote.nid + " is down";
+            case RECOVERING, FAILED ->
+                lastFault == null ? "the health of " + this + " was set low" : this + " failed: " + lastFault.detail();
+        };
+    }
+
+    @Override
+    public String toString() {
+        return local.nid + " to " + remote.nid;
+    }
+}

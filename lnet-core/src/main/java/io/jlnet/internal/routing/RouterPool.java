@@ -1,0 +1,71 @@
+package io.jlnet.internal.routing;
+
+import io.jlnet.internal.credits.CreditPool;
+import io.jlnet.internal.driver.Inbound;
+import io.jlnet.internal.memory.Memory;
+import io.jlnet.internal.policy.Setting;
+import io.jlnet.lnet.Buffers;
+import io.jlnet.lnet.LnetException;
+import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
+
+/** A router's buffers of one size. They are taken from the node's pool when first needed, and then kept. */
+public final class RouterPool {
+    public final int size;
+    public final Setting count;
+    public final CreditPool<Inbound> credits;
+
+    private final ArrayDeque<Memory> idle = new ArrayDeque<>();
+    private int made;
+    private int mostKept;
+
+    public RouterPool(int size, Setting count) {
+        this.size = size;
+        this.count = count;
+        this.credits = new CreditPool<>(count.byDefault);
+    }
+
+    /** For the holder of a credit. Returns null if the node's pool has no more. */
+    public @Nullable Memory take(Buffers buffers) {
+        if (size == 0) {
+            return Memory.EMPTY;
+        }
+        if (!idle.isEmpty()) {
+            return idle.removeLast();
+        }
+        try {
+            Memory fresh = Memory.of(buffers.allocate(size), buffers);
+            made++;
+            return fresh;
+        } catch (LnetException e) {
+            // From now on, messages wait for the buffers that there are.
+            credits.resize(Math.max(1, made));
+            return null;
+        }
+    }
+
+    /** Returns whether some of its buffers are out, and so will come back. */
+    public boolean isLending() {
+        return made > idle.size();
+    }
+
+    public void give(Memory buffer) {
+        if (size > 0) {
+            idle.add(buffer);
+            trim();
+        }
+    }
+
+    /** Sets how many buffers there may be, and whether idle ones are kept. */
+    public void resize(int buffers, boolean keep) {
+        credits.resize(buffers);
+        mostKept = keep ? buffers : 0;
+        trim();
+    }
+
+    private void trim() {
+        for (; made > mostKept && !idle.isEmpty(); made--) {
+            idle.removeLast().close();
+        }
+    }
+}

@@ -1,0 +1,55 @@
+package io.jlnet.internal.status;
+
+import io.jlnet.internal.policy.Route;
+import io.jlnet.internal.policy.Rule;
+import io.jlnet.internal.policy.Setting;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.PeerTransport;
+import java.util.List;
+import java.util.function.Predicate;
+
+/**
+ * What an administrator reads and changes besides the interfaces. {@link ManagedNode} lends it on the loop. A
+ * method that throws has changed nothing.
+ */
+public interface Admin {
+    /** Runs on the loop, in one step, and so must not block. */
+    @FunctionalInterface
+    interface Change {
+        void apply(Admin admin) throws LnetException;
+    }
+
+    int get(Setting setting);
+
+    void set(Setting setting, int value);
+
+    List<PeerStatus> peers();
+
+    PeerTransport transportTo(Nid peer);
+
+    /** Makes the first NID a peer's primary one, and adds the others to it. */
+    void addPeer(List<Nid> nids, boolean multiRail) throws LnetException;
+
+    /** Takes NIDs from a peer, or forgets all of it if none or its primary one is named. Their connections end. */
+    void deletePeer(Nid primary, List<Nid> nids) throws LnetException;
+
+    /** Sets the health of the chosen paths, and returns how many there were. */
+    int setHealth(Predicate<Nid> local, Predicate<Nid> remote, int health);
+
+    List<RouteStatus> routes();
+
+    void addRoute(Route route) throws LnetException;
+
+    /** Returns the routes that it removed. */
+    List<Route> deleteRoutes(Predicate<Route> chosen);
+
+    RouterStatus router();
+
+    List<Rule> rules();
+
+    /** Inserts a rule, or appends it if the index is out of range. It replaces one that names the same things. */
+    void addRule(Rule rule, int index);
+
+    void deleteRule(int index);
+}

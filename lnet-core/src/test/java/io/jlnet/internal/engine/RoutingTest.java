@@ -1,0 +1,227 @@
+package io.jlnet.internal.engine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.jlnet.internal.driver.Inbound;
+import io.jlnet.internal.policy.Route;
+import io.jlnet.internal.policy.Rule;
+import io.jlnet.internal.policy.Scope;
+import io.jlnet.internal.policy.Setting;
+import io.jlnet.internal.status.RouteStatus;
+import io.jlnet.internal.wire.Header;
+import io.jlnet.internal.wire.MessageType;
+import io.jlnet.lnet.Buffer;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Net;
+import io.jlnet.lnet.NetConfig;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Node;
+import io.jlnet.lnet.Reason;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class RoutingTest extends Rails {
+    private static final Nid GATE = Nid.parse("127.0.0.8@tcp");
+    private static final Nid GATE_FAR = Nid.parse("127.0.2.8@o2ib");
+    private static final Nid SPARE = Nid.parse("127.0.0.9@tcp");
+    private static final Nid SPARE_FAR = Nid.parse("127.0.2.9@o2ib");
+
+    private final TestNode a = server(A);
+    private final TestNode b = server(B_RDMA);
+    private TestNode router;
+
+    @BeforeEach
+    void connect() throws LnetException {
+        router = router(GATE, GATE_FAR, 1);
+    }
+
+    private TestNode router(Nid near, Nid far, int priority) throws LnetException {
+        TestNode node = server(near, far);
+        node.administer(admin -> admin.set(Setting.ROUTING, 1));
+        a.administer(admin -> admin.addRoute(new Route(Net.O2IB, near, -1, priority)));
+        b.administer(admin -> admin.addRoute(new Route(Net.TCP, far, -1, priority)));
+        return node;
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1, 4096, 4097, Node.MTU})
+    void bytesCrossARouterBothWays(int length) {
+        byte[] sent = new byte[length];
+        new Random(length).nextBytes(sent);
+        byte[] back = new byte[length];
+        put(a.transfer(B_RDMA, 0).buffer(a.buffer(sent))).assertEnded("moved " + length);
+        get(a.transfer(B_RDMA, 0).buffer(a.buffer(back))).assertEnded("moved " + length);
+        assertThat(back).isEqualTo(sent);
+        assertThat(router.admin.router().forwarded().bytes()).isGreaterThan(2L * length);
+        assertThat(a.admin.transportTo(B_RDMA).gateway()).isEqualTo(GATE);
+    }
+
+    @Test
+    void peersDiscoverEachOtherThroughARouter() {
+        Nid second = Nid.parse("127.0.3.2@o2ib");
+        b.add(NetConfig.of(second));
+        assertAllMoved(load(a, B_RDMA, seconds(1)));
+        assertThat(a.peers()).contains(List.of(B_RDMA, second));
+        severed.add(B_RDMA);
+        load(a, B_RDMA, seconds(3));
+        assertAllMoved(load(a, B_RDMA, seconds(1)));
+    }
+
+    @Test
+    void twoRoutersInARowCarryAMessageAndItsAnswer() throws LnetException {
+        Nid inner = Nid.parse("127.0.4.1@tcp4");
+        Nid farthest = Nid.parse("127.0.4.2@tcp4");
+        b.add(NetConfig.of(inner));
+        server(farthest);
+        b.administer(admin -> admin.set(Setting.ROUTING, 1));
+        router.administer(admin -> admin.addRoute(new Route(inner.net(), B_RDMA, 1, 0)));
+        a.administer(admin -> admin.addRoute(new Route(inner.net(), GATE, 2, 0)));
+        put(a.transfer(farthest, 100)).assertEnded("moved 100");
+    }
+
+    @Test
+    void aRouterOutOfBuffersHoldsMessagesAndDropsNone() throws LnetException {
+        router.administer(admin -> admin.set(Setting.SMALL_BUFFERS, 2));
+        load(a, B_RDMA, seconds(0.5));
+        links.get(GATE_FAR).holdSends = true;
+        List<Outcomes> puts = load(a, B_RDMA, seconds(2));
+        assertThat(router.admin.router().pools().get(Setting.SMALL_BUFFERS).available())
+                .isEqualTo(2 - 8);
+        assertThat(router.engine.peers.get(A).routerCredits.status().available())
+                .isEqualTo(8 - 40);
+        links.get(GATE_FAR).holdSends = false;
+        settle();
+        assertAllMoved(puts);
+    }
+
+    @Test
+    void aRouterWhosePoolRunsDryMakesDoWithWhatItHas() throws LnetException {
+        load(a, B_RDMA, seconds(0.5));
+        List<Buffer> hoard = new ArrayList<>();
+        put(a.transfer(B_RDMA, Node.MTU));
+        assertThatThrownBy(() -> {
+                    for (int i = 0; i < 100; i++) {
+                        hoard.add(router.buffers.allocate(Node.MTU));
+                    }
+                })
+                .isInstanceOf(LnetException.class);
+        links.get(GATE_FAR).holdSends = true;
+        List<Outcomes> puts = Stream.generate(() -> put(a.transfer(B_RDMA, Node.MTU)))
+                .limit(4)
+                .toList();
+        links.get(GATE_FAR).holdSends = false;
+        settle();
+        assertThat(puts).allSatisfy(each -> each.assertEnded("moved " + Node.MTU));
+        hoard.forEach(Buffer::close);
+    }
+
+    @Test
+    void aSenderThatGoesAwayLeavesNothingInTheRouter() {
+        links.get(GATE_FAR).holdSends = true;
+        load(a, B_RDMA, seconds(1));
+        router.run(() -> links.get(GATE).cut(A, LOST));
+        links.get(GATE_FAR).holdSends = false;
+        settle();
+        router.assertCreditsAreBack();
+    }
+
+    @Test
+    void equalRoutesShareTheTrafficAndAWorseOneGetsNone() throws LnetException {
+        TestNode equal = router(SPARE, SPARE_FAR, 1);
+        TestNode worse = router(Nid.parse("127.0.0.10@tcp"), Nid.parse("127.0.2.10@o2ib"), 2);
+        assertAllMoved(load(a, B_RDMA, seconds(2)));
+        assertThat(equal.admin.router().forwarded().messages(MessageType.PUT)).isBetween(15L, 25L);
+        assertThat(worse.admin.router().forwarded().messages()).isZero();
+    }
+
+    @Test
+    void aRuleNamesTheGatewayThatADestinationPrefers() throws LnetException {
+        router(SPARE, SPARE_FAR, 2);
+        Rule rule = new Rule(null, Scope.parse(B_RDMA.toString()), Scope.parse(SPARE.toString()), Rule.UNSET);
+        a.administer(admin -> admin.addRule(rule, -1));
+        assertThat(a.admin.transportTo(B_RDMA).gateway()).isEqualTo(SPARE);
+    }
+
+    @Test
+    void aSilentGatewayIsLeftForAnotherAndTakenBackWhenItAnswers() throws LnetException {
+        router(SPARE, SPARE_FAR, 2);
+        load(a, B_RDMA, seconds(2));
+        severed.addAll(List.of(GATE, GATE_FAR));
+        assertAllMoved(load(a, B_RDMA, seconds(8)));
+        assertThat(a.admin.routes().get(0).trouble()).contains("does not answer");
+        assertThat(a.admin.transportTo(B_RDMA).isDegraded()).isTrue();
+        severed.clear();
+        assertAllMoved(load(a, B_RDMA, seconds(10)));
+        assertThat(a.admin.transportTo(B_RDMA).gateway()).isEqualTo(GATE);
+    }
+
+    @Test
+    void aGatewayThatRefusesConnectionsCostsNoMessage() throws LnetException {
+        router(SPARE, SPARE_FAR, 2);
+        load(a, B_RDMA, seconds(1));
+        router.close();
+        assertAllMoved(load(a, B_RDMA, seconds(1)));
+    }
+
+    @Test
+    void aRouteIsDownWhileItsGatewayCannotForward() throws LnetException {
+        router.run(() -> links.get(GATE_FAR).host.setUp(false));
+        Outcomes refused = put(a.transfer(B_RDMA, 100));
+        refused.assertEnded("NO_ROUTE at QUEUE");
+        assertThat(refused.failure).hasMessageContaining("no interface up on o2ib");
+        router.run(() -> links.get(GATE_FAR).host.setUp(true));
+        put(a.transfer(B_RDMA, 100)).assertEnded("moved 100");
+        router.administer(admin -> admin.set(Setting.ROUTING, 0));
+        assertThat(put(a.transfer(B_RDMA, 100)).failure).hasMessageContaining("routing turned off");
+    }
+
+    @Test
+    void anIdleGatewayIsPingedOnceAMinute() {
+        advance(seconds(5));
+        a.link().sent.clear();
+        advance(Duration.ofMinutes(10));
+        assertThat(a.link().sent)
+                .filteredOn(header -> header.type == MessageType.GET)
+                .hasSize(10);
+    }
+
+    @Test
+    void anAsymmetricRouteIsDroppedOnlyOnRequest() throws LnetException {
+        Header request = header(MessageType.PUT, B_RDMA, A);
+        assertThat(a.link().offer(C, request, 8)).isEqualTo(Inbound.Verdict.ACCEPT);
+        a.administer(admin -> admin.set(Setting.DROP_ASYM_ROUTE, 1));
+        assertThat(a.link().offer(C, request, 8)).isEqualTo(Inbound.Verdict.DROP);
+        assertThat(a.link().offer(GATE, request, 8)).isEqualTo(Inbound.Verdict.ACCEPT);
+    }
+
+    @Test
+    void aRouterDropsWhatItHasNoWayFor() {
+        Header request = header(MessageType.PUT, A, Nid.parse("127.0.9.9@tcp9"));
+        assertThat(links.get(GATE).offer(A, request, 8)).isEqualTo(Inbound.Verdict.DROP);
+    }
+
+    @Test
+    void aRefusedRouteChangesNothing() {
+        Net far = Net.parse("tcp7");
+        assertRefused(Reason.NET_EXISTS, "needs no route", () -> a.admin.addRoute(new Route(Net.TCP, GATE, 1, 0)));
+        assertRefused(Reason.NO_ROUTE, "no interface", () -> a.admin.addRoute(new Route(far, GATE_FAR, 1, 0)));
+        assertRefused(Reason.NID_IN_USE, "of this node", () -> a.admin.addRoute(new Route(far, A, 1, 0)));
+        assertRefused(Reason.ROUTE_EXISTS, "already", () -> a.admin.addRoute(new Route(Net.O2IB, GATE, 2, 0)));
+        assertRefused(Reason.BUSY, "is a gateway", () -> a.admin.deletePeer(GATE, List.of()));
+        assertThat(a.admin.routes()).extracting(RouteStatus::route).containsExactly(new Route(Net.O2IB, GATE, -1, 1));
+    }
+
+    @Test
+    void aRouteGoesWithTheLastInterfaceOnItsGatewaysNet() {
+        a.remove(a.link());
+        assertThat(a.admin.routes()).isEmpty();
+    }
+}
