@@ -68,9 +68,9 @@ EXPORT int jl_handshake(struct rdma_cm_id *id, int accept, const void *data, int
     return (accept ? rdma_accept(id, &parameters) : rdma_connect(id, &parameters)) ? failure() : 0;
 }
 
-EXPORT void jl_disconnect(struct rdma_cm_id *id) {
+EXPORT void jl_disconnect(struct rdma_cm_id *id, int tell_peer) {
     struct ibv_qp_attr attributes = {.qp_state = IBV_QPS_ERR};
-    if (id->verbs)
+    if (id->verbs && tell_peer)
         rdma_disconnect(id);
     if (id->qp)
         ibv_modify_qp(id->qp, &attributes, IBV_QP_STATE);

@@ -36,6 +36,10 @@ final class CmChannel {
     /** The contexts of the anchors whose device has been removed. */
     private final Set<Long> removed = new HashSet<>();
 
+    /** The ids that were disconnected without a word to the peer. */
+    private final Set<Long> silenced = new HashSet<>();
+
+    private final Farewells farewells;
     private final LongConsumer letGo;
     private long lastHandle;
     private boolean closed;
@@ -46,6 +50,7 @@ final class CmChannel {
     /** The consumer is given a removed device's context when this channel is about to make no more use of it. */
     CmChannel(Libraries libraries, Waiter waiter, LongConsumer letGo) throws VerbsException {
         this.letGo = letGo;
+        this.farewells = new Farewells(libraries.rdmacm::rdma_destroy_id);
         this.libraries = libraries;
         long[] out = new long[1];
         libraries.check("rdma_create_event_channel", libraries.shim.jl_create_event_channel(waiter.handle, out));
@@ -53,6 +58,8 @@ final class CmChannel {
     }
 
     synchronized long createId() throws VerbsException {
+        // First, since those that were accepted still hold the service port.
+        farewells.sendWherePossible();
         return adopt(createNativeId());
     }
 
@@ -96,6 +103,17 @@ final class CmChannel {
         return true;
     }
 
+    synchronized void disconnect(long id) {
+        long pointer = find(id);
+        if (pointer != 0) {
+            IdState state = stateOf(pointer);
+            if (state.queuePair() != 0 && !Farewells.canSendFrom(state.localAddress())) {
+                silenced.add(id);
+            }
+            libraries.shim.jl_disconnect(pointer, silenced.contains(id) ? 0 : 1);
+        }
+    }
+
     /** Under the lock, because reading an event can touch the id's queue pair. */
     synchronized void destroyQueuePair(long id) {
         long pointer = find(id);
@@ -108,7 +126,11 @@ final class CmChannel {
         Long pointer = pointers.remove(id);
         if (pointer != null) {
             handles.remove(pointer);
-            libraries.rdmacm.rdma_destroy_id(pointer);
+            if (silenced.remove(id)) {
+                farewells.keep(stateOf(pointer).localAddress(), pointer);
+            } else {
+                libraries.rdmacm.rdma_destroy_id(pointer);
+            }
             dropRemovedDevices();
         }
     }
@@ -119,6 +141,7 @@ final class CmChannel {
             if (handles.keySet().stream().noneMatch(pointer -> stateOf(pointer).context() == context)) {
                 removed.remove(context);
                 letGo.accept(context);
+                farewells.sendAll();
                 libraries.rdmacm.rdma_destroy_id(requireNonNull(anchors.remove(context)));
             }
         }
@@ -127,6 +150,7 @@ final class CmChannel {
     synchronized @Nullable CmEvent next() {
         long[] out = new long[5];
         byte[] data = new byte[MAX_PRIVATE_DATA];
+        farewells.sendWherePossible();
         while (!closed) {
             int result = libraries.shim.jl_next_cm_event(channel, out, data);
             if (result < 0) {
@@ -162,6 +186,7 @@ final class CmChannel {
             destroyQueuePair(id);
             destroyId(id);
         }
+        farewells.sendAll();
         anchors.values().forEach(libraries.rdmacm::rdma_destroy_id);
         anchors.clear();
         libraries.rdmacm.rdma_destroy_event_channel(channel);

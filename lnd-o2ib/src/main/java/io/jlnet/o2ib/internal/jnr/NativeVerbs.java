@@ -170,10 +170,7 @@ public final class NativeVerbs implements Verbs {
 
     @Override
     public void disconnect(long id) {
-        long pointer = cm.find(id);
-        if (pointer != 0) {
-            shim.jl_disconnect(pointer);
-        }
+        cm.disconnect(id);
     }
 
     @Override

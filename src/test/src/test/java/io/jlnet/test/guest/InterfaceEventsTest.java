@@ -16,7 +16,8 @@ class InterfaceEventsTest {
         "timeout 30 rdma link del rxe0, eth0 has no RDMA device, rdma link add rxe0 type rxe netdev eth0"
     })
     void anInterfaceGoesDownAndComesBackByItself(String damage, String reason, String repair, Bed bed) {
-        bed.both(guest -> guest.agent().start("--net o2ib --if eth0"));
+        // With 7 retries Soft-RoCE never gives up, and the peer would keep its dead connection for 50 s.
+        bed.both(guest -> guest.agent().start("--net o2ib --if eth0 --retry-count 6"));
         Guest guest = bed.one();
         Agent agent = guest.agent();
         agent.call("echo 10.77.0.2@o2ib 1048576 1").ok();

@@ -35,7 +35,7 @@ public interface Shim {
 
     int jl_handshake(long id, int accept, @In byte[] data, int length, int retries, int rnrRetries);
 
-    void jl_disconnect(long id);
+    void jl_disconnect(long id, int tellPeer);
 
     int jl_next_cm_event(long channel, long[] out, byte[] data);
 
