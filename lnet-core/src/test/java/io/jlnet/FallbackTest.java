@@ -105,7 +105,7 @@ class FallbackTest {
                     .isInstanceOfSatisfying(
                             LnetException.class, e -> assertThat(e.reason()).isEqualTo(Reason.NID_IN_USE));
             assertThat(node.nids()).isEmpty();
-            other.close();
+            other.removeNet(Nid.parse(taken));
             node.addNet(PREFER);
             assertThat(node.nids()).containsExactly(RDMA, TWIN);
         }
