@@ -133,6 +133,19 @@ class LibrariesTest {
     }
 
     @Test
+    void aWaitUsesUpItsWakeAndThenLastsItsWholeTime() throws Exception {
+        Waiter waiter = new Waiter(libraries);
+        for (long nanos : new long[] {900_000, 2_000_000, 2_900_000}) {
+            waiter.wake();
+            waiter.await(nanos);
+            long start = System.nanoTime();
+            waiter.await(nanos);
+            assertThat(System.nanoTime() - start).isGreaterThanOrEqualTo(nanos);
+        }
+        waiter.close();
+    }
+
+    @Test
     void aWakeEndsTheNextWaitAndIsHarmlessAfterClosing() throws Exception {
         Waiter waiter = new Waiter(libraries);
         waiter.wake();
