@@ -14,6 +14,10 @@ module io.jlnet.core {
             io.jlnet.o2ib;
     exports io.jlnet.internal.control to
             io.jlnet.cli;
+    exports io.jlnet.internal.diagnosis to
+            io.jlnet.socket,
+            io.jlnet.o2ib,
+            io.jlnet.cli;
     exports io.jlnet.internal.driver to
             io.jlnet.socket,
             io.jlnet.o2ib,

@@ -3,7 +3,7 @@ package io.jlnet.lnet;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** A failure, with its reason, how far the operation came and the peer concerned. The message gives the details. */
+/** A failure, with its reason, its diagnosis, how far the operation came and the peer concerned. */
 public class LnetException extends IOException {
     private static final long serialVersionUID = 1;
 
@@ -11,6 +11,8 @@ public class LnetException extends IOException {
     private final Reason reason;
     /** How far the operation came. */
     private final Stage stage;
+    /** What lies behind it. */
+    private final Diagnosis diagnosis;
 
     private final transient @Nullable Nid peer;
 
@@ -19,9 +21,19 @@ public class LnetException extends IOException {
         this(reason, message, null);
     }
 
-    /** Makes a failure to set something up, caused by another. */
+    /** Makes a failure to set something up, caused by another. It keeps that one's diagnosis if the reason is the same. */
     public LnetException(Reason reason, String message, @Nullable Throwable cause) {
+        this(
+                reason,
+                message,
+                cause instanceof LnetException inner && inner.reason == reason ? inner.diagnosis : Diagnosis.of(reason),
+                cause);
+    }
+
+    /** Makes a diagnosed failure to set something up. */
+    public LnetException(Reason reason, String message, Diagnosis diagnosis, @Nullable Throwable cause) {
         super(message, cause);
+        this.diagnosis = diagnosis;
         this.reason = reason;
         this.stage = Stage.SETUP;
         this.peer = null;
@@ -29,7 +41,13 @@ public class LnetException extends IOException {
 
     /** Makes the failure of an operation. */
     public LnetException(Reason reason, Stage stage, Nid peer, String message) {
+        this(reason, stage, peer, message, Diagnosis.of(reason));
+    }
+
+    /** Makes the diagnosed failure of an operation. */
+    public LnetException(Reason reason, Stage stage, Nid peer, String message, Diagnosis diagnosis) {
         super(message);
+        this.diagnosis = diagnosis;
         this.reason = reason;
         this.stage = stage;
         this.peer = peer;
@@ -38,6 +56,11 @@ public class LnetException extends IOException {
     /** Returns why it failed. */
     public Reason reason() {
         return reason;
+    }
+
+    /** Returns the cause's stable code, the evidence for it and what to do. */
+    public Diagnosis diagnosis() {
+        return diagnosis;
     }
 
     /** Returns the reason's Linux errno, positive. */

@@ -53,8 +53,7 @@ final class PeerReport {
             tree.putAll(TrafficReport.describe(remote.statistics(), level));
             Fault fault = remote.lastError();
             if (fault != null) {
-                tree.put(
-                        "last error", Problem.of(fault.reason(), fault.detail()).toTree());
+                tree.put("last error", Problem.of(fault).toTree());
             }
         }
         return tree;

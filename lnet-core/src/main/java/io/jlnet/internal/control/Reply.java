@@ -51,13 +51,7 @@ public record Reply(Map<String, Object> result, List<String> lines, List<String>
         }
         List<Problem> errors = new ArrayList<>();
         for (Object error : items(fields, "errors", Object.class)) {
-            if (!(error instanceof Map<?, ?> map
-                    && map.get("errno") instanceof Long errno
-                    && map.get("descr") instanceof String descr
-                    && map.get("cause") instanceof String cause)) {
-                throw new IllegalArgumentException("an error lacks its errno, descr or cause");
-            }
-            errors.add(new Problem(errno.intValue(), descr, cause));
+            errors.add(Problem.fromTree(error));
         }
         return new Reply(result, items(fields, "lines", String.class), items(fields, "warnings", String.class), errors);
     }

@@ -1,14 +1,24 @@
 package io.jlnet.internal.driver;
 
+import io.jlnet.internal.diagnosis.Finding;
+import io.jlnet.lnet.Diagnosis;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
 import io.jlnet.lnet.Stage;
 
 /** Why something failed, with details for a person. One fault may fail many operations. */
-public record Fault(Reason reason, String detail) {
+public record Fault(Reason reason, String detail, Diagnosis diagnosis) {
+    public Fault(Reason reason, String detail) {
+        this(reason, detail, Diagnosis.of(reason));
+    }
+
+    public static Fault of(Finding finding) {
+        return new Fault(finding.reason(), finding.descr(), finding.diagnosis());
+    }
+
     public static Fault of(LnetException failure) {
-        return new Fault(failure.reason(), String.valueOf(failure.getMessage()));
+        return new Fault(failure.reason(), String.valueOf(failure.getMessage()), failure.diagnosis());
     }
 
     /** The caller's memory went away under a copy, as a mapping does when its file is cut short. */
@@ -17,6 +27,6 @@ public record Fault(Reason reason, String detail) {
     }
 
     public LnetException toException(Stage stage, Nid peer) {
-        return new LnetException(reason, stage, peer, detail);
+        return new LnetException(reason, stage, peer, detail, diagnosis);
     }
 }

@@ -9,8 +9,8 @@ import java.util.Set;
 /** Writes a tree in the classic layout of lnetctl. */
 public final class Yaml {
     private static final Set<String> NOT_STRINGS = Set.of("true", "false", "yes", "no", "on", "off", "null", "y", "n");
-    /** Keys whose values lnetctl always quotes. */
-    private static final Set<String> QUOTED = Set.of("descr");
+    /** Keys whose values are always quoted, as lnetctl does with the first. */
+    private static final Set<String> QUOTED = Set.of("descr", "evidence", "fix");
 
     private final StringBuilder out = new StringBuilder();
 

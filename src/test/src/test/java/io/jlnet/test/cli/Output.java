@@ -14,14 +14,15 @@ record Output(int status, String out, String err) {
         return out;
     }
 
-    /** Asserts one error block and nothing else, with the exit status that goes with its errno. */
+    /** Asserts one error block with these details and nothing else, and the exit status that goes with its errno. */
     void failed(String cause, String... details) {
         Matcher block = Pattern.compile(
-                        "\\w+:\n    - \\w+:\n {10}errno: -(\\d+)\n {10}descr: \"([ -~]+)\"\n {10}cause: (\\S+)\n")
+                        "\\w+:\n    - \\w+:\n {10}errno: -(\\d+)\n {10}descr: \"([ -~]+)\"\n {10}cause: (\\S+)\n"
+                                + "(?: {10}evidence: \"[ -~]+\"\n)?(?: {10}fix: \"[ -~]+\"\n)?")
                 .matcher(err);
         assertThat(block.matches()).as("an error block in %s", this).isTrue();
         assertThat(block.group(3)).as(err).isEqualTo(cause);
-        assertThat(block.group(2)).contains(details);
+        assertThat(err).contains(details);
         assertThat(status).isEqualTo(256 - Integer.parseInt(block.group(1)));
         assertThat(out).isEmpty();
     }

@@ -1,0 +1,30 @@
+package io.jlnet.internal.diagnosis;
+
+import io.jlnet.lnet.Diagnosis;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Reason;
+
+/** One thing that is wrong, as the doctor lists it and as an operation fails with it. */
+public record Finding(Severity severity, Reason reason, String descr, Diagnosis diagnosis) {
+    /** Worst first. */
+    public enum Severity {
+        /** It does not work. */
+        ERROR,
+        /** It works, but not fully or not for every peer. */
+        WARNING,
+        /** Nothing that was asked for is affected. */
+        NOTE
+    }
+
+    public static Finding of(LnetException failure) {
+        return new Finding(Severity.ERROR, failure.reason(), String.valueOf(failure.getMessage()), failure.diagnosis());
+    }
+
+    public Finding as(Severity other) {
+        return new Finding(other, reason, descr, diagnosis);
+    }
+
+    public LnetException toException() {
+        return new LnetException(reason, descr, diagnosis, null);
+    }
+}
