@@ -30,6 +30,8 @@ module io.jlnet.core {
     exports io.jlnet.internal.memory to
             io.jlnet.socket,
             io.jlnet.o2ib;
+    exports io.jlnet.internal.policy to
+            io.jlnet.cli;
     exports io.jlnet.internal.runner to
             io.jlnet.o2ib;
     exports io.jlnet.internal.status to

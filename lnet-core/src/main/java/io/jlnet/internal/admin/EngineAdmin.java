@@ -140,7 +140,17 @@ public final class EngineAdmin implements Admin {
     }
 
     @Override
-    public void addRoute(Route route) throws LnetException {
+    public void addRoutes(List<Route> routes) throws LnetException {
+        for (Route route : routes) {
+            requireAddable(route);
+        }
+        for (Route route : routes) {
+            monitor.check(paths.routes.add(route));
+        }
+        routes.stream().map(Route::net).distinct().forEach(this::watchGatewaysTo);
+    }
+
+    private void requireAddable(Route route) throws LnetException {
         if (engine.interfaces.isOn(route.net())) {
             throw new LnetException(
                     Reason.NET_EXISTS, "this node is on net " + route.net() + " itself, and needs no route to it");
@@ -152,9 +162,12 @@ public final class EngineAdmin implements Admin {
                     "the gateway " + route.gateway() + " is on net " + near + ", where this node has no interface");
         }
         requireForeign(route.gateway());
-        monitor.check(paths.routes.add(route));
-        // So that a gateway which has just got a stand-in is watched under load.
-        for (RouteState state : paths.routes.to(route.net())) {
+        paths.routes.requireNew(route);
+    }
+
+    /** So that a gateway which has just got a stand-in is watched under load. */
+    private void watchGatewaysTo(Net net) {
+        for (RouteState state : paths.routes.to(net)) {
             Peer gateway = engine.peers.get(state.gateway.nid).peer();
             gateway.paths().forEach(path -> path.used = false);
             gateway.changed();

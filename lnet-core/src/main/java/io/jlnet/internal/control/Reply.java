@@ -18,6 +18,10 @@ public record Reply(Map<String, Object> result, List<String> lines, List<String>
         return new Reply(result, List.of(), List.of(), List.of());
     }
 
+    public static Reply warning(List<String> warnings) {
+        return new Reply(Map.of(), List.of(), warnings, List.of());
+    }
+
     public static Reply failed(Problem problem) {
         return new Reply(Map.of(), List.of(), List.of(), List.of(problem));
     }

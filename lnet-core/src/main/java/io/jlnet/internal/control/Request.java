@@ -70,8 +70,12 @@ public record Request(String command, Map<String, String> arguments) {
     }
 
     public int number(String name, int otherwise) {
+        return has(name) ? number(name) : otherwise;
+    }
+
+    public int number(String name) {
         try {
-            return has(name) ? Integer.parseInt(text(name)) : otherwise;
+            return Integer.parseInt(text(name));
         } catch (NumberFormatException e) {
             throw new IllegalArgumentException("--" + name + " takes a whole number, not '" + text(name) + "'", e);
         }
@@ -92,6 +96,14 @@ public record Request(String command, Map<String, String> arguments) {
             throw new IllegalArgumentException("--" + name + " is true or false, not '" + value + "'");
         }
         return value.equals("true");
+    }
+
+    /** Returns whether {@code --all} is given, for a command that takes either that or another argument. */
+    boolean isAllInsteadOf(String name) {
+        if (isSet("all") == has(name)) {
+            throw new IllegalArgumentException("give either --" + name + " or --all");
+        }
+        return isSet("all");
     }
 
     public Duration timeout() {
@@ -116,5 +128,9 @@ public record Request(String command, Map<String, String> arguments) {
     /** Returns the NIDs that a list of NIDs, ranges and host names stands for; none if it is not given. */
     public List<Nid> nids(String name) {
         return has(name) ? NidList.resolve(text(name)).expand(1024) : List.of();
+    }
+
+    Nid nid(String name) {
+        return Nid.resolve(text(name));
     }
 }

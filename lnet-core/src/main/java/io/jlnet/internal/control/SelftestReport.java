@@ -31,7 +31,7 @@ final class SelftestReport {
         Workload workload = plan.workload();
         Map<String, Object> report = Tree.of("test", word(workload.kind()));
         report.put("to", plan.servers().stream().map(Nid::toString).toList());
-        report.put("transport", transport(plan));
+        report.put("transport", transport(outcome));
         report.put("size", workload.size());
         report.put("concurrency", plan.concurrency());
         report.put("check", word(workload.check()));
@@ -49,9 +49,9 @@ final class SelftestReport {
         return report;
     }
 
-    private static String transport(Plan plan) {
-        return plan.servers().stream()
-                .map(server -> Net.of(server.net().type(), 0).toString())
+    private static String transport(Outcome outcome) {
+        return outcome.nets().stream()
+                .map(net -> Net.of(net.type(), 0).toString())
                 .distinct()
                 .sorted()
                 .collect(Collectors.joining(","));

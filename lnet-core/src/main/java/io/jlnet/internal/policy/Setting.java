@@ -23,8 +23,8 @@ public enum Setting {
     LARGE_BUFFERS(128, 1, 1 << 20);
 
     public final int byDefault;
-    private final int least;
-    private final int most;
+    public final int least;
+    public final int most;
 
     Setting(int byDefault, int least, int most) {
         this.byDefault = byDefault;

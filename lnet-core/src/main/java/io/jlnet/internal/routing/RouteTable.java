@@ -79,10 +79,14 @@ public final class RouteTable {
         return byGateway.getOrDefault(gateway.nid, List.of());
     }
 
-    public Gateway add(Route route) throws LnetException {
+    public void requireNew(Route route) throws LnetException {
         if (to(route.net()).stream().anyMatch(other -> other.gateway.nid.equals(route.gateway()))) {
             throw new LnetException(Reason.ROUTE_EXISTS, "this node already has a " + route);
         }
+    }
+
+    public Gateway add(Route route) throws LnetException {
+        requireNew(route);
         Gateway gateway = gateways.computeIfAbsent(route.gateway(), this::newGateway);
         RouteState state = new RouteState(route, gateway);
         byNet.computeIfAbsent(route.net(), net -> new ArrayList<>()).add(state);

@@ -39,7 +39,12 @@ public interface Admin {
 
     List<RouteStatus> routes();
 
-    void addRoute(Route route) throws LnetException;
+    default void addRoute(Route route) throws LnetException {
+        addRoutes(List.of(route));
+    }
+
+    /** Adds routes that differ from each other, all or none. */
+    void addRoutes(List<Route> routes) throws LnetException;
 
     /** Returns the routes that it removed. */
     List<Route> deleteRoutes(Predicate<Route> chosen);

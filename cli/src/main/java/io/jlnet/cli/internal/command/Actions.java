@@ -63,7 +63,7 @@ final class Actions {
 
     private static Reply withoutNode(Command command, Path socket, Request request) throws IOException {
         return switch (command) {
-            case LNET_CONFIGURE, NET_ADD -> NodeLauncher.startWith(socket, request, PATIENCE_TO_ADD);
+            case LNET_CONFIGURE, NET_ADD, PEER_ADD, ROUTE_ADD, UDSP_ADD, SET -> NodeLauncher.startWith(socket, request, PATIENCE_TO_ADD);
             case LNET_UNCONFIGURE -> Reply.DONE;
             case PING -> OneCallPing.run(request);
             default ->

@@ -68,6 +68,19 @@ enum Command {
             Option.DIALLED_SERVICE_PORT),
     DISCOVER("discover", "manage", "discover", "Learn peers' NIDs, and tell them this node's.", Option.TIMEOUT),
     PEER_SHOW("peer show", "show", "peer", "Show the peers that the node knows.", Option.NIDS, Option.VERBOSE),
+    PEER_LIST_ALL("peer list", "show", "peer", "List the peers' primary NIDs."),
+    PEER_ADD("peer add", "add", "peer_ni", "Make a peer, or give one more NIDs.", PeerOptions.ADD),
+    PEER_DEL("peer del", "del", "peer_ni", "Forget a peer, or some of its NIDs.", PeerOptions.DEL),
+    PEER_SET("peer set", "set", "peer", "Set the health of the paths to peers' NIDs.", PeerOptions.SET),
+    ROUTE_ADD("route add", "add", "route", "Add routes to a net, all or none.", RouteOptions.ADD),
+    ROUTE_DEL("route del", "del", "route", "Remove some or all of the routes to a net.", RouteOptions.DEL),
+    ROUTE_SHOW("route show", "show", "route", "Show the routes that match the options.", RouteOptions.SHOW),
+    ROUTING_SHOW("routing show", "show", "routing", "Show whether the node routes, and its buffers for that."),
+    UDSP_ADD("udsp add", "add", "udsp", "Add a rule on which paths come first.", PeerOptions.ADD_RULE),
+    UDSP_DEL("udsp del", "del", "udsp", "Remove a rule.", PeerOptions.INDEX, Option.ALL),
+    UDSP_SHOW("udsp show", "show", "udsp", "Show the rules.", PeerOptions.INDEX),
+    SET("set", "add", "set", "Change a setting of the node."),
+    GLOBAL_SHOW("global show", "show", "global", "Show the node's settings."),
     LIST_NIDS("list_nids", "show", "list_nids", "List the node's NIDs."),
     PEER_LIST("peer_list", "show", "peer_list", "List the peers of the drivers.", Option.NET, Option.VERBOSE),
     CONN_LIST("conn_list", "show", "conn_list", "List the queue pairs and sockets.", Option.NET, Option.VERBOSE),
@@ -128,7 +141,11 @@ enum Command {
         return switch (group) {
             case "lnet" -> "Start or end the node.";
             case "net" -> "Add, remove or show nets.";
-            default -> "Show peers.";
+            case "peer" -> "Add, remove or show peers.";
+            case "route" -> "Add, remove or show routes.";
+            case "udsp" -> "Add, remove or show the rules on which paths come first.";
+            case "routing" -> "Show the node as a router.";
+            default -> "Show the node's settings.";
         };
     }
 }

@@ -16,12 +16,14 @@ public final class Dispatcher {
         List<String> words = List.of(args);
         Printer printer = new Printer(out, err, words.contains("--json"));
         Command command = null;
+        String setting = null;
         Reply reply = Reply.DONE;
         try {
             Invocation plain = PlainParser.parse(words);
             Invocation invocation = plain != null ? plain : FullParser.parse(words);
             if (invocation instanceof Invocation.Run run) {
                 command = run.command();
+                setting = command == Command.SET ? run.arguments().get("name") : null;
                 reply = Actions.run(command, run.arguments(), printer);
                 printer.printResult(reply, command.printsLines());
             } else if (invocation instanceof Invocation.Mistake mistake) {
@@ -35,6 +37,6 @@ public final class Dispatcher {
         }
         return command == null
                 ? printer.printRemarks(reply, "jlnetctl", "usage")
-                : printer.printRemarks(reply, command.action, command.subject);
+                : printer.printRemarks(reply, command.action, setting == null ? command.subject : setting);
     }
 }

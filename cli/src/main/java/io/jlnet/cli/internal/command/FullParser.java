@@ -8,9 +8,11 @@ import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.Model.PositionalParamSpec;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParseResult;
 
@@ -64,9 +66,12 @@ final class FullParser {
                     throw new ParameterException(last, "--" + name + " is given twice");
                 }
             }
-            if (level.hasMatchedPositional(0)) {
-                arguments.put(
-                        "nids", String.join(" ", level.matchedPositional(0).<String[]>getValue()));
+            for (PositionalParamSpec operand : level.matchedPositionals()) {
+                if (operand.getValue() instanceof String[] nids) {
+                    arguments.put("nids", String.join(" ", nids));
+                } else {
+                    arguments.put(operand.paramLabel().toLowerCase(Locale.ROOT), operand.getValue());
+                }
             }
         }
         return arguments;

@@ -1,5 +1,9 @@
 package io.jlnet.cli.internal.command;
 
+import io.jlnet.internal.policy.InertSetting;
+import io.jlnet.internal.policy.Setting;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
@@ -64,7 +68,33 @@ final class Grammar {
                     .description("A NID, a list or range of them, or a host name with @net.")
                     .build());
         }
+        if (command == Command.SET) {
+            addSettings(spec);
+        }
         addCommonOptions(spec);
+    }
+
+    private static void addSettings(CommandSpec spec) {
+        spec.addPositional(operand(0, "NAME", "One of the settings below."));
+        spec.addPositional(operand(1, "VALUE", "A whole number."));
+        List<String> lines = new ArrayList<>(List.of("", "Settings, with their ranges and defaults:"));
+        for (Setting setting : Setting.values()) {
+            lines.add("  %-30s%d to %d (%d)".formatted(setting.key(), setting.least, setting.most, setting.byDefault));
+        }
+        for (InertSetting setting : InertSetting.values()) {
+            lines.add("  %-30saccepted, with no effect".formatted(setting.key()));
+        }
+        spec.usageMessage().footer(lines.toArray(new String[0]));
+    }
+
+    private static PositionalParamSpec operand(int index, String label, String help) {
+        return PositionalParamSpec.builder()
+                .paramLabel(label)
+                .index(String.valueOf(index))
+                .required(true)
+                .type(String.class)
+                .description(help)
+                .build();
     }
 
     private static void addCommonOptions(CommandSpec spec) {

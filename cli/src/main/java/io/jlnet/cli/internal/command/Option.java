@@ -12,6 +12,7 @@ record Option(String name, String label, String help) {
     static final Option NET = new Option("net", "NET", "The net, such as o2ib or tcp1.");
     static final Option INTERFACES = new Option("if", "NAMES", "Interfaces, with commas between them.");
     static final Option NIDS = new Option("nid", "NIDS", "NIDs, with commas between them.");
+    static final Option ALL = new Option("all", "", "All of them.");
     static final Option VERBOSE = new Option("verbose", "LEVEL", "Show more; level 2 shows all.");
     static final Option TIMEOUT = new Option("timeout", "SECONDS", "How long to wait for the peers (10).");
 

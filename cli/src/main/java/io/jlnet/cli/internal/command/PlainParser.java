@@ -30,11 +30,11 @@ final class PlainParser {
 
     private static @Nullable Invocation parse(Command command, Deque<String> rest) {
         Map<String, String> arguments = new LinkedHashMap<>();
-        List<String> nids = new ArrayList<>();
+        List<String> operands = new ArrayList<>();
         while (!rest.isEmpty()) {
             String word = rest.remove();
-            if (command.takesNids() && !word.startsWith("-")) {
-                nids.add(word);
+            if (!word.startsWith("-")) {
+                operands.add(word);
                 continue;
             }
             Option option = find(command, word.equals("-v") ? "--verbose" : word);
@@ -51,11 +51,13 @@ final class PlainParser {
                 return null;
             }
         }
-        if (command.takesNids()) {
-            if (nids.isEmpty()) {
-                return null;
-            }
-            arguments.put("nids", String.join(" ", nids));
+        if (command.takesNids() && !operands.isEmpty()) {
+            arguments.put("nids", String.join(" ", operands));
+        } else if (command == Command.SET && operands.size() == 2) {
+            arguments.put("name", operands.get(0));
+            arguments.put("value", operands.get(1));
+        } else if (command.takesNids() || command == Command.SET || !operands.isEmpty()) {
+            return null;
         }
         return new Invocation.Run(command, arguments);
     }

@@ -28,7 +28,7 @@ public final class Yaml {
         for (Map.Entry<?, ?> entry : map.entrySet()) {
             String key = entry.getKey().toString();
             out.append(before)
-                    .append(isPlain(key, " ()") ? key : JsonWriter.write(key))
+                    .append(isPlain(key, " ()[]") ? key : JsonWriter.write(key))
                     .append(':');
             before = " ".repeat(column);
             if (entry.getValue() instanceof Map<?, ?> inner) {

@@ -32,6 +32,7 @@ public final class Run {
     private final Loop loop;
     private final long leaseNanos;
     private final Payloads payloads;
+    private final Srpc srpc;
     private final Console console;
     private final Meter meter;
     private final Thread thread = new Thread(this::lead, "jlnet-selftest");
@@ -51,7 +52,7 @@ public final class Run {
                 node.buffers(),
                 workload.kind() == Kind.WRITE ? workload.size() : 0,
                 workload.kind() == Kind.READ && workload.check() == Check.NONE ? workload.size() : 0);
-        Srpc srpc = new Srpc(node, plan.timeout());
+        srpc = new Srpc(node, plan.timeout());
         console = new Console(srpc, plan);
         meter = new Meter(srpc, payloads, plan, this::fail);
     }
@@ -119,7 +120,7 @@ public final class Run {
         } finally {
             release();
             LnetException first = failure.get();
-            outcome = new Outcome(reading, meter.latency, Math.max(errors, first == null ? 0 : 1), first, warnings);
+            outcome = new Outcome(reading, srpc.netsHeardOn(), meter.latency, Math.max(errors, first == null ? 0 : 1), first, warnings);
         }
     }
 

@@ -55,6 +55,7 @@ public final class Caller {
         transfer = srpc.node
                 .newTransfer()
                 .to(peer, pid)
+                .preferFrom(srpc.sourceFor(peer))
                 .portal(service.portal())
                 .matchBits(service.id)
                 .acknowledged(false)
@@ -179,7 +180,10 @@ public final class Caller {
             LnetException why = event.failure();
             if (why != null) {
                 onLnetFailure(why);
-            } else if (event.entry() == replyEntry) {
+                return;
+            }
+            srpc.heardOn(event.target().net());
+            if (event.entry() == replyEntry) {
                 onReply(event.length());
             } else if (event.length() != bulkLength) {
                 fail(Reason.SHORT_REPLY, "the peer moved " + event.length() + " of " + bulkLength + " bytes");

@@ -3,8 +3,14 @@ package io.jlnet.internal.selftest.srpc;
 import io.jlnet.internal.selftest.wire.Frame;
 import io.jlnet.internal.selftest.wire.Layout;
 import io.jlnet.lnet.Buffer;
+import io.jlnet.lnet.Net;
+import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
+import java.math.BigInteger;
 import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** What the callers and callees of one test node or one run share: the node, fresh ids and the counts of STAT. */
@@ -20,6 +26,8 @@ public final class Srpc {
     long bytesFetched;
     long bytesPushed;
 
+    private final List<Net> netsHeardOn = new CopyOnWriteArrayList<>();
+
     /** Random, since all on a node share one portal, and a late reply to an earlier run must match nothing. */
     private long nextId = ThreadLocalRandom.current().nextLong();
 
@@ -27,6 +35,26 @@ public final class Srpc {
     public Srpc(Node node, Duration timeout) {
         this.node = node;
         this.timeout = timeout;
+    }
+
+    /** Returns this node's NID on a peer's net whose address is most like the peer's; {@link Nid#ANY} if it has none. */
+    Nid sourceFor(Nid peer) {
+        BigInteger address = new BigInteger(1, peer.address());
+        return node.nids().stream()
+                .filter(own -> own.net().equals(peer.net()) && own.isLarge() == peer.isLarge())
+                .min(Comparator.comparing(own -> new BigInteger(1, own.address()).xor(address)))
+                .orElse(Nid.ANY);
+    }
+
+    void heardOn(Net net) {
+        if (!netsHeardOn.contains(net)) {
+            netsHeardOn.add(net);
+        }
+    }
+
+    /** Returns the nets of this node that its callers' replies and bulk data have taken. From any thread. */
+    public List<Net> netsHeardOn() {
+        return List.copyOf(netsHeardOn);
     }
 
     long newId() {
