@@ -8,6 +8,7 @@ import io.jlnet.internal.driver.LinkSettings;
 import io.jlnet.internal.driver.Listing;
 import io.jlnet.internal.driver.Outbound;
 import io.jlnet.internal.memory.Registrar;
+import io.jlnet.internal.wire.Header;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
 import io.jlnet.o2ib.internal.connection.Rail;
@@ -98,9 +99,18 @@ public final class RdmaLink implements Link {
         Fault refusal = stoppedBy != null || peer != null ? stoppedBy : whyNotDial(message.peer);
         if (refusal != null) {
             message.failed(refusal, false);
+        } else if (message.header.hasLargeNid()) {
+            message.failed(cannotCarry(message.header), false);
         } else {
             (peer != null ? peer : peer(message.peer)).send(message);
         }
+    }
+
+    private static Fault cannotCarry(Header header) {
+        return new Fault(
+                Reason.NO_ROUTE,
+                "o2ib has no room for an IPv6 NID, so it cannot carry a message from " + header.source + " to "
+                        + header.destination);
     }
 
     private @Nullable Fault whyNotDial(Nid nid) {
