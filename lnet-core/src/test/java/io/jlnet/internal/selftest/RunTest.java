@@ -102,7 +102,19 @@ class RunTest {
                 Run.start(node, plan, LONG).await(LONG),
                 Reason.NO_SUCH_SERVICE,
                 "10.0.0.2@tcp",
-                "jlnetctl selftest serve");
+                "jlnetctl selftest serve",
+                "modprobe lnet_selftest");
+    }
+
+    @Test
+    void overIpv6TheRemedyIsNotTheKernelsModule() throws Exception {
+        try (Node client = network.node("fd00::1@tcp").start();
+                Node silent = network.node("fd00::2@tcp").start()) {
+            Plan plan = new Plan(silent.nids(), Workload.PING, 1, Duration.ZERO, LONG, LONG, SHORT);
+            Outcome outcome = Run.start(client, plan, LONG).await(LONG);
+            assertFailure(outcome, Reason.NO_SUCH_SERVICE, "jlnetctl selftest serve", "cannot answer over IPv6");
+            assertThat(outcome.failure()).hasMessageNotContaining("modprobe");
+        }
     }
 
     @ParameterizedTest

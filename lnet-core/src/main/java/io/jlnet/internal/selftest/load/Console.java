@@ -87,10 +87,13 @@ final class Console {
             if (e.reason() != Reason.TIMED_OUT) {
                 throw e;
             }
+            String forKernel = server.isLarge()
+                    ? "; kernel LNet's selftest cannot answer over IPv6, so name an IPv4 NID of such a node"
+                    : ", or 'modprobe lnet_selftest' for kernel LNet";
             throw new LnetException(
                     Reason.NO_SUCH_SERVICE,
-                    server + " is up but does not answer selftest requests; there, run 'jlnetctl selftest serve',"
-                            + " or 'modprobe lnet_selftest' for kernel LNet",
+                    server + " is up but does not answer selftest requests; there, run 'jlnetctl selftest serve'"
+                            + forKernel,
                     e);
         }
         if (reply.status() == Status.EBUSY) {
