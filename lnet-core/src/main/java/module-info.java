@@ -24,6 +24,8 @@ module io.jlnet.core {
             io.jlnet.cli;
     exports io.jlnet.internal.host to
             io.jlnet.cli;
+    exports io.jlnet.internal.ladder to
+            io.jlnet.cli;
     exports io.jlnet.internal.loop to
             io.jlnet.socket,
             io.jlnet.o2ib;

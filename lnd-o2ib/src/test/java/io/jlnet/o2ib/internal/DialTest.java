@@ -8,6 +8,7 @@ import io.jlnet.internal.wire.MessageType;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
 import io.jlnet.o2ib.fake.DeviceProfile;
+import io.jlnet.o2ib.internal.wire.Rejection;
 import io.jlnet.o2ib.script.Frame;
 import io.jlnet.o2ib.script.Frames;
 import io.jlnet.o2ib.script.PeerConnection;
@@ -78,23 +79,29 @@ class DialTest extends RigTest {
 
     @ParameterizedTest
     @CsvSource({
-        "2, 8, 257, NO_RESOURCES",
-        "3, 8, 257, FATAL",
-        "4, 8, 257, protocol version",
-        "6, 8, 256, RDMA_FRAGS",
-        "6, 8, 0, RDMA_FRAGS",
-        "6, 8, 258, RDMA_FRAGS",
-        "7, 8, 257, MSG_QUEUE_SIZE",
-        "7, 0, 257, MSG_QUEUE_SIZE",
-        "8, 8, 257, INVALID_SRV_ID",
-        "9, 8, 257, EARLY",
-        "77, 8, 257, unknown reason 77"
+        "2, 8, 257, NO_RESOURCES, rejected-no-resources",
+        "3, 8, 257, FATAL, rejected-fatal",
+        "4, 8, 257, protocol version, rejected-version",
+        "6, 8, 256, RDMA_FRAGS, rejected-fragments",
+        "6, 8, 0, RDMA_FRAGS, rejected-fragments",
+        "6, 8, 258, RDMA_FRAGS, rejected-fragments",
+        "7, 8, 257, MSG_QUEUE_SIZE, rejected-queue-depth",
+        "7, 0, 257, MSG_QUEUE_SIZE, rejected-queue-depth",
+        "8, 8, 257, INVALID_SRV_ID, rejected-service-id",
+        "9, 8, 257, EARLY, rejected-early",
+        "77, 8, 257, unknown reason 77, peer-refused"
     })
-    void failsOnARejectionThatNoRetryCanMend(int why, int depth, int fragments, String words) throws Exception {
+    void failsOnARejectionThatNoRetryCanMend(int why, int depth, int fragments, String words, String cause)
+            throws Exception {
         start();
         Departure message = rig.put(10);
         peer.awaitRequest().reject(why, depth, fragments);
         assertFault(rig.outcome(message), Reason.PEER_REFUSED, words);
+        assertThat(rig.outcome(message).diagnosis().cause()).isEqualTo(cause);
+        if (why != 4) {
+            assertThat(rig.outcome(message).diagnosis().evidence())
+                    .contains("we offered queue depth 8, 256", "it has queue depth " + depth + ", " + fragments);
+        }
         assertThat(message.mayHaveArrived).isFalse();
         assertThat(peer.unansweredRequests()).isZero();
         assertThat(rig.link.peers()).isEmpty();
@@ -116,18 +123,32 @@ class DialTest extends RigTest {
         assertFault(rig.outcome(message), Reason.PEER_REFUSED, "no LNet reason");
     }
 
-    @Test
-    void backsOffAndGivesUpOnEndlessRejections() throws Exception {
+    @ParameterizedTest
+    @CsvSource({"true, wrong-net-number", "false, peer-refused"})
+    void aPeerThatDoesNotNameItselfLacksTheNidUnlessOurPortWasHigh(boolean privileged, String cause) throws Exception {
+        rig = new Rig(DeviceProfile.SOFT_ROCE, privileged);
+        rig.start(Rig.DEFAULTS);
+        Departure message = rig.put(10);
+
+        rig.peer.awaitRequest().reject(Rejection.UNRECOGNISED.encode());
+
+        assertThat(rig.outcome(message).diagnosis().cause()).isEqualTo(cause);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1, CONN_RACE, rejected-race", "5, CONN_STALE, rejected-stale"})
+    void backsOffAndGivesUpOnEndlessRejections(int why, String words, String cause) throws Exception {
         start();
         Departure message = rig.put(10);
         int attempts = 0;
         for (int tick = 0; tick < 210; tick++) {
             rig.pass(Duration.ofMillis(250));
             for (; peer.unansweredRequests() > 0; attempts++) {
-                peer.awaitRequest().reject(CONN_RACE, 8, 257);
+                peer.awaitRequest().reject(why, 8, 257);
             }
         }
-        assertFault(rig.outcome(message), Reason.PEER_REFUSED, "CONN_RACE");
+        assertFault(rig.outcome(message), Reason.PEER_REFUSED, words);
+        assertThat(rig.outcome(message).diagnosis().cause()).isEqualTo(cause);
         assertThat(attempts).isBetween(21, 100);
     }
 
@@ -231,6 +252,7 @@ class DialTest extends RigTest {
         rig.pass(Duration.ofSeconds(49));
         assertThat(message.endings).isZero();
         assertFault(rig.link.obstacle(Rig.PEER), Reason.PEER_UNREACHABLE, "has not answered");
+        assertThat(rig.link.obstacle(Rig.PEER).diagnosis().cause()).isEqualTo("rdma-unanswered");
         if (managerGivesUpFirst) {
             rig.fabric.exhaustRetries();
         } else {

@@ -126,7 +126,7 @@ class RealNodesTest {
         Node client = start(first);
         client.addNet(NetConfig.of(Nid.of(first.address(), tcp1)));
         Node server = start(second);
-        assertPingFails(client, serverOnTcp1, Reason.PEER_REFUSED, "check the net number");
+        assertPingFails(client, serverOnTcp1, Reason.PEER_REFUSED, "the NID " + second + " in place of");
 
         server.addNet(NetConfig.of(serverOnTcp1));
         server.removeNet(second);

@@ -14,12 +14,14 @@ public final class Commands {
     private final NodeOwner owner;
     private final NetCommands nets;
     private final SelftestCommands selftest;
+    private final Examinations examinations;
 
     public Commands(ManagedNode node, NodeOwner owner) {
         this.node = node;
         this.owner = owner;
         this.nets = new NetCommands(node);
         this.selftest = new SelftestCommands(node);
+        this.examinations = new Examinations(node);
     }
 
     /** Ends what commands have left running. Comes before the node's own close. */
@@ -70,6 +72,8 @@ public final class Commands {
             case "global show" -> SettingCommands.showGlobal(node, request);
             case "routing show" -> SettingCommands.showRouting(node, request);
             case "ping" -> Probes.ping(node, request);
+            case "doctor peer" -> examinations.peer(request);
+            case "doctor loopback" -> examinations.loopback(request);
             case "discover" -> Probes.discover(node, request);
             case "list_nids" -> Listings.nids(node, request);
             case "peer_list" -> Listings.rows(node, request, node::linkPeers, "<no peers>");

@@ -30,14 +30,17 @@ final class PeerReport {
                 throw new LnetException(Reason.NO_SUCH_PEER, "this node knows no peer " + wanted);
             }
         }
-        return Reply.of(Tree.of("peer", peers.stream().map(peer -> describe(peer, level)).toList()));
+        return Reply.of(Tree.of(
+                "peer", peers.stream().map(peer -> describe(peer, level)).toList()));
     }
 
     static Reply list(ManagedNode node, Request request) {
         request.allowOnly();
         return Reply.of(Tree.of(
                 "peer list",
-                node.peers().stream().map(peer -> Tree.of("nid", peer.primaryNid().toString())).toList()));
+                node.peers().stream()
+                        .map(peer -> Tree.of("nid", peer.primaryNid().toString()))
+                        .toList()));
     }
 
     private static Map<String, Object> describe(PeerStatus peer, int level) {
@@ -52,7 +55,11 @@ final class PeerReport {
                 tree.put("gateway", gateway.toString());
             }
         }
-        tree.put("peer ni", peer.interfaces().stream().map(remote -> describe(remote, level)).toList());
+        tree.put(
+                "peer ni",
+                peer.interfaces().stream()
+                        .map(remote -> describe(remote, level))
+                        .toList());
         return tree;
     }
 
@@ -72,7 +79,9 @@ final class PeerReport {
                 tree.put("last error", Problem.of(fault).toTree());
             }
             if (!remote.paths().isEmpty()) {
-                tree.put("paths", remote.paths().stream().map(PeerReport::describe).toList());
+                tree.put(
+                        "paths",
+                        remote.paths().stream().map(PeerReport::describe).toList());
             }
         }
         return tree;

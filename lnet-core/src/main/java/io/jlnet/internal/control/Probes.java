@@ -2,6 +2,7 @@ package io.jlnet.internal.control;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jlnet.internal.ladder.Neighbours;
 import io.jlnet.internal.status.ManagedNode;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Nid;
@@ -15,61 +16,104 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Semaphore;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** {@code ping} and {@code discover}. Many peers are asked at once. */
-final class Probes {
+public final class Probes {
     /** Half of the default credits: a silent peer holds one, and a ping that waits for a credit uses up its time. */
     private static final int AT_ONCE = 128;
 
+    private static final int MOST_ROUNDS = 1000;
+    private static final int MOST_QUESTIONS = 100_000;
+
+    private record Answer(PeerInfo info, long nanos) {}
+
     private Probes() {}
 
+    /** Returns how long the command can take. Throws for arguments that a node would refuse. */
+    public static Duration longest(Request request) {
+        int peers = request.nids("nids").size();
+        return request.timeout().multipliedBy((long) rounds(request, peers) * ((peers + AT_ONCE - 1) / AT_ONCE));
+    }
+
+    private static int rounds(Request request, int peers) {
+        int count = request.number("count", 1);
+        int most = Math.min(MOST_ROUNDS, MOST_QUESTIONS / Math.max(1, peers));
+        if (count < 1 || count > most) {
+            throw new IllegalArgumentException("--count takes 1 to " + most
+                    + (most < MOST_ROUNDS ? " for " + peers + " peers" : "") + ", not " + count);
+        }
+        return count;
+    }
+
     static Reply ping(ManagedNode node, Request request) throws LnetException {
-        request.allowOnly("nids", "timeout", "source");
+        request.allowOnly("nids", "timeout", "source", "count");
         Duration timeout = request.timeout();
         Nid source = request.has("source") ? Nid.resolve(request.text("source")) : Nid.ANY;
         if (!source.equals(Nid.ANY) && !source.equals(Nid.LO) && !node.nids().contains(source)) {
             throw new LnetException(
                     Reason.NO_SUCH_NET, "the source " + source + " is not one of this node's NIDs, " + node.nids());
         }
-        return probe(request, peer -> node.ping(peer, source, timeout));
+        return probe(node, request, peer -> node.ping(peer, source, timeout));
     }
 
     static Reply discover(ManagedNode node, Request request) throws LnetException {
         request.allowOnly("nids", "timeout");
         Duration timeout = request.timeout();
-        return probe(request, peer -> node.discover(peer, timeout));
+        return probe(node, request, peer -> node.discover(peer, timeout));
     }
 
-    private static Reply probe(Request request, Function<Nid, CompletableFuture<PeerInfo>> ask) throws LnetException {
-        List<Nid> peers = request.nids("nids");
+    private static Reply probe(ManagedNode node, Request request, Function<Nid, CompletableFuture<PeerInfo>> ask)
+            throws LnetException {
+        List<RoundTrips> peers =
+                request.nids("nids").stream().map(RoundTrips::new).toList();
         if (peers.isEmpty()) {
             throw new IllegalArgumentException("no NID to " + request.command());
         }
-        Semaphore room = new Semaphore(AT_ONCE);
-        List<CompletableFuture<PeerInfo>> answers = new ArrayList<>();
-        for (Nid peer : peers) {
-            room.acquireUninterruptibly();
-            answers.add(ask.apply(peer).whenComplete((info, failure) -> room.release()));
+        try {
+            for (int left = rounds(request, peers.size()); left > 0; left--) {
+                collect(node, request.timeout(), peers, askAll(peers, ask));
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new LnetException(Reason.SHUT_DOWN, "the control socket was closed", e);
         }
-        List<Object> found = new ArrayList<>();
-        List<Problem> errors = new ArrayList<>();
+        List<Map<String, Object>> found = peers.stream()
+                .flatMap(peer -> Stream.ofNullable(request.has("count") ? peer.withTimes() : peer.identity()))
+                .toList();
+        List<Problem> errors = peers.stream()
+                .flatMap(peer -> Stream.ofNullable(peer.problem(request.command())))
+                .toList();
+        return new Reply(found.isEmpty() ? Map.of() : Tree.of(request.command(), found), List.of(), List.of(), errors);
+    }
+
+    private static List<CompletableFuture<Answer>> askAll(
+            List<RoundTrips> peers, Function<Nid, CompletableFuture<PeerInfo>> ask) throws InterruptedException {
+        Semaphore room = new Semaphore(AT_ONCE);
+        List<CompletableFuture<Answer>> answers = new ArrayList<>();
+        for (RoundTrips each : peers) {
+            room.acquire();
+            long start = System.nanoTime();
+            answers.add(ask.apply(each.peer)
+                    .thenApply(info -> new Answer(info, System.nanoTime() - start))
+                    .whenComplete((answer, failure) -> room.release()));
+        }
+        return answers;
+    }
+
+    private static void collect(
+            ManagedNode node, Duration timeout, List<RoundTrips> peers, List<CompletableFuture<Answer>> answers)
+            throws InterruptedException {
         for (int i = 0; i < peers.size(); i++) {
             try {
-                PeerInfo info = answers.get(i).get();
-                found.add(PeerReport.peer(
-                        info.primaryNid(),
-                        info.isMultiRail(),
-                        info.nids().stream()
-                                .map(nid -> Tree.of("nid", nid.toString()))
-                                .toList()));
+                Answer answer = answers.get(i).get();
+                peers.get(i).onAnswer(answer.info(), answer.nanos());
             } catch (ExecutionException e) {
-                errors.add(Problem.of(requireNonNull(e.getCause()))
-                        .during("failed to " + request.command() + " " + peers.get(i)));
-            } catch (InterruptedException e) {
-                Thread.currentThread().interrupt();
-                throw new LnetException(Reason.SHUT_DOWN, "the control socket was closed", e);
+                Throwable why = requireNonNull(e.getCause());
+                peers.get(i)
+                        .onLoss(Problem.of(
+                                why instanceof LnetException known ? Neighbours.refine(node, known, timeout) : why));
             }
         }
-        return new Reply(found.isEmpty() ? Map.of() : Tree.of(request.command(), found), List.of(), List.of(), errors);
     }
 }

@@ -53,7 +53,8 @@ final class RouteCommands {
                     .collect(Collectors.toSet());
             for (Nid gateway : named) {
                 if (!present.contains(gateway)) {
-                    throw new LnetException(Reason.NO_ROUTE, "this node has no route to " + net + " through " + gateway);
+                    throw new LnetException(
+                            Reason.NO_ROUTE, "this node has no route to " + net + " through " + gateway);
                 }
             }
             if (present.isEmpty()) {

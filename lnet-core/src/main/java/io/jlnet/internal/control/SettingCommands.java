@@ -1,6 +1,5 @@
 package io.jlnet.internal.control;
 
-import java.util.EnumSet;
 import static java.util.Objects.requireNonNull;
 
 import io.jlnet.internal.driver.DriverSettings;

@@ -10,6 +10,7 @@ import io.jlnet.internal.loop.Timer;
 import io.jlnet.internal.selection.Itinerary.Latitude;
 import io.jlnet.internal.wire.Header;
 import io.jlnet.internal.wire.MessageType;
+import io.jlnet.lnet.Diagnosis;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
@@ -211,7 +212,8 @@ final class Operation implements Message.Owner {
         String limit = Timeouts.describe(transfer.timeoutNanos);
         Fault obstacle = receiving ? null : message.local().link().obstacle(message.peer);
         if (obstacle != null) {
-            abort(new Fault(Reason.TIMED_OUT, "timed out after " + limit + ": " + obstacle.detail()));
+            abort(new Fault(
+                    Reason.TIMED_OUT, "timed out after " + limit + ": " + obstacle.detail(), obstacle.diagnosis()));
         } else if (sending || receiving) {
             abort(new Fault(
                     Reason.TIMED_OUT,
@@ -220,8 +222,16 @@ final class Operation implements Message.Owner {
         } else {
             abort(new Fault(
                     Reason.TIMED_OUT,
-                    "no answer within " + limit + "; a peer says nothing of a request that it drops"));
+                    "no answer within " + limit + "; a peer says nothing of a request that it drops",
+                    unanswered()));
         }
+    }
+
+    private Diagnosis unanswered() {
+        return Diagnosis.of(
+                Reason.TIMED_OUT.code(),
+                "the request has left over a connection to " + message.peer + ", so the handshake is not at fault",
+                "'jlnetctl doctor --peer " + message.header.destination + "' shows whether the way still works");
     }
 
     private void abort(Fault why) {

@@ -2,6 +2,7 @@ package io.jlnet.internal.selection;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jlnet.internal.diagnosis.PeerCause;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.peers.LocalEnd;
 import io.jlnet.internal.peers.Path;
@@ -122,21 +123,33 @@ public final class Explanations {
             return new Fault(Reason.NO_SUCH_NET, "the source " + source + " is not a NID of this node");
         }
         if (!ways.isEmpty() && deadRoutes(net).count() == ways.size()) {
-            return new Fault(Reason.NO_ROUTE, deadRoutes(net).limit(4).collect(Collectors.joining("; ")));
+            return noRoute(
+                    deadRoutes(net).limit(4).collect(Collectors.joining("; ")),
+                    "'jlnetctl doctor --peer " + ways.get(0).route.gateway() + "' examines the gateway");
         }
         if (source != Nid.ANY && !source.net().equals(net)) {
             String more = ways.isEmpty() ? "" : ", nor on that of a live gateway to it";
-            return new Fault(Reason.NO_ROUTE, "the source " + source + " is not on net " + net + more);
+            return noRoute("the source " + source + " is not on net " + net + more, "name another source, or none");
         }
         if (locals.stream().anyMatch(local -> local.nid.net().equals(net))) {
             String family = trip.destination.isLarge() ? "IPv6" : "IPv4";
             String who = source == Nid.ANY ? "this node has no " : "the source " + source + " is not an ";
-            return new Fault(Reason.NO_ROUTE, who + family + " NID on net " + net);
+            return noRoute(
+                    who + family + " NID on net " + net,
+                    "send from an " + family + " NID; 'jlnetctl net add --nid' adds one");
         }
         String nets = locals.stream()
                 .map(each -> each.nid.net().toString())
                 .distinct()
                 .collect(Collectors.joining(", "));
-        return new Fault(Reason.NO_ROUTE, "this node has no interface on net " + net + ", only on " + nets);
+        return noRoute(
+                "this node has no interface on net " + net + ", only on " + nets,
+                "check the net number; then 'jlnetctl net add --net " + net
+                        + " --if NAME', or 'jlnetctl route add --net " + net + " --gateway NID'");
+    }
+
+    private Fault noRoute(String descr, String fix) {
+        String own = locals.stream().map(each -> each.nid.toString()).limit(8).collect(Collectors.joining(", "));
+        return Fault.of(PeerCause.NO_ROUTE.broken(descr, "nothing was sent; this node has " + own, fix));
     }
 }

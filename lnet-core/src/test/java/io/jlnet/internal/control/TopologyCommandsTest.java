@@ -71,7 +71,9 @@ class TopologyCommandsTest {
             here.run("udsp del --idx 0");
 
             here.run("peer set --nid 10.0.0.2@o2ib --health 0");
-            assertThat(here.map(show, "peer", 0)).containsEntry("transport", "tcp").containsEntry("degraded", true);
+            assertThat(here.map(show, "peer", 0))
+                    .containsEntry("transport", "tcp")
+                    .containsEntry("degraded", true);
             assertThat(here.map(show, "peer", 0, "peer ni", 0, "paths", 0)).containsKey("trouble");
         }
     }
@@ -103,8 +105,8 @@ class TopologyCommandsTest {
             router.run("set --name large_buffers --value 16");
             router.run("set --name routing --value 1");
             far.run("route add --net tcp --gateway 10.5.0.2@o2ib5");
-            Terminal.eventually(
-                    () -> assertThat(here.get("route show --verbose 1", "route", 0, "state")).isEqualTo("up"));
+            Terminal.eventually(() -> assertThat(here.get("route show --verbose 1", "route", 0, "state"))
+                    .isEqualTo("up"));
 
             assertThat(selftest(far, "10.5.0.3@o2ib5")).isEqualTo("tcp");
             assertThat(here.get("peer show --nid 10.5.0.3@o2ib5 --verbose 1", "peer", 0, "gateway"))
@@ -126,7 +128,8 @@ class TopologyCommandsTest {
 
     private Object selftest(Terminal server, String nid) {
         server.run("selftest serve");
-        Object run = here.get("selftest start --to " + nid + " --size 64k --seconds .02 --warm-up 0 --check full", "run");
+        Object run =
+                here.get("selftest start --to " + nid + " --size 64k --seconds .02 --warm-up 0 --check full", "run");
         for (int polls = 0; polls < 100; polls++) {
             Object transport = here.get("selftest poll --run " + run, "transport");
             if (transport != null) {

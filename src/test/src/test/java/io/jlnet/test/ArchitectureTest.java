@@ -37,6 +37,7 @@ class ArchitectureTest {
             .and(resideOutsideOfPackages(
                     "io.jlnet.internal.control..",
                     "io.jlnet.internal.host..",
+                    "io.jlnet.internal.ladder..",
                     "io.jlnet.internal.node..",
                     "io.jlnet.internal.rpc..",
                     "io.jlnet.internal.runner..",

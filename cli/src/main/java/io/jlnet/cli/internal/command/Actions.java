@@ -7,6 +7,7 @@ import io.jlnet.cli.internal.node.StandaloneNode;
 import io.jlnet.cli.internal.output.Printer;
 import io.jlnet.cli.internal.selftest.Selftest;
 import io.jlnet.internal.control.ControlClient;
+import io.jlnet.internal.control.Probes;
 import io.jlnet.internal.control.Problem;
 import io.jlnet.internal.control.Reply;
 import io.jlnet.internal.control.Request;
@@ -49,7 +50,7 @@ final class Actions {
         }
         Duration patience = command == Command.NET_ADD
                 ? PATIENCE_TO_ADD
-                : command.takesNids() ? PATIENCE.plus(request.timeout()) : PATIENCE;
+                : command.takesNids() ? PATIENCE.plus(Probes.longest(request)) : PATIENCE;
         Reply reply = ControlClient.call(socket, request, patience);
         if (reply == null) {
             return withoutNode(command, socket, request);
@@ -63,7 +64,8 @@ final class Actions {
 
     private static Reply withoutNode(Command command, Path socket, Request request) throws IOException {
         return switch (command) {
-            case LNET_CONFIGURE, NET_ADD, PEER_ADD, ROUTE_ADD, UDSP_ADD, SET -> NodeLauncher.startWith(socket, request, PATIENCE_TO_ADD);
+            case LNET_CONFIGURE, NET_ADD, PEER_ADD, ROUTE_ADD, UDSP_ADD, SET ->
+                NodeLauncher.startWith(socket, request, PATIENCE_TO_ADD);
             case LNET_UNCONFIGURE -> Reply.DONE;
             case PING -> OneCallPing.run(request);
             default ->

@@ -64,6 +64,7 @@ enum Command {
             "Ask peers for their NIDs. Works with no node running.",
             Option.TIMEOUT,
             new Option("source", "NID", "The local NID to send from."),
+            new Option("count", "N", "Ping N times, 1 to 1000, and show the round-trip times and the losses."),
             Option.DIALLED_ACCEPT_PORT,
             Option.DIALLED_SERVICE_PORT),
     DISCOVER("discover", "manage", "discover", "Learn peers' NIDs, and tell them this node's.", Option.TIMEOUT),

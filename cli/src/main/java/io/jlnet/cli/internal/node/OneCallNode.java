@@ -4,6 +4,7 @@ import io.jlnet.internal.control.Commands;
 import io.jlnet.internal.control.NodeOwner;
 import io.jlnet.internal.control.Reply;
 import io.jlnet.internal.control.Request;
+import io.jlnet.internal.diagnosis.PeerFindings;
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.status.ManagedNode;
 import io.jlnet.lnet.LnetException;
@@ -92,7 +93,9 @@ public final class OneCallNode implements AutoCloseable {
             probe.connect(new InetSocketAddress(peer.inetAddress(), DriverSettings.DEFAULTS.acceptPort()));
             return List.of(Nid.of(probe.getLocalAddress(), peer.net()));
         } catch (IOException e) {
-            throw new LnetException(Reason.NO_ROUTE, "this host has no route to its address: " + e.getMessage(), e);
+            throw PeerFindings.noIpRoute(
+                            peer.inetAddress().getHostAddress(), "looking it up gave '" + e.getMessage() + "'")
+                    .toException();
         }
     }
 }

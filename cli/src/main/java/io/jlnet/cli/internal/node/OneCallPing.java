@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 
 /** {@code ping} with no node running. */
 public final class OneCallPing {
@@ -48,9 +49,7 @@ public final class OneCallPing {
         List<CompletableFuture<Reply>> replies = new ArrayList<>();
         bySource.forEach((source, nids) -> {
             Map<String, String> arguments = new HashMap<>(Map.of("nids", nids.toString(), "source", source.toString()));
-            if (request.has("timeout")) {
-                arguments.put("timeout", request.text("timeout"));
-            }
+            Stream.of("timeout", "count").filter(request::has).forEach(name -> arguments.put(name, request.text(name)));
             replies.add(CompletableFuture.supplyAsync(
                     () -> node.execute(new Request("ping", arguments)),
                     task -> new Thread(task, "jlnet-ping").start()));

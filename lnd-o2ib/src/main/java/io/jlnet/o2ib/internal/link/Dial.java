@@ -35,12 +35,16 @@ final class Dial implements Connection.Owner {
     private final RdmaPeer peer;
     private final LocalEnd local;
     private final Scheduler scheduler;
+    private final DialFaults faults;
     private final Timer retry = new Timer(this::attempt);
     private final Timer limit = new Timer(this::expire);
     private @Nullable Connection connection;
     private Limits offered;
     private int retries;
     private boolean established;
+    /** Set by a control job. */
+    private volatile boolean fromLowPort;
+
     private Fault obstacle = new Fault(Reason.TIMED_OUT, "waiting for other handshakes to finish");
 
     Dial(RdmaPeer peer, LocalEnd local) {
@@ -48,6 +52,7 @@ final class Dial implements Connection.Owner {
         this.local = local;
         this.scheduler = local.rail().scheduler;
         this.offered = local.offer();
+        this.faults = new DialFaults(peer.nid, local.settings().servicePort());
     }
 
     void start() {
@@ -59,19 +64,22 @@ final class Dial implements Connection.Owner {
         return obstacle;
     }
 
+    /** On a retry, the rejection that led to it says more. */
+    private void await(Fault step) {
+        obstacle = retries == 0 ? step : obstacle;
+    }
+
     private void attempt() {
         if (!peer.link.handshakes.tryBegin(this)) {
             scheduler.schedule(retry, jittered(LONGEST_DELAY / 4));
             return;
         }
-        if (retries == 0) {
-            obstacle = new Fault(Reason.PEER_UNREACHABLE, "no host has answered for the address " + address());
-        }
+        await(faults.resolving());
         connection = new Connection(local.rail(), new CmId(local.rail().control), this);
         connection.call(
                 (verbs, id) -> {
                     id.create();
-                    bindSource(verbs, id.handle());
+                    fromLowPort = bindSource(verbs, id.handle());
                     verbs.resolveAddress(
                             id.handle(),
                             LocalEnd.addressOf(peer.nid),
@@ -81,15 +89,15 @@ final class Dial implements Connection.Owner {
                 () -> {});
     }
 
-    /** Takes a privileged port if it may, as some peers demand one. */
-    private void bindSource(Verbs verbs, long id) throws VerbsException {
+    /** Takes a privileged port if it may, as some peers demand one, and returns whether it has. */
+    private boolean bindSource(Verbs verbs, long id) throws VerbsException {
         int address = LocalEnd.addressOf(local.nid());
         verbs.allowAddressReuse(id);
         for (int port = HIGHEST_LOW_PORT; port >= LOWEST_LOW_PORT; port--) {
             try {
                 if (port != local.settings().servicePort()) {
                     verbs.bind(id, address, port);
-                    return;
+                    return true;
                 }
             } catch (VerbsException e) {
                 if (e.errno() != VerbsException.EADDRINUSE && e.errno() != VerbsException.EADDRNOTAVAIL) {
@@ -98,30 +106,26 @@ final class Dial implements Connection.Owner {
             }
         }
         verbs.bind(id, address, 0);
+        return false;
     }
 
     @Override
     public void onHandshakeEvent(CmEvent event) {
         Connection current = requireNonNull(connection);
         switch (event.kind()) {
-            case ADDRESS_RESOLVED -> current.call(this::resolveRoute, () -> {});
-            case ROUTE_RESOLVED -> current.build(peer.limits.depth(), depth -> connect(current, depth));
+            case ADDRESS_RESOLVED -> {
+                await(faults.noPath("has not answered yet"));
+                current.call(this::resolveRoute, () -> {});
+            }
+            case ROUTE_RESOLVED -> {
+                await(new Fault(Reason.TIMED_OUT, "the queue pair is still being made"));
+                current.build(peer.limits.depth(), depth -> connect(current, depth));
+            }
             case ESTABLISHED -> onAccepted(current, event.privateData());
             case REJECTED -> onRejected(event);
-            case ADDRESS_ERROR ->
-                end(
-                        event.status() == -VerbsException.ENETUNREACH
-                                ? new Fault(Reason.NO_ROUTE, "this host has no route to " + address())
-                                : new Fault(
-                                        Reason.PEER_UNREACHABLE,
-                                        "no host answers for the address " + address() + " on this RDMA interface"
-                                                + status(event)));
-            case ROUTE_ERROR ->
-                end(new Fault(Reason.NO_ROUTE, "the fabric has no path to " + address() + status(event)));
-            case UNREACHABLE, CONNECT_ERROR ->
-                end(new Fault(
-                        Reason.PEER_UNREACHABLE,
-                        address() + " does not answer RDMA connection requests" + status(event)));
+            case ADDRESS_ERROR -> end(faults.addressError(event.status()));
+            case ROUTE_ERROR -> end(faults.noPath("gave status " + event.status()));
+            case UNREACHABLE, CONNECT_ERROR -> end(faults.unanswered(" (status " + event.status() + ")"));
             default -> {}
         }
     }
@@ -135,12 +139,7 @@ final class Dial implements Connection.Owner {
     }
 
     private void connect(Connection current, int depth) {
-        if (retries == 0) {
-            obstacle = new Fault(
-                    Reason.PEER_UNREACHABLE,
-                    address()
-                            + " has not answered the RDMA connection request; it may have no RDMA on that address, or be stopped");
-        }
+        await(faults.unanswered(""));
         offered = peer.limits.withDepth(depth);
         byte[] request = MessageWriter.handshake(
                 IbType.CONNREQ, new Identity(local.nid(), local.stamp(), peer.nid, peer.stamp), offered);
@@ -181,20 +180,20 @@ final class Dial implements Connection.Owner {
     private void onRejected(CmEvent event) {
         Rejection rejection =
                 event.status() == CmEvent.REJECT_BY_CONSUMER ? Rejection.decode(event.privateData()) : null;
-        if (event.status() == CmEvent.REJECT_NO_LISTENER) {
-            end(new Fault(
-                    Reason.NOT_LISTENING,
-                    "nothing listens on RDMA port " + local.settings().servicePort() + " at " + address()));
+        if (rejection != null) {
+            Fault why = new Refusals(local.nid(), peer.nid, offered, fromLowPort).of(rejection);
+            boolean raceIsSettled = rejection.why() == Rejection.CONN_RACE && peer.hasOtherWayIn();
+            if (!raceIsSettled && peer.learnFrom(rejection, offered)) {
+                retry(why);
+            } else {
+                end(why);
+            }
+        } else if (event.status() == CmEvent.REJECT_NO_LISTENER) {
+            end(faults.notListening());
         } else if (event.status() == CmEvent.REJECT_STALE_CONNECTION) {
-            retry(refusal("its connection manager remembers an old connection"));
-        } else if (rejection == null) {
-            end(refusal("it gave no LNet reason" + status(event)));
-        } else if (rejection.why() == Rejection.CONN_RACE && peer.hasOtherWayIn()) {
-            end(refusal(rejection.explain(offered)));
-        } else if (peer.learnFrom(rejection, offered)) {
-            retry(refusal(rejection.explain(offered)));
+            retry(Refusals.ofStatus(event.status()));
         } else {
-            end(refusal(rejection.explain(offered)));
+            end(Refusals.ofStatus(event.status()));
         }
     }
 
@@ -250,17 +249,5 @@ final class Dial implements Connection.Owner {
         } else {
             end(why);
         }
-    }
-
-    private String address() {
-        return peer.nid.inetAddress().getHostAddress();
-    }
-
-    private static Fault refusal(String why) {
-        return new Fault(Reason.PEER_REFUSED, "the peer rejected the connection: " + why);
-    }
-
-    private static String status(CmEvent event) {
-        return " (status " + event.status() + ")";
     }
 }

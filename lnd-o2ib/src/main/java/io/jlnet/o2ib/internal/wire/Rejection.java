@@ -53,27 +53,4 @@ public record Rejection(int version, int why, long incarnation, Limits limits) {
         }
         return null;
     }
-
-    /** Says what the peer meant, for a request that offered the given limits. */
-    public String explain(Limits offered) {
-        if (version != Layout.VERSION || why == CONN_UNCOMPAT) {
-            return "it speaks protocol version 0x" + Integer.toHexString(version) + ", and jlnet only 0x12";
-        }
-        return switch (why) {
-            case CONN_RACE -> "it is dialling this node itself (CONN_RACE)";
-            case NO_RESOURCES -> "it is out of memory or queue pairs (NO_RESOURCES)";
-            case FATAL ->
-                incarnation == 0
-                        ? "it does not have that NID (check the net number), or demands a privileged source port (FATAL)"
-                        : "it does not allow this node, or cannot work with " + offered + " (FATAL)";
-            case CONN_STALE -> "one side has restarted (CONN_STALE)";
-            case RDMA_FRAGS ->
-                "we offered " + offered.fragments() + " fragments and it wants " + limits.fragments() + " (RDMA_FRAGS)";
-            case MSG_QUEUE_SIZE ->
-                "we offered queue depth " + offered.depth() + " and it wants " + limits.depth() + " (MSG_QUEUE_SIZE)";
-            case INVALID_SRV_ID -> "it does not serve that port (INVALID_SRV_ID)";
-            case EARLY -> "its interface is still starting (EARLY)";
-            default -> "unknown reason " + why;
-        };
-    }
 }

@@ -12,7 +12,10 @@ import io.jlnet.socket.internal.wire.Hello;
 import io.jlnet.socket.internal.wire.Magic;
 import io.jlnet.socket.internal.wire.WireException;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Comparator;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -84,9 +87,25 @@ final class Answer extends Linked<Answer> implements Stream.Handler {
             exchange.nextPart();
             callee = callees.get(wanted);
             if (callee == null) {
+                introduceOurselves();
                 drop("it asked for " + wanted + ", which is not ours");
             }
         }
+    }
+
+    /** A kernel just closes. A refusal under our own NID lets the dialler, kernel or not, say what is wrong. */
+    private void introduceOurselves() throws IOException {
+        Optional<Identity> self = callees.values().stream()
+                .filter(link -> link.allows(stream.remote()))
+                .map(Callee::identity)
+                .min(Comparator.comparing(Identity::nid));
+        if (self.isPresent()) {
+            exchange.writeLast(notice(self.get()));
+        }
+    }
+
+    private static ByteBuffer notice(Identity self) {
+        return self.hello(Hello.usualFor(self.nid()), self.nid(), 0, null).encode();
     }
 
     private void readHello(Callee link) throws IOException {
@@ -99,8 +118,7 @@ final class Answer extends Linked<Answer> implements Stream.Handler {
         Identity self = link.identity();
         int version = Magic.version(exchange.bytes);
         if (!Hello.isKnown(version) || (self.nid().isLarge() && !Hello.hasLargeNids(version))) {
-            exchange.writeLast(
-                    self.hello(Hello.usualFor(self.nid()), self.nid(), 0, null).encode());
+            exchange.writeLast(notice(self));
             drop("its hello is in a version that " + self.nid() + " cannot use");
             return;
         }

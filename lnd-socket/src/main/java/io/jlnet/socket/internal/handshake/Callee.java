@@ -17,6 +17,9 @@ public interface Callee {
 
     Identity identity();
 
+    /** Returns whether a node at an address, on this link's net, is on the allow-list. */
+    boolean allows(Endpoint from);
+
     Decision decide(Hello hello, ConnectionType type, Endpoint from);
 
     /** Takes the connection that it has just decided to accept. */

@@ -18,17 +18,10 @@ import io.jlnet.socket.internal.wire.Magic;
 import io.jlnet.socket.internal.wire.WireException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** One attempt at one connection. Unless it is cancelled, it has exactly one outcome. */
 public final class Dial implements Stream.Handler {
-    /** Longer than a failed ARP takes to be reported. */
-    private static final long STALE_CONNECT = TimeUnit.SECONDS.toNanos(4);
-
-    private static final String KERNEL_AND_IPV6 =
-            "over IPv6 a kernel demands a source port below 1024, which takes root or CAP_NET_BIND_SERVICE here";
-
     /** Takes the outcome. */
     public interface Listener {
         void onAgreed(Agreement agreement);
@@ -47,9 +40,11 @@ public final class Dial implements Stream.Handler {
     private final ConnectionType type;
     private final int version;
     private final Listener listener;
+    private final DialFaults faults;
     private final Timer deadline = new Timer(() -> fail(obstacle()));
     private @Nullable Stream stream;
     private @Nullable Exchange exchange;
+    private long startedAt;
     private long connectingSince;
 
     public Dial(
@@ -68,10 +63,12 @@ public final class Dial implements Stream.Handler {
         this.type = type;
         this.version = version;
         this.listener = listener;
+        this.faults = new DialFaults(settings.self().nid(), peer, target);
     }
 
     /** The outcome may come before this returns. */
     public void start() {
+        startedAt = scheduler.now();
         scheduler.schedule(deadline, settings.timeoutNanos());
         connect();
     }
@@ -90,7 +87,7 @@ public final class Dial implements Stream.Handler {
 
     /** Starts over if TCP has had no answer for so long that its own retries have become rare. */
     public void hurry() {
-        if (stream != null && !hasSentHello() && scheduler.now() - connectingSince > STALE_CONNECT) {
+        if (stream != null && !hasSentHello() && scheduler.now() - connectingSince > DialFaults.ARP_LATEST) {
             stream.close();
             connect();
         }
@@ -102,11 +99,7 @@ public final class Dial implements Stream.Handler {
 
     /** Returns what this is waiting for. */
     public Fault obstacle() {
-        return hasSentHello()
-                ? new Fault(Reason.TIMED_OUT, target + " took the connection but has not answered our hello")
-                : new Fault(
-                        Reason.PEER_UNREACHABLE,
-                        "nothing answers at " + target + ": the host is down, or a firewall drops the connection");
+        return hasSentHello() ? faults.helloUnanswered() : faults.silent(scheduler.now() - startedAt);
     }
 
     @Override
@@ -127,9 +120,9 @@ public final class Dial implements Stream.Handler {
                     .flip());
             connecting.watchReads(true);
         } catch (LnetException e) {
-            fail(Fault.of(e));
+            fail(faults.connectFailed(e, scheduler.now() - connectingSince));
         } catch (IOException e) {
-            fail(closedOnUs(connecting));
+            fail(faults.closed(connecting.local()));
         }
     }
 
@@ -141,25 +134,26 @@ public final class Dial implements Stream.Handler {
     public void onReadable() {
         Stream connected = requireNonNull(stream);
         try {
-            Hello answer = readAnswer(requireNonNull(exchange));
+            if (!requireNonNull(exchange).has(Magic.PREFIX_SIZE)) {
+                return;
+            }
+            Magic magic = Magic.detect(exchange.bytes);
+            if (magic == null) {
+                fail(faults.notLnet());
+                return;
+            }
+            Hello answer = readAnswer(exchange, magic);
             if (answer != null) {
                 take(answer, connected, exchange.isSwapped());
             }
         } catch (WireException e) {
             fail(new Fault(Reason.PROTOCOL_ERROR, target + " answered with " + e.getMessage()));
         } catch (IOException e) {
-            fail(closedOnUs(connected));
+            fail(faults.closed(connected.local()));
         }
     }
 
-    private static @Nullable Hello readAnswer(Exchange exchange) throws IOException {
-        if (!exchange.has(Magic.PREFIX_SIZE)) {
-            return null;
-        }
-        Magic magic = Magic.detect(exchange.bytes);
-        if (magic == null) {
-            throw new WireException("something that is not LNet");
-        }
+    private static @Nullable Hello readAnswer(Exchange exchange, Magic magic) throws IOException {
         if (magic == Magic.REQUEST) {
             throw new WireException("a notice that it does not know our version of the connection request");
         }
@@ -172,11 +166,12 @@ public final class Dial implements Stream.Handler {
 
     private void take(Hello answer, Stream connected, boolean swapped) throws WireException {
         if (!answer.source().equals(peer)) {
-            throw new WireException("the NID " + answer.source() + " in place of " + peer);
+            fail(faults.answeredAs(answer.source()));
+            return;
         }
         boolean jlnetOnly = versionOn(connected) == Hello.V4_FROM_HIGH_PORT;
         if (jlnetOnly && answer.version() != Hello.V4_FROM_HIGH_PORT) {
-            fail(new Fault(Reason.PEER_REFUSED, target + " is kernel LNet, and " + KERNEL_AND_IPV6));
+            fail(faults.kernelOverIpv6());
             return;
         }
         if (answer.type() == null) {
@@ -195,22 +190,6 @@ public final class Dial implements Stream.Handler {
         scheduler.cancel(deadline);
         stream = null;
         listener.onAgreed(new Agreement(connected, answer.standard(), type, swapped, true, anonymous));
-    }
-
-    /** A listener gives no reason, so this names the likely ones. */
-    private Fault closedOnUs(Stream connected) {
-        String causes = "it may not have the NID " + peer + " (check the net number), or not allow "
-                + settings.self().nid();
-        if (versionOn(connected) == Hello.V4_FROM_HIGH_PORT) {
-            causes = KERNEL_AND_IPV6 + "; so does jlnet on a low port, unless it accepts high ports; otherwise "
-                    + causes;
-        } else if (!connected.local().isLow() && target.isLow()) {
-            causes = "it probably demands a source port below 1024, which takes root or CAP_NET_BIND_SERVICE here, or"
-                    + " else must be set to accept high ports (accept=all); otherwise " + causes;
-        } else if (!connected.local().isLow()) {
-            causes += "; a kernel also demands a source port below 1024, unless it has accept=all";
-        }
-        return new Fault(Reason.PEER_REFUSED, target + " closed the connection during the hello: " + causes);
     }
 
     private void fail(Fault why) {

@@ -1,5 +1,6 @@
 package io.jlnet.socket.internal.link;
 
+import io.jlnet.internal.diagnosis.PeerCause;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.loop.Scheduler;
 import io.jlnet.internal.loop.Task;
@@ -126,10 +127,11 @@ final class Dialer implements Dial.Listener {
     }
 
     private Fault refused() {
-        return new Fault(
-                Reason.PEER_REFUSED,
-                peer.nid + " keeps telling us to try again: it may be dialling us in vain, or still hold connections"
-                        + " from " + link.nid());
+        return Fault.of(PeerCause.REJECTED_RACE.broken(
+                peer.nid + " keeps telling us to try again",
+                "it has refused " + refusals.count() + " hellos: it may be dialling us in vain, or still hold"
+                        + " connections from " + link.nid(),
+                "check that the peer can dial " + link.nid() + ", and that no second host has that NID"));
     }
 
     @Override

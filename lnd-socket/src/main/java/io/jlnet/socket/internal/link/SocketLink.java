@@ -115,6 +115,11 @@ final class SocketLink implements Link, Callee {
     }
 
     @Override
+    public boolean allows(Endpoint from) {
+        return link.allowed().test(Nid.of(from.address(), link.nid().net()));
+    }
+
+    @Override
     public Decision decide(Hello hello, ConnectionType type, Endpoint from) {
         Nid claimed = hello.source();
         // A hello can claim any NID, so the address that it came from must be allowed too.

@@ -1,5 +1,6 @@
 package io.jlnet.socket.internal.nio;
 
+import io.jlnet.internal.diagnosis.PeerFindings;
 import io.jlnet.internal.loop.Poller;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Reason;
@@ -132,10 +133,10 @@ public final class NioSockets implements Sockets {
             if (e instanceof BindException && !Channels.says(e, "Permission denied")) {
                 return false;
             }
-            throw new LnetException(
-                    Reason.NO_ROUTE,
-                    "no route from " + from.addressText() + " to " + to.addressText() + " (" + e.getMessage() + ")",
-                    e);
+            throw PeerFindings.noIpRoute(
+                            to.addressText(),
+                            "connecting from " + from.addressText() + " gave '" + e.getMessage() + "'")
+                    .toException();
         }
     }
 

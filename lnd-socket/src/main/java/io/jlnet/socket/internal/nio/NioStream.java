@@ -1,7 +1,9 @@
 package io.jlnet.socket.internal.nio;
 
+import io.jlnet.internal.diagnosis.Finding;
+import io.jlnet.internal.diagnosis.PeerCause;
+import io.jlnet.internal.diagnosis.PeerFindings;
 import io.jlnet.lnet.LnetException;
-import io.jlnet.lnet.Reason;
 import io.jlnet.rpc.Handler;
 import io.jlnet.socket.internal.sockets.Endpoint;
 import io.jlnet.socket.internal.sockets.Stream;
@@ -78,11 +80,28 @@ final class NioStream extends Watched implements Stream {
     }
 
     static LnetException connectFailure(Endpoint to, IOException cause) {
-        if (cause instanceof ConnectException && !Channels.says(cause, "timed out")) {
-            return new LnetException(Reason.NOT_LISTENING, "nothing listens on " + to, cause);
+        Finding finding = explain(to, cause);
+        return new LnetException(finding.reason(), finding.descr(), finding.diagnosis(), cause);
+    }
+
+    private static Finding explain(Endpoint to, IOException cause) {
+        String seen = "connecting gave '" + cause.getMessage() + "'";
+        if (Channels.says(cause, "timed out")) {
+            return PeerFindings.filtered(to.toString(), to.port(), seen);
         }
-        return new LnetException(
-                Reason.PEER_UNREACHABLE, "nothing answers at " + to + " (" + cause.getMessage() + ")", cause);
+        if (cause instanceof ConnectException) {
+            return PeerFindings.notListening(
+                    to.toString(),
+                    seen + ", so a host is there; a firewall that rejects the port can say the same",
+                    "--accept-port");
+        }
+        if (Channels.says(cause, "Network is unreachable")) {
+            return PeerFindings.noIpRoute(to.addressText(), seen + " after it had begun, so a router lacks the route");
+        }
+        return PeerCause.PEER_UNREACHABLE.broken(
+                "nothing answers at " + to,
+                seen + ": either no host has the address, or a firewall or router rejects the connection",
+                "check that the peer's host is up, and open TCP port " + to.port() + " in the firewalls");
     }
 
     @Override

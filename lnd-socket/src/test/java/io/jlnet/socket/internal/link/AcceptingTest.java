@@ -56,7 +56,7 @@ class AcceptingTest extends LinkFixture {
         byte[] request = HexFormat.of().parseHex("0071ceac02000000" + "000200000a000002" + "00".repeat(12));
 
         assertThat(call(PEER, 1023, request, HELLO).take()).isEqualTo(ourHello(PEER, 3, CONTROL));
-        assertClosedAfter(call(PEER, 1022, Bytes.withWord(request, 8, 0x020c), HELLO));
+        assertClosedAfter(call(PEER, 1022, Bytes.withWord(request, 8, 0x020c), HELLO), ourHello(US, 3, REFUSAL));
     }
 
     @Test
@@ -65,8 +65,6 @@ class AcceptingTest extends LinkFixture {
         List<byte[]> greetings = List.of(
                 "GET / HTTP/1.1\r\n\r\n".getBytes(StandardCharsets.US_ASCII),
                 Bytes.withWord(REQUEST, 0, 0xeebc0ded),
-                Bytes.request(Bytes.LITTLE, 1, Nid.parse("10.0.0.2@tcp1")),
-                Bytes.request(Bytes.LITTLE, 1, Nid.LO),
                 Bytes.join(REQUEST, Bytes.withWord(HELLO, 0, 1)),
                 Bytes.join(REQUEST, Bytes.withWord(HELLO, 48, 4)),
                 Bytes.join(REQUEST, Bytes.withWord(HELLO, 48, REFUSAL)),
@@ -80,6 +78,18 @@ class AcceptingTest extends LinkFixture {
 
         assertThat(us.events).isEmpty();
         assertThat(us.protocolErrors).isEqualTo(7);
+    }
+
+    @Test
+    void tellsItsNidToAnAllowedDiallerThatAsksForAnother() throws Exception {
+        allowed = PEER::equals;
+        start();
+        for (Nid wanted : List.of(Nid.parse("10.0.0.2@tcp1"), Nid.LO)) {
+            byte[] request = Bytes.request(Bytes.LITTLE, 1, wanted);
+            assertClosedAfter(call(PEER, 1023, request), ourHello(US, 3, REFUSAL));
+            assertClosedAfter(call(LOWER, 1023, request));
+        }
+        assertThat(us.events).isEmpty();
     }
 
     @Test

@@ -114,7 +114,6 @@ class DiallingTest extends LinkFixture {
                 "version of the connection request", Bytes.request(Bytes.LITTLE, 1, US),
                 "version 1", Bytes.withWord(new byte[8], 0, 0xeebc0ded),
                 "version 5", Bytes.hello(Bytes.LITTLE, 5, PEER, US, 7, REFUSAL),
-                "the NID 10.0.0.1@tcp", Bytes.hello(Bytes.LITTLE, 3, LOWER, US, 7, CONTROL),
                 "type BULK_IN", Bytes.hello(Bytes.LITTLE, 3, PEER, US, 7, BULK_IN),
                 "in version 2", Bytes.hello(Bytes.LITTLE, 2, PEER, US, 7, CONTROL));
         answers.forEach((words, answer) -> {

@@ -9,6 +9,7 @@ import io.jlnet.internal.rpc.mail.Envelope;
 import io.jlnet.internal.rpc.wire.Frame;
 import io.jlnet.internal.rpc.wire.Status;
 import io.jlnet.lnet.Alarm;
+import io.jlnet.lnet.Diagnosis;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.MatchEvent;
 import io.jlnet.lnet.Nid;
@@ -68,6 +69,8 @@ final class Attempts extends Linked<Attempts> implements TransferListener {
     private boolean resendDue;
     private @Nullable Ending ending;
     private @Nullable String lastTrouble;
+    /** Of the latest copy, if that failed. */
+    private @Nullable Diagnosis lastDiagnosis;
 
     Attempts(Client client, ReusableCall call) {
         this.client = client;
@@ -123,6 +126,7 @@ final class Attempts extends Linked<Attempts> implements TransferListener {
         mayHaveRun = 0;
         ending = null;
         lastTrouble = null;
+        lastDiagnosis = null;
         deadline = now() + call.timeoutNanos;
         client.enter(this, route);
         // Nothing may follow an abort: its listener may have sent the call again.
@@ -223,13 +227,18 @@ final class Attempts extends Linked<Attempts> implements TransferListener {
                 tell(frame(Frame.CANCEL));
             }
             boolean explain = ending.reason == Reason.TIMED_OUT && lastTrouble != null;
-            fail(ending.reason, Stage.CONNECT, ending.detail + (explain ? ": " + lastTrouble : ""));
+            fail(
+                    ending.reason,
+                    Stage.CONNECT,
+                    ending.detail + (explain ? ": " + lastTrouble : ""),
+                    explain && lastDiagnosis != null ? lastDiagnosis : Diagnosis.of(ending.reason));
         }
     }
 
     @Override
     public void onSuccess(Transfer transfer, long length) {
         awaitingSend = false;
+        lastDiagnosis = null;
         endIfDue();
     }
 
@@ -243,6 +252,7 @@ final class Attempts extends Linked<Attempts> implements TransferListener {
         Reason reason = failure.reason();
         if (reason != Reason.CANCELLED) {
             lastTrouble = failure.getMessage();
+            lastDiagnosis = failure.diagnosis();
         }
         boolean passing =
                 reason == Reason.CONNECTION_LOST || reason == Reason.PEER_RESTARTED || reason == Reason.TIMED_OUT;
@@ -255,7 +265,8 @@ final class Attempts extends Linked<Attempts> implements TransferListener {
             fail(
                     reason,
                     failure.mayHaveArrived() ? Stage.CONNECT : failure.stage(),
-                    String.valueOf(failure.getMessage()));
+                    String.valueOf(failure.getMessage()),
+                    failure.diagnosis());
         }
     }
 
@@ -341,8 +352,10 @@ final class Attempts extends Linked<Attempts> implements TransferListener {
                 Nid.ANY, server, Node.PID, Frame.REQUEST_PORTAL, route().serviceBits, message, Envelope.NO_BODY);
     }
 
-    private void fail(Reason reason, Stage ifNotRun, String detail) {
-        report(Envelope.NO_BODY, new LnetException(reason, mayHaveRun > 0 ? Stage.RESPONSE : ifNotRun, server, detail));
+    private void fail(Reason reason, Stage ifNotRun, String detail, Diagnosis diagnosis) {
+        report(
+                Envelope.NO_BODY,
+                new LnetException(reason, mayHaveRun > 0 ? Stage.RESPONSE : ifNotRun, server, detail, diagnosis));
     }
 
     private void report(ByteBuffer body, @Nullable LnetException failure) {

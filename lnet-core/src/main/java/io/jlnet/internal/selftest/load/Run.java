@@ -120,7 +120,13 @@ public final class Run {
         } finally {
             release();
             LnetException first = failure.get();
-            outcome = new Outcome(reading, srpc.netsHeardOn(), meter.latency, Math.max(errors, first == null ? 0 : 1), first, warnings);
+            outcome = new Outcome(
+                    reading,
+                    srpc.netsHeardOn(),
+                    meter.latency,
+                    Math.max(errors, first == null ? 0 : 1),
+                    first,
+                    warnings);
         }
     }
 

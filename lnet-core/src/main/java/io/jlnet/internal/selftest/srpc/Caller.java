@@ -75,6 +75,11 @@ public final class Caller {
                 .threshold(1);
     }
 
+    /** Pins the path of requests, as {@link Transfer#from} does. */
+    public void setSource(Nid source) {
+        transfer.from(source);
+    }
+
     public void setTimeout(Duration patience) {
         timeout = patience;
         transfer.timeout(patience);

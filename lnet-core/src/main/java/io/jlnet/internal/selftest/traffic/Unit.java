@@ -41,6 +41,7 @@ final class Unit implements Caller.Listener, Payloads.Borrower {
         workload = traffic.workload;
         Service service = workload.kind().service;
         caller = new Caller(traffic.srpc, service, server.nid(), server.pid(), this);
+        caller.setSource(server.source());
         pause = traffic.srpc.node.loop().newAlarm(this::next);
         ByteBuffer request = caller.request.begin(service.requestType, traffic.features);
         if (service == Service.PING) {

@@ -50,11 +50,11 @@ class FailuresTest {
 
     @Test
     void aPeerIsAbsentOrRefuses() throws Exception {
-        host.sh("jlnetctl ping 10.8.0.2").failed("no-route", "failed to ping 10.8.0.2@tcp");
+        host.sh("jlnetctl ping 10.8.0.2").failed("no-ip-route", "failed to ping 10.8.0.2@tcp");
         host.sh("jlnetctl ping 10.9.0.1").failed("no-node", "this host's own");
         host.sh("jlnetctl ping 10.9.0.2").failed("not-listening", "10.9.0.2:988");
         host.sh("echo 50 >/proc/sys/net/ipv4/neigh/a0/retrans_time_ms; jlnetctl ping 10.9.0.9")
-                .failed("peer-unreachable", "10.9.0.9");
+                .failed("address-unresolved", "10.9.0.9");
         host.sh("peer jlnetctl lnet configure --allow '10.9.0.[5-6]@tcp'; peer jlnetctl net add --net tcp --if b0")
                 .ok();
         host.sh("jlnetctl ping 10.9.0.2").failed("peer-refused", "10.9.0.2@tcp");

@@ -33,7 +33,7 @@ class Ipv6Test {
                 peer jlnetctl net add --net tcp --if b0; peer jlnetctl selftest serve
                 """).ok();
         assertThat(host.sh("jlnetctl ping fd09::2@tcp").ok()).contains("- nid: fd09::2@tcp\n");
-        host.sh("nobody jlnetctl ping fd09::2@tcp").failed("peer-refused", "[fd09::2]:988", "below 1024");
+        host.sh("nobody jlnetctl ping fd09::2@tcp").failed("high-port-refused", "[fd09::2]:988", "below 1024");
 
         assertThat(host.sh("jlnetctl lnet configure --large; jlnetctl net add --net tcp --if a0; jlnetctl list_nids")
                         .ok())

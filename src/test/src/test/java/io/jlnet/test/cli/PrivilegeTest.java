@@ -20,7 +20,7 @@ class PrivilegeTest {
                 .contains("status: up", "dial-only: \"", "only over connections");
 
         host.sh("peer jlnetctl net add --net tcp --if b0").ok();
-        host.sh("nobody jlnetctl ping 10.9.0.2").failed("peer-refused", "port");
+        host.sh("nobody jlnetctl ping 10.9.0.2").failed("high-port-refused", "port");
         host.sh(
                         "peer jlnetctl lnet unconfigure; peer jlnetctl lnet configure --accept all; peer jlnetctl net add --net tcp --if b0")
                 .ok();

@@ -39,7 +39,8 @@ class FailureTest {
     @ValueSource(strings = {"o2ib", "tcp"})
     void absentAndDeafPeersAreToldApart(String net, Bed bed) {
         Agent agent = bed.one().agent().start("--net " + net + " --if eth0");
-        assertThat(agent.cli("ping --timeout 30 10.77.0.9@" + net).failed()).contains("peer-unreachable", "10.77.0.9");
+        assertThat(agent.cli("ping --timeout 30 10.77.0.9@" + net).failed())
+                .contains("address-unresolved", "10.77.0.9");
         assertThat(agent.cli("ping --timeout 30 10.77.0.2@" + net).failed()).contains("not-listening", "10.77.0.2");
     }
 
@@ -47,7 +48,7 @@ class FailureTest {
     void aPeerOnAnotherNetRefuses(Bed bed) {
         bed.two().agent().start("--net o2ib1 --if eth0");
         Agent agent = bed.one().agent().start("--net o2ib --if eth0");
-        assertThat(agent.cli("ping --timeout 30 10.77.0.2@o2ib").failed()).contains("peer-refused", "10.77.0.2");
+        assertThat(agent.cli("ping --timeout 30 10.77.0.2@o2ib").failed()).contains("wrong-net-number", "10.77.0.2");
         bed.both(guest -> Eventually.holds(() -> assertThat(guest.queuePairs()).isEmpty()));
     }
 

@@ -112,7 +112,7 @@ class KernelIpv6Test {
         startKernelOnIpv6();
         try (var nobody = new Agent(bed, bed.one(), Agent.User.NOBODY)) {
             nobody.start("--nid " + OURS);
-            assertThat(nobody.cli("ping " + THEIRS).failed()).contains("peer-refused", "below 1024");
+            assertThat(nobody.cli("ping " + THEIRS).failed()).contains("high-port-refused", "below 1024");
             nobody.call("stop").ok();
         }
     }

@@ -1,0 +1,52 @@
+package io.jlnet.o2ib.internal.link;
+
+import io.jlnet.internal.diagnosis.PeerCause;
+import io.jlnet.internal.diagnosis.PeerFindings;
+import io.jlnet.internal.driver.Fault;
+import io.jlnet.lnet.Nid;
+import io.jlnet.o2ib.internal.verbs.VerbsException;
+
+/** Says why a dial has failed or hangs short of a rejection by LNet, and no more than it can know. */
+record DialFaults(Nid peer, int port) {
+    Fault resolving() {
+        return Fault.of(PeerCause.PEER_UNREACHABLE.broken(
+                "no host has answered for the address " + address(),
+                "the address is still being resolved",
+                "wait 5 s or more, or run 'jlnetctl doctor --peer " + peer + "'"));
+    }
+
+    Fault addressError(int status) {
+        String seen = "rdma_resolve_addr gave status " + status;
+        return Fault.of(
+                status == -VerbsException.ENETUNREACH
+                        ? PeerFindings.noIpRoute(address(), seen)
+                        : PeerFindings.unresolved(
+                                address(), seen + "; the address must answer on this RDMA interface"));
+    }
+
+    Fault noPath(String seen) {
+        return Fault.of(PeerCause.NO_FABRIC_PATH.broken(
+                "the fabric has no path to " + address(),
+                "the address resolves, but rdma_resolve_route " + seen,
+                "on InfiniBand, check that a subnet manager runs and that both ports are in one partition"));
+    }
+
+    Fault unanswered(String more) {
+        return Fault.of(PeerCause.RDMA_UNANSWERED.broken(
+                address() + " has not answered the RDMA connection request" + more,
+                "the address resolves, and a host with RDMA would refuse the request if nothing listened. Either it"
+                        + " has no RDMA on that address, or RDMA is filtered, or the peer is stopped or has just gone",
+                "run 'jlnetctl doctor' on the peer; on RoCE, open UDP port 4791 and use one RoCE version on both"));
+    }
+
+    Fault notListening() {
+        return Fault.of(PeerFindings.notListening(
+                "RDMA port " + port + " at " + address(),
+                "its connection manager knows no such service, so the host is up and RDMA reaches it",
+                "--service-port"));
+    }
+
+    private String address() {
+        return peer.inetAddress().getHostAddress();
+    }
+}

@@ -1,0 +1,93 @@
+package io.jlnet.internal.ladder;
+
+import io.jlnet.internal.diagnosis.Finding;
+import io.jlnet.internal.diagnosis.PeerCause;
+import io.jlnet.internal.diagnosis.PeerFindings;
+import io.jlnet.internal.status.ManagedNode;
+import io.jlnet.lnet.Diagnosis;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Net;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Reason;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Settles by the host's ARP table what a driver, which may read no file, has had to leave open. */
+public final class Neighbours {
+    /** Silence for less than this proves nothing. */
+    private static final Duration LEAST_WAIT = Duration.ofSeconds(1);
+
+    private static final int FLAGS = 2;
+    private static final int HARDWARE = 3;
+    private static final int DEVICE = 5;
+
+    private Neighbours() {}
+
+    private static List<String[]> table() {
+        try {
+            return Files.readAllLines(Path.of("/proc/net/arp"), StandardCharsets.ISO_8859_1).stream()
+                    .map(line -> line.split("\\s+", -1))
+                    .filter(row -> row.length > DEVICE)
+                    .toList();
+        } catch (IOException e) {
+            return List.of();
+        }
+    }
+
+    /** Returns what an operation with this time-out has just failed with, more finely diagnosed if that can be. */
+    public static LnetException refine(ManagedNode node, LnetException failure, Duration timeout) {
+        Nid peer = failure.peer();
+        Diagnosis said = failure.diagnosis();
+        boolean open = PeerCause.PEER_UNREACHABLE.names(said) || PeerCause.FILTERED.names(said);
+        boolean hasty = failure.reason() == Reason.TIMED_OUT && timeout.compareTo(LEAST_WAIT) < 0;
+        // What was dialled for a peer on another net is its gateway.
+        if (peer == null
+                || !open
+                || hasty
+                || node.nids().stream().noneMatch(own -> own.net().equals(peer.net()))) {
+            return failure;
+        }
+        Finding finer = lookUp(
+                peer,
+                node.driverSettings().acceptPort(),
+                failure.reason() == Reason.TIMED_OUT || PeerCause.FILTERED.names(said));
+        return finer == null
+                ? failure
+                : new LnetException(
+                        failure.reason(),
+                        failure.stage(),
+                        peer,
+                        String.valueOf(failure.getMessage()),
+                        finer.diagnosis());
+    }
+
+    private static @Nullable Finding lookUp(Nid peer, int port, boolean silent) {
+        String address = peer.inetAddress().getHostAddress();
+        List<String[]> entries =
+                table().stream().filter(row -> row[0].equals(address)).toList();
+        if (entries.isEmpty()) {
+            return null;
+        }
+        if (entries.stream().noneMatch(Neighbours::isResolved)) {
+            return PeerFindings.unresolved(address, "ARP requests on " + entries.get(0)[DEVICE] + " get no answer");
+        }
+        if (!entries.stream().allMatch(Neighbours::isResolved) || peer.net().type() != Net.TCP.type()) {
+            return null;
+        }
+        String seen = "ARP has " + address + " at " + entries.get(0)[HARDWARE] + " on " + entries.get(0)[DEVICE]
+                + (silent
+                        ? ", yet the connection is neither taken nor refused; a host that has only just gone down"
+                                + " looks the same"
+                        : ", yet the connection is answered with 'unreachable', as by a firewall that rejects it");
+        return PeerFindings.filtered(address, port, seen);
+    }
+
+    private static boolean isResolved(String[] row) {
+        return !row[FLAGS].equals("0x0");
+    }
+}
