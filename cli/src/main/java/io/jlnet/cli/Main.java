@@ -1,6 +1,7 @@
 package io.jlnet.cli;
 
 import io.jlnet.cli.internal.command.Dispatcher;
+import io.jlnet.cli.internal.command.Prompt;
 import io.jlnet.cli.internal.log.LogChoice;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
@@ -9,13 +10,12 @@ import java.nio.charset.StandardCharsets;
 public final class Main {
     private Main() {}
 
-    /** Runs one command and ends the process with its status. */
+    /** Runs one command, or those on standard input, and ends the process with the status. */
     public static void main(String[] args) {
         LogChoice.quietUnlessAsked();
-        System.exit(run(
-                args,
-                new PrintWriter(System.out, false, StandardCharsets.UTF_8),
-                new PrintWriter(System.err, false, StandardCharsets.UTF_8)));
+        PrintWriter out = new PrintWriter(System.out, false, StandardCharsets.UTF_8);
+        PrintWriter err = new PrintWriter(System.err, false, StandardCharsets.UTF_8);
+        System.exit(Prompt.isAskedFor(args) ? Prompt.onStandardInput(args, out, err) : run(args, out, err));
     }
 
     /** Runs one command and returns its status. May be called again, and from several threads. */

@@ -15,6 +15,7 @@ public final class NetConfig {
     private @Nullable Nid nid;
     private int connsPerPeer;
     private int peerCredits = 8;
+    private int peerBufferCredits;
     private int credits = 256;
     private int peerTimeoutSeconds = 180;
     private int tos = -1;
@@ -52,6 +53,11 @@ public final class NetConfig {
     /** Sets how many messages may be on their way to one peer, which is also o2ib's queue depth: 1 to 255. */
     public NetConfig withPeerCredits(int count) {
         return with(copy -> copy.peerCredits = within("peer_credits", count, 1, 255));
+    }
+
+    /** On a router, sets how many messages of one peer it holds at once; 0 is as many as the peer credits. */
+    public NetConfig withPeerBufferCredits(int count) {
+        return with(copy -> copy.peerBufferCredits = within("peer_buffer_credits", count, 0, 1 << 20));
     }
 
     /** Sets how many messages may be on their way through this interface. */
@@ -114,6 +120,11 @@ public final class NetConfig {
         return peerCredits;
     }
 
+    /** See {@link #withPeerBufferCredits}; 0 by default. */
+    public int peerBufferCredits() {
+        return peerBufferCredits;
+    }
+
     /** See {@link #withCredits}; 256 by default. */
     public int credits() {
         return credits;
@@ -155,6 +166,7 @@ public final class NetConfig {
         copy.nid = nid;
         copy.connsPerPeer = connsPerPeer;
         copy.peerCredits = peerCredits;
+        copy.peerBufferCredits = peerBufferCredits;
         copy.credits = credits;
         copy.peerTimeoutSeconds = peerTimeoutSeconds;
         copy.tos = tos;

@@ -9,21 +9,29 @@ import io.jlnet.internal.peers.HandMadePeers;
 import io.jlnet.internal.peers.Path;
 import io.jlnet.internal.peers.Peer;
 import io.jlnet.internal.peers.PeerInterface;
+import io.jlnet.internal.policy.FaultRule;
 import io.jlnet.internal.policy.Route;
 import io.jlnet.internal.policy.Rule;
 import io.jlnet.internal.policy.Setting;
 import io.jlnet.internal.routing.RouteState;
 import io.jlnet.internal.status.Admin;
+import io.jlnet.internal.status.FaultStatus;
+import io.jlnet.internal.status.Health;
+import io.jlnet.internal.status.LocalStanding;
 import io.jlnet.internal.status.PeerStatus;
 import io.jlnet.internal.status.RouteStatus;
 import io.jlnet.internal.status.RouterStatus;
+import io.jlnet.internal.status.Statistic;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.PeerTransport;
 import io.jlnet.lnet.Reason;
 import java.time.Duration;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -34,6 +42,7 @@ public final class EngineAdmin implements Admin {
     private final Engine engine;
     private final Paths paths;
     private final Monitor monitor;
+    private Map<Statistic, Long> atReset = Map.of();
 
     public EngineAdmin(Engine engine, Duration discoveryTimeout) {
         this.engine = engine;
@@ -61,6 +70,47 @@ public final class EngineAdmin implements Admin {
                 paths.routes.all().forEach(state -> monitor.check(state.gateway));
             default -> {}
         }
+    }
+
+    @Override
+    public Map<Statistic, Long> statistics() {
+        return engine.statistics();
+    }
+
+    @Override
+    public Map<Statistic, Long> statisticsSinceReset() {
+        Map<Statistic, Long> values = new EnumMap<>(statistics());
+        values.replaceAll((each, value) -> each.isGauge() ? value : value - atReset.getOrDefault(each, 0L));
+        return values;
+    }
+
+    @Override
+    public void resetStatistics() {
+        atReset = statistics();
+        engine.forgetMostMessages();
+    }
+
+    @Override
+    public LocalStanding standingOf(Nid local) {
+        return new LocalStanding(
+                Health.of(PeerSnapshots.pathsFrom(local, engine)),
+                paths.rules.netPriority(local, Rule::source),
+                paths.rules.nidPriority(local, Rule::source));
+    }
+
+    @Override
+    public void setConnsPerPeer(Predicate<Nid> local, int count) {
+        if (count < 1 || count > 127) {
+            throw new IllegalArgumentException("conns_per_peer must be 1 to 127, not " + count);
+        }
+        engine.interfaces.all().stream()
+                .filter(each -> local.test(each.nid))
+                .forEach(each -> each.setConnsPerPeer(count));
+    }
+
+    @Override
+    public Optional<Nid> bestOf(List<Nid> nids) {
+        return new Reach(engine).best(nids);
     }
 
     @Override
@@ -199,5 +249,25 @@ public final class EngineAdmin implements Admin {
     public void deleteRule(int index) {
         paths.rules.remove(index);
         engine.peers.peers().forEach(Peer::changed);
+    }
+
+    @Override
+    public List<FaultStatus> faults() {
+        return engine.faults.status();
+    }
+
+    @Override
+    public void addFault(FaultRule rule) {
+        engine.faults.add(rule);
+    }
+
+    @Override
+    public int deleteFaults(Predicate<FaultRule> chosen) {
+        return engine.faults.removeIf(chosen);
+    }
+
+    @Override
+    public void resetFaults(Predicate<FaultRule> chosen) {
+        engine.faults.reset(chosen);
     }
 }

@@ -8,7 +8,10 @@ import io.jlnet.internal.policy.Rule;
 import io.jlnet.internal.policy.Rules;
 import io.jlnet.internal.status.PathStatus;
 import io.jlnet.internal.status.PeerStatus;
+import io.jlnet.lnet.Nid;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
 /** Copies what the loop knows of a peer, for other threads to read. */
 final class PeerSnapshots {
@@ -20,6 +23,7 @@ final class PeerSnapshots {
                 peer.primaryNid(),
                 peer.isMultiRail(),
                 peer.isConfigured(),
+                peer.info != null,
                 engine.paths.explanations.transportTo(peer),
                 peer.interfaces().stream()
                         .map(remote -> of(remote, paths, engine))
@@ -32,6 +36,7 @@ final class PeerSnapshots {
                 remote.nid,
                 remote.state(engine.loop.now()),
                 remote.credits.status(),
+                remote.paths().stream().mapToLong(path -> path.load).sum(),
                 remote.routerCredits.status(),
                 remote.statistics.copy(),
                 remote.lastError(),
@@ -39,11 +44,30 @@ final class PeerSnapshots {
                 rules.nidPriority(remote.nid, Rule::destination),
                 paths.stream()
                         .filter(path -> path.remote == remote)
-                        .map(path -> of(path, remote.peer().isMultiRail() ? path.tier == 0 : path == paths.get(0)))
+                        .map(path -> of(path, engine))
                         .toList());
     }
 
-    private static PathStatus of(Path path, boolean active) {
-        return new PathStatus(path.local.nid, path.health(), path.isConnected(), active, path.trouble());
+    static List<PathStatus> pathsFrom(Nid local, Engine engine) {
+        return engine.peers.peers().stream()
+                .flatMap(peer -> Stream.of(engine.paths.ranking.of(peer)))
+                .filter(path -> path.local.nid.equals(local))
+                .map(path -> of(path, engine))
+                .toList();
+    }
+
+    private static PathStatus of(Path path, Engine engine) {
+        Peer peer = path.peer();
+        long nanosToPing = path.pingPlanned && !path.isWhole() ? path.pingAt - engine.loop.now() : 0;
+        return new PathStatus(
+                path.local.nid,
+                path.health(),
+                path.isConnected(),
+                peer.isMultiRail()
+                        ? path.tier == 0
+                        : path == engine.paths.ranking.of(peer)[0],
+                path.trouble(),
+                path.recoveryPings,
+                nanosToPing > 0 ? 1 + TimeUnit.NANOSECONDS.toSeconds(nanosToPing - 1) : 0);
     }
 }

@@ -13,6 +13,8 @@ public final class Commands {
     private final ManagedNode node;
     private final NodeOwner owner;
     private final NetCommands nets;
+    private final FaultCommands drops;
+    private final FaultCommands delays;
     private final SelftestCommands selftest;
     private final Examinations examinations;
 
@@ -20,6 +22,8 @@ public final class Commands {
         this.node = node;
         this.owner = owner;
         this.nets = new NetCommands(node);
+        this.drops = new FaultCommands(node, true);
+        this.delays = new FaultCommands(node, false);
         this.selftest = new SelftestCommands(node);
         this.examinations = new Examinations(node);
     }
@@ -56,6 +60,7 @@ public final class Commands {
             }
             case "net add" -> nets.add(request);
             case "net del" -> nets.delete(request);
+            case "net set" -> NetTuning.set(node, request);
             case "net show" -> NetReport.show(node, request);
             case "peer show" -> PeerReport.show(node, request);
             case "peer list" -> PeerReport.list(node, request);
@@ -71,11 +76,25 @@ public final class Commands {
             case "set" -> SettingCommands.set(node, request);
             case "global show" -> SettingCommands.showGlobal(node, request);
             case "routing show" -> SettingCommands.showRouting(node, request);
+            case "stats show" -> StatsCommands.show(node, request);
+            case "stats reset" -> StatsCommands.reset(node, request);
+            case "debug recovery" -> StatsCommands.recovery(node, request);
+            case "debug peer" -> PeerReport.debug(node, request);
+            case "fault drop add" -> drops.add(request);
+            case "fault drop del" -> drops.delete(request);
+            case "fault drop reset" -> drops.reset(request);
+            case "fault drop show" -> drops.show(request);
+            case "fault delay add" -> delays.add(request);
+            case "fault delay del" -> delays.delete(request);
+            case "fault delay reset" -> delays.reset(request);
+            case "fault delay show" -> delays.show(request);
             case "ping" -> Probes.ping(node, request);
             case "doctor peer" -> examinations.peer(request);
             case "doctor loopback" -> examinations.loopback(request);
             case "discover" -> Probes.discover(node, request);
             case "list_nids" -> Listings.nids(node, request);
+            case "which_nid" -> Listings.whichNid(node, request);
+            case "route_list" -> Listings.routes(node, request);
             case "peer_list" -> Listings.rows(node, request, node::linkPeers, "<no peers>");
             case "conn_list" -> Listings.rows(node, request, node::connections, "<no connections>");
             case "selftest serve" -> selftest.serve(request);

@@ -1,16 +1,19 @@
 package io.jlnet.internal.control;
 
 import io.jlnet.internal.driver.Listing;
+import io.jlnet.internal.status.Admin;
 import io.jlnet.internal.status.InterfaceStatus;
 import io.jlnet.internal.status.ManagedNode;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Reason;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
-/** The commands that come from lctl, and print lines: {@code list_nids}, {@code peer_list} and {@code conn_list}. */
+/** The commands that come from lctl, and print lines. */
 final class Listings {
     private Listings() {}
 
@@ -18,6 +21,31 @@ final class Listings {
         request.allowOnly();
         List<String> nids = node.nids().stream().map(Nid::toString).toList();
         return new Reply(Tree.of(request.command(), nids), nids, List.of(), List.of());
+    }
+
+    static Reply whichNid(ManagedNode node, Request request) throws LnetException {
+        request.allowOnly("nids");
+        List<Nid> nids = request.nids("nids");
+        String best = node.inspect(admin -> admin.bestOf(nids))
+                .orElseThrow(() -> new LnetException(
+                        Reason.NO_ROUTE,
+                        "no interface that is up, and no live route, leads to " + request.text("nids")))
+                .toString();
+        return new Reply(Tree.of(request.command(), best), List.of(best), List.of(), List.of());
+    }
+
+    static Reply routes(ManagedNode node, Request request) {
+        request.allowOnly();
+        List<Map<String, Object>> trees = node.inspect(Admin::routes).stream()
+                .map(status -> RouteCommands.describe(status, true))
+                .toList();
+        List<String> lines = trees.stream()
+                .map(route -> "net %18s hops %s gw %32s %s pri %s"
+                        .formatted(Stream.of("net", "hop", "gateway", "state", "priority")
+                                .map(route::get)
+                                .toArray()))
+                .toList();
+        return new Reply(Tree.of(request.command(), trees), lines, List.of(), List.of());
     }
 
     static Reply rows(ManagedNode node, Request request, Function<Nid, List<Listing>> rowsOf, String whenEmpty)

@@ -22,7 +22,7 @@ final class NetArguments {
     NetArguments(Request request) {
         this.request = request;
         nids = request.nids("nid");
-        interfaces = request.has("if") ? List.of(request.text("if").strip().split("\\s*,\\s*", -1)) : List.of();
+        interfaces = request.words("if");
         net = request.has("net") || nids.isEmpty()
                 ? Net.parse(request.text("net"))
                 : nids.get(0).net();
@@ -55,6 +55,7 @@ final class NetArguments {
     private NetConfig tuned(NetConfig config) {
         return config.withConnsPerPeer(request.number("conns-per-peer", config.connsPerPeer()))
                 .withPeerCredits(request.number("peer-credits", config.peerCredits()))
+                .withPeerBufferCredits(request.number("peer-buffer-credits", config.peerBufferCredits()))
                 .withCredits(request.number("credits", config.credits()))
                 .withPeerTimeoutSeconds(request.number("peer-timeout", config.peerTimeoutSeconds()))
                 .withTos(request.number("tos", config.tos()))
@@ -86,9 +87,13 @@ final class NetArguments {
     }
 
     List<String> warnings() {
-        return RDMA_ONLY.stream()
+        List<String> warnings = new ArrayList<>();
+        if (request.has("cpt")) {
+            warnings.add("--cpt has no effect: a node has no CPU partitions");
+        }
+        RDMA_ONLY.stream()
                 .filter(name -> net.type() != Net.O2IB.type() && request.has(name))
-                .map(name -> "--" + name + " has no effect on " + net)
-                .toList();
+                .forEach(name -> warnings.add("--" + name + " has no effect on " + net));
+        return warnings;
     }
 }

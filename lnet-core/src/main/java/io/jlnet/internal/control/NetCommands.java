@@ -33,7 +33,10 @@ final class NetCommands {
                 "fallback",
                 "conns-per-peer",
                 "peer-credits",
+                "peer-buffer-credits",
                 "credits",
+                "cpt",
+                "skip-mr-route-setup",
                 "peer-timeout",
                 "tos",
                 "sink-protection",
@@ -71,7 +74,7 @@ final class NetCommands {
                 warnings.add(status.settings().nid() + " is dial-only: " + reason);
             }
         }
-        return new Reply(Map.of(), List.of(), warnings, List.of());
+        return Reply.warning(warnings);
     }
 
     synchronized Reply delete(Request request) throws LnetException {

@@ -1,7 +1,11 @@
 package io.jlnet.internal.control;
 
 import io.jlnet.internal.driver.LinkSettings;
+import io.jlnet.internal.status.Failure;
+import io.jlnet.internal.status.Failures;
+import io.jlnet.internal.status.Health;
 import io.jlnet.internal.status.InterfaceStatus;
+import io.jlnet.internal.status.LocalStanding;
 import io.jlnet.internal.status.ManagedNode;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Net;
@@ -15,6 +19,10 @@ import java.util.Map;
 
 /** {@code net show}. */
 final class NetReport {
+    /** What ko2iblnd shows and this driver lacks. Monitors insist on the keys. */
+    private static final List<String> KERNEL_ONLY =
+            List.of("map_on_demand", "concurrent_sends", "fmr_pool_size", "fmr_flush_trigger", "fmr_cache", "ntx");
+
     private NetReport() {}
 
     static Reply show(ManagedNode node, Request request) throws LnetException {
@@ -69,17 +77,58 @@ final class NetReport {
             if (downReason != null) {
                 tree.put("down-reason", downReason);
             }
-            tree.putAll(TrafficReport.describe(status.statistics(), level));
-            NetConfig config = settings.config();
-            // As in the kernel, 0@lo has no limits and shows zeros.
-            tree.put(
-                    "tunables",
-                    Tree.of(
-                            "peer_timeout", loopback ? 0 : config.peerTimeoutSeconds(),
-                            "peer_credits", loopback ? 0 : config.peerCredits(),
-                            "credits", loopback ? 0 : config.credits()));
-            tree.put("lnd tunables", status.driverTunables());
+            tree.putAll(counts(node, status, level));
+            tree.put("tunables", tunables(settings.config(), loopback));
+            tree.put("lnd tunables", driverTunables(status));
+            tree.put("dev cpt", loopback ? 0 : -1);
+            tree.put("CPT", "[0]");
         }
         return tree;
+    }
+
+    private static Map<String, Object> counts(ManagedNode node, InterfaceStatus status, int level) {
+        Map<String, Object> tree = Tree.of("statistics", TrafficReport.totals(status.statistics()));
+        if (level >= 2) {
+            Nid nid = status.settings().nid();
+            LocalStanding standing = node.inspect(admin -> admin.standingOf(nid));
+            if (level >= 4) {
+                tree.put("udsp info", TrafficReport.priorities(standing.netPriority(), standing.nidPriority()));
+            }
+            tree.putAll(TrafficReport.byType(status.statistics()));
+            tree.put("health stats", health(status, standing.health()));
+        }
+        return tree;
+    }
+
+    private static Map<String, Object> health(InterfaceStatus status, Health health) {
+        Failures failures = status.statistics().failures();
+        return Tree.of(
+                "fatal_error", status.up() ? 0 : 1,
+                "health value", status.settings().nid().equals(Nid.LO) ? 0 : health.value(),
+                "interrupts", failures.of(Failure.LOCAL_INTERRUPT),
+                "dropped", failures.of(Failure.LOCAL_DROPPED),
+                "aborted", failures.of(Failure.LOCAL_ABORTED),
+                "no route", failures.of(Failure.LOCAL_NO_ROUTE),
+                "timeouts", failures.of(Failure.LOCAL_TIMEOUT),
+                "error", failures.of(Failure.LOCAL_ERROR),
+                "ping_count", health.pings(),
+                "next_ping", health.secondsToPing());
+    }
+
+    /** As in the kernel, 0@lo has no limits and shows zeros. */
+    private static Map<String, Object> tunables(NetConfig config, boolean loopback) {
+        return Tree.of(
+                "peer_timeout", loopback ? 0 : config.peerTimeoutSeconds(),
+                "peer_credits", loopback ? 0 : config.peerCredits(),
+                "peer_buffer_credits", config.peerBufferCredits(),
+                "credits", loopback ? 0 : config.credits());
+    }
+
+    private static Map<String, Object> driverTunables(InterfaceStatus status) {
+        Map<String, Object> tunables = new LinkedHashMap<>(status.driverTunables());
+        if (status.settings().nid().net().type() == Net.O2IB.type()) {
+            KERNEL_ONLY.forEach(key -> tunables.putIfAbsent(key, 0));
+        }
+        return tunables;
     }
 }

@@ -1,6 +1,9 @@
 package io.jlnet.internal.control;
 
 import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.status.Failure;
+import io.jlnet.internal.status.Failures;
+import io.jlnet.internal.status.Health;
 import io.jlnet.internal.status.ManagedNode;
 import io.jlnet.internal.status.PathStatus;
 import io.jlnet.internal.status.PeerStatus;
@@ -12,17 +15,31 @@ import io.jlnet.lnet.Reason;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
-/** {@code peer show} and {@code peer list}. */
+/** {@code peer show}, {@code peer list} and {@code debug peer}. */
 final class PeerReport {
+    /** The bits that kernel LNet has for these in {@code peer state}. */
+    private static final int MULTI_RAIL = 1;
+
+    private static final int CONFIGURED = 1 << 3;
+    private static final int DISCOVERED = 1 << 4 | 1 << 8;
+
     private PeerReport() {}
 
     static Reply show(ManagedNode node, Request request) throws LnetException {
         request.allowOnly("nid", "verbose");
-        int level = request.verbosity();
+        return show(node, request.has("nid") ? NidList.resolve(request.text("nid")) : null, request.verbosity());
+    }
+
+    static Reply debug(ManagedNode node, Request request) throws LnetException {
+        request.allowOnly("nid");
+        return show(node, NidList.resolve(request.text("nid")), 4);
+    }
+
+    private static Reply show(ManagedNode node, @Nullable NidList wanted, int level) throws LnetException {
         List<PeerStatus> peers = node.peers();
-        if (request.has("nid")) {
-            NidList wanted = NidList.resolve(request.text("nid"));
+        if (wanted != null) {
             peers = peers.stream()
                     .filter(peer -> peer.interfaces().stream().anyMatch(remote -> wanted.contains(remote.nid())))
                     .toList();
@@ -45,6 +62,13 @@ final class PeerReport {
 
     private static Map<String, Object> describe(PeerStatus peer, int level) {
         Map<String, Object> tree = Tree.of("primary nid", peer.primaryNid().toString(), "Multi-Rail", peer.multiRail());
+        if (level >= 3) {
+            tree.put(
+                    "peer state",
+                    (peer.multiRail() ? MULTI_RAIL : 0)
+                            | (peer.configured() ? CONFIGURED : 0)
+                            | (peer.discovered() ? DISCOVERED : 0));
+        }
         if (level > 0) {
             PeerTransport transport = peer.transport();
             tree.put("transport", Objects.toString(transport.net(), "none"));
@@ -68,12 +92,24 @@ final class PeerReport {
     }
 
     private static Map<String, Object> describe(PeerStatus.Interface remote, int level) {
-        Map<String, Object> tree = Tree.of("nid", remote.nid().toString(), "state", remote.state());
+        Map<String, Object> tree = Tree.of("nid", remote.nid().toString());
+        if (level >= 4) {
+            tree.put("udsp info", TrafficReport.priorities(remote.netPriority(), remote.nidPriority()));
+        }
+        tree.put("state", remote.state());
         if (level > 0) {
             tree.put("max_ni_tx_credits", remote.credits().max());
             tree.put("available_tx_credits", remote.credits().available());
             tree.put("min_tx_credits", remote.credits().lowest());
-            tree.putAll(TrafficReport.describe(remote.statistics(), level));
+            tree.put("tx_q_num_of_buf", remote.queuedBytes());
+            tree.put("available_rtr_credits", remote.routerCredits().available());
+            tree.put("min_rtr_credits", remote.routerCredits().lowest());
+            tree.put("refcount", 1);
+            tree.put("statistics", TrafficReport.totals(remote.statistics()));
+            if (level >= 2) {
+                tree.putAll(TrafficReport.byType(remote.statistics()));
+                tree.put("health stats", health(remote));
+            }
             Fault fault = remote.lastError();
             if (fault != null) {
                 tree.put("last error", Problem.of(fault).toTree());
@@ -85,6 +121,19 @@ final class PeerReport {
             }
         }
         return tree;
+    }
+
+    private static Map<String, Object> health(PeerStatus.Interface remote) {
+        Health health = Health.of(remote.paths());
+        Failures failures = remote.statistics().failures();
+        return Tree.of(
+                "health value", health.value(),
+                "dropped", failures.of(Failure.REMOTE_DROPPED),
+                "timeout", failures.of(Failure.REMOTE_TIMEOUT),
+                "error", failures.of(Failure.REMOTE_ERROR),
+                "network timeout", failures.of(Failure.NETWORK_TIMEOUT),
+                "ping_count", health.pings(),
+                "next_ping", health.secondsToPing());
     }
 
     private static Map<String, Object> describe(PathStatus path) {

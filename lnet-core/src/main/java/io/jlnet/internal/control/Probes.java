@@ -58,7 +58,7 @@ public final class Probes {
     }
 
     static Reply discover(ManagedNode node, Request request) throws LnetException {
-        request.allowOnly("nids", "timeout");
+        request.allowOnly("nids", "timeout", "force");
         Duration timeout = request.timeout();
         return probe(node, request, peer -> node.discover(peer, timeout));
     }

@@ -133,4 +133,9 @@ public record Request(String command, Map<String, String> arguments) {
     Nid nid(String name) {
         return Nid.resolve(text(name));
     }
+
+    /** Returns the items of a list with commas between them; none if it is not given. */
+    List<String> words(String name) {
+        return has(name) ? List.of(text(name).strip().split("\\s*,\\s*", -1)) : List.of();
+    }
 }

@@ -97,7 +97,7 @@ final class RouteCommands {
                 && sensitivity == SENSITIVITY;
     }
 
-    private static Map<String, Object> describe(RouteStatus status, boolean verbose) {
+    static Map<String, Object> describe(RouteStatus status, boolean verbose) {
         Route route = status.route();
         Map<String, Object> tree = Tree.of(
                 "net", route.net().toString(), "gateway", route.gateway().toString());

@@ -14,24 +14,29 @@ final class TrafficReport {
 
     private TrafficReport() {}
 
-    static Map<String, Object> describe(Statistics statistics, int level) {
-        Map<String, Object> tree = Tree.of(
-                "statistics",
-                Tree.of(
-                        "send_count", statistics.sent().messages(),
-                        "recv_count", statistics.received().messages(),
-                        "drop_count", statistics.dropped().messages()));
-        if (level >= 2) {
-            tree.put("sent_stats", byType(statistics.sent()));
-            tree.put("received_stats", byType(statistics.received()));
-            tree.put("dropped_stats", byType(statistics.dropped()));
-        }
-        return tree;
+    static Map<String, Object> totals(Statistics statistics) {
+        return Tree.of(
+                "send_count", statistics.sent().messages(),
+                "recv_count", statistics.received().messages(),
+                "drop_count", statistics.dropped().messages());
+    }
+
+    static Map<String, Object> priorities(int ofNet, int ofNid) {
+        return Tree.of("net priority", ofNet, "nid priority", ofNid);
+    }
+
+    static Map<String, Object> byType(Statistics statistics) {
+        return Tree.of(
+                "sent_stats", byType(statistics.sent()),
+                "received_stats", byType(statistics.received()),
+                "dropped_stats", byType(statistics.dropped()));
     }
 
     private static Map<String, Object> byType(Traffic traffic) {
         Map<String, Object> tree = Tree.of();
         ORDER.forEach(type -> tree.put(type.name().toLowerCase(Locale.ROOT), traffic.messages(type)));
+        // Drivers greet each other below the level at which messages are counted.
+        tree.put("hello", 0);
         return tree;
     }
 }

@@ -16,6 +16,11 @@ public interface LinkHost {
     /** A peer broke the protocol, and lost its connection for it. */
     void protocolError();
 
+    /** Returns how many connections to dial to a peer: those that the link began with, unless that has been changed. */
+    default int connsPerPeer(int atStart) {
+        return atStart;
+    }
+
     /** The device's port went down or came back. */
     void setUp(boolean up);
 

@@ -31,10 +31,15 @@ final class Arrival extends Inbound implements Message.Owner {
     private @Nullable Entry entry;
     private @Nullable Operation operation;
     private boolean dropped;
+    /** Dropped by a rule for tests, and so no sign of life. */
+    private boolean lost;
+
+    private boolean submitted;
     private boolean putOff;
     /** The event and the response, while they are still to end. */
     private int holds;
 
+    long delayedUntil;
     long matchedOffset;
     int matchedLength;
 
@@ -52,6 +57,7 @@ final class Arrival extends Inbound implements Message.Owner {
         direct = false;
         length = 0;
         dropped = false;
+        submitted = false;
         failure = null;
         return this;
     }
@@ -83,11 +89,25 @@ final class Arrival extends Inbound implements Message.Owner {
     public Verdict submit(Resumer resumeWith) {
         resumer = resumeWith;
         path = engine.peers.get(sender).pathFrom(local());
+        submitted = true;
+        engine.tally.underWay(1);
+        lost = engine.faults.drops(this);
+        if (lost) {
+            return drop();
+        }
         path.signs++;
         path.remote.heard(engine.loop.now(), local().settings.config().peerTimeoutSeconds());
-        Verdict verdict = engine.receiver.judge(this);
+        Verdict verdict = engine.faults.delays(this) ? Verdict.LATER : engine.receiver.judge(this);
         setPutOff(verdict == Verdict.LATER);
         return verdict;
+    }
+
+    /** For a message that a rule has delayed. It is too late by now to close its connection. */
+    void judgeLate() {
+        Verdict verdict = engine.receiver.judge(this);
+        if (verdict != Verdict.LATER) {
+            resume(verdict == Verdict.FATAL ? drop() : verdict);
+        }
     }
 
     private void setPutOff(boolean now) {
@@ -138,10 +158,11 @@ final class Arrival extends Inbound implements Message.Owner {
     public void finish(@Nullable Fault why) {
         LinkedQueue.unlink(this);
         setPutOff(false);
+        engine.tally.underWay(submitted ? -1 : 0);
         holds = 1;
         boolean inTransit = transit != null && transit.step != Transit.Step.NONE;
         if (dropped || (why == null && (entry != null || operation != null || inTransit))) {
-            path().signs += why == null ? 1 : 0;
+            path().signs += why == null && !lost ? 1 : 0;
             count(local().statistics);
             count(remote().statistics);
         }

@@ -17,6 +17,7 @@ import io.jlnet.internal.policy.Setting;
 import io.jlnet.internal.policy.Settings;
 import io.jlnet.internal.status.CreditStatus;
 import io.jlnet.internal.status.RouterStatus;
+import io.jlnet.internal.status.Statistic;
 import io.jlnet.lnet.Buffers;
 import io.jlnet.lnet.Counters;
 import io.jlnet.lnet.MatchEntry;
@@ -58,17 +59,18 @@ public final class Engine {
     public final Liveness liveness;
     public final Paths paths;
     public final Forwarder forwarder = new Forwarder(this);
+    public final InjectedFaults faults = new InjectedFaults(this);
     public final Admission transfers = new Admission(MOST_TRANSFERS, "the node");
     public final Admission entries = new Admission(Integer.MAX_VALUE, "the node");
 
     final Buffers buffers;
     final Addressing addressing = new Addressing(this);
-    final Sender sender = new Sender(new Resender(this));
+    final Tally tally = new Tally();
+    final Sender sender = new Sender(new Resender(this), tally);
     final Receiver receiver;
     final Responses responses;
     final LentEvent event;
     final LocalInterface loopback;
-    final Tally tally = new Tally();
     Observer observer = new Observer() {};
     boolean closing;
     private final Executor executor;
@@ -167,6 +169,14 @@ public final class Engine {
         return tally.snapshot(interfaces.all(), loop.exceptions(), transfers.active());
     }
 
+    public Map<Statistic, Long> statistics() {
+        return tally.statistics(interfaces.all(), responses.awaited());
+    }
+
+    public void forgetMostMessages() {
+        tally.forgetMostMessages();
+    }
+
     /** Returns whether a transfer or a response is still under way. */
     public boolean isBusy() {
         return transfers.active() > 0
@@ -182,7 +192,7 @@ public final class Engine {
     public RouterStatus routerStatus() {
         Map<Setting, CreditStatus> pools = new EnumMap<>(Setting.class);
         forwarder.pools().forEach(pool -> pools.put(pool.count, pool.credits.status()));
-        return new RouterStatus(pools, tally.routed.copy(), tally.notRouted.copy(), tally.resent);
+        return new RouterStatus(pools, tally.routed.copy(), tally.notRouted.copy());
     }
 
     /** Returns whether the request of an event came from its source's own node, or through a gateway to its net. */

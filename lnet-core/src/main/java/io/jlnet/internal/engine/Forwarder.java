@@ -49,7 +49,7 @@ public final class Forwarder {
         }
         engine.paths.noteUse(arrival.path());
         CreditPool<Inbound> ofSender = arrival.remote().routerCredits;
-        ofSender.resize(arrival.local().settings.config().peerCredits());
+        ofSender.resize(arrival.local().routerCreditsPerPeer());
         transit.step = Step.WAITING_FOR_SENDER_CREDIT;
         return ofSender.acquire(arrival) && takeBufferCredit(transit) ? fill(transit) : Verdict.LATER;
     }

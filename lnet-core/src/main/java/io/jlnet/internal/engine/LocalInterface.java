@@ -10,6 +10,7 @@ import io.jlnet.internal.driver.LinkSettings;
 import io.jlnet.internal.peers.LocalEnd;
 import io.jlnet.internal.peers.PeerInterface;
 import io.jlnet.internal.status.InterfaceStatus;
+import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +20,7 @@ public final class LocalInterface extends LocalEnd implements LinkHost {
     private final Engine engine;
     private @Nullable Link link;
     private boolean up = true;
+    private int changedConnsPerPeer;
 
     LocalInterface(Engine engine, LinkSettings settings) {
         super(settings);
@@ -84,8 +86,21 @@ public final class LocalInterface extends LocalEnd implements LinkHost {
         }
     }
 
+    @Override
+    public int connsPerPeer(int atStart) {
+        return changedConnsPerPeer > 0 ? changedConnsPerPeer : atStart;
+    }
+
+    public void setConnsPerPeer(int count) {
+        changedConnsPerPeer = count;
+    }
+
     public InterfaceStatus status() {
+        NetConfig config = settings.config()
+                .withConnsPerPeer(connsPerPeer(settings.config().connsPerPeer()));
+        LinkSettings present =
+                new LinkSettings(config, nid, settings.interfaceName(), settings.speedMbit(), settings.startedAt());
         return new InterfaceStatus(
-                settings, up, link().dialOnlyReason(), credits.status(), statistics.copy(), link().tunables());
+                present, up, link().dialOnlyReason(), credits.status(), statistics.copy(), link().tunables());
     }
 }

@@ -9,6 +9,7 @@ import io.jlnet.internal.peers.LocalEnd;
 import io.jlnet.internal.peers.Path;
 import io.jlnet.internal.peers.PeerInterface;
 import io.jlnet.internal.selection.Itinerary;
+import io.jlnet.internal.status.Failure;
 import io.jlnet.internal.wire.MessageType;
 import io.jlnet.lnet.Stage;
 import org.jspecify.annotations.Nullable;
@@ -97,6 +98,12 @@ final class Message extends Outbound {
 
     boolean isMovable() {
         return !isResponse && !isUrgent && trip.latitude != Itinerary.Latitude.NONE;
+    }
+
+    /** Counts a failed try on both ends of its path. */
+    void count(Failure kind) {
+        local().statistics.failures().count(kind);
+        remote().statistics.failures().count(kind);
     }
 
     boolean isWaiting() {

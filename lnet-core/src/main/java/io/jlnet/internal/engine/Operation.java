@@ -8,6 +8,7 @@ import io.jlnet.internal.loop.Task;
 import io.jlnet.internal.loop.Timeouts;
 import io.jlnet.internal.loop.Timer;
 import io.jlnet.internal.selection.Itinerary.Latitude;
+import io.jlnet.internal.status.Failure;
 import io.jlnet.internal.wire.Header;
 import io.jlnet.internal.wire.MessageType;
 import io.jlnet.lnet.Diagnosis;
@@ -88,6 +89,7 @@ final class Operation implements Message.Owner {
         if (cancelled.get() == generation.get()) {
             fail(CANCELLED, Stage.QUEUE);
         } else if (!engine.addressing.address(message)) {
+            engine.tally.unroutable++;
             fail(engine.closing ? Engine.CLOSED : engine.paths.explanations.whyNoPath(message.trip), Stage.QUEUE);
         } else {
             if (transfer.portal != 0) {
@@ -149,6 +151,9 @@ final class Operation implements Message.Owner {
     }
 
     private void failOnPath(Fault why, Stage stage) {
+        if (stage == Stage.RESPONSE && undecided) {
+            message.count(Failure.of(why.reason()));
+        }
         boolean mayHaveArrived = stage == Stage.SEND || stage == Stage.RESPONSE;
         fail(mayHaveArrived ? engine.addressing.soften(why, message) : why, stage);
     }
@@ -209,6 +214,8 @@ final class Operation implements Message.Owner {
 
     private void expire() {
         engine.tally.timedOut++;
+        Failure unsent = message.isWaiting() ? Failure.LOCAL_TIMEOUT : Failure.NETWORK_TIMEOUT;
+        message.count(sending && !receiving ? unsent : Failure.REMOTE_TIMEOUT);
         String limit = Timeouts.describe(transfer.timeoutNanos);
         Fault obstacle = receiving ? null : message.local().link().obstacle(message.peer);
         if (obstacle != null) {

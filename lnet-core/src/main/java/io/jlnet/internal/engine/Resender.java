@@ -7,6 +7,7 @@ import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Outbound;
 import io.jlnet.internal.loop.Task;
 import io.jlnet.internal.policy.Setting;
+import io.jlnet.internal.status.Failure;
 import io.jlnet.lnet.Stage;
 
 /** Finds another path for each message that provably never arrived. LNet has no duplicate filter, so for no other. */
@@ -21,6 +22,9 @@ final class Resender {
 
     /** Takes a message that holds no credit. It waits until the link has reported all of the failure. */
     void take(Message message, Fault why, Stage stage) {
+        if (stage != Stage.QUEUE) {
+            message.count(Failure.of(why.reason()));
+        }
         if (stage == Stage.SEND || message.isResponse) {
             message.owner.onFailed(why, stage);
             return;

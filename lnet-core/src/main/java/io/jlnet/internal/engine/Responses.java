@@ -63,6 +63,10 @@ final class Responses {
         }
     }
 
+    int awaited() {
+        return slots.size() - freeCount;
+    }
+
     private static int slotOf(Header header) {
         return (int) header.handleObject & ((1 << SLOT_BITS) - 1);
     }

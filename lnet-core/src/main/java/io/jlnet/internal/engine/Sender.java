@@ -19,9 +19,11 @@ final class Sender {
 
     private final LinkedQueue<Outbound> ready = new LinkedQueue<>();
     private final Resender resender;
+    private final Tally tally;
     private boolean transmitting;
 
-    Sender(Resender resender) {
+    Sender(Resender resender, Tally tally) {
+        this.tally = tally;
         this.resender = resender;
     }
 
@@ -48,7 +50,8 @@ final class Sender {
         }
     }
 
-    private static void weigh(Message message, int sign) {
+    private void weigh(Message message, int sign) {
+        tally.underWay(sign);
         Path path = message.path();
         path.load += sign * (long) message.weight();
         path.movable += message.isMovable() ? sign : 0;

@@ -92,6 +92,8 @@ final class PeerWatch {
         for (Prober prober : probers) {
             boolean witness = suspicion && (prober.path.isConnected() || prober.path.isWhole());
             long due = witness ? 0 : nanosToProbe(prober, used);
+            prober.path.pingPlanned = due != NEVER;
+            prober.path.pingAt = engine.loop.now() + due;
             if (due <= 0) {
                 prober.probe();
             }

@@ -80,6 +80,7 @@ final class Prober {
             return;
         }
         asking = true;
+        path.recoveryPings += path.health() < Path.WHOLE ? 1 : 0;
         doubted = false;
         askedAt = engine.loop.now();
         long signsBefore = path.signs;

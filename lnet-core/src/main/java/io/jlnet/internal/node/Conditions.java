@@ -107,4 +107,9 @@ final class Conditions implements LinkHost {
     public void protocolError() {
         local.protocolError();
     }
+
+    @Override
+    public int connsPerPeer(int atStart) {
+        return local.connsPerPeer(atStart);
+    }
 }

@@ -35,6 +35,7 @@ final class Fallback {
                 .withInterface(chosen.name())
                 .withCredits(rdma.credits())
                 .withPeerCredits(rdma.peerCredits())
+                .withPeerBufferCredits(rdma.peerBufferCredits())
                 .withPeerTimeoutSeconds(rdma.peerTimeoutSeconds())
                 .withTos(rdma.tos());
     }

@@ -6,6 +6,7 @@ import io.jlnet.internal.driver.Link;
 import io.jlnet.internal.driver.LinkSettings;
 import io.jlnet.internal.driver.Outbound;
 import io.jlnet.internal.status.Statistics;
+import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +24,12 @@ public abstract class LocalEnd {
         this.settings = settings;
         this.nid = settings.nid();
         this.credits = new CreditPool<>(settings.config().credits());
+    }
+
+    /** Returns how many messages one peer may have given this interface to forward. */
+    public int routerCreditsPerPeer() {
+        NetConfig config = settings.config();
+        return config.peerBufferCredits() > 0 ? config.peerBufferCredits() : config.peerCredits();
     }
 
     public abstract boolean isUp();

@@ -48,6 +48,12 @@ public final class Path {
     /** The count of the peer's signs of life on it. */
     public long signs;
 
+    /** The pings that have tried it since it was last whole, and the time of the next. These are only shown. */
+    public long recoveryPings;
+
+    public boolean pingPlanned;
+    public long pingAt;
+
     boolean connected;
     private boolean hasWorked;
     private int health = WHOLE;
@@ -122,6 +128,7 @@ public final class Path {
 
     public void setHealth(int value) {
         health = Math.min(WHOLE, value);
+        recoveryPings = health == WHOLE ? 0 : recoveryPings;
         peer().changed();
     }
 

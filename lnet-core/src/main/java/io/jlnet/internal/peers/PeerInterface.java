@@ -56,6 +56,10 @@ public final class PeerInterface {
                 return paths.get(i);
             }
         }
+        if (paths.isEmpty()) {
+            credits.resize(local.settings.config().peerCredits());
+            routerCredits.resize(local.routerCreditsPerPeer());
+        }
         paths.add(new Path(local, this));
         return paths.get(paths.size() - 1);
     }

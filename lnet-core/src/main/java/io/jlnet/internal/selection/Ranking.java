@@ -69,7 +69,7 @@ public final class Ranking {
     }
 
     /** A socket joins two addresses of one family. */
-    static boolean canPair(Nid local, Nid remote) {
+    public static boolean canPair(Nid local, Nid remote) {
         return local.net().equals(remote.net()) && local.isLarge() == remote.isLarge();
     }
 

@@ -1,5 +1,6 @@
 package io.jlnet.internal.status;
 
+import io.jlnet.internal.policy.FaultRule;
 import io.jlnet.internal.policy.Route;
 import io.jlnet.internal.policy.Rule;
 import io.jlnet.internal.policy.Setting;
@@ -7,6 +8,8 @@ import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.PeerTransport;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
 
 /**
@@ -23,6 +26,21 @@ public interface Admin {
     int get(Setting setting);
 
     void set(Setting setting, int value);
+
+    /** Returns every statistic, in order. The counts are those since the node started, and never fall. */
+    Map<Statistic, Long> statistics();
+
+    Map<Statistic, Long> statisticsSinceReset();
+
+    void resetStatistics();
+
+    LocalStanding standingOf(Nid local);
+
+    /** For the connections that the chosen interfaces make from now on. */
+    void setConnsPerPeer(Predicate<Nid> local, int count);
+
+    /** Returns the one of some NIDs that this node reaches best, if it has a way to any. */
+    Optional<Nid> bestOf(List<Nid> nids);
 
     List<PeerStatus> peers();
 
@@ -57,4 +75,14 @@ public interface Admin {
     void addRule(Rule rule, int index);
 
     void deleteRule(int index);
+
+    List<FaultStatus> faults();
+
+    void addFault(FaultRule rule);
+
+    /** Returns how many rules it removed. */
+    int deleteFaults(Predicate<FaultRule> chosen);
+
+    /** Sets the counts of the chosen rules to 0. */
+    void resetFaults(Predicate<FaultRule> chosen);
 }

@@ -10,19 +10,27 @@ import org.jspecify.annotations.Nullable;
  * A snapshot of one peer.
  *
  * @param configured whether it was made by hand
+ * @param discovered whether it has given its own list of NIDs
  */
 public record PeerStatus(
-        Nid primaryNid, boolean multiRail, boolean configured, PeerTransport transport, List<Interface> interfaces) {
+        Nid primaryNid,
+        boolean multiRail,
+        boolean configured,
+        boolean discovered,
+        PeerTransport transport,
+        List<Interface> interfaces) {
     /**
      * One of the peer's interfaces.
      *
      * @param state {@code up}, {@code down}, or {@code NA} if nothing is known or it has been silent for the peer timeout
+     * @param queuedBytes what the messages on their way to it weigh, headers included
      * @param routerCredits for the messages that it gives this node to forward
      */
     public record Interface(
             Nid nid,
             String state,
             CreditStatus credits,
+            long queuedBytes,
             CreditStatus routerCredits,
             Statistics statistics,
             @Nullable Fault lastError,
@@ -31,7 +39,7 @@ public record PeerStatus(
             List<PathStatus> paths) {
         /** An interface is as healthy as the best path to it. */
         public int health() {
-            return paths.stream().mapToInt(PathStatus::health).max().orElse(PathStatus.WHOLE);
+            return Health.of(paths).value();
         }
     }
 }

@@ -1,9 +1,9 @@
 package io.jlnet.internal.status;
 
 /** What went through an interface, local or remote. */
-public record Statistics(Traffic sent, Traffic received, Traffic dropped) {
+public record Statistics(Traffic sent, Traffic received, Traffic dropped, Failures failures) {
     public Statistics() {
-        this(new Traffic(), new Traffic(), new Traffic());
+        this(new Traffic(), new Traffic(), new Traffic(), new Failures());
     }
 
     public Statistics copy() {
@@ -15,6 +15,7 @@ public record Statistics(Traffic sent, Traffic received, Traffic dropped) {
         sent.add(other.sent);
         received.add(other.received);
         dropped.add(other.dropped);
+        failures.add(other.failures);
         return this;
     }
 }

@@ -78,7 +78,7 @@ class ControlServerTest {
     void showsWhatWasReallyCounted() throws Exception {
         assertThat(call("ping", Map.of("nids", "0@lo")).errors()).isEmpty();
         assertThat(call("net show", Map.of("verbose", "2")).toJson())
-                .contains("\"send_count\":2", "\"sent_stats\":{\"put\":0,\"get\":1,\"reply\":1,\"ack\":0}");
+                .contains("\"send_count\":2", "\"sent_stats\":{\"put\":0,\"get\":1,\"reply\":1,\"ack\":0,\"hello\":0}");
         assertThat(call("net show", Map.of("verbose", "1")).toJson())
                 .contains("statistics")
                 .doesNotContain("sent_stats");

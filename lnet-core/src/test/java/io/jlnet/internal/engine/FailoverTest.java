@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jlnet.internal.loop.LoopFuture;
 import io.jlnet.internal.policy.Setting;
+import io.jlnet.internal.status.Statistic;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.MatchOption;
 import io.jlnet.lnet.Net;
@@ -46,7 +47,7 @@ class FailoverTest extends Rails {
             assertThat(view.isDegraded()).isTrue();
             assertThat(view.reason()).contains("fell silent");
         }
-        assertThat(a.admin.router().resends()).isGreaterThan(30);
+        assertThat(a.admin.statistics().get(Statistic.RESEND_COUNT)).isGreaterThan(30);
     }
 
     @ParameterizedTest

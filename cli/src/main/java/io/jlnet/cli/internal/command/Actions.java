@@ -69,7 +69,8 @@ final class Actions {
             case LNET_UNCONFIGURE -> Reply.DONE;
             case PING -> OneCallPing.run(request);
             default ->
-                Reply.failed(Problem.noNode("no node is running at " + socket + "; 'jlnetctl net add' starts one"));
+                Reply.failed(Problem.noNode(
+                        "no node is running at " + socket + "; '" + Program.NAME + " net add' starts one"));
         };
     }
 }

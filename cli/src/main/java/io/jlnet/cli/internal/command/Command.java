@@ -30,24 +30,7 @@ enum Command {
             "add",
             "net",
             "Put interfaces on a net, all or none. Starts a node if none is running.",
-            Option.NET,
-            Option.INTERFACES,
-            Option.NIDS,
-            new Option("fallback", "tcp", "o2ib: add a tcp NID beside it, and go on with that if RDMA cannot start."),
-            new Option("conns-per-peer", "N", "Queue pairs, or pairs of bulk sockets, to each peer."),
-            new Option("peer-credits", "N", "Messages under way to one peer; o2ib's queue depth (8)."),
-            new Option("credits", "N", "Messages under way through one interface (256)."),
-            new Option("peer-timeout", "SECONDS", "How long a silent peer counts as up; 0 is for ever (180)."),
-            new Option("tos", "N", "The IP type of service, 0 to 255."),
-            new Option(
-                    "sink-protection",
-                    "MODE",
-                    "o2ib: what a peer may write: auto, window, registration or none (auto)."),
-            new Option(
-                    "ack-timeout",
-                    "N",
-                    "o2ib: wait 4.096 us * 2^N for a packet's acknowledgement; -1 is the system's (16)."),
-            new Option("retry-count", "N", "o2ib: resends of an unacknowledged packet, 0 to 7 (7).")),
+            NetOptions.ADD),
     NET_DEL(
             "net del",
             "del",
@@ -57,6 +40,7 @@ enum Command {
             Option.INTERFACES,
             Option.NIDS),
     NET_SHOW("net show", "show", "net", "Show the nets and their interfaces.", Option.NET, Option.VERBOSE),
+    NET_SET("net set", "set", "net", "Change a value of some interfaces.", NetOptions.SET),
     PING(
             "ping",
             "manage",
@@ -67,7 +51,13 @@ enum Command {
             new Option("count", "N", "Ping N times, 1 to 1000, and show the round-trip times and the losses."),
             Option.DIALLED_ACCEPT_PORT,
             Option.DIALLED_SERVICE_PORT),
-    DISCOVER("discover", "manage", "discover", "Learn peers' NIDs, and tell them this node's.", Option.TIMEOUT),
+    DISCOVER(
+            "discover",
+            "manage",
+            "discover",
+            "Learn peers' NIDs, and tell them this node's.",
+            Option.TIMEOUT,
+            new Option("force", "", "Ask again, as is always done.")),
     PEER_SHOW("peer show", "show", "peer", "Show the peers that the node knows.", Option.NIDS, Option.VERBOSE),
     PEER_LIST_ALL("peer list", "show", "peer", "List the peers' primary NIDs."),
     PEER_ADD("peer add", "add", "peer_ni", "Make a peer, or give one more NIDs.", PeerOptions.ADD),
@@ -82,6 +72,21 @@ enum Command {
     UDSP_SHOW("udsp show", "show", "udsp", "Show the rules.", PeerOptions.INDEX),
     SET("set", "add", "set", "Change a setting of the node."),
     GLOBAL_SHOW("global show", "show", "global", "Show the node's settings."),
+    STATS_SHOW("stats show", "show", "statistics", "Show what the node has counted."),
+    STATS_RESET("stats reset", "set", "statistics", "Have 'stats show' count from now."),
+    DROP_ADD("fault drop add", "add", "fault", "Add a rule that drops incoming messages.", FaultOptions.DROP),
+    DROP_DEL("fault drop del", "del", "fault", "Remove such rules.", FaultOptions.DEL),
+    DROP_RESET("fault drop reset", "set", "fault", "Set their counts to 0."),
+    DROP_SHOW("fault drop show", "show", "fault", "Show them, with their counts."),
+    DELAY_ADD("fault delay add", "add", "fault", "Add a rule that delays incoming messages.", FaultOptions.DELAY),
+    DELAY_DEL("fault delay del", "del", "fault", "Remove such rules.", FaultOptions.DEL),
+    DELAY_RESET("fault delay reset", "set", "fault", "Set their counts to 0."),
+    DELAY_SHOW("fault delay show", "show", "fault", "Show them, with their counts."),
+    DEBUG_RECOVERY(
+            "debug recovery", "show", "debug", "List the NIDs that are not in full health.", PeerOptions.RECOVERY),
+    DEBUG_PEER("debug peer", "show", "debug", "Show all that is known of a peer.", Option.NIDS),
+    WHICH_NID("which_nid", "show", "which_nid", "Print the one of some NIDs that the node reaches best."),
+    ROUTE_LIST("route_list", "show", "route_list", "List the routes."),
     LIST_NIDS("list_nids", "show", "list_nids", "List the node's NIDs."),
     PEER_LIST("peer_list", "show", "peer_list", "List the peers of the drivers.", Option.NET, Option.VERBOSE),
     CONN_LIST("conn_list", "show", "conn_list", "List the queue pairs and sockets.", Option.NET, Option.VERBOSE),
@@ -131,11 +136,16 @@ enum Command {
     }
 
     boolean takesNids() {
-        return this == PING || this == DISCOVER;
+        return this == PING || this == DISCOVER || this == WHICH_NID;
     }
 
     boolean printsLines() {
-        return this == LIST_NIDS || this == PEER_LIST || this == CONN_LIST || this == DEMO;
+        return this == LIST_NIDS
+                || this == WHICH_NID
+                || this == ROUTE_LIST
+                || this == PEER_LIST
+                || this == CONN_LIST
+                || this == DEMO;
     }
 
     static String helpOfGroup(String group) {
@@ -145,6 +155,10 @@ enum Command {
             case "peer" -> "Add, remove or show peers.";
             case "route" -> "Add, remove or show routes.";
             case "udsp" -> "Add, remove or show the rules on which paths come first.";
+            case "stats" -> "Show or reset the node's counts.";
+            case "fault" -> "Drop or delay incoming messages, for a test.";
+            case "drop", "delay" -> "Add, remove or show the rules that " + group + " messages.";
+            case "debug" -> "Show what is recovering, or one peer.";
             case "routing" -> "Show the node as a router.";
             default -> "Show the node's settings.";
         };

@@ -6,6 +6,7 @@ import io.jlnet.internal.control.Reply;
 import io.jlnet.lnet.Reason;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.util.ArrayList;
 import java.util.List;
 
 /** Reads a command line, has it carried out, and prints what comes of it. */
@@ -13,7 +14,11 @@ public final class Dispatcher {
     private Dispatcher() {}
 
     public static int run(String[] args, PrintWriter out, PrintWriter err) {
-        List<String> words = List.of(args);
+        List<String> words = new ArrayList<>(List.of(args));
+        if (!words.isEmpty() && words.get(0).equals("help")) {
+            words.remove(0);
+            words.add("--help");
+        }
         Printer printer = new Printer(out, err, words.contains("--json"));
         Command command = null;
         String setting = null;
@@ -36,7 +41,7 @@ public final class Dispatcher {
             reply = Reply.failed(Problem.of(e));
         }
         return command == null
-                ? printer.printRemarks(reply, "jlnetctl", "usage")
+                ? printer.printRemarks(reply, Program.NAME, "usage")
                 : printer.printRemarks(reply, command.action, setting == null ? command.subject : setting);
     }
 }

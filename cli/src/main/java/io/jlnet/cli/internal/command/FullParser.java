@@ -59,8 +59,9 @@ final class FullParser {
         Map<String, String> arguments = new LinkedHashMap<>();
         for (ParseResult level = parsed; level != null; level = level.subcommand()) {
             for (OptionSpec option : level.matchedOptions()) {
-                String name = option.longestName().substring(2);
-                String value = String.valueOf(option.<Object>getValue());
+                String name = option.names()[0].substring(2);
+                Object given = option.getValue();
+                String value = given instanceof String[] several ? String.join(",", several) : String.valueOf(given);
                 String before = arguments.put(name, value);
                 if (before != null && !before.equals(value)) {
                     throw new ParameterException(last, "--" + name + " is given twice");

@@ -15,7 +15,8 @@ final class Grammar {
     private Grammar() {}
 
     static CommandLine parser() {
-        CommandSpec root = spec("jlnetctl", "Runs and inspects a node of jlnet, Lustre's LNet in Java.");
+        CommandSpec root = spec(Program.NAME, "Runs and inspects a node of jlnet, Lustre's LNet in Java.");
+        root.usageMessage().footer("", "With no command, it reads commands from standard input.");
         addCommonOptions(root);
         root.addOption(OptionSpec.builder("--version")
                 .versionHelp(true)
@@ -24,7 +25,10 @@ final class Grammar {
         root.addOption(option(new Option("net", "NET", "The net of conn_list or peer_list, as lctl takes it.")));
         for (Command command : Command.values()) {
             String[] words = command.words.split(" ", -1);
-            CommandSpec parent = words.length == 1 ? root : group(root, words[0]);
+            CommandSpec parent = root;
+            for (int i = 0; i < words.length - 1; i++) {
+                parent = group(parent, words[i]);
+            }
             CommandSpec spec = spec(words[words.length - 1], command.help);
             addOptions(spec, command);
             parent.addSubcommand(spec.name(), spec);
@@ -33,14 +37,14 @@ final class Grammar {
         return new CommandLine(root).setExpandAtFiles(false).setInterpolateVariables(false);
     }
 
-    private static CommandSpec group(CommandSpec root, String name) {
-        CommandLine known = root.subcommands().get(name);
+    private static CommandSpec group(CommandSpec parent, String name) {
+        CommandLine known = parent.subcommands().get(name);
         if (known != null) {
             return known.getCommandSpec();
         }
         CommandSpec group = spec(name, Command.helpOfGroup(name));
         addCommonOptions(group);
-        root.addSubcommand(name, group);
+        parent.addSubcommand(name, group);
         return group;
     }
 
@@ -108,11 +112,14 @@ final class Grammar {
 
     private static OptionSpec option(Option option) {
         OptionSpec.Builder builder = OptionSpec.builder("--" + option.name()).description(option.help());
+        if (!option.alias().isEmpty()) {
+            builder.names("--" + option.name(), option.alias());
+        }
         if (option == Option.VERBOSE) {
-            builder.names("-v", "--verbose").arity("0..1").fallbackValue("1");
+            builder.arity("0..1").fallbackValue("1");
         }
         if (!option.label().isEmpty()) {
-            builder.type(String.class).paramLabel(option.label());
+            builder.type(option.repeats() ? String[].class : String.class).paramLabel(option.label());
         }
         return builder.build();
     }
@@ -121,7 +128,7 @@ final class Grammar {
     static @Nullable Command commandOf(CommandLine level) {
         String name = level.getCommandSpec().qualifiedName();
         for (Command command : Command.values()) {
-            if (name.equals("jlnetctl " + command.words)) {
+            if (name.equals(Program.NAME + " " + command.words)) {
                 return command;
             }
         }

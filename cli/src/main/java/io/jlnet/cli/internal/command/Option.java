@@ -4,8 +4,10 @@ package io.jlnet.cli.internal.command;
  * An option of a command. Its value reaches the node as text, under its name.
  *
  * @param label what the help calls its value; empty for a switch
+ * @param alias another spelling, with its dashes; or empty
+ * @param repeats whether it may be given several times, which is as once with commas between the values
  */
-record Option(String name, String label, String help) {
+record Option(String name, String label, String help, String alias, boolean repeats) {
     static final Option JSON = new Option("json", "", "Print JSON instead of YAML or lines.");
     static final Option SOCKET = new Option("socket", "PATH", "The node's control socket; also set by JLNET_SOCKET.");
 
@@ -13,7 +15,7 @@ record Option(String name, String label, String help) {
     static final Option INTERFACES = new Option("if", "NAMES", "Interfaces, with commas between them.");
     static final Option NIDS = new Option("nid", "NIDS", "NIDs, with commas between them.");
     static final Option ALL = new Option("all", "", "All of them.");
-    static final Option VERBOSE = new Option("verbose", "LEVEL", "Show more; level 2 shows all.");
+    static final Option VERBOSE = new Option("verbose", "LEVEL", "Show more; level 4 shows all.").or("-v");
     static final Option TIMEOUT = new Option("timeout", "SECONDS", "How long to wait for the peers (10).");
 
     static final Option ACCEPT_PORT =
@@ -32,4 +34,12 @@ record Option(String name, String label, String help) {
     static final Option LARGE =
             new Option("large", "", "On tcp, take an interface's IPv6 address before its IPv4 one.");
     static final Option ALLOW = new Option("allow", "NIDLIST", "Talk only to these NIDs, such as '10.0.0.[1-9]@tcp'.");
+
+    Option(String name, String label, String help) {
+        this(name, label, help, "", false);
+    }
+
+    Option or(String otherSpelling) {
+        return new Option(name, label, help, otherSpelling, repeats);
+    }
 }

@@ -17,6 +17,10 @@ final class PeerOptions {
     };
     static final Option[] SET = {Option.NIDS, Option.ALL, new Option("health", "N", "0 to 1000.")};
 
+    static final Option[] RECOVERY = {
+        new Option("local", "", "Those of this node.").or("-l"), new Option("peer", "", "Those of peers.").or("-p")
+    };
+
     static final Option INDEX = new Option("idx", "N", "The rule's place in the list, from 0.");
     static final Option[] ADD_RULE = {
         new Option("src", "NIDS", "A net of this node, or NIDs of it."),

@@ -18,7 +18,7 @@ final class PlainParser {
     /** Returns null for any other line, right or wrong. */
     static @Nullable Invocation parse(List<String> words) {
         // The longer name first, since one command's may begin with another's.
-        for (int length = Math.min(2, words.size()); length > 0; length--) {
+        for (int length = Math.min(3, words.size()); length > 0; length--) {
             for (Command command : Command.values()) {
                 if (words.subList(0, length).equals(List.of(command.words.split(" ", -1)))) {
                     return parse(command, new ArrayDeque<>(words.subList(length, words.size())));
@@ -37,7 +37,7 @@ final class PlainParser {
                 operands.add(word);
                 continue;
             }
-            Option option = find(command, word.equals("-v") ? "--verbose" : word);
+            Option option = find(command, word);
             if (option == null || arguments.containsKey(option.name())) {
                 return null;
             }
@@ -66,7 +66,7 @@ final class PlainParser {
         List<Option> options = new ArrayList<>(command.options);
         options.addAll(List.of(Option.JSON, Option.SOCKET));
         for (Option option : options) {
-            if (word.equals("--" + option.name())) {
+            if (word.equals("--" + option.name()) || word.equals(option.alias())) {
                 return option;
             }
         }

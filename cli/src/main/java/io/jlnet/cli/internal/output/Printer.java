@@ -18,9 +18,14 @@ public record Printer(PrintWriter out, PrintWriter err, boolean json) {
             for (String line : reply.lines()) {
                 progress(line);
             }
-        } else {
+        } else if (json || !isEmptyList(reply.result())) {
             print(out, reply.result());
         }
+    }
+
+    /** lnetctl prints nothing for no routes, say, and scripts test for that. */
+    private static boolean isEmptyList(Map<String, Object> result) {
+        return result.size() == 1 && result.containsValue(List.of());
     }
 
     /** Prints a reply's warnings, and its errors under two headings. Returns the exit status. */

@@ -27,7 +27,7 @@ record LocalEnd(Nid nid, long stamp, NetConfig config, DriverSettings settings, 
     }
 
     int connsPerPeer() {
-        return Math.max(1, config.connsPerPeer());
+        return rail.host.connsPerPeer(Math.max(1, config.connsPerPeer()));
     }
 
     byte[] rejection(int why) {

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What the peers and connections of one link share.
  *
- * @param connsPerPeer how many bulk connections of each direction we dial
+ * @param connsAtStart the first value of {@link #connsPerPeer}
  * @param dialOnly whether no peer can dial us
  */
 record LinkContext(
@@ -25,7 +25,7 @@ record LinkContext(
         DialSettings dial,
         DialSlots slots,
         Predicate<Nid> allowed,
-        int connsPerPeer,
+        int connsAtStart,
         boolean dialOnly) {
     Nid nid() {
         return dial.self().nid();
@@ -43,6 +43,11 @@ record LinkContext(
                     nid() + " cannot dial " + peer + ", whose address is not " + (nid().isLarge() ? "IPv6" : "IPv4"));
         }
         return null;
+    }
+
+    /** Returns how many bulk connections of each direction we dial. */
+    int connsPerPeer() {
+        return host.connsPerPeer(connsAtStart);
     }
 
     long timeoutNanos() {

@@ -1,0 +1,20 @@
+package io.jlnet.cli.internal.command;
+
+/** The options of {@code fault}. */
+final class FaultOptions {
+    private static final Option SOURCE =
+            new Option("source", "NIDS", "Whom the messages are from, such as '*@tcp'.").or("-s");
+    private static final Option DEST = new Option("dest", "NIDS", "Whom they are for.").or("-d");
+    private static final Option RATE = new Option("rate", "N", "Hit one message in N.").or("-r");
+    private static final Option INTERVAL = new Option("interval", "SECONDS", "Or one in this time.").or("-i");
+    private static final Option PORTAL = new Option("portal", "N", "Only PUTs and GETs to these portals.", "-p", true);
+    private static final Option MESSAGE =
+            new Option("message", "TYPE", "Only these of PUT, ACK, GET and REPLY.", "-m", true);
+    private static final Option LATENCY = new Option("latency", "SECONDS", "How long to hold each.").or("-l");
+
+    static final Option[] DROP = {SOURCE, DEST, RATE, INTERVAL, PORTAL, MESSAGE};
+    static final Option[] DELAY = {SOURCE, DEST, RATE, INTERVAL, LATENCY, PORTAL, MESSAGE};
+    static final Option[] DEL = {SOURCE, DEST, Option.ALL.or("-a")};
+
+    private FaultOptions() {}
+}

@@ -1,0 +1,50 @@
+package io.jlnet.internal.control;
+
+import io.jlnet.internal.status.ManagedNode;
+import io.jlnet.internal.status.PathStatus;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Reason;
+import java.util.List;
+
+/** {@code net set}. */
+final class NetTuning {
+    private NetTuning() {}
+
+    static Reply set(ManagedNode node, Request request) throws LnetException {
+        request.allowOnly("nid", "net", "all", "health", "conns-per-peer");
+        if (request.has("health") == request.has("conns-per-peer")) {
+            throw new IllegalArgumentException("give either --health or --conns-per-peer");
+        }
+        List<Nid> chosen = chosen(node, request);
+        if (request.has("conns-per-peer")) {
+            int count = request.number("conns-per-peer");
+            node.administer(admin -> admin.setConnsPerPeer(chosen::contains, count));
+            return Reply.DONE;
+        }
+        int health = request.number("health");
+        int paths = node.inspect(admin -> admin.setHealth(chosen::contains, remote -> true, health));
+        return paths > 0 || health == PathStatus.WHOLE
+                ? Reply.DONE
+                : Reply.warning(List.of("--health has no effect: it belongs to paths to peers, and there is none yet"));
+    }
+
+    private static List<Nid> chosen(ManagedNode node, Request request) throws LnetException {
+        if (request.has("net") && !request.has("nid")) {
+            return NetReport.selected(node, request).stream()
+                    .map(status -> status.settings().nid())
+                    .toList();
+        }
+        List<Nid> own = node.nids();
+        if (request.isAllInsteadOf("nid")) {
+            return own;
+        }
+        List<Nid> named = request.nids("nid");
+        for (Nid nid : named) {
+            if (!own.contains(nid)) {
+                throw new LnetException(Reason.NO_SUCH_NET, nid + " is not one of this node's NIDs, " + own);
+            }
+        }
+        return named;
+    }
+}

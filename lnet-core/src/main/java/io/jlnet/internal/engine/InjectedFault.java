@@ -1,0 +1,91 @@
+package io.jlnet.internal.engine;
+
+import io.jlnet.internal.collect.LinkedQueue;
+import io.jlnet.internal.driver.Inbound;
+import io.jlnet.internal.loop.Timer;
+import io.jlnet.internal.policy.FaultRule;
+import io.jlnet.internal.status.FaultStatus;
+import io.jlnet.internal.status.Traffic;
+import io.jlnet.internal.wire.Header;
+
+/** One {@link FaultRule} at work. It hits at a random place in each round, so that no pattern of traffic escapes it. */
+final class InjectedFault {
+    final FaultRule rule;
+
+    private final Engine engine;
+    private final LinkedQueue<Inbound> held = new LinkedQueue<>();
+    private final Timer release = new Timer(this::release);
+    private Traffic hit = new Traffic();
+    private long matched;
+    /** These two count matched messages for a rule with a rate, and otherwise the loop's time. */
+    private long roundEnd;
+
+    private long due;
+    private boolean retired;
+
+    InjectedFault(Engine engine, FaultRule rule) {
+        this.engine = engine;
+        this.rule = rule;
+        reset();
+    }
+
+    void reset() {
+        hit = new Traffic();
+        matched = 0;
+        beginRound(position());
+    }
+
+    private long position() {
+        return rule.rate() > 0 ? matched : engine.loop.now();
+    }
+
+    private void beginRound(long start) {
+        long length = rule.rate() > 0 ? rule.rate() : rule.interval().toNanos();
+        due = start + engine.loop.random().nextLong(length);
+        roundEnd = start + length;
+    }
+
+    boolean hits(Header header) {
+        if (!rule.matches(header)) {
+            return false;
+        }
+        long here = position();
+        matched++;
+        if (here - due < 0) {
+            return false;
+        }
+        beginRound(here - roundEnd < 0 ? roundEnd : here + 1);
+        hit.count(header.type, header.payloadLength);
+        return true;
+    }
+
+    void hold(Arrival arrival) {
+        arrival.delayedUntil = engine.loop.now() + rule.latency().toNanos();
+        held.add(arrival);
+        if (!release.isSet()) {
+            engine.loop.schedule(release, rule.latency().toNanos());
+        }
+    }
+
+    /** A link may finish any held message, or bring new ones, while it resumes one. */
+    private void release() {
+        while (held.peek() instanceof Arrival first) {
+            long wait = first.delayedUntil - engine.loop.now();
+            if (wait > 0 && !retired) {
+                engine.loop.schedule(release, wait);
+                return;
+            }
+            held.remove(first);
+            first.judgeLate();
+        }
+    }
+
+    void retire() {
+        retired = true;
+        engine.loop.schedule(release, 0);
+    }
+
+    FaultStatus status() {
+        return new FaultStatus(rule, matched, hit.copy());
+    }
+}
