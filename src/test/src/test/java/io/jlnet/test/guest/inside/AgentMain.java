@@ -28,6 +28,7 @@ public final class AgentMain {
 
     private HostedNode hosted;
     private Flood flood;
+    private CheckedCalls calls;
 
     private AgentMain() {}
 
@@ -83,6 +84,17 @@ public final class AgentMain {
                 flood.start(hosted.node, Nid.parse(words[1]));
             }
             case "flood-state" -> out.print(flood.state());
+            case "calls-serve" -> {
+                calls = new CheckedCalls(hosted.node);
+                calls.serve();
+            }
+            case "calls" -> {
+                calls = new CheckedCalls(hosted.node);
+                calls.call(Nid.parse(words[1]));
+            }
+            case "calls-report" -> out.print(calls.report());
+            case "calls-forget" -> calls.forget();
+            case "calls-stop" -> calls.stop();
             case "spoil" -> hosted.spoilReads();
             case "threads" ->
                 Thread.getAllStackTraces().keySet().stream()
@@ -94,6 +106,10 @@ public final class AgentMain {
     }
 
     private void stop() {
+        if (calls != null) {
+            calls.close();
+            calls = null;
+        }
         HostedNode stopping = hosted;
         hosted = null;
         if (stopping != null) {
