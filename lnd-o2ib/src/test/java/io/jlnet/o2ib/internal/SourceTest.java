@@ -169,4 +169,36 @@ class SourceTest extends RigTest {
         assertThat(put.mayHaveArrived).isTrue();
         connection.awaitEnd();
     }
+
+    @Test
+    void aWatchedWriteShowsItsProgressEvery128KiB() throws Exception {
+        PeerConnection connection = connect();
+        byte[] data = Rig.pattern(Node.MTU);
+        rig.link.progress(Rig.PEER);
+        for (int[] fragments : List.of(new int[] {Node.MTU}, PAGES)) {
+            rig.put(rig.registered(data));
+            rig.settle();
+            long before = rig.link.progress(Rig.PEER);
+            Sink sink = acknowledge(connection, fragments);
+            assertDone(connection, Node.MTU);
+            assertThat(sink.contents(Node.MTU)).isEqualTo(data);
+            assertThat(rig.link.progress(Rig.PEER) - before).isBetween(8L, 16L);
+        }
+    }
+
+    @Test
+    void aProdCompletesOnlyOverAWorkingPathAndSendsThePeerNothing() throws Exception {
+        PeerConnection connection = connect();
+        long before = rig.link.progress(Rig.PEER);
+        for (int i = 0; i < 20; i++) {
+            rig.link.prod(Rig.PEER);
+            rig.settle();
+        }
+        assertThat(rig.link.progress(Rig.PEER)).isEqualTo(before + 20);
+        assertThat(connection.unread() + connection.noops).isZero();
+        peer.host.cut();
+        rig.link.prod(Rig.PEER);
+        rig.settle();
+        assertThat(rig.link.progress(Rig.PEER)).isEqualTo(before + 20);
+    }
 }

@@ -30,6 +30,17 @@ public interface Link {
     /** The host no longer has this link's address. One that cannot just wait for it calls {@link LinkHost#deviceLost}. */
     default void addressLost(String what) {}
 
+    /**
+     * Returns a count that changes when the peer's device acknowledges something, which shows a path to be slow rather
+     * than dead. Once asked, the link keeps its steps small enough for that.
+     */
+    default long progress(Nid peer) {
+        return 0;
+    }
+
+    /** Makes {@link #progress} change soon if the path works, without any help from the peer's software. */
+    default void prod(Nid peer) {}
+
     /** Says what messages to a peer are waiting for, if it is a connection; this explains a time-out. */
     @Nullable
     Fault obstacle(Nid peer);

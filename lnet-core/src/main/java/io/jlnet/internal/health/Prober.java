@@ -36,7 +36,9 @@ final class Prober {
     private final Discovery discovery;
     private long signs;
     private long uses;
+ private long progress;
     private boolean asking;
+ private boolean movedSinceAsked;
     private boolean leftAsDown;
 
     Prober(Engine engine, Discovery discovery, Path path) {
@@ -55,8 +57,15 @@ final class Prober {
         uses = path.uses;
         path.used = false;
         doubted |= used;
-        if (heard || path.held > 0) {
+        // Under loss a ping can wait long behind bulk. The device's word clears this path, but says nothing of the peer.
+        long before = progress;
+        progress = path.local.link().progress(path.remote.nid);
+        if (heard || path.held > 0 || (progress != before && path.isConnected())) {
             strikes = 0;
+            movedSinceAsked = true;
+        }
+        if (isSuspect()) {
+            path.local.link().prod(path.remote.nid);
         }
         if (path.held > 0 && asking && engine.loop.now() - askedAt > HOLDING_SIGNAL) {
             // What this node holds may block the peer's probes. Hearing from us keeps the peer from blaming the path.
@@ -83,13 +92,14 @@ final class Prober {
         path.recoveryPings += path.health() < Path.WHOLE ? 1 : 0;
         doubted = false;
         askedAt = engine.loop.now();
-        long signsBefore = path.signs;
+        movedSinceAsked = false;
+ long signsBefore = path.signs;
         Duration failover = Duration.ofMillis(engine.settings.get(Setting.FAILOVER_MS));
         Duration patience = Collections.max(List.of(LEAST_PATIENCE, failover.plus(failover.dividedBy(2))));
-        discovery.probe(path, patience, failure -> onProbed(failure, path.signs != signsBefore));
+        discovery.probe(path, patience, failure -> onProbed(failure, movedSinceAsked || path.signs != signsBefore));
     }
 
-    private void onProbed(@Nullable LnetException failure, boolean heardMeanwhile) {
+    private void onProbed(@Nullable LnetException failure, boolean moved) {
         asking = false;
         if (failure == null && !path.isDown()) {
             misses = 0;
@@ -102,8 +112,13 @@ final class Prober {
         misses++;
         missedAt = engine.loop.now();
         // The link reports any other failure by itself.
-        if (failure != null && failure.reason() == Reason.TIMED_OUT && !heardMeanwhile && path.held == 0) {
-            onSilence(Fault.of(failure));
+        if (failure != null && failure.reason() == Reason.TIMED_OUT ) {
+            if (moved) {
+                misses = 0;
+                doubted = true;
+            } else {
+                onSilence(Fault.of(failure));
+            }
         }
     }
 

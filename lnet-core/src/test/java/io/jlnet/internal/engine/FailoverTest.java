@@ -89,7 +89,9 @@ class FailoverTest extends Rails {
     @ParameterizedTest
     @ValueSource(doubles = {1, 2, 2.2, 5, 8})
     void aPauseOfEitherSideGetsNothingBlamed(double pause) {
-        List<String> ofPeer = transportChanges(b);
+        // A device goes on acknowledging while its process stands still.
+ links.get(A_RDMA).confirmsProds = true;
+ List<String> ofPeer = transportChanges(b);
         b.paused = true;
         List<Outcomes> puts = load(a, B_RDMA, seconds(pause));
         b.paused = false;
@@ -98,6 +100,17 @@ class FailoverTest extends Rails {
         assertThat(changes).containsExactly("o2ib");
         assertThat(ofPeer).isEmpty();
         assertThat(links.values()).allMatch(link -> link.disconnects == 0);
+    }
+
+    @Test
+    void aPathThatIsSlowButMovesIsKept() {
+        List<ScriptedLink> ends = List.of(links.get(A_RDMA), links.get(B_RDMA));
+        ends.forEach(link -> link.confirmsProds = link.holdIncoming = true);
+        List<Outcomes> puts = load(a, B, seconds(9));
+        ends.forEach(link -> link.holdIncoming = false);
+        settle();
+        assertAllMoved(puts);
+        assertThat(changes).containsExactly("o2ib");
     }
 
     @Test

@@ -46,6 +46,8 @@ final class ScriptedLink implements Link, Poller {
     final List<Outbound> stuck = new ArrayList<>();
 
     int disconnects;
+ boolean confirmsProds;
+ private long prods;
     boolean holdSends;
     boolean holdCompletions;
     boolean holdIncoming;
@@ -109,6 +111,16 @@ final class ScriptedLink implements Link, Poller {
             arrival.finish(null);
         }
         return work;
+    }
+
+    @Override
+    public long progress(Nid peer) {
+        return prods;
+    }
+
+    @Override
+    public void prod(Nid peer) {
+        prods += confirmsProds && !isSevered(peer) ? 1 : 0;
     }
 
     private boolean isSevered(Nid peer) {

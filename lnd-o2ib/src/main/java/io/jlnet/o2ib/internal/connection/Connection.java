@@ -127,6 +127,17 @@ public final class Connection {
         }
     }
 
+    /** Returns how many of its sends and writes have completed; from now on a long write counts as several. */
+    public long progress() {
+        Session established = requireNonNull(session);
+        established.sources.watched = true;
+        return established.outbox.completions();
+    }
+
+    public void prod() {
+        requireNonNull(session).outbox.prod();
+    }
+
     public boolean isInDoubt() {
         return doubtLimit.isSet();
     }

@@ -33,6 +33,8 @@ final class Outbox {
     private final LinkedQueue<Outbound> requests = new LinkedQueue<>();
     private final Task flush = new Task(this::flush);
     private int noops;
+ private long completions;
+ private boolean prodDue;
     private long lastDeadline;
     private long lastSent;
     private long lastProgress;
@@ -77,6 +79,16 @@ final class Outbox {
         flushSoon();
     }
 
+    long completions() {
+        return completions;
+    }
+
+    /** An empty write needs no key, no credit and no receive buffer, so it completes whatever the peer is doing. */
+    void prod() {
+        prodDue = ring.isEmpty();
+        flushSoon();
+    }
+
     void flushSoon() {
         if (!flush.isQueued()) {
             scheduler.atEndOfStep(flush);
@@ -94,6 +106,10 @@ final class Outbox {
             lastProgress = now();
         }
         ring.begin();
+        if (prodDue && ring.isEmpty()) {
+            ring.batch().addWrite(ring.claim(null), 0, 0);
+        }
+        prodDue = false;
         while (ring.hasRoom() && addNext()) {
             if (ring.isBatchFull() && !ring.post()) {
                 return false;
@@ -202,6 +218,7 @@ final class Outbox {
     }
 
     void onCompleted(int index) {
+ completions++;
         lastProgress = now();
         for (int left = ring.completedBy(index); left > 0; left--) {
             Object owner = ring.retire();

@@ -7,8 +7,8 @@ import io.jlnet.o2ib.internal.wire.Layout;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A connection's send queue and send buffers, both used in order. Only the last request of a batch is signalled, and
- * its completion retires all before it.
+ * A connection's send queue and send buffers, both used in order. The last request of a batch is signalled, and
+ * a completion retires all before it.
  */
 final class SendRing {
     /** The most requests that one step of a transfer adds. */

@@ -14,6 +14,12 @@ import io.jlnet.o2ib.internal.wire.RemoteSink;
 
 /** The sending half of a transfer: RDMA writes from registered memory, or from a copy, into a peer's fragments. */
 final class Sources {
+    /** Small enough to get through a lossy path in well under the time after which a silent one is given up. */
+    private static final int WATCHED_STEP = 128 << 10;
+
+    /** Whether writes go in steps that each have a completion. */
+    boolean watched;
+
     private final Session session;
     private final Domain domain;
     private final int mostPieces;
@@ -67,7 +73,8 @@ final class Sources {
         SendBatch batch = ring.batch();
         batch.addWrite(ring.claim(null), remote.address(), remote.key());
         int wanted = (int) Math.min(remote.room(), exchange.length - exchange.written);
-        int added = 0;
+        wanted = watched ? Math.min(wanted, WATCHED_STEP) : wanted;
+ int added = 0;
         if (exchange.slot != null) {
             MemoryRegion region = exchange.slot.pinned.region;
             batch.addPiece(region.address() + exchange.written, wanted, region.localKey());
@@ -75,6 +82,9 @@ final class Sources {
         }
         for (int pieces = 0; added < wanted && pieces < mostPieces; pieces++) {
             added += addPiece(batch, exchange.memory, exchange.offset + exchange.written + added, wanted - added);
+        }
+        if (watched && (exchange.written + added) / WATCHED_STEP != exchange.written / WATCHED_STEP) {
+            batch.signalLast();
         }
         exchange.written += added;
         remote.fill(added);

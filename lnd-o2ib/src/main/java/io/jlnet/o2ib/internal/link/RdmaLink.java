@@ -212,6 +212,20 @@ public final class RdmaLink implements Link {
     }
 
     @Override
+    public long progress(Nid nid) {
+        RdmaPeer peer = peers.get(nid);
+        return peer == null ? 0 : peer.progress();
+    }
+
+    @Override
+    public void prod(Nid nid) {
+        RdmaPeer peer = peers.get(nid);
+        if (peer != null) {
+            peer.prod();
+        }
+    }
+
+    @Override
     public Registrar registrar() {
         return rail().domain;
     }

@@ -128,6 +128,18 @@ final class RdmaPeer {
         return rejection.why() == Rejection.CONN_STALE || rejection.why() == Rejection.CONN_RACE;
     }
 
+    long progress() {
+        long sum = 0;
+        for (int i = 0; i < connections.size(); i++) {
+            sum += connections.get(i).progress();
+        }
+        return sum;
+    }
+
+    void prod() {
+        connections.forEach(Connection::prod);
+    }
+
     boolean hasOtherWayIn() {
         return !connections.isEmpty() || !acceptances.isEmpty();
     }
