@@ -235,9 +235,9 @@ final class FakeQueuePair extends Resource {
                 && region.access == Verbs.Access.REMOTE_WRITE
                 && region.covers(write.address, write.length())) {
             write.copyTo(region, write.address);
-        } else if (write.length() > 0) {
-            // The key of an empty write is not looked at.
-            breakDown(); return refuse(Completions.REMOTE_ACCESS_ERROR, "refused a write that its key does not allow");
+        } else {
+            breakDown();
+            return refuse(Completions.REMOTE_ACCESS_ERROR, "refused a write that its key does not allow");
         }
         return Completions.SUCCESS;
     }

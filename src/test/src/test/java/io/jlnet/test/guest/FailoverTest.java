@@ -37,7 +37,7 @@ class FailoverTest {
         server = bed.two().agent();
         server.call("calls-serve").ok();
         client.call("calls " + bed.two().nid("o2ib")).ok();
-        awaitCalls(100);
+        awaitCalls(10);
         forget();
     }
 
@@ -53,7 +53,7 @@ class FailoverTest {
     void aSilentCutMovesTrafficToTcpAndTheRepairBack() {
         bed.two().cut();
         awaitWay("tcp degraded");
-        awaitCalls(Seen.by(client).calls + 100);
+        awaitCalls(Seen.by(client).calls + 10);
         assertThat(Seen.by(client).longestStall).isLessThan(Duration.ofSeconds(3));
         assertThat(client.cli("peer show -v").ok()).contains("transport: tcp", "fell silent");
         mendAndAwaitRdma();
@@ -87,7 +87,7 @@ class FailoverTest {
         for (Guest guest : List.of(bed.one(), bed.two())) {
             guest.sh("kill -STOP %1$d; sleep 2; kill -CONT %1$d".formatted(guest.agent().pid()))
                     .ok();
-            awaitCalls(Seen.by(client).calls + 100);
+            awaitCalls(Seen.by(client).calls + 10);
         }
         assertThat(Seen.by(client).longestStall).isGreaterThanOrEqualTo(Duration.ofSeconds(2));
         assertThat(Seen.by(client).ways).isEmpty();
@@ -102,7 +102,7 @@ class FailoverTest {
         System.err.println("Back on RDMA after " + taken);
         assertThat(taken).isLessThan(Duration.ofSeconds(10));
         long before = receivedOnRdma();
-        awaitCalls(Seen.by(client).calls + 100);
+        awaitCalls(Seen.by(client).calls + 10);
         assertThat(receivedOnRdma() - before).as("bytes").isGreaterThan(1 << 20);
     }
 

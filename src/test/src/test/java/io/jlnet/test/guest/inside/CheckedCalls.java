@@ -12,8 +12,12 @@ import io.jlnet.rpc.RpcClient;
 import io.jlnet.rpc.RpcServer;
 import io.jlnet.rpc.Service;
 import java.nio.ByteBuffer;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -42,7 +46,7 @@ final class CheckedCalls implements PeerListener, AutoCloseable {
     private RpcServer server;
     private RpcClient client;
     private volatile boolean stopping;
-    private long done;
+    private final Map<Integer, Long> done = new HashMap<>();
     private long lastDone;
     private long longestGap;
 
@@ -107,34 +111,37 @@ final class CheckedCalls implements PeerListener, AutoCloseable {
                     call.operation(READ).sink(buffer).send().get();
                     check(id, buffer);
                 }
-                onDone();
-            }
+                onDone(size);
+}
         } catch (Exception e) {
             faults.add(e.toString());
         }
     }
 
-    private synchronized void onDone() {
+    private synchronized void onDone(int size) {
         long now = System.nanoTime();
-        longestGap = done++ == 0 ? 0 : Math.max(longestGap, now - lastDone);
+        longestGap = done.isEmpty() ? 0 : Math.max(longestGap, now - lastDone);
+ done.merge(size, 1L, Long::sum);
         lastDone = now;
     }
 
     @Override
     public void onTransportChange(PeerTransport now) {
         ways.add(now.net() + (now.isDegraded() ? " degraded" : ""));
+        System.out.println(Instant.now() + " " + now);
     }
 
-    /** Returns the calls done, the longest time in ms in which none was, and the changes of transport. */
+    /** Returns the calls that each caller has done, the longest time in ms in which none was, and the changes of transport. */
     synchronized String report() {
         if (!faults.isEmpty()) {
             throw new IllegalStateException(String.join("\n", faults));
         }
-        return done + ";" + longestGap / 1_000_000 + ";" + String.join(",", ways);
+        long fewest = done.size() < SIZES.length ? 0 : Collections.min(done.values());
+ return fewest + ";" + longestGap / 1_000_000 + ";" + String.join(",", ways);
     }
 
     synchronized void forget() {
-        done = 0;
+        done.clear();
         longestGap = 0;
         ways.clear();
     }
