@@ -25,7 +25,7 @@ EXPORT const char *jl_device_name(struct ibv_context *context) {
     return ibv_get_device_name(context->device);
 }
 
-/* Gives the port, whether it is active, whether there are type 2 windows, and the limits on WRs, SGEs and CQEs. */
+/* Gives the port, whether it is active, whether it has type 2 windows, the WR, SGE and CQE limits, the vendor. */
 EXPORT int jl_query_device(struct rdma_cm_id *id, int64_t *out) {
     struct ibv_device_attr device;
     struct ibv_port_attr port;
@@ -40,6 +40,7 @@ EXPORT int jl_query_device(struct rdma_cm_id *id, int64_t *out) {
     out[3] = device.max_qp_wr;
     out[4] = device.max_sge;
     out[5] = device.max_cqe;
+    out[6] = device.vendor_id;
     return 0;
 }
 

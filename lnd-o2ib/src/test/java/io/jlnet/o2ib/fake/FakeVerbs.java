@@ -66,7 +66,8 @@ final class FakeVerbs implements Verbs {
                     profile.hasWindows(),
                     profile.maxWorkRequests,
                     profile.maxPieces,
-                    profile.maxCompletions);
+                    profile.maxCompletions,
+ profile == DeviceProfile.SOFT_ROCE ? Device.SOFT_ROCE_VENDOR : 0x02c9);
         });
     }
 

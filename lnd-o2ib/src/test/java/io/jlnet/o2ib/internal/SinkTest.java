@@ -3,6 +3,7 @@ package io.jlnet.o2ib.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Inbound;
 import io.jlnet.internal.memory.Memory;
 import io.jlnet.internal.wire.MessageType;
@@ -23,6 +24,7 @@ import io.jlnet.o2ib.script.ScriptedEngine.Departure;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -283,5 +285,19 @@ class SinkTest extends RigTest {
             }
             assertStored();
         }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"SOFT_ROCE, 1", "CONNECTX5, 3"})
+    void onlySoftRoceKeepsABindFromQueueingBehindOtherWork(DeviceProfile profile, int exposed) throws Exception {
+        connect(profile, SinkProtection.WINDOW);
+        peer.host.cut();
+        List<Departure> gets = new ArrayList<>();
+        for (int i = 0; i < 3; i++) {
+            gets.add(rig.get(rig.registered(new byte[SIZE]), true));
+        }
+        rig.settle();
+        rig.link.disconnect(Rig.PEER, new Fault(Reason.TIMED_OUT, "cut"));
+        assertThat(gets).allMatch(get -> rig.outcome(get) != null).filteredOn(get -> get.mayHaveArrived).hasSize(exposed);
     }
 }

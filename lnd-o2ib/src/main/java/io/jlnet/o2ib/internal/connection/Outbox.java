@@ -121,6 +121,9 @@ final class Outbox {
     private boolean addNext() {
         Exchange exchange = ready.peek();
         if (exchange != null) {
+            if (exchange.window != null && exchange.next != null && !ring.isEmpty() && session.rail.domain.device.bindsOnlyAtHead()) {
+                return false;
+            }
             addStepOf(exchange);
             return true;
         }

@@ -94,11 +94,11 @@ public final class NativeVerbs implements Verbs {
         if (cm.anchor(state)) {
             deviceEvents.subscribe(context);
         }
-        long[] out = new long[6];
-        libraries.check("ibv_query_device", shim.jl_query_device(pointer, out));
+        long[] out = new long[7];
+ libraries.check("ibv_query_device", shim.jl_query_device(pointer, out));
         String name = shim.jl_device_name(context);
         return new Device(
-                context, name, (int) out[0], out[1] != 0, out[2] != 0, (int) out[3], (int) out[4], (int) out[5]);
+                context, name, (int) out[0], out[1] != 0, out[2] != 0, (int) out[3], (int) out[4], (int) out[5], (int) out[6]);
     }
 
     @Override

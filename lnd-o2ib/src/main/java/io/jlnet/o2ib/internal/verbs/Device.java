@@ -14,4 +14,14 @@ public record Device(
         boolean hasWindows,
         int maxWorkRequests,
         int maxPieces,
-        int maxCompletions) {}
+        int maxCompletions, int vendor) {
+    public static final int SOFT_ROCE_VENDOR = 0xffffff;
+
+    /**
+     * Returns whether a bind must have nothing ahead of it in the send queue. Soft-RoCE binds again when it resends what
+     * is ahead; that fails, and can leave the queue pair stuck with no error to show for it.
+     */
+    public boolean bindsOnlyAtHead() {
+        return vendor == SOFT_ROCE_VENDOR;
+    }
+}

@@ -7,7 +7,7 @@ import jnr.ffi.annotations.In;
 /** The functions of native-shim, whose sources say what each array holds. Errors come as results, not in errno. */
 @IgnoreError
 public interface Shim {
-    int VERSION = 2;
+    int VERSION = 3;
 
     int jl_version();
 

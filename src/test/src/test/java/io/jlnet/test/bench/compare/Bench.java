@@ -24,10 +24,11 @@ public final class Bench implements Callable<Integer> {
         RDMA,
         COST,
         LATENCY,
-        PEERS
+ PEERS,
+ RAILS
     }
 
-    @Parameters(description = "tcp, rdma or cost (all three); latency is a part of tcp, and peers of cost")
+    @Parameters(description = "tcp, rdma or cost (all three); latency is a part of tcp, rails of rdma, and peers of cost")
     List<Group> groups = List.of(Group.TCP, Group.RDMA, Group.COST);
 
     @Option(names = "--rounds", description = "how often each is run (3)")
@@ -81,7 +82,7 @@ public final class Bench implements Callable<Integer> {
                                 ? List.of("ssh", hosts.get(1))
                                 : List.of(shell.strip().split("\\s+", -1)),
                         hosts.get(1));
-        if (groups.contains(Group.RDMA) && hosts == null) {
+        if ((groups.contains(Group.RDMA) || groups.contains(Group.RAILS)) && hosts == null) {
             measureInGuests(plan);
         } else if (groups.contains(Group.RDMA)) {
             plan.skips.add("kernel lst: the benchmark loads kernel modules in its own guests only");
@@ -112,20 +113,22 @@ public final class Bench implements Callable<Integer> {
         Side server = new Side(List.of("src/test/guest", "exec", "2"), "10.77.0.2");
         try {
             here.run("src/test/guest up 1; src/test/guest up 2");
-            Path build = newestKernelBuild();
-            if (build == null) {
-                plan.skips.add("kernel lst: JLNET_KERNEL_PEERS names no folder of kernel LNet builds");
+            if (groups.contains(Group.RDMA)) {
+                new RdmaRows(plan, client, server, "Soft-RoCE", kernelRival(plan, client, server)).measure();
             }
-            new RdmaRows(
-                            plan,
-                            client,
-                            server,
-                            "Soft-RoCE",
-                            build == null ? null : new KernelRival(build, client, server, seconds))
-                    .measure();
+            new RailRows(plan, client, server).measure();
         } finally {
             here.run("src/test/guest clean");
         }
+    }
+
+    private KernelRival kernelRival(Plan plan, Side client, Side server) throws IOException, InterruptedException {
+        Path build = newestKernelBuild();
+        if (build == null) {
+            plan.skips.add("kernel lst: JLNET_KERNEL_PEERS names no folder of kernel LNet builds");
+            return null;
+        }
+        return new KernelRival(build, client, server, seconds);
     }
 
     private static Path newestKernelBuild() throws IOException {

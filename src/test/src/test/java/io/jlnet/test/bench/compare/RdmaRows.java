@@ -7,7 +7,7 @@ import java.util.List;
 
 /** {@code jlnetctl selftest} over o2ib against perftest and, where there is one, the kernel's {@code lst}. */
 final class RdmaRows {
-    private static final String JLNETCTL = Side.quote(Path.of(System.getProperty("java.home"), "bin", "java"))
+    static final String JLNETCTL = Side.quote(Path.of(System.getProperty("java.home"), "bin", "java"))
             + " -XX:TieredStopAtLevel=1 -jar cli/target/jlnetctl.jar --socket /tmp/jlnet-bench-$(id -u)/node.sock ";
     private static final int DEEP = 32;
 
