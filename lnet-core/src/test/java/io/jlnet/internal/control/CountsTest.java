@@ -117,6 +117,17 @@ class CountsTest {
     }
 
     @Test
+    void aRailOnWhichAllIsDroppedIsLeft() {
+        here.run("set --name failover_ms --value 80");
+        here.run("discover --nids 10.0.0.2@o2ib");
+        here.run("fault drop add --rate 1 --source * --dest *@o2ib");
+        Terminal.eventually(() -> {
+            var unused = here.node.newTransfer().to(Nid.parse("10.0.0.2@o2ib")).portal(1).acknowledged(false).put();
+            assertThat(here.get("peer show --verbose 1", "peer", 0, "transport")).isEqualTo("tcp");
+        });
+    }
+
+    @Test
     void badRulesAreRefused() {
         here.refuses("fault drop add" + ALL, "bad-argument", "either a rate");
         here.refuses("fault drop add --rate 1 --interval 1" + ALL, "bad-argument", "either a rate");

@@ -8,17 +8,14 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Reads a command line, has it carried out, and prints what comes of it. */
 public final class Dispatcher {
     private Dispatcher() {}
 
     public static int run(String[] args, PrintWriter out, PrintWriter err) {
-        List<String> words = new ArrayList<>(List.of(args));
-        if (!words.isEmpty() && words.get(0).equals("help")) {
-            words.remove(0);
-            words.add("--help");
-        }
+        List<String> words = withHelpAsOption(args);
         Printer printer = new Printer(out, err, words.contains("--json"));
         Command command = null;
         String setting = null;
@@ -43,5 +40,16 @@ public final class Dispatcher {
         return command == null
                 ? printer.printRemarks(reply, Program.NAME, "usage")
                 : printer.printRemarks(reply, command.action, setting == null ? command.subject : setting);
+    }
+
+    /** lnetctl also takes {@code help net} and {@code net help}. */
+    private static List<String> withHelpAsOption(String[] args) {
+        List<String> words = new ArrayList<>(List.of(args));
+        int at = words.indexOf("help");
+        if (at == 0 || (at == 1 && Stream.of(Command.values()).anyMatch(each -> each.words.startsWith(args[0] + " ")))) {
+            words.remove(at);
+            words.add("--help");
+        }
+        return words;
     }
 }
