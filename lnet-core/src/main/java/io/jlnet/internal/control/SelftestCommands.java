@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** {@code selftest serve}, and the start and polling of runs. Thread-safe. */
@@ -96,8 +97,19 @@ final class SelftestCommands {
                         ? Map.of()
                         : SelftestReport.outcome(run.plan, outcome),
                 List.of(),
-                outcome.warnings(),
+                Stream.concat(outcome.warnings().stream(), detours(run.plan, outcome))
+                        .toList(),
                 failure == null ? List.of() : List.of(Problem.of(failure)));
+    }
+
+    /** Names each net that carried some of a test, though it has neither a server nor a gateway to one. */
+    private Stream<String> detours(Plan plan, Outcome outcome) {
+        return outcome.nets().stream()
+                .filter(net ->
+                        plan.servers().stream().noneMatch(server -> server.net().equals(net)))
+                .filter(net -> plan.servers().stream()
+                        .noneMatch(server -> node.topology().transportTo(server).gateway() != null))
+                .map(net -> "the test went over " + net + ", which --to does not name; 'peer show -v' says why");
     }
 
     private void requireOpen() throws LnetException {

@@ -122,8 +122,14 @@ class CountsTest {
         here.run("discover --nids 10.0.0.2@o2ib");
         here.run("fault drop add --rate 1 --source * --dest *@o2ib");
         Terminal.eventually(() -> {
-            var unused = here.node.newTransfer().to(Nid.parse("10.0.0.2@o2ib")).portal(1).acknowledged(false).put();
-            assertThat(here.get("peer show --verbose 1", "peer", 0, "transport")).isEqualTo("tcp");
+            var unused = here.node
+                    .newTransfer()
+                    .to(Nid.parse("10.0.0.2@o2ib"))
+                    .portal(1)
+                    .acknowledged(false)
+                    .put();
+            assertThat(here.get("peer show --verbose 1", "peer", 0, "transport"))
+                    .isEqualTo("tcp");
         });
     }
 

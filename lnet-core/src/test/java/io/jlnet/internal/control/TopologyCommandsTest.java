@@ -123,6 +123,12 @@ class TopologyCommandsTest {
             here.run("discover --nids 10.0.0.2@o2ib");
             assertThat(selftest(peer, "10.1.0.2@tcp")).isEqualTo("tcp");
             assertThat(selftest(peer, "10.0.0.2@o2ib")).isEqualTo("o2ib");
+
+            here.run("set --name health_sensitivity --value 1");
+            here.run("peer set --nid 10.0.0.2@o2ib --health 0");
+            assertThat(selftest(peer, "10.0.0.2@o2ib"))
+                    .asString()
+                    .startsWith("tcp; the test went over tcp, which --to does not name");
         }
     }
 
@@ -131,9 +137,12 @@ class TopologyCommandsTest {
         Object run =
                 here.get("selftest start --to " + nid + " --size 64k --seconds .02 --warm-up 0 --check full", "run");
         for (int polls = 0; polls < 100; polls++) {
-            Object transport = here.get("selftest poll --run " + run, "transport");
+            Reply reply = here.run("selftest poll --run " + run);
+            Object transport = reply.result().get("transport");
             if (transport != null) {
-                return transport;
+                return reply.warnings().isEmpty()
+                        ? transport
+                        : transport + "; " + reply.warnings().get(0);
             }
         }
         throw new AssertionError("the run does not end");

@@ -46,7 +46,8 @@ public final class Dispatcher {
     private static List<String> withHelpAsOption(String[] args) {
         List<String> words = new ArrayList<>(List.of(args));
         int at = words.indexOf("help");
-        if (at == 0 || (at == 1 && Stream.of(Command.values()).anyMatch(each -> each.words.startsWith(args[0] + " ")))) {
+        if (at == 0
+                || (at == 1 && Stream.of(Command.values()).anyMatch(each -> each.words.startsWith(args[0] + " ")))) {
             words.remove(at);
             words.add("--help");
         }

@@ -70,7 +70,12 @@ class PromptTest {
                 fault drop del -a""", false)).as(err.toString()).isZero();
         assertThat(out.toString())
                 .containsPattern("^net {14}o2ib5 hops 2 gw {21}10.0.0.8@tcp (up|down) pri 3\n")
-                .contains("fa_src: \"*@tcp\"", "fa_ptl_mask: 10\n", "fa_msg_mask: 6\n", "failover_ms", "Usage: jlnetctl route");
+                .contains(
+                        "fa_src: \"*@tcp\"",
+                        "fa_ptl_mask: 10\n",
+                        "fa_msg_mask: 6\n",
+                        "failover_ms",
+                        "Usage: jlnetctl route");
     }
 
     @Test

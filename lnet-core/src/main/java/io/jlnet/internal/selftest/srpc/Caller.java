@@ -75,9 +75,11 @@ public final class Caller {
                 .threshold(1);
     }
 
-    /** Pins the path of requests, as {@link Transfer#from} does. */
+    /** Pins the path of requests, as {@link Transfer#from} does. The wildcard leaves them to the peer's net. */
     public void setSource(Nid source) {
-        transfer.from(source);
+        if (source != Nid.ANY) {
+            transfer.from(source);
+        }
     }
 
     public void setTimeout(Duration patience) {
