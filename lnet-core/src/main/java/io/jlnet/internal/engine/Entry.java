@@ -2,6 +2,7 @@ package io.jlnet.internal.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jlnet.internal.collect.Generations;
 import io.jlnet.internal.loop.Task;
 import io.jlnet.internal.matching.Descriptor;
 import io.jlnet.internal.memory.Span;
@@ -12,7 +13,6 @@ import io.jlnet.lnet.MatchListener;
 import io.jlnet.lnet.MatchOption;
 import io.jlnet.lnet.Nid;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link MatchEntry}: its settings for the caller, and its life from attach to unlink on the loop. */
@@ -20,8 +20,7 @@ final class Entry extends Descriptor implements MatchEntry {
     private final Engine engine;
     private final int lowestPortal;
     private final AtomicBoolean busy = new AtomicBoolean();
-    private final AtomicLong generation = new AtomicLong();
-    private final AtomicLong unlinked = new AtomicLong();
+    private final Generations generations = new Generations();
     private final Runnable begin = this::begin;
     private final Runnable heedUnlink = this::heedUnlink;
     private final Task end = new Task(this::end);
@@ -125,12 +124,12 @@ final class Entry extends Descriptor implements MatchEntry {
         }
         Engine.admit(engine.entries, span, has(MatchOption.PUT), busy);
         listener = reportTo;
-        generation.lazySet(generation.get() + 1);
+        generations.advance();
         engine.receiver.change(begin);
     }
 
     private void begin() {
-        if (engine.closing || unlinked.get() == generation.get()) {
+        if (engine.closing || generations.isCancelled()) {
             engine.loop.callBack(end);
         } else {
             engine.receiver.attach(portal, this);
@@ -139,14 +138,13 @@ final class Entry extends Descriptor implements MatchEntry {
 
     @Override
     public void unlink() {
-        long attachedAs = generation.get();
-        if (unlinked.getAndAccumulate(attachedAs, Math::max) < attachedAs) {
+        if (generations.cancel(generations.current())) {
             engine.loop.dispatch(heedUnlink);
         }
     }
 
     private void heedUnlink() {
-        if (unlinked.get() == generation.get()) {
+        if (generations.isCancelled()) {
             detach();
         }
     }

@@ -2,6 +2,7 @@ package io.jlnet.internal.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jlnet.internal.collect.Generations;
 import io.jlnet.internal.collect.LinkedQueue;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.loop.Task;
@@ -18,7 +19,6 @@ import io.jlnet.lnet.Node;
 import io.jlnet.lnet.Reason;
 import io.jlnet.lnet.Stage;
 import io.jlnet.lnet.TransferListener;
-import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** The loop's side of a transfer: one outcome by its deadline, then one release when nothing has the buffer. */
@@ -33,8 +33,7 @@ final class Operation implements Message.Owner {
     private final Timer deadline = new Timer(this::expire);
     private final Task report = new Task(this::report);
     private final Task checkPath = new Task(this::checkPath);
-    private final AtomicLong generation = new AtomicLong();
-    private final AtomicLong cancelled = new AtomicLong();
+    private final Generations generations = new Generations();
 
     private MessageType type = MessageType.PUT;
     private @Nullable TransferListener listener;
@@ -56,26 +55,26 @@ final class Operation implements Message.Owner {
 
     /** From any thread. */
     long nextGeneration() {
-        return generation.get() + 1;
+        return generations.current() + 1;
     }
 
     /** From any thread. */
     void start(MessageType kind, TransferListener reportTo) {
         type = kind;
         listener = reportTo;
-        generation.lazySet(nextGeneration());
+        generations.advance();
         engine.loop.dispatch(begin);
     }
 
     /** From any thread. A cancel that comes late does not touch the next start. */
     void cancel(long startedAs) {
-        if (cancelled.getAndAccumulate(startedAs, Math::max) < startedAs) {
+        if (generations.cancel(startedAs)) {
             engine.loop.dispatch(heedCancel);
         }
     }
 
     private void heedCancel() {
-        if (undecided && cancelled.get() == generation.get()) {
+        if (undecided && generations.isCancelled()) {
             abort(CANCELLED);
         }
     }
@@ -86,7 +85,7 @@ final class Operation implements Message.Owner {
         failure = null;
         interruption = null;
         describe();
-        if (cancelled.get() == generation.get()) {
+        if (generations.isCancelled()) {
             fail(CANCELLED, Stage.QUEUE);
         } else if (!engine.addressing.address(message)) {
             engine.tally.unroutable++;

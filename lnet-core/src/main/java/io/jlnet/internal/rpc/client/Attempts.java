@@ -2,6 +2,7 @@ package io.jlnet.internal.rpc.client;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jlnet.internal.collect.Generations;
 import io.jlnet.internal.collect.Linked;
 import io.jlnet.internal.loop.ClosedException;
 import io.jlnet.internal.loop.Timeouts;
@@ -22,7 +23,6 @@ import io.jlnet.rpc.CallListener;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,8 +48,7 @@ final class Attempts extends Linked<Attempts> implements TransferListener {
     private final Alarm alarm;
     private final Runnable begin = this::begin;
     private final Runnable heedCancel = this::heedCancel;
-    private final AtomicLong generation = new AtomicLong();
-    private final AtomicLong cancelled = new AtomicLong();
+    private final Generations generations = new Generations();
 
     private @Nullable Route route;
     private @Nullable CallListener listener;
@@ -83,13 +82,13 @@ final class Attempts extends Linked<Attempts> implements TransferListener {
 
     /** From any thread. */
     long nextGeneration() {
-        return generation.get() + 1;
+        return generations.current() + 1;
     }
 
     /** From any thread. */
     void start(CallListener reportTo) {
         listener = reportTo;
-        generation.lazySet(nextGeneration());
+        generations.advance();
         if (client.loop.isCurrent()) {
             inCallersSend = true;
             begin();
@@ -102,7 +101,7 @@ final class Attempts extends Linked<Attempts> implements TransferListener {
     /** From any thread. A cancel that comes late does not touch the next send. */
     void cancel(long sentAs) {
         try {
-            if (cancelled.getAndAccumulate(sentAs, Math::max) < sentAs) {
+            if (generations.cancel(sentAs)) {
                 client.loop.execute(heedCancel);
             }
         } catch (IllegalStateException e) {
@@ -111,7 +110,7 @@ final class Attempts extends Linked<Attempts> implements TransferListener {
     }
 
     private void heedCancel() {
-        if (open && cancelled.get() == generation.get()) {
+        if (open && generations.isCancelled()) {
             abort(Reason.CANCELLED, "cancelled by the caller");
         }
     }
@@ -130,7 +129,7 @@ final class Attempts extends Linked<Attempts> implements TransferListener {
         deadline = now() + call.timeoutNanos;
         client.enter(this, route);
         // Nothing may follow an abort: its listener may have sent the call again.
-        if (cancelled.get() == generation.get()) {
+        if (generations.isCancelled()) {
             heedCancel();
         } else if (client.stopped) {
             onClientClosed();
