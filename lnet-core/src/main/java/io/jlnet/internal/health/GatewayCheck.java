@@ -63,9 +63,16 @@ final class GatewayCheck {
     void onChange() {
         routes.review(gateway);
         Path path = bestPath();
-        if (!asking && path != null && (gateway.silence == null ? !path.isWhole() : path.grade() == Path.Grade.SOUND)) {
+        boolean surprising =
+                path != null && (gateway.silence == null ? !path.isWhole() : path.grade() == Path.Grade.SOUND);
+        // The push that would bring a route back may never come.
+        if (!asking && (surprising || (badChecks == 0 && !areRoutesUp()))) {
             checkSoon();
         }
+    }
+
+    private boolean areRoutesUp() {
+        return routes.through(gateway).stream().allMatch(state -> state.trouble() == null);
     }
 
     private @Nullable Path bestPath() {
@@ -156,7 +163,7 @@ final class GatewayCheck {
     private void conclude(@Nullable String silence) {
         gateway.silence = silence;
         routes.review(gateway);
-        boolean allUp = routes.through(gateway).stream().allMatch(state -> state.trouble() == null);
+        boolean allUp = areRoutesUp();
         long interval =
                 engine.settings.seconds(Setting.ALIVE_ROUTER_CHECK_INTERVAL).toNanos();
         due = engine.loop.now() + (allUp ? interval : Math.min(interval, TICK << Math.min(badChecks, MOST_DOUBLINGS)));

@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -105,8 +106,8 @@ public final class RouteTable {
     public List<Route> removeIf(Predicate<Route> chosen) {
         List<Route> removed =
                 all().stream().map(state -> state.route).filter(chosen).toList();
-        removeIf(byNet, chosen);
-        removeIf(byGateway, chosen);
+        Set<Route> gone = Set.copyOf(removed);
+ removeIf(byNet, gone::contains); removeIf(byGateway, gone::contains);
         gateways.keySet().retainAll(byGateway.keySet());
         return removed;
     }
