@@ -5,6 +5,7 @@ module io.jlnet.core {
     requires jdk.net;
     requires org.jctools.core;
     requires org.slf4j;
+    requires org.snakeyaml.engine;
 
     exports io.jlnet;
     exports io.jlnet.lnet;

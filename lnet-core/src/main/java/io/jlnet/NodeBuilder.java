@@ -2,6 +2,13 @@ package io.jlnet;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jlnet.internal.config.Config;
+import io.jlnet.internal.config.StartOption;
+import io.jlnet.internal.config.Warnings;
+import io.jlnet.internal.config.change.Configurer;
+import io.jlnet.internal.config.read.ConfigReader;
+import io.jlnet.internal.config.read.Source;
+import io.jlnet.internal.control.ConfigFiles;
 import io.jlnet.internal.control.SocketFiles;
 import io.jlnet.internal.driver.DriverProvider;
 import io.jlnet.internal.driver.DriverSettings;
@@ -12,6 +19,7 @@ import io.jlnet.internal.loop.Timeouts;
 import io.jlnet.internal.memory.PoolSettings;
 import io.jlnet.internal.node.DefaultNode;
 import io.jlnet.internal.node.NodeSettings;
+import io.jlnet.internal.status.ManagedNode;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.NetConfig;
@@ -24,12 +32,16 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
  * Describes a {@link Node} and starts it. The defaults are LNet's. The first interface gives the primary NID. A value
@@ -48,14 +60,20 @@ public final class NodeBuilder {
         List<NetConfig> resolve() throws LnetException;
     }
 
+    /** Configuration that may have to be read from a file. */
+    @FunctionalInterface
+    private interface Texts {
+        List<Source> read() throws LnetException;
+    }
+
     private final Supplier<List<DriverProvider>> providers;
     private final List<Choice> choices = new ArrayList<>();
+    private final List<Texts> files = new ArrayList<>();
+    private Consumer<String> warnings =
+            warning -> LoggerFactory.getLogger(NodeBuilder.class).warn("{}", warning);
     private Host host;
     private UnaryOperator<NetConfig> tuning = config -> config;
-    private int acceptPort = DriverSettings.DEFAULTS.acceptPort();
-    private int servicePort = DriverSettings.DEFAULTS.servicePort();
-    private boolean listen = true;
-    private boolean acceptHighPorts;
+    private final Map<StartOption, Object> startOptions = new EnumMap<>(StartOption.class);
     private Predicate<Nid> allowed = DriverSettings.DEFAULTS.allowed();
     private Duration transportTimeout = DriverSettings.DEFAULTS.timeout();
     private Duration drainTime = NodeSettings.DEFAULT_DRAIN_TIME;
@@ -102,6 +120,30 @@ public final class NodeBuilder {
         return this;
     }
 
+    /**
+     * Adds what a file says: an lnet.conf, modprobe's options or an lnet_routes.conf, told apart by content. A folder
+     * stands for its modprobe files. All are read together by {@link #start}, which names the file and line of a fault.
+     * Their interfaces come after those added otherwise, and their ports count unless others are set here.
+     */
+    public NodeBuilder config(Path file) {
+        requireNonNull(file);
+        files.add(() -> ConfigFiles.read(file));
+        return this;
+    }
+
+    /** As {@link #config}, for the text of such a file. */
+    public NodeBuilder configText(String text) {
+        List<Source> one = List.of(new Source("configuration", requireNonNull(text)));
+        files.add(() -> one);
+        return this;
+    }
+
+    /** Hears, during {@link #start}, what the configuration has that is unknown or has no effect. By default it is logged. */
+    public NodeBuilder onConfigWarning(Consumer<String> listener) {
+        warnings = requireNonNull(listener);
+        return this;
+    }
+
     /** Changes the settings of every interface, however it is added: {@code tune(net -> net.withConnsPerPeer(4))}. */
     public NodeBuilder tune(UnaryOperator<NetConfig> change) {
         UnaryOperator<NetConfig> earlier = tuning;
@@ -112,13 +154,13 @@ public final class NodeBuilder {
 
     /** Sets the TCP port that tcp nets listen on and dial; 988 by default. It must be the same on all nodes. */
     public NodeBuilder acceptPort(int port) {
-        acceptPort = checkPort(port);
+        startOptions.put(StartOption.ACCEPT_PORT, checkPort(port));
         return this;
     }
 
     /** Sets the RDMA port that o2ib nets listen on and dial; 987 by default. It must be the same on all nodes. */
     public NodeBuilder servicePort(int port) {
-        servicePort = checkPort(port);
+        startOptions.put(StartOption.SERVICE_PORT, checkPort(port));
         return this;
     }
 
@@ -130,13 +172,13 @@ public final class NodeBuilder {
 
     /** Listens on no port. Peers can then reach this node only over connections that it has made. */
     public NodeBuilder dialOnly() {
-        listen = false;
+        startOptions.put(StartOption.ACCEPT, "none");
         return this;
     }
 
     /** Lets a tcp listener on a port below 1024 take connections from any port, and so from unprivileged users. */
     public NodeBuilder acceptHighPorts() {
-        acceptHighPorts = true;
+        startOptions.putIfAbsent(StartOption.ACCEPT, "all");
         return this;
     }
 
@@ -203,12 +245,42 @@ public final class NodeBuilder {
 
     /** Starts the node with all its nets, or else leaves nothing behind. The caller must close it. */
     public Node start() throws LnetException {
+        if (files.isEmpty()) {
+            return startWith(startOptions);
+        }
+        List<Source> sources = new ArrayList<>();
+        for (Texts texts : files) {
+            sources.addAll(texts.read());
+        }
+        return Warnings.tell(warnings, heard -> startWith(ConfigReader.read(sources, host, heard), heard));
+    }
+
+    private Node startWith(Config config, Warnings heard) throws LnetException {
+        Map<StartOption, Object> options = new EnumMap<>(startOptions);
+        config.startOptions.forEach((option, value) -> options.putIfAbsent(option, option.read(value)));
+        ManagedNode node = startWith(options);
+        try {
+            new Configurer(node, heard).add(config, tuning);
+            return node;
+        } catch (LnetException | RuntimeException | Error e) {
+            node.close();
+            throw e;
+        }
+    }
+
+    private ManagedNode startWith(Map<StartOption, Object> options) throws LnetException {
         List<NetConfig> configs = new ArrayList<>();
         for (Choice choice : choices) {
             choice.resolve().stream().map(tuning).forEach(configs::add);
         }
-        DriverSettings drivers =
-                new DriverSettings(acceptPort, servicePort, listen, acceptHighPorts, allowed, transportTimeout);
+        Object accept = options.getOrDefault(StartOption.ACCEPT, "secure");
+        DriverSettings drivers = new DriverSettings(
+                (int) options.getOrDefault(StartOption.ACCEPT_PORT, DriverSettings.DEFAULTS.acceptPort()),
+                (int) options.getOrDefault(StartOption.SERVICE_PORT, DriverSettings.DEFAULTS.servicePort()),
+                !accept.equals("none"),
+                accept.equals("all"),
+                allowed,
+                transportTimeout);
         PoolSettings pool = new PoolSettings(poolBytes, detectLeaks);
         return DefaultNode.start(
                 new NodeSettings(host, providers.get(), drivers, pool, progress, drainTime, executor, socket()),

@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +33,16 @@ public interface Node extends AutoCloseable {
 
     /** Takes an interface down, failing what is under way on it. Blocks, for at most 5 seconds. */
     void removeNet(Nid nid) throws LnetException;
+
+    /**
+     * Makes the node match a configuration, wholly or not at all, and returns a line for each change. What the text
+     * leaves out is removed or reset, and what does not change keeps its connections. Takes the text of any file that
+     * {@code NodeBuilder.config} takes. Blocks.
+     */
+    List<String> apply(String configuration, Consumer<String> warnings) throws LnetException;
+
+    /** Returns the interfaces, routes, hand-made peers, rules and settings, as the text of an lnet.conf. Blocks. */
+    String export();
 
     /** Returns why RDMA could not start, for a tcp NID that {@link RdmaPolicy#PREFER} left alone; otherwise null. */
     @Nullable

@@ -49,10 +49,10 @@ public final class Commands {
 
     private Reply dispatch(Request request) throws LnetException {
         return switch (request.command()) {
-            case "lnet configure" -> {
-                owner.configure(request);
-                yield Reply.DONE;
-            }
+            case "lnet configure" -> ConfigCommands.configure(node, owner, request);
+            case "import" -> ConfigCommands.importFiles(node, request, this::execute);
+            case "apply" -> ConfigCommands.apply(node, request);
+            case "export" -> ConfigCommands.export(node, request);
             case "lnet unconfigure" -> {
                 request.allowOnly();
                 owner.unconfigure();

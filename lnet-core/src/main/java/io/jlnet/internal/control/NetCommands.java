@@ -30,6 +30,7 @@ final class NetCommands {
                 "net",
                 "if",
                 "nid",
+                "ip2net",
                 "fallback",
                 "conns-per-peer",
                 "peer-credits",
@@ -42,11 +43,17 @@ final class NetCommands {
                 "sink-protection",
                 "ack-timeout",
                 "retry-count");
-        NetArguments arguments = new NetArguments(request);
+        List<String> warnings = new ArrayList<>();
+        List<NetConfig> configs = new ArrayList<>();
+        for (Request each :
+                request.has("ip2net") ? Ip2NetOption.expand(request, node.host(), warnings) : List.of(request)) {
+            NetArguments arguments = new NetArguments(each);
+            warnings.addAll(arguments.warnings());
+            configs.addAll(arguments.configs());
+        }
         List<Nid> added = new ArrayList<>();
-        List<String> warnings = new ArrayList<>(arguments.warnings());
         try {
-            for (NetConfig config : arguments.configs()) {
+            for (NetConfig config : configs) {
                 List<Nid> before = node.nids();
                 Nid nid = node.addNet(config);
                 // With a fallback there may be two new NIDs on the address, or none.

@@ -16,7 +16,9 @@ public record Request(String command, Map<String, String> arguments) {
     /** Changes only when a release can no longer understand an older one. */
     public static final long VERSION = 1;
 
-    static final int MAX_BYTES = 64 * 1024;
+    /** Room for the largest configuration, with its line ends and quotes escaped. */
+    static final int MAX_BYTES = 64 << 20;
+
     private static final int DEFAULT_TIMEOUT_SECONDS = 10;
     private static final int MAX_TIMEOUT_SECONDS = 3600;
 

@@ -57,7 +57,7 @@ final class UdspCommands {
         return Reply.of(Tree.of("udsp", trees));
     }
 
-    private static Map<String, Object> describe(Rule rule, int index) {
+    static Map<String, Object> describe(Rule rule, int index) {
         Map<String, Object> tree = Tree.of("idx", index);
         put(tree, "src", rule.source());
         put(tree, "dst", rule.destination());

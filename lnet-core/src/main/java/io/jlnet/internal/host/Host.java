@@ -23,6 +23,11 @@ public interface Host {
     /** Throws what {@link #resolve} would, if the interface is now gone, down or without the address. Cheap if not. */
     default void check(HostInterface chosen) throws LnetException {}
 
+    /** Returns whether it has the hardware for which Lustre's packages tune ko2iblnd apart. */
+    default boolean hasOmniPath() {
+        return false;
+    }
+
     /** Takes a NID for one node, unless another node or kernel LNet holds it. */
     Claim claim(HostInterface chosen) throws LnetException;
 

@@ -178,6 +178,13 @@ public final class LinuxHost implements Host {
     }
 
     @Override
+    public boolean hasOmniPath() {
+        String[] devices = files.root().resolve("sys/class/infiniband").toFile().list();
+        return devices != null
+                && List.of(devices).stream().anyMatch(name -> name.startsWith("hfi") || name.startsWith("qib"));
+    }
+
+    @Override
     public Claim claim(HostInterface chosen) throws LnetException {
         Nid nid = chosen.nid();
         String holder = new KernelLnet(files).evidence(nid, isPrimary(nid.inetAddress()));

@@ -3,12 +3,22 @@ package io.jlnet.internal.node;
 import static java.util.Objects.requireNonNull;
 
 import io.jlnet.internal.admin.EngineAdmin;
+import io.jlnet.internal.config.Config;
+import io.jlnet.internal.config.Warnings;
+import io.jlnet.internal.config.change.Change;
+import io.jlnet.internal.config.change.Configurer;
+import io.jlnet.internal.config.read.ConfigReader;
+import io.jlnet.internal.config.read.Source;
+import io.jlnet.internal.control.ConfigReport;
 import io.jlnet.internal.control.ControlServer;
+import io.jlnet.internal.control.Yaml;
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.driver.Link;
 import io.jlnet.internal.driver.Listing;
 import io.jlnet.internal.engine.Engine;
 import io.jlnet.internal.engine.LocalInterface;
+import io.jlnet.internal.host.Host;
+import io.jlnet.internal.host.HostInterface;
 import io.jlnet.internal.loop.ClosedException;
 import io.jlnet.internal.loop.EventLoop;
 import io.jlnet.internal.loop.LoopFuture;
@@ -33,6 +43,7 @@ import io.jlnet.lnet.Transfer;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -232,6 +243,41 @@ public final class DefaultNode implements ManagedNode {
     @Override
     public DriverSettings driverSettings() {
         return settings.drivers();
+    }
+
+    @Override
+    public Host host() {
+        return settings.host();
+    }
+
+    @Override
+    public Map<HostInterface, NetConfig> configs() {
+        return nets.asked();
+    }
+
+    @Override
+    public void addNets(List<NetConfig> configs) throws LnetException {
+        nets.addAll(configs);
+    }
+
+    @Override
+    public List<String> apply(String configuration, Consumer<String> warnings) throws LnetException {
+        loop.requireNotCurrent("apply");
+        Source source = new Source("configuration", configuration);
+        return Warnings.tell(warnings, heard -> {
+            Config config = ConfigReader.read(List.of(source), host(), heard);
+            Configurer configurer = new Configurer(this, heard);
+            configurer.requireStartOptions(config);
+            return configurer.apply(config, false).stream()
+                    .map(Change::toString)
+                    .toList();
+        });
+    }
+
+    @Override
+    public String export() {
+        loop.requireNotCurrent("export");
+        return Yaml.write(ConfigReport.export(this, false));
     }
 
     @Override

@@ -1,5 +1,7 @@
 package io.jlnet.internal.node;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jlnet.internal.driver.Driver;
 import io.jlnet.internal.driver.DriverContext;
 import io.jlnet.internal.driver.DriverProvider;
@@ -22,6 +24,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
@@ -42,6 +45,9 @@ final class Nets {
     private final Attachment.Site site;
     private final Map<Integer, Driver> drivers = new HashMap<>();
 
+    /** What was asked for: the running interfaces, and the o2ib ones that a twin stands in for. */
+    private final Map<HostInterface, NetConfig> asked = new LinkedHashMap<>();
+
     // Read without the lock.
     private final List<Attachment> running = new CopyOnWriteArrayList<>();
     private final Inspector inspector = new Inspector(running);
@@ -60,6 +66,19 @@ final class Nets {
 
     List<Nid> nids() {
         return nids;
+    }
+
+    synchronized Map<HostInterface, NetConfig> asked() {
+        return new LinkedHashMap<>(asked);
+    }
+
+    private void remember(NetConfig config, HostInterface chosen) {
+        forget(chosen.nid());
+        asked.put(chosen, config);
+    }
+
+    private boolean forget(Nid nid) {
+        return asked.keySet().removeIf(each -> each.nid().equals(nid));
     }
 
     @Nullable
@@ -110,8 +129,14 @@ final class Nets {
             if (!Fallback.covers(e)) {
                 throw e;
             }
+            boolean twinIsOlder = find(Fallback.twinOf(chosen.nid())) != null;
             Attachment twin = attachIfAbsent(twinConfig);
             twin.fallbackCause = e;
+            remember(config, chosen);
+            if (!twinIsOlder) {
+                // In the order that they would have had, since the first is the primary one.
+                remember(twinConfig, new HostInterface(twin.local.nid(), chosen.name(), chosen.speedMbit()));
+            }
             LOG.warn("{} cannot start, so {} stands alone: {}", chosen.nid(), twin.local.nid(), e.getMessage());
             return twin.local.nid();
         }
@@ -168,6 +193,7 @@ final class Nets {
         if (twin != null) {
             twin.fallbackCause = null;
         }
+        remember(config, chosen);
         LOG.info("Added {} on {}{}", nid, chosen.name(), dialOnly == null ? "" : ", dial-only: " + dialOnly);
         return added;
     }
@@ -219,10 +245,13 @@ final class Nets {
             throw new LnetException(Reason.BAD_ARGUMENT, "0@lo cannot be removed");
         }
         Attachment net = find(nid);
-        if (net == null) {
+        if (net != null) {
+            stop(List.of(net));
+        } else if (forget(nid)) {
+            requireNonNull(find(Fallback.twinOf(nid))).fallbackCause = null;
+        } else {
             throw new LnetException(Reason.NO_SUCH_NET, nid + " is not a NID of this node");
         }
-        stop(List.of(net));
     }
 
     synchronized void removeAll() {
@@ -245,8 +274,10 @@ final class Nets {
             running.remove(net);
             publishNids();
             release(net.local.nid(), net, net.claim);
+            forget(net.local.nid());
             LOG.info("Removed {}", net.local.nid());
         }
+        asked.keySet().removeIf(each -> find(each.nid()) == null && find(Fallback.twinOf(each.nid())) == null);
     }
 
     private void release(Nid nid, @Nullable Attachment net, Host.Claim claim) {

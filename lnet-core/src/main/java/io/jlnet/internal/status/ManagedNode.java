@@ -2,16 +2,31 @@ package io.jlnet.internal.status;
 
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.driver.Listing;
+import io.jlnet.internal.host.Host;
+import io.jlnet.internal.host.HostInterface;
 import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A node as an administrator sees it. These methods block briefly, and are called off the loop. */
 public interface ManagedNode extends Node {
     DriverSettings driverSettings();
+
+    Host host();
+
+    /**
+     * Returns the interfaces as they were asked for, in the order they were added. An o2ib
+     * one whose tcp twin stands in for it is among them, and {@link #removeNet} takes its NID too.
+     */
+    Map<HostInterface, NetConfig> configs();
+
+    /** Adds interfaces in turn. A tcp twin that the list names gets the settings that it has there. */
+    void addNets(List<NetConfig> configs) throws LnetException;
 
     /** Returns {@code 0@lo} and then the other interfaces, in the order they were added. */
     List<InterfaceStatus> interfaces();

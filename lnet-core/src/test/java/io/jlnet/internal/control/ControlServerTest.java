@@ -106,7 +106,7 @@ class ControlServerTest {
 
     @Test
     void aRequestIsBounded() throws Exception {
-        assertThat(exchange("x".repeat(Request.MAX_BYTES + 1))).contains("longer than 65536");
+        assertThat(exchange("x".repeat(Request.MAX_BYTES + 1))).contains("longer than " + Request.MAX_BYTES);
     }
 
     @Test

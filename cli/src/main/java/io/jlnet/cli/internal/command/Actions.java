@@ -21,7 +21,7 @@ import java.util.Map;
 /** Gets a command to the node that is to run it: the running one, a new one, or one for this call alone. */
 final class Actions {
     /** Long enough for an emulated machine that has yet to load the RDMA libraries. */
-    private static final Duration PATIENCE_TO_ADD = Duration.ofMinutes(3);
+    static final Duration PATIENCE_TO_ADD = Duration.ofMinutes(3);
 
     private static final Duration PATIENCE = Duration.ofSeconds(30);
 
@@ -38,12 +38,17 @@ final class Actions {
             }
             return Demo.run(printer);
         }
+        if (command == Command.CONVERT) {
+            return FileActions.convert(new Request(command.words, arguments));
+        }
         Path socket =
                 named == null ? SocketFiles.defaultSocket() : Path.of(named).toAbsolutePath();
         Request request = new Request(command.words, arguments);
         if (command == Command.SERVE) {
-            StandaloneNode.serve(socket, request, printer.err());
-            return Reply.DONE;
+            return StandaloneNode.serve(socket, FileActions.configuring(request), printer.err());
+        }
+        if (command == Command.LNET_CONFIGURE || command.takesFile()) {
+            return FileActions.run(command, socket, request, printer);
         }
         if (command == Command.SELFTEST) {
             return Selftest.run(socket, request, printer);
@@ -64,13 +69,16 @@ final class Actions {
 
     private static Reply withoutNode(Command command, Path socket, Request request) throws IOException {
         return switch (command) {
-            case LNET_CONFIGURE, NET_ADD, PEER_ADD, ROUTE_ADD, UDSP_ADD, SET ->
+            case NET_ADD, PEER_ADD, ROUTE_ADD, UDSP_ADD, SET ->
                 NodeLauncher.startWith(socket, request, PATIENCE_TO_ADD);
             case LNET_UNCONFIGURE -> Reply.DONE;
             case PING -> OneCallPing.run(request);
-            default ->
-                Reply.failed(Problem.noNode(
-                        "no node is running at " + socket + "; '" + Program.NAME + " net add' starts one"));
+            default -> noNode(socket);
         };
+    }
+
+    static Reply noNode(Path socket) {
+        return Reply.failed(
+                Problem.noNode("no node is running at " + socket + "; '" + Program.NAME + " net add' starts one"));
     }
 }

@@ -8,7 +8,9 @@ enum Command {
             "lnet configure",
             "configure",
             "lnet",
-            "Start a node in the background, with no net yet.",
+            "Start a node in the background, with no net unless --all or --config gives some.",
+            FileOptions.ALL,
+            FileOptions.CONFIG,
             Option.ACCEPT_PORT,
             Option.SERVICE_PORT,
             Option.ACCEPT,
@@ -20,6 +22,8 @@ enum Command {
             "configure",
             "lnet",
             "Run a node in the foreground, until SIGTERM or 'lnet unconfigure'.",
+            FileOptions.ALL,
+            FileOptions.CONFIG,
             Option.ACCEPT_PORT,
             Option.SERVICE_PORT,
             Option.ACCEPT,
@@ -87,6 +91,15 @@ enum Command {
     DEBUG_PEER("debug peer", "show", "debug", "Show all that is known of a peer.", Option.NIDS),
     WHICH_NID("which_nid", "show", "which_nid", "Print the one of some NIDs that the node reaches best."),
     ROUTE_LIST("route_list", "show", "route_list", "List the routes."),
+    IMPORT(
+            "import",
+            "add",
+            "import",
+            "Add what a file says, all or nothing. Starts a node if none is running.",
+            FileOptions.IMPORT),
+    EXPORT("export", "show", "export", "Print the node's configuration, or write it to a file.", FileOptions.BACKUP),
+    APPLY("apply", "manage", "apply", "Make the node match a file, and show the difference.", FileOptions.DRY_RUN),
+    CONVERT("convert", "manage", "convert", "Print a file of any kind as canonical YAML. Needs no node."),
     LIST_NIDS("list_nids", "show", "list_nids", "List the node's NIDs."),
     PEER_LIST("peer_list", "show", "peer_list", "List the peers of the drivers.", Option.NET, Option.VERBOSE),
     CONN_LIST("conn_list", "show", "conn_list", "List the queue pairs and sockets.", Option.NET, Option.VERBOSE),
@@ -137,6 +150,10 @@ enum Command {
 
     boolean takesNids() {
         return this == PING || this == DISCOVER || this == WHICH_NID;
+    }
+
+    boolean takesFile() {
+        return this == IMPORT || this == EXPORT || this == APPLY || this == CONVERT;
     }
 
     boolean printsLines() {

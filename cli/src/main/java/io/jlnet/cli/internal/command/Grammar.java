@@ -72,6 +72,16 @@ final class Grammar {
                     .description("A NID, a list or range of them, or a host name with @net.")
                     .build());
         }
+        if (command.takesFile()) {
+            spec.addPositional(PositionalParamSpec.builder()
+                    .paramLabel("FILE")
+                    .index("0")
+                    .arity(command == Command.APPLY ? "1" : "0..1")
+                    .required(command == Command.APPLY)
+                    .type(String.class)
+                    .description(command == Command.EXPORT ? FileOptions.WRITTEN : FileOptions.READ)
+                    .build());
+        }
         if (command == Command.SET) {
             addSettings(spec);
         }

@@ -6,6 +6,8 @@ final class NetOptions {
         Option.NET,
         Option.INTERFACES,
         Option.NIDS,
+        new Option(
+                "ip2net", "RULES", "Choose nets by this host's addresses, as in 'tcp(eth0) 10.0.*.*; o2ib 10.1.*.*'."),
         new Option("fallback", "tcp", "o2ib: add a tcp NID beside it, and go on with that if RDMA cannot start."),
         new Option("conns-per-peer", "N", "Queue pairs, or pairs of bulk sockets, to each peer."),
         new Option("peer-credits", "N", "Messages under way to one peer; o2ib's queue depth (8)."),

@@ -56,7 +56,9 @@ final class PlainParser {
         } else if (command == Command.SET && operands.size() == 2) {
             arguments.put("name", operands.get(0));
             arguments.put("value", operands.get(1));
-        } else if (command.takesNids() || command == Command.SET || !operands.isEmpty()) {
+        } else if (command.takesFile() && operands.size() == 1) {
+            arguments.put("file", operands.get(0));
+        } else if (command.takesNids() || command == Command.SET || command == Command.APPLY || !operands.isEmpty()) {
             return null;
         }
         return new Invocation.Run(command, arguments);

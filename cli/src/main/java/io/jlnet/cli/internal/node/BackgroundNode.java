@@ -2,6 +2,7 @@ package io.jlnet.cli.internal.node;
 
 import io.jlnet.cli.internal.log.BoundedLog;
 import io.jlnet.cli.internal.log.LogChoice;
+import io.jlnet.internal.control.ConfigCommands;
 import io.jlnet.internal.control.Problem;
 import io.jlnet.internal.control.Reply;
 import io.jlnet.internal.control.Request;
@@ -37,8 +38,7 @@ public final class BackgroundNode {
 
     private static void run(Path socket) throws IOException {
         Request first = Request.fromJson(new String(System.in.readAllBytes(), StandardCharsets.UTF_8));
-        NodeOptions options =
-                new NodeOptions(first.command().equals(NodeOptions.DEFAULTS.command()) ? first : NodeOptions.DEFAULTS);
+        NodeOptions options = new NodeOptions(ConfigCommands.startOptions(first));
         LogChoice.logTo(new BoundedLog(SocketFiles.openBeside(socket, LOG_SUFFIX), MAX_LOG_BYTES));
         Thread.setDefaultUncaughtExceptionHandler((thread, failure) ->
                 LoggerFactory.getLogger(BackgroundNode.class).error("Thread {} failed", thread.getName(), failure));

@@ -14,8 +14,6 @@ import java.util.Objects;
 
 /** The settings that a node has for life, as {@code lnet configure} and {@code serve} take them. */
 final class NodeOptions {
-    static final Request DEFAULTS = new Request("lnet configure", Map.of());
-
     private static final List<String> ACCEPT = List.of("secure", "all", "none");
 
     private final int acceptPort;

@@ -2,6 +2,7 @@ package io.jlnet.cli.internal.node;
 
 import io.jlnet.cli.internal.log.LogChoice;
 import io.jlnet.internal.control.Commands;
+import io.jlnet.internal.control.ConfigCommands;
 import io.jlnet.internal.control.ControlServer;
 import io.jlnet.internal.control.NodeOwner;
 import io.jlnet.internal.control.Reply;
@@ -33,15 +34,29 @@ public final class StandaloneNode implements NodeOwner, AutoCloseable {
     }
 
     /** Runs a node until it is unconfigured, the process is told to end, or this thread is interrupted. */
-    public static void serve(Path socket, Request request, PrintWriter log) throws LnetException {
-        NodeOptions options = new NodeOptions(request);
+    public static Reply serve(Path socket, Request request, PrintWriter log) throws LnetException {
+        Request first = new Request("lnet configure", request.arguments());
+        NodeOptions options = new NodeOptions(ConfigCommands.startOptions(first));
         LogChoice.logTo(line -> {
             log.println(line);
             log.flush();
         });
         try (StandaloneNode node = new StandaloneNode(options)) {
+            Reply reply = node.execute(first);
+            if (!reply.errors().isEmpty()) {
+                return reply;
+            }
+            reply.warnings().forEach(warning -> node.log.warn("{}", warning));
             node.listen(socket);
             node.awaitEnd();
+            return Reply.DONE;
+        }
+    }
+
+    /** Runs a command that changes nothing on a node such as would be started for it. */
+    public static Reply rehearse(Request request) throws LnetException {
+        try (StandaloneNode node = new StandaloneNode(new NodeOptions(ConfigCommands.startOptions(request)))) {
+            return node.execute(request);
         }
     }
 

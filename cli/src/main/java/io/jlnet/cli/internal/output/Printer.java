@@ -4,6 +4,7 @@ import io.jlnet.internal.control.JsonWriter;
 import io.jlnet.internal.control.Problem;
 import io.jlnet.internal.control.Reply;
 import io.jlnet.internal.control.Tree;
+import io.jlnet.internal.control.Yaml;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
@@ -60,8 +61,12 @@ public record Printer(PrintWriter out, PrintWriter err, boolean json) {
 
     private void print(PrintWriter to, Map<String, Object> tree) {
         if (!tree.isEmpty()) {
-            to.print(json ? JsonWriter.write(tree) + "\n" : Yaml.write(tree));
+            to.print(text(tree));
             to.flush();
         }
+    }
+
+    public String text(Map<String, Object> tree) {
+        return json ? JsonWriter.write(tree) + "\n" : Yaml.write(tree);
     }
 }

@@ -51,7 +51,7 @@ class JavadocTest {
     private static String libraries() {
         return Pattern.compile(":")
                 .splitAsStream(System.getProperty("java.class.path"))
-                .filter(entry -> entry.matches(".*/(slf4j-api|jctools|jspecify)[^/]*"))
+                .filter(entry -> entry.matches(".*/(slf4j-api|jctools|snakeyaml|jspecify)[^/]*"))
                 .collect(Collectors.joining(":"));
     }
 }

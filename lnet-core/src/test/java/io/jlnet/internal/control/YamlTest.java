@@ -1,8 +1,7 @@
-package io.jlnet.cli.internal.output;
+package io.jlnet.internal.control;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jlnet.internal.control.Tree;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;

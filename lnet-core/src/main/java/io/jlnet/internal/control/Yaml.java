@@ -1,6 +1,5 @@
-package io.jlnet.cli.internal.output;
+package io.jlnet.internal.control;
 
-import io.jlnet.internal.control.JsonWriter;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;

@@ -1,0 +1,85 @@
+package io.jlnet.cli.internal.command;
+
+import io.jlnet.cli.internal.node.NodeLauncher;
+import io.jlnet.cli.internal.node.StandaloneNode;
+import io.jlnet.cli.internal.output.Printer;
+import io.jlnet.cli.internal.output.WholeFile;
+import io.jlnet.internal.control.ConfigCommands;
+import io.jlnet.internal.control.ConfigFiles;
+import io.jlnet.internal.control.ControlClient;
+import io.jlnet.internal.control.Reply;
+import io.jlnet.internal.control.Request;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** The commands that read or write a file, which this process does with its own user's rights and folder. */
+final class FileActions {
+    private static final String MODPROBE_FOLDER = "/etc/modprobe.d";
+
+    private FileActions() {}
+
+    static Reply run(Command command, Path socket, Request request, Printer printer) throws IOException {
+        if (command == Command.EXPORT) {
+            return export(socket, request, printer);
+        }
+        Request loaded = command == Command.LNET_CONFIGURE ? configuring(request) : reading(request);
+        Reply reply = ControlClient.call(socket, loaded, Actions.PATIENCE_TO_ADD);
+        if (reply != null) {
+            return reply;
+        }
+        if (request.has("dry-run")) {
+            return StandaloneNode.rehearse(loaded);
+        }
+        boolean needsOne = request.has("del") || request.has("show") || request.has("exec");
+        return needsOne ? Actions.noNode(socket) : NodeLauncher.startWith(socket, loaded, Actions.PATIENCE_TO_ADD);
+    }
+
+    static Reply convert(Request request) throws IOException {
+        return ConfigCommands.convert(reading(request));
+    }
+
+    /** Loads what {@code --config} or {@code --all} names. */
+    static Request configuring(Request request) throws IOException {
+        if (request.has("config")) {
+            return load(request, "config");
+        }
+        Path folder = Path.of(MODPROBE_FOLDER);
+        return request.isSet("all") && Files.exists(folder) ? ConfigFiles.attach(request, folder) : request;
+    }
+
+    private static Request reading(Request request) throws IOException {
+        return request.has("file") ? load(request, "file") : ConfigFiles.attach(request, System.in);
+    }
+
+    private static Request load(Request request, String option) throws IOException {
+        String file = request.text(option);
+        if (file.isEmpty()) {
+            throw new IllegalArgumentException("the file's name is empty");
+        }
+        Request rest = without(request, option);
+        return file.equals("-") ? ConfigFiles.attach(rest, System.in) : ConfigFiles.attach(rest, Path.of(file));
+    }
+
+    private static Request without(Request request, String option) {
+        Map<String, String> arguments = new LinkedHashMap<>(request.arguments());
+        arguments.remove(option);
+        return new Request(request.command(), arguments);
+    }
+
+    private static Reply export(Path socket, Request request, Printer printer) throws IOException {
+        Reply reply = ControlClient.call(socket, without(request, "file"), Actions.PATIENCE_TO_ADD);
+        if (reply == null) {
+            return Actions.noNode(socket);
+        }
+        if (!reply.errors().isEmpty()
+                || !request.has("file")
+                || request.text("file").equals("-")) {
+            return reply;
+        }
+        WholeFile.write(Path.of(request.text("file")), printer.text(reply.result()));
+        return Reply.DONE;
+    }
+}

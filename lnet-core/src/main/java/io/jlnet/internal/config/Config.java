@@ -1,0 +1,101 @@
+package io.jlnet.internal.config;
+
+import io.jlnet.internal.policy.InertSetting;
+import io.jlnet.internal.policy.Route;
+import io.jlnet.internal.policy.Rule;
+import io.jlnet.internal.policy.Setting;
+import io.jlnet.lnet.Net;
+import io.jlnet.lnet.Nid;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What one or more files say, whatever their kind, or what a node would export. Filled once, and then only read. */
+public final class Config {
+    /** With neither a name nor a NID it is the net's default interface; in a deletion, the whole net. */
+    public record Interface(
+            Place place,
+            Net net,
+            @Nullable String name,
+            @Nullable Nid nid,
+            Map<Tunable, Value> tuning) {}
+
+    /**
+     * Only a deletion or a query may leave the gateway out.
+     *
+     * @param siteWide whether it is from the lnet module's list, of which each host takes what concerns it
+     */
+    public record RouteEntry(
+            Place place,
+            Net net,
+            @Nullable Route route,
+            @Nullable Integer sensitivity,
+            boolean siteWide) {}
+
+    /**
+     * Its first NID is the primary one.
+     *
+     * @param othersOnly whether the file lists other NIDs without that one, so that a deletion takes only those
+     */
+    public record PeerEntry(Place place, List<Nid> nids, boolean multiRail, boolean othersOnly) {}
+
+    /** Only a deletion or a query may give the index alone. It is -1 if it is not given. */
+    public record RuleEntry(
+            Place place, int index, @Nullable Rule rule) {}
+
+    /** A {@code ping} or {@code discover}, with the arguments of that command besides its NIDs. */
+    public record Probe(Place place, String command, List<Nid> nids, Map<String, String> arguments) {}
+
+    /** The settings that lnetctl has under {@code global}. */
+    public static final Set<Setting> GLOBAL =
+            Collections.unmodifiableSet(EnumSet.range(Setting.DISCOVERY, Setting.RECOVERY_INTERVAL));
+
+    public final List<Interface> interfaces = new ArrayList<>();
+    public final List<RouteEntry> routes = new ArrayList<>();
+    public final Map<Nid, PeerEntry> peers = new LinkedHashMap<>();
+    public final List<RuleEntry> rules = new ArrayList<>();
+    public final Map<Setting, Integer> settings = new EnumMap<>(Setting.class);
+    public final Map<InertSetting, Integer> inertSettings = new EnumMap<>(InertSetting.class);
+    public final Map<StartOption, Value> startOptions = new EnumMap<>(StartOption.class);
+    public final List<Probe> probes = new ArrayList<>();
+
+    /** The options of each driver, under its net number 0. */
+    public final Map<Net, Map<Tunable, Value>> defaults = new LinkedHashMap<>();
+
+    /** The top-level keys, each with the level of detail that a query asks for. */
+    public final Map<String, Integer> sections = new LinkedHashMap<>();
+
+    /** Where there are ip2nets rules of which none is for this host. */
+    public @Nullable Place unmatched;
+
+    /** Whether this is lnet_routes.conf, which has nothing to say about the rest of a node. */
+    public boolean routesOnly;
+
+    public static Net driverOf(Net net) {
+        return Net.of(net.type(), 0);
+    }
+
+    public boolean usesDriver(Net driver) {
+        return interfaces.stream().anyMatch(each -> each.net.type() == driver.type());
+    }
+
+    /** Returns if every route and rule says enough to be added. */
+    public void requireComplete() {
+        for (RouteEntry entry : routes) {
+            if (entry.route == null) {
+                throw entry.place.flaw("the route to " + entry.net + " has no gateway");
+            }
+        }
+        for (RuleEntry entry : rules) {
+            if (entry.rule == null) {
+                throw entry.place.flaw("a rule needs src or dst");
+            }
+        }
+    }
+}

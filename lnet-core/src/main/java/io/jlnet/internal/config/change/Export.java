@@ -1,0 +1,77 @@
+package io.jlnet.internal.config.change;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jlnet.internal.config.Config;
+import io.jlnet.internal.config.Place;
+import io.jlnet.internal.config.Tunable;
+import io.jlnet.internal.config.Value;
+import io.jlnet.internal.host.Host;
+import io.jlnet.internal.status.ManagedNode;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.NetConfig;
+import io.jlnet.lnet.Nid;
+import java.util.Comparator;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** Describes a node so that a node made from the description is described in the very same words. */
+public final class Export {
+    /** The tunables that lnetctl always prints. Others are printed if they are not at their defaults. */
+    private static final Set<Tunable> USUAL = EnumSet.range(Tunable.PEER_TIMEOUT, Tunable.CREDITS);
+
+    private Export() {}
+
+    /** A backup leaves out the NIDs that the interfaces' names imply, and so fits other hosts too. */
+    public static Config of(ManagedNode node, boolean backup) {
+        State state;
+        synchronized (node) {
+            state = State.of(node);
+        }
+        Config config = new Config();
+        for (NetConfig net : inOrder(List.copyOf(state.nets.values()))) {
+            Map<Tunable, Value> tuning = Interfaces.tuningOf(net);
+            tuning.keySet().removeIf(tunable -> !USUAL.contains(tunable) && tunable.isDefaultIn(net));
+            Nid nid = backup && isImplied(net, node.host()) ? null : net.nid();
+            config.interfaces.add(new Config.Interface(Place.NONE, net.net(), net.interfaceName(), nid, tuning));
+        }
+        state.routes
+                .values()
+                .forEach(
+                        route -> config.routes.add(new Config.RouteEntry(Place.NONE, route.net(), route, null, false)));
+        config.peers.putAll(new TreeMap<>(state.peers));
+        state.rules.forEach(rule -> config.rules.add(new Config.RuleEntry(Place.NONE, config.rules.size(), rule)));
+        config.settings.putAll(state.settings);
+        config.settings
+                .entrySet()
+                .removeIf(each -> !Config.GLOBAL.contains(each.getKey()) && each.getValue() == each.getKey().byDefault);
+        return config;
+    }
+
+    /** A twin comes up right after its o2ib interface, wherever a file has it. So with twins, only the first keeps its place. */
+    private static List<NetConfig> inOrder(List<NetConfig> nets) {
+        if (nets.stream().noneMatch(Interfaces::hasTwin)) {
+            return nets;
+        }
+        return Stream.concat(
+                        nets.stream().limit(1),
+                        nets.stream().skip(1).sorted(Comparator.comparing(net -> requireNonNull(net.nid()))))
+                .toList();
+    }
+
+    private static boolean isImplied(NetConfig net, Host host) {
+        try {
+            return host.addresses(net.net()).stream()
+                    .filter(each -> each.name().equals(net.interfaceName())
+                            && !each.nid().isLarge())
+                    .limit(1)
+                    .anyMatch(each -> each.nid().equals(net.nid()));
+        } catch (LnetException e) {
+            return false;
+        }
+    }
+}

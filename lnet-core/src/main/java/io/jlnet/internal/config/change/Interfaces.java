@@ -1,0 +1,111 @@
+package io.jlnet.internal.config.change;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jlnet.internal.config.Config;
+import io.jlnet.internal.config.Place;
+import io.jlnet.internal.config.Tunable;
+import io.jlnet.internal.config.Value;
+import io.jlnet.internal.config.Warnings;
+import io.jlnet.internal.host.Host;
+import io.jlnet.internal.host.HostInterface;
+import io.jlnet.internal.host.Networks;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Net;
+import io.jlnet.lnet.NetConfig;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.RdmaPolicy;
+import io.jlnet.lnet.Reason;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** Finds the interfaces that a file means on this host, and compares them. */
+final class Interfaces {
+    private Interfaces() {}
+
+    /** Returns a configuration with both its NID and its name, and with those tunables that have an effect on it. */
+    static NetConfig pinned(NetConfig config, HostInterface chosen) {
+        NetConfig pinned = NetConfig.of(chosen.nid()).withInterface(chosen.name());
+        for (Map.Entry<Tunable, Value> tunable : tuningOf(config).entrySet()) {
+            pinned = tunable.getKey().set(pinned, tunable.getValue());
+        }
+        return pinned;
+    }
+
+    static Map<Tunable, Value> tuningOf(NetConfig config) {
+        Map<Tunable, Value> tuning = new EnumMap<>(Tunable.class);
+        for (Tunable tunable : Tunable.values()) {
+            if (tunable.hasEffectOn(config.net())) {
+                tuning.put(tunable, new Value(Place.NONE, tunable.key(), String.valueOf(tunable.of(config))));
+            }
+        }
+        return tuning;
+    }
+
+    static boolean hasTwin(NetConfig config) {
+        return config.net().type() == Net.O2IB.type() && config.rdma() == RdmaPolicy.PREFER;
+    }
+
+    static Nid twinOf(Nid rdma) {
+        return Nid.of(rdma.address(), Net.of(Net.TCP.type(), rdma.net().number()));
+    }
+
+    /** Returns phrases such as {@code credits 256 -> 512}; none if they are the same. */
+    static List<String> differences(NetConfig from, NetConfig to) {
+        List<String> differences = new ArrayList<>();
+        if (!Objects.equals(from.interfaceName(), to.interfaceName())) {
+            differences.add("on " + from.interfaceName() + " -> " + to.interfaceName());
+        }
+        for (Tunable tunable : Tunable.values()) {
+            if (tunable.hasEffectOn(to.net()) && !Objects.equals(tunable.of(from), tunable.of(to))) {
+                differences.add(tunable.key() + " " + tunable.of(from) + " -> " + tunable.of(to));
+            }
+        }
+        return differences;
+    }
+
+    static HostInterface resolve(Config.Interface entry, Host host, State present, Warnings warnings)
+            throws LnetException {
+        try {
+            return resolve(entry, host, warnings);
+        } catch (LnetException e) {
+            // One that has lost its link since it was added is still there.
+            return present.nets.entrySet().stream()
+                    .filter(each -> e.reason() == Reason.INTERFACE_DOWN && names(entry, each.getValue()))
+                    .map(each -> new HostInterface(
+                            each.getKey(), requireNonNull(each.getValue().interfaceName()), 0))
+                    .findFirst()
+                    .orElseThrow(() -> entry.place().blame(e));
+        }
+    }
+
+    private static HostInterface resolve(Config.Interface entry, Host host, Warnings warnings) throws LnetException {
+        Nid nid = entry.nid();
+        String name = entry.name();
+        if (nid == null) {
+            return host.resolve(new Networks.Item(entry.net(), name).resolve(host));
+        }
+        if (name == null) {
+            return host.resolve(NetConfig.of(nid));
+        }
+        try {
+            return host.resolve(NetConfig.of(nid).withInterface(name));
+        } catch (LnetException e) {
+            HostInterface own = host.resolve(NetConfig.of(entry.net(), name));
+            warnings.add(
+                    entry.place(),
+                    nid + " is not an address of " + name + " on this host, so " + own.nid() + " is used");
+            return own;
+        }
+    }
+
+    /** Returns whether an entry fits an interface of the node, in as much as it says. */
+    static boolean names(Config.Interface entry, NetConfig present) {
+        return entry.net().equals(present.net())
+                && (entry.name() == null || entry.name().equals(present.interfaceName()))
+                && (entry.nid() == null || entry.nid().equals(present.nid()));
+    }
+}

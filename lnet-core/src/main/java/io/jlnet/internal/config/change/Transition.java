@@ -1,0 +1,171 @@
+package io.jlnet.internal.config.change;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jlnet.internal.config.Config;
+import io.jlnet.internal.config.Place;
+import io.jlnet.internal.config.Warnings;
+import io.jlnet.internal.policy.Route;
+import io.jlnet.internal.status.Admin;
+import io.jlnet.internal.status.ManagedNode;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Net;
+import io.jlnet.lnet.NetConfig;
+import io.jlnet.lnet.Nid;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes a node to a state that has been checked. Only bringing an interface up can still fail, so that comes first:
+ * before anything is deleted whose connections could not be given back.
+ */
+final class Transition {
+    /** So that no step of the loop is long. */
+    private static final int PEERS_AT_ONCE = 256;
+
+    private final ManagedNode node;
+    private final State wanted;
+    private final Warnings warnings;
+
+    private Transition(ManagedNode node, State wanted, Warnings warnings) {
+        this.node = node;
+        this.wanted = wanted;
+        this.warnings = warnings;
+    }
+
+    /** Goes back to the present state if it fails. */
+    static void run(ManagedNode node, State present, State wanted, Warnings warnings) throws LnetException {
+        try {
+            new Transition(node, wanted, warnings).from(present);
+        } catch (LnetException | IllegalArgumentException e) {
+            try {
+                new Transition(node, present, new Warnings()).from(State.of(node));
+            } catch (LnetException | IllegalArgumentException again) {
+                warnings.add(
+                        Place.NONE, "the node is not as it was before, since undoing failed: " + again.getMessage());
+            }
+            throw e;
+        }
+    }
+
+    /** Leaves out the routes through an o2ib net that has fallen back to tcp. */
+    static void dropRoutesOfFallback(ManagedNode node, State present, State wanted, Warnings warnings) {
+        Set<Net> fallen = present.localNets();
+        node.nids().forEach(nid -> fallen.remove(nid.net()));
+        wanted.routes.values().removeIf(route -> {
+            if (fallen.contains(route.gateway().net())) {
+                warnings.add(Place.NONE, "the " + route + " is left out, since RDMA cannot start");
+            }
+            return fallen.contains(route.gateway().net());
+        });
+    }
+
+    private void from(State present) throws LnetException {
+        Set<Net> nets = wanted.localNets();
+        node.administer(admin -> admin.deleteRoutes(route -> nets.contains(route.net())));
+        addInterfaces();
+        for (NetConfig config : present.nets.values()) {
+            NetConfig changed = wanted.nets.get(config.nid());
+            if (changed != null && needsRestart(config, changed)) {
+                remove(config);
+            }
+        }
+        addInterfaces();
+        for (NetConfig config : present.nets.values()) {
+            if (!wanted.nets.containsKey(config.nid())) {
+                remove(config);
+            }
+        }
+        // Routes may have gone with the interfaces.
+        State now = State.of(node);
+        dropRoutesOfFallback(node, now, wanted, warnings);
+        changeTables(now);
+    }
+
+    /** A running interface can take another number of connections, though not go back to its driver's default. */
+    private boolean needsRestart(NetConfig config, NetConfig changed) {
+        boolean live = changed.connsPerPeer() > 0 && node.nids().contains(config.nid());
+        return !Interfaces.differences(live ? config.withConnsPerPeer(changed.connsPerPeer()) : config, changed)
+                .isEmpty();
+    }
+
+    private boolean has(@Nullable Nid nid) {
+        return node.configs().keySet().stream().anyMatch(chosen -> chosen.nid().equals(nid));
+    }
+
+    private void remove(NetConfig config) throws LnetException {
+        if (has(config.nid())) {
+            node.removeNet(requireNonNull(config.nid()));
+        }
+    }
+
+    private void addInterfaces() throws LnetException {
+        for (Map.Entry<Nid, NetConfig> entry : wanted.nets.entrySet()) {
+            if (has(entry.getKey())) {
+                continue;
+            }
+            NetConfig twin =
+                    Interfaces.hasTwin(entry.getValue()) ? wanted.nets.get(Interfaces.twinOf(entry.getKey())) : null;
+            try {
+                node.addNets(twin == null ? List.of(entry.getValue()) : List.of(entry.getValue(), twin));
+            } catch (LnetException e) {
+                throw wanted.places.getOrDefault(entry.getKey(), Place.NONE).blame(e);
+            }
+        }
+    }
+
+    private void changeTables(State now) throws LnetException {
+        List<Admin.Change> peerChanges = new ArrayList<>();
+        Set<Nid> doomed = new HashSet<>();
+        now.peers.forEach((primary, peer) -> {
+            Config.PeerEntry kept = wanted.peers.get(primary);
+            List<Nid> gone = peer.nids().stream()
+                    .filter(nid -> kept == null || !kept.nids().contains(nid))
+                    .toList();
+            if (!gone.isEmpty()) {
+                doomed.addAll(gone);
+                peerChanges.add(admin -> admin.deletePeer(primary, gone));
+            }
+        });
+        wanted.forgotten.stream()
+                .filter(now.discovered::containsKey)
+                .forEach(primary -> peerChanges.add(admin -> admin.deletePeer(primary, List.of())));
+        wanted.peers.forEach((primary, peer) -> {
+            if (!State.same(now.peers.get(primary), peer)) {
+                peerChanges.add(admin -> admin.addPeer(peer.nids(), peer.multiRail()));
+            }
+        });
+        // A gateway's record cannot be deleted from under its routes.
+        Predicate<Route> stays = route -> route.equals(wanted.routes.get(new State.Way(route)))
+                && route.equals(now.routes.get(new State.Way(route)))
+                && !doomed.contains(route.gateway());
+        node.administer(admin -> {
+            wanted.settings.forEach(admin::set);
+            wanted.nets.forEach((nid, config) -> {
+                if (config.connsPerPeer() > 0) {
+                    admin.setConnsPerPeer(nid::equals, config.connsPerPeer());
+                }
+            });
+            admin.deleteRoutes(stays.negate());
+            if (!now.rules.equals(wanted.rules)) {
+                admin.rules().forEach(rule -> admin.deleteRule(0));
+                wanted.rules.forEach(rule -> admin.addRule(rule, -1));
+            }
+        });
+        for (int from = 0; from < peerChanges.size(); from += PEERS_AT_ONCE) {
+            List<Admin.Change> some = peerChanges.subList(from, Math.min(from + PEERS_AT_ONCE, peerChanges.size()));
+            node.administer(admin -> {
+                for (Admin.Change change : some) {
+                    change.apply(admin);
+                }
+            });
+        }
+        node.administer(admin -> admin.addRoutes(
+                wanted.routes.values().stream().filter(stays.negate()).toList()));
+    }
+}

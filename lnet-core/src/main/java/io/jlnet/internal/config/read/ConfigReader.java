@@ -1,0 +1,60 @@
+package io.jlnet.internal.config.read;
+
+import io.jlnet.internal.config.Config;
+import io.jlnet.internal.config.Place;
+import io.jlnet.internal.config.Value;
+import io.jlnet.internal.config.Warnings;
+import io.jlnet.internal.host.Host;
+import io.jlnet.lnet.Net;
+import java.util.List;
+import java.util.Map;
+
+/** Reads files of any kind into one {@link Config}. A fault is an {@link IllegalArgumentException} that names its place. */
+public final class ConfigReader {
+    private ConfigReader() {}
+
+    /** May block to look up the host names of peers and gateways. */
+    public static Config read(List<Source> sources, Host host, Warnings warnings) {
+        return read(sources, new Draft(host, warnings)).finish();
+    }
+
+    /** As {@link #read}; but as when the lnet module starts, files that name no net mean tcp on the first interface. */
+    public static Config readAsModule(List<Source> sources, Host host, Warnings warnings) {
+        Draft draft = read(sources, new Draft(host, warnings));
+        if (!draft.hasInterfaces() && draft.config.unmatched == null) {
+            draft.addInterface(Place.NONE, Net.TCP, null, null, Map.of());
+        }
+        return draft.finish();
+    }
+
+    /** Returns the interfaces that ip2nets rules in the lnet module's form choose on a host. */
+    public static Config readIp2Nets(Value rules, Host host, Warnings warnings) {
+        Draft draft = new Draft(host, warnings);
+        new Ip2Nets(draft).chooseHosts(rules);
+        return draft.finish();
+    }
+
+    /** Returns whether a text is for modprobe, so that the rest of a folder of such files can be left out. */
+    public static boolean isForModprobe(Source source) {
+        return source.kind() == Source.Kind.MODPROBE;
+    }
+
+    private static Draft read(List<Source> sources, Draft draft) {
+        Modprobe modprobe = new Modprobe(draft);
+        LnetConf lnetConf = new LnetConf(draft);
+        long size = 0;
+        for (Source source : sources) {
+            size += source.text().length();
+            Limits.require(source.place(0), size, Limits.BYTES, "bytes");
+            switch (source.kind()) {
+                case YAML -> lnetConf.read(source);
+                case MODPROBE -> modprobe.read(source);
+                case ROUTES -> RoutesConf.read(source, draft);
+            }
+        }
+        modprobe.finish();
+        draft.config.routesOnly =
+                !sources.isEmpty() && sources.stream().allMatch(source -> source.kind() == Source.Kind.ROUTES);
+        return draft;
+    }
+}

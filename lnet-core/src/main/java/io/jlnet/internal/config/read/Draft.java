@@ -1,0 +1,183 @@
+package io.jlnet.internal.config.read;
+
+import io.jlnet.internal.config.Config;
+import io.jlnet.internal.config.Place;
+import io.jlnet.internal.config.StartOption;
+import io.jlnet.internal.config.Tunable;
+import io.jlnet.internal.config.Value;
+import io.jlnet.internal.config.Warnings;
+import io.jlnet.internal.host.Host;
+import io.jlnet.internal.host.HostInterface;
+import io.jlnet.internal.policy.InertSetting;
+import io.jlnet.internal.policy.Route;
+import io.jlnet.internal.policy.Setting;
+import io.jlnet.internal.wire.PingInfo;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Net;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.NidList;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A {@link Config} in the making: the rules that hold for every kind of file. */
+final class Draft {
+    private record InterfaceKey(
+            Net net, @Nullable String name, @Nullable Nid nid) {}
+
+    private record RouteKey(Net net, @Nullable Nid gateway) {}
+
+    final Config config = new Config();
+    final Host host;
+    final Warnings warnings;
+
+    private final Map<InterfaceKey, Config.Interface> interfaces = new LinkedHashMap<>();
+    private final Map<RouteKey, Config.RouteEntry> routes = new LinkedHashMap<>();
+    private final Map<Nid, Config.PeerEntry> peerByNid = new HashMap<>();
+    // Repeats count too, since they cost time.
+    private int interfacesRead;
+    private int routesRead;
+    private int peerNidsRead;
+    private @Nullable List<HostInterface> addresses;
+
+    Draft(Host host, Warnings warnings) {
+        this.host = host;
+        this.warnings = warnings;
+    }
+
+    /** Returns the host's addresses as tcp NIDs. */
+    List<HostInterface> addresses(Place place) {
+        if (addresses == null) {
+            try {
+                addresses = host.addresses(Net.TCP);
+            } catch (LnetException e) {
+                throw place.flaw(String.valueOf(e.getMessage()));
+            }
+        }
+        return addresses;
+    }
+
+    /** Names do have capitals, as in {@code enP1s0}; so the host's spelling counts, and failing that the file's. */
+    String interfaceName(Place place, String written) {
+        List<String> alike = addresses(place).stream()
+                .map(HostInterface::name)
+                .filter(written::equalsIgnoreCase)
+                .toList();
+        if (!alike.isEmpty()) {
+            return alike.contains(written) ? written : alike.get(0);
+        }
+        return written.equals(written.toUpperCase(Locale.ROOT)) ? written.toLowerCase(Locale.ROOT) : written;
+    }
+
+    void addInterface(Place place, Net net, @Nullable String name, @Nullable Nid nid, Map<Tunable, Value> tuning) {
+        Limits.require(place, ++interfacesRead, Limits.INTERFACES, "interfaces");
+        String spelt = name == null ? null : interfaceName(place, name);
+        interfaces
+                .computeIfAbsent(
+                        new InterfaceKey(net, spelt, nid),
+                        key -> new Config.Interface(place, net, spelt, nid, new EnumMap<>(Tunable.class)))
+                .tuning()
+                .putAll(tuning);
+    }
+
+    boolean hasInterfaces() {
+        return !interfaces.isEmpty();
+    }
+
+    Map<Tunable, Value> defaultsOf(Net driver) {
+        return config.defaults.computeIfAbsent(Config.driverOf(driver), net -> new EnumMap<>(Tunable.class));
+    }
+
+    static List<Nid> nids(Value list) {
+        return list.parse(text -> NidList.resolve(text).expand(Limits.RANGE));
+    }
+
+    static List<Route> routes(Net net, Value gateways, int hops, int priority) {
+        return gateways.place()
+                .check(() -> nids(gateways).stream()
+                        .map(gateway -> new Route(net, gateway, hops, priority))
+                        .toList());
+    }
+
+    void addRoute(Config.RouteEntry entry) {
+        Limits.require(entry.place(), ++routesRead, Limits.ROUTES, "routes");
+        Route route = entry.route();
+        Config.RouteEntry earlier =
+                routes.put(new RouteKey(entry.net(), route == null ? null : route.gateway()), entry);
+        if (earlier != null && !Objects.equals(earlier.route(), route)) {
+            warnings.add(entry.place(), "the " + route + " replaces that at " + earlier.place());
+        }
+    }
+
+    List<Nid> peerNids(Value list) {
+        List<Nid> nids = nids(list);
+        peerNidsRead += nids.size();
+        Limits.require(list.place(), peerNidsRead, Limits.PEER_NIDS, "NIDs of peers");
+        return nids;
+    }
+
+    void addPeer(Place place, List<Nid> nids, boolean multiRail) {
+        Nid primary = nids.get(0);
+        Config.PeerEntry earlier = config.peers.get(primary);
+        List<Nid> all = Stream.concat(earlier == null ? Stream.of() : earlier.nids().stream(), nids.stream())
+                .distinct()
+                .toList();
+        Limits.require(place, all.size(), PingInfo.MOST_ENTRIES - 1, "NIDs of one peer");
+        if (all.size() > 1 && !multiRail) {
+            throw place.flaw("the peer " + primary + " is not Multi-Rail, and so can have one NID only");
+        }
+        Config.PeerEntry peer =
+                new Config.PeerEntry(place, all, multiRail, nids.size() > 1 && nids.lastIndexOf(primary) == 0);
+        config.peers.put(primary, peer);
+        for (Nid nid : nids) {
+            Config.PeerEntry other = peerByNid.put(nid, peer);
+            if (other != null && !other.nids().get(0).equals(primary)) {
+                throw place.flaw(nid + " belongs to the peer " + other.nids().get(0) + " at " + other.place());
+            }
+        }
+    }
+
+    void set(Setting setting, Value value) {
+        int number = value.number();
+        boolean buffers =
+                EnumSet.range(Setting.TINY_BUFFERS, Setting.LARGE_BUFFERS).contains(setting);
+        // To the kernel, a count of buffers is left as it is by -1, and is the default at 0.
+        if (!buffers || number != -1) {
+            config.settings.put(
+                    setting,
+                    buffers && number == 0 ? setting.byDefault : value.place().check(() -> setting.check(number)));
+        }
+    }
+
+    void set(InertSetting setting, Value value) {
+        config.inertSettings.put(setting, value.number());
+        if (value.number() != setting.shown) {
+            warnings.noEffect(value);
+        }
+    }
+
+    void set(StartOption option, Value value) {
+        config.startOptions.put(option, value.with(option.read(value)));
+    }
+
+    Config finish() {
+        config.routes.addAll(routes.values());
+        for (Config.Interface entry : interfaces.values()) {
+            config.defaults.getOrDefault(Config.driverOf(entry.net()), Map.of()).forEach(entry.tuning()::putIfAbsent);
+            Tuning.settle(entry.net(), entry.tuning(), warnings);
+            config.interfaces.add(entry);
+        }
+        config.defaults
+                .entrySet()
+                .removeIf(driver -> driver.getValue().isEmpty() || config.usesDriver(driver.getKey()));
+        config.defaults.forEach((driver, tuning) -> Tuning.settle(driver, tuning, warnings));
+        return config;
+    }
+}

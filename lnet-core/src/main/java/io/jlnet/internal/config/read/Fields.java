@@ -1,0 +1,119 @@
+package io.jlnet.internal.config.read;
+
+import io.jlnet.internal.config.Place;
+import io.jlnet.internal.config.Value;
+import io.jlnet.internal.config.Warnings;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A YAML mapping as it is being read. What nobody has asked for by the end is reported as unknown. */
+final class Fields {
+    private final Item.Mapping mapping;
+    private final Warnings warnings;
+    private final Set<String> asked = new LinkedHashSet<>();
+
+    Fields(Item item, Warnings warnings) {
+        if (!(item instanceof Item.Mapping given)) {
+            String found = item instanceof Item.Text text ? "'" + text.text() + "'" : "a list";
+            throw item.place().flaw("expected 'key: value', but found " + found);
+        }
+        this.mapping = given;
+        this.warnings = warnings;
+    }
+
+    Place place() {
+        return mapping.place();
+    }
+
+    /** Returns every use of a key that has something after it. */
+    List<Item.Pair> all(String key) {
+        asked.add(key);
+        return mapping.pairs().stream()
+                .filter(pair -> pair.key().equalsIgnoreCase(key) && !pair.isEmpty())
+                .toList();
+    }
+
+    /** Returns the mappings under a key, in a list or not. */
+    List<Fields> nested(String key) {
+        return all(key).stream().flatMap(pair -> of(pair, warnings).stream()).toList();
+    }
+
+    static List<Fields> of(Item.Pair pair, Warnings warnings) {
+        return pair.items().stream()
+                .filter(item -> !(item instanceof Item.Text text && text.text().isEmpty()))
+                .map(item -> new Fields(item, warnings))
+                .toList();
+    }
+
+    /** For a key that says what an entry is about. A second value would be a second entry that has lost its dash. */
+    @Nullable
+    Value only(String key) {
+        Value only = null;
+        for (Item.Pair pair : all(key)) {
+            if (only != null && !only.text().equalsIgnoreCase(pair.value().text())) {
+                throw pair.place()
+                        .flaw("'" + key + "' is on line " + only.place().line() + " already; is a '- ' missing?");
+            }
+            only = pair.value();
+        }
+        return only;
+    }
+
+    Value required(String key) {
+        Value value = only(key);
+        if (value == null) {
+            throw missing(key);
+        }
+        return value;
+    }
+
+    Place.Flaw missing(String key) {
+        return place().flaw("'" + key + "' is missing; this entry has "
+                + mapping.pairs().stream().map(Item.Pair::key).limit(8).toList());
+    }
+
+    /** For a setting, of which the last value counts. */
+    @Nullable
+    Value last(String key) {
+        Value last = null;
+        for (Item.Pair pair : all(key)) {
+            if (last != null && !last.text().equalsIgnoreCase(pair.value().text())) {
+                warnings.add(
+                        pair.place(),
+                        "'" + key + "' replaces the value on line "
+                                + last.place().line());
+            }
+            last = pair.value();
+        }
+        return last;
+    }
+
+    void ifGiven(String key, Consumer<Value> action) {
+        Value value = last(key);
+        if (value != null) {
+            action.accept(value);
+        }
+    }
+
+    int number(String key, int otherwise) {
+        Value value = last(key);
+        return value == null ? otherwise : value.number();
+    }
+
+    /** Ends the reading, and returns whether all keys were known. Takes those that only {@code show} prints. */
+    boolean finish(Set<String> shownOnly) {
+        boolean clean = true;
+        for (Item.Pair pair : mapping.pairs()) {
+            String key = pair.key();
+            boolean known = asked.stream().anyMatch(key::equalsIgnoreCase) || shownOnly.contains(key);
+            if (!known && !key.equals("seq_no") && !key.equals("detail") && !key.startsWith("cpt[")) {
+                warnings.unknown(pair.place(), "key", key, asked);
+                clean = false;
+            }
+        }
+        return clean;
+    }
+}

@@ -1,0 +1,156 @@
+package io.jlnet.internal.config.read;
+
+import io.jlnet.internal.config.Place;
+import io.jlnet.internal.config.Tunable;
+import io.jlnet.internal.config.Value;
+import io.jlnet.internal.host.HostInterface;
+import io.jlnet.internal.host.Networks;
+import io.jlnet.internal.wire.AddressText;
+import io.jlnet.lnet.Net;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.NidList;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Matches one set of ip2nets rules against this host. For each net, the first rule that matches counts. */
+final class Ip2Nets {
+    private static final Pattern RULE = Pattern.compile("(\\w+\\s*(?:\\([^()]*\\))?(?:\\[[0-9,/-]*])?)\\s*(.*)");
+    private static final Pattern LIKE_A_RULE =
+            Pattern.compile("(?i)\\b(tcp|o2ib)[0-9]*(\\(\\S{1,99}\\))?\\s+[0-9*\\[]");
+
+    private final Draft draft;
+    private final Set<Net> matched = new HashSet<>();
+    private final Map<Net, Place.Flaw> contradictions = new LinkedHashMap<>();
+
+    Ip2Nets(Draft draft) {
+        this.draft = draft;
+    }
+
+    /** Reads the lnet module's form, such as {@code tcp(eth0) 10.0.*.*; o2ib 10.1.0.[1-9]}: a pattern picks the host. */
+    void chooseHosts(Value rules) {
+        for (String clause : Clauses.of(rules, LIKE_A_RULE, draft.warnings)) {
+            Matcher rule = RULE.matcher(clause);
+            if (!rule.matches() || rule.group(2).isEmpty()) {
+                throw rules.place()
+                        .flaw("bad ip2nets rule '" + clause + "': expected something like tcp(eth0) 10.0.0.*");
+            }
+            List<Networks.Item> items = rules.with(rule.group(1)).parse(Networks::parse);
+            List<Value> ranges =
+                    Stream.of(rule.group(2).split("\\s+")).map(rules::with).toList();
+            if (!matching(ranges).isEmpty()
+                    && !items.isEmpty()
+                    && matched.add(items.get(0).net())) {
+                for (Networks.Item item : items) {
+                    String name = item.interfaceName();
+                    boolean first = name == null && item.net().type() == Net.TCP.type();
+                    draft.addInterface(
+                            rules.place(), item.net(), first ? firstInterface(rules.place()) : name, null, Map.of());
+                }
+            }
+        }
+        finish(rules.place());
+    }
+
+    private @Nullable String firstInterface(Place place) {
+        return draft.addresses(place).stream()
+                .filter(each -> !each.nid().inetAddress().isLoopbackAddress())
+                .map(HostInterface::name)
+                .findFirst()
+                .orElse(null);
+    }
+
+    /** Takes a rule of lnet.conf, where a pattern picks the interface. */
+    void chooseInterfaces(Value spec, List<Value> listed, List<Value> ranges, Map<Tunable, Value> tuning) {
+        List<Networks.Item> items = spec.parse(Networks::parse);
+        if (items.stream().map(Networks.Item::net).distinct().count() != 1) {
+            throw spec.place().flaw("net-spec names one net, and not lo");
+        }
+        Net net = items.get(0).net();
+        List<String> names = Stream.concat(
+                        items.stream().flatMap(item -> Stream.ofNullable(item.interfaceName())),
+                        listed.stream().map(Value::text))
+                .map(name -> draft.interfaceName(spec.place(), name))
+                .toList();
+        if (names.isEmpty() && ranges.isEmpty()) {
+            throw spec.place().flaw("the rule for " + net + " needs 'interfaces' or 'ip-range'");
+        }
+        List<HostInterface> chosen = names.isEmpty()
+                ? ranges.stream()
+                        .flatMap(range -> matching(List.of(range)).stream().limit(1))
+                        .toList()
+                : named(spec.place(), net, names, ranges);
+        if (!chosen.isEmpty() && matched.add(net)) {
+            for (HostInterface each : chosen) {
+                // Only an interface's second address needs to be spelt out.
+                Nid nid = each.equals(addressesOf(spec.place(), each.name()).get(0))
+                        ? null
+                        : Nid.of(each.nid().address(), net);
+                draft.addInterface(spec.place(), net, each.name(), nid, tuning);
+            }
+        }
+    }
+
+    private List<HostInterface> named(Place place, Net net, List<String> names, List<Value> ranges) {
+        List<HostInterface> matching = matching(ranges);
+        List<HostInterface> chosen = new ArrayList<>();
+        for (String name : names) {
+            List<HostInterface> own = addressesOf(place, name);
+            Optional<HostInterface> fitting = own.stream()
+                    .filter(each -> ranges.isEmpty() || matching.contains(each))
+                    .findFirst();
+            if (own.isEmpty()) {
+                draft.warnings.add(place, "this host has no interface '" + name + "' that is up, for " + net);
+            } else if (fitting.isEmpty()) {
+                contradictions.putIfAbsent(
+                        net,
+                        place.flaw("the rule for " + net + " names " + name + ", whose address "
+                                + AddressText.of(own.get(0).nid().inetAddress()) + " is not in its ip-range "
+                                + ranges.stream().map(Value::text).toList()));
+                return List.of();
+            }
+            fitting.ifPresent(chosen::add);
+        }
+        return chosen;
+    }
+
+    private List<HostInterface> addressesOf(Place place, String name) {
+        return draft.addresses(place).stream()
+                .filter(each -> each.name().equals(name))
+                .toList();
+    }
+
+    /** As in the kernel, a wildcard does not match the loopback. A pattern that begins with 127 does. */
+    private List<HostInterface> matching(List<Value> ranges) {
+        List<HostInterface> found = new ArrayList<>();
+        for (Value range : ranges) {
+            NidList pattern = range.parse(text -> Networks.subnets(Net.TCP, text));
+            draft.addresses(range.place()).stream()
+                    .filter(each -> pattern.contains(each.nid()))
+                    .filter(each -> !each.nid().inetAddress().isLoopbackAddress()
+                            || range.text().startsWith("127."))
+                    .forEach(found::add);
+        }
+        return found;
+    }
+
+    /** A rule that contradicts this host is no fault if another one for its net fits, since it is then for others. */
+    void finish(Place place) {
+        contradictions.keySet().removeAll(matched);
+        if (!contradictions.isEmpty()) {
+            throw contradictions.values().iterator().next();
+        }
+        if (matched.isEmpty()) {
+            draft.config.unmatched = place;
+            draft.warnings.add(place, "no ip2nets rule matches an address of this host");
+        }
+    }
+}

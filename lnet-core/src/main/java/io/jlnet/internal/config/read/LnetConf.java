@@ -1,0 +1,245 @@
+package io.jlnet.internal.config.read;
+
+import io.jlnet.internal.config.Config;
+import io.jlnet.internal.config.StartOption;
+import io.jlnet.internal.config.Value;
+import io.jlnet.internal.policy.InertSetting;
+import io.jlnet.internal.policy.Route;
+import io.jlnet.internal.policy.Rule;
+import io.jlnet.internal.policy.Scope;
+import io.jlnet.internal.policy.Setting;
+import io.jlnet.lnet.Net;
+import io.jlnet.lnet.Nid;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Reads lnet.conf, as lnetctl 2.10 to 2.17 print it or as people write it. */
+final class LnetConf {
+    private static final List<String> SECTIONS = List.of(
+            "net",
+            "ip2nets",
+            "defaults",
+            "route",
+            "peer",
+            "udsp",
+            "routing",
+            "buffers",
+            "global",
+            "numa",
+            "statistics",
+            "ping",
+            "discover");
+    private static final Set<String> SHOWN_OF_ROUTE = Set.of("state", "type", "reason");
+    private static final Set<String> SHOWN_OF_PEER =
+            Set.of("peer state", "transport", "degraded", "reason", "gateway", "udsp info");
+    private static final Set<String> SHOWN_OF_PEER_NI = Set.of(
+            "state",
+            "max_ni_tx_credits",
+            "available_tx_credits",
+            "min_tx_credits",
+            "tx_q_num_of_buf",
+            "available_rtr_credits",
+            "min_rtr_credits",
+            "refcount",
+            "send_count",
+            "recv_count",
+            "drop_count",
+            "statistics",
+            "sent_stats",
+            "received_stats",
+            "dropped_stats",
+            "health stats",
+            "udsp info",
+            "last error",
+            "paths");
+
+    private final Draft draft;
+    private final NetSections nets;
+    private int probed;
+
+    LnetConf(Draft draft) {
+        this.draft = draft;
+        this.nets = new NetSections(draft);
+    }
+
+    void read(Source source) {
+        for (Item document : YamlTree.read(source)) {
+            if (document instanceof Item.Mapping mapping) {
+                mapping.pairs().forEach(this::section);
+            } else if (!(document instanceof Item.Text text && text.text().isEmpty())) {
+                throw document.place().flaw("this is neither lnet.conf, modprobe's options nor lnet_routes.conf");
+            }
+        }
+    }
+
+    private void section(Item.Pair section) {
+        if (!SECTIONS.contains(section.key())) {
+            draft.warnings.unknown(section.place(), "key", section.key(), SECTIONS);
+            return;
+        }
+        List<Fields> entries = Fields.of(section, draft.warnings);
+        int detail = entries.stream()
+                .mapToInt(entry -> entry.number("detail", 0))
+                .max()
+                .orElse(0);
+        draft.config.sections.merge(section.key(), detail, Math::max);
+        switch (section.key()) {
+            case "net" -> entries.forEach(nets::net);
+            case "ip2nets" -> nets.ip2nets(entries);
+            case "defaults" -> entries.forEach(nets::defaults);
+            case "route" -> entries.forEach(entry -> route(draft, entry.required("net"), entry));
+            case "peer" -> entries.forEach(this::peer);
+            case "udsp" -> entries.forEach(this::rule);
+            case "routing" -> entries.forEach(this::routing);
+            case "buffers" -> entries.forEach(this::buffers);
+            case "global" -> entries.forEach(this::global);
+            case "numa" -> entries.forEach(this::numa);
+            case "ping", "discover" -> entries.forEach(entry -> probe(section.key(), entry));
+            default -> {}
+        }
+    }
+
+    static void route(Draft draft, Value to, Fields entry) {
+        Net net = to.parse(Net::parse);
+        Value gateways = entry.only("gateway");
+        int hops = entry.number("hop", Route.UNKNOWN_HOPS);
+        int priority = entry.number("priority", 0);
+        Value sensitivity = entry.last("health_sensitivity");
+        if (sensitivity != null && sensitivity.number() != 1) {
+            draft.warnings.noEffect(sensitivity);
+        }
+        boolean clean = entry.finish(SHOWN_OF_ROUTE);
+        if (gateways != null) {
+            // A priority of -1 is lnetctl's "not given".
+            for (Route route : Draft.routes(net, gateways, hops, priority == -1 ? 0 : priority)) {
+                draft.addRoute(new Config.RouteEntry(
+                        to.place(), net, route, sensitivity == null ? null : sensitivity.number(), false));
+            }
+        } else if (clean) {
+            draft.addRoute(new Config.RouteEntry(to.place(), net, null, null, false));
+        } else {
+            throw entry.missing("gateway");
+        }
+    }
+
+    private void peer(Fields entry) {
+        List<Nid> nids = new ArrayList<>();
+        Value primary = entry.only("primary nid");
+        if (primary != null) {
+            nids.addAll(draft.peerNids(primary));
+            if (nids.size() != 1) {
+                throw primary.place().flaw("a peer has one primary NID, not " + nids.size());
+            }
+        }
+        for (Item item : entry.all("peer ni").stream()
+                .flatMap(list -> list.items().stream())
+                .toList()) {
+            if (item instanceof Item.Text nid) {
+                nids.addAll(draft.peerNids(new Value(nid.place(), "nid", nid.text())));
+            } else {
+                Fields remote = new Fields(item, draft.warnings);
+                nids.addAll(draft.peerNids(remote.required("nid")));
+                remote.finish(SHOWN_OF_PEER_NI);
+            }
+        }
+        if (nids.isEmpty()) {
+            throw entry.missing("primary nid");
+        }
+        if (primary == null) {
+            nids.add(nids.get(0));
+        }
+        Value multiRail = entry.last("Multi-Rail");
+        Value older = entry.last("non_mr");
+        entry.finish(SHOWN_OF_PEER);
+        // Some versions list a node among its own peers.
+        if (!nids.get(0).equals(Nid.LO)) {
+            draft.addPeer(entry.place(), nids, multiRail != null ? multiRail.isOn() : older == null || !older.isOn());
+        }
+    }
+
+    private void rule(Fields entry) {
+        int index = entry.number("idx", -1);
+        Scope source = scope(entry.only("src"));
+        Scope destination = scope(entry.only("dst"));
+        Scope gateway = scope(entry.only("rte"));
+        int priority = entry.number("priority", Rule.UNSET);
+        for (Fields action : entry.nested("action")) {
+            priority = action.number("priority", priority);
+            action.finish(Set.of());
+        }
+        entry.finish(Set.of());
+        int rank = priority;
+        boolean indexOnly = source == null && destination == null && gateway == null;
+        Rule rule = indexOnly ? null : entry.place().check(() -> new Rule(source, destination, gateway, rank));
+        draft.config.rules.add(new Config.RuleEntry(entry.place(), index, rule));
+        Limits.require(entry.place(), draft.config.rules.size(), Limits.RULES, "rules");
+    }
+
+    private static @Nullable Scope scope(@Nullable Value value) {
+        return value == null || value.word().equals("na")
+                ? null
+                : value.with(value.word()).parse(Scope::parse);
+    }
+
+    private void routing(Fields entry) {
+        // 2.17 prints 3 while routing starts, and 2 while it stops.
+        entry.ifGiven(
+                "enable",
+                value -> draft.set(
+                        Setting.ROUTING,
+                        value.number() == 2 || value.number() == 3 ? value.with(value.number() - 2) : value));
+        settings(entry);
+        entry.finish(Set.of());
+    }
+
+    private void buffers(Fields entry) {
+        entry.ifGiven("tiny", value -> draft.set(Setting.TINY_BUFFERS, value));
+        entry.ifGiven("small", value -> draft.set(Setting.SMALL_BUFFERS, value));
+        entry.ifGiven("large", value -> draft.set(Setting.LARGE_BUFFERS, value));
+        entry.finish(Set.of());
+    }
+
+    private void global(Fields entry) {
+        settings(entry);
+        entry.ifGiven("max_intf", value -> draft.set(InertSetting.MAX_INTERFACES, value));
+        for (InertSetting setting : InertSetting.values()) {
+            entry.ifGiven(setting.key(), value -> draft.set(setting, value));
+        }
+        for (StartOption option : StartOption.values()) {
+            entry.ifGiven(option.key(), value -> draft.set(option, value));
+        }
+        entry.finish(Set.of("lnd_timeout"));
+    }
+
+    private void settings(Fields entry) {
+        for (Setting setting : Setting.values()) {
+            entry.ifGiven(setting.key(), value -> draft.set(setting, value));
+        }
+    }
+
+    private void numa(Fields entry) {
+        entry.ifGiven("range", value -> draft.set(InertSetting.NUMA_RANGE, value));
+        entry.finish(Set.of());
+    }
+
+    private void probe(String command, Fields entry) {
+        List<Nid> nids = Draft.nids(entry.required("primary nid"));
+        probed += nids.size();
+        Limits.require(entry.place(), probed, Limits.PROBED_NIDS, "NIDs to ping or discover");
+        Map<String, String> arguments = new LinkedHashMap<>();
+        // 2.15 counts milliseconds, and nobody waits a thousand seconds.
+        entry.ifGiven(
+                "timeout",
+                value -> arguments.put(
+                        "timeout", String.valueOf(value.number() < 1000 ? value.number() : value.number() / 1000)));
+        if (command.equals("ping")) {
+            entry.ifGiven("source_nid", value -> arguments.put("source", value.text()));
+        }
+        entry.finish(Set.of("force", "multi-rail", "peer ni"));
+        draft.config.probes.add(new Config.Probe(entry.place(), command, nids, arguments));
+    }
+}

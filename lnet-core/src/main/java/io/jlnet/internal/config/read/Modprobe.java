@@ -1,0 +1,101 @@
+package io.jlnet.internal.config.read;
+
+import io.jlnet.internal.config.Value;
+import io.jlnet.internal.host.Networks;
+import io.jlnet.lnet.Net;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+
+/** Reads the options of the lnet, ko2iblnd and ksocklnd modules. As for modprobe, lines add up and the last counts. */
+final class Modprobe {
+    private static final Set<String> DIRECTIVES =
+            Set.of("options", "alias", "install", "remove", "blacklist", "softdep", "weakdep");
+    private static final Set<String> MODULES = Set.of("lnet", "ko2iblnd", "ksocklnd");
+
+    /** Lustre's packages load ko2iblnd under this alias if they find Omni-Path hardware. */
+    private static final String OMNI_PATH = "ko2iblnd_opa";
+
+    private final Draft draft;
+    private final Map<String, Value> networks = new LinkedHashMap<>();
+    private final Map<String, Map<String, Consumer<Value>>> modules;
+
+    Modprobe(Draft draft) {
+        this.draft = draft;
+        this.modules = new ModuleOptions(draft, this::keep).byModule();
+    }
+
+    private void keep(Value value) {
+        Value earlier = networks.put(value.key(), value);
+        if (earlier != null && !earlier.text().equals(value.text())) {
+            draft.warnings.add(value.place(), value.key() + " replaces the value at " + earlier.place());
+        }
+    }
+
+    void read(Source source) {
+        ModprobeLine.forEach(source, line -> {
+            if (!DIRECTIVES.contains(line.directive())) {
+                draft.warnings.unknown(line.place(), "directive", line.directive(), new TreeSet<>(DIRECTIVES));
+            } else if (line.directive().equals("options")) {
+                options(line);
+            } else if (Set.of("install", "remove").contains(line.directive()) && MODULES.contains(line.module())) {
+                draft.warnings.add(line.place(), "the " + line.directive() + " command is not run");
+            }
+        });
+    }
+
+    private void options(ModprobeLine line) {
+        if (line.module().equals(OMNI_PATH) && !draft.host.hasOmniPath()) {
+            draft.warnings.add(
+                    line.place(), "the options of ko2iblnd-opa have no effect: this host has no Omni-Path device");
+            return;
+        }
+        if (line.module().equals("libcfs")) {
+            line.options().stream()
+                    .filter(option -> option.key().startsWith("cpu_"))
+                    .forEach(draft.warnings::noEffect);
+        }
+        Map<String, Consumer<Value>> known = modules.get(line.module().equals(OMNI_PATH) ? "ko2iblnd" : line.module());
+        if (known == null) {
+            return;
+        }
+        for (Value option : line.options()) {
+            Consumer<Value> meaning = known.get(option.key());
+            if (meaning == null) {
+                draft.warnings.unknown(option.place(), line.module() + " option", option.key(), known.keySet());
+            } else {
+                meaning.accept(option);
+            }
+        }
+    }
+
+    void finish() {
+        networks.values().removeIf(value -> value.text().isEmpty());
+        Value named = networks.get("networks");
+        Value rules = networks.get("ip2nets");
+        Value routes = networks.get("routes");
+        if (named != null && rules != null) {
+            throw rules.place().flaw("give networks or ip2nets, not both; networks is at " + named.place());
+        }
+        if (named != null) {
+            Value rdmaDefault = networks.get("ipif_name");
+            for (Networks.Item item : named.parse(Networks::parse)) {
+                boolean byOption = item.interfaceName() == null && item.net().type() == Net.O2IB.type();
+                draft.addInterface(
+                        named.place(),
+                        item.net(),
+                        byOption && rdmaDefault != null ? rdmaDefault.text() : item.interfaceName(),
+                        null,
+                        Map.of());
+            }
+        }
+        if (rules != null) {
+            new Ip2Nets(draft).chooseHosts(rules);
+        }
+        if (routes != null) {
+            RoutesOption.read(routes, draft);
+        }
+    }
+}

@@ -1,0 +1,49 @@
+package io.jlnet.internal.config.read;
+
+import io.jlnet.internal.config.Place;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** The text of a file, and what messages call it. */
+public record Source(String name, String text) {
+    enum Kind {
+        YAML,
+        MODPROBE,
+        ROUTES
+    }
+
+    private static final Pattern DIRECTIVE = Pattern.compile(
+            "(options|alias|install|remove|blacklist|softdep|weakdep)\\s+[^\\s:]", Pattern.CASE_INSENSITIVE);
+    private static final Pattern ROUTE =
+            Pattern.compile("(tcp|o2ib|gni|gip|ptlf|kfi|efa|bxi3f)[0-9]*\\s*:", Pattern.CASE_INSENSITIVE);
+
+    /** Reads UTF-8, or UTF-16 after its byte order mark. A stray byte, as of Latin-1 in a comment, is no fault. */
+    public static Source of(String name, byte[] bytes) {
+        int mark = bytes.length < 2 ? 0 : ByteBuffer.wrap(bytes).getChar();
+        boolean wide = mark == 0xfeff || mark == 0xfffe;
+        return new Source(name, new String(bytes, wide ? StandardCharsets.UTF_16 : StandardCharsets.UTF_8));
+    }
+
+    Place place(int line) {
+        return new Place(name, line);
+    }
+
+    /** Returns the lines without trailing space, and without the marks that joined files may have on any line. */
+    Stream<String> lines() {
+        return text.lines().map(line -> line.replace("\ufeff", "").stripTrailing());
+    }
+
+    /** The first line that is not a comment tells. */
+    Kind kind() {
+        String first = lines().map(String::strip)
+                .filter(line -> !line.isEmpty() && !line.startsWith("#") && !line.equals("---"))
+                .findFirst()
+                .orElse("");
+        if (DIRECTIVE.matcher(first).lookingAt()) {
+            return Kind.MODPROBE;
+        }
+        return ROUTE.matcher(first).lookingAt() ? Kind.ROUTES : Kind.YAML;
+    }
+}
