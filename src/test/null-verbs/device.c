@@ -48,6 +48,28 @@ int ibv_fork_init(void) {
     return 0;
 }
 
+/* Only the doctor lists and opens devices, and it finds none here. */
+struct ibv_device **(ibv_get_device_list)(int *count) {
+    static struct ibv_device *none[1];
+    if (count)
+        *count = 0;
+    return none;
+}
+
+void ibv_free_device_list(struct ibv_device **list) {
+    (void)list;
+}
+
+struct ibv_context *ibv_open_device(struct ibv_device *device) {
+    (void)device;
+    return NULL;
+}
+
+int ibv_close_device(struct ibv_context *context) {
+    (void)context;
+    return 0;
+}
+
 const char *ibv_get_device_name(struct ibv_device *device) {
     (void)device;
     return "null0";

@@ -19,6 +19,9 @@ module io.jlnet.core {
             io.jlnet.socket,
             io.jlnet.o2ib,
             io.jlnet.cli;
+    exports io.jlnet.internal.diagnosis.local to
+            io.jlnet.o2ib,
+            io.jlnet.cli;
     exports io.jlnet.internal.driver to
             io.jlnet.socket,
             io.jlnet.o2ib,

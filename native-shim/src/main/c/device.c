@@ -44,6 +44,30 @@ EXPORT int jl_query_device(struct rdma_cm_id *id, int64_t *out) {
     return 0;
 }
 
+static int active_mtu(struct ibv_device *device, int port) {
+    struct ibv_context *context = ibv_open_device(device);
+    if (!context)
+        return failure();
+    struct ibv_port_attr state;
+    int error = ibv_query_port(context, port, &state);
+    int result = error > 0 ? -error : error ? failure() : state.active_mtu ? 128 << state.active_mtu : 0;
+    ibv_close_device(context);
+    return result;
+}
+
+/* Opens a device without librdmacm, and returns a port's active MTU; -ENOMEDIUM if no provider takes the device. */
+EXPORT int jl_probe_port(const char *name, int port) {
+    struct ibv_device **devices = ibv_get_device_list(NULL);
+    if (!devices)
+        return failure();
+    int result = -ENOMEDIUM;
+    for (struct ibv_device **each = devices; *each; each++)
+        if (!strcmp(ibv_get_device_name(*each), name))
+            result = active_mtu(*each, port);
+    ibv_free_device_list(devices);
+    return result;
+}
+
 EXPORT int jl_watch_device(struct waiter *waiter, struct ibv_context *context) {
     return watch(waiter, context->async_fd);
 }

@@ -86,7 +86,7 @@ public final class NodeBuilder {
 
     /** Begins with no net but {@code lo}. */
     public NodeBuilder() {
-        this(new LinuxHost(), NodeSettings::installedProviders);
+        this(new LinuxHost(), DriverProvider::installed);
     }
 
     NodeBuilder(Host host, Supplier<List<DriverProvider>> providers) {

@@ -82,4 +82,10 @@ public class LnetException extends IOException {
     public boolean mayHaveArrived() {
         return stage == Stage.SEND || stage == Stage.RESPONSE;
     }
+
+    /** Returns the message, followed by the diagnosis if that has evidence. A stack trace prints this. */
+    @Override
+    public @Nullable String getLocalizedMessage() {
+        return diagnosis.evidence().isEmpty() ? getMessage() : getMessage() + " (" + diagnosis + ")";
+    }
 }

@@ -2,6 +2,7 @@ package io.jlnet.lnet;
 
 import static java.util.Objects.requireNonNull;
 
+import java.time.Duration;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +24,7 @@ public final class NetConfig {
     private int retryCount = 7;
     private SinkProtection sinkProtection = SinkProtection.AUTO;
     private RdmaPolicy rdma = RdmaPolicy.REQUIRE;
+    private Duration waitTime = Duration.ZERO;
 
     private NetConfig(Net net) {
         this.net = requireNonNull(net);
@@ -95,6 +97,17 @@ public final class NetConfig {
         return with(copy -> copy.rdma = requireNonNull(policy));
     }
 
+    /**
+     * Sets how long, up to an hour, adding it waits for an interface that is missing, down or without its address or its
+     * RDMA device, as at boot. A fallback to tcp comes only after that.
+     */
+    public NetConfig withWaitTime(Duration time) {
+        if (time.isNegative() || time.compareTo(Duration.ofHours(1)) > 0) {
+            throw new IllegalArgumentException("the wait must be 0 to 3600 seconds, not " + time);
+        }
+        return with(copy -> copy.waitTime = time);
+    }
+
     /** Returns the net. */
     public Net net() {
         return net;
@@ -160,6 +173,11 @@ public final class NetConfig {
         return rdma;
     }
 
+    /** See {@link #withWaitTime}; zero by default. */
+    public Duration waitTime() {
+        return waitTime;
+    }
+
     private NetConfig with(Consumer<NetConfig> change) {
         NetConfig copy = new NetConfig(net);
         copy.interfaceName = interfaceName;
@@ -174,6 +192,7 @@ public final class NetConfig {
         copy.retryCount = retryCount;
         copy.sinkProtection = sinkProtection;
         copy.rdma = rdma;
+        copy.waitTime = waitTime;
         change.accept(copy);
         return copy;
     }

@@ -1,24 +1,35 @@
 package io.jlnet.o2ib.internal;
 
+import io.jlnet.internal.driver.DeviceProbe;
 import io.jlnet.internal.driver.Driver;
 import io.jlnet.internal.driver.DriverContext;
 import io.jlnet.internal.driver.DriverProvider;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Net;
+import io.jlnet.o2ib.internal.jnr.NativeProbe;
 import io.jlnet.o2ib.internal.jnr.NativeVerbs;
 import io.jlnet.o2ib.internal.verbs.Verbs;
+import org.jspecify.annotations.Nullable;
 
 /** Provides the o2ib driver. Native code loads only when a node gets its first o2ib net. */
 public final class O2ibDriverProvider implements DriverProvider {
     private final Verbs.Factory factory;
+    private final @Nullable DeviceProbe probe;
 
     /** Drives the system's RDMA devices. */
     public O2ibDriverProvider() {
-        this(NativeVerbs::open);
+        this.factory = NativeVerbs::open;
+        this.probe = new NativeProbe();
     }
 
     public O2ibDriverProvider(Verbs.Factory factory) {
         this.factory = factory;
+        this.probe = null;
+    }
+
+    @Override
+    public @Nullable DeviceProbe probe() {
+        return probe;
     }
 
     @Override

@@ -67,13 +67,8 @@ final class FakeVerbs implements Verbs {
                     profile.maxWorkRequests,
                     profile.maxPieces,
                     profile.maxCompletions,
- profile == DeviceProfile.SOFT_ROCE ? Device.SOFT_ROCE_VENDOR : 0x02c9);
+                    profile == DeviceProfile.SOFT_ROCE ? Device.SOFT_ROCE_VENDOR : 0x02c9);
         });
-    }
-
-    @Override
-    public String explainMissingDevice(String interfaceName) {
-        return interfaceName + " has no RDMA device";
     }
 
     @Override

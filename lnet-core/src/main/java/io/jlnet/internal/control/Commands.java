@@ -58,6 +58,7 @@ public final class Commands {
                 owner.unconfigure();
                 yield Reply.of(Tree.of("pid", ProcessHandle.current().pid()));
             }
+            case "doctor" -> NodeFacts.report(node, request);
             case "net add" -> nets.add(request);
             case "net del" -> nets.delete(request);
             case "net set" -> NetTuning.set(node, request);

@@ -6,6 +6,7 @@ import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashSet;
@@ -25,13 +26,14 @@ final class NetCommands {
         this.node = node;
     }
 
-    synchronized Reply add(Request request) throws LnetException {
+    Reply add(Request request) throws LnetException {
         request.allowOnly(
                 "net",
                 "if",
                 "nid",
                 "ip2net",
                 "fallback",
+                "wait",
                 "conns-per-peer",
                 "peer-credits",
                 "peer-buffer-credits",
@@ -51,6 +53,14 @@ final class NetCommands {
             warnings.addAll(arguments.warnings());
             configs.addAll(arguments.configs());
         }
+        long deadline = System.nanoTime() + request.waitTime().toNanos();
+        for (NetConfig config : configs) {
+            node.awaitInterface(config, Duration.ofNanos(deadline - System.nanoTime()));
+        }
+        return addNow(configs, warnings);
+    }
+
+    private synchronized Reply addNow(List<NetConfig> configs, List<String> warnings) throws LnetException {
         List<Nid> added = new ArrayList<>();
         try {
             for (NetConfig config : configs) {

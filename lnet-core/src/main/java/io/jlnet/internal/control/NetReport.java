@@ -1,5 +1,6 @@
 package io.jlnet.internal.control;
 
+import io.jlnet.internal.diagnosis.Finding;
 import io.jlnet.internal.driver.LinkSettings;
 import io.jlnet.internal.status.Failure;
 import io.jlnet.internal.status.Failures;
@@ -54,7 +55,7 @@ final class NetReport {
     }
 
     static String describe(LnetException cause) {
-        return cause.getMessage() + " (" + cause.reason().code() + ")";
+        return Finding.of(cause).toLine();
     }
 
     private static Map<String, Object> describe(ManagedNode node, InterfaceStatus status, int level) {

@@ -112,6 +112,11 @@ public record Request(String command, Map<String, String> arguments) {
         return seconds("timeout", Duration.ofSeconds(DEFAULT_TIMEOUT_SECONDS), false, MAX_TIMEOUT_SECONDS);
     }
 
+    /** Returns how long {@code net add} waits for its interfaces. */
+    public Duration waitTime() {
+        return seconds("wait", Duration.ZERO, true, MAX_TIMEOUT_SECONDS);
+    }
+
     Duration seconds(String name, Duration otherwise, boolean mayBeZero, int most) {
         if (!has(name)) {
             return otherwise;

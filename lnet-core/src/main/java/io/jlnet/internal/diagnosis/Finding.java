@@ -27,4 +27,9 @@ public record Finding(Severity severity, Reason reason, String descr, Diagnosis 
     public LnetException toException() {
         return new LnetException(reason, descr, diagnosis, null);
     }
+
+    /** Returns all of it as one line, for a log or a single field. */
+    public String toLine() {
+        return descr + " (" + diagnosis + ")";
+    }
 }

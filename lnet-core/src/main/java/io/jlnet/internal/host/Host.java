@@ -1,9 +1,13 @@
 package io.jlnet.internal.host;
 
+import io.jlnet.internal.diagnosis.Finding;
+import io.jlnet.internal.diagnosis.local.Snapshot;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.NetConfig;
 import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The machine, as far as a node needs to know it. Its methods may block. */
 public interface Host {
@@ -26,6 +30,19 @@ public interface Host {
     /** Returns whether it has the hardware for which Lustre's packages tune ko2iblnd apart. */
     default boolean hasOmniPath() {
         return false;
+    }
+
+    /** Reads what the diagnoses need. */
+    default Snapshot snapshot() throws LnetException {
+        return new Snapshot(Map.of());
+    }
+
+    /** Throws if the RDMA device behind an interface has a node GUID of zero. Cheap if no device has. */
+    default void checkNodeGuid(HostInterface chosen) throws LnetException {}
+
+    /** Returns who listens on a TCP port at an interface's address, or null. */
+    default @Nullable Finding listener(HostInterface chosen, int port) {
+        return null;
     }
 
     /** Takes a NID for one node, unless another node or kernel LNet holds it. */

@@ -1,10 +1,16 @@
 package io.jlnet.internal.host;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFileAttributes;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the small text files of /proc and /sys, under a root that tests can replace. */
@@ -14,7 +20,7 @@ record HostFiles(Path root) {
     List<String> linesOrNull(String path) {
         try {
             return Files.readAllLines(root.resolve(path), StandardCharsets.ISO_8859_1);
-        } catch (IOException e) {
+        } catch (IOException | InvalidPathException e) {
             return null;
         }
     }
@@ -38,5 +44,51 @@ record HostFiles(Path root) {
     long number(String path, long otherwise) {
         String word = word(path);
         return word.matches("[0-9]{1,18}") ? Long.parseLong(word) : otherwise;
+    }
+
+    /** Returns a file's first line, or an empty string. */
+    String line(String path) {
+        List<String> lines = linesOrNull(path);
+        return lines == null || lines.isEmpty() ? "" : lines.get(0).strip();
+    }
+
+    /** Unlike a path, it takes a name that this JVM's locale cannot encode. */
+    private File file(String path) {
+        return new File(root.toFile(), path);
+    }
+
+    boolean exists(String path) {
+        return file(path).exists();
+    }
+
+    /** Returns the sorted names in a folder; none if it cannot be read. */
+    List<String> names(String folder) {
+        String[] names = file(folder).list();
+        return names == null ? List.of() : Stream.of(names).sorted().toList();
+    }
+
+    /** Returns the last part of where a symbolic link leads, or an empty string. */
+    String linkName(String path) {
+        try {
+            return String.valueOf(Files.readSymbolicLink(root.resolve(path)).getFileName());
+        } catch (IOException | InvalidPathException e) {
+            return "";
+        }
+    }
+
+    /** Says whether this process may read and write a device node, without opening it. */
+    String access(String path) {
+        Path node = root.resolve(path);
+        try {
+            PosixFileAttributes mode = Files.readAttributes(node, PosixFileAttributes.class);
+            return Files.isReadable(node) && Files.isWritable(node)
+                    ? "usable"
+                    : "denied: " + PosixFilePermissions.toString(mode.permissions()) + " " + mode.owner() + " "
+                            + mode.group();
+        } catch (AccessDeniedException e) {
+            return "denied: its folder is closed to this user";
+        } catch (IOException e) {
+            return "missing";
+        }
     }
 }

@@ -2,6 +2,13 @@ package io.jlnet.internal.host;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jlnet.internal.diagnosis.Finding;
+import io.jlnet.internal.diagnosis.local.InterfaceChecks;
+import io.jlnet.internal.diagnosis.local.LimitChecks;
+import io.jlnet.internal.diagnosis.local.Nic;
+import io.jlnet.internal.diagnosis.local.PortChecks;
+import io.jlnet.internal.diagnosis.local.Snapshot;
+import io.jlnet.internal.wire.AddressText;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.NetConfig;
@@ -10,18 +17,16 @@ import io.jlnet.lnet.Reason;
 import java.io.IOException;
 import java.net.Inet6Address;
 import java.net.InetAddress;
-import java.net.SocketException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.stream.Collectors;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** The Linux machine, and the network namespace, that this process runs in. */
 public final class LinuxHost implements Host {
-    private static final int CAP_IPC_LOCK = 14;
-    private static final int MOST_CANDIDATES = 16;
-
     private final HostFiles files;
     private final boolean prefersIpv6;
 
@@ -61,17 +66,14 @@ public final class LinuxHost implements Host {
                     "cannot use " + nid + ": IPv6 is off on this host, or in this JVM (java.net.preferIPv4Stack)");
         }
         NetworkDevice device = name != null ? named(name, devices) : holding(requireNonNull(nid), devices);
-        if (!device.running()) {
-            String state = device.enabled()
-                    ? " has no carrier; check its cable or its other end"
-                    : " is down; bring it up with 'ip link set " + device.name().replaceFirst(":.*", "") + " up'";
-            throw new LnetException(Reason.INTERFACE_DOWN, "interface " + device.name() + state);
+        if (device != null && nid == null) {
+            nid = nidsOn(List.of(device), config.net()).stream()
+                    .map(HostInterface::nid)
+                    .findFirst()
+                    .orElse(null);
         }
-        if (nid == null) {
-            nid = preferredNid(device, config.net());
-        } else if (!device.has(nid.inetAddress())) {
-            throw new LnetException(
-                    Reason.NO_ADDRESS, "the address of " + nid + " is not on interface " + device.describe());
+        if (device == null || !device.running() || nid == null || !device.has(nid.inetAddress())) {
+            throw whyUnusable(config, device == null ? name : device.name());
         }
         String obstacle = new Ipv6States(files).obstacle(nid.inetAddress());
         if (obstacle != null) {
@@ -98,15 +100,16 @@ public final class LinuxHost implements Host {
         return net.type() == Net.TCP.type();
     }
 
-    private Nid preferredNid(NetworkDevice device, Net net) throws LnetException {
-        String lack = takesIpv6(net)
-                ? "nor an IPv6 address that is not link-local"
-                : "and " + net + " takes IPv4 addresses only";
-        return nidsOn(List.of(device), net).stream()
-                .map(HostInterface::nid)
-                .findFirst()
-                .orElseThrow(() -> new LnetException(
-                        Reason.NO_ADDRESS, "interface " + device.name() + " has no IPv4 address, " + lack));
+    private LnetException whyUnusable(NetConfig config, @Nullable String name) throws LnetException {
+        Snapshot host = snapshot();
+        Nid nid = config.nid();
+        Finding found = name == null ? null : InterfaceChecks.obstacle(new Nic(host, name), config.net());
+        if (nid != null && (found == null || found.reason() == Reason.NO_ADDRESS)) {
+            found = InterfaceChecks.foreignAddress(host, nid, name);
+        }
+        return found != null
+                ? found.toException()
+                : new LnetException(Reason.INTERFACE_DOWN, "interface " + name + " was not ready a moment ago");
     }
 
     @Override
@@ -132,42 +135,42 @@ public final class LinuxHost implements Host {
     }
 
     private List<NetworkDevice> devices() throws LnetException {
-        try {
-            return NetworkDevice.list(files);
-        } catch (SocketException e) {
-            throw new LnetException(Reason.SYSTEM_ERROR, "cannot list the network interfaces: " + e.getMessage(), e);
-        }
+        return NetworkDevice.listOrFail(files);
     }
 
-    private static NetworkDevice named(String name, List<NetworkDevice> devices) throws LnetException {
-        for (NetworkDevice device : devices) {
-            if (device.name().equals(name)) {
-                return device;
-            }
-        }
-        throw new LnetException(
-                Reason.NO_SUCH_INTERFACE, "there is no interface '" + name + "'; this host has " + candidates(devices));
+    private static @Nullable NetworkDevice named(String name, List<NetworkDevice> devices) {
+        return devices.stream()
+                .filter(device -> device.name().equals(name))
+                .findFirst()
+                .orElse(null);
     }
 
-    private static NetworkDevice holding(Nid nid, List<NetworkDevice> devices) throws LnetException {
+    private static @Nullable NetworkDevice holding(Nid nid, List<NetworkDevice> devices) {
         return devices.stream()
                 .filter(device -> device.has(nid.inetAddress()))
                 .min(Comparator.comparing(device -> !device.running()))
-                .orElseThrow(() -> new LnetException(
-                        Reason.NO_ADDRESS,
-                        "the address of " + nid + " is not on this host, which has " + candidates(devices)));
+                .orElse(null);
     }
 
-    private static String candidates(List<NetworkDevice> devices) {
-        String usableFirst = devices.stream()
-                .sorted(Comparator.comparing((NetworkDevice device) ->
-                                !device.running() || device.addresses().isEmpty())
-                        .thenComparing(NetworkDevice::name))
-                .limit(MOST_CANDIDATES)
-                .map(NetworkDevice::describe)
-                .collect(Collectors.joining(", "));
-        int more = devices.size() - MOST_CANDIDATES;
-        return more > 0 ? usableFirst + " and " + more + " more" : usableFirst;
+    @Override
+    public Snapshot snapshot() throws LnetException {
+        return new HostSurvey(files).take();
+    }
+
+    @Override
+    public void checkNodeGuid(HostInterface chosen) throws LnetException {
+        Finding zero = RdmaSurvey.hasZeroGuid(files) ? PortChecks.zeroGuid(new Nic(snapshot(), chosen.name())) : null;
+        if (zero != null) {
+            throw zero.toException();
+        }
+    }
+
+    @Override
+    public @Nullable Finding listener(HostInterface chosen, int port) {
+        Snapshot held = new Snapshot(new HostSurvey(files).listeners(port))
+                .with(Map.of("process/accept_port", Integer.toString(port)));
+        return LimitChecks.portHeld(
+                held, AddressText.of(chosen.nid().inetAddress()), chosen.nid().net());
     }
 
     @Override
@@ -197,13 +200,9 @@ public final class LinuxHost implements Host {
             } catch (IOException e) {
                 throw new LnetException(Reason.SYSTEM_ERROR, "cannot lock " + nid + ": " + e.getMessage(), e);
             }
-            holder = "another node on this host holds " + nid + " (its lock is UDP port " + NidLock.port(nid.net())
-                    + ")";
+            holder = Objects.requireNonNullElse(new Holders(files).of(nid, false), Holders.ofLock(nid));
         }
-        throw new LnetException(
-                Reason.NID_IN_USE,
-                holder + ". Sharing a NID would break its connections: give " + chosen.name()
-                        + " a second address and use that as the NID");
+        throw LimitChecks.nidHeld(holder, chosen.name()).toException();
     }
 
     private boolean isPrimary(InetAddress address) throws LnetException {
@@ -213,23 +212,6 @@ public final class LinuxHost implements Host {
 
     @Override
     public long lockedMemoryLimit() {
-        if (mayLockAnyAmount()) {
-            return Long.MAX_VALUE;
-        }
-        for (List<String> row : files.rows("proc/self/limits")) {
-            if (String.join(" ", row).matches("Max locked memory [0-9]{1,18} .*")) {
-                return Long.parseLong(row.get(3));
-            }
-        }
-        return Long.MAX_VALUE;
-    }
-
-    /** The capability counts only in the first user namespace, which is the one that maps every uid. */
-    private boolean mayLockAnyAmount() {
-        List<List<String>> uids = files.rows("proc/self/uid_map");
-        return (uids.isEmpty() || uids.get(0).equals(List.of("0", "0", "4294967295")))
-                && files.rows("proc/self/status").stream()
-                        .anyMatch(row -> row.get(0).equals("CapEff:")
-                                && (Long.parseUnsignedLong(row.get(1), 16) >> CAP_IPC_LOCK & 1) != 0);
+        return new ProcessLimits(files).lockedMemory();
     }
 }

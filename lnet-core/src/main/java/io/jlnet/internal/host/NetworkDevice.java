@@ -1,6 +1,7 @@
 package io.jlnet.internal.host;
 
-import io.jlnet.internal.wire.AddressText;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Reason;
 import java.net.Inet4Address;
 import java.net.Inet6Address;
 import java.net.InetAddress;
@@ -14,7 +15,6 @@ import java.util.HexFormat;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Collectors;
 
 /**
  * A network interface of this network namespace, or an alias label of one.
@@ -70,6 +70,18 @@ record NetworkDevice(String name, List<InetAddress> addresses, boolean enabled, 
         return devices;
     }
 
+    static List<NetworkDevice> listOrFail(HostFiles files) throws LnetException {
+        try {
+            return list(files);
+        } catch (SocketException e) {
+            throw cannotList(e);
+        }
+    }
+
+    static LnetException cannotList(SocketException e) {
+        return new LnetException(Reason.SYSTEM_ERROR, "cannot list the network interfaces: " + e.getMessage(), e);
+    }
+
     /** Asks far less of the kernel and the drivers than {@link #list}. */
     static boolean surelyCarries(String name, InetAddress address) {
         try {
@@ -113,16 +125,24 @@ record NetworkDevice(String name, List<InetAddress> addresses, boolean enabled, 
         return addresses;
     }
 
-    /** Believes /sys only if what it has under this name is this very device. */
     private static long speedMbit(NetworkInterface device, HostFiles files) throws SocketException {
+        return isInSys(device, files) ? files.number("sys/class/net/" + device.getName() + "/speed", 0) : 0;
+    }
+
+    /** Returns whether what /sys has under this name is this very device. */
+    static boolean isInSys(NetworkInterface device, HostFiles files) throws SocketException {
         String folder = "sys/class/net/" + device.getName() + "/";
         byte[] hardware = device.getHardwareAddress();
-        String theirs = files.word(folder + "address");
         // Java gives only the first six bytes of an InfiniBand address.
-        boolean same = hardware != null
-                && theirs.startsWith(HexFormat.ofDelimiter(":").formatHex(hardware))
+        return hardware != null
+                && files.word(folder + "address")
+                        .startsWith(HexFormat.ofDelimiter(":").formatHex(hardware))
                 && files.number(folder + "ifindex", -1) == device.getIndex();
-        return same ? files.number(folder + "speed", 0) : 0;
+    }
+
+    /** Returns the interface's own name, without an alias label. */
+    String link() {
+        return name.split(":", 2)[0];
     }
 
     boolean hasIpv6() {
@@ -135,10 +155,5 @@ record NetworkDevice(String name, List<InetAddress> addresses, boolean enabled, 
 
     boolean has(InetAddress address) {
         return addresses.contains(address) || isOnLoopback(name, address);
-    }
-
-    String describe() {
-        String held = addresses.stream().map(AddressText::of).collect(Collectors.joining(" "));
-        return name + " (" + (held.isEmpty() ? "no address" : held) + (running ? "" : ", down") + ")";
     }
 }

@@ -1,7 +1,7 @@
 package io.jlnet.internal.memory;
 
+import io.jlnet.internal.diagnosis.local.LimitChecks;
 import io.jlnet.lnet.LnetException;
-import io.jlnet.lnet.Reason;
 import java.util.Locale;
 
 /** Counts the bytes that a node has pinned, and refuses what would pass its limit. Thread-safe. */
@@ -10,7 +10,7 @@ public final class PinBudget {
     private final String origin;
     private long used;
 
-    /** The origin says, for error messages, where the limit comes from and how to raise it. */
+    /** The origin says, for error messages, where the limit comes from. */
     public PinBudget(long limit, String origin) {
         this.limit = limit;
         this.origin = origin;
@@ -18,16 +18,18 @@ public final class PinBudget {
 
     public synchronized void reserve(long bytes, String purpose) throws LnetException {
         if (bytes > limit - used) {
-            throw new LnetException(
-                    Reason.OUT_OF_MEMORY,
-                    String.format(
-                            Locale.ROOT,
-                            "cannot pin %d KiB for %s: %d of %d KiB are in use (%s)",
-                            bytes >> 10,
-                            purpose,
-                            used >> 10,
-                            limit >> 10,
-                            origin));
+            throw LimitChecks.tooLittleLocked(
+                            String.format(
+                                    Locale.ROOT,
+                                    "cannot pin %d KiB for %s: %d of %d KiB are in use (%s)",
+                                    bytes >> 10,
+                                    purpose,
+                                    used >> 10,
+                                    limit >> 10,
+                                    origin),
+                            used + bytes,
+                            limit)
+                    .toException();
         }
         used += bytes;
     }

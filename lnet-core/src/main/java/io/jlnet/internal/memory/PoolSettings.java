@@ -1,7 +1,7 @@
 package io.jlnet.internal.memory;
 
+import io.jlnet.internal.diagnosis.local.LimitChecks;
 import io.jlnet.lnet.LnetException;
-import io.jlnet.lnet.Reason;
 
 /**
  * How a node's buffers are managed.
@@ -26,11 +26,12 @@ public record PoolSettings(long bytes, boolean detectLeaks) {
             return Math.min(DEFAULT_BYTES, share - Math.max(share / 4, Math.min(HEADROOM, share / 2)));
         }
         if (bytes > share - HEADROOM) {
-            throw new LnetException(
-                    Reason.OUT_OF_MEMORY,
-                    "a buffer pool of " + (bytes >> 10) + " KiB needs " + ((bytes >> 10) + (HEADROOM >> 10)) * devices
-                            + " KiB of locked memory with RDMA, but the limit is " + (lockedMemoryLimit >> 10)
-                            + " KiB; raise it with ulimit -l, LimitMEMLOCK under systemd or --ulimit memlock under Docker");
+            throw LimitChecks.tooLittleLocked(
+                            "with RDMA, a buffer pool of " + (bytes >> 10)
+                                    + " KiB does not fit the locked-memory limit",
+                            (bytes + HEADROOM) * devices,
+                            lockedMemoryLimit)
+                    .toException();
         }
         return bytes;
     }

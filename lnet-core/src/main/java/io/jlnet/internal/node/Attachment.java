@@ -1,5 +1,6 @@
 package io.jlnet.internal.node;
 
+import io.jlnet.internal.diagnosis.Finding;
 import io.jlnet.internal.driver.Driver;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Link;
@@ -24,7 +25,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class Attachment {
     /** What all attachments of a node share. The action asks for an early {@link #inspect}. */
-    record Site(Host host, Engine engine, NodeBuffers buffers, PinBudget budget, Runnable inspectSoon) {}
+    record Site(
+            Host host, Examiner examiner, Engine engine, NodeBuffers buffers, PinBudget budget, Runnable inspectSoon) {}
 
     final LocalInterface local;
     final Conditions conditions;
@@ -87,6 +89,9 @@ final class Attachment {
             releaseLink();
         } else if (link == null && hostTrouble == null) {
             reopen();
+        } else if (hostTrouble == null && !conditions.isPortUp()) {
+            String why = site.examiner.whyPortIsDown(chosen);
+            site.engine.loop.execute(() -> conditions.explainPort(why));
         }
     }
 
@@ -107,10 +112,12 @@ final class Attachment {
 
     private void reopen() {
         try {
+            site.examiner.guard(chosen);
             Link opened = open();
             site.engine.loop.execute(() -> conditions.resumeWith(opened));
         } catch (LnetException e) {
-            String why = "its device went away and cannot be opened again yet: " + e.getMessage();
+            String why = "its device went away and cannot be opened again yet: "
+                    + Finding.of(site.examiner.explain(e, chosen)).toLine();
             site.engine.loop.execute(() -> conditions.stillLost(why));
         }
     }

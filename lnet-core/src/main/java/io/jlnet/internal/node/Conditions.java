@@ -22,7 +22,8 @@ final class Conditions implements LinkHost {
     private final Runnable onLinkClosed;
     private @Nullable String deviceTrouble;
     private @Nullable String hostTrouble;
-    private boolean portUp = true;
+    private @Nullable String portTrouble;
+    private volatile boolean portUp = true;
     private volatile @Nullable String downReason;
 
     /** The action runs when a link that lost its device has let go of every message. */
@@ -38,7 +39,7 @@ final class Conditions implements LinkHost {
     }
 
     void setHostTrouble(@Nullable Fault trouble) {
-        hostTrouble = trouble == null ? null : trouble.detail();
+        hostTrouble = trouble == null ? null : trouble.detail() + " (" + trouble.diagnosis() + ")";
         if (trouble != null && trouble.reason() != Reason.INTERFACE_DOWN) {
             local.link().addressLost(trouble.detail());
         }
@@ -48,6 +49,18 @@ final class Conditions implements LinkHost {
     @Override
     public void setUp(boolean up) {
         portUp = up;
+        portTrouble = null;
+        update();
+    }
+
+    /** From any thread. */
+    boolean isPortUp() {
+        return portUp;
+    }
+
+    /** Takes what the host shows of why the port is down. */
+    void explainPort(@Nullable String why) {
+        portTrouble = why;
         update();
     }
 
@@ -75,7 +88,7 @@ final class Conditions implements LinkHost {
     private void update() {
         String reason = hostTrouble != null ? hostTrouble : deviceTrouble;
         if (reason == null && !portUp) {
-            reason = "its RDMA port is down";
+            reason = portTrouble != null ? portTrouble : "its RDMA port is down";
         }
         boolean wasUp = downReason == null;
         downReason = reason;

@@ -141,6 +141,11 @@ public final class DefaultNode implements ManagedNode {
     }
 
     @Override
+    public void awaitInterface(NetConfig config, Duration patience) throws LnetException {
+        nets.await(config, patience);
+    }
+
+    @Override
     public void removeNet(Nid nid) throws LnetException {
         loop.requireNotCurrent("removeNet");
         nets.remove(nid);

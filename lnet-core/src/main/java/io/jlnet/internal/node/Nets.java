@@ -2,6 +2,7 @@ package io.jlnet.internal.node;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jlnet.internal.diagnosis.Finding;
 import io.jlnet.internal.driver.Driver;
 import io.jlnet.internal.driver.DriverContext;
 import io.jlnet.internal.driver.DriverProvider;
@@ -20,6 +21,7 @@ import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.RdmaPolicy;
 import io.jlnet.lnet.Reason;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -42,6 +44,7 @@ final class Nets {
     private final LoopRunner runner;
     private final Engine engine;
     private final DriverContext context;
+    private final Examiner examiner;
     private final Attachment.Site site;
     private final Map<Integer, Driver> drivers = new HashMap<>();
 
@@ -57,11 +60,10 @@ final class Nets {
         this.settings = settings;
         this.runner = runner;
         this.engine = engine;
-        PinBudget budget = new PinBudget(
-                settings.host().lockedMemoryLimit(),
-                "the locked-memory limit; raise it with ulimit -l, or LimitMEMLOCK under systemd");
+        PinBudget budget = new PinBudget(settings.host().lockedMemoryLimit(), "the locked-memory limit");
+        this.examiner = new Examiner(settings);
         this.context = new DriverContext(engine.loop, settings.drivers(), budget);
-        this.site = new Attachment.Site(settings.host(), engine, buffers, budget, inspector::wake);
+        this.site = new Attachment.Site(settings.host(), examiner, engine, buffers, budget, inspector::wake);
     }
 
     List<Nid> nids() {
@@ -104,12 +106,22 @@ final class Nets {
     synchronized void addAll(List<NetConfig> configs) throws LnetException {
         Queue<NetConfig> left = new ArrayDeque<>(configs);
         while (!left.isEmpty()) {
-            add(left.remove(), left);
+            NetConfig next = left.remove();
+            await(next, next.waitTime());
+            add(next, left);
         }
     }
 
-    synchronized Nid add(NetConfig config) throws LnetException {
-        return add(config, new ArrayList<>());
+    Nid add(NetConfig config) throws LnetException {
+        await(config, config.waitTime());
+        synchronized (this) {
+            return add(config, new ArrayList<>());
+        }
+    }
+
+    /** Needs no lock, so that other changes and the node's close need not wait with it. */
+    void await(NetConfig config, Duration patience) throws LnetException {
+        examiner.await(config, patience, engine.transfers::requireOpen);
     }
 
     private Nid add(NetConfig config, Collection<NetConfig> later) throws LnetException {
@@ -137,7 +149,11 @@ final class Nets {
                 // In the order that they would have had, since the first is the primary one.
                 remember(twinConfig, new HostInterface(twin.local.nid(), chosen.name(), chosen.speedMbit()));
             }
-            LOG.warn("{} cannot start, so {} stands alone: {}", chosen.nid(), twin.local.nid(), e.getMessage());
+            LOG.warn(
+                    "{} cannot start, so {} stands alone: {}",
+                    chosen.nid(),
+                    twin.local.nid(),
+                    Finding.of(e).toLine());
             return twin.local.nid();
         }
         try {
@@ -179,13 +195,17 @@ final class Nets {
             throw new LnetException(
                     Reason.BAD_ARGUMENT, "peers accept no more than " + running.size() + " NIDs of one node");
         }
+        examiner.guard(chosen);
         Host.Claim claim = settings.host().claim(chosen);
         Attachment added = null;
         String dialOnly;
         try {
             added = new Attachment(site, config, chosen, driverOf(provider), claim);
             dialOnly = start(added).dialOnlyReason();
-        } catch (LnetException | RuntimeException | Error e) {
+        } catch (LnetException e) {
+            release(nid, added, claim);
+            throw examiner.explain(e, chosen);
+        } catch (RuntimeException | Error e) {
             release(nid, added, claim);
             throw e;
         }

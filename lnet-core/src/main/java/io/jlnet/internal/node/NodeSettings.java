@@ -8,7 +8,6 @@ import io.jlnet.lnet.Progress;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.ServiceLoader;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
@@ -32,12 +31,5 @@ public record NodeSettings(
 
     public NodeSettings(Host host, List<DriverProvider> providers, DriverSettings drivers) {
         this(host, providers, drivers, PoolSettings.DEFAULTS, Progress.THREAD, DEFAULT_DRAIN_TIME, null, null);
-    }
-
-    /** Returns the drivers on the class path or module path. */
-    public static List<DriverProvider> installedProviders() {
-        return ServiceLoader.load(DriverProvider.class, DriverProvider.class.getClassLoader()).stream()
-                .map(ServiceLoader.Provider::get)
-                .toList();
     }
 }

@@ -8,6 +8,7 @@ import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -30,6 +31,9 @@ public interface ManagedNode extends Node {
 
     /** Returns {@code 0@lo} and then the other interfaces, in the order they were added. */
     List<InterfaceStatus> interfaces();
+
+    /** Waits as {@link NetConfig#withWaitTime} would, and so for long, but adds nothing. */
+    void awaitInterface(NetConfig config, Duration patience) throws LnetException;
 
     /** Returns why an interface is down; null if it is up or gone. */
     @Nullable

@@ -38,17 +38,19 @@ class LinuxHostTest {
     void anUnknownInterfaceListsTheCandidates() {
         assertThatThrownBy(() -> new LinuxHost().resolve(NetConfig.of(Net.TCP, "../nosuch0")))
                 .hasFieldOrPropertyWithValue("reason", Reason.NO_SUCH_INTERFACE)
-                .hasMessageContainingAll("../nosuch0", "lo (127.0.0.1");
+                .hasMessageContaining("../nosuch0")
+                .hasStackTraceContaining("lo (127.0.0.1");
     }
 
     @Test
     void aNidIsHeldUntilItsClaimIsClosed() throws Exception {
-        Host host = new LinuxHost(root);
+        Host host = new LinuxHost();
         HostInterface chosen = new HostInterface(SPARE, "lo", 0);
         Host.Claim claim = host.claim(chosen);
         assertThatThrownBy(() -> host.claim(chosen))
                 .hasFieldOrPropertyWithValue("reason", Reason.NID_IN_USE)
-                .hasMessageContaining("second address");
+                .hasMessageContaining("pid " + ProcessHandle.current().pid())
+                .hasStackTraceContaining("second address");
         for (String other : List.of("127.77.1.9@o2ib41", "127.77.1.9@tcp42", "127.77.1.10@tcp41")) {
             host.claim(new HostInterface(Nid.parse(other), "lo", 0)).close();
         }

@@ -130,7 +130,9 @@ class NodeBuffersTest {
     void aChosenBudgetMustFitTheLockedMemoryLimit() {
         buffers = pool(64 * MIB);
         assertThatThrownBy(() -> buffers.addDevice(device, 8 * MIB))
-                .hasMessageContainingAll("65536 KiB", "8192 KiB", "ulimit -l");
+                .hasMessageContaining("65536 KiB")
+                .hasStackTraceContaining("68608 KiB are needed, and 8192 KiB are allowed")
+                .hasStackTraceContaining("ulimit -l");
     }
 
     @Test

@@ -15,7 +15,6 @@ public final class ShimFile implements AutoCloseable {
 
     private static final String NAME = "libjlnet.so";
     private static final List<String> KNOWN_CPUS = List.of("x86_64", "aarch64", "ppc64le", "riscv64", "s390x");
-    private static final String ADVICE = "; set java.io.tmpdir to another folder, or " + PATH_PROPERTY + " to a copy";
     private static final int WRITABLE_BY_OTHERS = 0b000_010_010;
     private static final int STICKY = 1 << 9;
 
@@ -25,6 +24,15 @@ public final class ShimFile implements AutoCloseable {
     private ShimFile(Path path, @Nullable Path folder) {
         this.path = path;
         this.folder = folder;
+    }
+
+    /** The shim is sound, but cannot be run from the folder that it was to be unpacked in. */
+    public static final class FolderException extends IOException {
+        private static final long serialVersionUID = 1;
+
+        private FolderException(String message, @Nullable Throwable cause) {
+            super(message, cause);
+        }
     }
 
     /** Finds the shim for this JVM. The exception's message is for the user. */
@@ -67,11 +75,11 @@ public final class ShimFile implements AutoCloseable {
                 Files.setPosixFilePermissions(file.path, PosixFilePermissions.fromString("r-x------"));
             } catch (IOException e) {
                 file.close();
-                throw new IOException("cannot unpack " + NAME + " under " + parent + " (" + e + ")" + ADVICE, e);
+                throw new FolderException("cannot unpack " + NAME + " under " + parent + " (" + e + ")", e);
             }
             if (!Files.isExecutable(file.path)) {
                 file.close();
-                throw new IOException("cannot run " + NAME + " from " + parent + ", which is mounted noexec" + ADVICE);
+                throw new FolderException("cannot run " + NAME + " from " + parent + ", which is mounted noexec", null);
             }
             return file;
         }
@@ -101,10 +109,10 @@ public final class ShimFile implements AutoCloseable {
                         PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
             }
         } catch (IOException e) {
-            throw new IOException("cannot unpack " + NAME + " under " + parent + " (" + e + ")" + ADVICE, e);
+            throw new FolderException("cannot unpack " + NAME + " under " + parent + " (" + e + ")", e);
         }
-        throw new IOException("will not unpack " + NAME + " under " + parent + ": other users can replace files in "
-                + unsafe + ADVICE);
+        throw new FolderException(
+                "will not unpack " + NAME + " under " + parent + ": other users can replace files in " + unsafe, null);
     }
 
     /** Whoever may rename a folder on the way can swap the library for one of their own. */
@@ -121,12 +129,10 @@ public final class ShimFile implements AutoCloseable {
     private static String explainAbsence(String cpu) {
         for (String other : KNOWN_CPUS) {
             if (ShimFile.class.getResource(resource(other)) != null) {
-                return "this build's " + NAME + " is for " + other + ", not for " + cpu
-                        + "; build jlnet on this CPU, or set " + PATH_PROPERTY;
+                return "this build's " + NAME + " is for " + other + ", not for " + cpu;
             }
         }
-        return "jlnet was built without " + NAME + " (-Dshim.skip); build it again with gcc, make and rdma-core's"
-                + " headers, or set " + PATH_PROPERTY;
+        return "jlnet was built without " + NAME + " (-Dshim.skip)";
     }
 
     private static String resource(String cpu) {

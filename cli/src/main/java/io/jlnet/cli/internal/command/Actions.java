@@ -1,6 +1,7 @@
 package io.jlnet.cli.internal.command;
 
 import io.jlnet.cli.internal.demo.Demo;
+import io.jlnet.cli.internal.doctor.Doctor;
 import io.jlnet.cli.internal.node.NodeLauncher;
 import io.jlnet.cli.internal.node.OneCallPing;
 import io.jlnet.cli.internal.node.StandaloneNode;
@@ -50,11 +51,14 @@ final class Actions {
         if (command == Command.LNET_CONFIGURE || command.takesFile()) {
             return FileActions.run(command, socket, request, printer);
         }
+        if (command == Command.DOCTOR) {
+            return Doctor.run(socket, request);
+        }
         if (command == Command.SELFTEST) {
             return Selftest.run(socket, request, printer);
         }
         Duration patience = command == Command.NET_ADD
-                ? PATIENCE_TO_ADD
+                ? PATIENCE_TO_ADD.plus(request.waitTime())
                 : command.takesNids() ? PATIENCE.plus(Probes.longest(request)) : PATIENCE;
         Reply reply = ControlClient.call(socket, request, patience);
         if (reply == null) {
@@ -70,7 +74,7 @@ final class Actions {
     private static Reply withoutNode(Command command, Path socket, Request request) throws IOException {
         return switch (command) {
             case NET_ADD, PEER_ADD, ROUTE_ADD, UDSP_ADD, SET ->
-                NodeLauncher.startWith(socket, request, PATIENCE_TO_ADD);
+                NodeLauncher.startWith(socket, request, PATIENCE_TO_ADD.plus(request.waitTime()));
             case LNET_UNCONFIGURE -> Reply.DONE;
             case PING -> OneCallPing.run(request);
             default -> noNode(socket);

@@ -125,6 +125,17 @@ enum Command {
             "selftest",
             "Make the running node a test node, for 'jlnetctl selftest' and for lst.",
             new Option("stop", "", "End that, and any session.")),
+    DOCTOR(
+            "doctor",
+            "manage",
+            "doctor",
+            "Examine this host, and name what would keep a net from working. Needs no node and no root.",
+            new Option("if", "NAMES", "The interfaces that must work, with commas between them."),
+            new Option("net", "NET", "The net to judge for (o2ib; tcp on a host without RDMA, unless --if is given)."),
+            new Option("save", "FILE", "Also write what was read, for a bug report."),
+            new Option("from", "FILE", "Examine such a file instead of this host."),
+            new Option("accept-port", "PORT", "With no node running: the port of tcp (988)."),
+            new Option("service-port", "PORT", "With no node running: the port of o2ib (987).")),
     DEMO(
             "demo",
             "manage",

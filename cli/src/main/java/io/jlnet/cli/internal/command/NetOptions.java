@@ -9,6 +9,7 @@ final class NetOptions {
         new Option(
                 "ip2net", "RULES", "Choose nets by this host's addresses, as in 'tcp(eth0) 10.0.*.*; o2ib 10.1.*.*'."),
         new Option("fallback", "tcp", "o2ib: add a tcp NID beside it, and go on with that if RDMA cannot start."),
+        new Option("wait", "SECONDS", "How long to wait for interfaces that are not up yet, as at boot (0)."),
         new Option("conns-per-peer", "N", "Queue pairs, or pairs of bulk sockets, to each peer."),
         new Option("peer-credits", "N", "Messages under way to one peer; o2ib's queue depth (8)."),
         new Option("peer-buffer-credits", "N", "On a router: one peer's messages held at once (--peer-credits)."),

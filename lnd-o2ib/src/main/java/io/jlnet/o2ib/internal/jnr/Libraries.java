@@ -1,7 +1,8 @@
 package io.jlnet.o2ib.internal.jnr;
 
+import io.jlnet.internal.diagnosis.Finding;
+import io.jlnet.internal.diagnosis.local.LibraryChecks;
 import io.jlnet.lnet.LnetException;
-import io.jlnet.lnet.Reason;
 import io.jlnet.o2ib.internal.jnr.bound.Ibverbs;
 import io.jlnet.o2ib.internal.jnr.bound.Rdmacm;
 import io.jlnet.o2ib.internal.jnr.bound.Shim;
@@ -22,7 +23,7 @@ final class Libraries {
     private static final Logger LOG = LoggerFactory.getLogger(Libraries.class);
 
     private static @Nullable Libraries loaded;
-    private static @Nullable String failure;
+    private static @Nullable NotLoadedException failure;
 
     final Ibverbs ibverbs;
     final Rdmacm rdmacm;
@@ -36,7 +37,33 @@ final class Libraries {
         this.shim = shim;
     }
 
-    static synchronized Libraries get() throws LnetException {
+    /** A part did not load. The message is what was seen. */
+    static final class NotLoadedException extends Exception {
+        private static final long serialVersionUID = 1;
+
+        /** As {@link LibraryChecks#notLoaded} names it. */
+        final String part;
+
+        NotLoadedException(String part, String error, @Nullable Throwable cause) {
+            super(error, cause);
+            this.part = part;
+        }
+
+        Finding toFinding() {
+            return LibraryChecks.notLoaded(part, String.valueOf(getMessage()));
+        }
+    }
+
+    static Libraries get() throws LnetException {
+        try {
+            return load();
+        } catch (NotLoadedException e) {
+            LOG.debug("The RDMA libraries did not load", e);
+            throw e.toFinding().toException();
+        }
+    }
+
+    static synchronized Libraries load() throws NotLoadedException {
         if (loaded != null) {
             return loaded;
         }
@@ -46,33 +73,30 @@ final class Libraries {
                 loaded = load("libibverbs.so.1", "librdmacm.so.1", file.path());
                 loaded.prepareForFork();
                 return loaded;
+            } catch (NotLoadedException e) {
+                failure = e;
             } catch (IOException e) {
-                LOG.debug("The RDMA libraries did not load", e);
-                failure = String.valueOf(e.getMessage());
+                String part = e instanceof ShimFile.FolderException ? "folder" : "shim";
+                failure = new NotLoadedException(part, String.valueOf(e.getMessage()), e);
             }
         }
-        throw new LnetException(Reason.NO_RDMA_LIBRARY, failure);
+        throw failure;
     }
 
-    static Libraries load(String ibverbsName, String rdmacmName, Path shimPath) throws LnetException {
+    static Libraries load(String ibverbsName, String rdmacmName, Path shimPath) throws NotLoadedException {
         requireJnr();
-        Ibverbs ibverbs = bind(
-                Ibverbs.class,
-                ibverbsName,
-                "install libibverbs1 and ibverbs-providers (Debian, Ubuntu) or libibverbs (RHEL, SUSE)");
-        Rdmacm rdmacm = bind(Rdmacm.class, rdmacmName, "install librdmacm1 (Debian, Ubuntu, SUSE) or librdmacm (RHEL)");
-        String rebuild = "build jlnet on this host, or set " + ShimFile.PATH_PROPERTY + " to this release's shim";
-        Shim shim = bind(Shim.class, shimPath.toString(), rebuild);
+        Ibverbs ibverbs = bind(Ibverbs.class, ibverbsName, "libibverbs");
+        Rdmacm rdmacm = bind(Rdmacm.class, rdmacmName, "librdmacm");
+        Shim shim = bind(Shim.class, shimPath.toString(), "shim");
         int version;
         try {
             version = shim.jl_version();
         } catch (UnsatisfiedLinkError e) {
-            throw new LnetException(Reason.NO_RDMA_LIBRARY, shimPath + " is not jlnet's shim; " + rebuild, e);
+            throw new NotLoadedException("shim", shimPath + " is not jlnet's shim", e);
         }
         if (version != Shim.VERSION) {
-            throw new LnetException(
-                    Reason.NO_RDMA_LIBRARY,
-                    shimPath + " is version " + version + " of the shim, not " + Shim.VERSION + "; " + rebuild);
+            throw new NotLoadedException(
+                    "shim", shimPath + " is version " + version + " of the shim, not " + Shim.VERSION, null);
         }
         return new Libraries(ibverbs, rdmacm, shim);
     }
@@ -101,25 +125,20 @@ final class Libraries {
         }
     }
 
-    private static void requireJnr() throws LnetException {
+    private static void requireJnr() throws NotLoadedException {
         try {
             // A runtime that failed to load is still handed out, and throws only when it is used.
             jnr.ffi.Runtime.getSystemRuntime().addressSize();
         } catch (LinkageError | RuntimeException e) {
-            throw new LnetException(
-                    Reason.NO_RDMA_LIBRARY,
-                    "jnr-ffi cannot load its own native library (" + firstLine(e) + "); if the temporary folder is"
-                            + " noexec or read-only, set the system property jffi.extract.dir to another",
-                    e);
+            throw new NotLoadedException("jnr", firstLine(e), e);
         }
     }
 
-    private static <T> T bind(Class<T> functions, String library, String advice) throws LnetException {
+    private static <T> T bind(Class<T> functions, String library, String part) throws NotLoadedException {
         try {
             return LibraryLoader.create(functions).failImmediately().load(library);
         } catch (LinkageError | RuntimeException e) {
-            throw new LnetException(
-                    Reason.NO_RDMA_LIBRARY, "cannot load " + library + " (" + firstLine(e) + "); " + advice, e);
+            throw new NotLoadedException(part, library + ": " + firstLine(e), e);
         }
     }
 

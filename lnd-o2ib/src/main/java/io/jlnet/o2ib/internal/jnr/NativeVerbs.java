@@ -18,6 +18,7 @@ import io.jlnet.o2ib.internal.verbs.Window;
 import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,20 +26,19 @@ import org.jspecify.annotations.Nullable;
 
 /** The verbs of the system's libibverbs and librdmacm. */
 public final class NativeVerbs implements Verbs {
+    private static final String MANAGER = "/dev/infiniband/rdma_cm";
+
     private final Libraries libraries;
     private final Shim shim;
-    private final DeviceSurvey survey;
     private final Waiter events;
     private final Waiter completions;
     private final CmChannel cm;
     private final DeviceEvents deviceEvents;
     private int lastPostError;
 
-    private NativeVerbs(Libraries libraries, DeviceSurvey survey, Waiter events, Waiter completions)
-            throws VerbsException {
+    private NativeVerbs(Libraries libraries, Waiter events, Waiter completions) throws VerbsException {
         this.libraries = libraries;
         this.shim = libraries.shim;
-        this.survey = survey;
         this.events = events;
         this.completions = completions;
         this.deviceEvents = new DeviceEvents(libraries, events);
@@ -48,21 +48,19 @@ public final class NativeVerbs implements Verbs {
     /** Loads the libraries if this is the first call, and opens a channel. */
     public static Verbs open() throws LnetException {
         Libraries libraries = Libraries.get();
-        DeviceSurvey survey = new DeviceSurvey(Path.of("/"));
-        String obstacle = survey.obstacle();
-        if (obstacle != null) {
-            throw new LnetException(Reason.NO_RDMA_DEVICE, obstacle);
+        // Some releases of librdmacm would say so on the standard error.
+        if (!Files.isWritable(Path.of(MANAGER))) {
+            throw new LnetException(Reason.NO_RDMA_DEVICE, MANAGER + " is missing, or closed to this user");
         }
         List<Waiter> waiters = new ArrayList<>();
         try {
             waiters.add(new Waiter(libraries));
             waiters.add(new Waiter(libraries));
-            return new NativeVerbs(libraries, survey, waiters.get(0), waiters.get(1));
+            return new NativeVerbs(libraries, waiters.get(0), waiters.get(1));
         } catch (VerbsException e) {
             waiters.forEach(Waiter::close);
-            throw waiters.size() < 2
-                    ? new LnetException(Reason.SYSTEM_ERROR, String.valueOf(e.getMessage()), e)
-                    : new LnetException(Reason.NO_RDMA_DEVICE, survey.explainFailure(e), e);
+            Reason reason = waiters.size() < 2 ? Reason.SYSTEM_ERROR : Reason.NO_RDMA_DEVICE;
+            throw new LnetException(reason, String.valueOf(e.getMessage()), e);
         }
     }
 
@@ -95,15 +93,11 @@ public final class NativeVerbs implements Verbs {
             deviceEvents.subscribe(context);
         }
         long[] out = new long[7];
- libraries.check("ibv_query_device", shim.jl_query_device(pointer, out));
+        libraries.check("ibv_query_device", shim.jl_query_device(pointer, out));
         String name = shim.jl_device_name(context);
         return new Device(
-                context, name, (int) out[0], out[1] != 0, out[2] != 0, (int) out[3], (int) out[4], (int) out[5], (int) out[6]);
-    }
-
-    @Override
-    public String explainMissingDevice(String interfaceName) {
-        return survey.explainMissingDevice(interfaceName);
+                context, name, (int) out[0], out[1] != 0, out[2] != 0, (int) out[3], (int) out[4], (int) out[5], (int)
+                        out[6]);
     }
 
     @Override

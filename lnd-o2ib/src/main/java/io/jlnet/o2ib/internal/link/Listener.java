@@ -57,7 +57,7 @@ public final class Listener {
             String dialOnlyReason = bind(verbs, id.handle(), link, settings);
             Device device = verbs.deviceOf(id.handle());
             if (device == null) {
-                throw noDevice(verbs, link);
+                throw noDevice(link);
             }
             Listener listener = new Listener(control, id, LocalEnd.addressOf(link.nid()), device, dialOnlyReason);
             if (dialOnlyReason == null) {
@@ -70,7 +70,7 @@ public final class Listener {
                 throw portInUse(link, settings, e);
             }
             if (e.errno() == VerbsException.ENODEV || e.errno() == VerbsException.EADDRNOTAVAIL) {
-                throw noDevice(verbs, link);
+                throw noDevice(link);
             }
             throw e;
         } catch (LnetException | RuntimeException e) {
@@ -114,8 +114,9 @@ public final class Listener {
                 e);
     }
 
-    private static LnetException noDevice(Verbs verbs, LinkSettings link) {
-        return new LnetException(Reason.NO_RDMA_DEVICE, verbs.explainMissingDevice(link.interfaceName()));
+    private static LnetException noDevice(LinkSettings link) {
+        return new LnetException(
+                Reason.NO_RDMA_DEVICE, "librdmacm finds no RDMA device for the address of " + link.interfaceName());
     }
 
     private void onEvent(CmId subject, CmEvent event) {

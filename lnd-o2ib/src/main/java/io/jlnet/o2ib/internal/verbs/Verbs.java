@@ -41,9 +41,6 @@ public interface Verbs {
     @Nullable
     Device deviceOf(long id) throws VerbsException;
 
-    /** Says why an interface may have no RDMA device, and which interfaces have one. */
-    String explainMissingDevice(String interfaceName);
-
     void listen(long id, int backlog) throws VerbsException;
 
     void resolveAddress(long id, int address, int port, int timeoutMillis) throws VerbsException;

@@ -2,6 +2,7 @@ package io.jlnet.o2ib.internal.jnr;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import static org.junit.jupiter.api.Assumptions.abort;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -36,8 +37,8 @@ class LibrariesTest {
             libraries = Libraries.get();
         } catch (LnetException e) {
             // Any other reason is a fault of the build.
-            assertThat(e.getMessage()).containsAnyOf("-Dshim.skip", IBVERBS, RDMACM);
-            abort(e.getMessage());
+            assertThat(e.diagnosis().evidence()).containsAnyOf("-Dshim.skip", IBVERBS, RDMACM);
+            abort(e.getLocalizedMessage());
         }
     }
 
@@ -47,12 +48,16 @@ class LibrariesTest {
 
     @Test
     void namesAMissingLibraryAndItsPackage() {
-        assertThatThrownBy(() -> Libraries.load("libibverbs.so.999", RDMACM, folder))
-                .isInstanceOfSatisfying(
-                        LnetException.class, e -> assertThat(e.reason()).isEqualTo(Reason.NO_RDMA_LIBRARY))
-                .hasMessageContainingAll("libibverbs.so.999", "install libibverbs1");
-        assertThatThrownBy(() -> Libraries.load(IBVERBS, "librdmacm.so.999", folder))
-                .hasMessageContainingAll("librdmacm.so.999", "install librdmacm1");
+        assertThat(failureToLoad("libibverbs.so.999", RDMACM))
+                .contains("no-rdma-library", "libibverbs.so.999", "install libibverbs1");
+        assertThat(failureToLoad(IBVERBS, "librdmacm.so.999"))
+                .contains("no-rdma-library", "librdmacm.so.999", "install librdmacm1");
+    }
+
+    private String failureToLoad(String ibverbs, String rdmacm) {
+        return catchThrowableOfType(Libraries.NotLoadedException.class, () -> Libraries.load(ibverbs, rdmacm, folder))
+                .toFinding()
+                .toLine();
     }
 
     /** A JVM of its own, since the libraries load once. */
@@ -98,7 +103,9 @@ class LibrariesTest {
     @Test
     void willNotUnpackWhereOthersCanSwapTheFolder() throws IOException {
         Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwxrwxrwx"));
-        assertThatThrownBy(this::unpack).hasMessageContainingAll("other users can replace", "java.io.tmpdir");
+        assertThatThrownBy(this::unpack)
+                .isInstanceOf(ShimFile.FolderException.class)
+                .hasMessageContaining("other users can replace");
     }
 
     @Test

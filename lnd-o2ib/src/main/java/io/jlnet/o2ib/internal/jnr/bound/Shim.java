@@ -7,7 +7,10 @@ import jnr.ffi.annotations.In;
 /** The functions of native-shim, whose sources say what each array holds. Errors come as results, not in errno. */
 @IgnoreError
 public interface Shim {
-    int VERSION = 3;
+    int VERSION = 4;
+
+    /** ENOMEDIUM, from {@link #jl_probe_port}: no provider takes the device. */
+    int UNLISTED = 123;
 
     int jl_version();
 
@@ -42,6 +45,8 @@ public interface Shim {
     int jl_create_queue_pair(long id, long domain, long completionQueue, long[] inOut);
 
     String jl_device_name(long context);
+
+    int jl_probe_port(String device, int port);
 
     int jl_query_device(long id, long[] out);
 

@@ -8,7 +8,6 @@ import java.lang.reflect.Field;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
-import java.nio.file.Path;
 import java.util.concurrent.atomic.LongAdder;
 import jnr.ffi.LibraryLoader;
 
@@ -43,11 +42,7 @@ final class NullProvider {
             load.setAccessible(true);
             Object libraries = load.invoke(null);
             return (Verbs) make(
-                    NativeVerbs.class,
-                    libraries,
-                    make(part("DeviceSurvey"), Path.of("/")),
-                    make(part("Waiter"), libraries),
-                    make(part("Waiter"), libraries));
+                    NativeVerbs.class, libraries, make(part("Waiter"), libraries), make(part("Waiter"), libraries));
         } catch (ReflectiveOperationException e) {
             throw new IllegalStateException("cannot open the native verbs", e);
         }

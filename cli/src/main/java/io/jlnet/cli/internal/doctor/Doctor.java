@@ -1,0 +1,42 @@
+package io.jlnet.cli.internal.doctor;
+
+import io.jlnet.internal.control.Reply;
+import io.jlnet.internal.control.Request;
+import io.jlnet.internal.diagnosis.local.Checkup;
+import io.jlnet.internal.diagnosis.local.Snapshot;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** {@code jlnetctl doctor}: examines this host, or a snapshot of another. */
+public final class Doctor {
+    private Doctor() {}
+
+    public static Reply run(Path socket, Request request) throws IOException {
+        Map<String, String> asked = new HashMap<>();
+        if (request.has("if")) {
+            asked.put("asked/if", request.text("if"));
+        }
+        if (request.has("net")) {
+            asked.put("asked/net", Checkup.netOf(request.text("net")).toString());
+        }
+        if (request.has("from")) {
+            for (String live : List.of("save", "accept-port", "service-port")) {
+                if (request.has(live)) {
+                    throw new IllegalArgumentException("--from reads nothing of this host, so it takes no --" + live);
+                }
+            }
+            return HostReport.of(
+                    new Checkup(SnapshotFile.read(Path.of(request.text("from"))).with(asked)), List.of());
+        }
+        List<String> warnings = new ArrayList<>();
+        Snapshot host = new Examination(socket, request, warnings).take(asked);
+        if (request.has("save")) {
+            SnapshotFile.write(host, Path.of(request.text("save")));
+        }
+        return HostReport.of(new Checkup(host), warnings);
+    }
+}

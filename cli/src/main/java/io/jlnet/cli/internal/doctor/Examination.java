@@ -1,0 +1,81 @@
+package io.jlnet.cli.internal.doctor;
+
+import io.jlnet.internal.control.ControlClient;
+import io.jlnet.internal.control.NodeFacts;
+import io.jlnet.internal.control.Problem;
+import io.jlnet.internal.control.Reply;
+import io.jlnet.internal.control.Request;
+import io.jlnet.internal.diagnosis.local.Checkup;
+import io.jlnet.internal.diagnosis.local.Snapshot;
+import io.jlnet.internal.driver.DeviceProbe;
+import io.jlnet.internal.driver.DriverSettings;
+import io.jlnet.internal.host.HostSurvey;
+import io.jlnet.lnet.Net;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+
+/** Gathers a snapshot: from the host's files, the running node if there is one, and the RDMA libraries. */
+record Examination(Path socket, Request request, List<String> warnings) {
+    private static final Duration PATIENCE = Duration.ofSeconds(10);
+    private static final long WATCH_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    Snapshot take(Map<String, String> asked) throws IOException {
+        Map<String, String> ports = NodeFacts.ports(
+                port("accept-port", DriverSettings.DEFAULTS.acceptPort()),
+                port("service-port", DriverSettings.DEFAULTS.servicePort()));
+        Map<String, String> ofNode = askNode();
+        HostSurvey survey = new HostSurvey();
+        Snapshot host = survey.take().with(asked).with(ofNode.isEmpty() ? ports : ofNode);
+        long watchedUntil = System.nanoTime() + WATCH_NANOS;
+        Net net = new Checkup(host).net();
+        host = host.with(survey.holders(
+                new LinkedHashSet<>(List.of(net, Net.TCP, Net.O2IB)), (int) host.number("process/accept_port", 0)));
+        if (net.type() != Net.O2IB.type()) {
+            return host;
+        }
+        for (DeviceProbe probe : DeviceProbe.installed()) {
+            host = host.with(probe.read(host));
+        }
+        if (!host.names("rdma").isEmpty()) {
+            host = host.with(RdmaListeners.read(host.number("process/service_port", 0)));
+            LockSupport.parkNanos(watchedUntil - System.nanoTime());
+        }
+        return host.with(survey.countersLater(host));
+    }
+
+    private int port(String option, int otherwise) {
+        int port = request.number(option, otherwise);
+        if (port < 1 || port > 65_535) {
+            throw new IllegalArgumentException("--" + option + " must be 1 to 65535, not " + port);
+        }
+        return port;
+    }
+
+    /** A node that does not answer is a reason to see the doctor, and must not stop it. */
+    private Map<String, String> askNode() {
+        Map<String, String> facts = new HashMap<>();
+        String trouble;
+        try {
+            Reply reply = ControlClient.call(socket, new Request("doctor", Map.of()), PATIENCE);
+            if (reply == null) {
+                return facts;
+            }
+            if (reply.errors().isEmpty()) {
+                reply.result().forEach((key, value) -> facts.put(key, value.toString()));
+                return facts;
+            }
+            trouble = reply.errors().get(0).descr();
+        } catch (IOException e) {
+            trouble = Problem.of(e).descr();
+        }
+        warnings.add("the limits are this process's, and the node's NIDs count as another's, because " + trouble);
+        return facts;
+    }
+}

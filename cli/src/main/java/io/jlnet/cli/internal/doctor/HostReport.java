@@ -1,0 +1,110 @@
+package io.jlnet.cli.internal.doctor;
+
+import io.jlnet.internal.control.Problem;
+import io.jlnet.internal.control.Reply;
+import io.jlnet.internal.control.Tree;
+import io.jlnet.internal.diagnosis.Finding;
+import io.jlnet.internal.diagnosis.Finding.Severity;
+import io.jlnet.internal.diagnosis.local.Checkup;
+import io.jlnet.internal.diagnosis.local.Nic;
+import io.jlnet.internal.diagnosis.local.Port;
+import io.jlnet.internal.diagnosis.local.Snapshot;
+import io.jlnet.lnet.Diagnosis;
+import io.jlnet.lnet.Net;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.StringJoiner;
+
+/** What the doctor prints: the interfaces, then the findings. The worst error also gives the exit status. */
+final class HostReport {
+    private HostReport() {}
+
+    static Reply of(Checkup checkup, List<String> warnings) {
+        List<Finding> findings = checkup.findings();
+        Map<String, Object> result = Tree.of(
+                "interfaces",
+                checkup.interfaces().stream().map(HostReport::describe).toList(),
+                "findings",
+                findings.stream().map(HostReport::describe).toList(),
+                "summary",
+                summary(checkup.net(), findings));
+        List<Problem> errors = findings.stream()
+                .filter(finding -> finding.severity() == Severity.ERROR)
+                .limit(1)
+                .map(worst -> new Problem(
+                        -worst.reason().errno(),
+                        worst.descr(),
+                        Diagnosis.of(worst.diagnosis().cause(), "", "")))
+                .toList();
+        return new Reply(result, List.of(), warnings, errors);
+    }
+
+    private static String summary(Net net, List<Finding> findings) {
+        StringJoiner counts = new StringJoiner(", ").setEmptyValue("no findings");
+        for (Severity severity : Severity.values()) {
+            long count = findings.stream()
+                    .filter(each -> each.severity() == severity)
+                    .count();
+            if (count > 0) {
+                counts.add(count + " " + nameOf(severity) + (count == 1 ? "" : "s"));
+            }
+        }
+        return counts + " for " + net;
+    }
+
+    private static String nameOf(Severity severity) {
+        return severity.name().toLowerCase(Locale.ROOT);
+    }
+
+    private static Map<String, Object> describe(Finding finding) {
+        Map<String, Object> tree = Tree.of("severity", nameOf(finding.severity()));
+        tree.putAll(Problem.of(finding).toTree());
+        return tree;
+    }
+
+    private static Map<String, Object> describe(Nic nic) {
+        Map<String, Object> tree = Tree.of("name", nic.name(), "state", nic.text("state"));
+        if (!nic.addresses().isEmpty()) {
+            tree.put("addresses", nic.addresses());
+        }
+        putNumber(tree, "mtu", nic.number("mtu", -1));
+        putText(tree, "driver", nic.text("driver"));
+        putNumber(tree, "numa node", nic.number("numa_node", -1));
+        Port port = nic.port();
+        if (port != null) {
+            tree.put("rdma", describe(nic, port));
+        }
+        return tree;
+    }
+
+    private static Map<String, Object> describe(Nic nic, Port port) {
+        Snapshot host = port.host();
+        Map<String, Object> tree = Tree.of("device", port.device());
+        putNumber(tree, "port", port.number().matches("[0-9]{1,3}") ? Long.parseLong(port.number()) : -1);
+        putText(tree, "driver", port.ofDevice("driver"));
+        putText(tree, "firmware", port.ofDevice("firmware"));
+        putText(tree, "state", port.text("state"));
+        putText(tree, "physical state", port.text("phys_state"));
+        putText(tree, "rate", port.text("rate"));
+        putText(tree, "link layer", port.text("link_layer"));
+        putNumber(tree, "active mtu", host.number(port.key("active_mtu"), -1));
+        if (port.text("link_layer").equals("InfiniBand")) {
+            putNumber(tree, "lid", host.number(port.key("lid"), -1));
+        }
+        putText(tree, "gid type", String.join(", ", port.gidTypes(nic)));
+        return tree;
+    }
+
+    private static void putText(Map<String, Object> tree, String key, String value) {
+        if (!value.isEmpty()) {
+            tree.put(key, value);
+        }
+    }
+
+    private static void putNumber(Map<String, Object> tree, String key, long value) {
+        if (value >= 0) {
+            tree.put(key, value);
+        }
+    }
+}

@@ -1,0 +1,52 @@
+package io.jlnet.cli.internal.doctor;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Who listens on an RDMA port. No file tells, and trying the port could take it from a node, so iproute2 is asked. */
+final class RdmaListeners {
+    private static final Pattern LISTENER =
+            Pattern.compile("state LISTEN ps TCP (?:pid (\\d+) )?comm (.*?) src-addr \\[?([^ \\]]+)]?:(\\d+)");
+    private static final int MOST_BYTES = 16 << 20;
+    private static final long PATIENCE_SECONDS = 20;
+
+    private RdmaListeners() {}
+
+    /** Returns facts for a snapshot; none if the tool is missing. */
+    static Map<String, String> read(long port) {
+        try {
+            Process tool = new ProcessBuilder("rdma", "resource", "show", "cm_id")
+                    .redirectError(ProcessBuilder.Redirect.DISCARD)
+                    .start();
+            CompletableFuture.delayedExecutor(PATIENCE_SECONDS, TimeUnit.SECONDS)
+                    .execute(tool::destroyForcibly);
+            try (InputStream output = tool.getInputStream()) {
+                return parse(new String(output.readNBytes(MOST_BYTES), StandardCharsets.UTF_8), port);
+            }
+        } catch (IOException unknown) {
+            return Map.of();
+        }
+    }
+
+    static Map<String, String> parse(String listing, long port) {
+        Map<String, String> facts = new HashMap<>();
+        for (Matcher row = LISTENER.matcher(listing); row.find(); ) {
+            if (row.group(4).equals(Long.toString(port))) {
+                String address = row.group(3).matches("0\\.0\\.0\\.0|::") ? "*" : row.group(3);
+                facts.put(
+                        "holders/rdma/" + port + "/" + address,
+                        row.group(1) == null
+                                ? "the kernel's " + row.group(2)
+                                : "pid " + row.group(1) + " (" + row.group(2) + ")");
+            }
+        }
+        return facts;
+    }
+}

@@ -1,0 +1,125 @@
+package io.jlnet.internal.diagnosis.local;
+
+import io.jlnet.internal.diagnosis.Finding;
+import io.jlnet.internal.diagnosis.HostCause;
+import io.jlnet.internal.diagnosis.Shell;
+import io.jlnet.lnet.Net;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Why no RDMA device is behind an interface. */
+final class DeviceChecks {
+    private static final Map<String, String> MELLANOX_MODULES =
+            Map.of("mlx5_core", "mlx5_ib", "mlx4_core", "mlx4_ib", "mlx4_en", "mlx4_ib");
+    /** Only some of the cards that these drive can do RDMA. */
+    private static final Map<String, String> OTHER_MODULES =
+            Map.of("bnxt_en", "bnxt_re", "ice", "irdma", "i40e", "irdma", "qede", "qedr", "cxgb4", "iw_cxgb4");
+
+    private DeviceChecks() {}
+
+    /** Returns whether it has an RDMA device, or is a card that ought to. */
+    static boolean isMeantForRdma(Nic nic) {
+        return nic.port() != null || MELLANOX_MODULES.containsKey(nic.text("driver"));
+    }
+
+    /** Returns null if the interface has a device. */
+    static @Nullable Finding absence(Nic nic) {
+        Snapshot host = nic.host();
+        Port port = nic.port();
+        String driver = nic.text("driver");
+        String module = MELLANOX_MODULES.get(driver);
+        if (port != null) {
+            // With RoCE off, mlx5 keeps a device for raw Ethernet, which has no GID table.
+            return module != null && port.isRoce() && port.text("gid_table").equals("0")
+                    ? roceOff(nic, port + " has no GID table")
+                    : null;
+        }
+        if (module != null && !host.has("modules/" + module)) {
+            return absent(
+                    nic,
+                    "it is a Mellanox card (" + driver + "), but its RDMA driver " + module + " is not loaded",
+                    "modprobe " + module + "; if that fails, install the kernel's extra modules, or rebuild OFED for"
+                            + " this kernel");
+        }
+        if (module != null) {
+            return roceOff(nic, module + " is loaded, yet made no device for this Mellanox card");
+        }
+        if (nic.text("sysfs").equals("hidden")) {
+            return absent(
+                    nic,
+                    "/sys does not show it, as in a network namespace or a container, so its card cannot be told",
+                    "mount this namespace's own sysfs to learn more, or use a tcp net");
+        }
+        String optional = OTHER_MODULES.get(driver);
+        if (optional != null) {
+            boolean loaded = host.has("modules/" + optional);
+            return absent(
+                    nic,
+                    "only some " + driver + " cards can do RDMA, and their RDMA driver " + optional
+                            + (loaded ? " is loaded, but made no device for this one" : " is not loaded"),
+                    (loaded ? "turn RDMA on in the card's firmware" : "modprobe " + optional) + ", or use a tcp net");
+        }
+        String what = driver.isEmpty() ? "no card is behind it" : "its driver " + driver + " is not one that has RDMA";
+        return absent(
+                nic,
+                what,
+                "use a tcp net or an interface with RDMA; for tests, Soft-RoCE: rdma link add "
+                        + Shell.quote("rxe_" + nic.link()) + " type rxe netdev " + Shell.quote(nic.link()));
+    }
+
+    private static Finding roceOff(Nic nic, String sign) {
+        String card = nic.text("bus").isEmpty() ? "pci/ADDRESS" : Shell.quote("pci/" + nic.text("bus"));
+        return absent(
+                nic,
+                nic.text("roce_enable").equals("0")
+                        ? "RoCE is turned off: roce_enable is 0"
+                        : "RoCE seems to be turned off: " + sign,
+                "devlink dev param set " + card + " name enable_roce value true cmode driverinit && devlink dev reload "
+                        + card);
+    }
+
+    private static Finding absent(Nic nic, String why, String fix) {
+        return HostCause.NO_RDMA_DEVICE.broken(
+                nic.name() + " has no RDMA device", why + "; " + alternatives(nic.host(), nic.name()), fix);
+    }
+
+    static Finding noneAtAll(Snapshot host) {
+        return HostCause.NO_RDMA_DEVICE.broken(
+                "no interface has an RDMA device, so this host can have tcp nets only",
+                alternatives(host, ""),
+                "nothing, for tcp; 'jlnetctl doctor --if NAME' says why an interface has none");
+    }
+
+    private static String alternatives(Snapshot host, String except) {
+        List<String> served = new ArrayList<>();
+        for (Nic nic : Nic.all(host)) {
+            Port port = nic.port();
+            if (port != null && !nic.isLabel() && !nic.name().equals(except)) {
+                String flaw = !nic.isUp() ? ", down" : nic.addressOn(Net.O2IB).isEmpty() ? ", no address" : "";
+                served.add(nic.name() + " (" + port.device() + flaw + ")");
+            }
+        }
+        if (!served.isEmpty()) {
+            return "these have one: " + Prose.list(served);
+        }
+        List<String> devices = host.names("rdma");
+        return devices.isEmpty()
+                ? "/sys/class/infiniband is empty or missing"
+                : "this host has " + Prose.list(devices) + ", but no other interface is known to be on it";
+    }
+
+    /** An InfiniBand port gets its interface from a module of its own. */
+    static List<Finding> withoutIpoib(Snapshot host) {
+        return host.names("rdma").stream()
+                .filter(device -> !host.has("modules/ib_ipoib")
+                        && Port.allOf(host, device).stream()
+                                .anyMatch(port -> port.text("link_layer").equals("InfiniBand")))
+                .map(device -> HostCause.NO_SUCH_INTERFACE.broken(
+                        device + " has no IP interface, which o2ib needs for its address",
+                        "it is an InfiniBand device, and ib_ipoib is not loaded",
+                        "modprobe ib_ipoib"))
+                .toList();
+    }
+}

@@ -1,0 +1,106 @@
+package io.jlnet.internal.diagnosis.local;
+
+import io.jlnet.internal.diagnosis.Finding;
+import io.jlnet.internal.diagnosis.HostCause;
+import io.jlnet.internal.diagnosis.Shell;
+import io.jlnet.lnet.Net;
+import org.jspecify.annotations.Nullable;
+
+/** What a process is allowed, and what others hold already. */
+public final class LimitChecks {
+    /** An interface's queues, its first connections and its staging slots, and one buffer of the largest message. */
+    private static final long LEAST_LOCKED = 4 << 20;
+    /** The limit of which the default buffer pool is three quarters. */
+    private static final long FULL_LOCKED = 342 << 20;
+
+    private static final String RAISE_LOCKED =
+            "raise the limit: 'ulimit -l unlimited' in a shell, LimitMEMLOCK=infinity"
+                    + " in a systemd unit, or '--ulimit memlock=-1' for Docker";
+
+    private LimitChecks() {}
+
+    /** For something that could not be pinned. */
+    public static Finding tooLittleLocked(String descr, long needed, long allowed) {
+        return HostCause.LOCKED_MEMORY_LOW.broken(descr, neededAgainstAllowed(needed, allowed), RAISE_LOCKED);
+    }
+
+    private static String neededAgainstAllowed(long needed, long allowed) {
+        return (needed >> 10) + " KiB are needed, and " + (allowed >> 10) + " KiB are allowed";
+    }
+
+    static @Nullable Finding lockedMemory(Snapshot host, int interfaces) {
+        long allowed = host.number("process/locked_memory", Long.MAX_VALUE);
+        if (allowed < LEAST_LOCKED * interfaces) {
+            return tooLittleLocked(
+                    subject(host) + " may lock too little memory for RDMA", LEAST_LOCKED * interfaces, allowed);
+        }
+        return allowed < FULL_LOCKED * interfaces
+                ? tooLittleLocked(
+                                subject(host) + " may lock too little memory for a buffer pool of the full size",
+                                FULL_LOCKED * interfaces,
+                                allowed)
+                        .as(Finding.Severity.WARNING)
+                : null;
+    }
+
+    static @Nullable Finding lowPort(Snapshot host, Net net) {
+        long port = portOf(host, net);
+        long first = host.number("process/lowest_port", 0);
+        if (port >= first) {
+            return null;
+        }
+        return HostCause.NO_LOW_PORT
+                .broken(
+                        subject(host) + " may not listen on port " + port + ", so its interfaces are dial-only",
+                        "ports below " + first + " need root or CAP_NET_BIND_SERVICE, and it has neither",
+                        "run it as root or with AmbientCapabilities=CAP_NET_BIND_SERVICE under systemd, or give every"
+                                + " node high ports: jlnetctl lnet configure --accept-port 9988 --service-port 9987")
+                .as(Finding.Severity.WARNING);
+    }
+
+    /** Says who holds a NID. */
+    public static Finding nidHeld(String holder, String interfaceName) {
+        return HostCause.NID_IN_USE.broken(
+                holder,
+                "sharing a NID would break its holder's connections",
+                "give the interface a second address, and use that as the NID: ip address add ADDRESS/LENGTH dev "
+                        + Shell.quote(interfaceName.split(":", 2)[0]));
+    }
+
+    /** Returns what another holds of what a net would take on an interface, or null. The node's own is no conflict. */
+    static @Nullable Finding conflict(Nic nic, Net net) {
+        Snapshot host = nic.host();
+        String address = nic.addressOn(net);
+        if (Checkup.nodeUses(nic, net)) {
+            return null;
+        }
+        String holder = host.text("holders/nid/" + address + "@" + net);
+        return holder.isEmpty() ? portHeld(host, address, net) : nidHeld(holder, nic.name());
+    }
+
+    /** Returns who listens on the port of a net's type at an address, or null. */
+    public static @Nullable Finding portHeld(Snapshot host, String address, Net net) {
+        boolean tcp = net.type() == Net.TCP.type();
+        long port = portOf(host, net);
+        String folder = "holders/" + (tcp ? "tcp/" : "rdma/") + port + "/";
+        boolean everywhere = host.has(folder + "*");
+        String holder = host.text(folder + (everywhere ? "*" : address));
+        if (holder.isEmpty() || port < 0) {
+            return null;
+        }
+        return HostCause.PORT_IN_USE.broken(
+                (tcp ? "TCP" : "RDMA") + " port " + port + " on " + address + " is in use",
+                holder + " listens there" + (everywhere ? ", on every address" : ""),
+                "stop that, or give every node another " + (tcp ? "--accept-port" : "--service-port")
+                        + (everywhere ? "" : ", or use a second address"));
+    }
+
+    private static long portOf(Snapshot host, Net net) {
+        return host.number(
+                net.type() == Net.TCP.type() ? "process/accept_port" : "process/service_port", Long.MAX_VALUE);
+    }
+
+    private static String subject(Snapshot host) {
+        return host.has("node/pid") ? "the node (pid " + host.text("node/pid") + ")" : "this process";
+    }
+}

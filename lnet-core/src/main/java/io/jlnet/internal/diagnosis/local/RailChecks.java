@@ -1,0 +1,80 @@
+package io.jlnet.internal.diagnosis.local;
+
+import io.jlnet.internal.diagnosis.Finding;
+import io.jlnet.internal.diagnosis.HostCause;
+import io.jlnet.internal.diagnosis.Shell;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** What goes wrong between the interfaces of one host. */
+final class RailChecks {
+    private RailChecks() {}
+
+    /** Linux answers ARP for any of its addresses on any interface, unless it is told not to. */
+    static @Nullable Finding sharedSubnet(Nic nic, List<Nic> all) {
+        Subnet subnet = nic.subnet();
+        List<Nic> rails = all.stream()
+                .filter(other -> subnet != null && other.isUp() && !other.isLabel() && subnet.overlaps(other.subnet()))
+                .toList();
+        List<String> seen = new ArrayList<>();
+        List<String> settings = new ArrayList<>();
+        for (Nic rail : rails) {
+            Consumer<String> amiss = setting -> {
+                String name = setting.substring(0, setting.indexOf('='));
+                seen.add(name + " is " + effective(rail, name) + " on " + rail.name());
+                // With slashes, because an interface's name may have dots.
+                settings.add(
+                        Shell.quote("net/ipv4/conf/" + rail.name() + "/" + name) + setting.substring(name.length()));
+            };
+            if (effective(rail, "arp_ignore") == 0 && effective(rail, "arp_filter") == 0) {
+                amiss.accept("arp_ignore=1");
+            }
+            if (effective(rail, "arp_announce") == 0 || effective(rail, "arp_announce") == 1) {
+                amiss.accept("arp_announce=2");
+            }
+            if (effective(rail, "rp_filter") == 1) {
+                amiss.accept("rp_filter=2");
+            }
+        }
+        if (rails.size() < 2 || seen.isEmpty()) {
+            return null;
+        }
+        return HostCause.RAILS_SHARE_SUBNET
+                .broken(
+                        Prose.list(rails.stream().map(Nic::name).toList())
+                                + " share a subnet, so traffic for one may arrive on another",
+                        Prose.list(seen),
+                        "give each a routing table of its own ('ip rule add from ADDRESS table N'), and run: sysctl -w "
+                                + String.join(" ", settings))
+                .as(Finding.Severity.WARNING);
+    }
+
+    /** The kernel takes the larger of an interface's value and that of "all". Returns -1 if neither is known. */
+    private static long effective(Nic nic, String sysctl) {
+        return Math.max(nic.number(sysctl, -1), nic.host().number("sysctl/" + sysctl, -1));
+    }
+
+    /** Only a note, because rails to separate fabrics may differ. */
+    static @Nullable Finding differentMtus(List<Nic> working) {
+        List<Nic> rails = working.stream()
+                .filter(nic -> {
+                    Port port = nic.port();
+                    return port != null && port.isRoce() && nic.number("mtu", 0) > 0;
+                })
+                .toList();
+        if (rails.stream().map(nic -> nic.text("mtu")).distinct().count() < 2) {
+            return null;
+        }
+        return HostCause.MTU_INCONSISTENT
+                .broken(
+                        "the RoCE interfaces differ in MTU; where one differs from its peers, small messages pass and"
+                                + " bulk hangs",
+                        Prose.list(rails.stream()
+                                .map(nic -> nic.name() + " has " + nic.text("mtu"))
+                                .toList()),
+                        "give all hosts and switches of a fabric one MTU; 'jlnetctl doctor --peer NID' tries each path")
+                .as(Finding.Severity.NOTE);
+    }
+}

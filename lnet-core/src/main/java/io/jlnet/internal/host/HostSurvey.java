@@ -1,0 +1,109 @@
+package io.jlnet.internal.host;
+
+import io.jlnet.internal.diagnosis.local.Snapshot;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Net;
+import io.jlnet.lnet.Nid;
+import java.net.Inet4Address;
+import java.net.SocketException;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+
+/** Reads a host into a snapshot. It changes nothing, needs no privilege and loads no native code. */
+public final class HostSurvey {
+    private static final List<String> MODULES = List.of(
+            "mlx5_ib",
+            "mlx4_ib",
+            "bnxt_re",
+            "irdma",
+            "qedr",
+            "iw_cxgb4",
+            "ib_ipoib",
+            "ib_uverbs",
+            "rdma_ucm",
+            "mlx_compat",
+            "lnet",
+            "ko2iblnd",
+            "ksocklnd");
+
+    private final HostFiles files;
+
+    public HostSurvey() {
+        this(new HostFiles(Path.of("/")));
+    }
+
+    HostSurvey(HostFiles files) {
+        this.files = files;
+    }
+
+    /** Reads the interfaces, the RDMA devices and this process's limits. */
+    public Snapshot take() throws LnetException {
+        Facts facts = new Facts();
+        facts.put("kernel", files.word("proc/sys/kernel/osrelease"));
+        for (String module : MODULES) {
+            if (files.exists("sys/module/" + module)) {
+                facts.all.put("modules/" + module, files.word("sys/module/" + module + "/version"));
+            }
+        }
+        RdmaSurvey rdma = new RdmaSurvey(files, facts);
+        rdma.read();
+        try {
+            new InterfaceSurvey(files, facts, rdma).read();
+        } catch (SocketException e) {
+            throw NetworkDevice.cannotList(e);
+        }
+        facts.all.putAll(limits());
+        return new Snapshot(facts.all);
+    }
+
+    /** Reads what this process is allowed. */
+    public Map<String, String> limits() {
+        ProcessLimits limits = new ProcessLimits(files);
+        long locked = limits.lockedMemory();
+        return Map.of(
+                "process/locked_memory",
+                locked == Long.MAX_VALUE ? "unlimited" : Long.toString(locked),
+                "process/lowest_port",
+                Long.toString(limits.lowestPort()));
+    }
+
+    /** Reads who holds each interface's NID on these nets, and who listens on a TCP port. */
+    public Map<String, String> holders(Collection<Net> nets, int acceptPort) throws LnetException {
+        Facts facts = new Facts();
+        Holders holders = new Holders(files);
+        facts.all.putAll(listeners(acceptPort));
+        for (NetworkDevice device : NetworkDevice.listOrFail(files)) {
+            for (Net net : nets) {
+                device.addresses().stream()
+                        .filter(address -> net.type() == Net.TCP.type() || address instanceof Inet4Address)
+                        .limit(1)
+                        .map(address -> Nid.of(address, net))
+                        .forEach(nid -> facts.put("holders/nid/" + nid, holders.of(nid, !device.isLabel())));
+            }
+        }
+        return facts.all;
+    }
+
+    Map<String, String> listeners(int port) {
+        Facts facts = new Facts();
+        new Holders(files)
+                .listeners(port)
+                .forEach((address, holder) -> facts.put("holders/tcp/" + port + "/" + address, holder));
+        return facts.all;
+    }
+
+    /** Reads again the counters that a snapshot has. */
+    public Map<String, String> countersLater(Snapshot earlier) {
+        Facts facts = new Facts();
+        for (String key : earlier.facts().keySet()) {
+            if (key.matches("rdma/[^/]+/ports/[^/]+/counters/[^/]+")) {
+                String file =
+                        RdmaSurvey.DEVICES + key.substring("rdma".length()).replace("/counters/", "/hw_counters/");
+                facts.put(key.replace("/counters/", "/counters_later/"), files.word(file));
+            }
+        }
+        return facts.all;
+    }
+}

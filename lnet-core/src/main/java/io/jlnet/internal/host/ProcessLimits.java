@@ -1,0 +1,35 @@
+package io.jlnet.internal.host;
+
+import java.util.List;
+
+/** What this process is allowed. */
+record ProcessLimits(HostFiles files) {
+    private static final int CAP_NET_BIND_SERVICE = 10;
+    private static final int CAP_IPC_LOCK = 14;
+
+    /** Returns how many bytes it may pin; {@link Long#MAX_VALUE} if there is no limit. */
+    long lockedMemory() {
+        // The capability counts only in the first user namespace, which is the one that maps every uid.
+        List<List<String>> uids = files.rows("proc/self/uid_map");
+        if ((uids.isEmpty() || uids.get(0).equals(List.of("0", "0", "4294967295"))) && has(CAP_IPC_LOCK)) {
+            return Long.MAX_VALUE;
+        }
+        for (List<String> row : files.rows("proc/self/limits")) {
+            if (String.join(" ", row).matches("Max locked memory [0-9]{1,18} .*")) {
+                return Long.parseLong(row.get(3));
+            }
+        }
+        return Long.MAX_VALUE;
+    }
+
+    /** Returns the lowest port that it may bind. */
+    long lowestPort() {
+        return has(CAP_NET_BIND_SERVICE) ? 0 : files.number("proc/sys/net/ipv4/ip_unprivileged_port_start", 1024);
+    }
+
+    private boolean has(int capability) {
+        return files.rows("proc/self/status").stream()
+                .anyMatch(row -> row.get(0).equals("CapEff:")
+                        && (Long.parseUnsignedLong(row.get(1), 16) >> capability & 1) != 0);
+    }
+}

@@ -1,0 +1,124 @@
+package io.jlnet.internal.host;
+
+import io.jlnet.internal.diagnosis.local.PortChecks;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the RDMA devices into a snapshot, from sysfs and {@code /dev}. */
+final class RdmaSurvey {
+    static final String DEVICES = "sys/class/infiniband";
+
+    private static final String VERBS = "sys/class/infiniband_verbs";
+    private static final String NO_GID = "0000:0000:0000:0000:0000:0000:0000:0000";
+    /** Each vendor's names for packets that were lost or sent again. */
+    private static final List<String> RETRANSMITS = List.of(
+            "packet_seq_err",
+            "out_of_sequence",
+            "local_ack_timeout_err",
+            "roce_adp_retrans",
+            "rcvd_seq_err",
+            "out_of_seq_request",
+            "completer_retry_err",
+            "to_retransmits",
+            "seq_err_naks_rcvd",
+            "RetransSegs");
+    /** A table has gaps where addresses have gone, but most of its up to 1,024 entries were never used. */
+    private static final int LONGEST_GAP = 64;
+
+    private final HostFiles files;
+    private final Facts facts;
+    private final Map<String, String> portsByInterface = new HashMap<>();
+    private final Map<String, String> portsByGuid = new HashMap<>();
+
+    RdmaSurvey(HostFiles files, Facts facts) {
+        this.files = files;
+        this.facts = facts;
+    }
+
+    static boolean hasZeroGuid(HostFiles files) {
+        return files.names(DEVICES).stream()
+                .anyMatch(device ->
+                        files.word(DEVICES + "/" + device + "/node_guid").equals(PortChecks.ZERO_GUID));
+    }
+
+    void read() {
+        for (String device : files.names(DEVICES)) {
+            readDevice(device);
+        }
+        for (String verbs : files.names(VERBS)) {
+            String device = files.word(VERBS + "/" + verbs + "/ibdev");
+            if (facts.all.containsKey("rdma/" + device + "/uverbs")) {
+                facts.put("rdma/" + device + "/uverbs", verbs);
+                facts.put("rdma/" + device + "/abi", files.word(VERBS + "/" + verbs + "/abi_version"));
+                facts.put("nodes/" + verbs, files.access("dev/infiniband/" + verbs));
+            }
+        }
+        facts.put("nodes/rdma_cm", files.access("dev/infiniband/rdma_cm"));
+    }
+
+    private void readDevice(String device) {
+        String key = "rdma/" + device + "/";
+        String folder = DEVICES + "/" + device + "/";
+        String parent = files.word(folder + "parent");
+        boolean softIwarp = files.line(folder + "node_desc").startsWith("Software iWARP");
+        boolean soft = softIwarp || !parent.isEmpty();
+        facts.put(key + "uverbs", "none");
+        facts.put(key + "node_guid", files.word(folder + "node_guid"));
+        facts.put(key + "node_type", named(folder + "node_type"));
+        facts.put(key + "firmware", files.line(folder + "fw_ver"));
+        facts.put(key + "driver", softIwarp ? "siw" : soft ? "rxe" : files.linkName(folder + "device/driver"));
+        facts.put(key + "bus", soft ? "" : files.linkName(folder + "device"));
+        facts.put(key + "numa_node", files.word(folder + "device/numa_node"));
+        if (!parent.isEmpty()) {
+            portsByInterface.put(parent, device + "/1");
+        }
+        List<String> ports = files.names(folder + "ports");
+        for (String name : files.names(folder + "device/net")) {
+            String port = Long.toString(files.number(folder + "device/net/" + name + "/dev_port", 0) + 1);
+            portsByInterface.putIfAbsent(name, device + "/" + (ports.contains(port) ? port : "1"));
+        }
+        ports.forEach(port -> readPort(device, port));
+    }
+
+    private void readPort(String device, String port) {
+        String key = "rdma/" + device + "/ports/" + port + "/";
+        String folder = DEVICES + "/" + device + "/ports/" + port + "/";
+        for (String name : List.of("state", "phys_state", "rate", "link_layer", "lid", "sm_lid")) {
+            facts.put(key + name, named(folder + name));
+        }
+        facts.put(
+                key + "default_roce_mode",
+                files.line("sys/kernel/config/rdma_cm/" + device + "/ports/" + port + "/default_roce_mode"));
+        for (String counter : RETRANSMITS) {
+            facts.put(key + "counters/" + counter, files.word(folder + "hw_counters/" + counter));
+        }
+        int size = files.names(folder + "gids").size();
+        facts.put(key + "gid_table", size);
+        for (int index = 0, gap = 0; index < size && gap < LONGEST_GAP; index++) {
+            String gid = files.word(folder + "gids/" + index);
+            gap = gid.length() != NO_GID.length() || gid.equals(NO_GID) ? gap + 1 : 0;
+            if (gap == 0) {
+                facts.put(key + "gids/" + index, (gid + " " + files.line(folder + "gid_attrs/types/" + index)).strip());
+                portsByInterface.put(files.word(folder + "gid_attrs/ndevs/" + index), device + "/" + port);
+                portsByGuid.put(gid.replace(":", "").substring(16), device + "/" + port);
+            }
+        }
+    }
+
+    /** Reads a value without the number that sysfs puts in front of some, as in "4: ACTIVE". */
+    private String named(String file) {
+        return files.line(file).replaceFirst("^\\d+: ", "");
+    }
+
+    /** Returns the port that an interface itself is on, as {@code DEVICE/NUMBER}, or null. After {@link #read}. */
+    @Nullable
+    String portOf(String interfaceName) {
+        // The 20 bytes of an IPoIB address end with the port's GUID.
+        String address =
+                files.word("sys/class/net/" + interfaceName + "/address").replace(":", "");
+        String byGuid = address.length() == 40 ? portsByGuid.get(address.substring(24)) : null;
+        return byGuid != null ? byGuid : portsByInterface.get(interfaceName);
+    }
+}
