@@ -88,7 +88,7 @@ final class Console {
                 throw e;
             }
             String forKernel = server.isLarge()
-                    ? "; kernel LNet's selftest cannot answer over IPv6, so name an IPv4 NID of such a node"
+                    ? "; kernel LNet's selftest cannot answer over IPv6"
                     : ", or 'modprobe lnet_selftest' for kernel LNet";
             throw new LnetException(
                     Reason.NO_SUCH_SERVICE,

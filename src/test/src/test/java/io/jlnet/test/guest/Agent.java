@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 
 /** The host's end of an {@link AgentMain}, which spares each command a JVM start under emulation. */
 public final class Agent implements AutoCloseable {
@@ -39,13 +40,22 @@ public final class Agent implements AutoCloseable {
     private int logSeen;
 
     public Agent(Bed bed, Guest guest, User user) {
-        String address = "10.77.1." + guest.number();
-        log = bed.sharedFile("agent-" + guest.number() + "-" + STARTED.incrementAndGet() + ".log");
+        this(bed, guest.number(), user, guest::sh);
+    }
+
+    /** Starts one on this machine, as 10.77.0.254 and 10.77.1.254. It has no RDMA, but needs no emulation. */
+    public static Agent onHost(Bed bed) {
+        return new Agent(bed, 254, User.ROOT, script -> bed.run("host", "sh", "-c", script));
+    }
+
+    private Agent(Bed bed, int number, User user, Function<String, Outcome> shell) {
+        String address = "10.77.1." + number;
+        log = bed.sharedFile("agent-" + number + "-" + STARTED.incrementAndGet() + ".log");
         if (user != User.ROOT) {
-            openClassPath(guest);
+            openClassPath(shell);
         }
         String command = String.join(" ", user.prefix, Guest.java(AgentMain.class), address, "" + user.port);
-        pid = Long.parseLong(guest.sh("cd /; " + command + " >" + Guest.quote(log) + " 2>&1 & echo $!")
+        pid = Long.parseLong(shell.apply("cd /; " + command + " >" + Guest.quote(log) + " 2>&1 & echo $!")
                 .ok()
                 .strip());
         Eventually.holds(() -> assertThat(log).content().contains(AgentMain.READY));
@@ -62,14 +72,14 @@ public final class Agent implements AutoCloseable {
     }
 
     /** A checkout and Maven's repository may lie in a private home. The change is to the guest's view alone. */
-    private static void openClassPath(Guest guest) {
+    private static void openClassPath(Function<String, Outcome> shell) {
         Set<String> folders = new HashSet<>();
         for (String entry : System.getProperty("java.class.path").split(":", -1)) {
             for (Path path = Path.of(entry).getParent(); path != null; path = path.getParent()) {
                 folders.add(Guest.quote(path));
             }
         }
-        guest.sh("find " + String.join(" ", folders) + " -maxdepth 0 ! -perm -o+x -exec chmod o+x {} +")
+        shell.apply("find " + String.join(" ", folders) + " -maxdepth 0 ! -perm -o+x -exec chmod o+x {} +")
                 .ok();
     }
 

@@ -1,5 +1,6 @@
 package io.jlnet.test.kernel;
 
+import static io.jlnet.test.kernel.Figures.number;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jlnet.lnet.Node;
@@ -18,6 +19,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -74,6 +76,34 @@ class KernelFeatureTest {
         (jlnetDials ? jlnet.cli("discover 10.77.0.2@o2ib") : kernel.sh("lnetctl discover 10.77.0.1@o2ib")).ok();
         QueuePairRow.assertFourCarry(
                 bed.one(), bed.two(), () -> Load.checked(jlnet, "10.77.0.2@o2ib", "read", 65536, 8));
+    }
+
+    /** A Soft-RoCE device reaches only its own rail, so o2ib needs a net for each. */
+    @ParameterizedTest
+    @CsvSource({"o2ib, o2ib1", "tcp, tcp"})
+    void theKernelUsesBothRailsOfAJlnetPeer(String first, String second, Bed bed) {
+        Agent jlnet = bed.one().agent().start("--net " + first + " --if eth0");
+        jlnet.cli("net add --net " + second + " --if eth1").ok();
+        jlnet.cli("selftest serve").ok();
+        kernel.start("--net " + first + " --if eth0");
+        kernel.sh("lnetctl net add --net " + second + " --if eth1").ok();
+
+        var lst = new Lst(kernel, bed.two().nid(first), bed.one().nid(first));
+        lst.addBothWays(List.of("--loop 2 --concurrency 4 brw read check=full size=1M"));
+        lst.add("kernel", "jlnet", List.of("--loop 2 --concurrency 4 brw write check=full size=1M"));
+        lst.runToItsEnd();
+        lst.assertNoErrors();
+        lst.end();
+
+        String theirs = kernel.sh("lnetctl peer show -v 2 --nid " + bed.one().nid(first))
+                .ok();
+        String ours = jlnet.cli("net show -v 2").ok();
+        for (String nid : List.of(bed.one().nid(first), "10.77.1.1@" + second)) {
+            // Pings and discovery put one or two at most.
+            String puts = "(?s)- nid: " + nid + "\n.*?%s_stats:\\s+put: +";
+            assertThat(number(theirs, puts.formatted("sent"))).as(theirs).isGreaterThan(4);
+            assertThat(number(ours, puts.formatted("received"))).as(ours).isGreaterThan(4);
+        }
     }
 
     @Test

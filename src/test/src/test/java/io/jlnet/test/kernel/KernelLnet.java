@@ -16,14 +16,18 @@ final class KernelLnet implements AutoCloseable {
     private final Path folder;
 
     KernelLnet(Guest guest, String version) {
+        this(guest, version, "");
+    }
+
+    KernelLnet(Guest guest, String version, String lnetParameters) {
         this.guest = guest;
         folder = Path.of(System.getenv(VARIABLE), version).toAbsolutePath();
         // lnetctl calls a routing script after adding a tcp net, which one address does not need.
         sh("""
                 ln -sf /bin/true /usr/sbin/ksocklnd-config
                 modprobe -a sunrpc rdma_cm
-                for module in libcfs lnet ko2iblnd ksocklnd; do insmod $module.ko; done
-                """).ok();
+                insmod libcfs.ko; insmod lnet.ko %s; insmod ko2iblnd.ko; insmod ksocklnd.ko
+                """.formatted(lnetParameters)).ok();
     }
 
     static List<String> versions() throws IOException {

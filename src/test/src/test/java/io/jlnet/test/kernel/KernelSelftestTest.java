@@ -1,5 +1,6 @@
 package io.jlnet.test.kernel;
 
+import static io.jlnet.test.kernel.Figures.number;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jlnet.lnet.Node;
@@ -7,8 +8,6 @@ import io.jlnet.test.guest.Agent;
 import io.jlnet.test.guest.Bed;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -125,11 +124,5 @@ class KernelSelftestTest {
     private Lst serve() {
         jlnet.cli("selftest serve").ok();
         return new Lst(kernel, kernelNid, ourNid);
-    }
-
-    private static double number(String text, String before) {
-        Matcher found = Pattern.compile(before + "([0-9.]+)").matcher(text);
-        assertThat(found.find()).as("%s in %s", before, text).isTrue();
-        return Double.parseDouble(found.group(1));
     }
 }

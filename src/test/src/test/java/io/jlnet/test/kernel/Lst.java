@@ -6,14 +6,20 @@ import io.jlnet.test.guest.Eventually;
 import java.util.List;
 import java.util.stream.Collectors;
 
-/** A session of the kernel's own {@code lst} console, with the groups {@code kernel} and {@code jlnet} and one batch. */
+/** A session of the kernel's own {@code lst} console, with one batch and two groups: {@code kernel} and another. */
 final class Lst {
     private final KernelLnet kernel;
+    private final String other;
 
     Lst(KernelLnet kernel, String kernelNid, String jlnetNid) {
+        this(kernel, kernelNid, "jlnet", jlnetNid);
+    }
+
+    Lst(KernelLnet kernel, String kernelNid, String other, String otherNid) {
         this.kernel = kernel;
-        sh("lst new_session interop; lst add_batch load; lst add_group kernel %s; lst add_group jlnet %s"
-                .formatted(kernelNid, jlnetNid));
+        this.other = other;
+        sh("lst new_session interop; lst add_batch load; lst add_group kernel %s; lst add_group %s %s"
+                .formatted(kernelNid, other, otherNid));
     }
 
     String sh(String script) {
@@ -22,8 +28,8 @@ final class Lst {
 
     /** Adds tests in both directions. Each is the rest of an {@code add_test}. */
     void addBothWays(List<String> tests) {
-        add("kernel", "jlnet", tests);
-        add("jlnet", "kernel", tests);
+        add("kernel", other, tests);
+        add(other, "kernel", tests);
     }
 
     void add(String clients, String servers, List<String> tests) {
@@ -39,11 +45,11 @@ final class Lst {
     }
 
     String errors() {
-        return sh("lst show_error kernel jlnet 2>&1");
+        return sh("lst show_error kernel " + other + " 2>&1");
     }
 
     void assertNoErrors() {
-        assertThat(errors()).contains("Total 0 error nodes in kernel", "Total 0 error nodes in jlnet");
+        assertThat(errors()).contains("Total 0 error nodes in kernel", "Total 0 error nodes in " + other);
     }
 
     void end() {

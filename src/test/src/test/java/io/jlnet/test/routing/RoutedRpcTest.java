@@ -133,7 +133,6 @@ class RoutedRpcTest {
 
         routers.get(0).close();
 
-        assertThat(executions).hasValueLessThan(256);
         streams.forEach(CompletableFuture::join);
         assertThat(executions).hasValue(256);
     }

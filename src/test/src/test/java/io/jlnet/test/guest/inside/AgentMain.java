@@ -1,6 +1,8 @@
 package io.jlnet.test.guest.inside;
 
 import io.jlnet.cli.Main;
+import io.jlnet.internal.status.Admin;
+import io.jlnet.internal.status.ManagedNode;
 import io.jlnet.lnet.Nid;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
@@ -95,6 +97,11 @@ public final class AgentMain {
             case "calls-report" -> out.print(calls.report());
             case "calls-forget" -> calls.forget();
             case "calls-stop" -> calls.stop();
+            case "forwarded-bytes" ->
+                out.print(((ManagedNode) hosted.node)
+                        .inspect(Admin::router)
+                        .forwarded()
+                        .bytes());
             case "spoil" -> hosted.spoilReads();
             case "threads" ->
                 Thread.getAllStackTraces().keySet().stream()
