@@ -38,7 +38,10 @@ record NetworkDevice(String name, List<InetAddress> addresses, boolean enabled, 
         // Java lists only the interfaces that have an address, and throws if there are none.
         List<NetworkInterface> addressed;
         try {
-            addressed = NetworkInterface.networkInterfaces().toList();
+            // In the kernel's order, by which LNet's "first interface" goes.
+            addressed = NetworkInterface.networkInterfaces()
+                    .sorted(Comparator.comparingInt(NetworkInterface::getIndex))
+                    .toList();
         } catch (SocketException e) {
             if (names.isEmpty()) {
                 throw e;

@@ -98,6 +98,38 @@ class ConfigCommandsTest {
     }
 
     @Test
+    void anInterfaceThatDoesNotComeBackRetunedComesBackAsItWas() {
+        machine.run("import", BASE + "route: {net: o2ib9, gateway: 198.51.100.1@o2ib}");
+        String retuned = BASE.replace("interfaces: ib0", "interfaces: ib0, credits: 64");
+        machine.portsInUse = 1;
+        refuses("apply", retuned, "port-in-use", "f:3: port taken");
+        machine.portsInUse = 1;
+        refuses("apply", "net: {net type: tcp9, interfaces: eth1}", "port-in-use", "f:1: port taken");
+
+        machine.portsInUse = 2;
+        assertThat(machine.call("apply", retuned).warnings())
+                .singleElement()
+                .asString()
+                .startsWith("the node is not as it was before");
+    }
+
+    @Test
+    void aRouteToANetWithAFallbackCountsOnlyWhileThatIsInForce() {
+        String text = "net: {net type: o2ib, interfaces: ib0, fallback: tcp}\nroute: {net: o2ib, gateway: 192.0.2.1}";
+        assertThat(machine.run("import", text).warnings())
+                .singleElement()
+                .asString()
+                .endsWith("RDMA has started");
+        assertThat(machine.print("apply", text)).isEmpty();
+        machine.run("import --del", text);
+        assertThat(machine.nids()).isEmpty();
+
+        machine.rdma = false;
+        machine.run("import", text);
+        assertThat(machine.node.export()).contains("fallback: tcp", "gateway: 192.0.2.1@tcp");
+    }
+
+    @Test
     void deletingAFileUndoesItsImport() {
         String empty = machine.node.export();
         machine.run("import", BASE);

@@ -134,7 +134,7 @@ class ConfigSamplesTest {
                         .collect(Collectors.joining());
         Map.of(
                         aliases,
-                        "f:7: more than the limit of 2000000 keys and values",
+                        "f:8: more than the limit of 4000000 keys and values",
                         "net: " + "[".repeat(10_000),
                         "f:1: more than the limit of 16 levels",
                         "net: " + "x".repeat(70_000),

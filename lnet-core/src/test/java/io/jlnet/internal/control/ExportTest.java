@@ -92,7 +92,7 @@ class ExportTest {
                 "peer add --prim_nid " + peer
                         + pick(random, "", " --non_mr", " --nid 2001:db8::" + random.nextInt(7, 10) + "@tcp");
             case 6, 7 ->
-                "route add --net " + pick(random, "tcp1", "tcp7", "o2ib7") + " --gateway " + peer
+                "route add --net " + pick(random, "tcp1", "tcp7", "o2ib") + " --gateway " + peer
                         + pick(random, "", " --hop 2 --priority 9");
             case 8 ->
                 "udsp add"

@@ -48,6 +48,9 @@ final class Machine implements Host, AutoCloseable {
     final List<Nid> claimed = new ArrayList<>();
     boolean omniPath;
     boolean rdma = true;
+    /** How many interfaces find their port taken, from now on. */
+    int portsInUse;
+
     private final Commands commands;
 
     Machine() {
@@ -146,6 +149,10 @@ final class Machine implements Host, AutoCloseable {
     public Claim claim(HostInterface chosen) throws LnetException {
         if (!rdma && chosen.nid().net().type() == Net.O2IB.type()) {
             throw new LnetException(Reason.NO_RDMA_DEVICE, "no device");
+        }
+        if (portsInUse > 0) {
+            portsInUse--;
+            throw new LnetException(Reason.PORT_IN_USE, "port taken");
         }
         claimed.add(chosen.nid());
         return fabric.claim(chosen);

@@ -29,7 +29,7 @@ import java.util.stream.Stream;
 
 /** Works out a state with what a file says added to it, and refuses whatever the node would refuse. Changes no node. */
 final class Addition {
-    private static final String USE_APPLY = "; 'jlnetctl apply' changes it";
+    private static final String USE_APPLY = "; 'apply' changes it";
 
     private final ManagedNode node;
     private final State present;
@@ -94,9 +94,11 @@ final class Addition {
                                             + USE_APPLY
                                     : chosen.nid() + " is at " + first + " with other tunables (" + differences + ")");
         }
-        if (wanted.routes.keySet().stream().anyMatch(way -> way.net().equals(entry.net()))) {
-            throw entry.place()
-                    .refusal(Reason.ROUTE_EXISTS, "this node has a route to " + entry.net() + "; delete it first");
+        Set<Net> nets = Interfaces.netsOf(config);
+        for (Route route : wanted.routes.values()) {
+            if (earlier == null && nets.contains(route.net())) {
+                throw entry.place().refusal(Reason.ROUTE_EXISTS, "this node has a " + route + "; delete it first");
+            }
         }
         wanted.nets.put(chosen.nid(), config);
         wanted.places.putIfAbsent(chosen.nid(), entry.place());
@@ -133,7 +135,7 @@ final class Addition {
     }
 
     private void addRoute(Place place, Route route, Set<Nid> nids, Set<Net> nets) throws LnetException {
-        if (nets.contains(route.net())) {
+        if (nets.contains(route.net()) && !mayFallBack(route.net())) {
             throw place.refusal(
                     Reason.NET_EXISTS, "this node is on net " + route.net() + " itself, and needs no route to it");
         }
@@ -150,6 +152,11 @@ final class Addition {
             throw place.refusal(
                     Reason.ROUTE_EXISTS, "this node has the " + route + " with another hop or priority" + USE_APPLY);
         }
+    }
+
+    private boolean mayFallBack(Net net) {
+        return net.type() == Net.O2IB.type()
+                && wanted.nets.values().stream().allMatch(each -> !each.net().equals(net) || Interfaces.hasTwin(each));
     }
 
     private void addPeers(Collection<Config.PeerEntry> peers, Set<Nid> own) throws LnetException {

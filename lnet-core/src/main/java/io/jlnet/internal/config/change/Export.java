@@ -7,10 +7,12 @@ import io.jlnet.internal.config.Place;
 import io.jlnet.internal.config.Tunable;
 import io.jlnet.internal.config.Value;
 import io.jlnet.internal.host.Host;
+import io.jlnet.internal.policy.Route;
 import io.jlnet.internal.status.ManagedNode;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
@@ -39,10 +41,16 @@ public final class Export {
             Nid nid = backup && isImplied(net, node.host()) ? null : net.nid();
             config.interfaces.add(new Config.Interface(Place.NONE, net.net(), net.interfaceName(), nid, tuning));
         }
-        state.routes
-                .values()
-                .forEach(
-                        route -> config.routes.add(new Config.RouteEntry(Place.NONE, route.net(), route, null, false)));
+        // A peer's NID that the node has taken since is of no use, and could not be imported.
+        state.routes.keySet().removeIf(way -> state.nets.containsKey(way.gateway()));
+        state.peers.values().removeIf(peer -> peer.nids().stream().anyMatch(state.nets::containsKey));
+        List<Route> routes = new ArrayList<>(state.routes.values());
+        routes.sort(Comparator.comparing((Route route) -> route.net().type())
+                .thenComparing(route -> route.net().number())
+                .thenComparing(Route::gateway));
+        for (Route route : routes) {
+            config.routes.add(new Config.RouteEntry(Place.NONE, route.net(), route, null, false));
+        }
         config.peers.putAll(new TreeMap<>(state.peers));
         state.rules.forEach(rule -> config.rules.add(new Config.RuleEntry(Place.NONE, config.rules.size(), rule)));
         config.settings.putAll(state.settings);

@@ -21,6 +21,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 
 /** Finds the interfaces that a file means on this host, and compares them. */
 final class Interfaces {
@@ -47,6 +48,13 @@ final class Interfaces {
 
     static boolean hasTwin(NetConfig config) {
         return config.net().type() == Net.O2IB.type() && config.rdma() == RdmaPolicy.PREFER;
+    }
+
+    /** Returns the net of an interface, and that of its twin if it has one. */
+    static Set<Net> netsOf(NetConfig config) {
+        return hasTwin(config)
+                ? Set.of(config.net(), twinOf(requireNonNull(config.nid())).net())
+                : Set.of(config.net());
     }
 
     static Nid twinOf(Nid rdma) {

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,21 +54,22 @@ final class Transition {
         }
     }
 
-    /** Leaves out the routes through an o2ib net that has fallen back to tcp. */
+    /** An o2ib net with a fallback may be up or not. Leaves out the routes to it if it is, and through it if not. */
     static void dropRoutesOfFallback(ManagedNode node, State present, State wanted, Warnings warnings) {
+        Set<Net> up = node.nids().stream().map(Nid::net).collect(Collectors.toSet());
         Set<Net> fallen = present.localNets();
-        node.nids().forEach(nid -> fallen.remove(nid.net()));
-        wanted.routes.values().removeIf(route -> {
-            if (fallen.contains(route.gateway().net())) {
-                warnings.add(Place.NONE, "the " + route + " is left out, since RDMA cannot start");
+        fallen.removeAll(up);
+        up.retainAll(wanted.localNets());
+        for (Route route : List.copyOf(wanted.routes.values())) {
+            if (up.contains(route.net()) || fallen.contains(route.gateway().net())) {
+                String why = up.contains(route.net()) ? "has started" : "cannot start";
+                warnings.add(Place.NONE, "the " + route + " is left out, since RDMA " + why);
+                wanted.routes.remove(new State.Way(route));
             }
-            return fallen.contains(route.gateway().net());
-        });
+        }
     }
 
     private void from(State present) throws LnetException {
-        Set<Net> nets = wanted.localNets();
-        node.administer(admin -> admin.deleteRoutes(route -> nets.contains(route.net())));
         addInterfaces();
         for (NetConfig config : present.nets.values()) {
             NetConfig changed = wanted.nets.get(config.nid());
@@ -111,6 +113,8 @@ final class Transition {
             }
             NetConfig twin =
                     Interfaces.hasTwin(entry.getValue()) ? wanted.nets.get(Interfaces.twinOf(entry.getKey())) : null;
+            Set<Net> nets = Interfaces.netsOf(entry.getValue());
+            node.administer(admin -> admin.deleteRoutes(route -> nets.contains(route.net())));
             try {
                 node.addNets(twin == null ? List.of(entry.getValue()) : List.of(entry.getValue(), twin));
             } catch (LnetException e) {

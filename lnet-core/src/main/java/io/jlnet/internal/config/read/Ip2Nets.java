@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Matches one set of ip2nets rules against this host. For each net, the first rule that matches counts. */
 final class Ip2Nets {
-    private static final Pattern RULE = Pattern.compile("(\\w+\\s*(?:\\([^()]*\\))?(?:\\[[0-9,/-]*])?)\\s*(.*)");
+    private static final Pattern RULE = Pattern.compile("(?s)(\\w+\\s*(?:\\([^()]*\\))?(?:\\[[0-9,/-]*])?)\\s*(.*)");
     private static final Pattern LIKE_A_RULE =
             Pattern.compile("(?i)\\b(tcp|o2ib)[0-9]*(\\(\\S{1,99}\\))?\\s+[0-9*\\[]");
 

@@ -15,7 +15,7 @@ public final class Limits {
     static final int DEPTH = 16;
 
     /** Keys and values of a YAML file, with each alias counted as what it stands for. */
-    static final int VALUES = 2_000_000;
+    static final int VALUES = 4_000_000;
 
     static final int INTERFACES = 1024;
     static final int ROUTES = 8192;

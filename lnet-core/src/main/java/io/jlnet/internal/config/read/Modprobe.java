@@ -54,7 +54,7 @@ final class Modprobe {
         }
         if (line.module().equals("libcfs")) {
             line.options().stream()
-                    .filter(option -> option.key().startsWith("cpu_"))
+                    .filter(option -> option.key().matches("cpu_(npartitions|pattern)"))
                     .forEach(draft.warnings::noEffect);
         }
         Map<String, Consumer<Value>> known = modules.get(line.module().equals(OMNI_PATH) ? "ko2iblnd" : line.module());

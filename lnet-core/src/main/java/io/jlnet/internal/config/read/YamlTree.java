@@ -42,10 +42,13 @@ final class YamlTree {
     private final Source source;
     private final Map<String, Anchored> anchors = new HashMap<>();
     private final Iterator<Event> events;
+    private final Map<String, String> keys = new HashMap<>();
+    private Place latest;
     private long values;
 
     private YamlTree(Source source, String text) {
         this.source = source;
+        this.latest = source.place(0);
         LoadSettings settings = LoadSettings.builder()
                 .setCodePointLimit(Integer.MAX_VALUE)
                 .setBufferSize(Math.min(BUFFER, text.length() + 2))
@@ -133,7 +136,7 @@ final class YamlTree {
     }
 
     private Item item(Event event, int depth) {
-        Place place = source.place(lineOf(event.getStartMark()));
+        Place place = placeOf(event);
         Limits.require(place, depth, Limits.DEPTH, "levels of nesting");
         if (event instanceof AliasEvent alias) {
             Anchored earlier = anchors.get(alias.getAlias().getValue());
@@ -152,6 +155,15 @@ final class YamlTree {
                 .getAnchor()
                 .ifPresent(name -> anchors.put(name.getValue(), new Anchored(item, values - before)));
         return item;
+    }
+
+    /** A large file is mostly counters, so the items of a line share their place, and equal keys their text. */
+    private Place placeOf(Event event) {
+        int line = lineOf(event.getStartMark());
+        if (line != latest.line()) {
+            latest = source.place(line);
+        }
+        return latest;
     }
 
     private void count(Place place, long more) {
@@ -177,7 +189,7 @@ final class YamlTree {
                 : new Item.Mapping(place, pairs(items));
     }
 
-    private static List<Item.Pair> pairs(List<Item> keysAndValues) {
+    private List<Item.Pair> pairs(List<Item> keysAndValues) {
         List<Item.Pair> pairs = new ArrayList<>();
         List<Item.Pair> merged = new ArrayList<>();
         for (int i = 0; i < keysAndValues.size(); i += 2) {
@@ -187,7 +199,8 @@ final class YamlTree {
             if (key.text().equals("<<") && keysAndValues.get(i + 1) instanceof Item.Mapping base) {
                 merged.addAll(base.pairs());
             } else {
-                pairs.add(new Item.Pair(key.place(), key.text().toLowerCase(Locale.ROOT), keysAndValues.get(i + 1)));
+                String name = keys.computeIfAbsent(key.text(), text -> text.toLowerCase(Locale.ROOT));
+                pairs.add(new Item.Pair(key.place(), name, keysAndValues.get(i + 1)));
             }
         }
         if (!merged.isEmpty()) {

@@ -15,6 +15,8 @@ class FilesTest {
     @Test
     void aNodeStartsFromModuleOptionsAndIsExportedAndApplied() throws Exception {
         host.sh("""
+                ip link add c0 type veth peer name d0; ip address add 10.8.0.1/24 dev c0 # Not the first interface.
+                ip link set c0 up; ip link set d0 up
                 mkdir /run/modprobe.d; cd /run
                 echo 'options ksocklnd credits=99' >modprobe.d/a.conf
                 echo 'options lnet accept_port=7000 ip2nets="tcp 10.9.*.*"' >modprobe.d/b.conf
