@@ -21,6 +21,7 @@
     <module>native-shim</module>
     <module>lnd-socket</module>
     <module>lnd-o2ib</module>
+    <module>lnet-micrometer</module>
     <module>cli</module>
     <module>src/test</module>
   </modules>
@@ -53,6 +54,11 @@
       <dependency>
         <groupId>io.jlnet</groupId>
         <artifactId>lnd-o2ib</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.jlnet</groupId>
+        <artifactId>lnet-micrometer</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -101,6 +107,16 @@
         <groupId>info.picocli</groupId>
         <artifactId>picocli</artifactId>
         <version>4.7.7</version>
+      </dependency>
+      <dependency>
+        <groupId>io.prometheus</groupId>
+        <artifactId>prometheus-metrics-exposition-textformats</artifactId>
+        <version>1.10.0</version>
+      </dependency>
+      <dependency>
+        <groupId>io.micrometer</groupId>
+        <artifactId>micrometer-core</artifactId>
+        <version>1.18.0</version>
       </dependency>
       <dependency>
         <groupId>com.tngtech.archunit</groupId>

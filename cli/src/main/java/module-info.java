@@ -5,6 +5,9 @@ module io.jlnet.cli {
     requires ch.qos.logback.core;
     requires info.picocli;
     requires io.jlnet.core;
+    requires io.prometheus.metrics.model;
+    requires io.prometheus.writer.text;
+    requires jdk.httpserver;
     requires org.slf4j;
 
     exports io.jlnet.cli;

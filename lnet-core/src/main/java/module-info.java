@@ -2,6 +2,7 @@
 @org.jspecify.annotations.NullMarked
 module io.jlnet.core {
     requires static transitive org.jspecify;
+    requires static jdk.jfr;
     requires jdk.net;
     requires org.jctools.core;
     requires org.slf4j;
@@ -36,12 +37,16 @@ module io.jlnet.core {
     exports io.jlnet.internal.memory to
             io.jlnet.socket,
             io.jlnet.o2ib;
+    exports io.jlnet.internal.metrics to
+            io.jlnet.cli,
+            io.jlnet.micrometer;
     exports io.jlnet.internal.policy to
             io.jlnet.cli;
     exports io.jlnet.internal.runner to
             io.jlnet.o2ib;
     exports io.jlnet.internal.status to
-            io.jlnet.cli;
+            io.jlnet.cli,
+            io.jlnet.micrometer;
     exports io.jlnet.internal.wire to
             io.jlnet.socket,
             io.jlnet.o2ib;

@@ -79,6 +79,7 @@ public final class Commands {
             case "routing show" -> SettingCommands.showRouting(node, request);
             case "stats show" -> StatsCommands.show(node, request);
             case "stats reset" -> StatsCommands.reset(node, request);
+            case "top sample" -> SampleReport.show(node, request);
             case "debug recovery" -> StatsCommands.recovery(node, request);
             case "debug peer" -> PeerReport.debug(node, request);
             case "fault drop add" -> drops.add(request);

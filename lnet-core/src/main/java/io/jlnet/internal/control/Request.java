@@ -117,7 +117,7 @@ public record Request(String command, Map<String, String> arguments) {
         return seconds("wait", Duration.ZERO, true, MAX_TIMEOUT_SECONDS);
     }
 
-    Duration seconds(String name, Duration otherwise, boolean mayBeZero, int most) {
+    public Duration seconds(String name, Duration otherwise, boolean mayBeZero, int most) {
         if (!has(name)) {
             return otherwise;
         }

@@ -3,6 +3,7 @@ package io.jlnet.internal.node;
 import static java.util.Objects.requireNonNull;
 
 import io.jlnet.internal.admin.EngineAdmin;
+import io.jlnet.internal.admin.Sampler;
 import io.jlnet.internal.config.Config;
 import io.jlnet.internal.config.Warnings;
 import io.jlnet.internal.config.change.Change;
@@ -24,10 +25,12 @@ import io.jlnet.internal.loop.EventLoop;
 import io.jlnet.internal.loop.LoopFuture;
 import io.jlnet.internal.loop.Timeouts;
 import io.jlnet.internal.memory.NodeBuffers;
+import io.jlnet.internal.metrics.FlightLog;
 import io.jlnet.internal.runner.LoopRunner;
 import io.jlnet.internal.status.Admin;
 import io.jlnet.internal.status.InterfaceStatus;
 import io.jlnet.internal.status.ManagedNode;
+import io.jlnet.internal.status.Sample;
 import io.jlnet.lnet.Buffers;
 import io.jlnet.lnet.Counters;
 import io.jlnet.lnet.LnetException;
@@ -89,6 +92,7 @@ public final class DefaultNode implements ManagedNode {
 
     public static ManagedNode start(NodeSettings settings) {
         DefaultNode node = new DefaultNode(settings);
+        FlightLog.attach(node);
         node.runner.start();
         return node;
     }
@@ -289,6 +293,16 @@ public final class DefaultNode implements ManagedNode {
     public List<InterfaceStatus> interfaces() {
         return runner.call(() ->
                 engine.interfaces.all().stream().map(LocalInterface::status).toList());
+    }
+
+    @Override
+    public Sample sample() {
+        Sampler sampler = runner.call(() -> new Sampler(engine));
+        Optional<Sample> sample;
+        do {
+            sample = runner.call(sampler::turn);
+        } while (sample.isEmpty());
+        return sample.get();
     }
 
     @Override

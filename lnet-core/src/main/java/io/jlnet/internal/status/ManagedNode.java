@@ -43,6 +43,9 @@ public interface ManagedNode extends Node {
         return inspect(Admin::peers);
     }
 
+    /** Takes many short turns on the loop, however many peers there are. */
+    Sample sample();
+
     <T> T inspect(Function<Admin, T> question);
 
     void administer(Admin.Change change) throws LnetException;

@@ -7,6 +7,7 @@ import io.jlnet.cli.internal.node.OneCallPing;
 import io.jlnet.cli.internal.node.StandaloneNode;
 import io.jlnet.cli.internal.output.Printer;
 import io.jlnet.cli.internal.selftest.Selftest;
+import io.jlnet.cli.internal.top.Top;
 import io.jlnet.internal.control.ControlClient;
 import io.jlnet.internal.control.Probes;
 import io.jlnet.internal.control.Problem;
@@ -53,6 +54,9 @@ final class Actions {
         }
         if (command == Command.DOCTOR) {
             return Doctor.run(socket, request);
+        }
+        if (command == Command.TOP) {
+            return Top.run(socket, request, printer);
         }
         if (command == Command.SELFTEST) {
             return Selftest.run(socket, request, printer);

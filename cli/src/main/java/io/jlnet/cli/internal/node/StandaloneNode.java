@@ -1,6 +1,7 @@
 package io.jlnet.cli.internal.node;
 
 import io.jlnet.cli.internal.log.LogChoice;
+import io.jlnet.cli.internal.metrics.MetricsServer;
 import io.jlnet.internal.control.Commands;
 import io.jlnet.internal.control.ConfigCommands;
 import io.jlnet.internal.control.ControlServer;
@@ -11,6 +12,8 @@ import io.jlnet.internal.status.ManagedNode;
 import io.jlnet.lnet.LnetException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -26,6 +29,7 @@ public final class StandaloneNode implements NodeOwner, AutoCloseable {
     private final Commands commands;
     private final CountDownLatch ended = new CountDownLatch(1);
     private @Nullable ControlServer server;
+    private @Nullable MetricsServer metrics;
 
     StandaloneNode(NodeOptions options) throws LnetException {
         this.options = options;
@@ -35,13 +39,18 @@ public final class StandaloneNode implements NodeOwner, AutoCloseable {
 
     /** Runs a node until it is unconfigured, the process is told to end, or this thread is interrupted. */
     public static Reply serve(Path socket, Request request, PrintWriter log) throws LnetException {
-        Request first = new Request("lnet configure", request.arguments());
+        Map<String, String> arguments = new LinkedHashMap<>(request.arguments());
+        String metricsAddress = arguments.remove("metrics");
+        Request first = new Request("lnet configure", arguments);
         NodeOptions options = new NodeOptions(ConfigCommands.startOptions(first));
         LogChoice.logTo(line -> {
             log.println(line);
             log.flush();
         });
         try (StandaloneNode node = new StandaloneNode(options)) {
+            if (metricsAddress != null) {
+                node.metrics = MetricsServer.open(node.node, metricsAddress);
+            }
             Reply reply = node.execute(first);
             if (!reply.errors().isEmpty()) {
                 return reply;
@@ -97,6 +106,9 @@ public final class StandaloneNode implements NodeOwner, AutoCloseable {
         }
         // The socket goes last, so that the next node never finds this one's NIDs and ports taken.
         try (node) {
+            if (metrics != null) {
+                metrics.close();
+            }
             commands.close();
         } finally {
             if (server != null) {

@@ -2,9 +2,7 @@ package io.jlnet.cli.internal.selftest;
 
 import io.jlnet.cli.internal.output.Lines;
 import io.jlnet.cli.internal.output.Printer;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import io.jlnet.cli.internal.output.Terminal;
 import java.util.Map;
 
 /** One line on the standard error that is written over and over, if that is a terminal. */
@@ -17,18 +15,7 @@ final class ProgressLine {
 
     ProgressLine(Printer printer) {
         this.printer = printer;
-        this.wanted = !printer.json() && isTerminal();
-    }
-
-    /** {@link System#console} speaks of the other two streams, and in later JDKs not even of them. */
-    private static boolean isTerminal() {
-        try {
-            String device = Files.readSymbolicLink(Path.of("/proc/self/fd/2")).toString();
-            return (device.startsWith("/dev/pts/") || device.startsWith("/dev/tty"))
-                    && !"dumb".equals(System.getenv("TERM"));
-        } catch (IOException e) {
-            return false;
-        }
+        this.wanted = !printer.json() && Terminal.isOn(2);
     }
 
     void show(Map<?, ?> progress) {

@@ -1,0 +1,136 @@
+package io.jlnet.cli.internal.top;
+
+import io.jlnet.cli.internal.output.Printer;
+import io.jlnet.cli.internal.output.Terminal;
+import io.jlnet.internal.control.ControlClient;
+import io.jlnet.internal.control.Problem;
+import io.jlnet.internal.control.Reply;
+import io.jlnet.internal.control.Request;
+import io.jlnet.internal.control.SampleReport;
+import io.jlnet.internal.status.Sample;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Reason;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.LocalTime;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** {@code jlnetctl top}: samples the node, and shows what has changed each time. */
+public final class Top {
+    private static final Duration PATIENCE = Duration.ofSeconds(30);
+    private static final Duration SHORTEST = Duration.ofMillis(100);
+
+    private final Path socket;
+    private final Printer printer;
+    private final long intervalNanos;
+    private final long count;
+    private List<String> onScreen = List.of();
+
+    private Top(Path socket, Request request, Printer printer) {
+        this.socket = socket;
+        this.printer = printer;
+        Duration interval = request.seconds("interval", Duration.ofSeconds(1), false, 3600);
+        if (interval.compareTo(SHORTEST) < 0) {
+            throw new IllegalArgumentException("--interval is at least 0.1 seconds");
+        }
+        intervalNanos = interval.toNanos();
+        count = request.has("count") ? request.number("count") : Long.MAX_VALUE;
+        if (count < 1) {
+            throw new IllegalArgumentException("--count is at least 1, not " + count);
+        }
+    }
+
+    public static Reply run(Path socket, Request request, Printer printer) throws IOException {
+        try {
+            return new Top(socket, request, printer).run();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return Reply.DONE;
+        }
+    }
+
+    private Reply run() throws IOException, InterruptedException {
+        Reply first = ControlClient.call(socket, SampleReport.REQUEST, PATIENCE);
+        if (first == null) {
+            return Reply.failed(Problem.noNode("no node is running at " + socket));
+        }
+        if (!first.errors().isEmpty()) {
+            return first;
+        }
+        if (printer.json() || !Terminal.isOn(1)) {
+            return follow(first, null);
+        }
+        Reply end;
+        try (Screen screen = new Screen(printer.out())) {
+            end = follow(first, screen);
+        }
+        if (end.errors().isEmpty()) {
+            // The last frame of a --count would otherwise vanish unseen.
+            onScreen.forEach(printer::progress);
+        }
+        return end;
+    }
+
+    private Reply follow(Reply first, @Nullable Screen screen) throws IOException, InterruptedException {
+        Sample before = SampleReport.read(first.result());
+        Object pid = first.result().get("pid");
+        long due = System.nanoTime();
+        for (long shown = 0; shown < count && !printer.out().checkError(); shown++) {
+            due += intervalNanos;
+            // After a stall there is no catching up, and a slow node always gets a rest.
+            due += Math.max(0, System.nanoTime() + intervalNanos / 2 - due);
+            TimeUnit.NANOSECONDS.sleep(due - System.nanoTime());
+            Reply reply = askAgain();
+            if (reply != null && !reply.errors().isEmpty()) {
+                return reply;
+            }
+            if (reply == null || !Objects.equals(reply.result().get("pid"), pid)) {
+                return Reply.failed(Problem.noNode("the node at " + socket + " has ended"));
+            }
+            Sample now = SampleReport.read(reply.result());
+            show(Frame.between(before, now), screen);
+            before = now;
+        }
+        return Reply.DONE;
+    }
+
+    /** Returns null if the node has gone, or is going. */
+    private @Nullable Reply askAgain() throws IOException {
+        try {
+            Reply reply = ControlClient.call(socket, SampleReport.REQUEST, PATIENCE);
+            String closing = Reason.SHUT_DOWN.code();
+            return reply == null
+                            || reply.errors().stream()
+                                    .anyMatch(error -> error.cause().equals(closing))
+                    ? null
+                    : reply;
+        } catch (LnetException e) {
+            if (e.reason() == Reason.CONNECTION_LOST) {
+                return null;
+            }
+            throw e;
+        }
+    }
+
+    private void show(Frame frame, @Nullable Screen screen) throws InterruptedException {
+        if (printer.json()) {
+            printer.printResult(Reply.of(frame.toTree()), false);
+            return;
+        }
+        String time = LocalTime.now(ZoneId.systemDefault()).format(DateTimeFormatter.ofPattern("HH:mm:ss"));
+        if (screen == null) {
+            printer.out().print(String.join("\n", Table.of(frame, time, Integer.MAX_VALUE)) + "\n\n");
+            printer.out().flush();
+        } else {
+            Screen.Size size = Screen.size();
+            onScreen = Table.of(frame, time, size.rows());
+            screen.draw(onScreen, size.columns());
+        }
+    }
+}

@@ -1,0 +1,105 @@
+package io.jlnet.internal.admin;
+
+import io.jlnet.internal.engine.Engine;
+import io.jlnet.internal.engine.LocalInterface;
+import io.jlnet.internal.peers.Path;
+import io.jlnet.internal.peers.Peer;
+import io.jlnet.internal.peers.PeerInterface;
+import io.jlnet.internal.status.CreditStatus;
+import io.jlnet.internal.status.Gauges;
+import io.jlnet.internal.status.Sample;
+import io.jlnet.internal.status.Statistics;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.PeerTransport;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+
+/** Takes one {@link Sample} in short turns on the loop, so that traffic goes on between them. */
+public final class Sampler {
+    private static final int PEERS_PER_TURN = 128;
+
+    private final Engine engine;
+    private final Iterator<Peer> unread;
+    /** By primary NID, which may pass from one peer to another between turns. */
+    private final Map<Nid, Sample.Remote> peers = new LinkedHashMap<>();
+
+    private final Map<Nid, Integer> localHealth = new HashMap<>();
+
+    public Sampler(Engine engine) {
+        this.engine = engine;
+        this.unread = engine.peers.peers().iterator();
+    }
+
+    /** Reads some more peers, and returns the sample once there are none left. */
+    public Optional<Sample> turn() {
+        for (int i = 0; i < PEERS_PER_TURN && unread.hasNext(); i++) {
+            Peer peer = unread.next();
+            if (!peer.isGone() && !peer.primaryNid().equals(Nid.LO)) {
+                peers.put(peer.primaryNid(), read(peer));
+            }
+        }
+        if (unread.hasNext()) {
+            return Optional.empty();
+        }
+        return Optional.of(
+                new Sample(engine.interfaces.all().stream().map(this::read).toList(), List.copyOf(peers.values())));
+    }
+
+    private Sample.Local read(LocalInterface local) {
+        int health = localHealth.getOrDefault(local.nid, Path.WHOLE);
+        return new Sample.Local(local.isUp(), gauges(local.nid, local.statistics, local.credits.status(), health));
+    }
+
+    private Sample.Remote read(Peer peer) {
+        Path[] paths = engine.paths.ranking.of(peer);
+        List<Gauges> interfaces = new ArrayList<>(peer.interfaces().size());
+        for (PeerInterface remote : peer.interfaces()) {
+            int best = -1;
+            for (Path path : paths) {
+                if (path.remote == remote) {
+                    best = Math.max(best, path.health());
+                    localHealth.merge(path.local.nid, path.health(), Math::max);
+                }
+            }
+            interfaces.add(
+                    gauges(remote.nid, remote.statistics, remote.credits.status(), best < 0 ? Path.WHOLE : best));
+        }
+        // A peer with nothing wrong needs no explaining, which costs more than all the rest.
+        if (paths.length > 0 && allWhole(paths)) {
+            return new Sample.Remote(paths[0].local.nid.net().toString(), false, interfaces);
+        }
+        PeerTransport way = engine.paths.explanations.transportTo(peer);
+        return new Sample.Remote(Objects.toString(way.net(), Sample.Remote.NO_WAY), way.isDegraded(), interfaces);
+    }
+
+    private static boolean allWhole(Path[] paths) {
+        for (Path path : paths) {
+            if (!path.isWhole()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private Gauges gauges(Nid nid, Statistics counts, CreditStatus credits, int health) {
+        return new Gauges(
+                nid,
+                System.identityHashCode(counts),
+                TimeUnit.NANOSECONDS.toMicros(engine.loop.now()),
+                counts.sent().messages(),
+                counts.sent().bytes(),
+                counts.received().messages(),
+                counts.received().bytes(),
+                counts.dropped().messages(),
+                credits.available(),
+                credits.max(),
+                health);
+    }
+}
