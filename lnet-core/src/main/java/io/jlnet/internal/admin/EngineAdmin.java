@@ -169,6 +169,16 @@ public final class EngineAdmin implements Admin {
     }
 
     @Override
+    public void giveUp(Nid local, Nid remote, Fault why) {
+        PeerInterface known = engine.peers.find(remote);
+        if (known != null) {
+            List.copyOf(known.paths()).stream()
+                    .filter(path -> path.local.nid.equals(local))
+                    .forEach(path -> paths.giveUp(path, why));
+        }
+    }
+
+    @Override
     public int setHealth(Predicate<Nid> local, Predicate<Nid> remote, int health) {
         if (health < 0 || health > Path.WHOLE) {
             throw new IllegalArgumentException("health is 0 to " + Path.WHOLE + ", not " + health);

@@ -5,21 +5,18 @@ import io.jlnet.internal.ladder.Climb;
 import io.jlnet.internal.ladder.Ladder;
 import io.jlnet.internal.ladder.Loopback;
 import io.jlnet.internal.ladder.Rung;
-import io.jlnet.internal.status.InterfaceStatus;
 import io.jlnet.internal.status.ManagedNode;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 
 /** The node's part of {@code doctor}: the ladder to a peer, and the loopback through its devices. Thread-safe. */
 public final class Examinations {
@@ -59,31 +56,21 @@ public final class Examinations {
         Duration timeout = request.timeout();
         return inTurn(timeout, () -> {
             List<Climb> climbs = Ladder.climb(node, peer, timeout, sources);
-            return Reply.of(Tree.of(
-                    "peer", peer.toString(),
-                    "paths", climbs.stream().map(Examinations::describe).toList(),
-                    "findings", describe(climbs.stream().flatMap(climb -> climb.findings().stream()))));
+            return Verdict.of(
+                    Tree.of("paths", climbs.stream().map(Examinations::describe).toList()),
+                    climbs.stream()
+                            .flatMap(climb -> climb.findings().stream())
+                            .sorted(Comparator.comparing(Finding::severity))
+                            .toList(),
+                    peer.toString(),
+                    List.of());
         });
     }
 
-    /** Tests each interface that can dial itself, or only the one named. */
-    public Reply loopback(Request request) throws LnetException {
-        request.allowOnly("if", "timeout");
-        Duration timeout = request.timeout();
-        return inTurn(timeout, () -> {
-            Map<String, Object> tested = Tree.of();
-            List<Finding> findings = new ArrayList<>();
-            for (InterfaceStatus local : node.interfaces()) {
-                String name = local.settings().interfaceName();
-                boolean wanted = !request.has("if") || request.text("if").equals(name);
-                if (wanted && Loopback.isTestable(local) && !tested.containsKey(name)) {
-                    Finding fault = Loopback.test(node, local, timeout);
-                    tested.put(name, word(fault == null ? Climb.State.OK : Climb.State.FAILED));
-                    Stream.ofNullable(fault).forEach(findings::add);
-                }
-            }
-            return Reply.of(Tree.of("loopback", tested, "findings", describe(findings.stream())));
-        });
+    Reply loopback(Request request) throws LnetException {
+        request.allowOnly("if");
+        return inTurn(
+                Duration.ofSeconds(1), () -> Reply.of(Tree.of("loopback", Loopback.test(node, request.text("if")))));
     }
 
     private Reply inTurn(Duration patience, Examination examination) throws LnetException {
@@ -116,16 +103,6 @@ public final class Examinations {
             tree.put("remark", climb.remark());
         }
         return tree;
-    }
-
-    private static List<Map<String, Object>> describe(Stream<Finding> findings) {
-        return findings.sorted(Comparator.comparing(Finding::severity))
-                .map(finding -> {
-                    Map<String, Object> tree = Tree.of("severity", word(finding.severity()));
-                    tree.putAll(Problem.of(finding).toTree());
-                    return tree;
-                })
-                .toList();
     }
 
     private static String word(Enum<?> value) {

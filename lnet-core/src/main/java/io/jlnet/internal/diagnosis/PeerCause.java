@@ -31,7 +31,6 @@ public enum PeerCause implements Cause {
     REJECTED_SERVICE_ID(Reason.PEER_REFUSED),
     REJECTED_EARLY(Reason.PEER_REFUSED),
     MTU_MISMATCH(Reason.TIMED_OUT),
-    RETRANSMITS_RISING(Reason.DEVICE_ERROR),
     LOOPBACK_FAILED(Reason.DEVICE_ERROR);
 
     private final Reason reason;

@@ -46,7 +46,7 @@ public final class Ladder {
 
     /** Returns how long {@link #climb} can take, with this time-out for each answer. */
     public static Duration longest(Duration timeout) {
-        return Transfers.BUDGET.plus(timeout.multipliedBy(12));
+        return Transfers.BUDGET.plus(timeout.multipliedBy(13));
     }
 
     public static List<Climb> climb(ManagedNode node, Nid peer, Duration timeout, Sources sources)

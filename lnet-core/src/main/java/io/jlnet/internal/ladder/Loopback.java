@@ -2,8 +2,8 @@ package io.jlnet.internal.ladder;
 
 import static java.util.Objects.requireNonNull;
 
-import io.jlnet.internal.diagnosis.Finding;
 import io.jlnet.internal.diagnosis.PeerCause;
+import io.jlnet.internal.diagnosis.local.LoopbackCheck;
 import io.jlnet.internal.selftest.wire.Service;
 import io.jlnet.internal.status.InterfaceStatus;
 import io.jlnet.internal.status.ManagedNode;
@@ -25,40 +25,37 @@ import org.jspecify.annotations.Nullable;
 
 /** Sends data from an o2ib interface to itself: a real connection, sends and an RDMA write, through the device. */
 public final class Loopback {
+    public static final Duration TIMEOUT = Duration.ofSeconds(20);
+
     private static final int BYTES = 64 << 10;
     private static final MatchListener UNHEARD = event -> {};
 
     private Loopback() {}
 
-    /** Returns whether an interface can dial itself through its device. */
-    public static boolean isTestable(InterfaceStatus local) {
-        return local.settings().nid().net().type() == Net.O2IB.type() && local.up() && local.dialOnlyReason() == null;
+    /** Tests an interface, and returns the result as a snapshot has it; empty if it cannot dial itself. Off the loop. */
+    public static String test(ManagedNode node, String name) throws InterruptedException {
+        for (InterfaceStatus local : node.interfaces()) {
+            Nid own = local.settings().nid();
+            boolean testable = own.net().type() == Net.O2IB.type() && local.up() && local.dialOnlyReason() == null;
+            if (testable && local.settings().interfaceName().equals(name)) {
+                return test(node, own);
+            }
+        }
+        return "";
     }
 
-    /** Returns what is wrong, or null. Off the loop. */
-    public static @Nullable Finding test(ManagedNode node, InterfaceStatus local, Duration timeout)
-            throws InterruptedException {
-        Nid own = local.settings().nid();
-        String seen;
+    private static String test(ManagedNode node, Nid own) throws InterruptedException {
         try (Visit visit = new Visit(node)) {
             visit.add(own);
-            seen = transfer(node, own, timeout);
+            String fault = transfer(node, own);
+            return fault == null ? LoopbackCheck.OK : LoopbackCheck.FAILED + fault;
         } catch (LnetException e) {
-            return Finding.of(e);
+            return LoopbackCheck.SKIPPED + e.getMessage();
         }
-        return seen == null
-                ? null
-                : PeerCause.LOOPBACK_FAILED.broken(
-                        local.settings().interfaceName() + " comes up, but cannot send to itself through "
-                                + local.driverTunables().get("device"),
-                        "a PUT of " + BYTES + " bytes to its own address " + seen + "; no peer and no switch took part",
-                        "after an upgrade of OFED, rdma-core or the firmware, reload the drivers or reboot so that"
-                                + " all three match, and restart the node; the kernel's log may name the fault");
     }
 
     /** Returns what went wrong in the device, or null. Throws for what is not its fault. */
-    private static @Nullable String transfer(Node node, Nid own, Duration timeout)
-            throws LnetException, InterruptedException {
+    private static @Nullable String transfer(Node node, Nid own) throws LnetException, InterruptedException {
         byte[] data = new byte[BYTES];
         ThreadLocalRandom.current().nextBytes(data);
         // As selftest does on this portal, so that it meets nobody's entries.
@@ -79,20 +76,23 @@ public final class Loopback {
                     .portal(Service.REPLY_PORTAL)
                     .matchBits(bits)
                     .buffer(source)
-                    .timeout(timeout)
+                    .timeout(TIMEOUT)
                     .put()
                     .get();
             int wrong = sink.bytes().mismatch(ByteBuffer.wrap(data));
-            return wrong < 0 ? null : "brought wrong data, first at offset " + wrong;
+            return wrong < 0 ? null : "wrong data arrived, first at offset " + wrong;
         } catch (ExecutionException e) {
-            if (e.getCause() instanceof LnetException failure
-                    && Set.of(Reason.SHUT_DOWN, Reason.QUEUE_FULL, Reason.OUT_OF_MEMORY)
-                            .contains(failure.reason())) {
+            if (e.getCause() instanceof LnetException failure && isShortage(failure)) {
                 throw failure;
             }
-            return "failed: " + requireNonNull(e.getCause()).getMessage();
+            return String.valueOf(requireNonNull(e.getCause()).getMessage());
         } finally {
             entry.unlink();
         }
+    }
+
+    private static boolean isShortage(LnetException failure) {
+        return Set.of(Reason.SHUT_DOWN, Reason.QUEUE_FULL, Reason.OUT_OF_MEMORY).contains(failure.reason())
+                || PeerCause.REJECTED_NO_RESOURCES.names(failure.diagnosis());
     }
 }

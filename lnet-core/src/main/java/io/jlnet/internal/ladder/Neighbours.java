@@ -3,13 +3,16 @@ package io.jlnet.internal.ladder;
 import io.jlnet.internal.diagnosis.Finding;
 import io.jlnet.internal.diagnosis.PeerCause;
 import io.jlnet.internal.diagnosis.PeerFindings;
+import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.status.ManagedNode;
-import io.jlnet.lnet.Diagnosis;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
 import java.io.IOException;
+import java.net.BindException;
+import java.net.DatagramSocket;
+import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,7 +20,7 @@ import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Settles by the host's ARP table what a driver, which may read no file, has had to leave open. */
+/** Settles by the host's routes and ARP table what a driver, which may read no file, has had to leave open. */
 public final class Neighbours {
     /** Silence for less than this proves nothing. */
     private static final Duration LEAST_WAIT = Duration.ofSeconds(1);
@@ -42,20 +45,11 @@ public final class Neighbours {
     /** Returns what an operation with this time-out has just failed with, more finely diagnosed if that can be. */
     public static LnetException refine(ManagedNode node, LnetException failure, Duration timeout) {
         Nid peer = failure.peer();
-        Diagnosis said = failure.diagnosis();
-        boolean open = PeerCause.PEER_UNREACHABLE.names(said) || PeerCause.FILTERED.names(said);
-        boolean hasty = failure.reason() == Reason.TIMED_OUT && timeout.compareTo(LEAST_WAIT) < 0;
         // What was dialled for a peer on another net is its gateway.
-        if (peer == null
-                || !open
-                || hasty
-                || node.nids().stream().noneMatch(own -> own.net().equals(peer.net()))) {
+        if (peer == null || node.nids().stream().noneMatch(own -> own.net().equals(peer.net()))) {
             return failure;
         }
-        Finding finer = lookUp(
-                peer,
-                node.driverSettings().acceptPort(),
-                failure.reason() == Reason.TIMED_OUT || PeerCause.FILTERED.names(said));
+        Finding finer = settle(node, peer, failure, timeout);
         return finer == null
                 ? failure
                 : new LnetException(
@@ -64,6 +58,34 @@ public final class Neighbours {
                         peer,
                         String.valueOf(failure.getMessage()),
                         finer.diagnosis());
+    }
+
+    private static @Nullable Finding settle(ManagedNode node, Nid peer, LnetException failure, Duration timeout) {
+        boolean open = PeerCause.PEER_UNREACHABLE.names(failure.diagnosis());
+        boolean filtered = PeerCause.FILTERED.names(failure.diagnosis());
+        boolean timedOut = failure.reason() == Reason.TIMED_OUT;
+        if ((open || PeerCause.ADDRESS_UNRESOLVED.names(failure.diagnosis()))
+                && node.nids().stream()
+                        .filter(own -> own.net().equals(peer.net()))
+                        .allMatch(own -> lacksRoute(own, peer))) {
+            return PeerFindings.noIpRoute(
+                    peer.inetAddress().getHostAddress(),
+                    "this host has none; without one, RDMA looks for the address on its own link, in vain");
+        }
+        boolean hasty = timedOut && timeout.compareTo(LEAST_WAIT) < 0;
+        return (open || filtered) && !hasty
+                ? lookUp(peer, node.driverSettings().acceptPort(), timedOut || filtered)
+                : null;
+    }
+
+    /** Connecting a datagram socket only looks the route up; nothing is sent. */
+    private static boolean lacksRoute(Nid own, Nid peer) {
+        try (DatagramSocket probe = new DatagramSocket(0, own.inetAddress())) {
+            probe.connect(new InetSocketAddress(peer.inetAddress(), DriverSettings.DEFAULTS.acceptPort()));
+            return false;
+        } catch (IOException e) {
+            return !(e instanceof BindException);
+        }
     }
 
     private static @Nullable Finding lookUp(Nid peer, int port, boolean silent) {

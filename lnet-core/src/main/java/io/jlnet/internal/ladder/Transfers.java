@@ -4,6 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.jlnet.internal.diagnosis.Finding;
 import io.jlnet.internal.diagnosis.PeerCause;
+import io.jlnet.internal.diagnosis.local.Snapshot;
+import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.host.HostSurvey;
 import io.jlnet.internal.selftest.load.Trial;
 import io.jlnet.internal.selftest.wire.Kind;
 import io.jlnet.internal.status.ManagedNode;
@@ -59,14 +62,16 @@ final class Transfers {
         }
     }
 
-    private void growWatched(Climb climb) throws InterruptedException {
+    private void growWatched(Climb climb) throws LnetException, InterruptedException {
         if (!(requireNonNull(climb.local).driverTunables().get("device") instanceof String device)) {
             grow(climb);
             return;
         }
-        Retransmits before = Retransmits.read(Retransmits.DEVICES, device);
+        HostSurvey survey = new HostSurvey();
+        Snapshot host = survey.take();
+        Retransmits before = Retransmits.of(device, survey.countersLater(host));
         Finding rise =
-                grow(climb) ? Retransmits.read(Retransmits.DEVICES, device).riseSince(before) : null;
+                grow(climb) ? Retransmits.of(device, survey.countersLater(host)).riseSince(before) : null;
         if (rise != null) {
             climb.find(rise);
         }
@@ -95,7 +100,7 @@ final class Transfers {
     private Finding explain(Climb climb, Rung rung, int size, LnetException failure) throws InterruptedException {
         String what = "a " + rung.name().toLowerCase(Locale.ROOT) + " of " + size + " bytes";
         boolean hung = failure.reason() == Reason.TIMED_OUT || failure.reason() == Reason.CONNECTION_LOST;
-        if (!hung || climb.largest(rung) == 0 || size > FULL_PACKET || !stillPings(climb)) {
+        if (!hung || !stillPings(climb) || climb.largest(rung) == 0 || size > FULL_PACKET) {
             return new Finding(
                     Finding.Severity.ERROR,
                     failure.reason(),
@@ -111,7 +116,20 @@ final class Transfers {
                         + climb.remote.inetAddress().getHostAddress() + "' shows what passes");
     }
 
+    /** A queue pair keeps order, so that what hangs holds up the ping, and all else, until the connection ends. */
     private boolean stillPings(Climb climb) throws InterruptedException {
+        if (pings(climb)) {
+            return true;
+        }
+        Fault why = new Fault(Reason.CONNECTION_LOST, "a transfer hung, and a ping behind it");
+        node.inspect(admin -> {
+            admin.giveUp(climb.source(), climb.remote, why);
+            return true;
+        });
+        return pings(climb);
+    }
+
+    private boolean pings(Climb climb) throws InterruptedException {
         try {
             node.ping(climb.remote, climb.source(), timeout).get();
             return true;

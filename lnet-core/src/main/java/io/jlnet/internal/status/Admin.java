@@ -1,5 +1,6 @@
 package io.jlnet.internal.status;
 
+import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.policy.FaultRule;
 import io.jlnet.internal.policy.Route;
 import io.jlnet.internal.policy.Rule;
@@ -51,6 +52,9 @@ public interface Admin {
 
     /** Takes NIDs from a peer, or forgets all of it if none or its primary one is named. Their connections end. */
     void deletePeer(Nid primary, List<Nid> nids) throws LnetException;
+
+    /** Gives up the connections from one of this node's NIDs to one of a peer's, as after a failure of that path. */
+    void giveUp(Nid local, Nid remote, Fault why);
 
     /** Sets the health of the chosen paths, and returns how many there were. */
     int setHealth(Predicate<Nid> local, Predicate<Nid> remote, int health);

@@ -3,45 +3,39 @@ package io.jlnet.internal.ladder;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jlnet.internal.diagnosis.Finding;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** On hand-made counters: those of mlx5 take hardware. */
 class RetransmitsTest {
-    @TempDir
-    Path devices;
+    private final Map<String, String> facts = new HashMap<>();
 
-    private Retransmits with(int port, String counter, String value) throws IOException {
-        Path folder = Files.createDirectories(devices.resolve("mlx5_0/ports/" + port + "/hw_counters"));
-        Files.writeString(folder.resolve(counter), value + "\n");
-        return Retransmits.read(devices, "mlx5_0");
+    private Retransmits with(String port, String counter, String value) {
+        facts.put("rdma/" + port + "/counters_later/" + counter, value);
+        return Retransmits.of("mlx5_1", facts);
     }
 
     @Test
-    void onlyARiseBeyondAFewCounts() throws IOException {
-        with(2, "packet_seq_err", "9000");
-        with(1, "duplicate_request", "0");
-        Retransmits before = with(1, "local_ack_timeout_err", "70");
-        with(1, "duplicate_request", "500");
-        assertThat(with(1, "local_ack_timeout_err", "74").riseSince(before)).isNull();
+    void onlyARiseBeyondAFewOnThatDeviceCounts() {
+        with("mlx5_1/ports/2", "packet_seq_err", "9000");
+        Retransmits before = with("mlx5_1/ports/1", "local_ack_timeout_err", "70");
+        with("mlx5_10/ports/1", "packet_seq_err", "500");
+        assertThat(with("mlx5_1/ports/1", "local_ack_timeout_err", "74").riseSince(before))
+                .isNull();
 
-        Finding rise = with(2, "packet_seq_err", "9001").riseSince(before);
+        Finding rise = with("mlx5_1/ports/2", "packet_seq_err", "9001").riseSince(before);
 
         assertThat(rise.severity()).isEqualTo(Finding.Severity.WARNING);
         assertThat(rise.diagnosis().cause()).isEqualTo("retransmits-rising");
-        assertThat(rise.diagnosis().evidence()).contains("mlx5_0", "packet_seq_err +1", "local_ack_timeout_err +4");
+        assertThat(rise.diagnosis().evidence()).contains("mlx5_1", "packet_seq_err +1", "local_ack_timeout_err +4");
     }
 
     @Test
-    void whatCouldNotBeReadHasNotRisen() throws IOException {
-        Retransmits absent = Retransmits.read(devices, "mlx5_0");
-        Retransmits garbled = with(1, "packet_seq_err", "N/A");
-        Retransmits high = with(1, "packet_seq_err", "9000");
+    void whatCouldNotBeReadHasNotRisen() {
+        Retransmits garbled = with("mlx5_1/ports/1", "packet_seq_err", "N/A");
 
-        assertThat(high.riseSince(absent)).isNull();
-        assertThat(high.riseSince(garbled)).isNull();
+        assertThat(with("mlx5_1/ports/1", "packet_seq_err", "9000").riseSince(garbled))
+                .isNull();
     }
 }

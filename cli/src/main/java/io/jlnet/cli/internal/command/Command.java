@@ -142,6 +142,8 @@ enum Command {
             new Option("net", "NET", "The net to judge for (o2ib; tcp on a host without RDMA, unless --if is given)."),
             new Option("save", "FILE", "Also write what was read, for a bug report."),
             new Option("from", "FILE", "Examine such a file instead of this host."),
+            new Option("peer", "NID", "Instead, climb the layers to a peer and show where they stop."),
+            new Option("timeout", "SECONDS", "With --peer: how long to wait for each answer (10)."),
             new Option("accept-port", "PORT", "With no node running: the port of tcp (988)."),
             new Option("service-port", "PORT", "With no node running: the port of o2ib (987).")),
     DEMO(

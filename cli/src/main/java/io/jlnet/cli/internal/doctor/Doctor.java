@@ -11,11 +11,17 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** {@code jlnetctl doctor}: examines this host, or a snapshot of another. */
+/** {@code jlnetctl doctor}: examines this host, a snapshot of another, or the way to a peer. */
 public final class Doctor {
     private Doctor() {}
 
     public static Reply run(Path socket, Request request) throws IOException {
+        if (request.has("peer")) {
+            return PeerDoctor.run(socket, request);
+        }
+        if (request.has("timeout")) {
+            throw new IllegalArgumentException("--timeout is for the answers of a --peer");
+        }
         Map<String, String> asked = new HashMap<>();
         if (request.has("if")) {
             asked.put("asked/if", request.text("if"));

@@ -47,7 +47,7 @@ record Examination(Path socket, Request request, List<String> warnings) {
             host = host.with(RdmaListeners.read(host.number("process/service_port", 0)));
             LockSupport.parkNanos(watchedUntil - System.nanoTime());
         }
-        return host.with(survey.countersLater(host));
+        return host.with(survey.countersLater(host)).with(Loopbacks.test(socket, host));
     }
 
     private int port(String option, int otherwise) {

@@ -1,66 +1,25 @@
 package io.jlnet.cli.internal.doctor;
 
-import io.jlnet.internal.control.Problem;
 import io.jlnet.internal.control.Reply;
 import io.jlnet.internal.control.Tree;
-import io.jlnet.internal.diagnosis.Finding;
-import io.jlnet.internal.diagnosis.Finding.Severity;
+import io.jlnet.internal.control.Verdict;
 import io.jlnet.internal.diagnosis.local.Checkup;
+import io.jlnet.internal.diagnosis.local.LoopbackCheck;
 import io.jlnet.internal.diagnosis.local.Nic;
 import io.jlnet.internal.diagnosis.local.Port;
 import io.jlnet.internal.diagnosis.local.Snapshot;
-import io.jlnet.lnet.Diagnosis;
-import io.jlnet.lnet.Net;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.StringJoiner;
 
-/** What the doctor prints: the interfaces, then the findings. The worst error also gives the exit status. */
+/** What the doctor prints: the interfaces, then the findings. */
 final class HostReport {
     private HostReport() {}
 
     static Reply of(Checkup checkup, List<String> warnings) {
-        List<Finding> findings = checkup.findings();
         Map<String, Object> result = Tree.of(
                 "interfaces",
-                checkup.interfaces().stream().map(HostReport::describe).toList(),
-                "findings",
-                findings.stream().map(HostReport::describe).toList(),
-                "summary",
-                summary(checkup.net(), findings));
-        List<Problem> errors = findings.stream()
-                .filter(finding -> finding.severity() == Severity.ERROR)
-                .limit(1)
-                .map(worst -> new Problem(
-                        -worst.reason().errno(),
-                        worst.descr(),
-                        Diagnosis.of(worst.diagnosis().cause(), "", "")))
-                .toList();
-        return new Reply(result, List.of(), warnings, errors);
-    }
-
-    private static String summary(Net net, List<Finding> findings) {
-        StringJoiner counts = new StringJoiner(", ").setEmptyValue("no findings");
-        for (Severity severity : Severity.values()) {
-            long count = findings.stream()
-                    .filter(each -> each.severity() == severity)
-                    .count();
-            if (count > 0) {
-                counts.add(count + " " + nameOf(severity) + (count == 1 ? "" : "s"));
-            }
-        }
-        return counts + " for " + net;
-    }
-
-    private static String nameOf(Severity severity) {
-        return severity.name().toLowerCase(Locale.ROOT);
-    }
-
-    private static Map<String, Object> describe(Finding finding) {
-        Map<String, Object> tree = Tree.of("severity", nameOf(finding.severity()));
-        tree.putAll(Problem.of(finding).toTree());
-        return tree;
+                checkup.interfaces().stream().map(HostReport::describe).toList());
+        return Verdict.of(result, checkup.findings(), checkup.net().toString(), warnings);
     }
 
     private static Map<String, Object> describe(Nic nic) {
@@ -93,6 +52,7 @@ final class HostReport {
             putNumber(tree, "lid", host.number(port.key("lid"), -1));
         }
         putText(tree, "gid type", String.join(", ", port.gidTypes(nic)));
+        putText(tree, "loopback", nic.text(LoopbackCheck.FACT));
         return tree;
     }
 

@@ -1,6 +1,7 @@
 package io.jlnet.cli.internal.node;
 
 import io.jlnet.internal.control.Commands;
+import io.jlnet.internal.control.Examinations;
 import io.jlnet.internal.control.NodeOwner;
 import io.jlnet.internal.control.Reply;
 import io.jlnet.internal.control.Request;
@@ -38,6 +39,15 @@ public final class OneCallNode implements AutoCloseable {
 
     public Reply execute(Request request) {
         return commands.execute(request);
+    }
+
+    /** Runs {@code doctor peer}, with an interface for each NID that the peer turns out to have. */
+    public Reply examine(Request request) throws LnetException {
+        return new Examinations(node).peer(request, remote -> {
+            if (sourceFor(remote) == null) {
+                throw new LnetException(Reason.NO_ROUTE, "this host has that address itself");
+            }
+        });
     }
 
     @Override

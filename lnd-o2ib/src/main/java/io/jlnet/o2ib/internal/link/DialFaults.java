@@ -21,7 +21,9 @@ record DialFaults(Nid peer, int port) {
                 status == -VerbsException.ENETUNREACH
                         ? PeerFindings.noIpRoute(address(), seen)
                         : PeerFindings.unresolved(
-                                address(), seen + "; the address must answer on this RDMA interface"));
+                                address(),
+                                seen
+                                        + ": nobody has the address on this RDMA interface's link, or it is elsewhere and no IP route leads there"));
     }
 
     Fault noPath(String seen) {

@@ -119,6 +119,7 @@ public final class Checkup {
                     .filter(each -> nic.isUp() || each.reason() != Reason.INTERFACE_DOWN)
                     .filter(each -> nic.isUp() || !each.diagnosis().cause().equals(HostCause.NO_GID.code()))
                     .forEach(obstacles::add);
+            Stream.ofNullable(LoopbackCheck.failure(nic)).forEach(obstacles::add);
         }
         Finding conflict = basic == null ? LimitChecks.conflict(nic, net) : null;
         if (conflict != null) {

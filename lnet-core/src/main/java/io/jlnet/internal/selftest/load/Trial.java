@@ -70,7 +70,7 @@ public final class Trial {
         } catch (ExecutionException e) {
             return (LnetException) requireNonNull(e.getCause());
         } catch (TimeoutException e) {
-            return new LnetException(Reason.TIMED_OUT, "the data stopped half-way", e);
+            return new LnetException(Reason.TIMED_OUT, "it hung", e);
         }
     }
 

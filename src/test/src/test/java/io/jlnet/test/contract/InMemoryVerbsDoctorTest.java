@@ -8,6 +8,9 @@ import io.jlnet.internal.control.NodeOwner;
 import io.jlnet.internal.control.Problem;
 import io.jlnet.internal.control.Reply;
 import io.jlnet.internal.control.Request;
+import io.jlnet.internal.diagnosis.Finding;
+import io.jlnet.internal.diagnosis.local.Checkup;
+import io.jlnet.internal.diagnosis.local.Snapshot;
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.host.ImaginaryHost;
 import io.jlnet.internal.node.DefaultNode;
@@ -81,14 +84,12 @@ class InMemoryVerbsDoctorTest {
     }
 
     private String examine(String command, Map<String, String> arguments) {
-        Reply reply = commands.execute(new Request(command, arguments));
-        assertThat(reply.errors()).isEmpty();
-        return reply.result().toString();
+        return commands.execute(new Request(command, arguments)).result().toString();
     }
 
     @Test
     void aHealthyLoopbackLeavesNothingBehind() {
-        assertThat(examine("doctor loopback", Map.of())).contains("=ok}", "findings=[]");
+        assertThat(examine("doctor loopback", Map.of("if", "fake0"))).isEqualTo("{loopback=ok}");
         assertThat(node.peers()).isEmpty();
         assertThat(node.connections(US)).isEmpty();
     }
@@ -96,10 +97,18 @@ class InMemoryVerbsDoctorTest {
     @ParameterizedTest
     @EnumSource(names = {"RESOLVE_ROUTE", "CREATE_QUEUE_PAIR", "POST_SENDS"})
     void aDeviceThatComesUpButCannotSendIsFound(Call failing) {
-        host.failCall(failing, 1, VerbsException.EINVAL);
+        host.failCall(failing, 1, VerbsException.EACCES);
 
-        assertThat(examine("doctor loopback", Map.of()))
-                .contains("=failed}", "severity=error", "cause=loopback-failed");
+        String fact = (String) commands.execute(new Request("doctor loopback", Map.of("if", "fake0")))
+                .result()
+                .get("loopback");
+
+        Snapshot snapshot =
+                new Snapshot(Map.of("net/fake0/state", "up", "asked/if", "fake0", "net/fake0/loopback", fact));
+        assertThat(new Checkup(snapshot).findings())
+                .filteredOn(finding -> finding.diagnosis().cause().equals("loopback-failed"))
+                .singleElement()
+                .satisfies(finding -> assertThat(finding.severity()).isEqualTo(Finding.Severity.ERROR));
         assertThat(node.peers()).isEmpty();
     }
 

@@ -66,6 +66,12 @@ public final class Guest {
         cut = false;
     }
 
+    /** Sets the MTU of the switch port that the first rail hangs off; 9000 is the guests' own. */
+    public void setSwitchMtu(int mtu) {
+        bed.run("host", "ip", "link", "set", "g" + number + "e0", "mtu", "" + mtu)
+                .ok();
+    }
+
     /** Returns the connected queue pairs of jlnet and the kernel alike. */
     public List<QueuePairRow> queuePairs() {
         return QueuePairRow.parse(sh("rdma resource show qp").ok());

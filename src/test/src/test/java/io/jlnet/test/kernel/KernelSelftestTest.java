@@ -50,6 +50,7 @@ class KernelSelftestTest {
 
     @Test
     void jlnetIsConsoleAndClient() {
+        assertThat(jlnet.cli("doctor --timeout 30 --peer " + kernelNid).ok()).contains("read: ok", "write: ok");
         Load.run(jlnet, kernelNid, "--test ping");
         for (String test : List.of("read", "write")) {
             Load.checked(jlnet, kernelNid, test, Node.MTU, 2);

@@ -1,0 +1,72 @@
+package io.jlnet.cli.internal.doctor;
+
+import io.jlnet.NodeBuilder;
+import io.jlnet.internal.control.ControlClient;
+import io.jlnet.internal.control.Problem;
+import io.jlnet.internal.control.Reply;
+import io.jlnet.internal.control.Request;
+import io.jlnet.internal.diagnosis.local.Checkup;
+import io.jlnet.internal.diagnosis.local.LoopbackCheck;
+import io.jlnet.internal.diagnosis.local.Nic;
+import io.jlnet.internal.diagnosis.local.Snapshot;
+import io.jlnet.internal.ladder.Loopback;
+import io.jlnet.internal.status.ManagedNode;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Net;
+import io.jlnet.lnet.NetConfig;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.NidList;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.ThreadLocalRandom;
+
+/** Has each RDMA interface that looks sound send to itself: in the running node if that can, else in one made for it. */
+final class Loopbacks {
+    private Loopbacks() {}
+
+    /** Returns facts for the snapshot. */
+    static Map<String, String> test(Path socket, Snapshot host) {
+        Map<String, String> facts = new HashMap<>();
+        for (Nic nic : new Checkup(host).interfaces()) {
+            if (LoopbackCheck.isDue(nic)) {
+                facts.put("net/" + nic.name() + "/" + LoopbackCheck.FACT, test(socket, nic));
+            }
+        }
+        return facts;
+    }
+
+    private static String test(Path socket, Nic nic) {
+        try {
+            String ofNode = nic.host().has("node/pid") ? inRunningNode(socket, nic.name()) : "";
+            return ofNode.isEmpty() ? inOwnNode(nic.name()) : ofNode;
+        } catch (IOException e) {
+            return LoopbackCheck.SKIPPED + Problem.of(e).descr();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return LoopbackCheck.SKIPPED + "interrupted";
+        }
+    }
+
+    private static String inRunningNode(Path socket, String name) throws IOException {
+        Request request = new Request("doctor loopback", Map.of("if", name));
+        Reply reply = ControlClient.call(socket, request, Loopback.TIMEOUT.multipliedBy(2));
+        return reply != null && reply.result().get("loopback") instanceof String result ? result : "";
+    }
+
+    /** On a net and a port that are nobody's, so that it takes no NID or port from a node, and admitting no peer. */
+    private static String inOwnNode(String name) throws LnetException, InterruptedException {
+        Random random = ThreadLocalRandom.current();
+        Net net = Net.parse("o2ib" + random.nextInt(1000, 2000));
+        NodeBuilder builder = new NodeBuilder()
+                .servicePort(random.nextInt(20_000, 30_000))
+                .allow(NidList.parse(Nid.LO.toString()))
+                .net(NetConfig.of(net, name));
+        try (ManagedNode node = (ManagedNode) builder.start()) {
+            String result = Loopback.test(node, name);
+            return result.isEmpty() ? LoopbackCheck.SKIPPED + "its port is down" : result;
+        }
+    }
+}

@@ -1,0 +1,47 @@
+package io.jlnet.cli.internal.doctor;
+
+import io.jlnet.cli.internal.node.OneCallNode;
+import io.jlnet.internal.control.ControlClient;
+import io.jlnet.internal.control.Examinations;
+import io.jlnet.internal.control.Reply;
+import io.jlnet.internal.control.Request;
+import io.jlnet.lnet.Nid;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** {@code doctor --peer}: has the running node climb the layers to a peer, or else a node of its own. */
+final class PeerDoctor {
+    private static final Duration PATIENCE = Duration.ofSeconds(30);
+    private static final List<String> PORTS = List.of("accept-port", "service-port");
+
+    private PeerDoctor() {}
+
+    static Reply run(Path socket, Request request) throws IOException {
+        Map<String, String> arguments = new HashMap<>(request.arguments());
+        arguments.keySet().removeAll(PORTS);
+        for (String name : arguments.keySet()) {
+            if (!name.equals("peer") && !name.equals("timeout")) {
+                throw new IllegalArgumentException("--peer examines the way to a peer, and takes no --" + name);
+            }
+        }
+        Request climb = new Request("doctor peer", arguments);
+        Nid peer = Examinations.peerOf(climb);
+        Duration patience = PATIENCE.plus(Examinations.longest(climb));
+        if (PORTS.stream().anyMatch(request::has)
+                && ControlClient.call(socket, new Request("list_nids", Map.of()), PATIENCE) != null) {
+            throw new IllegalArgumentException(
+                    "a node is running, and dials its own ports; leave out --accept-port and --service-port");
+        }
+        Reply reply = ControlClient.call(socket, climb, patience);
+        if (reply != null) {
+            return reply;
+        }
+        try (OneCallNode node = new OneCallNode(request, List.of(peer), null)) {
+            return node.examine(climb);
+        }
+    }
+}
