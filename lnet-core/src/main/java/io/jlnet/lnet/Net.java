@@ -71,6 +71,11 @@ public final class Net {
         return number;
     }
 
+    /** Returns whether the net carries its traffic by RDMA. */
+    public boolean isRdma() {
+        return type() == NetType.O2IB.code;
+    }
+
     @Override
     public boolean equals(@Nullable Object other) {
         return other instanceof Net net && net.type == type && net.number == number;

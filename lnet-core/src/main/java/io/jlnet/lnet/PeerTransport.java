@@ -18,7 +18,7 @@ public interface PeerTransport {
     /** Returns whether {@link #net} is an RDMA net. */
     default boolean isRdma() {
         Net net = net();
-        return net != null && net.type() == Net.O2IB.type();
+        return net != null && net.isRdma();
     }
 
     /** Returns the gateway that the next message would go through, or null if the peer is not behind one. */

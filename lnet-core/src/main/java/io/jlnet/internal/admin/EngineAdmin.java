@@ -13,7 +13,6 @@ import io.jlnet.internal.policy.FaultRule;
 import io.jlnet.internal.policy.Route;
 import io.jlnet.internal.policy.Rule;
 import io.jlnet.internal.policy.Setting;
-import io.jlnet.internal.routing.RouteState;
 import io.jlnet.internal.status.Admin;
 import io.jlnet.internal.status.FaultStatus;
 import io.jlnet.internal.status.Health;
@@ -122,7 +121,8 @@ public final class EngineAdmin implements Admin {
     }
 
     @Override
-    public PeerTransport transportTo(Nid peer) {
+    public PeerTransport transportTo(Nid named) {
+        Nid peer = engine.peers.successorOf(named);
         boolean known = engine.peers.find(peer) != null;
         PeerInterface remote = engine.peers.get(peer);
         PeerTransport transport = paths.explanations.transportTo(remote.peer());
@@ -206,8 +206,8 @@ public final class EngineAdmin implements Admin {
         }
         for (Route route : routes) {
             monitor.check(paths.routes.add(route));
+            engine.peers.get(route.gateway()).peer().changed();
         }
-        routes.stream().map(Route::net).distinct().forEach(this::watchGatewaysTo);
     }
 
     private void requireAddable(Route route) throws LnetException {
@@ -223,15 +223,6 @@ public final class EngineAdmin implements Admin {
         }
         requireForeign(route.gateway());
         paths.routes.requireNew(route);
-    }
-
-    /** So that a gateway which has just got a stand-in is watched under load. */
-    private void watchGatewaysTo(Net net) {
-        for (RouteState state : paths.routes.to(net)) {
-            Peer gateway = engine.peers.get(state.gateway.nid).peer();
-            gateway.paths().forEach(path -> path.used = false);
-            gateway.changed();
-        }
     }
 
     @Override

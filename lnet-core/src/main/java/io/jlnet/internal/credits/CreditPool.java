@@ -41,6 +41,13 @@ public final class CreditPool<T extends Linked<T>> {
         return next;
     }
 
+    /** Returns a message that has a credit now since the pool has grown, or null. */
+    public @Nullable T grant() {
+        T next = held < max ? waiting.poll() : null;
+        held += next == null ? 0 : 1;
+        return next;
+    }
+
     public boolean isIdle() {
         return held == 0;
     }

@@ -79,6 +79,10 @@ public final class Discovery implements Engine.Observer {
         lastAddition = added ? own.sequence() : lastAddition;
         for (Peer peer : engine.peers.peers()) {
             peer.knowsUs &= !added;
+            if (before.has(PingInfo.DISCOVERY) != own.has(PingInfo.DISCOVERY)) {
+                peer.contacted = false;
+                peer.heardSequence = 0;
+            }
             if (peer.isMultiRail()) {
                 Path[] paths = engine.paths.ranking.of(peer);
                 if (paths.length > 0 && paths[0].isConnected()) {
@@ -96,23 +100,20 @@ public final class Discovery implements Engine.Observer {
             // Ahead of the message: otherwise a kernel would try to discover us by dialling.
             pushIfOutdated(peer);
         }
+        ask(peer);
+    }
+
+    private void ask(Nid peer) {
         if (underWay.add(peer)) {
-            fetch(
-                    peer,
-                    Nid.ANY,
-                    backgroundTimeout,
-                    info -> {
-                        underWay.remove(peer);
-                        onPush(peer, info);
-                    },
-                    failure -> {
-                        underWay.remove(peer);
-                        PeerInterface known = engine.peers.find(peer);
-                        if (known != null && !BAD_ANSWERS.contains(failure.reason())) {
-                            known.peer().contacted = false;
-                        }
-                        logFailure(failure);
-                    });
+            Consumer<PingInfo> learner = learnerFor(peer);
+            fetch(peer, Nid.ANY, backgroundTimeout, learner.andThen(info -> underWay.remove(peer)), failure -> {
+                underWay.remove(peer);
+                PeerInterface known = engine.peers.find(peer);
+                if (known != null && !BAD_ANSWERS.contains(failure.reason())) {
+                    known.peer().contacted = false;
+                }
+                logFailure(failure);
+            });
         }
     }
 
@@ -123,11 +124,24 @@ public final class Discovery implements Engine.Observer {
     /** Pings over one path, learns from the answer, and reports the failure or null. */
     public void probe(Path path, Duration timeout, Consumer<@Nullable LnetException> onEnd) {
         Nid peer = path.remote.nid;
-        Consumer<PingInfo> onInfo = info -> {
-            onPush(peer, info);
-            onEnd.accept(null);
+        fetch(peer, path.local.nid, timeout, learnerFor(peer).andThen(info -> onEnd.accept(null)), onEnd);
+    }
+
+    /** Returns what takes the answer to a ping that is about to be sent. */
+    private Consumer<PingInfo> learnerFor(Nid peer) {
+        PeerInterface asked = engine.peers.find(peer);
+        int heardBefore = asked == null ? 0 : asked.peer().heardSequence;
+        return info -> {
+            if (asked != null && asked.peer().heardSequence == heardBefore && isOlder(info, asked.peer())) {
+                // No list has overtaken this one, so the peer has restarted; behind a router nothing else shows it.
+                asked.peer().forgetDiscovery();
+            }
+            onList(peer, info);
         };
-        fetch(peer, path.local.nid, timeout, onInfo, onEnd);
+    }
+
+    private static boolean isOlder(PingInfo info, Peer peer) {
+        return Integer.compareUnsigned(info.sequence(), peer.heardSequence) < 0;
     }
 
     public void discover(Nid peer, Duration timeout, LoopFuture<PeerInfo> result) {
@@ -174,9 +188,18 @@ public final class Discovery implements Engine.Observer {
 
     private void onPush(Nid sender, PingInfo info) {
         PeerInterface known = recordOf(sender);
-        // Lists overtake each other when there are several connections.
-        int news = known == null ? -1 : Integer.compareUnsigned(info.sequence(), known.peer().heardSequence);
-        if (known != null && (news > 0 || (news == 0 && !info.equals(known.peer().info)))) {
+        if (known != null && isOlder(info, known.peer())) {
+            // It was overtaken, as happens with several connections, or else its sender has restarted.
+            ask(sender);
+        }
+        onList(sender, info);
+    }
+
+    private void onList(Nid sender, PingInfo info) {
+        PeerInterface known = recordOf(sender);
+        if (known != null
+                && !isOlder(info, known.peer())
+                && (known.peer().heardSequence == 0 || !info.equals(known.peer().info))) {
             learn(sender, info);
         }
         if (wantsPushes(sender, info)) {
@@ -195,16 +218,28 @@ public final class Discovery implements Engine.Observer {
             return;
         }
         if (wantsPushes(sender, info)) {
-            engine.peers.merge(
+            List<Nid> refused = engine.peers.merge(
                     sender,
                     info.nids().stream()
                             .filter(nid -> engine.interfaces.find(nid) == null)
                             .toList());
             known.peer().contacted = true;
+            // This may be the holder itself, speaking from a NID that it has just added. Its own answer settles that.
+            refused.stream()
+                    .filter(nid -> !engine.peers.get(nid).peer().isConfigured())
+                    .findFirst()
+                    .ifPresent(this::askHolderOf);
         } else {
             engine.peers.split(sender);
         }
         engine.peers.note(known.peer(), info);
+    }
+
+    private void askHolderOf(Nid claimed) {
+        Path[] paths = engine.paths.ranking.of(engine.peers.get(claimed).peer());
+        if (paths.length > 0) {
+            ask(paths[0].remote.nid);
+        }
     }
 
     private boolean wantsPushes(Nid peer, PingInfo info) {

@@ -114,6 +114,9 @@ final class Arrival extends Inbound implements Message.Owner {
         if (putOff != now) {
             putOff = now;
             path().held += now ? 1 : -1;
+            if (now) {
+                engine.paths.noteHold(path());
+            }
         }
     }
 

@@ -142,7 +142,7 @@ public final class Engine {
                     .forEach(route -> LOG.info("Removed the {}, with the last interface on its net", route));
         }
         local.link().close(() -> {
-            responses.abandon(local, Nid.ANY, why);
+            peers.pathsFrom(local).forEach(path -> path.abandon(why));
             peers.pathsFrom(local).stream().filter(Path::isConnected).forEach(path -> liveness.down(path, why));
             peers.forgetPathsFrom(local);
             tally.ofRemovedInterfaces.add(local.statistics);
@@ -212,13 +212,13 @@ public final class Engine {
     }
 
     /** Counts one more use and retains its bytes; or else does neither, and clears the caller's busy flag. */
-    static boolean admit(Admission admission, Span span, boolean asSink, AtomicBoolean busy) {
+    static boolean admit(Admission admission, int reserve, Span span, boolean asSink, AtomicBoolean busy) {
         boolean retained = false;
         boolean admitted = false;
         try {
             span.retain(asSink);
             retained = true;
-            admitted = admission.tryEnter();
+            admitted = admission.tryEnter(reserve);
             return admitted;
         } finally {
             if (!admitted) {

@@ -122,7 +122,7 @@ final class Entry extends Descriptor implements MatchEntry {
         if (!busy.compareAndSet(false, true)) {
             throw stillAttached();
         }
-        Engine.admit(engine.entries, span, has(MatchOption.PUT), busy);
+        Engine.admit(engine.entries, 0, span, has(MatchOption.PUT), busy);
         listener = reportTo;
         generations.advance();
         engine.receiver.change(begin);

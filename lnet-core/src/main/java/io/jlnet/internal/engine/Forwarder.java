@@ -39,7 +39,12 @@ public final class Forwarder {
     }
 
     public void applySettings() {
-        pools.forEach(pool -> pool.resize(engine.settings.get(pool.count), isOn()));
+        for (RouterPool pool : pools) {
+            pool.resize(engine.settings.get(pool.count), isOn());
+            for (Inbound next; (next = pool.credits.grant()) != null; ) {
+                wake(next);
+            }
+        }
     }
 
     Verdict admit(Arrival arrival) {
@@ -95,7 +100,7 @@ public final class Forwarder {
             pool.give(transit.arrival.memory);
         }
         if (was.compareTo(Step.READY) >= 0) {
-            wake(pool.credits.release());
+            wake(pool.release());
         }
         if (was.compareTo(Step.WAITING_FOR_BUFFER_CREDIT) >= 0
                 && transit.arrival.remote().routerCredits.release() instanceof Arrival next

@@ -57,9 +57,7 @@ public final class LocalInterface extends LocalEnd implements LinkHost {
         if (engine.liveness.up(remote.pathFrom(this), incarnation)) {
             // Other interfaces may take long to find that their connections lead to the old incarnation.
             Fault restarted = new Fault(Reason.PEER_RESTARTED, peer + " restarted");
-            engine.interfaces.all().stream()
-                    .filter(other -> other != this)
-                    .forEach(other -> engine.responses.abandon(other, peer, restarted));
+            remote.paths().stream().filter(other -> other.local != this).forEach(other -> other.abandon(restarted));
         }
         remote.heard(engine.loop.now(), settings.config().peerTimeoutSeconds());
     }
@@ -69,8 +67,8 @@ public final class LocalInterface extends LocalEnd implements LinkHost {
         PeerInterface remote = engine.peers.find(peer);
         if (remote != null) {
             engine.liveness.down(remote.pathFrom(this), why);
+            remote.pathFrom(this).abandon(why);
         }
-        engine.responses.abandon(this, peer, why);
     }
 
     @Override

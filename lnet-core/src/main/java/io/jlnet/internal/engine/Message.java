@@ -25,6 +25,9 @@ final class Message extends Outbound {
         }
 
         void onFailed(Fault why, Stage stage);
+
+        /** The message is about to be sent again, another way. */
+        default void onNewPath() {}
     }
 
     /** Each place holds one more thing than the one before. */

@@ -8,6 +8,7 @@ import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.loop.Task;
 import io.jlnet.internal.loop.Timeouts;
 import io.jlnet.internal.loop.Timer;
+import io.jlnet.internal.peers.Awaiter;
 import io.jlnet.internal.selection.Itinerary.Latitude;
 import io.jlnet.internal.status.Failure;
 import io.jlnet.internal.wire.Header;
@@ -22,7 +23,7 @@ import io.jlnet.lnet.TransferListener;
 import org.jspecify.annotations.Nullable;
 
 /** The loop's side of a transfer: one outcome by its deadline, then one release when nothing has the buffer. */
-final class Operation implements Message.Owner {
+final class Operation extends Awaiter implements Message.Owner {
     private static final Fault CANCELLED = new Fault(Reason.CANCELLED, "cancelled by the caller");
 
     final Message message;
@@ -134,8 +135,16 @@ final class Operation implements Message.Owner {
         return type == MessageType.GET || transfer.acknowledged;
     }
 
-    /** No answer can come to what has been sent. What has not may yet leave on a new connection. */
-    void onPathLost(Fault why) {
+    @Override
+    public void onNewPath() {
+        if (LinkedQueue.<Awaiter>unlink(this)) {
+            message.path().awaiters.add(this);
+        }
+    }
+
+    /** What has not been sent may yet leave on a new connection. */
+    @Override
+    public void onPathLost(Fault why) {
         if (sending) {
             interruption = why;
         } else {

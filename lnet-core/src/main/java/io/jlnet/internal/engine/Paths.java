@@ -21,6 +21,9 @@ public final class Paths {
 
         /** The peer's NIDs, or the state of its paths, may have changed. */
         default void onChange(Peer peer) {}
+
+        /** This node has put off a message from a path whose {@link Path#holdNoted} was clear. */
+        default void onHold(Path path) {}
     }
 
     public final Rules rules = new Rules();
@@ -56,7 +59,15 @@ public final class Paths {
         }
     }
 
+    void noteHold(Path path) {
+        if (!path.holdNoted) {
+            path.holdNoted = true;
+            observer.onHold(path);
+        }
+    }
+
     private void reviewChanges() {
+        engine.peers.sweep();
         for (Peer peer; (peer = engine.peers.nextChanged()) != null; ) {
             if (!engine.closing) {
                 if (!peer.isGone()) {
@@ -72,5 +83,6 @@ public final class Paths {
         engine.liveness.blame(path, why);
         engine.sender.evacuate(path, message -> true, why, Stage.QUEUE);
         path.local.link().disconnect(path.remote.nid, why);
+        path.abandon(why);
     }
 }

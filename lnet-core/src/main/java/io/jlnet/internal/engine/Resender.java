@@ -46,6 +46,7 @@ final class Resender {
                 message.resends += tried ? 1 : 0;
                 engine.tally.resent++;
                 engine.paths.noteUse(message.path());
+                message.owner.onNewPath();
                 engine.sender.send(message);
             } else {
                 message.owner.onFailed(requireNonNull(message.setback), message.setbackStage);

@@ -1,8 +1,7 @@
 package io.jlnet.internal.engine;
 
-import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.collect.LinkedQueue;
 import io.jlnet.internal.wire.Header;
-import io.jlnet.lnet.Nid;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -37,6 +36,7 @@ final class Responses {
             slots.add(null);
         }
         slots.set(slot, operation);
+        operation.message.path().awaiters.add(operation);
         // Any neighbour may bring the answer to a routed request, so none must be able to guess its handle.
         operation.message.header.handleNode = operation.message.isRouted ? newCookie() : nodeCookie;
         operation.message.header.handleObject = ++serial << SLOT_BITS | slot;
@@ -56,6 +56,7 @@ final class Responses {
         if (find(operation.message.header) == operation) {
             int slot = slotOf(operation.message.header);
             slots.set(slot, null);
+            LinkedQueue.unlink(operation);
             if (freeCount == freeSlots.length) {
                 freeSlots = Arrays.copyOf(freeSlots, 2 * freeCount);
             }
@@ -69,17 +70,5 @@ final class Responses {
 
     private static int slotOf(Header header) {
         return (int) header.handleObject & ((1 << SLOT_BITS) - 1);
-    }
-
-    /** Fails what was sent from an interface to one peer, or to {@link Nid#ANY}, and can now get no answer. */
-    void abandon(LocalInterface local, Nid peer, Fault why) {
-        for (int slot = 0; slot < slots.size(); slot++) {
-            Operation operation = slots.get(slot);
-            if (operation != null
-                    && operation.message.local() == local
-                    && (peer == Nid.ANY || operation.message.peer.equals(peer))) {
-                operation.onPathLost(why);
-            }
-        }
     }
 }

@@ -189,7 +189,9 @@ final class ReusableTransfer implements Transfer {
         if (!busy.compareAndSet(false, true)) {
             throw stillBusy();
         }
-        boolean admitted = Engine.admit(engine.transfers, span, type == MessageType.GET, busy);
+        // The queue fills just when a path stalls, which is when the node's own pings are needed most.
+        int reserve = portal == 0 ? Engine.MOST_TRANSFERS : 0;
+        boolean admitted = Engine.admit(engine.transfers, reserve, span, type == MessageType.GET, busy);
         if (admitted) {
             operation.start(type, listener);
         }

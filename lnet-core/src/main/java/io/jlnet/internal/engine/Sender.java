@@ -60,7 +60,9 @@ final class Sender {
 
     private static boolean takeInterfaceCredit(Message message) {
         message.place = Place.WAITING_FOR_INTERFACE_CREDIT;
-        return message.local().credits.acquire(message);
+        boolean granted = message.local().credits.acquire(message);
+        message.path().waitingForInterface += granted ? 0 : 1;
+        return granted;
     }
 
     private void onInterfaceCredit(Message message) {
@@ -117,18 +119,24 @@ final class Sender {
     /** Takes the chosen ones among the messages that wait for credits off a path, to go another way or fail. */
     void evacuate(Path path, Predicate<Message> chosen, Fault why, Stage stage) {
         List<Message> leaving = new ArrayList<>();
-        for (CreditPool<Outbound> pool : List.of(path.remote.credits, path.local.credits)) {
-            for (Outbound each = pool.waiting().peek(); each instanceof Message message; each = each.next()) {
-                if (message.path() == path && chosen.test(message)) {
-                    leaving.add(message);
-                }
-            }
-        }
+        collect(path.remote.credits, path, Integer.MAX_VALUE, leaving);
+        // The interface's queue has every peer's messages, so it is read no further than need be.
+        collect(path.local.credits, path, path.waitingForInterface, leaving);
+        leaving.removeIf(chosen.negate());
         // All leave their queues first, or the credits of one would go to the next.
         leaving.forEach(LinkedQueue::unlink);
         for (Message message : leaving) {
             returnCredits(message);
             resender.take(message, why, stage);
+        }
+    }
+
+    private static void collect(CreditPool<Outbound> pool, Path path, int most, List<Message> found) {
+        for (Outbound each = pool.waiting().peek(); most > 0 && each instanceof Message message; each = each.next()) {
+            if (message.path() == path) {
+                found.add(message);
+                most--;
+            }
         }
     }
 
@@ -151,8 +159,11 @@ final class Sender {
         }
         if (message.passedQueues) {
             was = Place.IDLE;
+        } else if (was == Place.WAITING_FOR_INTERFACE_CREDIT) {
+            message.path().waitingForInterface--;
         }
         if (was.compareTo(Place.READY) >= 0 && message.local().credits.release() instanceof Message next) {
+            next.path().waitingForInterface--;
             onInterfaceCredit(next);
         }
         if (was.compareTo(Place.WAITING_FOR_INTERFACE_CREDIT) >= 0

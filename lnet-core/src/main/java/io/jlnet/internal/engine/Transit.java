@@ -1,12 +1,16 @@
 package io.jlnet.internal.engine;
 
 import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.loop.Timer;
 import io.jlnet.internal.memory.Memory;
+import io.jlnet.internal.peers.Path;
 import io.jlnet.internal.selection.Itinerary;
 import io.jlnet.internal.status.Traffic;
 import io.jlnet.internal.wire.MessageType;
 import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Reason;
 import io.jlnet.lnet.Stage;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Another node's message on its way through this router: stored whole, then sent on. */
@@ -20,11 +24,15 @@ final class Transit implements Message.Owner {
         BUFFERED
     }
 
+    /** A message holds one of its sender's few credits, so a dead destination must not keep it for long. */
+    private static final long DIAL_NANOS = TimeUnit.SECONDS.toNanos(4);
+
     final Arrival arrival;
     final Message message;
     Step step = Step.NONE;
 
     private final Engine engine;
+    private final Timer dialLimit = new Timer(this::onDialLimit);
 
     Transit(Engine engine, Arrival arrival) {
         this.engine = engine;
@@ -33,11 +41,11 @@ final class Transit implements Message.Owner {
         message.isForwarded = true;
     }
 
-    /** Returns whether there is a way on. */
+    /** Returns whether there is a way on. Where a dial has hung, one message at a time tries another. */
     boolean address() {
         message.header.copyFrom(arrival.header);
         message.trip.set(Nid.ANY, arrival.header.destination, Itinerary.Latitude.IF_NEED_BE);
-        return engine.addressing.address(message);
+        return engine.addressing.address(message) && !(message.path().dialHung && message.path().load > 0);
     }
 
     void onStored(@Nullable Fault why) {
@@ -53,7 +61,23 @@ final class Transit implements Message.Owner {
         message.carry(arrival.memory, 0, arrival.length);
         message.resends = 0;
         engine.paths.noteUse(message.path());
+        onNewPath();
         engine.sender.send(message);
+    }
+
+    @Override
+    public void onNewPath() {
+        if (!message.path().isConnected()) {
+            engine.loop.schedule(dialLimit, DIAL_NANOS);
+        }
+    }
+
+    private void onDialLimit() {
+        Path path = message.path();
+        if (!path.isConnected() && path.local.closedBy == null) {
+            path.dialHung = true;
+            engine.paths.giveUp(path, new Fault(Reason.PEER_UNREACHABLE, path.remote.nid + " does not answer a dial"));
+        }
     }
 
     @Override
@@ -69,6 +93,7 @@ final class Transit implements Message.Owner {
     private void end(boolean forwarded) {
         Traffic count = forwarded ? engine.tally.routed : engine.tally.notRouted;
         count.count(arrival.header.type, arrival.header.payloadLength);
+        engine.loop.cancel(dialLimit);
         message.memory = Memory.EMPTY;
         engine.forwarder.release(this);
         arrival.letGo();

@@ -99,7 +99,7 @@ final class GatewayCheck {
         if (!asking && (engine.loop.now() - due >= 0 || (doubted && !heard))) {
             ask();
         }
-        ticking = doubted || asking;
+        ticking = used || doubted || asking;
         engine.loop.schedule(timer, ticking ? TICK : Math.max(0, due - engine.loop.now()));
     }
 
@@ -111,7 +111,7 @@ final class GatewayCheck {
         for (Path path : paths()) {
             uses += path.uses;
             signs += path.signs;
-            path.used &= !routes.hasStandIn(gateway);
+            path.used = false;
         }
         return signs != before;
     }

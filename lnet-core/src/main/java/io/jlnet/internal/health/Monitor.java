@@ -3,6 +3,7 @@ package io.jlnet.internal.health;
 import io.jlnet.internal.discovery.Discovery;
 import io.jlnet.internal.engine.Engine;
 import io.jlnet.internal.engine.Paths;
+import io.jlnet.internal.peers.Path;
 import io.jlnet.internal.peers.Peer;
 import io.jlnet.internal.routing.Gateway;
 import java.util.HashMap;
@@ -13,12 +14,14 @@ import java.util.function.Consumer;
 public final class Monitor implements Paths.Observer {
     private final Engine engine;
     private final Discovery discovery;
+    private final HoldSignals holds;
     private final Map<Peer, PeerWatch> watches = new HashMap<>();
     private final Map<Gateway, GatewayCheck> checks = new HashMap<>();
 
     public Monitor(Engine engine, Discovery discovery) {
         this.engine = engine;
         this.discovery = discovery;
+        this.holds = new HoldSignals(engine, discovery);
     }
 
     /** Begins to check a gateway, or checks it again at once. */
@@ -48,6 +51,11 @@ public final class Monitor implements Paths.Observer {
         }
         peer.isGateway = !engine.paths.routes.gatewaysOf(peer).isEmpty();
         forChecksOf(peer, GatewayCheck::onChange);
+    }
+
+    @Override
+    public void onHold(Path path) {
+        holds.add(path);
     }
 
     private void forChecksOf(Peer peer, Consumer<GatewayCheck> action) {

@@ -10,7 +10,6 @@ import io.jlnet.lnet.Reason;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Pings over one path, one at a time, and keeps the path's health by what comes of it. */
@@ -18,8 +17,6 @@ final class Prober {
     private static final Duration LEAST_PATIENCE = Duration.ofSeconds(3);
     /** Silence on every path says nothing against any, but it must not keep the watch ticking for ever. */
     private static final int MOST_EXCUSED = 3;
-
-    private static final long HOLDING_SIGNAL = TimeUnit.MILLISECONDS.toNanos(400);
 
     final Path path;
     /** Whether the peer gave a sign of life on it since the look before. */
@@ -36,9 +33,9 @@ final class Prober {
     private final Discovery discovery;
     private long signs;
     private long uses;
- private long progress;
+    private long progress;
     private boolean asking;
- private boolean movedSinceAsked;
+    private boolean movedSinceAsked;
     private boolean leftAsDown;
 
     Prober(Engine engine, Discovery discovery, Path path) {
@@ -57,22 +54,23 @@ final class Prober {
         uses = path.uses;
         path.used = false;
         doubted |= used;
-        // Under loss a ping can wait long behind bulk. The device's word clears this path, but says nothing of the peer.
+        // Under loss a ping can wait long behind bulk. The device's word clears this path, but says nothing of the
+        // peer.
         long before = progress;
         progress = path.local.link().progress(path.remote.nid);
-        if (heard || path.held > 0 || (progress != before && path.isConnected())) {
+        if (heard || isBlockedByUs() || (progress != before && path.isConnected())) {
             strikes = 0;
             movedSinceAsked = true;
         }
         if (isSuspect()) {
             path.local.link().prod(path.remote.nid);
         }
-        if (path.held > 0 && asking && engine.loop.now() - askedAt > HOLDING_SIGNAL) {
-            // What this node holds may block the peer's probes. Hearing from us keeps the peer from blaming the path.
-            askedAt = engine.loop.now();
-            discovery.probe(path, Duration.ofNanos(HOLDING_SIGNAL), failure -> {});
-        }
         return used;
+    }
+
+    /** What this node holds may be what keeps the answer away, and a link without a device's word cannot tell. */
+    private boolean isBlockedByUs() {
+        return path.held > 0 && progress == 0;
     }
 
     boolean isBusy() {
@@ -81,7 +79,7 @@ final class Prober {
 
     /** A dial may take its time, unless messages wait for it that could go elsewhere. */
     boolean isSuspect() {
-        return asking && !heard && path.held == 0 && (path.isConnected() || path.movable > 0);
+        return asking && !heard && !isBlockedByUs() && (path.isConnected() || path.movable > 0);
     }
 
     void probe() {
@@ -93,7 +91,7 @@ final class Prober {
         doubted = false;
         askedAt = engine.loop.now();
         movedSinceAsked = false;
- long signsBefore = path.signs;
+        long signsBefore = path.signs;
         Duration failover = Duration.ofMillis(engine.settings.get(Setting.FAILOVER_MS));
         Duration patience = Collections.max(List.of(LEAST_PATIENCE, failover.plus(failover.dividedBy(2))));
         discovery.probe(path, patience, failure -> onProbed(failure, movedSinceAsked || path.signs != signsBefore));
@@ -112,7 +110,7 @@ final class Prober {
         misses++;
         missedAt = engine.loop.now();
         // The link reports any other failure by itself.
-        if (failure != null && failure.reason() == Reason.TIMED_OUT ) {
+        if (failure != null && failure.reason() == Reason.TIMED_OUT) {
             if (moved) {
                 misses = 0;
                 doubted = true;

@@ -22,12 +22,17 @@ public final class Admission {
 
     /** Returns false at the limit, and throws once closed. */
     public boolean tryEnter() {
+        return tryEnter(0);
+    }
+
+    /** As {@link #tryEnter()}, for work that may go so far beyond the limit. */
+    public boolean tryEnter(int reserve) {
         while (true) {
             int seen = state.get();
             if (seen < 0) {
                 throw new ClosedException(owner);
             }
-            if (seen >= limit) {
+            if (seen - reserve >= limit) {
                 return false;
             }
             if (state.compareAndSet(seen, seen + 1)) {

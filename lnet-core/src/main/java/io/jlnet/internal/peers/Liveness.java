@@ -47,7 +47,7 @@ public final class Liveness {
         path.connect();
         if (restarted) {
             LOG.info("Peer {} has restarted", nid);
-            forgetDiscovery(remote.peer);
+            remote.peer.forgetDiscovery();
             tell(listener -> listener.onRestart(nid));
         }
         if (!wasUp) {
@@ -65,7 +65,7 @@ public final class Liveness {
         remote.lastError = why;
         blame(path, why);
         if (!remote.peer.isConnected()) {
-            forgetDiscovery(remote.peer);
+            remote.peer.forgetDiscovery();
         }
         if (news && !remote.isConnected()) {
             // Our own shutdown is no news about the peer, and a failover has a line of its own.
@@ -79,13 +79,6 @@ public final class Liveness {
     public void blame(Path path, Fault why) {
         path.fail(why, loop.now(), settings.get(Setting.HEALTH_SENSITIVITY));
         path.peer().changed();
-    }
-
-    private static void forgetDiscovery(Peer peer) {
-        peer.contacted = false;
-        peer.knowsUs = false;
-        peer.pushedSequence = 0;
-        peer.heardSequence = 0;
     }
 
     public void tell(Consumer<PeerListener> news) {

@@ -1,5 +1,6 @@
 package io.jlnet.internal.peers;
 
+import io.jlnet.internal.collect.LinkedQueue;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.status.PathStatus;
 import java.util.concurrent.TimeUnit;
@@ -29,6 +30,8 @@ public final class Path {
     public final LocalEnd local;
     public final PeerInterface remote;
 
+    public final LinkedQueue<Awaiter> awaiters = new LinkedQueue<>();
+
     /** Its place among its peer's paths; those that share the traffic have the same, and the first is 0. */
     public int tier;
     /** The weight of the messages that are on it now, and of all since the tiers were set. */
@@ -41,6 +44,13 @@ public final class Path {
     public int urgent;
     /** The incoming messages that this node has put off, and that may be holding up all behind them. */
     public int held;
+
+    /** Whether the health monitor knows of those. */
+    public boolean holdNoted;
+    /** The messages on it that have their peer credit and wait for one of the interface. */
+    public int waitingForInterface;
+    /** Whether a dial has hung, and none has succeeded since. */
+    public boolean dialHung;
     /** The count of applications' messages that have gone or come. */
     public long uses;
     /** Whether its watchers have been told of a use. They clear this to hear of the next. */
@@ -110,6 +120,7 @@ public final class Path {
     void connect() {
         connected = true;
         hasWorked = true;
+        dialHung = false;
         signs++;
         peer().changed();
     }
@@ -124,6 +135,18 @@ public final class Path {
             failedAt = now;
             setHealth(Math.min(health, lowered));
         }
+    }
+
+    /** Tells all that wait for a response that none can come this way. */
+    public void abandon(Fault why) {
+        for (Awaiter each = awaiters.peek(), next; each != null; each = next) {
+            next = each.next();
+            each.onPathLost(why);
+        }
+    }
+
+    boolean isIdle() {
+        return !connected && load == 0 && held == 0 && awaiters.isEmpty();
     }
 
     public void setHealth(int value) {

@@ -76,6 +76,14 @@ public final class Peer extends Linked<Peer> {
         return multiRail && (knowsUs || configured);
     }
 
+    /** The peer may have restarted, and so know nothing of this node. */
+    public void forgetDiscovery() {
+        contacted = false;
+        knowsUs = false;
+        pushedSequence = 0;
+        heardSequence = 0;
+    }
+
     /** Notes that the order of its paths may have changed. */
     public void changed() {
         ranked = null;

@@ -72,6 +72,15 @@ public final class PeerInterface {
         return paths.stream().anyMatch(Path::isConnected);
     }
 
+    boolean isDispensable() {
+        return peer.info == null
+                && !peer.configured
+                && !peer.isGateway
+                && peer.interfaces.size() == 1
+                && routerCredits.isIdle()
+                && paths.stream().allMatch(Path::isIdle);
+    }
+
     public @Nullable Fault lastError() {
         return lastError;
     }

@@ -3,6 +3,7 @@ package io.jlnet.internal.peers;
 import io.jlnet.internal.collect.LinkedQueue;
 import io.jlnet.internal.wire.PingInfo;
 import io.jlnet.lnet.Nid;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -10,7 +11,13 @@ import org.jspecify.annotations.Nullable;
 
 /** The peers that a node knows, by any of their NIDs. */
 public final class PeerTable {
+    private static final int FIRST_SWEEP = 4096;
+
     private final Map<Nid, PeerInterface> byNid = new LinkedHashMap<>();
+    /** For an RDMA NID that its peer has given up for TCP, that peer's tcp NID. */
+    private final Map<Nid, Nid> successors = new HashMap<>();
+
+    private int nextSweep = FIRST_SWEEP;
 
     /** Messages come and go in runs, and this spares all but the first of a run the map. */
     private @Nullable PeerInterface latest;
@@ -18,7 +25,7 @@ public final class PeerTable {
     private final LinkedQueue<Peer> changed = new LinkedQueue<>();
     private Runnable onChange = () -> {};
 
-    /** Sets what is run whenever {@link #nextChanged} gets something to return. */
+    /** Sets what is run whenever {@link #nextChanged} gets something to return, or a {@link #sweep} is due. */
     public void onChange(Runnable action) {
         onChange = action;
     }
@@ -50,13 +57,32 @@ public final class PeerTable {
             found = new PeerInterface(nid, new Peer(this));
             found.peer.interfaces.add(found);
             byNid.put(nid, found);
+            if (byNid.size() >= nextSweep) {
+                onChange.run();
+            }
         }
         latest = found;
         return found;
     }
 
+    /** Any header can make a record, so once there are many, those that hold nothing of worth are dropped. */
+    public void sweep() {
+        if (byNid.size() >= nextSweep) {
+            byNid.values().stream()
+                    .filter(PeerInterface::isDispensable)
+                    .toList()
+                    .forEach(this::forget);
+            nextSweep = Math.max(FIRST_SWEEP, 2 * byNid.size());
+        }
+    }
+
+    /** Applications go on naming a peer by its RDMA NID after it has fallen back to TCP. */
+    public Nid successorOf(Nid nid) {
+        return successors.isEmpty() ? nid : successors.getOrDefault(nid, nid);
+    }
+
     public Nid primaryOf(Nid nid) {
-        PeerInterface found = byNid.get(nid);
+        PeerInterface found = byNid.get(successorOf(nid));
         return found == null ? nid : found.peer.primaryNid();
     }
 
@@ -67,11 +93,13 @@ public final class PeerTable {
     /**
      * Takes a list as the whole of the peer that sent it. A list that leaves out its sender is not believed, and
      * neither is a claim to a NID of another peer that is discovered and connected, unless that one lists the sender.
+     *
+     * @return the NIDs that it was not granted
      */
-    public void merge(Nid sender, List<Nid> nids) {
+    public List<Nid> merge(Nid sender, List<Nid> nids) {
         Peer peer = get(sender).peer;
         if (!nids.contains(sender) || peer.configured) {
-            return;
+            return List.of();
         }
         // Judged first, since each move changes what is left of the other peer.
         List<PeerInterface> granted = nids.stream()
@@ -79,9 +107,14 @@ public final class PeerTable {
                 .map(this::get)
                 .filter(claimed -> claimed.peer == peer || yields(claimed.peer, sender))
                 .toList();
+        List<Nid> before = peer.interfaces.stream().map(each -> each.nid).toList();
         replace(peer, granted);
         peer.claims = List.copyOf(nids);
         peer.multiRail = true;
+        if (nids.stream().noneMatch(nid -> nid.net().isRdma())) {
+            before.stream().filter(nid -> nid.net().isRdma()).forEach(nid -> successors.put(nid, peer.primaryNid()));
+        }
+        return nids.stream().filter(nid -> get(nid).peer != peer).toList();
     }
 
     private static boolean yields(Peer holder, Nid claimant) {
@@ -109,6 +142,7 @@ public final class PeerTable {
     void replace(Peer peer, List<PeerInterface> interfaces) {
         List<PeerInterface> before = List.copyOf(peer.interfaces);
         interfaces.forEach(each -> move(each, peer));
+        interfaces.forEach(each -> successors.remove(each.nid));
         before.stream().filter(old -> !interfaces.contains(old)).forEach(this::disown);
     }
 
@@ -124,6 +158,9 @@ public final class PeerTable {
         remote.peer.interfaces.remove(remote);
         remote.peer.changed();
         byNid.remove(remote.nid);
+        if (remote.peer.multiRail) {
+            successors.values().removeIf(remote.nid::equals);
+        }
         latest = null;
     }
 

@@ -1,6 +1,5 @@
 package io.jlnet.internal.policy;
 
-import io.jlnet.lnet.Net;
 import io.jlnet.lnet.Nid;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,7 +38,7 @@ public final class Rules {
                 nidPriority(local, Rule::source),
                 nidPriority(remote, Rule::destination),
                 pairs(remote, local, Rule::source),
-                local.net().type() == Net.O2IB.type());
+                local.net().isRdma());
     }
 
     /** Returns the priority of a NID's net, as a {@link Rule#source} or a {@link Rule#destination}. */

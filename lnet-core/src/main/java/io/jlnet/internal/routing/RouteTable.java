@@ -107,7 +107,8 @@ public final class RouteTable {
         List<Route> removed =
                 all().stream().map(state -> state.route).filter(chosen).toList();
         Set<Route> gone = Set.copyOf(removed);
- removeIf(byNet, gone::contains); removeIf(byGateway, gone::contains);
+        removeIf(byNet, gone::contains);
+        removeIf(byGateway, gone::contains);
         gateways.keySet().retainAll(byGateway.keySet());
         return removed;
     }

@@ -17,11 +17,13 @@ public final class RouterPool {
 
     private final ArrayDeque<Memory> idle = new ArrayDeque<>();
     private int made;
+    private int wanted;
     private int mostKept;
 
     public RouterPool(int size, Setting count) {
         this.size = size;
         this.count = count;
+        this.wanted = count.byDefault;
         this.credits = new CreditPool<>(count.byDefault);
     }
 
@@ -38,7 +40,7 @@ public final class RouterPool {
             made++;
             return fresh;
         } catch (LnetException e) {
-            // From now on, messages wait for the buffers that there are.
+            // Until the queue has drained, messages wait for the buffers that there are.
             credits.resize(Math.max(1, made));
             return null;
         }
@@ -56,8 +58,17 @@ public final class RouterPool {
         }
     }
 
+    /** Takes a credit back, and returns the message that has it now. */
+    public @Nullable Inbound release() {
+        if (credits.waiting().isEmpty()) {
+            credits.resize(wanted);
+        }
+        return credits.release();
+    }
+
     /** Sets how many buffers there may be, and whether idle ones are kept. */
     public void resize(int buffers, boolean keep) {
+        wanted = buffers;
         credits.resize(buffers);
         mostKept = keep ? buffers : 0;
         trim();

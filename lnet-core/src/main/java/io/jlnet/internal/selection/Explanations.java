@@ -81,17 +81,13 @@ public final class Explanations {
         if (rank.rdma()) {
             return "the two nodes have only RDMA in common";
         }
-        Optional<Nid> offered = nids.stream().filter(Explanations::isRdma).findFirst();
+        Optional<Nid> offered = nids.stream().filter(nid -> nid.net().isRdma()).findFirst();
         if (offered.isPresent()) {
             return "this node has no interface on " + offered.get().net();
         }
-        return locals.stream().anyMatch(local -> isRdma(local.nid))
+        return locals.stream().anyMatch(local -> local.nid.net().isRdma())
                 ? "no RDMA NID of the peer is known"
                 : "the two nodes have only TCP in common";
-    }
-
-    private static boolean isRdma(Nid nid) {
-        return nid.net().type() == Net.O2IB.type();
     }
 
     private PeerTransport routed(List<Nid> nids) {

@@ -33,7 +33,8 @@ public final class Selection {
 
     /** Fills in the path and the target, or returns false. It allocates nothing. */
     public boolean choose(Itinerary trip, @Nullable Path avoided) {
-        PeerInterface named = peers.get(trip.destination);
+        PeerInterface named =
+                peers.get(trip.latitude == Latitude.FULL ? peers.successorOf(trip.destination) : trip.destination);
         Path[] paths = ranking.of(named.peer());
         Path direct = paths.length == 0 ? null : chooseDirect(paths, trip, named, avoided);
         if (direct != null) {

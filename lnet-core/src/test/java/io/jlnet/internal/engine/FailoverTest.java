@@ -13,6 +13,7 @@ import io.jlnet.lnet.PeerInfo;
 import io.jlnet.lnet.PeerTransport;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -90,8 +91,8 @@ class FailoverTest extends Rails {
     @ValueSource(doubles = {1, 2, 2.2, 5, 8})
     void aPauseOfEitherSideGetsNothingBlamed(double pause) {
         // A device goes on acknowledging while its process stands still.
- links.get(A_RDMA).confirmsProds = true;
- List<String> ofPeer = transportChanges(b);
+        links.get(A_RDMA).confirmsProds = true;
+        List<String> ofPeer = transportChanges(b);
         b.paused = true;
         List<Outcomes> puts = load(a, B_RDMA, seconds(pause));
         b.paused = false;
@@ -208,6 +209,43 @@ class FailoverTest extends Rails {
         severed.clear();
         load(a, B, seconds(5));
         assertThat(changes).endsWith("o2ib");
+    }
+
+    @Test
+    void aHeldMessageDoesNotHideADeadPathWhereTheDeviceCanTell() {
+        ScriptedLink link = links.get(A_RDMA);
+        link.confirmsProds = true;
+        link.prod(B_RDMA);
+        a.engine.setLazy(6, true);
+        put(b.transfer(A, 100).portal(6));
+        severed.add(B_RDMA);
+        assertAllMoved(load(a, B, seconds(2.1)));
+    }
+
+    @Test
+    void aFullQueueDoesNotStopTheProbes() {
+        severed.add(B_RDMA);
+        Outcomes first = put(a.transfer(B, 100));
+        int taken = 0;
+        while (a.engine.transfers.tryEnter()) {
+            taken++;
+        }
+        advance(seconds(2.1));
+        first.assertEnded("moved 100");
+        IntStream.range(0, taken).forEach(i -> a.engine.transfers.leave());
+    }
+
+    @Test
+    void aPeerThatGivesUpRdmaIsStillReachedByItsRdmaNid() {
+        b.remove(links.get(B_RDMA));
+        assertAllMoved(load(a, B_RDMA, seconds(1)));
+        assertThat(a.engine.peers.isSamePeer(B_RDMA, B)).isTrue();
+        assertThat(a.admin.transportTo(B_RDMA).net()).isEqualTo(Net.TCP);
+        server(B_RDMA).run(() -> {});
+        put(nodes.get(2).transfer(A_RDMA, 100));
+        assertThat(a.engine.peers.isSamePeer(B_RDMA, B))
+                .as("once another node has it")
+                .isFalse();
     }
 
     @Test

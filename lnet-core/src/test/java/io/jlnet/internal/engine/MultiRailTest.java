@@ -12,6 +12,7 @@ import io.jlnet.internal.wire.MessageType;
 import io.jlnet.internal.wire.PingInfo;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.MatchOption;
+import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
 import io.jlnet.lnet.Reason;
@@ -166,6 +167,27 @@ class MultiRailTest extends Rails {
         a.administer(admin -> admin.set(Setting.DISCOVERY, 0));
         assertAllMoved(load(a, B, seconds(1)));
         assertThat(List.of(a.peers(), b.peers())).containsExactly(List.of(List.of(B)), List.of(List.of(A)));
+        a.administer(admin -> admin.set(Setting.DISCOVERY, 1));
+        load(a, B, seconds(1));
+        assertThat(List.of(a.peers(), b.peers())).containsExactly(List.of(List.of(B, B2)), List.of(List.of(A, A2)));
+    }
+
+    @Test
+    void aPushFromAJustAddedNidIsBelievedOnceTheKnownOneConfirmsIt() {
+        TestNode a = server(A);
+        TestNode b = server(B);
+        load(a, B, seconds(1));
+        b.link().holdSends = true;
+        b.add(NetConfig.of(B2));
+        b.link().waiting.remove().sent();
+        b.link().holdSends = false;
+        Header push = header(MessageType.PUT, B2, A);
+        push.portal = 0;
+        push.matchBits = Long.MIN_VALUE;
+        List<PingInfo.Entry> list = List.of(new PingInfo.Entry(B, true), new PingInfo.Entry(B2, true));
+        a.link().inject(B2, push, new PingInfo(0x1e, Node.PID, 2, list).encode());
+        settle();
+        assertThat(a.peers()).containsExactly(List.of(B, B2));
     }
 
     @Test

@@ -60,7 +60,9 @@ class RandomRailsTest extends Rails {
         Set<Long> arrived = new HashSet<>();
         inboxes.forEach(inbox -> inbox.headerData.stream()
                 .filter(number -> number > 0)
-                .forEach(number -> assertThat(arrived.add(number)).as("PUT %d arrives once", number).isTrue()));
+                .forEach(number -> assertThat(arrived.add(number))
+                        .as("PUT %d arrives once", number)
+                        .isTrue()));
         assertThat(arrived).isNotEmpty();
         for (int i = 0; i < started.size(); i++) {
             Outcomes outcomes = started.get(i);
@@ -129,7 +131,8 @@ class RandomRailsTest extends Rails {
             case 1 -> transfer.preferFrom(source);
             default -> {}
         }
-        assertThat(random.nextInt(3) == 0 ? transfer.get(outcomes) : transfer.put(outcomes)).isTrue();
+        assertThat(random.nextInt(3) == 0 ? transfer.get(outcomes) : transfer.put(outcomes))
+                .isTrue();
         node.loop.step(now);
     }
 

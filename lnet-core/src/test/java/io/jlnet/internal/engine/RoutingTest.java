@@ -18,6 +18,7 @@ import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
 import io.jlnet.lnet.Reason;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -121,6 +122,67 @@ class RoutingTest extends Rails {
         settle();
         assertThat(puts).allSatisfy(each -> each.assertEnded("moved " + Node.MTU));
         hoard.forEach(Buffer::close);
+        assertThat(router.admin.router().pools().get(Setting.LARGE_BUFFERS).max())
+                .isEqualTo(128);
+    }
+
+    @Test
+    void moreBuffersAreUsedAtOnce() throws LnetException {
+        router.administer(admin -> admin.set(Setting.SMALL_BUFFERS, 1));
+        links.get(GATE_FAR).holdSends = true;
+        load(a, B_RDMA, seconds(0.3));
+        router.administer(admin -> admin.set(Setting.SMALL_BUFFERS, 100));
+        assertThat(router.engine.peers.get(A).paths().get(0).held).isZero();
+    }
+
+    @Test
+    void aRouterThatHoldsMessagesIsNotTakenForDead() throws LnetException {
+        router(SPARE, SPARE_FAR, 2);
+        load(a, B_RDMA, seconds(1));
+        links.get(GATE_FAR).holdSends = true;
+        load(a, B_RDMA, seconds(1));
+        // It has stopped reading the connection.
+        links.get(GATE).holdIncoming = true;
+        load(a, B_RDMA, seconds(9));
+        assertThat(a.admin.routes()).allMatch(route -> route.trouble() == null);
+    }
+
+    @Test
+    void aDeadDestinationDoesNotHoldUpTrafficToOthers() {
+        Nid dead = Nid.parse("127.0.2.66@o2ib");
+        severed.add(dead);
+        load(a, dead, seconds(5));
+        for (int i = 0; i < 10; i++) {
+            load(a, dead, seconds(1));
+            put(a.transfer(B_RDMA, 100)).assertEnded("moved 100");
+        }
+        server(dead);
+        severed.clear();
+        advance(seconds(1));
+        assertAllMoved(load(a, dead, seconds(1)));
+    }
+
+    @Test
+    void headersForEverNewNidsDoNotFillThePeerTable() {
+        load(a, B_RDMA, seconds(0.1));
+        for (int i = 0; i < 10_000; i++) {
+            Nid madeUp = Nid.parse("127.9." + i / 256 + "." + i % 256 + "@tcp9");
+            links.get(GATE).inject(A, header(MessageType.PUT, A, madeUp), ByteBuffer.allocate(0));
+        }
+        settle();
+        assertThat(router.peers()).hasSizeLessThan(4096).contains(List.of(A), List.of(B_RDMA));
+    }
+
+    @Test
+    void aRoutedPeerThatRestartsIsLearntAfresh() throws LnetException {
+        Nid second = Nid.parse("127.0.3.2@o2ib");
+        b.add(NetConfig.of(second));
+        load(a, B_RDMA, seconds(1));
+        b.close();
+        TestNode again = server(B_RDMA);
+        again.administer(admin -> admin.addRoute(new Route(Net.TCP, GATE_FAR, -1, 0)));
+        load(again, A, seconds(1));
+        assertThat(a.peers()).contains(List.of(B_RDMA));
     }
 
     @Test

@@ -46,8 +46,8 @@ final class ScriptedLink implements Link, Poller {
     final List<Outbound> stuck = new ArrayList<>();
 
     int disconnects;
- boolean confirmsProds;
- private long prods;
+    boolean confirmsProds;
+    private long prods;
     boolean holdSends;
     boolean holdCompletions;
     boolean holdIncoming;

@@ -122,6 +122,10 @@ final class TestNode {
                 .forEach(credits -> assertThat(credits.available()).isEqualTo(credits.max()));
         assertThat(engine.routerStatus().pools().values()).allMatch(pool -> pool.available() == pool.max());
         assertThat(engine.peers.peers().stream().flatMap(Peer::paths))
-                .allMatch(path -> path.load == 0 && path.movable == 0 && path.urgent == 0 && path.held == 0);
+                .allMatch(path -> path.load == 0
+                        && path.movable == 0
+                        && path.urgent == 0
+                        && path.held == 0
+                        && path.waitingForInterface == 0);
     }
 }
