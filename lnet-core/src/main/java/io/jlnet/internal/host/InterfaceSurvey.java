@@ -51,7 +51,10 @@ final class InterfaceSurvey {
             }
             SYSCTLS.forEach(
                     name -> facts.put(key + name, files.word("proc/sys/net/ipv4/conf/" + device.link() + "/" + name)));
-            if (known == null || known.getHardwareAddress() == null ? sameNames : NetworkDevice.isInSys(known, files)) {
+            boolean inSys = (known != null && known.getHardwareAddress() != null)
+                    ? NetworkDevice.isInSys(known, files)
+                    : sameNames;
+            if (inSys) {
                 readSys(key, device.link());
             } else {
                 facts.put(key + "sysfs", "hidden");
@@ -76,6 +79,10 @@ final class InterfaceSurvey {
                 .filter(files::exists)
                 .findFirst()
                 .orElse(CLASS + "/" + link + "/device");
+        // Java does not see an interface without an address, so only sysfs tells of its carrier.
+        if (files.word(CLASS + "/" + link + "/carrier").equals("0")) {
+            facts.put(key + "state", "no-carrier");
+        }
         facts.put(key + "mtu", files.word(CLASS + "/" + link + "/mtu"));
         facts.put(key + "driver", files.linkName(card + "/driver"));
         facts.put(key + "bus", files.linkName(card));

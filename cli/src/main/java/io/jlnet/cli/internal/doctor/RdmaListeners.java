@@ -3,6 +3,8 @@ package io.jlnet.cli.internal.doctor;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -35,7 +37,7 @@ final class RdmaListeners {
         }
     }
 
-    static Map<String, String> parse(String listing, long port) {
+    private static Map<String, String> parse(String listing, long port) {
         Map<String, String> facts = new HashMap<>();
         for (Matcher row = LISTENER.matcher(listing); row.find(); ) {
             if (row.group(4).equals(Long.toString(port))) {
@@ -44,9 +46,20 @@ final class RdmaListeners {
                         "holders/rdma/" + port + "/" + address,
                         row.group(1) == null
                                 ? "the kernel's " + row.group(2)
-                                : "pid " + row.group(1) + " (" + row.group(2) + ")");
+                                : "pid " + processOf(row.group(1)) + " (" + row.group(2) + ")");
             }
         }
         return facts;
+    }
+
+    /** The kernel records the thread that made an id. */
+    private static String processOf(String thread) {
+        try {
+            String status = Files.readString(Path.of("/proc", thread, "status"), StandardCharsets.ISO_8859_1);
+            Matcher group = Pattern.compile("\nTgid:\\s*(\\d+)").matcher(status);
+            return group.find() ? group.group(1) : thread;
+        } catch (IOException gone) {
+            return thread;
+        }
     }
 }

@@ -29,7 +29,7 @@ public final class InterfaceChecks {
                     : "and " + net + " takes IPv4 addresses only";
             return HostCause.NO_ADDRESS.broken(
                     "interface " + nic.name() + " has no IPv4 address, " + lack,
-                    "it is up; this host has " + candidates(nic.host()),
+                    "it is set up; this host has " + candidates(nic.host()),
                     "ip address add ADDRESS/LENGTH dev " + Shell.quote(nic.link()));
         }
         return null;

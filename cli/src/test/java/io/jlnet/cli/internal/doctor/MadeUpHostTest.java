@@ -1,0 +1,116 @@
+package io.jlnet.cli.internal.doctor;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.jlnet.internal.control.Reply;
+import io.jlnet.internal.diagnosis.local.Checkup;
+import io.jlnet.internal.diagnosis.local.Nic;
+import io.jlnet.internal.diagnosis.local.RdmaChecks;
+import io.jlnet.internal.diagnosis.local.Snapshot;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Reason;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Faults that take hardware. The snapshots are made up: each is a change to a stored one of version 1, which stays. */
+class MadeUpHostTest {
+    static String sample() throws IOException {
+        try (InputStream in = MadeUpHostTest.class.getResourceAsStream("made-up-v1.json")) {
+            return new String(in.readAllBytes(), StandardCharsets.UTF_8);
+        }
+    }
+
+    /** A change is {@code KEY=VALUE}, or {@code -PREFIX} to remove facts. IB and ROCE stand for the two ports. */
+    private static Snapshot changed(String changes) throws IOException {
+        Map<String, String> facts = new HashMap<>(SnapshotFile.fromText(sample()).facts());
+        for (String change : changes.replace("IB/", "rdma/mlx5_0/ports/1/").replace("ROCE/", "rdma/mlx5_1/ports/1/").split("; ", -1)) {
+            if (change.startsWith("-")) {
+                facts.keySet().removeIf(key -> key.startsWith(change.substring(1)));
+            } else {
+                facts.put(change.split("=", 2)[0], change.split("=", 2)[1]);
+            }
+        }
+        return new Snapshot(facts);
+    }
+
+    @Test
+    void theSampleIsHealthyAndListed() throws IOException {
+        Reply reply = HostReport.of(new Checkup(SnapshotFile.fromText(sample())), List.of());
+        assertThat(reply.errors()).isEmpty();
+        assertThat(reply.result()).containsEntry("findings", List.of()).containsEntry("summary", "no findings for o2ib");
+        assertThat(reply.result().toString())
+                .contains("name=ib0", "mtu=2044", "numa node=1", "device=mlx5_0", "firmware=20.39.1002", "state=ACTIVE")
+                .contains("rate=100 Gb/sec", "link layer=InfiniBand", "active mtu=4096", "lid=28", "RoCE v2");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            asked/if=eth0 | ERROR no-rdma-device | igb is not one that has RDMA; these have one: ib0 (mlx5_0), roce0
+            asked/if=roce0; -net/roce0/rdma; -modules/mlx5_ib | ERROR no-rdma-device | modprobe mlx5_ib
+            asked/if=roce0; -net/roce0/rdma; net/roce0/roce_enable=0 | ERROR no-rdma-device | RoCE is turned off
+            asked/if=roce0; -ROCE/gids/; ROCE/gid_table=0 | ERROR no-rdma-device | pci/0000:3b:00.1 name enable_roce
+            -net/ib0; -net/roce0; -modules/ib_ipoib | ERROR no-such-interface | modprobe ib_ipoib
+            asked/if=ib0; rdma/mlx5_0/open=unlisted; libraries/providers=rxe | ERROR no-rdma-provider | mlx5_core
+            asked/if=ib0; rdma/mlx5_0/open=unlisted; modules/mlx_compat=5.8 | ERROR rdma-version-mismatch | OFED 5.8, device ABI 1, libibverbs 1.14.44.0
+            asked/if=ib0; rdma/mlx5_0/open=denied: x | ERROR device-node-denied | DevicePolicy
+            asked/if=ib0; rdma/mlx5_0/uverbs=none | ERROR no-device-node | modprobe ib_uverbs
+            libraries/failed=shim; libraries/error=not for s390x | ERROR shim-not-loadable | s390x
+            net/ib0/state=no-carrier; IB/state=DOWN | WARNING port-down | port 1 of mlx5_1 (roce0) is active
+            net/ib0/state=no-carrier; IB/state=DOWN; -net/roce0 | ERROR port-down | cable
+            net/ib0/state=no-carrier; IB/state=DOWN; node/nids/192.0.2.1@o2ib=ib0 | ERROR port-down | cable
+            asked/if=ib0; net/ib0/state=no-carrier; IB/state=INIT; IB/lid=0xffff | ERROR no-subnet-manager | opensm
+            asked/if=ib0; IB/lid=0x0 | ERROR no-subnet-manager | its LID is 0x0
+            asked/if=ib0; rdma/mlx5_0/node_guid=0000:0000:0000:0000 | ERROR zero-node-guid | vf N node_guid
+            asked/if=ib0; holders/nid/192.0.2.1@o2ib=kernel LNet holds it | ERROR nid-in-use | kernel LNet
+            process/locked_memory=65536 | ERROR locked-memory-low | 4096 KiB are needed, and 64 KiB are allowed
+            asked/if=roce0; -ROCE/gids/; ROCE/gids/0=x; ROCE/gid_table=1 | ERROR no-gid | the table is full
+            -ROCE/gids/3; net/roce0/gateway=198.51.100.254 | WARNING roce-v1-only | through 198.51.100.254
+            ROCE/default_roce_mode=RoCE v1 | NOTE roce-v1-only | cma_roce_mode -d mlx5_1 -p 1 -m 2
+            net/roce0/mtu=1500 | WARNING mtu-inconsistent | active MTU is 4096
+            ROCE/counters_later/packet_seq_err=907 | WARNING retransmits-rising | packet_seq_err rose by 900
+            net/eth0/addresses=192.0.2.9/16 | WARNING rails-share-subnet | net/ipv4/conf/ib0/rp_filter=2
+            asked/if=a'$(b); asked/net=tcp; net/a'$(b)/state=down | ERROR interface-down | set dev 'a'\\''$(b)' up
+            """, quoteCharacter = '`')
+    void oneFaultGivesOneFinding(String changes, String verdict, String detail) throws IOException {
+        assertThat(new Checkup(changed(changes)).findings()).singleElement().satisfies(found -> {
+            assertThat(found.severity() + " " + found.diagnosis().cause()).isEqualTo(verdict);
+            assertThat(found.toLine()).contains(detail);
+        });
+    }
+
+    @Test
+    void theWorstComesFirst() throws IOException {
+        assertThat(new Checkup(changed("ROCE/default_roce_mode=v1; IB/lid=0x0; process/locked_memory=0")).findings())
+                .extracting(found -> found.diagnosis().cause())
+                .containsExactly("locked-memory-low", "no-subnet-manager", "roce-v1-only");
+    }
+
+    @Test
+    void whatCannotBeToldIsRuledOut() throws IOException {
+        LnetException failure = new LnetException(Reason.DEVICE_ERROR, "ibv_alloc_pd: Input/output error");
+        LnetException told = RdmaChecks.explain(failure, new Nic(SnapshotFile.fromText(sample()), "ib0"));
+        assertThat(told).hasMessage(failure.getMessage());
+        assertThat(told.diagnosis().toString()).startsWith("device-error").contains("ruled out");
+    }
+
+    @Test
+    void factsThatMakeNoSenseAreUnknown() throws IOException {
+        Snapshot sample = SnapshotFile.fromText(sample());
+        List<String> keys = List.copyOf(sample.facts().keySet());
+        List<String> junk = List.of("", " ", "/", "-1", "0x", "9".repeat(30), "x/y", "999.1.1.1/99", "\n");
+        Random random = new Random(6);
+        for (int round = 0; round < 100; round++) {
+            Map<String, String> damage = new HashMap<>();
+            random.ints(8, 0, keys.size()).forEach(at -> damage.put(keys.get(at), junk.get(random.nextInt(junk.size()))));
+            assertThat(HostReport.of(new Checkup(sample.with(damage)), List.of()).result()).containsKey("summary");
+        }
+    }
+}

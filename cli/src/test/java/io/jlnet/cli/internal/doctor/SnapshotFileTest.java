@@ -1,0 +1,41 @@
+package io.jlnet.cli.internal.doctor;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class SnapshotFileTest {
+    @TempDir
+    Path folder;
+
+    @Test
+    void aFileComesBackAsItWasWrittenEvenThroughWindows() throws IOException {
+        String sample = MadeUpHostTest.sample();
+        Path file = Files.writeString(folder.resolve("host.json"), "\uFEFF" + sample.replace("\n", "\r\n"));
+        SnapshotFile.write(SnapshotFile.read(file), file);
+        assertThat(Files.readString(file)).isEqualTo(sample);
+        assertThat(folder.toFile().list()).containsExactly("host.json");
+    }
+
+    @Test
+    void aBadFileIsRefusedByName() throws IOException {
+        String sample = MadeUpHostTest.sample();
+        Map<String, String> bad = Map.of(
+                "version 2", sample.replace("\"version\": 1", "\"version\": 2"),
+                "cut short", sample.substring(0, 20),
+                "not a file of", "{\"version\": 1}",
+                "not a string", sample.replace("\"988\"", "988"),
+                "larger than 8 MiB", " ".repeat(SnapshotFile.MAX_BYTES + 1));
+        for (var each : bad.entrySet()) {
+            Path file = Files.writeString(folder.resolve("bad.json"), each.getValue());
+            assertThatThrownBy(() -> SnapshotFile.read(file)).hasMessageContainingAll("bad.json", each.getKey());
+        }
+        assertThatThrownBy(() -> SnapshotFile.read(folder.resolve("absent"))).hasMessageContaining("no such file");
+    }
+}
