@@ -2,12 +2,14 @@ package io.jlnet.test.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** How the stand-alone node starts and ends. */
+@Tag("slow")
 class LifetimeTest {
     private static final String LEFTOVERS =
             "ss -Htuxl; ss -Htn state established; find /run/jlnet -mindepth 1 ! -name '*.log'";

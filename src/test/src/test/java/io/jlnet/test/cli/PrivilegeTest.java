@@ -2,9 +2,11 @@ package io.jlnet.test.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
+@Tag("slow")
 class PrivilegeTest {
     @RegisterExtension
     final Sandbox host = new Sandbox();

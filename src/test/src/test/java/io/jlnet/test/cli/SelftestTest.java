@@ -4,10 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jlnet.internal.control.JsonReader;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** {@code jlnetctl selftest} between two hosts. */
+@Tag("slow")
 class SelftestTest {
     private static final String SERVE = "peer jlnetctl net add --net tcp --if b0; peer jlnetctl selftest serve";
     private static final String BRIEFLY = "jlnetctl selftest --to 10.9.0.2@tcp --seconds 0.1 --warm-up 0 ";

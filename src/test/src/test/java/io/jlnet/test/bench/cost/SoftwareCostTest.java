@@ -10,10 +10,12 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Holds the figures that do not depend on speed. */
+@Tag("slow")
 class SoftwareCostTest {
     @Test
     void theRealShimPathAllocatesNothingBatchesItsCallsAndPinsLittle(@TempDir Path folder) throws Exception {
