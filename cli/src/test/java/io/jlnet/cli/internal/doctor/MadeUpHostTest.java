@@ -30,8 +30,11 @@ class MadeUpHostTest {
 
     /** A change is {@code KEY=VALUE}, or {@code -PREFIX} to remove facts. IB and ROCE stand for the two ports. */
     private static Snapshot changed(String changes) throws IOException {
-        Map<String, String> facts = new HashMap<>(SnapshotFile.fromText(sample()).facts());
-        for (String change : changes.replace("IB/", "rdma/mlx5_0/ports/1/").replace("ROCE/", "rdma/mlx5_1/ports/1/").split("; ", -1)) {
+        Map<String, String> facts =
+                new HashMap<>(SnapshotFile.fromText(sample()).facts());
+        for (String change : changes.replace("IB/", "rdma/mlx5_0/ports/1/")
+                .replace("ROCE/", "rdma/mlx5_1/ports/1/")
+                .split("; ", -1)) {
             if (change.startsWith("-")) {
                 facts.keySet().removeIf(key -> key.startsWith(change.substring(1)));
             } else {
@@ -45,7 +48,9 @@ class MadeUpHostTest {
     void theSampleIsHealthyAndListed() throws IOException {
         Reply reply = HostReport.of(new Checkup(SnapshotFile.fromText(sample())), List.of());
         assertThat(reply.errors()).isEmpty();
-        assertThat(reply.result()).containsEntry("findings", List.of()).containsEntry("summary", "no findings for o2ib");
+        assertThat(reply.result())
+                .containsEntry("findings", List.of())
+                .containsEntry("summary", "no findings for o2ib");
         assertThat(reply.result().toString())
                 .contains("name=ib0", "mtu=2044", "numa node=1", "device=mlx5_0", "firmware=20.39.1002", "state=ACTIVE")
                 .contains("rate=100 Gb/sec", "link layer=InfiniBand", "active mtu=4096", "lid=28", "RoCE v2");
@@ -109,8 +114,11 @@ class MadeUpHostTest {
         Random random = new Random(6);
         for (int round = 0; round < 100; round++) {
             Map<String, String> damage = new HashMap<>();
-            random.ints(8, 0, keys.size()).forEach(at -> damage.put(keys.get(at), junk.get(random.nextInt(junk.size()))));
-            assertThat(HostReport.of(new Checkup(sample.with(damage)), List.of()).result()).containsKey("summary");
+            random.ints(8, 0, keys.size())
+                    .forEach(at -> damage.put(keys.get(at), junk.get(random.nextInt(junk.size()))));
+            assertThat(HostReport.of(new Checkup(sample.with(damage)), List.of())
+                            .result())
+                    .containsKey("summary");
         }
     }
 }

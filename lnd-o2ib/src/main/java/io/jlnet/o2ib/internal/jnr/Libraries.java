@@ -23,7 +23,8 @@ final class Libraries {
     private static final Logger LOG = LoggerFactory.getLogger(Libraries.class);
 
     private static @Nullable Libraries loaded;
-    private static @Nullable NotLoadedException failure;
+    private static @Nullable String failedPart;
+    private static String failure = "";
 
     final Ibverbs ibverbs;
     final Rdmacm rdmacm;
@@ -58,7 +59,6 @@ final class Libraries {
         try {
             return load();
         } catch (NotLoadedException e) {
-            LOG.debug("The RDMA libraries did not load", e);
             throw e.toFinding().toException();
         }
     }
@@ -67,20 +67,22 @@ final class Libraries {
         if (loaded != null) {
             return loaded;
         }
-        if (failure == null) {
+        if (failedPart == null) {
             try (ShimFile file = ShimFile.find()) {
                 // Full names, because the short ones are symbolic links that only the development packages have.
                 loaded = load("libibverbs.so.1", "librdmacm.so.1", file.path());
                 loaded.prepareForFork();
                 return loaded;
             } catch (NotLoadedException e) {
-                failure = e;
+                LOG.debug("The RDMA libraries did not load", e);
+                failedPart = e.part;
+                failure = String.valueOf(e.getMessage());
             } catch (IOException e) {
-                String part = e instanceof ShimFile.FolderException ? "folder" : "shim";
-                failure = new NotLoadedException(part, String.valueOf(e.getMessage()), e);
+                failedPart = e instanceof ShimFile.FolderException ? "folder" : "shim";
+                failure = String.valueOf(e.getMessage());
             }
         }
-        throw failure;
+        throw new NotLoadedException(failedPart, failure, null);
     }
 
     static Libraries load(String ibverbsName, String rdmacmName, Path shimPath) throws NotLoadedException {
