@@ -52,18 +52,12 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The one kind of {@link Node}: an engine, the thread that runs it, and the drivers under it. */
 public final class DefaultNode implements ManagedNode {
-    private static final long RECHECK_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
-    private static final Duration LAST_EVENTS = Duration.ofSeconds(1);
-
     private final NodeSettings settings;
     private final LoopRunner runner;
     private final EventLoop loop;
@@ -370,35 +364,12 @@ public final class DefaultNode implements ManagedNode {
             if (finalCounters != null) {
                 return;
             }
-            engine.transfers.close();
-            awaitOnLoop(() -> !engine.isBusy(), settings.drainTime());
-            engine.entries.close();
-            runner.run(engine::close);
-            nets.removeAll();
-            awaitLastEvents();
+            new Drain(runner, engine).run(settings.drainTime(), nets);
             finalCounters = runner.call(engine::counters);
             runner.stop();
             buffers.close();
         }
         workers.close();
         buffers.checkForLeaks();
-    }
-
-    /** Slow listeners get the time that they need, for as long as they get anywhere. */
-    private void awaitLastEvents() {
-        for (int before = Integer.MAX_VALUE, left; (left = unreleased()) > 0 && left < before; before = left) {
-            awaitOnLoop(() -> unreleased() == 0, LAST_EVENTS);
-        }
-    }
-
-    private int unreleased() {
-        return engine.transfers.active() + engine.entries.active();
-    }
-
-    private void awaitOnLoop(BooleanSupplier condition, Duration patience) {
-        long deadline = System.nanoTime() + patience.toNanos();
-        while (!runner.call(condition::getAsBoolean) && System.nanoTime() - deadline < 0) {
-            LockSupport.parkNanos(RECHECK_NANOS);
-        }
     }
 }
