@@ -298,6 +298,9 @@ class SinkTest extends RigTest {
         }
         rig.settle();
         rig.link.disconnect(Rig.PEER, new Fault(Reason.TIMED_OUT, "cut"));
-        assertThat(gets).allMatch(get -> rig.outcome(get) != null).filteredOn(get -> get.mayHaveArrived).hasSize(exposed);
+        assertThat(gets)
+                .allMatch(get -> rig.outcome(get) != null)
+                .filteredOn(get -> get.mayHaveArrived)
+                .hasSize(exposed);
     }
 }

@@ -33,8 +33,8 @@ final class Outbox {
     private final LinkedQueue<Outbound> requests = new LinkedQueue<>();
     private final Task flush = new Task(this::flush);
     private int noops;
- private long completions;
- private boolean prodDue;
+    private long completions;
+    private boolean prodDue;
     private long lastDeadline;
     private long lastSent;
     private long lastProgress;
@@ -121,7 +121,10 @@ final class Outbox {
     private boolean addNext() {
         Exchange exchange = ready.peek();
         if (exchange != null) {
-            if (exchange.window != null && exchange.next != null && !ring.isEmpty() && session.rail.domain.device.bindsOnlyAtHead()) {
+            if (exchange.window != null
+                    && exchange.next != null
+                    && !ring.isEmpty()
+                    && session.rail.domain.device.bindsOnlyAtHead()) {
                 return false;
             }
             addStepOf(exchange);
@@ -221,7 +224,7 @@ final class Outbox {
     }
 
     void onCompleted(int index) {
- completions++;
+        completions++;
         lastProgress = now();
         for (int left = ring.completedBy(index); left > 0; left--) {
             Object owner = ring.retire();

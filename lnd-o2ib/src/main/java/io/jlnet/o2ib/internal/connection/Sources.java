@@ -74,7 +74,7 @@ final class Sources {
         batch.addWrite(ring.claim(null), remote.address(), remote.key());
         int wanted = (int) Math.min(remote.room(), exchange.length - exchange.written);
         wanted = watched ? Math.min(wanted, WATCHED_STEP) : wanted;
- int added = 0;
+        int added = 0;
         if (exchange.slot != null) {
             MemoryRegion region = exchange.slot.pinned.region;
             batch.addPiece(region.address() + exchange.written, wanted, region.localKey());

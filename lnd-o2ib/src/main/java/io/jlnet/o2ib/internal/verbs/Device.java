@@ -14,7 +14,8 @@ public record Device(
         boolean hasWindows,
         int maxWorkRequests,
         int maxPieces,
-        int maxCompletions, int vendor) {
+        int maxCompletions,
+        int vendor) {
     public static final int SOFT_ROCE_VENDOR = 0xffffff;
 
     /**
