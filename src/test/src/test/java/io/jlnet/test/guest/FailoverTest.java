@@ -85,7 +85,8 @@ class FailoverTest {
         }
         System.err.println("With loss: " + Seen.by(client));
         for (Guest guest : List.of(bed.one(), bed.two())) {
-            guest.sh("kill -STOP %1$d; sleep 2; kill -CONT %1$d".formatted(guest.agent().pid()))
+            guest.sh("kill -STOP %1$d; sleep 2; kill -CONT %1$d"
+                            .formatted(guest.agent().pid()))
                     .ok();
             awaitCalls(Seen.by(client).calls + 10);
         }
@@ -107,7 +108,8 @@ class FailoverTest {
     }
 
     private long receivedOnRdma() {
-        return Long.parseLong(bed.two().sh("cat /sys/class/net/eth0/statistics/rx_bytes").ok().strip());
+        return Long.parseLong(
+                bed.two().sh("cat /sys/class/net/eth0/statistics/rx_bytes").ok().strip());
     }
 
     private void awaitWay(String way) {

@@ -24,11 +24,12 @@ public final class Bench implements Callable<Integer> {
         RDMA,
         COST,
         LATENCY,
- PEERS,
- RAILS
+        PEERS,
+        RAILS
     }
 
-    @Parameters(description = "tcp, rdma or cost (all three); latency is a part of tcp, rails of rdma, and peers of cost")
+    @Parameters(
+            description = "tcp, rdma or cost (all three); latency is a part of tcp, rails of rdma, and peers of cost")
     List<Group> groups = List.of(Group.TCP, Group.RDMA, Group.COST);
 
     @Option(names = "--rounds", description = "how often each is run (3)")

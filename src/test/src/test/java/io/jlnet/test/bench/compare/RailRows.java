@@ -30,7 +30,8 @@ final class RailRows {
         plan.trial(() -> one.take(write(), "mib_per_s"));
         plan.atLeast(two, 1.8, one);
         try {
-            client.run("for rail in eth0 eth1; do tc qdisc add dev $rail root tbf rate 40mbit burst 64k limit 8m; done");
+            client.run(
+                    "for rail in eth0 eth1; do tc qdisc add dev $rail root tbf rate 40mbit burst 64k limit 8m; done");
             client.run(JLNETCTL + "net add --net o2ib --if eth0");
             server.run(JLNETCTL + "net add --net o2ib --if eth0,eth1");
             server.run(JLNETCTL + "selftest serve");

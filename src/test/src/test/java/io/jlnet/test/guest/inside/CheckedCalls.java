@@ -112,7 +112,7 @@ final class CheckedCalls implements PeerListener, AutoCloseable {
                     check(id, buffer);
                 }
                 onDone(size);
-}
+            }
         } catch (Exception e) {
             faults.add(e.toString());
         }
@@ -121,7 +121,7 @@ final class CheckedCalls implements PeerListener, AutoCloseable {
     private synchronized void onDone(int size) {
         long now = System.nanoTime();
         longestGap = done.isEmpty() ? 0 : Math.max(longestGap, now - lastDone);
- done.merge(size, 1L, Long::sum);
+        done.merge(size, 1L, Long::sum);
         lastDone = now;
     }
 
@@ -137,7 +137,7 @@ final class CheckedCalls implements PeerListener, AutoCloseable {
             throw new IllegalStateException(String.join("\n", faults));
         }
         long fewest = done.size() < SIZES.length ? 0 : Collections.min(done.values());
- return fewest + ";" + longestGap / 1_000_000 + ";" + String.join(",", ways);
+        return fewest + ";" + longestGap / 1_000_000 + ";" + String.join(",", ways);
     }
 
     synchronized void forget() {
