@@ -74,9 +74,9 @@ final class NetReport {
             tree.put("rdma-unavailable", describe(fallbackCause));
         }
         if (level > 0) {
-            String downReason = node.downReason(settings.nid());
+            Finding downReason = node.downReason(settings.nid());
             if (downReason != null) {
-                tree.put("down-reason", downReason);
+                tree.put("down-reason", downReason.toLine());
             }
             tree.putAll(counts(node, status, level));
             tree.put("tunables", tunables(settings.config(), loopback));

@@ -24,6 +24,15 @@ public record Finding(Severity severity, Reason reason, String descr, Diagnosis 
         return new Finding(other, reason, descr, diagnosis);
     }
 
+    public Finding atMost(Severity worst) {
+        return severity.compareTo(worst) < 0 ? as(worst) : this;
+    }
+
+    /** Returns this with a context in front of its description. */
+    public Finding during(String context) {
+        return new Finding(severity, reason, context + ": " + descr, diagnosis);
+    }
+
     public LnetException toException() {
         return new LnetException(reason, descr, diagnosis, null);
     }

@@ -5,6 +5,7 @@ import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.Nid;
 import java.net.Inet4Address;
+import java.net.InetAddress;
 import java.net.SocketException;
 import java.nio.file.Path;
 import java.util.Collection;
@@ -69,18 +70,21 @@ public final class HostSurvey {
                 Long.toString(limits.lowestPort()));
     }
 
-    /** Reads who holds each interface's NID on these nets, and who listens on a TCP port. */
+    /** Reads who holds the NID of each address on these nets, and who listens on a TCP port. */
     public Map<String, String> holders(Collection<Net> nets, int acceptPort) throws LnetException {
         Facts facts = new Facts();
         Holders holders = new Holders(files);
         facts.all.putAll(listeners(acceptPort));
         for (NetworkDevice device : NetworkDevice.listOrFail(files)) {
             for (Net net : nets) {
-                device.addresses().stream()
-                        .filter(address -> net.type() == Net.TCP.type() || address instanceof Inet4Address)
-                        .limit(1)
-                        .map(address -> Nid.of(address, net))
-                        .forEach(nid -> facts.put("holders/nid/" + nid, holders.of(nid, !device.isLabel())));
+                for (InetAddress address : device.addresses()) {
+                    if (net.type() == Net.TCP.type() || address instanceof Inet4Address) {
+                        Nid nid = Nid.of(address, net);
+                        boolean primary = !device.isLabel()
+                                && address.equals(device.addresses().get(0));
+                        facts.put("holders/nid/" + nid, holders.of(nid, primary));
+                    }
+                }
             }
         }
         return facts.all;

@@ -84,6 +84,10 @@ final class InterfaceSurvey {
             facts.put(key + "state", "no-carrier");
         }
         facts.put(key + "mtu", files.word(CLASS + "/" + link + "/mtu"));
+        files.names(CLASS + "/" + link).stream()
+                .filter(entry -> entry.startsWith("upper_"))
+                .findFirst()
+                .ifPresent(entry -> facts.put(key + "upper", entry.substring("upper_".length())));
         facts.put(key + "driver", files.linkName(card + "/driver"));
         facts.put(key + "bus", files.linkName(card));
         facts.put(key + "numa_node", files.word(card + "/numa_node"));

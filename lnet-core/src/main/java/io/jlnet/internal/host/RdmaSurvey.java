@@ -4,6 +4,7 @@ import io.jlnet.internal.diagnosis.local.PortChecks;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the RDMA devices into a snapshot, from sysfs and {@code /dev}. */
@@ -11,7 +12,8 @@ final class RdmaSurvey {
     static final String DEVICES = "sys/class/infiniband";
 
     private static final String VERBS = "sys/class/infiniband_verbs";
-    private static final String NO_GID = "0000:0000:0000:0000:0000:0000:0000:0000";
+    /** An unused entry is zero, or on InfiniBand and under OFED a prefix with nothing behind it. */
+    private static final Pattern USED_GID = Pattern.compile("([0-9a-f]{4}:){4}(?!0000:0000:0000:0000)[0-9a-f:]{19}");
     /** Each vendor's names for packets that were lost or sent again. */
     private static final List<String> RETRANSMITS = List.of(
             "packet_seq_err",
@@ -98,7 +100,7 @@ final class RdmaSurvey {
         facts.put(key + "gid_table", size);
         for (int index = 0, gap = 0; index < size && gap < LONGEST_GAP; index++) {
             String gid = files.word(folder + "gids/" + index);
-            gap = gid.length() != NO_GID.length() || gid.equals(NO_GID) ? gap + 1 : 0;
+            gap = USED_GID.matcher(gid).matches() ? 0 : gap + 1;
             if (gap == 0) {
                 facts.put(key + "gids/" + index, (gid + " " + files.line(folder + "gid_attrs/types/" + index)).strip());
                 portsByInterface.put(files.word(folder + "gid_attrs/ndevs/" + index), device + "/" + port);

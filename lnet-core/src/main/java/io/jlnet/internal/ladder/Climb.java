@@ -106,8 +106,7 @@ public final class Climb {
 
     void find(Finding finding) {
         String pair = local == null ? remote.toString() : source() + " to " + remote;
-        findings.add(
-                new Finding(finding.severity(), finding.reason(), pair + ": " + finding.descr(), finding.diagnosis()));
+        findings.add(finding.during(pair));
     }
 
     /** Its failure is no fault, for the reason given. */

@@ -1,12 +1,12 @@
 package io.jlnet.internal.ladder;
 
+import io.jlnet.internal.diagnosis.Finding;
 import io.jlnet.internal.status.ManagedNode;
 import io.jlnet.internal.status.PeerStatus;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.PeerInfo;
-import io.jlnet.lnet.Reason;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -124,12 +124,12 @@ public final class Ladder {
     private void ping(List<Climb> chosen) throws InterruptedException {
         Map<Climb, CompletableFuture<PeerInfo>> answers = new LinkedHashMap<>();
         for (Climb climb : chosen) {
-            String down = climb.local == null ? null : node.downReason(climb.source());
+            Finding down = climb.local == null ? null : node.downReason(climb.source());
             if (down == null) {
                 visit.add(climb.remote);
                 answers.put(climb, node.ping(climb.remote, climb.source(), timeout));
             } else {
-                climb.stop(new LnetException(Reason.INTERFACE_DOWN, down));
+                climb.stop(down.toException());
             }
         }
         for (var answer : answers.entrySet()) {

@@ -49,6 +49,10 @@ public final class Neighbours {
         if (peer == null || node.nids().stream().noneMatch(own -> own.net().equals(peer.net()))) {
             return failure;
         }
+        Finding down = whyAllAreDown(node, peer.net());
+        if (down != null) {
+            return down.toException();
+        }
         Finding finer = settle(node, peer, failure, timeout);
         return finer == null
                 ? failure
@@ -58,6 +62,20 @@ public final class Neighbours {
                         peer,
                         String.valueOf(failure.getMessage()),
                         finer.diagnosis());
+    }
+
+    /** The peer is not to blame while this node has no working interface on its net. */
+    private static @Nullable Finding whyAllAreDown(ManagedNode node, Net net) {
+        Finding down = null;
+        for (Nid own : node.nids()) {
+            if (own.net().equals(net)) {
+                down = node.downReason(own);
+                if (down == null) {
+                    return null;
+                }
+            }
+        }
+        return down;
     }
 
     private static @Nullable Finding settle(ManagedNode node, Nid peer, LnetException failure, Duration timeout) {

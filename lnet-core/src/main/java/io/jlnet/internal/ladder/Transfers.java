@@ -4,6 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.jlnet.internal.diagnosis.Finding;
 import io.jlnet.internal.diagnosis.PeerCause;
+import io.jlnet.internal.diagnosis.local.Nic;
+import io.jlnet.internal.diagnosis.local.Port;
+import io.jlnet.internal.diagnosis.local.RoceChecks;
 import io.jlnet.internal.diagnosis.local.Snapshot;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.host.HostSurvey;
@@ -63,15 +66,16 @@ final class Transfers {
     }
 
     private void growWatched(Climb climb) throws LnetException, InterruptedException {
-        if (!(requireNonNull(climb.local).driverTunables().get("device") instanceof String device)) {
+        if (!climb.source().net().isRdma()) {
             grow(climb);
             return;
         }
         HostSurvey survey = new HostSurvey();
         Snapshot host = survey.take();
-        Retransmits before = Retransmits.of(device, survey.countersLater(host));
-        Finding rise =
-                grow(climb) ? Retransmits.of(device, survey.countersLater(host)).riseSince(before) : null;
+        boolean passed = grow(climb);
+        String name = requireNonNull(climb.local).settings().interfaceName();
+        Port port = new Nic(host.with(survey.countersLater(host)), name).port();
+        Finding rise = passed && port != null ? RoceChecks.retransmits(port) : null;
         if (rise != null) {
             climb.find(rise);
         }

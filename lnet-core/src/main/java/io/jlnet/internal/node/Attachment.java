@@ -90,7 +90,7 @@ final class Attachment {
         } else if (link == null && hostTrouble == null) {
             reopen();
         } else if (hostTrouble == null && !conditions.isPortUp()) {
-            String why = site.examiner.whyPortIsDown(chosen);
+            Finding why = site.examiner.whyPortIsDown(chosen);
             site.engine.loop.execute(() -> conditions.explainPort(why));
         }
     }
@@ -116,8 +116,7 @@ final class Attachment {
             Link opened = open();
             site.engine.loop.execute(() -> conditions.resumeWith(opened));
         } catch (LnetException e) {
-            String why = "its device went away and cannot be opened again yet: "
-                    + Finding.of(site.examiner.explain(e, chosen)).toLine();
+            Finding why = Finding.of(site.examiner.explain(e, chosen));
             site.engine.loop.execute(() -> conditions.stillLost(why));
         }
     }

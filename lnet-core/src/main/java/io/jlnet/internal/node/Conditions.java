@@ -1,10 +1,13 @@
 package io.jlnet.internal.node;
 
+import io.jlnet.internal.diagnosis.Finding;
+import io.jlnet.internal.diagnosis.HostCause;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Inbound;
 import io.jlnet.internal.driver.Link;
 import io.jlnet.internal.driver.LinkHost;
 import io.jlnet.internal.engine.LocalInterface;
+import io.jlnet.lnet.Diagnosis;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
 import org.jspecify.annotations.Nullable;
@@ -18,13 +21,15 @@ import org.slf4j.LoggerFactory;
 final class Conditions implements LinkHost {
     private static final Logger LOG = LoggerFactory.getLogger(Conditions.class);
 
+    private static final Finding PORT_DOWN = HostCause.PORT_DOWN.broken("its RDMA port is down", "", "");
+
     private final LocalInterface local;
     private final Runnable onLinkClosed;
-    private @Nullable String deviceTrouble;
-    private @Nullable String hostTrouble;
-    private @Nullable String portTrouble;
+    private @Nullable Finding deviceTrouble;
+    private @Nullable Finding hostTrouble;
+    private @Nullable Finding portTrouble;
     private volatile boolean portUp = true;
-    private volatile @Nullable String downReason;
+    private volatile @Nullable Finding downReason;
 
     /** The action runs when a link that lost its device has let go of every message. */
     Conditions(LocalInterface local, Runnable onLinkClosed) {
@@ -34,12 +39,14 @@ final class Conditions implements LinkHost {
 
     /** Returns null while it is up. From any thread. */
     @Nullable
-    String downReason() {
+    Finding downReason() {
         return downReason;
     }
 
     void setHostTrouble(@Nullable Fault trouble) {
-        hostTrouble = trouble == null ? null : trouble.detail() + " (" + trouble.diagnosis() + ")";
+        hostTrouble = trouble == null
+                ? null
+                : new Finding(Finding.Severity.ERROR, trouble.reason(), trouble.detail(), trouble.diagnosis());
         if (trouble != null && trouble.reason() != Reason.INTERFACE_DOWN) {
             local.link().addressLost(trouble.detail());
         }
@@ -59,14 +66,15 @@ final class Conditions implements LinkHost {
     }
 
     /** Takes what the host shows of why the port is down. */
-    void explainPort(@Nullable String why) {
+    void explainPort(@Nullable Finding why) {
         portTrouble = why;
         update();
     }
 
     @Override
     public void deviceLost(String what) {
-        deviceTrouble = what;
+        deviceTrouble =
+                new Finding(Finding.Severity.ERROR, Reason.DEVICE_ERROR, what, Diagnosis.of(Reason.DEVICE_ERROR));
         local.link().close(onLinkClosed);
         update();
     }
@@ -80,20 +88,20 @@ final class Conditions implements LinkHost {
     }
 
     /** Says why the device cannot be opened again. */
-    void stillLost(String why) {
-        deviceTrouble = why;
+    void stillLost(Finding why) {
+        deviceTrouble = why.during("its device went away and cannot be opened again yet");
         update();
     }
 
     private void update() {
-        String reason = hostTrouble != null ? hostTrouble : deviceTrouble;
+        Finding reason = hostTrouble != null ? hostTrouble : deviceTrouble;
         if (reason == null && !portUp) {
-            reason = portTrouble != null ? portTrouble : "its RDMA port is down";
+            reason = portTrouble != null ? portTrouble : PORT_DOWN;
         }
         boolean wasUp = downReason == null;
         downReason = reason;
         if (wasUp && reason != null) {
-            LOG.warn("{} is down: {}", local.nid(), reason);
+            LOG.warn("{} is down: {}", local.nid(), reason.toLine());
             local.setUp(false);
         } else if (!wasUp && reason == null) {
             LOG.info("{} is up", local.nid());

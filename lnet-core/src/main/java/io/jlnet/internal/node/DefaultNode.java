@@ -13,6 +13,7 @@ import io.jlnet.internal.config.read.Source;
 import io.jlnet.internal.control.ConfigReport;
 import io.jlnet.internal.control.ControlServer;
 import io.jlnet.internal.control.Yaml;
+import io.jlnet.internal.diagnosis.Finding;
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.driver.Link;
 import io.jlnet.internal.driver.Listing;
@@ -155,7 +156,7 @@ public final class DefaultNode implements ManagedNode {
     }
 
     @Override
-    public @Nullable String downReason(Nid local) {
+    public @Nullable Finding downReason(Nid local) {
         return nets.downReason(local);
     }
 

@@ -118,12 +118,11 @@ final class Examiner {
 
     /** Says why the port of a link that runs is down, or returns null if the host does not show it. */
     @Nullable
-    String whyPortIsDown(HostInterface chosen) {
+    Finding whyPortIsDown(HostInterface chosen) {
         try {
             Nic nic = new Nic(host.snapshot(), chosen.name());
             Port port = nic.port();
-            Finding state = port == null ? null : PortChecks.state(nic, port);
-            return state == null ? null : state.toLine();
+            return port == null ? null : PortChecks.state(nic, port);
         } catch (LnetException unreadable) {
             return null;
         }

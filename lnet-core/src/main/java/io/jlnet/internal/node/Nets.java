@@ -90,7 +90,7 @@ final class Nets {
     }
 
     @Nullable
-    String downReason(Nid nid) {
+    Finding downReason(Nid nid) {
         Attachment found = find(nid);
         return found == null ? null : found.conditions.downReason();
     }

@@ -1,5 +1,6 @@
 package io.jlnet.internal.status;
 
+import io.jlnet.internal.diagnosis.Finding;
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.driver.Listing;
 import io.jlnet.internal.host.Host;
@@ -37,7 +38,7 @@ public interface ManagedNode extends Node {
 
     /** Returns why an interface is down; null if it is up or gone. */
     @Nullable
-    String downReason(Nid local);
+    Finding downReason(Nid local);
 
     default List<PeerStatus> peers() {
         return inspect(Admin::peers);

@@ -1,5 +1,6 @@
 package io.jlnet.internal.host;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jlnet.lnet.Net;
@@ -35,11 +36,17 @@ class HostSurveyTest {
         for (int port = 1; port <= 2; port++) {
             String folder = "sys/class/infiniband/mlx4_0/ports/" + port + "/";
             write(folder + "gids/0", "fe80:0000:0000:0000:0002:c903:0000:100" + port);
+            write(folder + "gids/1", "fe80:0000:0000:0000:0000:0000:0000:0000");
             write(folder + "link_layer", "InfiniBand");
             write(folder + "state", port == 1 ? "4: ACTIVE" : "2: INIT");
             write(folder + "phys_state", "5: LinkUp");
         }
 
+        write("sys/class/net/ib9.8001/upper_bond0", "");
+        assertThat(new LinuxHost(root).snapshot().facts())
+                .containsEntry("net/ib9.8001/upper", "bond0")
+                .containsKey("rdma/mlx4_0/ports/1/gids/0")
+                .doesNotContainKey("rdma/mlx4_0/ports/1/gids/1");
         assertThatThrownBy(() -> new LinuxHost(root).resolve(NetConfig.of(Net.O2IB, "ib9.8001")))
                 .hasFieldOrPropertyWithValue("reason", Reason.INTERFACE_DOWN)
                 .hasMessageContaining("port 2 of mlx4_0")

@@ -16,6 +16,7 @@ import io.jlnet.lnet.Net;
 import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.NidList;
+import io.jlnet.lnet.Reason;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -67,6 +68,11 @@ final class Loopbacks {
         try (ManagedNode node = (ManagedNode) builder.start()) {
             String result = Loopback.test(node, name);
             return result.isEmpty() ? LoopbackCheck.SKIPPED + "its port is down" : result;
+        } catch (LnetException e) {
+            if (e.reason() != Reason.DEVICE_ERROR && e.reason() != Reason.NO_RDMA_DEVICE) {
+                throw e;
+            }
+            return LoopbackCheck.NOT_STARTED + e.getMessage();
         }
     }
 }

@@ -19,6 +19,7 @@ import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Faults that take hardware. The snapshots are made up: each is a change to a stored one of version 1, which stays. */
 class MadeUpHostTest {
@@ -78,9 +79,18 @@ class MadeUpHostTest {
             process/locked_memory=65536 | ERROR locked-memory-low | 4096 KiB are needed, and 64 KiB are allowed
             asked/if=roce0; -ROCE/gids/; ROCE/gids/0=x; ROCE/gid_table=1 | ERROR no-gid | the table is full
             -ROCE/gids/3; net/roce0/gateway=198.51.100.254 | WARNING roce-v1-only | through 198.51.100.254
-            ROCE/default_roce_mode=RoCE v1 | NOTE roce-v1-only | cma_roce_mode -d mlx5_1 -p 1 -m 2
+            ROCE/default_roce_mode=RoCE v1 | NOTE roce-v1-only | echo 'RoCE v2' > /sys/kernel/config/rdma_cm/mlx5_1/ports/1/default_roce_mode
             net/roce0/mtu=1500 | WARNING mtu-inconsistent | active MTU is 4096
-            ROCE/counters_later/packet_seq_err=907 | WARNING retransmits-rising | packet_seq_err rose by 900
+            ROCE/counters_later/packet_seq_err=907 | WARNING retransmits-rising | mlx5_1 counted packet_seq_err +900
+            asked/if=ib0; -net/ib0; -modules/ib_ipoib | ERROR no-such-interface | modprobe ib_ipoib
+            -net/; -rdma/; asked/net=tcp | ERROR no-such-interface | none but lo
+            -net/ib0/addresses; net/ib0/state=no-carrier; IB/state=DOWN | NOTE port-down | cable
+            asked/if=roce0; -net/roce0/addresses; -net/roce0/rdma; net/roce0/upper=bond0 | ERROR no-address | use bond0
+            -net/roce0; IB/lid=0x0; node/nids/203.0.113.1@tcp=eth0 | WARNING no-subnet-manager | opensm
+            asked/if=ib0; net/ib0/loopback=not started: ibv_alloc_pd: EIO | ERROR device-error | ruled out
+            asked/if=ib0; holders/nid/192.0.2.1@o2ib=x; net/ib0/addresses=192.0.2.1/24 192.0.2.5/24 | WARNING nid-in-use | --nid 192.0.2.5@o2ib
+            holders/rdma/987/*=pid 7; process/lowest_port=1024 | WARNING no-low-port | dial-only
+            asked/if=roce0,eth0; net/eth0/rdma=mlx5_1/1; ROCE/active_mtu=1024; -ROCE/gid | NOTE mtu-inconsistent | eth0 has 1500
             net/eth0/addresses=192.0.2.9/16 | WARNING rails-share-subnet | net/ipv4/conf/ib0/rp_filter=2
             asked/if=a'$(b); asked/net=tcp; net/a'$(b)/state=down | ERROR interface-down | set dev 'a'\\''$(b)' up
             """, quoteCharacter = '`')
@@ -89,6 +99,32 @@ class MadeUpHostTest {
             assertThat(found.severity() + " " + found.diagnosis().cause()).isEqualTo(verdict);
             assertThat(found.toLine()).contains(detail);
         });
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                // A RoCE bond, whose second member shows no device.
+                "net/p1/state=up; net/p1/driver=mlx5_core; net/p1/rdma=mlx5_1/1; net/p1/upper=roce0;"
+                        + " net/p2/state=up; net/p2/driver=mlx5_core; net/p2/upper=roce0",
+                // The address is on a partition.
+                "-net/ib0/addresses; net/ib0.8001/state=up; net/ib0.8001/rdma=mlx5_0/1; net/ib0.8001/addresses=192.0.2.1/24",
+                "net/docker0/state=no-carrier; net/docker0/addresses=172.17.0.1/16; net/veth1/state=up",
+                "net/tunl0/state=up; net/tunl0/addresses=192.0.2.77/32",
+                // Management on a RoCE card, with another MTU.
+                "net/eth0/rdma=mlx5_1/1; ROCE/active_mtu=1024; -ROCE/gid",
+                "ROCE/counters_later/packet_seq_err=11",
+                "ROCE/counters/packet_seq_err=N/A; ROCE/counters_later/packet_seq_err=9000"
+            })
+    void aHealthyHostOfACommonKindHasNoFinding(String changes) throws IOException {
+        assertThat(new Checkup(changed(changes)).findings()).isEmpty();
+    }
+
+    @Test
+    void aSparePortDoesNotHideTheFault() throws IOException {
+        assertThat(new Checkup(changed("-net/ib0/addresses; -ROCE/gids/")).findings())
+                .extracting(found -> found.severity() + " " + found.diagnosis().cause())
+                .containsExactly("ERROR no-gid", "NOTE no-address");
     }
 
     @Test

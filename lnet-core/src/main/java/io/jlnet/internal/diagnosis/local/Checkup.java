@@ -12,7 +12,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -30,7 +29,7 @@ public final class Checkup {
     private final List<Nic> named;
     private final Net net;
     private final boolean rdma;
-    private final Set<Finding> found = new LinkedHashSet<>();
+    private final List<Finding> found = new ArrayList<>();
 
     /** @throws IllegalArgumentException if the net that was asked for is not one that jlnet drives */
     public Checkup(Snapshot host) {
@@ -75,21 +74,33 @@ public final class Checkup {
         Map<Nic, List<Finding>> obstacles = new LinkedHashMap<>();
         subjects.forEach(nic -> obstacles.put(nic, obstacles(nic)));
         List<Nic> working = subjects.stream()
-                .filter(nic -> obstacles.getOrDefault(nic, List.of()).isEmpty())
+                .filter(nic -> obstacles.getOrDefault(nic, List.of()).stream()
+                        .noneMatch(finding -> finding.severity() == Severity.ERROR))
                 .toList();
+        boolean someAddressed =
+                subjects.stream().anyMatch(nic -> !nic.addresses().isEmpty());
         obstacles.forEach((nic, findings) -> {
-            boolean needed = !named.isEmpty() || working.isEmpty() || nodeUses(nic, net);
-            // A host has idle bridges and spare ports, which nobody expects tcp on.
-            if (needed || rdma || nic.isUp()) {
-                findings.forEach(finding -> add(needed ? finding : finding.as(Severity.WARNING)));
+            // A host has spare ports, virtual functions and idle bridges, which nobody expects to work.
+            boolean spare = someAddressed && nic.addresses().isEmpty();
+            if (isAskedFor(nic) || (working.isEmpty() && !spare)) {
+                findings.forEach(this::add);
+            } else if (rdma || nic.isUp()) {
+                findings.forEach(finding -> add(finding.atMost(spare ? Severity.NOTE : Severity.WARNING)));
             }
         });
-        checkNodesInterfaces();
         if (rdma) {
             checkRdma(subjects, working);
         } else if (!host.has("asked/net")) {
             add(DeviceChecks.noneAtAll(host).as(Severity.NOTE));
         }
+        if (!host.has("asked/if") && !host.has("asked/net") && nodeNids(Net.O2IB) == 0 && nodeNids(Net.TCP) > 0) {
+            // The node shows what this host is used for.
+            found.replaceAll(finding -> finding.atMost(Severity.WARNING));
+        }
+        if (!rdma && subjects.isEmpty() && nodeNids(Net.TCP) == 0) {
+            add(InterfaceChecks.noneAtAll());
+        }
+        checkNodesInterfaces();
         add(LimitChecks.lowPort(host, net));
         subjects.stream().filter(Nic::isUp).forEach(nic -> add(RailChecks.sharedSubnet(nic, all)));
         return worstOfEach();
@@ -101,10 +112,32 @@ public final class Checkup {
         }
         List<Nic> meant = all.stream()
                 .filter(nic -> rdma
-                        ? DeviceChecks.isMeantForRdma(nic)
+                        ? DeviceChecks.isMeantForRdma(nic) && !servesAnother(nic)
                         : !nic.addresses().isEmpty())
                 .toList();
         return meant.isEmpty() && !rdma ? all : meant;
+    }
+
+    private boolean isAskedFor(Nic nic) {
+        return !named.isEmpty() || nodeUses(nic, net);
+    }
+
+    /** A member of a bond, or the parent of a VLAN or of a partition, needs no address. */
+    private boolean servesAnother(Nic nic) {
+        Port port = nic.port();
+        return nic.isUp()
+                && nic.addresses().isEmpty()
+                && (nic.isUnderAnother()
+                        || (port != null
+                                && all.stream()
+                                        .anyMatch(other -> port.equals(other.port())
+                                                && !other.addresses().isEmpty())));
+    }
+
+    private long nodeNids(Net ofType) {
+        return host.names("node/nids").stream()
+                .filter(nid -> Nid.parse(nid).net().type() == ofType.type())
+                .count();
     }
 
     private List<Finding> obstacles(Nic nic) {
@@ -113,7 +146,8 @@ public final class Checkup {
         if (basic != null) {
             obstacles.add(basic);
         }
-        if (rdma && nic.exists()) {
+        // The members of a RoCE bond share one device, which sysfs shows under only one of them.
+        if (rdma && nic.exists() && !nic.isUnderAnother()) {
             // Without a link the port is down too, and may have no GID.
             RdmaChecks.obstacles(nic).stream()
                     .filter(each -> nic.isUp() || each.reason() != Reason.INTERFACE_DOWN)
@@ -152,23 +186,21 @@ public final class Checkup {
         add(LibraryChecks.loading(host));
         if (named.isEmpty()) {
             List<Finding> unreachable = DeviceChecks.withoutIpoib(host);
-            unreachable.forEach(each -> add(working.isEmpty() ? each : each.as(Severity.WARNING)));
+            unreachable.forEach(each -> add(working.isEmpty() ? each : each.as(Severity.NOTE)));
             if (subjects.isEmpty() && unreachable.isEmpty()) {
                 add(DeviceChecks.noneAtAll(host));
             }
         }
         List<Nic> served = subjects.stream().filter(nic -> nic.port() != null).toList();
         if (!served.isEmpty()) {
-            long ofNode = host.names("node/nids").stream()
-                    .filter(nid -> nid.contains("@o2ib"))
-                    .count();
-            add(LimitChecks.lockedMemory(host, (int) Math.max(1, Math.max(ofNode, named.size()))));
+
+            add(LimitChecks.lockedMemory(host, (int) Math.max(1, Math.max(nodeNids(Net.O2IB), named.size()))));
         }
         served.stream()
                 .filter(Nic::isUp)
                 .forEach(nic ->
                         RoceChecks.warnings(nic, requireNonNull(nic.port())).forEach(this::add));
-        add(RailChecks.differentMtus(working));
+        add(RailChecks.differentMtus(working.stream().filter(this::isAskedFor).toList()));
     }
 
     /** Returns whether the running node has a NID of a net's type on an interface. */

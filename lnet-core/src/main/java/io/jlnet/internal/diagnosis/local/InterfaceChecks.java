@@ -18,7 +18,10 @@ public final class InterfaceChecks {
             return HostCause.NO_SUCH_INTERFACE.broken(
                     "there is no interface '" + nic.name() + "'",
                     "this host has " + candidates(nic.host()),
-                    "name one of those; for one that comes up late at boot, use 'net add --wait SECONDS'");
+                    (DeviceChecks.withoutIpoib(nic.host()).isEmpty()
+                                    ? ""
+                                    : "InfiniBand ports have no interfaces until 'modprobe ib_ipoib'; otherwise ")
+                            + "name one of those; for one that comes up late at boot, use 'net add --wait SECONDS'");
         }
         if (!nic.isUp()) {
             return down(nic);
@@ -30,9 +33,18 @@ public final class InterfaceChecks {
             return HostCause.NO_ADDRESS.broken(
                     "interface " + nic.name() + " has no IPv4 address, " + lack,
                     "it is set up; this host has " + candidates(nic.host()),
-                    "ip address add ADDRESS/LENGTH dev " + Shell.quote(nic.link()));
+                    nic.isUnderAnother()
+                            ? "use " + nic.text("upper") + ", which is on top of it"
+                            : "ip address add ADDRESS/LENGTH dev " + Shell.quote(nic.link()));
         }
         return null;
+    }
+
+    static Finding noneAtAll() {
+        return HostCause.NO_SUCH_INTERFACE.broken(
+                "there is no interface that leads to another host",
+                "this network namespace shows none but lo",
+                "load the card's driver, or give the container a network");
     }
 
     private static Finding down(Nic nic) {

@@ -3,6 +3,7 @@ package io.jlnet.internal.diagnosis.local;
 import io.jlnet.internal.diagnosis.Finding;
 import io.jlnet.internal.diagnosis.HostCause;
 import io.jlnet.internal.diagnosis.Shell;
+import io.jlnet.lnet.Diagnosis;
 import io.jlnet.lnet.Net;
 import org.jspecify.annotations.Nullable;
 
@@ -13,9 +14,9 @@ public final class LimitChecks {
     /** The limit of which the default buffer pool is three quarters. */
     private static final long FULL_LOCKED = 342 << 20;
 
-    private static final String RAISE_LOCKED =
-            "raise the limit: 'ulimit -l unlimited' in a shell, LimitMEMLOCK=infinity"
-                    + " in a systemd unit, or '--ulimit memlock=-1' for Docker";
+    private static final String RAISE_LOCKED = "raise the limit: 'ulimit -l unlimited' in a shell, which without root"
+            + " needs 'USER - memlock unlimited' in /etc/security/limits.conf and a new login;"
+            + " LimitMEMLOCK=infinity in a systemd unit; or '--ulimit memlock=-1' for Docker";
 
     private LimitChecks() {}
 
@@ -44,11 +45,11 @@ public final class LimitChecks {
     }
 
     static @Nullable Finding lowPort(Snapshot host, Net net) {
-        long port = portOf(host, net);
-        long first = host.number("process/lowest_port", 0);
-        if (port >= first) {
+        if (mayListen(host, net)) {
             return null;
         }
+        long port = portOf(host, net);
+        long first = host.number("process/lowest_port", 0);
         return HostCause.NO_LOW_PORT
                 .broken(
                         subject(host) + " may not listen on port " + port + ", so its interfaces are dial-only",
@@ -56,6 +57,10 @@ public final class LimitChecks {
                         "run it as root or with AmbientCapabilities=CAP_NET_BIND_SERVICE under systemd, or give every"
                                 + " node high ports: jlnetctl lnet configure --accept-port 9988 --service-port 9987")
                 .as(Finding.Severity.WARNING);
+    }
+
+    private static boolean mayListen(Snapshot host, Net net) {
+        return portOf(host, net) >= host.number("process/lowest_port", 0);
     }
 
     /** Says who holds a NID. */
@@ -69,13 +74,32 @@ public final class LimitChecks {
 
     /** Returns what another holds of what a net would take on an interface, or null. The node's own is no conflict. */
     static @Nullable Finding conflict(Nic nic, Net net) {
-        Snapshot host = nic.host();
-        String address = nic.addressOn(net);
-        if (Checkup.nodeUses(nic, net)) {
+        String first = nic.addressOn(net);
+        Finding held = Checkup.nodeUses(nic, net) ? null : conflict(nic, first, net);
+        if (held == null) {
             return null;
         }
-        String holder = host.text("holders/nid/" + address + "@" + net);
-        return holder.isEmpty() ? portHeld(host, address, net) : nidHeld(holder, nic.name());
+        for (String other : nic.addressesOn(net)) {
+            if (other.contains(":") == first.contains(":") && conflict(nic, other, net) == null) {
+                String fix = "use its free address: jlnetctl net add --nid " + Shell.quote(other + "@" + net);
+                Diagnosis seen = held.diagnosis();
+                return new Finding(
+                        Finding.Severity.WARNING,
+                        held.reason(),
+                        held.descr(),
+                        Diagnosis.of(seen.cause(), seen.evidence(), fix));
+            }
+        }
+        return held;
+    }
+
+    private static @Nullable Finding conflict(Nic nic, String address, Net net) {
+        String holder = nic.host().text("holders/nid/" + address + "@" + net);
+        if (!holder.isEmpty()) {
+            return nidHeld(holder, nic.name());
+        }
+        // A dial-only interface does not want the port.
+        return mayListen(nic.host(), net) ? portHeld(nic.host(), address, net) : null;
     }
 
     /** Returns who listens on the port of a net's type at an address, or null. */

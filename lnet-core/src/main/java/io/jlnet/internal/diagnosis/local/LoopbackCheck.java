@@ -3,6 +3,7 @@ package io.jlnet.internal.diagnosis.local;
 import io.jlnet.internal.diagnosis.Finding;
 import io.jlnet.internal.diagnosis.PeerCause;
 import io.jlnet.lnet.Net;
+import io.jlnet.lnet.Reason;
 import org.jspecify.annotations.Nullable;
 
 /** What a snapshot says of a transfer from an interface to itself. */
@@ -11,6 +12,7 @@ public final class LoopbackCheck {
     // The fact is the first of these, or begins with one of the others.
     public static final String OK = "ok";
     public static final String FAILED = "failed: ";
+    public static final String NOT_STARTED = "not started: ";
     public static final String SKIPPED = "skipped: ";
 
     private LoopbackCheck() {}
@@ -24,6 +26,13 @@ public final class LoopbackCheck {
 
     static @Nullable Finding failure(Nic nic) {
         String fact = nic.text(FACT);
+        if (fact.startsWith(NOT_STARTED)) {
+            return new Finding(
+                    Finding.Severity.ERROR,
+                    Reason.DEVICE_ERROR,
+                    "o2ib cannot start on " + nic.name() + ": " + fact.substring(NOT_STARTED.length()),
+                    RdmaChecks.ruledOut(Reason.DEVICE_ERROR, nic));
+        }
         return !fact.startsWith(FAILED)
                 ? null
                 : PeerCause.LOOPBACK_FAILED.broken(

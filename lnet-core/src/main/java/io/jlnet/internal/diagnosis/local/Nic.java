@@ -27,6 +27,11 @@ public record Nic(Snapshot host, String name) {
         return text("state").equals("up");
     }
 
+    /** Returns whether it leaves addresses to a bond, a bridge or a VLAN on top of it. */
+    boolean isUnderAnother() {
+        return addresses().isEmpty() && !text("upper").isEmpty();
+    }
+
     boolean isLabel() {
         return name.indexOf(':') >= 0;
     }
@@ -43,11 +48,14 @@ public record Nic(Snapshot host, String name) {
 
     /** Returns the address that a net would take, or an empty text. */
     String addressOn(Net net) {
+        return addressesOn(net).stream().findFirst().orElse("");
+    }
+
+    List<String> addressesOn(Net net) {
         return addresses().stream()
                 .filter(address -> net.type() == Net.TCP.type() || address.indexOf(':') < 0)
                 .map(Nic::withoutPrefix)
-                .findFirst()
-                .orElse("");
+                .toList();
     }
 
     /** Returns the subnet of the primary IPv4 address, or null. */

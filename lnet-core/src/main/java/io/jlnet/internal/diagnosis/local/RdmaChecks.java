@@ -43,12 +43,17 @@ public final class RdmaChecks {
         if (nic.port() == null) {
             return failure;
         }
-        Diagnosis unexplained = Diagnosis.of(
-                failure.reason().code(),
+        return new LnetException(
+                failure.reason(), String.valueOf(failure.getMessage()), ruledOut(failure.reason(), nic), failure);
+    }
+
+    /** For an interface that has no obstacle, and yet does not start. */
+    static Diagnosis ruledOut(Reason reason, Nic nic) {
+        return Diagnosis.of(
+                reason.code(),
                 nic.name() + " is on " + nic.port() + "; ruled out: a zero node GUID, its device nodes, its provider,"
                         + " and a missing GID for the interface's first address",
                 "look for the device in the kernel's log, and try 'rping -s -a ADDRESS' on the same address");
-        return new LnetException(failure.reason(), String.valueOf(failure.getMessage()), unexplained, failure);
     }
 
     /** Returns a failure to get memory as one of the locked-memory limit, if that is too low for any interface. */

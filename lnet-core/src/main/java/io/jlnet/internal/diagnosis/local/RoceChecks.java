@@ -15,6 +15,9 @@ public final class RoceChecks {
     /** IP, UDP, the transport and RDMA headers, and the CRC. */
     private static final int HEADERS = 60;
 
+    /** A busy host misses a time-out now and then. */
+    private static final long TOLERATED_LOSSES = 4;
+
     private RoceChecks() {}
 
     static @Nullable Finding noGid(Nic nic, Port port) {
@@ -60,8 +63,9 @@ public final class RoceChecks {
                                         ? ", and it has a route through " + nic.text("gateway")
                                         : "; it has no gateway"),
                         hasVersion2
-                                ? "cma_roce_mode -d " + Shell.quote(port.device()) + " -p " + Shell.quote(port.number())
-                                        + " -m 2"
+                                ? "echo 'RoCE v2' > "
+                                        + Shell.quote("/sys/kernel/config/rdma_cm/" + port.device() + "/ports/"
+                                                + port.number() + "/default_roce_mode")
                                 : "keep its peers on one subnet, or turn RoCE v2 on in the card's driver")
                 .as(routed ? Finding.Severity.WARNING : Finding.Severity.NOTE);
     }
@@ -82,23 +86,28 @@ public final class RoceChecks {
                 .as(Finding.Severity.WARNING);
     }
 
-    private static @Nullable Finding retransmits(Port port) {
+    /** Compares the two readings of a port's counters. Returns null unless they rose by more than a few. */
+    public static @Nullable Finding retransmits(Port port) {
         List<String> risen = new ArrayList<>();
+        long total = 0;
         for (String counter : port.host().names(port.key("counters"))) {
             long before = port.host().number(port.key("counters/" + counter), Long.MAX_VALUE);
             long after = port.host().number(port.key("counters_later/" + counter), 0);
             if (after > before) {
-                risen.add(counter + " rose by " + (after - before));
+                risen.add(counter + " +" + (after - before));
+                total += after - before;
             }
         }
-        return risen.isEmpty()
+        return total <= TOLERATED_LOSSES
                 ? null
                 : HostCause.RETRANSMITS_RISING
                         .broken(
                                 port + " is losing packets",
-                                "while the doctor watched, " + Prose.list(risen),
-                                "check that hosts and switches agree on MTU, PFC and ECN, and that --tos selects the"
-                                        + " lossless class; a peer that has gone also causes this")
+                                port.device() + " counted " + Prose.list(risen)
+                                        + " while the doctor watched, over all its traffic",
+                                "check the cables and the switch's drop counters; on RoCE, that hosts and switches agree on"
+                                        + " MTU, PFC and ECN, and that --tos selects the lossless class; a peer that has gone"
+                                        + " also causes this")
                         .as(Finding.Severity.WARNING);
     }
 }

@@ -21,8 +21,11 @@ record Subnet(long address, int length) {
         return new Subnet(address, Math.min(32, Integer.parseInt(parts.group(5))));
     }
 
+    /** A lone address, as a tunnel or a service has, is on no subnet. */
     boolean overlaps(@Nullable Subnet other) {
-        return other != null && (address ^ other.address) >> (32 - Math.min(length, other.length)) == 0;
+        return other != null
+                && Math.max(length, other.length) < 32
+                && (address ^ other.address) >> (32 - Math.min(length, other.length)) == 0;
     }
 
     /** Returns the address as sysfs writes its RoCE GID. */
