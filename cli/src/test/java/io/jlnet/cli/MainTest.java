@@ -123,7 +123,7 @@ class MainTest {
                         "net add --if lo", "--net is missing",
                         "net add --net foo --if lo", "unknown net",
                         "net add --net tcp1 --nid 127.0.0.1@tcp", "not on the net tcp1",
-                        "net add --net tcp --if lo --peer-credits 0", "1 to 255",
+                        "net add --net tcp --if lo --peer-credits 256", "1 to 255",
                         "net add --net o2ib --if lo --sink-protection x", "auto, window, registration, none",
                         "net del --net lo", "cannot be added or deleted",
                         "net del --net tcp9", "no net tcp9",

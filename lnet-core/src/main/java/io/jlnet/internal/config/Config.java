@@ -56,6 +56,9 @@ public final class Config {
     public static final Set<Setting> GLOBAL =
             Collections.unmodifiableSet(EnumSet.range(Setting.DISCOVERY, Setting.RECOVERY_INTERVAL));
 
+    private static final Set<String> DESCRIBING =
+            Set.of("net", "ip2nets", "route", "peer", "udsp", "routing", "buffers", "global");
+
     public final List<Interface> interfaces = new ArrayList<>();
     public final List<RouteEntry> routes = new ArrayList<>();
     public final Map<Nid, PeerEntry> peers = new LinkedHashMap<>();
@@ -81,8 +84,20 @@ public final class Config {
         return Net.of(net.type(), 0);
     }
 
-    public boolean usesDriver(Net driver) {
-        return interfaces.stream().anyMatch(each -> each.net.type() == driver.type());
+    /** Returns the options of those drivers of which it has no interface. The others' are in their interfaces too. */
+    public Map<Net, Map<Tunable, Value>> unusedDefaults() {
+        Map<Net, Map<Tunable, Value>> unused = new LinkedHashMap<>(defaults);
+        interfaces.forEach(each -> unused.remove(driverOf(each.net)));
+        return unused;
+    }
+
+    /** Returns whether it describes no node, not even an empty one, as {@code net:} alone does. */
+    public boolean describesNothing() {
+        return Collections.disjoint(sections.keySet(), DESCRIBING)
+                && interfaces.isEmpty()
+                && routes.isEmpty()
+                && settings.isEmpty()
+                && unmatched == null;
     }
 
     /** Returns if every route and rule says enough to be added. */

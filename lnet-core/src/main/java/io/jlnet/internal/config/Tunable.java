@@ -5,6 +5,7 @@ import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.RdmaPolicy;
 import io.jlnet.lnet.SinkProtection;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -60,6 +61,15 @@ public enum Tunable {
         return Objects.equals(of(config), of(DEFAULTS));
     }
 
+    /** Returns whether a value stands for "not set", as it does to lnetctl. */
+    public boolean isUnsetBy(Object value) {
+        return switch (this) {
+            case CREDITS, PEER_CREDITS -> value.equals(0) || value.equals(-1);
+            case PEER_TIMEOUT, PEER_BUFFER_CREDITS, CONNS_PER_PEER -> value.equals(-1);
+            default -> false;
+        };
+    }
+
     /** Returns a number or a text, as it is printed. */
     public Object read(Value value) {
         return switch (this) {
@@ -83,6 +93,14 @@ public enum Tunable {
             case FALLBACK -> config.rdma() == RdmaPolicy.PREFER ? "tcp" : "none";
             default -> null;
         };
+    }
+
+    public static NetConfig setAll(NetConfig config, Map<Tunable, Value> tuning) {
+        NetConfig tuned = config;
+        for (Map.Entry<Tunable, Value> given : tuning.entrySet()) {
+            tuned = given.getKey().set(tuned, given.getValue());
+        }
+        return tuned;
     }
 
     public NetConfig set(NetConfig config, Value value) {

@@ -62,7 +62,8 @@ public final class ConfigCommands {
                     ? ConfigReader.readAsModule(sources, node.host(), warnings)
                     : ConfigReader.read(sources, node.host(), warnings);
             config.startOptions.keySet().removeIf(option -> request.has(option.flag()));
-            return add(node, config, warnings);
+            configurer(node, config, warnings).configure(config);
+            return Reply.DONE;
         });
     }
 
@@ -83,14 +84,12 @@ public final class ConfigCommands {
                     new Configurer(node, warnings).delete(config);
                     yield Reply.DONE;
                 }
-                default -> add(node, config, warnings);
+                default -> {
+                    configurer(node, config, warnings).add(config, UnaryOperator.identity());
+                    yield Reply.DONE;
+                }
             };
         });
-    }
-
-    private static Reply add(ManagedNode node, Config config, Warnings warnings) throws LnetException {
-        configurer(node, config, warnings).add(config, UnaryOperator.identity());
-        return Reply.DONE;
     }
 
     static Reply apply(ManagedNode node, Request request) {

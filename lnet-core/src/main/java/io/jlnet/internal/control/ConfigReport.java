@@ -77,7 +77,7 @@ public final class ConfigReport {
 
     private static Map<String, Object> defaults(Config config) {
         Map<String, Object> tree = Tree.of();
-        config.defaults.forEach((driver, tuning) -> tree.put(driver.toString(), tuning(tuning)));
+        config.unusedDefaults().forEach((driver, tuning) -> tree.put(driver.toString(), tuning(tuning)));
         return tree;
     }
 

@@ -1,5 +1,9 @@
 package io.jlnet.internal.control;
 
+import io.jlnet.internal.config.DriverDefaults;
+import io.jlnet.internal.config.Place;
+import io.jlnet.internal.config.Tunable;
+import io.jlnet.internal.config.Value;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
@@ -13,6 +17,15 @@ import java.util.Locale;
 /** Reads the options of {@code net add} and {@code net del}. */
 final class NetArguments {
     private static final List<String> RDMA_ONLY = List.of("fallback", "sink-protection", "ack-timeout", "retry-count");
+    private static final List<Tunable> NUMBERS = List.of(
+            Tunable.CONNS_PER_PEER,
+            Tunable.PEER_CREDITS,
+            Tunable.PEER_BUFFER_CREDITS,
+            Tunable.CREDITS,
+            Tunable.PEER_TIMEOUT,
+            Tunable.TOS,
+            Tunable.ACK_TIMEOUT,
+            Tunable.RETRY_COUNT);
 
     final Net net;
     final List<String> interfaces;
@@ -37,7 +50,7 @@ final class NetArguments {
     }
 
     /** Returns one configuration for each interface to add. */
-    List<NetConfig> configs() {
+    List<NetConfig> configs(DriverDefaults defaults) {
         if (interfaces.isEmpty() && nids.isEmpty()) {
             throw new IllegalArgumentException("a net needs an interface: give --if or --nid");
         }
@@ -47,28 +60,24 @@ final class NetArguments {
         List<NetConfig> configs = new ArrayList<>();
         for (int i = 0; i < Math.max(interfaces.size(), nids.size()); i++) {
             NetConfig config = nids.isEmpty() ? NetConfig.of(net, interfaces.get(i)) : NetConfig.of(nids.get(i));
-            configs.add(tuned(interfaces.isEmpty() ? config : config.withInterface(interfaces.get(i))));
+            configs.add(tuned(defaults.tune(interfaces.isEmpty() ? config : config.withInterface(interfaces.get(i)))));
         }
         return configs;
     }
 
     private NetConfig tuned(NetConfig config) {
-        return config.withConnsPerPeer(request.number("conns-per-peer", config.connsPerPeer()))
-                .withPeerCredits(request.number("peer-credits", config.peerCredits()))
-                .withPeerBufferCredits(request.number("peer-buffer-credits", config.peerBufferCredits()))
-                .withCredits(request.number("credits", config.credits()))
-                .withPeerTimeoutSeconds(request.number("peer-timeout", config.peerTimeoutSeconds()))
-                .withTos(request.number("tos", config.tos()))
-                .withAckTimeout(request.number("ack-timeout", config.ackTimeout()))
-                .withRetryCount(request.number("retry-count", config.retryCount()))
-                .withRdma(rdmaPolicy())
+        NetConfig tuned = config;
+        for (Tunable tunable : NUMBERS) {
+            String option = tunable.key().replace('_', '-');
+            if (request.has(option) && !tunable.isUnsetBy(request.number(option))) {
+                tuned = tunable.set(tuned, new Value(Place.NONE, "--" + option, request.text(option)));
+            }
+        }
+        return tuned.withRdma(request.has("fallback") ? rdmaPolicy() : config.rdma())
                 .withSinkProtection(request.has("sink-protection") ? sinkProtection() : config.sinkProtection());
     }
 
     private RdmaPolicy rdmaPolicy() {
-        if (!request.has("fallback")) {
-            return RdmaPolicy.REQUIRE;
-        }
         if (!request.text("fallback").equals("tcp")) {
             throw new IllegalArgumentException("--fallback takes only tcp, not '" + request.text("fallback") + "'");
         }

@@ -51,7 +51,7 @@ final class NetCommands {
                 request.has("ip2net") ? Ip2NetOption.expand(request, node.host(), warnings) : List.of(request)) {
             NetArguments arguments = new NetArguments(each);
             warnings.addAll(arguments.warnings());
-            configs.addAll(arguments.configs());
+            configs.addAll(arguments.configs(node.driverDefaults()));
         }
         long deadline = System.nanoTime() + request.waitTime().toNanos();
         for (NetConfig config : configs) {

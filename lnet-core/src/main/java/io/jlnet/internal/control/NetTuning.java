@@ -6,17 +6,25 @@ import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** {@code net set}. */
 final class NetTuning {
     private NetTuning() {}
 
     static Reply set(ManagedNode node, Request request) throws LnetException {
-        request.allowOnly("nid", "net", "all", "health", "conns-per-peer");
-        if (request.has("health") == request.has("conns-per-peer")) {
-            throw new IllegalArgumentException("give either --health or --conns-per-peer");
+        request.allowOnly("nid", "net", "all", "health", "conns-per-peer", "lnd-timeout");
+        if (Stream.of("health", "conns-per-peer", "lnd-timeout")
+                        .filter(request::has)
+                        .count()
+                != 1) {
+            throw new IllegalArgumentException("give one of --health, --conns-per-peer and --lnd-timeout");
         }
         List<Nid> chosen = chosen(node, request);
+        if (request.has("lnd-timeout")) {
+            return Reply.warning(List.of(
+                    "--lnd-timeout " + request.number("lnd-timeout") + " has no effect: the drivers keep their own"));
+        }
         if (request.has("conns-per-peer")) {
             int count = request.number("conns-per-peer");
             node.administer(admin -> admin.setConnsPerPeer(chosen::contains, count));

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.jlnet.internal.admin.EngineAdmin;
 import io.jlnet.internal.admin.Sampler;
 import io.jlnet.internal.config.Config;
+import io.jlnet.internal.config.DriverDefaults;
 import io.jlnet.internal.config.Warnings;
 import io.jlnet.internal.config.change.Change;
 import io.jlnet.internal.config.change.Configurer;
@@ -70,6 +71,7 @@ public final class DefaultNode implements ManagedNode {
     private final EngineAdmin admin;
     private final Topology topology = new NodeTopology(this);
     private final Nets nets;
+    private volatile DriverDefaults driverDefaults = DriverDefaults.NONE;
     private volatile @Nullable ControlServer control;
     private volatile @Nullable Counters finalCounters;
 
@@ -247,6 +249,16 @@ public final class DefaultNode implements ManagedNode {
     @Override
     public DriverSettings driverSettings() {
         return settings.drivers();
+    }
+
+    @Override
+    public DriverDefaults driverDefaults() {
+        return driverDefaults;
+    }
+
+    @Override
+    public void setDriverDefaults(DriverDefaults defaults) {
+        driverDefaults = defaults;
     }
 
     @Override

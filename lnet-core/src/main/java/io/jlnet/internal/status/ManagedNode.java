@@ -1,5 +1,6 @@
 package io.jlnet.internal.status;
 
+import io.jlnet.internal.config.DriverDefaults;
 import io.jlnet.internal.diagnosis.Finding;
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.driver.Listing;
@@ -18,6 +19,11 @@ import org.jspecify.annotations.Nullable;
 /** A node as an administrator sees it. These methods block briefly, and are called off the loop. */
 public interface ManagedNode extends Node {
     DriverSettings driverSettings();
+
+    DriverDefaults driverDefaults();
+
+    /** The node only keeps them, for those who add its interfaces from commands and files. */
+    void setDriverDefaults(DriverDefaults defaults);
 
     Host host();
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jlnet.internal.status.ManagedNode;
 import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Net;
 import io.jlnet.lnet.Nid;
 import java.time.Duration;
 import java.util.List;
@@ -209,6 +210,49 @@ class ConfigCommandsTest {
         machine.run("lnet configure --all", "options ksocklnd credits=77");
         assertThat(machine.nids()).containsExactly("192.0.2.5@tcp");
         assertThat(machine.node.export()).contains("credits: 77");
+    }
+
+    @Test
+    void theDriversOptionsTuneWhatIsAddedLater() {
+        String options = "options ksocklnd credits=77\noptions ko2iblnd peer_credits=32 retry_count=5";
+        refuses(
+                "lnet configure --all",
+                "options lnet networks=tcp(eth7)\noptions ksocklnd tos=8",
+                "no-such-interface",
+                "f:1");
+        assertThat(machine.node.driverDefaults().of(Net.TCP)).isEmpty();
+        assertThat(machine.run("lnet configure --all", options)).isEqualTo(Reply.DONE);
+
+        machine.run("net add --net o2ib --if ib0 --retry-count 7");
+        assertThat(machine.print("net show --net o2ib --verbose 1")).contains("peer_credits: 32", "credits: 256");
+        assertThat(machine.print("apply", machine.node.export())).isEmpty();
+
+        String file = "net: {net type: tcp1, interfaces: eth1}";
+        machine.run("import", file);
+        assertThat(machine.print("net show --net tcp1 --verbose 1")).contains("peer_credits: 8", "credits: 77");
+        assertThat(machine.print("apply", file)).doesNotContain("tcp1");
+    }
+
+    @Test
+    void netAddTakesLnetctlsNumbersForNotSet() {
+        machine.run("net add --net tcp --if eth0 --credits 0 --peer-credits -1 --peer-timeout -1");
+        assertThat(machine.node.export()).contains("peer_timeout: 180", "peer_credits: 8", "credits: 256");
+        assertThat(machine.run("net set --net tcp --lnd-timeout 9").warnings())
+                .singleElement()
+                .asString()
+                .contains("no effect");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"", "# cut short\n---\n", "nett: {net type: tcp}", "options ksocklnd credits=77", "statistics:"})
+    void applyingAFileThatDescribesNoNodeLosesNothing(String text) {
+        machine.run("import", BASE);
+        String before = machine.node.export();
+        assertThat(machine.run("apply", text).warnings()).anyMatch(line -> line.startsWith("nothing is changed"));
+        assertThat(machine.node.export()).isEqualTo(before);
+        machine.run("apply", "net:");
+        assertThat(machine.nids()).isEmpty();
     }
 
     @Test

@@ -121,10 +121,7 @@ final class Grammar {
     }
 
     private static OptionSpec option(Option option) {
-        OptionSpec.Builder builder = OptionSpec.builder("--" + option.name()).description(option.help());
-        if (!option.alias().isEmpty()) {
-            builder.names("--" + option.name(), option.alias());
-        }
+        OptionSpec.Builder builder = OptionSpec.builder("--" + option.name(), option.aliases().toArray(new String[0])).description(option.help());
         if (option == Option.VERBOSE) {
             builder.arity("0..1").fallbackValue("1");
         }

@@ -1,22 +1,24 @@
 package io.jlnet.cli.internal.command;
 
+import java.util.List;
+
 /**
  * An option of a command. Its value reaches the node as text, under its name.
  *
  * @param label what the help calls its value; empty for a switch
- * @param alias another spelling, with its dashes; or empty
+ * @param aliases its other spellings, with their dashes
  * @param repeats whether it may be given several times, which is as once with commas between the values
  */
-record Option(String name, String label, String help, String alias, boolean repeats) {
+record Option(String name, String label, String help, List<String> aliases, boolean repeats) {
     static final Option JSON = new Option("json", "", "Print JSON instead of YAML or lines.");
     static final Option SOCKET = new Option("socket", "PATH", "The node's control socket; also set by JLNET_SOCKET.");
 
-    static final Option NET = new Option("net", "NET", "The net, such as o2ib or tcp1.");
-    static final Option INTERFACES = new Option("if", "NAMES", "Interfaces, with commas between them.");
+    static final Option NET = new Option("net", "NET", "The net, such as o2ib or tcp1.").or("-n");
+    static final Option INTERFACES = new Option("if", "NAMES", "Interfaces, with commas between them.").or("-i");
     static final Option NIDS = new Option("nid", "NIDS", "NIDs, with commas between them.");
     static final Option ALL = new Option("all", "", "All of them.");
     static final Option VERBOSE = new Option("verbose", "LEVEL", "Show more; level 4 shows all.").or("-v");
-    static final Option TIMEOUT = new Option("timeout", "SECONDS", "How long to wait for the peers (10).");
+    static final Option TIMEOUT = new Option("timeout", "SECONDS", "How long to wait for the peers (10).").or("-t");
 
     static final Option ACCEPT_PORT =
             new Option("accept-port", "PORT", "The port that tcp listens on and dials (988).");
@@ -32,14 +34,14 @@ record Option(String name, String label, String help, String alias, boolean repe
             "secure: a tcp listener below port 1024 takes only source ports below 1024 (the default); all: any source"
                     + " port; none: do not listen.");
     static final Option LARGE =
-            new Option("large", "", "On tcp, take an interface's IPv6 address before its IPv4 one.");
+            new Option("large", "", "On tcp, take an interface's IPv6 address before its IPv4 one.").or("-l");
     static final Option ALLOW = new Option("allow", "NIDLIST", "Talk only to these NIDs, such as '10.0.0.[1-9]@tcp'.");
 
     Option(String name, String label, String help) {
-        this(name, label, help, "", false);
+        this(name, label, help, List.of(), false);
     }
 
-    Option or(String otherSpelling) {
-        return new Option(name, label, help, otherSpelling, repeats);
+    Option or(String... otherSpellings) {
+        return new Option(name, label, help, List.of(otherSpellings), repeats);
     }
 }

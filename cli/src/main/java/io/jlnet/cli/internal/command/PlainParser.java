@@ -68,7 +68,7 @@ final class PlainParser {
         List<Option> options = new ArrayList<>(command.options);
         options.addAll(List.of(Option.JSON, Option.SOCKET));
         for (Option option : options) {
-            if (word.equals("--" + option.name()) || word.equals(option.alias())) {
+            if (word.equals("--" + option.name()) || option.aliases().contains(word)) {
                 return option;
             }
         }

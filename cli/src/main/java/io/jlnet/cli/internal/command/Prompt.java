@@ -153,7 +153,7 @@ public final class Prompt {
         List<String> full = new ArrayList<>(words);
         if (net != null
                 && OF_ONE_NET.contains(words.get(0))
-                && words.stream().noneMatch(word -> word.startsWith("--net"))) {
+                && words.stream().noneMatch(word -> word.matches("--?n.*"))) {
             full.addAll(List.of("--net", net.toString()));
         }
         full.addAll(common);

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.jlnet.internal.config.Config;
 import io.jlnet.internal.config.Place;
 import io.jlnet.internal.config.Tunable;
-import io.jlnet.internal.config.Value;
 import io.jlnet.internal.config.Warnings;
 import io.jlnet.internal.host.HostInterface;
 import io.jlnet.internal.policy.Route;
@@ -49,7 +48,11 @@ final class Addition {
         if (config.unmatched != null && config.interfaces.isEmpty()) {
             throw config.unmatched.refusal(Reason.NO_ADDRESS, "the ip2nets rules give this host no net");
         }
-        config.defaults.forEach((driver, options) -> options.values().forEach(warnings::noEffect));
+        config.unusedDefaults().forEach((driver, options) -> {
+            if (!options.equals(node.driverDefaults().of(driver))) {
+                options.values().forEach(warnings::noEffect);
+            }
+        });
         for (Config.Interface entry : config.interfaces) {
             addInterface(entry, tuning);
         }
@@ -74,12 +77,10 @@ final class Addition {
     private void addInterface(Config.Interface entry, UnaryOperator<NetConfig> tuning) throws LnetException {
         HostInterface chosen = Interfaces.resolve(entry, node.host(), present, warnings);
         NetConfig earlier = wanted.nets.get(chosen.nid());
-        NetConfig config =
-                earlier != null ? earlier : NetConfig.of(chosen.nid()).withInterface(chosen.name());
-        for (Map.Entry<Tunable, Value> given : entry.tuning().entrySet()) {
-            config = given.getKey().set(config, given.getValue());
-        }
-        config = tuning.apply(config);
+        NetConfig base = earlier != null
+                ? earlier
+                : node.driverDefaults().tune(NetConfig.of(chosen.nid()).withInterface(chosen.name()));
+        NetConfig config = tuning.apply(Tunable.setAll(base, entry.tuning()));
         if (config.connsPerPeer() == connectionsByDefault(chosen.nid())) {
             config = config.withConnsPerPeer(0);
         }

@@ -1,6 +1,7 @@
 package io.jlnet.internal.config.change;
 
 import io.jlnet.internal.config.Config;
+import io.jlnet.internal.config.DriverDefaults;
 import io.jlnet.internal.config.Place;
 import io.jlnet.internal.config.StartOption;
 import io.jlnet.internal.config.Value;
@@ -48,6 +49,20 @@ public final class Configurer {
         }
     }
 
+    /** As {@link #add}; and the drivers' options, if it has any, stay with the node. */
+    public void configure(Config config) throws LnetException {
+        synchronized (node) {
+            DriverDefaults before = node.driverDefaults();
+            node.setDriverDefaults(config.defaults.isEmpty() ? before : new DriverDefaults(config));
+            try {
+                add(config, UnaryOperator.identity());
+            } catch (LnetException | RuntimeException e) {
+                node.setDriverDefaults(before);
+                throw e;
+            }
+        }
+    }
+
     public void delete(Config config) throws LnetException {
         synchronized (node) {
             State present = State.of(node);
@@ -57,6 +72,12 @@ public final class Configurer {
 
     /** Returns the difference. */
     public List<Change> apply(Config config, boolean dryRun) throws LnetException {
+        if (config.describesNothing()) {
+            // Far more often a wrong name, or a command that failed to write the file, than a wish for an empty node.
+            warnings.add(
+                    Place.NONE, "nothing is changed, since the file describes no node; 'net:' alone is an empty one");
+            return List.of();
+        }
         synchronized (node) {
             State present = State.of(node);
             State base = config.routesOnly ? present.copy() : new State();

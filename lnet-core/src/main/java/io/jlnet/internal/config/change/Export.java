@@ -37,7 +37,10 @@ public final class Export {
         Config config = new Config();
         for (NetConfig net : inOrder(List.copyOf(state.nets.values()))) {
             Map<Tunable, Value> tuning = Interfaces.tuningOf(net);
-            tuning.keySet().removeIf(tunable -> !USUAL.contains(tunable) && tunable.isDefaultIn(net));
+            Set<Tunable> preset = node.driverDefaults().of(net.net()).keySet();
+            tuning.keySet()
+                    .removeIf(tunable ->
+                            !USUAL.contains(tunable) && !preset.contains(tunable) && tunable.isDefaultIn(net));
             Nid nid = backup && isImplied(net, node.host()) ? null : net.nid();
             config.interfaces.add(new Config.Interface(Place.NONE, net.net(), net.interfaceName(), nid, tuning));
         }

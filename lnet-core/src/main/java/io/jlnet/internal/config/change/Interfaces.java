@@ -29,11 +29,7 @@ final class Interfaces {
 
     /** Returns a configuration with both its NID and its name, and with those tunables that have an effect on it. */
     static NetConfig pinned(NetConfig config, HostInterface chosen) {
-        NetConfig pinned = NetConfig.of(chosen.nid()).withInterface(chosen.name());
-        for (Map.Entry<Tunable, Value> tunable : tuningOf(config).entrySet()) {
-            pinned = tunable.getKey().set(pinned, tunable.getValue());
-        }
-        return pinned;
+        return Tunable.setAll(NetConfig.of(chosen.nid()).withInterface(chosen.name()), tuningOf(config));
     }
 
     static Map<Tunable, Value> tuningOf(NetConfig config) {

@@ -174,9 +174,7 @@ final class Draft {
             Tuning.settle(entry.net(), entry.tuning(), warnings);
             config.interfaces.add(entry);
         }
-        config.defaults
-                .entrySet()
-                .removeIf(driver -> driver.getValue().isEmpty() || config.usesDriver(driver.getKey()));
+        config.defaults.values().removeIf(Map::isEmpty);
         config.defaults.forEach((driver, tuning) -> Tuning.settle(driver, tuning, warnings));
         return config;
     }

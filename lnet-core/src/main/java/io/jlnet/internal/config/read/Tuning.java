@@ -55,7 +55,7 @@ final class Tuning {
     /** Drops what stands for "not set", moves into range what the kernel moves, and refuses what else is wrong. */
     static void settle(Net net, Map<Tunable, Value> tuning, Warnings warnings) {
         tuning.entrySet()
-                .removeIf(given -> isUnset(given.getKey(), given.getKey().read(given.getValue())));
+                .removeIf(given -> given.getKey().isUnsetBy(given.getKey().read(given.getValue())));
         NetConfig defaults = NetConfig.of(net, "");
         Value givenCredits = tuning.get(Tunable.CREDITS);
         int credits = (givenCredits == null ? defaults : Tunable.CREDITS.set(defaults, givenCredits)).credits();
@@ -64,14 +64,12 @@ final class Tuning {
                 (key, value) -> credits < MOST_PEER_CREDITS
                         ? clamp(value, Integer.MIN_VALUE, credits, "it cannot exceed credits", warnings)
                         : clamp(value, Integer.MIN_VALUE, MOST_PEER_CREDITS, "that is the most", warnings));
-        NetConfig config = defaults;
-        for (Map.Entry<Tunable, Value> given : tuning.entrySet()) {
-            config = given.getKey().set(config, given.getValue());
-            if (!given.getKey().hasEffectOn(net)) {
-                warnings.noEffect(given.getValue());
+        int depth = Tunable.setAll(defaults, tuning).peerCredits();
+        tuning.forEach((tunable, value) -> {
+            if (!tunable.hasEffectOn(net)) {
+                warnings.noEffect(value);
             }
-        }
-        int depth = config.peerCredits();
+        });
         tuning.computeIfPresent(
                 Tunable.PEERCREDITS_HIW,
                 (key, value) -> value.number() == 0
@@ -82,14 +80,6 @@ final class Tuning {
                                 depth - 1,
                                 "it is at least half of peer_credits, and below that",
                                 warnings));
-    }
-
-    private static boolean isUnset(Tunable tunable, Object value) {
-        return switch (tunable) {
-            case CREDITS, PEER_CREDITS -> value.equals(0) || value.equals(-1);
-            case PEER_TIMEOUT, PEER_BUFFER_CREDITS, CONNS_PER_PEER -> value.equals(-1);
-            default -> false;
-        };
     }
 
     private static Value clamp(Value value, int least, int most, String why, Warnings warnings) {
