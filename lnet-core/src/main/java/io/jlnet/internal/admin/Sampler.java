@@ -2,6 +2,7 @@ package io.jlnet.internal.admin;
 
 import io.jlnet.internal.engine.Engine;
 import io.jlnet.internal.engine.LocalInterface;
+import io.jlnet.internal.loop.ClosedException;
 import io.jlnet.internal.peers.Path;
 import io.jlnet.internal.peers.Peer;
 import io.jlnet.internal.peers.PeerInterface;
@@ -39,6 +40,10 @@ public final class Sampler {
 
     /** Reads some more peers, and returns the sample once there are none left. */
     public Optional<Sample> turn() {
+        if (engine.isClosing()) {
+            // Even lo may be gone by now.
+            throw new ClosedException("the node");
+        }
         for (int i = 0; i < PEERS_PER_TURN && unread.hasNext(); i++) {
             Peer peer = unread.next();
             if (!peer.isGone() && !peer.primaryNid().equals(Nid.LO)) {

@@ -23,7 +23,8 @@ class LadderTest {
     @Test
     void theLadderStopsAtTheLayerThatFails(Bed bed) {
         Agent agent = bed.one().agent().start("--net o2ib --if eth0");
-        assertStops(agent.cli(CLIMB + "10.78.0.9@o2ib"), "route", "no-ip-route");
+        // Other tests leave interfaces in 10.78.0.0/16 behind.
+ assertStops(agent.cli(CLIMB + "10.79.0.9@o2ib"), "route", "no-ip-route");
         assertStops(agent.cli(CLIMB + "10.77.0.9@o2ib"), "address", "address-unresolved");
         assertStops(agent.cli(CLIMB + "10.77.0.2@o2ib"), "connect", "not-listening");
         // The bed's own address answers ARP, and has no RDMA.
