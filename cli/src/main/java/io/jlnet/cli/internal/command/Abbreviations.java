@@ -35,7 +35,9 @@ final class Abbreviations {
             return given;
         }
         List<String> fitting = level.getCommandSpec().options().stream()
-                .flatMap(option -> Stream.of(option.names()).filter(name -> name.startsWith(given)).limit(1))
+                .flatMap(option -> Stream.of(option.names())
+                        .filter(name -> name.startsWith(given))
+                        .limit(1))
                 .toList();
         if (fitting.size() > 1) {
             throw new ParameterException(level, given + " could be " + String.join(" or ", fitting));

@@ -9,7 +9,8 @@ final class FaultOptions {
     private static final Option DEST = new Option("dest", "NIDS", "Whom they are for.").or("-d");
     private static final Option RATE = new Option("rate", "N", "Hit one message in N.").or("-r");
     private static final Option INTERVAL = new Option("interval", "SECONDS", "Or one in this time.").or("-i");
-    private static final Option PORTAL = new Option("portal", "N", "Only PUTs and GETs to these portals.", List.of("-p"), true);
+    private static final Option PORTAL =
+            new Option("portal", "N", "Only PUTs and GETs to these portals.", List.of("-p"), true);
     private static final Option MESSAGE =
             new Option("message", "TYPE", "Only these of PUT, ACK, GET and REPLY.", List.of("-m"), true);
     private static final Option LATENCY = new Option("latency", "SECONDS", "How long to hold each.").or("-l");

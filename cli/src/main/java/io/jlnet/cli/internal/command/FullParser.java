@@ -23,7 +23,8 @@ final class FullParser {
     static Invocation parse(List<String> words) {
         try {
             CommandLine parser = Grammar.parser();
- return interpret(parser.parseArgs(Abbreviations.expand(parser, words).toArray(new String[0])));
+            return interpret(
+                    parser.parseArgs(Abbreviations.expand(parser, words).toArray(new String[0])));
         } catch (ParameterException e) {
             String name = e.getCommandLine().getCommandSpec().qualifiedName();
             return new Invocation.Mistake(
@@ -50,7 +51,8 @@ final class FullParser {
                             + String.join(", ", last.getSubcommands().keySet()));
         }
         Map<String, String> arguments = arguments(parsed, last);
-        if (arguments.containsKey(Option.NET.name()) && command.options.stream().noneMatch(option -> option.name().equals(Option.NET.name()))) {
+        if (arguments.containsKey(Option.NET.name())
+                && command.options.stream().noneMatch(option -> option.name().equals(Option.NET.name()))) {
             throw new ParameterException(last, "'" + command.words + "' takes no --net");
         }
         return new Invocation.Run(command, arguments);

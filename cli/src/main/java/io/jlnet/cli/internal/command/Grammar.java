@@ -121,7 +121,9 @@ final class Grammar {
     }
 
     private static OptionSpec option(Option option) {
-        OptionSpec.Builder builder = OptionSpec.builder("--" + option.name(), option.aliases().toArray(new String[0])).description(option.help());
+        OptionSpec.Builder builder = OptionSpec.builder(
+                        "--" + option.name(), option.aliases().toArray(new String[0]))
+                .description(option.help());
         if (option == Option.VERBOSE) {
             builder.arity("0..1").fallbackValue("1");
         }

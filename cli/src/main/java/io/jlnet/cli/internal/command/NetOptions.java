@@ -7,12 +7,16 @@ final class NetOptions {
         Option.INTERFACES,
         Option.NIDS,
         new Option(
-                "ip2net", "RULES", "Choose nets by this host's addresses, as in 'tcp(eth0) 10.0.*.*; o2ib 10.1.*.*'.").or("-p"),
+                        "ip2net",
+                        "RULES",
+                        "Choose nets by this host's addresses, as in 'tcp(eth0) 10.0.*.*; o2ib 10.1.*.*'.")
+                .or("-p"),
         new Option("fallback", "tcp", "o2ib: add a tcp NID beside it, and go on with that if RDMA cannot start."),
         new Option("wait", "SECONDS", "How long to wait for interfaces that are not up yet, as at boot (0)."),
         new Option("conns-per-peer", "N", "Queue pairs, or pairs of bulk sockets, to each peer.").or("-m"),
         new Option("peer-credits", "N", "Messages under way to one peer; o2ib's queue depth (8).").or("-c"),
-        new Option("peer-buffer-credits", "N", "On a router: one peer's messages held at once (--peer-credits).").or("-b"),
+        new Option("peer-buffer-credits", "N", "On a router: one peer's messages held at once (--peer-credits).")
+                .or("-b"),
         new Option("credits", "N", "Messages under way through one interface (256).").or("-r"),
         new Option("peer-timeout", "SECONDS", "How long a silent peer counts as up; 0 is for ever (180).").or("-t"),
         new Option("tos", "N", "The IP type of service, 0 to 255."),
@@ -32,7 +36,7 @@ final class NetOptions {
         Option.ALL.or("-a"),
         new Option("health", "N", "Of every path from those interfaces: 0 to 1000.").or("-t"),
         new Option("conns-per-peer", "N", "For the connections that they make from now on: 1 to 127.").or("-m"),
- new Option("lnd-timeout", "SECONDS", "Has no effect: the drivers keep their own.")
+        new Option("lnd-timeout", "SECONDS", "Has no effect: the drivers keep their own.")
     };
 
     private NetOptions() {}

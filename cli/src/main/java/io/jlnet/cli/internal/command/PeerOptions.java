@@ -6,7 +6,8 @@ final class PeerOptions {
 
     static final Option[] ADD = {
         PRIMARY,
-        new Option("nid", "NIDS", "Its other NIDs, or ranges of them. Without --prim_nid, the first is primary.").or("-n"),
+        new Option("nid", "NIDS", "Its other NIDs, or ranges of them. Without --prim_nid, the first is primary.")
+                .or("-n"),
         new Option("non_mr", "", "The peer is not Multi-Rail.").or("-m"),
         new Option("lock_prim", "", "Keep the primary NID, as is always done.").or("-l")
     };
@@ -15,7 +16,9 @@ final class PeerOptions {
         new Option("nid", "NIDS", "The NIDs to take from it (all).").or("-n"),
         new Option("force", "", "Also if its primary NID is locked, as is always done.").or("-f")
     };
-    static final Option[] SET = {Option.NIDS.or("-n"), Option.ALL.or("-a"), new Option("health", "N", "0 to 1000.").or("-t")};
+    static final Option[] SET = {
+        Option.NIDS.or("-n"), Option.ALL.or("-a"), new Option("health", "N", "0 to 1000.").or("-t")
+    };
 
     static final Option[] RECOVERY = {
         new Option("local", "", "Those of this node.").or("-l"), new Option("peer", "", "Those of peers.").or("-p")

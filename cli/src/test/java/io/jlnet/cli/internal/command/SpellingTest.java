@@ -22,7 +22,7 @@ class SpellingTest {
         "peer add --prim a -n b -m, peer add --prim_nid a --nid b --non_mr",
         "route add -n tcp1 --gate a --ho 2 -p 1, route add --net tcp1 -g a -c 2 --priority 1",
         "udsp add -s tcp -p 0, udsp add --src tcp --priority 0",
-        "--sock net export --back, export --backup --socket net"
+        "--sock here export --back, export --backup --socket here"
     })
     void takesWhatGetoptTakes(String line, String same) {
         assertThat(parse(line)).isInstanceOf(Invocation.Run.class).isEqualTo(parse(same));

@@ -21,14 +21,19 @@ class LadderTest {
     }
 
     @Test
+    void aHostWithoutRdmaIsToldFromAnAbsentOne(Bed bed) {
+        Agent agent = bed.one().agent().start("--net o2ib --if eth0");
+        // The bed's own address answers ARP, and has no RDMA.
+        assertStops(agent.cli("doctor --timeout 10 --peer 10.77.0.254@o2ib"), "connect", "rdma-unanswered");
+    }
+
+    @Test
     void theLadderStopsAtTheLayerThatFails(Bed bed) {
         Agent agent = bed.one().agent().start("--net o2ib --if eth0");
         // Other tests leave interfaces in 10.78.0.0/16 behind.
- assertStops(agent.cli(CLIMB + "10.79.0.9@o2ib"), "route", "no-ip-route");
+        assertStops(agent.cli(CLIMB + "10.79.0.9@o2ib"), "route", "no-ip-route");
         assertStops(agent.cli(CLIMB + "10.77.0.9@o2ib"), "address", "address-unresolved");
         assertStops(agent.cli(CLIMB + "10.77.0.2@o2ib"), "connect", "not-listening");
-        // The bed's own address answers ARP, and has no RDMA.
-        assertStops(agent.cli("doctor --timeout 5 --peer 10.77.0.254@o2ib"), "connect", "rdma-unanswered");
         bed.two().agent().start("--net o2ib1 --if eth0");
         assertStops(agent.cli(CLIMB + "10.77.0.2@o2ib"), "handshake", "wrong-net-number");
         assertThat(agent.cli("peer show").ok()).doesNotContain("@o2ib");
