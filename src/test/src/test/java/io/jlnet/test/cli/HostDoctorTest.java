@@ -58,7 +58,7 @@ class HostDoctorTest {
                 jlnetctl net add --net tcp --if a0; peer ip link set b0 down
                 for try in $(seq 30); do jlnetctl net show -v | grep -q down-reason && break; sleep 0.2; done
                 """).ok();
-        finds("jlnetctl doctor", "no-carrier");
+        finds("jlnetctl doctor", "no-carrier", "a0");
         finds("jlnetctl doctor --peer 10.9.0.2@tcp", "no-carrier", "route: failed");
         host.sh("jlnetctl ping --timeout 1 10.9.0.2@tcp").failed("no-carrier", "a0");
     }
