@@ -75,6 +75,21 @@ public final class Bench implements Callable<Integer> {
                     "--rounds and --seconds are positive, and --hosts takes two IPv4 addresses");
         }
         Plan plan = new Plan(rounds, seconds);
+        try {
+            measure(plan);
+        } finally {
+            plan.dropUnfinished();
+            Report report = new Report(plan);
+            System.out.write(report.markdown().getBytes(StandardCharsets.UTF_8));
+            System.out.flush();
+            if (chart != null) {
+                Files.writeString(chart, report.svg());
+            }
+        }
+        return 0;
+    }
+
+    private void measure(Plan plan) throws IOException, InterruptedException {
         Side client = new Side(Side.LOCAL_SHELL, hosts == null ? "127.77.0.1" : hosts.get(0));
         Side server = hosts == null
                 ? new Side(Side.LOCAL_SHELL, "127.77.0.2")
@@ -99,13 +114,6 @@ public final class Bench implements Callable<Integer> {
         } else if (groups.contains(Group.PEERS)) {
             new CostRows(plan).measurePeers();
         }
-        Report report = new Report(plan);
-        System.out.write(report.markdown().getBytes(StandardCharsets.UTF_8));
-        System.out.flush();
-        if (chart != null) {
-            Files.writeString(chart, report.svg());
-        }
-        return 0;
     }
 
     private void measureInGuests(Plan plan) throws IOException, InterruptedException {
@@ -114,10 +122,11 @@ public final class Bench implements Callable<Integer> {
         Side server = new Side(List.of("src/test/guest", "exec", "2"), "10.77.0.2");
         try {
             here.run("src/test/guest up 1; src/test/guest up 2");
+            // First, since the kernel rival keeps the second rail.
+            new RailRows(plan, client, server).measure();
             if (groups.contains(Group.RDMA)) {
                 new RdmaRows(plan, client, server, "Soft-RoCE", kernelRival(plan, client, server)).measure();
             }
-            new RailRows(plan, client, server).measure();
         } finally {
             here.run("src/test/guest clean");
         }

@@ -85,6 +85,12 @@ final class Plan {
         trials.clear();
     }
 
+    /** Lets the groups that were finished be reported after another has failed. */
+    void dropUnfinished() {
+        series.stream().filter(each -> each.values.size() < rounds).forEach(each -> each.values.clear());
+        targets.removeIf(target -> target.ours.values.isEmpty());
+    }
+
     static double number(String output, String pattern) throws IOException {
         return Pattern.compile(pattern, Pattern.MULTILINE)
                 .matcher(output)

@@ -39,6 +39,7 @@ final class RailRows {
         } finally {
             client.run(JLNETCTL + "lnet unconfigure");
             server.run(JLNETCTL + "lnet unconfigure");
+            client.run("for rail in eth0 eth1; do tc qdisc del dev $rail root; done");
         }
     }
 
