@@ -1,6 +1,6 @@
 package io.jlnet.lnet;
 
-/** How far an operation had come when it failed. */
+/** How far an operation had come when it failed. Later releases may add stages. */
 public enum Stage {
     /** Setting something up on this node: a net, a buffer. */
     SETUP,

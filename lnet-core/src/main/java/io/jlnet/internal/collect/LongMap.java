@@ -64,7 +64,12 @@ public final class LongMap<V> {
     }
 
     private int homeOf(long key) {
-        return (int) ((key * 0x9e3779b97f4a7c15L) >>> Long.numberOfLeadingZeros(keys.length - 1));
+        return spread(key, keys.length);
+    }
+
+    /** Hashes a key to one of a number of slots, which must be a power of two above 1. */
+    public static int spread(long key, int slots) {
+        return (int) ((key * 0x9e3779b97f4a7c15L) >>> Long.numberOfLeadingZeros(slots - 1));
     }
 
     @SuppressWarnings("unchecked") // Only put stores values.

@@ -15,6 +15,7 @@ import io.jlnet.internal.peers.PeerInterface;
 import io.jlnet.internal.peers.PeerTable;
 import io.jlnet.internal.policy.Setting;
 import io.jlnet.internal.policy.Settings;
+import io.jlnet.internal.reuse.Uses;
 import io.jlnet.internal.status.CreditStatus;
 import io.jlnet.internal.status.RouterStatus;
 import io.jlnet.internal.status.Statistic;
@@ -32,7 +33,6 @@ import java.time.Instant;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.concurrent.Executor;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -64,6 +64,7 @@ public final class Engine {
     public final Admission entries = new Admission(Integer.MAX_VALUE, "the node");
 
     final Buffers buffers;
+    final Executor executor;
     final Addressing addressing = new Addressing(this);
     final Tally tally = new Tally();
     final Sender sender = new Sender(new Resender(this), tally);
@@ -73,7 +74,7 @@ public final class Engine {
     final LocalInterface loopback;
     Observer observer = new Observer() {};
     boolean closing;
-    private final Executor executor;
+    
 
     public Engine(EventLoop loop, Buffers buffers, Executor executor, Instant startedAt) {
         this.loop = loop;
@@ -211,8 +212,9 @@ public final class Engine {
         }
     }
 
-    /** Counts one more use and retains its bytes; or else does neither, and clears the caller's busy flag. */
-    static boolean admit(Admission admission, int reserve, Span span, boolean asSink, AtomicBoolean busy) {
+    /** Begins a use, counts it and retains its bytes; or else does none of that. */
+    static boolean admit(Admission admission, int reserve, Span span, boolean asSink, Uses uses) {
+        uses.begin();
         boolean retained = false;
         boolean admitted = false;
         try {
@@ -225,7 +227,7 @@ public final class Engine {
                 if (retained) {
                     span.release();
                 }
-                busy.set(false);
+                uses.end();
             }
         }
     }

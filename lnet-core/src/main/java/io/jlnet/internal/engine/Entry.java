@@ -2,25 +2,23 @@ package io.jlnet.internal.engine;
 
 import static java.util.Objects.requireNonNull;
 
-import io.jlnet.internal.collect.Generations;
 import io.jlnet.internal.loop.Task;
 import io.jlnet.internal.matching.Descriptor;
 import io.jlnet.internal.memory.Span;
+import io.jlnet.internal.reuse.Uses;
 import io.jlnet.lnet.Buffer;
 import io.jlnet.lnet.MatchEntry;
 import io.jlnet.lnet.MatchEvent;
 import io.jlnet.lnet.MatchListener;
 import io.jlnet.lnet.MatchOption;
 import io.jlnet.lnet.Nid;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link MatchEntry}: its settings for the caller, and its life from attach to unlink on the loop. */
 final class Entry extends Descriptor implements MatchEntry {
     private final Engine engine;
     private final int lowestPortal;
-    private final AtomicBoolean busy = new AtomicBoolean();
-    private final Generations generations = new Generations();
+    private final Uses uses = new Uses("the match entry is attached; wait for its unlink");
     private final Runnable begin = this::begin;
     private final Runnable heedUnlink = this::heedUnlink;
     private final Task end = new Task(this::end);
@@ -35,21 +33,21 @@ final class Entry extends Descriptor implements MatchEntry {
 
     @Override
     public MatchEntry portal(int index) {
-        requireIdle();
+        uses.requireIdle();
         portal = Engine.checkPortal(index, lowestPortal);
         return this;
     }
 
     @Override
     public MatchEntry matchBits(long bits) {
-        requireIdle();
+        uses.requireIdle();
         matchBits = bits;
         return this;
     }
 
     @Override
     public MatchEntry ignoreBits(long bits) {
-        requireIdle();
+        uses.requireIdle();
         ignoreBits = bits;
         return this;
     }
@@ -61,7 +59,7 @@ final class Entry extends Descriptor implements MatchEntry {
 
     @Override
     public MatchEntry from(Nid nid, int pid) {
-        requireIdle();
+        uses.requireIdle();
         peer = requireNonNull(nid);
         peerPid = pid;
         return this;
@@ -74,14 +72,14 @@ final class Entry extends Descriptor implements MatchEntry {
 
     @Override
     public MatchEntry buffer(Buffer buffer, long offset, long length) {
-        requireIdle();
+        uses.requireIdle();
         span.set(buffer, offset, length);
         return this;
     }
 
     @Override
     public MatchEntry options(MatchOption... chosen) {
-        requireIdle();
+        uses.requireIdle();
         options = 0;
         for (MatchOption option : chosen) {
             options |= bit(option);
@@ -91,7 +89,7 @@ final class Entry extends Descriptor implements MatchEntry {
 
     @Override
     public MatchEntry threshold(long requests) {
-        requireIdle();
+        uses.requireIdle();
         if (requests < 1 && requests != -1) {
             throw new IllegalArgumentException("a threshold is positive, or -1 for none; not " + requests);
         }
@@ -101,7 +99,7 @@ final class Entry extends Descriptor implements MatchEntry {
 
     @Override
     public MatchEntry maxSize(long bytes) {
-        requireIdle();
+        uses.requireIdle();
         if (bytes < 0) {
             throw new IllegalArgumentException("a size cannot be " + bytes);
         }
@@ -119,17 +117,13 @@ final class Entry extends Descriptor implements MatchEntry {
             throw new IllegalStateException(
                     "the maximum size, " + maxSize + ", is above the buffer's " + span.length());
         }
-        if (!busy.compareAndSet(false, true)) {
-            throw stillAttached();
-        }
-        Engine.admit(engine.entries, 0, span, has(MatchOption.PUT), busy);
+        Engine.admit(engine.entries, 0, span, has(MatchOption.PUT), uses);
         listener = reportTo;
-        generations.advance();
         engine.receiver.change(begin);
     }
 
     private void begin() {
-        if (engine.closing || generations.isCancelled()) {
+        if (engine.closing || uses.isCancelled()) {
             engine.loop.callBack(end);
         } else {
             engine.receiver.attach(portal, this);
@@ -138,13 +132,13 @@ final class Entry extends Descriptor implements MatchEntry {
 
     @Override
     public void unlink() {
-        if (generations.cancel(generations.current())) {
+        if (uses.cancel(uses.latest())) {
             engine.loop.dispatch(heedUnlink);
         }
     }
 
     private void heedUnlink() {
-        if (generations.isCancelled()) {
+        if (uses.isCancelled()) {
             detach();
         }
     }
@@ -189,17 +183,7 @@ final class Entry extends Descriptor implements MatchEntry {
         listener = null;
         span.release();
         engine.entries.leave();
-        busy.lazySet(false);
+        uses.end();
         reportTo.onUnlink(this);
-    }
-
-    private void requireIdle() {
-        if (busy.get()) {
-            throw stillAttached();
-        }
-    }
-
-    private static IllegalStateException stillAttached() {
-        return new IllegalStateException("the match entry is attached; wait for its unlink");
     }
 }

@@ -6,6 +6,7 @@ import io.jlnet.internal.driver.Inbound;
 import io.jlnet.internal.driver.Inbound.Verdict;
 import io.jlnet.internal.engine.Transit.Step;
 import io.jlnet.internal.loop.Task;
+import io.jlnet.internal.memory.DirectMemory;
 import io.jlnet.internal.memory.Memory;
 import io.jlnet.internal.policy.Setting;
 import io.jlnet.internal.routing.RouterPool;
@@ -15,11 +16,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Gives each message that this node routes a buffer. With none to give, it has the link wait; it does not drop. */
 public final class Forwarder {
-    private static final int PAGE = 4096;
-
     private final List<RouterPool> pools = List.of(
             new RouterPool(0, Setting.TINY_BUFFERS),
-            new RouterPool(PAGE, Setting.SMALL_BUFFERS),
+            new RouterPool(DirectMemory.PAGE, Setting.SMALL_BUFFERS),
             new RouterPool(Node.MTU, Setting.LARGE_BUFFERS));
 
     private final Engine engine;
@@ -61,7 +60,7 @@ public final class Forwarder {
 
     private RouterPool poolOf(Transit transit) {
         int length = transit.arrival.header.payloadLength;
-        return pools.get(length == 0 ? 0 : length <= PAGE ? 1 : 2);
+        return pools.get(length == 0 ? 0 : length <= DirectMemory.PAGE ? 1 : 2);
     }
 
     private boolean takeBufferCredit(Transit transit) {

@@ -2,7 +2,6 @@ package io.jlnet.internal.engine;
 
 import static java.util.Objects.requireNonNull;
 
-import io.jlnet.internal.collect.Generations;
 import io.jlnet.internal.collect.LinkedQueue;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.loop.Task;
@@ -34,7 +33,7 @@ final class Operation extends Awaiter implements Message.Owner {
     private final Timer deadline = new Timer(this::expire);
     private final Task report = new Task(this::report);
     private final Task checkPath = new Task(this::checkPath);
-    private final Generations generations = new Generations();
+    
 
     private MessageType type = MessageType.PUT;
     private @Nullable TransferListener listener;
@@ -55,27 +54,21 @@ final class Operation extends Awaiter implements Message.Owner {
     }
 
     /** From any thread. */
-    long nextGeneration() {
-        return generations.current() + 1;
-    }
-
-    /** From any thread. */
     void start(MessageType kind, TransferListener reportTo) {
         type = kind;
         listener = reportTo;
-        generations.advance();
         engine.loop.dispatch(begin);
     }
 
     /** From any thread. A cancel that comes late does not touch the next start. */
     void cancel(long startedAs) {
-        if (generations.cancel(startedAs)) {
+        if (transfer.uses.cancel(startedAs)) {
             engine.loop.dispatch(heedCancel);
         }
     }
 
     private void heedCancel() {
-        if (undecided && generations.isCancelled()) {
+        if (undecided && transfer.uses.isCancelled()) {
             abort(CANCELLED);
         }
     }
@@ -86,7 +79,7 @@ final class Operation extends Awaiter implements Message.Owner {
         failure = null;
         interruption = null;
         describe();
-        if (generations.isCancelled()) {
+        if (transfer.uses.isCancelled()) {
             fail(CANCELLED, Stage.QUEUE);
         } else if (!engine.addressing.address(message)) {
             engine.tally.unroutable++;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.jlnet.internal.loop.Timeouts;
 import io.jlnet.internal.memory.Span;
 import io.jlnet.internal.policy.Setting;
+import io.jlnet.internal.reuse.Uses;
 import io.jlnet.internal.wire.MessageType;
 import io.jlnet.lnet.Buffer;
 import io.jlnet.lnet.Nid;
@@ -15,12 +16,12 @@ import io.jlnet.lnet.TransferListener;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** The caller's side of a {@link Transfer}: its settings, and the checks before each start. */
 final class ReusableTransfer implements Transfer {
     final Span span;
+    final Uses uses = new Uses("the transfer is under way; wait for its release");
 
     @Nullable
     Nid peer;
@@ -39,7 +40,7 @@ final class ReusableTransfer implements Transfer {
     private final Engine engine;
     private final Operation operation;
     private final int lowestPortal;
-    private final AtomicBoolean busy = new AtomicBoolean();
+    
     private @Nullable TransferFuture latestFuture;
 
     ReusableTransfer(Engine engine, int lowestPortal) {
@@ -57,7 +58,7 @@ final class ReusableTransfer implements Transfer {
 
     @Override
     public Transfer to(Nid nid, int pid) {
-        requireIdle();
+        uses.requireIdle();
         if (requireNonNull(nid) == Nid.ANY || pid == -1) {
             throw new IllegalArgumentException("a transfer needs one peer, not a wildcard");
         }
@@ -68,7 +69,7 @@ final class ReusableTransfer implements Transfer {
 
     @Override
     public Transfer from(Nid nid) {
-        requireIdle();
+        uses.requireIdle();
         source = requireNonNull(nid);
         pinned = nid != Nid.ANY;
         return this;
@@ -83,21 +84,21 @@ final class ReusableTransfer implements Transfer {
 
     @Override
     public Transfer portal(int index) {
-        requireIdle();
+        uses.requireIdle();
         portal = Engine.checkPortal(index, lowestPortal);
         return this;
     }
 
     @Override
     public Transfer matchBits(long bits) {
-        requireIdle();
+        uses.requireIdle();
         matchBits = bits;
         return this;
     }
 
     @Override
     public Transfer remoteOffset(long offset) {
-        requireIdle();
+        uses.requireIdle();
         if (offset >>> 32 != 0) {
             throw new IllegalArgumentException("LNet carries an offset of 0 to 4 GiB - 1, not " + offset);
         }
@@ -107,7 +108,7 @@ final class ReusableTransfer implements Transfer {
 
     @Override
     public Transfer headerData(long data) {
-        requireIdle();
+        uses.requireIdle();
         headerData = data;
         return this;
     }
@@ -119,7 +120,7 @@ final class ReusableTransfer implements Transfer {
 
     @Override
     public Transfer buffer(Buffer buffer, long offset, long length) {
-        requireIdle();
+        uses.requireIdle();
         if (length > Node.MTU) {
             throw new IllegalArgumentException("one transfer moves at most " + Node.MTU + " bytes, not " + length);
         }
@@ -129,21 +130,21 @@ final class ReusableTransfer implements Transfer {
 
     @Override
     public Transfer acknowledged(boolean wanted) {
-        requireIdle();
+        uses.requireIdle();
         acknowledged = wanted;
         return this;
     }
 
     @Override
     public Transfer exactLength(boolean exact) {
-        requireIdle();
+        uses.requireIdle();
         exactLength = exact;
         return this;
     }
 
     @Override
     public Transfer timeout(Duration timeout) {
-        requireIdle();
+        uses.requireIdle();
         timeoutNanos = Timeouts.toNanos(timeout);
         return this;
     }
@@ -170,12 +171,11 @@ final class ReusableTransfer implements Transfer {
 
     private CompletableFuture<Long> start(MessageType type) {
         TransferFuture future = new TransferFuture(engine);
-        long expected = operation.nextGeneration();
+        long expected = uses.next();
         if (start(type, future)) {
             future.onCancel(() -> operation.cancel(expected));
         } else {
-            future.onFailure(this, Engine.QUEUE_FULL.toException(Stage.QUEUE, requireNonNull(peer)));
-            future.onRelease(this);
+            future.refuse(Engine.QUEUE_FULL.toException(Stage.QUEUE, requireNonNull(peer)));
         }
         latestFuture = future;
         return future.outcome;
@@ -186,12 +186,9 @@ final class ReusableTransfer implements Transfer {
         if (peer == null || portal < 0) {
             throw new IllegalStateException("a transfer needs a peer and a portal");
         }
-        if (!busy.compareAndSet(false, true)) {
-            throw stillBusy();
-        }
         // The queue fills just when a path stalls, which is when the node's own pings are needed most.
         int reserve = portal == 0 ? Engine.MOST_TRANSFERS : 0;
-        boolean admitted = Engine.admit(engine.transfers, reserve, span, type == MessageType.GET, busy);
+        boolean admitted = Engine.admit(engine.transfers, reserve, span, type == MessageType.GET, uses);
         if (admitted) {
             operation.start(type, listener);
         }
@@ -202,7 +199,7 @@ final class ReusableTransfer implements Transfer {
     void release() {
         span.release();
         engine.transfers.leave();
-        busy.lazySet(false);
+        uses.end();
     }
 
     @Override
@@ -215,16 +212,6 @@ final class ReusableTransfer implements Transfer {
 
     @Override
     public void cancel() {
-        operation.cancel(operation.nextGeneration() - 1);
-    }
-
-    private void requireIdle() {
-        if (busy.get()) {
-            throw stillBusy();
-        }
-    }
-
-    private static IllegalStateException stillBusy() {
-        return new IllegalStateException("the transfer is under way; wait for its release");
+        operation.cancel(uses.latest());
     }
 }

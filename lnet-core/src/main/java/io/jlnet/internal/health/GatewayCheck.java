@@ -28,10 +28,9 @@ final class GatewayCheck {
     private final Gateway gateway;
     private final Runnable onEnd;
     private final Timer timer = new Timer(this::tick);
+    private final Activity activity = new Activity();
     private long due;
     private long askedAt;
-    private long uses;
-    private long signs;
     private boolean ticking;
     private boolean doubted;
     private boolean asking;
@@ -92,28 +91,13 @@ final class GatewayCheck {
             onEnd.run();
             return;
         }
-        long usesBefore = uses;
-        boolean heard = look();
-        boolean used = uses != usesBefore;
-        doubted |= used && routes.hasStandIn(gateway);
-        if (!asking && (engine.loop.now() - due >= 0 || (doubted && !heard))) {
+        activity.look(paths());
+        doubted |= activity.used && routes.hasStandIn(gateway);
+        if (!asking && (engine.loop.now() - due >= 0 || (doubted && !activity.heard))) {
             ask();
         }
-        ticking = used || doubted || asking;
+        ticking = activity.used || doubted || asking;
         engine.loop.schedule(timer, ticking ? TICK : Math.max(0, due - engine.loop.now()));
-    }
-
-    /** Returns whether the gateway was heard from since the last look. */
-    private boolean look() {
-        long before = signs;
-        uses = 0;
-        signs = 0;
-        for (Path path : paths()) {
-            uses += path.uses;
-            signs += path.signs;
-            path.used = false;
-        }
-        return signs != before;
     }
 
     private void ask() {

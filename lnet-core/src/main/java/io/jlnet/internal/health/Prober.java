@@ -31,8 +31,8 @@ final class Prober {
 
     private final Engine engine;
     private final Discovery discovery;
-    private long signs;
-    private long uses;
+    private final Activity activity = new Activity();
+    private final Path[] pathAlone;
     private long progress;
     private boolean asking;
     private boolean movedSinceAsked;
@@ -42,20 +42,18 @@ final class Prober {
         this.engine = engine;
         this.discovery = discovery;
         this.path = path;
+        this.pathAlone = new Path[] {path};
         this.askedAt = engine.loop.now();
         this.missedAt = askedAt;
     }
 
     /** Takes in what has happened since the last look, and returns whether there was traffic. */
     boolean look() {
-        boolean used = path.uses != uses || path.movable > 0 || path.held > 0;
-        heard = path.signs != signs;
-        signs = path.signs;
-        uses = path.uses;
-        path.used = false;
+        activity.look(pathAlone);
+        boolean used = activity.used || path.movable > 0 || path.held > 0;
+        heard = activity.heard;
         doubted |= used;
-        // Under loss a ping can wait long behind bulk. The device's word clears this path, but says nothing of the
-        // peer.
+        // Under loss a ping can wait long behind bulk. The device's word clears this path, though not the peer.
         long before = progress;
         progress = path.local.link().progress(path.remote.nid);
         if (heard || isBlockedByUs() || (progress != before && path.isConnected())) {

@@ -30,7 +30,7 @@ public final class EventLoop implements Scheduler {
     private final List<Poller> pollers = new ArrayList<>();
     private final RandomGenerator random;
     private volatile Runnable waker = () -> {};
-    private Driver driver = (future, nanos, interruptible) -> nanos;
+    private Stepper stepper = (future, nanos, interruptible) -> nanos;
     // Plain, since a thread only ever asks whether it is itself the one.
     private @Nullable Thread stepping;
     private long now;
@@ -131,7 +131,7 @@ public final class EventLoop implements Scheduler {
         return exceptions;
     }
 
-    /** Returns how long the driver of this loop may wait for the next step, if no poller has events. */
+    /** Returns how long whoever steps this loop may wait for the next step, if no poller has events. */
     public long planSleep() {
         Timer timer = timers.earliest();
         long nanos = timer == null ? LONGEST_SLEEP : Math.max(0, Math.min(LONGEST_SLEEP, nanosUntil(timer)));
@@ -217,17 +217,17 @@ public final class EventLoop implements Scheduler {
     }
 
     /** Has threads that wait for this loop drive it, since it has no thread of its own. */
-    public void driveWith(Driver stepper) {
-        driver = stepper;
+    public void driveWith(Stepper callers) {
+        stepper = callers;
     }
 
     long driveUntil(CompletableFuture<?> future, long nanos, boolean interruptible) {
-        return driver.driveUntil(future, nanos, interruptible);
+        return stepper.driveUntil(future, nanos, interruptible);
     }
 
     /** Steps the loop until a future is done or the time is up, and returns the time that is left. */
     @FunctionalInterface
-    public interface Driver {
+    public interface Stepper {
         long driveUntil(CompletableFuture<?> future, long nanos, boolean interruptible);
     }
 }

@@ -1,6 +1,7 @@
 package io.jlnet.internal.matching;
 
 import io.jlnet.internal.collect.LinkedQueue;
+import io.jlnet.internal.collect.LongMap;
 import io.jlnet.internal.peers.PeerTable;
 import io.jlnet.internal.wire.Header;
 import io.jlnet.lnet.MatchOption;
@@ -62,7 +63,7 @@ public final class Portal {
     }
 
     private LinkedQueue<Descriptor> bucketOf(long bits) {
-        return buckets.get((int) ((bits * 0x9e3779b97f4a7c15L) >>> Long.numberOfLeadingZeros(buckets.size() - 1)));
+        return buckets.get(LongMap.spread(bits, buckets.size()));
     }
 
     private void grow() {

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Says why traffic takes the way that it does, or why it has none. */
 public final class Explanations {
-    private record Verdict(
+    private record Transport(
             Nid peer,
             List<Nid> nids,
             @Nullable Net net,
@@ -52,7 +52,7 @@ public final class Explanations {
         Net net = used.local.nid.net();
         if (!used.isWhole()) {
             Net tried = used.isConnected() && !used.isDown() ? net : null;
-            return new Verdict(nids.get(0), nids, tried, null, true, "no path is sound: " + used.trouble());
+            return new Transport(nids.get(0), nids, tried, null, true, "no path is sound: " + used.trouble());
         }
         Rank rank = ranking.rankOf(used);
         // A pair of equal rank that never worked is no loss: rails on separate subnets have many.
@@ -60,7 +60,7 @@ public final class Explanations {
                 .filter(path -> ranking.rankOf(path).compareTo(rank) < (path.hasWorked() ? 1 : 0))
                 .flatMap(path -> Stream.ofNullable(path.trouble()))
                 .findFirst();
-        return new Verdict(nids.get(0), nids, net, null, loss.isPresent(), loss.orElseGet(() -> whyFirst(paths, nids)));
+        return new Transport(nids.get(0), nids, net, null, loss.isPresent(), loss.orElseGet(() -> whyFirst(paths, nids)));
     }
 
     private String whyFirst(List<Path> paths, List<Nid> nids) {
@@ -94,14 +94,14 @@ public final class Explanations {
         Itinerary trip = new Itinerary();
         trip.set(Nid.ANY, nids.get(0), Itinerary.Latitude.IF_NEED_BE);
         if (!selection.choose(trip, null)) {
-            return new Verdict(
+            return new Transport(
                     nids.get(0), nids, null, null, true, whyNoPath(trip).detail());
         }
         Path path = requireNonNull(trip.path);
         Net remote = requireNonNull(trip.target).nid.net();
         Optional<String> loss = deadRoutes(remote).findFirst();
         String reason = loss.orElse(remote + " is reached through a gateway");
-        return new Verdict(nids.get(0), nids, path.local.nid.net(), path.remote.nid, loss.isPresent(), reason);
+        return new Transport(nids.get(0), nids, path.local.nid.net(), path.remote.nid, loss.isPresent(), reason);
     }
 
     private Stream<String> deadRoutes(Net net) {

@@ -145,7 +145,7 @@ class ArchitectureTest {
         assertThat(api()).isNotEmpty().noneMatch(JavaClass::isRecord);
     }
 
-    /** The three helpers that it shares with the loop know nothing of a node. */
+    /** The helpers that it shares with the engine know nothing of a node. */
     @Test
     void rpcStandsOnThePublicApi() {
         noClasses()
@@ -153,7 +153,7 @@ class ArchitectureTest {
                 .resideInAnyPackage("io.jlnet.rpc..", "io.jlnet.internal.rpc..")
                 .should()
                 .dependOnClassesThat(resideInAPackage("io.jlnet..internal..")
-                        .and(resideOutsideOfPackages("io.jlnet.internal.rpc..", "io.jlnet.internal.collect.."))
+                        .and(resideOutsideOfPackages("io.jlnet.internal.rpc..", "io.jlnet.internal.collect..", "io.jlnet.internal.reuse.."))
                         .and(named("io\\.jlnet\\.internal\\.loop\\.(Admission|ClosedException|Timeouts)")
                                 .negate()))
                 .check(PRODUCT);

@@ -2,7 +2,6 @@ package io.jlnet.internal.rpc.client;
 
 import static java.util.Objects.requireNonNull;
 
-import io.jlnet.internal.collect.Generations;
 import io.jlnet.internal.collect.Linked;
 import io.jlnet.internal.loop.ClosedException;
 import io.jlnet.internal.loop.Timeouts;
@@ -48,13 +47,10 @@ final class Attempts extends Linked<Attempts> implements TransferListener {
     private final Alarm alarm;
     private final Runnable begin = this::begin;
     private final Runnable heedCancel = this::heedCancel;
-    private final Generations generations = new Generations();
+    private final Reporter reporter;
 
-    private @Nullable Route route;
-    private @Nullable CallListener listener;
-    private boolean open;
-    /** From begin to release. The listener cannot tell, since the next sender's thread may have set it already. */
-    private boolean held;
+    private @Nullable Binding binding;
+    
 
     private boolean inCallersSend;
     private long deadline;
@@ -75,20 +71,15 @@ final class Attempts extends Linked<Attempts> implements TransferListener {
         this.client = client;
         this.call = call;
         this.server = call.target.server();
+        this.reporter = new Reporter(client, call);
         this.envelope = new Envelope(client.node);
         this.alarm = client.loop.newAlarm(this::onAlarm);
         envelope.transfer.to(server).portal(Frame.REQUEST_PORTAL);
     }
 
     /** From any thread. */
-    long nextGeneration() {
-        return generations.current() + 1;
-    }
-
-    /** From any thread. */
-    void start(CallListener reportTo) {
-        listener = reportTo;
-        generations.advance();
+    void start(CallListener listener) {
+        reporter.reportTo(listener);
         if (client.loop.isCurrent()) {
             inCallersSend = true;
             begin();
@@ -101,7 +92,7 @@ final class Attempts extends Linked<Attempts> implements TransferListener {
     /** From any thread. A cancel that comes late does not touch the next send. */
     void cancel(long sentAs) {
         try {
-            if (generations.cancel(sentAs)) {
+            if (call.uses.cancel(sentAs)) {
                 client.loop.execute(heedCancel);
             }
         } catch (IllegalStateException e) {
@@ -110,26 +101,25 @@ final class Attempts extends Linked<Attempts> implements TransferListener {
     }
 
     private void heedCancel() {
-        if (open && generations.isCancelled()) {
+        if (isOpen() && call.uses.isCancelled()) {
             abort(Reason.CANCELLED, "cancelled by the caller");
         }
     }
 
     private void begin() {
-        if (route == null) {
-            route = client.routeTo(call.target);
+        if (binding == null) {
+            binding = client.bind(call.target);
         }
-        open = true;
-        held = true;
+        reporter.begin();
         copies = 0;
         mayHaveRun = 0;
         ending = null;
         lastTrouble = null;
         lastDiagnosis = null;
         deadline = now() + call.timeoutNanos;
-        client.enter(this, route);
+        client.enter(this, binding);
         // Nothing may follow an abort: its listener may have sent the call again.
-        if (generations.isCancelled()) {
+        if (call.uses.isCancelled()) {
             heedCancel();
         } else if (client.stopped) {
             onClientClosed();
@@ -157,16 +147,16 @@ final class Attempts extends Linked<Attempts> implements TransferListener {
             return;
         }
         if (mayHaveRun == 0) {
-            incarnation = route().incarnation;
+            incarnation = binding().incarnation;
         }
         long left = Math.max(1, deadline - now());
         Frame request = frame(Frame.REQUEST);
-        request.watermark = route().watermark();
+        request.watermark = binding().watermark();
         request.microsLeft = left / 1000;
         request.code = call.operation;
         call.bulk.describe(request);
         Transfer transfer = envelope.fill(request, call.body.view())
-                .matchBits(route().serviceBits)
+                .matchBits(binding().serviceBits)
                 .headerData(Frame.returnAddress(client.replyBits, id, incarnation != 0))
                 .timeout(copies++ == 0 ? call.timeout : Duration.ofNanos(left));
         try {
@@ -209,7 +199,7 @@ final class Attempts extends Linked<Attempts> implements TransferListener {
 
     /** A send's outcome comes by the same deadline, and tells whether that copy can have arrived. */
     private void endAfterSend(Ending why) {
-        if (open && ending == null) {
+        if (isOpen() && ending == null) {
             ending = why;
             alarm.cancel();
         }
@@ -221,7 +211,7 @@ final class Attempts extends Linked<Attempts> implements TransferListener {
     }
 
     private void endIfDue() {
-        if (open && ending != null && !awaitingSend) {
+        if (isOpen() && ending != null && !awaitingSend) {
             if (mayHaveRun > 0) {
                 tell(frame(Frame.CANCEL));
             }
@@ -244,7 +234,7 @@ final class Attempts extends Linked<Attempts> implements TransferListener {
     @Override
     public void onFailure(Transfer transfer, LnetException failure) {
         awaitingSend = false;
-        if (!open) {
+        if (!isOpen()) {
             return;
         }
         mayHaveRun -= !failure.mayHaveArrived() && incarnation != 0 ? 1 : 0;
@@ -272,7 +262,7 @@ final class Attempts extends Linked<Attempts> implements TransferListener {
     @Override
     public void onRelease(Transfer transfer) {
         envelopeOut = false;
-        if (open && ending == null && resendDue) {
+        if (isOpen() && ending == null && resendDue) {
             onAlarm();
         }
         releaseIfDone();
@@ -292,7 +282,7 @@ final class Attempts extends Linked<Attempts> implements TransferListener {
     /** A refusal has only the return address to go by, since the server may never have seen the request's payload. */
     boolean isAnsweredBy(MatchEvent event, Frame reply) {
         return event.isFrom(server)
-                && (reply.status.isRefusal() || (reply.client == route().client && reply.call == id));
+                && (reply.status.isRefusal() || (reply.client == binding().client && reply.call == id));
     }
 
     void onReply(Frame reply, ByteBuffer body) {
@@ -308,7 +298,7 @@ final class Attempts extends Linked<Attempts> implements TransferListener {
         mayHaveRun -= counted && mayHaveRun > 0 ? 1 : 0;
         Status status = reply.status;
         if (status == Status.WRONG_INCARNATION) {
-            route().incarnation = reply.incarnation;
+            binding().incarnation = reply.incarnation;
         }
         if (ending != null || (status == Status.WRONG_INCARNATION && !counted && incarnation != 0)) {
             return;
@@ -326,7 +316,7 @@ final class Attempts extends Linked<Attempts> implements TransferListener {
     /** No copy can have run, so this is a new call to the server, whatever it has forgotten. */
     private void startOver() {
         client.leave(this);
-        client.enter(this, route());
+        client.enter(this, binding());
         if (copies <= PROMPT_COPIES) {
             send();
         } else {
@@ -343,12 +333,12 @@ final class Attempts extends Linked<Attempts> implements TransferListener {
     }
 
     private Frame frame(int kind) {
-        return client.frame.reset(kind, route().client, incarnation, id);
+        return client.frame.reset(kind, binding().client, incarnation, id);
     }
 
     private void tell(Frame message) {
         client.courier.send(
-                Nid.ANY, server, Node.PID, Frame.REQUEST_PORTAL, route().serviceBits, message, Envelope.NO_BODY);
+                Nid.ANY, server, Node.PID, Frame.REQUEST_PORTAL, binding().serviceBits, message, Envelope.NO_BODY);
     }
 
     private void fail(Reason reason, Stage ifNotRun, String detail, Diagnosis diagnosis) {
@@ -358,46 +348,30 @@ final class Attempts extends Linked<Attempts> implements TransferListener {
     }
 
     private void report(ByteBuffer body, @Nullable LnetException failure) {
-        open = false;
+        reporter.decide();
         alarm.cancel();
         client.leave(this);
         call.bulk.withdraw();
         if (awaitingSend && copies > 1) {
             envelope.transfer.cancel();
         }
-        try {
-            if (failure == null) {
-                requireNonNull(listener).onReply(call, body);
-            } else {
-                requireNonNull(listener).onFailure(call, failure);
-            }
-        } catch (RuntimeException | Error e) {
-            client.rethrowLater(e);
-        }
+        reporter.report(body, failure);
         releaseIfDone();
         client.finishClosing();
     }
 
     void releaseIfDone() {
-        if (held && !open && !envelopeOut && !call.bulk.isExposed()) {
-            CallListener reportTo = requireNonNull(listener);
-            held = false;
-            listener = null;
-            call.release();
-            try {
-                reportTo.onRelease(call);
-            } catch (RuntimeException | Error e) {
-                client.rethrowLater(e);
-            }
+        if (!envelopeOut && !call.bulk.isExposed()) {
+            reporter.releaseIfDecided();
         }
     }
 
     boolean isOpen() {
-        return open;
+        return reporter.isUndecided();
     }
 
-    private Route route() {
-        return requireNonNull(route);
+    private Binding binding() {
+        return requireNonNull(binding);
     }
 
     private long now() {

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.jlnet.internal.collect.LinkedQueue;
 import io.jlnet.internal.collect.LongMap;
 import io.jlnet.internal.loop.Admission;
-import io.jlnet.internal.loop.ClosedException;
 import io.jlnet.internal.rpc.mail.Courier;
 import io.jlnet.internal.rpc.mail.Mailbox;
 import io.jlnet.internal.rpc.mail.Shutdown;
@@ -42,7 +41,7 @@ public final class Client implements RpcClient, Mailbox.Reader, PeerListener {
     final int replyBits;
 
     private final SplittableRandom random = new SplittableRandom(new SecureRandom().nextLong());
-    private final Map<Route.Key, Route> routes = new HashMap<>();
+    private final Map<Binding.Key, Binding> bindings = new HashMap<>();
     private final LongMap<Attempts> open = new LongMap<>();
     private final Mailbox mailbox;
     private final Shutdown shutdown;
@@ -71,7 +70,7 @@ public final class Client implements RpcClient, Mailbox.Reader, PeerListener {
     @Override
     public Call newCall(Nid server, String service) {
         admission.requireOpen();
-        return new ReusableCall(this, new Route.Key(requireNonNull(server), requireNonNull(service)));
+        return new ReusableCall(this, new Binding.Key(requireNonNull(server), requireNonNull(service)));
     }
 
     @Override
@@ -86,8 +85,8 @@ public final class Client implements RpcClient, Mailbox.Reader, PeerListener {
         return bulkKeys.incrementAndGet() << Frame.WINDOW_BITS;
     }
 
-    Route routeTo(Route.Key key) {
-        return routes.computeIfAbsent(key, added -> new Route(added, random.nextLong() | 1));
+    Binding bind(Binding.Key key) {
+        return bindings.computeIfAbsent(key, added -> new Binding(added, random.nextLong() | 1));
     }
 
     long jittered(long nanos) {
@@ -95,12 +94,12 @@ public final class Client implements RpcClient, Mailbox.Reader, PeerListener {
     }
 
     /** Gives a call a new id. */
-    void enter(Attempts call, Route route) {
+    void enter(Attempts call, Binding binding) {
         do {
             call.id = ++lastId;
         } while (open.get(Frame.shortId(call.id)) != null);
         open.put(Frame.shortId(call.id), call);
-        route.open.add(call);
+        binding.open.add(call);
     }
 
     void leave(Attempts call) {
@@ -143,9 +142,9 @@ public final class Client implements RpcClient, Mailbox.Reader, PeerListener {
 
     /** A request or its reply may have been on the path that was lost. */
     private void resendTo(List<Nid> server, @Nullable String why) {
-        for (Route route : routes.values()) {
-            if (server.contains(route.key.server())) {
-                for (Attempts call = route.open.peek(); call != null; call = call.next()) {
+        for (Binding binding : bindings.values()) {
+            if (server.contains(binding.key.server())) {
+                for (Attempts call = binding.open.peek(); call != null; call = call.next()) {
                     call.onConnectionLost(why);
                 }
             }
@@ -179,17 +178,5 @@ public final class Client implements RpcClient, Mailbox.Reader, PeerListener {
     @Override
     public void close() {
         close(Shutdown.DEFAULT_DRAIN_TIME);
-    }
-
-    /** Hands a listener's exception to the loop, which counts and logs it, without unwinding the client. */
-    void rethrowLater(Throwable thrown) {
-        if (thrown instanceof ClosedException) {
-            // A listener that sends its next call cannot know that the client is closing.
-            return;
-        }
-        loop.newAlarm(() -> {
-                    throw new IllegalStateException("a call's listener threw", thrown);
-                })
-                .set(0);
     }
 }

@@ -3,6 +3,7 @@ package io.jlnet.internal.rpc.client;
 import static java.util.Objects.requireNonNull;
 
 import io.jlnet.internal.loop.Timeouts;
+import io.jlnet.internal.reuse.Uses;
 import io.jlnet.internal.rpc.mail.Bytes;
 import io.jlnet.internal.rpc.wire.Frame;
 import io.jlnet.lnet.Buffer;
@@ -14,24 +15,24 @@ import io.jlnet.rpc.CallListener;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** The caller's side of a {@link Call}: its settings, and the checks before each send. */
 final class ReusableCall implements Call {
-    final Route.Key target;
+    final Binding.Key target;
     final Bytes body = new Bytes();
     final ExposedBulk bulk;
+    final Uses uses = new Uses("the call is under way; wait for its release");
     int operation;
     Duration timeout = Duration.ofSeconds(50);
     long timeoutNanos = timeout.toNanos();
 
     private final Client client;
     private final Attempts attempts;
-    private final AtomicBoolean busy = new AtomicBoolean();
+    
     private @Nullable CallFuture latestFuture;
 
-    ReusableCall(Client client, Route.Key target) {
+    ReusableCall(Client client, Binding.Key target) {
         this.client = client;
         this.target = target;
         this.attempts = new Attempts(client, this);
@@ -40,14 +41,14 @@ final class ReusableCall implements Call {
 
     @Override
     public Call operation(int code) {
-        requireIdle();
+        uses.requireIdle();
         operation = code;
         return this;
     }
 
     @Override
     public Call body(ByteBuffer bytes) {
-        requireIdle();
+        uses.requireIdle();
         Frame.checkBody(bytes);
         body.set(bytes);
         return this;
@@ -55,28 +56,28 @@ final class ReusableCall implements Call {
 
     @Override
     public Call source(Buffer buffer) {
-        requireIdle();
+        uses.requireIdle();
         bulk.set(buffer, Frame.HAS_SOURCE);
         return this;
     }
 
     @Override
     public Call sink(Buffer buffer) {
-        requireIdle();
+        uses.requireIdle();
         bulk.set(buffer, Frame.HAS_SINK);
         return this;
     }
 
     @Override
     public Call checksums(boolean wanted) {
-        requireIdle();
+        uses.requireIdle();
         bulk.checksums = wanted;
         return this;
     }
 
     @Override
     public Call timeout(Duration time) {
-        requireIdle();
+        uses.requireIdle();
         timeoutNanos = Timeouts.toNanos(time);
         timeout = time;
         return this;
@@ -85,9 +86,7 @@ final class ReusableCall implements Call {
     @Override
     public boolean send(CallListener listener) {
         requireNonNull(listener);
-        if (!busy.compareAndSet(false, true)) {
-            throw stillBusy();
-        }
+        uses.begin();
         boolean admitted = false;
         boolean started = false;
         try {
@@ -103,7 +102,7 @@ final class ReusableCall implements Call {
                 if (admitted) {
                     client.admission.leave();
                 }
-                busy.set(false);
+                uses.end();
             }
         }
     }
@@ -111,14 +110,11 @@ final class ReusableCall implements Call {
     @Override
     public CompletableFuture<ByteBuffer> send() {
         CallFuture future = new CallFuture(client.node);
-        long generation = attempts.nextGeneration();
+        long use = uses.next();
         if (send(future)) {
-            future.onCancel(() -> attempts.cancel(generation));
+            future.onCancel(() -> attempts.cancel(use));
         } else {
-            future.onFailure(
-                    this,
-                    new LnetException(Reason.QUEUE_FULL, Stage.QUEUE, target.server(), "too many calls are under way"));
-            future.onRelease(this);
+            future.refuse(new LnetException(Reason.QUEUE_FULL, Stage.QUEUE, target.server(), "too many calls are under way"));
         }
         latestFuture = future;
         return future.outcome;
@@ -127,7 +123,7 @@ final class ReusableCall implements Call {
     /** Hands the call back to the caller. */
     void release() {
         client.onReleased();
-        busy.lazySet(false);
+        uses.end();
     }
 
     @Override
@@ -140,16 +136,6 @@ final class ReusableCall implements Call {
 
     @Override
     public void cancel() {
-        attempts.cancel(attempts.nextGeneration() - 1);
-    }
-
-    private void requireIdle() {
-        if (busy.get()) {
-            throw stillBusy();
-        }
-    }
-
-    private static IllegalStateException stillBusy() {
-        return new IllegalStateException("the call is under way; wait for its release");
+        attempts.cancel(uses.latest());
     }
 }

@@ -1,0 +1,80 @@
+package io.jlnet.internal.rpc.client;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jlnet.internal.loop.ClosedException;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.rpc.CallListener;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** Gives a call's listener one outcome for each send, and then one release. On the loop. */
+final class Reporter {
+    private final Client client;
+    private final ReusableCall call;
+    private @Nullable CallListener listener;
+    private boolean undecided;
+    /** From begin to release. The listener cannot tell, since the next sender's thread may have set it already. */
+    private boolean held;
+
+    Reporter(Client client, ReusableCall call) {
+        this.client = client;
+        this.call = call;
+    }
+
+    /** On the sender's thread, before {@link #begin}. */
+    void reportTo(CallListener next) {
+        listener = next;
+    }
+
+    void begin() {
+        undecided = true;
+        held = true;
+    }
+
+    boolean isUndecided() {
+        return undecided;
+    }
+
+    void decide() {
+        undecided = false;
+    }
+
+    void report(ByteBuffer body, @Nullable LnetException failure) {
+        try {
+            if (failure == null) {
+                requireNonNull(listener).onReply(call, body);
+            } else {
+                requireNonNull(listener).onFailure(call, failure);
+            }
+        } catch (RuntimeException | Error e) {
+            rethrowLater(e);
+        }
+    }
+
+    void releaseIfDecided() {
+        if (held && !undecided) {
+            CallListener last = requireNonNull(listener);
+            held = false;
+            listener = null;
+            call.release();
+            try {
+                last.onRelease(call);
+            } catch (RuntimeException | Error e) {
+                rethrowLater(e);
+            }
+        }
+    }
+
+    /** Hands a listener's exception to the loop, which counts and logs it, without unwinding the client. */
+    private void rethrowLater(Throwable thrown) {
+        // A listener that sends its next call cannot know that the client is closing.
+        if (!(thrown instanceof ClosedException)) {
+            client.loop
+                    .newAlarm(() -> {
+                        throw new IllegalStateException("a call's listener threw", thrown);
+                    })
+                    .set(0);
+        }
+    }
+}
