@@ -16,6 +16,18 @@ module io.jlnet.core {
             io.jlnet.o2ib;
     exports io.jlnet.internal.control to
             io.jlnet.cli;
+    exports io.jlnet.internal.control.admin to
+            io.jlnet.cli;
+    exports io.jlnet.internal.control.doctor to
+            io.jlnet.cli;
+    exports io.jlnet.internal.control.files to
+            io.jlnet.cli;
+    exports io.jlnet.internal.control.message to
+            io.jlnet.cli;
+    exports io.jlnet.internal.control.selftest to
+            io.jlnet.cli;
+    exports io.jlnet.internal.control.text to
+            io.jlnet.cli;
     exports io.jlnet.internal.diagnosis to
             io.jlnet.socket,
             io.jlnet.o2ib,

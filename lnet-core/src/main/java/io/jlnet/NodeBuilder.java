@@ -8,13 +8,14 @@ import io.jlnet.internal.config.Warnings;
 import io.jlnet.internal.config.change.Configurer;
 import io.jlnet.internal.config.read.ConfigReader;
 import io.jlnet.internal.config.read.Source;
-import io.jlnet.internal.control.ConfigFiles;
 import io.jlnet.internal.control.SocketFiles;
+import io.jlnet.internal.control.files.ConfigFiles;
 import io.jlnet.internal.driver.DriverProvider;
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.host.Host;
 import io.jlnet.internal.host.LinuxHost;
 import io.jlnet.internal.host.Networks;
+import io.jlnet.internal.host.Subnets;
 import io.jlnet.internal.loop.Timeouts;
 import io.jlnet.internal.memory.PoolSettings;
 import io.jlnet.internal.node.DefaultNode;
@@ -106,8 +107,8 @@ public final class NodeBuilder {
      * them. Starting fails if it has none.
      */
     public NodeBuilder subnet(Net net, String subnet) {
-        NidList members = Networks.subnets(requireNonNull(net), subnet);
-        choices.add(() -> Networks.inSubnet(host, net, members));
+        NidList members = Subnets.parse(requireNonNull(net), subnet);
+        choices.add(() -> Subnets.interfacesIn(host, net, members));
         return this;
     }
 

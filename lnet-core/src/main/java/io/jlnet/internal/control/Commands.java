@@ -1,5 +1,27 @@
 package io.jlnet.internal.control;
 
+import io.jlnet.internal.control.admin.FaultCommands;
+import io.jlnet.internal.control.admin.Listings;
+import io.jlnet.internal.control.admin.NetCommands;
+import io.jlnet.internal.control.admin.NetReport;
+import io.jlnet.internal.control.admin.NetTuning;
+import io.jlnet.internal.control.admin.PeerCommands;
+import io.jlnet.internal.control.admin.PeerReport;
+import io.jlnet.internal.control.admin.Probes;
+import io.jlnet.internal.control.admin.RouteCommands;
+import io.jlnet.internal.control.admin.SampleReport;
+import io.jlnet.internal.control.admin.SettingCommands;
+import io.jlnet.internal.control.admin.StatsCommands;
+import io.jlnet.internal.control.admin.UdspCommands;
+import io.jlnet.internal.control.doctor.DoctorCommands;
+import io.jlnet.internal.control.doctor.NodeFacts;
+import io.jlnet.internal.control.files.ConfigCommands;
+import io.jlnet.internal.control.message.Problem;
+import io.jlnet.internal.control.message.Reply;
+import io.jlnet.internal.control.message.Request;
+import io.jlnet.internal.control.selftest.SelftestCommands;
+import io.jlnet.internal.control.text.JsonWriter;
+import io.jlnet.internal.control.text.Tree;
 import io.jlnet.internal.status.ManagedNode;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Reason;
@@ -16,7 +38,7 @@ public final class Commands {
     private final FaultCommands drops;
     private final FaultCommands delays;
     private final SelftestCommands selftest;
-    private final Examinations examinations;
+    private final DoctorCommands doctor;
 
     public Commands(ManagedNode node, NodeOwner owner) {
         this.node = node;
@@ -25,7 +47,7 @@ public final class Commands {
         this.drops = new FaultCommands(node, true);
         this.delays = new FaultCommands(node, false);
         this.selftest = new SelftestCommands(node);
-        this.examinations = new Examinations(node);
+        this.doctor = new DoctorCommands(node);
     }
 
     /** Ends what commands have left running. Comes before the node's own close. */
@@ -49,7 +71,10 @@ public final class Commands {
 
     private Reply dispatch(Request request) throws LnetException {
         return switch (request.command()) {
-            case "lnet configure" -> ConfigCommands.configure(node, owner, request);
+            case "lnet configure" -> {
+                owner.configure(ConfigCommands.ownStartOptions(request));
+                yield ConfigCommands.configure(node, request);
+            }
             case "import" -> ConfigCommands.importFiles(node, request, this::execute);
             case "apply" -> ConfigCommands.apply(node, request);
             case "export" -> ConfigCommands.export(node, request);
@@ -58,7 +83,7 @@ public final class Commands {
                 owner.unconfigure();
                 yield Reply.of(Tree.of("pid", ProcessHandle.current().pid()));
             }
-            case "doctor" -> NodeFacts.report(node, request);
+            case "doctor facts" -> NodeFacts.report(node, request);
             case "net add" -> nets.add(request);
             case "net del" -> nets.delete(request);
             case "net set" -> NetTuning.set(node, request);
@@ -91,8 +116,8 @@ public final class Commands {
             case "fault delay reset" -> delays.reset(request);
             case "fault delay show" -> delays.show(request);
             case "ping" -> Probes.ping(node, request);
-            case "doctor peer" -> examinations.peer(request);
-            case "doctor loopback" -> examinations.loopback(request);
+            case "doctor peer" -> doctor.peer(request);
+            case "doctor loopback" -> doctor.loopback(request);
             case "discover" -> Probes.discover(node, request);
             case "list_nids" -> Listings.nids(node, request);
             case "which_nid" -> Listings.whichNid(node, request);

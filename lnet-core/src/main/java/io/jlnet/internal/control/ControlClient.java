@@ -1,5 +1,7 @@
 package io.jlnet.internal.control;
 
+import io.jlnet.internal.control.message.Reply;
+import io.jlnet.internal.control.message.Request;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Reason;
 import java.io.IOException;

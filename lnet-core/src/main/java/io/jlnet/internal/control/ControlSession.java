@@ -1,5 +1,8 @@
 package io.jlnet.internal.control;
 
+import io.jlnet.internal.control.message.Problem;
+import io.jlnet.internal.control.message.Reply;
+import io.jlnet.internal.control.message.Request;
 import io.jlnet.lnet.Reason;
 import java.io.IOException;
 import java.nio.channels.SocketChannel;

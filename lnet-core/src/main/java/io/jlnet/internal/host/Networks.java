@@ -1,25 +1,21 @@
 package io.jlnet.internal.host;
 
-import io.jlnet.internal.wire.AddressText;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.NetConfig;
-import io.jlnet.lnet.NidList;
 import io.jlnet.lnet.Reason;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Chooses interfaces by subnet, or by LNet's {@code networks} string, such as {@code o2ib(ib0,ib1),tcp1(eth0)}. */
+/** Chooses interfaces by LNet's {@code networks} string, such as {@code o2ib(ib0,ib1),tcp1(eth0)}. */
 public final class Networks {
     /** Which CPU partitions serve an interface means something to the kernel alone. */
     private static final Pattern PARTITIONS = Pattern.compile("\\[[0-9,/\\s-]*]");
 
-    private static final Pattern BETWEEN_SUBNETS = Pattern.compile("[\\s,]+(?![^\\[]*])");
 
     private static final Pattern ITEM = Pattern.compile("\\G[\\s,]*(\\w+)\\s*(?:\\(([^()]*)\\))?(?=[\\s,]|$)[\\s,]*");
 
@@ -68,34 +64,5 @@ public final class Networks {
                     + "': expected something like o2ib(ib0),tcp(eth0) at '" + text.substring(end) + "'");
         }
         return items.stream().filter(each -> !each.net.equals(Net.LO)).toList();
-    }
-
-    /** Reads one subnet, or several with commas or spaces between them. */
-    public static NidList subnets(Net net, String subnets) {
-        if (subnets.isBlank() || subnets.contains("@")) {
-            throw new IllegalArgumentException("bad subnet '" + subnets + "': expected something like 10.1.0.0/16");
-        }
-        return NidList.parse(BETWEEN_SUBNETS
-                .splitAsStream(subnets.strip())
-                .map(subnet -> subnet + "@" + net)
-                .collect(Collectors.joining(" ")));
-    }
-
-    public static List<NetConfig> inSubnet(Host host, Net net, NidList subnet) throws LnetException {
-        List<HostInterface> all = host.addresses(net);
-        List<NetConfig> chosen = all.stream()
-                .filter(each -> subnet.contains(each.nid()))
-                .map(each -> NetConfig.of(each.nid()).withInterface(each.name()))
-                .toList();
-        if (chosen.isEmpty()) {
-            String present = all.stream()
-                    .map(each -> AddressText.of(each.nid().inetAddress()) + " on " + each.name())
-                    .collect(Collectors.joining(", "));
-            throw new LnetException(
-                    Reason.NO_ADDRESS,
-                    "no interface that is up is in " + subnet + "; this host has "
-                            + (all.isEmpty() ? "none" : present));
-        }
-        return chosen;
     }
 }

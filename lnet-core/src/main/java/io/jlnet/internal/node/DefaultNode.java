@@ -11,9 +11,9 @@ import io.jlnet.internal.config.change.Change;
 import io.jlnet.internal.config.change.Configurer;
 import io.jlnet.internal.config.read.ConfigReader;
 import io.jlnet.internal.config.read.Source;
-import io.jlnet.internal.control.ConfigReport;
 import io.jlnet.internal.control.ControlServer;
-import io.jlnet.internal.control.Yaml;
+import io.jlnet.internal.control.files.ConfigReport;
+import io.jlnet.internal.control.text.YamlWriter;
 import io.jlnet.internal.diagnosis.Finding;
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.driver.Link;
@@ -293,7 +293,7 @@ public final class DefaultNode implements ManagedNode {
     @Override
     public String export() {
         loop.requireNotCurrent("export");
-        return Yaml.write(ConfigReport.export(this, false));
+        return YamlWriter.write(ConfigReport.export(this, false));
     }
 
     @Override

@@ -2,6 +2,8 @@ package io.jlnet.internal.control;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jlnet.internal.control.message.Problem;
+import io.jlnet.internal.control.message.Reply;
 import io.jlnet.internal.status.ManagedNode;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Net;

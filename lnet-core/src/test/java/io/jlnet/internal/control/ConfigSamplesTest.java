@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jlnet.internal.config.Place;
 import io.jlnet.internal.config.read.Source;
+import io.jlnet.internal.control.files.ConfigFiles;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.List;

@@ -2,6 +2,7 @@ package io.jlnet.internal.control;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jlnet.internal.control.message.Reply;
 import io.jlnet.internal.policy.Setting;
 import java.util.Random;
 import java.util.stream.IntStream;

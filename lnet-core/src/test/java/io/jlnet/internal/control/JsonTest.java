@@ -3,6 +3,9 @@ package io.jlnet.internal.control;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.jlnet.internal.control.text.JsonReader;
+import io.jlnet.internal.control.text.JsonWriter;
+import io.jlnet.internal.control.text.Tree;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;

@@ -6,6 +6,11 @@ import io.jlnet.internal.config.Config;
 import io.jlnet.internal.config.Warnings;
 import io.jlnet.internal.config.read.ConfigReader;
 import io.jlnet.internal.config.read.Source;
+import io.jlnet.internal.control.files.ConfigFiles;
+import io.jlnet.internal.control.files.ConfigReport;
+import io.jlnet.internal.control.message.Reply;
+import io.jlnet.internal.control.message.Request;
+import io.jlnet.internal.control.text.YamlWriter;
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.host.Host;
 import io.jlnet.internal.host.HostInterface;
@@ -90,7 +95,7 @@ final class Machine implements Host, AutoCloseable {
         Warnings warnings = new Warnings();
         Config config = ConfigReader.read(List.of(new Source("f", text)), this, warnings);
         config.requireComplete();
-        return Yaml.write(ConfigReport.of(config))
+        return YamlWriter.write(ConfigReport.of(config))
                 + warnings.all().stream().map(line -> "# " + line + "\n").collect(Collectors.joining());
     }
 
@@ -113,7 +118,7 @@ final class Machine implements Host, AutoCloseable {
     }
 
     String print(String line, String... texts) {
-        return Yaml.write(run(line, texts).result());
+        return YamlWriter.write(run(line, texts).result());
     }
 
     List<String> nids() {

@@ -4,6 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jlnet.TestNetwork;
+import io.jlnet.internal.control.message.Problem;
+import io.jlnet.internal.control.message.Reply;
+import io.jlnet.internal.control.message.Request;
+import io.jlnet.internal.control.selftest.SelftestArguments;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Node;
 import java.io.IOException;

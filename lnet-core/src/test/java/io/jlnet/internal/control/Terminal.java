@@ -3,6 +3,8 @@ package io.jlnet.internal.control;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jlnet.TestNetwork;
+import io.jlnet.internal.control.message.Reply;
+import io.jlnet.internal.control.message.Request;
 import io.jlnet.internal.status.ManagedNode;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.NetConfig;

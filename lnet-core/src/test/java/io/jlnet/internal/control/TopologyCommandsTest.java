@@ -3,6 +3,7 @@ package io.jlnet.internal.control;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jlnet.TestNetwork;
+import io.jlnet.internal.control.message.Reply;
 import io.jlnet.internal.policy.Setting;
 import io.jlnet.lnet.LnetException;
 import java.util.Map;

@@ -2,6 +2,8 @@ package io.jlnet.internal.control;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jlnet.internal.control.text.Tree;
+import io.jlnet.internal.control.text.YamlWriter;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -15,7 +17,7 @@ class YamlTest {
     void hasTheLayoutOfLnetctl() {
         Map<String, Object> ni = Tree.of(
                 "nid", "10.0.0.1@o2ib", "interfaces", Tree.of("0", "eth0:1"), "lnd tunables", Map.of(), "tos", -1);
-        assertThat(Yaml.write(Tree.of(
+        assertThat(YamlWriter.write(Tree.of(
                         "net", List.of(Tree.of("net type", "o2ib", "Multi-Rail", true, "local NI(s)", List.of(ni))))))
                 .isEqualTo("""
                         net:
@@ -61,7 +63,7 @@ class YamlTest {
                 "ff@<42:3>"
             })
     void textStaysText(String text) {
-        String yaml = Yaml.write(Tree.of("key", text));
+        String yaml = YamlWriter.write(Tree.of("key", text));
         assertThat(yaml).matches("[ -~]*\n");
         assertThat(new Load(LoadSettings.builder().build()).loadFromString(yaml))
                 .isEqualTo(Map.of("key", text));

@@ -2,8 +2,8 @@ package io.jlnet.internal.diagnosis;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jlnet.internal.control.Problem;
-import io.jlnet.internal.control.Reply;
+import io.jlnet.internal.control.message.Problem;
+import io.jlnet.internal.control.message.Reply;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.lnet.Diagnosis;
 import io.jlnet.lnet.LnetException;

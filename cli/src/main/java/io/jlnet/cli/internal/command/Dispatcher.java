@@ -1,8 +1,8 @@
 package io.jlnet.cli.internal.command;
 
 import io.jlnet.cli.internal.output.Printer;
-import io.jlnet.internal.control.Problem;
-import io.jlnet.internal.control.Reply;
+import io.jlnet.internal.control.message.Problem;
+import io.jlnet.internal.control.message.Reply;
 import io.jlnet.lnet.Reason;
 import java.io.IOException;
 import java.io.PrintWriter;

@@ -1,8 +1,8 @@
 package io.jlnet.cli.internal.demo;
 
 import io.jlnet.cli.internal.output.Printer;
-import io.jlnet.internal.control.Reply;
-import io.jlnet.internal.control.Tree;
+import io.jlnet.internal.control.message.Reply;
+import io.jlnet.internal.control.text.Tree;
 import io.jlnet.internal.driver.Listing;
 import io.jlnet.internal.status.ManagedNode;
 import io.jlnet.lnet.LnetException;

@@ -1,7 +1,7 @@
 package io.jlnet.cli.internal.doctor;
 
-import io.jlnet.internal.control.Reply;
-import io.jlnet.internal.control.Request;
+import io.jlnet.internal.control.message.Reply;
+import io.jlnet.internal.control.message.Request;
 import io.jlnet.internal.diagnosis.local.Checkup;
 import io.jlnet.internal.diagnosis.local.Snapshot;
 import java.io.IOException;

@@ -1,10 +1,10 @@
 package io.jlnet.cli.internal.doctor;
 
 import io.jlnet.internal.control.ControlClient;
-import io.jlnet.internal.control.NodeFacts;
-import io.jlnet.internal.control.Problem;
-import io.jlnet.internal.control.Reply;
-import io.jlnet.internal.control.Request;
+import io.jlnet.internal.control.doctor.NodeFacts;
+import io.jlnet.internal.control.message.Problem;
+import io.jlnet.internal.control.message.Reply;
+import io.jlnet.internal.control.message.Request;
 import io.jlnet.internal.diagnosis.local.Checkup;
 import io.jlnet.internal.diagnosis.local.Snapshot;
 import io.jlnet.internal.driver.DeviceProbe;
@@ -63,7 +63,7 @@ record Examination(Path socket, Request request, List<String> warnings) {
         Map<String, String> facts = new HashMap<>();
         String trouble;
         try {
-            Reply reply = ControlClient.call(socket, new Request("doctor", Map.of()), PATIENCE);
+            Reply reply = ControlClient.call(socket, new Request("doctor facts", Map.of()), PATIENCE);
             if (reply == null) {
                 return facts;
             }

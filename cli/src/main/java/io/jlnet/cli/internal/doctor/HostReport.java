@@ -1,8 +1,8 @@
 package io.jlnet.cli.internal.doctor;
 
-import io.jlnet.internal.control.Reply;
-import io.jlnet.internal.control.Tree;
-import io.jlnet.internal.control.Verdict;
+import io.jlnet.internal.control.doctor.Verdict;
+import io.jlnet.internal.control.message.Reply;
+import io.jlnet.internal.control.text.Tree;
 import io.jlnet.internal.diagnosis.local.Checkup;
 import io.jlnet.internal.diagnosis.local.LoopbackCheck;
 import io.jlnet.internal.diagnosis.local.Nic;

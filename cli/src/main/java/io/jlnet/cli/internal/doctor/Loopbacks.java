@@ -2,9 +2,9 @@ package io.jlnet.cli.internal.doctor;
 
 import io.jlnet.NodeBuilder;
 import io.jlnet.internal.control.ControlClient;
-import io.jlnet.internal.control.Problem;
-import io.jlnet.internal.control.Reply;
-import io.jlnet.internal.control.Request;
+import io.jlnet.internal.control.message.Problem;
+import io.jlnet.internal.control.message.Reply;
+import io.jlnet.internal.control.message.Request;
 import io.jlnet.internal.diagnosis.local.Checkup;
 import io.jlnet.internal.diagnosis.local.LoopbackCheck;
 import io.jlnet.internal.diagnosis.local.Nic;

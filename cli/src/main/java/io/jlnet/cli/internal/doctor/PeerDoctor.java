@@ -2,9 +2,9 @@ package io.jlnet.cli.internal.doctor;
 
 import io.jlnet.cli.internal.node.OneCallNode;
 import io.jlnet.internal.control.ControlClient;
-import io.jlnet.internal.control.Examinations;
-import io.jlnet.internal.control.Reply;
-import io.jlnet.internal.control.Request;
+import io.jlnet.internal.control.doctor.DoctorCommands;
+import io.jlnet.internal.control.message.Reply;
+import io.jlnet.internal.control.message.Request;
 import io.jlnet.lnet.Nid;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -29,8 +29,8 @@ final class PeerDoctor {
             }
         }
         Request climb = new Request("doctor peer", arguments);
-        Nid peer = Examinations.peerOf(climb);
-        Duration patience = PATIENCE.plus(Examinations.longest(climb));
+        Nid peer = DoctorCommands.peerOf(climb);
+        Duration patience = PATIENCE.plus(DoctorCommands.longest(climb));
         if (PORTS.stream().anyMatch(request::has)
                 && ControlClient.call(socket, new Request("list_nids", Map.of()), PATIENCE) != null) {
             throw new IllegalArgumentException(

@@ -1,7 +1,7 @@
 package io.jlnet.cli.internal.doctor;
 
-import io.jlnet.internal.control.JsonReader;
-import io.jlnet.internal.control.JsonWriter;
+import io.jlnet.internal.control.text.JsonReader;
+import io.jlnet.internal.control.text.JsonWriter;
 import io.jlnet.internal.diagnosis.local.Snapshot;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Nid;

@@ -2,11 +2,11 @@ package io.jlnet.cli.internal.node;
 
 import io.jlnet.cli.internal.log.BoundedLog;
 import io.jlnet.cli.internal.log.LogChoice;
-import io.jlnet.internal.control.ConfigCommands;
-import io.jlnet.internal.control.Problem;
-import io.jlnet.internal.control.Reply;
-import io.jlnet.internal.control.Request;
 import io.jlnet.internal.control.SocketFiles;
+import io.jlnet.internal.control.files.ConfigCommands;
+import io.jlnet.internal.control.message.Problem;
+import io.jlnet.internal.control.message.Reply;
+import io.jlnet.internal.control.message.Request;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;

@@ -1,11 +1,11 @@
 package io.jlnet.cli.internal.node;
 
 import io.jlnet.internal.control.ControlClient;
-import io.jlnet.internal.control.Problem;
-import io.jlnet.internal.control.Reply;
-import io.jlnet.internal.control.Request;
 import io.jlnet.internal.control.SocketFiles;
 import io.jlnet.internal.control.Turn;
+import io.jlnet.internal.control.message.Problem;
+import io.jlnet.internal.control.message.Reply;
+import io.jlnet.internal.control.message.Request;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Reason;
 import java.io.BufferedReader;

@@ -1,8 +1,8 @@
 package io.jlnet.cli.internal.node;
 
 import io.jlnet.NodeBuilder;
-import io.jlnet.internal.control.Request;
-import io.jlnet.internal.control.Tree;
+import io.jlnet.internal.control.message.Request;
+import io.jlnet.internal.control.text.Tree;
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.NidList;

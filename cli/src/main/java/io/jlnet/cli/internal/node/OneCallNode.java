@@ -1,10 +1,10 @@
 package io.jlnet.cli.internal.node;
 
 import io.jlnet.internal.control.Commands;
-import io.jlnet.internal.control.Examinations;
 import io.jlnet.internal.control.NodeOwner;
-import io.jlnet.internal.control.Reply;
-import io.jlnet.internal.control.Request;
+import io.jlnet.internal.control.doctor.DoctorCommands;
+import io.jlnet.internal.control.message.Reply;
+import io.jlnet.internal.control.message.Request;
 import io.jlnet.internal.diagnosis.PeerFindings;
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.status.ManagedNode;
@@ -43,7 +43,7 @@ public final class OneCallNode implements AutoCloseable {
 
     /** Runs {@code doctor peer}, with an interface for each NID that the peer turns out to have. */
     public Reply examine(Request request) throws LnetException {
-        return new Examinations(node).peer(request, remote -> {
+        return new DoctorCommands(node).peer(request, remote -> {
             if (sourceFor(remote) == null) {
                 throw new LnetException(Reason.NO_ROUTE, "this host has that address itself");
             }

@@ -1,9 +1,9 @@
 package io.jlnet.cli.internal.node;
 
-import io.jlnet.internal.control.Problem;
-import io.jlnet.internal.control.Reply;
-import io.jlnet.internal.control.Request;
-import io.jlnet.internal.control.Tree;
+import io.jlnet.internal.control.message.Problem;
+import io.jlnet.internal.control.message.Reply;
+import io.jlnet.internal.control.message.Request;
+import io.jlnet.internal.control.text.Tree;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Nid;
 import java.util.ArrayList;

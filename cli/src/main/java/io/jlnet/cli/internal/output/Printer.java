@@ -1,10 +1,10 @@
 package io.jlnet.cli.internal.output;
 
-import io.jlnet.internal.control.JsonWriter;
-import io.jlnet.internal.control.Problem;
-import io.jlnet.internal.control.Reply;
-import io.jlnet.internal.control.Tree;
-import io.jlnet.internal.control.Yaml;
+import io.jlnet.internal.control.message.Problem;
+import io.jlnet.internal.control.message.Reply;
+import io.jlnet.internal.control.text.JsonWriter;
+import io.jlnet.internal.control.text.Tree;
+import io.jlnet.internal.control.text.YamlWriter;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
@@ -67,6 +67,6 @@ public record Printer(PrintWriter out, PrintWriter err, boolean json) {
     }
 
     public String text(Map<String, Object> tree) {
-        return json ? JsonWriter.write(tree) + "\n" : Yaml.write(tree);
+        return json ? JsonWriter.write(tree) + "\n" : YamlWriter.write(tree);
     }
 }

@@ -1,6 +1,6 @@
 package io.jlnet.cli.internal.top;
 
-import io.jlnet.internal.control.Tree;
+import io.jlnet.internal.control.text.Tree;
 import io.jlnet.internal.status.Gauges;
 import io.jlnet.internal.status.Sample;
 import io.jlnet.lnet.Nid;

@@ -2,7 +2,7 @@ package io.jlnet.cli.internal.doctor;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jlnet.internal.control.Reply;
+import io.jlnet.internal.control.message.Reply;
 import io.jlnet.internal.diagnosis.local.Checkup;
 import io.jlnet.internal.diagnosis.local.Nic;
 import io.jlnet.internal.diagnosis.local.RdmaChecks;

@@ -5,6 +5,7 @@ import io.jlnet.internal.config.Tunable;
 import io.jlnet.internal.config.Value;
 import io.jlnet.internal.host.HostInterface;
 import io.jlnet.internal.host.Networks;
+import io.jlnet.internal.host.Subnets;
 import io.jlnet.internal.wire.AddressText;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.Nid;
@@ -132,7 +133,7 @@ final class Ip2Nets {
     private List<HostInterface> matching(List<Value> ranges) {
         List<HostInterface> found = new ArrayList<>();
         for (Value range : ranges) {
-            NidList pattern = range.parse(text -> Networks.subnets(Net.TCP, text));
+            NidList pattern = range.parse(text -> Subnets.parse(Net.TCP, text));
             draft.addresses(range.place()).stream()
                     .filter(each -> pattern.contains(each.nid()))
                     .filter(each -> !each.nid().inetAddress().isLoopbackAddress()

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jlnet.internal.control.Commands;
 import io.jlnet.internal.control.NodeOwner;
-import io.jlnet.internal.control.Problem;
-import io.jlnet.internal.control.Reply;
-import io.jlnet.internal.control.Request;
+import io.jlnet.internal.control.message.Problem;
+import io.jlnet.internal.control.message.Reply;
+import io.jlnet.internal.control.message.Request;
 import io.jlnet.internal.diagnosis.Finding;
 import io.jlnet.internal.diagnosis.local.Checkup;
 import io.jlnet.internal.diagnosis.local.Snapshot;

@@ -1,0 +1,60 @@
+package io.jlnet.internal.control.admin;
+
+import io.jlnet.internal.control.message.Reply;
+import io.jlnet.internal.control.message.Request;
+import io.jlnet.internal.status.ManagedNode;
+import io.jlnet.internal.status.PathStatus;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Reason;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** {@code net set}. */
+public final class NetTuning {
+    private NetTuning() {}
+
+    public static Reply set(ManagedNode node, Request request) throws LnetException {
+        request.allowOnly("nid", "net", "all", "health", "conns-per-peer", "lnd-timeout");
+        if (Stream.of("health", "conns-per-peer", "lnd-timeout")
+                        .filter(request::has)
+                        .count()
+                != 1) {
+            throw new IllegalArgumentException("give one of --health, --conns-per-peer and --lnd-timeout");
+        }
+        List<Nid> chosen = chosen(node, request);
+        if (request.has("lnd-timeout")) {
+            return Reply.warning(List.of(
+                    "--lnd-timeout " + request.number("lnd-timeout") + " has no effect: the drivers keep their own"));
+        }
+        if (request.has("conns-per-peer")) {
+            int count = request.number("conns-per-peer");
+            node.administer(admin -> admin.setConnsPerPeer(chosen::contains, count));
+            return Reply.DONE;
+        }
+        int health = request.number("health");
+        int paths = node.inspect(admin -> admin.setHealth(chosen::contains, remote -> true, health));
+        return paths > 0 || health == PathStatus.WHOLE
+                ? Reply.DONE
+                : Reply.warning(List.of("--health has no effect: it belongs to paths to peers, and there is none yet"));
+    }
+
+    private static List<Nid> chosen(ManagedNode node, Request request) throws LnetException {
+        if (request.has("net") && !request.has("nid")) {
+            return NetReport.selected(node, request).stream()
+                    .map(status -> status.settings().nid())
+                    .toList();
+        }
+        List<Nid> own = node.nids();
+        if (request.isAllInsteadOf("nid")) {
+            return own;
+        }
+        List<Nid> named = request.nids("nid");
+        for (Nid nid : named) {
+            if (!own.contains(nid)) {
+                throw new LnetException(Reason.NO_SUCH_NET, nid + " is not one of this node's NIDs, " + own);
+            }
+        }
+        return named;
+    }
+}

@@ -1,0 +1,114 @@
+package io.jlnet.internal.control.doctor;
+
+import io.jlnet.internal.control.message.Reply;
+import io.jlnet.internal.control.message.Request;
+import io.jlnet.internal.control.text.Tree;
+import io.jlnet.internal.diagnosis.Finding;
+import io.jlnet.internal.ladder.Climb;
+import io.jlnet.internal.ladder.Ladder;
+import io.jlnet.internal.ladder.Loopback;
+import io.jlnet.internal.ladder.Rung;
+import io.jlnet.internal.status.ManagedNode;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Net;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Reason;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+
+/** The node's part of {@code doctor}: the ladder to a peer, and the loopback through its devices. Thread-safe. */
+public final class DoctorCommands {
+    private interface Examination {
+        Reply run() throws InterruptedException;
+    }
+
+    private final ManagedNode node;
+    /** One at a time, since each deletes the peers that it has brought. */
+    private final Semaphore turn = new Semaphore(1);
+
+    public DoctorCommands(ManagedNode node) {
+        this.node = node;
+    }
+
+    /** Returns the peer that a request names. */
+    public static Nid peerOf(Request request) {
+        Nid peer = Nid.resolve(request.text("peer"));
+        if (peer.equals(Nid.ANY) || peer.net().equals(Net.LO)) {
+            throw new IllegalArgumentException("--peer takes the NID of one peer, not " + peer);
+        }
+        return peer;
+    }
+
+    /** Returns how long {@code doctor peer} can take. */
+    public static Duration longest(Request request) {
+        return Ladder.longest(request.timeout()).plus(request.timeout());
+    }
+
+    public Reply peer(Request request) throws LnetException {
+        return peer(request, Ladder.Sources.FIXED);
+    }
+
+    public Reply peer(Request request, Ladder.Sources sources) throws LnetException {
+        request.allowOnly("peer", "timeout");
+        Nid peer = peerOf(request);
+        Duration timeout = request.timeout();
+        return inTurn(timeout, () -> {
+            List<Climb> climbs = Ladder.climb(node, peer, timeout, sources);
+            return Verdict.of(
+                    Tree.of("paths", climbs.stream().map(DoctorCommands::describe).toList()),
+                    climbs.stream()
+                            .flatMap(climb -> climb.findings().stream())
+                            .sorted(Comparator.comparing(Finding::severity))
+                            .toList(),
+                    peer.toString(),
+                    List.of());
+        });
+    }
+
+    public Reply loopback(Request request) throws LnetException {
+        request.allowOnly("if");
+        return inTurn(
+                Duration.ofSeconds(1), () -> Reply.of(Tree.of("loopback", Loopback.test(node, request.text("if")))));
+    }
+
+    private Reply inTurn(Duration patience, Examination examination) throws LnetException {
+        try {
+            if (!turn.tryAcquire(patience.toNanos(), TimeUnit.NANOSECONDS)) {
+                throw new LnetException(Reason.BUSY, "another doctor is at work in this node; try again");
+            }
+            try {
+                return examination.run();
+            } finally {
+                turn.release();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new LnetException(Reason.SHUT_DOWN, "the control socket was closed", e);
+        }
+    }
+
+    private static Map<String, Object> describe(Climb climb) {
+        Map<String, Object> tree = Tree.of(
+                "from", climb.local == null ? "none" : climb.source().toString(), "to", climb.remote.toString());
+        for (Rung rung : Rung.values()) {
+            tree.put(word(rung), word(climb.stateOf(rung)));
+        }
+        if (climb.stateOf(Rung.READ) != Climb.State.SKIPPED) {
+            tree.put("largest_read", climb.largest(Rung.READ));
+            tree.put("largest_write", climb.largest(Rung.WRITE));
+        }
+        if (!climb.remark().isEmpty()) {
+            tree.put("remark", climb.remark());
+        }
+        return tree;
+    }
+
+    private static String word(Enum<?> value) {
+        return value.name().toLowerCase(Locale.ROOT);
+    }
+}

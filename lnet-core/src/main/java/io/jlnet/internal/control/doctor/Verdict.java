@@ -1,0 +1,55 @@
+package io.jlnet.internal.control.doctor;
+
+import io.jlnet.internal.control.message.Problem;
+import io.jlnet.internal.control.message.Reply;
+import io.jlnet.internal.control.text.Tree;
+import io.jlnet.internal.diagnosis.Finding;
+import io.jlnet.internal.diagnosis.Finding.Severity;
+import io.jlnet.lnet.Diagnosis;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.StringJoiner;
+
+/** How every report of the doctor ends: the findings and a summary. The worst error also gives the exit status. */
+public final class Verdict {
+    private Verdict() {}
+
+    /** Adds to a result. The findings come worst first. */
+    public static Reply of(Map<String, Object> result, List<Finding> findings, String subject, List<String> warnings) {
+        result.put("findings", findings.stream().map(Verdict::describe).toList());
+        result.put("summary", count(findings) + " for " + subject);
+        List<Problem> errors = findings.stream()
+                .filter(finding -> finding.severity() == Severity.ERROR)
+                .limit(1)
+                .map(worst -> new Problem(
+                        -worst.reason().errno(),
+                        worst.descr(),
+                        Diagnosis.of(worst.diagnosis().cause(), "", "")))
+                .toList();
+        return new Reply(result, List.of(), warnings, errors);
+    }
+
+    private static String count(List<Finding> findings) {
+        StringJoiner counts = new StringJoiner(", ").setEmptyValue("no findings");
+        for (Severity severity : Severity.values()) {
+            long count = findings.stream()
+                    .filter(each -> each.severity() == severity)
+                    .count();
+            if (count > 0) {
+                counts.add(count + " " + nameOf(severity) + (count == 1 ? "" : "s"));
+            }
+        }
+        return counts.toString();
+    }
+
+    private static String nameOf(Severity severity) {
+        return severity.name().toLowerCase(Locale.ROOT);
+    }
+
+    private static Map<String, Object> describe(Finding finding) {
+        Map<String, Object> tree = Tree.of("severity", nameOf(finding.severity()));
+        tree.putAll(Problem.of(finding).toTree());
+        return tree;
+    }
+}

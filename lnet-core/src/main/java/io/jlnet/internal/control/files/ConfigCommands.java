@@ -1,0 +1,143 @@
+package io.jlnet.internal.control.files;
+
+import io.jlnet.internal.config.Config;
+import io.jlnet.internal.config.Place;
+import io.jlnet.internal.config.Warnings;
+import io.jlnet.internal.config.change.Configurer;
+import io.jlnet.internal.config.read.ConfigReader;
+import io.jlnet.internal.config.read.Source;
+import io.jlnet.internal.control.message.Problem;
+import io.jlnet.internal.control.message.Reply;
+import io.jlnet.internal.control.message.Request;
+import io.jlnet.internal.control.text.Tree;
+import io.jlnet.internal.host.LinuxHost;
+import io.jlnet.internal.status.ManagedNode;
+import io.jlnet.lnet.LnetException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+
+/** {@code import}, {@code export}, {@code apply}, {@code convert}, and the files of {@code lnet configure}. */
+public final class ConfigCommands {
+    private static final String CONFIGURE = "lnet configure";
+
+    private ConfigCommands() {}
+
+    /** Returns the options for a node that is started for a request: its own, and else those of its files. */
+    public static Request startOptions(Request first) {
+        Map<String, String> options = new LinkedHashMap<>();
+        if (first.command().equals(CONFIGURE)) {
+            options.putAll(ownStartOptions(first).arguments());
+        }
+        List<Source> sources = ConfigFiles.attached(first);
+        try {
+            if (!sources.isEmpty()) {
+                ConfigReader.read(sources, new LinuxHost(), new Warnings())
+                        .startOptions
+                        .forEach((option, value) -> options.putIfAbsent(option.flag(), value.text()));
+            }
+            return new Request(CONFIGURE, options);
+        } catch (Place.Flaw e) {
+            // The command itself will report it, with the warnings that came before.
+            return new Request(CONFIGURE, options);
+        }
+    }
+
+    public static Reply convert(Request request) {
+        return warned(warnings -> {
+            Config config = ConfigReader.read(ConfigFiles.attached(request), new LinuxHost(), warnings);
+            config.requireComplete();
+            warnOfProbes(config, warnings);
+            return Reply.of(ConfigReport.of(config));
+        });
+    }
+
+    /** Returns a {@code lnet configure} with only the options that a node has for life. */
+    public static Request ownStartOptions(Request configure) {
+        return ConfigFiles.bare(configure, "all");
+    }
+
+    public static Reply configure(ManagedNode node, Request request) {
+        List<Source> sources = ConfigFiles.attached(request);
+        boolean all = request.isSet("all");
+        if (sources.isEmpty() && !all) {
+            return Reply.DONE;
+        }
+        return warned(warnings -> {
+            Config config = all
+                    ? ConfigReader.readAsModule(sources, node.host(), warnings)
+                    : ConfigReader.read(sources, node.host(), warnings);
+            config.startOptions.keySet().removeIf(option -> request.has(option.flag()));
+            configurer(node, config, warnings).configure(config);
+            return Reply.DONE;
+        });
+    }
+
+    public static Reply importFiles(ManagedNode node, Request request, Function<Request, Reply> commands) {
+        Request options = ConfigFiles.bare(request);
+        options.allowOnly("add", "del", "show", "exec");
+        List<String> modes =
+                options.arguments().keySet().stream().filter(options::isSet).toList();
+        if (modes.size() > 1) {
+            throw new IllegalArgumentException("give one of --add, --del, --show and --exec");
+        }
+        return warned(warnings -> {
+            Config config = ConfigReader.read(ConfigFiles.attached(request), node.host(), warnings);
+            return switch (modes.isEmpty() ? "add" : modes.get(0)) {
+                case "show" -> ConfigQueries.show(config, commands);
+                case "exec" -> ConfigQueries.exec(config, commands);
+                case "del" -> {
+                    new Configurer(node, warnings).delete(config);
+                    yield Reply.DONE;
+                }
+                default -> {
+                    configurer(node, config, warnings).add(config, UnaryOperator.identity());
+                    yield Reply.DONE;
+                }
+            };
+        });
+    }
+
+    public static Reply apply(ManagedNode node, Request request) {
+        ConfigFiles.bare(request).allowOnly("dry-run");
+        return warned(warnings -> {
+            Config config = ConfigReader.read(ConfigFiles.attached(request), node.host(), warnings);
+            List<Map<String, Object>> changes =
+                    configurer(node, config, warnings).apply(config, request.isSet("dry-run")).stream()
+                            .map(change -> Tree.of(change.action(), change.what()))
+                            .toList();
+            return changes.isEmpty() ? Reply.DONE : Reply.of(Tree.of("apply", changes));
+        });
+    }
+
+    public static Reply export(ManagedNode node, Request request) {
+        request.allowOnly("backup");
+        return Reply.of(ConfigReport.export(node, request.isSet("backup")));
+    }
+
+    private static Configurer configurer(ManagedNode node, Config config, Warnings warnings) throws LnetException {
+        warnOfProbes(config, warnings);
+        Configurer configurer = new Configurer(node, warnings);
+        configurer.requireStartOptions(config);
+        return configurer;
+    }
+
+    private static void warnOfProbes(Config config, Warnings warnings) {
+        config.probes.forEach(
+                probe -> warnings.add(probe.place(), "a " + probe.command() + " is only for 'import --exec'"));
+    }
+
+    /** Warnings are kept when the work fails, since an unknown key is often why. */
+    private static Reply warned(Warnings.Work<Reply> work) {
+        Warnings warnings = new Warnings();
+        Reply reply;
+        try {
+            reply = work.run(warnings);
+        } catch (LnetException | IllegalArgumentException e) {
+            reply = Reply.failed(Problem.of(e));
+        }
+        return new Reply(reply.result(), reply.lines(), warnings.all(), reply.errors());
+    }
+}

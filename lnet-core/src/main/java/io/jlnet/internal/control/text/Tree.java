@@ -1,0 +1,18 @@
+package io.jlnet.internal.control.text;
+
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** Builds the ordered maps that results are made of. */
+public final class Tree {
+    private Tree() {}
+
+    /** Returns a mutable map of keys and values given in turn. */
+    public static Map<String, Object> of(Object... keysAndValues) {
+        Map<String, Object> map = new LinkedHashMap<>();
+        for (int i = 0; i < keysAndValues.length; i += 2) {
+            map.put((String) keysAndValues[i], keysAndValues[i + 1]);
+        }
+        return map;
+    }
+}
