@@ -37,7 +37,8 @@ public interface Node extends AutoCloseable {
     /**
      * Makes the node match a configuration, wholly or not at all, and returns a line for each change. What the text
      * leaves out is removed or reset, and what does not change keeps its connections. Takes the text of any file that
-     * {@code NodeBuilder.config} takes. One that describes no node, such as an empty one, only warns. Blocks.
+     * {@code NodeBuilder.config} takes. One that describes no node, such as an empty one, only warns. One with an
+     * unknown key is refused. Blocks.
      */
     List<String> apply(String configuration, Consumer<String> warnings) throws LnetException;
 

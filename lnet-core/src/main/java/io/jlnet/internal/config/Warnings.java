@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** What a file says that is not wrong enough to refuse it. Each is told once, and their number is bounded. */
 public final class Warnings {
@@ -21,6 +22,7 @@ public final class Warnings {
     private final Map<String, Map<String, Integer>> withoutEffect = new LinkedHashMap<>();
 
     private boolean overflowed;
+    private Place.@Nullable Flaw firstUnknown;
 
     /** What may warn. */
     @FunctionalInterface
@@ -57,10 +59,19 @@ public final class Warnings {
     /** Takes what was not understood, such as {@code key}, and the words that would have been. */
     public void unknown(Place place, String what, String word, Collection<String> known) {
         String nearest = told.size() < MOST ? Spelling.nearest(word, known) : null;
-        add(
-                place,
-                "unknown " + what + " '" + word + "' is ignored"
-                        + (nearest == null ? "" : "; did you mean '" + nearest + "'?"));
+        String unknown = "unknown " + what + " '" + word + "'";
+        add(place, unknown + " is ignored" + (nearest == null ? "" : "; did you mean '" + nearest + "'?"));
+        if (firstUnknown == null) {
+            firstUnknown = place.flaw(unknown + "; 'apply' would delete or reset what was meant, so nothing is"
+                    + " changed. Mend it, or let 'convert' leave it out");
+        }
+    }
+
+    /** Returns if all that was read was understood, as it must be where leaving something out deletes it. */
+    public void requireAllKnown() {
+        if (firstUnknown != null) {
+            throw firstUnknown;
+        }
     }
 
     public List<String> all() {

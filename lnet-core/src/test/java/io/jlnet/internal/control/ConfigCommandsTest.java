@@ -1,6 +1,7 @@
 package io.jlnet.internal.control;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jlnet.internal.control.message.Problem;
 import io.jlnet.internal.control.message.Reply;
@@ -247,7 +248,7 @@ class ConfigCommandsTest {
 
     @ParameterizedTest
     @ValueSource(
-            strings = {"", "# cut short\n---\n", "nett: {net type: tcp}", "options ksocklnd credits=77", "statistics:"})
+            strings = {"", "# cut short\n---\n",  "options ksocklnd credits=77", "statistics:"})
     void applyingAFileThatDescribesNoNodeLosesNothing(String text) {
         machine.run("import", BASE);
         String before = machine.node.export();
@@ -255,6 +256,29 @@ class ConfigCommandsTest {
         assertThat(machine.node.export()).isEqualTo(before);
         machine.run("apply", "net:");
         assertThat(machine.nids()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "nett: {net type: tcp}",
+                "net: {net type: tcp, interfaces: eth0}\nrout: {net: tcp9, gateway: 192.0.2.1@tcp}",
+                "net: {net type: tcp, interfaces: eth0, route: {net: tcp9, gateway: 192.0.2.1@tcp}}",
+                "peer: {primary nid: 192.0.2.1@tcp, peer nis: [198.51.100.1@o2ib]}",
+                "options lnet netwroks=tcp(eth0) lnet_retry_count=5",
+                "options lnet lnet_retry_count=5\noptions lnte networks=tcp(eth0)",
+                "options lnet lnet_retry_count=5\noption lnet networks=tcp(eth0)"
+            })
+    void applyRefusesAMisspeltWordAndLosesNothing(String text) {
+        machine.run("import", BASE);
+        String before = machine.node.export();
+        refuses("apply", text, "bad-argument", "f:");
+        refuses("apply --dry-run", text, "bad-argument", "f:");
+        assertThatThrownBy(() -> machine.node.apply(text, warning -> {}))
+                .isInstanceOf(LnetException.class)
+                .hasMessageContainingAll(": unknown ", "nothing is changed");
+        assertThat(machine.node.export()).isEqualTo(before);
+        assertThat(machine.run("import", text).warnings()).anyMatch(line -> line.contains("is ignored"));
     }
 
     @Test

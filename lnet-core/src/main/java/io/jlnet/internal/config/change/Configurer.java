@@ -72,6 +72,7 @@ public final class Configurer {
 
     /** Returns the difference. */
     public List<Change> apply(Config config, boolean dryRun) throws LnetException {
+        warnings.requireAllKnown();
         if (config.describesNothing()) {
             // Far more often a wrong name, or a command that failed to write the file, than a wish for an empty node.
             warnings.add(

@@ -4,10 +4,12 @@ import io.jlnet.internal.config.Value;
 import io.jlnet.internal.host.Networks;
 import io.jlnet.lnet.Net;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 
 /** Reads the options of the lnet, ko2iblnd and ksocklnd modules. As for modprobe, lines add up and the last counts. */
 final class Modprobe {
@@ -17,6 +19,9 @@ final class Modprobe {
 
     /** Lustre's packages load ko2iblnd under this alias if they find Omni-Path hardware. */
     private static final String OMNI_PATH = "ko2iblnd_opa";
+
+    /** Options by which a misspelt lnet is told from the host's other modules. */
+    private static final Pattern LNETS_OWN = Pattern.compile("(?i)\\s['\"]?(networks|ip2nets|routes|forwarding)=");
 
     private final Draft draft;
     private final Map<String, Value> networks = new LinkedHashMap<>();
@@ -59,6 +64,9 @@ final class Modprobe {
         }
         Map<String, Consumer<Value>> known = modules.get(line.module().equals(OMNI_PATH) ? "ko2iblnd" : line.module());
         if (known == null) {
+            if (LNETS_OWN.matcher(line.rest()).find()) {
+                draft.warnings.unknown(line.place(), "module", line.module(), List.of("lnet"));
+            }
             return;
         }
         for (Value option : line.options()) {
