@@ -276,7 +276,7 @@ class DialTest extends RigTest {
     void dialsWithoutPrivilegeAndSaysThatItCannotBeDialled() throws Exception {
         rig = new Rig(DeviceProfile.SOFT_ROCE, false);
         rig.start(Rig.DEFAULTS);
-        assertThat(rig.link.dialOnlyReason()).contains("CAP_NET_BIND_SERVICE");
+        assertThat(rig.link.dialOnlyReason()).contains("CAP_NET_BIND_SERVICE", "(no-low-port)");
         Departure message = rig.put(10);
         assertDelivers(rig.peer.accept(), message);
     }

@@ -1,5 +1,6 @@
 package io.jlnet.o2ib.internal.link;
 
+import io.jlnet.internal.diagnosis.HostCause;
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.driver.LinkSettings;
 import io.jlnet.lnet.LnetException;
@@ -101,7 +102,8 @@ public final class Listener {
                 throw e;
             }
             verbs.bind(id, address, 0);
-            return "RDMA port " + settings.servicePort() + " needs root or CAP_NET_BIND_SERVICE" + cost;
+            return "RDMA port " + settings.servicePort() + " needs root or CAP_NET_BIND_SERVICE" + cost + " ("
+                    + HostCause.NO_LOW_PORT.code() + ")";
         }
     }
 

@@ -2,6 +2,7 @@ package io.jlnet.socket.internal.link;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jlnet.internal.diagnosis.HostCause;
 import io.jlnet.internal.driver.Driver;
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.driver.Link;
@@ -98,7 +99,8 @@ public final class SocketDriver implements Driver {
             cost += ", and since it dials from a high port, only peers that accept high ports (accept=all) answer";
         }
         String cure = settings.listen()
-                ? "; run as root, grant CAP_NET_BIND_SERVICE, or give all nodes an accept port above 1023"
+                ? "; run as root, grant CAP_NET_BIND_SERVICE, or give all nodes an accept port above 1023 ("
+                        + HostCause.NO_LOW_PORT.code() + ")"
                 : "; start it with listening on to change that";
         return cause + cost + cure;
     }
