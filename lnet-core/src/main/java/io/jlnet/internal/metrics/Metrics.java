@@ -120,7 +120,7 @@ public final class Metrics {
         counter(side + ".received.bytes", "Payload received.", column.apply(Gauges::receivedBytes));
         counter(side + ".dropped.messages", "Messages dropped.", column.apply(Gauges::dropped));
         gauge(side + ".credits", "Free send credits; below 0 when messages wait.", column.apply(Gauges::credits));
-        gauge(side + ".credits.limit", "All send credits.", column.apply(Gauges::maxCredits));
+        gauge(side + ".credits.max", "All send credits.", column.apply(Gauges::maxCredits));
         gauge(side + ".health", "Health of the best path, 0 to 1000.", column.apply(Gauges::health));
     }
 

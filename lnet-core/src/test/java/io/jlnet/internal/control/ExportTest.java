@@ -34,7 +34,7 @@ class ExportTest {
             assertThat(machine.print("apply", stored)).isEmpty();
 
             machine.run("apply", "net: {net type: tcp, interfaces: ib0, credits: 128}");
-            assertThat(machine.print("net show")).doesNotContain("rdma-unavailable");
+            assertThat(machine.print("net show")).doesNotContain("rdma_unavailable");
             assertThat(machine.print("export")).doesNotContain("o2ib");
         }
     }

@@ -102,7 +102,7 @@ class TopologyCommandsTest {
             Terminal.eventually(() -> assertThat(here.map("route show --verbose 1", "route", 0))
                     .containsEntry("state", "down")
                     .containsEntry("type", "single-hop")
-                    .containsEntry("reason", "the gateway has routing turned off"));
+                    .containsEntry("down_reason", "the gateway has routing turned off"));
             router.run("set --name large_buffers --value 16");
             router.run("set --name routing --value 1");
             far.run("route add --net tcp --gateway 10.5.0.2@o2ib5");

@@ -29,7 +29,7 @@ final class HostReport {
         }
         putNumber(tree, "mtu", nic.number("mtu", -1));
         putText(tree, "driver", nic.text("driver"));
-        putNumber(tree, "numa node", nic.number("numa_node", -1));
+        putNumber(tree, "numa_node", nic.number("numa_node", -1));
         Port port = nic.port();
         if (port != null) {
             tree.put("rdma", describe(nic, port));
@@ -44,14 +44,14 @@ final class HostReport {
         putText(tree, "driver", port.ofDevice("driver"));
         putText(tree, "firmware", port.ofDevice("firmware"));
         putText(tree, "state", port.text("state"));
-        putText(tree, "physical state", port.text("phys_state"));
+        putText(tree, "physical_state", port.text("phys_state"));
         putText(tree, "rate", port.text("rate"));
-        putText(tree, "link layer", port.text("link_layer"));
-        putNumber(tree, "active mtu", host.number(port.key("active_mtu"), -1));
+        putText(tree, "link_layer", port.text("link_layer"));
+        putNumber(tree, "active_mtu", host.number(port.key("active_mtu"), -1));
         if (port.text("link_layer").equals("InfiniBand")) {
             putNumber(tree, "lid", host.number(port.key("lid"), -1));
         }
-        putText(tree, "gid type", String.join(", ", port.gidTypes(nic)));
+        putText(tree, "gid_type", String.join(", ", port.gidTypes(nic)));
         putText(tree, "loopback", nic.text(LoopbackCheck.FACT));
         return tree;
     }

@@ -53,8 +53,8 @@ class MadeUpHostTest {
                 .containsEntry("findings", List.of())
                 .containsEntry("summary", "no findings for o2ib");
         assertThat(reply.result().toString())
-                .contains("name=ib0", "mtu=2044", "numa node=1", "device=mlx5_0", "firmware=20.39.1002", "state=ACTIVE")
-                .contains("rate=100 Gb/sec", "link layer=InfiniBand", "active mtu=4096", "lid=28", "RoCE v2");
+                .contains("name=ib0", "mtu=2044", "numa_node=1", "device=mlx5_0", "firmware=20.39.1002", "state=ACTIVE")
+                .contains("rate=100 Gb/sec", "link_layer=InfiniBand", "active_mtu=4096", "lid=28", "RoCE v2");
     }
 
     @ParameterizedTest

@@ -33,7 +33,7 @@ final class LnetConf {
             "statistics",
             "ping",
             "discover");
-    private static final Set<String> SHOWN_OF_ROUTE = Set.of("state", "type", "reason");
+    private static final Set<String> SHOWN_OF_ROUTE = Set.of("state", "type", "down_reason");
     private static final Set<String> SHOWN_OF_PEER =
             Set.of("peer state", "transport", "degraded", "reason", "gateway", "udsp info");
     private static final Set<String> SHOWN_OF_PEER_NI = Set.of(
@@ -54,7 +54,7 @@ final class LnetConf {
             "dropped_stats",
             "health stats",
             "udsp info",
-            "last error",
+            "last_error",
             "paths");
 
     private final Draft draft;

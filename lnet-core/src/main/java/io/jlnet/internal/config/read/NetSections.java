@@ -25,9 +25,9 @@ final class NetSections {
             "dev cpt",
             "tcp bonding",
             "refcount",
-            "dial-only",
-            "rdma-unavailable",
-            "down-reason");
+            "dial_only",
+            "rdma_unavailable",
+            "down_reason");
 
     private static final Pattern BETWEEN_WORDS = Pattern.compile("[\\s,]+(?![0-9,/ -]{0,200}])");
 

@@ -61,7 +61,7 @@ public final class Listings {
         for (InterfaceStatus status : NetReport.selected(node, request)) {
             Nid local = status.settings().nid();
             for (Listing row : rowsOf.apply(local)) {
-                Map<String, Object> tree = Tree.of("source", local.toString());
+                Map<String, Object> tree = Tree.of("from", local.toString());
                 tree.putAll(row.fields());
                 StringBuilder line = new StringBuilder(row.line());
                 if (verbose) {

@@ -70,16 +70,16 @@ public final class NetReport {
         }
         String dialOnly = status.dialOnlyReason();
         if (dialOnly != null) {
-            tree.put("dial-only", dialOnly);
+            tree.put("dial_only", dialOnly);
         }
         LnetException fallbackCause = node.fallbackCause(settings.nid());
         if (fallbackCause != null) {
-            tree.put("rdma-unavailable", describe(fallbackCause));
+            tree.put("rdma_unavailable", describe(fallbackCause));
         }
         if (level > 0) {
             Finding downReason = node.downReason(settings.nid());
             if (downReason != null) {
-                tree.put("down-reason", downReason.toLine());
+                tree.put("down_reason", downReason.toLine());
             }
             tree.putAll(counts(node, status, level));
             tree.put("tunables", tunables(settings.config(), loopback));

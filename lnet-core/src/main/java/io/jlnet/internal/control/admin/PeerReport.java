@@ -116,7 +116,7 @@ public final class PeerReport {
             }
             Fault fault = remote.lastError();
             if (fault != null) {
-                tree.put("last error", Problem.of(fault).toTree());
+                tree.put("last_error", Problem.of(fault).toTree());
             }
             if (!remote.paths().isEmpty()) {
                 tree.put(

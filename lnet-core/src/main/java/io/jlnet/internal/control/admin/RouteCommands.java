@@ -112,7 +112,7 @@ public final class RouteCommands {
             tree.put("state", trouble == null ? "up" : "down");
             tree.put("type", status.singleHop() ? "single-hop" : "multi-hop");
             if (trouble != null) {
-                tree.put("reason", trouble);
+                tree.put("down_reason", trouble);
             }
         }
         return tree;

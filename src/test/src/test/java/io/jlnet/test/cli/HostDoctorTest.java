@@ -56,7 +56,7 @@ class HostDoctorTest {
     void aPulledCableHasOneNameEverywhere() throws Exception {
         host.sh("""
                 jlnetctl net add --net tcp --if a0; peer ip link set b0 down
-                for try in $(seq 30); do jlnetctl net show -v | grep -q down-reason && break; sleep 0.2; done
+                for try in $(seq 30); do jlnetctl net show -v | grep -q down_reason && break; sleep 0.2; done
                 """).ok();
         finds("jlnetctl doctor", "no-carrier", "a0");
         finds("jlnetctl doctor --peer 10.9.0.2@tcp", "no-carrier", "route: failed");

@@ -39,10 +39,10 @@ class InterfaceEventsTest {
     private void assertSurvives(String damage, String reason, String repair) throws Exception {
         assertThat(host.sh(damage + "\n" + AWAIT, "down").ok())
                 .contains("status: down")
-                .containsPattern("down-reason: .*" + reason);
+                .containsPattern("down_reason: .*" + reason);
         assertThat(host.sh(repair + "\n" + AWAIT, "up").ok())
                 .contains("status: up")
-                .doesNotContain("down-reason");
+                .doesNotContain("down_reason");
         host.sh("peer jlnetctl ping 10.9.0.1").ok();
     }
 }

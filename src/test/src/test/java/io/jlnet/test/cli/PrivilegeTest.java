@@ -19,7 +19,7 @@ class PrivilegeTest {
                 .startsWith("warning:\n")
                 .contains("10.9.0.1@tcp is dial-only", "CAP_NET_BIND_SERVICE", "(no-low-port)", "only over connections");
         assertThat(host.sh("nobody jlnetctl net show").ok())
-                .contains("status: up", "dial-only: \"", "only over connections");
+                .contains("status: up", "dial_only: \"", "only over connections");
 
         host.sh("peer jlnetctl net add --net tcp --if b0").ok();
         host.sh("nobody jlnetctl ping 10.9.0.2").failed("high-port-refused", "port");

@@ -42,7 +42,7 @@ class WithoutRdmaTest {
         assertThat(fallback.err()).contains("warning:", "10.9.0.1@tcp1", "libibverbs", "no-rdma-library");
         assertThat(fallback.out())
                 .contains("nid: 10.9.0.1@tcp1")
-                .containsPattern("rdma-unavailable: .*libibverbs")
+                .containsPattern("rdma_unavailable: .*libibverbs")
                 .doesNotContain("@o2ib");
     }
 }

@@ -27,7 +27,7 @@ class HostDoctorInGuestTest {
         Agent agent = bed.one().agent();
         assertThat(agent.cli("doctor --if eth0,eth1").ok())
                 .contains(
-                        "device: rxe0", "device: rxe1", "state: ACTIVE", "active mtu: 4096", "RoCE v2", "no findings");
+                        "device: rxe0", "device: rxe1", "state: ACTIVE", "active_mtu: 4096", "RoCE v2", "no findings");
         agent.start("--net o2ib --if eth0");
         assertThat(agent.cli("doctor").ok()).contains("no findings");
         assertThat(agent.cli("doctor --if eth0 --net o2ib1 --socket /run/none").out())

@@ -27,7 +27,7 @@ class InterfaceEventsTest {
             Eventually.holds(
                     () -> assertThat(agent.cli("net show --net o2ib -v").ok())
                             .contains("nid: 10.77.0.1@o2ib", "status: down")
-                            .containsPattern("down-reason: .*" + reason));
+                            .containsPattern("down_reason: .*" + reason));
         } finally {
             guest.sh(repair + "; chmod 666 /dev/infiniband/*").ok();
         }

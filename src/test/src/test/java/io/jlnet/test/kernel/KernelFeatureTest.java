@@ -154,7 +154,7 @@ class KernelFeatureTest {
         kernel.start("--net o2ib --if eth0");
         try (var remote = new Agent(bed, bed.one(), Agent.User.NOBODY)) {
             remote.start("--net o2ib --if eth0");
-            assertThat(remote.cli("net show").ok()).contains("dial-only");
+            assertThat(remote.cli("net show").ok()).contains("dial_only");
             assertThat(remote.cli("ping --timeout 30 10.77.0.2@o2ib").ok()).contains("- nid: 10.77.0.2@o2ib");
             // More checked transfers at once than its locked memory has room for.
             remote.cli("selftest serve").ok();
