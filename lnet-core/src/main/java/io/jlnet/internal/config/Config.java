@@ -56,6 +56,10 @@ public final class Config {
     public static final Set<Setting> GLOBAL =
             Collections.unmodifiableSet(EnumSet.range(Setting.DISCOVERY, Setting.RECOVERY_INTERVAL));
 
+    /** Those that it has under {@code buffers}. */
+    public static final Set<Setting> BUFFERS =
+            Collections.unmodifiableSet(EnumSet.range(Setting.TINY_BUFFERS, Setting.LARGE_BUFFERS));
+
     private static final Set<String> DESCRIBING =
             Set.of("net", "ip2nets", "route", "peer", "udsp", "routing", "buffers", "global");
 

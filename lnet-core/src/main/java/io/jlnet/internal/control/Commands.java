@@ -22,6 +22,7 @@ import io.jlnet.internal.control.message.Request;
 import io.jlnet.internal.control.selftest.SelftestCommands;
 import io.jlnet.internal.control.text.JsonWriter;
 import io.jlnet.internal.control.text.Tree;
+import io.jlnet.internal.loop.ClosedException;
 import io.jlnet.internal.status.ManagedNode;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Reason;
@@ -61,7 +62,9 @@ public final class Commands {
             return dispatch(request);
         } catch (LnetException | IllegalArgumentException e) {
             return Reply.failed(Problem.of(e));
-        } catch (IllegalStateException e) {
+        } catch (InterruptedException e) {
+            return Reply.interrupted();
+        } catch (ClosedException e) {
             return Reply.failed(Problem.of(Reason.SHUT_DOWN, String.valueOf(e.getMessage())));
         } catch (RuntimeException | LinkageError e) {
             LOG.error("The command {} failed", JsonWriter.write(request.command()), e);
@@ -69,7 +72,7 @@ public final class Commands {
         }
     }
 
-    private Reply dispatch(Request request) throws LnetException {
+    private Reply dispatch(Request request) throws LnetException, InterruptedException {
         return switch (request.command()) {
             case "lnet configure" -> {
                 owner.configure(ConfigCommands.ownStartOptions(request));

@@ -3,8 +3,8 @@ package io.jlnet.internal.host;
 import static java.util.Objects.requireNonNull;
 
 import io.jlnet.internal.diagnosis.Finding;
+import io.jlnet.internal.diagnosis.local.ConflictChecks;
 import io.jlnet.internal.diagnosis.local.InterfaceChecks;
-import io.jlnet.internal.diagnosis.local.LimitChecks;
 import io.jlnet.internal.diagnosis.local.Nic;
 import io.jlnet.internal.diagnosis.local.PortChecks;
 import io.jlnet.internal.diagnosis.local.Snapshot;
@@ -169,7 +169,7 @@ public final class LinuxHost implements Host {
     public @Nullable Finding listener(HostInterface chosen, int port) {
         Snapshot held = new Snapshot(new HostSurvey(files).listeners(port))
                 .with(Map.of("process/accept_port", Integer.toString(port)));
-        return LimitChecks.portHeld(
+        return ConflictChecks.portHeld(
                 held, AddressText.of(chosen.nid().inetAddress()), chosen.nid().net());
     }
 
@@ -182,9 +182,7 @@ public final class LinuxHost implements Host {
 
     @Override
     public boolean hasOmniPath() {
-        String[] devices = files.root().resolve("sys/class/infiniband").toFile().list();
-        return devices != null
-                && List.of(devices).stream().anyMatch(name -> name.startsWith("hfi") || name.startsWith("qib"));
+        return files.names(RdmaSurvey.DEVICES).stream().anyMatch(name -> name.startsWith("hfi") || name.startsWith("qib"));
     }
 
     @Override
@@ -202,7 +200,7 @@ public final class LinuxHost implements Host {
             }
             holder = Objects.requireNonNullElse(new Holders(files).of(nid, false), Holders.ofLock(nid));
         }
-        throw LimitChecks.nidHeld(holder, chosen.name()).toException();
+        throw ConflictChecks.nidHeld(holder, chosen.name()).toException();
     }
 
     private boolean isPrimary(InetAddress address) throws LnetException {

@@ -142,7 +142,7 @@ public final class Ladder {
                 if (!(e.getCause() instanceof LnetException failure)) {
                     throw new IllegalStateException("a ping broke down", e);
                 }
-                answer.getKey().stop(Neighbours.refine(node, failure, timeout));
+                answer.getKey().stop(FinerCause.of(node, failure, timeout));
             }
         }
     }

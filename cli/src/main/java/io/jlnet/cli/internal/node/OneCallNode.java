@@ -6,7 +6,7 @@ import io.jlnet.internal.control.doctor.DoctorCommands;
 import io.jlnet.internal.control.message.Reply;
 import io.jlnet.internal.control.message.Request;
 import io.jlnet.internal.diagnosis.PeerFindings;
-import io.jlnet.internal.driver.DriverSettings;
+import io.jlnet.internal.host.IpRoutes;
 import io.jlnet.internal.status.ManagedNode;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Net;
@@ -14,8 +14,6 @@ import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
 import java.io.IOException;
-import java.net.DatagramSocket;
-import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -98,10 +96,8 @@ public final class OneCallNode implements AutoCloseable {
                     .mapToObj(last -> Nid.parse("127.0.255." + last + "@" + peer.net()))
                     .toList();
         }
-        // Connecting a datagram socket only looks the route up; nothing is sent.
-        try (DatagramSocket probe = new DatagramSocket()) {
-            probe.connect(new InetSocketAddress(peer.inetAddress(), DriverSettings.DEFAULTS.acceptPort()));
-            return List.of(Nid.of(probe.getLocalAddress(), peer.net()));
+        try {
+            return List.of(Nid.of(IpRoutes.sourceFor(peer.inetAddress()), peer.net()));
         } catch (IOException e) {
             throw PeerFindings.noIpRoute(
                             peer.inetAddress().getHostAddress(), "looking it up gave '" + e.getMessage() + "'")

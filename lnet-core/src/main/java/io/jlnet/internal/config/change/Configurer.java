@@ -6,7 +6,6 @@ import io.jlnet.internal.config.Place;
 import io.jlnet.internal.config.StartOption;
 import io.jlnet.internal.config.Value;
 import io.jlnet.internal.config.Warnings;
-import io.jlnet.internal.status.InterfaceStatus;
 import io.jlnet.internal.status.ManagedNode;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.NetConfig;
@@ -96,16 +95,7 @@ public final class Configurer {
 
     private void goTo(State present, State wanted) throws LnetException {
         Transition.run(node, present, wanted, warnings);
-        for (InterfaceStatus status : node.interfaces()) {
-            Nid nid = status.settings().nid();
-            LnetException cause = node.fallbackCause(nid);
-            if (cause != null && !present.nets.containsKey(nid)) {
-                warnings.add(Place.NONE, nid + " stands in for o2ib, which cannot start: " + cause.getMessage());
-            }
-            if (status.dialOnlyReason() != null && !present.nets.containsKey(nid)) {
-                warnings.add(Place.NONE, nid + " is dial-only: " + status.dialOnlyReason());
-            }
-        }
+        Caveats.of(node, nid -> !present.nets.containsKey(nid)).forEach(caveat -> warnings.add(Place.NONE, caveat));
     }
 
     private void warnOfPrimary(State wanted) {

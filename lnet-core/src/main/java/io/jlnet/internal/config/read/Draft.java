@@ -17,7 +17,6 @@ import io.jlnet.lnet.Net;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.NidList;
 import java.util.EnumMap;
-import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -147,7 +146,7 @@ final class Draft {
     void set(Setting setting, Value value) {
         int number = value.number();
         boolean buffers =
-                EnumSet.range(Setting.TINY_BUFFERS, Setting.LARGE_BUFFERS).contains(setting);
+                Config.BUFFERS.contains(setting);
         // To the kernel, a count of buffers is left as it is by -1, and is the default at 0.
         if (!buffers || number != -1) {
             config.settings.put(

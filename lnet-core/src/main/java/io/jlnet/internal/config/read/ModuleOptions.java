@@ -1,5 +1,6 @@
 package io.jlnet.internal.config.read;
 
+import io.jlnet.internal.config.Config;
 import io.jlnet.internal.config.StartOption;
 import io.jlnet.internal.config.Tunable;
 import io.jlnet.internal.config.Value;
@@ -49,7 +50,7 @@ final class ModuleOptions {
         for (Setting setting : EnumSet.range(Setting.ALIVE_ROUTER_CHECK_INTERVAL, Setting.CHECK_ROUTERS_BEFORE_USE)) {
             options.put(setting.key(), value -> draft.set(setting, value));
         }
-        for (Setting setting : EnumSet.range(Setting.TINY_BUFFERS, Setting.LARGE_BUFFERS)) {
+        for (Setting setting : Config.BUFFERS) {
             options.put(setting.key().replace("_", "_router_"), value -> draft.set(setting, value));
         }
         for (InertSetting setting : InertSetting.values()) {

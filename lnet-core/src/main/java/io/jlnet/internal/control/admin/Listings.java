@@ -24,7 +24,7 @@ public final class Listings {
     public static Reply nids(ManagedNode node, Request request) {
         request.allowOnly();
         List<String> nids = node.nids().stream().map(Nid::toString).toList();
-        return new Reply(Tree.of(request.command(), nids), nids, List.of(), List.of());
+        return reply(request, nids, nids);
     }
 
     public static Reply whichNid(ManagedNode node, Request request) throws LnetException {
@@ -35,7 +35,7 @@ public final class Listings {
                         Reason.NO_ROUTE,
                         "no interface that is up, and no live route, leads to " + request.text("nids")))
                 .toString();
-        return new Reply(Tree.of(request.command(), best), List.of(best), List.of(), List.of());
+        return reply(request, best, List.of(best));
     }
 
     public static Reply routes(ManagedNode node, Request request) {
@@ -49,7 +49,7 @@ public final class Listings {
                                 .map(route::get)
                                 .toArray()))
                 .toList();
-        return new Reply(Tree.of(request.command(), trees), lines, List.of(), List.of());
+        return reply(request, trees, lines);
     }
 
     public static Reply rows(ManagedNode node, Request request, Function<Nid, List<Listing>> rowsOf, String whenEmpty)
@@ -74,8 +74,11 @@ public final class Listings {
                 lines.add(line.toString());
             }
         }
-        return new Reply(
-                Tree.of(request.command(), trees), lines.isEmpty() ? List.of(whenEmpty) : lines, List.of(), List.of());
+        return reply(request, trees, lines.isEmpty() ? List.of(whenEmpty) : lines);
+    }
+
+    private static Reply reply(Request request, Object data, List<String> lines) {
+        return Reply.of(Tree.of(request.command(), data)).withLines(lines);
     }
 
     private static String word(Object value) {

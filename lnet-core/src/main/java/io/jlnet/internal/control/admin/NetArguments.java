@@ -9,11 +9,8 @@ import io.jlnet.lnet.Net;
 import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.RdmaPolicy;
-import io.jlnet.lnet.SinkProtection;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 
 /** Reads the options of {@code net add} and {@code net del}. */
 final class NetArguments {
@@ -75,7 +72,7 @@ final class NetArguments {
             }
         }
         return tuned.withRdma(request.has("fallback") ? rdmaPolicy() : config.rdma())
-                .withSinkProtection(request.has("sink-protection") ? sinkProtection() : config.sinkProtection());
+                .withSinkProtection(request.choice("sink-protection", config.sinkProtection()));
     }
 
     private RdmaPolicy rdmaPolicy() {
@@ -85,16 +82,7 @@ final class NetArguments {
         return RdmaPolicy.PREFER;
     }
 
-    private SinkProtection sinkProtection() {
-        String given = request.text("sink-protection");
-        for (SinkProtection mode : SinkProtection.values()) {
-            if (mode.name().equalsIgnoreCase(given)) {
-                return mode;
-            }
-        }
-        throw new IllegalArgumentException("--sink-protection is one of "
-                + Arrays.toString(SinkProtection.values()).toLowerCase(Locale.ROOT) + ", not '" + given + "'");
-    }
+    
 
     List<String> warnings() {
         List<String> warnings = new ArrayList<>();

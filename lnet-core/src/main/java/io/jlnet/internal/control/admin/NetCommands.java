@@ -1,5 +1,6 @@
 package io.jlnet.internal.control.admin;
 
+import io.jlnet.internal.config.change.Caveats;
 import io.jlnet.internal.control.message.Problem;
 import io.jlnet.internal.control.message.Reply;
 import io.jlnet.internal.control.message.Request;
@@ -14,7 +15,6 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -65,6 +65,7 @@ public final class NetCommands {
 
     private synchronized Reply addNow(List<NetConfig> configs, List<String> warnings) throws LnetException {
         List<Nid> added = new ArrayList<>();
+        List<Nid> carrying = new ArrayList<>();
         try {
             for (NetConfig config : configs) {
                 List<Nid> before = node.nids();
@@ -74,11 +75,7 @@ public final class NetCommands {
                         .filter(each ->
                                 !before.contains(each) && each.inetAddress().equals(nid.inetAddress()))
                         .forEach(added::add);
-                LnetException cause = node.fallbackCause(nid);
-                if (cause != null) {
-                    warnings.add(nid + " stands in for " + config.net() + ", which cannot start: "
-                            + NetReport.describe(cause));
-                }
+                carrying.add(nid);
             }
         } catch (LnetException | RuntimeException e) {
             List<Problem> errors = new ArrayList<>(removeAll(added));
@@ -86,14 +83,9 @@ public final class NetCommands {
                 throw e;
             }
             errors.add(0, Problem.of(e));
-            return new Reply(Map.of(), List.of(), List.of(), errors);
+            return Reply.DONE.withErrors(errors);
         }
-        for (InterfaceStatus status : node.interfaces()) {
-            String reason = status.dialOnlyReason();
-            if (reason != null && added.contains(status.settings().nid())) {
-                warnings.add(status.settings().nid() + " is dial-only: " + reason);
-            }
-        }
+        warnings.addAll(Caveats.of(node, nid -> added.contains(nid) || carrying.contains(nid)));
         return Reply.warning(warnings);
     }
 
@@ -120,7 +112,7 @@ public final class NetCommands {
                 throw new LnetException(Reason.NO_SUCH_NET, nid + " is not one of " + chosen);
             }
         }
-        return new Reply(Map.of(), List.of(), List.of(), removeAll(arguments.nids.isEmpty() ? chosen : arguments.nids));
+        return Reply.DONE.withErrors(removeAll(arguments.nids.isEmpty() ? chosen : arguments.nids));
     }
 
     private static List<Nid> matching(List<InterfaceStatus> interfaces, Predicate<InterfaceStatus> wanted) {

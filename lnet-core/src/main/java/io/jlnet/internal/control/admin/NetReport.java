@@ -57,9 +57,7 @@ public final class NetReport {
         return found;
     }
 
-    static String describe(LnetException cause) {
-        return Finding.of(cause).toLine();
-    }
+    
 
     private static Map<String, Object> describe(ManagedNode node, InterfaceStatus status, int level) {
         LinkSettings settings = status.settings();
@@ -74,7 +72,7 @@ public final class NetReport {
         }
         LnetException fallbackCause = node.fallbackCause(settings.nid());
         if (fallbackCause != null) {
-            tree.put("rdma_unavailable", describe(fallbackCause));
+            tree.put("rdma_unavailable", Finding.of(fallbackCause).toLine());
         }
         if (level > 0) {
             Finding downReason = node.downReason(settings.nid());

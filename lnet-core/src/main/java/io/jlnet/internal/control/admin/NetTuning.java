@@ -40,7 +40,10 @@ public final class NetTuning {
     }
 
     private static List<Nid> chosen(ManagedNode node, Request request) throws LnetException {
-        if (request.has("net") && !request.has("nid")) {
+        if (request.has("net")) {
+            if (request.has("nid") || request.isSet("all")) {
+                throw new IllegalArgumentException("give one of --nid, --net and --all");
+            }
             return NetReport.selected(node, request).stream()
                     .map(status -> status.settings().nid())
                     .toList();

@@ -11,6 +11,7 @@ import io.jlnet.internal.status.Health;
 import io.jlnet.internal.status.ManagedNode;
 import io.jlnet.internal.status.PathStatus;
 import io.jlnet.internal.status.PeerStatus;
+import io.jlnet.internal.status.Sample;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.NidList;
@@ -75,7 +76,7 @@ public final class PeerReport {
         }
         if (level > 0) {
             PeerTransport transport = peer.transport();
-            tree.put("transport", Objects.toString(transport.net(), "none"));
+            tree.put("transport", Objects.toString(transport.net(), Sample.Remote.NO_WAY));
             tree.put("degraded", transport.isDegraded());
             tree.put("reason", transport.reason());
             Nid gateway = transport.gateway();

@@ -6,7 +6,7 @@ import io.jlnet.internal.control.message.Problem;
 import io.jlnet.internal.control.message.Reply;
 import io.jlnet.internal.control.message.Request;
 import io.jlnet.internal.control.text.Tree;
-import io.jlnet.internal.ladder.Neighbours;
+import io.jlnet.internal.ladder.FinerCause;
 import io.jlnet.internal.status.ManagedNode;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Nid;
@@ -50,7 +50,7 @@ public final class Probes {
         return count;
     }
 
-    public static Reply ping(ManagedNode node, Request request) throws LnetException {
+    public static Reply ping(ManagedNode node, Request request) throws LnetException, InterruptedException {
         request.allowOnly("nids", "timeout", "source", "count");
         Duration timeout = request.timeout();
         Nid source = request.has("source") ? Nid.resolve(request.text("source")) : Nid.ANY;
@@ -61,26 +61,21 @@ public final class Probes {
         return probe(node, request, peer -> node.ping(peer, source, timeout));
     }
 
-    public static Reply discover(ManagedNode node, Request request) throws LnetException {
+    public static Reply discover(ManagedNode node, Request request) throws InterruptedException {
         request.allowOnly("nids", "timeout", "force");
         Duration timeout = request.timeout();
         return probe(node, request, peer -> node.discover(peer, timeout));
     }
 
     private static Reply probe(ManagedNode node, Request request, Function<Nid, CompletableFuture<PeerInfo>> ask)
-            throws LnetException {
+            throws InterruptedException {
         List<RoundTrips> peers =
                 request.nids("nids").stream().map(RoundTrips::new).toList();
         if (peers.isEmpty()) {
             throw new IllegalArgumentException("no NID to " + request.command());
         }
-        try {
-            for (int left = rounds(request, peers.size()); left > 0; left--) {
-                collect(node, request.timeout(), peers, askAll(peers, ask));
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new LnetException(Reason.SHUT_DOWN, "the control socket was closed", e);
+        for (int left = rounds(request, peers.size()); left > 0; left--) {
+            collect(node, request.timeout(), peers, askAll(peers, ask));
         }
         List<Map<String, Object>> found = peers.stream()
                 .flatMap(peer -> Stream.ofNullable(request.has("count") ? peer.withTimes() : peer.identity()))
@@ -88,7 +83,7 @@ public final class Probes {
         List<Problem> errors = peers.stream()
                 .flatMap(peer -> Stream.ofNullable(peer.problem(request.command())))
                 .toList();
-        return new Reply(found.isEmpty() ? Map.of() : Tree.of(request.command(), found), List.of(), List.of(), errors);
+        return Reply.of(found.isEmpty() ? Map.of() : Tree.of(request.command(), found)).withErrors(errors);
     }
 
     private static List<CompletableFuture<Answer>> askAll(
@@ -116,7 +111,7 @@ public final class Probes {
                 Throwable why = requireNonNull(e.getCause());
                 peers.get(i)
                         .onLoss(Problem.of(
-                                why instanceof LnetException known ? Neighbours.refine(node, known, timeout) : why));
+                                why instanceof LnetException known ? FinerCause.of(node, known, timeout) : why));
             }
         }
     }

@@ -16,7 +16,6 @@ import io.jlnet.lnet.Reason;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -87,8 +86,7 @@ public final class DoctorCommands {
                 turn.release();
             }
         } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new LnetException(Reason.SHUT_DOWN, "the control socket was closed", e);
+            return Reply.interrupted();
         }
     }
 
@@ -96,7 +94,7 @@ public final class DoctorCommands {
         Map<String, Object> tree = Tree.of(
                 "from", climb.local == null ? "none" : climb.source().toString(), "to", climb.remote.toString());
         for (Rung rung : Rung.values()) {
-            tree.put(word(rung), word(climb.stateOf(rung)));
+            tree.put(Tree.word(rung), Tree.word(climb.stateOf(rung)));
         }
         if (climb.stateOf(Rung.READ) != Climb.State.SKIPPED) {
             tree.put("largest_read", climb.largest(Rung.READ));
@@ -108,7 +106,5 @@ public final class DoctorCommands {
         return tree;
     }
 
-    private static String word(Enum<?> value) {
-        return value.name().toLowerCase(Locale.ROOT);
-    }
+    
 }

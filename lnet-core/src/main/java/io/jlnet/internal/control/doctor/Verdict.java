@@ -7,7 +7,6 @@ import io.jlnet.internal.diagnosis.Finding;
 import io.jlnet.internal.diagnosis.Finding.Severity;
 import io.jlnet.lnet.Diagnosis;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.StringJoiner;
 
@@ -27,7 +26,7 @@ public final class Verdict {
                         worst.descr(),
                         Diagnosis.of(worst.diagnosis().cause(), "", "")))
                 .toList();
-        return new Reply(result, List.of(), warnings, errors);
+        return Reply.of(result).withWarnings(warnings).withErrors(errors);
     }
 
     private static String count(List<Finding> findings) {
@@ -37,18 +36,16 @@ public final class Verdict {
                     .filter(each -> each.severity() == severity)
                     .count();
             if (count > 0) {
-                counts.add(count + " " + nameOf(severity) + (count == 1 ? "" : "s"));
+                counts.add(count + " " + Tree.word(severity) + (count == 1 ? "" : "s"));
             }
         }
         return counts.toString();
     }
 
-    private static String nameOf(Severity severity) {
-        return severity.name().toLowerCase(Locale.ROOT);
-    }
+    
 
     private static Map<String, Object> describe(Finding finding) {
-        Map<String, Object> tree = Tree.of("severity", nameOf(finding.severity()));
+        Map<String, Object> tree = Tree.of("severity", Tree.word(finding.severity()));
         tree.putAll(Problem.of(finding).toTree());
         return tree;
     }

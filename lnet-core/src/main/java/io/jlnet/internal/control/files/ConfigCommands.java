@@ -138,6 +138,6 @@ public final class ConfigCommands {
         } catch (LnetException | IllegalArgumentException e) {
             reply = Reply.failed(Problem.of(e));
         }
-        return new Reply(reply.result(), reply.lines(), warnings.all(), reply.errors());
+        return reply.withWarnings(warnings.all());
     }
 }

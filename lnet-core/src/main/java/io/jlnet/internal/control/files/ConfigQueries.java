@@ -67,7 +67,7 @@ final class ConfigQueries {
                 default -> {}
             }
         });
-        return new Reply(queries.result, List.of(), List.of(), queries.errors);
+        return Reply.of(queries.result).withErrors(queries.errors);
     }
 
     private static Set<String> texts(Stream<?> values) {
@@ -114,6 +114,6 @@ final class ConfigQueries {
                         .addAll(found);
             }
         });
-        return new Reply(new LinkedHashMap<>(answers), List.of(), List.of(), errors);
+        return Reply.of(new LinkedHashMap<>(answers)).withErrors(errors);
     }
 }

@@ -15,15 +15,13 @@ import io.jlnet.internal.status.ManagedNode;
 import io.jlnet.lnet.Net;
 import java.util.ArrayList;
 import java.util.EnumMap;
-import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 /** A configuration as canonical lnet.conf, in a layout that lnetctl 2.15 and 2.17 import. */
 public final class ConfigReport {
-    private static final Set<Setting> BUFFERS = EnumSet.range(Setting.TINY_BUFFERS, Setting.LARGE_BUFFERS);
+    
 
     private ConfigReport() {}
 
@@ -118,7 +116,7 @@ public final class ConfigReport {
     private static Map<String, Object> routing(Config config) {
         Map<String, Object> others = Tree.of();
         config.settings.forEach((setting, value) -> {
-            if (!Config.GLOBAL.contains(setting) && !BUFFERS.contains(setting)) {
+            if (!Config.GLOBAL.contains(setting) && !Config.BUFFERS.contains(setting)) {
                 others.put(setting == Setting.ROUTING ? "enable" : setting.key(), value);
             }
         });
@@ -128,7 +126,7 @@ public final class ConfigReport {
     private static Map<String, Object> buffers(Config config) {
         Map<String, Object> tree = Tree.of();
         config.settings.forEach((setting, value) -> {
-            if (BUFFERS.contains(setting)) {
+            if (Config.BUFFERS.contains(setting)) {
                 tree.put(setting.key().replace("_buffers", ""), value);
             }
         });

@@ -3,6 +3,7 @@ package io.jlnet.internal.control.message;
 import io.jlnet.internal.control.text.JsonReader;
 import io.jlnet.internal.control.text.JsonWriter;
 import io.jlnet.internal.control.text.Tree;
+import io.jlnet.lnet.Reason;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -22,11 +23,29 @@ public record Reply(Map<String, Object> result, List<String> lines, List<String>
     }
 
     public static Reply warning(List<String> warnings) {
-        return new Reply(Map.of(), List.of(), warnings, List.of());
+        return DONE.withWarnings(warnings);
     }
 
     public static Reply failed(Problem problem) {
-        return new Reply(Map.of(), List.of(), List.of(), List.of(problem));
+        return DONE.withErrors(List.of(problem));
+    }
+
+    /** For a command whose wait was cut short. Sets the thread's interrupt status again. */
+    public static Reply interrupted() {
+        Thread.currentThread().interrupt();
+        return failed(Problem.of(Reason.SHUT_DOWN, "the control socket was closed"));
+    }
+
+    public Reply withLines(List<String> others) {
+        return new Reply(result, others, warnings, errors);
+    }
+
+    public Reply withWarnings(List<String> others) {
+        return new Reply(result, lines, others, errors);
+    }
+
+    public Reply withErrors(List<Problem> others) {
+        return new Reply(result, lines, warnings, others);
     }
 
     public String toJson() {

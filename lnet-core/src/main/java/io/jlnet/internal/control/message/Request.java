@@ -7,6 +7,7 @@ import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.NidList;
 import java.math.BigDecimal;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -109,6 +110,21 @@ public record Request(String command, Map<String, String> arguments) {
             throw new IllegalArgumentException("give either --" + name + " or --all");
         }
         return isSet("all");
+    }
+
+    /** Returns the constant that an argument names, in any letter case. */
+    public <T extends Enum<T>> T choice(String name, T otherwise) {
+        if (!has(name)) {
+            return otherwise;
+        }
+        List<String> words = new ArrayList<>();
+        for (T value : otherwise.getDeclaringClass().getEnumConstants()) {
+            if (Tree.word(value).equalsIgnoreCase(text(name))) {
+                return value;
+            }
+            words.add(Tree.word(value));
+        }
+        throw new IllegalArgumentException("--" + name + " is one of " + words + ", not '" + text(name) + "'");
     }
 
     public Duration timeout() {

@@ -7,8 +7,6 @@ import io.jlnet.internal.selftest.wire.Kind;
 import io.jlnet.internal.selftest.wire.Workload;
 import io.jlnet.lnet.Node;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 
 /** Reads the arguments of {@code selftest start}. */
 public final class SelftestArguments {
@@ -29,8 +27,8 @@ public final class SelftestArguments {
         if (!request.has("to")) {
             throw new IllegalArgumentException("--to is missing: name the NIDs to test against");
         }
-        Kind kind = choice(request, "test", Kind.READ);
-        Check check = choice(request, "check", Check.NONE);
+        Kind kind = request.choice( "test", Kind.READ);
+        Check check = request.choice( "check", Check.NONE);
         long size = request.has("size") ? Sizes.parse(request.text("size")) : Node.MTU;
         return new Plan(
                 request.nids("to").stream().distinct().toList(),
@@ -42,17 +40,5 @@ public final class SelftestArguments {
                 request.has("timeout") ? request.timeout() : GREETING);
     }
 
-    private static <T extends Enum<T>> T choice(Request request, String name, T otherwise) {
-        if (!request.has(name)) {
-            return otherwise;
-        }
-        List<String> words = new ArrayList<>();
-        for (T value : otherwise.getDeclaringClass().getEnumConstants()) {
-            if (value.name().equalsIgnoreCase(request.text(name))) {
-                return value;
-            }
-            words.add(SelftestReport.word(value));
-        }
-        throw new IllegalArgumentException("--" + name + " is one of " + words + ", not '" + request.text(name) + "'");
-    }
+    
 }

@@ -61,7 +61,7 @@ public final class SelftestCommands {
         List<String> warnings = plan.workload().kind() == Kind.PING && (request.has("size") || request.has("check"))
                 ? List.of("a ping moves no data, so --size and --check have no effect")
                 : List.of();
-        return new Reply(Tree.of("run", start(plan)), List.of(), warnings, List.of());
+        return Reply.of(Tree.of("run", start(plan))).withWarnings(warnings);
     }
 
     private synchronized int start(Plan plan) throws LnetException {
@@ -74,9 +74,9 @@ public final class SelftestCommands {
         return latestRun;
     }
 
-    public Reply poll(Request request) throws LnetException {
+    public Reply poll(Request request) throws InterruptedException {
         request.allowOnly("run", "stop");
-        int id = request.number("run", 0);
+        int id = request.number("run");
         Run run = runs.get(id);
         if (run == null) {
             throw new IllegalArgumentException("the node has no test numbered '" + request.text("run") + "'");
@@ -84,13 +84,7 @@ public final class SelftestCommands {
         if (request.isSet("stop")) {
             run.stop();
         }
-        Outcome outcome;
-        try {
-            outcome = run.await(POLL);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new LnetException(Reason.SHUT_DOWN, "the control socket was closed", e);
-        }
+        Outcome outcome = run.await(POLL);
         if (outcome == null) {
             return Reply.of(Tree.of("progress", SelftestReport.progress(run.plan, run.reading())));
         }

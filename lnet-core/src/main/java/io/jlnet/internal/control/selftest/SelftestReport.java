@@ -12,7 +12,6 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
 
@@ -23,19 +22,19 @@ final class SelftestReport {
     private SelftestReport() {}
 
     static Map<String, Object> progress(Plan plan, Reading reading) {
-        Map<String, Object> progress = Tree.of("phase", word(reading.phase()));
+        Map<String, Object> progress = Tree.of("phase", Tree.word(reading.phase()));
         progress.putAll(rates(plan, reading));
         return progress;
     }
 
     static Map<String, Object> outcome(Plan plan, Outcome outcome) {
         Workload workload = plan.workload();
-        Map<String, Object> report = Tree.of("test", word(workload.kind()));
+        Map<String, Object> report = Tree.of("test", Tree.word(workload.kind()));
         report.put("to", plan.servers().stream().map(Nid::toString).toList());
         report.put("transport", transport(outcome));
         report.put("size", workload.size());
         report.put("concurrency", plan.concurrency());
-        report.put("check", word(workload.check()));
+        report.put("check", Tree.word(workload.check()));
         boolean measured = outcome.reading().phase() == Reading.Phase.MEASURING;
         report.putAll(rates(plan, measured ? outcome.reading() : new Reading(Reading.Phase.MEASURING, 0, 0)));
         report.put("errors", outcome.errors());
@@ -91,7 +90,5 @@ final class SelftestReport {
         return BigDecimal.valueOf(value).setScale(3, RoundingMode.HALF_UP);
     }
 
-    static String word(Enum<?> value) {
-        return value.name().toLowerCase(Locale.ROOT).replace('_', '-');
-    }
+    
 }

@@ -1,6 +1,7 @@
 package io.jlnet.internal.control.text;
 
 import java.util.LinkedHashMap;
+import java.util.Locale;
 import java.util.Map;
 
 /** Builds the ordered maps that results are made of. */
@@ -14,5 +15,10 @@ public final class Tree {
             map.put((String) keysAndValues[i], keysAndValues[i + 1]);
         }
         return map;
+    }
+
+    /** Returns a constant as results and arguments spell it, such as {@code warming-up}. */
+    public static String word(Enum<?> value) {
+        return value.name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 }

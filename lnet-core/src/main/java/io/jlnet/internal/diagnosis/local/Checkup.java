@@ -155,7 +155,7 @@ public final class Checkup {
                     .forEach(obstacles::add);
             Stream.ofNullable(LoopbackCheck.failure(nic)).forEach(obstacles::add);
         }
-        Finding conflict = basic == null ? LimitChecks.conflict(nic, net) : null;
+        Finding conflict = basic == null ? ConflictChecks.conflict(nic, net) : null;
         if (conflict != null) {
             obstacles.add(conflict);
         }

@@ -3,47 +3,30 @@ package io.jlnet.internal.ladder;
 import io.jlnet.internal.diagnosis.Finding;
 import io.jlnet.internal.diagnosis.PeerCause;
 import io.jlnet.internal.diagnosis.PeerFindings;
-import io.jlnet.internal.driver.DriverSettings;
+import io.jlnet.internal.host.ArpEntry;
+import io.jlnet.internal.host.IpRoutes;
 import io.jlnet.internal.status.ManagedNode;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
-import java.io.IOException;
-import java.net.BindException;
-import java.net.DatagramSocket;
-import java.net.InetSocketAddress;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Settles by the host's routes and ARP table what a driver, which may read no file, has had to leave open. */
-public final class Neighbours {
+public final class FinerCause {
     /** Silence for less than this proves nothing. */
     private static final Duration LEAST_WAIT = Duration.ofSeconds(1);
 
-    private static final int FLAGS = 2;
-    private static final int HARDWARE = 3;
-    private static final int DEVICE = 5;
+    
 
-    private Neighbours() {}
+    private FinerCause() {}
 
-    private static List<String[]> table() {
-        try {
-            return Files.readAllLines(Path.of("/proc/net/arp"), StandardCharsets.ISO_8859_1).stream()
-                    .map(line -> line.split("\\s+", -1))
-                    .filter(row -> row.length > DEVICE)
-                    .toList();
-        } catch (IOException e) {
-            return List.of();
-        }
-    }
+    
 
     /** Returns what an operation with this time-out has just failed with, more finely diagnosed if that can be. */
-    public static LnetException refine(ManagedNode node, LnetException failure, Duration timeout) {
+    public static LnetException of(ManagedNode node, LnetException failure, Duration timeout) {
         Nid peer = failure.peer();
         // What was dialled for a peer on another net is its gateway.
         if (peer == null || node.nids().stream().noneMatch(own -> own.net().equals(peer.net()))) {
@@ -85,7 +68,7 @@ public final class Neighbours {
         if ((open || PeerCause.ADDRESS_UNRESOLVED.names(failure.diagnosis()))
                 && node.nids().stream()
                         .filter(own -> own.net().equals(peer.net()))
-                        .allMatch(own -> lacksRoute(own, peer))) {
+                        .allMatch(own -> IpRoutes.isMissing(own.inetAddress(), peer.inetAddress()))) {
             return PeerFindings.noIpRoute(
                     peer.inetAddress().getHostAddress(),
                     "this host has none; without one, RDMA looks for the address on its own link, in vain");
@@ -96,30 +79,21 @@ public final class Neighbours {
                 : null;
     }
 
-    /** Connecting a datagram socket only looks the route up; nothing is sent. */
-    private static boolean lacksRoute(Nid own, Nid peer) {
-        try (DatagramSocket probe = new DatagramSocket(0, own.inetAddress())) {
-            probe.connect(new InetSocketAddress(peer.inetAddress(), DriverSettings.DEFAULTS.acceptPort()));
-            return false;
-        } catch (IOException e) {
-            return !(e instanceof BindException);
-        }
-    }
+    
 
     private static @Nullable Finding lookUp(Nid peer, int port, boolean silent) {
         String address = peer.inetAddress().getHostAddress();
-        List<String[]> entries =
-                table().stream().filter(row -> row[0].equals(address)).toList();
+        List<ArpEntry> entries = ArpEntry.allFor(address);
         if (entries.isEmpty()) {
             return null;
         }
-        if (entries.stream().noneMatch(Neighbours::isResolved)) {
-            return PeerFindings.unresolved(address, "ARP requests on " + entries.get(0)[DEVICE] + " get no answer");
+        if (entries.stream().noneMatch(ArpEntry::resolved)) {
+            return PeerFindings.unresolved(address, "ARP requests on " + entries.get(0).device() + " get no answer");
         }
-        if (!entries.stream().allMatch(Neighbours::isResolved) || peer.net().type() != Net.TCP.type()) {
+        if (!entries.stream().allMatch(ArpEntry::resolved) || peer.net().type() != Net.TCP.type()) {
             return null;
         }
-        String seen = "ARP has " + address + " at " + entries.get(0)[HARDWARE] + " on " + entries.get(0)[DEVICE]
+        String seen = "ARP has " + address + " at " + entries.get(0).hardwareAddress() + " on " + entries.get(0).device()
                 + (silent
                         ? ", yet the connection is neither taken nor refused; a host that has only just gone down"
                                 + " looks the same"
@@ -127,7 +101,5 @@ public final class Neighbours {
         return PeerFindings.filtered(address, port, seen);
     }
 
-    private static boolean isResolved(String[] row) {
-        return !row[FLAGS].equals("0x0");
-    }
+    
 }

@@ -1,0 +1,36 @@
+package io.jlnet.internal.host;
+
+import io.jlnet.internal.driver.DriverSettings;
+import java.io.IOException;
+import java.net.BindException;
+import java.net.DatagramSocket;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import org.jspecify.annotations.Nullable;
+
+/** Asks the kernel for its route to an address. Connecting a datagram socket only looks that up; nothing is sent. */
+public final class IpRoutes {
+    private IpRoutes() {}
+
+    /** Returns the address that this host would send from. Throws if it has no route. */
+    public static InetAddress sourceFor(InetAddress peer) throws IOException {
+        return lookUp(null, peer);
+    }
+
+    /** Returns whether no route leads from an address that this host has. */
+    public static boolean isMissing(InetAddress own, InetAddress peer) {
+        try {
+            lookUp(own, peer);
+            return false;
+        } catch (IOException e) {
+            return !(e instanceof BindException);
+        }
+    }
+
+    private static InetAddress lookUp(@Nullable InetAddress own, InetAddress peer) throws IOException {
+        try (DatagramSocket probe = new DatagramSocket(0, own)) {
+            probe.connect(new InetSocketAddress(peer, DriverSettings.DEFAULTS.acceptPort()));
+            return probe.getLocalAddress();
+        }
+    }
+}
