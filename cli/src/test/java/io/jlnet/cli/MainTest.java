@@ -76,6 +76,7 @@ class MainTest {
                 "net | jlnetctl | add, del, show",
                 "net add --frob | add | --frob",
                 "net add --if | add | --if",
+                "apply f --dry-run=false | manage | without",
                 "ping | manage | NID",
                 "ping 127.0.0.300@o2ib | manage | above 255",
                 "ping 127.*.*.* | manage | more than 1024",
@@ -101,7 +102,7 @@ class MainTest {
 
     @Test
     void showingNeverStartsANode() {
-        Result result = run("net show --json");
+        Result result = run("net show --js");
         assertThat(result.status).isEqualTo(156);
         assertThat(result.err)
                 .startsWith("{\"show\":[{\"net\":{\"errno\":-100,")
@@ -130,6 +131,7 @@ class MainTest {
                         "net del --net tcp43 --if eth9", "no interface 'eth9'",
                         "ping 127.77.2.2@tcp43 --source 127.77.2.3@tcp43", "not one of this node's")
                 .forEach((line, cause) -> assertThat(run(line).err).contains(cause));
+        assertThat(run("ping 127.77.2.2@tcp43 --accept-port 9").err).contains("dials its own ports");
         assertThat(run("list_nids --json").out).isEqualTo("{\"list_nids\":[\"127.77.2.1@tcp43\"]}\n");
     }
 }

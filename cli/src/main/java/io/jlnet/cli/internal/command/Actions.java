@@ -4,6 +4,7 @@ import io.jlnet.cli.internal.demo.Demo;
 import io.jlnet.cli.internal.doctor.Doctor;
 import io.jlnet.cli.internal.node.NodeLauncher;
 import io.jlnet.cli.internal.node.OneCallPing;
+import io.jlnet.cli.internal.node.RunningNode;
 import io.jlnet.cli.internal.node.StandaloneNode;
 import io.jlnet.cli.internal.output.Printer;
 import io.jlnet.cli.internal.selftest.Selftest;
@@ -25,7 +26,7 @@ final class Actions {
     /** Long enough for an emulated machine that has yet to load the RDMA libraries. */
     static final Duration PATIENCE_TO_ADD = Duration.ofMinutes(3);
 
-    private static final Duration PATIENCE = Duration.ofSeconds(30);
+    
 
     private Actions() {}
 
@@ -46,24 +47,21 @@ final class Actions {
         Path socket =
                 named == null ? SocketFiles.defaultSocket() : Path.of(named).toAbsolutePath();
         Request request = new Request(command.words, arguments);
-        if (command == Command.SERVE) {
-            return StandaloneNode.serve(socket, FileActions.configuring(request), printer.err());
-        }
-        if (command == Command.LNET_CONFIGURE || command.takesFile()) {
-            return FileActions.run(command, socket, request, printer);
-        }
-        if (command == Command.DOCTOR) {
-            return Doctor.run(socket, request);
-        }
-        if (command == Command.TOP) {
-            return Top.run(socket, request, printer);
-        }
-        if (command == Command.SELFTEST) {
-            return Selftest.run(socket, request, printer);
-        }
+        return switch (command) {
+            case SERVE -> StandaloneNode.serve(socket, FileActions.configuring(request), printer.err());
+            case LNET_CONFIGURE, IMPORT, EXPORT, APPLY -> FileActions.run(command, socket, request, printer);
+            case DOCTOR -> Doctor.run(socket, request);
+            case TOP -> Top.run(socket, request, printer);
+            case SELFTEST -> Selftest.run(socket, request, printer);
+            default -> send(command, socket, request);
+        };
+    }
+
+    private static Reply send(Command command, Path socket, Request request) throws IOException {
         Duration patience = command == Command.NET_ADD
                 ? PATIENCE_TO_ADD.plus(request.waitTime())
-                : command.takesNids() ? PATIENCE.plus(Probes.longest(request)) : PATIENCE;
+                : command.takesNids() ? RunningNode.PATIENCE.plus(Probes.longest(request)) : RunningNode.PATIENCE;
+        new RunningNode(socket).refusePorts(request);
         Reply reply = ControlClient.call(socket, request, patience);
         if (reply == null) {
             return withoutNode(command, socket, request);

@@ -25,6 +25,7 @@ public final class Dispatcher {
             Invocation invocation = plain != null ? plain : FullParser.parse(words);
             if (invocation instanceof Invocation.Run run) {
                 command = run.command();
+                printer = new Printer(out, err, run.arguments().containsKey(Option.JSON.name()));
                 setting = command == Command.SET ? run.arguments().get("name") : null;
                 reply = Actions.run(command, run.arguments(), printer);
                 printer.printResult(reply, command.printsLines());

@@ -33,8 +33,11 @@ final class Grammar {
             addOptions(spec, command);
             parent.addSubcommand(spec.name(), spec);
         }
-        // Arguments are text: neither a file to read nor a variable to look up.
-        return new CommandLine(root).setExpandAtFiles(false).setInterpolateVariables(false);
+        // Arguments are text: neither a file to read, a variable to look up nor, after an option, a command.
+        return new CommandLine(root)
+                .setExpandAtFiles(false)
+                .setInterpolateVariables(false)
+                .setAllowSubcommandsAsOptionParameters(true);
     }
 
     private static CommandSpec group(CommandSpec parent, String name) {
@@ -127,7 +130,9 @@ final class Grammar {
         if (option == Option.VERBOSE) {
             builder.arity("0..1").fallbackValue("1");
         }
-        if (!option.label().isEmpty()) {
+        if (option.label().isEmpty()) {
+            builder.arity("0");
+        } else {
             builder.type(option.repeats() ? String[].class : String.class).paramLabel(option.label());
         }
         return builder.build();

@@ -1,6 +1,6 @@
 package io.jlnet.cli.internal.command;
 
-/** The options of {@code peer} and {@code udsp}. */
+/** The options of {@code peer} and {@code debug recovery}. */
 final class PeerOptions {
     private static final Option PRIMARY = new Option("prim_nid", "NID", "The peer's primary NID.").or("-k");
 
@@ -24,14 +24,7 @@ final class PeerOptions {
         new Option("local", "", "Those of this node.").or("-l"), new Option("peer", "", "Those of peers.").or("-p")
     };
 
-    static final Option INDEX = new Option("idx", "N", "The rule's place in the list, from 0.").or("-i");
-    static final Option[] ADD_RULE = {
-        new Option("src", "NIDS", "A net of this node, or NIDs of it.").or("-s"),
-        new Option("dst", "NIDS", "A net of peers, or NIDs of them.").or("-d"),
-        new Option("rte", "NIDS", "With --dst: the gateways to prefer.").or("-r"),
-        new Option("priority", "N", "With --src or --dst alone: 0 comes first.").or("-p"),
-        INDEX
-    };
+    
 
     private PeerOptions() {}
 }

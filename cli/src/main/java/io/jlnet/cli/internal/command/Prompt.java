@@ -1,6 +1,7 @@
 package io.jlnet.cli.internal.command;
 
 import io.jlnet.cli.internal.output.Printer;
+import io.jlnet.cli.internal.output.Terminal;
 import io.jlnet.internal.control.message.Problem;
 import io.jlnet.internal.control.message.Reply;
 import io.jlnet.lnet.LnetException;
@@ -8,12 +9,11 @@ import io.jlnet.lnet.Net;
 import io.jlnet.lnet.Reason;
 import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.PrintWriter;
 import java.io.Reader;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -45,15 +45,20 @@ public final class Prompt {
 
     public static int onStandardInput(String[] args, PrintWriter out, PrintWriter err) {
         Reader input = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
-        return new Prompt(List.of(args), out, err).run(input, isTyped());
+        System.setIn(new TakenInput());
+        return new Prompt(List.of(args), out, err).run(input, Terminal.isOn(0));
     }
 
-    /** {@code System.console} looks at the output too, and in some releases at neither. */
-    private static boolean isTyped() {
-        try {
-            return Files.readSymbolicLink(Path.of("/proc/self/fd/0")).toString().matches("/dev/(pts/|tty|console).*");
-        } catch (IOException e) {
-            return false;
+    /** Stands in for the standard input, part of which the prompt has read ahead. */
+    private static final class TakenInput extends InputStream {
+        @Override
+        public int read() throws IOException {
+            throw new LnetException(Reason.BAD_ARGUMENT, "the standard input holds the commands; name a file");
+        }
+
+        @Override
+        public int read(byte[] into, int at, int length) throws IOException {
+            return read();
         }
     }
 

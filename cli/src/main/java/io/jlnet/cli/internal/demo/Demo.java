@@ -46,7 +46,7 @@ public final class Demo {
             connections.forEach(connection -> printer.progress("    " + connection.line()));
             result.put("conn_list", connections.stream().map(Listing::fields).toList());
         }
-        return new Reply(Tree.of("demo", result), List.of("Closed everything. The demo passed."), List.of(), List.of());
+        return Reply.of(Tree.of("demo", result)).withLines(List.of("Closed everything. The demo passed."));
     }
 
     private static String describe(String name, int mebibytes, long nanos) {

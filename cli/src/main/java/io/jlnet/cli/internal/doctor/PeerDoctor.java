@@ -1,6 +1,7 @@
 package io.jlnet.cli.internal.doctor;
 
 import io.jlnet.cli.internal.node.OneCallNode;
+import io.jlnet.cli.internal.node.RunningNode;
 import io.jlnet.internal.control.ControlClient;
 import io.jlnet.internal.control.doctor.DoctorCommands;
 import io.jlnet.internal.control.message.Reply;
@@ -15,14 +16,13 @@ import java.util.Map;
 
 /** {@code doctor --peer}: has the running node climb the layers to a peer, or else a node of its own. */
 final class PeerDoctor {
-    private static final Duration PATIENCE = Duration.ofSeconds(30);
-    private static final List<String> PORTS = List.of("accept-port", "service-port");
+    
 
     private PeerDoctor() {}
 
     static Reply run(Path socket, Request request) throws IOException {
         Map<String, String> arguments = new HashMap<>(request.arguments());
-        arguments.keySet().removeAll(PORTS);
+        arguments.keySet().removeAll(RunningNode.PORTS);
         for (String name : arguments.keySet()) {
             if (!name.equals("peer") && !name.equals("timeout")) {
                 throw new IllegalArgumentException("--peer examines the way to a peer, and takes no --" + name);
@@ -30,12 +30,8 @@ final class PeerDoctor {
         }
         Request climb = new Request("doctor peer", arguments);
         Nid peer = DoctorCommands.peerOf(climb);
-        Duration patience = PATIENCE.plus(DoctorCommands.longest(climb));
-        if (PORTS.stream().anyMatch(request::has)
-                && ControlClient.call(socket, new Request("list_nids", Map.of()), PATIENCE) != null) {
-            throw new IllegalArgumentException(
-                    "a node is running, and dials its own ports; leave out --accept-port and --service-port");
-        }
+        Duration patience = RunningNode.PATIENCE.plus(DoctorCommands.longest(climb));
+        new RunningNode(socket).refusePorts(request);
         Reply reply = ControlClient.call(socket, climb, patience);
         if (reply != null) {
             return reply;

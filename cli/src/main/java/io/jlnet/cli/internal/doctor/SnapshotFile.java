@@ -1,5 +1,6 @@
 package io.jlnet.cli.internal.doctor;
 
+import io.jlnet.cli.internal.output.WholeFile;
 import io.jlnet.internal.control.text.JsonReader;
 import io.jlnet.internal.control.text.JsonWriter;
 import io.jlnet.internal.diagnosis.local.Snapshot;
@@ -8,15 +9,11 @@ import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.StringJoiner;
@@ -79,34 +76,14 @@ final class SnapshotFile {
         }
     }
 
-    /** Writes beside the file and then renames, so that a failure leaves what was there. */
     static void write(Snapshot host, Path file) throws LnetException {
-        byte[] bytes = toText(host).getBytes(StandardCharsets.UTF_8);
-        try {
-            if (Files.exists(file) && !Files.isRegularFile(file)) {
-                throw new IOException("it is not a regular file");
-            }
-            if (bytes.length > MAX_BYTES) {
-                throw new IOException("it would be larger than " + (MAX_BYTES >> 20) + " MiB");
-            }
-            Path target = Files.exists(file) ? file.toRealPath() : file.toAbsolutePath();
-            Path draft = target.resolveSibling(
-                    ".jlnet-doctor-" + ProcessHandle.current().pid() + "-" + System.nanoTime());
-            try {
-                try (FileChannel out =
-                        FileChannel.open(draft, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
-                    for (ByteBuffer rest = ByteBuffer.wrap(bytes); rest.hasRemaining(); ) {
-                        out.write(rest);
-                    }
-                    out.force(true);
-                }
-                Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
-            } finally {
-                Files.deleteIfExists(draft);
-            }
-        } catch (IOException e) {
-            throw new LnetException(Reason.SYSTEM_ERROR, "cannot save the snapshot as " + file + ": " + why(e), e);
+        String text = toText(host);
+        // The text is ASCII.
+        if (text.length() > MAX_BYTES) {
+            throw new LnetException(
+                    Reason.SYSTEM_ERROR, "cannot write " + file + ": it would be larger than " + (MAX_BYTES >> 20) + " MiB");
         }
+        WholeFile.write(file, text);
     }
 
     private static String why(Exception e) {

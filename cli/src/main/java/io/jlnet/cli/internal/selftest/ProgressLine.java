@@ -15,7 +15,7 @@ final class ProgressLine {
 
     ProgressLine(Printer printer) {
         this.printer = printer;
-        this.wanted = !printer.json() && Terminal.isOn(2);
+        this.wanted = !printer.json() && Terminal.canRedraw(2);
     }
 
     void show(Map<?, ?> progress) {

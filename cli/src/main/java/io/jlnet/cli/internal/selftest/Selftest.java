@@ -1,8 +1,8 @@
 package io.jlnet.cli.internal.selftest;
 
 import io.jlnet.cli.internal.node.OneCallNode;
+import io.jlnet.cli.internal.node.RunningNode;
 import io.jlnet.cli.internal.output.Printer;
-import io.jlnet.internal.control.ControlClient;
 import io.jlnet.internal.control.message.Problem;
 import io.jlnet.internal.control.message.Reply;
 import io.jlnet.internal.control.message.Request;
@@ -12,7 +12,6 @@ import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Nid;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,7 +24,7 @@ import java.util.concurrent.TimeUnit;
 public final class Selftest {
     private static final int SMALLEST_OF_SWEEP = 64;
     private static final String SECONDS_IN_SWEEP = "2";
-    private static final Duration PATIENCE = Duration.ofSeconds(30);
+    
     private static final long SECONDS_TO_STOP = 4;
 
     private interface Channel {
@@ -82,7 +81,8 @@ public final class Selftest {
 
     private static List<Request> runsOf(Request request, boolean sweep) {
         Map<String, String> arguments = new LinkedHashMap<>(request.arguments());
-        arguments.keySet().removeAll(List.of("sweep", "accept-port", "service-port"));
+        arguments.remove("sweep");
+        arguments.keySet().removeAll(RunningNode.PORTS);
         Request whole = new Request("selftest start", Map.copyOf(arguments));
         int largest = SelftestArguments.validate(whole);
         if (!sweep) {
@@ -101,13 +101,11 @@ public final class Selftest {
     }
 
     private Reply runOnSomeNode(Path socket, Request request) throws IOException {
-        if (ControlClient.call(socket, new Request("list_nids", Map.of()), PATIENCE) != null) {
-            if (request.has("accept-port") || request.has("service-port")) {
-                throw new IllegalArgumentException(
-                        "a node is running, and dials its own ports; leave out --accept-port and --service-port");
-            }
+        RunningNode running = new RunningNode(socket);
+        running.refusePorts(request);
+        if (running.isThere()) {
             return runAll(next -> Objects.requireNonNullElse(
-                    ControlClient.call(socket, next, PATIENCE),
+                    running.call(next),
                     Reply.failed(Problem.noNode("the node at " + socket + " ended during the test"))));
         }
         List<Nid> servers = request.nids("to");
@@ -142,7 +140,7 @@ public final class Selftest {
             printer.out().println(JsonWriter.write(sweep ? results : results.get(0)));
             printer.out().flush();
         }
-        return new Reply(Map.of(), List.of(), warnings, errors);
+        return Reply.warning(warnings).withErrors(errors);
     }
 
     private Reply follow(Channel node, Request start) throws IOException {

@@ -1,8 +1,8 @@
 package io.jlnet.cli.internal.top;
 
+import io.jlnet.cli.internal.node.RunningNode;
 import io.jlnet.cli.internal.output.Printer;
 import io.jlnet.cli.internal.output.Terminal;
-import io.jlnet.internal.control.ControlClient;
 import io.jlnet.internal.control.admin.SampleReport;
 import io.jlnet.internal.control.message.Problem;
 import io.jlnet.internal.control.message.Reply;
@@ -23,17 +23,17 @@ import org.jspecify.annotations.Nullable;
 
 /** {@code jlnetctl top}: samples the node, and shows what has changed each time. */
 public final class Top {
-    private static final Duration PATIENCE = Duration.ofSeconds(30);
+    
     private static final Duration SHORTEST = Duration.ofMillis(100);
 
-    private final Path socket;
+    private final RunningNode node;
     private final Printer printer;
     private final long intervalNanos;
     private final long count;
     private List<String> onScreen = List.of();
 
     private Top(Path socket, Request request, Printer printer) {
-        this.socket = socket;
+        this.node = new RunningNode(socket);
         this.printer = printer;
         Duration interval = request.seconds("interval", Duration.ofSeconds(1), false, 3600);
         if (interval.compareTo(SHORTEST) < 0) {
@@ -56,14 +56,14 @@ public final class Top {
     }
 
     private Reply run() throws IOException, InterruptedException {
-        Reply first = ControlClient.call(socket, SampleReport.REQUEST, PATIENCE);
+        Reply first = node.call(SampleReport.REQUEST);
         if (first == null) {
-            return Reply.failed(Problem.noNode("no node is running at " + socket));
+            return Reply.failed(Problem.noNode("no node is running at " + node.socket()));
         }
         if (!first.errors().isEmpty()) {
             return first;
         }
-        if (printer.json() || !Terminal.isOn(1)) {
+        if (printer.json() || !Terminal.canRedraw(1)) {
             return follow(first, null);
         }
         Reply end;
@@ -91,7 +91,7 @@ public final class Top {
                 return reply;
             }
             if (reply == null || !Objects.equals(reply.result().get("pid"), pid)) {
-                return Reply.failed(Problem.noNode("the node at " + socket + " has ended"));
+                return Reply.failed(Problem.noNode("the node at " + node.socket() + " has ended"));
             }
             Sample now = SampleReport.read(reply.result());
             show(Frame.between(before, now), screen);
@@ -103,7 +103,7 @@ public final class Top {
     /** Returns null if the node has gone, or is going. */
     private @Nullable Reply askAgain() throws IOException {
         try {
-            Reply reply = ControlClient.call(socket, SampleReport.REQUEST, PATIENCE);
+            Reply reply = node.call(SampleReport.REQUEST);
             String closing = Reason.SHUT_DOWN.code();
             return reply == null
                             || reply.errors().stream()

@@ -5,9 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.jlnet.TestNetwork;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Node;
+import java.io.ByteArrayInputStream;
+import java.io.InputStream;
 import java.io.PrintWriter;
 import java.io.StringReader;
 import java.io.StringWriter;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
@@ -76,6 +79,18 @@ class PromptTest {
                         "fa_msg_mask: 6\n",
                         "failover_ms",
                         "Usage: jlnetctl route");
+    }
+
+    @Test
+    void aCommandCannotReadTheCommandsAfterIt() {
+        InputStream real = System.in;
+        System.setIn(new ByteArrayInputStream("import\nlist_nids\n".getBytes(StandardCharsets.UTF_8)));
+        try {
+            Prompt.onStandardInput(new String[] {"--socket", socket}, new PrintWriter(out), new PrintWriter(err));
+        } finally {
+            System.setIn(real);
+        }
+        assertThat(err.toString()).contains("the standard input holds the commands");
     }
 
     @Test

@@ -22,7 +22,10 @@ class SpellingTest {
         "peer add --prim a -n b -m, peer add --prim_nid a --nid b --non_mr",
         "route add -n tcp1 --gate a --ho 2 -p 1, route add --net tcp1 -g a -c 2 --priority 1",
         "udsp add -s tcp -p 0, udsp add --src tcp --priority 0",
-        "--sock here export --back, export --backup --socket here"
+        "--sock here export --back, export --backup --socket here",
+        "--socket net net show, net show --socket=net",
+        "net --socket show show, net show --socket=show",
+        "selftest --to serve, selftest --to=serve"
     })
     void takesWhatGetoptTakes(String line, String same) {
         assertThat(parse(line)).isInstanceOf(Invocation.Run.class).isEqualTo(parse(same));

@@ -39,7 +39,7 @@ class HostDoctorTest {
                 "cause: no-address");
         host.sh("mkdir /run/full; mount -t tmpfs -o size=4k none /run/full; echo old >/run/full/saved;"
                         + " jlnetctl doctor --save /run/full/saved")
-                .failed("system-error", "cannot save");
+                .failed("system-error", "cannot write");
         assertThat(host.sh("cat /run/full/saved; ls -A /run/full").ok()).isEqualTo("old\nsaved\n");
     }
 
