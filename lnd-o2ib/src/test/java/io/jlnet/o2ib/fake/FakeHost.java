@@ -27,6 +27,7 @@ public final class FakeHost implements Verbs.Factory {
     boolean portActive = true;
     boolean removed;
     boolean losesReadyToUse;
+    boolean hasFabricPaths = true;
     long nextAddress;
     long pinned;
     long pinLimit = Long.MAX_VALUE;
@@ -85,6 +86,11 @@ public final class FakeHost implements Verbs.Factory {
     /** Loses the last handshake message of connections accepted here, so that data arrives before ESTABLISHED. */
     public void loseReadyToUse() {
         change(() -> losesReadyToUse = true);
+    }
+
+    /** Has addresses resolve but no route to them, as on InfiniBand across partitions. */
+    public void loseFabricPaths() {
+        change(() -> hasFabricPaths = false);
     }
 
     /** Drops all packets to and from other hosts, and tells nobody. */

@@ -114,6 +114,10 @@ final class FakeId extends Resource {
 
     void resolveRoute() throws VerbsException {
         require(Call.RESOLVE_ROUTE, state == State.ADDRESS_RESOLVED);
+        if (!host.hasFabricPaths) {
+            report(Kind.ROUTE_ERROR, -VerbsException.ETIMEDOUT, NOTHING, 0);
+            return;
+        }
         state = State.ROUTE_RESOLVED;
         report(Kind.ROUTE_RESOLVED);
     }

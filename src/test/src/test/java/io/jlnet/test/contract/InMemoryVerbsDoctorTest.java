@@ -147,6 +147,14 @@ class InMemoryVerbsDoctorTest {
     }
 
     @Test
+    void anAddressThatResolvesMayStillHaveNoPath() throws Exception {
+        startPeer();
+        host.loseFabricPaths();
+        assertThat(examine("doctor peer", Map.of("peer", PEER.toString())))
+                .contains("address=ok, connect=failed", "cause=no-fabric-path", "subnet manager");
+    }
+
+    @Test
     void aTimeOutHasTheCauseOfTheDialThatHangs() throws Exception {
         startPeer().cut();
 
