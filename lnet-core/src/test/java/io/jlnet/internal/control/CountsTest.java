@@ -154,6 +154,8 @@ class CountsTest {
         assertThat(here.run("debug recovery --local --peer").result()).isEmpty();
 
         here.run("set --name health_sensitivity --value 1");
+        here.refuses("net set --nid 10.0.0.1@o2ib --net tcp --health 0", "bad-argument", "one of --nid, --net");
+        here.refuses("net set --all --net o2ib --health 0", "bad-argument", "one of --nid, --net");
         here.run("net set --nid 10.0.0.1@o2ib --health 0");
         assertThat(here.get("debug recovery --local --peer"))
                 .isEqualTo(Map.of(

@@ -37,7 +37,7 @@ class PortRulesTest extends LinkFixture {
 
         assertFailed(message, Reason.PEER_REFUSED, false, "source port below 1024");
         assertThat(us.link.dialOnlyReason())
-                .contains("may not listen on port 988", "accept=all", "CAP_NET_BIND_SERVICE");
+                .contains("may not listen on port 988", "accept=all", "CAP_NET_BIND_SERVICE", "(no-low-port)");
     }
 
     @Test
