@@ -11,10 +11,10 @@ import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Model.PositionalParamSpec;
 
 /** Turns the table of commands into picocli's parser and help. */
-final class Grammar {
+public final class Grammar {
     private Grammar() {}
 
-    static CommandLine parser() {
+    public static CommandLine parser() {
         CommandSpec root = spec(Program.NAME, "Runs and inspects a node of jlnet, Lustre's LNet in Java.");
         root.usageMessage().footer("", "With no command, it reads commands from standard input.");
         addCommonOptions(root);
