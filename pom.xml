@@ -79,6 +79,12 @@
         <type>test-jar</type>
       </dependency>
       <dependency>
+        <groupId>io.jlnet</groupId>
+        <artifactId>lnd-socket</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
+      </dependency>
+      <dependency>
         <groupId>org.slf4j</groupId>
         <artifactId>slf4j-api</artifactId>
         <version>2.0.20</version>

@@ -40,6 +40,12 @@
     </dependency>
     <dependency>
       <groupId>io.jlnet</groupId>
+      <artifactId>lnd-socket</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.jlnet</groupId>
       <artifactId>lnet-micrometer</artifactId>
       <scope>test</scope>
     </dependency>

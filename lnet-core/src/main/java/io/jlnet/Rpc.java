@@ -7,6 +7,7 @@ import io.jlnet.lnet.Node;
 import io.jlnet.rpc.RpcClient;
 import io.jlnet.rpc.RpcServer;
 import io.jlnet.rpc.Service;
+import java.security.SecureRandom;
 
 /** Starts RPC servers and clients on a node. They use its portals 61 to 63. Close them before the node. */
 public final class Rpc {
@@ -22,11 +23,11 @@ public final class Rpc {
      * @throws IllegalStateException if the node already serves this name, or is closed
      */
     public static RpcServer serve(Node node, Service service) {
-        return Server.start(node, service);
+        return Server.start(node, service, new SecureRandom().nextLong());
     }
 
     /** Returns a client that can call any service on any node. */
     public static RpcClient client(Node node) {
-        return Client.start(node);
+        return Client.start(node, new SecureRandom().nextLong());
     }
 }

@@ -8,7 +8,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The thread that drives a {@link ControlPlane}. */
-final class ControlThread {
+final class ControlThread implements ControlPlane.Stepper {
     private static final Logger LOG = LoggerFactory.getLogger(ControlThread.class);
     private static final long PAUSE_AFTER_ERROR = TimeUnit.MILLISECONDS.toNanos(100);
 
@@ -39,8 +39,8 @@ final class ControlThread {
         }
     }
 
-    /** Ends the thread, after the jobs that it has. */
-    void stop() {
+    @Override
+    public void stop() {
         stopping = true;
         control.verbs.wakeEvents();
         Threads.join(thread);

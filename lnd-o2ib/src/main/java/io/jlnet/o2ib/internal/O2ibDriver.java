@@ -23,6 +23,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One node's o2ib driver: a connection-manager channel, its control thread, and the links that use them. */
@@ -30,19 +31,19 @@ final class O2ibDriver implements Driver, Poller, RdmaLink.Parent {
     private final Verbs verbs;
     private final DriverContext context;
     private final ControlPlane control;
-    private final ControlThread thread;
+    private final ControlPlane.Stepper stepper;
     private final Registrations registrations;
     /** On the loop. */
     private final List<RdmaLink> started = new ArrayList<>();
     /** In control jobs: every link that is not yet disposed, with its address. */
     private final Map<RdmaLink, InetAddress> opened = new HashMap<>();
 
-    O2ibDriver(Verbs verbs, DriverContext context) {
+    O2ibDriver(Verbs verbs, DriverContext context, Function<ControlPlane, ControlPlane.Stepper> steppers) {
         this.verbs = verbs;
         this.context = context;
         this.registrations = new Registrations(context.pinBudget());
         this.control = new ControlPlane(verbs, context.scheduler(), this::onDeviceEvent);
-        this.thread = new ControlThread(control);
+        this.stepper = steppers.apply(control);
     }
 
     @Override
@@ -55,7 +56,7 @@ final class O2ibDriver implements Driver, Poller, RdmaLink.Parent {
         if (settings.nid().isLarge()) {
             throw new LnetException(Reason.BAD_ARGUMENT, "o2ib takes IPv4 addresses only");
         }
-        return control.call(() -> openLink(settings, host));
+        return control.call(stepper, () -> openLink(settings, host));
     }
 
     private RdmaLink openLink(LinkSettings settings, LinkHost host) throws VerbsException, LnetException {
@@ -109,7 +110,7 @@ final class O2ibDriver implements Driver, Poller, RdmaLink.Parent {
     @Override
     public void dispose(RdmaLink link) {
         try {
-            control.call(() -> {
+            control.call(stepper, () -> {
                 link.rail().dispose();
                 closeIfUnused(link.listener(), requireNonNull(opened.remove(link)));
                 return true;
@@ -125,7 +126,7 @@ final class O2ibDriver implements Driver, Poller, RdmaLink.Parent {
 
     @Override
     public void close() {
-        thread.stop();
+        stepper.stop();
         verbs.close();
     }
 

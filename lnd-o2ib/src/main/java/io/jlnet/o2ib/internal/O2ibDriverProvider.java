@@ -6,23 +6,32 @@ import io.jlnet.internal.driver.DriverContext;
 import io.jlnet.internal.driver.DriverProvider;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Net;
+import io.jlnet.o2ib.internal.control.ControlPlane;
 import io.jlnet.o2ib.internal.jnr.NativeProbe;
 import io.jlnet.o2ib.internal.jnr.NativeVerbs;
 import io.jlnet.o2ib.internal.verbs.Verbs;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Provides the o2ib driver. Native code loads only when a node gets its first o2ib net. */
 public final class O2ibDriverProvider implements DriverProvider {
     private final Verbs.Factory factory;
     private final @Nullable DeviceProbe probe;
+    private final Function<ControlPlane, ControlPlane.Stepper> steppers;
 
     /** Drives the system's RDMA devices. */
     public O2ibDriverProvider() {
         this.factory = NativeVerbs::open;
         this.probe = new NativeProbe();
+        this.steppers = ControlThread::new;
     }
 
     public O2ibDriverProvider(Verbs.Factory factory) {
+        this(factory, ControlThread::new);
+    }
+
+    public O2ibDriverProvider(Verbs.Factory factory, Function<ControlPlane, ControlPlane.Stepper> steppers) {
+        this.steppers = steppers;
         this.factory = factory;
         this.probe = null;
     }
@@ -39,6 +48,6 @@ public final class O2ibDriverProvider implements DriverProvider {
 
     @Override
     public Driver create(DriverContext context) throws LnetException {
-        return new O2ibDriver(factory.open(), context);
+        return new O2ibDriver(factory.open(), context, steppers);
     }
 }

@@ -14,6 +14,7 @@ import java.util.Objects;
  */
 public final class FakeFabric {
     final DeviceProfile profile;
+    final Medium medium;
 
     private final List<FakeHost> hosts = new ArrayList<>();
     /** By handle. Handles are never reused, so a stale one is always noticed. */
@@ -25,9 +26,15 @@ public final class FakeFabric {
     private final ArrayDeque<Work> spareWork = new ArrayDeque<>();
 
     /** A connection-manager message, what its arrival does, and what happens if its sender gives up. */
-    private record Packet(FakeHost from, FakeHost to, Runnable arrival, Runnable loss) {}
+    private record Packet(FakeId from, FakeHost to, Runnable arrival, Runnable loss) {}
 
     public FakeFabric(DeviceProfile profile) {
+        this(profile, null);
+    }
+
+    /** With a medium, that decides when work is carried out and when retries run out. */
+    public FakeFabric(DeviceProfile profile, Medium medium) {
+        this.medium = medium;
         this.profile = profile;
     }
 
@@ -59,6 +66,11 @@ public final class FakeFabric {
                 .filter(Objects::nonNull)
                 .map(Resource::toString)
                 .toList();
+    }
+
+    /** Returns the number of the queue pair that one is connected to, or 0. */
+    public synchronized int peerOf(int queuePair) {
+        return find(queuePair) instanceof FakeQueuePair found ? found.peerNumber() : 0;
     }
 
     /** Lets the transport's retries run out: stalled work fails, and so do connections that are being set up. */
@@ -119,6 +131,10 @@ public final class FakeFabric {
     }
 
     void schedule(FakeQueuePair queuePair) {
+        if (medium != null) {
+            queuePair.awaitTurn();
+            return;
+        }
         if (!queuePair.scheduled) {
             queuePair.scheduled = true;
             busy.add(queuePair);
@@ -134,19 +150,35 @@ public final class FakeFabric {
         }
     }
 
-    void transmit(FakeHost from, FakeHost to, Runnable arrival, Runnable loss) {
-        if (from.reaches(to)) {
-            arrival.run();
+    void transmit(FakeId from, FakeHost to, Runnable arrival, Runnable loss) {
+        Packet packet = new Packet(from, to, arrival, loss);
+        if (medium == null) {
+            land(packet);
         } else {
-            heldPackets.add(new Packet(from, to, arrival, loss));
+            from.carry(() -> land(packet));
+        }
+    }
+
+    private void land(Packet packet) {
+        if (packet.from.reaches(packet.to)) {
+            packet.arrival.run();
+            return;
+        }
+        heldPackets.add(packet);
+        if (medium != null) {
+            medium.afterRetries(() -> {
+                if (heldPackets.remove(packet)) {
+                    packet.loss.run();
+                }
+            });
         }
     }
 
     /** Tries again all that was stalled. */
-    void resume() {
+    public synchronized void resume() {
         List<Packet> held = List.copyOf(heldPackets);
         heldPackets.clear();
-        held.forEach(packet -> transmit(packet.from, packet.to, packet.arrival, packet.loss));
+        held.forEach(this::land);
         live(FakeQueuePair.class).forEach(this::schedule);
     }
 }

@@ -24,6 +24,8 @@ public final class FakeHost implements Verbs.Factory {
     final List<FakeId> boundIds = new ArrayList<>();
     final Set<Integer> addressesWithoutDevice = new HashSet<>();
 
+    Runnable onEvent = () -> {};
+    Runnable onCompletion = () -> {};
     boolean portActive = true;
     boolean removed;
     boolean losesReadyToUse;
@@ -56,6 +58,12 @@ public final class FakeHost implements Verbs.Factory {
         synchronized (fabric) {
             return new FakeVerbs(this);
         }
+    }
+
+    /** Sets what stands for waking the threads of those who open it from now on, when there are no threads. */
+    public void wakeWith(Runnable forEvents, Runnable forCompletions) {
+        onEvent = forEvents;
+        onCompletion = forCompletions;
     }
 
     /** Adds an address that binds with ENODEV or, if it is a loopback address, to no device. */

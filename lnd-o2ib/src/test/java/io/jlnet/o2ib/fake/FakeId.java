@@ -45,6 +45,8 @@ final class FakeId extends Resource {
     private int port;
     private int peerAddress;
     private int peerPort;
+    /** Its end of the way to the peer, which a passive id has without being bound. */
+    private int nearAddress;
     private FakeId peer;
     private FakeQueuePair peerQueuePair;
 
@@ -59,6 +61,14 @@ final class FakeId extends Resource {
 
     boolean wasEstablished() {
         return established;
+    }
+
+    boolean reaches(FakeHost other) {
+        return host.reaches(other) && (fabric.medium == null || fabric.medium.passes(nearAddress, peerAddress));
+    }
+
+    void carry(Runnable arrival) {
+        fabric.medium.carry(nearAddress, peerAddress, arrival);
     }
 
     void allowAddressReuse() throws VerbsException {
@@ -106,6 +116,7 @@ final class FakeId extends Resource {
             report(Kind.ADDRESS_ERROR, -VerbsException.ETIMEDOUT, NOTHING, 0);
             return;
         }
+        nearAddress = address;
         peerAddress = toAddress;
         peerPort = toPort;
         state = State.ADDRESS_RESOLVED;
@@ -127,7 +138,7 @@ final class FakeId extends Resource {
         state = State.CONNECTING;
         FakeHost target = fabric.hostAt(peerAddress);
         byte[] copy = data.clone();
-        fabric.transmit(host, target, () -> arriveAt(target, copy), this::onNoAnswer);
+        fabric.transmit(this, target, () -> arriveAt(target, copy), this::onNoAnswer);
     }
 
     void accept(byte[] data) throws VerbsException {
@@ -227,6 +238,8 @@ final class FakeId extends Resource {
         peer = new FakeId(listener.owner);
         peer.peer = this;
         peer.peerQueuePair = queuePair;
+        peer.nearAddress = peerAddress;
+        peer.peerAddress = nearAddress;
         peer.passive = true;
         peer.onDevice = true;
         peer.state = State.REQUESTED;
@@ -274,7 +287,7 @@ final class FakeId extends Resource {
     }
 
     private void send(Runnable arrival, Runnable loss) {
-        fabric.transmit(host, peer.host, arrival, loss);
+        fabric.transmit(this, peer.host, arrival, loss);
     }
 
     private void report(Kind kind, int status, byte[] data, int paddedLength) {

@@ -29,6 +29,8 @@ final class FakeQueuePair extends Resource {
     private int sendSlots;
     private int receiveSlots;
     private int unsignalled;
+    private long finished;
+    private long stalledAt = -1;
 
     private final long[] done = new long[SendBatch.INVALIDATE + 1];
     private long received;
@@ -95,13 +97,45 @@ final class FakeQueuePair extends Resource {
         while (!sendQueue.isEmpty()) {
             int status = failed ? Completions.FLUSHED : execute(sendQueue.peek());
             if (status == STALLED) {
+                awaitRetries();
                 return;
             }
             finishSend(status);
+            if (fabric.medium != null && !sendQueue.isEmpty()) {
+                awaitTurn();
+                return;
+            }
         }
         while (failed && !receiveQueue.isEmpty()) {
             complete(receiveQueue.remove(), Completions.FLUSHED, 0);
         }
+    }
+
+    /** On a medium, each request takes a turn of its own. */
+    void awaitTurn() {
+        if (!scheduled) {
+            scheduled = true;
+            id.carry(() -> {
+                scheduled = false;
+                run();
+            });
+        }
+    }
+
+    private void awaitRetries() {
+        long before = finished;
+        if (fabric.medium != null && stalledAt != before) {
+            stalledAt = before;
+            fabric.medium.afterRetries(() -> {
+                if (finished == before && isLive()) {
+                    giveUp();
+                }
+            });
+        }
+    }
+
+    int peerNumber() {
+        return peer == null ? 0 : peer.handle;
     }
 
     void moveToError() {
@@ -150,6 +184,7 @@ final class FakeQueuePair extends Resource {
 
     private void finishSend(int status) {
         Work work = sendQueue.remove();
+        finished++;
         unsignalled++;
         if (status == Completions.SUCCESS) {
             done[work.operation]++;
@@ -187,7 +222,7 @@ final class FakeQueuePair extends Resource {
         if (!work.has(SendBatch.INLINE) && !work.piecesAreValid()) {
             return refuse(Completions.LOCAL_PROTECTION_ERROR, "sent from memory that its key does not cover");
         }
-        if (peer.failed || peer.peer != this || !host.reaches(peer.host)) {
+        if (peer.failed || peer.peer != this || !id.reaches(peer.host)) {
             return STALLED;
         }
         peer.id.onData();

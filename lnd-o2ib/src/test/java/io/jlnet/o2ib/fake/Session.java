@@ -7,8 +7,8 @@ import java.util.List;
 
 /** One opening of the verbs: its events, and the threads that wait on it. */
 final class Session extends Resource {
-    final Signal eventSignal = new Signal();
-    final Signal completionSignal = new Signal();
+    final Signal eventSignal = new Signal(host.onEvent);
+    final Signal completionSignal = new Signal(host.onCompletion);
     final ArrayDeque<ControlEvent> events = new ArrayDeque<>();
 
     boolean usesDevice;

@@ -37,6 +37,10 @@ final class BlockPool {
         this.budget = budget;
     }
 
+    synchronized long bytes() {
+        return slabBytes;
+    }
+
     synchronized void setBudget(long bytes) {
         budget = bytes;
     }

@@ -172,6 +172,11 @@ public final class NodeBuffers implements Buffers {
         }
     }
 
+    /** Returns the size of the pool. After {@link #close}, that is the slabs of which a block is still out. */
+    public long pooledBytes() {
+        return pool.bytes();
+    }
+
     /** Throws if leak detection is on and a buffer is still open. */
     public void checkForLeaks() {
         leaks.check();

@@ -82,7 +82,7 @@ public final class DefaultNode implements ManagedNode {
         executor = neverRefusing(Objects.requireNonNullElse(settings.executor(), workers));
         buffers = new NodeBuffers(settings.pool(), loop, workers);
         engine = new Engine(loop, buffers, executor, Instant.now());
-        publicLoop = new PublicLoop(runner, engine.entries, executor);
+        publicLoop = new PublicLoop(loop, runner::poll, engine.entries, executor);
         admin = new EngineAdmin(engine, settings.drivers().timeout());
         nets = new Nets(settings, runner, engine, buffers);
     }

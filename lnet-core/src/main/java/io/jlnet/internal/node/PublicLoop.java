@@ -7,25 +7,26 @@ import io.jlnet.internal.loop.EventLoop;
 import io.jlnet.internal.loop.LoopFuture;
 import io.jlnet.internal.loop.Timeouts;
 import io.jlnet.internal.loop.Timer;
-import io.jlnet.internal.runner.LoopRunner;
 import io.jlnet.lnet.Alarm;
 import io.jlnet.lnet.Loop;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.function.LongPredicate;
 
 /** A node's loop as applications see it: the same, with a check on each call. */
-final class PublicLoop implements Loop {
-    private final LoopRunner runner;
+public final class PublicLoop implements Loop {
+    private final LongPredicate poll;
     private final EventLoop loop;
     private final Admission admission;
     private final Executor executor;
     private final Runnable leave;
 
-    PublicLoop(LoopRunner runner, Admission admission, Executor executor) {
-        this.runner = runner;
-        this.loop = runner.loop();
+    /** The predicate does {@link #poll}, with the wait in nanoseconds. */
+    public PublicLoop(EventLoop loop, LongPredicate poll, Admission admission, Executor executor) {
+        this.poll = poll;
+        this.loop = loop;
         this.admission = admission;
         this.executor = executor;
         this.leave = admission::leave;
@@ -78,7 +79,7 @@ final class PublicLoop implements Loop {
 
     @Override
     public boolean poll(Duration longestWait) {
-        return runner.poll(longestWait.isZero() ? 0 : Timeouts.toNanos(longestWait));
+        return poll.test(longestWait.isZero() ? 0 : Timeouts.toNanos(longestWait));
     }
 
     private void requireCurrent() {

@@ -66,6 +66,7 @@ final class Session {
     void describe(Map<String, Object> details) {
         details.put("depth", depth);
         details.put("credits", credits.send);
+        details.put("owed_credits", credits.owed);
         details.put("reserved_credits", credits.reserved);
         details.put("queued", outbox.waiting());
         details.put("tx_bytes", sentBytes);

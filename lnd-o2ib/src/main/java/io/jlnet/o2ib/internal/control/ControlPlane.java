@@ -35,6 +35,15 @@ public final class ControlPlane {
         T run() throws VerbsException, LnetException;
     }
 
+    /** Whatever calls {@link #step}: a thread, or a simulation. */
+    public interface Stepper {
+        /** The caller is about to wait for a job. */
+        default void beforeWait() {}
+
+        /** Ends, after the jobs that there are. */
+        void stop();
+    }
+
     public final Verbs verbs;
     private final Scheduler scheduler;
     private final Consumer<DeviceEvent> onDeviceEvent;
@@ -72,7 +81,7 @@ public final class ControlPlane {
     }
 
     /** Runs a job and waits for it. Not from the loop. */
-    public <T> T call(Job<T> job) throws LnetException {
+    public <T> T call(Stepper stepper, Job<T> job) throws LnetException {
         CompletableFuture<T> result = new CompletableFuture<>();
         enqueue(() -> {
             try {
@@ -81,6 +90,7 @@ public final class ControlPlane {
                 result.completeExceptionally(e);
             }
         });
+        stepper.beforeWait();
         try {
             return result.join();
         } catch (CompletionException e) {

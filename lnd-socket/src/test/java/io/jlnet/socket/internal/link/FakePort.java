@@ -6,14 +6,14 @@ import java.io.IOException;
 import java.util.ArrayDeque;
 
 /** An in-memory listening socket. One that nobody watches is the test's to script. */
-final class FakePort implements Port {
-    final ArrayDeque<FakeStream> waiting = new ArrayDeque<>();
-    boolean outOfDescriptors;
-    boolean closed;
+public final class FakePort implements Port {
+    public final ArrayDeque<FakeStream> waiting = new ArrayDeque<>();
+    public boolean outOfDescriptors;
+    public boolean closed;
     int accepts;
     private Runnable onWaiting;
 
-    int poll() {
+    public int poll() {
         if (onWaiting == null || waiting.isEmpty()) {
             return 0;
         }

@@ -11,21 +11,21 @@ import java.util.List;
 import java.util.function.IntSupplier;
 
 /** One end of an in-memory connection. An end without a handler is the test's to script. */
-final class FakeStream implements Stream {
+public final class FakeStream implements Stream {
     private final Endpoint local;
     private final Endpoint remote;
     private final ArrayDeque<ByteBuffer> inbox = new ArrayDeque<>();
-    FakeStream other;
+    public FakeStream other;
     Handler handler;
     /** How many unread bytes this end holds before the other's writes stall. */
-    int capacity = Integer.MAX_VALUE;
+    public int capacity = Integer.MAX_VALUE;
 
     IntSupplier mostPerCall = () -> Integer.MAX_VALUE;
-    LnetException connectFailure;
+    public LnetException connectFailure;
     RuntimeException writeFailure;
-    boolean closed;
-    boolean ended;
-    boolean reset;
+    public boolean closed;
+    public boolean ended;
+    public boolean reset;
     int tos = -1;
     int reads;
     int writes;
@@ -37,12 +37,12 @@ final class FakeStream implements Stream {
     private boolean watchesReads;
     private boolean watchesWrites;
 
-    FakeStream(Endpoint local, Endpoint remote) {
+    public FakeStream(Endpoint local, Endpoint remote) {
         this.local = local;
         this.remote = remote;
     }
 
-    int poll() {
+    public int poll() {
         int events = 0;
         if (!closed && watchesReads && (unread > 0 || ended || reset)) {
             events++;
@@ -57,17 +57,25 @@ final class FakeStream implements Stream {
     }
 
     /** Sends bytes whatever room there is. */
-    void send(byte[]... parts) {
+    public void send(byte[]... parts) {
         for (byte[] part : parts) {
             other.inbox.add(ByteBuffer.wrap(part));
             other.unread += part.length;
         }
     }
 
+    public int unread() {
+        return unread;
+    }
+
     /** Returns all that has arrived. */
     byte[] take() {
-        ByteBuffer all = ByteBuffer.allocate(unread);
-        drain(all, unread);
+        return take(unread);
+    }
+
+    public byte[] take(int count) {
+        ByteBuffer all = ByteBuffer.allocate(count);
+        drain(all, count);
         return all.array();
     }
 

@@ -19,7 +19,6 @@ import io.jlnet.lnet.PeerTransport;
 import io.jlnet.rpc.Call;
 import io.jlnet.rpc.RpcClient;
 import java.nio.ByteBuffer;
-import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -40,8 +39,8 @@ public final class Client implements RpcClient, Mailbox.Reader, PeerListener {
     final Frame frame = new Frame();
     final int replyBits;
 
-    private final SplittableRandom random = new SplittableRandom(new SecureRandom().nextLong());
     private final Map<Binding.Key, Binding> bindings = new HashMap<>();
+    private final SplittableRandom random;
     private final LongMap<Attempts> open = new LongMap<>();
     private final Mailbox mailbox;
     private final Shutdown shutdown;
@@ -49,7 +48,8 @@ public final class Client implements RpcClient, Mailbox.Reader, PeerListener {
     private long lastId;
     boolean stopped;
 
-    private Client(Node node) {
+    private Client(Node node, long seed) {
+        this.random = new SplittableRandom(seed);
         this.node = node;
         this.loop = node.loop();
         this.courier = new Courier(node);
@@ -60,8 +60,8 @@ public final class Client implements RpcClient, Mailbox.Reader, PeerListener {
         this.shutdown = new Shutdown(loop, mailbox::close);
     }
 
-    public static RpcClient start(Node node) {
-        Client client = new Client(node);
+    public static RpcClient start(Node node, long seed) {
+        Client client = new Client(node, seed);
         node.addPeerListener(client);
         client.mailbox.open();
         return client;

@@ -7,7 +7,6 @@ import io.jlnet.internal.collect.LongMap;
 import io.jlnet.internal.rpc.wire.Status;
 import io.jlnet.lnet.MatchEvent;
 import java.nio.ByteBuffer;
-import java.security.SecureRandom;
 import java.util.ArrayDeque;
 import java.util.SplittableRandom;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +18,7 @@ final class Ledger {
     /** About what a record costs besides its body. */
     private static final int RECORD_BYTES = 256;
 
-    private final SplittableRandom random = new SplittableRandom(new SecureRandom().nextLong());
+    private final SplittableRandom random;
     private final LongMap<Session> sessions = new LongMap<>();
     /** One map for all sessions, so that the budget bounds it: a map never shrinks. */
     private final LongMap<Execution> executions = new LongMap<>();
@@ -30,7 +29,8 @@ final class Ledger {
     private final long budget;
     private long cachedBytes;
 
-    Ledger(long budget) {
+    Ledger(long budget, long seed) {
+        this.random = new SplittableRandom(seed);
         this.budget = budget;
     }
 

@@ -54,7 +54,7 @@ public final class Server implements RpcServer, Mailbox.Reader {
     private final ByteBuffer inlineReply = ByteBuffer.allocate(Frame.MAX_BODY);
     private final AtomicLong handlerFailures = new AtomicLong();
 
-    private Server(Node node, Service service) {
+    private Server(Node node, Service service, long seed) {
         this.node = node;
         this.name = service.name();
         this.claim = new NameClaim(node, name);
@@ -64,7 +64,7 @@ public final class Server implements RpcServer, Mailbox.Reader {
         // A thread for each call that runs, which the quotas bound: one blocked handler then holds up no other.
         this.ownThreads = service.executor() == null ? Executors.newCachedThreadPool(Server::newThread) : null;
         this.executor = Objects.requireNonNullElse(service.executor(), ownThreads);
-        this.ledger = new Ledger(service.replyCacheBytes());
+        this.ledger = new Ledger(service.replyCacheBytes(), seed);
         this.courier = new Courier(node);
         this.mailbox = new Mailbox(node, Frame.REQUEST_PORTAL, Frame.serviceBits(name), this);
         this.unknownServices = node.newMatchEntry()
@@ -74,8 +74,8 @@ public final class Server implements RpcServer, Mailbox.Reader {
         this.shutdown = new Shutdown(node.loop(), mailbox::close);
     }
 
-    public static RpcServer start(Node node, Service service) {
-        Server server = new Server(node, service);
+    public static RpcServer start(Node node, Service service, long seed) {
+        Server server = new Server(node, service, seed);
         server.claim.take();
         try {
             server.mailbox.open();
