@@ -1,0 +1,136 @@
+package io.jlnet.test.sim;
+
+import io.jlnet.internal.policy.Route;
+import io.jlnet.internal.policy.Setting;
+import io.jlnet.lnet.Net;
+import io.jlnet.lnet.NetConfig;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.SinkProtection;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** One machine's place in the cluster and its tunables, which it keeps over restarts. */
+record Blueprint(
+        String name,
+        boolean isRouter,
+        List<NetConfig> nets,
+        List<Route> routes,
+        Map<Setting, Integer> settings,
+        Duration driverTimeout,
+        long poolBytes,
+        long pinnedBytes) {
+
+    private static final List<List<String>> RAILS = List.of(
+            List.of("tcp"),
+            List.of("o2ib"),
+            List.of("o2ib", "tcp"),
+            List.of("tcp", "o2ib"),
+            List.of("tcp", "tcp"),
+            List.of("o2ib", "o2ib"),
+            List.of("tcp", "tcp"),
+            List.of("o2ib", "o2ib", "tcp"));
+
+    /** Draws two or three machines on common nets, or such groups on either side of one or two routers. */
+    static List<Blueprint> drawCluster(Dice dice) {
+        List<Net> near = drawRails(dice, 1);
+        List<Blueprint> cluster = new ArrayList<>();
+        if (dice.oneIn(2)) {
+            addEnds(dice, cluster, dice.between(2, 3), near, List.of(), 0);
+            return cluster;
+        }
+        List<Net> far = drawRails(dice, 5);
+        int routers = dice.between(1, 2);
+        while (cluster.size() < routers) {
+            List<Net> both = Stream.concat(near.stream(), far.stream()).toList();
+            cluster.add(draw(dice, cluster.size() + 1, true, both, List.of()));
+        }
+        addEnds(dice, cluster, dice.pick(1, 1, 2), near, far, routers);
+        addEnds(dice, cluster, 1, far, near, routers);
+        return cluster;
+    }
+
+    private static List<Net> drawRails(Dice dice, int number) {
+        List<Net> rails = new ArrayList<>();
+        boolean netEach = dice.oneIn(2);
+        for (String type : dice.pick(RAILS)) {
+            rails.add(Net.parse(type + (number + (netEach ? rails.size() : 0))));
+        }
+        return rails;
+    }
+
+    private static void addEnds(
+            Dice dice, List<Blueprint> cluster, int count, List<Net> own, List<Net> remote, int routers) {
+        for (int i = 0; i < count; i++) {
+            List<Route> routes = new ArrayList<>();
+            for (Blueprint router : cluster.subList(0, routers)) {
+                Nid gateway = router.nids().stream()
+                        .filter(nid -> nid.net().equals(own.get(0)))
+                        .findFirst()
+                        .orElseThrow();
+                remote.stream()
+                        .distinct()
+                        .forEach(net -> routes.add(new Route(net, gateway, Route.UNKNOWN_HOPS, dice.pick(0, 0, 1))));
+            }
+            cluster.add(draw(dice, cluster.size() + 1, false, dice.oneIn(5) ? own.subList(0, 1) : own, routes));
+        }
+    }
+
+    private static Blueprint draw(Dice dice, int number, boolean isRouter, List<Net> rails, List<Route> routes) {
+        List<NetConfig> nets = new ArrayList<>();
+        for (Net net : rails) {
+            nets.add(NetConfig.of(Nid.parse("10.0." + nets.size() + "." + number + "@" + net))
+                    .withPeerCredits(dice.pick(1, 2, 4, 8, 8, 16))
+                    .withCredits(dice.pick(2, 8, 256, 256))
+                    .withPeerBufferCredits(dice.pick(0, 0, 1, 3))
+                    .withConnsPerPeer(dice.pick(1, 1, 1, 2))
+                    .withSinkProtection(dice.pick(List.of(
+                            SinkProtection.AUTO, SinkProtection.AUTO, SinkProtection.REGISTRATION, SinkProtection.NONE))));
+        }
+        return new Blueprint(
+                (isRouter ? "router" : "node") + number,
+                isRouter,
+                nets,
+                routes,
+                drawSettings(dice, isRouter),
+                Duration.ofSeconds(dice.pick(2, 5, 5, 10, 50)),
+                dice.pick(2, 3, 8) << 20,
+                dice.pick(24, 32, 64) << 20);
+    }
+
+    private static Map<Setting, Integer> drawSettings(Dice dice, boolean isRouter) {
+        Map<Setting, Integer> settings = new EnumMap<>(Setting.class);
+        settings.put(Setting.RETRY_COUNT, dice.pick(0, 2, 2, 5));
+        settings.put(Setting.FAILOVER_MS, dice.pick(0, 800, 2000, 2000));
+        settings.put(Setting.HEALTH_SENSITIVITY, dice.pick(0, 100, 100, 100, 1000));
+        settings.put(Setting.ALIVE_ROUTER_CHECK_INTERVAL, dice.pick(2, 10, 60));
+        settings.put(Setting.ROUTER_PING_TIMEOUT, dice.pick(1, 5));
+        settings.put(Setting.TRANSACTION_TIMEOUT, dice.pick(3, 10, 50));
+        if (isRouter) {
+            settings.put(Setting.TINY_BUFFERS, dice.pick(1, 4, 512));
+            settings.put(Setting.SMALL_BUFFERS, dice.pick(1, 4, 64));
+            settings.put(Setting.LARGE_BUFFERS, dice.pick(1, 1, 2, 16));
+            settings.put(Setting.ROUTING, 1);
+        } else {
+            settings.put(Setting.DISCOVERY, dice.oneIn(10) ? 0 : 1);
+        }
+        return settings;
+    }
+
+    List<Nid> nids() {
+        return nets.stream().map(NetConfig::nid).toList();
+    }
+
+    @Override
+    public String toString() {
+        String interfaces = nets.stream()
+                .map(net -> net.nid() + " (credits " + net.peerCredits() + "/" + net.credits() + ", connections "
+                        + net.connsPerPeer() + ")")
+                .collect(Collectors.joining(", "));
+        return name + ": " + interfaces + "; " + routes + "; " + settings + "; timeout " + driverTimeout;
+    }
+}

@@ -1,0 +1,100 @@
+package io.jlnet.test.sim;
+
+import io.jlnet.lnet.Nid;
+import io.jlnet.o2ib.fake.DeviceProfile;
+import io.jlnet.o2ib.fake.FakeFabric;
+import io.jlnet.o2ib.fake.Medium;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The ways between addresses, for both drivers: how long each takes, and which are cut. */
+final class Cabling implements Medium {
+    /** Some of the ways, in both directions. */
+    interface Ways {
+        boolean include(int one, int other);
+    }
+
+    final FakeFabric fabric;
+
+    private final World world;
+    private final long usualLatency;
+    private final List<Ways> cut = new ArrayList<>();
+    private final List<Ways> slow = new ArrayList<>();
+    private final Map<Long, Long> lastArrivals = new HashMap<>();
+    private final List<Runnable> held = new ArrayList<>();
+
+    Cabling(World world) {
+        this.world = world;
+        this.usualLatency = world.dice.spread(2 * Clock.MICRO, 200 * Clock.MICRO);
+        this.fabric = new FakeFabric(world.dice.pick(List.of(DeviceProfile.values())), this);
+    }
+
+    static int addressOf(Nid nid) {
+        return (int) nid.toLong();
+    }
+
+    /** Returns what mends them. */
+    Runnable cut(Ways ways) {
+        cut.add(ways);
+        return () -> {
+            cut.remove(ways);
+            List<Runnable> again = List.copyOf(held);
+            held.clear();
+            again.forEach(Runnable::run);
+            fabric.resume();
+        };
+    }
+
+    /** Holds up some of their packets, as loss does under a reliable transport. Returns what ends that. */
+    Runnable slowDown(Ways ways) {
+        slow.add(ways);
+        return () -> slow.remove(ways);
+    }
+
+    @Override
+    public boolean passes(int from, int to) {
+        boolean passes = !includes(cut, from, to);
+        if (!passes) {
+            world.tally.add(FaultKind.PARTITION, 1);
+        }
+        return passes;
+    }
+
+    private static boolean includes(List<Ways> all, int from, int to) {
+        for (Ways ways : all) {
+            if (ways.include(from, to) || ways.include(to, from)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    @Override
+    public void carry(int from, int to, Runnable arrival) {
+        long latency = world.dice.spread(usualLatency, 4 * usualLatency);
+        if (includes(slow, from, to) && world.dice.oneIn(3)) {
+            latency = world.dice.spread(Clock.MILLI, Clock.SECOND);
+            world.tally.add(FaultKind.PACKET_DELAY, 1);
+        }
+        long now = world.clock.now();
+        world.clock.after(lastArrivals.merge((long) from << 32 | to, now + latency, Math::max) - now, arrival);
+    }
+
+    /** As {@link #carry}, for a sender that tries until the way is mended. */
+    void deliver(int from, int to, Runnable arrival) {
+        carry(from, to, () -> {
+            if (passes(from, to)) {
+                arrival.run();
+            } else {
+                held.add(() -> deliver(from, to, arrival));
+            }
+        });
+    }
+
+    @Override
+    public void afterRetries(Runnable giveUp) {
+        world.clock.after(world.dice.spread(Clock.SECOND / 2, 13 * Clock.SECOND), giveUp);
+    }
+}

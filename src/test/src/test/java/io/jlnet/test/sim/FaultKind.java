@@ -1,0 +1,28 @@
+package io.jlnet.test.sim;
+
+/** What can go wrong. A run's tally counts each when it takes effect, not when it is planned. */
+enum FaultKind {
+    /** A node drops some of the messages that reach it. */
+    MESSAGE_LOSS,
+    /** A node holds some of them back. */
+    MESSAGE_DELAY,
+    PACKET_DELAY,
+    /** Of one interface, one machine, or the ways between two machines. */
+    PARTITION,
+    /** A TCP connection is reset after any number of bytes, in its handshake or later. */
+    RESET,
+    BROKEN_QUEUE_PAIR,
+    SIMULTANEOUS_CONNECT,
+    RESTART,
+    /** A restart of which peers hear nothing. */
+    CRASH,
+    PAUSE,
+    FAILED_VERBS_CALL,
+    PORT_DOWN,
+    DEVICE_REMOVAL,
+    INTERFACE_REMOVAL,
+    FULL_POOL,
+    FULL_PIN_BUDGET,
+    NO_DESCRIPTORS,
+    CANCEL
+}

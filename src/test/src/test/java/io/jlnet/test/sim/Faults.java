@@ -1,0 +1,255 @@
+package io.jlnet.test.sim;
+
+import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.engine.LocalInterface;
+import io.jlnet.internal.policy.FaultRule;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.NidList;
+import io.jlnet.lnet.Reason;
+import io.jlnet.o2ib.fake.Call;
+import io.jlnet.o2ib.fake.FakeHost;
+import io.jlnet.o2ib.internal.verbs.VerbsException;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** Strikes with faults, each of which ends by itself. */
+final class Faults {
+    private static final long LONGEST = 8 * Clock.SECOND;
+
+    private final Cluster cluster;
+    private final Workload workload;
+    private final World world;
+    private final Dice dice;
+    private int lasting;
+
+    Faults(Cluster cluster, Workload workload) {
+        this.cluster = cluster;
+        this.workload = workload;
+        this.world = cluster.world;
+        this.dice = world.dice;
+    }
+
+    boolean areOver() {
+        return lasting == 0;
+    }
+
+    void strike(FaultKind kind) {
+        Machine machine = dice.pick(cluster.machines);
+        Incarnation node = machine.node;
+        if (!node.isOpen()) {
+            return;
+        }
+        world.trace.note("FAULT " + kind + " at " + machine);
+        switch (kind) {
+            case MESSAGE_LOSS, MESSAGE_DELAY -> addRule(node, kind);
+            case PACKET_DELAY -> last(kind, cluster.cabling.slowDown(drawWays(machine)));
+            case PARTITION -> last(kind, cluster.cabling.cut(drawWays(machine)));
+            case RESET -> reset(node.sockets);
+            case BROKEN_QUEUE_PAIR -> breakQueuePair(machine.device);
+            case SIMULTANEOUS_CONNECT -> connectBothWays();
+            case RESTART -> restart(machine, kind, () -> {});
+            case CRASH -> crash(machine);
+            case PAUSE -> pause(node);
+            case FAILED_VERBS_CALL -> failCall(machine.device);
+            case PORT_DOWN -> takePortDown(node);
+            case DEVICE_REMOVAL -> removeDevice(machine);
+            case INTERFACE_REMOVAL -> removeInterface(node);
+            case FULL_POOL -> fillPool(node);
+            case FULL_PIN_BUDGET -> fillPinBudget(node);
+            case NO_DESCRIPTORS -> {
+                node.sockets.outOfDescriptors = true;
+                last(kind, () -> node.sockets.outOfDescriptors = false);
+            }
+            case CANCEL -> cancel();
+        }
+    }
+
+    private long drawDuration() {
+        return dice.spread(dice.oneIn(2) ? Clock.MILLI : Clock.SECOND / 4, LONGEST);
+    }
+
+    private void last(FaultKind kind, Runnable end) {
+        lasting++;
+        world.clock.after(drawDuration(), () -> {
+            world.trace.note("the " + kind + " ends");
+            lasting--;
+            end.run();
+        });
+    }
+
+    private Cabling.Ways drawWays(Machine machine) {
+        Nid nid = dice.pick(machine.nids);
+        Machine other = dice.pick(cluster.machines);
+        int choice = dice.between(0, 2);
+        world.trace.note("  of " + List.of(nid, "the whole machine", "its ways to " + other).get(choice));
+        return switch (choice) {
+            case 0 -> waysOf(nid);
+            case 1 -> waysOf(machine);
+            default -> (from, to) -> machine.has(from) && other.has(to);
+        };
+    }
+
+    private static Cabling.Ways waysOf(Nid nid) {
+        return (from, to) -> from == Cabling.addressOf(nid);
+    }
+
+    private static Cabling.Ways waysOf(Machine machine) {
+        return (from, to) -> machine.has(from);
+    }
+
+    private void addRule(Incarnation node, FaultKind kind) {
+        Duration latency = Duration.ofNanos(kind == FaultKind.MESSAGE_LOSS ? 0 : drawDuration() / 2);
+        NidList all = NidList.parse(cluster.nids.stream().map(Nid::toString).collect(Collectors.joining(" ")));
+        FaultRule rule = new FaultRule(all, all, 0, -1, dice.pick(1, 2, 3, 10), Duration.ZERO, latency);
+        node.loop.execute(() -> node.admin.addFault(rule));
+        last(kind, () -> node.loop.execute(() -> {
+            node.admin.faults().stream()
+                    .filter(status -> status.rule() == rule)
+                    .forEach(status -> world.tally.add(kind, status.hit().messages()));
+            node.admin.deleteFaults(each -> each == rule);
+        }));
+    }
+
+    private void reset(TcpStack sockets) {
+        if (sockets.ends.isEmpty() || dice.oneIn(3)) {
+            sockets.nextDialResetsAfter = dice.between(0, 300);
+            last(FaultKind.RESET, () -> sockets.nextDialResetsAfter = -1);
+        } else {
+            TcpEnd end = dice.pick(sockets.ends);
+            end.resetAfter(dice.spread(1, 30_000) - 1);
+            end.pump();
+        }
+    }
+
+    private void breakQueuePair(FakeHost device) {
+        if (!device.queuePairs().isEmpty()) {
+            device.breakQueuePair(dice.pick(device.queuePairs()).number());
+            world.tally.add(FaultKind.BROKEN_QUEUE_PAIR, 1);
+        }
+    }
+
+    /** Has two machines drop their connections, and then send to each other in the same instant. */
+    private void connectBothWays() {
+        Machine one = dice.pick(cluster.ends);
+        Machine other = workload.otherThan(one);
+        for (Machine machine : List.of(one, other)) {
+            Incarnation node = machine.node;
+            Fault why = new Fault(Reason.CONNECTION_LOST, "the simulation ended it");
+            node.loop.execute(() -> node.attachments
+                    .all()
+                    .forEach(local -> cluster.nids.forEach(peer -> local.link().disconnect(peer, why))));
+        }
+        world.clock.after(dice.spread(Clock.MICRO, Clock.MILLI), () -> {
+            workload.startAny(one, other);
+            workload.startAny(other, one);
+        });
+    }
+
+    private void restart(Machine machine, FaultKind kind, Runnable beforeBoot) {
+        world.tally.add(kind, 1);
+        lasting++;
+        machine.node.close(() -> {
+            lasting--;
+            last(kind, () -> {
+                beforeBoot.run();
+                machine.device.restoreDevice();
+                machine.boot();
+            });
+        });
+    }
+
+    private void crash(Machine machine) {
+        machine.node.sockets.crash();
+        restart(machine, FaultKind.CRASH, cluster.cabling.cut(waysOf(machine)));
+    }
+
+    private void removeDevice(Machine machine) {
+        if (machine.nids.stream().anyMatch(nid -> nid.net().isRdma())) {
+            Incarnation node = machine.node;
+            machine.device.removeDevice();
+            last(FaultKind.DEVICE_REMOVAL, () -> {
+                if (node.isOpen()) {
+                    restart(machine, FaultKind.DEVICE_REMOVAL, () -> {});
+                }
+            });
+        }
+    }
+
+    private void pause(Incarnation node) {
+        long nanos = drawDuration();
+        world.trace.note("  for " + nanos / Clock.MILLI + " ms");
+        world.tally.add(FaultKind.PAUSE, 1);
+        node.pauses.begin(nanos);
+        lasting++;
+        world.clock.after(nanos, () -> lasting--);
+    }
+
+    private void failCall(FakeHost device) {
+        Call call = dice.oneIn(3)
+                ? dice.pick(List.of(Call.POST_SENDS, Call.POST_RECEIVES))
+                : dice.pick(List.of(Call.values()));
+        int nth = (int) dice.spread(1, 6);
+        long failing = device.calls(call) + nth;
+        world.trace.note("  " + call + " number " + nth);
+        device.failCall(call, nth, dice.pick(VerbsException.ENOMEM, VerbsException.EINVAL, VerbsException.EPERM));
+        last(FaultKind.FAILED_VERBS_CALL, () -> {
+            world.tally.add(FaultKind.FAILED_VERBS_CALL, device.calls(call) >= failing ? 1 : 0);
+            device.failCall(call, 0, 0);
+        });
+    }
+
+    private void takePortDown(Incarnation node) {
+        Nid nid = dice.pick(node.machine.nids);
+        world.trace.note("  of " + nid);
+        world.tally.add(FaultKind.PORT_DOWN, 1);
+        if (nid.net().isRdma()) {
+            node.machine.device.portDown();
+            last(FaultKind.PORT_DOWN, node.machine.device::portUp);
+            return;
+        }
+        Runnable mend = cluster.cabling.cut(waysOf(nid));
+        setUp(node, nid, false);
+        last(FaultKind.PORT_DOWN, () -> {
+            mend.run();
+            setUp(node, nid, true);
+        });
+    }
+
+    private static void setUp(Incarnation node, Nid nid, boolean up) {
+        node.loop.execute(() -> node.attachments.all().stream()
+                .filter(local -> local.nid.equals(nid))
+                .forEach(local -> local.setUp(up)));
+    }
+
+    private void removeInterface(Incarnation node) {
+        node.loop.execute(() -> {
+            if (node.isOpen() && !node.attachments.all().isEmpty()) {
+                LocalInterface local = dice.pick(node.attachments.all());
+                world.trace.note("  " + local.nid + " is removed");
+                world.tally.add(FaultKind.INTERFACE_REMOVAL, 1);
+                node.attachments.remove(local, reopen -> last(FaultKind.INTERFACE_REMOVAL, reopen));
+            }
+        });
+    }
+
+    private void fillPool(Incarnation node) {
+        world.tally.add(FaultKind.FULL_POOL, 1);
+        last(FaultKind.FULL_POOL, node.hoard.fillPool());
+    }
+
+    private void fillPinBudget(Incarnation node) {
+        world.tally.add(FaultKind.FULL_PIN_BUDGET, 1);
+        last(FaultKind.FULL_PIN_BUDGET, node.hoard.fillPinBudget(dice.spread(1, 3 << 20)));
+    }
+
+    private void cancel() {
+        for (Job job : workload.unreleased()) {
+            if (dice.oneIn(2)) {
+                world.trace.note("  job " + job.id + " is cancelled");
+                world.tally.add(FaultKind.CANCEL, job.isDecided() ? 0 : 1);
+                job.cancel();
+            }
+        }
+    }
+}

@@ -1,0 +1,166 @@
+package io.jlnet.test.sim;
+
+import io.jlnet.internal.admin.EngineAdmin;
+import io.jlnet.internal.engine.Engine;
+import io.jlnet.internal.loop.EventLoop;
+import io.jlnet.internal.memory.NodeBuffers;
+import io.jlnet.internal.memory.PinBudget;
+import io.jlnet.internal.memory.PoolSettings;
+import io.jlnet.internal.rpc.client.Client;
+import io.jlnet.internal.rpc.server.Server;
+import io.jlnet.internal.status.Statistic;
+import io.jlnet.lnet.Counters;
+import io.jlnet.lnet.Node;
+import io.jlnet.lnet.Transfer;
+import io.jlnet.rpc.RpcClient;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.SplittableRandom;
+
+/** One life of a node: the real engine, drivers and RPC, with strands in the place of its threads. */
+final class Incarnation {
+    static final long SLOWEST_WAKE = 256 * Clock.MICRO;
+
+    private static final long LONGEST_CLOSE = 5 * Clock.SECOND;
+    private static final int STEPS_PER_AUDIT = 8;
+
+    final World world;
+    final Machine machine;
+    final Pauses pauses;
+    final EventLoop loop;
+    final NodeBuffers buffers;
+    final Engine engine;
+    final EngineAdmin admin;
+    final PinBudget budget;
+    final TcpStack sockets;
+    final Payloads payloads;
+    final Hoard hoard;
+    final Attachments attachments;
+    final CreditAudit credits;
+    final Node api;
+    final ArrayDeque<Transfer> idleTransfers = new ArrayDeque<>();
+    RpcClient client;
+
+    private final Cluster cluster;
+    private final Strand strand;
+    /** Its clock may wrap around, as {@link System#nanoTime} may. */
+    private final long epoch;
+
+    private int steps;
+    private boolean closing;
+    private boolean closed;
+
+    Incarnation(Cluster cluster, Machine machine) {
+        this.cluster = cluster;
+        this.world = cluster.world;
+        this.machine = machine;
+        pauses = new Pauses(world.clock);
+        strand = new Strand(world, pauses, SLOWEST_WAKE, this::step);
+        epoch = world.dice.oneIn(2) ? world.dice.nextSeed() : Long.MAX_VALUE - 2 * Clock.SECOND;
+        loop = new EventLoop(epoch + world.clock.now(), new SplittableRandom(world.dice.nextSeed()));
+        loop.wakeWith(strand::wake);
+        buffers = new NodeBuffers(new PoolSettings(machine.plan.poolBytes(), false), loop, this::inBackground);
+        engine = new Engine(loop, buffers, this::inBackground, wallTime());
+        admin = new EngineAdmin(engine, machine.plan.driverTimeout());
+        budget = new PinBudget(machine.plan.pinnedBytes(), "the simulated limit");
+        sockets = new TcpStack(world, cluster.cabling, cluster::stackAt, strand::wake);
+        hoard = new Hoard(buffers, budget);
+        payloads = new Payloads(this);
+        attachments = new Attachments(this, strand::wake);
+        credits = new CreditAudit(this);
+        api = NodeFacade.of(engine, buffers, this::inBackground);
+    }
+
+    void start() {
+        loop.execute(() -> machine.plan.settings().forEach(admin::set));
+        attachments.openAll();
+        if (!machine.plan.isRouter()) {
+            engine.setLazy(TransferJob.LAZY_PORTAL, true);
+            client = Client.start(api, world.dice.nextSeed());
+            Server.start(api, new CheckedService(this, cluster.calls).describe(), world.dice.nextSeed());
+        }
+    }
+
+    Instant wallTime() {
+        return Instant.ofEpochSecond(1_700_000_000, world.clock.now());
+    }
+
+    void inBackground(Runnable task) {
+        world.clock.after(world.dice.spread(Clock.MICRO, Clock.MILLI), task);
+    }
+
+    /** Sleeps as the real loop does, so that a wake-up which is lost shows. */
+    private void step() {
+        world.actor = machine.plan.name();
+        int work = loop.step(epoch + world.clock.now());
+        world.trace.mix(work);
+        sockets.pump();
+        if (++steps % STEPS_PER_AUDIT == 0) {
+            credits.checkConserved();
+        }
+        if (work > 0 || !attachments.arm()) {
+            strand.wake();
+        } else {
+            strand.wakeAfter(loop.planSleep());
+        }
+    }
+
+    boolean isOpen() {
+        return !closing;
+    }
+
+    boolean isClosed() {
+        return closed;
+    }
+
+    /** Closes with no time to drain, and checks that nothing is left. */
+    void close(Runnable then) {
+        world.trace.note(machine + " closes");
+        closing = true;
+        engine.transfers.close();
+        engine.entries.close();
+        loop.execute(() -> {
+            engine.close();
+            attachments.closeAll();
+        });
+        awaitRest(world.clock.now(), then);
+    }
+
+    private void awaitRest(long since, Runnable then) {
+        int unreleased = engine.transfers.active() + engine.entries.active();
+        if (unreleased == 0 && attachments.areGone() && payloads.lent() == 0) {
+            end();
+            then.run();
+            return;
+        }
+        world.require(
+                world.clock.now() - since < LONGEST_CLOSE + pauses.excuse(since),
+                Check.OUTCOME,
+                () -> machine + " cannot close: " + unreleased + " transfers and entries and " + payloads.lent()
+                        + " buffers are not released, and its links are " + (attachments.areGone() ? "gone" : "open"));
+        world.clock.after(10 * Clock.MILLI, () -> awaitRest(since, then));
+    }
+
+    private void end() {
+        closed = true;
+        strand.end();
+        attachments.closeDrivers();
+        payloads.close();
+        hoard.giveBack();
+        buffers.close();
+        credits.checkConserved();
+        Counters counters = engine.counters();
+        world.require(counters.protocolErrors() == 0, Check.PROTOCOL, () -> machine + " saw a breach of protocol");
+        requireNone(buffers.pooledBytes(), "bytes of its pool");
+        requireNone(budget.used(), "bytes of its budget for pinning");
+        requireNone(machine.device.pinnedBytes(), "pinned bytes");
+        requireNone(sockets.openSockets(), "sockets");
+        requireNone(engine.statistics().get(Statistic.MSGS_ALLOC), "messages");
+        world.tally.add("messages forwarded", engine.routerStatus().forwarded().messages());
+        world.tally.add("messages moved to another path", engine.statistics().get(Statistic.RESEND_COUNT));
+    }
+
+    private void requireNone(long count, String what) {
+        world.require(count == 0, Check.LEAK, () -> machine + " is closed, and holds " + count + " " + what);
+    }
+}

@@ -1,0 +1,38 @@
+package io.jlnet.test.sim;
+
+import io.jlnet.lnet.Nid;
+import io.jlnet.o2ib.fake.FakeHost;
+import java.util.List;
+
+/** A host with its RDMA device, and the node that runs there now. */
+final class Machine {
+    final Blueprint plan;
+    final List<Nid> nids;
+    final FakeHost device;
+    Incarnation node;
+
+    private final Cluster cluster;
+
+    Machine(Cluster cluster, Blueprint plan) {
+        this.cluster = cluster;
+        this.plan = plan;
+        this.nids = plan.nids();
+        this.device = cluster.cabling.fabric.host(
+                nids.stream().mapToInt(Cabling::addressOf).toArray());
+    }
+
+    void boot() {
+        cluster.world.trace.note(this + " boots");
+        node = new Incarnation(cluster, this);
+        node.start();
+    }
+
+    boolean has(int address) {
+        return (address & 0xff) == (Cabling.addressOf(nids.get(0)) & 0xff);
+    }
+
+    @Override
+    public String toString() {
+        return plan.name();
+    }
+}

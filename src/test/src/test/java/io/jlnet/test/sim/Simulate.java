@@ -1,0 +1,46 @@
+package io.jlnet.test.sim;
+
+/** What {@code src/test/simulate} runs. */
+public final class Simulate {
+    private static final int MOST_FAILURES = 50;
+    private static final int SEEDS_PER_REPORT = 5000;
+
+    private Simulate() {}
+
+    public static void main(String[] arguments) {
+        String line = String.join(" ", arguments);
+        if (line.matches("--trace \\d{1,18}")) {
+            Simulation.Result result = Simulation.run(Long.parseLong(arguments[1]), System.out);
+            System.out.println("trace hash " + Long.toHexString(result.traceHash()));
+        } else if (line.matches("\\d{1,18}( \\d{1,18})?")) {
+            long first = arguments.length > 1 ? Long.parseLong(arguments[1]) : 0;
+            System.exit(sweep(first, Long.parseLong(arguments[0])) ? 0 : 1);
+        } else {
+            System.err.println("usage: simulate COUNT [FIRST_SEED]\n       simulate --trace SEED");
+            System.exit(2);
+        }
+    }
+
+    private static boolean sweep(long first, long count) {
+        Tally total = new Tally();
+        long hash = 0;
+        int failures = 0;
+        long done = 0;
+        for (; done < count && failures < MOST_FAILURES; done++) {
+            if (done > 0 && done % SEEDS_PER_REPORT == 0) {
+                System.out.println(done + " seeds so far, " + failures + " failed");
+            }
+            try {
+                Simulation.Result result = Simulation.run(first + done, null);
+                total.add(result.tally());
+                hash = 31 * hash + result.traceHash();
+            } catch (AssertionError e) {
+                System.out.println(e.getMessage());
+                failures++;
+            }
+        }
+        System.out.println(total);
+        System.out.println(done + " seeds from " + first + ", " + failures + " failed; hash " + Long.toHexString(hash));
+        return failures == 0;
+    }
+}

@@ -1,0 +1,52 @@
+package io.jlnet.test.sim;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
+import java.nio.charset.StandardCharsets;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+/** Whole clusters under faults. {@code src/test/simulate} runs any number of further seeds. */
+class SimulationTest {
+    private static final int SEEDS = 300;
+
+    @Test
+    void aSeedAlwaysGivesTheSameRunWhetherItIsTracedOrNot() {
+        ByteArrayOutputStream text = new ByteArrayOutputStream();
+        long traced = Simulation.run(1, new PrintStream(text, false, StandardCharsets.UTF_8)).traceHash();
+
+        assertThat(Simulation.run(1, null).traceHash()).isEqualTo(traced);
+        assertThat(Simulation.run(2, null).traceHash()).isNotEqualTo(traced);
+        assertThat(text.toString(StandardCharsets.UTF_8)).contains("FAULT", "succeeds", "the faults have stopped");
+    }
+
+    @Test
+    @Tag("slow")
+    @Timeout(600)
+    void everyCheckHoldsWhileEveryFaultStrikesAndMuchWorkSucceeds() {
+        Tally total = new Tally();
+        for (int seed = 0; seed < SEEDS; seed++) {
+            Simulation.Result result = Simulation.run(seed, null);
+            total.add(result.tally());
+            if (seed % 10 == 0) {
+                assertThat(Simulation.run(seed, null).traceHash())
+                        .as("the trace of seed %d, run again", seed)
+                        .isEqualTo(result.traceHash());
+            }
+        }
+
+        for (FaultKind kind : FaultKind.values()) {
+            assertThat(total.of(kind)).as("%s took effect", kind).isGreaterThanOrEqualTo(10);
+        }
+        for (Order.Kind kind : Order.Kind.values()) {
+            assertThat(total.of(kind + " failed")).as("%s failed", kind).isPositive();
+            assertThat(total.of(kind + " succeeded")).as("%s succeeded", kind).isGreaterThan(total.of(kind + " failed"));
+        }
+        assertThat(total.of("messages forwarded")).isGreaterThan(SEEDS);
+        assertThat(total.of("messages moved to another path")).isPositive();
+        assertThat(total.of("buffers refused")).isPositive();
+    }
+}

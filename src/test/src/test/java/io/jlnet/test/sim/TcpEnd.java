@@ -1,0 +1,122 @@
+package io.jlnet.test.sim;
+
+import io.jlnet.socket.internal.link.FakeStream;
+import io.jlnet.socket.internal.sockets.Endpoint;
+import java.nio.ByteBuffer;
+
+/** The kernel's side of one socket: its send buffer, and the packets that take that to the far end. */
+final class TcpEnd {
+    private static final int SMALLEST_BUFFER = 1024;
+
+    final FakeStream stream;
+    final TcpStack stack;
+    TcpEnd far;
+
+    private final World world;
+    private final Cabling cabling;
+    private final FakeStream sendBuffer;
+    private final int address;
+    private final int window;
+    private long bytesUntilReset = Long.MAX_VALUE;
+    private boolean sending;
+    private boolean silent;
+
+    TcpEnd(TcpStack stack, Endpoint local, Endpoint remote) {
+        this.stack = stack;
+        this.world = stack.world;
+        this.cabling = stack.cabling;
+        this.stream = new FakeStream(local, remote);
+        this.sendBuffer = new FakeStream(remote, local);
+        this.address = addressOf(local);
+        this.window = (int) world.dice.spread(4 * SMALLEST_BUFFER, 1 << 19);
+        sendBuffer.other = stream;
+        sendBuffer.capacity = (int) world.dice.spread(SMALLEST_BUFFER, 1 << 19);
+    }
+
+    static int addressOf(Endpoint endpoint) {
+        return ByteBuffer.wrap(endpoint.address().getAddress()).getInt();
+    }
+
+    void establish() {
+        stream.other = sendBuffer;
+        stack.wake();
+    }
+
+    /** Resets the connection once so many more bytes have gone from this end. */
+    void resetAfter(long bytes) {
+        bytesUntilReset = bytes;
+    }
+
+    /** Sends nothing more, not even news of its close. */
+    void fallSilent() {
+        silent = true;
+    }
+
+    /** Returns whether nothing more can happen at this end. */
+    boolean isOver() {
+        return stream.closed && (silent || far == null);
+    }
+
+    /** Sends a packet if one is due. */
+    void pump() {
+        if (!sending && !silent && far != null && isDue()) {
+            sending = true;
+            cabling.deliver(address, far.address, this::arrive);
+        }
+    }
+
+    private boolean isDue() {
+        if (sendBuffer.reset || bytesUntilReset == 0) {
+            return true;
+        }
+        return sendBuffer.unread() > 0 ? far.stream.closed || far.room() > 0 : stream.closed;
+    }
+
+    private int room() {
+        return window - stream.unread();
+    }
+
+    private void arrive() {
+        sending = false;
+        if (silent) {
+            return;
+        }
+        if (bytesUntilReset == 0) {
+            world.tally.add(FaultKind.RESET, 1);
+            world.trace.note("the connection from " + stream.local() + " to " + stream.remote() + " is reset");
+            reset();
+            cabling.deliver(address, far.address, far::reset);
+        } else if (sendBuffer.reset) {
+            silent = true;
+            far.reset();
+        } else if (sendBuffer.unread() == 0) {
+            silent = true;
+            far.stream.ended = true;
+            far.stack.wake();
+        } else if (far.stream.closed) {
+            far.silent = true;
+            reset();
+        } else {
+            moveBytes();
+        }
+    }
+
+    private void moveBytes() {
+        long most = Math.min(Math.min(sendBuffer.unread(), far.room()), bytesUntilReset);
+        int count = (int) (world.dice.oneIn(4) ? world.dice.spread(1, Math.max(1, most)) : most);
+        if (sendBuffer.unread() >= sendBuffer.capacity) {
+            stack.wake();
+        }
+        far.sendBuffer.send(sendBuffer.take(count));
+        bytesUntilReset -= count;
+        world.trace.mix(count);
+        far.stack.wake();
+        pump();
+    }
+
+    void reset() {
+        silent = true;
+        stream.reset = true;
+        stack.wake();
+    }
+}

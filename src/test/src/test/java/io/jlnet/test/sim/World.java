@@ -1,0 +1,56 @@
+package io.jlnet.test.sim;
+
+import java.io.PrintStream;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+
+/** What all parts of one run share. */
+final class World {
+    /** No run needs a tenth of this. */
+    private static final int MOST_EVENTS = 5_000_000;
+
+    final Clock clock = new Clock();
+    final Tally tally = new Tally();
+    final Dice dice;
+    final Trace trace;
+    /** Whose code is running, for the trace. */
+    String actor = "";
+
+    private AssertionError failure;
+    private int events;
+
+    World(long seed, PrintStream text) {
+        dice = new Dice(seed);
+        trace = new Trace(clock, text);
+    }
+
+    void require(boolean holds, Check check, Supplier<String> otherwise) {
+        if (!holds) {
+            fail(check, otherwise.get(), null);
+        }
+    }
+
+    /** Ends the run after this event. It does not throw, since a loop would catch that. */
+    void fail(Check check, String what, Throwable cause) {
+        if (failure == null) {
+            trace.show("FAILED " + check + ": " + what);
+            failure = new AssertionError(check + ": " + what, cause);
+        }
+    }
+
+    void pass(long nanos) {
+        passUntil(() -> false, nanos);
+    }
+
+    /** Lets time pass, for so long at most, and returns whether the condition came to hold. */
+    boolean passUntil(BooleanSupplier condition, long nanos) {
+        long limit = clock.now() + nanos;
+        while (failure == null && !condition.getAsBoolean() && clock.step(limit)) {
+            require(++events < MOST_EVENTS, Check.LOOP, () -> "the cluster never comes to rest");
+        }
+        if (failure != null) {
+            throw failure;
+        }
+        return condition.getAsBoolean();
+    }
+}
