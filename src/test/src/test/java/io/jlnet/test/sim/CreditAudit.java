@@ -70,7 +70,8 @@ final class CreditAudit {
                 }
                 for (Path path : remote.paths()) {
                     if ((path.load | path.movable | path.urgent | path.held | path.waitingForInterface) != 0) {
-                        return node.machine + " counts messages on the path " + path;
+                        return node.machine + " counts messages on the path " + path + ": load, movable, urgent, held, waiting "
+ + List.of(path.load, path.movable, path.urgent, path.held, path.waitingForInterface);
                     }
                 }
             }
