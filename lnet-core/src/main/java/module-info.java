@@ -43,6 +43,9 @@ module io.jlnet.core {
             io.jlnet.cli;
     exports io.jlnet.internal.ladder to
             io.jlnet.cli;
+    exports io.jlnet.internal.log to
+            io.jlnet.socket,
+            io.jlnet.o2ib;
     exports io.jlnet.internal.loop to
             io.jlnet.socket,
             io.jlnet.o2ib;

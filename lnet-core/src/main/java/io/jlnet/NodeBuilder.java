@@ -20,7 +20,9 @@ import io.jlnet.internal.loop.Timeouts;
 import io.jlnet.internal.memory.PoolSettings;
 import io.jlnet.internal.node.DefaultNode;
 import io.jlnet.internal.node.NodeSettings;
+import io.jlnet.internal.policy.Setting;
 import io.jlnet.internal.status.ManagedNode;
+import io.jlnet.lnet.Limit;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.NetConfig;
@@ -75,6 +77,7 @@ public final class NodeBuilder {
     private Host host;
     private UnaryOperator<NetConfig> tuning = config -> config;
     private final Map<StartOption, Object> startOptions = new EnumMap<>(StartOption.class);
+    private final Map<Setting, Long> limits = new EnumMap<>(Setting.class);
     private Predicate<Nid> allowed = DriverSettings.DEFAULTS.allowed();
     private Duration transportTimeout = DriverSettings.DEFAULTS.timeout();
     private Duration drainTime = NodeSettings.DEFAULT_DRAIN_TIME;
@@ -189,6 +192,13 @@ public final class NodeBuilder {
         return this;
     }
 
+    /** Changes one of the bounds on what peers can make the node hold. This counts over a configuration file. */
+    public NodeBuilder limit(Limit limit, long value) {
+        Setting setting = Setting.of(limit);
+        limits.put(setting, setting.check(value));
+        return this;
+    }
+
     /** Sets how long a connection may make no progress before it is closed; 50 seconds by default. */
     public NodeBuilder transportTimeout(Duration timeout) {
         transportTimeout = Duration.ofNanos(Timeouts.toNanos(timeout));
@@ -247,7 +257,7 @@ public final class NodeBuilder {
     /** Starts the node with all its nets, or else leaves nothing behind. The caller must close it. */
     public Node start() throws LnetException {
         if (files.isEmpty()) {
-            return startWith(startOptions);
+            return startWith(startOptions, limits);
         }
         List<Source> sources = new ArrayList<>();
         for (Texts texts : files) {
@@ -259,7 +269,10 @@ public final class NodeBuilder {
     private Node startWith(Config config, Warnings heard) throws LnetException {
         Map<StartOption, Object> options = new EnumMap<>(startOptions);
         config.startOptions.forEach((option, value) -> options.putIfAbsent(option, option.read(value)));
-        ManagedNode node = startWith(options);
+        config.settings.putAll(limits);
+        Map<Setting, Long> allLimits = new EnumMap<>(config.settings);
+        allLimits.keySet().retainAll(Setting.limits());
+        ManagedNode node = startWith(options, allLimits);
         try {
             new Configurer(node, heard).add(config, tuning);
             return node;
@@ -269,7 +282,8 @@ public final class NodeBuilder {
         }
     }
 
-    private ManagedNode startWith(Map<StartOption, Object> options) throws LnetException {
+    private ManagedNode startWith(Map<StartOption, Object> options, Map<Setting, Long> allLimits)
+            throws LnetException {
         List<NetConfig> configs = new ArrayList<>();
         for (Choice choice : choices) {
             choice.resolve().stream().map(tuning).forEach(configs::add);
@@ -285,6 +299,7 @@ public final class NodeBuilder {
         PoolSettings pool = new PoolSettings(poolBytes, detectLeaks);
         return DefaultNode.start(
                 new NodeSettings(host, providers.get(), drivers, pool, progress, drainTime, executor, socket()),
+                allLimits,
                 configs);
     }
 

@@ -64,6 +64,8 @@ public enum Reason {
     SHUT_DOWN(108),
     /** Too many operations are under way. */
     QUEUE_FULL(11),
+    /** One of this node's {@link Limit}s is reached. The message names it. */
+    LIMIT_REACHED(105),
     /** The service is at a quota or is closing, or what was to be deleted is in use. */
     BUSY(16),
     /** The node serves RPC, but has no service of that name. */

@@ -6,6 +6,7 @@ import io.jlnet.internal.driver.Driver;
 import io.jlnet.internal.driver.DriverContext;
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.driver.Guards;
 import io.jlnet.internal.driver.Link;
 import io.jlnet.internal.driver.LinkSettings;
 import io.jlnet.internal.loop.EventLoop;
@@ -15,6 +16,7 @@ import io.jlnet.internal.memory.PinBudget;
 import io.jlnet.internal.memory.PoolSettings;
 import io.jlnet.internal.wire.MessageType;
 import io.jlnet.lnet.Buffer;
+import io.jlnet.lnet.Limit;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
@@ -84,7 +86,7 @@ public final class Rig implements AutoCloseable {
     }
 
     public void start(NetConfig config) throws LnetException {
-        driver = new O2ibDriverProvider(host).create(new DriverContext(loop, settings, budget));
+        driver = new O2ibDriverProvider(host).create(new DriverContext(loop, settings, budget, new Guards(loop, Limit::byDefault)));
         loop.addPoller(driver.poller());
         link = driver.open(
                 new LinkSettings(config, config.nid(), "ib0", 0, Instant.ofEpochSecond(STAMP / 1_000_000)), engine);

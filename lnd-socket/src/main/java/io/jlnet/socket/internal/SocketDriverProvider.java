@@ -17,6 +17,6 @@ public final class SocketDriverProvider implements DriverProvider {
 
     @Override
     public Driver create(DriverContext context) throws LnetException {
-        return new SocketDriver(context.scheduler(), context.settings(), NioSockets.open());
+        return new SocketDriver(context.scheduler(), context.settings(), context.guards(), NioSockets.open());
     }
 }

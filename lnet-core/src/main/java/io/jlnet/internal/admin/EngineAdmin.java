@@ -53,12 +53,12 @@ public final class EngineAdmin implements Admin {
     }
 
     @Override
-    public int get(Setting setting) {
-        return engine.settings.get(setting);
+    public long get(Setting setting) {
+        return engine.settings.getLong(setting);
     }
 
     @Override
-    public void set(Setting setting, int value) {
+    public void set(Setting setting, long value) {
         if (!engine.settings.set(setting, value)) {
             return;
         }

@@ -67,7 +67,7 @@ public final class Config {
     public final List<RouteEntry> routes = new ArrayList<>();
     public final Map<Nid, PeerEntry> peers = new LinkedHashMap<>();
     public final List<RuleEntry> rules = new ArrayList<>();
-    public final Map<Setting, Integer> settings = new EnumMap<>(Setting.class);
+    public final Map<Setting, Long> settings = new EnumMap<>(Setting.class);
     public final Map<InertSetting, Integer> inertSettings = new EnumMap<>(InertSetting.class);
     public final Map<StartOption, Value> startOptions = new EnumMap<>(StartOption.class);
     public final List<Probe> probes = new ArrayList<>();

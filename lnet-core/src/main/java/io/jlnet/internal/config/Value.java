@@ -33,6 +33,11 @@ public record Value(Place place, String key, String text) {
         throw place.flaw(key + " takes a whole number, not '" + text + "'");
     }
 
+    /** As {@link #number}, for a size. */
+    public long largeNumber() {
+        return text.matches("[0-9]{1,18}") ? Long.parseLong(text) : number();
+    }
+
     public boolean isOn() {
         if (!YES.contains(word()) && !NO.contains(word()) && !text.equals("0") && !text.equals("1")) {
             throw place.flaw(key + " is true or false, not '" + text + "'");

@@ -7,6 +7,14 @@ public interface LinkHost {
     /** Lends an object for one incoming message, until {@link Inbound#finish}. */
     Inbound newInbound();
 
+    /**
+     * Asked before a peer's connection is accepted. Returns false at {@link io.jlnet.lnet.Limit#PEERS}, and has then
+     * counted and logged the refusal.
+     */
+    default boolean admits(Nid peer) {
+        return true;
+    }
+
     /** The first connection to a peer is up. The incarnation tells whether it has restarted. */
     void peerUp(Nid peer, long incarnation);
 

@@ -1,6 +1,7 @@
 package io.jlnet.internal.engine;
 
 import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.driver.Guards;
 import io.jlnet.internal.driver.Link;
 import io.jlnet.internal.driver.LinkSettings;
 import io.jlnet.internal.lo.LoopbackLink;
@@ -56,6 +57,7 @@ public final class Engine {
     public final PeerTable peers = new PeerTable();
     public final Interfaces interfaces = new Interfaces();
     public final Settings settings = new Settings();
+    public final Guards guards;
     public final Liveness liveness;
     public final Paths paths;
     public final Forwarder forwarder = new Forwarder(this);
@@ -80,6 +82,7 @@ public final class Engine {
         this.loop = loop;
         this.buffers = buffers;
         this.executor = executor;
+        this.guards = new Guards(loop, limit -> settings.getLong(Setting.of(limit)));
         this.liveness = new Liveness(loop, settings);
         this.paths = new Paths(this);
         this.event = new LentEvent(loop, peers);
@@ -171,7 +174,7 @@ public final class Engine {
     }
 
     public Map<Statistic, Long> statistics() {
-        return tally.statistics(interfaces.all(), responses.awaited());
+        return tally.statistics(interfaces.all(), responses.awaited(), guards);
     }
 
     public void forgetMostMessages() {

@@ -1,10 +1,12 @@
 package io.jlnet.internal.engine;
 
+import io.jlnet.internal.driver.Guards;
 import io.jlnet.internal.status.Failure;
 import io.jlnet.internal.status.Statistic;
 import io.jlnet.internal.status.Statistics;
 import io.jlnet.internal.status.Traffic;
 import io.jlnet.lnet.Counters;
+import io.jlnet.lnet.Limit;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -39,7 +41,7 @@ final class Tally {
         return sum;
     }
 
-    Map<Statistic, Long> statistics(List<LocalInterface> interfaces, long awaited) {
+    Map<Statistic, Long> statistics(List<LocalInterface> interfaces, long awaited, Guards guards) {
         Statistics sum = sum(interfaces);
         Traffic dropped = sum.dropped().add(notRouted);
         Map<Statistic, Long> values = new EnumMap<>(Statistic.class);
@@ -61,6 +63,11 @@ final class Tally {
         values.put(Statistic.ROUTE_LENGTH, routed.bytes());
         values.put(Statistic.DROP_COUNT, dropped.messages());
         values.put(Statistic.DROP_LENGTH, dropped.bytes());
+        values.put(Statistic.STALL_COUNT, guards.stalls());
+        values.put(Statistic.DENIED_COUNT, guards.denials());
+        for (Limit limit : Limit.values()) {
+            values.put(Statistic.refusalsAt(limit), guards.refusals(limit));
+        }
         return values;
     }
 

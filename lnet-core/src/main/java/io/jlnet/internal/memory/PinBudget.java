@@ -3,20 +3,37 @@ package io.jlnet.internal.memory;
 import io.jlnet.internal.diagnosis.local.LimitChecks;
 import io.jlnet.lnet.LnetException;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** Counts the bytes that a node has pinned, and refuses what would pass its limit. Thread-safe. */
 public final class PinBudget {
+    /** A second bound, which may change. */
+    public interface Ceiling {
+        long bytes();
+
+        LnetException refuse(String what);
+    }
+
     private final long limit;
     private final String origin;
+    private final @Nullable Ceiling ceiling;
     private long used;
 
     /** The origin says, for error messages, where the limit comes from. */
     public PinBudget(long limit, String origin) {
+        this(limit, origin, null);
+    }
+
+    public PinBudget(long limit, String origin, @Nullable Ceiling ceiling) {
         this.limit = limit;
         this.origin = origin;
+        this.ceiling = ceiling;
     }
 
     public synchronized void reserve(long bytes, String purpose) throws LnetException {
+        if (ceiling != null && ceiling.bytes() < limit && bytes > ceiling.bytes() - used) {
+            throw ceiling.refuse("to pin " + (bytes >> 10) + " KiB for " + purpose);
+        }
         if (bytes > limit - used) {
             throw LimitChecks.tooLittleLocked(
                             String.format(
@@ -43,6 +60,6 @@ public final class PinBudget {
     }
 
     public long limit() {
-        return limit;
+        return ceiling == null ? limit : Math.min(limit, ceiling.bytes());
     }
 }

@@ -6,6 +6,7 @@ import io.jlnet.internal.status.Gauges;
 import io.jlnet.internal.status.ManagedNode;
 import io.jlnet.internal.status.Sample;
 import io.jlnet.internal.status.Statistic;
+import io.jlnet.lnet.Limit;
 import io.jlnet.lnet.Nid;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -51,6 +52,8 @@ public final class Metrics {
                 statistic -> Map.of(Map.of(), totals.getOrDefault(statistic, 0L));
         counter("resends", "Messages that were tried again.", total.apply(Statistic.RESEND_COUNT));
         counter("protocol.errors", "Times that a peer broke the protocol.", total.apply(Statistic.ERRORS));
+        counter("stalls", "Connections closed because the peer stalled.", total.apply(Statistic.STALL_COUNT));
+        counter("denials", "Connections and messages that were not allowed.", total.apply(Statistic.DENIED_COUNT));
         counter("routed.messages", "Messages forwarded as a router.", total.apply(Statistic.ROUTE_COUNT));
         counter("routed.bytes", "Payload forwarded as a router.", total.apply(Statistic.ROUTE_LENGTH));
         Map<Map<String, String>, Long> failures = new HashMap<>();
@@ -58,6 +61,11 @@ public final class Metrics {
             failures.put(Map.of("kind", kind.name().toLowerCase(Locale.ROOT)), totals.getOrDefault(kind.statistic, 0L));
         }
         counter("send.failures", "Tries to send a message that failed.", failures);
+        Map<Map<String, String>, Long> refusals = new HashMap<>();
+        for (Limit limit : Limit.values()) {
+            refusals.put(Map.of("limit", limit.key()), totals.getOrDefault(Statistic.refusalsAt(limit), 0L));
+        }
+        counter("limit.refusals", "What was refused at a limit.", refusals);
     }
 
     private void addInterfaces(List<Sample.Local> interfaces) {

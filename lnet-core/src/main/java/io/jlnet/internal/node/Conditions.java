@@ -115,6 +115,11 @@ final class Conditions implements LinkHost {
     }
 
     @Override
+    public boolean admits(Nid peer) {
+        return local.admits(peer);
+    }
+
+    @Override
     public void peerUp(Nid peer, long incarnation) {
         local.peerUp(peer, incarnation);
     }

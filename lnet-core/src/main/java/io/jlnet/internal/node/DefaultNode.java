@@ -28,6 +28,7 @@ import io.jlnet.internal.loop.LoopFuture;
 import io.jlnet.internal.loop.Timeouts;
 import io.jlnet.internal.memory.NodeBuffers;
 import io.jlnet.internal.metrics.FlightLog;
+import io.jlnet.internal.policy.Setting;
 import io.jlnet.internal.runner.LoopRunner;
 import io.jlnet.internal.status.Admin;
 import io.jlnet.internal.status.InterfaceStatus;
@@ -96,8 +97,15 @@ public final class DefaultNode implements ManagedNode {
 
     /** Starts a node with its nets and its control socket, or else leaves nothing behind. */
     public static ManagedNode start(NodeSettings settings, List<NetConfig> configs) throws LnetException {
+        return start(settings, Map.of(), configs);
+    }
+
+    /** As {@link #start(NodeSettings, List)}, with limits that hold from before the first net. */
+    public static ManagedNode start(NodeSettings settings, Map<Setting, Long> limits, List<NetConfig> configs)
+            throws LnetException {
         DefaultNode node = (DefaultNode) start(settings);
         try {
+            limits.forEach(node.engine.settings::set);
             node.nets.addAll(configs);
             if (settings.controlSocket() != null) {
                 node.control = ControlServer.open(node, settings.controlSocket());

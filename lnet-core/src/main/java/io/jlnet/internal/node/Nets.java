@@ -60,9 +60,10 @@ final class Nets {
         this.settings = settings;
         this.runner = runner;
         this.engine = engine;
-        PinBudget budget = new PinBudget(settings.host().lockedMemoryLimit(), "the locked-memory limit");
+        PinBudget budget = new PinBudget(
+                settings.host().lockedMemoryLimit(), "the locked-memory limit", new PinnedLimit(engine.guards));
         this.examiner = new Examiner(settings);
-        this.context = new DriverContext(engine.loop, settings.drivers(), budget);
+        this.context = new DriverContext(engine.loop, settings.drivers(), budget, engine.guards);
         this.site = new Attachment.Site(settings.host(), examiner, engine, buffers, budget, inspector::wake);
     }
 

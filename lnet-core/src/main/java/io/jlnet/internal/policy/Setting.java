@@ -1,6 +1,13 @@
 package io.jlnet.internal.policy;
 
+import static java.util.Objects.requireNonNull;
+
+import io.jlnet.lnet.Limit;
+import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
 
 /** A node-wide number that can change while the node runs, under the name that lnetctl or the lnet module gives it. */
 public enum Setting {
@@ -20,26 +27,53 @@ public enum Setting {
     TINY_BUFFERS(2048, 1, 1 << 20),
     SMALL_BUFFERS(16_384, 1, 1 << 20),
     /** Fewer than the kernel's 1024, since they come out of the pool that the application uses too. */
-    LARGE_BUFFERS(128, 1, 1 << 20);
+    LARGE_BUFFERS(128, 1, 1 << 20),
+    MAX_CONNECTIONS(Limit.CONNECTIONS, 1, 1 << 30),
+    MAX_HANDSHAKES(Limit.HANDSHAKES, 1, 1 << 30),
+    MAX_PEERS(Limit.PEERS, 1, 1 << 30),
+    MAX_NIDS_PER_PEER(Limit.NIDS_PER_PEER, 1, Limit.NIDS_PER_PEER.byDefault()),
+    MAX_QUEUED_MESSAGES(Limit.QUEUED_MESSAGES, 1, 1 << 30),
+    MAX_DEFERRED_MESSAGES(Limit.DEFERRED_MESSAGES, 1, 1 << 30),
+    MAX_PINNED_BYTES(Limit.PINNED_BYTES, 1 << 20, 1L << 50);
 
-    public final int byDefault;
-    public final int least;
-    public final int most;
+    private static final Map<Limit, Setting> OF_LIMIT = new EnumMap<>(Limit.class);
 
-    Setting(int byDefault, int least, int most) {
+    static {
+        for (Limit limit : Limit.values()) {
+            OF_LIMIT.put(limit, valueOf("MAX_" + limit.name()));
+        }
+    }
+
+    public final long byDefault;
+    public final long least;
+    public final long most;
+
+    Setting(long byDefault, long least, long most) {
         this.byDefault = byDefault;
         this.least = least;
         this.most = most;
+    }
+
+    Setting(Limit limit, long least, long most) {
+        this(limit.byDefault(), least, most);
+    }
+
+    public static Setting of(Limit limit) {
+        return requireNonNull(OF_LIMIT.get(limit));
+    }
+
+    public static Set<Setting> limits() {
+        return EnumSet.copyOf(OF_LIMIT.values());
     }
 
     public String key() {
         return name().toLowerCase(Locale.ROOT);
     }
 
-    public int check(long value) {
+    public long check(long value) {
         if (value < least || value > most) {
             throw new IllegalArgumentException(key() + " must be " + least + " to " + most + ", not " + value);
         }
-        return (int) value;
+        return value;
     }
 }

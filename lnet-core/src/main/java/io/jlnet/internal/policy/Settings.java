@@ -1,16 +1,21 @@
 package io.jlnet.internal.policy;
 
 import java.time.Duration;
-import java.util.concurrent.atomic.AtomicIntegerArray;
+import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.stream.Stream;
 
 /** The value of each {@link Setting} on one node. Any thread may read them. */
 @SuppressWarnings("EnumOrdinal") // The index never leaves this object.
 public final class Settings {
-    private final AtomicIntegerArray values = new AtomicIntegerArray(
-            Stream.of(Setting.values()).mapToInt(each -> each.byDefault).toArray());
+    private final AtomicLongArray values = new AtomicLongArray(
+            Stream.of(Setting.values()).mapToLong(each -> each.byDefault).toArray());
 
+    /** For those whose range fits. */
     public int get(Setting setting) {
+        return Math.toIntExact(getLong(setting));
+    }
+
+    public long getLong(Setting setting) {
         return values.get(setting.ordinal());
     }
 
@@ -23,7 +28,7 @@ public final class Settings {
     }
 
     /** Returns whether that is a change. */
-    public boolean set(Setting setting, int value) {
+    public boolean set(Setting setting, long value) {
         return values.getAndSet(setting.ordinal(), setting.check(value)) != value;
     }
 }

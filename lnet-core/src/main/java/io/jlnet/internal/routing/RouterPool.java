@@ -23,8 +23,8 @@ public final class RouterPool {
     public RouterPool(int size, Setting count) {
         this.size = size;
         this.count = count;
-        this.wanted = count.byDefault;
-        this.credits = new CreditPool<>(count.byDefault);
+        this.wanted = (int) count.byDefault;
+        this.credits = new CreditPool<>(wanted);
     }
 
     /** For the holder of a credit. Returns null if the node's pool has no more. */

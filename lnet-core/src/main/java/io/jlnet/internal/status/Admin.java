@@ -24,9 +24,9 @@ public interface Admin {
         void apply(Admin admin) throws LnetException;
     }
 
-    int get(Setting setting);
+    long get(Setting setting);
 
-    void set(Setting setting, int value);
+    void set(Setting setting, long value);
 
     /** Returns every statistic, in order. The counts are those since the node started, and never fall. */
     Map<Statistic, Long> statistics();

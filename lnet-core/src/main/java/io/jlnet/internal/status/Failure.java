@@ -28,7 +28,7 @@ public enum Failure {
     public static Failure of(Reason reason) {
         return switch (reason) {
             case INTERFACE_DOWN, NO_ADDRESS -> LOCAL_INTERRUPT;
-            case OUT_OF_MEMORY, QUEUE_FULL, NOT_ALLOWED -> LOCAL_DROPPED;
+            case OUT_OF_MEMORY, QUEUE_FULL, LIMIT_REACHED, NOT_ALLOWED -> LOCAL_DROPPED;
             case SHUT_DOWN, CANCELLED -> LOCAL_ABORTED;
             case NO_ROUTE -> LOCAL_NO_ROUTE;
             case PEER_UNREACHABLE, NOT_LISTENING, PEER_REFUSED, PEER_RESTARTED, CONNECTION_LOST, NO_MATCH ->

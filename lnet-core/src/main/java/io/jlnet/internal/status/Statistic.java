@@ -1,5 +1,6 @@
 package io.jlnet.internal.status;
 
+import io.jlnet.lnet.Limit;
 import java.util.Locale;
 
 /** A node-wide number, under the name and in the order that {@code stats show} gives it. */
@@ -31,7 +32,22 @@ public enum Statistic {
     SEND_LENGTH,
     RECV_LENGTH,
     ROUTE_LENGTH,
-    DROP_LENGTH;
+    DROP_LENGTH,
+    /** Connections and handshakes that were closed because the peer kept them waiting. */
+    STALL_COUNT,
+    /** Connections and messages that broke the allow-list, the source-port rule or the rule for sources. */
+    DENIED_COUNT,
+    MAX_CONNECTIONS_REFUSALS,
+    MAX_HANDSHAKES_REFUSALS,
+    MAX_PEERS_REFUSALS,
+    MAX_NIDS_PER_PEER_REFUSALS,
+    MAX_QUEUED_MESSAGES_REFUSALS,
+    MAX_DEFERRED_MESSAGES_REFUSALS,
+    MAX_PINNED_BYTES_REFUSALS;
+
+    public static Statistic refusalsAt(Limit limit) {
+        return valueOf("MAX_" + limit.name() + "_REFUSALS");
+    }
 
     public String key() {
         return name().toLowerCase(Locale.ROOT);

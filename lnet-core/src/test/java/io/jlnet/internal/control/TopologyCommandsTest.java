@@ -152,7 +152,7 @@ class TopologyCommandsTest {
     @Test
     void everySettingCanBeSetAndIsShown() {
         for (Setting setting : Setting.values()) {
-            int value = setting.byDefault == setting.most ? setting.least : setting.byDefault + 1;
+            long value = setting.byDefault == setting.most ? setting.least : setting.byDefault + 1;
             here.run("set --name " + setting.key() + " --value " + value);
             here.refuses("set --name " + setting.key() + " --value " + (setting.most + 1L), "bad-argument", "must be");
             Object shown = setting == Setting.ROUTING

@@ -2,6 +2,7 @@ package io.jlnet.internal.inprocess;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jlnet.internal.control.Verdict;
 import io.jlnet.internal.driver.DriverContext;
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.driver.Fault;
@@ -69,7 +70,7 @@ class InProcessLinkTest {
 
     private Link start(Nid nid) {
         Link link = new InProcessLink(
-                fabric, nid, new Holder(nid.address()[3]), new DriverContext(loop, DriverSettings.DEFAULTS, null));
+                fabric, nid, new Holder(nid.address()[3]), new DriverContext(loop, DriverSettings.DEFAULTS, null, null));
         link.start();
         return link;
     }

@@ -1,6 +1,7 @@
 package io.jlnet.socket.internal.link;
 
 import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.driver.Guards;
 import io.jlnet.internal.driver.LinkHost;
 import io.jlnet.internal.loop.Scheduler;
 import io.jlnet.lnet.Nid;
@@ -21,6 +22,7 @@ record LinkContext(
         Scheduler scheduler,
         Sockets sockets,
         Staging staging,
+        Guards guards,
         LinkHost host,
         DialSettings dial,
         DialSlots slots,

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.jlnet.internal.diagnosis.HostCause;
 import io.jlnet.internal.driver.Driver;
 import io.jlnet.internal.driver.DriverSettings;
+import io.jlnet.internal.driver.Guards;
 import io.jlnet.internal.driver.Link;
 import io.jlnet.internal.driver.LinkHost;
 import io.jlnet.internal.driver.LinkSettings;
@@ -29,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 public final class SocketDriver implements Driver {
     private final Scheduler scheduler;
     private final DriverSettings settings;
+    private final Guards guards;
     private final Sockets sockets;
     private final Staging staging = new Staging();
     private final Map<Endpoint, SharedAcceptor> acceptors = new HashMap<>();
@@ -42,9 +44,10 @@ public final class SocketDriver implements Driver {
         }
     }
 
-    public SocketDriver(Scheduler scheduler, DriverSettings settings, Sockets sockets) {
+    public SocketDriver(Scheduler scheduler, DriverSettings settings, Guards guards, Sockets sockets) {
         this.scheduler = scheduler;
         this.settings = settings;
+        this.guards = guards;
         this.sockets = sockets;
     }
 
@@ -70,6 +73,7 @@ public final class SocketDriver implements Driver {
                 scheduler,
                 sockets,
                 staging,
+                guards,
                 host,
                 dial,
                 new DialSlots(scheduler),

@@ -3,7 +3,9 @@ package io.jlnet.socket.internal.link;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jlnet.internal.driver.DriverSettings;
+import io.jlnet.internal.driver.Guards;
 import io.jlnet.internal.driver.LinkSettings;
+import io.jlnet.lnet.Limit;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
@@ -11,6 +13,8 @@ import io.jlnet.lnet.Reason;
 import io.jlnet.socket.internal.sockets.Endpoint;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.EnumMap;
+import java.util.Map;
 import java.util.function.Predicate;
 
 /** A link named US on a fake network, and the means to play its peer by hand. */
@@ -27,6 +31,8 @@ abstract class LinkFixture {
     static final int BULK_OUT = 3;
 
     final FakeNetwork network = new FakeNetwork();
+    final Map<Limit, Long> limits = new EnumMap<>(Limit.class);
+    final Guards guards = new Guards(network.loop, limit -> limits.getOrDefault(limit, limit.byDefault()));
     int port = 988;
     boolean privileged = true;
     boolean listen = true;
@@ -38,7 +44,7 @@ abstract class LinkFixture {
     SocketDriver driver() {
         DriverSettings settings =
                 new DriverSettings(port, 987, listen, acceptHighPorts, allowed, Duration.ofSeconds(50));
-        return new SocketDriver(network.loop, settings, network.sockets(privileged));
+        return new SocketDriver(network.loop, settings, guards, network.sockets(privileged));
     }
 
     FakeEngine start(SocketDriver driver, NetConfig config) throws LnetException {

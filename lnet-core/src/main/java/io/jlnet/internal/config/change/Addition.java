@@ -66,7 +66,7 @@ final class Addition {
                 addRoute(entry.place(), route, nids, nets);
             } else if (nids.contains(route.gateway()) && !config.settings.containsKey(Setting.ROUTING)) {
                 // As in the kernel, a host that finds itself among the gateways is a router.
-                wanted.settings.put(Setting.ROUTING, 1);
+                wanted.settings.put(Setting.ROUTING, 1L);
             }
         }
         addPeers(config.peers.values(), nids);

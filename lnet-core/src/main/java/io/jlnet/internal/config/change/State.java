@@ -42,7 +42,7 @@ final class State {
     final Map<Nid, Config.PeerEntry> peers = new LinkedHashMap<>();
 
     final List<Rule> rules = new ArrayList<>();
-    final Map<Setting, Integer> settings = new EnumMap<>(Setting.class);
+    final Map<Setting, Long> settings = new EnumMap<>(Setting.class);
 
     /** Of a state that is: the NIDs of the peers that the node has found by itself, by each of them. */
     final Map<Nid, List<Nid>> discovered = new HashMap<>();

@@ -144,7 +144,7 @@ final class Draft {
     }
 
     void set(Setting setting, Value value) {
-        int number = value.number();
+        long number = setting.most > Integer.MAX_VALUE ? value.largeNumber() : value.number();
         boolean buffers =
                 Config.BUFFERS.contains(setting);
         // To the kernel, a count of buffers is left as it is by -1, and is the default at 0.

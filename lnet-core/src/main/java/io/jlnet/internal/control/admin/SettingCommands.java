@@ -31,7 +31,7 @@ public final class SettingCommands {
         String name = request.text("name");
         for (Setting setting : Setting.values()) {
             if (setting.key().equals(name)) {
-                int value = setting.check(value(request));
+                long value = setting.check(value(request));
                 node.administer(admin -> admin.set(setting, value));
                 return Reply.DONE;
             }
@@ -70,6 +70,7 @@ public final class SettingCommands {
         tree.put("lnd_timeout", drivers.timeout().toSeconds());
         put(tree, InertSetting.RESPONSE_TRACKING, InertSetting.RECOVERY_LIMIT);
         put(tree, admin, EnumSet.range(Setting.FAILOVER_MS, Setting.CHECK_ROUTERS_BEFORE_USE));
+        put(tree, admin, Setting.limits());
         return tree;
     }
 
@@ -92,7 +93,7 @@ public final class SettingCommands {
                 "tiny", pool(0, credits.get(Setting.TINY_BUFFERS)),
                 "small", pool(1, credits.get(Setting.SMALL_BUFFERS)),
                 "large", pool(Node.MTU / PAGE, credits.get(Setting.LARGE_BUFFERS)));
-        int enabled = admin.get(Setting.ROUTING);
+        long enabled = admin.get(Setting.ROUTING);
         Map<String, Object> enable = Tree.of("enable", enabled);
         return Tree.of(
                 "routing",

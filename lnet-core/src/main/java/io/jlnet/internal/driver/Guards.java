@@ -1,0 +1,115 @@
+package io.jlnet.internal.driver;
+
+import io.jlnet.internal.log.PeerLog;
+import io.jlnet.internal.loop.Scheduler;
+import io.jlnet.internal.loop.Timer;
+import io.jlnet.lnet.Diagnosis;
+import io.jlnet.lnet.Limit;
+import io.jlnet.lnet.Reason;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.function.ToLongFunction;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One node's limits, and the one way in which its engine and its drivers turn a peer away: counted, and logged within
+ * bounds. On the loop, unless a method says otherwise.
+ */
+public final class Guards {
+    private static final Logger LOG = LoggerFactory.getLogger(Guards.class);
+
+    /** For every other line that a peer can cause. */
+    public final PeerLog log;
+
+    private final Scheduler scheduler;
+    private final ToLongFunction<Limit> limits;
+    private final Timer sumUp;
+    private final Map<Limit, Long> refusals = new EnumMap<>(Limit.class);
+    private long connections;
+    private long stalls;
+    private long denials;
+
+    /** The function gives a limit's present value, on any thread. */
+    public Guards(Scheduler scheduler, ToLongFunction<Limit> limits) {
+        this.scheduler = scheduler;
+        this.limits = limits;
+        this.log = new PeerLog(scheduler::now, this::planSumUp);
+        this.sumUp = new Timer(log::sumUp);
+    }
+
+    private void planSumUp() {
+        if (!sumUp.isSet()) {
+            scheduler.schedule(sumUp, PeerLog.PERIOD_NANOS);
+        }
+    }
+
+    /** Returns a limit's present value, which may change while the node runs. From any thread. */
+    public long limit(Limit limit) {
+        return limits.applyAsLong(limit);
+    }
+
+    /**
+     * Counts and logs a refusal at a limit, and returns the fault for whoever of ours asked.
+     *
+     * @param what such as "a connection from 10.0.0.1@tcp"
+     */
+    public Fault refuse(Limit limit, String what) {
+        Fault fault = describe(limit, what);
+        refusals.merge(limit, 1L, Long::sum);
+        log.warn(LOG, "A limit is reached: {}; {}", fault.detail(), fault.diagnosis().fix());
+        return fault;
+    }
+
+    /** As {@link #refuse}, from any thread. */
+    public Fault refuseOffLoop(Limit limit, String what) {
+        scheduler.execute(() -> refuse(limit, what));
+        return describe(limit, what);
+    }
+
+    private Fault describe(Limit limit, String what) {
+        String fix = "raise it with 'jlnetctl set " + limit.key() + " N' or NodeBuilder.limit(Limit." + limit + ", N)";
+        return new Fault(
+                Reason.LIMIT_REACHED,
+                "refused " + what + ", since " + limit.key() + " is " + limit(limit),
+                Diagnosis.of(Reason.LIMIT_REACHED.code(), "", fix));
+    }
+
+    /** Returns whether {@link Limit#CONNECTIONS} allows one more. If not, the driver calls {@link #refuse}. */
+    public boolean hasRoomForConnection() {
+        return connections < limit(Limit.CONNECTIONS);
+    }
+
+    /** Counts a connection that is established, or with -1 one that has ended. */
+    public void countConnections(int change) {
+        connections += change;
+    }
+
+    /** A peer kept a connection or a handshake waiting for too long, and loses it. */
+    public void stalled(String what) {
+        stalls++;
+        log.info(LOG, "Closed a stalled connection: {}", what);
+    }
+
+    /** A connection or a message broke the allow-list or the source-port rule, or named a source that it cannot have. */
+    public void deny(String what, String why) {
+        denials++;
+        log.info(LOG, "Denied {}: {}", what, why);
+    }
+
+    public long refusals(Limit limit) {
+        return refusals.getOrDefault(limit, 0L);
+    }
+
+    public long connections() {
+        return connections;
+    }
+
+    public long stalls() {
+        return stalls;
+    }
+
+    public long denials() {
+        return denials;
+    }
+}

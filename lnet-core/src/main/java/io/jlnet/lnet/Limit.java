@@ -1,0 +1,40 @@
+package io.jlnet.lnet;
+
+import java.util.Locale;
+
+/**
+ * A bound on what peers can make a node hold. The defaults are above what real clusters bring. What is refused at one
+ * is counted and logged. Later releases add limits.
+ */
+public enum Limit {
+    /** Established connections and queue pairs, of all interfaces together. A tcp peer usually has three. */
+    CONNECTIONS(1 << 19),
+    /** Handshakes in progress at one listener, and as many again for the dials of one interface. */
+    HANDSHAKES(4096),
+    /** Known peers, each counted once for each of its NIDs. Idle ones are forgotten before a new one is refused. */
+    PEERS(1 << 18),
+    /** The NIDs that one peer may list. One that lists more is known by each NID separately. LNet allows no more. */
+    NIDS_PER_PEER(199),
+    /** Outgoing messages, ACKs and REPLYs included. One peer's queue may take half of what the others leave. */
+    QUEUED_MESSAGES(1 << 18),
+    /** Incoming messages that wait on a lazy portal or for a router's buffer, shared out in the same way. */
+    DEFERRED_MESSAGES(1 << 18),
+    /** Memory that is pinned for RDMA. The process's locked-memory limit holds as well. */
+    PINNED_BYTES(1L << 40);
+
+    private final long byDefault;
+
+    Limit(long byDefault) {
+        this.byDefault = byDefault;
+    }
+
+    /** Returns the value on a node that does not set it. */
+    public long byDefault() {
+        return byDefault;
+    }
+
+    /** Returns its name in configuration files and for {@code jlnetctl set}, such as {@code max_peers}. */
+    public String key() {
+        return "max_" + name().toLowerCase(Locale.ROOT);
+    }
+}
