@@ -186,7 +186,7 @@ public final class NodeBuilder {
         return this;
     }
 
-    /** Talks to the listed NIDs only. */
+    /** Talks to the listed NIDs only. To reach a peer behind a router, list both. */
     public NodeBuilder allow(NidList peers) {
         allowed = peers::contains;
         return this;

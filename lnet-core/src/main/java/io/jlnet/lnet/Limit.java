@@ -7,9 +7,9 @@ import java.util.Locale;
  * is counted and logged. Later releases add limits.
  */
 public enum Limit {
-    /** Established connections and queue pairs, of all interfaces together. A tcp peer usually has three. */
+    /** Connections and queue pairs of all interfaces together. A tcp peer usually has three. */
     CONNECTIONS(1 << 19),
-    /** Handshakes in progress at one listener, and as many again for the dials of one interface. */
+    /** Handshakes in progress at one listener. */
     HANDSHAKES(4096),
     /** Known peers, each counted once for each of its NIDs. Idle ones are forgotten before a new one is refused. */
     PEERS(1 << 18),

@@ -11,6 +11,7 @@ import java.util.concurrent.Executor;
 public interface Loop extends Executor {
     /**
      * Runs a task on the loop, later and after those that this thread gave before. It must not block. From any thread.
+     * Tasks have no limit, since no peer can add one: a caller that may outrun the loop must bound its own.
      *
      * @throws IllegalStateException if the node is closed; a task that was taken always runs
      */

@@ -74,6 +74,14 @@ public final class Nid implements Comparable<Nid> {
         return address.clone();
     }
 
+    int addressLength() {
+        return address.length;
+    }
+
+    int addressByte(int index) {
+        return Byte.toUnsignedInt(address[index]);
+    }
+
     /** Writes the address at an index, in network order and without allocating, and returns its length. */
     public int copyAddressTo(ByteBuffer to, int index) {
         to.put(index, address);

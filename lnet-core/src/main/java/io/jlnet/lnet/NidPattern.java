@@ -79,12 +79,12 @@ final class NidPattern {
         if (net != null && !net.equals(nid.net())) {
             return false;
         }
-        byte[] address = nid.address();
+        int length = nid.addressLength();
         if (parts.size() == 1) {
-            return address.length == 4 && parts.get(0).contains(nid.toLong() & MAX_WORD);
+            return length == 4 && parts.get(0).contains(nid.toLong() & MAX_WORD);
         }
         for (int i = 0; i < parts.size(); i++) {
-            if (address.length != parts.size() || !parts.get(i).contains(address[i] & 0xff)) {
+            if (length != parts.size() || !parts.get(i).contains(nid.addressByte(i))) {
                 return false;
             }
         }

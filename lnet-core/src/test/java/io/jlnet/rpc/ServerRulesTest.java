@@ -3,12 +3,17 @@ package io.jlnet.rpc;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jlnet.Rpc;
+import io.jlnet.internal.rpc.mail.Courier;
+import io.jlnet.internal.rpc.mail.Envelope;
 import io.jlnet.internal.rpc.wire.Frame;
 import io.jlnet.internal.rpc.wire.Status;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Node;
 import io.jlnet.rpc.ScriptedPeer.Message;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 
@@ -176,6 +181,34 @@ class ServerRulesTest extends Rig {
                 .containsOnly(Status.OK, Status.TRY_AGAIN);
         peer.inbox.clear();
         ask(request(901, 2), Status.OK);
+    }
+
+    @Test
+    void manyPeersWhoseAnswersPileUpLeaveRoomInTheNodesQueue() {
+        Courier courier = new Courier(serverNode);
+        List<Long> underWay = new ArrayList<>();
+        // In one turn of the loop, so that nothing is released meanwhile.
+        serverNode.loop().execute(() -> {
+            for (int number = 10; number < 15; number++) {
+                Nid stalled = Nid.parse("192.0.2." + number + "@tcp");
+                for (int i = 0; i < 16_384; i++) {
+                    courier.send(SERVER, stalled, Node.PID, Frame.REPLY_PORTAL, 0, request(1, 0), Envelope.NO_BODY);
+                }
+            }
+            underWay.add(serverNode.counters().active());
+            courier.send(SERVER, CLIENT, Node.PID, Frame.REPLY_PORTAL, 0, request(1, 0), Envelope.NO_BODY);
+            underWay.add(serverNode.counters().active());
+        });
+        settle();
+        assertThat(underWay.get(0)).isBetween(40_000L, 49_152L);
+        assertThat(underWay.get(1)).isGreaterThan(underWay.get(0));
+    }
+
+    @Test
+    void aReplyHoldsNothingOfAnEarlierOne() throws LnetException {
+        open(holding().withInline(2, (request, reply) -> reply.position(4)));
+        assertThat(ask(request(1, ECHO), Status.OK).body()).isEqualTo("body");
+        assertThat(ask(request(2, 2), Status.OK).body()).isEqualTo("\0\0\0\0");
     }
 
     @Test

@@ -8,7 +8,9 @@ import io.jlnet.internal.peers.Path;
 import io.jlnet.internal.peers.Peer;
 import io.jlnet.internal.peers.PeerInterface;
 import io.jlnet.internal.policy.Setting;
+import io.jlnet.internal.wire.Header;
 import io.jlnet.internal.wire.PingInfo;
+import io.jlnet.lnet.Limit;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
@@ -19,6 +21,7 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -35,11 +38,16 @@ public final class Discovery implements Engine.Observer {
     /** A peer that answered so would do it again, for each message. After other failures the next message asks anew. */
     private static final Set<Reason> BAD_ANSWERS = Set.of(Reason.PROTOCOL_ERROR, Reason.NO_MATCH, Reason.REMOTE_ERROR);
 
+    /** What shows that nobody is at a NID, rather than that this node could not ask. */
+    private static final Set<Reason> SILENCES = Set.of(
+            Reason.TIMED_OUT, Reason.NO_ROUTE, Reason.PEER_UNREACHABLE, Reason.NOT_LISTENING, Reason.PEER_REFUSED);
+
     private record Answer(Nid primaryNid, List<Nid> nids, boolean isMultiRail) implements PeerInfo {}
 
     private final Engine engine;
     private final Duration backgroundTimeout;
     private final Responder responder;
+    private final Disputes disputes;
     private final Set<Nid> underWay = new HashSet<>();
     private PingInfo own;
     /** The first sequence number whose list had all the NIDs that this node has now. */
@@ -49,6 +57,7 @@ public final class Discovery implements Engine.Observer {
         this.engine = engine;
         this.backgroundTimeout = backgroundTimeout;
         this.responder = new Responder(engine, this::onPush);
+        this.disputes = new Disputes(engine, this::inquire, this::learnAgain);
         this.own = describeSelf(engine, 1);
         responder.publish(own);
     }
@@ -101,6 +110,20 @@ public final class Discovery implements Engine.Observer {
             pushIfOutdated(peer);
         }
         ask(peer);
+    }
+
+    @Override
+    public void expectPush(Header header) {
+        responder.expectPush(header);
+    }
+
+    private void inquire(Nid peer, Consumer<Boolean> onEnd) {
+        fetch(
+                peer,
+                Nid.ANY,
+                backgroundTimeout,
+                learnerFor(peer).andThen(info -> onEnd.accept(false)),
+                failure -> onEnd.accept(SILENCES.contains(failure.reason())));
     }
 
     private void ask(Nid peer) {
@@ -209,7 +232,8 @@ public final class Discovery implements Engine.Observer {
 
     /** A routed sender gets a record only if there is a route back to it. */
     private @Nullable PeerInterface recordOf(Nid sender) {
-        return engine.paths.routes.to(sender.net()).isEmpty() ? engine.peers.find(sender) : engine.peers.get(sender);
+        boolean mayBeNew = !engine.paths.routes.to(sender.net()).isEmpty() && engine.gate.barToPeer(sender) == null;
+        return mayBeNew ? engine.peers.get(sender) : engine.peers.find(sender);
     }
 
     private void learn(Nid sender, PingInfo info) {
@@ -217,28 +241,52 @@ public final class Discovery implements Engine.Observer {
         if (known == null) {
             return;
         }
-        if (wantsPushes(sender, info)) {
-            List<Nid> refused = engine.peers.merge(
-                    sender,
-                    info.nids().stream()
-                            .filter(nid -> engine.interfaces.find(nid) == null)
-                            .toList());
-            known.peer().contacted = true;
-            // This may be the holder itself, speaking from a NID that it has just added. Its own answer settles that.
-            refused.stream()
-                    .filter(nid -> !engine.peers.get(nid).peer().isConfigured())
-                    .findFirst()
-                    .ifPresent(this::askHolderOf);
+        List<Nid> refused = List.of();
+        if (wantsPushes(sender, info) && isWithinLimit(sender, info)) {
+            refused = merge(known, info);
         } else {
             engine.peers.split(sender);
         }
         engine.peers.note(known.peer(), info);
+        refused.forEach(nid -> disputes.raise(sender, nid));
     }
 
-    private void askHolderOf(Nid claimed) {
-        Path[] paths = engine.paths.ranking.of(engine.peers.get(claimed).peer());
-        if (paths.length > 0) {
-            ask(paths[0].remote.nid);
+    private boolean isWithinLimit(Nid sender, PingInfo info) {
+        int count = info.entries().size();
+        if (count > engine.guards.limit(Limit.NIDS_PER_PEER)) {
+            engine.guards.refuse(Limit.NIDS_PER_PEER, "a list of " + count + " NIDs from " + sender);
+            return false;
+        }
+        return true;
+    }
+
+    /** Returns the NIDs that others hold. */
+    private List<Nid> merge(PeerInterface sender, PingInfo info) {
+        List<Nid> listed = info.nids().stream()
+                .filter(nid -> engine.interfaces.find(nid) == null)
+                .toList();
+        if (!listed.contains(sender.nid)) {
+            return List.of();
+        }
+        List<PeerInterface> known =
+                listed.stream().map(engine.peers::find).filter(Objects::nonNull).toList();
+        List<PeerInterface> strangers = known.stream()
+                .filter(each -> each.peer() != sender.peer() && each.peer().info == null && each.isConnected())
+                .toList();
+        List<Nid> refused = engine.peers.merge(
+                sender.nid,
+                engine.gate.admitsAll(listed) ? listed : known.stream().map(each -> each.nid).toList());
+        sender.peer().contacted = true;
+        // Most likely the sender itself, on another rail. If not, its own answer takes its NID back.
+        strangers.stream().filter(each -> each.peer() == sender.peer()).forEach(each -> ask(each.nid));
+        return refused;
+    }
+
+    private void learnAgain(Nid sender) {
+        PeerInterface known = engine.peers.find(sender);
+        PingInfo info = known == null ? null : known.peer().info;
+        if (info != null) {
+            learn(sender, info);
         }
     }
 
@@ -251,7 +299,7 @@ public final class Discovery implements Engine.Observer {
     private void pushIfOutdated(Nid peer) {
         PeerInterface known = engine.peers.find(peer);
         if (known != null && known.peer().pushedSequence != own.sequence()) {
-            push(peer, backgroundTimeout, () -> {}, Discovery::logFailure);
+            push(peer, backgroundTimeout, () -> {}, this::logFailure);
         }
     }
 
@@ -272,7 +320,7 @@ public final class Discovery implements Engine.Observer {
                 .put();
     }
 
-    private static void logFailure(LnetException failure) {
-        LOG.debug("Discovery of {} failed: {}", failure.peer(), failure.getMessage());
+    private void logFailure(LnetException failure) {
+        engine.guards.log.debug(LOG, "Discovery of {} failed: {}", failure.peer(), failure.getMessage());
     }
 }

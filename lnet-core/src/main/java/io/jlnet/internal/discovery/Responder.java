@@ -3,6 +3,7 @@ package io.jlnet.internal.discovery;
 import io.jlnet.internal.engine.Engine;
 import io.jlnet.internal.loop.ClosedException;
 import io.jlnet.internal.memory.Memory;
+import io.jlnet.internal.wire.Header;
 import io.jlnet.internal.wire.PingInfo;
 import io.jlnet.lnet.MatchEntry;
 import io.jlnet.lnet.MatchEvent;
@@ -18,38 +19,58 @@ import org.slf4j.LoggerFactory;
 /** Answers pings with this node's NIDs, and takes in pushes. */
 final class Responder {
     private static final Logger LOG = LoggerFactory.getLogger(Responder.class);
-    /** A push that finds none free waits, since the portal is lazy. */
-    private static final int PUSH_BUFFERS = 8;
+    
 
     private final Engine engine;
+    private final BiConsumer<Nid, PingInfo> onPush;
     private @Nullable MatchEntry pingTarget;
 
     Responder(Engine engine, BiConsumer<Nid, PingInfo> onPush) {
         this.engine = engine;
-        engine.setLazy(Exchange.PORTAL, true);
-        for (int i = 0; i < PUSH_BUFFERS; i++) {
-            ByteBuffer bytes = ByteBuffer.allocate(PingInfo.MOST_BYTES);
-            entryOver(bytes)
-                    .options(MatchOption.PUT, MatchOption.TRUNCATE)
-                    .threshold(1)
-                    .attach(new PushTarget(engine, bytes, onPush));
+        this.onPush = onPush;
+    }
+
+    /** Each push gets a buffer of its own, so that one which stalls holds up no other. */
+    void expectPush(Header header) {
+        if (header.matchBits == Exchange.MATCH_BITS) {
+            ByteBuffer bytes = ByteBuffer.allocate(Math.min(header.payloadLength, PingInfo.MOST_BYTES));
+            attach(
+                    entryOver(bytes).options(MatchOption.PUT, MatchOption.TRUNCATE).threshold(1),
+                    event -> take(event, bytes));
         }
+    }
+
+    private void take(MatchEvent push, ByteBuffer bytes) {
+        if (push.failure() != null || !engine.isVouchedFor(push)) {
+            return;
+        }
+        PingInfo info;
+        try {
+            info = PingInfo.decode(bytes);
+        } catch (IllegalArgumentException e) {
+            engine.guards.log.debug(LOG, "Ignored a push from {}: {}", push.source(), e.getMessage());
+            return;
+        }
+        onPush.accept(push.source(), info);
     }
 
     /** Replaces the answer. A reply under way keeps the bytes it began with. */
     void publish(PingInfo info) {
         MatchEntry next = entryOver(info.encode())
                 .options(MatchOption.GET, MatchOption.TRUNCATE, MatchOption.REMOTE_OFFSET, MatchOption.FIRST);
-        try {
-            next.attach(event -> {});
-        } catch (ClosedException e) {
-            // A link may report its port while the node closes.
-            return;
-        }
+        attach(next, event -> {});
         if (pingTarget != null) {
             pingTarget.unlink();
         }
         pingTarget = next;
+    }
+
+    private static void attach(MatchEntry entry, MatchListener listener) {
+        try {
+            entry.attach(listener);
+        } catch (ClosedException e) {
+            // A link may report its port, or bring a push, while the node closes.
+        }
     }
 
     private MatchEntry entryOver(ByteBuffer bytes) {
@@ -59,26 +80,5 @@ final class Responder {
                 .buffer(Memory.wrap(bytes));
     }
 
-    private record PushTarget(Engine engine, ByteBuffer bytes, BiConsumer<Nid, PingInfo> onPush)
-            implements MatchListener {
-        @Override
-        public void onEvent(MatchEvent event) {
-            if (event.failure() != null || !engine.isVouchedFor(event)) {
-                return;
-            }
-            PingInfo info;
-            try {
-                info = PingInfo.decode(bytes.slice(0, (int) event.length()));
-            } catch (IllegalArgumentException e) {
-                LOG.debug("Ignored a push from {}: {}", event.source(), e.getMessage());
-                return;
-            }
-            onPush.accept(event.source(), info);
-        }
-
-        @Override
-        public void onUnlink(MatchEntry entry) {
-            entry.attach(this);
-        }
-    }
+    
 }

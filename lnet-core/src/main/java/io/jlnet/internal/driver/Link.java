@@ -13,7 +13,7 @@ public interface Link {
 
     /**
      * Takes a message, connecting first if need be. The link ends it exactly once and in bounded time, perhaps before
-     * this returns.
+     * this returns. If this throws, the engine ends the message, unless it is in a queue and cannot be withdrawn.
      */
     void send(Outbound message);
 

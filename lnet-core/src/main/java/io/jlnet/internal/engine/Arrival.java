@@ -98,6 +98,10 @@ final class Arrival extends Inbound implements Message.Owner {
         path.signs++;
         path.remote.heard(engine.loop.now(), local().settings.config().peerTimeoutSeconds());
         Verdict verdict = engine.faults.delays(this) ? Verdict.LATER : engine.receiver.judge(this);
+        if (verdict == Verdict.LATER && !engine.gate.admitsDeferral(this)) {
+            LinkedQueue.unlink(this);
+            return drop();
+        }
         setPutOff(verdict == Verdict.LATER);
         return verdict;
     }
@@ -114,6 +118,7 @@ final class Arrival extends Inbound implements Message.Owner {
         if (putOff != now) {
             putOff = now;
             path().held += now ? 1 : -1;
+            engine.tally.deferred += now ? 1 : -1;
             if (now) {
                 engine.paths.noteHold(path());
             }

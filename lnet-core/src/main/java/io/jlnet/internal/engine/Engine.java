@@ -20,6 +20,7 @@ import io.jlnet.internal.reuse.Uses;
 import io.jlnet.internal.status.CreditStatus;
 import io.jlnet.internal.status.RouterStatus;
 import io.jlnet.internal.status.Statistic;
+import io.jlnet.internal.wire.Header;
 import io.jlnet.lnet.Buffers;
 import io.jlnet.lnet.Counters;
 import io.jlnet.lnet.MatchEntry;
@@ -51,6 +52,9 @@ public final class Engine {
         default void firstContact(Nid peer) {}
 
         default void interfacesChanged() {}
+
+        /** A PUT for LNet's own portal is about to be matched. */
+        default void expectPush(Header header) {}
     }
 
     public final EventLoop loop;
@@ -58,6 +62,7 @@ public final class Engine {
     public final Interfaces interfaces = new Interfaces();
     public final Settings settings = new Settings();
     public final Guards guards;
+    public final Gate gate;
     public final Liveness liveness;
     public final Paths paths;
     public final Forwarder forwarder = new Forwarder(this);
@@ -69,7 +74,7 @@ public final class Engine {
     final Executor executor;
     final Addressing addressing = new Addressing(this);
     final Tally tally = new Tally();
-    final Sender sender = new Sender(new Resender(this), tally);
+    final Sender sender = new Sender(this, tally);
     final Receiver receiver;
     final Responses responses;
     final LentEvent event;
@@ -83,7 +88,8 @@ public final class Engine {
         this.buffers = buffers;
         this.executor = executor;
         this.guards = new Guards(loop, limit -> settings.getLong(Setting.of(limit)));
-        this.liveness = new Liveness(loop, settings);
+        this.gate = new Gate(this);
+        this.liveness = new Liveness(loop, settings, guards.log);
         this.paths = new Paths(this);
         this.event = new LentEvent(loop, peers);
         this.responses = new Responses(loop.random());
@@ -183,10 +189,7 @@ public final class Engine {
 
     /** Returns whether a transfer or a response is still under way. */
     public boolean isBusy() {
-        return transfers.active() > 0
-                || interfaces.all().stream()
-                        .map(each -> each.credits.status())
-                        .anyMatch(credits -> credits.available() < credits.max());
+        return transfers.active() > 0 || sender.underWay() > 0;
     }
 
     public boolean isClosing() {

@@ -10,6 +10,7 @@ import io.jlnet.internal.memory.DirectMemory;
 import io.jlnet.internal.memory.Memory;
 import io.jlnet.internal.policy.Setting;
 import io.jlnet.internal.routing.RouterPool;
+import io.jlnet.internal.wire.MessageType;
 import io.jlnet.lnet.Node;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -48,7 +49,8 @@ public final class Forwarder {
 
     Verdict admit(Arrival arrival) {
         Transit transit = arrival.transit();
-        if (!transit.address()) {
+        boolean isRequest = arrival.header.type == MessageType.PUT || arrival.header.type == MessageType.GET;
+        if ((isRequest && !engine.gate.isSourcePossible(arrival)) || !transit.address()) {
             return arrival.drop();
         }
         engine.paths.noteUse(arrival.path());

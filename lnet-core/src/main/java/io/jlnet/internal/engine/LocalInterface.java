@@ -52,6 +52,11 @@ public final class LocalInterface extends LocalEnd implements LinkHost {
     }
 
     @Override
+    public boolean admits(Nid peer) {
+        return engine.gate.barToPeer(peer) == null;
+    }
+
+    @Override
     public void peerUp(Nid peer, long incarnation) {
         PeerInterface remote = engine.peers.get(peer);
         if (engine.liveness.up(remote.pathFrom(this), incarnation)) {

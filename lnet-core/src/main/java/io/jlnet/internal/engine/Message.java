@@ -56,6 +56,10 @@ final class Message extends Outbound {
     boolean isUrgent;
 
     boolean passedQueues;
+
+    /** For its interface credit. */
+    long receipt;
+
     int resends;
     /** What happened on the path before, while it waits for another. */
     @Nullable

@@ -79,11 +79,9 @@ final class Operation extends Awaiter implements Message.Owner {
         failure = null;
         interruption = null;
         describe();
-        if (transfer.uses.isCancelled()) {
-            fail(CANCELLED, Stage.QUEUE);
-        } else if (!engine.addressing.address(message)) {
-            engine.tally.unroutable++;
-            fail(engine.closing ? Engine.CLOSED : engine.paths.explanations.whyNoPath(message.trip), Stage.QUEUE);
+        Fault bar = transfer.uses.isCancelled() ? CANCELLED : address();
+        if (bar != null) {
+            fail(bar, Stage.QUEUE);
         } else {
             if (transfer.portal != 0) {
                 engine.paths.noteUse(message.path());
@@ -96,6 +94,19 @@ final class Operation extends Awaiter implements Message.Owner {
             sending = true;
             engine.sender.send(message);
         }
+    }
+
+    /** Gives the message a path, or returns why it cannot go. */
+    private @Nullable Fault address() {
+        Fault bar = engine.gate.barToPeer(message.trip.destination);
+        if (bar != null) {
+            return bar;
+        }
+        if (engine.addressing.address(message)) {
+            return engine.gate.barToSending(message);
+        }
+        engine.tally.unroutable++;
+        return engine.closing ? Engine.CLOSED : engine.paths.explanations.whyNoPath(message.trip);
     }
 
     private void describe() {

@@ -38,11 +38,11 @@ public final class Paths {
 
     Paths(Engine engine) {
         this.engine = engine;
-        this.routes = new RouteTable(engine.peers, engine.settings);
+        this.routes = new RouteTable(engine.peers, engine.settings, engine.guards.log);
         this.ranking = new Ranking(engine.interfaces.live, rules);
         this.selection = new Selection(engine.peers, ranking, routes, rules);
         this.explanations = new Explanations(engine.interfaces.live, ranking, selection, routes);
-        this.announcer = new Announcer(ranking, explanations, engine.liveness);
+        this.announcer = new Announcer(ranking, explanations, engine.liveness, engine.guards.log);
         Task review = new Task(this::reviewChanges);
         engine.peers.onChange(() -> engine.loop.callBack(review));
     }

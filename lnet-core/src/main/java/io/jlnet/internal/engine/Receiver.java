@@ -20,8 +20,7 @@ import org.jctools.queues.atomic.MpscUnboundedAtomicArrayQueue;
 /** Decides where each incoming message goes. */
 final class Receiver {
     private static final int MOST_POOLED = 4096;
-    /** Beyond this, a peer that asks but never reads the answers has its requests dropped. */
-    private static final int MOST_WAITING_FOR_A_PEER = 2 * Engine.MOST_TRANSFERS;
+    
 
     private final Engine engine;
     private final List<Portal> portals =
@@ -103,12 +102,14 @@ final class Receiver {
         if (header.portal < 0
                 || header.portal >= Node.PORTALS
                 || header.source == Nid.ANY
-                || arrival.remote().credits.waiting().size() > MOST_WAITING_FOR_A_PEER) {
+                || !engine.gate.admitsRequest(arrival)) {
             return arrival.drop();
         }
         if (header.portal != 0) {
             engine.paths.noteUse(arrival.path());
             engine.noteContact(arrival.remote());
+        } else if (header.type == MessageType.PUT) {
+            engine.observer.expectPush(header);
         }
         applyChanges();
         // Those held before it go first, if an entry has just come.

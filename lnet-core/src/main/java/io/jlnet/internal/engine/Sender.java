@@ -3,28 +3,44 @@ package io.jlnet.internal.engine;
 import io.jlnet.internal.collect.LinkedQueue;
 import io.jlnet.internal.credits.CreditPool;
 import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.driver.Link;
 import io.jlnet.internal.driver.Outbound;
 import io.jlnet.internal.engine.Message.Place;
+import io.jlnet.internal.loop.Timer;
+import io.jlnet.internal.peers.LocalEnd;
 import io.jlnet.internal.peers.Path;
 import io.jlnet.internal.wire.Header;
 import io.jlnet.lnet.Reason;
 import io.jlnet.lnet.Stage;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 
 /** Takes a message through its peer's credits and then its interface's, to the link. */
 final class Sender {
     private static final int MOST_URGENT = 4;
 
+    /** While messages wait for interface credits, one that has been out for one or two of these is written off. */
+    private static final long ROUND_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+
     private final LinkedQueue<Outbound> ready = new LinkedQueue<>();
+    private final Timer round = new Timer(this::nextRound);
+    private final Engine engine;
     private final Resender resender;
     private final Tally tally;
     private boolean transmitting;
+    private long underWay;
 
-    Sender(Resender resender, Tally tally) {
+    Sender(Engine engine, Tally tally) {
+        this.engine = engine;
         this.tally = tally;
-        this.resender = resender;
+        this.resender = new Resender(engine);
+    }
+
+    /** Returns how many messages wait for a credit or are with a link. */
+    long underWay() {
+        return underWay;
     }
 
     void send(Message message) {
@@ -52,17 +68,66 @@ final class Sender {
 
     private void weigh(Message message, int sign) {
         tally.underWay(sign);
+        underWay += sign;
         Path path = message.path();
         path.load += sign * (long) message.weight();
         path.movable += message.isMovable() ? sign : 0;
         path.urgent += message.passedQueues ? sign : 0;
     }
 
-    private static boolean takeInterfaceCredit(Message message) {
+    private boolean takeInterfaceCredit(Message message) {
+        Path path = message.path();
         message.place = Place.WAITING_FOR_INTERFACE_CREDIT;
-        boolean granted = message.local().credits.acquire(message);
-        message.path().waitingForInterface += granted ? 0 : 1;
-        return granted;
+        if (!path.isConnected() && path.waitingForInterface == 0) {
+            // It will wait for a dial, which uses nothing of the interface.
+            message.receipt = path.local.loans.waive();
+            return true;
+        }
+        if (path.local.credits.acquire(message)) {
+            message.receipt = path.local.loans.lend();
+            return true;
+        }
+        path.waitingForInterface++;
+        planRound();
+        return false;
+    }
+
+    private void planRound() {
+        if (!round.isSet()) {
+            engine.loop.schedule(round, ROUND_NANOS);
+        }
+    }
+
+    /** Keeps peers that have stalled from holding up an interface. Their peer credits still bound what they hold. */
+    private void nextRound() {
+        for (int i = 0; i < engine.interfaces.live.size(); i++) {
+            LocalEnd local = engine.interfaces.live.get(i);
+            LinkedQueue<Outbound> waiting = local.credits.waiting();
+            int overdue = waiting.isEmpty() ? 0 : local.loans.nextRound();
+            // Where nothing at all moves, the queue may be as full of stalled peers' messages.
+            while (overdue == local.settings.config().credits() && waiting.poll() instanceof Message next) {
+                endWait(next, local.loans.waive());
+            }
+            for (int left = overdue; left > 0; left--) {
+                passOnCredit(local);
+            }
+            if (!waiting.isEmpty()) {
+                planRound();
+            }
+        }
+        transmitReady();
+    }
+
+    private void passOnCredit(LocalEnd local) {
+        if (local.credits.release() instanceof Message next) {
+            endWait(next, local.loans.lend());
+        }
+    }
+
+    private void endWait(Message message, long receipt) {
+        message.receipt = receipt;
+        message.path().waitingForInterface--;
+        onInterfaceCredit(message);
     }
 
     private void onInterfaceCredit(Message message) {
@@ -84,13 +149,26 @@ final class Sender {
                 Fault closed = message.local().closedBy;
                 message.place = Place.WITH_LINK;
                 if (closed == null) {
-                    message.local().link().send(message);
+                    handOver(message);
                 } else {
                     fail(message, closed, Stage.QUEUE);
                 }
             }
         } finally {
             transmitting = false;
+        }
+    }
+
+    /** A link that throws must cost neither this message its end, nor those behind it their turn. */
+    private void handOver(Message message) {
+        Link link = message.local().link();
+        try {
+            link.send(message);
+        } catch (RuntimeException | Error e) {
+            engine.loop.report(e);
+            if (message.place == Place.WITH_LINK && (link.withdraw(message) || !message.isQueued())) {
+                fail(message, new Fault(Reason.SYSTEM_ERROR, "the driver failed to send: " + e), Stage.SEND);
+            }
         }
     }
 
@@ -162,9 +240,8 @@ final class Sender {
         } else if (was == Place.WAITING_FOR_INTERFACE_CREDIT) {
             message.path().waitingForInterface--;
         }
-        if (was.compareTo(Place.READY) >= 0 && message.local().credits.release() instanceof Message next) {
-            next.path().waitingForInterface--;
-            onInterfaceCredit(next);
+        if (was.compareTo(Place.READY) >= 0 && message.local().loans.redeem(message.receipt)) {
+            passOnCredit(message.local());
         }
         if (was.compareTo(Place.WAITING_FOR_INTERFACE_CREDIT) >= 0
                 && message.remote().credits.release() instanceof Message next

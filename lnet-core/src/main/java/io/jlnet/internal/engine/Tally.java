@@ -22,6 +22,10 @@ final class Tally {
     long timedOut;
     long protocolErrors;
 
+    /** The incoming messages that are put off now. */
+    long deferred;
+
+
     private long messages;
     private long mostMessages;
 

@@ -45,7 +45,9 @@ final class Transit implements Message.Owner {
     boolean address() {
         message.header.copyFrom(arrival.header);
         message.trip.set(Nid.ANY, arrival.header.destination, Itinerary.Latitude.IF_NEED_BE);
-        return engine.addressing.address(message) && !(message.path().dialHung && message.path().load > 0);
+        return engine.gate.barToPeer(arrival.header.destination) == null
+                && engine.addressing.address(message)
+                && !(message.path().dialHung && message.path().load > 0);
     }
 
     void onStored(@Nullable Fault why) {

@@ -3,7 +3,7 @@ package io.jlnet.internal.log;
 import java.util.Locale;
 
 /** Keeps what a peer has sent from forging a line of the log, or steering the terminal that shows it. */
-final class Escaping {
+public final class Escaping {
     private static final int LONGEST = 2000;
     private static final int MOST_CAUSES = 8;
 
@@ -25,7 +25,7 @@ final class Escaping {
     }
 
     /** Returns it as it is, unless its message or a cause's needs escaping; then a copy with the same stacks. */
-    static Throwable of(Throwable thrown) {
+    public static Throwable of(Throwable thrown) {
         return of(thrown, MOST_CAUSES);
     }
 

@@ -54,7 +54,8 @@ public final class PeerLog {
     }
 
     private void log(Logger logger, Level level, String format, @Nullable Object[] arguments) {
-        if (logger.isEnabledForLevel(level) && takeLine(logger, level, format)) {
+        // In this order, so that the log's level does not change when a loop wakes.
+        if (takeLine(logger, level, format) && logger.isEnabledForLevel(level)) {
             var line = MessageFormatter.arrayFormat(format, arguments);
             Throwable cause = line.getThrowable();
             logger.atLevel(level)

@@ -1,6 +1,7 @@
 package io.jlnet.internal.loop;
 
 import io.jlnet.internal.collect.LinkedQueue;
+import io.jlnet.internal.log.Escaping;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
@@ -99,9 +100,11 @@ public final class EventLoop implements Scheduler {
         return Math.max(timer.deadline - now, timersHeldUntil - now);
     }
 
+    /** All that the polls have brought is run, or else peers that send faster than the budget would pile it up. */
     private int run(LinkedQueue<Task> tasks) {
+        int most = tasks.size() + BUDGET;
         int done = 0;
-        for (Task task; done < BUDGET && (task = tasks.poll()) != null; done++) {
+        for (Task task; done < most && (task = tasks.poll()) != null; done++) {
             guard(task.action);
         }
         return done;
@@ -123,7 +126,7 @@ public final class EventLoop implements Scheduler {
         }
         exceptions++;
         if (exceptions <= 8 || Long.bitCount(exceptions) == 1) {
-            LOG.error("Exception {} on the node's loop", exceptions, thrown);
+            LOG.error("Exception {} on the node's loop", exceptions, Escaping.of(thrown));
         }
     }
 

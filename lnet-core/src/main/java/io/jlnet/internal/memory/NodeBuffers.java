@@ -1,5 +1,6 @@
 package io.jlnet.internal.memory;
 
+import io.jlnet.internal.log.PeerLog;
 import io.jlnet.internal.loop.ClosedException;
 import io.jlnet.internal.loop.EventLoop;
 import io.jlnet.lnet.Buffer;
@@ -29,6 +30,7 @@ public final class NodeBuffers implements Buffers {
     private final BlockPool pool;
     private final EventLoop loop;
     private final Executor background;
+    private final PeerLog log;
     private volatile boolean closed;
 
     public NodeBuffers(PoolSettings settings, EventLoop loop, Executor background) {
@@ -36,6 +38,7 @@ public final class NodeBuffers implements Buffers {
         this.pool = new BlockPool(settings.unpinnedBudget());
         this.loop = loop;
         this.background = background;
+        this.log = new PeerLog(loop::now, () -> {});
         budgets.push(settings.unpinnedBudget());
     }
 
@@ -111,7 +114,7 @@ public final class NodeBuffers implements Buffers {
         try {
             registry.addInUse(region);
         } catch (LnetException e) {
-            LOG.warn("RDMA will copy part of the buffer pool: {}", e.getMessage());
+            log.warn(LOG, "RDMA will copy part of the buffer pool: {}", e.getMessage());
         }
     }
 

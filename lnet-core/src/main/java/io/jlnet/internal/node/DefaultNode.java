@@ -84,6 +84,7 @@ public final class DefaultNode implements ManagedNode {
         buffers = new NodeBuffers(settings.pool(), loop, workers);
         engine = new Engine(loop, buffers, executor, Instant.now());
         publicLoop = new PublicLoop(loop, runner::poll, engine.entries, executor);
+        engine.gate.allowOnly(settings.drivers().allowed());
         admin = new EngineAdmin(engine, settings.drivers().timeout());
         nets = new Nets(settings, runner, engine, buffers);
     }

@@ -1,6 +1,7 @@
 package io.jlnet.internal.peers;
 
 import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.log.PeerLog;
 import io.jlnet.internal.loop.EventLoop;
 import io.jlnet.internal.loop.Task;
 import io.jlnet.internal.policy.Setting;
@@ -22,10 +23,12 @@ public final class Liveness {
     private final List<PeerListener> listeners = new CopyOnWriteArrayList<>();
     private final EventLoop loop;
     private final Settings settings;
+    private final PeerLog log;
 
-    public Liveness(EventLoop loop, Settings settings) {
+    public Liveness(EventLoop loop, Settings settings, PeerLog log) {
         this.loop = loop;
         this.settings = settings;
+        this.log = log;
     }
 
     /** Thread-safe. */
@@ -46,12 +49,12 @@ public final class Liveness {
         }
         path.connect();
         if (restarted) {
-            LOG.info("Peer {} has restarted", nid);
+            log.info(LOG, "Peer {} has restarted", nid);
             remote.peer.forgetDiscovery();
             tell(listener -> listener.onRestart(nid));
         }
         if (!wasUp) {
-            LOG.debug("Peer {} is up", nid);
+            log.debug(LOG, "Peer {} is up", nid);
             tell(listener -> listener.onUp(nid));
         }
         return restarted;
@@ -70,7 +73,7 @@ public final class Liveness {
         if (news && !remote.isConnected()) {
             // Our own shutdown is no news about the peer, and a failover has a line of its own.
             if (why.reason() != Reason.SHUT_DOWN && !remote.peer.isConnected()) {
-                LOG.info("Peer {} is down: {}", nid, why.detail());
+                log.info(LOG, "Peer {} is down: {}", nid, why.detail());
             }
             tell(listener -> listener.onDown(nid, why.toException(Stage.CONNECT, nid)));
         }

@@ -1,6 +1,7 @@
 package io.jlnet.internal.peers;
 
 import io.jlnet.internal.credits.CreditPool;
+import io.jlnet.internal.credits.Loans;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Link;
 import io.jlnet.internal.driver.LinkSettings;
@@ -15,6 +16,7 @@ public abstract class LocalEnd {
     public final LinkSettings settings;
     public final Nid nid;
     public final CreditPool<Outbound> credits;
+    public final Loans loans = new Loans();
     public final Statistics statistics = new Statistics();
 
     /** Set once it is being removed. */

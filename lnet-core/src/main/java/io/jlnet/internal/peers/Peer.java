@@ -14,8 +14,8 @@ public final class Peer extends Linked<Peer> {
     final List<PeerInterface> interfaces = new ArrayList<>();
     boolean multiRail;
     boolean configured;
-    /** The NIDs that it last listed, those that it was not granted included. */
-    List<Nid> claims = List.of();
+    /** When one of its NIDs was last looked up, as a count of look-ups. */
+    long lastLookUp;
 
     /** Whether discovery has been set off since the peer last came up. */
     public boolean contacted;
@@ -56,6 +56,16 @@ public final class Peer extends Linked<Peer> {
 
     public boolean isConnected() {
         return interfaces.stream().anyMatch(PeerInterface::isConnected);
+    }
+
+    /** Returns whether forgetting it would lose nothing that cannot be learnt again. */
+    boolean isIdle() {
+        return !configured && !isGateway && interfaces.stream().allMatch(PeerInterface::isIdle);
+    }
+
+    /** One that has been heard from keeps its NIDs, unless it says itself that the claimant is the same node. */
+    boolean yieldsTo(Nid claimant) {
+        return !configured && (info == null ? !contacted : info.nids().contains(claimant));
     }
 
     public Stream<Path> paths() {

@@ -32,6 +32,9 @@ public final class PeerInterface {
     @Nullable
     Fault lastError;
 
+    /** The RDMA NIDs that it last became the successor of. */
+    List<Nid> predecessors = List.of();
+
     private final List<Path> paths = new ArrayList<>(1);
     private long upUntil;
     private boolean neverSilent;
@@ -73,12 +76,11 @@ public final class PeerInterface {
     }
 
     boolean isDispensable() {
-        return peer.info == null
-                && !peer.configured
-                && !peer.isGateway
-                && peer.interfaces.size() == 1
-                && routerCredits.isIdle()
-                && paths.stream().allMatch(Path::isIdle);
+        return peer.info == null && peer.interfaces.size() == 1 && peer.isIdle();
+    }
+
+    boolean isIdle() {
+        return routerCredits.isIdle() && paths.stream().allMatch(Path::isIdle);
     }
 
     public @Nullable Fault lastError() {

@@ -18,6 +18,7 @@ public final class PeerTable {
     private final Map<Nid, Nid> successors = new HashMap<>();
 
     private int nextSweep = FIRST_SWEEP;
+    private long lookUps;
 
     /** Messages come and go in runs, and this spares all but the first of a run the map. */
     private @Nullable PeerInterface latest;
@@ -41,6 +42,11 @@ public final class PeerTable {
         return changed.poll();
     }
 
+    /** Returns how many NIDs it knows. */
+    public int size() {
+        return byNid.size() + successors.size();
+    }
+
     public @Nullable PeerInterface find(Nid nid) {
         return byNid.get(nid);
     }
@@ -61,6 +67,7 @@ public final class PeerTable {
                 onChange.run();
             }
         }
+        found.peer.lastLookUp = ++lookUps;
         latest = found;
         return found;
     }
@@ -92,7 +99,7 @@ public final class PeerTable {
 
     /**
      * Takes a list as the whole of the peer that sent it. A list that leaves out its sender is not believed, and
-     * neither is a claim to a NID of another peer that is discovered and connected, unless that one lists the sender.
+     * neither is a claim to a NID of another peer that has been heard from, unless that one lists the sender.
      *
      * @return the NIDs that it was not granted
      */
@@ -105,20 +112,28 @@ public final class PeerTable {
         List<PeerInterface> granted = nids.stream()
                 .distinct()
                 .map(this::get)
-                .filter(claimed -> claimed.peer == peer || yields(claimed.peer, sender))
+                .filter(claimed -> claimed.peer == peer || claimed.peer.yieldsTo(sender))
                 .toList();
         List<Nid> before = peer.interfaces.stream().map(each -> each.nid).toList();
         replace(peer, granted);
-        peer.claims = List.copyOf(nids);
+        
         peer.multiRail = true;
         if (nids.stream().noneMatch(nid -> nid.net().isRdma())) {
-            before.stream().filter(nid -> nid.net().isRdma()).forEach(nid -> successors.put(nid, peer.primaryNid()));
+            succeed(peer.interfaces.get(0), before.stream().filter(nid -> nid.net().isRdma()).toList());
         }
         return nids.stream().filter(nid -> get(nid).peer != peer).toList();
     }
 
-    private static boolean yields(Peer holder, Nid claimant) {
-        return !holder.configured && (!holder.multiRail || !holder.isConnected() || holder.claims.contains(claimant));
+    private void succeed(PeerInterface heir, List<Nid> givenUp) {
+        if (!givenUp.isEmpty()) {
+            forgetPredecessors(heir);
+            heir.predecessors = givenUp;
+            givenUp.forEach(nid -> successors.put(nid, heir.nid));
+        }
+    }
+
+    private void forgetPredecessors(PeerInterface heir) {
+        heir.predecessors.forEach(nid -> successors.remove(nid, heir.nid));
     }
 
     /** Knows a peer by one NID alone again, since it no longer takes part in discovery. */
@@ -126,7 +141,7 @@ public final class PeerTable {
         PeerInterface kept = get(sender);
         if (!kept.peer.configured) {
             replace(kept.peer, List.of(kept));
-            kept.peer.claims = List.of();
+            
             kept.peer.multiRail = false;
         }
     }
@@ -158,9 +173,7 @@ public final class PeerTable {
         remote.peer.interfaces.remove(remote);
         remote.peer.changed();
         byNid.remove(remote.nid);
-        if (remote.peer.multiRail) {
-            successors.values().removeIf(remote.nid::equals);
-        }
+        forgetPredecessors(remote);
         latest = null;
     }
 

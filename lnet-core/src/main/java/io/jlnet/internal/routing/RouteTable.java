@@ -1,5 +1,6 @@
 package io.jlnet.internal.routing;
 
+import io.jlnet.internal.log.PeerLog;
 import io.jlnet.internal.peers.Peer;
 import io.jlnet.internal.peers.PeerTable;
 import io.jlnet.internal.policy.Route;
@@ -30,10 +31,12 @@ public final class RouteTable {
     private final Map<Nid, List<RouteState>> byGateway = new HashMap<>();
     private final PeerTable peers;
     private final Settings settings;
+    private final PeerLog log;
 
-    public RouteTable(PeerTable peers, Settings settings) {
+    public RouteTable(PeerTable peers, Settings settings, PeerLog log) {
         this.peers = peers;
         this.settings = settings;
+        this.log = log;
     }
 
     /** The result must not be changed. */
@@ -122,7 +125,7 @@ public final class RouteTable {
     public void review(Gateway gateway) {
         for (RouteState state : through(gateway)) {
             if (review(state)) {
-                LOG.info("The {} is {}", state.route, state.trouble() == null ? "up" : "down: " + state.trouble());
+                log.info(LOG, "The {} is {}", state.route, state.trouble() == null ? "up" : "down: " + state.trouble());
             }
         }
     }

@@ -1,5 +1,6 @@
 package io.jlnet.internal.selection;
 
+import io.jlnet.internal.log.PeerLog;
 import io.jlnet.internal.peers.Liveness;
 import io.jlnet.internal.peers.Path;
 import io.jlnet.internal.peers.Peer;
@@ -15,11 +16,13 @@ public final class Announcer {
     private final Ranking ranking;
     private final Explanations explanations;
     private final Liveness liveness;
+    private final PeerLog log;
 
-    public Announcer(Ranking ranking, Explanations explanations, Liveness liveness) {
+    public Announcer(Ranking ranking, Explanations explanations, Liveness liveness, PeerLog log) {
         this.ranking = ranking;
         this.explanations = explanations;
         this.liveness = liveness;
+        this.log = log;
     }
 
     public void review(Peer peer) {
@@ -34,7 +37,7 @@ public final class Announcer {
         String state = way + (now.isDegraded() && now.net() != null ? ", degraded" : "");
         if (!state.equals(peer.announced)) {
             peer.announced = state;
-            LOG.info("Traffic to {} {}: {}", now.peer(), state, now.reason());
+            log.info(LOG, "Traffic to {} {}: {}", now.peer(), state, now.reason());
             liveness.tell(listener -> listener.onTransportChange(now));
         }
     }

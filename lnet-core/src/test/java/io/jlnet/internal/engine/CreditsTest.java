@@ -11,6 +11,7 @@ import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
 import io.jlnet.lnet.Stage;
 import io.jlnet.lnet.Transfer;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -28,6 +29,7 @@ class CreditsTest extends Fabric {
         node(B);
         node(C);
         link.holdSends = true;
+        a.run(() -> List.of(B, C).forEach(peer -> link.host.peerUp(peer, links.get(peer).incarnation)));
     }
 
     @Test
@@ -69,6 +71,7 @@ class CreditsTest extends Fabric {
     void aFailedDialFailsThoseBehindItForTheSamePid() {
         List<Outcomes> same = send(B, 1, 2, 3);
         Outcomes otherPid = put(a.transfer(B, 0).to(B, 77));
+        a.run(() -> link.host.peerDown(B, REFUSED));
         a.run(() -> link.waiting.remove().failed(REFUSED, false));
         same.get(2).assertEnded("NOT_LISTENING at CONNECT");
         assertThat(otherPid.heard).isEmpty();
@@ -76,7 +79,7 @@ class CreditsTest extends Fabric {
 
     @Test
     void oneMessagesOwnFaultSparesThoseBehindIt() {
-        a.run(() -> link.host.peerUp(B, 1));
+        
         List<Outcomes> all = send(B, 1, 2, 3, 4);
         a.run(() -> link.waiting.remove().failed(new Fault(Reason.OUT_OF_MEMORY, "cannot pin"), false));
         assertThat(all).filteredOn(each -> each.failure != null).containsExactly(all.get(0));
@@ -101,6 +104,62 @@ class CreditsTest extends Fabric {
         a.run(() -> a.engine.peers.merge(B, List.of(B)));
         send(B2, 3);
         assertThat(link.waiting).hasSize(2);
+    }
+
+    @Test
+    void peersThatAreBeingDialledHoldNoInterfaceCredit() {
+        IntStream.range(0, 40).forEach(i -> send(stranger(i), 1, 2, 3));
+        assertThat(link.waiting).hasSize(80);
+        assertThat(link.host.credits.status().available()).isEqualTo(3);
+    }
+
+    @Test
+    void stalledPeersHoldUpAnInterfaceForHalfASecond() {
+        link.holdSends = false;
+        for (int i = 0; i < 40; i++) {
+            stall(stranger(i), 1, 2);
+        }
+        Outcomes behind = put(a.transfer(B, 0).acknowledged(false));
+        advance(Duration.ofMillis(499));
+        assertThat(behind.heard).isEmpty();
+        advance(Duration.ofMillis(1));
+        behind.assertEnded("moved 0");
+        assertThat(link.stuck).hasSize(80);
+        put(a.transfer(B, 0).acknowledged(false)).assertEnded("moved 0");
+    }
+
+    @Test
+    void onlyTheCreditsThatAreOverdueAreReplacedAndNoneComesBackTwice() {
+        link.holdSends = false;
+        stall(stranger(1), 1, 2);
+        stall(stranger(2), 1, 2);
+        a.run(() -> link.stuck.remove(0).sent());
+        stall(stranger(3), 1, 2);
+        advance(Duration.ofMillis(250));
+        a.run(() -> link.stuck.remove(0).sent());
+        stall(stranger(4), 1, 2);
+        assertThat(link.stuck).hasSize(3);
+        advance(Duration.ofMillis(250));
+        assertThat(link.stuck).hasSize(5);
+        assertThat(link.host.credits.status().available()).isEqualTo(-1);
+        a.run(() -> link.stuck.remove(0).sent());
+        assertThat(link.host.credits.status().available()).isEqualTo(-1);
+    }
+
+    @Test
+    void aLinkThatThrowsCostsThatMessageOnly() {
+        List<Outcomes> all = send(B, 1, 2, 3, 4);
+        link.throwsLeft = 1;
+        a.expectedExceptions = 1;
+        a.run(() -> link.holdSends = false);
+        all.get(2).assertEnded("SYSTEM_ERROR at SEND");
+        assertThat(link.sent).extracting(each -> each.headerData).containsExactly(1L, 2L, 4L);
+    }
+
+    private void stall(Nid peer, int... numbers) {
+        severed.add(peer);
+        a.run(() -> link.host.peerUp(peer, 1));
+        send(peer, numbers);
     }
 
     private List<Outcomes> send(Nid to, int... numbers) {

@@ -2,10 +2,14 @@ package io.jlnet.internal.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jlnet.internal.driver.Inbound.Verdict;
 import io.jlnet.internal.loop.LoopFuture;
+import io.jlnet.internal.policy.Setting;
 import io.jlnet.internal.wire.Header;
 import io.jlnet.internal.wire.MessageType;
 import io.jlnet.internal.wire.PingInfo;
+import io.jlnet.lnet.Limit;
+import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.MatchOption;
 import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
@@ -14,6 +18,7 @@ import io.jlnet.lnet.PeerInfo;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -126,6 +131,69 @@ class DiscoveryTest extends Fabric {
         push(C, ALL, 1, C, B, B2, A, Nid.LO, C);
         push(C, ALL, 2, A2);
         assertThat(a.peers()).containsExactly(List.of(B2, B), List.of(C));
+    }
+
+    @Test
+    void aLivePeerKeepsItsNidsWhileItHasNoConnection() {
+        TestNode b = node(B, B2).discovering();
+        put(a.transfer(B, 0));
+        advance(Duration.ofSeconds(10));
+        a.run(() -> b.links.forEach(link -> a.link().disconnect(link.nid, LOST)));
+        assertThat(a.engine.peers.get(B).peer().isConnected()).isFalse();
+        push(C, ALL, 1, C, B, B2);
+        advance(Duration.ofSeconds(10));
+        assertThat(a.peers()).containsExactly(List.of(B, B2), List.of(C));
+    }
+
+    @Test
+    void aPeerWithoutDiscoveryKeepsItsNid() throws LnetException {
+        node(B).discovering().administer(admin -> admin.set(Setting.DISCOVERY, 0));
+        put(a.transfer(B, 0));
+        push(C, ALL, 1, C, B);
+        assertThat(a.peers()).containsExactly(List.of(B), List.of(C));
+    }
+
+    @Test
+    void aPeerThatWasOnlyPingedTakesItsNidBack() {
+        node(B).discovering();
+        a.run(() -> a.discovery.ping(B, Nid.ANY, Duration.ofSeconds(1), a.engine.newFuture()));
+        push(C, ALL, 1, C, B);
+        assertThat(a.peers()).contains(List.of(B));
+    }
+
+    @Test
+    void aListBeyondALimitMakesNoRecords() {
+        node(B);
+        a.limit(Limit.NIDS_PER_PEER, 3);
+        push(B, ALL, 1, B, B2, stranger(1), stranger(2));
+        assertThat(a.peers()).containsExactly(List.of(B));
+        assertThat(a.refusals(Limit.NIDS_PER_PEER)).isOne();
+        a.limit(Limit.PEERS, 2);
+        push(B, ALL, 2, B, B2, stranger(1));
+        assertThat(a.peers()).containsExactly(List.of(B));
+        assertThat(a.refusals(Limit.PEERS)).isOne();
+        push(B, ALL, 3, B, B2);
+        assertThat(a.peers()).containsExactly(List.of(B, B2));
+    }
+
+    @Test
+    void rdmaNidsThatAreListedAndGivenUpDoNotPileUp() {
+        node(B);
+        for (int i = 1; i <= 50; i++) {
+            push(B, ALL, 2 * i, B, Nid.parse("127.0.2." + i + "@o2ib"));
+            push(B, ALL, 2 * i + 1, B);
+        }
+        assertThat(a.engine.peers.size()).isEqualTo(2);
+    }
+
+    @Test
+    void pushesThatStallOrMatchNothingHoldUpNoOther() {
+        a.link().holdPayloads = true;
+        IntStream.range(0, 100).forEach(i -> push(stranger(i), ALL, 1, stranger(i)));
+        assertThat(a.link().verdicts).hasSize(100).containsOnly(Verdict.ACCEPT);
+        Header stray = header(MessageType.PUT, B, A);
+        stray.portal = 0;
+        assertThat(a.link().offer(B, stray, 8)).isEqualTo(Verdict.DROP);
     }
 
     @Test

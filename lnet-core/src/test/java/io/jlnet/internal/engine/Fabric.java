@@ -97,6 +97,11 @@ abstract class Fabric {
         return events;
     }
 
+    /** Returns a NID that no node has, unless a test gives it to one. */
+    static Nid stranger(int number) {
+        return Nid.parse("127.0.9." + number + "@tcp");
+    }
+
     static Header header(MessageType type, Nid source, Nid destination) {
         Header header = new Header();
         header.type = type;

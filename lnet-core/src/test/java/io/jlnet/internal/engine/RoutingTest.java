@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jlnet.internal.driver.Inbound;
+import io.jlnet.internal.driver.Inbound.Verdict;
 import io.jlnet.internal.policy.Route;
 import io.jlnet.internal.policy.Rule;
 import io.jlnet.internal.policy.Scope;
@@ -11,8 +12,11 @@ import io.jlnet.internal.policy.Setting;
 import io.jlnet.internal.status.RouteStatus;
 import io.jlnet.internal.wire.Header;
 import io.jlnet.internal.wire.MessageType;
+import io.jlnet.internal.wire.PingInfo;
 import io.jlnet.lnet.Buffer;
+import io.jlnet.lnet.Limit;
 import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.MatchOption;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
@@ -21,6 +25,7 @@ import io.jlnet.lnet.Reason;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
@@ -63,6 +68,60 @@ class RoutingTest extends Rails {
         assertThat(back).isEqualTo(sent);
         assertThat(router.admin.router().forwarded().bytes()).isGreaterThan(2L * length);
         assertThat(a.admin.transportTo(B_RDMA).gateway()).isEqualTo(GATE);
+    }
+
+    @Test
+    void aRoutersBufferPassesOnNothingOfItsLastMessage() {
+        byte[] secret = new byte[4096];
+        Arrays.fill(secret, (byte) 7);
+        put(a.transfer(B_RDMA, 0).buffer(a.buffer(secret))).assertEnded("moved 4096");
+        attach(b.entry(0, MatchOption.GET, MatchOption.TRUNCATE).matchBits(1).buffer(b.buffer(new byte[] {1, 2})));
+        byte[] sink = new byte[4096];
+        get(a.transfer(B_RDMA, 0).matchBits(1).buffer(a.buffer(sink))).assertEnded("moved 2");
+        assertThat(sink).isEqualTo(Arrays.copyOf(new byte[] {1, 2}, 4096));
+    }
+
+    @Test
+    void aPushCannotTakeTheNidOfARoutedPeer() {
+        put(a.transfer(B_RDMA, 0)).assertEnded("moved 0");
+        Header push = header(MessageType.PUT, C, A);
+        push.portal = 0;
+        push.matchBits = Long.MIN_VALUE;
+        var claimed = List.of(new PingInfo.Entry(C, true), new PingInfo.Entry(B_RDMA, true));
+        a.link().inject(C, push, new PingInfo(0x1e, Node.PID, 1, claimed).encode());
+        advance(seconds(10));
+        assertThat(a.peers()).contains(List.of(B_RDMA), List.of(C));
+    }
+
+    @Test
+    void theAllowListHoldsForPeersBehindARouter() {
+        b.engine.gate.allowOnly(GATE_FAR::equals);
+        Outcomes denied = put(a.transfer(B_RDMA, 0));
+        advance(seconds(10));
+        denied.assertEnded("TIMED_OUT at RESPONSE");
+        assertThat(b.engine.guards.denials()).isPositive();
+        put(b.transfer(A, 0)).assertEnded("NOT_ALLOWED at QUEUE");
+        b.engine.gate.allowOnly(List.of(GATE_FAR, A)::contains);
+        put(a.transfer(B_RDMA, 0)).assertEnded("moved 0");
+    }
+
+    @Test
+    void aRouterForwardsNoRequestInANeighboursName() {
+        assertThat(router.link().offer(C, header(MessageType.PUT, A, B_RDMA), 0)).isEqualTo(Verdict.DROP);
+        assertThat(router.link().offer(C, header(MessageType.PUT, C, B_RDMA), 0)).isEqualTo(Verdict.ACCEPT);
+    }
+
+    @Test
+    void aRouterDropsWhatWouldWaitBeyondTheLimit() throws LnetException {
+        router.administer(admin -> admin.set(Setting.LARGE_BUFFERS, 1));
+        router.limit(Limit.DEFERRED_MESSAGES, 4);
+        router.link().verdicts.clear();
+        router.links.get(1).holdSends = true;
+        for (int i = 0; i < 4; i++) {
+            router.link().offer(A, header(MessageType.PUT, A, B_RDMA), 8192);
+        }
+        assertThat(router.link().verdicts).containsExactly(Verdict.ACCEPT, Verdict.LATER, Verdict.LATER, Verdict.DROP);
+        assertThat(router.refusals(Limit.DEFERRED_MESSAGES)).isOne();
     }
 
     @Test

@@ -46,6 +46,7 @@ final class ScriptedLink implements Link, Poller {
     final List<Outbound> stuck = new ArrayList<>();
 
     int disconnects;
+    int throwsLeft;
     boolean confirmsProds;
     private long prods;
     boolean holdSends;
@@ -59,7 +60,7 @@ final class ScriptedLink implements Link, Poller {
     Runnable afterResume = () -> {};
 
     private final Fabric fabric;
-    private final long incarnation;
+    final long incarnation;
     private final Map<Inbound, Frame> unfinished = new LinkedHashMap<>();
     private final ArrayDeque<Inbound> accepted = new ArrayDeque<>();
     private final ArrayDeque<Runnable> news = new ArrayDeque<>();
@@ -78,7 +79,10 @@ final class ScriptedLink implements Link, Poller {
 
     @Override
     public void send(Outbound message) {
-        if (failAtOnce != null) {
+        if (throwsLeft > 0) {
+            throwsLeft--;
+            throw new IllegalStateException("expected by the test");
+        } else if (failAtOnce != null) {
             message.failed(failAtOnce, false);
         } else if (sendAtOnce && waiting.isEmpty()) {
             transmit(message);

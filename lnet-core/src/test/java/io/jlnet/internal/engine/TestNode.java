@@ -10,9 +10,12 @@ import io.jlnet.internal.memory.Memory;
 import io.jlnet.internal.memory.NodeBuffers;
 import io.jlnet.internal.memory.PoolSettings;
 import io.jlnet.internal.peers.Peer;
+import io.jlnet.internal.policy.Setting;
 import io.jlnet.internal.status.Admin;
 import io.jlnet.internal.status.CreditStatus;
+import io.jlnet.internal.status.Statistic;
 import io.jlnet.lnet.Buffer;
+import io.jlnet.lnet.Limit;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.MatchEntry;
 import io.jlnet.lnet.MatchOption;
@@ -61,6 +64,14 @@ final class TestNode {
         loop.addPoller(link);
         run(() -> engine.add(local, link));
         return link;
+    }
+
+    void limit(Limit limit, long value) {
+        engine.settings.set(Setting.of(limit), value);
+    }
+
+    long refusals(Limit limit) {
+        return engine.statistics().get(Statistic.refusalsAt(limit));
     }
 
     ScriptedLink link() {
@@ -120,6 +131,8 @@ final class TestNode {
                 .flatMap(remote -> Stream.of(remote.credits.status(), remote.routerCredits.status()));
         Stream.concat(ofPeers, links.stream().map(link -> link.host.credits.status()))
                 .forEach(credits -> assertThat(credits.available()).isEqualTo(credits.max()));
+        assertThat(engine.sender.underWay()).isZero();
+        assertThat(engine.tally.deferred).isZero();
         assertThat(engine.routerStatus().pools().values()).allMatch(pool -> pool.available() == pool.max());
         assertThat(engine.peers.peers().stream().flatMap(Peer::paths))
                 .allMatch(path -> path.load == 0

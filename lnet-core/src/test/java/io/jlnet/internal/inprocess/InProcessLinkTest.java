@@ -2,7 +2,6 @@ package io.jlnet.internal.inprocess;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jlnet.internal.control.Verdict;
 import io.jlnet.internal.driver.DriverContext;
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.driver.Fault;

@@ -68,4 +68,14 @@ class EventLoopTest {
         }
         assertThat(ran).containsExactly("timer");
     }
+
+    @Test
+    void callbacksDoNotPileUpButAChainOfThemEndsTheStep() {
+        IntStream.range(0, 5000).forEach(i -> loop.callBack(new Task(() -> ran.add("callback"))));
+        Task[] endless = new Task[1];
+        endless[0] = new Task(() -> loop.callBack(endless[0]));
+        loop.callBack(endless[0]);
+        loop.step(0);
+        assertThat(ran).hasSize(5000);
+    }
 }

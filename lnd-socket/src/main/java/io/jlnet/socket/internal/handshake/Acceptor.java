@@ -1,11 +1,10 @@
 package io.jlnet.socket.internal.handshake;
 
-import static java.util.Objects.requireNonNull;
-
-import io.jlnet.internal.collect.LinkedQueue;
 import io.jlnet.internal.driver.DriverSettings;
+import io.jlnet.internal.driver.Guards;
 import io.jlnet.internal.loop.Scheduler;
 import io.jlnet.internal.loop.Timer;
+import io.jlnet.lnet.Limit;
 import io.jlnet.lnet.Nid;
 import io.jlnet.socket.internal.sockets.Endpoint;
 import io.jlnet.socket.internal.sockets.Port;
@@ -19,24 +18,29 @@ import org.slf4j.LoggerFactory;
 
 /** The listener on one address, for all the links that have that address. */
 public final class Acceptor {
-    public static final int MOST_HANDSHAKES = 512;
+    
 
     private static final Logger LOG = LoggerFactory.getLogger(Acceptor.class);
     private static final int ACCEPTS_PER_POLL = 32;
     private static final long HANDSHAKE_TIMEOUT = TimeUnit.SECONDS.toNanos(5);
     private static final long PAUSE_AFTER_FAILURE = TimeUnit.MILLISECONDS.toNanos(100);
 
+    /** With no descriptor left, a handshake that has taken this long makes way. */
+    private static final long SLOW_HANDSHAKE = TimeUnit.SECONDS.toNanos(1);
+
     private final Scheduler scheduler;
+    private final Guards guards;
     private final Port port;
     private final Endpoint at;
     private final boolean demandsLowPort;
     private final long timeoutNanos;
     private final Map<Nid, Callee> callees = new HashMap<>();
-    private final LinkedQueue<Answer> handshakes = new LinkedQueue<>();
+    private final Handshakes handshakes = new Handshakes();
     private final Timer pause = new Timer(this::watch);
     private boolean failing;
 
-    public Acceptor(Scheduler scheduler, Port port, Endpoint at, DriverSettings settings) {
+    public Acceptor(Scheduler scheduler, Port port, Endpoint at, DriverSettings settings, Guards guards) {
+        this.guards = guards;
         this.scheduler = scheduler;
         this.port = port;
         this.at = at;
@@ -51,12 +55,8 @@ public final class Acceptor {
 
     public void remove(Callee link) {
         callees.remove(link.identity().nid(), link);
-        for (Answer answer = handshakes.peek(), next; answer != null; answer = next) {
-            next = answer.next();
-            if (callees.isEmpty() || answer.isFor(link)) {
-                answer.drop("the net is going down");
-            }
-        }
+        handshakes.forEach(
+                answer -> callees.isEmpty() || answer.isFor(link), answer -> answer.drop("the net is going down"));
         if (callees.isEmpty()) {
             scheduler.cancel(pause);
             port.unwatch();
@@ -77,9 +77,10 @@ public final class Acceptor {
         } catch (IOException e) {
             // The connection still waits, so with no descriptor for it every poll would fail in the same way.
             if (!failing) {
-                LOG.warn("Cannot accept connections on {}: {}", at, e.getMessage());
+                guards.log.warn(LOG, "Cannot accept connections on {}: {}", at, e.getMessage());
             }
             failing = true;
+            handshakes.forEach(answer -> scheduler.now() - answer.startedAt >= SLOW_HANDSHAKE, Answer::expire);
             port.unwatch();
             scheduler.schedule(pause, PAUSE_AFTER_FAILURE);
         }
@@ -87,17 +88,14 @@ public final class Acceptor {
 
     private void admit(Stream stream) {
         if (demandsLowPort && !stream.remote().isLow()) {
-            LOG.debug("Closed the connection from {}: its port is not below 1024", stream.remote());
+            guards.deny("a connection from " + stream.remote(), "its port is not below 1024");
             stream.close();
             return;
         }
-        if (handshakes.size() >= MOST_HANDSHAKES) {
-            // A good peer is done in one round trip, so the oldest is the least likely to be one.
-            requireNonNull(handshakes.peek()).drop("too many handshakes are under way");
+        new Answer(scheduler, guards, stream, callees, handshakes).start(timeoutNanos);
+        while (handshakes.size() > guards.limit(Limit.HANDSHAKES)) {
+            handshakes.leastDeserving().evict();
         }
-        Answer answer = new Answer(scheduler, stream, callees);
-        handshakes.add(answer);
-        answer.start(timeoutNanos);
     }
 
     /** Frees the port, after the last link was removed. Off the loop. */

@@ -1,9 +1,10 @@
 package io.jlnet.socket.internal.handshake;
 
 import io.jlnet.internal.collect.Linked;
-import io.jlnet.internal.collect.LinkedQueue;
+import io.jlnet.internal.driver.Guards;
 import io.jlnet.internal.loop.Scheduler;
 import io.jlnet.internal.loop.Timer;
+import io.jlnet.lnet.Limit;
 import io.jlnet.lnet.Nid;
 import io.jlnet.socket.internal.sockets.Stream;
 import io.jlnet.socket.internal.wire.ConnectionRequest;
@@ -24,18 +25,27 @@ import org.slf4j.LoggerFactory;
 final class Answer extends Linked<Answer> implements Stream.Handler {
     private static final Logger LOG = LoggerFactory.getLogger(Answer.class);
 
+    final Handshakes.Share share;
+    final long startedAt;
+
     private final Scheduler scheduler;
+    private final Guards guards;
+    private final Handshakes handshakes;
     private final Stream stream;
     private final Exchange exchange;
     private final Map<Nid, Callee> callees;
-    private final Timer deadline = new Timer(() -> drop("it did not finish its hello in time"));
+    private final Timer deadline = new Timer(this::expire);
     private @Nullable Callee callee;
 
-    Answer(Scheduler scheduler, Stream stream, Map<Nid, Callee> callees) {
+    Answer(Scheduler scheduler, Guards guards, Stream stream, Map<Nid, Callee> callees, Handshakes handshakes) {
         this.scheduler = scheduler;
         this.stream = stream;
         this.exchange = new Exchange(stream);
         this.callees = callees;
+        this.guards = guards;
+        this.handshakes = handshakes;
+        this.startedAt = scheduler.now();
+        this.share = handshakes.add(this, stream.remote().address());
     }
 
     void start(long timeoutNanos) {
@@ -58,9 +68,8 @@ final class Answer extends Linked<Answer> implements Stream.Handler {
                 readHello(callee);
             }
         } catch (WireException e) {
-            if (callee != null) {
-                callee.onBadHello();
-            }
+            // The count is the node's, so any link will do.
+            (callee != null ? callee : callees.values().iterator().next()).onBadHello();
             drop("it sent " + e.getMessage());
         } catch (IOException e) {
             drop(String.valueOf(e.getMessage()));
@@ -136,7 +145,7 @@ final class Answer extends Linked<Answer> implements Stream.Handler {
         Identity self = link.identity();
         ConnectionType type = theirs.inverse();
         switch (link.decide(hello, type, stream.remote())) {
-            case FORBID -> drop(hello.source() + " is not allowed");
+            case FORBID -> close();
             case REFUSE -> {
                 exchange.writeLast(self.hello(version, hello.source(), 0, null).encode());
                 drop("it is to try again");
@@ -151,14 +160,28 @@ final class Answer extends Linked<Answer> implements Stream.Handler {
         }
     }
 
+    void expire() {
+        guards.stalled(stream.remote() + " did not finish its hello in time");
+        close();
+    }
+
+    void evict() {
+        guards.refuse(Limit.HANDSHAKES, "to wait longer for the hello from " + stream.remote());
+        close();
+    }
+
     void drop(String why) {
-        LOG.debug("Closed the connection from {}: {}", stream.remote(), why);
+        guards.log.debug(LOG, "Closed the connection from {}: {}", stream.remote(), why);
+        close();
+    }
+
+    private void close() {
         end();
         stream.close();
     }
 
     private void end() {
         scheduler.cancel(deadline);
-        LinkedQueue.unlink(this);
+        handshakes.remove(this);
     }
 }

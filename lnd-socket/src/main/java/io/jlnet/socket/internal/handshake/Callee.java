@@ -11,7 +11,7 @@ public interface Callee {
         ACCEPT,
         /** Tell the dialler to try again. */
         REFUSE,
-        /** Close without a word, which a dialler takes as final. */
+        /** Close without a word, which a dialler takes as final. The link has counted and logged why. */
         FORBID
     }
 

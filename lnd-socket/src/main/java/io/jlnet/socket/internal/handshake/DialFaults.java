@@ -87,7 +87,8 @@ record DialFaults(Nid self, Nid peer, Endpoint target) {
     Fault closed(Endpoint from) {
         String descr = target + " closed the connection during the hello";
         String suspects =
-                "is a kernel that does not have " + peer + " (another net number, or NAT), or does not allow " + self;
+                "is a kernel that does not have " + peer + " (another net number, or NAT), or does not allow " + self
+                + ", or is jlnet at its max_connections or max_peers";
         if (!from.isLow() && target.isLow()) {
             return Fault.of(PeerCause.HIGH_PORT_REFUSED.broken(
                     descr + ": by default it demands a source port below 1024",
@@ -102,8 +103,7 @@ record DialFaults(Nid self, Nid peer, Endpoint target) {
                         + (from.isLow()
                                 ? ", or NAT has changed our source port " + from.port() + " to a high one"
                                 : ", or is a kernel that refuses our high source port " + from.port()),
-                "compare " + peer + " with the peer's 'list_nids'; a kernel logs its reason, and jlnet does at level"
-                        + " debug"));
+                "compare " + peer + " with the peer's 'list_nids'; the peer's log has its reason"));
     }
 
     private String address() {

@@ -59,6 +59,7 @@ final class Connection implements Stream.Handler, FrameParser.Owner {
     }
 
     void start() {
+        link.guards().countConnections(1);
         stream.setHandler(this);
         stream.watchReads(true);
     }
@@ -181,7 +182,7 @@ final class Connection implements Stream.Handler, FrameParser.Owner {
             peer.onLost(this, new Fault(Reason.CONNECTION_LOST, "the connection to " + peer.nid + " broke: " + what));
         } else {
             // Such as a mapped file that was truncated under us. The frame cannot be finished.
-            LOG.warn("Closing a connection to {}", peer.nid, cause);
+            link.guards().log.warn(LOG, "Closing a connection to {}", peer.nid, cause);
             peer.onLost(
                     this,
                     new Fault(Reason.SYSTEM_ERROR, "cannot move a message to or from " + peer.nid + ": " + cause));
@@ -217,6 +218,7 @@ final class Connection implements Stream.Handler, FrameParser.Owner {
 
     /** Ends its messages, so it must be out of its peer's set by now. */
     void close(Fault why) {
+        link.guards().countConnections(closed ? 0 : -1);
         closed = true;
         stream.close();
         parser.abort(why);

@@ -3,41 +3,76 @@ package io.jlnet.socket.internal.link;
 import io.jlnet.internal.collect.LinkedQueue;
 import io.jlnet.internal.loop.Scheduler;
 import io.jlnet.internal.loop.Task;
+import io.jlnet.internal.loop.Timer;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
 
-/** Caps a link's dials in progress. */
+/** Caps a link's dials in progress. While others wait for a slot, a dial that hangs has to give its own up. */
 final class DialSlots {
     static final int COUNT = 512;
 
+    /** Long enough to tell an absent host from a firewall. */
+    private static final long LONGEST_TURN = TimeUnit.SECONDS.toNanos(5);
+
     private final Scheduler scheduler;
     private final LinkedQueue<Task> waiting = new LinkedQueue<>();
-    private int free = COUNT;
+    private final Timer eviction = new Timer(this::evict);
+
+    /** What ends each dial, and when it began; oldest first. */
+    private final Map<Runnable, Long> taken = new LinkedHashMap<>();
 
     DialSlots(Scheduler scheduler) {
         this.scheduler = scheduler;
     }
 
-    /** Takes a slot, or else arranges for the task to run when one is free. That task must call {@link #offer}. */
-    boolean tryTake(Task retry) {
-        if (free > 0) {
-            free--;
+    /**
+     * Takes a slot, or else arranges for the task to run when one is free. That task must call {@link #offer}.
+     *
+     * @param giveUp ends the dial, which releases the slot
+     */
+    boolean tryTake(Task retry, Runnable giveUp) {
+        if (taken.size() < COUNT) {
+            taken.put(giveUp, scheduler.now());
             return true;
         }
         if (!retry.isQueued()) {
             waiting.add(retry);
         }
+        if (!eviction.isSet()) {
+            scheduler.schedule(eviction, 0);
+        }
         return false;
     }
 
-    void release() {
-        free++;
+    private void evict() {
+        while (!waiting.isEmpty() && !taken.isEmpty()) {
+            Map.Entry<Runnable, Long> oldest = taken.entrySet().iterator().next();
+            long left = oldest.getValue() + LONGEST_TURN - scheduler.now();
+            if (left > 0) {
+                scheduler.schedule(eviction, left);
+                return;
+            }
+            oldest.getKey().run();
+        }
+        if (!waiting.isEmpty()) {
+            scheduler.schedule(eviction, LONGEST_TURN);
+        }
+    }
+
+    void release(Runnable giveUp) {
+        taken.remove(giveUp);
         offer();
     }
 
     /** Offers a free slot to the next in line, who may no longer want it. */
     void offer() {
-        Task next = free > 0 ? waiting.poll() : null;
+        Task next = taken.size() < COUNT ? waiting.poll() : null;
         if (next != null) {
             scheduler.atEndOfStep(next);
+        }
+        if (waiting.isEmpty()) {
+            scheduler.cancel(eviction);
         }
     }
 }

@@ -5,6 +5,7 @@ import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.loop.Scheduler;
 import io.jlnet.internal.loop.Task;
 import io.jlnet.internal.loop.Timer;
+import io.jlnet.lnet.Limit;
 import io.jlnet.lnet.Reason;
 import io.jlnet.socket.internal.handshake.Agreement;
 import io.jlnet.socket.internal.handshake.Dial;
@@ -33,6 +34,7 @@ final class Dialer implements Dial.Listener {
     private final Peer peer;
     private final ConnectionSet set;
     private final Task step = new Task(this::step);
+    private final Runnable giveUp = () -> onFailed(obstacle());
     private final Timer pause = new Timer(this::stepSoon);
     private final Backoff refusals = new Backoff(20, 1000);
     private final Backoff redials = new Backoff(50, 5000);
@@ -87,7 +89,11 @@ final class Dialer implements Dial.Listener {
         } else if (bar != null) {
             stop();
             peer.failWaiting(bar);
-        } else if (link.slots().tryTake(step)) {
+        } else if (!link.guards().hasRoomForConnection()) {
+            stop();
+            peer.failWaiting(link.guards().refuse(Limit.CONNECTIONS, "a connection to " + peer.nid));
+        } else if (link.slots().tryTake(step, giveUp)) {
+            link.guards().countConnections(1);
             type = missing;
             int agreed =
                     set.isEmpty() ? version : set.all().get(0).agreement.hello().version();
@@ -211,7 +217,8 @@ final class Dialer implements Dial.Listener {
         if (dial != null) {
             dial.cancel();
             dial = null;
-            link.slots().release();
+            link.guards().countConnections(-1);
+            link.slots().release(giveUp);
         }
         stepSoon();
     }

@@ -9,10 +9,12 @@ import io.jlnet.internal.loop.Timer;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
 import io.jlnet.socket.internal.handshake.Agreement;
+import io.jlnet.socket.internal.sockets.Endpoint;
 import io.jlnet.socket.internal.wire.ConnectionType;
 import io.jlnet.socket.internal.wire.Frame;
 import io.jlnet.socket.internal.wire.Hello;
 import io.jlnet.socket.internal.wire.WireException;
+import java.net.InetAddress;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -81,7 +83,20 @@ final class Peer {
 
     /** Returns whether a connection that the peer has dialled is to be accepted. */
     boolean admits(Hello hello, ConnectionType type) {
-        return !dialer.winsRace() && (outdatedBy(hello) != null || set.count(type) < MOST_OF_A_TYPE);
+        return !dialer.winsRace() && (isOutdatedBy(hello) || set.count(type) < MOST_OF_A_TYPE);
+    }
+
+    boolean isOutdatedBy(Hello hello) {
+        return outdatedBy(hello) != null;
+    }
+
+    /** Returns whether it has a live connection at its NID's own address, and a caller is somewhere else. */
+    boolean isBetterPlacedThan(Endpoint caller) {
+        InetAddress own = nid.inetAddress();
+        return !isEnding()
+                && !caller.address().equals(own)
+                && set.all().stream()
+                        .anyMatch(each -> each.agreement.stream().remote().address().equals(own));
     }
 
     /** Returns why the present connections cannot stand beside a new one, if they cannot. */
@@ -149,7 +164,7 @@ final class Peer {
     }
 
     void dropConnections(Fault why) {
-        LOG.debug("{} lost its connections to {}: {}", link.nid(), nid, why.detail());
+        link.guards().log.debug(LOG, "{} lost its connections to {}: {}", link.nid(), nid, why.detail());
         List<Connection> dropped = detach(why);
         dialer.onSetLost(ageNanos());
         since = link.scheduler().now();
@@ -206,6 +221,7 @@ final class Peer {
         for (Connection connection : set.all()) {
             Fault stall = connection.stall();
             if (stall != null) {
+                link.guards().stalled(stall.detail());
                 dropConnections(stall);
                 return;
             }

@@ -116,7 +116,7 @@ public final class SocketDriver implements Driver {
             if (port == null) {
                 return null;
             }
-            shared = new SharedAcceptor(new Acceptor(scheduler, port, at, settings));
+            shared = new SharedAcceptor(new Acceptor(scheduler, port, at, settings, guards));
             acceptors.put(at, shared);
         }
         shared.links++;

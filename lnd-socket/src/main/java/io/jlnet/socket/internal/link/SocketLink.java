@@ -1,11 +1,14 @@
 package io.jlnet.socket.internal.link;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Link;
 import io.jlnet.internal.driver.Listing;
 import io.jlnet.internal.driver.Outbound;
 import io.jlnet.internal.loop.Timer;
 import io.jlnet.internal.memory.Registrar;
+import io.jlnet.lnet.Limit;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
 import io.jlnet.socket.internal.handshake.Acceptor;
@@ -124,10 +127,27 @@ final class SocketLink implements Link, Callee {
         Nid claimed = hello.source();
         // A hello can claim any NID, so the address that it came from must be allowed too.
         if (!link.allowed().test(claimed) || !link.allowed().test(Nid.of(from.address(), claimed.net()))) {
+            link.guards().deny(describe(claimed, from), "it is not on the allow-list");
             return Decision.FORBID;
         }
         Peer peer = peers.get(claimed);
-        return peer == null || peer.admits(hello, type) ? Decision.ACCEPT : Decision.REFUSE;
+        boolean replaces = peer != null && peer.isOutdatedBy(hello);
+        if (replaces && requireNonNull(peer).isBetterPlacedThan(from)) {
+            link.guards().deny(describe(claimed, from), "that NID is connected from its own address");
+            return Decision.FORBID;
+        }
+        if (peer != null && !peer.admits(hello, type)) {
+            return Decision.REFUSE;
+        }
+        if (!replaces && !link.guards().hasRoomForConnection()) {
+            link.guards().refuse(Limit.CONNECTIONS, describe(claimed, from));
+            return Decision.FORBID;
+        }
+        return link.host().admits(claimed) ? Decision.ACCEPT : Decision.FORBID;
+    }
+
+    private static String describe(Nid claimed, Endpoint from) {
+        return "a connection of " + claimed + " from " + from;
     }
 
     @Override
@@ -137,7 +157,7 @@ final class SocketLink implements Link, Callee {
                 agreement.stream().setTos(link.dial().tos());
             }
         } catch (IOException e) {
-            LOG.warn(
+            link.guards().log.warn(LOG, 
                     "Cannot set the type of service towards {}",
                     agreement.hello().source(),
                     e);

@@ -2,10 +2,10 @@ package io.jlnet.socket.internal.link;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jlnet.lnet.Limit;
 import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
-import io.jlnet.socket.internal.handshake.Acceptor;
 import io.jlnet.socket.internal.sockets.Endpoint;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -77,7 +77,7 @@ class AcceptingTest extends LinkFixture {
         }
 
         assertThat(us.events).isEmpty();
-        assertThat(us.protocolErrors).isEqualTo(7);
+        assertThat(us.protocolErrors).isEqualTo(9);
     }
 
     @Test
@@ -146,22 +146,26 @@ class AcceptingTest extends LinkFixture {
         assertClosedAfter(call(PEER, 1023, greeting(LOWER, 3, 1, CONTROL)));
         assertClosedAfter(call(LOWER, 1023, greeting(PEER, 3, 1, CONTROL)));
         assertThat(connect(3, CONTROL).ended).isFalse();
+        assertThat(guards.denials()).isEqualTo(2);
     }
 
     @Test
     void silentConnectionsNeitherStarveAGoodPeerNorStay() throws Exception {
+        limits.put(Limit.HANDSHAKES, 50L);
         start();
         List<FakeStream> silent = new ArrayList<>();
-        for (int i = 0; i < Acceptor.MOST_HANDSHAKES + 100; i++) {
+        for (int i = 0; i < 150; i++) {
             silent.add(network.connect(Endpoint.of(LOWER, 1000), Endpoint.of(US, port)));
         }
         FakeStream good = connect(3, CONTROL);
-        assertThat(silent).filteredOn(stream -> !stream.ended).hasSize(Acceptor.MOST_HANDSHAKES - 1);
+        assertThat(silent).filteredOn(stream -> !stream.ended).hasSize(49);
 
         network.advanceMillis(5000);
 
         assertThat(silent).allMatch(stream -> stream.ended);
         assertThat(good.ended).isFalse();
+        assertThat(guards.refusals(Limit.HANDSHAKES)).isEqualTo(101);
+        assertThat(guards.stalls()).isEqualTo(49);
     }
 
     @Test

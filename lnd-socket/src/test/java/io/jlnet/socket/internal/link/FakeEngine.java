@@ -25,6 +25,7 @@ final class FakeEngine implements LinkHost {
     Link link;
     Fault lastDown;
     int protocolErrors;
+    boolean full;
     Function<Received, Inbound.Verdict> judge = message -> Inbound.Verdict.ACCEPT;
     IntFunction<Memory> sinks = size -> Memory.wrap(ByteBuffer.allocateDirect(size));
 
@@ -126,6 +127,11 @@ final class FakeEngine implements LinkHost {
         Received message = new Received();
         received.add(message);
         return message;
+    }
+
+    @Override
+    public boolean admits(Nid peer) {
+        return !full;
     }
 
     @Override

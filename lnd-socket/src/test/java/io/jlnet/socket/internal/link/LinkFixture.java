@@ -13,9 +13,12 @@ import io.jlnet.lnet.Reason;
 import io.jlnet.socket.internal.sockets.Endpoint;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import org.junit.jupiter.api.AfterEach;
 
 /** A link named US on a fake network, and the means to play its peer by hand. */
 abstract class LinkFixture {
@@ -40,6 +43,7 @@ abstract class LinkFixture {
     Predicate<Nid> allowed = nid -> true;
     long speedMbit;
     FakeEngine us;
+    private final List<FakeEngine> started = new ArrayList<>();
 
     SocketDriver driver() {
         DriverSettings settings =
@@ -52,6 +56,7 @@ abstract class LinkFixture {
         Instant startedAt = Instant.ofEpochSecond(0, OUR_INCARNATION);
         engine.link = driver.open(new LinkSettings(config, config.nid(), "eth0", speedMbit, startedAt), engine);
         engine.link.start();
+        started.add(engine);
         return engine;
     }
 
@@ -111,6 +116,12 @@ abstract class LinkFixture {
 
     FakePort listenAs(Nid peer) {
         return network.listen(Endpoint.of(peer, port));
+    }
+
+    @AfterEach
+    void everyConnectionIsCountedOut() {
+        started.forEach(engine -> engine.link.close(() -> {}));
+        assertThat(guards.connections()).isZero();
     }
 
     static void assertFailed(FakeEngine.Sent message, Reason reason, boolean mayHaveArrived, String words) {

@@ -18,13 +18,21 @@ public final class Courier {
     /** About what a message costs besides its body. */
     private static final int TRIP_BYTES = 1024;
 
-    private static final long HEAVY_BACKLOG = 8 << 20;
+    
     /** A peer that asks but never reads must not fill the heap, or the node's queue that all peers share. */
-    private static final long MOST_BACKLOG = 2 * HEAVY_BACKLOG;
+    private static final long MOST_BACKLOG = 16 << 20;
+
+    /** Nor must many such peers. Most of the node's queue, of which each peer may have as much as is still free. */
+    private static final int MOST_TRIPS = 48 << 10;
+
+    /** So many messages to a peer are no backlog, however much waits for others. */
+    private static final int FEW_TRIPS = 8;
 
     private final Node node;
     private final ArrayDeque<Trip> idle = new ArrayDeque<>();
     private final Map<Nid, Backlog> backlogs = new HashMap<>();
+
+    private int trips;
 
     public Courier(Node node) {
         this.node = node;
@@ -32,24 +40,29 @@ public final class Courier {
 
     /** Returns whether so much waits to go to a peer that it should be given no more work. */
     public boolean isBacklogged(Nid peer) {
-        return backlogOf(peer) >= HEAVY_BACKLOG;
+        return isFull(peer, 2);
     }
 
-    private long backlogOf(Nid peer) {
+    /** Returns whether a peer would have no more room with so many times its backlog. */
+    private boolean isFull(Nid peer, long times) {
         Backlog backlog = backlogs.get(peer);
-        return backlog == null ? 0 : backlog.bytes;
+        return backlog != null
+                && (times * backlog.bytes >= MOST_BACKLOG
+                        || (backlog.trips >= FEW_TRIPS && times * backlog.trips >= MOST_TRIPS - trips));
     }
 
     private void addToBacklog(Nid peer, int bytes) {
         Backlog backlog = backlogs.computeIfAbsent(peer, added -> new Backlog());
         backlog.bytes += bytes;
+        backlog.trips += Integer.signum(bytes);
+        trips += Integer.signum(bytes);
         if (backlog.bytes == 0 && backlogs.size() > MOST_IDLE_PEERS) {
             backlogs.remove(peer);
         }
     }
 
     public void send(Nid from, Nid to, int pid, int portal, long matchBits, Frame frame, ByteBuffer body) {
-        if (backlogOf(to) >= MOST_BACKLOG) {
+        if (isFull(to, 1)) {
             return;
         }
         try {
@@ -74,6 +87,7 @@ public final class Courier {
 
     private static final class Backlog {
         long bytes;
+        int trips;
     }
 
     private final class Trip implements TransferListener {

@@ -1,6 +1,7 @@
 package io.jlnet.internal.rpc.server;
 
 import io.jlnet.internal.collect.LongMap;
+import io.jlnet.internal.log.PeerLog;
 import io.jlnet.internal.rpc.mail.Courier;
 import io.jlnet.internal.rpc.mail.Envelope;
 import io.jlnet.internal.rpc.mail.Mailbox;
@@ -19,6 +20,7 @@ import io.jlnet.rpc.Service;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
@@ -26,7 +28,6 @@ import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -52,7 +53,7 @@ public final class Server implements RpcServer, Mailbox.Reader {
     private final Frame frame = new Frame();
     private final ReturnPath refusalPath = new ReturnPath();
     private final ByteBuffer inlineReply = ByteBuffer.allocate(Frame.MAX_BODY);
-    private final AtomicLong handlerFailures = new AtomicLong();
+    private final PeerLog log = new PeerLog(System::nanoTime, () -> {});
 
     private Server(Node node, Service service, long seed) {
         this.node = node;
@@ -175,17 +176,19 @@ public final class Server implements RpcServer, Mailbox.Reader {
         } catch (Exception | Error e) {
             Answer answer = answerTo(e);
             finish(execution, answer.status(), answer.code(), answer.body());
+            Arrays.fill(inlineReply.array(), (byte) 0);
             return;
         }
         finish(execution, Status.OK, 0, inlineReply.flip());
+        // Bytes that the next handler skips, as padding, must not be this caller's.
+        Arrays.fill(inlineReply.array(), 0, inlineReply.limit(), (byte) 0);
     }
 
-    /** From any thread. A flood of failures is logged ever more rarely. */
+    /** From any thread. */
     Answer answerTo(Throwable thrown) {
         Answer answer = Answer.of(thrown);
-        long count = answer.status() == Status.HANDLER_FAILED ? handlerFailures.incrementAndGet() : 0;
-        if (Long.bitCount(count) == 1) {
-            LOG.warn("Failure {} of a handler of service '{}'", count, name, thrown);
+        if (answer.status() == Status.HANDLER_FAILED) {
+            log.warn(LOG, "A handler of service '{}' failed", name, thrown);
         }
         return answer;
     }

@@ -37,7 +37,7 @@ final class Attachments {
         this.world = node.world;
         this.plan = node.machine.plan;
         this.settings = new DriverSettings(988, 987, true, false, nid -> true, plan.driverTimeout());
-        this.tcp = has(false) ? new SocketDriver(node.loop, settings, node.sockets) : null;
+        this.tcp = has(false) ? new SocketDriver(node.loop, settings, node.engine.guards, node.sockets) : null;
         this.rdma = has(true) ? openRdma(wakeLoop) : null;
         drivers().forEach(driver -> node.loop.addPoller(driver.poller()));
     }
@@ -51,7 +51,7 @@ final class Attachments {
         node.machine.device.wakeWith(control::wake, wakeLoop);
         try {
             return new O2ibDriverProvider(node.machine.device, control::drive)
-                    .create(new DriverContext(node.loop, settings, node.budget));
+                    .create(new DriverContext(node.loop, settings, node.budget, node.engine.guards));
         } catch (LnetException e) {
             throw new AssertionError(e);
         }

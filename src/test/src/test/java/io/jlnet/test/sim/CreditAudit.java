@@ -25,7 +25,7 @@ final class CreditAudit {
         locals.add(local);
     }
 
-    /** Whatever has a peer's credit has one of an interface, or waits for it; and likewise in a router. */
+    /** Whatever has a peer's credit has one of an interface, waits for it or is excused; and likewise in a router. */
     void checkConserved() {
         int ofPeers = 0;
         int ofSenders = 0;
@@ -37,7 +37,7 @@ final class CreditAudit {
         }
         int atInterfaces = 0;
         for (LocalInterface local : locals) {
-            atInterfaces += held(local.credits, local.nid) + local.credits.waiting().size();
+            atInterfaces += held(local.credits, local.nid) + local.credits.waiting().size() + local.loans.uncovered();
         }
         int atPools = 0;
         for (RouterPool pool : node.engine.forwarder.pools()) {

@@ -1,0 +1,54 @@
+package io.jlnet.internal.control;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.jlnet.NodeBuilder;
+import io.jlnet.TestNetwork;
+import io.jlnet.lnet.Limit;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Node;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class LimitsTest {
+    private final TestNetwork network = new TestNetwork(1);
+
+    @ParameterizedTest
+    @EnumSource(Limit.class)
+    void eachIsShownSetCountedAndExportedOnlyOnceChanged(Limit limit) throws LnetException {
+        long changed = limit.byDefault() - 1;
+        try (Terminal here = new Terminal(network, "10.0.0.1@tcp")) {
+            String before = here.node.export();
+            assertThat(before).doesNotContain(limit.key());
+            assertThat(here.get("global show", "global", limit.key())).isEqualTo(limit.byDefault());
+            assertThat(here.get("stats show", "statistics", limit.key() + "_refusals")).isEqualTo(0L);
+            here.refuses("set --name " + limit.key() + " --value 0", "bad-argument", limit.key() + " must be");
+
+            here.run("set --name " + limit.key() + " --value " + changed);
+            String after = here.node.export();
+            assertThat(after).contains(limit.key() + ": " + changed);
+            here.node.apply(before, warning -> {});
+            assertThat(here.get("global show", "global", limit.key())).isEqualTo(limit.byDefault());
+            here.node.apply(after, warning -> {});
+            assertThat(here.get("global show", "global", limit.key())).isEqualTo(changed);
+        }
+    }
+
+    @Test
+    void theBuilderCountsOverAFile() throws LnetException {
+        try (Node node = network.node("10.0.0.1@tcp")
+                .configText("global: {max_peers: 10, max_pinned_bytes: 8589934592}")
+                .limit(Limit.PEERS, 20)
+                .start()) {
+            assertThat(node.export()).contains("max_peers: 20", "max_pinned_bytes: 8589934592");
+        }
+    }
+
+    @Test
+    void aValueOutOfRangeThrowsAtOnce() {
+        assertThatThrownBy(() -> new NodeBuilder().limit(Limit.NIDS_PER_PEER, 200))
+                .hasMessage("max_nids_per_peer must be 1 to 199, not 200");
+    }
+}

@@ -1,0 +1,31 @@
+package io.jlnet.internal.node;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.jlnet.internal.driver.Guards;
+import io.jlnet.internal.loop.EventLoop;
+import io.jlnet.internal.memory.PinBudget;
+import io.jlnet.lnet.Limit;
+import io.jlnet.lnet.LnetException;
+import java.util.SplittableRandom;
+import org.junit.jupiter.api.Test;
+
+class PinnedLimitTest {
+    private final EventLoop loop = new EventLoop(0, new SplittableRandom(1));
+    private long most = 4 << 20;
+    private final Guards guards = new Guards(loop, limit -> most);
+    private final PinBudget budget = new PinBudget(8 << 20, "the locked-memory limit", new PinnedLimit(guards));
+
+    @Test
+    void theLowerOfTheTwoLimitsHoldsAndIsNamed() throws LnetException {
+        budget.reserve(3 << 20, "the pool");
+        assertThatThrownBy(() -> budget.reserve(2 << 20, "a region"))
+                .hasMessage("refused to pin 2048 KiB for a region, since max_pinned_bytes is 4194304");
+        most = 16 << 20;
+        budget.reserve(2 << 20, "a region");
+        assertThatThrownBy(() -> budget.reserve(4 << 20, "a region")).hasMessageContaining("the locked-memory limit");
+        loop.step(0);
+        assertThat(guards.refusals(Limit.PINNED_BYTES)).isOne();
+    }
+}
