@@ -47,6 +47,8 @@ final class Simulation {
         world.pass(calm ? Clock.MILLI : dice.spread(Clock.MICRO, Clock.SECOND));
         storm();
         world.trace.note("the faults have stopped");
+        // A PUT whose entry went with a restart would be held for ever, and block all behind it.
+        cluster.ends.forEach(each -> each.node.engine.setLazy(TransferJob.LAZY_PORTAL, false));
         Recovery recovery = new Recovery(cluster, workload);
         recovery.awaitReleases();
         workload.jobs.forEach(this::count);
