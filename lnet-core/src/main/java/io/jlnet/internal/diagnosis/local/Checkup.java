@@ -15,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -38,7 +39,8 @@ public final class Checkup {
                 .filter(nic -> !nic.isLabel() && !nic.name().equals("lo"))
                 .toList();
         named = host.has("asked/if")
-                ? Stream.of(host.text("asked/if").strip().split("\\s*,\\s*", -1))
+                ? Stream.of(host.text("asked/if").split(",", -1))
+                        .map(String::strip)
                         .distinct()
                         .map(name -> new Nic(host, name))
                         .toList()
@@ -102,7 +104,7 @@ public final class Checkup {
         }
         checkNodesInterfaces();
         add(LimitChecks.lowPort(host, net));
-        subjects.stream().filter(Nic::isUp).forEach(nic -> add(RailChecks.sharedSubnet(nic, all)));
+        RailChecks.sharedSubnets(subjects, all).forEach(this::add);
         return worstOfEach();
     }
 
@@ -124,14 +126,13 @@ public final class Checkup {
 
     /** A member of a bond, or the parent of a VLAN or of a partition, needs no address. */
     private boolean servesAnother(Nic nic) {
-        Port port = nic.port();
-        return nic.isUp()
-                && nic.addresses().isEmpty()
-                && (nic.isUnderAnother()
-                        || (port != null
-                                && all.stream()
-                                        .anyMatch(other -> port.equals(other.port())
-                                                && !other.addresses().isEmpty())));
+        Set<Port> addressed = host.once(
+                "addressed ports",
+                () -> all.stream()
+                        .filter(other -> !other.addresses().isEmpty())
+                        .flatMap(other -> Stream.ofNullable(other.port()))
+                        .collect(Collectors.toSet()));
+        return nic.isUp() && nic.addresses().isEmpty() && (nic.isUnderAnother() || addressed.contains(nic.port()));
     }
 
     private long nodeNids(Net ofType) {

@@ -4,7 +4,7 @@ import io.jlnet.internal.diagnosis.Finding;
 import io.jlnet.internal.diagnosis.HostCause;
 import io.jlnet.internal.diagnosis.Shell;
 import io.jlnet.lnet.Net;
-import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -92,15 +92,24 @@ final class DeviceChecks {
                 "nothing, for tcp; 'jlnetctl doctor --if NAME' says why an interface has none");
     }
 
-    private static String alternatives(Snapshot host, String except) {
-        List<String> served = new ArrayList<>();
+    /** Describes each interface that has a device, by its name. */
+    private static Map<String, String> served(Snapshot host) {
+        Map<String, String> served = new LinkedHashMap<>();
         for (Nic nic : Nic.all(host)) {
             Port port = nic.port();
-            if (port != null && !nic.isLabel() && !nic.name().equals(except)) {
+            if (port != null && !nic.isLabel()) {
                 String flaw = !nic.isUp() ? ", down" : nic.addressOn(Net.O2IB).isEmpty() ? ", no address" : "";
-                served.add(nic.name() + " (" + port.device() + flaw + ")");
+                served.put(nic.name(), nic.name() + " (" + port.device() + flaw + ")");
             }
         }
+        return served;
+    }
+
+    private static String alternatives(Snapshot host, String except) {
+        List<String> served = host.once("served", () -> served(host)).entrySet().stream()
+                .filter(each -> !each.getKey().equals(except))
+                .map(Map.Entry::getValue)
+                .toList();
         if (!served.isEmpty()) {
             return "these have one: " + Prose.list(served);
         }
@@ -112,14 +121,17 @@ final class DeviceChecks {
 
     /** An InfiniBand port gets its interface from a module of its own. */
     static List<Finding> withoutIpoib(Snapshot host) {
-        return host.names("rdma").stream()
-                .filter(device -> !host.has("modules/ib_ipoib")
-                        && Port.allOf(host, device).stream()
-                                .anyMatch(port -> port.text("link_layer").equals("InfiniBand")))
-                .map(device -> HostCause.NO_SUCH_INTERFACE.broken(
-                        device + " has no IP interface, which o2ib needs for its address",
-                        "it is an InfiniBand device, and ib_ipoib is not loaded",
-                        "modprobe ib_ipoib"))
-                .toList();
+        return host.once(
+                "without IPoIB",
+                () -> host.names("rdma").stream()
+                        .filter(device -> !host.has("modules/ib_ipoib")
+                                && Port.allOf(host, device).stream()
+                                        .anyMatch(
+                                                port -> port.text("link_layer").equals("InfiniBand")))
+                        .map(device -> HostCause.NO_SUCH_INTERFACE.broken(
+                                device + " has no IP interface, which o2ib needs for its address",
+                                "it is an InfiniBand device, and ib_ipoib is not loaded",
+                                "modprobe ib_ipoib"))
+                        .toList());
     }
 }

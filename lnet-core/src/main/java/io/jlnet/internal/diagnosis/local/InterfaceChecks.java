@@ -77,10 +77,12 @@ public final class InterfaceChecks {
     }
 
     private static String candidates(Snapshot host) {
-        return Prose.list(Nic.all(host).stream()
-                .sorted(Comparator.comparing(
-                        nic -> !nic.isUp() || nic.addresses().isEmpty()))
-                .map(Nic::describe)
-                .toList());
+        return host.once(
+                "candidates",
+                () -> Prose.list(Nic.all(host).stream()
+                        .sorted(Comparator.comparing(
+                                nic -> !nic.isUp() || nic.addresses().isEmpty()))
+                        .map(Nic::describe)
+                        .toList()));
     }
 }

@@ -3,12 +3,17 @@ package io.jlnet.internal.diagnosis.local;
 import io.jlnet.internal.diagnosis.Finding;
 import io.jlnet.internal.diagnosis.HostCause;
 import io.jlnet.internal.diagnosis.Shell;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The state and the identity of an RDMA port. */
 public final class PortChecks {
     public static final String ZERO_GUID = "0000:0000:0000:0000";
+
+    private record Sibling(Port port, String text) {}
 
     private PortChecks() {}
 
@@ -54,18 +59,27 @@ public final class PortChecks {
 
     /** Names the card's ports that do work. Each port of a newer card is a PCI function with a device of its own. */
     static String siblings(Port port) {
-        List<String> active = Nic.all(port.host()).stream()
-                .filter(nic -> {
-                    Port other = nic.port();
-                    return other != null
-                            && !nic.isLabel()
-                            && !other.equals(port)
-                            && other.text("state").equals("ACTIVE")
-                            && cardOf(other).equals(cardOf(port));
-                })
-                .map(nic -> nic.port() + " (" + nic.name() + ")")
+        List<String> active = port
+                .host()
+                .once("active by card", () -> activeByCard(port.host()))
+                .getOrDefault(cardOf(port), List.of())
+                .stream()
+                .filter(other -> !other.port.equals(port))
+                .map(Sibling::text)
                 .toList();
         return active.isEmpty() ? "" : "; on the same card, " + Prose.list(active) + " is active";
+    }
+
+    private static Map<String, List<Sibling>> activeByCard(Snapshot host) {
+        Map<String, List<Sibling>> active = new HashMap<>();
+        for (Nic nic : Nic.all(host)) {
+            Port port = nic.port();
+            if (port != null && !nic.isLabel() && port.text("state").equals("ACTIVE")) {
+                active.computeIfAbsent(cardOf(port), card -> new ArrayList<>())
+                        .add(new Sibling(port, port + " (" + nic.name() + ")"));
+            }
+        }
+        return active;
     }
 
     private static String cardOf(Port port) {

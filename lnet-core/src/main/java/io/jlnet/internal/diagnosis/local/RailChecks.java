@@ -6,18 +6,40 @@ import io.jlnet.internal.diagnosis.Shell;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What goes wrong between the interfaces of one host. */
 final class RailChecks {
+    /** As many as a node can have. */
+    private static final int MOST_RAILS = 200;
+
+    private record Rail(Nic nic, Subnet subnet) {}
+
     private RailChecks() {}
 
     /** Linux answers ARP for any of its addresses on any interface, unless it is told not to. */
-    static @Nullable Finding sharedSubnet(Nic nic, List<Nic> all) {
-        Subnet subnet = nic.subnet();
-        List<Nic> rails = all.stream()
-                .filter(other -> subnet != null && other.isUp() && !other.isLabel() && subnet.overlaps(other.subnet()))
+    static List<Finding> sharedSubnets(List<Nic> subjects, List<Nic> all) {
+        List<Rail> rails = rails(all);
+        return rails(subjects).stream()
+                .map(subject -> rails.stream()
+                        .filter(other -> subject.subnet.overlaps(other.subnet))
+                        .limit(MOST_RAILS)
+                        .map(Rail::nic)
+                        .toList())
+                .distinct()
+                .flatMap(sharing -> Stream.ofNullable(sharedSubnet(sharing)))
                 .toList();
+    }
+
+    private static List<Rail> rails(List<Nic> nics) {
+        return nics.stream()
+                .filter(Nic::isUp)
+                .flatMap(nic -> Stream.ofNullable(nic.subnet()).map(subnet -> new Rail(nic, subnet)))
+                .toList();
+    }
+
+    private static @Nullable Finding sharedSubnet(List<Nic> rails) {
         List<String> seen = new ArrayList<>();
         List<String> settings = new ArrayList<>();
         for (Nic rail : rails) {

@@ -6,6 +6,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 
 /**
  * What was read from a host, as texts under keys like paths; docs/doctor.md lists them. A fact that is missing or makes
@@ -13,6 +15,7 @@ import java.util.TreeMap;
  */
 public final class Snapshot {
     private final NavigableMap<String, String> facts;
+    private final Map<String, Object> derived = new ConcurrentHashMap<>();
 
     public Snapshot(Map<String, String> facts) {
         this.facts = Collections.unmodifiableNavigableMap(new TreeMap<>(facts));
@@ -27,6 +30,17 @@ public final class Snapshot {
         Map<String, String> all = new HashMap<>(facts);
         all.putAll(more);
         return new Snapshot(all);
+    }
+
+    /** Remembers an answer about the whole host, which the checks of each of thousands of interfaces may ask for. */
+    @SuppressWarnings("unchecked")
+    <T> T once(String question, Supplier<T> work) {
+        Object answer = derived.get(question);
+        if (answer == null) {
+            answer = work.get();
+            derived.put(question, answer);
+        }
+        return (T) answer;
     }
 
     public boolean has(String key) {
@@ -58,9 +72,11 @@ public final class Snapshot {
     /** Returns the names directly under a key, as of a folder. */
     public List<String> names(String folder) {
         // '0' is the character after '/'.
-        return facts.subMap(folder + "/", folder + "0").keySet().stream()
-                .map(key -> key.substring(folder.length() + 1).split("/", 2)[0])
-                .distinct()
-                .toList();
+        return once(
+                folder + "/",
+                () -> facts.subMap(folder + "/", folder + "0").keySet().stream()
+                        .map(key -> key.substring(folder.length() + 1).split("/", 2)[0])
+                        .distinct()
+                        .toList());
     }
 }

@@ -22,9 +22,8 @@ record Subnet(long address, int length) {
     }
 
     /** A lone address, as a tunnel or a service has, is on no subnet. */
-    boolean overlaps(@Nullable Subnet other) {
-        return other != null
-                && Math.max(length, other.length) < 32
+    boolean overlaps(Subnet other) {
+        return Math.max(length, other.length) < 32
                 && (address ^ other.address) >> (32 - Math.min(length, other.length)) == 0;
     }
 
