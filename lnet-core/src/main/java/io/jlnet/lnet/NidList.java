@@ -11,6 +11,8 @@ import java.util.Set;
  * Immutable.
  */
 public final class NidList {
+    private static final int MOST_REPEATS = 16;
+
     private final String text;
     private final List<NidPattern> items;
 
@@ -68,15 +70,19 @@ public final class NidList {
     }
 
     /**
-     * Returns the NIDs in the order written, each once. The work is bounded by the limit, whatever the ranges.
+     * Returns the NIDs in the order written, each once. The limit and the text's length bound the work.
      *
-     * @throws IllegalArgumentException if there are more than {@code limit}
+     * @throws IllegalArgumentException if there are more than {@code limit}, or the ranges name many times as many
      */
     public List<Nid> expand(int limit) {
         Set<Nid> nids = new LinkedHashSet<>();
+        long[] repeatsLeft = {(long) MOST_REPEATS * limit + text.length()};
         for (NidPattern item : items) {
-            if (!item.visit(nid -> !nids.add(nid) || nids.size() <= limit)) {
-                throw new IllegalArgumentException("'" + text + "' stands for more than " + limit + " NIDs");
+            if (!item.visit(nid -> nids.add(nid) ? nids.size() <= limit : --repeatsLeft[0] >= 0)) {
+                throw new IllegalArgumentException("'" + text + "' "
+                        + (repeatsLeft[0] < 0
+                                ? "repeats its NIDs too often"
+                                : "stands for more than " + limit + " NIDs"));
             }
         }
         return List.copyOf(nids);

@@ -1,9 +1,7 @@
 package io.jlnet.lnet;
 
 import java.util.Arrays;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.function.LongPredicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -72,12 +70,11 @@ final class NumberSet {
         return false;
     }
 
-    /** Offers each number once until the visitor says no, and returns whether it saw them all. */
+    /** Offers the numbers as written, repeats included, until the visitor says no, and returns whether it saw them all. */
     boolean visit(LongPredicate visitor) {
-        Set<Long> seen = new HashSet<>();
         for (Range range : ranges) {
             for (long number = range.low; number <= range.high; number += range.stride) {
-                if (seen.add(number) && !visitor.test(number)) {
+                if (!visitor.test(number)) {
                     return false;
                 }
             }

@@ -12,7 +12,7 @@ import java.util.stream.Collectors;
 
 /** Chooses interfaces by the subnets of their addresses. */
 public final class Subnets {
-    private static final Pattern BETWEEN_SUBNETS = Pattern.compile("[\\s,]+(?![^\\[]*])");
+    private static final Pattern SUBNET = Pattern.compile("(?:[^\\s,\\[]++|\\[[^]]*+)++");
 
     private Subnets() {}
 
@@ -21,9 +21,9 @@ public final class Subnets {
         if (subnets.isBlank() || subnets.contains("@")) {
             throw new IllegalArgumentException("bad subnet '" + subnets + "': expected something like 10.1.0.0/16");
         }
-        return NidList.parse(BETWEEN_SUBNETS
-                .splitAsStream(subnets.strip())
-                .map(subnet -> subnet + "@" + net)
+        return NidList.parse(SUBNET.matcher(subnets)
+                .results()
+                .map(subnet -> subnet.group() + "@" + net)
                 .collect(Collectors.joining(" ")));
     }
 

@@ -42,6 +42,12 @@ class JsonTest {
     }
 
     @Test
+    void aBadEscapeIsRefusedWithItsPlace() {
+        assertThatThrownBy(() -> JsonReader.read("{\"\\u00g0\":1}"))
+                .hasMessage("bad JSON at offset 7: expected a hexadecimal digit");
+    }
+
+    @Test
     void deepNestingIsRefused() {
         assertThatThrownBy(() -> JsonReader.read("{\"a\":" + "[".repeat(50_000)))
                 .hasMessageContaining("too deeply");

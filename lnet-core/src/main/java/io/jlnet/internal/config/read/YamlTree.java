@@ -37,7 +37,7 @@ final class YamlTree {
     /** The parser copies all that it has of a token whenever it reads on. */
     private static final int BUFFER = 1 << 20;
 
-    private record Anchored(Item item, long values) {}
+    private record Anchored(Item item, long values, long characters) {}
 
     private final Source source;
     private final Map<String, Anchored> anchors = new HashMap<>();
@@ -45,6 +45,7 @@ final class YamlTree {
     private final Map<String, String> keys = new HashMap<>();
     private Place latest;
     private long values;
+    private long characters;
 
     private YamlTree(Source source, String text) {
         this.source = source;
@@ -143,17 +144,19 @@ final class YamlTree {
             if (earlier == null) {
                 throw place.flaw("*" + alias.getAlias().getValue() + " names no anchor that is complete by then");
             }
-            count(place, earlier.values);
+            count(place, earlier.values, earlier.characters);
             return earlier.item;
         }
-        long before = values;
-        count(place, 1);
+        long valuesBefore = values;
+        long charactersBefore = characters;
+        count(place, 1, event instanceof ScalarEvent scalar ? scalar.getValue().length() : 0);
         Item item = event instanceof ScalarEvent scalar
                 ? text(place, scalar)
                 : collection(place, (CollectionStartEvent) event, depth);
         ((NodeEvent) event)
                 .getAnchor()
-                .ifPresent(name -> anchors.put(name.getValue(), new Anchored(item, values - before)));
+                .ifPresent(name -> anchors.put(
+                        name.getValue(), new Anchored(item, values - valuesBefore, characters - charactersBefore)));
         return item;
     }
 
@@ -166,8 +169,10 @@ final class YamlTree {
         return latest;
     }
 
-    private void count(Place place, long more) {
-        values += more;
+    private void count(Place place, long moreValues, long moreCharacters) {
+        values += moreValues;
+        characters += moreCharacters;
+        Limits.require(place, characters, Limits.BYTES, "characters, with aliases written out");
         Limits.require(place, values, Limits.VALUES, "keys and values, with aliases written out");
     }
 

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * A command for a node, with its arguments as the user typed them, by the names of jlnetctl's options. A method that
@@ -162,6 +163,8 @@ public record Request(String command, Map<String, String> arguments) {
 
     /** Returns the items of a list with commas between them; none if it is not given. */
     public List<String> words(String name) {
-        return has(name) ? List.of(text(name).strip().split("\\s*,\\s*", -1)) : List.of();
+        return has(name)
+                ? Stream.of(text(name).split(",", -1)).map(String::strip).toList()
+                : List.of();
     }
 }

@@ -84,13 +84,21 @@ public final class JsonReader {
     private char escaped() {
         char c = next();
         if (c == 'u') {
-            return (char) HexFormat.fromHexDigits(new String(new char[] {next(), next(), next(), next()}));
+            return (char) (hexDigit() << 12 | hexDigit() << 8 | hexDigit() << 4 | hexDigit());
         }
         int known = "\"\\/bfnrt".indexOf(c);
         if (known < 0) {
             throw bad("unknown escape");
         }
         return "\"\\/\b\f\n\r\t".charAt(known);
+    }
+
+    private int hexDigit() {
+        char c = next();
+        if (!HexFormat.isHexDigit(c)) {
+            throw bad("expected a hexadecimal digit");
+        }
+        return HexFormat.fromHexDigit(c);
     }
 
     private Object word() {
