@@ -37,6 +37,12 @@
       <groupId>io.prometheus</groupId>
       <artifactId>prometheus-metrics-exposition-textformats</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.jlnet</groupId>
+      <artifactId>lnet-core</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -35,6 +35,15 @@
   <build>
     <plugins>
       <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <!-- So that no host name which a test makes up reaches a name server. -->
+            <jdk.net.hosts.file>${project.build.testOutputDirectory}/hosts</jdk.net.hosts.file>
+          </systemPropertyVariables>
+        </configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <executions>
           <execution>

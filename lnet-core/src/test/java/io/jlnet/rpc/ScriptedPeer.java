@@ -21,8 +21,12 @@ final class ScriptedPeer {
     private final Node node;
 
     ScriptedPeer(Node node, int portal) {
+        this(node, portal, 16 << 20);
+    }
+
+    ScriptedPeer(Node node, int portal, int room) {
         this.node = node;
-        ByteBuffer bytes = ByteBuffer.allocate(16 << 20).order(ByteOrder.LITTLE_ENDIAN);
+        ByteBuffer bytes = ByteBuffer.allocate(room).order(ByteOrder.LITTLE_ENDIAN);
         node.newMatchEntry()
                 .portal(portal)
                 .ignoreBits(-1)

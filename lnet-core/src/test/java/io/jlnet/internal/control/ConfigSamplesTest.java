@@ -11,7 +11,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
@@ -149,26 +148,5 @@ class ConfigSamplesTest {
         assertThatThrownBy(() -> ConfigFiles.read(Path.of("/dev/zero")))
                 .hasMessage("/dev/zero: more than the limit of 33554432 bytes");
         assertThat(MACHINE.convert("nett: 1\n".repeat(5000)).lines()).hasSize(101);
-    }
-
-    @Test
-    void aDamagedFileIsReadOrRefusedButNeverBreaksTheReader() {
-        Random random = new Random(7);
-        String marks = " \n\t:-[]{}*&\"'\\#@,;()=0x";
-        int refused = 0;
-        for (int i = 0; i < 220; i++) {
-            StringBuilder text =
-                    new StringBuilder(sample(samples().get(i % samples().size())));
-            int at = random.nextInt(text.length());
-            text.replace(at, at + random.nextInt(6), String.valueOf(marks.charAt(random.nextInt(marks.length()))));
-            try {
-                // With no names to look up, whatever the damage.
-                MACHINE.convert(text.toString().replaceAll("(gateway|primary nid|peer ni|rte|src|dst|routes)", "x$1"));
-            } catch (Place.Flaw e) {
-                assertThat(e).hasMessageMatching("(?s)f:\\d+: .+");
-                refused++;
-            }
-        }
-        assertThat(refused).isBetween(40, 200);
     }
 }

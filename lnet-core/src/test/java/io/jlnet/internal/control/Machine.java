@@ -101,14 +101,18 @@ final class Machine implements Host, AutoCloseable {
 
     /** Takes a line such as {@code import --del}, and the files. */
     Reply call(String line, String... texts) {
+        List<Source> files = Stream.of(texts).map(text -> new Source("f", text)).toList();
+        return commands.execute(ConfigFiles.attach(request(line), files));
+    }
+
+    static Request request(String line) {
         String[] parts = line.split(" --", -1);
         Map<String, String> arguments = new LinkedHashMap<>();
         Stream.of(parts)
                 .skip(1)
                 .map(part -> part.split(" ", 2))
                 .forEach(pair -> arguments.put(pair[0], pair.length == 1 ? "true" : pair[1]));
-        List<Source> files = Stream.of(texts).map(text -> new Source("f", text)).toList();
-        return commands.execute(ConfigFiles.attach(new Request(parts[0], arguments), files));
+        return new Request(parts[0], arguments);
     }
 
     Reply run(String line, String... texts) {

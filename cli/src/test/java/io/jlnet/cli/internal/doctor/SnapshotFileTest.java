@@ -3,12 +3,18 @@ package io.jlnet.cli.internal.doctor;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.jlnet.fuzz.Work;
+import io.jlnet.internal.diagnosis.local.Checkup;
+import io.jlnet.internal.diagnosis.local.Snapshot;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SnapshotFileTest {
     @TempDir
@@ -37,5 +43,21 @@ class SnapshotFileTest {
             assertThatThrownBy(() -> SnapshotFile.read(file)).hasMessageContainingAll("bad.json", each.getKey());
         }
         assertThatThrownBy(() -> SnapshotFile.read(folder.resolve("absent"))).hasMessageContaining("no such file");
+    }
+
+    /** Each finding of these speaks of the other interfaces. */
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"state=up addresses=192.0.2.9/24", "state=up driver=mlx5_core", "state=no-carrier rdma=mlx5_1/1"
+            })
+    void thousandsOfInterfacesAreJudgedWithoutSurveyingTheHostForEach(String facts) throws Exception {
+        Map<String, String> crowd = new HashMap<>(Map.of("asked/net", facts.contains("addresses") ? "tcp" : "o2ib"));
+        for (int i = 0; i < 2000; i++) {
+            for (String fact : facts.split(" ", -1)) {
+                crowd.put("net/vf" + i + "/" + fact.split("=", 2)[0], fact.split("=", 2)[1]);
+            }
+        }
+        Snapshot host = SnapshotFile.fromText(MadeUpHostTest.sample()).with(crowd);
+        assertThat(Work.bounded(() -> new Checkup(host).findings())).isNotEmpty();
     }
 }

@@ -1,0 +1,68 @@
+package io.jlnet.rpc;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.jlnet.fuzz.FuzzTest;
+import io.jlnet.fuzz.Inputs;
+import io.jlnet.internal.rpc.wire.Frame;
+import io.jlnet.internal.rpc.wire.Status;
+import java.nio.ByteBuffer;
+import java.util.List;
+
+/** A server's frames, at a real client. Its call ends once, and succeeds only by a reply that says so. */
+class ClientFuzzTest extends FuzzTest {
+    private static final int AT_CLIENT = 8;
+    private static final int AT_CALL = 24;
+    private static final int AT_RETURN_ADDRESS = 48;
+
+    ClientFuzzTest() {
+        super(30);
+    }
+
+    @Override
+    protected List<byte[]> seeds() {
+        return List.of(
+                reply(Status.OK),
+                Inputs.join(reply(Status.WRONG_INCARNATION), reply(Status.TRY_AGAIN), reply(Status.OK)));
+    }
+
+    /** The fields that name the call are random, so an input has their differences from the true ones. */
+    private static byte[] reply(Status status) {
+        Frame frame = new Frame().reset(Frame.REPLY, 0, 9, 0);
+        frame.status = status;
+        return Inputs.part(0, ScriptedPeer.encode(frame, "body"));
+    }
+
+    @Override
+    protected boolean accepts(byte[] input) throws Exception {
+        Rig rig = new Rig() {};
+        rig.startNodes();
+        ScriptedPeer peer = new ScriptedPeer(rig.serverNode, Frame.REQUEST_PORTAL, 64 << 10);
+        rig.settle();
+        Outcome outcome = rig.send(rig.call(Rig.ECHO).sink(Rig.wrap(rig.clientNode, new byte[64])));
+        rig.until(() -> !peer.inbox.isEmpty());
+        boolean toldOk = false;
+        for (Inputs.Part part : Inputs.parts(input)) {
+            ScriptedPeer.Message request = peer.inbox.get(peer.inbox.size() - 1);
+            ByteBuffer bytes = part.buffer();
+            if (bytes.limit() >= Frame.SIZE) {
+                bytes.putLong(AT_CLIENT, bytes.getLong(AT_CLIENT) ^ request.frame().client)
+                        .putLong(AT_CALL, bytes.getLong(AT_CALL) ^ request.frame().call)
+                        .putLong(AT_RETURN_ADDRESS, bytes.getLong(AT_RETURN_ADDRESS) ^ request.headerData());
+            }
+            Frame frame = new Frame();
+            toldOk |= frame.decode(bytes, 0, bytes.limit())
+                    && frame.kind == Frame.REPLY
+                    && frame.status == Status.OK
+                    && frame.client == request.frame().client
+                    && frame.call == request.frame().call;
+            peer.toClient(request, bytes);
+            rig.settle();
+        }
+        rig.everySendEndedOnce();
+        assertThat(toldOk || outcome.failure != null)
+                .as("told of success, or failed")
+                .isTrue();
+        return outcome.failure == null;
+    }
+}

@@ -1,0 +1,106 @@
+package io.jlnet.rpc;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.jlnet.fuzz.FuzzTest;
+import io.jlnet.fuzz.Inputs;
+import io.jlnet.internal.rpc.wire.Frame;
+import io.jlnet.internal.rpc.wire.Status;
+import io.jlnet.lnet.Buffer;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.MatchOption;
+import io.jlnet.lnet.Node;
+import java.nio.ByteBuffer;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+
+/** A client's frames, at a real server. It runs only a well-formed request, and none twice. */
+class ServerFuzzTest extends FuzzTest {
+    private static final int MOVE = 2;
+    private static final int AT_INCARNATION = 16;
+
+    /** Stands for the incarnation that the server has last named, which is random. */
+    private static final long AS_TOLD = 1;
+
+    ServerFuzzTest() {
+        super(30);
+    }
+
+    @Override
+    protected List<byte[]> seeds() {
+        byte[] hello = frame(Frame.REQUEST, 1, Rig.ECHO, 0);
+        return List.of(
+                Inputs.join(hello, hello, hello, frame(Frame.REQUEST, 2, Rig.HOLD, 0), frame(Frame.CANCEL, 2, 0, 0)),
+                Inputs.join(
+                        hello,
+                        frame(Frame.REQUEST, 2, MOVE, Frame.HAS_SOURCE | Frame.CHECKSUMS),
+                        frame(Frame.CHECKSUM, 2, 0, 0),
+                        frame(Frame.REQUEST, 3, MOVE, Frame.HAS_SINK)));
+    }
+
+    private static byte[] frame(int kind, long call, int operation, int flags) {
+        Frame frame = new Frame().reset(kind, 5, AS_TOLD, call);
+        frame.code = operation;
+        frame.flags = flags;
+        frame.microsLeft = 20_000_000;
+        frame.bulkLength = flags != 0 || kind == Frame.CHECKSUM ? 64 : 0;
+        return Inputs.part(1, ScriptedPeer.encode(frame, "body"));
+    }
+
+    @Override
+    protected boolean accepts(byte[] input) throws Exception {
+        Rig rig = new Rig() {};
+        rig.serverNode = rig.node(Rig.SERVER);
+        ScriptedPeer peer = startPeer(rig);
+        rig.serve(rig.holding().with(MOVE, request -> move(rig, request)));
+        Set<List<Long>> executed = new HashSet<>();
+        long incarnation = 0;
+        for (Inputs.Part part : Inputs.parts(input)) {
+            ByteBuffer bytes = part.buffer();
+            if (bytes.limit() >= Frame.SIZE && bytes.getLong(AT_INCARNATION) == AS_TOLD) {
+                bytes.putLong(AT_INCARNATION, incarnation);
+            }
+            peer.toServer(bytes, Frame.returnAddress(part.kind(), 0, false));
+            rig.settle();
+            if (rig.echoes.get() + rig.held.size() > executed.size()) {
+                Frame frame = new Frame();
+                assertThat(frame.decode(bytes, 0, bytes.limit()) && frame.kind == Frame.REQUEST)
+                        .isTrue();
+                assertThat(executed.add(List.of(frame.client, frame.incarnation, frame.call)))
+                        .as("the first execution")
+                        .isTrue();
+            }
+            for (ScriptedPeer.Message reply : peer.inbox) {
+                incarnation =
+                        reply.frame().status == Status.WRONG_INCARNATION ? reply.frame().incarnation : incarnation;
+            }
+        }
+        rig.everySendEndedOnce();
+        return executed.size() == 2;
+    }
+
+    private static ScriptedPeer startPeer(Rig rig) throws LnetException {
+        Node node = rig.node(Rig.CLIENT);
+        node.newMatchEntry()
+                .portal(Frame.BULK_PORTAL)
+                .ignoreBits(-1)
+                .options(MatchOption.PUT, MatchOption.GET, MatchOption.REMOTE_OFFSET)
+                .buffer(Rig.wrap(node, new byte[4096]))
+                .attach(event -> {});
+        return new ScriptedPeer(node, Frame.REPLY_PORTAL, 256 << 10);
+    }
+
+    /** Moves the end of the bulk, wherever the caller says that is. */
+    private static void move(Rig rig, Request request) {
+        rig.held.add(request);
+        Buffer buffer = Rig.wrap(rig.serverNode, new byte[64]);
+        long offset = request.bulkLength() - buffer.length();
+        CompletableFuture<Void> pull = Inputs.parsed(() -> request.pull(offset, buffer));
+        CompletableFuture<Void> move = pull != null ? pull : Inputs.parsed(() -> request.push(offset, buffer));
+        if (move != null) {
+            var unused = move.thenRun(request::reply);
+        }
+    }
+}
