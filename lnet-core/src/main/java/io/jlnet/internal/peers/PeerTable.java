@@ -164,7 +164,7 @@ public final class PeerTable {
     private void disown(PeerInterface dropped) {
         move(dropped, new Peer(this));
         // A second record of the NID would have credits of its own.
-        if (!dropped.isConnected() && dropped.credits.isIdle()) {
+        if (!dropped.isConnected() && dropped.credits.isIdle() && dropped.routerCredits.isIdle()) {
             forget(dropped);
         }
     }
