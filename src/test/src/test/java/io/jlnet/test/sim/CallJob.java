@@ -7,6 +7,7 @@ import io.jlnet.rpc.Call;
 import io.jlnet.rpc.CallListener;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.List;
 
 /** A call to a {@link CheckedService}. Its body is its id and then its pattern, which the reply repeats. */
 final class CallJob extends Job implements CallListener {
@@ -33,9 +34,9 @@ final class CallJob extends Job implements CallListener {
 
     @Override
     void send() {
-        call = node.client
-                .newCall(order.target(), CheckedService.NAME)
-                .operation(order.kind() == Order.Kind.INLINE_CALL ? CheckedService.INLINE : CheckedService.HANDLED)
+        Call idle = node.idleCalls.remove(reuseKey());
+        call = idle != null ? idle : node.client.newCall(order.target(), CheckedService.NAME);
+        call.operation(order.kind() == Order.Kind.INLINE_CALL ? CheckedService.INLINE : CheckedService.HANDLED)
                 .body(body)
                 .checksums(world.dice.oneIn(3))
                 .timeout(Duration.ofNanos(order.timeout()));
@@ -46,6 +47,10 @@ final class CallJob extends Job implements CallListener {
             call.sink(bulk.buffer);
         }
         world.require(call.send(this), Check.PROGRESS, () -> this + " is refused");
+    }
+
+    private List<Object> reuseKey() {
+        return List.of(order.target(), order.kind());
     }
 
     @Override
@@ -78,6 +83,8 @@ final class CallJob extends Job implements CallListener {
     @Override
     public void onRelease(Call done) {
         onReleased();
+        call = null;
+        node.idleCalls.put(reuseKey(), done);
         if (bulk != null) {
             bulk.release();
         }

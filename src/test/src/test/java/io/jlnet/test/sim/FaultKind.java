@@ -1,5 +1,7 @@
 package io.jlnet.test.sim;
 
+import io.jlnet.lnet.Nid;
+
 /** What can go wrong. A run's tally counts each when it takes effect, not when it is planned. */
 enum FaultKind {
     /** A node drops some of the messages that reach it. */
@@ -24,5 +26,13 @@ enum FaultKind {
     FULL_POOL,
     FULL_PIN_BUDGET,
     NO_DESCRIPTORS,
-    CANCEL
+    CANCEL;
+
+    boolean canStrike(Nid nid) {
+        return switch (this) {
+            case RESET, NO_DESCRIPTORS -> !nid.net().isRdma();
+            case BROKEN_QUEUE_PAIR, FAILED_VERBS_CALL, DEVICE_REMOVAL, FULL_PIN_BUDGET -> nid.net().isRdma();
+            default -> true;
+        };
+    }
 }

@@ -10,8 +10,10 @@ import io.jlnet.o2ib.fake.Call;
 import io.jlnet.o2ib.fake.FakeHost;
 import io.jlnet.o2ib.internal.verbs.VerbsException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Strikes with faults, each of which ends by itself. */
 final class Faults {
@@ -34,8 +36,18 @@ final class Faults {
         return lasting == 0;
     }
 
+    /** A run has only a few, since each hides what some others would reveal. The drivers' own come more often. */
+    List<FaultKind> drawKinds() {
+        List<FaultKind> all = new ArrayList<>(List.of(FaultKind.values()));
+        for (int i = 0; i < 2; i++) {
+            all.addAll(List.of(FaultKind.RESET, FaultKind.BROKEN_QUEUE_PAIR, FaultKind.FAILED_VERBS_CALL));
+        }
+        all.removeIf(kind -> cluster.nids.stream().noneMatch(kind::canStrike));
+        return Stream.generate(() -> dice.pick(all)).limit(dice.spread(1, 16)).toList();
+    }
+
     void strike(FaultKind kind) {
-        Machine machine = dice.pick(cluster.machines);
+        Machine machine = dice.pick(cluster.machines.stream().filter(each -> each.nids.stream().anyMatch(kind::canStrike)).toList());
         Incarnation node = machine.node;
         if (!node.isOpen()) {
             return;
@@ -165,15 +177,13 @@ final class Faults {
     }
 
     private void removeDevice(Machine machine) {
-        if (machine.nids.stream().anyMatch(nid -> nid.net().isRdma())) {
-            Incarnation node = machine.node;
-            machine.device.removeDevice();
-            last(FaultKind.DEVICE_REMOVAL, () -> {
-                if (node.isOpen()) {
-                    restart(machine, FaultKind.DEVICE_REMOVAL, () -> {});
-                }
-            });
-        }
+        Incarnation node = machine.node;
+        machine.device.removeDevice();
+        last(FaultKind.DEVICE_REMOVAL, () -> {
+            if (node.isOpen()) {
+                restart(machine, FaultKind.DEVICE_REMOVAL, () -> {});
+            }
+        });
     }
 
     private void pause(Incarnation node) {

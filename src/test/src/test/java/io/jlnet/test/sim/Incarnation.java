@@ -12,9 +12,13 @@ import io.jlnet.internal.status.Statistic;
 import io.jlnet.lnet.Counters;
 import io.jlnet.lnet.Node;
 import io.jlnet.lnet.Transfer;
+import io.jlnet.rpc.Call;
 import io.jlnet.rpc.RpcClient;
 import java.time.Instant;
 import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.SplittableRandom;
 
 /** One life of a node: the real engine, drivers and RPC, with strands in the place of its threads. */
@@ -39,6 +43,9 @@ final class Incarnation {
     final CreditAudit credits;
     final Node api;
     final ArrayDeque<Transfer> idleTransfers = new ArrayDeque<>();
+    /** By server and kind, since a call keeps those. */
+    final Map<List<Object>, Call> idleCalls = new HashMap<>();
+
     RpcClient client;
 
     private final Cluster cluster;

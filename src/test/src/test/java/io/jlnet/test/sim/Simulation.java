@@ -3,7 +3,7 @@ package io.jlnet.test.sim;
 import io.jlnet.lnet.Reason;
 import java.io.PrintStream;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Set;
 
 /** One run: a cluster, bursts of work with faults among them, recovery, and the final account. All follows from the seed. */
 final class Simulation {
@@ -60,10 +60,7 @@ final class Simulation {
     }
 
     private void storm() {
-        // A few kinds at a time, since each hides what some others would reveal.
-        List<FaultKind> kinds = Stream.generate(() -> dice.pick(List.of(FaultKind.values())))
-                .limit(calm ? 0 : dice.spread(1, 12))
-                .toList();
+        List<FaultKind> kinds = faults.drawKinds();
         for (int bursts = dice.between(3, 10); bursts > 0; bursts--) {
             for (int i = calm ? 0 : dice.between(0, 3); i > 0; i--) {
                 FaultKind kind = dice.pick(kinds);
@@ -83,9 +80,9 @@ final class Simulation {
 
     private void count(Job job) {
         world.tally.add(job.order.kind() + (job.succeeded() ? " succeeded" : " failed"), 1);
-        // The service's quotas are small on purpose.
+        // The service's quotas and cache may be small on purpose.
         world.require(
-                !calm || job.succeeded() || job.failure.reason() == Reason.BUSY,
+                !calm || job.succeeded() || Set.of(Reason.BUSY, Reason.OUTCOME_UNKNOWN).contains(job.failure.reason()),
                 Check.PROGRESS,
                 () -> "with no fault at all, " + job + " failed with " + job.failure);
     }
