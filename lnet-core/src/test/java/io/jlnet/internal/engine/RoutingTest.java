@@ -186,6 +186,22 @@ class RoutingTest extends Rails {
     }
 
     @Test
+    void aNidThatItsPeerGivesUpKeepsItsRouterCredits() {
+        load(a, B_RDMA, seconds(0.5));
+        a.add(NetConfig.of(A2));
+        router.add(NetConfig.of(Nid.parse("127.0.1.8@" + A2.net())));
+        advance(seconds(1));
+        links.get(GATE_FAR).holdSends = true;
+        put(a.transfer(B_RDMA, 100).from(A));
+        a.remove(links.get(A));
+        router.run(() -> router.link().cut(A, LOST));
+        advance(seconds(1));
+
+        assertThat(router.peers()).contains(List.of(A2), List.of(A));
+        assertThat(router.engine.peers.get(A).routerCredits.isIdle()).isFalse();
+    }
+
+    @Test
     void moreBuffersAreUsedAtOnce() throws LnetException {
         router.administer(admin -> admin.set(Setting.SMALL_BUFFERS, 1));
         links.get(GATE_FAR).holdSends = true;
