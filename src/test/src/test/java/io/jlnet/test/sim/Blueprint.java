@@ -32,7 +32,6 @@ record Blueprint(
             List.of("tcp", "o2ib"),
             List.of("tcp", "tcp"),
             List.of("o2ib", "o2ib"),
-            List.of("tcp", "tcp"),
             List.of("o2ib", "o2ib", "tcp"));
 
     /** Draws two or three machines on common nets, or such groups on either side of one or two routers. */

@@ -1,6 +1,5 @@
 package io.jlnet.test.sim;
 
-import io.jlnet.Rpc;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Reason;
 import io.jlnet.rpc.Call;
@@ -17,7 +16,7 @@ final class CallJob extends Job implements CallListener {
 
     CallJob(long id, Order order) {
         super(id, order);
-        int length = hasBulk() ? 0 : Math.min(order.length(), Rpc.MAX_BODY - Long.BYTES);
+        int length = hasBulk() ? 0 : order.length();
         body = ByteBuffer.allocate(Long.BYTES + length)
                 .putLong(id)
                 .put(Payload.pattern(id, length))
