@@ -127,12 +127,12 @@ public final class ShimFile implements AutoCloseable {
     }
 
     private static String explainAbsence(String cpu) {
-        for (String other : KNOWN_CPUS) {
-            if (ShimFile.class.getResource(resource(other)) != null) {
-                return "this build's " + NAME + " is for " + other + ", not for " + cpu;
-            }
-        }
-        return "jlnet was built without " + NAME + " (-Dshim.skip)";
+        List<String> others = KNOWN_CPUS.stream()
+                .filter(other -> ShimFile.class.getResource(resource(other)) != null)
+                .toList();
+        return others.isEmpty()
+                ? "jlnet was built without " + NAME + " (-Dshim.skip)"
+                : "this build's " + NAME + " is for " + String.join(", ", others) + ", not for " + cpu;
     }
 
     private static String resource(String cpu) {
