@@ -19,13 +19,16 @@ public final class SocketFiles {
     /** Linux takes one more than Java does. */
     private static final int MAX_PATH_BYTES = 106;
 
+    /** The packages' service has this for its runtime folder. */
+    private static final Path SERVICE_FOLDER = Path.of("/run/jlnet-service");
+
     private static final int STICKY = 01000;
     private static final int GROUP_WRITE = 0020;
     private static final int OTHERS_WRITE = 0002;
 
     private SocketFiles() {}
 
-    /** Returns the socket that {@code JLNET_SOCKET} names, or else this user's in this network namespace. */
+    /** Returns the socket that {@code JLNET_SOCKET} names, or else the default of this network namespace. */
     public static Path defaultSocket() throws IOException {
         String named = System.getenv("JLNET_SOCKET");
         if (named != null && !named.isEmpty()) {
@@ -33,7 +36,17 @@ public final class SocketFiles {
         }
         // Namespaces share /run, but each needs a node of its own, as each has its own interfaces.
         Object namespace = Files.getAttribute(Path.of("/proc/self/ns/net"), "unix:ino");
-        return defaultFolder().resolve("net-".concat(namespace.toString()).concat(".sock"));
+        String name = "net-".concat(namespace.toString()).concat(".sock");
+        Path service = SERVICE_FOLDER.resolve(name);
+        return isDefault(service) ? service : defaultFolder().resolve(name);
+    }
+
+    /** The service's socket is the default of the service's user, and of root while it is there. */
+    private static boolean isDefault(Path service) throws IOException {
+        int user = user();
+        return user == 0
+                ? Files.exists(service) && isSocket(service)
+                : Files.exists(SERVICE_FOLDER) && attribute(SERVICE_FOLDER, "uid") == user;
     }
 
     private static Path defaultFolder() throws IOException {
