@@ -4,7 +4,7 @@
   <modelVersion>4.0.0</modelVersion>
 
   <groupId>io.jlnet</groupId>
-  <artifactId>jlnet</artifactId>
+  <artifactId>jlnet-parent</artifactId>
   <version>0.1.0</version>
   <packaging>pom</packaging>
   <description>Lustre's network layer, LNet, in Java</description>
@@ -17,6 +17,7 @@
   </licenses>
 
   <modules>
+    <module>bom</module>
     <module>lnet-core</module>
     <module>native-shim</module>
     <module>lnd-socket</module>
@@ -32,6 +33,11 @@
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
     <!-- Comparing by identity is how pooled objects and intrusive lists work. -->
     <errorprone>-Xplugin:ErrorProne -Xep:ReferenceEquality:OFF</errorprone>
+    <!-- Only the release profile publishes. -->
+    <maven.deploy.skip>true</maven.deploy.skip>
+    <shim.cpus>available</shim.cpus>
+    <!-- The type of every dependency on a test jar; see the release profile. -->
+    <test.jar.type>test-jar</test.jar.type>
   </properties>
 
   <dependencyManagement>
@@ -43,7 +49,7 @@
       </dependency>
       <dependency>
         <groupId>io.jlnet</groupId>
-        <artifactId>native-shim</artifactId>
+        <artifactId>lnd-o2ib-shim</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -63,26 +69,26 @@
       </dependency>
       <dependency>
         <groupId>io.jlnet</groupId>
-        <artifactId>cli</artifactId>
+        <artifactId>jlnetctl</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
         <groupId>io.jlnet</groupId>
         <artifactId>lnet-core</artifactId>
         <version>${project.version}</version>
-        <type>test-jar</type>
+        <type>${test.jar.type}</type>
       </dependency>
       <dependency>
         <groupId>io.jlnet</groupId>
         <artifactId>lnd-o2ib</artifactId>
         <version>${project.version}</version>
-        <type>test-jar</type>
+        <type>${test.jar.type}</type>
       </dependency>
       <dependency>
         <groupId>io.jlnet</groupId>
         <artifactId>lnd-socket</artifactId>
         <version>${project.version}</version>
-        <type>test-jar</type>
+        <type>${test.jar.type}</type>
       </dependency>
       <dependency>
         <groupId>org.slf4j</groupId>
@@ -177,6 +183,10 @@
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
           <version>3.11.0</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-deploy-plugin</artifactId>
+          <version>3.2.0</version>
         </plugin>
         <plugin>
           <artifactId>maven-install-plugin</artifactId>
@@ -297,6 +307,57 @@
               <execution>
                 <goals>
                   <goal>check</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <!-- What is published: all three shims, sources and Javadoc, and nothing of the tests. -->
+      <id>release</id>
+      <properties>
+        <maven.deploy.skip>false</maven.deploy.skip>
+        <maven.test.skip>true</maven.test.skip>
+        <shim.cpus>all</shim.cpus>
+        <!-- No test jar is made, yet Maven resolves what the tests depend on. -->
+        <test.jar.type>pom</test.jar.type>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.4.0</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <excludePackageNames>*.internal,*.internal.*</excludePackageNames>
+              <bottom>jlnet ${project.version}</bottom>
+              <doclint>all,-missing</doclint>
+              <quiet>true</quiet>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <!-- A driver has no API, so its Javadoc is the module's page alone. -->
+              <additionalOptions>--module ${java.module}</additionalOptions>
+              <additionalJOptions>
+                <option>-J-XX:TieredStopAtLevel=1</option>
+                <option>-J-XX:+UseSerialGC</option>
+                <option>-J-Duser.language=en</option>
+              </additionalJOptions>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
                 </goals>
               </execution>
             </executions>

@@ -5,12 +5,19 @@
 
   <parent>
     <groupId>io.jlnet</groupId>
-    <artifactId>jlnet</artifactId>
+    <artifactId>jlnet-parent</artifactId>
     <version>0.1.0</version>
   </parent>
 
-  <artifactId>cli</artifactId>
+  <artifactId>jlnetctl</artifactId>
   <description>jlnetctl and the stand-alone node</description>
+
+  <properties>
+    <!-- A program, which is published as packages. -->
+    <maven.deploy.skip>true</maven.deploy.skip>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+    <maven.source.skip>true</maven.source.skip>
+  </properties>
 
   <dependencies>
     <dependency>
@@ -40,7 +47,7 @@
     <dependency>
       <groupId>io.jlnet</groupId>
       <artifactId>lnet-core</artifactId>
-      <type>test-jar</type>
+      <type>${test.jar.type}</type>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -66,6 +73,10 @@
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>
+          <excludes>
+            <!-- Only the build runs it. -->
+            <exclude>io/jlnet/cli/internal/manual/**</exclude>
+          </excludes>
           <archive>
             <manifest>
               <mainClass>io.jlnet.cli.Main</mainClass>
@@ -95,4 +106,235 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <!-- The tarball, and from its files the .deb and the .rpm; -Dquick leaves them out. -->
+      <id>packages</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <properties>
+        <package.name>jlnet-${project.version}</package.name>
+        <package.sources>${project.basedir}/src/main/package</package.sources>
+        <package.work>${project.build.directory}/package</package.work>
+        <package.tree>${package.work}/${package.name}</package.tree>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-clean-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>remove-old-files</id>
+                <phase>process-classes</phase>
+                <goals>
+                  <goal>clean</goal>
+                </goals>
+                <configuration>
+                  <excludeDefaultDirectories>true</excludeDefaultDirectories>
+                  <filesets>
+                    <fileset>
+                      <directory>${package.work}</directory>
+                    </fileset>
+                  </filesets>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>java</goal>
+                </goals>
+                <configuration>
+                  <mainClass>io.jlnet.cli.internal.manual.Manual</mainClass>
+                  <arguments>
+                    <argument>${package.work}/manual</argument>
+                    <argument>${project.version}</argument>
+                    <argument>${project.build.outputTimestamp}</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-assembly-plugin</artifactId>
+            <version>3.8.0</version>
+            <configuration>
+              <descriptors>
+                <descriptor>${package.sources}/assembly.xml</descriptor>
+              </descriptors>
+              <finalName>${package.name}</finalName>
+              <appendAssemblyId>false</appendAssemblyId>
+              <attach>false</attach>
+              <tarLongFileMode>gnu</tarLongFileMode>
+            </configuration>
+            <executions>
+              <execution>
+                <id>tarball</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>single</goal>
+                </goals>
+                <configuration>
+                  <formats>tar.gz</formats>
+                </configuration>
+              </execution>
+              <execution>
+                <id>tree</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>single</goal>
+                </goals>
+                <configuration>
+                  <formats>dir</formats>
+                  <outputDirectory>${package.work}</outputDirectory>
+                  <finalName>.</finalName>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.vafer</groupId>
+            <artifactId>jdeb</artifactId>
+            <version>1.15</version>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>jdeb</goal>
+                </goals>
+                <configuration>
+                  <deb>${project.build.directory}/jlnet_${project.version}_all.deb</deb>
+                  <controlDir>${package.sources}/control</controlDir>
+                  <attach>false</attach>
+                  <changesEnabled>false</changesEnabled>
+                  <dataSet>
+                    <data>
+                      <type>archive</type>
+                      <src>${project.build.directory}/${package.name}.tar.gz</src>
+                      <excludes>*/LICENSE, */share/zsh/site-functions/**</excludes>
+                      <mapper>
+                        <type>perm</type>
+                        <strip>1</strip>
+                        <prefix>/usr</prefix>
+                      </mapper>
+                    </data>
+                    <data>
+                      <type>file</type>
+                      <src>${package.work}/manual/zsh/site-functions/_jlnetctl</src>
+                      <dst>/usr/share/zsh/vendor-completions/_jlnetctl</dst>
+                    </data>
+                    <data>
+                      <type>file</type>
+                      <src>${package.sources}/licenses/README</src>
+                      <dst>/usr/share/doc/jlnet/copyright</dst>
+                    </data>
+                    <data>
+                      <type>file</type>
+                      <src>${package.sources}/jlnet.service</src>
+                      <dst>/usr/lib/systemd/system/jlnet.service</dst>
+                    </data>
+                    <data>
+                      <type>file</type>
+                      <src>${package.sources}/lnet.conf</src>
+                      <dst>/etc/jlnet/lnet.conf</dst>
+                      <conffile>true</conffile>
+                    </data>
+                  </dataSet>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>de.dentrassi.maven</groupId>
+            <artifactId>rpm</artifactId>
+            <version>1.13.0</version>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>rpm</goal>
+                </goals>
+                <configuration>
+                  <packageName>jlnet</packageName>
+                  <summary>Lustre's network layer, LNet, in Java</summary>
+                  <license>Apache-2.0 AND BSD-3-Clause AND EPL-2.0 AND MIT</license>
+                  <attach>false</attach>
+                  <evalHostname>false</evalHostname>
+                  <skipSigning>true</skipSigning>
+                  <requires>
+                    <require>
+                      <name>(java-17-headless or java-21-headless or java-25-headless)</name>
+                    </require>
+                    <require>bash</require>
+                    <require>coreutils</require>
+                  </requires>
+                  <prerequisites>
+                    <prerequisite>/usr/sbin/useradd</prerequisite>
+                  </prerequisites>
+                  <recommends>
+                    <recommend>libibverbs</recommend>
+                    <recommend>librdmacm</recommend>
+                  </recommends>
+                  <afterInstallation>
+                    <file>${package.sources}/control/postinst</file>
+                  </afterInstallation>
+                  <beforeRemoval>
+                    <file>${package.sources}/control/prerm</file>
+                  </beforeRemoval>
+                  <afterRemoval>
+                    <file>${package.sources}/control/postrm</file>
+                  </afterRemoval>
+                  <entries>
+                    <entry>
+                      <name>/usr/bin/jlnetctl</name>
+                      <file>${package.tree}/bin/jlnetctl</file>
+                      <mode>0755</mode>
+                    </entry>
+                    <entry>
+                      <name>/usr</name>
+                      <collect>
+                        <from>${package.tree}</from>
+                        <includes>lib/jlnet/**,share/doc/jlnet/**</includes>
+                      </collect>
+                    </entry>
+                    <entry>
+                      <!-- These folders belong to other packages. -->
+                      <name>/usr/share</name>
+                      <collect>
+                        <from>${package.work}/manual</from>
+                        <directories>false</directories>
+                      </collect>
+                    </entry>
+                    <entry>
+                      <name>/usr/lib/systemd/system/jlnet.service</name>
+                      <file>${package.sources}/jlnet.service</file>
+                    </entry>
+                    <entry>
+                      <name>/etc/jlnet</name>
+                      <directory>true</directory>
+                    </entry>
+                    <entry>
+                      <name>/etc/jlnet/lnet.conf</name>
+                      <file>${package.sources}/lnet.conf</file>
+                      <configuration>true</configuration>
+                      <noreplace>true</noreplace>
+                    </entry>
+                  </entries>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

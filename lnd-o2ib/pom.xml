@@ -5,12 +5,16 @@
 
   <parent>
     <groupId>io.jlnet</groupId>
-    <artifactId>jlnet</artifactId>
+    <artifactId>jlnet-parent</artifactId>
     <version>0.1.0</version>
   </parent>
 
   <artifactId>lnd-o2ib</artifactId>
   <description>The o2ib driver</description>
+
+  <properties>
+    <java.module>io.jlnet.o2ib</java.module>
+  </properties>
 
   <dependencies>
     <dependency>
@@ -19,7 +23,7 @@
     </dependency>
     <dependency>
       <groupId>io.jlnet</groupId>
-      <artifactId>native-shim</artifactId>
+      <artifactId>lnd-o2ib-shim</artifactId>
     </dependency>
     <dependency>
       <groupId>com.github.jnr</groupId>
@@ -28,7 +32,7 @@
     <dependency>
       <groupId>io.jlnet</groupId>
       <artifactId>lnet-core</artifactId>
-      <type>test-jar</type>
+      <type>${test.jar.type}</type>
       <scope>test</scope>
     </dependency>
     <dependency>

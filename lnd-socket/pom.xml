@@ -5,12 +5,16 @@
 
   <parent>
     <groupId>io.jlnet</groupId>
-    <artifactId>jlnet</artifactId>
+    <artifactId>jlnet-parent</artifactId>
     <version>0.1.0</version>
   </parent>
 
   <artifactId>lnd-socket</artifactId>
   <description>The tcp driver</description>
+
+  <properties>
+    <java.module>io.jlnet.socket</java.module>
+  </properties>
 
   <dependencies>
     <dependency>
@@ -20,7 +24,7 @@
     <dependency>
       <groupId>io.jlnet</groupId>
       <artifactId>lnet-core</artifactId>
-      <type>test-jar</type>
+      <type>${test.jar.type}</type>
       <scope>test</scope>
     </dependency>
     <dependency>

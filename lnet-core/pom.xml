@@ -5,12 +5,16 @@
 
   <parent>
     <groupId>io.jlnet</groupId>
-    <artifactId>jlnet</artifactId>
+    <artifactId>jlnet-parent</artifactId>
     <version>0.1.0</version>
   </parent>
 
   <artifactId>lnet-core</artifactId>
   <description>The public API and the protocol engine</description>
+
+  <properties>
+    <java.module>io.jlnet.core</java.module>
+  </properties>
 
   <dependencies>
     <dependency>

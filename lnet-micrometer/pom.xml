@@ -5,12 +5,16 @@
 
   <parent>
     <groupId>io.jlnet</groupId>
-    <artifactId>jlnet</artifactId>
+    <artifactId>jlnet-parent</artifactId>
     <version>0.1.0</version>
   </parent>
 
   <artifactId>lnet-micrometer</artifactId>
   <description>A node's metrics for Micrometer</description>
+
+  <properties>
+    <java.module>io.jlnet.micrometer</java.module>
+  </properties>
 
   <dependencies>
     <dependency>

@@ -5,12 +5,16 @@
 
   <parent>
     <groupId>io.jlnet</groupId>
-    <artifactId>jlnet</artifactId>
+    <artifactId>jlnet-parent</artifactId>
     <version>0.1.0</version>
   </parent>
 
-  <artifactId>native-shim</artifactId>
+  <artifactId>lnd-o2ib-shim</artifactId>
   <description>The verbs calls that need C</description>
+
+  <properties>
+    <java.module>io.jlnet.shim</java.module>
+  </properties>
 
   <profiles>
     <profile>
@@ -35,6 +39,7 @@
                   <executable>make</executable>
                   <arguments>
                     <argument>--silent</argument>
+                    <argument>CPUS=${shim.cpus}</argument>
                   </arguments>
                 </configuration>
               </execution>

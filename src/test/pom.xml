@@ -5,7 +5,7 @@
 
   <parent>
     <groupId>io.jlnet</groupId>
-    <artifactId>jlnet</artifactId>
+    <artifactId>jlnet-parent</artifactId>
     <version>0.1.0</version>
     <relativePath>../../pom.xml</relativePath>
   </parent>
@@ -19,29 +19,32 @@
     <errorprone>-Xplugin:ErrorProne -Xep:ReferenceEquality:OFF -XepExcludedPaths:.*/jmh_generated/.*</errorprone>
     <jmh.version>1.37</jmh.version>
     <netty.version>4.2.21.Final</netty.version>
+    <maven.deploy.skip>true</maven.deploy.skip>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+    <maven.source.skip>true</maven.source.skip>
   </properties>
 
   <dependencies>
     <dependency>
       <groupId>io.jlnet</groupId>
-      <artifactId>cli</artifactId>
+      <artifactId>jlnetctl</artifactId>
     </dependency>
     <dependency>
       <groupId>io.jlnet</groupId>
       <artifactId>lnet-core</artifactId>
-      <type>test-jar</type>
+      <type>${test.jar.type}</type>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>io.jlnet</groupId>
       <artifactId>lnd-o2ib</artifactId>
-      <type>test-jar</type>
+      <type>${test.jar.type}</type>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>io.jlnet</groupId>
       <artifactId>lnd-socket</artifactId>
-      <type>test-jar</type>
+      <type>${test.jar.type}</type>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -9,16 +9,26 @@
   <description>An application that knows jlnet by its installed artifacts only; `check` builds and runs it</description>
 
   <properties>
-    <jlnet.version>0.1.0</jlnet.version>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
   </properties>
+
+  <dependencyManagement>
+    <dependencies>
+      <dependency>
+        <groupId>io.jlnet</groupId>
+        <artifactId>jlnet-bom</artifactId>
+        <version>0.1.0</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
 
   <dependencies>
     <dependency>
       <groupId>io.jlnet</groupId>
       <artifactId>lnd-socket</artifactId>
-      <version>${jlnet.version}</version>
     </dependency>
   </dependencies>
 
@@ -29,7 +39,6 @@
         <dependency>
           <groupId>io.jlnet</groupId>
           <artifactId>lnd-o2ib</artifactId>
-          <version>${jlnet.version}</version>
         </dependency>
       </dependencies>
     </profile>

@@ -1,3 +1,4 @@
+/** The tcp driver: LNet over sockets. It has no API of its own. */
 @org.jspecify.annotations.NullMarked
 module io.jlnet.socket {
     requires io.jlnet.core;
