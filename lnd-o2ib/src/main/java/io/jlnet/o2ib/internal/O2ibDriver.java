@@ -10,7 +10,7 @@ import io.jlnet.internal.driver.LinkSettings;
 import io.jlnet.internal.loop.Poller;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Reason;
-import io.jlnet.o2ib.internal.connection.Rail;
+import io.jlnet.o2ib.internal.connection.LinkResources;
 import io.jlnet.o2ib.internal.connection.Registrations;
 import io.jlnet.o2ib.internal.control.ControlPlane;
 import io.jlnet.o2ib.internal.link.Listener;
@@ -68,14 +68,14 @@ final class O2ibDriver implements Driver, Poller, RdmaLink.Parent {
         }
         Listener listener = shared != null ? shared : Listener.open(control, settings, context.settings());
         try {
-            Rail rail = new Rail(
+            LinkResources resources = new LinkResources(
                     control,
                     context,
                     registrations,
                     listener.device,
                     settings.config().sinkProtection(),
                     host);
-            RdmaLink link = new RdmaLink(settings, context.settings(), rail, listener, this);
+            RdmaLink link = new RdmaLink(settings, context.settings(), resources, listener, this);
             opened.put(link, address);
             return link;
         } finally {
@@ -111,7 +111,7 @@ final class O2ibDriver implements Driver, Poller, RdmaLink.Parent {
     public void dispose(RdmaLink link) {
         try {
             control.call(stepper, () -> {
-                link.rail().dispose();
+                link.resources().dispose();
                 closeIfUnused(link.listener(), requireNonNull(opened.remove(link)));
                 return true;
             });
@@ -134,7 +134,7 @@ final class O2ibDriver implements Driver, Poller, RdmaLink.Parent {
     public int poll() {
         int count = 0;
         for (int i = 0; i < started.size(); i++) {
-            count += started.get(i).rail().poll();
+            count += started.get(i).resources().poll();
         }
         return count;
     }
@@ -142,7 +142,7 @@ final class O2ibDriver implements Driver, Poller, RdmaLink.Parent {
     @Override
     public boolean arm() {
         for (int i = 0; i < started.size(); i++) {
-            if (!started.get(i).rail().arm()) {
+            if (!started.get(i).resources().arm()) {
                 return false;
             }
         }

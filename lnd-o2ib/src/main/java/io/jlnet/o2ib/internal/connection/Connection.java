@@ -52,7 +52,7 @@ public final class Connection {
     private record EarlyMessage(int buffer, int length) {}
 
     final long tag;
-    private final Rail rail;
+    private final LinkResources resources;
     private final CmId id;
     private final Endpoint endpoint;
     private final Owner owner;
@@ -66,13 +66,13 @@ public final class Connection {
     private @Nullable Session session;
     private @Nullable Fault closedBy;
 
-    public Connection(Rail rail, CmId id, Owner owner) {
-        this.rail = rail;
+    public Connection(LinkResources resources, CmId id, Owner owner) {
+        this.resources = resources;
         this.id = id;
         this.owner = owner;
-        this.endpoint = new Endpoint(rail.domain, rail.queues, id);
-        this.createdAt = rail.scheduler.now();
-        this.tag = rail.connections.add(this);
+        this.endpoint = new Endpoint(resources.domain, resources.queues, id);
+        this.createdAt = resources.scheduler.now();
+        this.tag = resources.connections.add(this);
         id.onEvent((subject, event) -> onEvent(event));
     }
 
@@ -82,9 +82,9 @@ public final class Connection {
 
     /** Makes a call on the control thread and then goes on, unless it fails or the connection closes meanwhile. */
     public void call(Call call, Runnable then) {
-        rail.control.submit(
+        resources.control.submit(
                 () -> {
-                    call.run(rail.control.verbs, id);
+                    call.run(resources.control.verbs, id);
                     return true;
                 },
                 done -> {
@@ -98,7 +98,7 @@ public final class Connection {
     /** Makes the queue pair and posts its receives. Goes on with the depth that it could get. */
     public void build(int depth, IntConsumer then) {
         call((verbs, unused) -> endpoint.build(depth), () -> {
-            receives = new ReceiveRing(rail, endpoint, tag);
+            receives = new ReceiveRing(resources, endpoint, tag);
             if (receives.post()) {
                 then.accept(endpoint.depth());
             } else {
@@ -109,8 +109,8 @@ public final class Connection {
 
     /** Lets messages flow. The caller then calls {@link #takeEarlyMessages}. */
     public void establish(Identity ends, int depth) {
-        session = new Session(this, rail, endpoint, requireNonNull(receives), ends, depth);
-        rail.scheduler.schedule(check, rail.timeoutNanos / 4);
+        session = new Session(this, resources, endpoint, requireNonNull(receives), ends, depth);
+        resources.scheduler.schedule(check, resources.timeoutNanos / 4);
     }
 
     /** Handles what arrived before the connection manager reported the connection. */
@@ -121,8 +121,8 @@ public final class Connection {
 
     /** Asks whether the peer still has its end. The next completion says that it has; without one this closes. */
     public void doubt() {
-        if (!isInDoubt() && rail.scheduler.now() - createdAt > SAME_SET_NANOS) {
-            rail.scheduler.schedule(doubtLimit, DOUBT_NANOS);
+        if (!isInDoubt() && resources.scheduler.now() - createdAt > SAME_SET_NANOS) {
+            resources.scheduler.schedule(doubtLimit, DOUBT_NANOS);
             requireNonNull(session).outbox.keepAliveNow();
         }
     }
@@ -162,10 +162,10 @@ public final class Connection {
         }
         switch (event.kind()) {
             case DISCONNECTED -> {
-                rail.catchUp();
+                resources.catchUp();
                 close(new Fault(Reason.CONNECTION_LOST, "the peer disconnected"));
             }
-            case DEVICE_REMOVAL -> close(new Fault(Reason.DEVICE_ERROR, rail.domain.device.name() + " was removed"));
+            case DEVICE_REMOVAL -> close(new Fault(Reason.DEVICE_ERROR, resources.domain.device.name() + " was removed"));
             case ADDRESS_CHANGE -> close(new Fault(Reason.CONNECTION_LOST, "the address moved to another device"));
             case REJECTED, CONNECT_ERROR, UNREACHABLE -> {
                 if (session == null) {
@@ -197,7 +197,7 @@ public final class Connection {
         int index = (int) workId & ConnectionTable.INDEX_MASK;
         boolean succeeded = status == Completions.SUCCESS;
         if (isInDoubt()) {
-            rail.scheduler.cancel(doubtLimit);
+            resources.scheduler.cancel(doubtLimit);
         }
         if ((workId & ConnectionTable.RECEIVE) != 0) {
             requireNonNull(receives).onCompletion();
@@ -226,7 +226,7 @@ public final class Connection {
         }
         String flaw = session.inbox.onMessage(buffer, length);
         if (flaw != null) {
-            rail.host.protocolError();
+            resources.host.protocolError();
             close(new Fault(Reason.PROTOCOL_ERROR, "the peer sent " + flaw));
         }
     }
@@ -234,7 +234,7 @@ public final class Connection {
     void onPostFailed() {
         close(new Fault(
                 Reason.DEVICE_ERROR,
-                "the device refused a work request, with errno " + rail.control.verbs.lastPostError()));
+                "the device refused a work request, with errno " + resources.control.verbs.lastPostError()));
     }
 
     private void check() {
@@ -243,9 +243,9 @@ public final class Connection {
         if (overdue == null) {
             // A flush also sends the keepalive, when one is due.
             outbox.flushSoon();
-            rail.scheduler.schedule(check, rail.timeoutNanos / 4);
+            resources.scheduler.schedule(check, resources.timeoutNanos / 4);
         } else {
-            close(new Fault(Reason.TIMED_OUT, overdue + " within " + Timeouts.describe(rail.timeoutNanos)));
+            close(new Fault(Reason.TIMED_OUT, overdue + " within " + Timeouts.describe(resources.timeoutNanos)));
         }
     }
 
@@ -255,20 +255,20 @@ public final class Connection {
             return;
         }
         closedBy = why;
-        rail.scheduler.cancel(check);
-        rail.scheduler.cancel(doubtLimit);
+        resources.scheduler.cancel(check);
+        resources.scheduler.cancel(doubtLimit);
         owner.onClosing(this, why);
         if (session != null) {
             session.abandon(why);
         }
-        rail.control.release(
+        resources.control.release(
                 () -> {
                     if (id.handle() != 0) {
-                        rail.control.verbs.disconnect(id.handle());
+                        resources.control.verbs.disconnect(id.handle());
                     }
                 },
                 () -> {
-                    rail.scheduler.schedule(drainLimit, DRAIN_NANOS);
+                    resources.scheduler.schedule(drainLimit, DRAIN_NANOS);
                     destroyIfDrained();
                 });
     }
@@ -283,12 +283,12 @@ public final class Connection {
     }
 
     private void destroy() {
-        rail.scheduler.cancel(drainLimit);
-        rail.control.release(endpoint::destroy, () -> {
+        resources.scheduler.cancel(drainLimit);
+        resources.control.release(endpoint::destroy, () -> {
             if (session != null) {
                 session.bury(requireNonNull(closedBy));
             }
-            rail.connections.remove(tag);
+            resources.connections.remove(tag);
         });
     }
 
@@ -300,7 +300,7 @@ public final class Connection {
         fields.put("mtu", endpoint.pathMtu());
         Map<String, Object> details = new LinkedHashMap<>();
         details.put("state", "established");
-        details.put("age_seconds", TimeUnit.NANOSECONDS.toSeconds(rail.scheduler.now() - createdAt));
+        details.put("age_seconds", TimeUnit.NANOSECONDS.toSeconds(resources.scheduler.now() - createdAt));
         details.put("qp_num", endpoint.queuePair().number());
         established.describe(details);
         details.put("last_error", lastError == null ? "none" : lastError.detail());

@@ -66,7 +66,7 @@ final class Exchange extends Linked<Exchange> implements SlotPool.User {
     @Nullable
     MemoryRegion registration;
 
-    /** What it has to give back to the rail's {@link Registrations}. */
+    /** What it has to give back to the node's {@link Registrations}. */
     int chargedBytes;
 
     int key;

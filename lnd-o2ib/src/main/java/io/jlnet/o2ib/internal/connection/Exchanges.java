@@ -86,11 +86,11 @@ final class Exchanges {
     private void recycle(Exchange exchange) {
         Slot slot = exchange.slot;
         int chargedBytes = exchange.chargedBytes;
-        SlotPool<Exchange> pool = exchange.isSink ? session.rail.sinkSlots : session.rail.sourceSlots;
+        SlotPool<Exchange> pool = exchange.isSink ? session.resources.sinkSlots : session.resources.sourceSlots;
         exchange.reset();
         idle.add(exchange);
         if (chargedBytes > 0) {
-            session.rail.registrations.release(chargedBytes);
+            session.resources.registrations.release(chargedBytes);
         }
         if (slot != null) {
             pool.release(slot);

@@ -64,14 +64,14 @@ final class Inbox {
         if (session.exchanges.liveCount() > mostExchanges) {
             return "more RDMA requests than it has credits for";
         }
-        Inbound message = session.rail.host.newInbound();
+        Inbound message = session.resources.host.newInbound();
         message.sender = session.ends.peer();
         message.direct = type == IbType.GET_REQ;
         Verdict verdict = Verdict.FATAL;
         if (reader.readHeader(message.header, session.ends) && canCarry(type, message.header)) {
             if (type == IbType.IMMEDIATE && reader.size() - type.size < message.header.payloadLength) {
                 // As in the kernel, this costs the one message only.
-                session.rail.host.protocolError();
+                session.resources.host.protocolError();
                 message.finish(new Fault(Reason.PROTOCOL_ERROR, "the payload was cut short"));
                 recycleWithCredit(buffer);
                 return null;
@@ -198,7 +198,7 @@ final class Inbox {
         exchange.peerCookie = reader.cookieToEcho();
         reader.readDescriptor(exchange.remote);
         if (exchange.remote.total() > exchange.length) {
-            session.rail.host.protocolError();
+            session.resources.host.protocolError();
             session.sources.refuse(
                     exchange, new Fault(Reason.PROTOCOL_ERROR, "the peer asked for more bytes than were offered"));
         } else {

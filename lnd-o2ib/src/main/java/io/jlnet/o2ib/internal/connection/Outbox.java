@@ -41,7 +41,7 @@ final class Outbox {
 
     Outbox(Session session, SendRing ring, ByteBuffer messages) {
         this.session = session;
-        this.scheduler = session.rail.scheduler;
+        this.scheduler = session.resources.scheduler;
         this.credits = session.credits;
         this.ring = ring;
         this.writer = new MessageWriter(messages);
@@ -124,7 +124,7 @@ final class Outbox {
             if (exchange.window != null
                     && exchange.next != null
                     && !ring.isEmpty()
-                    && session.rail.domain.device.bindsOnlyAtHead()) {
+                    && session.resources.domain.device.bindsOnlyAtHead()) {
                 return false;
             }
             addStepOf(exchange);
@@ -244,7 +244,7 @@ final class Outbox {
     /** Says what has waited longer than the timeout, or returns null. */
     @Nullable
     String overdue() {
-        if (!ring.isEmpty() && now() - lastProgress > session.rail.timeoutNanos) {
+        if (!ring.isEmpty() && now() - lastProgress > session.resources.timeoutNanos) {
             return "a send did not complete";
         }
         if (session.exchanges.isAnyOverdue(now())) {

@@ -19,9 +19,9 @@ final class ReceiveRing {
     private int freeCount;
     private int posted;
 
-    ReceiveRing(Rail rail, Endpoint endpoint, long tag) {
-        this.verbs = rail.control.verbs;
-        this.batch = rail.receiveBatch;
+    ReceiveRing(LinkResources resources, Endpoint endpoint, long tag) {
+        this.verbs = resources.control.verbs;
+        this.batch = resources.receiveBatch;
         this.endpoint = endpoint;
         this.tag = tag;
         this.free = IntStream.range(0, endpoint.buffers()).toArray();

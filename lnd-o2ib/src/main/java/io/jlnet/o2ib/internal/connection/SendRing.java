@@ -29,9 +29,9 @@ final class SendRing {
     private int lastPosted = -1;
     private boolean flushed;
 
-    SendRing(Rail rail, Endpoint endpoint, ReceiveRing receives, long tag) {
+    SendRing(LinkResources resources, Endpoint endpoint, ReceiveRing receives, long tag) {
         this.receives = receives;
-        this.batch = rail.sendBatch;
+        this.batch = resources.sendBatch;
         this.tag = tag;
         this.inlineBytes = endpoint.queuePair().capacity().inlineBytes();
         this.region = endpoint.messages().region;

@@ -7,7 +7,7 @@ import java.util.Map;
 
 /** The parts of an established connection, wired together. */
 final class Session {
-    final Rail rail;
+    final LinkResources resources;
     final Identity ends;
     final int depth;
     final Credits credits;
@@ -22,14 +22,14 @@ final class Session {
     long receivedBytes;
     private final Connection connection;
 
-    Session(Connection connection, Rail rail, Endpoint endpoint, ReceiveRing receives, Identity ends, int depth) {
+    Session(Connection connection, LinkResources resources, Endpoint endpoint, ReceiveRing receives, Identity ends, int depth) {
         this.connection = connection;
-        this.rail = rail;
+        this.resources = resources;
         this.ends = ends;
         this.depth = depth;
         this.receives = receives;
         this.credits = new Credits(depth);
-        this.sends = new SendRing(rail, endpoint, receives, connection.tag);
+        this.sends = new SendRing(resources, endpoint, receives, connection.tag);
         this.exchanges = new Exchanges(this);
         this.sources = new Sources(this, endpoint.queuePair().capacity());
         this.sinks = new Sinks(this, endpoint);
@@ -42,7 +42,7 @@ final class Session {
     }
 
     long deadline() {
-        return rail.scheduler.now() + rail.timeoutNanos;
+        return resources.scheduler.now() + resources.timeoutNanos;
     }
 
     void onPostFailed() {

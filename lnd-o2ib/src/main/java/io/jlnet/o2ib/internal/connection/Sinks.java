@@ -39,7 +39,7 @@ final class Sinks {
 
     Sinks(Session session, Endpoint endpoint) {
         this.session = session;
-        this.domain = session.rail.domain;
+        this.domain = session.resources.domain;
         this.endpoint = endpoint;
         endpoint.windows().forEach(window -> windows.add(new ReusableWindow(window)));
     }
@@ -57,7 +57,7 @@ final class Sinks {
         Memory memory = exchange.memory;
         Pinned backing = backingOf(memory, exchange.offset, exchange.length);
         if (backing == null) {
-            session.rail.sinkSlots.request(exchange);
+            session.resources.sinkSlots.request(exchange);
         } else {
             int index = memory.indexAt(exchange.offset);
             open(
@@ -84,7 +84,7 @@ final class Sinks {
                 exchange.key = backing.region.remoteKey();
                 session.outbox.enqueue(exchange);
             }
-            case AUTO, REGISTRATION -> session.rail.registrations.request(exchange);
+            case AUTO, REGISTRATION -> session.resources.registrations.request(exchange);
         }
     }
 
@@ -102,7 +102,7 @@ final class Sinks {
     void register(Exchange exchange) {
         Pinned backing = requireNonNull(exchange.backing);
         ByteBuffer bytes = backing.bytes.slice((int) (exchange.address - backing.region.address()), exchange.length);
-        session.rail.control.submit(
+        session.resources.control.submit(
                 () -> endpoint.expose(bytes),
                 region -> {
                     if (session.isOpen()) {
@@ -159,7 +159,7 @@ final class Sinks {
             session.outbox.enqueue(exchange);
         } else if (registration != null) {
             // Jobs come back in order, so this precedes the end of a connection that closes meanwhile.
-            session.rail.control.release(() -> endpoint.conceal(registration), () -> onRevoked(exchange));
+            session.resources.control.release(() -> endpoint.conceal(registration), () -> onRevoked(exchange));
         } else {
             onRevoked(exchange);
         }

@@ -26,7 +26,7 @@ final class Sources {
 
     Sources(Session session, QueuePair.Capacity capacity) {
         this.session = session;
-        this.domain = session.rail.domain;
+        this.domain = session.resources.domain;
         this.mostPieces = Math.min(capacity.pieces(), SendBatch.MAX_PIECES);
     }
 
@@ -36,7 +36,7 @@ final class Sources {
         if (isRegistered(exchange.memory, exchange.offset, exchange.length)) {
             session.outbox.enqueue(exchange);
         } else {
-            session.rail.sourceSlots.request(exchange);
+            session.resources.sourceSlots.request(exchange);
         }
     }
 

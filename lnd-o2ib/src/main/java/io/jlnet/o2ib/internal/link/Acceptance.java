@@ -16,7 +16,7 @@ import io.jlnet.o2ib.internal.wire.Rejection;
 /** The passive side of one connection, from a request that has passed its checks. */
 final class Acceptance implements Connection.Owner {
     private final RdmaPeer peer;
-    private final LocalEnd local;
+    private final OwnSide local;
     private final CmId id;
     private final Identity ends;
     private final Connection connection;
@@ -26,17 +26,17 @@ final class Acceptance implements Connection.Owner {
     /** For control jobs. */
     private boolean accepted;
 
-    Acceptance(RdmaPeer peer, LocalEnd local, CmId id, long peerStamp) {
+    Acceptance(RdmaPeer peer, OwnSide local, CmId id, long peerStamp) {
         this.peer = peer;
         this.local = local;
         this.id = id;
         this.ends = new Identity(local.nid(), local.stamp(), peer.nid, peerStamp);
-        this.connection = new Connection(local.rail(), id, this);
+        this.connection = new Connection(local.resources(), id, this);
     }
 
     /** Grants the lesser of each limit, which every kernel takes and which saves a rejection's round trip. */
     void start(Limits offer) {
-        local.rail().scheduler.schedule(limit, local.rail().timeoutNanos);
+        local.resources().scheduler.schedule(limit, local.resources().timeoutNanos);
         connection.build(Math.min(offer.depth(), local.offer().depth()), built -> {
             depth = built;
             byte[] answer = MessageWriter.handshake(
@@ -44,7 +44,7 @@ final class Acceptance implements Connection.Owner {
             connection.call(
                     (verbs, own) -> {
                         local.applyAckTimeout(verbs, own);
-                        verbs.accept(own.handle(), answer, local.config().retryCount(), LocalEnd.RNR_RETRIES);
+                        verbs.accept(own.handle(), answer, local.config().retryCount(), OwnSide.RNR_RETRIES);
                         accepted = true;
                     },
                     () -> {});
@@ -76,7 +76,7 @@ final class Acceptance implements Connection.Owner {
     }
 
     private void stop() {
-        local.rail().scheduler.cancel(limit);
+        local.resources().scheduler.cancel(limit);
         peer.link.handshakes.end(this);
     }
 
@@ -87,7 +87,7 @@ final class Acceptance implements Connection.Owner {
             return;
         }
         stop();
-        local.rail().control.release(this::rejectUnlessAccepted, () -> {});
+        local.resources().control.release(this::rejectUnlessAccepted, () -> {});
         peer.onAcceptanceFailed(this, why);
     }
 

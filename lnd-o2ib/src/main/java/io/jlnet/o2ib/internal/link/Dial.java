@@ -33,7 +33,7 @@ final class Dial implements Connection.Owner {
     private static final long LONGEST_DELAY = TimeUnit.SECONDS.toNanos(1);
 
     private final RdmaPeer peer;
-    private final LocalEnd local;
+    private final OwnSide local;
     private final Scheduler scheduler;
     private final DialFaults faults;
     private final Timer retry = new Timer(this::attempt);
@@ -47,16 +47,16 @@ final class Dial implements Connection.Owner {
 
     private Fault obstacle = new Fault(Reason.TIMED_OUT, "waiting for other handshakes to finish");
 
-    Dial(RdmaPeer peer, LocalEnd local) {
+    Dial(RdmaPeer peer, OwnSide local) {
         this.peer = peer;
         this.local = local;
-        this.scheduler = local.rail().scheduler;
+        this.scheduler = local.resources().scheduler;
         this.offered = local.offer();
         this.faults = new DialFaults(peer.nid, local.settings().servicePort());
     }
 
     void start() {
-        scheduler.schedule(limit, local.rail().timeoutNanos);
+        scheduler.schedule(limit, local.resources().timeoutNanos);
         attempt();
     }
 
@@ -75,14 +75,14 @@ final class Dial implements Connection.Owner {
             return;
         }
         await(faults.resolving());
-        connection = new Connection(local.rail(), new CmId(local.rail().control), this);
+        connection = new Connection(local.resources(), new CmId(local.resources().control), this);
         connection.call(
                 (verbs, id) -> {
                     id.create();
                     fromLowPort = bindSource(verbs, id.handle());
                     verbs.resolveAddress(
                             id.handle(),
-                            LocalEnd.addressOf(peer.nid),
+                            OwnSide.addressOf(peer.nid),
                             local.settings().servicePort(),
                             RESOLVE_MILLIS);
                 },
@@ -91,7 +91,7 @@ final class Dial implements Connection.Owner {
 
     /** Takes a privileged port if it may, as some peers demand one, and returns whether it has. */
     private boolean bindSource(Verbs verbs, long id) throws VerbsException {
-        int address = LocalEnd.addressOf(local.nid());
+        int address = OwnSide.addressOf(local.nid());
         verbs.allowAddressReuse(id);
         for (int port = HIGHEST_LOW_PORT; port >= LOWEST_LOW_PORT; port--) {
             try {
@@ -145,7 +145,7 @@ final class Dial implements Connection.Owner {
                 IbType.CONNREQ, new Identity(local.nid(), local.stamp(), peer.nid, peer.stamp), offered);
         current.call(
                 (verbs, id) ->
-                        verbs.connect(id.handle(), request, local.config().retryCount(), LocalEnd.RNR_RETRIES),
+                        verbs.connect(id.handle(), request, local.config().retryCount(), OwnSide.RNR_RETRIES),
                 () -> {});
     }
 
@@ -154,7 +154,7 @@ final class Dial implements Connection.Owner {
         String flaw = reader.open(0, answer.remaining());
         flaw = flaw != null ? flaw : checkAcceptance(reader);
         if (flaw != null) {
-            local.rail().host.protocolError();
+            local.resources().host.protocolError();
             end(new Fault(Reason.PROTOCOL_ERROR, "the peer accepted with " + flaw));
             return;
         }

@@ -60,7 +60,7 @@ public final class Listener {
             if (device == null) {
                 throw noDevice(link);
             }
-            Listener listener = new Listener(control, id, LocalEnd.addressOf(link.nid()), device, dialOnlyReason);
+            Listener listener = new Listener(control, id, OwnSide.addressOf(link.nid()), device, dialOnlyReason);
             if (dialOnlyReason == null) {
                 verbs.listen(id.handle(), BACKLOG);
             }
@@ -83,7 +83,7 @@ public final class Listener {
     /** Returns why the service port was not taken, or null if it was. */
     private static @Nullable String bind(Verbs verbs, long id, LinkSettings link, DriverSettings settings)
             throws VerbsException, LnetException {
-        int address = LocalEnd.addressOf(link.nid());
+        int address = OwnSide.addressOf(link.nid());
         String cost = ", so peers cannot dial this node and reach it only over connections that it has made";
         if (!settings.listen()) {
             verbs.bind(id, address, 0);
@@ -170,7 +170,7 @@ public final class Listener {
         }
         LOG.debug("Rejected a connection request with {}", flaw == null ? "a NID that this node does not have" : flaw);
         if (flaw != null) {
-            links.values().stream().findFirst().ifPresent(any -> any.rail().host.protocolError());
+            links.values().stream().findFirst().ifPresent(any -> any.resources().host.protocolError());
         }
         request.refuse(Rejection.UNRECOGNISED.encode());
     }

@@ -11,7 +11,7 @@ import io.jlnet.internal.memory.Registrar;
 import io.jlnet.internal.wire.Header;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
-import io.jlnet.o2ib.internal.connection.Rail;
+import io.jlnet.o2ib.internal.connection.LinkResources;
 import io.jlnet.o2ib.internal.control.CmId;
 import io.jlnet.o2ib.internal.verbs.Device;
 import io.jlnet.o2ib.internal.verbs.DeviceEvent;
@@ -45,7 +45,7 @@ public final class RdmaLink implements Link {
     }
 
     final Handshakes handshakes = new Handshakes();
-    private final LocalEnd local;
+    private final OwnSide local;
     private final Listener listener;
     private final Parent parent;
     private final Map<Nid, RdmaPeer> peers = new LinkedHashMap<>();
@@ -55,15 +55,15 @@ public final class RdmaLink implements Link {
     /** Set once nothing more can be sent. */
     private @Nullable Fault stoppedBy;
 
-    public RdmaLink(LinkSettings link, DriverSettings settings, Rail rail, Listener listener, Parent parent) {
+    public RdmaLink(LinkSettings link, DriverSettings settings, LinkResources resources, Listener listener, Parent parent) {
         long micros = TimeUnit.MICROSECONDS.convert(Duration.between(Instant.EPOCH, link.startedAt()));
-        this.local = new LocalEnd(link.nid(), Math.max(1, micros), link.config(), settings, rail);
+        this.local = new OwnSide(link.nid(), Math.max(1, micros), link.config(), settings, resources);
         this.listener = listener;
         this.parent = parent;
     }
 
-    public Rail rail() {
-        return local.rail();
+    public LinkResources resources() {
+        return local.resources();
     }
 
     public Listener listener() {
@@ -80,13 +80,13 @@ public final class RdmaLink implements Link {
         } else {
             onPortState(listener.device.portActive());
             // The port's events have gone unheard since the listener was opened.
-            rail().control.submit(listener::isPortActive, this::onPortState, why -> {});
+            resources().control.submit(listener::isPortActive, this::onPortState, why -> {});
         }
     }
 
     private void onPortState(boolean active) {
         if (stoppedBy == null) {
-            rail().host.setUp(active);
+            resources().host.setUp(active);
         }
     }
 
@@ -169,7 +169,7 @@ public final class RdmaLink implements Link {
                 }
             }
             case DEVICE_FATAL -> onDeviceLost(device.name() + " has failed");
-            default -> rail().onQueueEvent(event);
+            default -> resources().onQueueEvent(event);
         }
     }
 
@@ -182,7 +182,7 @@ public final class RdmaLink implements Link {
     void onDeviceLost(String what) {
         if (stoppedBy == null) {
             stop(new Fault(Reason.DEVICE_ERROR, what));
-            rail().host.deviceLost(what);
+            resources().host.deviceLost(what);
         }
     }
 
@@ -227,7 +227,7 @@ public final class RdmaLink implements Link {
 
     @Override
     public Registrar registrar() {
-        return rail().domain;
+        return resources().domain;
     }
 
     @Override
@@ -250,7 +250,7 @@ public final class RdmaLink implements Link {
         tunables.put("ack_timeout", local.config().ackTimeout());
         tunables.put("retry_count", local.config().retryCount());
         tunables.put("device", listener.device.name());
-        tunables.put("sink_protection", rail().domain.protection.name().toLowerCase(Locale.ROOT));
+        tunables.put("sink_protection", resources().domain.protection.name().toLowerCase(Locale.ROOT));
         return tunables;
     }
 
@@ -270,7 +270,7 @@ public final class RdmaLink implements Link {
         if (stoppedBy == null) {
             stop(new Fault(Reason.SHUT_DOWN, local.nid() + " was shut down"));
         }
-        rail().whenEmpty(() -> {
+        resources().whenEmpty(() -> {
             parent.onClosed(this);
             done.run();
         });

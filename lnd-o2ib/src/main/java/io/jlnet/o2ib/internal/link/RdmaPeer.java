@@ -33,7 +33,7 @@ final class RdmaPeer {
     /** Its incarnation as last heard, or 0. */
     long stamp;
 
-    private final LocalEnd local;
+    private final OwnSide local;
     private final List<Connection> connections = new ArrayList<>();
     private final List<Dial> dials = new ArrayList<>();
     private final List<Acceptance> acceptances = new ArrayList<>();
@@ -45,7 +45,7 @@ final class RdmaPeer {
     private @Nullable Fault lastError;
     private boolean abandoned;
 
-    RdmaPeer(RdmaLink link, LocalEnd local, Nid nid) {
+    RdmaPeer(RdmaLink link, OwnSide local, Nid nid) {
         this.link = link;
         this.local = local;
         this.nid = nid;
@@ -165,7 +165,7 @@ final class RdmaPeer {
         connections.add(connection);
         LOG.debug("Connected to {} with queue depth {}", nid, depth);
         if (connections.size() == 1) {
-            local.rail().host.peerUp(nid, stamp);
+            local.resources().host.peerUp(nid, stamp);
         }
         for (Outbound message; (message = waiting.poll()) != null; ) {
             connection.send(message);
@@ -179,7 +179,7 @@ final class RdmaPeer {
         lastError = why;
         if (connections.isEmpty() && !abandoned) {
             forgetIfUnused();
-            local.rail().host.peerDown(nid, why);
+            local.resources().host.peerDown(nid, why);
         }
     }
 
@@ -189,7 +189,7 @@ final class RdmaPeer {
         if (dials.isEmpty() && !hasOtherWayIn() && !abandoned) {
             // Forgotten first, so that a message sent in response starts afresh.
             link.forget(this);
-            local.rail().host.peerDown(nid, why);
+            local.resources().host.peerDown(nid, why);
             failWaiting(why);
         }
     }
@@ -213,7 +213,7 @@ final class RdmaPeer {
         abandoned = true;
         link.forget(this);
         if (!connections.isEmpty() || !dials.isEmpty()) {
-            local.rail().host.peerDown(nid, why);
+            local.resources().host.peerDown(nid, why);
         }
         failWaiting(why);
         List.copyOf(dials).forEach(dial -> dial.end(why));

@@ -19,7 +19,7 @@ import io.jlnet.o2ib.internal.verbs.SendBatch;
 import io.jlnet.o2ib.internal.verbs.VerbsException;
 
 /** What all the connections of one interface share. */
-public final class Rail {
+public final class LinkResources {
     private static final int MOST_POLLS_TO_CATCH_UP = 64;
 
     public final ControlPlane control;
@@ -38,7 +38,7 @@ public final class Rail {
     private final CompletionQueues.Handler dispatch = this::onCompletion;
 
     /** In a control job. */
-    public Rail(
+    public LinkResources(
             ControlPlane control,
             DriverContext context,
             Registrations registrations,

@@ -3,7 +3,7 @@ package io.jlnet.o2ib.internal.link;
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
-import io.jlnet.o2ib.internal.connection.Rail;
+import io.jlnet.o2ib.internal.connection.LinkResources;
 import io.jlnet.o2ib.internal.control.CmId;
 import io.jlnet.o2ib.internal.verbs.Verbs;
 import io.jlnet.o2ib.internal.verbs.VerbsException;
@@ -16,7 +16,7 @@ import io.jlnet.o2ib.internal.wire.Rejection;
  *
  * @param stamp this interface's incarnation
  */
-record LocalEnd(Nid nid, long stamp, NetConfig config, DriverSettings settings, Rail rail) {
+record OwnSide(Nid nid, long stamp, NetConfig config, DriverSettings settings, LinkResources resources) {
     /** Every release accepts this many. */
     private static final int FRAGMENTS = 256;
 
@@ -27,7 +27,7 @@ record LocalEnd(Nid nid, long stamp, NetConfig config, DriverSettings settings, 
     }
 
     int connsPerPeer() {
-        return rail.host.connsPerPeer(Math.max(1, config.connsPerPeer()));
+        return resources.host.connsPerPeer(Math.max(1, config.connsPerPeer()));
     }
 
     byte[] rejection(int why) {
