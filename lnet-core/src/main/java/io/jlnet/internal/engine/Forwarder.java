@@ -80,6 +80,10 @@ public final class Forwarder {
             arrival.memory = buffer;
             arrival.offset = 0;
             arrival.length = arrival.header.payloadLength;
+            if (arrival.length > 0 && arrival.local().link().registrar() != null) {
+                // By RDMA a peer can write less than it says, and the rest would be another peer's message.
+                DirectMemory.wipe(buffer.window(0, arrival.length), arrival.length);
+            }
             return Verdict.ACCEPT;
         }
         if (!isOn() || !pool.isLending()) {

@@ -8,7 +8,16 @@ import java.nio.ByteBuffer;
 public final class DirectMemory {
     public static final int PAGE = 4096;
 
+    private static final byte[] ZEROS = new byte[8192];
+
     private DirectMemory() {}
+
+    /** Zeroes the first bytes of a buffer. */
+    public static void wipe(ByteBuffer bytes, int length) {
+        for (int at = 0; at < length; at += ZEROS.length) {
+            bytes.put(at, ZEROS, 0, Math.min(ZEROS.length, length - at));
+        }
+    }
 
     public static ByteBuffer allocate(int length) throws LnetException {
         try {

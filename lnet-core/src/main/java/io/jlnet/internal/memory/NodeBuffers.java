@@ -18,7 +18,7 @@ import org.slf4j.LoggerFactory;
 /** One node's {@link Buffers}. Pinning blocks, so whatever the loop needs of it is done in the background. */
 public final class NodeBuffers implements Buffers {
     private static final Logger LOG = LoggerFactory.getLogger(NodeBuffers.class);
-    private static final byte[] ZEROS = new byte[8192];
+    
 
     private final RegionRegistry registry = new RegionRegistry();
     private final LeakDetector leaks = new LeakDetector();
@@ -52,9 +52,7 @@ public final class NodeBuffers implements Buffers {
         Region region = block.slab().region;
         ByteBuffer bytes = region.bytes.slice(block.offset(), length);
         // What the last user left here must never reach a peer.
-        for (int at = 0; at < length; at += ZEROS.length) {
-            bytes.put(at, ZEROS, 0, Math.min(ZEROS.length, length - at));
-        }
+        DirectMemory.wipe(bytes, length);
         Lease lease = newLease(length, () -> pool.give(block));
         return new Memory(this, List.of(new Segment(bytes, region, block.offset(), lease)), lease);
     }
