@@ -54,6 +54,7 @@
             <configuration>
               <includes>
                 <include>io/jlnet/o2ib/fake/**</include>
+                <include>io/jlnet/o2ib/script/**</include>
               </includes>
               <excludes>
                 <exclude>**/*Test*</exclude>

@@ -140,6 +140,7 @@ int rdma_connect(struct rdma_cm_id *id, struct rdma_conn_param *offer) {
     if (rdma_create_id(listener->channel, &request, NULL, id->ps))
         return -1;
     rdma_bind_addr(request, &id->route.addr.dst_addr);
+    request->route.addr.dst_sin = id->route.addr.src_sin;
     ((struct id *)request)->peer = id;
     return post(request, RDMA_CM_EVENT_CONNECT_REQUEST, listener, offer->private_data, offer->private_data_len);
 }

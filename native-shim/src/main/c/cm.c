@@ -47,12 +47,13 @@ EXPORT int jl_resolve_address(struct rdma_cm_id *id, uint32_t address, int port,
     return rdma_resolve_addr(id, NULL, (struct sockaddr *)&peer, timeout_millis) ? failure() : 0;
 }
 
-/* Gives the device context (or 0), the local IPv4 address, the queue pair (or 0) and the path's MTU code (or -1). */
+/* Gives the device context (or 0), the address, the queue pair (or 0), the MTU code (or -1) and the peer's address. */
 EXPORT void jl_describe_id(struct rdma_cm_id *id, int64_t *out) {
     out[0] = (intptr_t)id->verbs;
     out[1] = ntohl(id->route.addr.src_sin.sin_addr.s_addr);
     out[2] = (intptr_t)id->qp;
     out[3] = id->route.num_paths > 0 && id->route.path_rec ? id->route.path_rec->mtu : -1;
+    out[4] = ntohl(id->route.addr.dst_sin.sin_addr.s_addr);
 }
 
 EXPORT int jl_handshake(struct rdma_cm_id *id, int accept, const void *data, int length, int retries, int rnr_retries) {
@@ -76,9 +77,15 @@ EXPORT void jl_disconnect(struct rdma_cm_id *id, int tell_peer) {
         ibv_modify_qp(id->qp, &attributes, IBV_QP_STATE);
 }
 
+/* Where librdmacm has itself failed at an event's step, the status is its -1 and not an errno. */
+static int status_of(struct rdma_cm_event *event) {
+    return event->status == -1 && errno > 0 ? -errno : event->status;
+}
+
 /* Gives the type, id, listener, status and length of the private data, of which there are at most 255 bytes. */
 EXPORT int jl_next_cm_event(struct rdma_event_channel *channel, int64_t *out, void *data) {
     struct rdma_cm_event *event;
+    errno = 0;
     while (rdma_get_cm_event(channel, &event))
         if (errno != EINTR)
             return failure();
@@ -86,7 +93,7 @@ EXPORT int jl_next_cm_event(struct rdma_event_channel *channel, int64_t *out, vo
     out[0] = event->event;
     out[1] = (intptr_t)event->id;
     out[2] = event->event == RDMA_CM_EVENT_CONNECT_REQUEST ? (intptr_t)event->listen_id : 0;
-    out[3] = event->status;
+    out[3] = status_of(event);
     out[4] = parameters->private_data ? parameters->private_data_len : 0;
     if (out[4])
         memcpy(data, parameters->private_data, out[4]);
@@ -108,7 +115,7 @@ EXPORT int jl_create_queue_pair(struct rdma_cm_id *id, struct ibv_pd *pd, struct
     };
     errno = 0;
     if (rdma_create_qp(id, pd, &attributes))
-        return failure();
+        return pin_failure();
     io[0] = attributes.cap.max_send_wr;
     io[1] = attributes.cap.max_recv_wr;
     io[2] = attributes.cap.max_send_sge;

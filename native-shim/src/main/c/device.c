@@ -76,16 +76,22 @@ EXPORT void jl_unwatch_device(struct waiter *waiter, struct ibv_context *context
     unwatch(waiter, context->async_fd);
 }
 
+/* Gives its descriptors for commands and for events. */
+EXPORT void jl_describe_device(struct ibv_context *context, int64_t *out) {
+    out[0] = context->cmd_fd;
+    out[1] = context->async_fd;
+}
+
 /*
  * Ends the kernel's side of a removed device's context. The context is librdmacm's to close, so its descriptors keep
  * their numbers, and lead to a file on which every command fails.
  */
-EXPORT void jl_let_go_of_device(struct ibv_context *context) {
+EXPORT void jl_let_go_of_device(int commands, int events) {
     int dead = open("/dev/null", O_RDONLY | O_CLOEXEC);
     if (dead < 0)
         return;
-    dup3(dead, context->async_fd, O_CLOEXEC);
-    dup3(dead, context->cmd_fd, O_CLOEXEC);
+    dup3(dead, events, O_CLOEXEC);
+    dup3(dead, commands, O_CLOEXEC);
     close(dead);
 }
 
@@ -123,6 +129,12 @@ EXPORT int jl_next_device_event(struct ibv_context *context, int64_t *out) {
     return 0;
 }
 
+EXPORT int jl_allocate_domain(struct ibv_context *context, int64_t *out) {
+    errno = 0;
+    out[0] = (intptr_t)ibv_alloc_pd(context);
+    return out[0] ? 0 : failure();
+}
+
 /* Takes an index into flags; gives the region and its local and remote keys. */
 EXPORT int jl_register(struct ibv_pd *pd, void *address, int64_t length, int access, int64_t *out) {
     static const int flags[] = {
@@ -137,7 +149,7 @@ EXPORT int jl_register(struct ibv_pd *pd, void *address, int64_t length, int acc
     /* The macro of this name would need a symbol that older libraries lack. */
     struct ibv_mr *region = (ibv_reg_mr)(pd, address, length, flags[access]);
     if (!region)
-        return failure();
+        return pin_failure();
     out[0] = (intptr_t)region;
     out[1] = region->lkey;
     out[2] = region->rkey;
@@ -176,5 +188,17 @@ EXPORT int jl_create_channel(struct waiter *waiter, struct ibv_context *context,
 /* Returns 0 or a positive errno. Closing alone would leave the descriptor watched while a forked child has a copy. */
 EXPORT int jl_destroy_channel(struct waiter *waiter, struct ibv_comp_channel *channel) {
     unwatch(waiter, channel->fd);
-    return ibv_destroy_comp_channel(channel);
+    int error = ibv_destroy_comp_channel(channel);
+    if (error != EBUSY)
+        return error;
+    /* A removed card refuses to destroy its completion queues, which then hold the channel for ever. */
+    close(channel->fd);
+    return EIO;
+}
+
+EXPORT int jl_create_completion_queue(struct ibv_context *context, struct ibv_comp_channel *channel, int entries,
+                                      int64_t *out) {
+    errno = 0;
+    out[0] = (intptr_t)ibv_create_cq(context, entries, NULL, channel, 0);
+    return out[0] ? 0 : pin_failure();
 }

@@ -11,7 +11,7 @@
 #include <rdma/rdma_cma.h>
 
 /* Raise it, here and in Java, whenever a signature or a record changes. */
-#define JL_VERSION 4
+#define JL_VERSION 5
 
 #define EXPORT __attribute__((visibility("default")))
 
@@ -30,4 +30,9 @@ void unwatch(struct waiter *waiter, int fd);
 /* Some providers fail without setting errno, and that must not read as success. */
 static inline int failure(void) {
     return errno > 0 ? -errno : -EIO;
+}
+
+/* For a call that pins memory. Linux says EPERM, not ENOMEM, when the locked-memory limit is 0. */
+static inline int pin_failure(void) {
+    return errno == EPERM ? -ENOMEM : failure();
 }

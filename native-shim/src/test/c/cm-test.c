@@ -59,8 +59,10 @@ static void connects_with_private_data_of(int length, struct rdma_cm_id *listene
 }
 
 static void describes(struct rdma_cm_id *id) {
-    int64_t *out = results(4);
+    int64_t *out = results(5);
+    id->route.addr.dst_sin.sin_addr.s_addr = htonl(ADDRESS + 1);
     jl_describe_id(id, out);
+    CHECK(out[4] == ADDRESS + 1);
     CHECK(POINTER(out[0]) == &null_context && out[1] == ADDRESS && out[2] == 0 && out[3] == -1);
     CHECK(id->route.addr.src_sin.sin_port == htons(PORT));
     struct ibv_sa_path_rec path = {.mtu = IBV_MTU_1024};
@@ -69,6 +71,9 @@ static void describes(struct rdma_cm_id *id) {
 }
 
 static void reports_failures(struct rdma_cm_id *id) {
+    errno = EINVAL;
+    CHECK(status_of(&(struct rdma_cm_event){.status = -1}) == -EINVAL);
+    CHECK(status_of(&(struct rdma_cm_event){.status = -ETIMEDOUT}) == -ETIMEDOUT);
     fail_next("rdma_create_event_channel", ENODEV);
     CHECK(jl_create_event_channel(shared_waiter, results(1)) == -ENODEV);
     CHECK(jl_create_event_channel(&broken_waiter, results(1)) == -EBADF);

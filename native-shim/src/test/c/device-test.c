@@ -56,7 +56,9 @@ static void lets_go_of_a_device(void) {
     CHECK(jl_watch_device(shared_waiter, &context) == 0 && is_watched(context.async_fd));
     jl_unwatch_device(shared_waiter, &context);
     CHECK(!is_watched(context.async_fd));
-    jl_let_go_of_device(&context);
+    int64_t *out = results(2);
+    jl_describe_device(&context, out);
+    jl_let_go_of_device(out[0], out[1]);
     CHECK(eventfd_write(context.async_fd, 1) && eventfd_write(context.cmd_fd, 1));
     CHECK(!close(context.async_fd) && !close(context.cmd_fd));
 }
@@ -73,6 +75,8 @@ static void registers(struct ibv_pd *pd) {
     CHECK(jl_register(pd, memory, 16, 4, out) == -EINVAL);
     CHECK(jl_register(pd, memory, 16, -1, out) == -EINVAL);
     fail_next("ibv_reg_mr", ENOMEM);
+    CHECK(jl_register(pd, memory, 16, 0, out) == -ENOMEM);
+    fail_next("ibv_reg_mr", EPERM);
     CHECK(jl_register(pd, memory, 16, 0, out) == -ENOMEM);
     fail_next("ibv_reg_mr", 0);
     CHECK(jl_register(pd, memory, 16, 0, out) == -EIO);
@@ -98,16 +102,39 @@ static void creates_channels(void) {
     CHECK(jl_create_channel(shared_waiter, &null_context, out) == -EMFILE);
 }
 
+static void creates_completion_queues(void) {
+    int64_t *out = results(1);
+    CHECK(jl_create_channel(shared_waiter, &null_context, out) == 0);
+    struct ibv_comp_channel *channel = POINTER(out[0]);
+    CHECK(jl_create_completion_queue(&null_context, channel, 15, out) == 0);
+    ibv_destroy_cq(POINTER(out[0]));
+    fail_next("ibv_create_cq", EPERM);
+    CHECK(jl_create_completion_queue(&null_context, channel, 15, out) == -ENOMEM);
+    fail_next("ibv_create_cq", 0);
+    CHECK(jl_create_completion_queue(&null_context, channel, 15, out) == -EIO);
+
+    /* As after a card's removal. */
+    fail_next("ibv_destroy_comp_channel", EBUSY);
+    CHECK(jl_destroy_channel(shared_waiter, channel) == EIO && fcntl(channel->fd, F_GETFD) < 0);
+    free(channel);
+}
+
 void test_device(void) {
-    struct ibv_pd pd = {.context = &null_context};
+    int64_t *out = results(1);
+    fail_next("ibv_alloc_pd", 0);
+    CHECK(jl_allocate_domain(&null_context, out) == -EIO);
+    CHECK(jl_allocate_domain(&null_context, out) == 0);
+    struct ibv_pd *pd = POINTER(out[0]);
     CHECK(jl_version() == JL_VERSION);
-    CHECK(jl_address(&pd) == &pd);
+    CHECK(jl_address(pd) == pd);
     CHECK(!strcmp(jl_describe_errno(ENOMEM), strerror(ENOMEM)) && jl_describe_errno(-1));
     describes_the_device();
     probes_a_port();
     translates_events();
     lets_go_of_a_device();
-    registers(&pd);
-    allocates_windows(&pd);
+    registers(pd);
+    allocates_windows(pd);
     creates_channels();
+    creates_completion_queues();
+    ibv_dealloc_pd(pd);
 }

@@ -42,6 +42,9 @@ FALLIBLE(int, rdma_get_cm_event, -1, (void *channel, void *event), channel, even
 FALLIBLE(int, ibv_query_device, doom, (void *context, void *out), context, out)
 FALLIBLE(int, ibv_query_port, -1, (void *context, uint8_t port, void *out), context, port, out)
 FALLIBLE(void *, ibv_reg_mr, NULL, (void *pd, void *at, size_t length, int access), pd, at, length, access)
+FALLIBLE(void *, ibv_alloc_pd, NULL, (void *context), context)
+FALLIBLE(void *, ibv_create_cq, NULL, (void *on, int size, void *user, void *to, int core), on, size, user, to, core)
+FALLIBLE(int, ibv_destroy_comp_channel, doom, (void *channel), channel)
 FALLIBLE(void *, ibv_create_comp_channel, NULL, (void *context), context)
 
 struct ibv_device **__wrap_ibv_get_device_list(int *count) {

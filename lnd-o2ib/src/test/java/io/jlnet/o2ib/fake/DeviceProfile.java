@@ -10,6 +10,7 @@ public enum DeviceProfile {
     CONNECTX3_VF("mlx4_1", 16_351, 32, 4_194_303, 912),
     CONNECTX5("mlx5_0", 32_768, 30, 4_194_303, 828);
 
+    private static final int PAGE = 4096;
     private static final int PIECE_BYTES = 16;
     private static final int SEND_QUEUE_BYTES = 2 << 20;
 
@@ -52,13 +53,27 @@ public enum DeviceProfile {
         if (!isCard()) {
             return new Capacity(wanted.sends(), wanted.receives(), wanted.pieces(), body);
         }
-        // A send slot holds its pieces or its inline bytes, and a queue is a power of two of bytes.
-        int slot = this == CONNECTX5 ? Math.max(256, (196 + body + 63) & -64) : powerOfTwo(64 + body);
+        int slot = slotBytes(body);
         int queueBytes = powerOfTwo(wanted.sends() * slot);
         if (queueBytes > SEND_QUEUE_BYTES) {
             throw Call.CREATE_QUEUE_PAIR.failure(this == CONNECTX5 ? VerbsException.EINVAL : VerbsException.ENOMEM);
         }
         return new Capacity(queueBytes / slot, powerOfTwo(wanted.receives()), wanted.pieces(), body);
+    }
+
+    /** A send slot holds its pieces or its inline bytes, and a queue is a power of two of bytes. */
+    private int slotBytes(int body) {
+        return this == CONNECTX5 ? Math.max(256, (196 + body + 63) & -64) : powerOfTwo(64 + body);
+    }
+
+    /** A card's queues lie in the process's own memory, and so count as pinned. */
+    int queuePairBytes(Capacity granted) {
+        int sendQueue = powerOfTwo(granted.sends() * slotBytes(granted.inlineBytes()));
+        return isCard() ? (sendQueue + granted.receives() * PIECE_BYTES + PAGE - 1) & -PAGE : 0;
+    }
+
+    int completionQueueBytes(int entries) {
+        return isCard() ? powerOfTwo(entries + 1) * 64 : 0;
     }
 
     private static boolean outside(int value, int max) {

@@ -130,7 +130,7 @@ class FakeFabricTest {
         CmEvent request = b.expect(Kind.CONNECT_REQUEST);
         assertThat(request.privateData().limit()).isEqualTo(56);
         b.useId(request.id());
-        b.verbs.accept(b.id, new byte[1], 5, 6);
+        b.verbs.accept(b.id, new byte[1], 6);
         assertThat(a.expect(Kind.ESTABLISHED).privateData().limit()).isEqualTo(196);
         b.expect(Kind.ESTABLISHED);
     }

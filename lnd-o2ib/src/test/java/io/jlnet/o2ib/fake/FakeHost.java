@@ -30,6 +30,8 @@ public final class FakeHost implements Verbs.Factory {
     boolean removed;
     boolean losesReadyToUse;
     boolean hasFabricPaths = true;
+    boolean failsToGetReady;
+    boolean neverConfirms;
     long nextAddress;
     long pinned;
     long pinLimit = Long.MAX_VALUE;
@@ -81,7 +83,7 @@ public final class FakeHost implements Verbs.Factory {
         });
     }
 
-    /** Makes registrations beyond this total fail with ENOMEM, as {@code ulimit -l} does. */
+    /** Makes registrations, and the queues of a card, beyond this total fail with ENOMEM, as {@code ulimit -l} does. */
     public void limitPinnedBytes(long bytes) {
         change(() -> pinLimit = bytes);
     }
@@ -99,6 +101,21 @@ public final class FakeHost implements Verbs.Factory {
     /** Has addresses resolve but no route to them, as on InfiniBand across partitions. */
     public void loseFabricPaths() {
         change(() -> hasFabricPaths = false);
+    }
+
+    /** Withholds the last handshake message of connections dialled from here. */
+    public void neverConfirm() {
+        change(() -> neverConfirms = true);
+    }
+
+    /** Makes the queue pair of each accepted dial fail to get ready, which librdmacm reports as CONNECT_ERROR. */
+    public void failToGetReady() {
+        change(() -> failsToGetReady = true);
+    }
+
+    /** Makes a queue pair carry out no more sends, with no error to show for it. */
+    public void hangQueuePair(int number) {
+        change(() -> ((FakeQueuePair) fabric.find(number)).hung = true);
     }
 
     /** Drops all packets to and from other hosts, and tells nobody. */
@@ -207,6 +224,12 @@ public final class FakeHost implements Verbs.Factory {
             return tally.errno;
         }
         return removed && call != Call.CREATE_ID && call != Call.POLL ? VerbsException.ENODEV : 0;
+    }
+
+    void requireRoomFor(Call call, long bytes) throws VerbsException {
+        if (bytes > pinLimit - pinned) {
+            throw call.failure(VerbsException.ENOMEM);
+        }
     }
 
     void announce(DeviceEvent.Kind kind, long subject) {

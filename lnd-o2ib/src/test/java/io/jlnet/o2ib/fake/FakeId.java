@@ -165,7 +165,7 @@ final class FakeId extends Resource {
         established = true;
         if (!passive && queuePair != null) {
             queuePair.connectTo(peerQueuePair);
-            if (state == State.CONNECTED && !peer.host.losesReadyToUse) {
+            if (state == State.CONNECTED && !peer.host.losesReadyToUse && !host.neverConfirms) {
                 send(peer::establish, peer::onNoAnswer);
             }
         }
@@ -245,11 +245,15 @@ final class FakeId extends Resource {
         peer.state = State.REQUESTED;
         target.boundIds.add(peer);
         listener.owner.deliver(
-                new CmEvent(Kind.CONNECT_REQUEST, peer.handle, listener.handle, 0, padded(data, REQUEST_BYTES)));
+                new CmEvent(Kind.CONNECT_REQUEST, peer.handle, listener.handle, address, 0, padded(data, REQUEST_BYTES)));
     }
 
     private void onAccepted(byte[] data) {
-        if (state == State.CONNECTING) {
+        if (state == State.CONNECTING && host.failsToGetReady) {
+            state = State.ACCEPTED;
+            queuePair.moveToError();
+            report(Kind.CONNECT_ERROR, -VerbsException.EINVAL, NOTHING, 0);
+        } else if (state == State.CONNECTING) {
             state = State.CONNECTED;
             report(Kind.ESTABLISHED, 0, data, ACCEPT_BYTES);
         }
@@ -292,7 +296,7 @@ final class FakeId extends Resource {
 
     private void report(Kind kind, int status, byte[] data, int paddedLength) {
         if (isLive()) {
-            owner.deliver(new CmEvent(kind, handle, 0, status, padded(data, paddedLength)));
+            owner.deliver(new CmEvent(kind, handle, 0, 0, status, padded(data, paddedLength)));
         }
     }
 

@@ -18,6 +18,7 @@ final class FakeQueuePair extends Resource {
     final QueuePair.Capacity capacity;
 
     boolean scheduled;
+    boolean hung;
 
     private final FakeId id;
     private final FakeCompletionQueue completions;
@@ -43,6 +44,7 @@ final class FakeQueuePair extends Resource {
         this.domain = domain;
         this.completions = completions;
         this.capacity = capacity;
+        host.pinned += fabric.profile.queuePairBytes(capacity);
     }
 
     /** Makes it ready to send and receive. */
@@ -95,7 +97,7 @@ final class FakeQueuePair extends Resource {
             return;
         }
         while (!sendQueue.isEmpty()) {
-            int status = failed ? Completions.FLUSHED : execute(sendQueue.peek());
+            int status = failed ? Completions.FLUSHED : hung ? STALLED : execute(sendQueue.peek());
             if (status == STALLED) {
                 awaitRetries();
                 return;
@@ -177,6 +179,7 @@ final class FakeQueuePair extends Resource {
     void onFreed() {
         failed = true;
         id.queuePair = null;
+        host.pinned -= fabric.profile.queuePairBytes(capacity);
         if (fabric.profile.isCard()) {
             completions.purge(this);
         }

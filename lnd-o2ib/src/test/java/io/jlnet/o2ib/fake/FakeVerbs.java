@@ -109,7 +109,7 @@ final class FakeVerbs implements Verbs {
     }
 
     @Override
-    public void accept(long id, byte[] privateData, int retryCount, int rnrRetryCount) throws VerbsException {
+    public void accept(long id, byte[] privateData, int rnrRetryCount) throws VerbsException {
         onId(Call.ACCEPT, id, found -> found.accept(privateData));
     }
 
@@ -174,9 +174,7 @@ final class FakeVerbs implements Verbs {
             if (access == Access.WINDOW_BIND && !profile.hasWindows()) {
                 throw Call.REGISTER.failure(VerbsException.EINVAL);
             }
-            if (memory.capacity() > host.pinLimit - host.pinned) {
-                throw Call.REGISTER.failure(VerbsException.ENOMEM);
-            }
+            host.requireRoomFor(Call.REGISTER, memory.capacity());
             FakeRegion region = new FakeRegion(owner, memory, access);
             return new MemoryRegion(region.handle, region.address, region.key, region.key);
         });
@@ -220,6 +218,7 @@ final class FakeVerbs implements Verbs {
             if (entries < 1 || entries > profile.maxCompletions) {
                 throw call.failure(VerbsException.EINVAL);
             }
+            host.requireRoomFor(call, profile.completionQueueBytes(entries));
             return new FakeCompletionQueue(require(call, FakeChannel.class, channel), entries).handle;
         });
     }
@@ -244,11 +243,13 @@ final class FakeVerbs implements Verbs {
                     || wanted.inlineBytes() > limit.inlineBytes()) {
                 throw call.failure(VerbsException.EINVAL);
             }
+            QueuePair.Capacity granted = profile.grant(wanted);
+            host.requireRoomFor(call, profile.queuePairBytes(granted));
             owner.queuePair = new FakeQueuePair(
                     owner,
                     require(call, FakeDomain.class, domain),
                     require(call, FakeCompletionQueue.class, completionQueue),
-                    profile.grant(wanted));
+                    granted);
             return new QueuePair(owner.queuePair.handle, owner.queuePair.handle, owner.queuePair.capacity);
         });
     }

@@ -31,6 +31,9 @@ final class FakeWindow extends Resource {
         if (to.access != Verbs.Access.WINDOW_BIND || to.domain != domain || by.domain != domain) {
             return "may not be bound to " + to;
         }
+        if (bytes == 0) {
+            return "has no bytes, which mlx5 takes for an invalidation";
+        }
         if (!to.covers(from, bytes)) {
             return "reaches outside " + to;
         }
@@ -55,7 +58,8 @@ final class FakeWindow extends Resource {
         return region != null
                 && remoteKey == key
                 && through == queuePair
-                && FakeRegion.covers(address, length, from, bytes);
+                // Soft-RoCE looks at the region's bounds only.
+ && (fabric.profile.isCard() ? FakeRegion.covers(address, length, from, bytes) : region.covers(from, bytes));
     }
 
     @Override

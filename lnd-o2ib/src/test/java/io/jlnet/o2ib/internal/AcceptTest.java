@@ -109,7 +109,7 @@ class AcceptTest extends RigTest {
     @Test
     void admitsConnectionsOnlyWithinThePinnedMemoryBudget() throws Exception {
         prepare(DeviceProfile.CONNECTX5);
-        rig.budget = new PinBudget(512 << 10, "the test's limit");
+        rig.budget = new PinBudget(600 << 10, "the test's limit");
         rig.start(Rig.DEFAULTS);
         PeerConnection first = peer.connect();
         peer.connect();

@@ -11,12 +11,14 @@ import io.jlnet.o2ib.script.Frame;
 import io.jlnet.o2ib.script.PeerConnection;
 import io.jlnet.o2ib.script.Rig;
 import io.jlnet.o2ib.script.ScriptedEngine.Departure;
-import io.jlnet.o2ib.script.ScriptedPeer.Sink;
+import io.jlnet.o2ib.script.VerbsPeer.Sink;
 import java.lang.management.BufferPoolMXBean;
 import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** What the driver does at the pinned-memory limit. */
 class BudgetTest extends RigTest {
@@ -102,7 +104,7 @@ class BudgetTest extends RigTest {
 
     @Test
     void registrationsLeaveRoomForASlot() throws Exception {
-        PeerConnection connection = connectWithRoomFor(3);
+        PeerConnection connection = connectWithRoomFor(4);
         offer(connection, 1);
         offer(connection, 2);
         connection.send(connection.frames.putRequest(MIB, 3));
@@ -139,5 +141,14 @@ class BudgetTest extends RigTest {
         assertThat(stalled.ended).isTrue();
         finish(waiting, waiting.expect(Frame.PUT_ACK));
         assertThat(waiting.ended).isFalse();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"CONNECTX5, 8", "CONNECTX5, 128", "CONNECTX5, 255", "CONNECTX3, 8", "CONNECTX3, 255"})
+    void countsAllThatACardPinsForAConnection(DeviceProfile profile, int depth) throws Exception {
+        prepare(profile);
+        rig.start(Rig.DEFAULTS.withPeerCredits(depth));
+        peer.dial(peer.frames().request(depth, 257));
+        assertThat(rig.budget.used()).isBetween(rig.host.pinnedBytes(), rig.host.pinnedBytes() * 5 / 4);
     }
 }

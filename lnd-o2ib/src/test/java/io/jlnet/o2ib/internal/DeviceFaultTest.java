@@ -19,7 +19,7 @@ import io.jlnet.o2ib.script.Frame;
 import io.jlnet.o2ib.script.PeerConnection;
 import io.jlnet.o2ib.script.Rig;
 import io.jlnet.o2ib.script.ScriptedEngine.Departure;
-import io.jlnet.o2ib.script.ScriptedPeer;
+import io.jlnet.o2ib.script.VerbsPeer;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -113,7 +113,7 @@ class DeviceFaultTest extends RigTest {
         Departure put = rig.put(Node.MTU);
         PeerConnection connection = peer.accept();
         assertThat(connection.handshake.depth()).isBetween(leastDepth, (receives - 2) / 2);
-        ScriptedPeer.Sink sink = peer.sink(Node.MTU);
+        VerbsPeer.Sink sink = peer.sink(Node.MTU);
         int[] pages = IntStream.range(0, 256).map(i -> 4096).toArray();
         connection.send(
                 connection.frames.putAck(connection.expect(Frame.PUT_REQ).cookie(), 0, sink.describe(pages)));

@@ -280,4 +280,14 @@ class DialTest extends RigTest {
         Departure message = rig.put(10);
         assertDelivers(rig.peer.accept(), message);
     }
+
+    @Test
+    void blamesItsOwnDeviceWhenAnAcceptedQueuePairCannotGetReady() throws Exception {
+        start();
+        rig.host.failToGetReady();
+        Departure put = rig.put(1);
+        PeerConnection connection = peer.awaitRequest();
+        connection.answer(connection.frames.handshake(Frame.CONNACK, 8, 256));
+        assertFault(rig.outcome(put), Reason.DEVICE_ERROR, "could not make the queue pair ready");
+    }
 }

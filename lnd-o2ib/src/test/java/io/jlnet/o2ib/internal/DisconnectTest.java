@@ -99,7 +99,7 @@ class DisconnectTest extends RigTest {
     void leavesAConnectionThatThePeerHasSilentlyReplaced() throws Exception {
         PeerConnection old = connect();
         rig.pass(Duration.ofSeconds(2));
-        old.vanish();
+        peer.vanish(old);
         PeerConnection fresh = peer.connect();
         for (int i = 0; i < 4; i++) {
             rig.put(1);

@@ -3,7 +3,9 @@ package io.jlnet.o2ib.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Named.named;
 
+import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Inbound;
+import io.jlnet.internal.memory.Memory;
 import io.jlnet.lnet.Node;
 import io.jlnet.lnet.Reason;
 import io.jlnet.o2ib.script.Frame;
@@ -20,6 +22,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -186,5 +189,30 @@ class ReceiptTest extends RigTest {
             }
         }
         assertThat(closed).isBetween(50, 250);
+    }
+
+    @Test
+    void keepsItsPlaceWhenTheEngineResumesAnotherMessageInsideSubmit() throws Exception {
+        PeerConnection connection = connect();
+        rig.engine.store = rig.registered(new byte[8192]);
+        rig.engine.verdict = Inbound.Verdict.LATER;
+        connection.send(connection.frames.putRequest(8192, 1));
+        var held = rig.arrival();
+        rig.engine.verdict = Inbound.Verdict.ACCEPT;
+        rig.engine.onSubmit = () -> held.resume(Inbound.Verdict.DROP);
+        connection.send(connection.frames.putRequest(8192, 2));
+        assertThat(connection.expect(Frame.PUT_NAK).cookie()).isEqualTo(1);
+        assertThat(connection.expect(Frame.PUT_ACK).cookie()).isEqualTo(2);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"ACCEPT", "LATER"})
+    void endsAMessageWhoseConnectionTheEngineClosesInsideSubmit(Inbound.Verdict verdict) throws Exception {
+        PeerConnection connection = connect();
+        rig.engine.store = Memory.wrap(ByteBuffer.allocate(8192));
+        rig.engine.verdict = verdict;
+        rig.engine.onSubmit = () -> rig.link.disconnect(Rig.PEER, new Fault(Reason.TIMED_OUT, "given up"));
+        connection.send(connection.frames.putRequest(8192, 1));
+        assertFault(rig.arrival().failure, Reason.TIMED_OUT, "given up");
     }
 }

@@ -52,8 +52,10 @@ class SinkTest extends RigTest {
     static Stream<Arguments> allModes() {
         return Stream.concat(
                 guardedModes(),
-                Stream.of(true, false)
-                        .map(registered -> arguments(DeviceProfile.CONNECTX5, SinkProtection.NONE, registered)));
+                Stream.of(
+                        arguments(DeviceProfile.SOFT_ROCE, SinkProtection.WINDOW, true),
+                        arguments(DeviceProfile.CONNECTX5, SinkProtection.NONE, true),
+                        arguments(DeviceProfile.CONNECTX5, SinkProtection.NONE, false)));
     }
 
     /** Returns a sink with other bytes on both sides of it. */
@@ -127,7 +129,7 @@ class SinkTest extends RigTest {
             throws Exception {
         PeerConnection connection = connect(profile, mode);
         fill(connection, offer(connection, registered));
-        connection.disconnectOnceSent();
+        peer.disconnectOnceSent(connection);
         assertStored();
     }
 

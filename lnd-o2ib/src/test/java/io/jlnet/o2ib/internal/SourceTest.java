@@ -13,7 +13,7 @@ import io.jlnet.o2ib.script.Frame;
 import io.jlnet.o2ib.script.PeerConnection;
 import io.jlnet.o2ib.script.Rig;
 import io.jlnet.o2ib.script.ScriptedEngine.Departure;
-import io.jlnet.o2ib.script.ScriptedPeer.Sink;
+import io.jlnet.o2ib.script.VerbsPeer.Sink;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.time.Duration;

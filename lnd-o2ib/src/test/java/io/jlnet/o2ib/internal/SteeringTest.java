@@ -2,9 +2,12 @@ package io.jlnet.o2ib.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jlnet.lnet.Reason;
 import io.jlnet.o2ib.script.Frame;
 import io.jlnet.o2ib.script.PeerConnection;
 import io.jlnet.o2ib.script.Rig;
+import io.jlnet.o2ib.script.ScriptedEngine.Departure;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -69,5 +72,35 @@ class SteeringTest extends RigTest {
             set.get(turn).expect(Frame.PUT_REQ);
             spreadOfSmall(2);
         }
+    }
+
+    @Test
+    void aQueuePairThatHangsIsAvoidedAndThenClosedWhileTheOthersWork() throws Exception {
+        rig.host.hangQueuePair(rig.host.queuePairs().get(0).number());
+        rig.put(1);
+        rig.put(1);
+        Departure stuck = rig.put(1);
+        assertThat(spreadOfSmall(0)).containsExactly(0, 1, 1);
+        for (int second = 1; second <= 10; second++) {
+            assertThat(set.get(0).ended).isFalse();
+            rig.pass(Duration.ofSeconds(1));
+            assertThat(spreadOfSmall(3)).containsExactlyInAnyOrder(0, 1, 2);
+            for (PeerConnection working : set.subList(1, 3)) {
+                working.send(working.frames.noop());
+            }
+            }
+        assertFault(rig.outcome(stuck), Reason.TIMED_OUT, "hung");
+        assertThat(rig.guards.stalls()).isOne();
+        assertThat(rig.link.connections()).hasSize(2);
+    }
+
+    @Test
+    void aPathThatIsDeadForAllIsNoQueuePairsFault() throws Exception {
+        peer.host.cut();
+        for (int second = 0; second < 15; second++) {
+            rig.put(1);
+            rig.pass(Duration.ofSeconds(1));
+        }
+        assertThat(rig.link.connections()).hasSize(3);
     }
 }

@@ -15,6 +15,12 @@ public record Frames(ByteOrder order, Nid source, long sourceStamp, Nid destinat
         return new Frames(order, source, sourceStamp, destination, stamp);
     }
 
+    /** Speaks as the sender of a request, whoever that says it is. */
+    Frames from(Frame request) {
+        Nid named = Nid.fromLong(request.bytes.getLong(Frame.AT_SOURCE));
+        return new Frames(order, named, request.sourceStamp(), destination, destinationStamp);
+    }
+
     public Frame handshake(int type, int depth, int fragments) {
         return start(type, 56)
                 .with(bytes -> bytes.putChar(48, (char) depth)

@@ -17,7 +17,7 @@ import java.util.Arrays;
 import java.util.Queue;
 import java.util.stream.IntStream;
 
-/** One queue pair of a {@link ScriptedPeer}. It keeps a kernel's books on credits, and fails a test that breaks them. */
+/** One queue pair of a {@link VerbsPeer}. It keeps a kernel's books on credits, and fails a test that breaks them. */
 public final class PeerConnection {
     private static final int MESSAGE = 4096;
     private static final long SEND_ID = -1;
@@ -38,7 +38,9 @@ public final class PeerConnection {
     /** What this side has not yet handed back. */
     public int owed;
 
-    private final ScriptedPeer peer;
+    CmEvent.Kind lastEvent;
+
+    private final VerbsPeer peer;
     private final Verbs verbs;
     private final long id;
     private final Queue<Frame> inbox = new ArrayDeque<>();
@@ -46,13 +48,15 @@ public final class PeerConnection {
     private final ReceiveBatch receives = new ReceiveBatch();
     private final Completions completions = new Completions();
     private int depth;
+    private int posted;
     private int driverCredits;
+    private Frames claimed;
     private long queue;
     private QueuePair queuePair;
     private ByteBuffer buffers;
     private MemoryRegion region;
 
-    PeerConnection(ScriptedPeer peer, long id) {
+    PeerConnection(VerbsPeer peer, long id) {
         this.peer = peer;
         this.verbs = peer.verbs;
         this.id = id;
@@ -60,7 +64,7 @@ public final class PeerConnection {
 
     public PeerConnection accept(int agreedDepth, int fragments) throws VerbsException {
         answer(frames.handshake(Frame.CONNACK, agreedDepth, fragments));
-        peer.rig.until("the connection", () -> established);
+        peer.until("the connection", () -> established);
         return this;
     }
 
@@ -68,7 +72,7 @@ public final class PeerConnection {
     public void answer(Frame acknowledgement) throws VerbsException {
         prepare(acknowledgement.depth());
         agree(acknowledgement.depth());
-        verbs.accept(id, acknowledgement.toArray(), 5, 6);
+        verbs.accept(id, acknowledgement.toArray(), 6);
     }
 
     public void reject(int why, int depthLimit, int fragmentLimit) throws VerbsException {
@@ -89,7 +93,7 @@ public final class PeerConnection {
     /** Sends a message, with the credits that are owed, spending one if its type costs one. */
     public void send(Frame frame) throws VerbsException {
         if (costsCredit(frame)) {
-            peer.rig.until("a credit", () -> credits > 0);
+            peer.until("a credit", () -> credits > 0);
             credits--;
         }
         if (frame.type() == Frame.PUT_ACK) {
@@ -126,7 +130,7 @@ public final class PeerConnection {
 
     /** Waits for the next message that is not a NOOP, which must be of this type. */
     public Frame expect(int type) {
-        peer.rig.until("message " + Integer.toHexString(type), () -> !inbox.isEmpty() || ended);
+        peer.until("message " + Integer.toHexString(type), () -> !inbox.isEmpty() || ended);
         assertThat(inbox).as("messages before the connection ended").isNotEmpty();
         Frame frame = inbox.remove();
         assertThat(frame.type()).as("the type of %s", frame).isEqualTo(type);
@@ -136,12 +140,17 @@ public final class PeerConnection {
         return frame;
     }
 
+    /** Returns whether all that this side has posted has completed. */
+    public boolean isIdle() {
+        return posted == 0;
+    }
+
     public int unread() {
         return inbox.size();
     }
 
     public void awaitEnd() {
-        peer.rig.until("the end of the connection", () -> ended);
+        peer.until("the end of the connection", () -> ended);
     }
 
     public void disconnect() {
@@ -149,30 +158,24 @@ public final class PeerConnection {
         ended = true;
     }
 
-    /** Stops answering, as if the news of its disconnection had been lost. */
-    public void vanish() {
-        peer.host.breakQueuePair(queuePair.number());
-    }
-
-    /** Leaves as soon as what was posted has arrived, before the driver has looked at it. */
-    public void disconnectOnceSent() {
-        poll();
-        disconnect();
-        peer.rig.awaitControlThread();
+    int queuePairNumber() {
+        return queuePair.number();
     }
 
     PeerConnection requested(ByteBuffer privateData) {
         handshake = new Frame(privateData);
-        frames = peer.frames().to(handshake.sourceStamp());
+        frames = (claimed != null ? claimed : peer.frames()).to(handshake.sourceStamp());
         return this;
     }
 
     void dial(Frame request) throws VerbsException {
         prepare(request.bytes.limit() < 56 ? 8 : request.depth());
+        claimed = request.bytes.limit() < 56 ? peer.frames() : peer.frames().from(request);
         verbs.connect(id, request.toArray(), 5, 6);
     }
 
     void onEvent(CmEvent event) {
+        lastEvent = event.kind();
         switch (event.kind()) {
             case ESTABLISHED -> {
                 established = true;
@@ -193,6 +196,7 @@ public final class PeerConnection {
         int count = established ? verbs.poll(queue, completions) : 0;
         for (int i = 0; i < count; i++) {
             if (completions.id(i) == SEND_ID) {
+                posted--;
                 sendFailure = sendFailure != 0 ? sendFailure : completions.status(i);
             } else if (completions.status(i) == Completions.SUCCESS) {
                 int slot = (int) completions.id(i);
@@ -232,6 +236,8 @@ public final class PeerConnection {
         }
         if (frame.type() == Frame.NOOP) {
             noops++;
+        } else if (frame.type() == Frame.IMMEDIATE && peer.dropsImmediates) {
+            owed++;
         } else {
             inbox.add(frame);
         }
@@ -270,5 +276,6 @@ public final class PeerConnection {
         receives.clear();
         assertThat(verbs.post(queuePair.handle(), receives, sends)).isOne();
         sends.clear();
+        posted++;
     }
 }

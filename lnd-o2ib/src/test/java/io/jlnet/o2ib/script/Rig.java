@@ -31,7 +31,9 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.concurrent.TimeUnit;
@@ -62,15 +64,25 @@ public final class Rig implements AutoCloseable {
     public Link link;
 
     private final EventLoop loop = new EventLoop(0, new SplittableRandom(1));
+    public final Map<Limit, Long> limits = new EnumMap<>(Limit.class);
+    public final Guards guards = new Guards(loop, limit -> limits.getOrDefault(limit, limit.byDefault()));
     private final NodeBuffers buffers = new NodeBuffers(PoolSettings.DEFAULTS, loop, Runnable::run);
     private final List<Departure> departures = new ArrayList<>();
+    private final List<ScriptedPeer> peers = new ArrayList<>();
     private Driver driver;
     private long now;
 
     public Rig(DeviceProfile profile, boolean privileged) throws VerbsException {
         fabric = new FakeFabric(profile);
         host = privileged ? fabric.host((int) NID.toLong()) : fabric.unprivilegedHost((int) NID.toLong());
-        peer = new ScriptedPeer(this, PEER);
+        peer = addPeer(PEER);
+    }
+
+    /** Adds a peer on a host of its own. */
+    public ScriptedPeer addPeer(Nid nid) throws VerbsException {
+        ScriptedPeer added = new ScriptedPeer(this, fabric.host((int) nid.toLong()), nid);
+        peers.add(added);
+        return added;
     }
 
     public static byte[] pattern(int length) {
@@ -86,7 +98,7 @@ public final class Rig implements AutoCloseable {
     }
 
     public void start(NetConfig config) throws LnetException {
-        driver = new O2ibDriverProvider(host).create(new DriverContext(loop, settings, budget, new Guards(loop, Limit::byDefault)));
+        driver = new O2ibDriverProvider(host).create(new DriverContext(loop, settings, budget, guards));
         loop.addPoller(driver.poller());
         link = driver.open(
                 new LinkSettings(config, config.nid(), "ib0", 0, Instant.ofEpochSecond(STAMP / 1_000_000)), engine);
@@ -160,7 +172,7 @@ public final class Rig implements AutoCloseable {
         for (int quietRounds = 0; quietRounds < 2; ) {
             // First, since the control thread hands its results over before it sleeps.
             boolean idle = host.isIdle();
-            int work = peer.poll() + loop.step(now);
+            int work = peers.stream().mapToInt(ScriptedPeer::poll).sum() + loop.step(now);
             quietRounds = idle && work == 0 ? quietRounds + 1 : 0;
             if (!idle && work == 0) {
                 LockSupport.parkNanos(20_000);
@@ -207,10 +219,11 @@ public final class Rig implements AutoCloseable {
     @Override
     public void close() {
         stop();
-        peer.close();
+        peers.forEach(ScriptedPeer::close);
         assertThat(loop.exceptions()).as("exceptions on the loop").isZero();
         assertThat(fabric.violations()).isEmpty();
         assertThat(fabric.leaks()).isEmpty();
+        assertThat(guards.connections()).as("connections that are counted").isZero();
         assertThat(budget.used()).as("bytes charged to the budget").isZero();
         assertThat(departures).allMatch(message -> message.endings == (message.withdrawn ? 0 : 1), "ended once");
         assertThat(engine.arrivals).allMatch(message -> message.finishes == 1, "finished once");

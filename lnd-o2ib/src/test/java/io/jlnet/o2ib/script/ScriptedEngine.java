@@ -21,6 +21,9 @@ public final class ScriptedEngine implements LinkHost {
 
     public int protocolErrors;
     public boolean up = true;
+    public boolean admitsPeers = true;
+    /** Runs inside each submit. */
+    public Runnable onSubmit = () -> {};
 
     /** A message that the link handed up. */
     public final class Arrival extends Inbound {
@@ -31,6 +34,7 @@ public final class ScriptedEngine implements LinkHost {
         @Override
         public Verdict submit(Resumer later) {
             resumer = later;
+            onSubmit.run();
             return decide(verdict);
         }
 
@@ -96,6 +100,11 @@ public final class ScriptedEngine implements LinkHost {
     @Override
     public void peerDown(Nid peer, Fault why) {
         peersDown.add(why);
+    }
+
+    @Override
+    public boolean admits(Nid peer) {
+        return admitsPeers;
     }
 
     @Override

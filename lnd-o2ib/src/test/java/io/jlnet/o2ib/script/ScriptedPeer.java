@@ -1,167 +1,35 @@
 package io.jlnet.o2ib.script;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import io.jlnet.lnet.Nid;
 import io.jlnet.o2ib.fake.FakeHost;
-import io.jlnet.o2ib.internal.verbs.CmEvent;
-import io.jlnet.o2ib.internal.verbs.ControlEvent;
-import io.jlnet.o2ib.internal.verbs.Device;
-import io.jlnet.o2ib.internal.verbs.MemoryRegion;
-import io.jlnet.o2ib.internal.verbs.Verbs;
 import io.jlnet.o2ib.internal.verbs.VerbsException;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.Queue;
+import java.util.function.BooleanSupplier;
 
-/** A peer on the in-memory verbs that does what a test tells it to, and checks what a kernel would check. */
-public final class ScriptedPeer {
-    public static final int PORT = 987;
-
+/** A {@link Rig}'s peer, on the in-memory verbs. */
+public final class ScriptedPeer extends VerbsPeer {
     public final FakeHost host;
-    public final Nid nid;
-    public long stamp = 0x0006_6374_02bf_a8c1L;
-    public ByteOrder order = ByteOrder.LITTLE_ENDIAN;
+    private final Rig rig;
 
-    final Verbs verbs;
-    final long domain;
-    final Rig rig;
-
-    private final int address;
-    private final long listener;
-    private final Device device;
-    private final long channel;
-    private final Map<Long, PeerConnection> connections = new LinkedHashMap<>();
-    private final Queue<PeerConnection> requests = new ArrayDeque<>();
-    private final List<MemoryRegion> regions = new ArrayList<>();
-
-    /** Memory that the driver may write to. */
-    public record Sink(ByteBuffer memory, MemoryRegion region) {
-        /** Describes its first bytes, cut into fragments of these lengths. */
-        public Frame.Descriptor describe(int... lengths) {
-            List<Frame.Fragment> fragments = new ArrayList<>();
-            long at = region.address();
-            for (int length : lengths) {
-                fragments.add(new Frame.Fragment(at, length));
-                at += length;
-            }
-            return new Frame.Descriptor(region.remoteKey(), fragments);
-        }
-
-        public byte[] contents(int length) {
-            byte[] contents = new byte[length];
-            memory.get(0, contents);
-            return contents;
-        }
-    }
-
-    ScriptedPeer(Rig rig, Nid nid) throws VerbsException {
+    ScriptedPeer(Rig rig, FakeHost host, Nid nid) throws VerbsException {
+        super(host.open(), nid, Rig.NID);
         this.rig = rig;
-        this.nid = nid;
-        address = (int) nid.toLong();
-        host = rig.fabric.host(address);
-        verbs = host.open();
-        listener = verbs.createId();
-        verbs.bind(listener, address, PORT);
-        verbs.listen(listener, 128);
-        device = verbs.deviceOf(listener);
-        domain = verbs.allocateDomain(device);
-        channel = verbs.createChannel(device);
+        this.host = host;
     }
 
-    /** Returns the maker of handshakes, which does not know the driver's incarnation. */
-    public Frames frames() {
-        return new Frames(order, nid, stamp, Rig.NID, 0);
+    @Override
+    public void until(String what, BooleanSupplier condition) {
+        rig.until(what, condition);
     }
 
-    public Sink sink(int length) throws VerbsException {
-        ByteBuffer memory = ByteBuffer.allocateDirect(length);
-        return new Sink(memory, register(memory, Verbs.Access.REMOTE_WRITE));
+    /** Stops answering, as if the news of its disconnection had been lost. */
+    public void vanish(PeerConnection connection) {
+        host.breakQueuePair(connection.queuePairNumber());
     }
 
-    /** Waits for the driver to dial, and leaves the request unanswered. */
-    public PeerConnection awaitRequest() {
-        rig.until("a connection request", () -> !requests.isEmpty());
-        return requests.remove();
-    }
-
-    public int unansweredRequests() {
-        return requests.size();
-    }
-
-    /** Takes the driver's next request as a kernel with default settings does. */
-    public PeerConnection accept() throws VerbsException {
-        PeerConnection connection = awaitRequest();
-        return connection.accept(connection.handshake.depth(), connection.handshake.maxFragments());
-    }
-
-    /** Connects as a kernel with default settings does. */
-    public PeerConnection connect() throws VerbsException {
-        PeerConnection connection = dial(frames().request(8, 257));
-        assertThat(connection.rejection).as("a rejection").isNull();
-        return connection;
-    }
-
-    /** Sends a request, and waits for the answer. */
-    public PeerConnection dial(Frame request) throws VerbsException {
-        PeerConnection connection = startDial(request);
-        rig.until("an answer to the request", () -> connection.established || connection.ended);
-        return connection;
-    }
-
-    public PeerConnection startDial(Frame request) throws VerbsException {
-        long id = verbs.createId();
-        verbs.bind(id, address, 0);
-        verbs.resolveAddress(id, (int) Rig.NID.toLong(), PORT, 1000);
-        verbs.resolveRoute(id, 1000);
-        PeerConnection connection = add(id);
-        connection.dial(request);
-        return connection;
-    }
-
-    MemoryRegion register(ByteBuffer memory, Verbs.Access access) throws VerbsException {
-        MemoryRegion region = verbs.register(domain, memory, access);
-        regions.add(region);
-        return region;
-    }
-
-    long newCompletionQueue() throws VerbsException {
-        return verbs.createCompletionQueue(device, channel, 4096);
-    }
-
-    int poll() {
-        int done = 0;
-        for (ControlEvent event = verbs.nextEvent(); event != null; event = verbs.nextEvent()) {
-            done++;
-            if (event instanceof CmEvent cm && cm.kind() == CmEvent.Kind.CONNECT_REQUEST) {
-                requests.add(add(cm.id()).requested(cm.privateData()));
-            } else if (event instanceof CmEvent cm && cm.id() != listener) {
-                connections.get(cm.id()).onEvent(cm);
-            }
-        }
-        for (PeerConnection connection : connections.values()) {
-            done += connection.poll();
-        }
-        return done;
-    }
-
-    void close() {
-        connections.values().forEach(PeerConnection::destroy);
-        verbs.destroyId(listener);
-        regions.forEach(verbs::deregister);
-        verbs.destroyChannel(channel);
-        verbs.deallocateDomain(domain);
-        verbs.close();
-    }
-
-    private PeerConnection add(long id) {
-        PeerConnection connection = new PeerConnection(this, id);
-        connections.put(id, connection);
-        return connection;
+    /** Leaves as soon as what was posted has arrived, before the driver has looked at it. */
+    public void disconnectOnceSent(PeerConnection connection) {
+        connection.poll();
+        connection.disconnect();
+        rig.awaitControlThread();
     }
 }

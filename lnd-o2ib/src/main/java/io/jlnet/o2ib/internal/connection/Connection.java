@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Listing;
 import io.jlnet.internal.driver.Outbound;
-import io.jlnet.internal.loop.Timeouts;
 import io.jlnet.internal.loop.Timer;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Reason;
@@ -22,6 +21,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +33,7 @@ public final class Connection {
     /** Connections that are made this close together are one set, or the two sides of a race. */
     private static final long SAME_SET_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-    private static final long DOUBT_NANOS = TimeUnit.SECONDS.toNanos(4);
+    
 
     /** Hears of the connection until it begins to close. */
     public interface Owner {
@@ -57,14 +57,16 @@ public final class Connection {
     private final Endpoint endpoint;
     private final Owner owner;
     private final List<EarlyMessage> early = new ArrayList<>();
-    private final Timer check = new Timer(this::check);
+    
     private final Timer drainLimit = new Timer(this::destroy);
-    private final Timer doubtLimit = new Timer(
-            () -> close(new Fault(Reason.CONNECTION_LOST, "the peer has replaced the connection with a new one")));
+    
     private final long createdAt;
     private @Nullable ReceiveRing receives;
     private @Nullable Session session;
-    private @Nullable Fault closedBy;
+    private @Nullable Runnable onGone;
+
+    @Nullable
+    Fault closedBy;
 
     public Connection(LinkResources resources, CmId id, Owner owner) {
         this.resources = resources;
@@ -82,6 +84,10 @@ public final class Connection {
 
     /** Makes a call on the control thread and then goes on, unless it fails or the connection closes meanwhile. */
     public void call(Call call, Runnable then) {
+        call(call, then, this::close);
+    }
+
+    private void call(Call call, Runnable then, Consumer<Fault> otherwise) {
         resources.control.submit(
                 () -> {
                     call.run(resources.control.verbs, id);
@@ -92,25 +98,31 @@ public final class Connection {
                         then.run();
                     }
                 },
-                this::close);
+                why -> {
+                    if (isOpen()) {
+                        otherwise.accept(why);
+                    }
+                });
     }
 
-    /** Makes the queue pair and posts its receives. Goes on with the depth that it could get. */
-    public void build(int depth, IntConsumer then) {
-        call((verbs, unused) -> endpoint.build(depth), () -> {
-            receives = new ReceiveRing(resources, endpoint, tag);
-            if (receives.post()) {
-                then.accept(endpoint.depth());
-            } else {
-                onPostFailed();
-            }
-        });
+    /** Makes the queue pair and posts its receives. Goes on with the depth that it could get, or may be tried again. */
+    public void build(int depth, IntConsumer then, Consumer<Fault> otherwise) {
+        call((verbs, unused) -> endpoint.build(depth), () -> onBuilt(then), otherwise);
+    }
+
+    private void onBuilt(IntConsumer then) {
+        receives = new ReceiveRing(resources, endpoint, tag);
+        if (receives.post()) {
+            then.accept(endpoint.depth());
+        } else {
+            onPostFailed();
+        }
     }
 
     /** Lets messages flow. The caller then calls {@link #takeEarlyMessages}. */
     public void establish(Identity ends, int depth) {
         session = new Session(this, resources, endpoint, requireNonNull(receives), ends, depth);
-        resources.scheduler.schedule(check, resources.timeoutNanos / 4);
+        session.watchdog.start();
     }
 
     /** Handles what arrived before the connection manager reported the connection. */
@@ -120,38 +132,45 @@ public final class Connection {
     }
 
     /** Asks whether the peer still has its end. The next completion says that it has; without one this closes. */
-    public void doubt() {
-        if (!isInDoubt() && resources.scheduler.now() - createdAt > SAME_SET_NANOS) {
-            resources.scheduler.schedule(doubtLimit, DOUBT_NANOS);
-            requireNonNull(session).outbox.keepAliveNow();
+    void doubt() {
+        if (resources.scheduler.now() - createdAt > SAME_SET_NANOS) {
+            requireNonNull(session).watchdog.doubt();
         }
     }
 
-    /** Returns how many of its sends and writes have completed; from now on a long write counts as several. */
-    public long progress() {
-        Session established = requireNonNull(session);
-        established.sources.watched = true;
-        return established.outbox.completions();
+    /** Returns how many of its sends and writes have completed. */
+    long completions() {
+        return requireNonNull(session).outbox.completions();
     }
 
-    public void prod() {
+    /** Makes each long write from now on count as several {@link #completions}. */
+    void watchClosely() {
+        requireNonNull(session).sources.watched = true;
+    }
+
+    /** Returns for how long it has had work on the device and seen none complete. */
+    long stalledNanos() {
+        return requireNonNull(session).outbox.stalledNanos();
+    }
+
+    void prod() {
         requireNonNull(session).outbox.prod();
     }
 
-    public boolean isInDoubt() {
-        return doubtLimit.isSet();
+    boolean isInDoubt() {
+        return requireNonNull(session).watchdog.isInDoubt();
     }
 
     public void send(Outbound message) {
         requireNonNull(session).outbox.send(message);
     }
 
-    public boolean needsRdma(Outbound message) {
+    boolean needsRdma(Outbound message) {
         return requireNonNull(session).outbox.needsRdma(message);
     }
 
     /** Returns whether a transfer by RDMA, in either direction, is under way or queued. */
-    public boolean carriesBulk() {
+    boolean carriesBulk() {
         Session established = requireNonNull(session);
         return established.exchanges.liveCount() > 0 || established.outbox.hasRequests();
     }
@@ -196,8 +215,8 @@ public final class Connection {
     void onCompletion(long workId, int status, int length) {
         int index = (int) workId & ConnectionTable.INDEX_MASK;
         boolean succeeded = status == Completions.SUCCESS;
-        if (isInDoubt()) {
-            resources.scheduler.cancel(doubtLimit);
+        if (session != null) {
+            session.watchdog.onSignOfLife();
         }
         if ((workId & ConnectionTable.RECEIVE) != 0) {
             requireNonNull(receives).onCompletion();
@@ -211,9 +230,17 @@ public final class Connection {
         }
         // Before it is established, a flush comes with a connection-manager event, which says more.
         if (!succeeded && (session != null || status != Completions.FLUSHED)) {
-            close(new Fault(Reason.CONNECTION_LOST, Completions.describe(status)));
+            onFailure(status);
         }
         destroyIfDrained();
+    }
+
+    private void onFailure(int status) {
+        String what = Completions.describe(status);
+        if (isOpen() && session != null && Completions.isPeersFault(status)) {
+            resources.protocolError(session.ends.peer(), what);
+        }
+        close(new Fault(Reason.CONNECTION_LOST, what));
     }
 
     private void onMessage(int buffer, int length) {
@@ -226,8 +253,7 @@ public final class Connection {
         }
         String flaw = session.inbox.onMessage(buffer, length);
         if (flaw != null) {
-            resources.host.protocolError();
-            close(new Fault(Reason.PROTOCOL_ERROR, "the peer sent " + flaw));
+            close(resources.protocolError(session.ends.peer(), "the peer sent " + flaw));
         }
     }
 
@@ -237,17 +263,7 @@ public final class Connection {
                 "the device refused a work request, with errno " + resources.control.verbs.lastPostError()));
     }
 
-    private void check() {
-        Outbox outbox = requireNonNull(session).outbox;
-        String overdue = outbox.overdue();
-        if (overdue == null) {
-            // A flush also sends the keepalive, when one is due.
-            outbox.flushSoon();
-            resources.scheduler.schedule(check, resources.timeoutNanos / 4);
-        } else {
-            close(new Fault(Reason.TIMED_OUT, overdue + " within " + Timeouts.describe(resources.timeoutNanos)));
-        }
-    }
+    
 
     /** Stops posting and drains. Messages that the device has are failed only after its part is destroyed. */
     public void close(Fault why) {
@@ -255,8 +271,7 @@ public final class Connection {
             return;
         }
         closedBy = why;
-        resources.scheduler.cancel(check);
-        resources.scheduler.cancel(doubtLimit);
+        
         owner.onClosing(this, why);
         if (session != null) {
             session.abandon(why);
@@ -289,7 +304,15 @@ public final class Connection {
                 session.bury(requireNonNull(closedBy));
             }
             resources.connections.remove(tag);
+            if (onGone != null) {
+                onGone.run();
+            }
         });
+    }
+
+    /** Runs an action once this is closed and all its memory is back. */
+    public void whenGone(Runnable action) {
+        onGone = action;
     }
 
     /** Returns an established connection's row of {@code conn_list}. */

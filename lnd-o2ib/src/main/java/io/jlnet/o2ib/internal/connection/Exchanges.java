@@ -90,7 +90,7 @@ final class Exchanges {
         exchange.reset();
         idle.add(exchange);
         if (chargedBytes > 0) {
-            session.resources.registrations.release(chargedBytes);
+            session.resources.registrations.release(exchange.peer(), chargedBytes);
         }
         if (slot != null) {
             pool.release(slot);

@@ -8,7 +8,6 @@ import io.jlnet.internal.wire.MessageType;
 import io.jlnet.lnet.Reason;
 import io.jlnet.o2ib.internal.device.Endpoint;
 import io.jlnet.o2ib.internal.wire.IbType;
-import io.jlnet.o2ib.internal.wire.Layout;
 import io.jlnet.o2ib.internal.wire.MessageReader;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -71,12 +70,17 @@ final class Inbox {
         if (reader.readHeader(message.header, session.ends) && canCarry(type, message.header)) {
             if (type == IbType.IMMEDIATE && reader.size() - type.size < message.header.payloadLength) {
                 // As in the kernel, this costs the one message only.
-                session.resources.host.protocolError();
-                message.finish(new Fault(Reason.PROTOCOL_ERROR, "the payload was cut short"));
+                message.finish(session.resources.protocolError(message.sender,  "the payload was cut short"));
                 recycleWithCredit(buffer);
                 return null;
             }
             verdict = message.submit(resumer);
+            // Meanwhile the engine may have closed this connection, or resumed another of its messages.
+            if (!session.isOpen()) {
+                message.finish(session.closedBy());
+                return null;
+            }
+            reader.returnTo(ReceiveRing.offsetOf(buffer));
         }
         switch (verdict) {
             case LATER -> held[buffer] = message;
@@ -100,7 +104,7 @@ final class Inbox {
     private void resume(Inbound message, Verdict verdict) {
         int buffer = Arrays.asList(held).indexOf(message);
         held[buffer] = null;
-        reader.open(ReceiveRing.offsetOf(buffer), Layout.MAX_MESSAGE);
+        reader.returnTo(ReceiveRing.offsetOf(buffer));
         serve(buffer, message, verdict == Verdict.ACCEPT);
         session.outbox.flushSoon();
     }
@@ -141,7 +145,7 @@ final class Inbox {
         reader.readDescriptor(exchange.remote);
         if (exchange.remote.total() < exchange.length) {
             session.sources.refuse(
-                    exchange, new Fault(Reason.PROTOCOL_ERROR, "the peer's sink is smaller than its GET says"));
+                    exchange, session.resources.protocolError(exchange.peer(), "the peer's sink is smaller than its GET says"));
         } else {
             session.sources.start(exchange);
         }
@@ -198,9 +202,7 @@ final class Inbox {
         exchange.peerCookie = reader.cookieToEcho();
         reader.readDescriptor(exchange.remote);
         if (exchange.remote.total() > exchange.length) {
-            session.resources.host.protocolError();
-            session.sources.refuse(
-                    exchange, new Fault(Reason.PROTOCOL_ERROR, "the peer asked for more bytes than were offered"));
+            session.sources.refuse(exchange, session.resources.protocolError(exchange.peer(),  "the peer asked for more bytes than were offered"));
         } else {
             exchange.length = (int) exchange.remote.total();
             session.sources.start(exchange);

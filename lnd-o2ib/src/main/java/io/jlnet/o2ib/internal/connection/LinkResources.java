@@ -2,9 +2,11 @@ package io.jlnet.o2ib.internal.connection;
 
 import io.jlnet.internal.driver.DriverContext;
 import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.driver.Guards;
 import io.jlnet.internal.driver.LinkHost;
 import io.jlnet.internal.loop.Scheduler;
 import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
 import io.jlnet.lnet.SinkProtection;
 import io.jlnet.o2ib.internal.control.ControlPlane;
@@ -17,14 +19,18 @@ import io.jlnet.o2ib.internal.verbs.DeviceEvent;
 import io.jlnet.o2ib.internal.verbs.ReceiveBatch;
 import io.jlnet.o2ib.internal.verbs.SendBatch;
 import io.jlnet.o2ib.internal.verbs.VerbsException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** What all the connections of one interface share. */
 public final class LinkResources {
+    private static final Logger LOG = LoggerFactory.getLogger(LinkResources.class);
     private static final int MOST_POLLS_TO_CATCH_UP = 64;
 
     public final ControlPlane control;
     public final Scheduler scheduler;
     public final LinkHost host;
+    public final Guards guards;
     public final Domain domain;
     public final long timeoutNanos;
 
@@ -49,6 +55,7 @@ public final class LinkResources {
         this.control = control;
         this.scheduler = context.scheduler();
         this.host = host;
+        this.guards = context.guards();
         this.registrations = registrations;
         this.timeoutNanos = context.settings().timeout().toNanos();
         this.domain = new Domain(control.verbs, device, protection, context.pinBudget());
@@ -60,6 +67,19 @@ public final class LinkResources {
         }
         this.sourceSlots = new SlotPool<>(domain, control, false);
         this.sinkSlots = new SlotPool<>(domain, control, true);
+    }
+
+    /** Counts and logs a breach of the protocol, and returns it as a fault. */
+    public Fault protocolError(Object peer, String what) {
+        host.protocolError();
+        guards.log.info(LOG, "{} broke the protocol: {}", peer, what);
+        return new Fault(Reason.PROTOCOL_ERROR, what);
+    }
+
+    /** Counts and logs a wait that has gone on for too long, and returns it as a fault. */
+    public Fault stalled(Nid peer, String what) {
+        guards.stalled(peer + ": " + what);
+        return new Fault(Reason.TIMED_OUT, what);
     }
 
     public int poll() {

@@ -204,6 +204,8 @@ final class Outbox {
         } else {
             begin(next).completion(exchange.peerCookie, exchange.status);
             end(exchange);
+            // So that a batch of many transfers shows progress, and gives each buffer back when it is done.
+            ring.batch().signalLast();
         }
     }
 
@@ -241,10 +243,14 @@ final class Outbox {
         flushSoon();
     }
 
+    long stalledNanos() {
+        return ring.isEmpty() ? 0 : now() - lastProgress;
+    }
+
     /** Says what has waited longer than the timeout, or returns null. */
     @Nullable
     String overdue() {
-        if (!ring.isEmpty() && now() - lastProgress > session.resources.timeoutNanos) {
+        if (stalledNanos() > session.resources.timeoutNanos) {
             return "a send did not complete";
         }
         if (session.exchanges.isAnyOverdue(now())) {

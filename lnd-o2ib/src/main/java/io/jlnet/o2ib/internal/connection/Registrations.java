@@ -4,7 +4,11 @@ import io.jlnet.internal.collect.LinkedQueue;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.memory.PinBudget;
 import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Charges per-transfer registrations to a node's budget. One that does not fit waits for the others to end. */
 public final class Registrations {
@@ -13,7 +17,8 @@ public final class Registrations {
 
     private final PinBudget budget;
     private final LinkedQueue<Exchange> waiting = new LinkedQueue<>();
-    private int charged;
+    /** How many each peer has. */
+    private final Map<Nid, Integer> held = new HashMap<>();
 
     public Registrations(PinBudget budget) {
         this.budget = budget;
@@ -24,14 +29,14 @@ public final class Registrations {
         grant();
     }
 
-    void release(int bytes) {
+    void release(Nid peer, int bytes) {
         budget.release(bytes);
-        charged--;
+        held.computeIfPresent(peer, (unused, count) -> count == 1 ? null : count - 1);
         grant();
     }
 
     private void grant() {
-        for (Exchange first; (first = waiting.peek()) != null && !mustWait(first); ) {
+        for (Exchange first; (first = firstThatMayGo()) != null; ) {
             waiting.remove(first);
             try {
                 budget.reserve(first.length, "a transfer");
@@ -39,12 +44,22 @@ public final class Registrations {
                 first.onNoMemory(Fault.of(e));
                 continue;
             }
-            charged++;
+            held.merge(first.peer(), 1, Integer::sum);
             first.onCharged();
         }
     }
 
-    private boolean mustWait(Exchange exchange) {
-        return charged > 0 && exchange.length + HEADROOM > budget.limit() - budget.used();
+    /** A peer that has one leaves room for another peer's first, so that one which stalls holds up nobody else. */
+    private @Nullable Exchange firstThatMayGo() {
+        long free = budget.limit() - budget.used();
+        for (Exchange next = waiting.peek(); next != null; next = next.next()) {
+            if (!held.containsKey(next.peer())) {
+                return held.isEmpty() || next.length + HEADROOM <= free ? next : null;
+            }
+            if (next == waiting.peek() && next.length + HEADROOM + Node.MTU <= free) {
+                return next;
+            }
+        }
+        return null;
     }
 }

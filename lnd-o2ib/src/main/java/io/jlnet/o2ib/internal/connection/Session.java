@@ -4,6 +4,7 @@ import io.jlnet.internal.driver.Fault;
 import io.jlnet.o2ib.internal.device.Endpoint;
 import io.jlnet.o2ib.internal.wire.Identity;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The parts of an established connection, wired together. */
 final class Session {
@@ -18,6 +19,7 @@ final class Session {
     final Sinks sinks;
     final Outbox outbox;
     final Inbox inbox;
+    final Watchdog watchdog;
     long sentBytes;
     long receivedBytes;
     private final Connection connection;
@@ -35,10 +37,16 @@ final class Session {
         this.sinks = new Sinks(this, endpoint);
         this.outbox = new Outbox(this, sends, endpoint.messages().bytes);
         this.inbox = new Inbox(this, endpoint);
+        this.watchdog = new Watchdog(connection, ends.peer(),  resources, outbox);
     }
 
     boolean isOpen() {
         return connection.isOpen();
+    }
+
+    @Nullable
+    Fault closedBy() {
+        return connection.closedBy;
     }
 
     long deadline() {
@@ -51,6 +59,7 @@ final class Session {
 
     /** Ends what the device has no part in. */
     void abandon(Fault why) {
+        watchdog.stop();
         // Held messages first, since the end of one may resume another.
         inbox.failHeld(why);
         exchanges.freeze();

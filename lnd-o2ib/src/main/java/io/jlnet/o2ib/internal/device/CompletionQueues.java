@@ -11,8 +11,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 /** The few completion queues that an interface's queue pairs share. Each pair reserves its worst case in one. */
 public final class CompletionQueues {
     private static final int FIRST_SIZE = 2048;
-    /** What an entry pins on mlx5, the largest. */
-    private static final int ENTRY_BYTES = 64;
+    
 
     /** Takes one completion. */
     @FunctionalInterface
@@ -64,11 +63,11 @@ public final class CompletionQueues {
     private SharedQueue create(int entries) throws VerbsException, LnetException {
         int doubled = (FIRST_SIZE << Math.min(queues.size(), 8)) - 1;
         int size = Math.max(entries, Math.min(doubled, domain.device.maxCompletions()));
-        domain.budget.reserve((long) size * ENTRY_BYTES, "a completion queue");
+        domain.budget.reserve(QueueMemory.ofCompletionQueue(size), "a completion queue");
         try {
             return new SharedQueue(verbs.createCompletionQueue(domain.device, channel, size), size);
         } catch (VerbsException e) {
-            domain.budget.release((long) size * ENTRY_BYTES);
+            domain.budget.release(QueueMemory.ofCompletionQueue(size));
             throw e;
         }
     }
@@ -122,7 +121,7 @@ public final class CompletionQueues {
     public void close() {
         for (SharedQueue queue : queues) {
             verbs.destroyCompletionQueue(queue.handle);
-            domain.budget.release((long) queue.size * ENTRY_BYTES);
+            domain.budget.release(QueueMemory.ofCompletionQueue(queue.size));
         }
         verbs.destroyChannel(channel);
     }

@@ -30,7 +30,7 @@ public final class Domain implements Registrar {
         if (wanted == SinkProtection.WINDOW && !device.hasWindows()) {
             throw new LnetException(Reason.BAD_ARGUMENT, device.name() + " has no type 2 memory windows");
         }
-        SinkProtection best = device.hasWindows() ? SinkProtection.WINDOW : SinkProtection.REGISTRATION;
+        SinkProtection best = device.hasExactWindows() ? SinkProtection.WINDOW : SinkProtection.REGISTRATION;
         this.protection = wanted == SinkProtection.AUTO ? best : wanted;
         this.verbs = verbs;
         this.device = device;

@@ -27,8 +27,7 @@ public final class Endpoint {
     private static final int PIECES = 4;
     private static final int FEWEST_SENDS = 8;
     private static final int MOST_WINDOWS = 64;
-    /** What a send slot pins on mlx5. It also stands for the much smaller receive slot. */
-    private static final int SLOT_BYTES = 256;
+    
 
     private final Domain domain;
     private final CompletionQueues queues;
@@ -41,6 +40,7 @@ public final class Endpoint {
     private int depth;
     private int sends;
     private int pathMtu;
+    private long queueBytes;
 
     public Endpoint(Domain domain, CompletionQueues queues, CmId id) {
         this.domain = domain;
@@ -48,8 +48,17 @@ public final class Endpoint {
         this.id = id;
     }
 
-    /** Gets as near to a queue depth as the device allows. After a failure, {@link #destroy} is still due. */
+    /** Gets as near to a queue depth as the device allows. A failure leaves nothing but the id. */
     public void build(int wantedDepth) throws VerbsException, LnetException {
+        try {
+            buildParts(wantedDepth);
+        } catch (VerbsException | LnetException e) {
+            destroyParts();
+            throw e;
+        }
+    }
+
+    private void buildParts(int wantedDepth) throws VerbsException, LnetException {
         createQueuePair(Math.min(wantedDepth, (domain.device.maxWorkRequests() - 2) / 2));
         messages = domain.allocate(
                 2 * buffers() * Layout.MAX_MESSAGE, Verbs.Access.LOCAL_WRITE, "a connection's messages");
@@ -89,7 +98,8 @@ public final class Endpoint {
     }
 
     private void tryQueuePair(QueuePair.Capacity wanted) throws VerbsException, LnetException {
-        domain.budget.reserve((long) entries() * SLOT_BYTES, "a queue pair");
+        queueBytes = QueueMemory.ofQueuePair(wanted);
+        domain.budget.reserve(queueBytes, "a queue pair");
         try {
             completionQueue = queues.reserve(entries());
             queuePair = domain.verbs.createQueuePair(id.handle(), domain.handle, completionQueue.handle, wanted);
@@ -101,7 +111,7 @@ public final class Endpoint {
     }
 
     private void releaseQueueSpace() {
-        domain.budget.release((long) entries() * SLOT_BYTES);
+        domain.budget.release(queueBytes);
         if (completionQueue != null) {
             queues.release(completionQueue, entries());
             completionQueue = null;
@@ -130,17 +140,24 @@ public final class Endpoint {
 
     /** Frees all of it, the id too. Afterwards the device can reach no memory of this connection's. */
     public void destroy() {
+        destroyParts();
+        id.destroy();
+    }
+
+    private void destroyParts() {
         // Windows first: one that is still bound holds on to its queue pair.
         windows.forEach(domain.verbs::deallocateWindow);
+        windows.clear();
         if (queuePair != null) {
             domain.verbs.destroyQueuePair(id.handle());
+            queuePair = null;
             releaseQueueSpace();
         }
         exposed.forEach(domain.verbs::deregister);
         if (messages != null) {
             messages.close();
+            messages = null;
         }
-        id.destroy();
     }
 
     public int depth() {

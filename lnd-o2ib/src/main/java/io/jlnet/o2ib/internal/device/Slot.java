@@ -1,11 +1,10 @@
 package io.jlnet.o2ib.internal.device;
 
+import io.jlnet.internal.memory.DirectMemory;
 import io.jlnet.lnet.Nid;
 
 /** A registered MiB through which one transfer's unregistered memory is copied. */
 public final class Slot {
-    private static final byte[] ZEROS = new byte[8192];
-
     public final Pinned pinned;
     /** The peer that has it, or had it last. */
     Nid peer = Nid.ANY;
@@ -26,9 +25,7 @@ public final class Slot {
     void handTo(Nid next) {
         taken = true;
         if (!next.equals(peer)) {
-            for (int at = 0; at < written; at += ZEROS.length) {
-                pinned.bytes.put(at, ZEROS);
-            }
+            DirectMemory.wipe(pinned.bytes, written);
             written = 0;
             peer = next;
         }

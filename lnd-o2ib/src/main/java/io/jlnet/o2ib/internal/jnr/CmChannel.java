@@ -45,7 +45,7 @@ final class CmChannel {
     private boolean closed;
 
     /** What librdmacm knows of an id; a context or queue pair that it lacks is 0, and an MTU code -1. */
-    record IdState(long context, int localAddress, long queuePair, int mtuCode) {}
+    record IdState(long context, int localAddress, long queuePair, int mtuCode, int peerAddress) {}
 
     /** The consumer is given a removed device's context when this channel is about to make no more use of it. */
     CmChannel(Libraries libraries, Waiter waiter, LongConsumer letGo) throws VerbsException {
@@ -77,9 +77,9 @@ final class CmChannel {
     }
 
     IdState stateOf(long pointer) {
-        long[] out = new long[4];
+        long[] out = new long[5];
         libraries.shim.jl_describe_id(pointer, out);
-        return new IdState(out[0], (int) out[1], out[2], (int) out[3]);
+        return new IdState(out[0], (int) out[1], out[2], (int) out[3], (int) out[4]);
     }
 
     /**
@@ -169,8 +169,8 @@ final class CmChannel {
             // The anchors have no handle.
             if (id != 0) {
                 ByteBuffer copy = ByteBuffer.wrap(Arrays.copyOf(data, (int) out[4]));
-                return new CmEvent(
-                        kind, id, handles.getOrDefault(out[2], 0L), (int) out[3], copy.order(ByteOrder.LITTLE_ENDIAN));
+                int requester = kind == CmEvent.Kind.CONNECT_REQUEST ? stateOf(out[1]).peerAddress() : 0;
+                return new CmEvent(kind, id, handles.getOrDefault(out[2], 0L), requester, (int) out[3], copy.order(ByteOrder.LITTLE_ENDIAN));
             }
         }
         return null;

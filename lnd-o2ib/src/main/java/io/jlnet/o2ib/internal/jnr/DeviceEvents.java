@@ -7,9 +7,11 @@ import io.jlnet.o2ib.internal.verbs.VerbsException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +28,7 @@ final class DeviceEvents {
     private final Libraries libraries;
     private final Waiter waiter;
     private final List<Long> contexts = new ArrayList<>();
+    private final Set<Long> watchedWhenIdle = new HashSet<>();
     private final Queue<DeviceEvent> pending = new ArrayDeque<>();
 
     DeviceEvents(Libraries libraries, Waiter waiter) {
@@ -41,6 +44,14 @@ final class DeviceEvents {
             read(context);
             REGISTRY.computeIfAbsent(context, unused -> new ArrayList<>()).add(this);
             contexts.add(context);
+            IdleDevices.forget(OpenDevice.of(libraries.shim, context));
+        }
+    }
+
+    /** For a device whose removal waits for this process, even after the last channel has closed. */
+    void watchWhenIdle(long context) {
+        synchronized (REGISTRY) {
+            watchedWhenIdle.add(context);
         }
     }
 
@@ -64,7 +75,7 @@ final class DeviceEvents {
             if (contexts.contains(context)) {
                 unsubscribe(context);
                 if (!REGISTRY.containsKey(context)) {
-                    libraries.shim.jl_let_go_of_device(context);
+                    OpenDevice.of(libraries.shim, context).letGo();
                 }
             }
         }
@@ -72,7 +83,12 @@ final class DeviceEvents {
 
     void close() {
         synchronized (REGISTRY) {
-            List.copyOf(contexts).forEach(this::unsubscribe);
+            for (long context : List.copyOf(contexts)) {
+                unsubscribe(context);
+                if (watchedWhenIdle.contains(context) && !REGISTRY.containsKey(context)) {
+                    IdleDevices.watch(OpenDevice.of(libraries.shim, context));
+                }
+            }
             pending.clear();
         }
     }

@@ -89,15 +89,19 @@ public final class NativeVerbs implements Verbs {
             return null;
         }
         // Before the query, so that no change of the port's state falls between the two.
-        if (cm.anchor(state)) {
+        boolean isNew = cm.anchor(state);
+        if (isNew) {
             deviceEvents.subscribe(context);
         }
         long[] out = new long[7];
         libraries.check("ibv_query_device", shim.jl_query_device(pointer, out));
+        int vendor = (int) out[6];
+        if (isNew && vendor == Device.SOFT_ROCE_VENDOR) {
+            deviceEvents.watchWhenIdle(context);
+        }
         String name = shim.jl_device_name(context);
         return new Device(
-                context, name, (int) out[0], out[1] != 0, out[2] != 0, (int) out[3], (int) out[4], (int) out[5], (int)
-                        out[6]);
+                context, name, (int) out[0], out[1] != 0, out[2] != 0, (int) out[3], (int) out[4], (int) out[5], vendor);
     }
 
     @Override
@@ -140,9 +144,9 @@ public final class NativeVerbs implements Verbs {
     }
 
     @Override
-    public void accept(long id, byte[] data, int retryCount, int rnrRetryCount) throws VerbsException {
+    public void accept(long id, byte[] data, int rnrRetryCount) throws VerbsException {
         long pointer = onDevice("rdma_accept", id);
-        libraries.check("rdma_accept", shim.jl_handshake(pointer, 1, data, data.length, retryCount, rnrRetryCount));
+        libraries.check("rdma_accept", shim.jl_handshake(pointer, 1, data, data.length, 0, rnrRetryCount));
     }
 
     @Override
@@ -190,7 +194,9 @@ public final class NativeVerbs implements Verbs {
 
     @Override
     public long allocateDomain(Device device) throws VerbsException {
-        return checkHandle("ibv_alloc_pd", libraries.ibverbs.ibv_alloc_pd(device.context()));
+        long[] out = new long[1];
+        libraries.check("ibv_alloc_pd", shim.jl_allocate_domain(device.context(), out));
+        return out[0];
     }
 
     @Override
@@ -240,7 +246,9 @@ public final class NativeVerbs implements Verbs {
 
     @Override
     public long createCompletionQueue(Device device, long channel, int entries) throws VerbsException {
-        return checkHandle("ibv_create_cq", libraries.ibverbs.ibv_create_cq(device.context(), entries, 0, channel, 0));
+        long[] out = new long[1];
+        libraries.check("ibv_create_cq", shim.jl_create_completion_queue(device.context(), channel, entries, out));
+        return out[0];
     }
 
     @Override
@@ -359,13 +367,6 @@ public final class NativeVerbs implements Verbs {
         if (result != 0) {
             throw libraries.lastError(call);
         }
-    }
-
-    private long checkHandle(String call, long handle) throws VerbsException {
-        if (handle == 0) {
-            throw libraries.lastError(call);
-        }
-        return handle;
     }
 
     private static int code(Access access) {

@@ -15,6 +15,11 @@ import io.jlnet.o2ib.internal.wire.Rejection;
 
 /** The passive side of one connection, from a request that has passed its checks. */
 final class Acceptance implements Connection.Owner {
+    /** Where the request came from. */
+    final int address;
+
+    long answeredAt;
+
     private final RdmaPeer peer;
     private final OwnSide local;
     private final CmId id;
@@ -26,7 +31,8 @@ final class Acceptance implements Connection.Owner {
     /** For control jobs. */
     private boolean accepted;
 
-    Acceptance(RdmaPeer peer, OwnSide local, CmId id, long peerStamp) {
+    Acceptance(RdmaPeer peer, OwnSide local, CmId id, int address, long peerStamp) {
+        this.address = address;
         this.peer = peer;
         this.local = local;
         this.id = id;
@@ -37,28 +43,45 @@ final class Acceptance implements Connection.Owner {
     /** Grants the lesser of each limit, which every kernel takes and which saves a rejection's round trip. */
     void start(Limits offer) {
         local.resources().scheduler.schedule(limit, local.resources().timeoutNanos);
-        connection.build(Math.min(offer.depth(), local.offer().depth()), built -> {
-            depth = built;
-            byte[] answer = MessageWriter.handshake(
-                    IbType.CONNACK, ends, new Limits(built, Math.min(offer.fragments(), Layout.MAX_FRAGMENTS)));
-            connection.call(
-                    (verbs, own) -> {
-                        local.applyAckTimeout(verbs, own);
-                        verbs.accept(own.handle(), answer, local.config().retryCount(), OwnSide.RNR_RETRIES);
-                        accepted = true;
-                    },
-                    () -> {});
-        });
+        build(offer);
+    }
+
+    private void build(Limits offer) {
+        if (connection.isOpen()) {
+            connection.build(
+                    Math.min(offer.depth(), local.offer().depth()),
+                    built -> answer(new Limits(built, Math.min(offer.fragments(), Layout.MAX_FRAGMENTS))),
+                    why -> onNotBuilt(offer, why));
+        }
+    }
+
+    /** Requests that are never confirmed must not keep the pinned memory from one that will be. */
+    private void onNotBuilt(Limits offer, Fault why) {
+        Acceptance other = why.reason() == Reason.OUT_OF_MEMORY ? peer.link.handshakes.toDisplaceFor(this) : null;
+        if (other == null) {
+            end(why);
+        } else {
+            other.connection.whenGone(() -> build(offer));
+            other.displace();
+        }
+    }
+
+    private void answer(Limits granted) {
+        depth = granted.depth();
+        byte[] answer = MessageWriter.handshake(IbType.CONNACK, ends, granted);
+        connection.call(
+                (verbs, own) -> {
+                    local.applyAckTimeout(verbs, own);
+                    verbs.accept(own.handle(), answer, OwnSide.RNR_RETRIES);
+                    accepted = true;
+                },
+                () -> peer.link.handshakes.onAnswered(this));
     }
 
     @Override
     public void onHandshakeEvent(CmEvent event) {
         switch (event.kind()) {
-            case ESTABLISHED -> {
-                established = true;
-                stop();
-                peer.onEstablished(this, connection, ends, depth);
-            }
+            case ESTABLISHED -> onConfirmed();
             case REJECTED, UNREACHABLE, CONNECT_ERROR ->
                 connection.close(new Fault(
                         Reason.CONNECTION_LOST,
@@ -67,8 +90,23 @@ final class Acceptance implements Connection.Owner {
         }
     }
 
+    private void onConfirmed() {
+        Fault full = local.whyNoConnection(peer.nid);
+        if (full != null) {
+            end(full);
+            return;
+        }
+        established = true;
+        stop();
+        peer.onEstablished(this, connection, ends, depth);
+    }
+
+    void displace() {
+        end(local.resources().stalled(peer.nid, "its unconfirmed connection request made way for another"));
+    }
+
     private void expire() {
-        end(new Fault(Reason.TIMED_OUT, "the peer did not confirm the connection it asked for"));
+        end(local.resources().stalled(peer.nid,  "the peer did not confirm the connection it asked for"));
     }
 
     void end(Fault why) {

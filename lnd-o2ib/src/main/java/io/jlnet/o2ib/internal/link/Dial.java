@@ -119,13 +119,14 @@ final class Dial implements Connection.Owner {
             }
             case ROUTE_RESOLVED -> {
                 await(new Fault(Reason.TIMED_OUT, "the queue pair is still being made"));
-                current.build(peer.limits.depth(), depth -> connect(current, depth));
+                current.build(peer.limits.depth(), depth -> connect(current, depth), current::close);
             }
             case ESTABLISHED -> onAccepted(current, event.privateData());
             case REJECTED -> onRejected(event);
             case ADDRESS_ERROR -> end(faults.addressError(event.status()));
             case ROUTE_ERROR -> end(faults.noPath("gave status " + event.status()));
-            case UNREACHABLE, CONNECT_ERROR -> end(faults.unanswered(" (status " + event.status() + ")"));
+            case UNREACHABLE -> end(faults.unanswered(" (status " + event.status() + ")"));
+            case CONNECT_ERROR -> end(faults.notReady(event.status()));
             default -> {}
         }
     }
@@ -154,8 +155,12 @@ final class Dial implements Connection.Owner {
         String flaw = reader.open(0, answer.remaining());
         flaw = flaw != null ? flaw : checkAcceptance(reader);
         if (flaw != null) {
-            local.resources().host.protocolError();
-            end(new Fault(Reason.PROTOCOL_ERROR, "the peer accepted with " + flaw));
+            end(local.resources().protocolError(peer.nid,  "the peer accepted with " + flaw));
+            return;
+        }
+        Fault full = local.whyNoConnection(peer.nid);
+        if (full != null) {
+            end(full);
             return;
         }
         established = true;

@@ -4,6 +4,7 @@ import io.jlnet.internal.diagnosis.PeerCause;
 import io.jlnet.internal.diagnosis.PeerFindings;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Reason;
 import io.jlnet.o2ib.internal.verbs.VerbsException;
 
 /** Says why a dial has failed or hangs short of a rejection by LNet, and no more than it can know. */
@@ -39,6 +40,14 @@ record DialFaults(Nid peer, int port) {
                 "the address resolves, and a host with RDMA would refuse the request if nothing listened. Either it"
                         + " has no RDMA on that address, or RDMA is filtered, or the peer is stopped or has just gone",
                 "run 'jlnetctl doctor' on the peer; on RoCE, open UDP port 4791 and use one RoCE version on both"));
+    }
+
+    /** On the dialling side, CONNECT_ERROR comes after the peer's answer. */
+    Fault notReady(int status) {
+        return new Fault(
+                Reason.DEVICE_ERROR,
+                address() + " accepted the connection, but this host's device could not make the queue pair ready"
+                        + " (status " + status + ")");
     }
 
     Fault notListening() {

@@ -123,7 +123,7 @@ public final class Listener {
 
     private void onEvent(CmId subject, CmEvent event) {
         switch (event.kind()) {
-            case CONNECT_REQUEST -> onRequest(subject, event.privateData());
+            case CONNECT_REQUEST -> onRequest(subject, event.requester(), event.privateData());
             case DEVICE_REMOVAL -> lose(device.name() + " was removed");
             case ADDRESS_CHANGE ->
                 control.submit(this::hasSamePort, this::onAddressChecked, why -> onAddressChecked(false));
@@ -160,18 +160,23 @@ public final class Listener {
         List.copyOf(links.values()).forEach(link -> link.onDeviceLost(what));
     }
 
-    private void onRequest(CmId request, ByteBuffer data) {
+    private void onRequest(CmId request, int from, ByteBuffer data) {
         MessageReader reader = new MessageReader(data);
         String flaw = reader.open(0, data.remaining());
         RdmaLink link = flaw == null ? links.get(reader.identity().local()) : null;
         if (link != null) {
-            link.onRequest(request, reader);
+            link.onRequest(request, from, reader);
             return;
         }
-        LOG.debug("Rejected a connection request with {}", flaw == null ? "a NID that this node does not have" : flaw);
-        if (flaw != null) {
-            links.values().stream().findFirst().ifPresent(any -> any.resources().host.protocolError());
-        }
+        String sender = OwnSide.describe(from);
+        links.values().stream().findFirst().map(RdmaLink::resources).ifPresent(any -> {
+            if (flaw == null) {
+                Nid wanted = reader.identity().local();
+                any.guards.log.info(LOG, "Rejected a connection from {}: this node does not have {}", sender, wanted);
+            } else {
+                any.protocolError(sender, "its connection request has " + flaw);
+            }
+        });
         request.refuse(Rejection.UNRECOGNISED.encode());
     }
 

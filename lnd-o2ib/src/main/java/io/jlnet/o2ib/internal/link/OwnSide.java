@@ -1,6 +1,9 @@
 package io.jlnet.o2ib.internal.link;
 
 import io.jlnet.internal.driver.DriverSettings;
+import io.jlnet.internal.driver.Fault;
+import io.jlnet.lnet.Limit;
+import io.jlnet.lnet.Net;
 import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
 import io.jlnet.o2ib.internal.connection.LinkResources;
@@ -10,6 +13,8 @@ import io.jlnet.o2ib.internal.verbs.VerbsException;
 import io.jlnet.o2ib.internal.wire.Layout;
 import io.jlnet.o2ib.internal.wire.Limits;
 import io.jlnet.o2ib.internal.wire.Rejection;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What handshakes need to know of their own side.
@@ -30,6 +35,14 @@ record OwnSide(Nid nid, long stamp, NetConfig config, DriverSettings settings, L
         return resources.host.connsPerPeer(Math.max(1, config.connsPerPeer()));
     }
 
+    /** Returns null if the node has room for one more, and else counts a refusal. */
+    @Nullable
+    Fault whyNoConnection(Nid peer) {
+        return resources.guards.hasRoomForConnection()
+                ? null
+                : resources.guards.refuse(Limit.CONNECTIONS, "a connection with " + peer);
+    }
+
     byte[] rejection(int why) {
         return new Rejection(Layout.VERSION, why, stamp, new Limits(offer().depth(), Layout.MAX_FRAGMENTS)).encode();
     }
@@ -46,6 +59,14 @@ record OwnSide(Nid nid, long stamp, NetConfig config, DriverSettings settings, L
                 throw e;
             }
         }
+    }
+
+    static String describe(int address) {
+        return nidAt(address, Net.O2IB).inetAddress().getHostAddress();
+    }
+
+    static Nid nidAt(int address, Net net) {
+        return Nid.of(ByteBuffer.allocate(Integer.BYTES).putInt(address).array(), net);
     }
 
     static int addressOf(Nid nid) {

@@ -15,7 +15,6 @@ import io.jlnet.o2ib.internal.connection.LinkResources;
 import io.jlnet.o2ib.internal.control.CmId;
 import io.jlnet.o2ib.internal.verbs.Device;
 import io.jlnet.o2ib.internal.verbs.DeviceEvent;
-import io.jlnet.o2ib.internal.wire.IbType;
 import io.jlnet.o2ib.internal.wire.Identity;
 import io.jlnet.o2ib.internal.wire.MessageReader;
 import io.jlnet.o2ib.internal.wire.Rejection;
@@ -27,12 +26,10 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** One o2ib interface and its peers. */
 public final class RdmaLink implements Link {
-    private static final Logger LOG = LoggerFactory.getLogger(RdmaLink.class);
+    
 
     /** The driver, as a link sees it. */
     public interface Parent {
@@ -44,8 +41,9 @@ public final class RdmaLink implements Link {
         void dispose(RdmaLink link);
     }
 
-    final Handshakes handshakes = new Handshakes();
+    final Handshakes handshakes;
     private final OwnSide local;
+    private final Admission admission;
     private final Listener listener;
     private final Parent parent;
     private final Map<Nid, RdmaPeer> peers = new LinkedHashMap<>();
@@ -58,6 +56,8 @@ public final class RdmaLink implements Link {
     public RdmaLink(LinkSettings link, DriverSettings settings, LinkResources resources, Listener listener, Parent parent) {
         long micros = TimeUnit.MICROSECONDS.convert(Duration.between(Instant.EPOCH, link.startedAt()));
         this.local = new OwnSide(link.nid(), Math.max(1, micros), link.config(), settings, resources);
+        this.handshakes = new Handshakes(resources.guards, resources.scheduler);
+        this.admission = new Admission(local, handshakes);
         this.listener = listener;
         this.parent = parent;
     }
@@ -119,8 +119,7 @@ public final class RdmaLink implements Link {
                     ? null
                     : new Fault(Reason.NOT_LISTENING, "this node cannot dial itself: " + listener.dialOnlyReason);
         }
-        return local.settings().allowed().test(nid)
-                ? null
+        return local.settings().allowed().test(nid) ? local.whyNoConnection(nid)
                 : new Fault(Reason.NOT_ALLOWED, nid + " is not on this node's allow-list");
     }
 
@@ -134,27 +133,14 @@ public final class RdmaLink implements Link {
     }
 
     /** Takes a well-formed request that names this interface. */
-    void onRequest(CmId request, MessageReader reader) {
-        Identity ends = reader.identity();
-        int why = 0;
-        if (ends.localStamp() != 0 && ends.localStamp() != local.stamp()) {
-            why = Rejection.CONN_STALE;
-        } else if (reader.type() != IbType.CONNREQ || !reader.limits().areUsable() || !isAdmitted(ends.peer())) {
-            why = Rejection.FATAL;
-        } else if (stoppedBy != null || !handshakes.canAccept()) {
-            why = Rejection.NO_RESOURCES;
-        }
-        if (why == 0) {
-            peer(ends.peer()).accept(request, ends.peerStamp(), reader.limits());
+    void onRequest(CmId request, int from, MessageReader reader) {
+        int why = stoppedBy != null ? Rejection.NO_RESOURCES : admission.judge(from, reader);
+        if (why == Admission.ADMITTED) {
+            Identity ends = reader.identity();
+            peer(ends.peer()).accept(request, from, ends.peerStamp(), reader.limits());
         } else {
-            LOG.debug("Rejected {} with reason {}", ends.peer(), why);
             request.refuse(local.rejection(why));
         }
-    }
-
-    private boolean isAdmitted(Nid nid) {
-        return nid.net().equals(local.nid().net())
-                && (nid.equals(local.nid()) || local.settings().allowed().test(nid));
     }
 
     public void onDeviceEvent(DeviceEvent event) {

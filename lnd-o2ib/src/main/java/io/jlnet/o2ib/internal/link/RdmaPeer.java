@@ -7,6 +7,7 @@ import io.jlnet.internal.driver.Outbound;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
 import io.jlnet.o2ib.internal.connection.Connection;
+import io.jlnet.o2ib.internal.connection.ConnectionSet;
 import io.jlnet.o2ib.internal.control.CmId;
 import io.jlnet.o2ib.internal.wire.Identity;
 import io.jlnet.o2ib.internal.wire.Layout;
@@ -34,14 +35,11 @@ final class RdmaPeer {
     long stamp;
 
     private final OwnSide local;
-    private final List<Connection> connections = new ArrayList<>();
+    private final ConnectionSet connections;
     private final List<Dial> dials = new ArrayList<>();
     private final List<Acceptance> acceptances = new ArrayList<>();
     private final LinkedQueue<Outbound> waiting = new LinkedQueue<>();
     private long connectedStamp;
-    // Each kind has its own, or a pattern of the two could keep all bulk on one queue pair.
-    private int bulkTurn;
-    private int smallTurn;
     private @Nullable Fault lastError;
     private boolean abandoned;
 
@@ -50,6 +48,7 @@ final class RdmaPeer {
         this.local = local;
         this.nid = nid;
         this.limits = local.offer();
+        this.connections = new ConnectionSet(local.resources(), nid);
     }
 
     void send(Outbound message) {
@@ -57,36 +56,11 @@ final class RdmaPeer {
             waiting.add(message);
             dialIfNeeded();
         } else {
-            choose(message).send(message);
+            connections.choose(message).send(message);
         }
     }
 
-    private Connection choose(Outbound message) {
-        if (connections.size() == 1) {
-            return connections.get(0);
-        }
-        Connection next = nextInTurn(message);
-        return next.isInDoubt() ? connections.get(connections.size() - 1) : next;
-    }
-
-    private Connection nextInTurn(Outbound message) {
-        if (connections.get(0).needsRdma(message)) {
-            bulkTurn = after(bulkTurn);
-            return connections.get(bulkTurn);
-        }
-        // A bind is fenced, so whatever follows it waits for the writes before it. If all are busy, the turn stands.
-        smallTurn = after(smallTurn);
-        for (int left = connections.size();
-                left > 0 && connections.get(smallTurn).carriesBulk();
-                left--) {
-            smallTurn = after(smallTurn);
-        }
-        return connections.get(smallTurn);
-    }
-
-    private int after(int turn) {
-        return turn + 1 < connections.size() ? turn + 1 : 0;
-    }
+    
 
     /** As in the kernel, the whole set is dialled at once, and only when there is no connection at all. */
     private void dialIfNeeded() {
@@ -100,8 +74,8 @@ final class RdmaPeer {
     }
 
     /** Never a race to settle: kernels disagree on who wins one, and a duplicate connection is harmless. */
-    void accept(CmId id, long peerStamp, Limits offer) {
-        Acceptance acceptance = new Acceptance(this, local, id, peerStamp);
+    void accept(CmId id, int address, long peerStamp, Limits offer) {
+        Acceptance acceptance = new Acceptance(this, local, id, address, peerStamp);
         acceptances.add(acceptance);
         link.handshakes.begin(acceptance);
         acceptance.start(offer);
@@ -129,15 +103,11 @@ final class RdmaPeer {
     }
 
     long progress() {
-        long sum = 0;
-        for (int i = 0; i < connections.size(); i++) {
-            sum += connections.get(i).progress();
-        }
-        return sum;
+        return connections.progress();
     }
 
     void prod() {
-        connections.forEach(Connection::prod);
+        connections.prod();
     }
 
     boolean hasOtherWayIn() {
@@ -153,17 +123,16 @@ final class RdmaPeer {
         if (ends.peerStamp() != connectedStamp) {
             // While the handshake still counts, so that this peer is neither forgotten nor dialled meanwhile.
             Fault restarted = new Fault(Reason.PEER_RESTARTED, "the peer restarted");
-            List.copyOf(connections).forEach(old -> old.close(restarted));
+            connections.closeAll(restarted);
         }
         dials.removeIf(dial -> dial == handshake);
         acceptances.removeIf(acceptance -> acceptance == handshake);
         stamp = ends.peerStamp();
         connectedStamp = stamp;
-        // A peer dials only when it has no connection, and the news of their end may have been lost.
-        connections.forEach(Connection::doubt);
+        
         connection.establish(ends, depth);
         connections.add(connection);
-        LOG.debug("Connected to {} with queue depth {}", nid, depth);
+        local.resources().guards.log.debug(LOG, "Connected to {} with queue depth {}", nid, depth);
         if (connections.size() == 1) {
             local.resources().host.peerUp(nid, stamp);
         }
@@ -174,7 +143,7 @@ final class RdmaPeer {
     }
 
     void onLost(Connection connection, Fault why) {
-        LOG.debug("Lost a connection to {}: {}", nid, why.detail());
+        local.resources().guards.log.debug(LOG, "Lost a connection to {}: {}", nid, why.detail());
         connections.remove(connection);
         lastError = why;
         if (connections.isEmpty() && !abandoned) {
@@ -195,7 +164,7 @@ final class RdmaPeer {
     }
 
     void onAcceptanceFailed(Acceptance acceptance, Fault why) {
-        LOG.debug("Could not accept {}: {}", nid, why.detail());
+        local.resources().guards.log.info(LOG, "Could not accept {}: {}", nid, why.detail());
         acceptances.remove(acceptance);
         lastError = why;
         dialIfNeeded();
@@ -218,7 +187,7 @@ final class RdmaPeer {
         failWaiting(why);
         List.copyOf(dials).forEach(dial -> dial.end(why));
         List.copyOf(acceptances).forEach(acceptance -> acceptance.end(why));
-        List.copyOf(connections).forEach(connection -> connection.close(why));
+        connections.closeAll(why);
     }
 
     private void failWaiting(Fault why) {

@@ -14,7 +14,7 @@ import io.jlnet.o2ib.internal.wire.Rejection;
  * @param fromLowPort whether the request came from a port below 1024
  */
 record Refusals(Nid self, Nid peer, Limits offered, boolean fromLowPort) {
-    private static final String PEERS_LOG = "the peer's log says more: a kernel's always, jlnet's at level debug";
+    private static final String PEERS_LOG = "the peer's log says more: a kernel's always, jlnet's at level info";
 
     Fault of(Rejection rejection) {
         if (rejection.version() != Layout.VERSION || rejection.why() == Rejection.CONN_UNCOMPAT) {
@@ -37,7 +37,7 @@ record Refusals(Nid self, Nid peer, Limits offered, boolean fromLowPort) {
             case Rejection.NO_RESOURCES ->
                 fault(
                         PeerCause.REJECTED_NO_RESOURCES,
-                        "it is out of memory or queue pairs (NO_RESOURCES)",
+                        "it is out of memory or queue pairs, or at a limit (NO_RESOURCES)",
                         both,
                         "raise the peer's locked-memory limit, or lower --peer-credits and --conns-per-peer");
             case Rejection.FATAL ->

@@ -42,6 +42,11 @@ public final class Completions {
         return records.getInt(index * RECORD_SIZE + LENGTH);
     }
 
+    /** Returns whether a status shows that the peer broke the protocol, and not just that it has gone. */
+    public static boolean isPeersFault(int status) {
+        return status == LOCAL_LENGTH_ERROR || status == RNR_RETRIES_EXCEEDED;
+    }
+
     public static String describe(int status) {
         return switch (status) {
             case LOCAL_LENGTH_ERROR -> "the peer sent a message longer than a receive buffer";

@@ -18,6 +18,11 @@ public record Device(
         int vendor) {
     public static final int SOFT_ROCE_VENDOR = 0xffffff;
 
+    /** Returns whether a window opens only its own bytes. Soft-RoCE checks a write against the whole region instead. */
+    public boolean hasExactWindows() {
+        return hasWindows && vendor != SOFT_ROCE_VENDOR;
+    }
+
     /**
      * Returns whether a bind must have nothing ahead of it in the send queue. Soft-RoCE binds again when it resends what
      * is ahead; that fails, and can leave the queue pair stuck with no error to show for it.

@@ -58,7 +58,8 @@ public interface Verbs {
 
     void connect(long id, byte[] privateData, int retryCount, int rnrRetryCount) throws VerbsException;
 
-    void accept(long id, byte[] privateData, int retryCount, int rnrRetryCount) throws VerbsException;
+    /** The retry count is the requester's, for both ends. */
+    void accept(long id, byte[] privateData, int rnrRetryCount) throws VerbsException;
 
     void reject(long id, byte[] privateData) throws VerbsException;
 

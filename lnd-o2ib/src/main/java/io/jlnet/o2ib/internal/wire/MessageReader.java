@@ -55,6 +55,13 @@ public final class MessageReader {
         return Nid.ANY.toLong() == fields.getLong(at + Layout.AT_SOURCE) ? "the wildcard as its NID" : null;
     }
 
+    /** Moves back to a message that {@link #open} has passed. */
+    public void returnTo(int offset) {
+        if (offset != at) {
+            open(offset, Layout.MAX_MESSAGE);
+        }
+    }
+
     private boolean isDescriptorWhole() {
         int count = fragmentCount();
         return count >= 1 && count <= Layout.MAX_FRAGMENTS && type.size + count * Layout.FRAGMENT_SIZE <= size;

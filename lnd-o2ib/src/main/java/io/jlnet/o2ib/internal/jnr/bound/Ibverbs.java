@@ -9,13 +9,9 @@ public interface Ibverbs {
 
     int ibv_fork_init();
 
-    long ibv_alloc_pd(long context);
-
     int ibv_dealloc_pd(long domain);
 
     int ibv_dereg_mr(long region);
-
-    long ibv_create_cq(long context, int entries, long userData, long channel, int vector);
 
     int ibv_destroy_cq(long queue);
 }

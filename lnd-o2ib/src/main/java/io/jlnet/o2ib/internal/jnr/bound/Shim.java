@@ -7,7 +7,7 @@ import jnr.ffi.annotations.In;
 /** The functions of native-shim, whose sources say what each array holds. Errors come as results, not in errno. */
 @IgnoreError
 public interface Shim {
-    int VERSION = 4;
+    int VERSION = 5;
 
     /** ENOMEDIUM, from {@link #jl_probe_port}: no provider takes the device. */
     int UNLISTED = 123;
@@ -52,11 +52,15 @@ public interface Shim {
 
     int jl_watch_device(long waiter, long context);
 
-    void jl_let_go_of_device(long context);
+    void jl_describe_device(long context, long[] out);
+
+    void jl_let_go_of_device(int commands, int events);
 
     void jl_unwatch_device(long waiter, long context);
 
     int jl_next_device_event(long context, long[] out);
+
+    int jl_allocate_domain(long context, long[] out);
 
     int jl_register(long domain, long address, long length, int access, long[] out);
 
@@ -67,6 +71,8 @@ public interface Shim {
     int jl_create_channel(long waiter, long context, long[] out);
 
     int jl_destroy_channel(long waiter, long channel);
+
+    int jl_create_completion_queue(long context, long channel, int entries, long[] out);
 
     int jl_post(long queuePair, long receives, int receiveCount, long sends, int sendCount);
 

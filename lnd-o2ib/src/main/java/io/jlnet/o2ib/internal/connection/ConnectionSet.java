@@ -1,0 +1,152 @@
+package io.jlnet.o2ib.internal.connection;
+
+import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.driver.Outbound;
+import io.jlnet.internal.loop.Scheduler;
+import io.jlnet.internal.loop.Timer;
+import io.jlnet.lnet.Nid;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+
+/** The established connections to one peer: which takes a message, and whether one hangs while the others work. */
+public final class ConnectionSet {
+    /** A connection that has completed nothing for this long lags. It is also the time between looks at it. */
+    private static final long LAG_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    private static final int MOST_LOOKS_BEHIND = 10;
+
+    private final LinkResources resources;
+    private final Scheduler scheduler;
+    private final Nid peer;
+    private final List<Connection> members = new ArrayList<>();
+    /** For each that lags, at how many looks the others had gone on. */
+    private final Map<Connection, Integer> looksBehind = new HashMap<>();
+
+    private final Timer look = new Timer(this::look);
+    private long completionsAtLastLook;
+    // Each kind has its own, or a pattern of the two could keep all bulk on one queue pair.
+    private int bulkTurn;
+    private int smallTurn;
+
+    public ConnectionSet(LinkResources resources, Nid peer) {
+        this.resources = resources;
+        this.scheduler = resources.scheduler;
+        this.peer = peer;
+    }
+
+    public void add(Connection connection) {
+        // A peer dials only when it has no connection, and the news of their end may have been lost.
+        members.forEach(Connection::doubt);
+        members.add(connection);
+        resources.guards.countConnections(1);
+    }
+
+    public void remove(Connection connection) {
+        members.remove(connection);
+        resources.guards.countConnections(-1);
+        looksBehind.remove(connection);
+        completionsAtLastLook -= connection.completions();
+        if (members.isEmpty()) {
+            scheduler.cancel(look);
+        }
+    }
+
+    public int size() {
+        return members.size();
+    }
+
+    public boolean isEmpty() {
+        return members.isEmpty();
+    }
+
+    public Stream<Connection> stream() {
+        return members.stream();
+    }
+
+    public void closeAll(Fault why) {
+        List.copyOf(members).forEach(connection -> connection.close(why));
+    }
+
+    public Connection choose(Outbound message) {
+        if (members.size() == 1) {
+            return members.get(0);
+        }
+        if (!look.isSet()) {
+            scheduler.schedule(look, LAG_NANOS);
+        }
+        Connection next = nextInTurn(message);
+        if (next.isInDoubt()) {
+            return members.get(members.size() - 1);
+        }
+        return lags(next) ? insteadOf(next) : next;
+    }
+
+    private Connection nextInTurn(Outbound message) {
+        if (members.get(0).needsRdma(message)) {
+            bulkTurn = after(bulkTurn);
+            return members.get(bulkTurn);
+        }
+        // A bind is fenced, so whatever follows it waits for the writes before it. If all are busy, the turn stands.
+        smallTurn = after(smallTurn);
+        for (int left = members.size(); left > 0 && members.get(smallTurn).carriesBulk(); left--) {
+            smallTurn = after(smallTurn);
+        }
+        return members.get(smallTurn);
+    }
+
+    private int after(int turn) {
+        return turn + 1 < members.size() ? turn + 1 : 0;
+    }
+
+    private static boolean lags(Connection connection) {
+        return connection.stalledNanos() >= LAG_NANOS;
+    }
+
+    private Connection insteadOf(Connection lagging) {
+        int turn = members.indexOf(lagging);
+        for (int left = members.size() - 1; left > 0; left--) {
+            turn = after(turn);
+            if (!lags(members.get(turn)) && !members.get(turn).isInDoubt()) {
+                return members.get(turn);
+            }
+        }
+        return lagging;
+    }
+
+    /** Each message asks for a look, so an idle set costs nothing. */
+    private void look() {
+        long completions = completions();
+        boolean othersWentOn = completions != completionsAtLastLook;
+        completionsAtLastLook = completions;
+        for (Connection connection : List.copyOf(members)) {
+            if (!connection.isOpen() || !lags(connection)) {
+                looksBehind.remove(connection);
+            } else if (looksBehind.merge(connection, othersWentOn ? 1 : 0, Integer::sum) >= MOST_LOOKS_BEHIND
+ && connection.stalledNanos() >= MOST_LOOKS_BEHIND * LAG_NANOS) {
+                connection.close(resources.stalled(peer, "a queue pair hung while the peer's others worked"));
+            }
+        }
+    }
+
+    private long completions() {
+        long sum = 0;
+        for (int i = 0; i < members.size(); i++) {
+            sum += members.get(i).completions();
+        }
+        return sum;
+    }
+
+    /** See {@link Link#progress}. */
+    public long progress() {
+        members.forEach(Connection::watchClosely);
+        return completions();
+    }
+
+    public void prod() {
+        members.forEach(Connection::prod);
+    }
+}

@@ -1,0 +1,70 @@
+package io.jlnet.o2ib.internal.connection;
+
+import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.loop.Timeouts;
+import io.jlnet.internal.loop.Timer;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Reason;
+import java.util.concurrent.TimeUnit;
+
+/** Closes an established connection whose peer has stopped doing its part. */
+final class Watchdog {
+    private static final long DOUBT_NANOS = TimeUnit.SECONDS.toNanos(4);
+    private static final int CHECKS_PER_TIMEOUT = 4;
+
+    private final Connection connection;
+    private final Nid peer;
+    private final LinkResources resources;
+    private final Outbox outbox;
+    private final Timer check = new Timer(this::check);
+    private final Timer doubtLimit = new Timer(this::onDoubtConfirmed);
+
+    Watchdog(Connection connection, Nid peer, LinkResources resources, Outbox outbox) {
+        this.connection = connection;
+        this.resources = resources;
+        this.outbox = outbox;
+        this.peer = peer;
+    }
+
+    void start() {
+        resources.scheduler.schedule(check, resources.timeoutNanos / CHECKS_PER_TIMEOUT);
+    }
+
+    void stop() {
+        resources.scheduler.cancel(check);
+        resources.scheduler.cancel(doubtLimit);
+    }
+
+    private void check() {
+        String overdue = outbox.overdue();
+        if (overdue == null) {
+            // A flush also sends the keepalive, when one is due.
+            outbox.flushSoon();
+            start();
+        } else {
+            connection.close(
+                    resources.stalled(peer, overdue + " within " + Timeouts.describe(resources.timeoutNanos)));
+        }
+    }
+
+    void doubt() {
+        if (!isInDoubt()) {
+            resources.scheduler.schedule(doubtLimit, DOUBT_NANOS);
+            outbox.keepAliveNow();
+        }
+    }
+
+    boolean isInDoubt() {
+        return doubtLimit.isSet();
+    }
+
+    void onSignOfLife() {
+        if (isInDoubt()) {
+            resources.scheduler.cancel(doubtLimit);
+        }
+    }
+
+    private void onDoubtConfirmed() {
+        connection.close(new Fault(Reason.CONNECTION_LOST, "the peer has replaced the connection with a new one"));
+    }
+}

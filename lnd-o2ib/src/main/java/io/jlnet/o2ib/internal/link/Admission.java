@@ -1,0 +1,69 @@
+package io.jlnet.o2ib.internal.link;
+
+import io.jlnet.internal.driver.Guards;
+import io.jlnet.lnet.Limit;
+import io.jlnet.lnet.Nid;
+import io.jlnet.o2ib.internal.wire.IbType;
+import io.jlnet.o2ib.internal.wire.Identity;
+import io.jlnet.o2ib.internal.wire.MessageReader;
+import io.jlnet.o2ib.internal.wire.Rejection;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Decides on the connection requests that name one interface. Each refusal is counted or logged here. */
+record Admission(OwnSide local, Handshakes handshakes) {
+    static final int ADMITTED = 0;
+    private static final Logger LOG = LoggerFactory.getLogger(Admission.class);
+
+    /** Returns {@link #ADMITTED}, or the reason for a {@link Rejection}. */
+    int judge(int from, MessageReader request) {
+        Identity ends = request.identity();
+        Nid peer = ends.peer();
+        if (ends.localStamp() != 0 && ends.localStamp() != local.stamp()) {
+            guards().log.debug(LOG, "Rejected {}, which knows an earlier incarnation of {}", peer, local.nid());
+            return Rejection.CONN_STALE;
+        }
+        String flaw = flawOf(request);
+        if (flaw != null) {
+            local.resources().protocolError(OwnSide.describe(from), "its connection request " + flaw);
+            return Rejection.FATAL;
+        }
+        // A kernel always dials from its NID's own address.
+        if (!isAllowed(peer) || !isAllowed(OwnSide.nidAt(from, peer.net()))) {
+            guards().deny("a connection from " + OwnSide.describe(from) + " as " + peer, "not on the allow-list");
+            return Rejection.FATAL;
+        }
+        return hasRoomFor(peer, from) ? ADMITTED : Rejection.NO_RESOURCES;
+    }
+
+    private @Nullable String flawOf(MessageReader request) {
+        if (request.type() != IbType.CONNREQ) {
+            return "is a " + request.type();
+        }
+        if (!request.limits().areUsable()) {
+            return "offers " + request.limits();
+        }
+        Nid peer = request.identity().peer();
+        return peer.net().equals(local.nid().net()) ? null : "comes from " + peer + ", which is on another net";
+    }
+
+    private boolean isAllowed(Nid nid) {
+        return nid.equals(local.nid()) || local.settings().allowed().test(nid);
+    }
+
+    private boolean hasRoomFor(Nid peer, int from) {
+        if (local.whyNoConnection(peer) != null || !local.resources().host.admits(peer)) {
+            return false;
+        }
+        if (handshakes.makeRoomFor(from)) {
+            return true;
+        }
+        guards().refuse(Limit.HANDSHAKES, "a connection request from " + peer);
+        return false;
+    }
+
+    private Guards guards() {
+        return local.resources().guards;
+    }
+}
