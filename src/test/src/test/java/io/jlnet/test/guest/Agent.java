@@ -17,7 +17,8 @@ import java.util.function.Function;
 public final class Agent implements AutoCloseable {
     /** Whom the JVM runs as. */
     public enum User {
-        ROOT(7000, ""),
+        /** Bound by the locked-memory limit like anyone else. It has none until a test sets one. */
+        ROOT(7000, "setpriv --bounding-set=-ipc_lock"),
         /** With the locked-memory limit that users have by default. */
         NOBODY(7001, "prlimit --memlock=8388608 setpriv --reuid=65534 --regid=65534 --clear-groups");
 
@@ -32,6 +33,7 @@ public final class Agent implements AutoCloseable {
 
     private static final AtomicInteger STARTED = new AtomicInteger();
 
+    private final Function<String, Outcome> shell;
     private final Path log;
     private final Process relay;
     private final DataOutputStream requests;
@@ -49,6 +51,7 @@ public final class Agent implements AutoCloseable {
     }
 
     private Agent(Bed bed, int number, User user, Function<String, Outcome> shell) {
+        this.shell = shell;
         String address = "10.77.1." + number;
         log = bed.sharedFile("agent-" + number + "-" + STARTED.incrementAndGet() + ".log");
         if (user != User.ROOT) {
@@ -85,6 +88,11 @@ public final class Agent implements AutoCloseable {
 
     public long pid() {
         return pid;
+    }
+
+    /** Returns what the kernel has pinned for it. */
+    public long pinnedKib() {
+        return Long.parseLong(shell.apply("awk '/^VmPin/ {printf $2}' /proc/" + pid + "/status").ok());
     }
 
     /** Runs a jlnetctl command inside the agent, on its own node or on the user's stand-alone one. */

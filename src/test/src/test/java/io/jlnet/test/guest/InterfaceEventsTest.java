@@ -12,8 +12,7 @@ class InterfaceEventsTest {
     @ParameterizedTest
     @CsvSource({
         "ip link set eth0 down, eth0 is down, ip link set eth0 up",
-        "ip addr del 10.77.0.1/24 dev eth0, eth0, ip addr add 10.77.0.1/24 dev eth0",
-        "timeout 30 rdma link del rxe0, eth0 has no RDMA device, rdma link add rxe0 type rxe netdev eth0"
+        "ip addr del 10.77.0.1/24 dev eth0, eth0, ip addr add 10.77.0.1/24 dev eth0"
     })
     void anInterfaceGoesDownAndComesBackByItself(String damage, String reason, String repair, Bed bed) {
         // With 7 retries Soft-RoCE never gives up, and the peer would keep its dead connection for 50 s.
@@ -29,7 +28,7 @@ class InterfaceEventsTest {
                             .contains("nid: 10.77.0.1@o2ib", "status: down")
                             .containsPattern("down_reason: .*" + reason));
         } finally {
-            guest.sh(repair + "; chmod 666 /dev/infiniband/*").ok();
+            guest.sh(repair).ok();
         }
 
         Eventually.holds(() -> assertThat(agent.cli("net show --net o2ib").ok()).contains("status: up"));

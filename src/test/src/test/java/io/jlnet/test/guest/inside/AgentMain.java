@@ -4,6 +4,7 @@ import io.jlnet.cli.Main;
 import io.jlnet.internal.status.Admin;
 import io.jlnet.internal.status.ManagedNode;
 import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.SinkProtection;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
@@ -20,6 +21,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
 
 /** A JVM in a guest that runs one connection's commands, and ends with it. */
 public final class AgentMain {
@@ -31,6 +33,7 @@ public final class AgentMain {
     private HostedNode hosted;
     private Flood flood;
     private CheckedCalls calls;
+    private Crowd crowd;
 
     private AgentMain() {}
 
@@ -68,7 +71,7 @@ public final class AgentMain {
         try {
             runOwn(words, out);
             return 0;
-        } catch (Exception e) {
+        } catch (Exception | AssertionError e) {
             e.printStackTrace(err);
             return 1;
         }
@@ -86,6 +89,25 @@ public final class AgentMain {
                 flood.start(hosted.node, Nid.parse(words[1]));
             }
             case "flood-state" -> out.print(flood.state());
+            case "crowd" -> {
+                stopCrowd();
+                crowd = new Crowd(Stream.of(words[1].split(",")).map(Nid::parse).toList(), Integer.parseInt(words[2]));
+                out.print(crowd.visit(Nid.parse(words[3])));
+            }
+            case "trespass-write" -> {
+                try (Trespass trespass = trespass(words)) {
+                    out.print(String.join(" ", trespass.write()));
+                }
+            }
+            case "trespass-read" -> {
+                try (Trespass trespass = trespass(words)) {
+                    trespass.read();
+                }
+            }
+            case "heap-kib" -> {
+                System.gc();
+                out.print((Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory()) >> 10);
+            }
             case "calls-serve" -> {
                 calls = new CheckedCalls(hosted.node);
                 calls.serve();
@@ -112,7 +134,19 @@ public final class AgentMain {
         }
     }
 
+    private static Trespass trespass(String[] words) throws Exception {
+        return new Trespass(Nid.parse(words[1]), Nid.parse(words[2]), SinkProtection.valueOf(words[3]));
+    }
+
+    private void stopCrowd() {
+        if (crowd != null) {
+            crowd.close();
+            crowd = null;
+        }
+    }
+
     private void stop() {
+        stopCrowd();
         if (calls != null) {
             calls.close();
             calls = null;

@@ -14,13 +14,15 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** Keeps large PUTs and GETs going to a peer's {@link Echo} buffer, each until it first fails. */
+/** Keeps large PUTs and GETs going to a peer's {@link Echo} buffer, until one of them fails. */
 final class Flood implements TransferListener {
     private static final int TRANSFERS = 8;
 
     private final Map<Transfer, Buffer> buffers = new HashMap<>();
     private final Set<Transfer> gets = new HashSet<>();
     private final Set<Transfer> failed = ConcurrentHashMap.newKeySet();
+    private final Set<Transfer> ended = ConcurrentHashMap.newKeySet();
+    private volatile boolean faulty;
     private final AtomicInteger succeeded = new AtomicInteger();
     private final AtomicInteger released = new AtomicInteger();
 
@@ -44,19 +46,28 @@ final class Flood implements TransferListener {
 
     @Override
     public void onSuccess(Transfer transfer, long length) {
+        expect(ended.add(transfer));
         succeeded.incrementAndGet();
     }
 
     @Override
     public void onFailure(Transfer transfer, LnetException failure) {
+        expect(ended.add(transfer));
         failed.add(transfer);
     }
 
     @Override
     public void onRelease(Transfer transfer) {
-        if (failed.contains(transfer) || !restart(transfer)) {
+        expect(ended.remove(transfer));
+        if (!failed.isEmpty() || !restart(transfer)) {
             buffers.get(transfer).close();
             released.incrementAndGet();
+        }
+    }
+
+    private void expect(boolean holds) {
+        if (!holds) {
+            faulty = true;
         }
     }
 
@@ -72,6 +83,9 @@ final class Flood implements TransferListener {
 
     /** Returns {@code starting}, {@code flowing}, {@code failing} or, when all buffers are back, {@code released}. */
     String state() {
+        if (faulty) {
+            throw new IllegalStateException("an operation did not have one outcome and then one release");
+        }
         if (!failed.isEmpty()) {
             return released.get() == TRANSFERS ? "released" : "failing";
         }
