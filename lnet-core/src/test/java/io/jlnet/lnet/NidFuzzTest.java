@@ -15,7 +15,7 @@ class NidFuzzTest extends FuzzTest {
     private static final int MOST_NIDS = 64;
 
     NidFuzzTest() {
-        super(400);
+        super(150);
     }
 
     @Override

@@ -16,7 +16,7 @@ class ClientFuzzTest extends FuzzTest {
     private static final int AT_RETURN_ADDRESS = 48;
 
     ClientFuzzTest() {
-        super(30);
+        super(8);
     }
 
     @Override

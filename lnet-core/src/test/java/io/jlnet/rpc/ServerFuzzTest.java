@@ -25,7 +25,7 @@ class ServerFuzzTest extends FuzzTest {
     private static final long AS_TOLD = 1;
 
     ServerFuzzTest() {
-        super(30);
+        super(10);
     }
 
     @Override

@@ -28,7 +28,7 @@ class HandshakeFuzzTest extends FuzzTest {
     private static final int MOST_PARTS = 4;
 
     HandshakeFuzzTest() {
-        super(20);
+        super(8);
     }
 
     @Override

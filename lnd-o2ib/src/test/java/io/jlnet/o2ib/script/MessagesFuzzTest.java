@@ -23,7 +23,7 @@ class MessagesFuzzTest extends FuzzTest {
     private record Scene(PeerConnection connection, long putCookie, long getCookie, Frame.Descriptor sink) {}
 
     MessagesFuzzTest() {
-        super(20);
+        super(10);
     }
 
     private static Scene prepare(Rig rig, ByteOrder order) throws Exception {

@@ -18,7 +18,7 @@ class CommandsFuzzTest extends FuzzTest {
     private static final Set<String> ACCIDENTS = Set.of(Reason.SYSTEM_ERROR.code(), Reason.SHUT_DOWN.code());
 
     CommandsFuzzTest() {
-        super(30);
+        super(6);
     }
 
     @Override

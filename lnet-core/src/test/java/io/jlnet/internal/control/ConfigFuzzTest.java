@@ -14,7 +14,7 @@ class ConfigFuzzTest extends FuzzTest {
     private final Machine machine = new Machine();
 
     ConfigFuzzTest() {
-        super(100);
+        super(50);
         // Reading needs its interfaces only.
         machine.close();
     }

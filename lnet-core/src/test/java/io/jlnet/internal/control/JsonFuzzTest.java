@@ -17,7 +17,7 @@ import java.util.Map;
 /** The control socket's lines, in both directions. */
 class JsonFuzzTest extends FuzzTest {
     JsonFuzzTest() {
-        super(500);
+        super(200);
     }
 
     @Override

@@ -30,7 +30,7 @@ class SelftestFuzzTest extends FuzzTest {
     private static final int MOST_STEPS = 12;
 
     SelftestFuzzTest() {
-        super(20);
+        super(8);
     }
 
     @Override

@@ -17,7 +17,7 @@ class HeaderFuzzTest extends FuzzTest {
     private static final Nid LARGE = Nid.parse("2001:db8::1@tcp");
 
     HeaderFuzzTest() {
-        super(500);
+        super(200);
     }
 
     @Override

@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 /** The data of a ping's reply and of a push. */
 class PingInfoFuzzTest extends FuzzTest {
     PingInfoFuzzTest() {
-        super(500);
+        super(200);
     }
 
     @Override

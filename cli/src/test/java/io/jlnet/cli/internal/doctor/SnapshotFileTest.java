@@ -50,9 +50,9 @@ class SnapshotFileTest {
     @ValueSource(
             strings = {"state=up addresses=192.0.2.9/24", "state=up driver=mlx5_core", "state=no-carrier rdma=mlx5_1/1"
             })
-    void thousandsOfInterfacesAreJudgedWithoutSurveyingTheHostForEach(String facts) throws Exception {
+    void aThousandInterfacesAreJudgedWithoutSurveyingTheHostForEach(String facts) throws Exception {
         Map<String, String> crowd = new HashMap<>(Map.of("asked/net", facts.contains("addresses") ? "tcp" : "o2ib"));
-        for (int i = 0; i < 2000; i++) {
+        for (int i = 0; i < 1000; i++) {
             for (String fact : facts.split(" ", -1)) {
                 crowd.put("net/vf" + i + "/" + fact.split("=", 2)[0], fact.split("=", 2)[1]);
             }

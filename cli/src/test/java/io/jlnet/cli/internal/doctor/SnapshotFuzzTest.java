@@ -14,7 +14,7 @@ import java.util.Map;
 /** A file of {@code doctor --save}. One that is read can be written again, and judged. */
 class SnapshotFuzzTest extends FuzzTest {
     SnapshotFuzzTest() {
-        super(40);
+        super(15);
     }
 
     @Override

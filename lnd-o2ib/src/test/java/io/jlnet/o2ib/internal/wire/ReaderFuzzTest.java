@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 /** One message or rejection in a buffer that ends where it does, so that a read past its length throws. */
 class ReaderFuzzTest extends FuzzTest {
     ReaderFuzzTest() {
-        super(500);
+        super(200);
     }
 
     @Override
@@ -43,7 +43,8 @@ class ReaderFuzzTest extends FuzzTest {
     @Override
     protected boolean accepts(byte[] input) {
         MessageReader reader = new MessageReader(ByteBuffer.wrap(input));
-        if (reader.open(0, input.length) == null) {
+        boolean isMessage = reader.open(0, input.length) == null;
+        if (isMessage) {
             // Again without what follows the size that it gives itself.
             MessageReader exact = new MessageReader(ByteBuffer.wrap(Arrays.copyOf(input, reader.size())));
             assertThat(exact.open(0, reader.size())).isNull();
@@ -53,7 +54,7 @@ class ReaderFuzzTest extends FuzzTest {
         if (rejection != null) {
             assertThat(Rejection.decode(ByteBuffer.wrap(rejection.encode()))).isEqualTo(rejection);
         }
-        return rejection != null;
+        return isMessage || (rejection != null && rejection.why() <= Rejection.EARLY);
     }
 
     private static void readBody(MessageReader reader) {

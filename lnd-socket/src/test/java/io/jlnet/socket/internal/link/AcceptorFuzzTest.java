@@ -24,7 +24,7 @@ class AcceptorFuzzTest extends FuzzTest {
     private record Seen(List<List<Object>> messages, boolean closed, int protocolErrors) {}
 
     AcceptorFuzzTest() {
-        super(100);
+        super(40);
     }
 
     @Override

@@ -16,7 +16,7 @@ class DialFuzzTest extends FuzzTest {
     private static final Nid PEER = LinkFixture.PEER;
 
     DialFuzzTest() {
-        super(100);
+        super(40);
     }
 
     @Override

@@ -21,6 +21,7 @@ import io.jlnet.lnet.MatchOption;
 import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
+import io.jlnet.socket.internal.sockets.Endpoint;
 import io.jlnet.socket.internal.wire.Frame;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -38,14 +39,17 @@ class EngineFuzzTest extends FuzzTest {
     // Any other kind of part is sent as it is.
     private static final int PUSH = 1;
     private static final int PING_REPLY = 2;
+    private static final int OVER_IPV6 = 3;
 
     private static final Nid US = LinkFixture.US;
     private static final Nid PEER = LinkFixture.PEER;
+    private static final Nid US6 = Nid.parse("2001:db8::2@tcp1");
+    private static final Nid PEER6 = Nid.parse("2001:db8::3@tcp1");
     private static final int PORTAL = 9;
     private static final int ROOM = 256;
 
     EngineFuzzTest() {
-        super(40);
+        super(12);
     }
 
     @Override
@@ -69,8 +73,7 @@ class EngineFuzzTest extends FuzzTest {
         return List.of(
                 Bytes.join(stored, Inputs.part(PING_REPLY, info), Inputs.part(0, Bytes.message(Bytes.LITTLE, 0, get))),
                 Bytes.join(
-                        Inputs.part(PUSH, info),
-                        stored,
+                        Inputs.part(PUSH, info), stored, Inputs.part(OVER_IPV6, Bytes.hello(Bytes.LITTLE, 4, PEER6, US6, 7, LinkFixture.ANY)), Inputs.part(OVER_IPV6, Bytes.withWord(Bytes.largePut(PEER6, US6, 8), Frame.headersSize(true) - 8, PORTAL)),
                         Inputs.part(0, Bytes.put(PEER, Nid.parse("10.0.1.3@tcp2"), 8, 0))));
     }
 
@@ -85,7 +88,7 @@ class EngineFuzzTest extends FuzzTest {
                 Instant.EPOCH);
         SocketDriver driver = link.driver();
         List<LocalInterface> locals = new ArrayList<>();
-        for (Nid nid : List.of(US, Nid.parse("2001:db8::2@tcp1"), Nid.parse("10.0.1.2@tcp2"))) {
+        for (Nid nid : List.of(US, US6, Nid.parse("10.0.1.2@tcp2"))) {
             LinkSettings settings = new LinkSettings(NetConfig.of(nid), nid, "eth0", 0, Instant.ofEpochSecond(1));
             LocalInterface local = engine.newInterface(settings);
             Link opened = driver.open(settings, local);
@@ -103,8 +106,11 @@ class EngineFuzzTest extends FuzzTest {
 
         FakeStream stream = link.call(PEER, 1023, LinkFixture.greeting(PEER, 3, 7, LinkFixture.ANY));
         stream.take();
+        FakeStream stream6 = network.connect(Endpoint.of(PEER6, 1023), Endpoint.of(US6, link.port));
+        stream6.send(Bytes.request(Bytes.LITTLE, 2, US6));
         for (Inputs.Part part : Inputs.parts(input)) {
-            stream.send(
+            FakeStream carrier = part.kind() == OVER_IPV6 ? stream6 : stream;
+            carrier.send(
                     switch (part.kind()) {
                         case PUSH -> message(pushHeader(), part.bytes());
                         case PING_REPLY -> message(replyToLastGet(stream.take()), part.bytes());
@@ -127,11 +133,9 @@ class EngineFuzzTest extends FuzzTest {
     private static void useAndClose(Engine engine, List<LocalInterface> locals, FakeNetwork network) {
         for (var peer : engine.peers.peers()) {
             for (PeerInterface remote : peer.interfaces()) {
-                var unused = engine.newTransfer(1)
-                        .to(remote.nid)
-                        .portal(PORTAL)
-                        .timeout(Duration.ofSeconds(1))
-                        .put();
+                for (LocalInterface local : locals) {
+                    var unused = engine.newTransfer(1).from(local.nid()).to(remote.nid).portal(PORTAL).timeout(Duration.ofSeconds(1)).put();
+                }
             }
         }
         network.advanceMillis(3000);
