@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jlnet.NodeBuilder;
 import io.jlnet.lnet.Buffer;
+import io.jlnet.lnet.Limit;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.MatchOption;
 import io.jlnet.lnet.Net;
@@ -136,6 +137,17 @@ class RealNodesTest {
         try (ServerSocket free = new ServerSocket(port, 1, second.inetAddress())) {
             assertThat(free.isBound()).isTrue();
         }
+    }
+
+    @Test
+    void aNodeAtItsLimitOfPeersTurnsANewOneAwayAtOnceAndKeepsTheOld() throws Exception {
+        Node full = start(new NodeBuilder().net(NetConfig.of(first)).limit(Limit.PEERS, 1));
+        Node old = start(second);
+        assertPings(old, first);
+        Nid third = Nid.fromLong(second.toLong() + 1);
+        assertPingFails(start(third), first, Reason.PEER_REFUSED, "closed the connection during the hello");
+        assertPingFails(full, third, Reason.LIMIT_REACHED, "max_peers is 1");
+        assertPings(old, first);
     }
 
     @Test

@@ -28,7 +28,7 @@ public record PoolSettings(long bytes, boolean detectLeaks) {
         if (bytes > share - HEADROOM) {
             throw LimitChecks.tooLittleLocked(
                             "with RDMA, a buffer pool of " + (bytes >> 10)
-                                    + " KiB does not fit the locked-memory limit",
+                                    + " KiB does not fit the locked-memory limit or max_pinned_bytes",
                             (bytes + HEADROOM) * devices,
                             lockedMemoryLimit)
                     .toException();
