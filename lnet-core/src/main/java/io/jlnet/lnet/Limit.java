@@ -13,7 +13,10 @@ public enum Limit {
     HANDSHAKES(4096),
     /** Known peers, each counted once for each of its NIDs. Idle ones are forgotten before a new one is refused. */
     PEERS(1 << 18),
-    /** The NIDs that one peer may list. One that lists more is known by each NID separately. LNet allows no more. */
+    /**
+     * The NIDs that one peer may list; LNet allows no more than the default. One that lists more counts as a separate
+     * peer at each NID, so what it sends from another NID than the one expected fails.
+     */
     NIDS_PER_PEER(199),
     /** Outgoing messages, ACKs and REPLYs included. One peer's queue may take half of what the others leave. */
     QUEUED_MESSAGES(1 << 18),

@@ -65,6 +65,7 @@ public final class EngineAdmin implements Admin {
         engine.forwarder.applySettings();
         switch (setting) {
             case ROUTING, DISCOVERY -> discovery.interfacesChanged();
+            case MAX_PEERS, MAX_NIDS_PER_PEER -> discovery.limitChanged();
             case ALIVE_ROUTER_CHECK_INTERVAL, AVOID_ASYM_ROUTER_FAILURE ->
                 paths.routes.all().forEach(state -> monitor.check(state.gateway));
             default -> {}

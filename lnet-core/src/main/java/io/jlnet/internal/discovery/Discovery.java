@@ -282,6 +282,15 @@ public final class Discovery implements Engine.Observer {
         return refused;
     }
 
+    /** Takes the lists again that were not taken whole, since a limit may have stood in the way. */
+    public void limitChanged() {
+        for (Peer peer : engine.peers.peers()) {
+            if (!peer.isGone() && peer.info != null && peer.info.entries().size() > peer.interfaces().size()) {
+                learnAgain(peer.primaryNid());
+            }
+        }
+    }
+
     private void learnAgain(Nid sender) {
         PeerInterface known = engine.peers.find(sender);
         PingInfo info = known == null ? null : known.peer().info;

@@ -100,6 +100,9 @@ final class Arrival extends Inbound implements Message.Owner {
         Verdict verdict = engine.faults.delays(this) ? Verdict.LATER : engine.receiver.judge(this);
         if (verdict == Verdict.LATER && !engine.gate.admitsDeferral(this)) {
             LinkedQueue.unlink(this);
+            if (transit != null) {
+                engine.forwarder.release(transit);
+            }
             return drop();
         }
         setPutOff(verdict == Verdict.LATER);

@@ -162,7 +162,7 @@ class DiscoveryTest extends Fabric {
     }
 
     @Test
-    void aListBeyondALimitMakesNoRecords() {
+    void aListBeyondALimitMakesNoRecordsUntilThatIsRaised() throws LnetException {
         node(B);
         a.limit(Limit.NIDS_PER_PEER, 3);
         push(B, ALL, 1, B, B2, stranger(1), stranger(2));
@@ -172,8 +172,8 @@ class DiscoveryTest extends Fabric {
         push(B, ALL, 2, B, B2, stranger(1));
         assertThat(a.peers()).containsExactly(List.of(B));
         assertThat(a.refusals(Limit.PEERS)).isOne();
-        push(B, ALL, 3, B, B2);
-        assertThat(a.peers()).containsExactly(List.of(B, B2));
+        a.administer(admin -> admin.set(Setting.MAX_PEERS, 3));
+        assertThat(a.peers()).containsExactly(List.of(B, B2, stranger(1)));
     }
 
     @Test

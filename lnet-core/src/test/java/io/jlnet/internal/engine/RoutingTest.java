@@ -122,6 +122,7 @@ class RoutingTest extends Rails {
         }
         assertThat(router.link().verdicts).containsExactly(Verdict.ACCEPT, Verdict.LATER, Verdict.LATER, Verdict.DROP);
         assertThat(router.refusals(Limit.DEFERRED_MESSAGES)).isOne();
+        assertThat(router.engine.peers.get(A).routerCredits.status().available()).isEqualTo(8 - 3);
     }
 
     @Test
