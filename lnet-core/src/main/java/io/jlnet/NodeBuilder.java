@@ -282,8 +282,7 @@ public final class NodeBuilder {
         }
     }
 
-    private ManagedNode startWith(Map<StartOption, Object> options, Map<Setting, Long> allLimits)
-            throws LnetException {
+    private ManagedNode startWith(Map<StartOption, Object> options, Map<Setting, Long> allLimits) throws LnetException {
         List<NetConfig> configs = new ArrayList<>();
         for (Choice choice : choices) {
             choice.resolve().stream().map(tuning).forEach(configs::add);

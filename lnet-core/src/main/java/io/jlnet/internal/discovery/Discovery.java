@@ -275,7 +275,9 @@ public final class Discovery implements Engine.Observer {
                 .toList();
         List<Nid> refused = engine.peers.merge(
                 sender.nid,
-                engine.gate.admitsAll(listed) ? listed : known.stream().map(each -> each.nid).toList());
+                engine.gate.admitsAll(listed)
+                        ? listed
+                        : known.stream().map(each -> each.nid).toList());
         sender.peer().contacted = true;
         // Most likely the sender itself, on another rail. If not, its own answer takes its NID back.
         strangers.stream().filter(each -> each.peer() == sender.peer()).forEach(each -> ask(each.nid));
@@ -285,7 +287,9 @@ public final class Discovery implements Engine.Observer {
     /** Takes the lists again that were not taken whole, since a limit may have stood in the way. */
     public void limitChanged() {
         for (Peer peer : engine.peers.peers()) {
-            if (!peer.isGone() && peer.info != null && peer.info.entries().size() > peer.interfaces().size()) {
+            if (!peer.isGone()
+                    && peer.info != null
+                    && peer.info.entries().size() > peer.interfaces().size()) {
                 learnAgain(peer.primaryNid());
             }
         }

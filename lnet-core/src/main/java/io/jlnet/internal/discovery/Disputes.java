@@ -39,7 +39,8 @@ final class Disputes {
         if (holder.isConfigured() || !open.add(holder)) {
             return;
         }
-        List<Nid> witnesses = Stream.concat(Stream.of(bestOf(holder)), Stream.of(claimed).filter(this::hasWayTo))
+        List<Nid> witnesses = Stream.concat(
+                        Stream.of(bestOf(holder)), Stream.of(claimed).filter(this::hasWayTo))
                 .distinct()
                 .toList();
         List<Boolean> silences = new ArrayList<>();
@@ -74,6 +75,7 @@ final class Disputes {
     }
 
     private boolean hasWayTo(Nid nid) {
-        return engine.interfaces.isOn(nid.net()) || !engine.paths.routes.to(nid.net()).isEmpty();
+        return engine.interfaces.isOn(nid.net())
+                || !engine.paths.routes.to(nid.net()).isEmpty();
     }
 }

@@ -19,7 +19,6 @@ import org.slf4j.LoggerFactory;
 /** Answers pings with this node's NIDs, and takes in pushes. */
 final class Responder {
     private static final Logger LOG = LoggerFactory.getLogger(Responder.class);
-    
 
     private final Engine engine;
     private final BiConsumer<Nid, PingInfo> onPush;
@@ -35,7 +34,9 @@ final class Responder {
         if (header.matchBits == Exchange.MATCH_BITS) {
             ByteBuffer bytes = ByteBuffer.allocate(Math.min(header.payloadLength, PingInfo.MOST_BYTES));
             attach(
-                    entryOver(bytes).options(MatchOption.PUT, MatchOption.TRUNCATE).threshold(1),
+                    entryOver(bytes)
+                            .options(MatchOption.PUT, MatchOption.TRUNCATE)
+                            .threshold(1),
                     event -> take(event, bytes));
         }
     }
@@ -79,6 +80,4 @@ final class Responder {
                 .matchBits(Exchange.MATCH_BITS)
                 .buffer(Memory.wrap(bytes));
     }
-
-    
 }

@@ -57,7 +57,11 @@ public final class Guards {
     public Fault refuse(Limit limit, String what) {
         Fault fault = describe(limit, what);
         refusals.merge(limit, 1L, Long::sum);
-        log.warn(LOG, "A limit is reached: {}; {}", fault.detail(), fault.diagnosis().fix());
+        log.warn(
+                LOG,
+                "A limit is reached: {}; {}",
+                fault.detail(),
+                fault.diagnosis().fix());
         return fault;
     }
 

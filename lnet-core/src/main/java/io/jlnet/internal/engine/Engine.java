@@ -81,7 +81,6 @@ public final class Engine {
     final LocalInterface loopback;
     Observer observer = new Observer() {};
     boolean closing;
-    
 
     public Engine(EventLoop loop, Buffers buffers, Executor executor, Instant startedAt) {
         this.loop = loop;

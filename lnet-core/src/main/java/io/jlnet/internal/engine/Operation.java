@@ -33,7 +33,6 @@ final class Operation extends Awaiter implements Message.Owner {
     private final Timer deadline = new Timer(this::expire);
     private final Task report = new Task(this::report);
     private final Task checkPath = new Task(this::checkPath);
-    
 
     private MessageType type = MessageType.PUT;
     private @Nullable TransferListener listener;

@@ -20,7 +20,6 @@ import org.jctools.queues.atomic.MpscUnboundedAtomicArrayQueue;
 /** Decides where each incoming message goes. */
 final class Receiver {
     private static final int MOST_POOLED = 4096;
-    
 
     private final Engine engine;
     private final List<Portal> portals =

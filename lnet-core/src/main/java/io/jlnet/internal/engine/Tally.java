@@ -25,7 +25,6 @@ final class Tally {
     /** The incoming messages that are put off now. */
     long deferred;
 
-
     private long messages;
     private long mostMessages;
 

@@ -116,10 +116,12 @@ public final class PeerTable {
                 .toList();
         List<Nid> before = peer.interfaces.stream().map(each -> each.nid).toList();
         replace(peer, granted);
-        
+
         peer.multiRail = true;
         if (nids.stream().noneMatch(nid -> nid.net().isRdma())) {
-            succeed(peer.interfaces.get(0), before.stream().filter(nid -> nid.net().isRdma()).toList());
+            succeed(
+                    peer.interfaces.get(0),
+                    before.stream().filter(nid -> nid.net().isRdma()).toList());
         }
         return nids.stream().filter(nid -> get(nid).peer != peer).toList();
     }
@@ -141,7 +143,7 @@ public final class PeerTable {
         PeerInterface kept = get(sender);
         if (!kept.peer.configured) {
             replace(kept.peer, List.of(kept));
-            
+
             kept.peer.multiRail = false;
         }
     }

@@ -23,7 +23,8 @@ class LimitsTest {
             String before = here.node.export();
             assertThat(before).doesNotContain(limit.key());
             assertThat(here.get("global show", "global", limit.key())).isEqualTo(limit.byDefault());
-            assertThat(here.get("stats show", "statistics", limit.key() + "_refusals")).isEqualTo(0L);
+            assertThat(here.get("stats show", "statistics", limit.key() + "_refusals"))
+                    .isEqualTo(0L);
             here.refuses("set --name " + limit.key() + " --value 0", "bad-argument", limit.key() + " must be");
 
             here.run("set --name " + limit.key() + " --value " + changed);

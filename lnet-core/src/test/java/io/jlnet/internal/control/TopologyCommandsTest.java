@@ -160,7 +160,7 @@ class TopologyCommandsTest {
                     : setting.key().endsWith("_buffers")
                             ? here.get("routing show", "buffers", setting.key().replace("_buffers", ""))
                             : here.get("global show", "global", setting.key());
-            assertThat(shown).as(setting.key()).isEqualTo((long) value);
+            assertThat(shown).as(setting.key()).isEqualTo(value);
         }
         assertThat(here.run("set --name numa_range --value 3").warnings())
                 .singleElement()

@@ -79,7 +79,7 @@ class CreditsTest extends Fabric {
 
     @Test
     void oneMessagesOwnFaultSparesThoseBehindIt() {
-        
+
         List<Outcomes> all = send(B, 1, 2, 3, 4);
         a.run(() -> link.waiting.remove().failed(new Fault(Reason.OUT_OF_MEMORY, "cannot pin"), false));
         assertThat(all).filteredOn(each -> each.failure != null).containsExactly(all.get(0));

@@ -32,7 +32,8 @@ class GateTest extends Fabric {
     void aRequestCannotNameANeighbourOrThisNodeAsItsSource(String source, Verdict verdict) {
         attach(a.entry(0, MatchOption.PUT));
         a.engine.peers.merge(B, List.of(B, B2));
-        assertThat(a.link().offer(B, header(MessageType.PUT, Nid.parse(source), A), 0)).isEqualTo(verdict);
+        assertThat(a.link().offer(B, header(MessageType.PUT, Nid.parse(source), A), 0))
+                .isEqualTo(verdict);
         assertThat(a.engine.statistics()).containsEntry(Statistic.DENIED_COUNT, verdict == Verdict.DROP ? 1L : 0L);
     }
 

@@ -107,8 +107,10 @@ class RoutingTest extends Rails {
 
     @Test
     void aRouterForwardsNoRequestInANeighboursName() {
-        assertThat(router.link().offer(C, header(MessageType.PUT, A, B_RDMA), 0)).isEqualTo(Verdict.DROP);
-        assertThat(router.link().offer(C, header(MessageType.PUT, C, B_RDMA), 0)).isEqualTo(Verdict.ACCEPT);
+        assertThat(router.link().offer(C, header(MessageType.PUT, A, B_RDMA), 0))
+                .isEqualTo(Verdict.DROP);
+        assertThat(router.link().offer(C, header(MessageType.PUT, C, B_RDMA), 0))
+                .isEqualTo(Verdict.ACCEPT);
     }
 
     @Test
@@ -122,7 +124,8 @@ class RoutingTest extends Rails {
         }
         assertThat(router.link().verdicts).containsExactly(Verdict.ACCEPT, Verdict.LATER, Verdict.LATER, Verdict.DROP);
         assertThat(router.refusals(Limit.DEFERRED_MESSAGES)).isOne();
-        assertThat(router.engine.peers.get(A).routerCredits.status().available()).isEqualTo(8 - 3);
+        assertThat(router.engine.peers.get(A).routerCredits.status().available())
+                .isEqualTo(8 - 3);
     }
 
     @Test

@@ -69,7 +69,10 @@ class InProcessLinkTest {
 
     private Link start(Nid nid) {
         Link link = new InProcessLink(
-                fabric, nid, new Holder(nid.address()[3]), new DriverContext(loop, DriverSettings.DEFAULTS, null, null));
+                fabric,
+                nid,
+                new Holder(nid.address()[3]),
+                new DriverContext(loop, DriverSettings.DEFAULTS, null, null));
         link.start();
         return link;
     }

@@ -145,8 +145,7 @@ final class Draft {
 
     void set(Setting setting, Value value) {
         long number = setting.most > Integer.MAX_VALUE ? value.largeNumber() : value.number();
-        boolean buffers =
-                Config.BUFFERS.contains(setting);
+        boolean buffers = Config.BUFFERS.contains(setting);
         // To the kernel, a count of buffers is left as it is by -1, and is the default at 0.
         if (!buffers || number != -1) {
             config.settings.put(

@@ -18,7 +18,6 @@ public final class Courier {
     /** About what a message costs besides its body. */
     private static final int TRIP_BYTES = 1024;
 
-    
     /** A peer that asks but never reads must not fill the heap, or the node's queue that all peers share. */
     private static final long MOST_BACKLOG = 16 << 20;
 
