@@ -345,13 +345,16 @@
               <bottom>jlnet ${project.version}</bottom>
               <doclint>all,-missing</doclint>
               <quiet>true</quiet>
+              <!-- A new name each time, since the plugin's check for changes misses those of a module's sources. -->
+              <staleDataPath>${project.build.directory}/javadoc-${maven.build.timestamp}.txt</staleDataPath>
               <detectOfflineLinks>false</detectOfflineLinks>
               <!-- A driver has no API, so its Javadoc is the module's page alone. -->
               <additionalOptions>--module ${java.module}</additionalOptions>
               <additionalJOptions>
                 <option>-J-XX:TieredStopAtLevel=1</option>
                 <option>-J-XX:+UseSerialGC</option>
-                <option>-J-Duser.language=en</option>
+                <!-- It reads a module's sources in the default encoding, whatever -encoding says. -->
+                <option>-J-Dfile.encoding=UTF-8</option>
               </additionalJOptions>
             </configuration>
             <executions>
