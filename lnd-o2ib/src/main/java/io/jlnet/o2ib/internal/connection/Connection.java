@@ -3,7 +3,6 @@ package io.jlnet.o2ib.internal.connection;
 import static java.util.Objects.requireNonNull;
 
 import io.jlnet.internal.driver.Fault;
-import io.jlnet.internal.driver.Listing;
 import io.jlnet.internal.driver.Outbound;
 import io.jlnet.internal.loop.Timer;
 import io.jlnet.lnet.LnetException;
@@ -17,9 +16,7 @@ import io.jlnet.o2ib.internal.verbs.Verbs;
 import io.jlnet.o2ib.internal.verbs.VerbsException;
 import io.jlnet.o2ib.internal.wire.Identity;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
@@ -30,8 +27,7 @@ public final class Connection {
     /** Flushes may never come, as after a device's removal. Destroying the queue pair is safe without them. */
     private static final long DRAIN_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
-    /** Connections that are made this close together are one set, or the two sides of a race. */
-    private static final long SAME_SET_NANOS = TimeUnit.SECONDS.toNanos(1);
+    
 
     
 
@@ -60,7 +56,7 @@ public final class Connection {
     
     private final Timer drainLimit = new Timer(this::destroy);
     
-    private final long createdAt;
+    final long createdAt;
     private @Nullable ReceiveRing receives;
     private @Nullable Session session;
     private @Nullable Runnable onGone;
@@ -131,48 +127,12 @@ public final class Connection {
         early.clear();
     }
 
-    /** Asks whether the peer still has its end. The next completion says that it has; without one this closes. */
-    void doubt() {
-        if (resources.scheduler.now() - createdAt > SAME_SET_NANOS) {
-            requireNonNull(session).watchdog.doubt();
-        }
-    }
-
-    /** Returns how many of its sends and writes have completed. */
-    long completions() {
-        return requireNonNull(session).outbox.completions();
-    }
-
-    /** Makes each long write from now on count as several {@link #completions}. */
-    void watchClosely() {
-        requireNonNull(session).sources.watched = true;
-    }
-
-    /** Returns for how long it has had work on the device and seen none complete. */
-    long stalledNanos() {
-        return requireNonNull(session).outbox.stalledNanos();
-    }
-
-    void prod() {
-        requireNonNull(session).outbox.prod();
-    }
-
-    boolean isInDoubt() {
-        return requireNonNull(session).watchdog.isInDoubt();
+    Session session() {
+        return requireNonNull(session);
     }
 
     public void send(Outbound message) {
-        requireNonNull(session).outbox.send(message);
-    }
-
-    boolean needsRdma(Outbound message) {
-        return requireNonNull(session).outbox.needsRdma(message);
-    }
-
-    /** Returns whether a transfer by RDMA, in either direction, is under way or queued. */
-    boolean carriesBulk() {
-        Session established = requireNonNull(session);
-        return established.exchanges.liveCount() > 0 || established.outbox.hasRequests();
+        session().outbox.send(message);
     }
 
     private void onEvent(CmEvent event) {
@@ -315,18 +275,5 @@ public final class Connection {
         onGone = action;
     }
 
-    /** Returns an established connection's row of {@code conn_list}. */
-    public Listing listing(@Nullable Fault lastError) {
-        Session established = requireNonNull(session);
-        Map<String, Object> fields = new LinkedHashMap<>();
-        fields.put("peer", established.ends.peer().toString());
-        fields.put("mtu", endpoint.pathMtu());
-        Map<String, Object> details = new LinkedHashMap<>();
-        details.put("state", "established");
-        details.put("age_seconds", TimeUnit.NANOSECONDS.toSeconds(resources.scheduler.now() - createdAt));
-        details.put("qp_num", endpoint.queuePair().number());
-        established.describe(details);
-        details.put("last_error", lastError == null ? "none" : lastError.detail());
-        return new Listing(established.ends.peer() + " mtu " + endpoint.pathMtu(), fields, details);
-    }
+    
 }

@@ -1,6 +1,7 @@
 package io.jlnet.o2ib.internal.connection;
 
 import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.driver.Listing;
 import io.jlnet.internal.driver.Outbound;
 import io.jlnet.internal.loop.Scheduler;
 import io.jlnet.internal.loop.Timer;
@@ -11,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The established connections to one peer: which takes a message, and whether one hangs while the others work. */
 public final class ConnectionSet {
@@ -22,9 +24,9 @@ public final class ConnectionSet {
     private final LinkResources resources;
     private final Scheduler scheduler;
     private final Nid peer;
-    private final List<Connection> members = new ArrayList<>();
+    private final List<Session> members = new ArrayList<>();
     /** For each that lags, at how many looks the others had gone on. */
-    private final Map<Connection, Integer> looksBehind = new HashMap<>();
+    private final Map<Session, Integer> looksBehind = new HashMap<>();
 
     private final Timer look = new Timer(this::look);
     private long completionsAtLastLook;
@@ -40,16 +42,16 @@ public final class ConnectionSet {
 
     public void add(Connection connection) {
         // A peer dials only when it has no connection, and the news of their end may have been lost.
-        members.forEach(Connection::doubt);
-        members.add(connection);
+        members.forEach(older -> older.watchdog.doubt());
+        members.add(connection.session());
         resources.guards.countConnections(1);
     }
 
     public void remove(Connection connection) {
-        members.remove(connection);
+        members.remove(connection.session());
         resources.guards.countConnections(-1);
-        looksBehind.remove(connection);
-        completionsAtLastLook -= connection.completions();
+        looksBehind.remove(connection.session());
+        completionsAtLastLook -= connection.session().outbox.completions();
         if (members.isEmpty()) {
             scheduler.cancel(look);
         }
@@ -63,30 +65,34 @@ public final class ConnectionSet {
         return members.isEmpty();
     }
 
-    public Stream<Connection> stream() {
-        return members.stream();
+    public Stream<Listing> listings(@Nullable Fault lastError) {
+        return members.stream().map(member -> member.listing(lastError));
     }
 
     public void closeAll(Fault why) {
-        List.copyOf(members).forEach(connection -> connection.close(why));
+        List.copyOf(members).forEach(member -> member.connection.close(why));
     }
 
-    public Connection choose(Outbound message) {
+    public void send(Outbound message) {
+        choose(message).outbox.send(message);
+    }
+
+    private Session choose(Outbound message) {
         if (members.size() == 1) {
             return members.get(0);
         }
         if (!look.isSet()) {
             scheduler.schedule(look, LAG_NANOS);
         }
-        Connection next = nextInTurn(message);
-        if (next.isInDoubt()) {
+        Session next = nextInTurn(message);
+        if (next.watchdog.isInDoubt()) {
             return members.get(members.size() - 1);
         }
         return lags(next) ? insteadOf(next) : next;
     }
 
-    private Connection nextInTurn(Outbound message) {
-        if (members.get(0).needsRdma(message)) {
+    private Session nextInTurn(Outbound message) {
+        if (members.get(0).outbox.needsRdma(message)) {
             bulkTurn = after(bulkTurn);
             return members.get(bulkTurn);
         }
@@ -102,15 +108,15 @@ public final class ConnectionSet {
         return turn + 1 < members.size() ? turn + 1 : 0;
     }
 
-    private static boolean lags(Connection connection) {
-        return connection.stalledNanos() >= LAG_NANOS;
+    private static boolean lags(Session member) {
+        return member.outbox.stalledNanos() >= LAG_NANOS;
     }
 
-    private Connection insteadOf(Connection lagging) {
+    private Session insteadOf(Session lagging) {
         int turn = members.indexOf(lagging);
         for (int left = members.size() - 1; left > 0; left--) {
             turn = after(turn);
-            if (!lags(members.get(turn)) && !members.get(turn).isInDoubt()) {
+            if (!lags(members.get(turn)) && !members.get(turn).watchdog.isInDoubt()) {
                 return members.get(turn);
             }
         }
@@ -122,12 +128,12 @@ public final class ConnectionSet {
         long completions = completions();
         boolean othersWentOn = completions != completionsAtLastLook;
         completionsAtLastLook = completions;
-        for (Connection connection : List.copyOf(members)) {
-            if (!connection.isOpen() || !lags(connection)) {
-                looksBehind.remove(connection);
-            } else if (looksBehind.merge(connection, othersWentOn ? 1 : 0, Integer::sum) >= MOST_LOOKS_BEHIND
- && connection.stalledNanos() >= MOST_LOOKS_BEHIND * LAG_NANOS) {
-                connection.close(resources.stalled(peer, "a queue pair hung while the peer's others worked"));
+        for (Session member : List.copyOf(members)) {
+            if (!member.isOpen() || !lags(member)) {
+                looksBehind.remove(member);
+            } else if (looksBehind.merge(member, othersWentOn ? 1 : 0, Integer::sum) >= MOST_LOOKS_BEHIND
+ && member.outbox.stalledNanos() >= MOST_LOOKS_BEHIND * LAG_NANOS) {
+                member.connection.close(resources.stalled(peer, "a queue pair hung while the peer's others worked"));
             }
         }
     }
@@ -135,18 +141,18 @@ public final class ConnectionSet {
     private long completions() {
         long sum = 0;
         for (int i = 0; i < members.size(); i++) {
-            sum += members.get(i).completions();
+            sum += members.get(i).outbox.completions();
         }
         return sum;
     }
 
     /** See {@link Link#progress}. */
     public long progress() {
-        members.forEach(Connection::watchClosely);
+        members.forEach(member -> member.sources.watched = true);
         return completions();
     }
 
     public void prod() {
-        members.forEach(Connection::prod);
+        members.forEach(member -> member.outbox.prod());
     }
 }

@@ -243,6 +243,7 @@ final class Outbox {
         flushSoon();
     }
 
+    /** Returns for how long it has had work on the device and seen none complete. */
     long stalledNanos() {
         return ring.isEmpty() ? 0 : now() - lastProgress;
     }

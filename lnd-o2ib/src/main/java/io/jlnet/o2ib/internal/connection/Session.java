@@ -1,9 +1,12 @@
 package io.jlnet.o2ib.internal.connection;
 
 import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.driver.Listing;
 import io.jlnet.o2ib.internal.device.Endpoint;
 import io.jlnet.o2ib.internal.wire.Identity;
+import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** The parts of an established connection, wired together. */
@@ -22,10 +25,12 @@ final class Session {
     final Watchdog watchdog;
     long sentBytes;
     long receivedBytes;
-    private final Connection connection;
+    final Connection connection;
+    private final Endpoint endpoint;
 
     Session(Connection connection, LinkResources resources, Endpoint endpoint, ReceiveRing receives, Identity ends, int depth) {
         this.connection = connection;
+        this.endpoint = endpoint;
         this.resources = resources;
         this.ends = ends;
         this.depth = depth;
@@ -72,7 +77,20 @@ final class Session {
         exchanges.endAll(why);
     }
 
-    void describe(Map<String, Object> details) {
+    /** Returns whether a transfer by RDMA, in either direction, is under way or queued. */
+    boolean carriesBulk() {
+        return exchanges.liveCount() > 0 || outbox.hasRequests();
+    }
+
+    /** Returns its row of {@code conn_list}. */
+    Listing listing(@Nullable Fault lastError) {
+        Map<String, Object> fields = new LinkedHashMap<>();
+        fields.put("peer", ends.peer().toString());
+        fields.put("mtu", endpoint.pathMtu());
+        Map<String, Object> details = new LinkedHashMap<>();
+        details.put("state", "established");
+        details.put("age_seconds", TimeUnit.NANOSECONDS.toSeconds(resources.scheduler.now() - connection.createdAt));
+        details.put("qp_num", endpoint.queuePair().number());
         details.put("depth", depth);
         details.put("credits", credits.send);
         details.put("owed_credits", credits.owed);
@@ -80,5 +98,7 @@ final class Session {
         details.put("queued", outbox.waiting());
         details.put("tx_bytes", sentBytes);
         details.put("rx_bytes", receivedBytes);
+        details.put("last_error", lastError == null ? "none" : lastError.detail());
+        return new Listing(ends.peer() + " mtu " + endpoint.pathMtu(), fields, details);
     }
 }

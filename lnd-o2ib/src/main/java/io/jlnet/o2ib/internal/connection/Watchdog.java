@@ -9,6 +9,9 @@ import java.util.concurrent.TimeUnit;
 
 /** Closes an established connection whose peer has stopped doing its part. */
 final class Watchdog {
+    /** Connections that are made this close together are one set, or the two sides of a race. */
+    private static final long SAME_SET_NANOS = TimeUnit.SECONDS.toNanos(1);
+
     private static final long DOUBT_NANOS = TimeUnit.SECONDS.toNanos(4);
     private static final int CHECKS_PER_TIMEOUT = 4;
 
@@ -47,8 +50,9 @@ final class Watchdog {
         }
     }
 
+    /** Asks whether the peer still has its end. The next completion says that it has; without one this closes. */
     void doubt() {
-        if (!isInDoubt()) {
+        if (!isInDoubt() && resources.scheduler.now() - connection.createdAt > SAME_SET_NANOS) {
             resources.scheduler.schedule(doubtLimit, DOUBT_NANOS);
             outbox.keepAliveNow();
         }

@@ -4,6 +4,7 @@ import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Reason;
 import io.jlnet.o2ib.internal.jnr.bound.Rdmacm;
 import io.jlnet.o2ib.internal.jnr.bound.Shim;
+import io.jlnet.o2ib.internal.verbs.Batch;
 import io.jlnet.o2ib.internal.verbs.Completions;
 import io.jlnet.o2ib.internal.verbs.ControlEvent;
 import io.jlnet.o2ib.internal.verbs.Device;
@@ -281,18 +282,12 @@ public final class NativeVerbs implements Verbs {
 
     @Override
     public int post(long queuePair, ReceiveBatch receives, @Nullable SendBatch sends) {
-        if (receives.nativeAddress == 0) {
-            receives.nativeAddress = addressOf(receives.records);
-        }
-        if (sends != null && sends.nativeAddress == 0) {
-            sends.nativeAddress = addressOf(sends.records);
-        }
         try {
             return accepted(shim.jl_post(
                     queuePair,
-                    receives.nativeAddress,
+                    addressOf(receives),
                     receives.count(),
-                    sends == null ? 0 : sends.nativeAddress,
+                    sends == null ? 0 : addressOf(sends),
                     sends == null ? 0 : sends.count()));
         } finally {
             Reference.reachabilityFence(receives);
@@ -307,11 +302,8 @@ public final class NativeVerbs implements Verbs {
 
     @Override
     public int poll(long completionQueue, Completions into) {
-        if (into.nativeAddress == 0) {
-            into.nativeAddress = addressOf(into.records);
-        }
         try {
-            return shim.jl_poll(completionQueue, into.nativeAddress);
+            return shim.jl_poll(completionQueue, addressOf(into));
         } finally {
             Reference.reachabilityFence(into);
         }
@@ -342,6 +334,13 @@ public final class NativeVerbs implements Verbs {
             lastPostError = result >>> 16;
         }
         return result & 0xffff;
+    }
+
+    private long addressOf(Batch batch) {
+        if (batch.nativeAddress == 0) {
+            batch.nativeAddress = addressOf(batch.records);
+        }
+        return batch.nativeAddress;
     }
 
     /** jnr-ffi passes the address of a buffer's position. */

@@ -9,7 +9,7 @@ import io.jlnet.o2ib.internal.verbs.CmEvent;
 import io.jlnet.o2ib.internal.wire.IbType;
 import io.jlnet.o2ib.internal.wire.Identity;
 import io.jlnet.o2ib.internal.wire.Layout;
-import io.jlnet.o2ib.internal.wire.Limits;
+import io.jlnet.o2ib.internal.wire.Terms;
 import io.jlnet.o2ib.internal.wire.MessageWriter;
 import io.jlnet.o2ib.internal.wire.Rejection;
 
@@ -41,22 +41,22 @@ final class Acceptance implements Connection.Owner {
     }
 
     /** Grants the lesser of each limit, which every kernel takes and which saves a rejection's round trip. */
-    void start(Limits offer) {
+    void start(Terms offer) {
         local.resources().scheduler.schedule(limit, local.resources().timeoutNanos);
         build(offer);
     }
 
-    private void build(Limits offer) {
+    private void build(Terms offer) {
         if (connection.isOpen()) {
             connection.build(
                     Math.min(offer.depth(), local.offer().depth()),
-                    built -> answer(new Limits(built, Math.min(offer.fragments(), Layout.MAX_FRAGMENTS))),
+                    built -> answer(new Terms(built, Math.min(offer.fragments(), Layout.MAX_FRAGMENTS))),
                     why -> onNotBuilt(offer, why));
         }
     }
 
     /** Requests that are never confirmed must not keep the pinned memory from one that will be. */
-    private void onNotBuilt(Limits offer, Fault why) {
+    private void onNotBuilt(Terms offer, Fault why) {
         Acceptance other = why.reason() == Reason.OUT_OF_MEMORY ? peer.link.handshakes.toDisplaceFor(this) : null;
         if (other == null) {
             end(why);
@@ -66,7 +66,7 @@ final class Acceptance implements Connection.Owner {
         }
     }
 
-    private void answer(Limits granted) {
+    private void answer(Terms granted) {
         depth = granted.depth();
         byte[] answer = MessageWriter.handshake(IbType.CONNACK, ends, granted);
         connection.call(

@@ -41,8 +41,8 @@ record Admission(OwnSide local, Handshakes handshakes) {
         if (request.type() != IbType.CONNREQ) {
             return "is a " + request.type();
         }
-        if (!request.limits().areUsable()) {
-            return "offers " + request.limits();
+        if (!request.terms().areUsable()) {
+            return "offers " + request.terms();
         }
         Nid peer = request.identity().peer();
         return peer.net().equals(local.nid().net()) ? null : "comes from " + peer + ", which is on another net";

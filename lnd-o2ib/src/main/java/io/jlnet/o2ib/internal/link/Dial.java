@@ -13,7 +13,7 @@ import io.jlnet.o2ib.internal.verbs.Verbs;
 import io.jlnet.o2ib.internal.verbs.VerbsException;
 import io.jlnet.o2ib.internal.wire.IbType;
 import io.jlnet.o2ib.internal.wire.Identity;
-import io.jlnet.o2ib.internal.wire.Limits;
+import io.jlnet.o2ib.internal.wire.Terms;
 import io.jlnet.o2ib.internal.wire.MessageReader;
 import io.jlnet.o2ib.internal.wire.MessageWriter;
 import io.jlnet.o2ib.internal.wire.Rejection;
@@ -39,7 +39,7 @@ final class Dial implements Connection.Owner {
     private final Timer retry = new Timer(this::attempt);
     private final Timer limit = new Timer(this::expire);
     private @Nullable Connection connection;
-    private Limits offered;
+    private Terms offered;
     private int retries;
     private boolean established;
     /** Set by a control job. */
@@ -119,7 +119,7 @@ final class Dial implements Connection.Owner {
             }
             case ROUTE_RESOLVED -> {
                 await(new Fault(Reason.TIMED_OUT, "the queue pair is still being made"));
-                current.build(peer.limits.depth(), depth -> connect(current, depth), current::close);
+                current.build(peer.terms.depth(), depth -> connect(current, depth), current::close);
             }
             case ESTABLISHED -> onAccepted(current, event.privateData());
             case REJECTED -> onRejected(event);
@@ -141,7 +141,7 @@ final class Dial implements Connection.Owner {
 
     private void connect(Connection current, int depth) {
         await(faults.unanswered(""));
-        offered = peer.limits.withDepth(depth);
+        offered = peer.terms.withDepth(depth);
         byte[] request = MessageWriter.handshake(
                 IbType.CONNREQ, new Identity(local.nid(), local.stamp(), peer.nid, peer.stamp), offered);
         current.call(
@@ -165,7 +165,7 @@ final class Dial implements Connection.Owner {
         }
         established = true;
         stop();
-        peer.onEstablished(this, current, reader.identity(), reader.limits().depth());
+        peer.onEstablished(this, current, reader.identity(), reader.terms().depth());
     }
 
     private @Nullable String checkAcceptance(MessageReader reader) {
@@ -176,7 +176,7 @@ final class Dial implements Connection.Owner {
                 local.nid(), local.stamp(), peer.nid, reader.identity().peerStamp()))) {
             return "another NID or incarnation than was dialled";
         }
-        Limits granted = reader.limits();
+        Terms granted = reader.terms();
         boolean fits =
                 granted.areUsable() && granted.depth() <= offered.depth() && granted.fragments() <= offered.fragments();
         return fits ? null : granted + ", though we offered " + offered;

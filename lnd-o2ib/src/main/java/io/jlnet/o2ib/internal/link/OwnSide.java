@@ -11,7 +11,7 @@ import io.jlnet.o2ib.internal.control.CmId;
 import io.jlnet.o2ib.internal.verbs.Verbs;
 import io.jlnet.o2ib.internal.verbs.VerbsException;
 import io.jlnet.o2ib.internal.wire.Layout;
-import io.jlnet.o2ib.internal.wire.Limits;
+import io.jlnet.o2ib.internal.wire.Terms;
 import io.jlnet.o2ib.internal.wire.Rejection;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
@@ -27,8 +27,8 @@ record OwnSide(Nid nid, long stamp, NetConfig config, DriverSettings settings, L
 
     static final int RNR_RETRIES = 6;
 
-    Limits offer() {
-        return new Limits(Math.max(Layout.LEAST_DEPTH, config.peerCredits()), FRAGMENTS);
+    Terms offer() {
+        return new Terms(Math.max(Layout.LEAST_DEPTH, config.peerCredits()), FRAGMENTS);
     }
 
     int connsPerPeer() {
@@ -44,7 +44,7 @@ record OwnSide(Nid nid, long stamp, NetConfig config, DriverSettings settings, L
     }
 
     byte[] rejection(int why) {
-        return new Rejection(Layout.VERSION, why, stamp, new Limits(offer().depth(), Layout.MAX_FRAGMENTS)).encode();
+        return new Rejection(Layout.VERSION, why, stamp, new Terms(offer().depth(), Layout.MAX_FRAGMENTS)).encode();
     }
 
     /** In a control job. */

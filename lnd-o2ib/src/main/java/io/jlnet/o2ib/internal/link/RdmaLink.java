@@ -137,7 +137,7 @@ public final class RdmaLink implements Link {
         int why = stoppedBy != null ? Rejection.NO_RESOURCES : admission.judge(from, reader);
         if (why == Admission.ADMITTED) {
             Identity ends = reader.identity();
-            peer(ends.peer()).accept(request, from, ends.peerStamp(), reader.limits());
+            peer(ends.peer()).accept(request, from, ends.peerStamp(), reader.terms());
         } else {
             request.refuse(local.rejection(why));
         }

@@ -11,7 +11,7 @@ import io.jlnet.o2ib.internal.connection.ConnectionSet;
 import io.jlnet.o2ib.internal.control.CmId;
 import io.jlnet.o2ib.internal.wire.Identity;
 import io.jlnet.o2ib.internal.wire.Layout;
-import io.jlnet.o2ib.internal.wire.Limits;
+import io.jlnet.o2ib.internal.wire.Terms;
 import io.jlnet.o2ib.internal.wire.Rejection;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -30,7 +30,7 @@ final class RdmaPeer {
     final RdmaLink link;
     final Nid nid;
     /** What to offer, as its rejections have taught us. */
-    Limits limits;
+    Terms terms;
     /** Its incarnation as last heard, or 0. */
     long stamp;
 
@@ -47,7 +47,7 @@ final class RdmaPeer {
         this.link = link;
         this.local = local;
         this.nid = nid;
-        this.limits = local.offer();
+        this.terms = local.offer();
         this.connections = new ConnectionSet(local.resources(), nid);
     }
 
@@ -56,7 +56,7 @@ final class RdmaPeer {
             waiting.add(message);
             dialIfNeeded();
         } else {
-            connections.choose(message).send(message);
+            connections.send(message);
         }
     }
 
@@ -74,7 +74,7 @@ final class RdmaPeer {
     }
 
     /** Never a race to settle: kernels disagree on who wins one, and a duplicate connection is harmless. */
-    void accept(CmId id, int address, long peerStamp, Limits offer) {
+    void accept(CmId id, int address, long peerStamp, Terms offer) {
         Acceptance acceptance = new Acceptance(this, local, id, address, peerStamp);
         acceptances.add(acceptance);
         link.handshakes.begin(acceptance);
@@ -82,21 +82,21 @@ final class RdmaPeer {
     }
 
     /** Keeps what a rejection teaches, and returns whether another attempt could succeed. */
-    boolean learnFrom(Rejection rejection, Limits offered) {
+    boolean learnFrom(Rejection rejection, Terms offered) {
         if (rejection.version() != Layout.VERSION) {
             return false;
         }
         stamp = rejection.incarnation();
-        Limits theirs = rejection.limits();
+        Terms theirs = rejection.terms();
         if (rejection.why() == Rejection.MSG_QUEUE_SIZE && theirs.depth() >= 1 && theirs.depth() < offered.depth()) {
-            limits = limits.withDepth(theirs.depth());
+            terms = terms.withDepth(theirs.depth());
             return true;
         }
         if (rejection.why() == Rejection.RDMA_FRAGS
                 && theirs.fragments() >= 1
                 && theirs.fragments() <= Layout.MAX_FRAGMENTS
                 && theirs.fragments() != offered.fragments()) {
-            limits = new Limits(limits.depth(), theirs.fragments());
+            terms = new Terms(terms.depth(), theirs.fragments());
             return true;
         }
         return rejection.why() == Rejection.CONN_STALE || rejection.why() == Rejection.CONN_RACE;
@@ -202,7 +202,7 @@ final class RdmaPeer {
     }
 
     Stream<Listing> connectionListings() {
-        return connections.stream().map(connection -> connection.listing(lastError));
+        return connections.listings(lastError);
     }
 
     Listing listing() {

@@ -5,7 +5,7 @@ import io.jlnet.internal.driver.Fault;
 import io.jlnet.lnet.Nid;
 import io.jlnet.o2ib.internal.verbs.CmEvent;
 import io.jlnet.o2ib.internal.wire.Layout;
-import io.jlnet.o2ib.internal.wire.Limits;
+import io.jlnet.o2ib.internal.wire.Terms;
 import io.jlnet.o2ib.internal.wire.Rejection;
 
 /**
@@ -13,7 +13,7 @@ import io.jlnet.o2ib.internal.wire.Rejection;
  *
  * @param fromLowPort whether the request came from a port below 1024
  */
-record Refusals(Nid self, Nid peer, Limits offered, boolean fromLowPort) {
+record Refusals(Nid self, Nid peer, Terms offered, boolean fromLowPort) {
     private static final String PEERS_LOG = "the peer's log says more: a kernel's always, jlnet's at level info";
 
     Fault of(Rejection rejection) {
@@ -25,7 +25,7 @@ record Refusals(Nid self, Nid peer, Limits offered, boolean fromLowPort) {
                     "it gave reason " + rejection.why(),
                     "use a tcp net to this peer, or upgrade it");
         }
-        Limits theirs = rejection.limits();
+        Terms theirs = rejection.terms();
         String both = "we offered " + offered + (rejection.incarnation() == 0 ? "" : "; it has " + theirs);
         return switch (rejection.why()) {
             case Rejection.CONN_RACE ->

@@ -1,11 +1,7 @@
 package io.jlnet.o2ib.internal.verbs;
 
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-
-/** Work completions, as flat records in host order that the shim fills. */
-public final class Completions {
-    public static final int CAPACITY = 64;
+/** Work completions, which the shim fills in. */
+public final class Completions extends Batch {
 
     public static final int ID = 0;
     /** An {@code ibv_wc_status}, whose numbers are part of the kernel's interface. */
@@ -25,10 +21,11 @@ public final class Completions {
     public static final int RETRIES_EXCEEDED = 12;
     public static final int RNR_RETRIES_EXCEEDED = 13;
 
-    public final ByteBuffer records =
-            ByteBuffer.allocateDirect(CAPACITY * RECORD_SIZE).order(ByteOrder.nativeOrder());
-    /** Where the records are, or 0. Only the native verbs use it, to look the address up just once. */
-    public long nativeAddress;
+    
+
+    public Completions() {
+        super(RECORD_SIZE);
+    }
 
     public long id(int index) {
         return records.getLong(index * RECORD_SIZE + ID);

@@ -1,11 +1,9 @@
 package io.jlnet.o2ib.internal.verbs;
 
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 
-/** Work for a send queue, as flat records in host order that the shim turns into work requests. */
-public final class SendBatch {
-    public static final int CAPACITY = 64;
+/** Work for a send queue, which the shim turns into work requests. */
+public final class SendBatch extends Batch {
     public static final int MAX_PIECES = 8;
 
     public static final int SEND = 0;
@@ -36,14 +34,15 @@ public final class SendBatch {
     public static final int PIECE_SIZE = 16;
     public static final int RECORD_SIZE = PIECES + MAX_PIECES * PIECE_SIZE;
 
-    public final ByteBuffer records =
-            ByteBuffer.allocateDirect(CAPACITY * RECORD_SIZE).order(ByteOrder.nativeOrder());
-    /** Where the records are, or 0. Only the native verbs use it, to look the address up just once. */
-    public long nativeAddress;
+    
 
     private int count;
     private int last;
     private int pieces;
+
+    public SendBatch() {
+        super(RECORD_SIZE);
+    }
 
     public int count() {
         return count;

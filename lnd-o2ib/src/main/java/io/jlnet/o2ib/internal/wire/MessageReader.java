@@ -95,8 +95,8 @@ public final class MessageReader {
                 && fields.getLong(at + Layout.AT_DESTINATION_STAMP) == ends.localStamp();
     }
 
-    public Limits limits() {
-        return Limits.read(fields, at + Layout.AT_QUEUE_DEPTH);
+    public Terms terms() {
+        return Terms.read(fields, at + Layout.AT_QUEUE_DEPTH);
     }
 
     /** See {@link Header#decode}. */

@@ -42,9 +42,9 @@ public final class MessageWriter {
     }
 
     /** Returns a whole CONNREQ or CONNACK. */
-    public static byte[] handshake(IbType type, Identity ends, Limits limits) {
+    public static byte[] handshake(IbType type, Identity ends, Terms terms) {
         ByteBuffer bytes = ByteBuffer.allocate(type.size);
-        limits.write(new MessageWriter(bytes).begin(0, type, 0, ends).memory, Layout.AT_QUEUE_DEPTH);
+        terms.write(new MessageWriter(bytes).begin(0, type, 0, ends).memory, Layout.AT_QUEUE_DEPTH);
         return bytes.array();
     }
 

@@ -9,9 +9,9 @@ import org.jspecify.annotations.Nullable;
  * The private data of a rejected connection request.
  *
  * @param incarnation the rejecting side's stamp, or 0
- * @param limits its limits, or zeros
+ * @param terms its terms, or zeros
  */
-public record Rejection(int version, int why, long incarnation, Limits limits) {
+public record Rejection(int version, int why, long incarnation, Terms terms) {
     public static final int CONN_RACE = 1;
     public static final int NO_RESOURCES = 2;
     public static final int FATAL = 3;
@@ -23,18 +23,18 @@ public record Rejection(int version, int why, long incarnation, Limits limits) {
     public static final int EARLY = 9;
 
     /** Sent before the request has named one of our interfaces. */
-    public static final Rejection UNRECOGNISED = new Rejection(Layout.VERSION, FATAL, 0, new Limits(0, 0));
+    public static final Rejection UNRECOGNISED = new Rejection(Layout.VERSION, FATAL, 0, new Terms(0, 0));
 
     private static final int GENERIC_MAGIC = 0x45726963;
     private static final int AT_WHY = 6;
     private static final int AT_INCARNATION = 8;
-    private static final int AT_LIMITS = 16;
+    private static final int AT_TERMS = 16;
     private static final int SIZE = 24;
 
     public byte[] encode() {
         ByteBuffer to = ByteBuffer.allocate(SIZE).order(ByteOrder.LITTLE_ENDIAN);
         to.putInt(Layout.MAGIC).putShort((short) version).put((byte) why).putLong(AT_INCARNATION, incarnation);
-        limits.write(to, AT_LIMITS);
+        terms.write(to, AT_TERMS);
         return to.array();
     }
 
@@ -47,8 +47,8 @@ public record Rejection(int version, int why, long incarnation, Limits limits) {
                 int version = from.getChar(Layout.AT_VERSION);
                 int why = Byte.toUnsignedInt(from.get(AT_WHY));
                 return version >= Layout.VERSION && from.remaining() >= SIZE
-                        ? new Rejection(version, why, from.getLong(AT_INCARNATION), Limits.read(from, AT_LIMITS))
-                        : new Rejection(version, why, 0, new Limits(0, 0));
+                        ? new Rejection(version, why, from.getLong(AT_INCARNATION), Terms.read(from, AT_TERMS))
+                        : new Rejection(version, why, 0, new Terms(0, 0));
             }
         }
         return null;

@@ -63,18 +63,18 @@ class GoldenVectorTest {
                 "911be90b1200c0003800000000000000",
                 "01004d0a00000500574e9d067463060002004d0a000005000000000000000000",
                 "0800010100100000");
-        assertThat(reader.limits()).isEqualTo(new Limits(8, 257));
-        assertThat(MessageWriter.handshake(IbType.CONNREQ, sender(unknown), reader.limits()))
+        assertThat(reader.terms()).isEqualTo(new Terms(8, 257));
+        assertThat(MessageWriter.handshake(IbType.CONNREQ, sender(unknown), reader.terms()))
                 .isEqualTo(vector);
         read(IbType.CONNACK, 0, AT_ONE, "911be90b1200c1003800000000000000", TWO_TO_ONE, "0800010100100000");
-        assertThat(MessageWriter.handshake(IbType.CONNACK, AT_TWO, reader.limits()))
+        assertThat(MessageWriter.handshake(IbType.CONNACK, AT_TWO, reader.terms()))
                 .isEqualTo(vector);
     }
 
     @Test
     void rejection() {
         byte[] sent = bytes("911be90b12000700c1a8bf02746306000800010100100000");
-        Rejection expected = new Rejection(0x12, Rejection.MSG_QUEUE_SIZE, 0x6637402bfa8c1L, new Limits(8, 257));
+        Rejection expected = new Rejection(0x12, Rejection.MSG_QUEUE_SIZE, 0x6637402bfa8c1L, new Terms(8, 257));
         assertThat(Rejection.decode(ByteBuffer.wrap(Arrays.copyOf(sent, 148)))).isEqualTo(expected);
         assertThat(expected.encode()).isEqualTo(sent);
     }

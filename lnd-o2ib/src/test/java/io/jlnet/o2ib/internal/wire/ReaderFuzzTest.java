@@ -62,9 +62,9 @@ class ReaderFuzzTest extends FuzzTest {
         switch (reader.type()) {
             case CONNREQ, CONNACK -> {
                 MessageReader again = new MessageReader(ByteBuffer.wrap(MessageWriter.handshake(
-                        reader.type(), new Identity(Rig.NID, 1, Rig.PEER, 2), reader.limits())));
+                        reader.type(), new Identity(Rig.NID, 1, Rig.PEER, 2), reader.terms())));
                 assertThat(again.open(0, reader.type().size)).isNull();
-                assertThat(again.limits()).isEqualTo(reader.limits());
+                assertThat(again.terms()).isEqualTo(reader.terms());
             }
             case IMMEDIATE -> reader.readHeader(new Header(), ends);
             case PUT_REQ -> reader.cookieToEcho();

@@ -3,16 +3,16 @@ package io.jlnet.o2ib.internal.wire;
 import java.nio.ByteBuffer;
 
 /** What a handshake offers, grants or gives as its reason to reject. */
-public record Limits(int depth, int fragments, int messageSize) {
+public record Terms(int depth, int fragments, int messageSize) {
     private static final int FRAGMENTS = Layout.AT_MAX_FRAGMENTS - Layout.AT_QUEUE_DEPTH;
     private static final int MESSAGE_SIZE = Layout.AT_MAX_MESSAGE - Layout.AT_QUEUE_DEPTH;
 
-    public Limits(int depth, int fragments) {
+    public Terms(int depth, int fragments) {
         this(depth, fragments, Layout.MAX_MESSAGE);
     }
 
-    static Limits read(ByteBuffer from, int at) {
-        return new Limits(from.getChar(at), from.getChar(at + FRAGMENTS), from.getInt(at + MESSAGE_SIZE));
+    static Terms read(ByteBuffer from, int at) {
+        return new Terms(from.getChar(at), from.getChar(at + FRAGMENTS), from.getInt(at + MESSAGE_SIZE));
     }
 
     void write(ByteBuffer to, int at) {
@@ -26,8 +26,8 @@ public record Limits(int depth, int fragments, int messageSize) {
         return depth >= 1 && fragments >= 1 && Integer.compareUnsigned(messageSize, Layout.MAX_MESSAGE) <= 0;
     }
 
-    public Limits withDepth(int newDepth) {
-        return new Limits(newDepth, fragments);
+    public Terms withDepth(int newDepth) {
+        return new Terms(newDepth, fragments);
     }
 
     @Override
