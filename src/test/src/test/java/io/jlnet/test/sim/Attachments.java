@@ -37,13 +37,9 @@ final class Attachments {
         this.world = node.world;
         this.plan = node.machine.plan;
         this.settings = new DriverSettings(988, 987, true, false, nid -> true, plan.driverTimeout());
-        this.tcp = has(false) ? new SocketDriver(node.loop, settings, node.engine.guards, node.sockets) : null;
-        this.rdma = has(true) ? openRdma(wakeLoop) : null;
+        this.tcp = node.machine.hasNet(false) ? new SocketDriver(node.loop, settings, node.engine.guards, node.sockets) : null;
+        this.rdma = node.machine.hasNet(true) ? openRdma(wakeLoop) : null;
         drivers().forEach(driver -> node.loop.addPoller(driver.poller()));
-    }
-
-    private boolean has(boolean isRdma) {
-        return node.machine.nids.stream().anyMatch(nid -> nid.net().isRdma() == isRdma);
     }
 
     private Driver openRdma(Runnable wakeLoop) {

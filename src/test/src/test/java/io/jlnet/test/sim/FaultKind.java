@@ -1,7 +1,5 @@
 package io.jlnet.test.sim;
 
-import io.jlnet.lnet.Nid;
-
 /** What can go wrong. A run's tally counts each when it takes effect, not when it is planned. */
 enum FaultKind {
     /** A node drops some of the messages that reach it. */
@@ -26,12 +24,16 @@ enum FaultKind {
     FULL_POOL,
     FULL_PIN_BUDGET,
     NO_DESCRIPTORS,
+    /** One of the limits on what peers can make a node hold is set very low. */
+    LOW_LIMIT,
+    ROUTING_OFF,
     CANCEL;
 
-    boolean canStrike(Nid nid) {
+    boolean canStrike(Machine machine) {
         return switch (this) {
-            case RESET, NO_DESCRIPTORS -> !nid.net().isRdma();
-            case BROKEN_QUEUE_PAIR, FAILED_VERBS_CALL, DEVICE_REMOVAL, FULL_PIN_BUDGET -> nid.net().isRdma();
+            case RESET, NO_DESCRIPTORS -> machine.hasNet(false);
+            case BROKEN_QUEUE_PAIR, FAILED_VERBS_CALL, DEVICE_REMOVAL, FULL_PIN_BUDGET -> machine.hasNet(true);
+            case ROUTING_OFF -> machine.plan.isRouter();
             default -> true;
         };
     }

@@ -3,6 +3,8 @@ package io.jlnet.test.sim;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.engine.LocalInterface;
 import io.jlnet.internal.policy.FaultRule;
+import io.jlnet.internal.policy.Setting;
+import io.jlnet.lnet.Limit;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.NidList;
 import io.jlnet.lnet.Reason;
@@ -42,12 +44,12 @@ final class Faults {
         for (int i = 0; i < 2; i++) {
             all.addAll(List.of(FaultKind.RESET, FaultKind.BROKEN_QUEUE_PAIR, FaultKind.FAILED_VERBS_CALL));
         }
-        all.removeIf(kind -> cluster.nids.stream().noneMatch(kind::canStrike));
+        all.removeIf(kind -> cluster.machines.stream().noneMatch(kind::canStrike));
         return Stream.generate(() -> dice.pick(all)).limit(dice.spread(1, 16)).toList();
     }
 
     void strike(FaultKind kind) {
-        Machine machine = dice.pick(cluster.machines.stream().filter(each -> each.nids.stream().anyMatch(kind::canStrike)).toList());
+        Machine machine = dice.pick(cluster.machines.stream().filter(kind::canStrike).toList());
         Incarnation node = machine.node;
         if (!node.isOpen()) {
             return;
@@ -72,6 +74,11 @@ final class Faults {
             case NO_DESCRIPTORS -> {
                 node.sockets.outOfDescriptors = true;
                 last(kind, () -> node.sockets.outOfDescriptors = false);
+            }
+            case LOW_LIMIT -> lowerLimit(node);
+            case ROUTING_OFF -> {
+                world.tally.add(kind, 1);
+                change(node, kind, Setting.ROUTING, 0, 1);
             }
             case CANCEL -> cancel();
         }
@@ -251,6 +258,18 @@ final class Faults {
     private void fillPinBudget(Incarnation node) {
         world.tally.add(FaultKind.FULL_PIN_BUDGET, 1);
         last(FaultKind.FULL_PIN_BUDGET, node.hoard.fillPinBudget(dice.spread(1, 3 << 20)));
+    }
+
+    private void lowerLimit(Incarnation node) {
+        Limit limit = dice.pick(Stream.of(Limit.values()).filter(each -> each != Limit.PINNED_BYTES).toList());
+        Setting setting = Setting.of(limit);
+        change(node, FaultKind.LOW_LIMIT, setting, Math.max(setting.least, dice.spread(1, 8)), setting.byDefault);
+    }
+
+    private void change(Incarnation node, FaultKind kind, Setting setting, long value, long afterwards) {
+        world.trace.note("  " + setting + " is " + value);
+        node.loop.execute(() -> node.admin.set(setting, value));
+        last(kind, () -> node.loop.execute(() -> node.admin.set(setting, afterwards)));
     }
 
     private void cancel() {

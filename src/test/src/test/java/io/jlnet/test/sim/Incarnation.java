@@ -10,6 +10,7 @@ import io.jlnet.internal.rpc.client.Client;
 import io.jlnet.internal.rpc.server.Server;
 import io.jlnet.internal.status.Statistic;
 import io.jlnet.lnet.Counters;
+import io.jlnet.lnet.Limit;
 import io.jlnet.lnet.Node;
 import io.jlnet.lnet.Transfer;
 import io.jlnet.rpc.Call;
@@ -20,6 +21,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.stream.Stream;
 
 /** One life of a node: the real engine, drivers and RPC, with strands in the place of its threads. */
 final class Incarnation {
@@ -96,7 +98,6 @@ final class Incarnation {
         world.clock.after(world.dice.spread(Clock.MICRO, Clock.MILLI), task);
     }
 
-    /** Sleeps as the real loop does, so that a wake-up which is lost shows. */
     private void step() {
         world.actor = machine.plan.name();
         int work = loop.step(epoch + world.clock.now());
@@ -163,6 +164,8 @@ final class Incarnation {
         requireNone(machine.device.pinnedBytes(), "pinned bytes");
         requireNone(sockets.openSockets(), "sockets");
         requireNone(engine.statistics().get(Statistic.MSGS_ALLOC), "messages");
+        requireNone(engine.guards.connections(), "connections");
+        Stream.of(Limit.values()).forEach(limit -> world.tally.add(FaultKind.LOW_LIMIT, engine.guards.refusals(limit)));
         world.tally.add("messages forwarded", engine.routerStatus().forwarded().messages());
         world.tally.add("messages moved to another path", engine.statistics().get(Statistic.RESEND_COUNT));
     }

@@ -27,6 +27,10 @@ final class Machine {
         node.start();
     }
 
+    boolean hasNet(boolean isRdma) {
+        return nids.stream().anyMatch(nid -> nid.net().isRdma() == isRdma);
+    }
+
     boolean has(int address) {
         return (address & 0xff) == (Cabling.addressOf(nids.get(0)) & 0xff);
     }

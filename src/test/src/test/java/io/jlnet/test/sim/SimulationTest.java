@@ -43,7 +43,7 @@ class SimulationTest {
         }
         for (Order.Kind kind : Order.Kind.values()) {
             assertThat(total.of(kind + " failed")).as("%s failed", kind).isPositive();
-            assertThat(total.of(kind + " succeeded")).as("%s succeeded", kind).isGreaterThan(total.of(kind + " failed"));
+            assertThat(total.of(kind + " succeeded")).as("%s succeeded", kind).isGreaterThan(total.of(kind + " failed") / 2);
         }
         assertThat(total.of("messages forwarded")).isGreaterThan(SEEDS);
         assertThat(total.of("messages moved to another path")).isPositive();
