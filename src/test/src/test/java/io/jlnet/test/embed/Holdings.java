@@ -18,8 +18,8 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 
 /** What this process holds that a closed node must have given back. */
-record Holdings(Set<Thread> threads, List<String> descriptors, long directBytes) {
-    static Holdings now() {
+public record Holdings(Set<Thread> threads, List<String> descriptors, long directBytes) {
+    public static Holdings now() {
         // Direct memory is freed after a collection, by a thread of the JVM's.
         long direct = -1;
         for (int i = 0; i < 20 && direct != direct(); i++) {

@@ -10,10 +10,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
 /** Runs a class of this build in a JVM of its own, with a heap of 128 MiB. */
-final class Jvm {
+public final class Jvm {
     private Jvm() {}
 
-    static Process start(String... words) throws IOException {
+    public static Process start(String... words) throws IOException {
         ProcessBuilder builder = new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-Xmx128m",
@@ -24,7 +24,7 @@ final class Jvm {
     }
 
     /** Returns what it printed. */
-    static String run(int status, String... words) throws Exception {
+    public static String run(int status, String... words) throws Exception {
         Process process = start(words);
         try {
             CompletableFuture<Process> unused = process.onExit()

@@ -1,0 +1,45 @@
+package io.jlnet.test.reliability;
+
+import io.jlnet.test.embed.Holdings;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.EnumMap;
+import java.util.Map;
+
+/** What a process holds, each with how far it wanders without a leak, as pools fill and empty. Memory is in KiB. */
+enum Gauge {
+    HEAP(1 << 10),
+    DIRECT(8 << 10),
+    PINNED(4 << 10),
+    RESIDENT(32 << 10),
+    THREADS(4),
+    DESCRIPTORS(4);
+
+    final long slack;
+
+    Gauge(long slack) {
+        this.slack = slack;
+    }
+
+    /** Reads them all for this process, after a collection. */
+    static Map<Gauge, Long> read() throws IOException {
+        Holdings holdings = Holdings.now();
+        System.gc();
+        Map<Gauge, Long> values = new EnumMap<>(Gauge.class);
+        values.put(HEAP, (Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory()) >> 10);
+        values.put(DIRECT, holdings.directBytes() >> 10);
+        values.put(PINNED, status("VmPin:"));
+        values.put(RESIDENT, status("VmRSS:"));
+        values.put(THREADS, (long) holdings.threads().size());
+        values.put(DESCRIPTORS, (long) holdings.descriptors().size());
+        return values;
+    }
+
+    private static long status(String key) throws IOException {
+        return Files.readAllLines(Path.of("/proc/self/status")).stream()
+                .filter(line -> line.startsWith(key))
+                .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")))
+                .sum();
+    }
+}

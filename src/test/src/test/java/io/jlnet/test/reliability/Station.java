@@ -1,0 +1,126 @@
+package io.jlnet.test.reliability;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.jlnet.NodeBuilder;
+import io.jlnet.Rpc;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.NetConfig;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Node;
+import io.jlnet.rpc.RpcClient;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+
+/** A node that serves checked calls and makes them. */
+final class Station implements AutoCloseable {
+    static final int POOL_BYTES = 96 << 20;
+
+    private static final int[] SIZES = {100, 20_001, 200_000, (1 << 20) + 5001};
+    private static final Duration PATIENCE = Duration.ofSeconds(90);
+
+    final Node node;
+    private final Journal journal;
+    private final CheckedService service;
+    private final RpcClient client;
+    private final List<Lane> lanes = new ArrayList<>();
+
+    /** Takes over a node whose pool has {@link #POOL_BYTES}. */
+    Station(Node node, Journal journal) {
+        this.node = node;
+        this.journal = journal;
+        this.service = new CheckedService(node, journal);
+        this.client = Rpc.client(node);
+    }
+
+    static NodeBuilder onTcp(Nid nid, int port) {
+        return new NodeBuilder()
+                .net(NetConfig.of(nid).withConnsPerPeer(1))
+                .acceptPort(port)
+                .poolBytes(POOL_BYTES)
+                .drainTime(Duration.ZERO);
+    }
+
+    /** Adds a lane of each size, which rests until {@link #run}. */
+    void addLanes(Nid peer, Duration timeout) {
+        for (int size : SIZES) {
+            lanes.add(new Lane(node, journal, client.newCall(peer, CheckedService.NAME).timeout(timeout), size));
+        }
+    }
+
+    void run(Duration pause) {
+        lanes.forEach(lane -> lane.run(Long.MAX_VALUE, pause));
+    }
+
+    void cancel() {
+        lanes.forEach(Lane::cancel);
+    }
+
+    /** Waits until each lane has made a whole call from now on. */
+    void awaitProgress() {
+        List<Long> before = lanes.stream().map(Lane::successes).toList();
+        for (int i = 0; i < lanes.size(); i++) {
+            Lane lane = lanes.get(i);
+            long wanted = before.get(i) + 2;
+            await(() -> lane.successes() >= wanted, () -> "progress on " + lane);
+        }
+    }
+
+    /** Lets the lanes' calls end. */
+    void rest() {
+        lanes.forEach(lane -> lane.run(0, Duration.ZERO));
+        CompletableFuture.runAsync(() -> {}, node.loop()).join();
+        lanes.forEach(lane -> await(lane::isReleased, () -> "the release of " + lane));
+    }
+
+    /** Waits until nothing is under way, once its own lanes and those of its peers rest. */
+    void awaitIdle() {
+        await(() -> service.running() == 0, () -> "the end of " + service.running() + " served calls");
+        await(() -> node.counters().active() == 0, () -> "the end of " + node.counters().active() + " operations");
+        assertThat(node.counters().exceptions()).as("exceptions").isZero();
+        assertThat(node.counters().protocolErrors()).as("protocol errors").isZero();
+    }
+
+    /** The pool can give all its memory as one buffer only if every other has come back. */
+    void assertPoolIsWhole() throws LnetException {
+        node.buffers().allocate(POOL_BYTES).close();
+    }
+
+    long successes() {
+        return lanes.stream().mapToLong(Lane::successes).sum();
+    }
+
+    long failures() {
+        return lanes.stream().mapToLong(Lane::failures).sum();
+    }
+
+    int serving() {
+        return service.running();
+    }
+
+    static void await(BooleanSupplier condition, Supplier<String> what) {
+        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        while (!condition.getAsBoolean()) {
+            if (System.nanoTime() - deadline > 0) {
+                throw new AssertionError("waited in vain for " + what.get());
+            }
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(10));
+        }
+    }
+
+    /** Closes the node first, in the midst of whatever it does. */
+    @Override
+    public void close() {
+        node.close();
+        client.close();
+        service.close();
+        assertThat(lanes).allMatch(Lane::isReleased);
+        assertThat(node.counters().exceptions()).as("exceptions").isZero();
+    }
+}
