@@ -15,13 +15,11 @@ public final class ShimFile implements AutoCloseable {
 
     private static final String NAME = "libjlnet.so";
     private static final List<String> KNOWN_CPUS = List.of("x86_64", "aarch64", "ppc64le", "riscv64", "s390x");
-    private static final int WRITABLE_BY_OTHERS = 0b000_010_010;
-    private static final int STICKY = 1 << 9;
 
     private final Path path;
-    private final @Nullable Path folder;
+    private final @Nullable PrivateFolder folder;
 
-    private ShimFile(Path path, @Nullable Path folder) {
+    private ShimFile(Path path, @Nullable PrivateFolder folder) {
         this.path = path;
         this.folder = folder;
     }
@@ -30,7 +28,7 @@ public final class ShimFile implements AutoCloseable {
     public static final class FolderException extends IOException {
         private static final long serialVersionUID = 1;
 
-        private FolderException(String message, @Nullable Throwable cause) {
+        FolderException(String message, @Nullable Throwable cause) {
             super(message, cause);
         }
     }
@@ -49,6 +47,11 @@ public final class ShimFile implements AutoCloseable {
         if (!Files.isRegularFile(file) || !Files.isReadable(file)) {
             throw new IOException(PATH_PROPERTY + " names " + file + ", which is not a readable file");
         }
+        Path real = file.toRealPath();
+        Path unsafe = PrivateFolder.firstReplaceable(real);
+        if (unsafe != null) {
+            throw new IOException(PATH_PROPERTY + " names " + file + ", but another user can change " + unsafe);
+        }
         // The dynamic loader reports a library for another CPU as a missing file.
         int machine = ElfHeader.machineOf(file);
         if (machine == ElfHeader.NOT_ELF) {
@@ -58,7 +61,7 @@ public final class ShimFile implements AutoCloseable {
         if (Files.isReadable(self) && machine != ElfHeader.machineOf(self)) {
             throw new IOException(PATH_PROPERTY + " names " + file + ", which was built for another CPU");
         }
-        return new ShimFile(file.toAbsolutePath(), null);
+        return new ShimFile(real, null);
     }
 
     /** Copies the jar's shim for a CPU, named as {@code os.arch} does, to a new private folder under a parent. */
@@ -68,8 +71,8 @@ public final class ShimFile implements AutoCloseable {
             if (library == null) {
                 throw new IOException(explainAbsence(cpu));
             }
-            Path folder = createPrivateFolder(parent);
-            ShimFile file = new ShimFile(folder.resolve(NAME), folder);
+            PrivateFolder folder = PrivateFolder.under(parent);
+            ShimFile file = new ShimFile(folder.path().resolve(NAME), folder);
             try {
                 Files.copy(library, file.path);
                 Files.setPosixFilePermissions(file.path, PosixFilePermissions.fromString("r-x------"));
@@ -91,39 +94,9 @@ public final class ShimFile implements AutoCloseable {
 
     @Override
     public void close() {
-        // A leftover in the temporary folder is no reason to do without RDMA.
-        if (folder != null && (path.toFile().delete() || !Files.exists(path))) {
-            folder.toFile().delete();
+        if (folder != null) {
+            folder.close();
         }
-    }
-
-    private static Path createPrivateFolder(Path parent) throws IOException {
-        Path unsafe;
-        try {
-            Path real = parent.toRealPath();
-            unsafe = firstReplaceable(real);
-            if (unsafe == null) {
-                return Files.createTempDirectory(
-                        real,
-                        "jlnet",
-                        PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
-            }
-        } catch (IOException e) {
-            throw new FolderException("cannot unpack " + NAME + " under " + parent + " (" + e + ")", e);
-        }
-        throw new FolderException(
-                "will not unpack " + NAME + " under " + parent + ": other users can replace files in " + unsafe, null);
-    }
-
-    /** Whoever may rename a folder on the way can swap the library for one of their own. */
-    private static @Nullable Path firstReplaceable(Path folder) throws IOException {
-        for (Path at = folder; at != null; at = at.getParent()) {
-            int mode = (Integer) Files.getAttribute(at, "unix:mode");
-            if ((mode & WRITABLE_BY_OTHERS) != 0 && (mode & STICKY) == 0) {
-                return at;
-            }
-        }
-        return null;
     }
 
     private static String explainAbsence(String cpu) {

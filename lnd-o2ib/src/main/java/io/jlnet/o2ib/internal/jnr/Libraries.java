@@ -7,6 +7,7 @@ import io.jlnet.o2ib.internal.jnr.bound.Ibverbs;
 import io.jlnet.o2ib.internal.jnr.bound.Rdmacm;
 import io.jlnet.o2ib.internal.jnr.bound.Shim;
 import io.jlnet.o2ib.internal.verbs.VerbsException;
+import io.jlnet.shim.internal.PrivateFolder;
 import io.jlnet.shim.internal.ShimFile;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -20,6 +21,7 @@ final class Libraries {
     static final int EAGAIN = 11;
 
     private static final int EIO = 5;
+    private static final String JFFI_FOLDER = "jffi.extract.dir";
     private static final Logger LOG = LoggerFactory.getLogger(Libraries.class);
 
     private static @Nullable Libraries loaded;
@@ -127,7 +129,26 @@ final class Libraries {
         }
     }
 
+    /**
+     * Left alone, jffi unpacks its library straight into the temporary folder, as writable as the umask lets it be, or
+     * else into the current one. It reads its property once, so the application never needs to see it.
+     */
     private static void requireJnr() throws NotLoadedException {
+        if (System.getProperty(JFFI_FOLDER) != null || System.getProperty("jffi.boot.library.path") != null) {
+            startJnr();
+            return;
+        }
+        try (PrivateFolder folder = PrivateFolder.under(Path.of(System.getProperty("java.io.tmpdir")))) {
+            System.setProperty(JFFI_FOLDER, folder.path().toString());
+            startJnr();
+        } catch (ShimFile.FolderException e) {
+            throw new NotLoadedException("folder", String.valueOf(e.getMessage()), e);
+        } finally {
+            System.clearProperty(JFFI_FOLDER);
+        }
+    }
+
+    private static void startJnr() throws NotLoadedException {
         try {
             // A runtime that failed to load is still handed out, and throws only when it is used.
             jnr.ffi.Runtime.getSystemRuntime().addressSize();
