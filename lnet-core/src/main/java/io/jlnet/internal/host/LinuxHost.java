@@ -17,6 +17,7 @@ import io.jlnet.lnet.Reason;
 import java.io.IOException;
 import java.net.Inet6Address;
 import java.net.InetAddress;
+import java.nio.channels.Selector;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -176,7 +177,22 @@ public final class LinuxHost implements Host {
     @Override
     public void check(HostInterface chosen) throws LnetException {
         if (!NetworkDevice.surelyCarries(chosen.name(), chosen.nid().inetAddress())) {
-            resolve(NetConfig.of(chosen.nid()).withInterface(chosen.name()));
+            requireDescriptors();
+            try {
+                resolve(NetConfig.of(chosen.nid()).withInterface(chosen.name()));
+            } catch (LnetException e) {
+                requireDescriptors();
+                throw e;
+            }
+        }
+    }
+
+    /** Short of the two that a selector takes, Java leaves addresses out of its lists without a word. */
+    private static void requireDescriptors() throws LnetException {
+        try {
+            Selector.open().close();
+        } catch (IOException e) {
+            throw new LnetException(Reason.SYSTEM_ERROR, "cannot look at the interfaces: " + e.getMessage(), e);
         }
     }
 
