@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
+import jdk.net.ExtendedSocketOptions;
 import org.jspecify.annotations.Nullable;
 
 /** Asks a node through its control socket. */
@@ -41,7 +42,7 @@ public final class ControlClient {
             return Reply.fromJson(line.read(MAX_REPLY_BYTES, patience));
         } catch (SocketTimeoutException e) {
             throw new LnetException(
-                    Reason.TIMED_OUT, "the node at " + socket + " gave no answer in " + patience.toSeconds() + " s", e);
+                    Reason.TIMED_OUT, "the node at " + socket + " gave no answer in " + patience.toSeconds() + " s; it may be stopped, or out of descriptors", e);
         } catch (IOException e) {
             throw new LnetException(Reason.CONNECTION_LOST, "lost the node at " + socket + ": " + e.getMessage(), e);
         } catch (IllegalArgumentException e) {
@@ -70,7 +71,13 @@ public final class ControlClient {
             // A blocking connect would wait for ever on the full backlog of a stopped node.
             channel.configureBlocking(false);
             channel.connect(UnixDomainSocketAddress.of(socket));
+            // The file could have been swapped since it was looked at; the credentials cannot.
+            SocketFiles.requireExpected(
+                    socket, channel.getOption(ExtendedSocketOptions.SO_PEERCRED).user());
             return channel;
+        } catch (LnetException e) {
+            channel.close();
+            throw e;
         } catch (IOException e) {
             channel.close();
             if (e instanceof ConnectException || Files.notExists(socket)) {

@@ -46,9 +46,7 @@ public final class ControlServer implements AutoCloseable {
         this.socket = socket;
         this.listener = listener;
         this.commands = commands;
-        UserPrincipal root =
-                socket.getFileSystem().getUserPrincipalLookupService().lookupPrincipalByName("0");
-        this.users = List.of(Files.getOwner(socket), root);
+        this.users = List.of(Files.getOwner(socket), SocketFiles.root());
     }
 
     /** Opens the socket of a node that is embedded in an application. */
@@ -100,14 +98,17 @@ public final class ControlServer implements AutoCloseable {
     }
 
     private void acceptAll() {
+        boolean failing = false;
         while (listener.isOpen()) {
             try {
                 admit(listener.accept());
+                failing = false;
             } catch (IOException e) {
-                if (listener.isOpen()) {
-                    LOG.debug("Cannot accept on {}", socket, e);
-                    LockSupport.parkNanos(ACCEPT_RETRY_NANOS);
+                if (listener.isOpen() && !failing) {
+                    LOG.warn("Cannot accept commands on {}: {}", socket, e.getMessage());
                 }
+                failing = true;
+                LockSupport.parkNanos(listener.isOpen() ? ACCEPT_RETRY_NANOS : 0);
             }
         }
     }
@@ -124,7 +125,8 @@ public final class ControlServer implements AutoCloseable {
                 ? commands::execute
                 : request -> Reply.failed(
                         Problem.of(Reason.QUEUE_FULL, "the node is busy with " + MAX_CLIENTS + " commands"));
-        sessions.add(ControlSession.start(client, users, handler));
+        // An accept holds its descriptor while it waits. If it lacks one, it should take this client's before TCP does.
+        sessions.add(ControlSession.start(client, users, handler, () -> LockSupport.unpark(acceptor)));
     }
 
     /** Removes the socket, so that another node can take its place. Commands under way carry on. */

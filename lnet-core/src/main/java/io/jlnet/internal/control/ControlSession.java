@@ -20,6 +20,7 @@ import org.slf4j.LoggerFactory;
 final class ControlSession {
     private static final Logger LOG = LoggerFactory.getLogger(ControlSession.class);
     private static final Duration PATIENCE = Duration.ofSeconds(30);
+    private static final int STRANGER_BYTES = 64 << 10;
 
     private enum State {
         READING,
@@ -31,17 +32,19 @@ final class ControlSession {
     private final SocketChannel client;
     private final List<UserPrincipal> users;
     private final Function<Request, Reply> handler;
+    private final Runnable onClosed;
     private final Thread thread = new Thread(this::serve, "jlnet-control-client");
     private final AtomicReference<State> state = new AtomicReference<>(State.READING);
 
-    private ControlSession(SocketChannel client, List<UserPrincipal> users, Function<Request, Reply> handler) {
+    private ControlSession(SocketChannel client, List<UserPrincipal> users, Function<Request, Reply> handler, Runnable onClosed) {
+        this.onClosed = onClosed;
         this.client = client;
         this.users = users;
         this.handler = handler;
     }
 
-    static ControlSession start(SocketChannel client, List<UserPrincipal> users, Function<Request, Reply> handler) {
-        ControlSession session = new ControlSession(client, users, handler);
+    static ControlSession start(SocketChannel client, List<UserPrincipal> users, Function<Request, Reply> handler, Runnable onClosed) {
+        ControlSession session = new ControlSession(client, users, handler, onClosed);
         session.thread.setDaemon(true);
         session.thread.start();
         return session;
@@ -56,17 +59,21 @@ final class ControlSession {
         } catch (IOException e) {
             LOG.debug("A control client went away: {}", e.toString());
         }
+        onClosed.run();
     }
 
     private Reply answer(LineChannel line) throws IOException {
+        boolean allowed = users.contains(client.getOption(ExtendedSocketOptions.SO_PEERCRED).user());
         Request request;
         try {
-            request = Request.fromJson(line.read(Request.MAX_BYTES, PATIENCE));
+            // A stranger is heard out, or it would get a reset in place of the refusal; but not at length.
+            String json = line.read(allowed ? Request.MAX_BYTES : STRANGER_BYTES, PATIENCE);
+            if (!allowed) {
+                return Reply.failed(Problem.of(Reason.NOT_ALLOWED, "only the node's owner and root may control it"));
+            }
+            request = Request.fromJson(json);
         } catch (IllegalArgumentException e) {
             return Reply.failed(Problem.of(Reason.PROTOCOL_ERROR, String.valueOf(e.getMessage())));
-        }
-        if (!users.contains(client.getOption(ExtendedSocketOptions.SO_PEERCRED).user())) {
-            return Reply.failed(Problem.of(Reason.NOT_ALLOWED, "only the node's owner and root may control it"));
         }
         if (!state.compareAndSet(State.READING, State.EXECUTING)) {
             throw new IOException("dropped to make room");

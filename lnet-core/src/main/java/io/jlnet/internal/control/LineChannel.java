@@ -12,16 +12,30 @@ import java.nio.channels.Selector;
 import java.nio.channels.SocketChannel;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /** Moves one line each way over a socket, never waiting beyond a deadline or an interrupt. Does not own the socket. */
 final class LineChannel implements Closeable {
+    private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+
     private final SocketChannel socket;
-    private final Selector selector;
+    private final @Nullable Selector selector;
 
     LineChannel(SocketChannel socket) throws IOException {
         this.socket = socket;
         socket.configureBlocking(false);
-        this.selector = Selector.open();
+        this.selector = selectorIfPossible();
+    }
+
+    /** A node that is out of descriptors must still answer its administrator, so it then polls. */
+    private static @Nullable Selector selectorIfPossible() {
+        try {
+            return Selector.open();
+        } catch (IOException e) {
+            return null;
+        }
     }
 
     /** Reads up to a newline or the end of the stream; a longer line than the limit is an illegal argument. */
@@ -62,9 +76,13 @@ final class LineChannel implements Closeable {
         if (leftMillis <= 0) {
             throw new SocketTimeoutException("timed out");
         }
-        socket.register(selector, operation);
-        selector.select(leftMillis);
-        selector.selectedKeys().clear();
+        if (selector == null) {
+            LockSupport.parkNanos(POLL_NANOS);
+        } else {
+            socket.register(selector, operation);
+            selector.select(leftMillis);
+            selector.selectedKeys().clear();
+        }
         if (Thread.currentThread().isInterrupted()) {
             throw new InterruptedIOException("interrupted");
         }
@@ -72,6 +90,8 @@ final class LineChannel implements Closeable {
 
     @Override
     public void close() throws IOException {
-        selector.close();
+        if (selector != null) {
+            selector.close();
+        }
     }
 }

@@ -1,5 +1,7 @@
 package io.jlnet.internal.control;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Reason;
 import java.io.IOException;
@@ -7,11 +9,13 @@ import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.nio.file.attribute.UserPrincipal;
 import java.util.Set;
 
 /** Where a control socket and the files beside it go, such that no other user can use or replace them. */
@@ -21,6 +25,9 @@ public final class SocketFiles {
 
     /** The packages' service has this for its runtime folder. */
     private static final Path SERVICE_FOLDER = Path.of("/run/jlnet-service");
+
+    /** As many as Linux follows. */
+    private static final int MOST_LINKS = 40;
 
     private static final int STICKY = 01000;
     private static final int GROUP_WRITE = 0020;
@@ -92,6 +99,7 @@ public final class SocketFiles {
         }
         try {
             if (!Files.isDirectory(folder)) {
+                requireTrusted(folder, MOST_LINKS);
                 Files.createDirectories(
                         folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
             }
@@ -100,17 +108,20 @@ public final class SocketFiles {
         } catch (FileAlreadyExistsException e) {
             throw new LnetException(Reason.BAD_ARGUMENT, e.getFile() + " is not a folder", e);
         }
-        requireTrusted(folder);
-        requireTrusted(folder.toRealPath());
+        requireTrusted(folder, MOST_LINKS);
         if (!Files.isWritable(folder)) {
             throw new LnetException(Reason.NOT_ALLOWED, "no permission to make a socket in " + folder);
         }
     }
 
-    private static void requireTrusted(Path folder) throws IOException {
+    /** Looks at all that exists of the way to a folder, and of the way that each link on it takes. */
+    private static void requireTrusted(Path folder, int linksLeft) throws IOException {
         // In a user namespace the real root has another number.
         int root = attribute(Path.of("/"), "uid");
         for (Path step = folder; step != null; step = step.getParent()) {
+            if (!Files.exists(step, LinkOption.NOFOLLOW_LINKS)) {
+                continue;
+            }
             int owner = attribute(step, "uid");
             int mode = attribute(step, "mode");
             // A group with its owner's number is that user's private one.
@@ -122,7 +133,35 @@ public final class SocketFiles {
                         "another user could replace the control socket: " + step
                                 + (open ? " is writable by others" : " belongs to uid " + owner));
             }
+            if (Files.isSymbolicLink(step)) {
+                if (linksLeft == 0) {
+                    throw new LnetException(Reason.BAD_ARGUMENT, step + " leads through too many links");
+                }
+                requireTrusted(step.resolveSibling(Files.readSymbolicLink(step)), linksLeft - 1);
+            }
         }
+    }
+
+    /**
+     * Refuses a node that another user may have put in the place of this user's. Root may visit other users' nodes, but
+     * not where anybody could have taken the name first.
+     */
+    static void requireExpected(Path socket, UserPrincipal server) throws IOException {
+        if (server.equals(root()) || server.equals(Files.getOwner(Path.of("/proc/self")))) {
+            return;
+        }
+        Path folder = requireNonNull(socket.toAbsolutePath().getParent());
+        boolean shared = (attribute(folder.toRealPath(), "mode") & OTHERS_WRITE) != 0;
+        if (user() != 0 || shared || folder.equals(defaultFolder())) {
+            throw new LnetException(
+                    Reason.NOT_ALLOWED,
+                    "what listens at " + socket + " is run by another user, " + server.getName()
+                            + "; if that is the node you mean, run the command as that user");
+        }
+    }
+
+    static UserPrincipal root() throws IOException {
+        return FileSystems.getDefault().getUserPrincipalLookupService().lookupPrincipalByName("0");
     }
 
     /** Opens, or makes, this user's own file whose name is the socket's with a suffix. */
@@ -138,6 +177,10 @@ public final class SocketFiles {
                 PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
         try {
             requireOwn(file);
+            // Another user can give one of this user's files a second name, and so have it overwritten.
+            if (attribute(file, "nlink") > 1) {
+                throw new LnetException(Reason.NOT_ALLOWED, file + " is a hard link to another file");
+            }
             return channel;
         } catch (IOException e) {
             channel.close();

@@ -147,6 +147,32 @@ class ControlServerTest {
     }
 
     @Test
+    void looksAtEachFolderThatALinkLeadsThrough() throws Exception {
+        Path open = Files.createDirectory(folder.resolve("open"));
+        Files.createSymbolicLink(open.resolve("back"), socket.getParent());
+        Path link = Files.createSymbolicLink(folder.resolve("link"), Path.of("open/back"));
+        ControlServer.open(node, link.resolve("t")).close();
+
+        Files.setPosixFilePermissions(open, PosixFilePermissions.fromString("rwxrwxrwx"));
+        for (String name : List.of("t", "new/t")) {
+            assertThatThrownBy(() -> ControlServer.open(node, link.resolve(name)))
+                    .hasMessageContaining(open + " is writable by others");
+        }
+        assertThat(socket.resolveSibling("new")).doesNotExist();
+        Path loop = Files.createSymbolicLink(folder.resolve("loop"), Path.of("loop"));
+        assertThatThrownBy(() -> ControlServer.open(node, loop.resolve("t"))).hasMessageContaining("too many links");
+    }
+
+    @Test
+    void opensNoFileBesideItThroughALink() throws Exception {
+        Path kept = Files.writeString(folder.resolve("kept"), "kept");
+        Files.createLink(Path.of(socket + ".hard"), kept);
+        Files.createSymbolicLink(Path.of(socket + ".soft"), kept);
+        assertThatThrownBy(() -> SocketFiles.openBeside(socket, ".hard")).hasMessageContaining("hard link");
+        assertThatThrownBy(() -> SocketFiles.openBeside(socket, ".soft")).isInstanceOf(IOException.class);
+    }
+
+    @Test
     void replacesOnlyTheSocketOfANodeThatHasGone() throws Exception {
         assertThatThrownBy(() -> ControlServer.open(node, socket)).hasMessageContaining("already running");
         Path file = Files.writeString(folder.resolve("file"), "kept");

@@ -50,6 +50,22 @@ class LifetimeTest {
     }
 
     @Test
+    void nothingThatAKilledStartLeavesBlocksTheNext() throws Exception {
+        host.sh("""
+                mkdir /run/tmp; export JLNET_JAVA_OPTS="$JLNET_JAVA_OPTS -Djava.io.tmpdir=/run/tmp"
+                jlnetctl net add --net tcp --if nosuch0 --wait 600 & command=$!
+                for try in $(seq 400); do [ $(nodes | wc -l) -lt 2 ] || break; sleep 0.05; done
+                kill -KILL $(nodes); wait $command 2>/dev/null || true
+                start=$(ls /run/jlnet/*.start)
+                # What a kill at other moments leaves.
+                touch ${start%.start}.lock; mkdir /run/tmp/jlnet1; touch /run/tmp/jlnet1/libjlnet.so
+                jlnetctl net add --net o2ib --if a0 --fallback tcp 2>/dev/null
+                """);
+        assertThat(host.sh("jlnetctl list_nids; ls /run/tmp; ls /run/jlnet | sed 's/.*[0-9]//'").ok())
+                .isEqualTo("10.9.0.1@tcp\njlnet1\n.sock\n.sock.log\n");
+    }
+
+    @Test
     void unconfigureDoesNotWaitForAStoppedPeer() throws Exception {
         String peer = host.sh("peer jlnetctl net add --net tcp --if b0; nodes").ok();
         host.sh("""

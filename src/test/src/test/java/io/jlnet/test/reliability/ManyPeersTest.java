@@ -29,7 +29,8 @@ class ManyPeersTest {
         Map<Gauge, Long> hundred = costOf(100, journal);
         Map<Gauge, Long> thousand = costOf(1000, journal);
         journal.assertNoFault();
-        assertThat(thousand.get(Gauge.HEAP)).isLessThan(10 * hundred.get(Gauge.HEAP) + (20 << 10));
+        // A burst may also grow the buffers for requests, to 16 MiB at most.
+        assertThat(thousand.get(Gauge.HEAP)).isLessThan(10 * hundred.get(Gauge.HEAP) + (16 << 10));
         // The 64 KiB of each call that runs, and nothing for a connection.
         assertThat(thousand.get(Gauge.DIRECT)).isLessThan(1000 * 64 + Gauge.DIRECT.slack);
         assertThat(thousand.get(Gauge.DESCRIPTORS)).isBetween(1000L, 3000L);
