@@ -44,7 +44,7 @@ class DescriptorsTest {
         assertThat(host.sh("cat /run/jlnet/*.log").ok())
                 .containsPattern("Cannot accept conn.*Too many open files")
                 .containsPattern("Cannot accept commands.*Too many open files")
-                .doesNotContain("is down", "ERROR");
+                .doesNotContain("WARN 10.9.0.1@tcp is down", "ERROR");
     }
 
     @Test

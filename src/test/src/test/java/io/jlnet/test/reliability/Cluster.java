@@ -25,7 +25,7 @@ import java.util.concurrent.locks.LockSupport;
  */
 final class Cluster implements AutoCloseable {
     private static final Duration TIMEOUT = Duration.ofSeconds(5);
-    private static final Duration PACE = Duration.ofMillis(200);
+    private static final Duration PACE = Duration.ofMillis(40);
     private static final int LONGEST_OUTAGE_MILLIS = 1500;
 
     @FunctionalInterface

@@ -2,6 +2,8 @@ package io.jlnet.test.reliability;
 
 import io.jlnet.test.embed.Holdings;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryType;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.EnumMap;
@@ -25,15 +27,21 @@ enum Gauge {
     /** Reads them all for this process, after a collection. */
     static Map<Gauge, Long> read() throws IOException {
         Holdings holdings = Holdings.now();
-        System.gc();
         Map<Gauge, Long> values = new EnumMap<>(Gauge.class);
-        values.put(HEAP, (Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory()) >> 10);
+        values.put(HEAP, liveHeap() >> 10);
         values.put(DIRECT, holdings.directBytes() >> 10);
         values.put(PINNED, status("VmPin:"));
         values.put(RESIDENT, status("VmRSS:"));
         values.put(THREADS, (long) holdings.threads().size());
         values.put(DESCRIPTORS, (long) holdings.descriptors().size());
         return values;
+    }
+
+    private static long liveHeap() {
+        return ManagementFactory.getMemoryPoolMXBeans().stream()
+                .filter(pool -> pool.getType() == MemoryType.HEAP)
+                .mapToLong(pool -> pool.getCollectionUsage().getUsed())
+                .sum();
     }
 
     private static long status(String key) throws IOException {

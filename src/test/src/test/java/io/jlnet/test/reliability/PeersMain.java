@@ -3,10 +3,12 @@ package io.jlnet.test.reliability;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jlnet.Rpc;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
 import io.jlnet.lnet.Progress;
-import io.jlnet.rpc.Call;
+import io.jlnet.socket.internal.SocketDriverProvider;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -15,39 +17,43 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
+import java.util.concurrent.TimeUnit;
 
 /**
- * Many nodes that dial one station at once, at a line of input, and each write and read. They stay connected until the input ends.
- * {@code PeersMain SERVER PORT JOURNAL COUNT}
+ * Many nodes that, at a line of input, dial one station at once and each write and read. They stay connected until the
+ * input ends. {@code PeersMain SERVER PORT JOURNAL COUNT}
  */
 public final class PeersMain {
     private static final int SIZE = 64 << 10;
+    /** Far less than a listener waits for a hello. */
+    private static final long LONGEST_BURST = TimeUnit.SECONDS.toNanos(1);
 
-    private PeersMain() {}
+    private final List<Node> nodes = new ArrayList<>();
+    private final List<Lane> lanes = new ArrayList<>();
+    private final Journal journal;
+
+    private PeersMain(Nid server, int port, Journal journal, int count) throws LnetException {
+        this.journal = journal;
+        for (int i = 0; i < count; i++) {
+            NetConfig net = NetConfig.of(Nid.parse("127.251." + i / 250 + "." + (1 + i % 250))).withConnsPerPeer(1);
+            Node node = Station.onImaginaryHost(List.of(new SocketDriverProvider()), port, Progress.CALLER, net);
+            nodes.add(node);
+            lanes.add(new Lane(node, journal, Rpc.client(node).newCall(server, CheckedService.NAME), SIZE));
+            // So that the pool has grown before the time is taken.
+            node.buffers().allocate(SIZE).close();
+            node.loop().poll(Duration.ZERO);
+        }
+    }
 
     public static void main(String[] args) {
         try {
-            Journal journal = new Journal(Path.of(args[2]));
-            List<Node> nodes = new ArrayList<>();
-            List<Lane> lanes = new ArrayList<>();
-            for (int i = 0; i < Integer.parseInt(args[3]); i++) {
-                Nid nid = Nid.parse("127.251." + i / 250 + "." + (1 + i % 250));
-                Node node = Station.onTcp(nid, Integer.parseInt(args[1])).progress(Progress.CALLER).start();
-                nodes.add(node);
-                Call call = Rpc.client(node).newCall(Nid.parse(args[0]), CheckedService.NAME);
-                lanes.add(new Lane(node, journal, call, SIZE));
-            }
+            PeersMain peers = new PeersMain(
+                    Nid.parse(args[0]), Integer.parseInt(args[1]), new Journal(Path.of(args[2])), Integer.parseInt(args[3]));
+            System.gc();
             BufferedReader input = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
             input.readLine();
             long start = System.nanoTime();
-            lanes.forEach(lane -> lane.run(2, Duration.ZERO));
-            // One thread gives each a turn, so all have connected before any says hello. Each call has its deadline.
-            while (lanes.stream().anyMatch(lane -> lane.successes() + lane.failures() < 2)) {
-                nodes.forEach(node -> node.loop().poll(Duration.ZERO));
-                assertThat(lanes.stream().map(Lane::lastFailure).filter(Objects::nonNull)).isEmpty();
-                journal.assertNoFault();
-            }
+            peers.run();
             System.out.println(StationMain.ANSWER + (System.nanoTime() - start) / 1_000_000);
             input.readLine();
         } catch (IOException | RuntimeException | AssertionError e) {
@@ -55,5 +61,23 @@ public final class PeersMain {
         } finally {
             Runtime.getRuntime().halt(0);
         }
+    }
+
+    /** One thread gives each node a turn, so all connect before any says hello, unless the machine is starved. */
+    private void run() throws IOException {
+        int started = 0;
+        int bursts = 0;
+        while (lanes.stream().anyMatch(lane -> lane.successes() < 2)) {
+            nodes.subList(0, started).forEach(node -> node.loop().poll(Duration.ZERO));
+            bursts += started < nodes.size() ? 1 : 0;
+            for (long end = System.nanoTime() + LONGEST_BURST; started < nodes.size() && end - System.nanoTime() > 0; started++) {
+                lanes.get(started).run(2, Duration.ZERO);
+                nodes.get(started).loop().poll(Duration.ZERO);
+            }
+            // Each call has a deadline, so this ends the loop if success does not.
+            lanes.forEach(lane -> assertThat(lane.lastFailure()).isNull());
+            journal.assertNoFault();
+        }
+        System.out.println(started + " peers dialled in " + bursts + (bursts == 1 ? " burst" : " bursts"));
     }
 }

@@ -2,11 +2,7 @@ package io.jlnet.test.reliability;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jlnet.internal.driver.DriverSettings;
-import io.jlnet.internal.host.ImaginaryHost;
-import io.jlnet.internal.memory.PoolSettings;
-import io.jlnet.internal.node.DefaultNode;
-import io.jlnet.internal.node.NodeSettings;
+import io.jlnet.internal.driver.DriverProvider;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
@@ -17,7 +13,6 @@ import io.jlnet.o2ib.fake.FakeFabric;
 import io.jlnet.o2ib.fake.FakeHost;
 import io.jlnet.o2ib.internal.O2ibDriverProvider;
 import io.jlnet.socket.internal.SocketDriverProvider;
-import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -43,18 +38,8 @@ final class RdmaEnds {
         if (!areInMemory()) {
             return Station.onTcp(tcp, port).net(rdma).servicePort(port).start();
         }
-        DriverSettings usual = DriverSettings.DEFAULTS;
-        return DefaultNode.start(
-                new NodeSettings(
-                        new ImaginaryHost(),
-                        List.of(new SocketDriverProvider(), new O2ibDriverProvider(hosts.get(end))),
-                        new DriverSettings(port, port, true, false, usual.allowed(), usual.timeout()),
-                        new PoolSettings(Station.POOL_BYTES, false),
-                        Progress.THREAD,
-                        Duration.ZERO,
-                        null,
-                        null),
-                List.of(NetConfig.of(tcp), rdma));
+        List<DriverProvider> drivers = List.of(new SocketDriverProvider(), new O2ibDriverProvider(hosts.get(end)));
+        return Station.onImaginaryHost(drivers, port, Progress.THREAD, NetConfig.of(tcp), rdma);
     }
 
     FakeHost host(int end) {

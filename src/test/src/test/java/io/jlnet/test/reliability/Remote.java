@@ -27,9 +27,11 @@ final class Remote implements AutoCloseable {
     private Remote(Class<?> main, String heap, Nid nid, int port, Journal journal, int count) throws IOException {
         this.nid = nid;
         this.process = Jvm.start(
-                "-Xmx" + heap,
+                "-Xmn16m",
+ "-Xmx" + heap,
                 "-XX:TieredStopAtLevel=1",
                 "-XX:+UseSerialGC",
+"-XX:MarkSweepAlwaysCompactCount=1",
                 "-XX:-UsePerfData",
                 main.getName(),
                 nid.toString(),
@@ -49,7 +51,7 @@ final class Remote implements AutoCloseable {
     }
 
     static Remote peersOf(Nid server, int port, Journal journal, int count) throws IOException {
-        return new Remote(PeersMain.class, "2g", server, port, journal, count);
+        return new Remote(PeersMain.class, "1500m", server, port, journal, count);
     }
 
     private void readAnswers() {

@@ -34,9 +34,9 @@ public final class Soak {
                 System.out.println(elapsed.toSeconds() + " s: " + reading + "; " + cluster);
             }
             System.out.println(trend);
+            assertThat(trend.growing()).as("what grows").isEmpty();
             cluster.finish();
         }
-        assertThat(trend.growing()).as("what grows").isEmpty();
         System.out.println("Nothing grows.");
     }
 }

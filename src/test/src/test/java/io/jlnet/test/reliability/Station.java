@@ -4,10 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jlnet.NodeBuilder;
 import io.jlnet.Rpc;
+import io.jlnet.internal.driver.DriverProvider;
+import io.jlnet.internal.driver.DriverSettings;
+import io.jlnet.internal.host.ImaginaryHost;
+import io.jlnet.internal.memory.PoolSettings;
+import io.jlnet.internal.node.DefaultNode;
+import io.jlnet.internal.node.NodeSettings;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
+import io.jlnet.lnet.Progress;
 import io.jlnet.rpc.RpcClient;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -45,6 +52,23 @@ final class Station implements AutoCloseable {
                 .acceptPort(port)
                 .poolBytes(POOL_BYTES)
                 .drainTime(Duration.ZERO);
+    }
+
+    /** Starts a node that takes any NID, and never looks at this machine's interfaces. */
+    static Node onImaginaryHost(List<DriverProvider> drivers, int port, Progress progress, NetConfig... nets)
+            throws LnetException {
+        DriverSettings usual = DriverSettings.DEFAULTS;
+        return DefaultNode.start(
+                new NodeSettings(
+                        new ImaginaryHost(),
+                        drivers,
+                        new DriverSettings(port, port, true, false, usual.allowed(), usual.timeout()),
+                        new PoolSettings(POOL_BYTES, false),
+                        progress,
+                        Duration.ZERO,
+                        null,
+                        null),
+                List.of(nets));
     }
 
     /** Adds a lane of each size, which rests until {@link #run}. */
