@@ -52,9 +52,7 @@ public final class Snapshot {
         return facts.getOrDefault(key, "");
     }
 
-    public String text(String key, String otherwise) {
-        return facts.getOrDefault(key, otherwise);
-    }
+    
 
     /** Reads decimal, or hexadecimal after {@code 0x}. */
     public long number(String key, long otherwise) {
@@ -65,7 +63,7 @@ public final class Snapshot {
         return text.matches("-?[0-9]{1,18}") ? Long.parseLong(text) : otherwise;
     }
 
-    public List<String> words(String key) {
+    List<String> words(String key) {
         return text(key).isBlank() ? List.of() : List.of(text(key).strip().split("\\s+"));
     }
 
