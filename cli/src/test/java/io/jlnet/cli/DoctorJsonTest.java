@@ -30,7 +30,9 @@ class DoctorJsonTest {
     private int doctor(String... options) {
         Stream<String> first = Stream.of("--socket", folder.resolve("none").toString(), "doctor", "--json");
         return Main.run(
-                Stream.concat(first, Stream.of(options)).toArray(String[]::new), new PrintWriter(out), new PrintWriter(err));
+                Stream.concat(first, Stream.of(options)).toArray(String[]::new),
+                new PrintWriter(out),
+                new PrintWriter(err));
     }
 
     private Map<?, ?> only(String list) {

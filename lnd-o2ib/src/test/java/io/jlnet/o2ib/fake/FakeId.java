@@ -47,6 +47,7 @@ final class FakeId extends Resource {
     private int peerPort;
     /** Its end of the way to the peer, which a passive id has without being bound. */
     private int nearAddress;
+
     private FakeId peer;
     private FakeQueuePair peerQueuePair;
 
@@ -244,8 +245,8 @@ final class FakeId extends Resource {
         peer.onDevice = true;
         peer.state = State.REQUESTED;
         target.boundIds.add(peer);
-        listener.owner.deliver(
-                new CmEvent(Kind.CONNECT_REQUEST, peer.handle, listener.handle, address, 0, padded(data, REQUEST_BYTES)));
+        listener.owner.deliver(new CmEvent(
+                Kind.CONNECT_REQUEST, peer.handle, listener.handle, address, 0, padded(data, REQUEST_BYTES)));
     }
 
     private void onAccepted(byte[] data) {

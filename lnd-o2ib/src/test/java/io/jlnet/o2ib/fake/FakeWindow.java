@@ -59,7 +59,9 @@ final class FakeWindow extends Resource {
                 && remoteKey == key
                 && through == queuePair
                 // Soft-RoCE looks at the region's bounds only.
- && (fabric.profile.isCard() ? FakeRegion.covers(address, length, from, bytes) : region.covers(from, bytes));
+                && (fabric.profile.isCard()
+                        ? FakeRegion.covers(address, length, from, bytes)
+                        : region.covers(from, bytes));
     }
 
     @Override

@@ -88,7 +88,7 @@ class SteeringTest extends RigTest {
             for (PeerConnection working : set.subList(1, 3)) {
                 working.send(working.frames.noop());
             }
-            }
+        }
         assertFault(rig.outcome(stuck), Reason.TIMED_OUT, "hung");
         assertThat(rig.guards.stalls()).isOne();
         assertThat(rig.link.connections()).hasSize(2);

@@ -42,7 +42,10 @@ public final class ControlClient {
             return Reply.fromJson(line.read(MAX_REPLY_BYTES, patience));
         } catch (SocketTimeoutException e) {
             throw new LnetException(
-                    Reason.TIMED_OUT, "the node at " + socket + " gave no answer in " + patience.toSeconds() + " s; it may be stopped, or out of descriptors", e);
+                    Reason.TIMED_OUT,
+                    "the node at " + socket + " gave no answer in " + patience.toSeconds()
+                            + " s; it may be stopped, or out of descriptors",
+                    e);
         } catch (IOException e) {
             throw new LnetException(Reason.CONNECTION_LOST, "lost the node at " + socket + ": " + e.getMessage(), e);
         } catch (IllegalArgumentException e) {

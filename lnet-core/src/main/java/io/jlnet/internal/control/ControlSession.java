@@ -36,14 +36,16 @@ final class ControlSession {
     private final Thread thread = new Thread(this::serve, "jlnet-control-client");
     private final AtomicReference<State> state = new AtomicReference<>(State.READING);
 
-    private ControlSession(SocketChannel client, List<UserPrincipal> users, Function<Request, Reply> handler, Runnable onClosed) {
+    private ControlSession(
+            SocketChannel client, List<UserPrincipal> users, Function<Request, Reply> handler, Runnable onClosed) {
         this.onClosed = onClosed;
         this.client = client;
         this.users = users;
         this.handler = handler;
     }
 
-    static ControlSession start(SocketChannel client, List<UserPrincipal> users, Function<Request, Reply> handler, Runnable onClosed) {
+    static ControlSession start(
+            SocketChannel client, List<UserPrincipal> users, Function<Request, Reply> handler, Runnable onClosed) {
         ControlSession session = new ControlSession(client, users, handler, onClosed);
         session.thread.setDaemon(true);
         session.thread.start();
@@ -63,7 +65,8 @@ final class ControlSession {
     }
 
     private Reply answer(LineChannel line) throws IOException {
-        boolean allowed = users.contains(client.getOption(ExtendedSocketOptions.SO_PEERCRED).user());
+        boolean allowed = users.contains(
+                client.getOption(ExtendedSocketOptions.SO_PEERCRED).user());
         Request request;
         try {
             // A stranger is heard out, or it would get a reset in place of the refusal; but not at length.

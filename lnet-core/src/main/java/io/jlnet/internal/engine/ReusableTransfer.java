@@ -40,7 +40,7 @@ final class ReusableTransfer implements Transfer {
     private final Engine engine;
     private final Operation operation;
     private final int lowestPortal;
-    
+
     private @Nullable TransferFuture latestFuture;
 
     ReusableTransfer(Engine engine, int lowestPortal) {

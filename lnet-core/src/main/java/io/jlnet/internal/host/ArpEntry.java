@@ -10,9 +10,13 @@ public record ArpEntry(String device, String hardwareAddress, boolean resolved) 
     private static final int DEVICE = 5;
 
     public static List<ArpEntry> allFor(String address) {
-        return new HostFiles(Path.of("/")).rows("proc/net/arp").stream()
-                .filter(row -> row.size() > DEVICE && row.get(0).equals(address))
-                .map(row -> new ArpEntry(row.get(DEVICE), row.get(HARDWARE), !row.get(FLAGS).equals("0x0")))
-                .toList();
+        return new HostFiles(Path.of("/"))
+                .rows("proc/net/arp").stream()
+                        .filter(row -> row.size() > DEVICE && row.get(0).equals(address))
+                        .map(row -> new ArpEntry(
+                                row.get(DEVICE),
+                                row.get(HARDWARE),
+                                !row.get(FLAGS).equals("0x0")))
+                        .toList();
     }
 }

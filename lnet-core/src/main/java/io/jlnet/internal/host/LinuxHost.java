@@ -198,7 +198,8 @@ public final class LinuxHost implements Host {
 
     @Override
     public boolean hasOmniPath() {
-        return files.names(RdmaSurvey.DEVICES).stream().anyMatch(name -> name.startsWith("hfi") || name.startsWith("qib"));
+        return files.names(RdmaSurvey.DEVICES).stream()
+                .anyMatch(name -> name.startsWith("hfi") || name.startsWith("qib"));
     }
 
     @Override

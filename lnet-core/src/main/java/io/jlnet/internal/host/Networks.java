@@ -16,7 +16,6 @@ public final class Networks {
     /** Which CPU partitions serve an interface means something to the kernel alone. */
     private static final Pattern PARTITIONS = Pattern.compile("\\[[0-9,/\\s-]*]");
 
-
     private static final Pattern ITEM = Pattern.compile("\\G[\\s,]*(\\w+)\\s*(?:\\(([^()]*)\\))?(?=[\\s,]|$)[\\s,]*");
 
     /** One interface on one net. Without a name, it is the net type's default. */

@@ -19,11 +19,7 @@ public final class FinerCause {
     /** Silence for less than this proves nothing. */
     private static final Duration LEAST_WAIT = Duration.ofSeconds(1);
 
-    
-
     private FinerCause() {}
-
-    
 
     /** Returns what an operation with this time-out has just failed with, more finely diagnosed if that can be. */
     public static LnetException of(ManagedNode node, LnetException failure, Duration timeout) {
@@ -79,8 +75,6 @@ public final class FinerCause {
                 : null;
     }
 
-    
-
     private static @Nullable Finding lookUp(Nid peer, int port, boolean silent) {
         String address = peer.inetAddress().getHostAddress();
         List<ArpEntry> entries = ArpEntry.allFor(address);
@@ -88,18 +82,18 @@ public final class FinerCause {
             return null;
         }
         if (entries.stream().noneMatch(ArpEntry::resolved)) {
-            return PeerFindings.unresolved(address, "ARP requests on " + entries.get(0).device() + " get no answer");
+            return PeerFindings.unresolved(
+                    address, "ARP requests on " + entries.get(0).device() + " get no answer");
         }
         if (!entries.stream().allMatch(ArpEntry::resolved) || peer.net().type() != Net.TCP.type()) {
             return null;
         }
-        String seen = "ARP has " + address + " at " + entries.get(0).hardwareAddress() + " on " + entries.get(0).device()
+        String seen = "ARP has " + address + " at " + entries.get(0).hardwareAddress() + " on "
+                + entries.get(0).device()
                 + (silent
                         ? ", yet the connection is neither taken nor refused; a host that has only just gone down"
                                 + " looks the same"
                         : ", yet the connection is answered with 'unreachable', as by a firewall that rejects it");
         return PeerFindings.filtered(address, port, seen);
     }
-
-    
 }

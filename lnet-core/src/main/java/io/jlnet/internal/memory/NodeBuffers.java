@@ -18,7 +18,6 @@ import org.slf4j.LoggerFactory;
 /** One node's {@link Buffers}. Pinning blocks, so whatever the loop needs of it is done in the background. */
 public final class NodeBuffers implements Buffers {
     private static final Logger LOG = LoggerFactory.getLogger(NodeBuffers.class);
-    
 
     private final RegionRegistry registry = new RegionRegistry();
     private final LeakDetector leaks = new LeakDetector();

@@ -60,7 +60,8 @@ public final class Explanations {
                 .filter(path -> ranking.rankOf(path).compareTo(rank) < (path.hasWorked() ? 1 : 0))
                 .flatMap(path -> Stream.ofNullable(path.trouble()))
                 .findFirst();
-        return new Transport(nids.get(0), nids, net, null, loss.isPresent(), loss.orElseGet(() -> whyFirst(paths, nids)));
+        return new Transport(
+                nids.get(0), nids, net, null, loss.isPresent(), loss.orElseGet(() -> whyFirst(paths, nids)));
     }
 
     private String whyFirst(List<Path> paths, List<Nid> nids) {

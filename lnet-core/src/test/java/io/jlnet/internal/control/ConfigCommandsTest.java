@@ -247,8 +247,7 @@ class ConfigCommandsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(
-            strings = {"", "# cut short\n---\n",  "options ksocklnd credits=77", "statistics:"})
+    @ValueSource(strings = {"", "# cut short\n---\n", "options ksocklnd credits=77", "statistics:"})
     void applyingAFileThatDescribesNoNodeLosesNothing(String text) {
         machine.run("import", BASE);
         String before = machine.node.export();

@@ -153,7 +153,11 @@ class ArchitectureTest {
                 .resideInAnyPackage("io.jlnet.rpc..", "io.jlnet.internal.rpc..")
                 .should()
                 .dependOnClassesThat(resideInAPackage("io.jlnet..internal..")
-                        .and(resideOutsideOfPackages("io.jlnet.internal.rpc..", "io.jlnet.internal.collect..", "io.jlnet.internal.log..", "io.jlnet.internal.reuse.."))
+                        .and(resideOutsideOfPackages(
+                                "io.jlnet.internal.rpc..",
+                                "io.jlnet.internal.collect..",
+                                "io.jlnet.internal.log..",
+                                "io.jlnet.internal.reuse.."))
                         .and(named("io\\.jlnet\\.internal\\.loop\\.(Admission|ClosedException|Timeouts)")
                                 .negate()))
                 .check(PRODUCT);

@@ -26,8 +26,6 @@ final class Actions {
     /** Long enough for an emulated machine that has yet to load the RDMA libraries. */
     static final Duration PATIENCE_TO_ADD = Duration.ofMinutes(3);
 
-    
-
     private Actions() {}
 
     static Reply run(Command command, Map<String, String> options, Printer printer) throws IOException {

@@ -24,7 +24,5 @@ final class PeerOptions {
         new Option("local", "", "Those of this node.").or("-l"), new Option("peer", "", "Those of peers.").or("-p")
     };
 
-    
-
     private PeerOptions() {}
 }

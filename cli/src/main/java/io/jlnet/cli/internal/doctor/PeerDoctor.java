@@ -16,7 +16,6 @@ import java.util.Map;
 
 /** {@code doctor --peer}: has the running node climb the layers to a peer, or else a node of its own. */
 final class PeerDoctor {
-    
 
     private PeerDoctor() {}
 

@@ -81,7 +81,8 @@ final class SnapshotFile {
         // The text is ASCII.
         if (text.length() > MAX_BYTES) {
             throw new LnetException(
-                    Reason.SYSTEM_ERROR, "cannot write " + file + ": it would be larger than " + (MAX_BYTES >> 20) + " MiB");
+                    Reason.SYSTEM_ERROR,
+                    "cannot write " + file + ": it would be larger than " + (MAX_BYTES >> 20) + " MiB");
         }
         WholeFile.write(file, text);
     }

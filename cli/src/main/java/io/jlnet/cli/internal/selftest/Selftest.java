@@ -24,7 +24,7 @@ import java.util.concurrent.TimeUnit;
 public final class Selftest {
     private static final int SMALLEST_OF_SWEEP = 64;
     private static final String SECONDS_IN_SWEEP = "2";
-    
+
     private static final long SECONDS_TO_STOP = 4;
 
     private interface Channel {

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** {@code jlnetctl top}: samples the node, and shows what has changed each time. */
 public final class Top {
-    
+
     private static final Duration SHORTEST = Duration.ofMillis(100);
 
     private final RunningNode node;

@@ -27,10 +27,6 @@ public final class Connection {
     /** Flushes may never come, as after a device's removal. Destroying the queue pair is safe without them. */
     private static final long DRAIN_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
-    
-
-    
-
     /** Hears of the connection until it begins to close. */
     public interface Owner {
         /** An event before it is established. */
@@ -53,9 +49,9 @@ public final class Connection {
     private final Endpoint endpoint;
     private final Owner owner;
     private final List<EarlyMessage> early = new ArrayList<>();
-    
+
     private final Timer drainLimit = new Timer(this::destroy);
-    
+
     final long createdAt;
     private @Nullable ReceiveRing receives;
     private @Nullable Session session;
@@ -144,7 +140,8 @@ public final class Connection {
                 resources.catchUp();
                 close(new Fault(Reason.CONNECTION_LOST, "the peer disconnected"));
             }
-            case DEVICE_REMOVAL -> close(new Fault(Reason.DEVICE_ERROR, resources.domain.device.name() + " was removed"));
+            case DEVICE_REMOVAL ->
+                close(new Fault(Reason.DEVICE_ERROR, resources.domain.device.name() + " was removed"));
             case ADDRESS_CHANGE -> close(new Fault(Reason.CONNECTION_LOST, "the address moved to another device"));
             case REJECTED, CONNECT_ERROR, UNREACHABLE -> {
                 if (session == null) {
@@ -223,15 +220,13 @@ public final class Connection {
                 "the device refused a work request, with errno " + resources.control.verbs.lastPostError()));
     }
 
-    
-
     /** Stops posting and drains. Messages that the device has are failed only after its part is destroyed. */
     public void close(Fault why) {
         if (!isOpen()) {
             return;
         }
         closedBy = why;
-        
+
         owner.onClosing(this, why);
         if (session != null) {
             session.abandon(why);
@@ -274,6 +269,4 @@ public final class Connection {
     public void whenGone(Runnable action) {
         onGone = action;
     }
-
-    
 }

@@ -132,7 +132,7 @@ public final class ConnectionSet {
             if (!member.isOpen() || !lags(member)) {
                 looksBehind.remove(member);
             } else if (looksBehind.merge(member, othersWentOn ? 1 : 0, Integer::sum) >= MOST_LOOKS_BEHIND
- && member.outbox.stalledNanos() >= MOST_LOOKS_BEHIND * LAG_NANOS) {
+                    && member.outbox.stalledNanos() >= MOST_LOOKS_BEHIND * LAG_NANOS) {
                 member.connection.close(resources.stalled(peer, "a queue pair hung while the peer's others worked"));
             }
         }

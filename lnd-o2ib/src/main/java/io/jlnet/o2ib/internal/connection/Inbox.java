@@ -70,7 +70,7 @@ final class Inbox {
         if (reader.readHeader(message.header, session.ends) && canCarry(type, message.header)) {
             if (type == IbType.IMMEDIATE && reader.size() - type.size < message.header.payloadLength) {
                 // As in the kernel, this costs the one message only.
-                message.finish(session.resources.protocolError(message.sender,  "the payload was cut short"));
+                message.finish(session.resources.protocolError(message.sender, "the payload was cut short"));
                 recycleWithCredit(buffer);
                 return null;
             }
@@ -145,7 +145,8 @@ final class Inbox {
         reader.readDescriptor(exchange.remote);
         if (exchange.remote.total() < exchange.length) {
             session.sources.refuse(
-                    exchange, session.resources.protocolError(exchange.peer(), "the peer's sink is smaller than its GET says"));
+                    exchange,
+                    session.resources.protocolError(exchange.peer(), "the peer's sink is smaller than its GET says"));
         } else {
             session.sources.start(exchange);
         }
@@ -202,7 +203,10 @@ final class Inbox {
         exchange.peerCookie = reader.cookieToEcho();
         reader.readDescriptor(exchange.remote);
         if (exchange.remote.total() > exchange.length) {
-            session.sources.refuse(exchange, session.resources.protocolError(exchange.peer(),  "the peer asked for more bytes than were offered"));
+            session.sources.refuse(
+                    exchange,
+                    session.resources.protocolError(
+                            exchange.peer(), "the peer asked for more bytes than were offered"));
         } else {
             exchange.length = (int) exchange.remote.total();
             session.sources.start(exchange);

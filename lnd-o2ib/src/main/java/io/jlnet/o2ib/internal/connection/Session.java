@@ -28,7 +28,13 @@ final class Session {
     final Connection connection;
     private final Endpoint endpoint;
 
-    Session(Connection connection, LinkResources resources, Endpoint endpoint, ReceiveRing receives, Identity ends, int depth) {
+    Session(
+            Connection connection,
+            LinkResources resources,
+            Endpoint endpoint,
+            ReceiveRing receives,
+            Identity ends,
+            int depth) {
         this.connection = connection;
         this.endpoint = endpoint;
         this.resources = resources;
@@ -42,7 +48,7 @@ final class Session {
         this.sinks = new Sinks(this, endpoint);
         this.outbox = new Outbox(this, sends, endpoint.messages().bytes);
         this.inbox = new Inbox(this, endpoint);
-        this.watchdog = new Watchdog(connection, ends.peer(),  resources, outbox);
+        this.watchdog = new Watchdog(connection, ends.peer(), resources, outbox);
     }
 
     boolean isOpen() {

@@ -45,8 +45,7 @@ final class Watchdog {
             outbox.flushSoon();
             start();
         } else {
-            connection.close(
-                    resources.stalled(peer, overdue + " within " + Timeouts.describe(resources.timeoutNanos)));
+            connection.close(resources.stalled(peer, overdue + " within " + Timeouts.describe(resources.timeoutNanos)));
         }
     }
 

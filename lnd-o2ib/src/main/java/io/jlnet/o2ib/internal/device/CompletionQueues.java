@@ -11,7 +11,6 @@ import java.util.concurrent.CopyOnWriteArrayList;
 /** The few completion queues that an interface's queue pairs share. Each pair reserves its worst case in one. */
 public final class CompletionQueues {
     private static final int FIRST_SIZE = 2048;
-    
 
     /** Takes one completion. */
     @FunctionalInterface

@@ -27,7 +27,6 @@ public final class Endpoint {
     private static final int PIECES = 4;
     private static final int FEWEST_SENDS = 8;
     private static final int MOST_WINDOWS = 64;
-    
 
     private final Domain domain;
     private final CompletionQueues queues;

@@ -169,8 +169,15 @@ final class CmChannel {
             // The anchors have no handle.
             if (id != 0) {
                 ByteBuffer copy = ByteBuffer.wrap(Arrays.copyOf(data, (int) out[4]));
-                int requester = kind == CmEvent.Kind.CONNECT_REQUEST ? stateOf(out[1]).peerAddress() : 0;
-                return new CmEvent(kind, id, handles.getOrDefault(out[2], 0L), requester, (int) out[3], copy.order(ByteOrder.LITTLE_ENDIAN));
+                int requester =
+                        kind == CmEvent.Kind.CONNECT_REQUEST ? stateOf(out[1]).peerAddress() : 0;
+                return new CmEvent(
+                        kind,
+                        id,
+                        handles.getOrDefault(out[2], 0L),
+                        requester,
+                        (int) out[3],
+                        copy.order(ByteOrder.LITTLE_ENDIAN));
             }
         }
         return null;

@@ -102,7 +102,15 @@ public final class NativeVerbs implements Verbs {
         }
         String name = shim.jl_device_name(context);
         return new Device(
-                context, name, (int) out[0], out[1] != 0, out[2] != 0, (int) out[3], (int) out[4], (int) out[5], vendor);
+                context,
+                name,
+                (int) out[0],
+                out[1] != 0,
+                out[2] != 0,
+                (int) out[3],
+                (int) out[4],
+                (int) out[5],
+                vendor);
     }
 
     @Override

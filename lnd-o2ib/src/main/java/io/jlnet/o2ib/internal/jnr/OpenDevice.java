@@ -16,7 +16,8 @@ record OpenDevice(Shim shim, int commands, int events) {
     /** Returns the device's file as the kernel names it, or "" if the descriptor is no device's any more. */
     String file() {
         try {
-            String name = Files.readSymbolicLink(Path.of("/proc/self/fd/" + commands)).toString();
+            String name =
+                    Files.readSymbolicLink(Path.of("/proc/self/fd/" + commands)).toString();
             return name.startsWith("/dev/infiniband/uverbs") ? name : "";
         } catch (IOException closed) {
             return "";

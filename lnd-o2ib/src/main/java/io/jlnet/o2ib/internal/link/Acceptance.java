@@ -9,9 +9,9 @@ import io.jlnet.o2ib.internal.verbs.CmEvent;
 import io.jlnet.o2ib.internal.wire.IbType;
 import io.jlnet.o2ib.internal.wire.Identity;
 import io.jlnet.o2ib.internal.wire.Layout;
-import io.jlnet.o2ib.internal.wire.Terms;
 import io.jlnet.o2ib.internal.wire.MessageWriter;
 import io.jlnet.o2ib.internal.wire.Rejection;
+import io.jlnet.o2ib.internal.wire.Terms;
 
 /** The passive side of one connection, from a request that has passed its checks. */
 final class Acceptance implements Connection.Owner {
@@ -106,7 +106,7 @@ final class Acceptance implements Connection.Owner {
     }
 
     private void expire() {
-        end(local.resources().stalled(peer.nid,  "the peer did not confirm the connection it asked for"));
+        end(local.resources().stalled(peer.nid, "the peer did not confirm the connection it asked for"));
     }
 
     void end(Fault why) {

@@ -13,10 +13,10 @@ import io.jlnet.o2ib.internal.verbs.Verbs;
 import io.jlnet.o2ib.internal.verbs.VerbsException;
 import io.jlnet.o2ib.internal.wire.IbType;
 import io.jlnet.o2ib.internal.wire.Identity;
-import io.jlnet.o2ib.internal.wire.Terms;
 import io.jlnet.o2ib.internal.wire.MessageReader;
 import io.jlnet.o2ib.internal.wire.MessageWriter;
 import io.jlnet.o2ib.internal.wire.Rejection;
+import io.jlnet.o2ib.internal.wire.Terms;
 import java.nio.ByteBuffer;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -155,7 +155,7 @@ final class Dial implements Connection.Owner {
         String flaw = reader.open(0, answer.remaining());
         flaw = flaw != null ? flaw : checkAcceptance(reader);
         if (flaw != null) {
-            end(local.resources().protocolError(peer.nid,  "the peer accepted with " + flaw));
+            end(local.resources().protocolError(peer.nid, "the peer accepted with " + flaw));
             return;
         }
         Fault full = local.whyNoConnection(peer.nid);

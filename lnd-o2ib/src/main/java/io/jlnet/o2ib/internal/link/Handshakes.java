@@ -78,7 +78,9 @@ final class Handshakes {
     }
 
     void begin(Acceptance acceptance) {
-        byAddress.computeIfAbsent(acceptance.address, unused -> new LinkedHashSet<>()).add(acceptance);
+        byAddress
+                .computeIfAbsent(acceptance.address, unused -> new LinkedHashSet<>())
+                .add(acceptance);
         acceptances++;
     }
 

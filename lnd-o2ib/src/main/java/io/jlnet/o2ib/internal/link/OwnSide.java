@@ -11,8 +11,8 @@ import io.jlnet.o2ib.internal.control.CmId;
 import io.jlnet.o2ib.internal.verbs.Verbs;
 import io.jlnet.o2ib.internal.verbs.VerbsException;
 import io.jlnet.o2ib.internal.wire.Layout;
-import io.jlnet.o2ib.internal.wire.Terms;
 import io.jlnet.o2ib.internal.wire.Rejection;
+import io.jlnet.o2ib.internal.wire.Terms;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 

@@ -29,7 +29,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One o2ib interface and its peers. */
 public final class RdmaLink implements Link {
-    
 
     /** The driver, as a link sees it. */
     public interface Parent {
@@ -53,7 +52,8 @@ public final class RdmaLink implements Link {
     /** Set once nothing more can be sent. */
     private @Nullable Fault stoppedBy;
 
-    public RdmaLink(LinkSettings link, DriverSettings settings, LinkResources resources, Listener listener, Parent parent) {
+    public RdmaLink(
+            LinkSettings link, DriverSettings settings, LinkResources resources, Listener listener, Parent parent) {
         long micros = TimeUnit.MICROSECONDS.convert(Duration.between(Instant.EPOCH, link.startedAt()));
         this.local = new OwnSide(link.nid(), Math.max(1, micros), link.config(), settings, resources);
         this.handshakes = new Handshakes(resources.guards, resources.scheduler);
@@ -119,7 +119,8 @@ public final class RdmaLink implements Link {
                     ? null
                     : new Fault(Reason.NOT_LISTENING, "this node cannot dial itself: " + listener.dialOnlyReason);
         }
-        return local.settings().allowed().test(nid) ? local.whyNoConnection(nid)
+        return local.settings().allowed().test(nid)
+                ? local.whyNoConnection(nid)
                 : new Fault(Reason.NOT_ALLOWED, nid + " is not on this node's allow-list");
     }
 

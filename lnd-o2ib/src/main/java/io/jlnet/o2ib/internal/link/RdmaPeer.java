@@ -11,8 +11,8 @@ import io.jlnet.o2ib.internal.connection.ConnectionSet;
 import io.jlnet.o2ib.internal.control.CmId;
 import io.jlnet.o2ib.internal.wire.Identity;
 import io.jlnet.o2ib.internal.wire.Layout;
-import io.jlnet.o2ib.internal.wire.Terms;
 import io.jlnet.o2ib.internal.wire.Rejection;
+import io.jlnet.o2ib.internal.wire.Terms;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -59,8 +59,6 @@ final class RdmaPeer {
             connections.send(message);
         }
     }
-
-    
 
     /** As in the kernel, the whole set is dialled at once, and only when there is no connection at all. */
     private void dialIfNeeded() {
@@ -129,7 +127,7 @@ final class RdmaPeer {
         acceptances.removeIf(acceptance -> acceptance == handshake);
         stamp = ends.peerStamp();
         connectedStamp = stamp;
-        
+
         connection.establish(ends, depth);
         connections.add(connection);
         local.resources().guards.log.debug(LOG, "Connected to {} with queue depth {}", nid, depth);

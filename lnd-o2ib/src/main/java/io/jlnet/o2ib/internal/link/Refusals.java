@@ -5,8 +5,8 @@ import io.jlnet.internal.driver.Fault;
 import io.jlnet.lnet.Nid;
 import io.jlnet.o2ib.internal.verbs.CmEvent;
 import io.jlnet.o2ib.internal.wire.Layout;
-import io.jlnet.o2ib.internal.wire.Terms;
 import io.jlnet.o2ib.internal.wire.Rejection;
+import io.jlnet.o2ib.internal.wire.Terms;
 
 /**
  * Says what a peer meant by rejecting one connection request, with both sides' values.

@@ -11,7 +11,8 @@ import java.nio.ByteBuffer;
  * @param status a negative errno, or for a rejection its InfiniBand reason
  * @param privateData a little-endian heap copy, perhaps padded with zeros
  */
-public record CmEvent(Kind kind, long id, long listenerId, int requester, int status, ByteBuffer privateData) implements ControlEvent {
+public record CmEvent(Kind kind, long id, long listenerId, int requester, int status, ByteBuffer privateData)
+        implements ControlEvent {
     /** The status of a rejection because nobody listens. */
     public static final int REJECT_NO_LISTENER = 8;
     /** The status of a rejection because the peer's connection manager remembers an old connection. */

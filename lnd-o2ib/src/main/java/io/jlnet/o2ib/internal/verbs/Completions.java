@@ -21,8 +21,6 @@ public final class Completions extends Batch {
     public static final int RETRIES_EXCEEDED = 12;
     public static final int RNR_RETRIES_EXCEEDED = 13;
 
-    
-
     public Completions() {
         super(RECORD_SIZE);
     }

@@ -9,8 +9,6 @@ public final class ReceiveBatch extends Batch {
     public static final int KEY = 20;
     public static final int RECORD_SIZE = 24;
 
-    
-
     private int count;
 
     public ReceiveBatch() {

@@ -34,8 +34,6 @@ public final class SendBatch extends Batch {
     public static final int PIECE_SIZE = 16;
     public static final int RECORD_SIZE = PIECES + MAX_PIECES * PIECE_SIZE;
 
-    
-
     private int count;
     private int last;
     private int pieces;

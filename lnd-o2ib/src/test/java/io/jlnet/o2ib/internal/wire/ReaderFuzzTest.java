@@ -61,8 +61,8 @@ class ReaderFuzzTest extends FuzzTest {
         Identity ends = reader.identity();
         switch (reader.type()) {
             case CONNREQ, CONNACK -> {
-                MessageReader again = new MessageReader(ByteBuffer.wrap(MessageWriter.handshake(
-                        reader.type(), new Identity(Rig.NID, 1, Rig.PEER, 2), reader.terms())));
+                MessageReader again = new MessageReader(ByteBuffer.wrap(
+                        MessageWriter.handshake(reader.type(), new Identity(Rig.NID, 1, Rig.PEER, 2), reader.terms())));
                 assertThat(again.open(0, reader.type().size)).isNull();
                 assertThat(again.terms()).isEqualTo(reader.terms());
             }

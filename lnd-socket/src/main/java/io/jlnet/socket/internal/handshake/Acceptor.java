@@ -18,7 +18,6 @@ import org.slf4j.LoggerFactory;
 
 /** The listener on one address, for all the links that have that address. */
 public final class Acceptor {
-    
 
     private static final Logger LOG = LoggerFactory.getLogger(Acceptor.class);
     private static final int ACCEPTS_PER_POLL = 32;

@@ -86,9 +86,8 @@ record DialFaults(Nid self, Nid peer, Endpoint target) {
     /** A listener that closes gives no reason. On a low port, the source port is the first thing that it checks. */
     Fault closed(Endpoint from) {
         String descr = target + " closed the connection during the hello";
-        String suspects =
-                "is a kernel that does not have " + peer + " (another net number, or NAT), or does not allow " + self
-                + ", or is jlnet at its max_connections or max_peers";
+        String suspects = "is a kernel that does not have " + peer + " (another net number, or NAT), or does not allow "
+                + self + ", or is jlnet at its max_connections or max_peers";
         if (!from.isLow() && target.isLow()) {
             return Fault.of(PeerCause.HIGH_PORT_REFUSED.broken(
                     descr + ": by default it demands a source port below 1024",

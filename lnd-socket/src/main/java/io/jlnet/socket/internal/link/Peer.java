@@ -96,7 +96,8 @@ final class Peer {
         return !isEnding()
                 && !caller.address().equals(own)
                 && set.all().stream()
-                        .anyMatch(each -> each.agreement.stream().remote().address().equals(own));
+                        .anyMatch(each ->
+                                each.agreement.stream().remote().address().equals(own));
     }
 
     /** Returns why the present connections cannot stand beside a new one, if they cannot. */

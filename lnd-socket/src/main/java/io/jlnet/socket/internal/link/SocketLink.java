@@ -157,10 +157,13 @@ final class SocketLink implements Link, Callee {
                 agreement.stream().setTos(link.dial().tos());
             }
         } catch (IOException e) {
-            link.guards().log.warn(LOG, 
-                    "Cannot set the type of service towards {}",
-                    agreement.hello().source(),
-                    e);
+            link.guards()
+                    .log
+                    .warn(
+                            LOG,
+                            "Cannot set the type of service towards {}",
+                            agreement.hello().source(),
+                            e);
         }
         peer(agreement.hello().source()).adopt(agreement);
     }

@@ -73,7 +73,12 @@ class EngineFuzzTest extends FuzzTest {
         return List.of(
                 Bytes.join(stored, Inputs.part(PING_REPLY, info), Inputs.part(0, Bytes.message(Bytes.LITTLE, 0, get))),
                 Bytes.join(
-                        Inputs.part(PUSH, info), stored, Inputs.part(OVER_IPV6, Bytes.hello(Bytes.LITTLE, 4, PEER6, US6, 7, LinkFixture.ANY)), Inputs.part(OVER_IPV6, Bytes.withWord(Bytes.largePut(PEER6, US6, 8), Frame.headersSize(true) - 8, PORTAL)),
+                        Inputs.part(PUSH, info),
+                        stored,
+                        Inputs.part(OVER_IPV6, Bytes.hello(Bytes.LITTLE, 4, PEER6, US6, 7, LinkFixture.ANY)),
+                        Inputs.part(
+                                OVER_IPV6,
+                                Bytes.withWord(Bytes.largePut(PEER6, US6, 8), Frame.headersSize(true) - 8, PORTAL)),
                         Inputs.part(0, Bytes.put(PEER, Nid.parse("10.0.1.3@tcp2"), 8, 0))));
     }
 
@@ -134,7 +139,12 @@ class EngineFuzzTest extends FuzzTest {
         for (var peer : engine.peers.peers()) {
             for (PeerInterface remote : peer.interfaces()) {
                 for (LocalInterface local : locals) {
-                    var unused = engine.newTransfer(1).from(local.nid()).to(remote.nid).portal(PORTAL).timeout(Duration.ofSeconds(1)).put();
+                    var unused = engine.newTransfer(1)
+                            .from(local.nid())
+                            .to(remote.nid)
+                            .portal(PORTAL)
+                            .timeout(Duration.ofSeconds(1))
+                            .put();
                 }
             }
         }

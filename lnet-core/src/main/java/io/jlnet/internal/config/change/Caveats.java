@@ -20,8 +20,9 @@ public final class Caveats {
             Nid nid = status.settings().nid();
             LnetException cause = node.fallbackCause(nid);
             if (cause != null && chosen.test(nid)) {
-                caveats.add(nid + " stands in for " + Net.of(Net.O2IB.type(), nid.net().number())
-                        + ", which cannot start: " + Finding.of(cause).toLine());
+                caveats.add(nid + " stands in for "
+                        + Net.of(Net.O2IB.type(), nid.net().number()) + ", which cannot start: "
+                        + Finding.of(cause).toLine());
             }
             if (status.dialOnlyReason() != null && chosen.test(nid)) {
                 caveats.add(nid + " is dial-only: " + status.dialOnlyReason());

@@ -82,8 +82,6 @@ final class NetArguments {
         return RdmaPolicy.PREFER;
     }
 
-    
-
     List<String> warnings() {
         List<String> warnings = new ArrayList<>();
         if (request.has("cpt")) {

@@ -57,8 +57,6 @@ public final class NetReport {
         return found;
     }
 
-    
-
     private static Map<String, Object> describe(ManagedNode node, InterfaceStatus status, int level) {
         LinkSettings settings = status.settings();
         boolean loopback = settings.nid().equals(Nid.LO);

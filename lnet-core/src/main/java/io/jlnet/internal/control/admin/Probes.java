@@ -83,7 +83,8 @@ public final class Probes {
         List<Problem> errors = peers.stream()
                 .flatMap(peer -> Stream.ofNullable(peer.problem(request.command())))
                 .toList();
-        return Reply.of(found.isEmpty() ? Map.of() : Tree.of(request.command(), found)).withErrors(errors);
+        return Reply.of(found.isEmpty() ? Map.of() : Tree.of(request.command(), found))
+                .withErrors(errors);
     }
 
     private static List<CompletableFuture<Answer>> askAll(

@@ -59,7 +59,9 @@ public final class DoctorCommands {
         return inTurn(timeout, () -> {
             List<Climb> climbs = Ladder.climb(node, peer, timeout, sources);
             return Verdict.of(
-                    Tree.of("paths", climbs.stream().map(DoctorCommands::describe).toList()),
+                    Tree.of(
+                            "paths",
+                            climbs.stream().map(DoctorCommands::describe).toList()),
                     climbs.stream()
                             .flatMap(climb -> climb.findings().stream())
                             .sorted(Comparator.comparing(Finding::severity))
@@ -105,6 +107,4 @@ public final class DoctorCommands {
         }
         return tree;
     }
-
-    
 }

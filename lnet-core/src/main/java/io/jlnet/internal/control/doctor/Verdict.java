@@ -42,8 +42,6 @@ public final class Verdict {
         return counts.toString();
     }
 
-    
-
     private static Map<String, Object> describe(Finding finding) {
         Map<String, Object> tree = Tree.of("severity", Tree.word(finding.severity()));
         tree.putAll(Problem.of(finding).toTree());

@@ -21,7 +21,6 @@ import java.util.Map;
 
 /** A configuration as canonical lnet.conf, in a layout that lnetctl 2.15 and 2.17 import. */
 public final class ConfigReport {
-    
 
     private ConfigReport() {}
 

@@ -27,8 +27,8 @@ public final class SelftestArguments {
         if (!request.has("to")) {
             throw new IllegalArgumentException("--to is missing: name the NIDs to test against");
         }
-        Kind kind = request.choice( "test", Kind.READ);
-        Check check = request.choice( "check", Check.NONE);
+        Kind kind = request.choice("test", Kind.READ);
+        Check check = request.choice("check", Check.NONE);
         long size = request.has("size") ? Sizes.parse(request.text("size")) : Node.MTU;
         return new Plan(
                 request.nids("to").stream().distinct().toList(),
@@ -39,6 +39,4 @@ public final class SelftestArguments {
                 request.has("timeout") ? request.timeout() : TIMEOUT,
                 request.has("timeout") ? request.timeout() : GREETING);
     }
-
-    
 }

@@ -89,6 +89,4 @@ final class SelftestReport {
     private static BigDecimal decimal(double value) {
         return BigDecimal.valueOf(value).setScale(3, RoundingMode.HALF_UP);
     }
-
-    
 }

@@ -52,8 +52,6 @@ public final class Snapshot {
         return facts.getOrDefault(key, "");
     }
 
-    
-
     /** Reads decimal, or hexadecimal after {@code 0x}. */
     public long number(String key, long otherwise) {
         String text = text(key);

@@ -50,7 +50,6 @@ final class Attempts extends Linked<Attempts> implements TransferListener {
     private final Reporter reporter;
 
     private @Nullable Binding binding;
-    
 
     private boolean inCallersSend;
     private long deadline;

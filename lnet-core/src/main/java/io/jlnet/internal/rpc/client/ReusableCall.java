@@ -29,7 +29,7 @@ final class ReusableCall implements Call {
 
     private final Client client;
     private final Attempts attempts;
-    
+
     private @Nullable CallFuture latestFuture;
 
     ReusableCall(Client client, Binding.Key target) {
@@ -114,7 +114,8 @@ final class ReusableCall implements Call {
         if (send(future)) {
             future.onCancel(() -> attempts.cancel(use));
         } else {
-            future.refuse(new LnetException(Reason.QUEUE_FULL, Stage.QUEUE, target.server(), "too many calls are under way"));
+            future.refuse(
+                    new LnetException(Reason.QUEUE_FULL, Stage.QUEUE, target.server(), "too many calls are under way"));
         }
         latestFuture = future;
         return future.outcome;

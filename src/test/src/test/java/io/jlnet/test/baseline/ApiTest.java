@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-
 import org.junit.jupiter.api.Test;
 
 /** The modules, and the classes of the packages that they export to all. */
@@ -31,7 +30,8 @@ class ApiTest {
 
     private static void describeModule(Path sources, List<String> lines) throws Exception {
         String descriptor = Files.readString(sources.resolve("module-info.java"));
-        String module = MODULE.matcher(descriptor).results().findFirst().orElseThrow().group();
+        String module =
+                MODULE.matcher(descriptor).results().findFirst().orElseThrow().group();
         lines.add(module);
         if (descriptor.contains("NullMarked\n")) {
             lines.add(module + ": @NullMarked");
@@ -45,11 +45,12 @@ class ApiTest {
     }
 
     private static void describePackage(Path sources, String name, List<String> lines) throws Exception {
-        try (DirectoryStream<Path> files = Files.newDirectoryStream(sources.resolve(name.replace('.', '/')), "[A-Z]*.java")) {
+        try (DirectoryStream<Path> files =
+                Files.newDirectoryStream(sources.resolve(name.replace('.', '/')), "[A-Z]*.java")) {
             for (Path file : files) {
-                Class<?> type = Class.forName(name + "." + file.getFileName().toString().replace(".java", ""));
+                Class<?> type =
+                        Class.forName(name + "." + file.getFileName().toString().replace(".java", ""));
                 lines.addAll(Declarations.of(type));
-                
             }
         }
     }

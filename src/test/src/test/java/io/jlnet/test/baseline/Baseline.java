@@ -26,14 +26,18 @@ record Baseline(Path folder, boolean recording) {
         Path file = folder.resolve(name);
         Set<String> recorded = new TreeSet<>(Files.exists(file) ? Files.readAllLines(file) : List.of());
         Set<String> all = new TreeSet<>(present);
-        List<String> lost = recorded.stream().filter(line -> !all.contains(line)).toList();
-        List<String> added = all.stream().filter(line -> !recorded.contains(line)).toList();
+        List<String> lost =
+                recorded.stream().filter(line -> !all.contains(line)).toList();
+        List<String> added =
+                all.stream().filter(line -> !recorded.contains(line)).toList();
         require(!all.isEmpty(), "nothing was found for " + file, List.of());
         require(
                 lost.isEmpty(),
                 "promises of " + file + " are broken (-), perhaps by what is new (+)",
-                Stream.concat(lost.stream().map("- "::concat), added.stream().map("+ "::concat)).toList());
-        List<String> breaking = added.stream().filter(line -> breaks.test(line, recorded)).toList();
+                Stream.concat(lost.stream().map("- "::concat), added.stream().map("+ "::concat))
+                        .toList());
+        List<String> breaking =
+                added.stream().filter(line -> breaks.test(line, recorded)).toList();
         require(breaking.isEmpty(), "these additions break what " + file + " promises", breaking);
         if (!added.isEmpty()) {
             require(recording, "to promise these in " + file + " for good, " + RECORD, added);

@@ -34,7 +34,9 @@ class CodesTest {
                 .forEach(cause -> problems.add(Problem.of(((Cause) cause).broken("", "", ""))));
         Baseline.STORED.check(
                 "causes.txt",
-                problems.stream().map(problem -> problem.cause() + ": errno " + problem.errno()).toList());
+                problems.stream()
+                        .map(problem -> problem.cause() + ": errno " + problem.errno())
+                        .toList());
     }
 
     @Test
@@ -63,12 +65,16 @@ class CodesTest {
 
     private static List<String> events() throws ClassNotFoundException {
         List<String> lines = new ArrayList<>();
-        for (Class<?> event : Class.forName("io.jlnet.internal.metrics.FlightEvents").getDeclaredClasses()) {
+        for (Class<?> event :
+                Class.forName("io.jlnet.internal.metrics.FlightEvents").getDeclaredClasses()) {
             Name name = event.getAnnotation(Name.class);
-            for (Class<?> level = event; name != null && level.getName().startsWith("io.jlnet."); level = level.getSuperclass()) {
+            for (Class<?> level = event;
+                    name != null && level.getName().startsWith("io.jlnet.");
+                    level = level.getSuperclass()) {
                 for (Field field : level.getDeclaredFields()) {
                     if (field.isAnnotationPresent(jdk.jfr.Label.class)) {
-                        lines.add(name.value() + ": event field " + field.getName() + " " + field.getType().getSimpleName());
+                        lines.add(name.value() + ": event field " + field.getName() + " "
+                                + field.getType().getSimpleName());
                     }
                 }
             }

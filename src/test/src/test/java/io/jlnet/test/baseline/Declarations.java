@@ -55,14 +55,18 @@ final class Declarations {
     private static List<String> head(Class<?> type) {
         List<String> lines = new ArrayList<>();
         // Whether an enum is final, abstract or sealed depends only on its constants' bodies.
-        lines.add(type.isEnum()
-                ? "public enum"
-                : modifiers(type.getModifiers()) + (type.isSealed() ? " sealed" : "")
-                        + (type.isInterface() ? " interface" : " class") + variables(type.getTypeParameters()));
+        lines.add(
+                type.isEnum()
+                        ? "public enum"
+                        : modifiers(type.getModifiers())
+                                + (type.isSealed() ? " sealed" : "")
+                                + (type.isInterface() ? " interface" : " class")
+                                + variables(type.getTypeParameters()));
         Stream.concat(Stream.ofNullable(type.getAnnotatedSuperclass()), Stream.of(type.getAnnotatedInterfaces()))
                 .filter(parent -> parent.getType() != Object.class)
                 .forEach(parent -> lines.add("is a " + name(parent)));
-        boolean callback = type.getName().matches(".*(Listener|Handler)") || type.isAnnotationPresent(FunctionalInterface.class);
+        boolean callback =
+                type.getName().matches(".*(Listener|Handler)") || type.isAnnotationPresent(FunctionalInterface.class);
         if (type.isInterface() ? callback : !type.isEnum() && Modifier.isAbstract(type.getModifiers())) {
             lines.add(FOR_USERS);
         }
@@ -80,9 +84,14 @@ final class Declarations {
     }
 
     private static String describe(Executable member) {
-        String thrown = Stream.of(member.getAnnotatedExceptionTypes()).map(Declarations::name).sorted().collect(joining(", "));
+        String thrown = Stream.of(member.getAnnotatedExceptionTypes())
+                .map(Declarations::name)
+                .sorted()
+                .collect(joining(", "));
         return modifiers(member.getModifiers()) + variables(member.getTypeParameters())
-                + (member instanceof Method ? " " + name(member.getAnnotatedReturnType()) + " " + member.getName() : " new")
+                + (member instanceof Method
+                        ? " " + name(member.getAnnotatedReturnType()) + " " + member.getName()
+                        : " new")
                 + "(" + names(member.getAnnotatedParameterTypes(), ", ") + (member.isVarArgs() ? "..." : "") + ")"
                 + (thrown.isEmpty() ? "" : " throws " + thrown);
     }

@@ -38,7 +38,8 @@ class ExportTest {
     @Test
     void eachOpensWhole() throws IOException {
         for (String stored : Baseline.STORED.samples("export", ".yaml", exportAfter(EVERY_SECTION))) {
-            assertThat(exportAfter(stored).lines()).containsSubsequence(stored.lines().toList());
+            assertThat(exportAfter(stored).lines())
+                    .containsSubsequence(stored.lines().toList());
         }
     }
 

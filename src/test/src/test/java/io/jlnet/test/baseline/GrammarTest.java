@@ -31,7 +31,8 @@ class GrammarTest {
 
     /** Returns the words of each command, without the groups. */
     static List<String> commands() {
-        return levels().filter(level -> level.subcommands().isEmpty() || level.name().equals("selftest"))
+        return levels().filter(
+                        level -> level.subcommands().isEmpty() || level.name().equals("selftest"))
                 .map(level -> level.qualifiedName().substring("jlnetctl ".length()))
                 .toList();
     }
@@ -50,7 +51,10 @@ class GrammarTest {
         String command = level.qualifiedName();
         lines.add(command);
         for (OptionSpec option : level.options()) {
-            String name = Stream.of(option.names()).filter(each -> each.startsWith("--")).findFirst().orElseThrow();
+            String name = Stream.of(option.names())
+                    .filter(each -> each.startsWith("--"))
+                    .findFirst()
+                    .orElseThrow();
             lines.add(command + ": " + name + " takes " + values(option));
             Stream.of(option.names())
                     .filter(other -> !other.equals(name))
@@ -61,7 +65,8 @@ class GrammarTest {
     }
 
     private static String values(ArgSpec argument) {
-        String count = argument.arity().max() == 0 ? "no value" : argument.arity().min() == 0 ? "a value or none" : "a value";
+        String count =
+                argument.arity().max() == 0 ? "no value" : argument.arity().min() == 0 ? "a value or none" : "a value";
         return count + (argument.isMultiValue() ? ", many times" : "") + (argument.required() ? REQUIRED : "");
     }
 }

@@ -77,9 +77,12 @@ class OutputTest {
         note("doctor --from " + SnapshotTest.STORED);
         ask("doctor facts", Map.of());
         ask("doctor loopback", Map.of("if", "fake0"));
-        String number = ask("selftest start", Map.of("to", PEER, "test", "ping", "warm-up", "600")).get("run").toString();
+        String number = ask("selftest start", Map.of("to", PEER, "test", "ping", "warm-up", "600"))
+                .get("run")
+                .toString();
         ask("selftest poll", Map.of("run", number));
-        Eventually.holds(() -> assertThat(call("selftest poll", Map.of("run", number, "stop", "true"))).doesNotContainKey("progress"));
+        Eventually.holds(() -> assertThat(call("selftest poll", Map.of("run", number, "stop", "true")))
+                .doesNotContainKey("progress"));
     }
 
     private void tables() {
@@ -132,8 +135,13 @@ class OutputTest {
     /** The two headings of each command's error block. No node can be at a path that long. */
     private void errorBlocks() {
         for (String command : commands) {
-            String flaw = List.of("serve", "demo", "doctor", "import", "convert").contains(command) ? " --no-such-option" : "";
-            Printed.keysOf(Printed.by(folder.resolve("x".repeat(200)), command + flaw).err()).stream()
+            String flaw =
+                    List.of("serve", "demo", "doctor", "import", "convert").contains(command)
+                            ? " --no-such-option"
+                            : "";
+            Printed.keysOf(Printed.by(folder.resolve("x".repeat(200)), command + flaw)
+                            .err())
+                    .stream()
                     .filter(key -> key.contains(".errno"))
                     .forEach(key -> add(command + " (failing)", Set.of(key)));
         }
@@ -165,7 +173,9 @@ class OutputTest {
                 .filter(each -> (line + " ").startsWith(each + " "))
                 .max(Comparator.comparing(String::length))
                 .orElseThrow();
-        String variant = line.matches(".* -v [1-4]") ? line.substring(line.length() - 5) : line.startsWith("doctor --peer") ? " --peer" : "";
+        String variant = line.matches(".* -v [1-4]")
+                ? line.substring(line.length() - 5)
+                : line.startsWith("doctor --peer") ? " --peer" : "";
         Printed printed = Printed.by(socket, line);
         add(command + variant, Printed.keysOf(printed.out()));
         return printed;
@@ -180,7 +190,8 @@ class OutputTest {
 
     private Map<String, Object> call(String command, Map<String, String> arguments) {
         try {
-            return ControlClient.call(socket, new Request(command, arguments), Duration.ofSeconds(60)).result();
+            return ControlClient.call(socket, new Request(command, arguments), Duration.ofSeconds(60))
+                    .result();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -194,9 +205,10 @@ class OutputTest {
     private List<String> lines() {
         List<String> lines = new ArrayList<>();
         Set<String> listed = new HashSet<>();
-        new TreeMap<>(keys).forEach((label, found) -> found.stream()
-                .filter(key -> listed.add(label.replaceFirst(" -v .", "") + key))
-                .forEach(key -> lines.add(label + ": " + key)));
+        new TreeMap<>(keys)
+                .forEach((label, found) -> found.stream()
+                        .filter(key -> listed.add(label.replaceFirst(" -v .", "") + key))
+                        .forEach(key -> lines.add(label + ": " + key)));
         return lines;
     }
 }

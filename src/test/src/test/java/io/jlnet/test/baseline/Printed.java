@@ -26,7 +26,10 @@ record Printed(int status, String out, String err) {
     /** Returns the path and the type of each value of a JSON text, as in {@code .net[]."net type" string}. */
     static Set<String> keysOf(String json) {
         Set<String> keys = new TreeSet<>();
-        walk(json, (path, value) -> keys.add(path.replaceAll("(?<!cpt)\\[[0-9]+]", "[]").replaceAll("nid-[0-9]+", "nid-N") + " " + typeOf(value)));
+        walk(
+                json,
+                (path, value) -> keys.add(path.replaceAll("(?<!cpt)\\[[0-9]+]", "[]")
+                                .replaceAll("nid-[0-9]+", "nid-N") + " " + typeOf(value)));
         return keys;
     }
 
@@ -39,7 +42,8 @@ record Printed(int status, String out, String err) {
 
     private static void walk(String path, Object value, BiConsumer<String, Object> visitor) {
         if (value instanceof Map<?, ?> map) {
-            map.forEach((key, inner) -> walk(path + "." + (key.toString().matches("\\w+") ? key : "\"" + key + "\""), inner, visitor));
+            map.forEach((key, inner) ->
+                    walk(path + "." + (key.toString().matches("\\w+") ? key : "\"" + key + "\""), inner, visitor));
         } else if (value instanceof List<?> list) {
             for (int i = 0; i < list.size(); i++) {
                 walk(path + "[" + i + "]", list.get(i), visitor);

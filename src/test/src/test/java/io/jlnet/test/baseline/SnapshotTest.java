@@ -21,7 +21,8 @@ class SnapshotTest {
 
     @Test
     void theStoredOneSaysWhatItSaid() throws IOException {
-        String report = Printed.by(folder.resolve("none"), "doctor --from " + STORED).out();
+        String report =
+                Printed.by(folder.resolve("none"), "doctor --from " + STORED).out();
         List<String> lines = new ArrayList<>();
         Printed.walk(report, (path, value) -> {
             if (path.startsWith(".interfaces")) {
@@ -38,6 +39,8 @@ class SnapshotTest {
     void aFreshOneHasTheSameFormatAndVersion() throws IOException {
         Path fresh = folder.resolve("fresh");
         Printed.by(folder.resolve("none"), "doctor --net tcp --save " + fresh);
-        assertThat(Files.readAllLines(fresh)).first().isEqualTo(Files.readAllLines(STORED).get(0));
+        assertThat(Files.readAllLines(fresh))
+                .first()
+                .isEqualTo(Files.readAllLines(STORED).get(0));
     }
 }

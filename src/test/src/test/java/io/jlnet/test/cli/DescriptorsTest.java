@@ -25,7 +25,8 @@ class DescriptorsTest {
 
     @Test
     void itRestsSaysWhyAnswersCommandsAndRecovers() throws Exception {
-        host.sh("jlnetctl net add --net tcp --if a0; peer jlnetctl net add --net tcp --if b0").ok();
+        host.sh("jlnetctl net add --net tcp --if a0; peer jlnetctl net add --net tcp --if b0")
+                .ok();
         host.sh(TOOLS + "spare 0").ok();
         assertThat(host.sh("jlnetctl list_nids; jlnetctl list_nids").ok()).isEqualTo("10.9.0.1@tcp\n".repeat(2));
         host.sh("jlnetctl ping 10.9.0.2").failed("system-error", "Too many open files");
@@ -38,8 +39,11 @@ class DescriptorsTest {
                 prlimit --pid $node --nofile=1000:
                 wait $ping
                 """).ok();
-        assertThat(Long.parseLong(ticks.strip())).as("hundredths of a second of CPU in 2 s").isLessThan(50);
-        assertThat(host.sh("cat /run/ping; jlnetctl net add --net tcp1 --if a0; jlnetctl ping 10.9.0.2").ok())
+        assertThat(Long.parseLong(ticks.strip()))
+                .as("hundredths of a second of CPU in 2 s")
+                .isLessThan(50);
+        assertThat(host.sh("cat /run/ping; jlnetctl net add --net tcp1 --if a0; jlnetctl ping 10.9.0.2")
+                        .ok())
                 .contains("nid: 10.9.0.1@tcp", "nid: 10.9.0.2@tcp");
         assertThat(host.sh("cat /run/jlnet/*.log").ok())
                 .containsPattern("Cannot accept conn.*Too many open files")
@@ -49,8 +53,10 @@ class DescriptorsTest {
 
     @Test
     void itsInterfacesDoNotSeemToGoDown() throws Exception {
-        host.sh("ip address add fd00::1/64 dev a0 nodad; jlnetctl net add --nid fd00::1@tcp").ok();
-        host.sh(TOOLS + "for count in 0 1 2; do spare $count; sleep 1.2; done; spare 100").ok();
+        host.sh("ip address add fd00::1/64 dev a0 nodad; jlnetctl net add --nid fd00::1@tcp")
+                .ok();
+        host.sh(TOOLS + "for count in 0 1 2; do spare $count; sleep 1.2; done; spare 100")
+                .ok();
         assertThat(host.sh("cat /run/jlnet/*.log").ok()).doesNotContain("is down", "ERROR");
     }
 }

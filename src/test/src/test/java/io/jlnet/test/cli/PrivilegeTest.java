@@ -17,7 +17,8 @@ class PrivilegeTest {
         assertThat(added.status()).isZero();
         assertThat(added.err())
                 .startsWith("warning:\n")
-                .contains("10.9.0.1@tcp is dial-only", "CAP_NET_BIND_SERVICE", "(no-low-port)", "only over connections");
+                .contains(
+                        "10.9.0.1@tcp is dial-only", "CAP_NET_BIND_SERVICE", "(no-low-port)", "only over connections");
         assertThat(host.sh("nobody jlnetctl net show").ok())
                 .contains("status: up", "dial_only: \"", "only over connections");
 

@@ -92,7 +92,8 @@ public final class Agent implements AutoCloseable {
 
     /** Returns what the kernel has pinned for it. */
     public long pinnedKib() {
-        return Long.parseLong(shell.apply("awk '/^VmPin/ {printf $2}' /proc/" + pid + "/status").ok());
+        return Long.parseLong(shell.apply("awk '/^VmPin/ {printf $2}' /proc/" + pid + "/status")
+                .ok());
     }
 
     /** Runs a jlnetctl command inside the agent, on its own node or on the user's stand-alone one. */

@@ -15,7 +15,9 @@ class CrowdTest {
 
     @Test
     void tenTimesTheQueuePairsPinAtMostTenTimesTheMemory(Bed bed) {
-        bed.one().sh("for i in $(seq 100 109); do ip addr add 10.77.0.$i/24 dev eth0; done").ok();
+        bed.one()
+                .sh("for i in $(seq 100 109); do ip addr add 10.77.0.$i/24 dev eth0; done")
+                .ok();
         try {
             // The first is for the JVMs' sake.
             visit(bed, 1);
@@ -36,7 +38,8 @@ class CrowdTest {
         String nids = IntStream.range(100, 100 + nodes)
                 .mapToObj(host -> "10.77.0." + host + "@o2ib")
                 .collect(Collectors.joining(","));
-        String[] millis = clients.call("crowd " + nids + " " + QUEUE_PAIRS_EACH + " " + bed.two().nid("o2ib"))
+        String[] millis = clients.call("crowd " + nids + " " + QUEUE_PAIRS_EACH + " "
+                        + bed.two().nid("o2ib"))
                 .ok()
                 .split(" ", -1);
         Cost cost = new Cost(

@@ -46,7 +46,9 @@ class MishapTest {
         Agent agent = bed.one().agent().start(NET);
         agent.cli("net del --net o2ib").ok();
         // A removal that waits cannot be interrupted.
-        bed.one().sh("(rdma link del rxe0; touch /run/removed) >/dev/null 2>&1 &").ok();
+        bed.one()
+                .sh("(rdma link del rxe0; touch /run/removed) >/dev/null 2>&1 &")
+                .ok();
         Eventually.holds(() -> bed.one().sh("rm /run/removed").ok());
         bed.one().sh(ADD_DEVICE).ok();
         Eventually.holds(() -> agent.cli("net add " + NET).ok());
@@ -93,7 +95,8 @@ class MishapTest {
                 bed.two().sh("kill -9 " + pid).ok();
             }
             awaitFlood(survivor, "released");
-            bed.both(guest -> Eventually.holds(() -> assertThat(guest.queuePairs()).isEmpty()));
+            bed.both(guest ->
+                    Eventually.holds(() -> assertThat(guest.queuePairs()).isEmpty()));
         }
         bed.two().agent().start(NET).call("echo " + ONE + " 1048576 2").ok();
     }

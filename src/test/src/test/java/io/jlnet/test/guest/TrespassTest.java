@@ -14,11 +14,7 @@ class TrespassTest {
      * here, because of what lands through Soft-RoCE's windows.
      */
     @ParameterizedTest
-    @CsvSource({
-        "AUTO, stranger",
-        "WINDOW, before after across",
-        "NONE, before after across finished stranger"
-    })
+    @CsvSource({"AUTO, stranger", "WINDOW, before after across", "NONE, before after across finished stranger"})
     void onlyTheWritesThatAModeAllowsChangeMemory(String mode, String landed, Bed bed) {
         assertThat(trespass(bed, "write", mode)).isEqualTo(landed);
     }

@@ -60,7 +60,9 @@ final class Cluster implements AutoCloseable {
         faults.put("a kill of the outsider", this::killOutsider);
         faults.put("a restart of the twin", this::restartTwin);
         faults.put("a pause of the outsider", this::pauseOutsider);
-        faults.put("a pause of the hub", () -> CompletableFuture.runAsync(this::outage, hub.node.loop()).join());
+        faults.put(
+                "a pause of the hub",
+                () -> CompletableFuture.runAsync(this::outage, hub.node.loop()).join());
         faults.put("the o2ib net removed and added", () -> removeAndAdd(rdma.nids.get(0)));
         faults.put("the tcp net removed and added", () -> removeAndAdd(hubNid));
         if (RdmaEnds.areInMemory()) {
@@ -126,7 +128,9 @@ final class Cluster implements AutoCloseable {
     }
 
     private static void forget(Station station, Nid peer) throws LnetException {
-        station.node.topology().removePeer(station.node.topology().transportTo(peer).peer());
+        station.node
+                .topology()
+                .removePeer(station.node.topology().transportTo(peer).peer());
     }
 
     private void killOutsider() throws Exception {

@@ -32,7 +32,10 @@ final class Journal {
         this.faults = folder.resolve("faults");
         Files.write(faults, new byte[0], StandardOpenOption.CREATE, StandardOpenOption.APPEND);
         try (FileChannel file = FileChannel.open(
-                folder.resolve("calls"), StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
+                folder.resolve("calls"),
+                StandardOpenOption.CREATE,
+                StandardOpenOption.READ,
+                StandardOpenOption.WRITE)) {
             calls = file.map(FileChannel.MapMode.READ_WRITE, 0, Long.BYTES * (1L + SLOTS));
         }
     }

@@ -41,7 +41,9 @@ class KillTest {
             }
             survivor.ask("rest");
             survivor.ask("idle");
-            assertThat(survivor.count("failures")).as("calls that the kills cut short").isGreaterThanOrEqualTo(KILLS);
+            assertThat(survivor.count("failures"))
+                    .as("calls that the kills cut short")
+                    .isGreaterThanOrEqualTo(KILLS);
             assertThat(survivor.gauges()).containsEntry(Gauge.DESCRIPTORS, descriptors);
             survivor.ask("whole-pool");
             journal.assertNoFault();

@@ -23,7 +23,8 @@ class ManyPeersTest {
     @Test
     @Timeout(600)
     void aThousandPeersCostNoMoreEachThanAHundred(@TempDir Path folder) throws Exception {
-        long limit = ((UnixOperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean()).getMaxFileDescriptorCount();
+        long limit =
+                ((UnixOperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean()).getMaxFileDescriptorCount();
         assumeTrue(limit >= DESCRIPTORS_NEEDED, "needs a hard limit of " + DESCRIPTORS_NEEDED + " descriptors");
         Journal journal = new Journal(folder);
         Map<Gauge, Long> hundred = costOf(100, journal);

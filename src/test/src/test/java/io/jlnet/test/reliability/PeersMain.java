@@ -35,7 +35,8 @@ public final class PeersMain {
     private PeersMain(Nid server, int port, Journal journal, int count) throws LnetException {
         this.journal = journal;
         for (int i = 0; i < count; i++) {
-            NetConfig net = NetConfig.of(Nid.parse("127.251." + i / 250 + "." + (1 + i % 250))).withConnsPerPeer(1);
+            NetConfig net = NetConfig.of(Nid.parse("127.251." + i / 250 + "." + (1 + i % 250)))
+                    .withConnsPerPeer(1);
             Node node = Station.onImaginaryHost(List.of(new SocketDriverProvider()), port, Progress.CALLER, net);
             nodes.add(node);
             lanes.add(new Lane(node, journal, Rpc.client(node).newCall(server, CheckedService.NAME), SIZE));
@@ -48,7 +49,10 @@ public final class PeersMain {
     public static void main(String[] args) {
         try {
             PeersMain peers = new PeersMain(
-                    Nid.parse(args[0]), Integer.parseInt(args[1]), new Journal(Path.of(args[2])), Integer.parseInt(args[3]));
+                    Nid.parse(args[0]),
+                    Integer.parseInt(args[1]),
+                    new Journal(Path.of(args[2])),
+                    Integer.parseInt(args[3]));
             System.gc();
             BufferedReader input = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
             input.readLine();
@@ -70,7 +74,9 @@ public final class PeersMain {
         while (lanes.stream().anyMatch(lane -> lane.successes() < 2)) {
             nodes.subList(0, started).forEach(node -> node.loop().poll(Duration.ZERO));
             bursts += started < nodes.size() ? 1 : 0;
-            for (long end = System.nanoTime() + LONGEST_BURST; started < nodes.size() && end - System.nanoTime() > 0; started++) {
+            for (long end = System.nanoTime() + LONGEST_BURST;
+                    started < nodes.size() && end - System.nanoTime() > 0;
+                    started++) {
                 lanes.get(started).run(2, Duration.ZERO);
                 nodes.get(started).loop().poll(Duration.ZERO);
             }

@@ -28,10 +28,10 @@ final class Remote implements AutoCloseable {
         this.nid = nid;
         this.process = Jvm.start(
                 "-Xmn16m",
- "-Xmx" + heap,
+                "-Xmx" + heap,
                 "-XX:TieredStopAtLevel=1",
                 "-XX:+UseSerialGC",
-"-XX:MarkSweepAlwaysCompactCount=1",
+                "-XX:MarkSweepAlwaysCompactCount=1",
                 "-XX:-UsePerfData",
                 main.getName(),
                 nid.toString(),
@@ -74,7 +74,10 @@ final class Remote implements AutoCloseable {
         process.getOutputStream().write((command + "\n").getBytes(StandardCharsets.UTF_8));
         process.getOutputStream().flush();
         String answer = answers.poll(3, TimeUnit.MINUTES);
-        assertThat(answer).as("the answer of %s to '%s'", nid, command).isNotNull().isNotEqualTo(ENDED);
+        assertThat(answer)
+                .as("the answer of %s to '%s'", nid, command)
+                .isNotNull()
+                .isNotEqualTo(ENDED);
         return answer;
     }
 

@@ -51,7 +51,8 @@ class SlowConsumerTest {
                         .progress(Progress.CALLER)
                         .start()) {
             RpcClient client = Rpc.client(slow);
-            List<Lane> lanes = Stream.generate(() -> client.newCall(server.nid, CheckedService.NAME).timeout(TIMEOUT))
+            List<Lane> lanes = Stream.generate(() ->
+                            client.newCall(server.nid, CheckedService.NAME).timeout(TIMEOUT))
                     .limit(calls)
                     .map(call -> new Lane(slow, journal, call, SIZE))
                     .toList();
@@ -74,7 +75,10 @@ class SlowConsumerTest {
             assertThat(held.get(Gauge.HEAP) - before.get(Gauge.HEAP)).isLessThan(4 << 10);
 
             drive(slow, () -> lanes.stream().allMatch(Lane::isReleased));
-            assertThat(lanes.stream().map(Lane::lastFailure).filter(Objects::nonNull).map(LnetException::reason))
+            assertThat(lanes.stream()
+                            .map(Lane::lastFailure)
+                            .filter(Objects::nonNull)
+                            .map(LnetException::reason))
                     .containsOnly(Reason.BUSY);
             server.ask("idle");
             server.ask("whole-pool");
@@ -95,11 +99,18 @@ class SlowConsumerTest {
             Map<Gauge, Long> before = Gauge.read();
             List<CompletableFuture<Long>> sent = Stream.generate(sender.node::newTransfer)
                     .limit(puts)
-                    .map(put -> put.to(stopped.nid).portal(9).buffer(data).acknowledged(false).timeout(TIMEOUT).put())
+                    .map(put -> put.to(stopped.nid)
+                            .portal(9)
+                            .buffer(data)
+                            .acknowledged(false)
+                            .timeout(TIMEOUT)
+                            .put())
                     .toList();
             workBeyondTheResends(sender);
             sender.rest();
-            assertThat(sent.stream().filter(CompletableFuture::isDone)).as("what the sockets hold").hasSizeLessThan(100);
+            assertThat(sent.stream().filter(CompletableFuture::isDone))
+                    .as("what the sockets hold")
+                    .hasSizeLessThan(100);
             Map<Gauge, Long> held = Gauge.read();
             assertThat(held.get(Gauge.DIRECT) - before.get(Gauge.DIRECT)).isLessThan(Gauge.DIRECT.slack);
             assertThat(held.get(Gauge.HEAP) - before.get(Gauge.HEAP)).isLessThan(16 << 10);

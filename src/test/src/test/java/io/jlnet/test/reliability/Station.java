@@ -74,7 +74,8 @@ final class Station implements AutoCloseable {
     /** Adds a lane of each size, which rests until {@link #run}. */
     void addLanes(Nid peer, Duration timeout) {
         for (int size : SIZES) {
-            lanes.add(new Lane(node, journal, client.newCall(peer, CheckedService.NAME).timeout(timeout), size));
+            lanes.add(new Lane(
+                    node, journal, client.newCall(peer, CheckedService.NAME).timeout(timeout), size));
         }
     }
 
@@ -106,7 +107,9 @@ final class Station implements AutoCloseable {
     /** Waits until nothing is under way, once its own lanes and those of its peers rest. */
     void awaitIdle() {
         await(() -> service.running() == 0, () -> "the end of " + service.running() + " served calls");
-        await(() -> node.counters().active() == 0, () -> "the end of " + node.counters().active() + " operations");
+        await(
+                () -> node.counters().active() == 0,
+                () -> "the end of " + node.counters().active() + " operations");
         assertThat(node.counters().exceptions()).as("exceptions").isZero();
         assertThat(node.counters().protocolErrors()).as("protocol errors").isZero();
     }

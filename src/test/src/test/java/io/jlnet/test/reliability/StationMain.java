@@ -18,7 +18,8 @@ public final class StationMain {
 
     public static void main(String[] args) {
         try {
-            Node node = Station.onTcp(Nid.parse(args[0]), Integer.parseInt(args[1])).start();
+            Node node =
+                    Station.onTcp(Nid.parse(args[0]), Integer.parseInt(args[1])).start();
             Station station = new Station(node, new Journal(Path.of(args[2])));
             BufferedReader input = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
             for (String line; (line = input.readLine()) != null; ) {

@@ -37,7 +37,9 @@ final class Attachments {
         this.world = node.world;
         this.plan = node.machine.plan;
         this.settings = new DriverSettings(988, 987, true, false, nid -> true, plan.driverTimeout());
-        this.tcp = node.machine.hasNet(false) ? new SocketDriver(node.loop, settings, node.engine.guards, node.sockets) : null;
+        this.tcp = node.machine.hasNet(false)
+                ? new SocketDriver(node.loop, settings, node.engine.guards, node.sockets)
+                : null;
         this.rdma = node.machine.hasNet(true) ? openRdma(wakeLoop) : null;
         drivers().forEach(driver -> node.loop.addPoller(driver.poller()));
     }

@@ -88,7 +88,10 @@ record Blueprint(
                     .withPeerBufferCredits(dice.pick(0, 0, 1, 3))
                     .withConnsPerPeer(dice.pick(1, 1, 1, 2))
                     .withSinkProtection(dice.pick(List.of(
-                            SinkProtection.AUTO, SinkProtection.AUTO, SinkProtection.REGISTRATION, SinkProtection.NONE))));
+                            SinkProtection.AUTO,
+                            SinkProtection.AUTO,
+                            SinkProtection.REGISTRATION,
+                            SinkProtection.NONE))));
         }
         return new Blueprint(
                 (isRouter ? "router" : "node") + number,

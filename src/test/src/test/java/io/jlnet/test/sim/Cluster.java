@@ -31,12 +31,7 @@ final class Cluster {
 
     TcpStack stackAt(Endpoint endpoint) {
         int address = TcpEnd.addressOf(endpoint);
-        return machines.stream()
-                .filter(each -> each.has(address))
-                .findFirst()
-                .orElseThrow()
-                .node
-                .sockets;
+        return machines.stream().filter(each -> each.has(address)).findFirst().orElseThrow().node.sockets;
     }
 
     void checkDevices() {

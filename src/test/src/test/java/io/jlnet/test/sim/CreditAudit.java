@@ -37,7 +37,8 @@ final class CreditAudit {
         }
         int atInterfaces = 0;
         for (LocalInterface local : locals) {
-            atInterfaces += held(local.credits, local.nid) + local.credits.waiting().size() + local.loans.uncovered();
+            atInterfaces +=
+                    held(local.credits, local.nid) + local.credits.waiting().size() + local.loans.uncovered();
         }
         int atPools = 0;
         for (RouterPool pool : node.engine.forwarder.pools()) {
@@ -70,8 +71,9 @@ final class CreditAudit {
                 }
                 for (Path path : remote.paths()) {
                     if ((path.load | path.movable | path.urgent | path.held | path.waitingForInterface) != 0) {
-                        return node.machine + " counts messages on the path " + path + ": load, movable, urgent, held, waiting "
- + List.of(path.load, path.movable, path.urgent, path.held, path.waitingForInterface);
+                        return node.machine + " counts messages on the path " + path
+                                + ": load, movable, urgent, held, waiting "
+                                + List.of(path.load, path.movable, path.urgent, path.held, path.waitingForInterface);
                     }
                 }
             }

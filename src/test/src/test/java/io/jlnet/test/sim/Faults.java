@@ -49,7 +49,8 @@ final class Faults {
     }
 
     void strike(FaultKind kind) {
-        Machine machine = dice.pick(cluster.machines.stream().filter(kind::canStrike).toList());
+        Machine machine =
+                dice.pick(cluster.machines.stream().filter(kind::canStrike).toList());
         Incarnation node = machine.node;
         if (!node.isOpen()) {
             return;
@@ -101,7 +102,8 @@ final class Faults {
         Nid nid = dice.pick(machine.nids);
         Machine other = dice.pick(cluster.machines);
         int choice = dice.between(0, 2);
-        world.trace.note("  of " + List.of(nid, "the whole machine", "its ways to " + other).get(choice));
+        world.trace.note("  of "
+                + List.of(nid, "the whole machine", "its ways to " + other).get(choice));
         return switch (choice) {
             case 0 -> waysOf(nid);
             case 1 -> waysOf(machine);
@@ -122,12 +124,15 @@ final class Faults {
         NidList all = NidList.parse(cluster.nids.stream().map(Nid::toString).collect(Collectors.joining(" ")));
         FaultRule rule = new FaultRule(all, all, 0, -1, dice.pick(1, 2, 3, 10), Duration.ZERO, latency);
         node.loop.execute(() -> node.admin.addFault(rule));
-        last(kind, () -> node.loop.execute(() -> {
-            node.admin.faults().stream()
-                    .filter(status -> status.rule() == rule)
-                    .forEach(status -> world.tally.add(kind, status.hit().messages()));
-            node.admin.deleteFaults(each -> each == rule);
-        }));
+        last(
+                kind,
+                () -> node.loop.execute(() -> {
+                    node.admin.faults().stream()
+                            .filter(status -> status.rule() == rule)
+                            .forEach(
+                                    status -> world.tally.add(kind, status.hit().messages()));
+                    node.admin.deleteFaults(each -> each == rule);
+                }));
     }
 
     private void reset(TcpStack sockets) {
@@ -261,7 +266,9 @@ final class Faults {
     }
 
     private void lowerLimit(Incarnation node) {
-        Limit limit = dice.pick(Stream.of(Limit.values()).filter(each -> each != Limit.PINNED_BYTES).toList());
+        Limit limit = dice.pick(Stream.of(Limit.values())
+                .filter(each -> each != Limit.PINNED_BYTES)
+                .toList());
         Setting setting = Setting.of(limit);
         change(node, FaultKind.LOW_LIMIT, setting, Math.max(setting.least, dice.spread(1, 8)), setting.byDefault);
     }

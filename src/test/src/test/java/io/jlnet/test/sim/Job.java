@@ -92,8 +92,7 @@ abstract class Job {
     final void checkAccount() {
         world.require(released, Check.OUTCOME, () -> this + " was never released");
         if (failure != null && !failure.mayHaveArrived()) {
-            world.require(
-                    arrivals == 0, Check.AT_MOST_ONCE, () -> this + " arrived, though it failed with " + failure);
+            world.require(arrivals == 0, Check.AT_MOST_ONCE, () -> this + " arrived, though it failed with " + failure);
         } else if (failure == null && isConfirmed()) {
             world.require(arrivals == 1, Check.OUTCOME, () -> this + " succeeded, but never arrived");
         }

@@ -27,7 +27,9 @@ final class RdmaCredits {
             End far = ends.get(cluster.cabling.fabric.peerOf(each.getKey()));
             if (far != null) {
                 cluster.world.require(
-                        near.send >= 0 && near.reserved >= 0 && near.reserved <= near.depth
+                        near.send >= 0
+                                && near.reserved >= 0
+                                && near.reserved <= near.depth
                                 && near.send + far.owed <= near.depth,
                         Check.CREDITS,
                         () -> "too many credits between " + near + " and " + far);

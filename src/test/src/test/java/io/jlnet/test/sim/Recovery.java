@@ -24,19 +24,23 @@ final class Recovery {
     }
 
     void awaitReleases() {
-        await(Check.OUTCOME, () -> workload.unreleased().stream()
-                .map(job -> job + (job.isDecided() ? " is not released" : " has no outcome"))
-                .findFirst()
-                .orElse(null));
+        await(
+                Check.OUTCOME,
+                () -> workload.unreleased().stream()
+                        .map(job -> job + (job.isDecided() ? " is not released" : " has no outcome"))
+                        .findFirst()
+                        .orElse(null));
     }
 
     /** A first try may fail, since only that reveals a connection whose far end is gone. */
     void requireEveryPairWorks() {
-        await(Check.PROGRESS, () -> cluster.machines.stream()
-                .filter(each -> !each.node.attachments.areAllOpen())
-                .map(each -> each + " cannot start an interface")
-                .findFirst()
-                .orElse(null));
+        await(
+                Check.PROGRESS,
+                () -> cluster.machines.stream()
+                        .filter(each -> !each.node.attachments.areAllOpen())
+                        .map(each -> each + " cannot start an interface")
+                        .findFirst()
+                        .orElse(null));
         List<Order> left = proofs();
         await(Check.PROGRESS, () -> {
             List<Job> tries = left.stream().map(workload::start).toList();
@@ -62,7 +66,8 @@ final class Recovery {
                 for (Nid source : from.nids) {
                     to.nids.stream()
                             .filter(target -> from != to && target.net().equals(source.net()))
-                            .forEach(target -> proofs.add(proof(Order.Kind.PUT, Order.Kind.GET, from, source, to, target)));
+                            .forEach(target ->
+                                    proofs.add(proof(Order.Kind.PUT, Order.Kind.GET, from, source, to, target)));
                 }
             }
         }
@@ -76,18 +81,22 @@ final class Recovery {
 
     /** Pings never quite stop, so this waits for a moment between them. */
     void awaitCredits() {
-        await(Check.CREDITS, () -> cluster.machines.stream()
-                .map(each -> each.node.credits.outstanding())
-                .filter(Objects::nonNull)
-                .findFirst()
-                .orElseGet(() -> RdmaCredits.outstanding(cluster)));
+        await(
+                Check.CREDITS,
+                () -> cluster.machines.stream()
+                        .map(each -> each.node.credits.outstanding())
+                        .filter(Objects::nonNull)
+                        .findFirst()
+                        .orElseGet(() -> RdmaCredits.outstanding(cluster)));
     }
 
     /** Waits until there is no complaint, asking ever more rarely. */
     private void await(Check check, Supplier<String> complaints) {
         long deadline = world.clock.now() + PATIENCE;
         String complaint;
-        for (long wait = Clock.MILLI; (complaint = complaints.get()) != null; wait = Math.min(2 * wait, 512 * Clock.MILLI)) {
+        for (long wait = Clock.MILLI;
+                (complaint = complaints.get()) != null;
+                wait = Math.min(2 * wait, 512 * Clock.MILLI)) {
             if (world.clock.now() > deadline) {
                 world.fail(check, "long after the last fault, " + complaint, null);
             }

@@ -82,7 +82,9 @@ final class Simulation {
         world.tally.add(job.order.kind() + (job.succeeded() ? " succeeded" : " failed"), 1);
         // The service's quotas and cache may be small on purpose.
         world.require(
-                !calm || job.succeeded() || Set.of(Reason.BUSY, Reason.OUTCOME_UNKNOWN).contains(job.failure.reason()),
+                !calm
+                        || job.succeeded()
+                        || Set.of(Reason.BUSY, Reason.OUTCOME_UNKNOWN).contains(job.failure.reason()),
                 Check.PROGRESS,
                 () -> "with no fault at all, " + job + " failed with " + job.failure);
     }

@@ -16,7 +16,8 @@ class SimulationTest {
     @Test
     void aSeedAlwaysGivesTheSameRunWhetherItIsTracedOrNot() {
         ByteArrayOutputStream text = new ByteArrayOutputStream();
-        long traced = Simulation.run(1, new PrintStream(text, false, StandardCharsets.UTF_8)).traceHash();
+        long traced = Simulation.run(1, new PrintStream(text, false, StandardCharsets.UTF_8))
+                .traceHash();
 
         assertThat(Simulation.run(1, null).traceHash()).isEqualTo(traced);
         assertThat(Simulation.run(2, null).traceHash()).isNotEqualTo(traced);
@@ -43,7 +44,9 @@ class SimulationTest {
         }
         for (Order.Kind kind : Order.Kind.values()) {
             assertThat(total.of(kind + " failed")).as("%s failed", kind).isPositive();
-            assertThat(total.of(kind + " succeeded")).as("%s succeeded", kind).isGreaterThan(total.of(kind + " failed") / 2);
+            assertThat(total.of(kind + " succeeded"))
+                    .as("%s succeeded", kind)
+                    .isGreaterThan(total.of(kind + " failed") / 2);
         }
         assertThat(total.of("messages forwarded")).isGreaterThan(SEEDS);
         assertThat(total.of("messages moved to another path")).isPositive();

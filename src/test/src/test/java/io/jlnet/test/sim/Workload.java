@@ -55,11 +55,13 @@ final class Workload {
         Nid target = !plain && dice.oneIn(4) ? dice.pick(to.nids) : to.nids.get(0);
         boolean hasty = !plain && dice.oneIn(5);
         long timeout = hasty ? dice.spread(50 * Clock.MICRO, Clock.SECOND) : dice.between(3, 12) * Clock.SECOND;
-        int length = Math.min(drawLength(), switch (kind) {
-            case PUT, GET -> Node.MTU;
-            case INLINE_CALL, CALL -> Rpc.MAX_BODY - Long.BYTES;
-            case PULL, PUSH -> longest;
-        });
+        int length = Math.min(
+                drawLength(),
+                switch (kind) {
+                    case PUT, GET -> Node.MTU;
+                    case INLINE_CALL, CALL -> Rpc.MAX_BODY - Long.BYTES;
+                    case PULL, PUSH -> longest;
+                });
         start(new Order(kind, from, source, to, target, length, timeout, plain));
     }
 

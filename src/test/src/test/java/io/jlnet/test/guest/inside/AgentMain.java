@@ -106,7 +106,9 @@ public final class AgentMain {
             }
             case "heap-kib" -> {
                 System.gc();
-                out.print((Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory()) >> 10);
+                out.print((Runtime.getRuntime().totalMemory()
+                                - Runtime.getRuntime().freeMemory())
+                        >> 10);
             }
             case "calls-serve" -> {
                 calls = new CheckedCalls(hosted.node);

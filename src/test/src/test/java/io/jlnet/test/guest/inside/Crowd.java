@@ -40,7 +40,10 @@ final class Crowd implements AutoCloseable {
     /** Returns the milliseconds until all were connected, and those that the data then took. */
     String visit(Nid peer) throws Exception {
         long start = System.nanoTime();
-        nodes.stream().map(node -> node.ping(peer, Duration.ofMinutes(1))).toList().forEach(CompletableFuture::join);
+        nodes.stream()
+                .map(node -> node.ping(peer, Duration.ofMinutes(1)))
+                .toList()
+                .forEach(CompletableFuture::join);
         Eventually.holds(() -> assertThat(connections().size()).isEqualTo(nodes.size() * queuePairsEach));
         long connected = System.nanoTime();
         echo(peer, 0);
@@ -75,8 +78,11 @@ final class Crowd implements AutoCloseable {
         for (int at = 0; at < bytes.length; at += PART) {
             Node node = nodes.get(at / PART % nodes.size());
             Buffer part = node.buffers().wrap(ByteBuffer.wrap(bytes, at, PART));
-            outcomes.add(start.apply(
-                    node.newTransfer().to(peer).portal(Echo.PORTAL).remoteOffset(at).buffer(part)));
+            outcomes.add(start.apply(node.newTransfer()
+                    .to(peer)
+                    .portal(Echo.PORTAL)
+                    .remoteOffset(at)
+                    .buffer(part)));
         }
         assertThat(outcomes).allMatch(outcome -> outcome.join() == PART);
     }

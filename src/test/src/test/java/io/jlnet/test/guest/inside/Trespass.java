@@ -37,7 +37,9 @@ final class Trespass implements AutoCloseable {
     private final Semaphore events = new Semaphore(0);
 
     Trespass(Nid nid, Nid peersNid, SinkProtection protection) throws LnetException, VerbsException {
-        node = new NodeBuilder().net(NetConfig.of(nid).withSinkProtection(protection)).start();
+        node = new NodeBuilder()
+                .net(NetConfig.of(nid).withSinkProtection(protection))
+                .start();
         peer = new LivePeer(NativeVerbs.open(), peersNid, nid);
     }
 
@@ -50,7 +52,9 @@ final class Trespass implements AutoCloseable {
                 all.bytes().put(new byte[(int) all.length()]);
                 boolean refused = isRefused(kind);
                 boolean intact = all.bytes().equals(ByteBuffer.allocate((int) all.length()));
-                assertThat(refused).as("whether the device refused the write '%s'", kind).isEqualTo(intact);
+                assertThat(refused)
+                        .as("whether the device refused the write '%s'", kind)
+                        .isEqualTo(intact);
                 if (!intact) {
                     landed.add(kind);
                 }
@@ -98,7 +102,8 @@ final class Trespass implements AutoCloseable {
         finish(connection, askToPut(connection), filled(SIZE, 0x5e));
         assertThat(store).containsOnly(0x5e);
         Nid another = Nid.parse("10.77.0.99@o2ib");
-        PeerConnection liar = peer.dial(new Frames(peer.order, another, 1, node.nids().get(0), 0).request(8, 257));
+        PeerConnection liar =
+                peer.dial(new Frames(peer.order, another, 1, node.nids().get(0), 0).request(8, 257));
         finish(liar, askToPut(liar), new byte[0]);
         assertThat(store).as("what a peer that wrote nothing has put").containsOnly(0);
     }
@@ -117,7 +122,12 @@ final class Trespass implements AutoCloseable {
         MatchEntry entry = node.newMatchEntry()
                 .portal(Frames.PORTAL)
                 .buffer(buffer)
-                .options(MatchOption.PUT, MatchOption.GET, MatchOption.REMOTE_OFFSET, MatchOption.TRUNCATE, MatchOption.FIRST);
+                .options(
+                        MatchOption.PUT,
+                        MatchOption.GET,
+                        MatchOption.REMOTE_OFFSET,
+                        MatchOption.TRUNCATE,
+                        MatchOption.FIRST);
         entry.attach(event -> events.release());
         return entry;
     }
