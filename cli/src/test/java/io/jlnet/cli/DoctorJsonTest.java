@@ -55,7 +55,7 @@ class DoctorJsonTest {
 
     @Test
     void aPortThatSpeaksAnotherProtocolIsNotLnet() throws Exception {
-        try (ServerSocket other = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"))) {
+        try (ServerSocket other = new ServerSocket(0, 1, InetAddress.getByAddress(new byte[] {127, 0, 0, 1}))) {
             CompletableFuture<Integer> status = CompletableFuture.supplyAsync(
                     () -> doctor("--peer", "127.0.0.1@tcp44", "--accept-port", "" + other.getLocalPort()));
             try (Socket dialled = other.accept()) {

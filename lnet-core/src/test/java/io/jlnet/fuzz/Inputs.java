@@ -4,7 +4,6 @@ import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -16,6 +15,7 @@ public final class Inputs {
     private static final int MOST_PARTS = 64;
 
     /** A message, after the one byte that tells a target what to do with it. */
+    @SuppressWarnings("ArrayRecordComponent") // Parts are never compared.
     public record Part(int kind, byte[] bytes) {
         public ByteBuffer buffer() {
             return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
@@ -35,7 +35,9 @@ public final class Inputs {
     }
 
     public static byte[] part(int kind, ByteBuffer bytes) {
-        return part(kind, Arrays.copyOf(bytes.array(), bytes.limit()));
+        byte[] copy = new byte[bytes.limit()];
+        bytes.get(0, copy);
+        return part(kind, copy);
     }
 
     public static List<Part> parts(byte[] input) {

@@ -84,6 +84,7 @@ class SelftestFuzzTest extends FuzzTest {
     }
 
     @Override
+    @SuppressWarnings("try")
     protected boolean accepts(byte[] input) throws Exception {
         TestNetwork network = new TestNetwork(1);
         try (Node node = start(network, UnderConsole.NODE);

@@ -34,7 +34,7 @@ final class Dialer implements Dial.Listener {
     private final Peer peer;
     private final ConnectionSet set;
     private final Task step = new Task(this::step);
-    private final Runnable giveUp = () -> onFailed(obstacle());
+    private final Runnable giveUp = this::giveUp;
     private final Timer pause = new Timer(this::stepSoon);
     private final Backoff refusals = new Backoff(20, 1000);
     private final Backoff redials = new Backoff(50, 5000);
@@ -229,5 +229,9 @@ final class Dialer implements Dial.Listener {
             return refused();
         }
         return dial != null ? dial.obstacle() : new Fault(Reason.TIMED_OUT, "waiting to dial " + peer.nid);
+    }
+
+    private void giveUp() {
+        onFailed(obstacle());
     }
 }

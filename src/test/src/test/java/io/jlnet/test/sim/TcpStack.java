@@ -119,7 +119,7 @@ final class TcpStack implements Sockets, Poller {
     }
 
     private TcpEnd accept(TcpEnd caller) {
-        TcpEnd end = new TcpEnd(this, caller.stream.remote(), caller.stream.local());
+        TcpEnd end = new TcpEnd(this, /* local= */ caller.stream.remote(), /* remote= */ caller.stream.local());
         end.far = caller;
         caller.far = end;
         ends.add(end);

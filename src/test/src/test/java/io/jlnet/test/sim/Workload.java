@@ -76,7 +76,7 @@ final class Workload {
     }
 
     Job start(Order order) {
-        long id = jobs.size() + 1;
+        long id = jobs.size() + 1L;
         Job job;
         if (order.kind() == Order.Kind.PUT || order.kind() == Order.Kind.GET) {
             job = new TransferJob(id, order);
