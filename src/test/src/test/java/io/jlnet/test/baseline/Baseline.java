@@ -49,9 +49,10 @@ record Baseline(Path folder, boolean recording) {
     /** Returns the texts of {@code NAME-1.SUFFIX} and so on, one of which must be what this release writes. */
     List<String> samples(String name, String suffix, String present) throws IOException {
         List<String> stored = new ArrayList<>();
-        Path file;
-        while (Files.exists(file = folder.resolve(name + "-" + (stored.size() + 1) + suffix))) {
+        Path file = folder.resolve(name + "-1" + suffix);
+        while (Files.exists(file)) {
             stored.add(Files.readString(file));
+            file = folder.resolve(name + "-" + (stored.size() + 1) + suffix);
         }
         if (!stored.contains(present)) {
             require(recording, "to store this as " + file + ", " + RECORD, List.of(present));

@@ -62,6 +62,7 @@ public final class PeersMain {
             input.readLine();
         } catch (IOException | RuntimeException | AssertionError e) {
             e.printStackTrace();
+            Runtime.getRuntime().halt(1);
         } finally {
             Runtime.getRuntime().halt(0);
         }

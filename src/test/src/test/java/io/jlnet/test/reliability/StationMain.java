@@ -27,6 +27,7 @@ public final class StationMain {
             }
         } catch (IOException | RuntimeException | AssertionError e) {
             e.printStackTrace();
+            Runtime.getRuntime().halt(1);
         } finally {
             Runtime.getRuntime().halt(0);
         }
