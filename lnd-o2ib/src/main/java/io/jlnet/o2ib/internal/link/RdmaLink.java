@@ -42,7 +42,7 @@ public final class RdmaLink implements Link {
 
     final Handshakes handshakes;
     private final OwnSide local;
-    private final Admission admission;
+    private final Screening screening;
     private final Listener listener;
     private final Parent parent;
     private final Map<Nid, RdmaPeer> peers = new LinkedHashMap<>();
@@ -57,7 +57,7 @@ public final class RdmaLink implements Link {
         long micros = TimeUnit.MICROSECONDS.convert(Duration.between(Instant.EPOCH, link.startedAt()));
         this.local = new OwnSide(link.nid(), Math.max(1, micros), link.config(), settings, resources);
         this.handshakes = new Handshakes(resources.guards, resources.scheduler);
-        this.admission = new Admission(local, handshakes);
+        this.screening = new Screening(local, handshakes);
         this.listener = listener;
         this.parent = parent;
     }
@@ -135,8 +135,8 @@ public final class RdmaLink implements Link {
 
     /** Takes a well-formed request that names this interface. */
     void onRequest(CmId request, int from, MessageReader reader) {
-        int why = stoppedBy != null ? Rejection.NO_RESOURCES : admission.judge(from, reader);
-        if (why == Admission.ADMITTED) {
+        int why = stoppedBy != null ? Rejection.NO_RESOURCES : screening.judge(from, reader);
+        if (why == Screening.ADMITTED) {
             Identity ends = reader.identity();
             peer(ends.peer()).accept(request, from, ends.peerStamp(), reader.terms());
         } else {

@@ -55,7 +55,7 @@ public final class Acceptor {
     public void remove(Callee link) {
         callees.remove(link.identity().nid(), link);
         handshakes.forEach(
-                answer -> callees.isEmpty() || answer.isFor(link), answer -> answer.drop("the net is going down"));
+                acceptance -> callees.isEmpty() || acceptance.isFor(link), acceptance -> acceptance.drop("the net is going down"));
         if (callees.isEmpty()) {
             scheduler.cancel(pause);
             port.unwatch();
@@ -79,7 +79,7 @@ public final class Acceptor {
                 guards.log.warn(LOG, "Cannot accept connections on {}: {}", at, e.getMessage());
             }
             failing = true;
-            handshakes.forEach(answer -> scheduler.now() - answer.startedAt >= SLOW_HANDSHAKE, Answer::expire);
+            handshakes.forEach(acceptance -> scheduler.now() - acceptance.startedAt >= SLOW_HANDSHAKE, Acceptance::expire);
             port.unwatch();
             scheduler.schedule(pause, PAUSE_AFTER_FAILURE);
         }
@@ -91,7 +91,7 @@ public final class Acceptor {
             stream.close();
             return;
         }
-        new Answer(scheduler, guards, stream, callees, handshakes).start(timeoutNanos);
+        new Acceptance(scheduler, guards, stream, callees, handshakes).start(timeoutNanos);
         while (handshakes.size() > guards.limit(Limit.HANDSHAKES)) {
             handshakes.leastDeserving().evict();
         }

@@ -21,30 +21,30 @@ final class Handshakes {
         }
     }
 
-    private final LinkedQueue<Answer> answers = new LinkedQueue<>();
+    private final LinkedQueue<Acceptance> acceptances = new LinkedQueue<>();
     private final Map<InetAddress, Share> shares = new HashMap<>();
 
-    Share add(Answer answer, InetAddress from) {
+    Share add(Acceptance acceptance, InetAddress from) {
         Share share = shares.computeIfAbsent(from, Share::new);
         share.count++;
-        answers.add(answer);
+        acceptances.add(acceptance);
         return share;
     }
 
-    void remove(Answer answer) {
-        if (answers.remove(answer) && --answer.share.count == 0) {
-            shares.remove(answer.share.address);
+    void remove(Acceptance acceptance) {
+        if (acceptances.remove(acceptance) && --acceptance.share.count == 0) {
+            shares.remove(acceptance.share.address);
         }
     }
 
     int size() {
-        return answers.size();
+        return acceptances.size();
     }
 
     /** Returns the oldest of the address that has the most. A good peer dials one at a time, and is soon done. */
-    Answer leastDeserving() {
-        Answer chosen = requireNonNull(answers.peek());
-        for (Answer each = chosen; each != null; each = each.next()) {
+    Acceptance leastDeserving() {
+        Acceptance chosen = requireNonNull(acceptances.peek());
+        for (Acceptance each = chosen; each != null; each = each.next()) {
             if (each.share.count > chosen.share.count) {
                 chosen = each;
             }
@@ -52,11 +52,11 @@ final class Handshakes {
         return chosen;
     }
 
-    void forEach(Predicate<Answer> chosen, Consumer<Answer> ending) {
-        for (Answer answer = answers.peek(), next; answer != null; answer = next) {
-            next = answer.next();
-            if (chosen.test(answer)) {
-                ending.accept(answer);
+    void forEach(Predicate<Acceptance> chosen, Consumer<Acceptance> ending) {
+        for (Acceptance acceptance = acceptances.peek(), next; acceptance != null; acceptance = next) {
+            next = acceptance.next();
+            if (chosen.test(acceptance)) {
+                ending.accept(acceptance);
             }
         }
     }

@@ -30,7 +30,7 @@ final class Connection implements Stream.Handler, FrameParser.Owner {
 
     private final LinkContext link;
     private final Scheduler scheduler;
-    private final Peer peer;
+    private final SocketPeer peer;
     private final Stream stream;
     private final FrameParser parser;
     private final Task flush = new Task(this::flush);
@@ -44,7 +44,7 @@ final class Connection implements Stream.Handler, FrameParser.Owner {
     /** When bytes last left, or began to wait. */
     private long lastWrite;
 
-    Connection(LinkContext link, Peer peer, Agreement agreement) {
+    Connection(LinkContext link, SocketPeer peer, Agreement agreement) {
         this.link = link;
         this.scheduler = link.scheduler();
         this.peer = peer;

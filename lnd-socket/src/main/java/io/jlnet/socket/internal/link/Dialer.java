@@ -31,7 +31,7 @@ final class Dialer implements Dial.Listener {
 
     private final LinkContext link;
     private final Scheduler scheduler;
-    private final Peer peer;
+    private final SocketPeer peer;
     private final ConnectionSet set;
     private final Task step = new Task(this::step);
     private final Runnable giveUp = this::giveUp;
@@ -48,7 +48,7 @@ final class Dialer implements Dial.Listener {
     private boolean redialling;
     private long refusedSince;
 
-    Dialer(LinkContext link, Peer peer, ConnectionSet set) {
+    Dialer(LinkContext link, SocketPeer peer, ConnectionSet set) {
         this.link = link;
         this.scheduler = link.scheduler();
         this.peer = peer;

@@ -15,7 +15,7 @@ import java.util.concurrent.TimeUnit;
 final class Listings {
     private Listings() {}
 
-    static Listing of(Connection connection, Peer peer, long now) {
+    static Listing of(Connection connection, SocketPeer peer, long now) {
         Stream stream = connection.agreement.stream();
         String id = processId(peer);
         int sendBuffer = stream.sendBufferSize();
@@ -38,7 +38,7 @@ final class Listings {
         return new Listing(line, fields, details(peer, state, now - connection.openedAt, List.of(connection), 0));
     }
 
-    static Listing of(Peer peer, LinkContext link) {
+    static Listing of(SocketPeer peer, LinkContext link) {
         List<Connection> all = peer.set.all();
         String id = processId(peer);
         Endpoint local = Endpoint.of(link.nid(), 0);
@@ -50,7 +50,7 @@ final class Listings {
         return new Listing(line, fields, details(peer, state, peer.ageNanos(), all, peer.waitingCount()));
     }
 
-    private static String processId(Peer peer) {
+    private static String processId(SocketPeer peer) {
         int pid = peer.set.isEmpty()
                 ? Node.PID
                 : peer.set.all().get(0).agreement.hello().sourcePid();
@@ -58,7 +58,7 @@ final class Listings {
         return (pid < 0 ? "U" : "") + (pid & Integer.MAX_VALUE) + "-" + peer.nid;
     }
 
-    private static Map<String, Object> addresses(Peer peer, Endpoint local, Endpoint remote) {
+    private static Map<String, Object> addresses(SocketPeer peer, Endpoint local, Endpoint remote) {
         Map<String, Object> fields = new LinkedHashMap<>();
         fields.put("peer", peer.nid.toString());
         fields.put("local_address", local.addressText());
@@ -68,7 +68,7 @@ final class Listings {
     }
 
     private static Map<String, Object> details(
-            Peer peer, String state, long ageNanos, List<Connection> connections, int waiting) {
+            SocketPeer peer, String state, long ageNanos, List<Connection> connections, int waiting) {
         long sent = 0;
         long received = 0;
         int queued = waiting;

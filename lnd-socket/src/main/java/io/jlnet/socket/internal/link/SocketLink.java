@@ -39,7 +39,7 @@ final class SocketLink implements Link, Callee {
     private final @Nullable Acceptor acceptor;
     private final @Nullable String dialOnlyReason;
     private final Runnable onDispose;
-    private final Map<Nid, Peer> peers = new HashMap<>();
+    private final Map<Nid, SocketPeer> peers = new HashMap<>();
     /** One timer for all peers, so that a message costs none. */
     private final Timer sweep = new Timer(this::sweep);
 
@@ -61,7 +61,7 @@ final class SocketLink implements Link, Callee {
 
     @Override
     public void send(Outbound message) {
-        Peer known = peers.get(message.peer);
+        SocketPeer known = peers.get(message.peer);
         Fault bar = closed == null && known == null ? link.barToDialling(message.peer) : closed;
         if (bar != null) {
             message.failed(bar, false);
@@ -70,10 +70,10 @@ final class SocketLink implements Link, Callee {
         }
     }
 
-    private Peer peer(Nid nid) {
-        Peer peer = peers.get(nid);
+    private SocketPeer peer(Nid nid) {
+        SocketPeer peer = peers.get(nid);
         if (peer == null) {
-            peer = new Peer(link, nid, peers);
+            peer = new SocketPeer(link, nid, peers);
             peers.put(nid, peer);
             planSweep();
         }
@@ -88,18 +88,18 @@ final class SocketLink implements Link, Callee {
 
     private void sweep() {
         planSweep();
-        List.copyOf(peers.values()).forEach(Peer::sweep);
+        List.copyOf(peers.values()).forEach(SocketPeer::sweep);
     }
 
     @Override
     public boolean withdraw(Outbound message) {
-        Peer peer = peers.get(message.peer);
+        SocketPeer peer = peers.get(message.peer);
         return peer != null && peer.withdraw(message);
     }
 
     @Override
     public void disconnect(Nid nid, Fault why) {
-        Peer peer = peers.get(nid);
+        SocketPeer peer = peers.get(nid);
         if (peer != null) {
             peer.disconnect(why);
             link.sockets().settle();
@@ -108,7 +108,7 @@ final class SocketLink implements Link, Callee {
 
     @Override
     public @Nullable Fault obstacle(Nid nid) {
-        Peer peer = peers.get(nid);
+        SocketPeer peer = peers.get(nid);
         return peer == null ? null : peer.obstacle();
     }
 
@@ -130,7 +130,7 @@ final class SocketLink implements Link, Callee {
             link.guards().deny(describe(claimed, from), "it is not on the allow-list");
             return Decision.FORBID;
         }
-        Peer peer = peers.get(claimed);
+        SocketPeer peer = peers.get(claimed);
         boolean replaces = peer != null && peer.isOutdatedBy(hello);
         if (replaces && requireNonNull(peer).isBetterPlacedThan(from)) {
             link.guards().deny(describe(claimed, from), "that NID is connected from its own address");
@@ -200,7 +200,7 @@ final class SocketLink implements Link, Callee {
     @Override
     public List<Listing> connections() {
         List<Listing> rows = new ArrayList<>();
-        for (Peer peer : new TreeMap<>(peers).values()) {
+        for (SocketPeer peer : new TreeMap<>(peers).values()) {
             for (Connection connection : peer.set.all()) {
                 rows.add(Listings.of(connection, peer, link.scheduler().now()));
             }

@@ -45,7 +45,7 @@ public final class ConfigReader {
         long size = 0;
         for (Source source : sources) {
             size += source.text().length();
-            Limits.require(source.place(0), size, Limits.BYTES, "bytes");
+            Bounds.require(source.place(0), size, Bounds.BYTES, "bytes");
             switch (source.kind()) {
                 case YAML -> lnetConf.read(source);
                 case MODPROBE -> modprobe.read(source);

@@ -76,7 +76,7 @@ final class Draft {
     }
 
     void addInterface(Place place, Net net, @Nullable String name, @Nullable Nid nid, Map<Tunable, Value> tuning) {
-        Limits.require(place, ++interfacesRead, Limits.INTERFACES, "interfaces");
+        Bounds.require(place, ++interfacesRead, Bounds.INTERFACES, "interfaces");
         String spelt = name == null ? null : interfaceName(place, name);
         interfaces
                 .computeIfAbsent(
@@ -95,7 +95,7 @@ final class Draft {
     }
 
     static List<Nid> nids(Value list) {
-        return list.parse(text -> NidList.resolve(text).expand(Limits.RANGE));
+        return list.parse(text -> NidList.resolve(text).expand(Bounds.RANGE));
     }
 
     static List<Route> routes(Net net, Value gateways, int hops, int priority) {
@@ -106,7 +106,7 @@ final class Draft {
     }
 
     void addRoute(Config.RouteEntry entry) {
-        Limits.require(entry.place(), ++routesRead, Limits.ROUTES, "routes");
+        Bounds.require(entry.place(), ++routesRead, Bounds.ROUTES, "routes");
         Route route = entry.route();
         Config.RouteEntry earlier =
                 routes.put(new RouteKey(entry.net(), route == null ? null : route.gateway()), entry);
@@ -118,7 +118,7 @@ final class Draft {
     List<Nid> peerNids(Value list) {
         List<Nid> nids = nids(list);
         peerNidsRead += nids.size();
-        Limits.require(list.place(), peerNidsRead, Limits.PEER_NIDS, "NIDs of peers");
+        Bounds.require(list.place(), peerNidsRead, Bounds.PEER_NIDS, "NIDs of peers");
         return nids;
     }
 
@@ -128,7 +128,7 @@ final class Draft {
         List<Nid> all = Stream.concat(earlier == null ? Stream.of() : earlier.nids().stream(), nids.stream())
                 .distinct()
                 .toList();
-        Limits.require(place, all.size(), PingInfo.MOST_ENTRIES - 1, "NIDs of one peer");
+        Bounds.require(place, all.size(), PingInfo.MOST_ENTRIES - 1, "NIDs of one peer");
         if (all.size() > 1 && !multiRail) {
             throw place.flaw("the peer " + primary + " is not Multi-Rail, and so can have one NID only");
         }

@@ -176,7 +176,7 @@ final class LnetConf {
         boolean indexOnly = source == null && destination == null && gateway == null;
         Rule rule = indexOnly ? null : entry.place().check(() -> new Rule(source, destination, gateway, rank));
         draft.config.rules.add(new Config.RuleEntry(entry.place(), index, rule));
-        Limits.require(entry.place(), draft.config.rules.size(), Limits.RULES, "rules");
+        Bounds.require(entry.place(), draft.config.rules.size(), Bounds.RULES, "rules");
     }
 
     private static @Nullable Scope scope(@Nullable Value value) {
@@ -229,7 +229,7 @@ final class LnetConf {
     private void probe(String command, Fields entry) {
         List<Nid> nids = Draft.nids(entry.required("primary nid"));
         probed += nids.size();
-        Limits.require(entry.place(), probed, Limits.PROBED_NIDS, "NIDs to ping or discover");
+        Bounds.require(entry.place(), probed, Bounds.PROBED_NIDS, "NIDs to ping or discover");
         Map<String, String> arguments = new LinkedHashMap<>();
         // 2.15 counts milliseconds, and nobody waits a thousand seconds.
         entry.ifGiven(

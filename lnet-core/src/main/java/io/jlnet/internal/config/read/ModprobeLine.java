@@ -49,7 +49,7 @@ record ModprobeLine(Place place, String directive, String module, String rest) {
 
     /** Reads words such as {@code key=value} and {@code key="two words"}. */
     List<Value> options() {
-        Limits.require(place, rest.length(), Limits.CHARACTERS, "characters in a line");
+        Bounds.require(place, rest.length(), Bounds.CHARACTERS, "characters in a line");
         List<Value> options = new ArrayList<>();
         StringBuilder word = new StringBuilder();
         int line = place.line();

@@ -127,7 +127,7 @@ final class NetSections {
             BETWEEN_WORDS
                     .splitAsStream(pair.value().text())
                     .forEach(word -> words.add(pair.value().with(word)));
-            Limits.require(pair.place(), words.size(), Limits.INTERFACES, "items of '" + key + "'");
+            Bounds.require(pair.place(), words.size(), Bounds.INTERFACES, "items of '" + key + "'");
         }
         return words;
     }

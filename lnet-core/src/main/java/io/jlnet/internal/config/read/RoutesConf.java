@@ -25,7 +25,7 @@ final class RoutesConf {
             if (text.isEmpty() || text.equals("---")) {
                 continue;
             }
-            Limits.require(place, text.length(), Limits.CHARACTERS, "characters in a line");
+            Bounds.require(place, text.length(), Bounds.CHARACTERS, "characters in a line");
             Matcher line = LINE.matcher(text);
             if (!line.matches()) {
                 throw place.flaw("expected something like 'tcp1: { gateway: 10.0.0.1@tcp }', not '" + text + "'");

@@ -51,7 +51,7 @@ final class RoutesOption {
             return Stream.of(list.group(2).split(",", -1)).map(Net::parse).toList();
         }
         // The addresses of a gni net are plain numbers, so its lists are lists of numbers.
-        return NidList.parse("[" + list.group(2) + "]@gni").expand(Limits.RANGE).stream()
+        return NidList.parse("[" + list.group(2) + "]@gni").expand(Bounds.RANGE).stream()
                 .map(number -> Net.parse(list.group(1) + Integer.toUnsignedString((int) number.toLong())))
                 .toList();
     }

@@ -109,14 +109,14 @@ final class YamlTree {
             text.append(
                     spaced.indexOf('*') < 0 ? spaced : BARE_STAR.matcher(spaced).replaceFirst("$1\"$2\""));
             text.append('\n');
-            Limits.require(source.place(0), text.length() - 1, Limits.BYTES, "bytes");
+            Bounds.require(source.place(0), text.length() - 1, Bounds.BYTES, "bytes");
         });
         return text.toString();
     }
 
     private static String withSpaces(String line, int tab) {
         StringBuilder spaced = new StringBuilder();
-        for (int i = 0; i < line.length() && spaced.length() <= Limits.BYTES; i++) {
+        for (int i = 0; i < line.length() && spaced.length() <= Bounds.BYTES; i++) {
             if (line.charAt(i) == '\t') {
                 spaced.append(" ".repeat(tab - spaced.length() % tab));
             } else {
@@ -138,7 +138,7 @@ final class YamlTree {
 
     private Item item(Event event, int depth) {
         Place place = placeOf(event);
-        Limits.require(place, depth, Limits.DEPTH, "levels of nesting");
+        Bounds.require(place, depth, Bounds.DEPTH, "levels of nesting");
         if (event instanceof AliasEvent alias) {
             Anchored earlier = anchors.get(alias.getAlias().getValue());
             if (earlier == null) {
@@ -172,14 +172,14 @@ final class YamlTree {
     private void count(Place place, long moreValues, long moreCharacters) {
         values += moreValues;
         characters += moreCharacters;
-        Limits.require(place, characters, Limits.BYTES, "characters, with aliases written out");
-        Limits.require(place, values, Limits.VALUES, "keys and values, with aliases written out");
+        Bounds.require(place, characters, Bounds.BYTES, "characters, with aliases written out");
+        Bounds.require(place, values, Bounds.VALUES, "keys and values, with aliases written out");
     }
 
     private static Item text(Place place, ScalarEvent scalar) {
         requireHarmless(place, scalar.getTag());
         String text = scalar.getValue();
-        Limits.require(place, text.length(), Limits.CHARACTERS, "characters in a value");
+        Bounds.require(place, text.length(), Bounds.CHARACTERS, "characters in a value");
         return new Item.Text(place, scalar.isPlain() && NULLS.contains(text) ? "" : text.strip());
     }
 

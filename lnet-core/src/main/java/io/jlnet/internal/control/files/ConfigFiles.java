@@ -1,7 +1,7 @@
 package io.jlnet.internal.control.files;
 
 import io.jlnet.internal.config.read.ConfigReader;
-import io.jlnet.internal.config.read.Limits;
+import io.jlnet.internal.config.read.Bounds;
 import io.jlnet.internal.config.read.Source;
 import io.jlnet.internal.control.message.Request;
 import io.jlnet.lnet.LnetException;
@@ -29,7 +29,7 @@ public final class ConfigFiles {
     /** Reads a file; or those of a folder that modprobe would read, in its order. */
     public static List<Source> read(Path path) throws LnetException {
         try {
-            return Files.isDirectory(path) ? readFolder(path) : List.of(readFile(path, Limits.BYTES));
+            return Files.isDirectory(path) ? readFolder(path) : List.of(readFile(path, Bounds.BYTES));
         } catch (NoSuchFileException | AccessDeniedException e) {
             String why = e instanceof NoSuchFileException ? "there is no such file" : "permission is denied";
             throw new LnetException(Reason.BAD_ARGUMENT, "cannot read " + e.getFile() + ": " + why, e);
@@ -44,16 +44,16 @@ public final class ConfigFiles {
         List<Path> files;
         try (Stream<Path> entries = Files.list(folder)) {
             files = entries.filter(file -> file.toString().endsWith(".conf") && Files.isRegularFile(file))
-                    .limit(Limits.FILES + 1)
+                    .limit(Bounds.FILES + 1)
                     .sorted()
                     .toList();
         }
-        if (files.size() > Limits.FILES) {
+        if (files.size() > Bounds.FILES) {
             throw new LnetException(
-                    Reason.BAD_ARGUMENT, folder + ": more than the limit of " + Limits.FILES + " files");
+                    Reason.BAD_ARGUMENT, folder + ": more than the limit of " + Bounds.FILES + " files");
         }
         List<Source> sources = new ArrayList<>();
-        int room = Limits.BYTES;
+        int room = Bounds.BYTES;
         for (Path file : files) {
             Source source = readFile(file, room);
             room -= source.text().length();
@@ -73,7 +73,7 @@ public final class ConfigFiles {
     private static Source read(String name, InputStream input, int room) throws IOException {
         byte[] bytes = input.readNBytes(room + 1);
         if (bytes.length > room) {
-            throw new LnetException(Reason.BAD_ARGUMENT, name + ": more than the limit of " + Limits.BYTES + " bytes");
+            throw new LnetException(Reason.BAD_ARGUMENT, name + ": more than the limit of " + Bounds.BYTES + " bytes");
         }
         return Source.of(name, bytes);
     }
@@ -85,7 +85,7 @@ public final class ConfigFiles {
 
     /** Returns a request with the standard input in it. */
     public static Request attach(Request request, InputStream input) throws IOException {
-        return attach(request, List.of(read("standard input", input, Limits.BYTES)));
+        return attach(request, List.of(read("standard input", input, Bounds.BYTES)));
     }
 
     public static Request attach(Request request, List<Source> sources) {

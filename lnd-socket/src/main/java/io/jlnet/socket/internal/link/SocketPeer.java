@@ -24,11 +24,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One NID that a link has connections to, or wants some. Its connections stand and fall together, as a kernel's do. */
-final class Peer {
+final class SocketPeer {
     /** More than the largest {@code conns_per_peer}. */
     static final int MOST_OF_A_TYPE = 128;
 
-    private static final Logger LOG = LoggerFactory.getLogger(Peer.class);
+    private static final Logger LOG = LoggerFactory.getLogger(SocketPeer.class);
     private static final int MOST_QUEUED_ACKS = 1 << 16;
     private static final long KEEPALIVE = TimeUnit.SECONDS.toNanos(30);
     /** After one connection has ended, how long the others may still deliver what the peer sent before. */
@@ -38,14 +38,14 @@ final class Peer {
     final ConnectionSet set = new ConnectionSet();
 
     private final LinkContext link;
-    private final Map<Nid, Peer> table;
+    private final Map<Nid, SocketPeer> table;
     private final Dialer dialer;
     private final LinkedQueue<Outbound> waiting = new LinkedQueue<>();
     private final Timer ending = new Timer(this::finishEnding);
     private @Nullable Fault lastFault;
     private long since;
 
-    Peer(LinkContext link, Nid nid, Map<Nid, Peer> table) {
+    SocketPeer(LinkContext link, Nid nid, Map<Nid, SocketPeer> table) {
         this.link = link;
         this.nid = nid;
         this.table = table;

@@ -22,8 +22,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The listener's side of one handshake. */
-final class Answer extends Linked<Answer> implements Stream.Handler {
-    private static final Logger LOG = LoggerFactory.getLogger(Answer.class);
+final class Acceptance extends Linked<Acceptance> implements Stream.Handler {
+    private static final Logger LOG = LoggerFactory.getLogger(Acceptance.class);
 
     final Handshakes.Share share;
     final long startedAt;
@@ -37,7 +37,7 @@ final class Answer extends Linked<Answer> implements Stream.Handler {
     private final Timer deadline = new Timer(this::expire);
     private @Nullable Callee callee;
 
-    Answer(Scheduler scheduler, Guards guards, Stream stream, Map<Nid, Callee> callees, Handshakes handshakes) {
+    Acceptance(Scheduler scheduler, Guards guards, Stream stream, Map<Nid, Callee> callees, Handshakes handshakes) {
         this.scheduler = scheduler;
         this.stream = stream;
         this.exchange = new Exchange(stream);

@@ -31,7 +31,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.slf4j.LoggerFactory;
 
 /** What one peer's misbehaviour costs it, and that it costs another peer nothing. */
-class GuardTest extends RigTest {
+class GuardsTest extends RigTest {
     private static final Nid GOOD = Nid.parse("10.0.0.3@o2ib");
     private static final int MIB = 1 << 20;
 

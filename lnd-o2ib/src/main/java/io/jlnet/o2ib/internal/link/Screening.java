@@ -12,9 +12,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Decides on the connection requests that name one interface. Each refusal is counted or logged here. */
-record Admission(OwnSide local, Handshakes handshakes) {
+record Screening(OwnSide local, Handshakes handshakes) {
     static final int ADMITTED = 0;
-    private static final Logger LOG = LoggerFactory.getLogger(Admission.class);
+    private static final Logger LOG = LoggerFactory.getLogger(Screening.class);
 
     /** Returns {@link #ADMITTED}, or the reason for a {@link Rejection}. */
     int judge(int from, MessageReader request) {

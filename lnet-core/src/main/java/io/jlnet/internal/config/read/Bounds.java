@@ -3,7 +3,7 @@ package io.jlnet.internal.config.read;
 import io.jlnet.internal.config.Place;
 
 /** How much a configuration may hold, so that no file can take long to read or fill the memory. */
-public final class Limits {
+public final class Bounds {
     /** Of all the files that are read together. */
     public static final int BYTES = 32 << 20;
 
@@ -26,7 +26,7 @@ public final class Limits {
     /** What one range stands for. */
     static final int RANGE = 1024;
 
-    private Limits() {}
+    private Bounds() {}
 
     static void require(Place place, long count, int most, String what) {
         if (count > most) {
