@@ -52,7 +52,7 @@ public enum Tunable {
 
     public boolean hasEffectOn(Net net) {
         return switch (this) {
-            case ACK_TIMEOUT, RETRY_COUNT, SINK_PROTECTION, FALLBACK -> net.type() == Net.O2IB.type();
+            case ACK_TIMEOUT, RETRY_COUNT, SINK_PROTECTION, FALLBACK -> net.isRdma();
             default -> of(DEFAULTS) != null;
         };
     }

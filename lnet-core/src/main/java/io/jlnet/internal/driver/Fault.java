@@ -17,6 +17,10 @@ public record Fault(Reason reason, String detail, Diagnosis diagnosis) {
         return new Fault(finding.reason(), finding.descr(), finding.diagnosis());
     }
 
+    public static Fault notAllowed(Nid peer) {
+        return new Fault(Reason.NOT_ALLOWED, peer + " is not on this node's allow-list");
+    }
+
     public static Fault of(LnetException failure) {
         return new Fault(failure.reason(), String.valueOf(failure.getMessage()), failure.diagnosis());
     }

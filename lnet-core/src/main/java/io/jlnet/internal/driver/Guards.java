@@ -1,5 +1,7 @@
 package io.jlnet.internal.driver;
 
+import org.jspecify.annotations.Nullable;
+import io.jlnet.lnet.Nid;
 import io.jlnet.internal.log.PeerLog;
 import io.jlnet.internal.loop.Scheduler;
 import io.jlnet.internal.loop.Timer;
@@ -79,9 +81,9 @@ public final class Guards {
                 Diagnosis.of(Reason.LIMIT_REACHED.code(), "", fix));
     }
 
-    /** Returns whether {@link Limit#CONNECTIONS} allows one more. If not, the driver calls {@link #refuse}. */
-    public boolean hasRoomForConnection() {
-        return connections < limit(Limit.CONNECTIONS);
+    /** Returns null if {@link Limit#CONNECTIONS} allows one more, and else counts, logs and returns the refusal. */
+    public @Nullable Fault barToConnection(Nid peer) {
+        return connections < limit(Limit.CONNECTIONS) ? null : refuse(Limit.CONNECTIONS, "a connection with " + peer);
     }
 
     /** Counts a connection that is established, or with -1 one that has ended. */

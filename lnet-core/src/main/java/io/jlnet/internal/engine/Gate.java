@@ -48,7 +48,7 @@ public final class Gate {
     Fault barToSending(Message message) {
         Nid target = message.header.destination;
         if (message.isRouted && !allowed.test(target)) {
-            return new Fault(Reason.NOT_ALLOWED, target + " is not on this node's allow-list");
+            return Fault.notAllowed(target);
         }
         return message.header.portal != 0 && isQueueFull(message.remote())
                 ? engine.guards.refuse(Limit.QUEUED_MESSAGES, "a message to " + message.peer)

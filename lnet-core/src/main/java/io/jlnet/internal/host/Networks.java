@@ -21,7 +21,7 @@ public final class Networks {
     /** One interface on one net. Without a name, it is the net type's default. */
     public record Item(Net net, @Nullable String interfaceName) {
         public NetConfig resolve(Host host) throws LnetException {
-            if (interfaceName != null || net.type() == Net.O2IB.type()) {
+            if (interfaceName != null || net.isRdma()) {
                 return NetConfig.of(net, Objects.requireNonNullElse(interfaceName, "ib0"));
             }
             return host.addresses(net).stream()

@@ -76,7 +76,7 @@ final class InProcessLink implements Link {
 
     private @Nullable Fault refusal(Nid target, @Nullable InProcessLink peer) {
         if (!allowed.test(target)) {
-            return new Fault(Reason.NOT_ALLOWED, target + " is not on this node's allow-list");
+            return Fault.notAllowed(target);
         }
         if (fabric.isCut(nid, target)) {
             return null;

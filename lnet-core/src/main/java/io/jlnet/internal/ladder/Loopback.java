@@ -36,7 +36,7 @@ public final class Loopback {
     public static String test(ManagedNode node, String name) throws InterruptedException {
         for (InterfaceStatus local : node.interfaces()) {
             Nid own = local.settings().nid();
-            boolean testable = own.net().type() == Net.O2IB.type() && local.up() && local.dialOnlyReason() == null;
+            boolean testable = own.net().isRdma() && local.up() && local.dialOnlyReason() == null;
             if (testable && local.settings().interfaceName().equals(name)) {
                 return test(node, own);
             }

@@ -17,7 +17,7 @@ final class Fallback {
     private Fallback() {}
 
     static boolean wantsTwin(NetConfig config) {
-        return config.net().type() == Net.O2IB.type() && config.rdma() != RdmaPolicy.REQUIRE;
+        return config.net().isRdma() && config.rdma() != RdmaPolicy.REQUIRE;
     }
 
     /** Any other failure, such as a NID or port in use, is a mistake that TCP would only hide. */

@@ -210,7 +210,7 @@ final class Nets {
             release(nid, added, claim);
             throw e;
         }
-        Attachment twin = nid.net().type() == Net.O2IB.type() ? find(Fallback.twinOf(nid)) : null;
+        Attachment twin = nid.net().isRdma() ? find(Fallback.twinOf(nid)) : null;
         if (twin != null) {
             twin.fallbackCause = null;
         }

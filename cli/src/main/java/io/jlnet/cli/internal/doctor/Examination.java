@@ -37,7 +37,7 @@ record Examination(Path socket, Request request, List<String> warnings) {
         Net net = new Checkup(host).net();
         host = host.with(survey.holders(
                 new LinkedHashSet<>(List.of(net, Net.TCP, Net.O2IB)), (int) host.number("process/accept_port", 0)));
-        if (net.type() != Net.O2IB.type()) {
+        if (!net.isRdma()) {
             return host;
         }
         for (DeviceProbe probe : DeviceProbe.installed()) {

@@ -91,7 +91,7 @@ final class Acceptance implements Connection.Owner {
     }
 
     private void onConfirmed() {
-        Fault full = local.whyNoConnection(peer.nid);
+        Fault full = local.resources().guards.barToConnection(peer.nid);
         if (full != null) {
             end(full);
             return;

@@ -158,7 +158,7 @@ final class Dial implements Connection.Owner {
             end(local.resources().protocolError(peer.nid, "the peer accepted with " + flaw));
             return;
         }
-        Fault full = local.whyNoConnection(peer.nid);
+        Fault full = local.resources().guards.barToConnection(peer.nid);
         if (full != null) {
             end(full);
             return;

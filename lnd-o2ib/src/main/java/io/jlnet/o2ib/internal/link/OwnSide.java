@@ -35,14 +35,6 @@ record OwnSide(Nid nid, long stamp, NetConfig config, DriverSettings settings, L
         return resources.host.connsPerPeer(Math.max(1, config.connsPerPeer()));
     }
 
-    /** Returns null if the node has room for one more, and else counts a refusal. */
-    @Nullable
-    Fault whyNoConnection(Nid peer) {
-        return resources.guards.hasRoomForConnection()
-                ? null
-                : resources.guards.refuse(Limit.CONNECTIONS, "a connection with " + peer);
-    }
-
     byte[] rejection(int why) {
         return new Rejection(Layout.VERSION, why, stamp, new Terms(offer().depth(), Layout.MAX_FRAGMENTS)).encode();
     }

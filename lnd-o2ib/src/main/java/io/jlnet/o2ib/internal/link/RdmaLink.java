@@ -120,8 +120,8 @@ public final class RdmaLink implements Link {
                     : new Fault(Reason.NOT_LISTENING, "this node cannot dial itself: " + listener.dialOnlyReason);
         }
         return local.settings().allowed().test(nid)
-                ? local.whyNoConnection(nid)
-                : new Fault(Reason.NOT_ALLOWED, nid + " is not on this node's allow-list");
+                ? resources().guards.barToConnection(nid)
+                : Fault.notAllowed(nid);
     }
 
     private RdmaPeer peer(Nid nid) {

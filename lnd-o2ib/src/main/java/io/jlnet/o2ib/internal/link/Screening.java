@@ -53,7 +53,7 @@ record Screening(OwnSide local, Handshakes handshakes) {
     }
 
     private boolean hasRoomFor(Nid peer, int from) {
-        if (local.whyNoConnection(peer) != null || !local.resources().host.admits(peer)) {
+        if (guards().barToConnection(peer) != null || !local.resources().host.admits(peer)) {
             return false;
         }
         if (handshakes.makeRoomFor(from)) {

@@ -1,5 +1,6 @@
 package io.jlnet.socket.internal.link;
 
+import io.jlnet.internal.loop.Timeouts;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Outbound;
 import io.jlnet.internal.loop.Scheduler;
@@ -203,9 +204,7 @@ final class Connection implements Stream.Handler, FrameParser.Owner {
     }
 
     private Fault timedOut(String what) {
-        long millis = TimeUnit.NANOSECONDS.toMillis(link.timeoutNanos());
-        return new Fault(
-                Reason.TIMED_OUT, peer.nid + what + (millis % 1000 == 0 ? millis / 1000 + " s" : millis + " ms"));
+        return new Fault(Reason.TIMED_OUT, peer.nid + what + Timeouts.describe(link.timeoutNanos()));
     }
 
     long quietNanos() {

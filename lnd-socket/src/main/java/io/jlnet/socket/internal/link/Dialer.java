@@ -83,15 +83,15 @@ final class Dialer implements Dial.Listener {
 
     private void dialNext() {
         ConnectionType missing = set.missing(link.connsPerPeer(), declined);
-        Fault bar = link.barToDialling(peer.nid);
         if (missing == null || (set.isEmpty() && !peer.hasWaiting() && !redialling)) {
             stop();
-        } else if (bar != null) {
+            return;
+        }
+        Fault bar = link.barToDialling(peer.nid);
+        bar = bar != null ? bar : link.guards().barToConnection(peer.nid);
+        if (bar != null) {
             stop();
             peer.failWaiting(bar);
-        } else if (!link.guards().hasRoomForConnection()) {
-            stop();
-            peer.failWaiting(link.guards().refuse(Limit.CONNECTIONS, "a connection to " + peer.nid));
         } else if (link.slots().tryTake(step, giveUp)) {
             link.guards().countConnections(1);
             type = missing;

@@ -37,7 +37,7 @@ record LinkContext(
     @Nullable
     Fault barToDialling(Nid peer) {
         if (!allowed.test(peer)) {
-            return new Fault(Reason.NOT_ALLOWED, peer + " is not on this node's allow-list");
+            return Fault.notAllowed(peer);
         }
         if (peer.address().length != nid().address().length) {
             return new Fault(

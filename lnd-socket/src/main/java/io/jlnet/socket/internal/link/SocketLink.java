@@ -139,8 +139,7 @@ final class SocketLink implements Link, Callee {
         if (peer != null && !peer.admits(hello, type)) {
             return Decision.REFUSE;
         }
-        if (!replaces && !link.guards().hasRoomForConnection()) {
-            link.guards().refuse(Limit.CONNECTIONS, describe(claimed, from));
+        if (!replaces && link.guards().barToConnection(claimed) != null) {
             return Decision.FORBID;
         }
         return link.host().admits(claimed) ? Decision.ACCEPT : Decision.FORBID;
@@ -171,11 +170,6 @@ final class SocketLink implements Link, Callee {
     @Override
     public void onBadHello() {
         link.host().protocolError();
-    }
-
-    @Override
-    public @Nullable Registrar registrar() {
-        return null;
     }
 
     @Override

@@ -156,7 +156,7 @@ final class Addition {
     }
 
     private boolean mayFallBack(Net net) {
-        return net.type() == Net.O2IB.type()
+        return net.isRdma()
                 && wanted.nets.values().stream().allMatch(each -> !each.net().equals(net) || Interfaces.hasTwin(each));
     }
 

@@ -43,7 +43,7 @@ final class Interfaces {
     }
 
     static boolean hasTwin(NetConfig config) {
-        return config.net().type() == Net.O2IB.type() && config.rdma() == RdmaPolicy.PREFER;
+        return config.net().isRdma() && config.rdma() == RdmaPolicy.PREFER;
     }
 
     /** Returns the net of an interface, and that of its twin if it has one. */

@@ -90,7 +90,7 @@ final class Modprobe {
         if (named != null) {
             Value rdmaDefault = networks.get("ipif_name");
             for (Networks.Item item : named.parse(Networks::parse)) {
-                boolean byOption = item.interfaceName() == null && item.net().type() == Net.O2IB.type();
+                boolean byOption = item.interfaceName() == null && item.net().isRdma();
                 draft.addInterface(
                         named.place(),
                         item.net(),

@@ -88,7 +88,7 @@ final class NetArguments {
             warnings.add("--cpt has no effect: a node has no CPU partitions");
         }
         RDMA_ONLY.stream()
-                .filter(name -> net.type() != Net.O2IB.type() && request.has(name))
+                .filter(name -> !net.isRdma() && request.has(name))
                 .forEach(name -> warnings.add("--" + name + " has no effect on " + net));
         return warnings;
     }

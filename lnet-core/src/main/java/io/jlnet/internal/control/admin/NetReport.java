@@ -126,7 +126,7 @@ public final class NetReport {
 
     private static Map<String, Object> driverTunables(InterfaceStatus status) {
         Map<String, Object> tunables = new LinkedHashMap<>(status.driverTunables());
-        if (status.settings().nid().net().type() == Net.O2IB.type()) {
+        if (status.settings().nid().net().isRdma()) {
             KERNEL_ONLY.forEach(key -> tunables.putIfAbsent(key, 0));
         }
         return tunables;

@@ -2,6 +2,7 @@ package io.jlnet.internal.control.admin;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jlnet.internal.memory.DirectMemory;
 import io.jlnet.internal.control.message.Reply;
 import io.jlnet.internal.control.message.Request;
 import io.jlnet.internal.control.text.Tree;
@@ -22,7 +23,6 @@ import org.jspecify.annotations.Nullable;
 
 /** {@code set}, {@code global show} and {@code routing show}. */
 public final class SettingCommands {
-    private static final int PAGE = 4096;
 
     private SettingCommands() {}
 
@@ -92,7 +92,7 @@ public final class SettingCommands {
         Map<String, Object> pools = Tree.of(
                 "tiny", pool(0, credits.get(Setting.TINY_BUFFERS)),
                 "small", pool(1, credits.get(Setting.SMALL_BUFFERS)),
-                "large", pool(Node.MTU / PAGE, credits.get(Setting.LARGE_BUFFERS)));
+                "large", pool(Node.MTU / DirectMemory.PAGE, credits.get(Setting.LARGE_BUFFERS)));
         long enabled = admin.get(Setting.ROUTING);
         Map<String, Object> enable = Tree.of("enable", enabled);
         return Tree.of(

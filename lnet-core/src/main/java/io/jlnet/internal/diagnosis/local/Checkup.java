@@ -49,7 +49,7 @@ public final class Checkup {
                 && all.stream().noneMatch(DeviceChecks::isMeantForRdma)
                 && DeviceChecks.withoutIpoib(host).isEmpty();
         net = host.has("asked/net") ? netOf(host.text("asked/net")) : tcpOnly ? Net.TCP : Net.O2IB;
-        rdma = net.type() == Net.O2IB.type();
+        rdma = net.isRdma();
     }
 
     public static Net netOf(String text) {
@@ -177,7 +177,7 @@ public final class Checkup {
                 add(basic);
             } else if (nic.addresses().stream().noneMatch(each -> each.startsWith(address))) {
                 add(InterfaceChecks.foreignAddress(host, nid, nic.name()));
-            } else if (nid.net().type() == Net.O2IB.type()) {
+            } else if (nid.net().isRdma()) {
                 RdmaChecks.obstacles(nic).forEach(this::add);
             }
         }
