@@ -2,6 +2,8 @@ package io.jlnet.o2ib.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jlnet.internal.driver.Guards;
+import io.jlnet.internal.log.CapturedLog;
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;
@@ -78,27 +80,17 @@ class GuardsTest extends RigTest {
         prepareWithGoodPeer(DeviceProfile.CONNECTX5);
         rig.start(Rig.DEFAULTS);
         PeerConnection bystander = good.connect();
-        var log = (Logger) LoggerFactory.getLogger("io.jlnet.o2ib");
-        var lines = new ListAppender<ILoggingEvent>();
-        lines.start();
-        log.addAppender(lines);
-        log.setAdditive(false);
-        log.setLevel(Level.INFO);
-        try {
+        CapturedLog log = new CapturedLog(Guards.class);
+        try (log) {
             for (int i = 0; i < 15; i++) {
                 PeerConnection bad = peer.connect();
                 bad.send(bad.frames.noop().with(bytes -> bytes.putInt(0, 0x0a1b0d0a)));
                 bad.awaitEnd();
                 peer.dial(peer.frames().request(8, 257).with(bytes -> bytes.putInt(0, 0x0a1b0d0a)));
             }
-        } finally {
-            log.setLevel(null);
-            log.setAdditive(true);
-            log.detachAppender(lines);
         }
         assertThat(rig.engine.protocolErrors).isEqualTo(30);
-        assertThat(lines.list)
-                .extracting(ILoggingEvent::getFormattedMessage)
+        assertThat(log.lines())
                 .hasSize(PeerLog.LINES_PER_PERIOD)
                 .allMatch(line -> line.matches("10\\.0\\.0\\.2.* broke the protocol: [ -~]* a wrong magic number"));
         assertServed(bystander);

@@ -17,12 +17,12 @@ public record Fault(Reason reason, String detail, Diagnosis diagnosis) {
         return new Fault(finding.reason(), finding.descr(), finding.diagnosis());
     }
 
-    public static Fault notAllowed(Nid peer) {
-        return new Fault(Reason.NOT_ALLOWED, peer + " is not on this node's allow-list");
-    }
-
     public static Fault of(LnetException failure) {
         return new Fault(failure.reason(), String.valueOf(failure.getMessage()), failure.diagnosis());
+    }
+
+    public static Fault notAllowed(Nid peer) {
+        return new Fault(Reason.NOT_ALLOWED, peer + " is not on this node's allow-list");
     }
 
     /** The caller's memory went away under a copy, as a mapping does when its file is cut short. */

@@ -91,6 +91,11 @@ public final class Guards {
         connections += change;
     }
 
+    /** Logs a breach of the protocol, which {@link LinkHost#protocolError} counts. */
+    public void malformed(Object peer, String what) {
+        log.info(LOG, "{} broke the protocol: {}", peer, what);
+    }
+
     /** A peer kept a connection or a handshake waiting for too long, and loses it. */
     public void stalled(String what) {
         stalls++;

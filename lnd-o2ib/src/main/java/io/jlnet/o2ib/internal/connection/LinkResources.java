@@ -24,7 +24,6 @@ import org.slf4j.LoggerFactory;
 
 /** What all the connections of one interface share. */
 public final class LinkResources {
-    private static final Logger LOG = LoggerFactory.getLogger(LinkResources.class);
     private static final int MOST_POLLS_TO_CATCH_UP = 64;
 
     public final ControlPlane control;
@@ -72,7 +71,7 @@ public final class LinkResources {
     /** Counts and logs a breach of the protocol, and returns it as a fault. */
     public Fault protocolError(Object peer, String what) {
         host.protocolError();
-        guards.log.info(LOG, "{} broke the protocol: {}", peer, what);
+        guards.malformed(peer, what);
         return new Fault(Reason.PROTOCOL_ERROR, what);
     }
 

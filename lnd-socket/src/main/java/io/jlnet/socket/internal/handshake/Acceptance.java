@@ -70,7 +70,8 @@ final class Acceptance extends Linked<Acceptance> implements Stream.Handler {
         } catch (WireException e) {
             // The count is the node's, so any link will do.
             (callee != null ? callee : callees.values().iterator().next()).onBadHello();
-            drop("it sent " + e.getMessage());
+            guards.malformed(stream.remote(), "it sent " + e.getMessage());
+            close();
         } catch (IOException e) {
             drop(String.valueOf(e.getMessage()));
         }

@@ -25,6 +25,6 @@ public interface Callee {
     /** Takes the connection that it has just decided to accept. */
     void adopt(Agreement agreement);
 
-    /** A dialler asked for this link and then broke the protocol. */
+    /** A dialler broke the protocol during its handshake. */
     void onBadHello();
 }

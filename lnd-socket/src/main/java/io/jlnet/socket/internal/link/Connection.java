@@ -178,6 +178,7 @@ final class Connection implements Stream.Handler, FrameParser.Owner {
         String what = String.valueOf(cause.getMessage());
         if (cause instanceof WireException) {
             link.host().protocolError();
+            link.guards().malformed(peer.nid, "it sent " + what);
             peer.dropConnections(new Fault(Reason.PROTOCOL_ERROR, peer.nid + " sent " + what));
         } else if (cause instanceof IOException) {
             peer.onLost(this, new Fault(Reason.CONNECTION_LOST, "the connection to " + peer.nid + " broke: " + what));

@@ -2,6 +2,10 @@ package io.jlnet.socket.internal.link;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.nio.charset.StandardCharsets;
+import io.jlnet.internal.driver.Guards;
+import io.jlnet.internal.log.PeerLog;
+import io.jlnet.internal.log.CapturedLog;
 import io.jlnet.lnet.Limit;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
@@ -117,5 +121,25 @@ class GuardsTest extends LinkFixture {
         assertThat(guards.stalls()).isOne();
         assertThat(us.protocolErrors).isOne();
         assertThat(us.received.get(us.received.size() - 1).payload()).isEqualTo(Bytes.pattern(4));
+    }
+
+    @Test
+    void malformedHellosAndFramesAreLoggedButFillNoLog() throws Exception {
+        start();
+        byte[] nonsense = "\r\n\u001b[".repeat(24).getBytes(StandardCharsets.US_ASCII);
+        CapturedLog log = new CapturedLog(Guards.class);
+        try (log) {
+            for (int i = 0; i < 15; i++) {
+                call(LOWER, 1023, nonsense);
+                call(OTHER, 1023, greeting(OTHER, 3, 1, CONTROL), nonsense);
+            }
+        }
+
+        assertThat(us.protocolErrors).isEqualTo(30);
+        assertThat(log.lines())
+                .hasSize(PeerLog.LINES_PER_PERIOD)
+                .allMatch(line -> line.matches("10\\.0\\.0\\.[14][ -~]* broke the protocol: it sent [ -~]*"))
+                .anyMatch(line -> line.startsWith("10.0.0.1:1023"))
+                .anyMatch(line -> line.startsWith("10.0.0.4@tcp"));
     }
 }
