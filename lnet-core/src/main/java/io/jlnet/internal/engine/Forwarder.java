@@ -15,7 +15,7 @@ import io.jlnet.lnet.Node;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Gives each message that this node routes a buffer. With none to give, it has the link wait; it does not drop. */
+/** Gives each message that this node routes a buffer. With none to give, it has the link wait, within a limit. */
 public final class Forwarder {
     private final List<RouterPool> pools = List.of(
             new RouterPool(0, Setting.TINY_BUFFERS),

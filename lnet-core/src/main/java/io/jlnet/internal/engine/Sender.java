@@ -21,12 +21,9 @@ import java.util.function.Predicate;
 final class Sender {
     private static final int MOST_URGENT = 4;
 
-    /** While messages wait for interface credits, one that has been out for one or two of these is written off. */
-    private static final long ROUND_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
-
     private final LinkedQueue<Outbound> ready = new LinkedQueue<>();
-    private final Timer round = new Timer(this::nextRound);
     private final Engine engine;
+    private final InterfaceCredits interfaceCredits;
     private final Resender resender;
     private final Tally tally;
     private boolean transmitting;
@@ -35,6 +32,7 @@ final class Sender {
     Sender(Engine engine, Tally tally) {
         this.engine = engine;
         this.tally = tally;
+        this.interfaceCredits = new InterfaceCredits(engine, this);
         this.resender = new Resender(engine);
     }
 
@@ -56,7 +54,7 @@ final class Sender {
         CreditPool<Outbound> credits = path.remote.credits;
         credits.resize(path.local.settings.config().peerCredits());
         message.place = Place.WAITING_FOR_PEER_CREDIT;
-        if (message.passedQueues || (credits.acquire(message) && takeInterfaceCredit(message))) {
+        if (message.passedQueues || (credits.acquire(message) && interfaceCredits.take(message))) {
             if (transmitting || !ready.isEmpty()) {
                 onInterfaceCredit(message);
                 transmitReady();
@@ -75,67 +73,13 @@ final class Sender {
         path.urgent += message.passedQueues ? sign : 0;
     }
 
-    private boolean takeInterfaceCredit(Message message) {
-        Path path = message.path();
-        message.place = Place.WAITING_FOR_INTERFACE_CREDIT;
-        if (!path.isConnected() && path.waitingForInterface == 0) {
-            // It will wait for a dial, which uses nothing of the interface.
-            message.receipt = path.local.loans.waive();
-            return true;
-        }
-        if (path.local.credits.acquire(message)) {
-            message.receipt = path.local.loans.lend();
-            return true;
-        }
-        path.waitingForInterface++;
-        planRound();
-        return false;
-    }
-
-    private void planRound() {
-        if (!round.isSet()) {
-            engine.loop.schedule(round, ROUND_NANOS);
-        }
-    }
-
-    /** Keeps peers that have stalled from holding up an interface. Their peer credits still bound what they hold. */
-    private void nextRound() {
-        for (int i = 0; i < engine.interfaces.live.size(); i++) {
-            LocalEnd local = engine.interfaces.live.get(i);
-            LinkedQueue<Outbound> waiting = local.credits.waiting();
-            int overdue = waiting.isEmpty() ? 0 : local.loans.nextRound();
-            // Where nothing at all moves, the queue may be as full of stalled peers' messages.
-            while (overdue == local.settings.config().credits() && waiting.poll() instanceof Message next) {
-                endWait(next, local.loans.waive());
-            }
-            for (int left = overdue; left > 0; left--) {
-                passOnCredit(local);
-            }
-            if (!waiting.isEmpty()) {
-                planRound();
-            }
-        }
-        transmitReady();
-    }
-
-    private void passOnCredit(LocalEnd local) {
-        if (local.credits.release() instanceof Message next) {
-            endWait(next, local.loans.lend());
-        }
-    }
-
-    private void endWait(Message message, long receipt) {
-        message.receipt = receipt;
-        message.path().waitingForInterface--;
-        onInterfaceCredit(message);
-    }
-
-    private void onInterfaceCredit(Message message) {
+    /** The message has all its credits, and goes with the next {@link #transmitReady}. */
+    void onInterfaceCredit(Message message) {
         message.place = Place.READY;
         ready.add(message);
     }
 
-    private void transmitReady() {
+    void transmitReady() {
         if (!transmitting && ready.poll() instanceof Message first) {
             transmit(first);
         }
@@ -240,12 +184,12 @@ final class Sender {
         } else if (was == Place.WAITING_FOR_INTERFACE_CREDIT) {
             message.path().waitingForInterface--;
         }
-        if (was.compareTo(Place.READY) >= 0 && message.local().loans.redeem(message.receipt)) {
-            passOnCredit(message.local());
+        if (was.compareTo(Place.READY) >= 0) {
+            interfaceCredits.giveBack(message);
         }
         if (was.compareTo(Place.WAITING_FOR_INTERFACE_CREDIT) >= 0
                 && message.remote().credits.release() instanceof Message next
-                && takeInterfaceCredit(next)) {
+                && interfaceCredits.take(next)) {
             onInterfaceCredit(next);
         }
         transmitReady();

@@ -43,10 +43,9 @@ final class Nets {
     private final NodeSettings settings;
     private final LoopRunner runner;
     private final Engine engine;
-    private final DriverContext context;
     private final Examiner examiner;
     private final Attachment.Site site;
-    private final Map<Integer, Driver> drivers = new HashMap<>();
+    private final Drivers drivers;
 
     /** What was asked for: the running interfaces, and the o2ib ones that a twin stands in for. */
     private final Map<HostInterface, NetConfig> asked = new LinkedHashMap<>();
@@ -63,7 +62,7 @@ final class Nets {
         PinBudget budget = new PinBudget(
                 settings.host().lockedMemoryLimit(), "the locked-memory limit", new PinnedLimit(engine.guards));
         this.examiner = new Examiner(settings);
-        this.context = new DriverContext(engine.loop, settings.drivers(), budget, engine.guards);
+        this.drivers = new Drivers(settings.providers(), runner, new DriverContext(engine.loop, settings.drivers(), budget, engine.guards));
         this.site = new Attachment.Site(settings.host(), examiner, engine, buffers, budget, inspector::wake);
     }
 
@@ -183,7 +182,7 @@ final class Nets {
     }
 
     private Attachment attach(NetConfig config) throws LnetException {
-        DriverProvider provider = providerFor(config.net());
+        DriverProvider provider = drivers.providerFor(config.net());
         HostInterface chosen = settings.host().resolve(config);
         Nid nid = chosen.nid();
         if (nids.contains(nid)) {
@@ -201,7 +200,7 @@ final class Nets {
         Attachment added = null;
         String dialOnly;
         try {
-            added = new Attachment(site, config, chosen, driverOf(provider), claim);
+            added = new Attachment(site, config, chosen, drivers.open(provider), claim);
             dialOnly = start(added).dialOnlyReason();
         } catch (LnetException e) {
             release(nid, added, claim);
@@ -217,34 +216,6 @@ final class Nets {
         remember(config, chosen);
         LOG.info("Added {} on {}{}", nid, chosen.name(), dialOnly == null ? "" : ", dial-only: " + dialOnly);
         return added;
-    }
-
-    private DriverProvider providerFor(Net net) throws LnetException {
-        if (net.equals(Net.LO)) {
-            throw new LnetException(Reason.NET_EXISTS, "every node has lo already");
-        }
-        for (DriverProvider provider : settings.providers()) {
-            if (provider.netType() == net.type()) {
-                return provider;
-            }
-        }
-        String remedy = net.type() == Net.TCP.type()
-                ? "add lnd-socket to the class path"
-                : net.type() == Net.O2IB.type() ? "add lnd-o2ib to the class path" : "jlnet drives tcp and o2ib";
-        throw new LnetException(Reason.NO_DRIVER, "no driver for net " + net + ": " + remedy);
-    }
-
-    private Driver driverOf(DriverProvider provider) throws LnetException {
-        Driver driver = drivers.get(provider.netType());
-        if (driver == null) {
-            driver = provider.create(context);
-            drivers.put(provider.netType(), driver);
-            Poller poller = driver.poller();
-            if (poller != null) {
-                runner.run(() -> runner.addPoller(poller));
-            }
-        }
-        return driver;
     }
 
     private Link start(Attachment net) throws LnetException {
@@ -307,21 +278,11 @@ final class Nets {
         }
         int type = nid.net().type();
         if (nids.stream().noneMatch(other -> other.net().type() == type)) {
-            closeDriver(drivers.remove(type));
+            drivers.close(type);
         }
         if (running.isEmpty()) {
             inspector.stop();
         }
         claim.close();
-    }
-
-    private void closeDriver(@Nullable Driver driver) {
-        if (driver != null) {
-            Poller poller = driver.poller();
-            if (poller != null) {
-                runner.run(() -> runner.removePoller(poller));
-            }
-            driver.close();
-        }
     }
 }
