@@ -4,7 +4,8 @@ import java.util.Locale;
 
 /**
  * A bound on what peers can make a node hold. The defaults are above what real clusters bring. What is refused at one
- * is counted and logged. Later releases add limits.
+ * is counted and logged. Configuration files and {@code jlnetctl set} call {@link #PEERS} {@code max_peers}, and so on.
+ * Later releases add limits.
  */
 public enum Limit {
     /** Connections and queue pairs of all interfaces together. A tcp peer usually has three. */
@@ -34,10 +35,5 @@ public enum Limit {
     /** Returns the value on a node that does not set it. */
     public long byDefault() {
         return byDefault;
-    }
-
-    /** Returns its name in configuration files and for {@code jlnetctl set}, such as {@code max_peers}. */
-    public String key() {
-        return "max_" + name().toLowerCase(Locale.ROOT);
     }
 }

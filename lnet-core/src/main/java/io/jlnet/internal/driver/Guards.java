@@ -1,5 +1,6 @@
 package io.jlnet.internal.driver;
 
+import io.jlnet.internal.policy.Setting;
 import org.jspecify.annotations.Nullable;
 import io.jlnet.lnet.Nid;
 import io.jlnet.internal.log.PeerLog;
@@ -74,10 +75,11 @@ public final class Guards {
     }
 
     private Fault describe(Limit limit, String what) {
-        String fix = "raise it with 'jlnetctl set " + limit.key() + " N' or NodeBuilder.limit(Limit." + limit + ", N)";
+        String key = Setting.of(limit).key();
+        String fix = "raise it with 'jlnetctl set " + key + " N' or NodeBuilder.limit(Limit." + limit + ", N)";
         return new Fault(
                 Reason.LIMIT_REACHED,
-                "refused " + what + ", since " + limit.key() + " is " + limit(limit),
+                "refused " + what + ", since " + key + " is " + limit(limit),
                 Diagnosis.of(Reason.LIMIT_REACHED.code(), "", fix));
     }
 

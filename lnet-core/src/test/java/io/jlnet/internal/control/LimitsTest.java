@@ -3,6 +3,7 @@ package io.jlnet.internal.control;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.jlnet.internal.policy.Setting;
 import io.jlnet.NodeBuilder;
 import io.jlnet.TestNetwork;
 import io.jlnet.lnet.Limit;
@@ -21,19 +22,19 @@ class LimitsTest {
         long changed = limit.byDefault() - 1;
         try (Terminal here = new Terminal(network, "10.0.0.1@tcp")) {
             String before = here.node.export();
-            assertThat(before).doesNotContain(limit.key());
-            assertThat(here.get("global show", "global", limit.key())).isEqualTo(limit.byDefault());
-            assertThat(here.get("stats show", "statistics", limit.key() + "_refusals"))
+            assertThat(before).doesNotContain(Setting.of(limit).key());
+            assertThat(here.get("global show", "global", Setting.of(limit).key())).isEqualTo(limit.byDefault());
+            assertThat(here.get("stats show", "statistics", Setting.of(limit).key() + "_refusals"))
                     .isEqualTo(0L);
-            here.refuses("set --name " + limit.key() + " --value 0", "bad-argument", limit.key() + " must be");
+            here.refuses("set --name " + Setting.of(limit).key() + " --value 0", "bad-argument", Setting.of(limit).key() + " must be");
 
-            here.run("set --name " + limit.key() + " --value " + changed);
+            here.run("set --name " + Setting.of(limit).key() + " --value " + changed);
             String after = here.node.export();
-            assertThat(after).contains(limit.key() + ": " + changed);
+            assertThat(after).contains(Setting.of(limit).key() + ": " + changed);
             here.node.apply(before, warning -> {});
-            assertThat(here.get("global show", "global", limit.key())).isEqualTo(limit.byDefault());
+            assertThat(here.get("global show", "global", Setting.of(limit).key())).isEqualTo(limit.byDefault());
             here.node.apply(after, warning -> {});
-            assertThat(here.get("global show", "global", limit.key())).isEqualTo(changed);
+            assertThat(here.get("global show", "global", Setting.of(limit).key())).isEqualTo(changed);
         }
     }
 
