@@ -108,13 +108,19 @@ class LibrariesTest {
                 .hasMessageContaining("other users can replace");
     }
 
+    /** Under a umask of 002 the group could write it, which is refused before all else. */
+    private Path privateFile(String name, byte[] bytes) throws IOException {
+        return Files.setPosixFilePermissions(
+                Files.write(folder.resolve(name), bytes), PosixFilePermissions.fromString("rw-------"));
+    }
+
     @Test
     void saysWhenTheShimIsForAnotherCpu() throws IOException {
         assertThatThrownBy(() -> ShimFile.unpack("sparcv9", folder)).hasMessageContaining("not for sparcv9");
         try (ShimFile file = unpack()) {
             byte[] bytes = Files.readAllBytes(file.path());
             bytes[18] ^= 1;
-            Path foreign = Files.write(folder.resolve("foreign.so"), bytes);
+            Path foreign = privateFile("foreign.so", bytes);
             assertThatThrownBy(() -> ShimFile.at(foreign)).hasMessageContaining("another CPU");
         }
     }
@@ -125,7 +131,7 @@ class LibrariesTest {
             ShimFile.at(file.path()).close();
             assertThat(file.path()).exists();
         }
-        Path text = Files.writeString(folder.resolve("text"), "no library");
+        Path text = privateFile("text", "no library".getBytes(StandardCharsets.US_ASCII));
         assertThatThrownBy(() -> ShimFile.at(text)).hasMessageContaining("not a shared library");
         assertThatThrownBy(() -> ShimFile.at(folder.resolve("absent"))).hasMessageContaining("not a readable file");
     }
