@@ -3,6 +3,7 @@ package io.jlnet.socket.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.jlnet.lnet.NidList;
 import io.jlnet.NodeBuilder;
 import io.jlnet.lnet.Buffer;
 import io.jlnet.lnet.Limit;
@@ -148,6 +149,16 @@ class RealNodesTest {
         assertPingFails(start(third), first, Reason.PEER_REFUSED, "closed the connection during the hello");
         assertPingFails(full, third, Reason.LIMIT_REACHED, "max_peers is 1");
         assertPings(old, first);
+    }
+
+    @Test
+    void theBuildersAllowListHoldsBothWays() throws Exception {
+        Node wary = start(new NodeBuilder().net(NetConfig.of(first)).allow(NidList.parse(second.toString())));
+        Nid third = Nid.fromLong(second.toLong() + 1);
+
+        assertPingFails(start(third), first, Reason.PEER_REFUSED, "closed the connection during the hello");
+        assertPingFails(wary, third, Reason.NOT_ALLOWED, "allow-list");
+        assertPings(start(second), first);
     }
 
     @Test
