@@ -33,6 +33,7 @@ class NodeBuilderTest {
     private final Fabric fabric = new Fabric(1);
     private final List<NetConfig> resolved = new ArrayList<>();
     private Error brokenHost;
+    private int looksUntilThere;
 
     /** A host with a loopback and two interfaces, of which {@code ib0} has two addresses. */
     private final Host host = new Host() {
@@ -49,6 +50,9 @@ class NodeBuilderTest {
             resolved.add(config);
             if (brokenHost != null && resolved.size() == 2) {
                 throw brokenHost;
+            }
+            if (looksUntilThere-- > 0) {
+                throw new LnetException(Reason.NO_SUCH_INTERFACE, "not there yet");
             }
             return addresses(config.net()).stream()
                     .filter(each -> config.nid() == null
@@ -151,6 +155,16 @@ class NodeBuilderTest {
         assertThat(mistakes)
                 .allSatisfy(mistake -> assertThatThrownBy(() -> mistake.accept(builder()))
                         .isInstanceOf(IllegalArgumentException.class));
+    }
+
+    @Test
+    void waitsForAnInterfaceOnlyWhenAskedTo() throws LnetException {
+        NetConfig late = NetConfig.of(Net.TCP, "eth0");
+        looksUntilThere = 2;
+        assertThatThrownBy(() -> nids(builder().net(late))).hasMessageContaining("not there yet");
+
+        looksUntilThere = 2;
+        assertThat(nids(builder().net(late.withWaitTime(Duration.ofMinutes(1))))).isEqualTo("10.1.0.5@tcp");
     }
 
     @Test
