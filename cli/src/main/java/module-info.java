@@ -1,4 +1,4 @@
-/** jlnetctl, and the stand-alone node that it starts. */
+/** jlnetctl, and the stand-alone node that it starts. It has no Java API. */
 @org.jspecify.annotations.NullMarked
 module io.jlnet.cli {
     requires ch.qos.logback.classic;
@@ -9,6 +9,4 @@ module io.jlnet.cli {
     requires io.prometheus.writer.text;
     requires jdk.httpserver;
     requires org.slf4j;
-
-    exports io.jlnet.cli;
 }
