@@ -164,7 +164,8 @@ class NodeBuilderTest {
         assertThatThrownBy(() -> nids(builder().net(late))).hasMessageContaining("not there yet");
 
         looksUntilThere = 2;
-        assertThat(nids(builder().net(late.withWaitTime(Duration.ofMinutes(1))))).isEqualTo("10.1.0.5@tcp");
+        assertThat(nids(builder().net(late.withWaitTime(Duration.ofMinutes(1)))))
+                .isEqualTo("10.1.0.5@tcp");
     }
 
     @Test

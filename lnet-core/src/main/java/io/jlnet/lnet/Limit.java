@@ -1,7 +1,5 @@
 package io.jlnet.lnet;
 
-import java.util.Locale;
-
 /**
  * A bound on what peers can make a node hold. The defaults are above what real clusters bring. What is refused at one
  * is counted and logged. Configuration files and {@code jlnetctl set} call {@link #PEERS} {@code max_peers}, and so on.

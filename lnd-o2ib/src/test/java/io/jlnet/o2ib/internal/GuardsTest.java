@@ -2,13 +2,9 @@ package io.jlnet.o2ib.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.driver.Guards;
 import io.jlnet.internal.log.CapturedLog;
-import ch.qos.logback.classic.Level;
-import ch.qos.logback.classic.Logger;
-import ch.qos.logback.classic.spi.ILoggingEvent;
-import ch.qos.logback.core.read.ListAppender;
-import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.log.PeerLog;
 import io.jlnet.internal.memory.Memory;
 import io.jlnet.internal.memory.PinBudget;
@@ -30,7 +26,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.slf4j.LoggerFactory;
 
 /** What one peer's misbehaviour costs it, and that it costs another peer nothing. */
 class GuardsTest extends RigTest {

@@ -63,7 +63,8 @@ class NodeGuardsTest {
     private static void assertPingFails(Node from, Nid peer, Reason reason, String words) {
         assertThatThrownBy(() -> from.ping(peer, WAIT).get())
                 .cause()
-                .isInstanceOfSatisfying(LnetException.class, e -> assertThat(e.reason()).isEqualTo(reason))
+                .isInstanceOfSatisfying(
+                        LnetException.class, e -> assertThat(e.reason()).isEqualTo(reason))
                 .hasMessageContaining(words);
     }
 
@@ -94,7 +95,8 @@ class NodeGuardsTest {
         Buffer first = node.buffers().register(memory);
 
         assertThatThrownBy(() -> node.buffers().register(memory))
-                .isInstanceOfSatisfying(LnetException.class, e -> assertThat(e.reason()).isEqualTo(Reason.OUT_OF_MEMORY))
+                .isInstanceOfSatisfying(
+                        LnetException.class, e -> assertThat(e.reason()).isEqualTo(Reason.OUT_OF_MEMORY))
                 .hasMessageContaining("max_pinned_bytes is " + (16 << 20));
         assertPings(start(GOOD), WARY);
 

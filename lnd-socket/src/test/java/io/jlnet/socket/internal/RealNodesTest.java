@@ -3,7 +3,6 @@ package io.jlnet.socket.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.jlnet.lnet.NidList;
 import io.jlnet.NodeBuilder;
 import io.jlnet.lnet.Buffer;
 import io.jlnet.lnet.Limit;
@@ -12,6 +11,7 @@ import io.jlnet.lnet.MatchOption;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.NidList;
 import io.jlnet.lnet.Node;
 import io.jlnet.lnet.PeerInfo;
 import io.jlnet.lnet.Reason;

@@ -1,17 +1,17 @@
 package io.jlnet.internal.driver;
 
-import io.jlnet.internal.policy.Setting;
-import org.jspecify.annotations.Nullable;
-import io.jlnet.lnet.Nid;
 import io.jlnet.internal.log.PeerLog;
 import io.jlnet.internal.loop.Scheduler;
 import io.jlnet.internal.loop.Timer;
+import io.jlnet.internal.policy.Setting;
 import io.jlnet.lnet.Diagnosis;
 import io.jlnet.lnet.Limit;
+import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 

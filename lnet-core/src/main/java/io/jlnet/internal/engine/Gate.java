@@ -8,7 +8,6 @@ import io.jlnet.internal.wire.MessageType;
 import io.jlnet.lnet.Limit;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.Nid;
-import io.jlnet.lnet.Reason;
 import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;

@@ -6,15 +6,12 @@ import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Link;
 import io.jlnet.internal.driver.Outbound;
 import io.jlnet.internal.engine.Message.Place;
-import io.jlnet.internal.loop.Timer;
-import io.jlnet.internal.peers.LocalEnd;
 import io.jlnet.internal.peers.Path;
 import io.jlnet.internal.wire.Header;
 import io.jlnet.lnet.Reason;
 import io.jlnet.lnet.Stage;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 
 /** Takes a message through its peer's credits and then its interface's, to the link. */

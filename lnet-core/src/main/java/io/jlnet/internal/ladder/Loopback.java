@@ -12,7 +12,6 @@ import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.MatchEntry;
 import io.jlnet.lnet.MatchListener;
 import io.jlnet.lnet.MatchOption;
-import io.jlnet.lnet.Net;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
 import io.jlnet.lnet.Reason;

@@ -64,7 +64,8 @@ public final class Metrics {
         counter("send.failures", "Tries to send a message that failed.", failures);
         Map<Map<String, String>, Long> refusals = new HashMap<>();
         for (Limit limit : Limit.values()) {
-            refusals.put(Map.of("limit", Setting.of(limit).key()), totals.getOrDefault(Statistic.refusalsAt(limit), 0L));
+            refusals.put(
+                    Map.of("limit", Setting.of(limit).key()), totals.getOrDefault(Statistic.refusalsAt(limit), 0L));
         }
         counter("limit.refusals", "What was refused at a limit.", refusals);
     }

@@ -3,20 +3,17 @@ package io.jlnet.internal.node;
 import static java.util.Objects.requireNonNull;
 
 import io.jlnet.internal.diagnosis.Finding;
-import io.jlnet.internal.driver.Driver;
 import io.jlnet.internal.driver.DriverContext;
 import io.jlnet.internal.driver.DriverProvider;
 import io.jlnet.internal.driver.Link;
 import io.jlnet.internal.engine.Engine;
 import io.jlnet.internal.host.Host;
 import io.jlnet.internal.host.HostInterface;
-import io.jlnet.internal.loop.Poller;
 import io.jlnet.internal.memory.NodeBuffers;
 import io.jlnet.internal.memory.PinBudget;
 import io.jlnet.internal.runner.LoopRunner;
 import io.jlnet.internal.wire.PingInfo;
 import io.jlnet.lnet.LnetException;
-import io.jlnet.lnet.Net;
 import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.RdmaPolicy;
@@ -25,7 +22,6 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -62,7 +58,10 @@ final class Nets {
         PinBudget budget = new PinBudget(
                 settings.host().lockedMemoryLimit(), "the locked-memory limit", new PinnedLimit(engine.guards));
         this.examiner = new Examiner(settings);
-        this.drivers = new Drivers(settings.providers(), runner, new DriverContext(engine.loop, settings.drivers(), budget, engine.guards));
+        this.drivers = new Drivers(
+                settings.providers(),
+                runner,
+                new DriverContext(engine.loop, settings.drivers(), budget, engine.guards));
         this.site = new Attachment.Site(settings.host(), examiner, engine, buffers, budget, inspector::wake);
     }
 

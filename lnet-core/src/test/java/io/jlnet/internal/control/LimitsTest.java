@@ -3,9 +3,9 @@ package io.jlnet.internal.control;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.jlnet.internal.policy.Setting;
 import io.jlnet.NodeBuilder;
 import io.jlnet.TestNetwork;
+import io.jlnet.internal.policy.Setting;
 import io.jlnet.lnet.Limit;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Node;
@@ -23,18 +23,24 @@ class LimitsTest {
         try (Terminal here = new Terminal(network, "10.0.0.1@tcp")) {
             String before = here.node.export();
             assertThat(before).doesNotContain(Setting.of(limit).key());
-            assertThat(here.get("global show", "global", Setting.of(limit).key())).isEqualTo(limit.byDefault());
+            assertThat(here.get("global show", "global", Setting.of(limit).key()))
+                    .isEqualTo(limit.byDefault());
             assertThat(here.get("stats show", "statistics", Setting.of(limit).key() + "_refusals"))
                     .isEqualTo(0L);
-            here.refuses("set --name " + Setting.of(limit).key() + " --value 0", "bad-argument", Setting.of(limit).key() + " must be");
+            here.refuses(
+                    "set --name " + Setting.of(limit).key() + " --value 0",
+                    "bad-argument",
+                    Setting.of(limit).key() + " must be");
 
             here.run("set --name " + Setting.of(limit).key() + " --value " + changed);
             String after = here.node.export();
             assertThat(after).contains(Setting.of(limit).key() + ": " + changed);
             here.node.apply(before, warning -> {});
-            assertThat(here.get("global show", "global", Setting.of(limit).key())).isEqualTo(limit.byDefault());
+            assertThat(here.get("global show", "global", Setting.of(limit).key()))
+                    .isEqualTo(limit.byDefault());
             here.node.apply(after, warning -> {});
-            assertThat(here.get("global show", "global", Setting.of(limit).key())).isEqualTo(changed);
+            assertThat(here.get("global show", "global", Setting.of(limit).key()))
+                    .isEqualTo(changed);
         }
     }
 

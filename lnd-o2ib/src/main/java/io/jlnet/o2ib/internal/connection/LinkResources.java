@@ -19,8 +19,6 @@ import io.jlnet.o2ib.internal.verbs.DeviceEvent;
 import io.jlnet.o2ib.internal.verbs.ReceiveBatch;
 import io.jlnet.o2ib.internal.verbs.SendBatch;
 import io.jlnet.o2ib.internal.verbs.VerbsException;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** What all the connections of one interface share. */
 public final class LinkResources {

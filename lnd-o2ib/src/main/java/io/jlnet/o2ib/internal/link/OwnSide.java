@@ -1,8 +1,6 @@
 package io.jlnet.o2ib.internal.link;
 
 import io.jlnet.internal.driver.DriverSettings;
-import io.jlnet.internal.driver.Fault;
-import io.jlnet.lnet.Limit;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
@@ -14,7 +12,6 @@ import io.jlnet.o2ib.internal.wire.Layout;
 import io.jlnet.o2ib.internal.wire.Rejection;
 import io.jlnet.o2ib.internal.wire.Terms;
 import java.nio.ByteBuffer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What handshakes need to know of their own side.

@@ -119,9 +119,7 @@ public final class RdmaLink implements Link {
                     ? null
                     : new Fault(Reason.NOT_LISTENING, "this node cannot dial itself: " + listener.dialOnlyReason);
         }
-        return local.settings().allowed().test(nid)
-                ? resources().guards.barToConnection(nid)
-                : Fault.notAllowed(nid);
+        return local.settings().allowed().test(nid) ? resources().guards.barToConnection(nid) : Fault.notAllowed(nid);
     }
 
     private RdmaPeer peer(Nid nid) {

@@ -55,7 +55,8 @@ public final class Acceptor {
     public void remove(Callee link) {
         callees.remove(link.identity().nid(), link);
         handshakes.forEach(
-                acceptance -> callees.isEmpty() || acceptance.isFor(link), acceptance -> acceptance.drop("the net is going down"));
+                acceptance -> callees.isEmpty() || acceptance.isFor(link),
+                acceptance -> acceptance.drop("the net is going down"));
         if (callees.isEmpty()) {
             scheduler.cancel(pause);
             port.unwatch();
@@ -79,7 +80,8 @@ public final class Acceptor {
                 guards.log.warn(LOG, "Cannot accept connections on {}: {}", at, e.getMessage());
             }
             failing = true;
-            handshakes.forEach(acceptance -> scheduler.now() - acceptance.startedAt >= SLOW_HANDSHAKE, Acceptance::expire);
+            handshakes.forEach(
+                    acceptance -> scheduler.now() - acceptance.startedAt >= SLOW_HANDSHAKE, Acceptance::expire);
             port.unwatch();
             scheduler.schedule(pause, PAUSE_AFTER_FAILURE);
         }

@@ -1,10 +1,10 @@
 package io.jlnet.socket.internal.link;
 
-import io.jlnet.internal.loop.Timeouts;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Outbound;
 import io.jlnet.internal.loop.Scheduler;
 import io.jlnet.internal.loop.Task;
+import io.jlnet.internal.loop.Timeouts;
 import io.jlnet.internal.wire.Header;
 import io.jlnet.lnet.Reason;
 import io.jlnet.socket.internal.frames.FrameParser;
@@ -15,7 +15,6 @@ import io.jlnet.socket.internal.sockets.Stream;
 import io.jlnet.socket.internal.wire.ConnectionType;
 import io.jlnet.socket.internal.wire.WireException;
 import java.io.IOException;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;

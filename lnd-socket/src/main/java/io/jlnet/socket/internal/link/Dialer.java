@@ -5,7 +5,6 @@ import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.loop.Scheduler;
 import io.jlnet.internal.loop.Task;
 import io.jlnet.internal.loop.Timer;
-import io.jlnet.lnet.Limit;
 import io.jlnet.lnet.Reason;
 import io.jlnet.socket.internal.handshake.Agreement;
 import io.jlnet.socket.internal.handshake.Dial;

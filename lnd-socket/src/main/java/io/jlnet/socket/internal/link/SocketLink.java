@@ -7,8 +7,6 @@ import io.jlnet.internal.driver.Link;
 import io.jlnet.internal.driver.Listing;
 import io.jlnet.internal.driver.Outbound;
 import io.jlnet.internal.loop.Timer;
-import io.jlnet.internal.memory.Registrar;
-import io.jlnet.lnet.Limit;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
 import io.jlnet.socket.internal.handshake.Acceptor;

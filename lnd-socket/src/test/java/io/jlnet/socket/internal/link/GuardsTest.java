@@ -2,14 +2,14 @@ package io.jlnet.socket.internal.link;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.nio.charset.StandardCharsets;
 import io.jlnet.internal.driver.Guards;
-import io.jlnet.internal.log.PeerLog;
 import io.jlnet.internal.log.CapturedLog;
+import io.jlnet.internal.log.PeerLog;
 import io.jlnet.lnet.Limit;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
 import io.jlnet.socket.internal.sockets.Endpoint;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

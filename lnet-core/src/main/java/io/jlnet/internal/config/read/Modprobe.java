@@ -2,7 +2,6 @@ package io.jlnet.internal.config.read;
 
 import io.jlnet.internal.config.Value;
 import io.jlnet.internal.host.Networks;
-import io.jlnet.lnet.Net;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -2,11 +2,11 @@ package io.jlnet.internal.control.admin;
 
 import static java.util.Objects.requireNonNull;
 
-import io.jlnet.internal.memory.DirectMemory;
 import io.jlnet.internal.control.message.Reply;
 import io.jlnet.internal.control.message.Request;
 import io.jlnet.internal.control.text.Tree;
 import io.jlnet.internal.driver.DriverSettings;
+import io.jlnet.internal.memory.DirectMemory;
 import io.jlnet.internal.policy.InertSetting;
 import io.jlnet.internal.policy.Setting;
 import io.jlnet.internal.status.Admin;

@@ -1,7 +1,7 @@
 package io.jlnet.internal.control.files;
 
-import io.jlnet.internal.config.read.ConfigReader;
 import io.jlnet.internal.config.read.Bounds;
+import io.jlnet.internal.config.read.ConfigReader;
 import io.jlnet.internal.config.read.Source;
 import io.jlnet.internal.control.message.Request;
 import io.jlnet.lnet.LnetException;
