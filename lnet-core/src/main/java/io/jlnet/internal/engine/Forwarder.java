@@ -74,7 +74,7 @@ public final class Forwarder {
     private Verdict fill(Transit transit) {
         Arrival arrival = transit.arrival;
         RouterPool pool = poolOf(transit);
-        Memory buffer = isOn() ? pool.take(engine.buffers) : null;
+        Memory buffer = isOn() ? take(pool) : null;
         if (buffer != null) {
             transit.step = Step.BUFFERED;
             arrival.memory = buffer;
@@ -94,6 +94,14 @@ public final class Forwarder {
             wake(arrival);
         }
         return Verdict.LATER;
+    }
+
+    /** Buffers are kept, so each size gets one before any gets two: or one size could shut the other out for ever. */
+    private @Nullable Memory take(RouterPool pool) {
+        if (pool.isSpent() && pool.isLending()) {
+            pools.forEach(each -> each.stock(engine.buffers));
+        }
+        return pool.take(engine.buffers);
     }
 
     /** Takes back all that a message holds. It is in no queue. */

@@ -32,17 +32,32 @@ public final class RouterPool {
         if (size == 0) {
             return Memory.EMPTY;
         }
-        if (!idle.isEmpty()) {
-            return idle.removeLast();
-        }
-        try {
-            Memory fresh = Memory.of(buffers.allocate(size), buffers);
-            made++;
-            return fresh;
-        } catch (LnetException e) {
+        if (idle.isEmpty() && !make(buffers)) {
             // Until the queue has drained, messages wait for the buffers that there are.
             credits.resize(Math.max(1, made));
-            return null;
+        }
+        return idle.pollLast();
+    }
+
+    /** Returns whether {@link #take} would have to make a buffer. */
+    public boolean isSpent() {
+        return size > 0 && idle.isEmpty();
+    }
+
+    /** Makes its first buffer ahead of need, if the node's pool has room. */
+    public void stock(Buffers buffers) {
+        if (size > 0 && made == 0) {
+            make(buffers);
+        }
+    }
+
+    private boolean make(Buffers buffers) {
+        try {
+            idle.add(Memory.of(buffers.allocate(size), buffers));
+            made++;
+            return true;
+        } catch (LnetException e) {
+            return false;
         }
     }
 
