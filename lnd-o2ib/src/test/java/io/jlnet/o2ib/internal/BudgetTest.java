@@ -6,6 +6,7 @@ import io.jlnet.internal.memory.Memory;
 import io.jlnet.internal.memory.PinBudget;
 import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Reason;
+import io.jlnet.lnet.SinkProtection;
 import io.jlnet.o2ib.fake.DeviceProfile;
 import io.jlnet.o2ib.script.Frame;
 import io.jlnet.o2ib.script.PeerConnection;
@@ -69,6 +70,22 @@ class BudgetTest extends RigTest {
         connection.expect(Frame.PUT_NAK);
         assertFault(rig.arrival().failure, Reason.OUT_OF_MEMORY, "copying an unregistered buffer");
         assertThat(directBytes() - before).isLessThan(MIB);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0, 4", "32, 2"})
+    void spareSlotsAreMadeOnlyWhileHalfTheLimitIsFree(int takenMib, int slots) throws Exception {
+        start(64 * MIB, Rig.DEFAULTS.withSinkProtection(SinkProtection.NONE));
+        rig.engine.store = Memory.wrap(ByteBuffer.allocate(MIB));
+        PeerConnection connection = peer.connect();
+        rig.budget.reserve((long) takenMib * MIB, "other interfaces");
+        long before = rig.budget.used();
+        for (int cookie = 1; cookie <= 4; cookie++) {
+            connection.send(connection.frames.putRequest(MIB, cookie));
+        }
+        rig.settle();
+        assertThat(rig.budget.used() - before).isEqualTo((long) slots * MIB);
+        rig.budget.release((long) takenMib * MIB);
     }
 
     @Test

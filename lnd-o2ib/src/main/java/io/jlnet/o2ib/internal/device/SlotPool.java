@@ -34,6 +34,7 @@ public final class SlotPool<T extends Linked<T> & SlotPool.User> {
     private final Domain domain;
     private final ControlPlane control;
     private final Verbs.Access access;
+    private final int leastSlots;
     private final int mostSlots;
     private final int mostForAPeer;
     private final List<Slot> slots = new ArrayList<>();
@@ -48,8 +49,9 @@ public final class SlotPool<T extends Linked<T> & SlotPool.User> {
         this.domain = domain;
         this.control = control;
         this.access = forSinks ? domain.sinkAccess() : Verbs.Access.READ_ONLY;
+        this.leastSlots = forSinks ? 2 : 1;
         this.mostSlots =
-                (int) Math.max(forSinks ? 2 : 1, Math.min(MOST_SLOTS, domain.budget.limit() / BUDGET_SHARE / Node.MTU));
+                (int) Math.max(leastSlots, Math.min(MOST_SLOTS, domain.budget.limit() / BUDGET_SHARE / Node.MTU));
         // So that a peer which stalls cannot hold them all.
         this.mostForAPeer = Math.max(1, Math.min(MOST_FOR_A_PEER, mostSlots / 2));
     }
@@ -117,10 +119,15 @@ public final class SlotPool<T extends Linked<T> & SlotPool.User> {
     }
 
     private void grow() {
-        if (!growing && slots.size() < mostSlots) {
+        if (!growing && (slots.size() < leastSlots || (slots.size() < mostSlots && hasMemoryToSpare()))) {
             growing = true;
             control.submit(this::makeSlot, this::onGrown, this::onCannotGrow);
         }
+    }
+
+    /** Slots are kept, and those of several interfaces must not leave new connections without memory for ever. */
+    private boolean hasMemoryToSpare() {
+        return domain.budget.used() + Node.MTU <= domain.budget.limit() / 2;
     }
 
     private Pinned makeSlot() throws LnetException {
