@@ -75,12 +75,12 @@ final class Receiver {
         Header header = arrival.header;
         Nid local = arrival.local().nid;
         if (!header.destination.equals(local) && local != Nid.LO) {
-            boolean routable =
-                    !header.destination.net().equals(local.net()) && engine.interfaces.find(header.destination) == null;
-            if (!routable || arrival.direct) {
+            if (header.destination.net().equals(local.net()) || arrival.direct) {
                 return Verdict.FATAL;
             }
+            // The kernel hangs up on one for its own NID on another net, but a sender need not know whose NID that is.
             return engine.forwarder.isOn()
+                            && engine.interfaces.find(header.destination) == null
                             && header.destination != Nid.ANY
                             && !header.destination.net().equals(Net.LO)
                     ? engine.forwarder.admit(arrival)

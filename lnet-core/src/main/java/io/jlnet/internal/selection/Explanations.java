@@ -124,6 +124,11 @@ public final class Explanations {
                     deadRoutes(net).limit(4).collect(Collectors.joining("; ")),
                     "'jlnetctl doctor --peer " + ways.get(0).route.gateway() + "' examines the gateway");
         }
+        if (trip.latitude == Itinerary.Latitude.NONE && selection.isOwnGateway(trip.destination)) {
+            return noRoute(
+                    trip.destination + " is the gateway's own NID, which it does not route to",
+                    "name the gateway's NID on this node's net");
+        }
         if (source != Nid.ANY && !source.net().equals(net)) {
             String more = ways.isEmpty() ? "" : ", nor on that of a live gateway to it";
             return noRoute("the source " + source + " is not on net " + net + more, "name another source, or none");

@@ -117,9 +117,11 @@ public final class Selection {
         boolean keepsSource =
                 trip.latitude != Latitude.IF_NEED_BE && !target.peer().takesAnyPath();
         Nid source = trip.source == Nid.ANY && keepsSource ? target.routedFrom : trip.source;
-        Path path = throughGateway(target.nid, source, avoided);
-        if ((path == null || !path.isWhole()) && source != Nid.ANY && trip.latitude != Latitude.NONE) {
-            path = throughGateway(target.nid, Nid.ANY, avoided);
+        Path path = throughGateway(target, trip, source, avoided);
+        // An answer from a NID that the peer cannot know as ours is worth less than one over a doubtful path.
+        boolean mayMove = trip.source == Nid.ANY || target.peer().isMultiRail();
+        if ((path == null || (mayMove && !path.isWhole())) && source != Nid.ANY && trip.latitude != Latitude.NONE) {
+            path = throughGateway(target, trip, Nid.ANY, avoided);
         }
         if (path == null) {
             return false;
@@ -128,11 +130,13 @@ public final class Selection {
             target.routedFrom = path.local.nid;
         }
         trip.path = path;
-        trip.target = target;
+        // A gateway hangs up on a message for its own NID on another net.
+        trip.target = path.remote.peer() == target.peer() ? path.remote : target;
         return true;
     }
 
-    private @Nullable Path throughGateway(Nid destination, Nid source, @Nullable Path avoided) {
+    private @Nullable Path throughGateway(PeerInterface target, Itinerary trip, Nid source, @Nullable Path avoided) {
+        Nid destination = target.nid;
         List<RouteState> candidates = routes.to(destination.net());
         RouteState chosen = null;
         Path best = null;
@@ -140,6 +144,9 @@ public final class Selection {
         for (int i = 0; i < candidates.size(); i++) {
             RouteState each = candidates.get(i);
             Path path = each.trouble() == null ? toGateway(each.gateway.nid, source, avoided) : null;
+            if (path != null && trip.latitude == Latitude.NONE && path.remote.peer() == target.peer()) {
+                continue;
+            }
             long cost = path == null ? Long.MAX_VALUE : costOf(each.route, path, destination);
             if (path != null
                     && (chosen == null
@@ -164,6 +171,11 @@ public final class Selection {
 
     private static boolean isDue(RouteState route, Path path, RouteState other, Path otherPath) {
         return path.load != otherPath.load ? path.load < otherPath.load : route.lastTurn < other.lastTurn;
+    }
+
+    /** Returns whether a NID is that of a gateway to its net. */
+    boolean isOwnGateway(Nid nid) {
+        return routes.to(nid.net()).stream().anyMatch(way -> peers.isSamePeer(way.gateway.nid, nid));
     }
 
     /** Returns the best path to any NID that a gateway has on the net of this one. */

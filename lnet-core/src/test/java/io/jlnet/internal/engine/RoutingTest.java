@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jlnet.internal.driver.Inbound;
 import io.jlnet.internal.driver.Inbound.Verdict;
+import io.jlnet.internal.loop.LoopFuture;
 import io.jlnet.internal.policy.Route;
 import io.jlnet.internal.policy.Rule;
 import io.jlnet.internal.policy.Scope;
@@ -21,6 +22,7 @@ import io.jlnet.lnet.Net;
 import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
+import io.jlnet.lnet.PeerInfo;
 import io.jlnet.lnet.Reason;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -187,6 +189,32 @@ class RoutingTest extends Rails {
         hoard.forEach(Buffer::close);
         assertThat(router.admin.router().pools().get(Setting.LARGE_BUFFERS).max())
                 .isEqualTo(128);
+    }
+
+    @Test
+    void aRoutersLargeBuffersLeaveRoomForASmallOne() throws LnetException {
+        TestNode fresh = node(SPARE, SPARE_FAR).discovering();
+        fresh.administer(admin -> admin.set(Setting.ROUTING, 1));
+        fresh.links.get(1).holdSends = true;
+        for (int i = 0; i < 100; i++) {
+            Nid sender = Nid.parse("127.0.5." + i + "@tcp");
+            fresh.link().offer(sender, header(MessageType.PUT, sender, B_RDMA), Node.MTU);
+        }
+        assertThat(fresh.link().verdicts).contains(Verdict.LATER);
+        assertThat(fresh.link().offer(A, header(MessageType.PUT, A, B_RDMA), 100))
+                .isEqualTo(Verdict.ACCEPT);
+        fresh.links.get(1).holdSends = false;
+    }
+
+    @Test
+    void aPingOfAGatewaysFarNidGoesToItsNearOne() {
+        load(a, B_RDMA, seconds(0.5));
+        LoopFuture<PeerInfo> ping = a.engine.newFuture();
+        a.run(() -> a.discovery.ping(GATE_FAR, Nid.ANY, seconds(1), ping));
+        settle();
+        assertThat(ping).isCompletedWithValueMatching(info -> info.nids().contains(GATE_FAR));
+        put(a.transfer(GATE_FAR, 0).from(A)).assertEnded("NO_ROUTE at QUEUE");
+        assertThat(a.link().sent).noneMatch(header -> header.destination.equals(GATE_FAR));
     }
 
     @Test
