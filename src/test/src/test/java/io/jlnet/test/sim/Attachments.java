@@ -106,7 +106,7 @@ final class Attachments {
     private void pin(Link link) throws LnetException {
         try {
             if (link.registrar() != null) {
-                node.buffers.addDevice(link.registrar(), Long.MAX_VALUE);
+                node.buffers.addDevice(link.registrar(), node.budget.limit());
             }
         } catch (LnetException e) {
             link.dispose();

@@ -93,15 +93,20 @@ record Blueprint(
                             SinkProtection.REGISTRATION,
                             SinkProtection.NONE))));
         }
+        Map<Setting, Integer> settings = drawSettings(dice, isRouter);
+        Duration timeout = Duration.ofSeconds(dice.pick(2, 5, 5, 10, 50));
+        long poolBytes = (long) dice.pick(2, 3, 8) << 20;
+        // Each RDMA interface pins the pool, and needs some room besides.
+        long fewestPinned = rails.stream().filter(Net::isRdma).count() * (poolBytes + (6 << 20));
         return new Blueprint(
                 (isRouter ? "router" : "node") + number,
                 isRouter,
                 nets,
                 routes,
-                drawSettings(dice, isRouter),
-                Duration.ofSeconds(dice.pick(2, 5, 5, 10, 50)),
-                dice.pick(2, 3, 8) << 20,
-                dice.pick(24, 32, 64) << 20);
+                settings,
+                timeout,
+                poolBytes,
+                Math.max(fewestPinned, dice.pick(24, 32, 64) << 20));
     }
 
     private static Map<Setting, Integer> drawSettings(Dice dice, boolean isRouter) {

@@ -32,7 +32,7 @@ final class Simulation {
         World world = new World(seed, trace);
         LogWatch log = new LogWatch(world);
         try (log) {
-            new Simulation(world).run();
+            new Simulation(world).runAndExplain();
         } catch (RuntimeException | AssertionError e) {
             throw new AssertionError(
                     "seed " + seed + ": " + (e instanceof AssertionError ? e.getMessage() : e)
@@ -40,6 +40,15 @@ final class Simulation {
                     e);
         }
         return new Result(world.trace.hash(), world.tally);
+    }
+
+    private void runAndExplain() {
+        try {
+            run();
+        } catch (AssertionError e) {
+            Inventory.show(cluster);
+            throw e;
+        }
     }
 
     private void run() {

@@ -1,6 +1,7 @@
 package io.jlnet.test.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNoException;
 
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
@@ -8,6 +9,8 @@ import java.nio.charset.StandardCharsets;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvFileSource;
 
 /** Whole clusters under faults. {@code src/test/simulate} runs any number of further seeds. */
 class SimulationTest {
@@ -22,6 +25,14 @@ class SimulationTest {
         assertThat(Simulation.run(1, null).traceHash()).isEqualTo(traced);
         assertThat(Simulation.run(2, null).traceHash()).isNotEqualTo(traced);
         assertThat(text.toString(StandardCharsets.UTF_8)).contains("FAULT", "succeeds", "the faults have stopped");
+    }
+
+    /** A change to what the simulator draws gives these seeds other runs. */
+    @ParameterizedTest
+    @Tag("slow")
+    @CsvFileSource(resources = "failed-seeds.txt")
+    void aSeedThatOnceFailedPasses(long seed) {
+        assertThatNoException().isThrownBy(() -> Simulation.run(seed, null));
     }
 
     @Test
