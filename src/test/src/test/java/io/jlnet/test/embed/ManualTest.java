@@ -12,10 +12,11 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.spi.ToolProvider;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** Runs the Java blocks of the manual as one program, which must print what their comments say. */
+/** Runs the Java blocks of a page as one program, which must print what their comments say. */
 class ManualTest {
     private static final String PROGRAM = """
             import io.jlnet.*;
@@ -32,10 +33,10 @@ class ManualTest {
             }
             """;
 
-    @Test
-    void itsCodeDoesWhatItSays(@TempDir Path folder) throws Exception {
-        String code = String.join(
-                        "", found("(?s)```java\n(.*?)```", Files.readString(Path.of("../../docs/embedding.md"))))
+    @ParameterizedTest
+    @ValueSource(strings = {"README.md", "docs/embedding.md"})
+    void itsCodeDoesWhatItSays(String page, @TempDir Path folder) throws Exception {
+        String code = String.join("", found("(?s)```java\n(.*?)```", Files.readString(Path.of("../..", page))))
                 .replace("9880", "" + new LoopbackNodes().port())
                 .replace("127.0.0.2@tcp", LoopbackNodes.freshNid().toString())
                 .replace("127.0.0.3@tcp", LoopbackNodes.freshNid().toString())
