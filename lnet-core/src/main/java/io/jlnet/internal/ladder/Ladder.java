@@ -87,6 +87,11 @@ public final class Ladder {
     /** Lists the pairs that end at a NID, and returns those that are to be pinged. */
     private List<Climb> pair(Nid remote, boolean named) {
         Climb alone = new Climb(null, remote);
+        if (!named && Pairs.hasGatewayAmong(node, remote.net(), remotes)) {
+            alone.leave("the peer is a gateway to " + remote.net() + ", and does not route to itself");
+            list(List.of(alone));
+            return List.of();
+        }
         try {
             sources.prepareFor(remote);
         } catch (LnetException e) {

@@ -10,6 +10,8 @@ import java.net.NetworkInterface;
 import java.net.SocketException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /** Which interfaces of a node go with a NID of a peer. */
 final class Pairs {
@@ -25,12 +27,19 @@ final class Pairs {
         if (!direct.isEmpty()) {
             return direct;
         }
-        List<Net> near = node.inspect(Admin::routes).stream()
-                .map(RouteStatus::route)
-                .filter(route -> route.net().equals(remote.net()))
-                .map(route -> route.gateway().net())
-                .toList();
+        List<Net> near = gatewaysTo(node, remote.net()).map(Nid::net).toList();
         return all.stream().filter(local -> near.contains(nidOf(local).net())).toList();
+    }
+
+    static boolean hasGatewayAmong(ManagedNode node, Net net, Set<Nid> nids) {
+        return gatewaysTo(node, net).anyMatch(nids::contains);
+    }
+
+    private static Stream<Nid> gatewaysTo(ManagedNode node, Net net) {
+        return node.inspect(Admin::routes).stream()
+                .map(RouteStatus::route)
+                .filter(route -> route.net().equals(net))
+                .map(route -> route.gateway());
     }
 
     private static Nid nidOf(InterfaceStatus local) {

@@ -120,6 +120,18 @@ class PeerDoctorTest {
     }
 
     @Test
+    void aSoundGatewayHasNoFindings() throws Exception {
+        host.sh("""
+                peer jlnetctl net add --net tcp --if b0; peer jlnetctl net add --nid 10.9.0.2@tcp1
+                peer jlnetctl set routing 1
+                jlnetctl net add --net tcp --if a0; jlnetctl route add --net tcp1 --gateway 10.9.0.2@tcp
+                """).ok();
+
+        assertThat(host.sh("jlnetctl doctor --peer 10.9.0.2").ok())
+                .contains("ping: ok", "the peer is a gateway to tcp1", "no findings");
+    }
+
+    @Test
     void railsOnSubnetsOfTheirOwnNeedNotReachAcross() throws Exception {
         host.sh("""
                 ip link add a1 type veth peer name b1 netns peer; ip link set a1 up; peer ip link set b1 up
