@@ -47,7 +47,7 @@ public final class Discovery implements Engine.Observer {
     private final Engine engine;
     private final Duration backgroundTimeout;
     private final Responder responder;
-    private final Disputes disputes;
+    private final NidLists lists;
     private final Set<Nid> underWay = new HashSet<>();
     private PingInfo own;
     /** The first sequence number whose list had all the NIDs that this node has now. */
@@ -57,7 +57,7 @@ public final class Discovery implements Engine.Observer {
         this.engine = engine;
         this.backgroundTimeout = backgroundTimeout;
         this.responder = new Responder(engine, this::onPush);
-        this.disputes = new Disputes(engine, this::inquire, this::learnAgain);
+        this.lists = new NidLists(engine, this::inquire, this::ask);
         this.own = describeSelf(engine, 1);
         responder.publish(own);
     }
@@ -174,8 +174,8 @@ public final class Discovery implements Engine.Observer {
                 Nid.ANY,
                 timeout,
                 info -> {
-                    learn(peer, info);
-                    if (wantsPushes(peer, info)) {
+                    lists.learn(peer, info);
+                    if (lists.wantsPushes(peer, info)) {
                         Duration left = Duration.ofNanos(Math.max(1, deadline - engine.loop.now()));
                         push(peer, left, () -> result.succeed(answer(peer, info)), result::fail);
                     } else {
@@ -210,7 +210,7 @@ public final class Discovery implements Engine.Observer {
     }
 
     private void onPush(Nid sender, PingInfo info) {
-        PeerInterface known = recordOf(sender);
+        PeerInterface known = lists.recordOf(sender);
         if (known != null && isOlder(info, known.peer())) {
             // It was overtaken, as happens with several connections, or else its sender has restarted.
             ask(sender);
@@ -219,94 +219,20 @@ public final class Discovery implements Engine.Observer {
     }
 
     private void onList(Nid sender, PingInfo info) {
-        PeerInterface known = recordOf(sender);
+        PeerInterface known = lists.recordOf(sender);
         if (known != null
                 && !isOlder(info, known.peer())
                 && (known.peer().heardSequence == 0 || !info.equals(known.peer().info))) {
-            learn(sender, info);
+            lists.learn(sender, info);
         }
-        if (wantsPushes(sender, info)) {
+        if (lists.wantsPushes(sender, info)) {
             pushIfOutdated(sender);
         }
     }
 
-    /** A routed sender gets a record only if there is a route back to it. */
-    private @Nullable PeerInterface recordOf(Nid sender) {
-        boolean mayBeNew = !engine.paths.routes.to(sender.net()).isEmpty() && engine.gate.barToPeer(sender) == null;
-        return mayBeNew ? engine.peers.get(sender) : engine.peers.find(sender);
-    }
-
-    private void learn(Nid sender, PingInfo info) {
-        PeerInterface known = recordOf(sender);
-        if (known == null) {
-            return;
-        }
-        List<Nid> refused = List.of();
-        if (wantsPushes(sender, info) && isWithinLimit(sender, info)) {
-            refused = merge(known, info);
-        } else {
-            engine.peers.split(sender);
-        }
-        engine.peers.note(known.peer(), info);
-        refused.forEach(nid -> disputes.raise(sender, nid));
-    }
-
-    private boolean isWithinLimit(Nid sender, PingInfo info) {
-        int count = info.entries().size();
-        if (count > engine.guards.limit(Limit.NIDS_PER_PEER)) {
-            engine.guards.refuse(Limit.NIDS_PER_PEER, "a list of " + count + " NIDs from " + sender);
-            return false;
-        }
-        return true;
-    }
-
-    /** Returns the NIDs that others hold. */
-    private List<Nid> merge(PeerInterface sender, PingInfo info) {
-        List<Nid> listed = info.nids().stream()
-                .filter(nid -> engine.interfaces.find(nid) == null)
-                .toList();
-        if (!listed.contains(sender.nid)) {
-            return List.of();
-        }
-        List<PeerInterface> known =
-                listed.stream().map(engine.peers::find).filter(Objects::nonNull).toList();
-        List<PeerInterface> strangers = known.stream()
-                .filter(each -> each.peer() != sender.peer() && each.peer().info == null && each.isConnected())
-                .toList();
-        List<Nid> refused = engine.peers.merge(
-                sender.nid,
-                engine.gate.admitsAll(listed)
-                        ? listed
-                        : known.stream().map(each -> each.nid).toList());
-        sender.peer().contacted = true;
-        // Most likely the sender itself, on another rail. If not, its own answer takes its NID back.
-        strangers.stream().filter(each -> each.peer() == sender.peer()).forEach(each -> ask(each.nid));
-        return refused;
-    }
-
-    /** Takes the lists again that were not taken whole, since a limit may have stood in the way. */
+    /** Takes the lists again that a limit may have cut short. */
     public void limitChanged() {
-        for (Peer peer : engine.peers.peers()) {
-            if (!peer.isGone()
-                    && peer.info != null
-                    && peer.info.entries().size() > peer.interfaces().size()) {
-                learnAgain(peer.primaryNid());
-            }
-        }
-    }
-
-    private void learnAgain(Nid sender) {
-        PeerInterface known = engine.peers.find(sender);
-        PingInfo info = known == null ? null : known.peer().info;
-        if (info != null) {
-            learn(sender, info);
-        }
-    }
-
-    private boolean wantsPushes(Nid peer, PingInfo info) {
-        return info.has(PingInfo.MULTI_RAIL | PingInfo.DISCOVERY)
-                && engine.settings.isOn(Setting.DISCOVERY)
-                && engine.interfaces.find(peer) == null;
+        lists.learnAllAgain();
     }
 
     private void pushIfOutdated(Nid peer) {
