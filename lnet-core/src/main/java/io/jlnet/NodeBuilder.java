@@ -192,7 +192,10 @@ public final class NodeBuilder {
         return this;
     }
 
-    /** Changes one of the bounds on what peers can make the node hold. This counts over a configuration file. */
+    /**
+     * Changes one of the bounds on what peers can make the node hold. At the start this counts over a configuration
+     * file; a later {@link Node#apply} resets it, unless its text sets it too.
+     */
     public NodeBuilder limit(Limit limit, long value) {
         Setting setting = Setting.of(limit);
         limits.put(setting, setting.check(value));

@@ -53,8 +53,10 @@ public interface Transfer {
     /** Sets whether a GET must fill its sink or fail. That saves RDMA a round trip. Off by default. */
     Transfer exactLength(boolean exact);
 
-    /** Sets the time from start to outcome. The default is the node's {@code transaction_timeout}, 50 seconds unless
-     * changed. LNet does not answer a request that it drops. */
+    /**
+     * Sets the time from start to outcome. The default is the node's {@code transaction_timeout}, 50 seconds unless
+     * changed. LNet does not answer a request that it drops.
+     */
     Transfer timeout(Duration timeout);
 
     /**

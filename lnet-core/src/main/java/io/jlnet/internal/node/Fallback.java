@@ -1,5 +1,6 @@
 package io.jlnet.internal.node;
 
+import io.jlnet.internal.policy.Twins;
 import io.jlnet.internal.host.HostInterface;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Net;
@@ -25,13 +26,9 @@ final class Fallback {
         return NO_USABLE_RDMA.contains(failure.reason());
     }
 
-    static Nid twinOf(Nid rdma) {
-        return Nid.of(rdma.inetAddress(), Net.of(Net.TCP.type(), rdma.net().number()));
-    }
-
     /** Takes over the settings that mean the same to both drivers. */
     static NetConfig twinOf(NetConfig rdma, HostInterface chosen) {
-        return NetConfig.of(twinOf(chosen.nid()))
+        return NetConfig.of(Twins.of(chosen.nid()))
                 .withInterface(chosen.name())
                 .withCredits(rdma.credits())
                 .withPeerCredits(rdma.peerCredits())

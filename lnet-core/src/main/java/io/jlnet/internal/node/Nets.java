@@ -2,6 +2,7 @@ package io.jlnet.internal.node;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jlnet.internal.policy.Twins;
 import io.jlnet.internal.diagnosis.Finding;
 import io.jlnet.internal.driver.DriverContext;
 import io.jlnet.internal.driver.DriverProvider;
@@ -140,7 +141,7 @@ final class Nets {
             if (!Fallback.covers(e)) {
                 throw e;
             }
-            boolean twinIsOlder = find(Fallback.twinOf(chosen.nid())) != null;
+            boolean twinIsOlder = find(Twins.of(chosen.nid())) != null;
             Attachment twin = attachIfAbsent(twinConfig);
             twin.fallbackCause = e;
             remember(config, chosen);
@@ -208,7 +209,7 @@ final class Nets {
             release(nid, added, claim);
             throw e;
         }
-        Attachment twin = nid.net().isRdma() ? find(Fallback.twinOf(nid)) : null;
+        Attachment twin = nid.net().isRdma() ? find(Twins.of(nid)) : null;
         if (twin != null) {
             twin.fallbackCause = null;
         }
@@ -239,7 +240,7 @@ final class Nets {
         if (net != null) {
             stop(List.of(net));
         } else if (forget(nid)) {
-            requireNonNull(find(Fallback.twinOf(nid))).fallbackCause = null;
+            requireNonNull(find(Twins.of(nid))).fallbackCause = null;
         } else {
             throw new LnetException(Reason.NO_SUCH_NET, nid + " is not a NID of this node");
         }
@@ -268,7 +269,7 @@ final class Nets {
             forget(net.local.nid());
             LOG.info("Removed {}", net.local.nid());
         }
-        asked.keySet().removeIf(each -> find(each.nid()) == null && find(Fallback.twinOf(each.nid())) == null);
+        asked.keySet().removeIf(each -> find(each.nid()) == null && find(Twins.of(each.nid())) == null);
     }
 
     private void release(Nid nid, @Nullable Attachment net, Host.Claim claim) {

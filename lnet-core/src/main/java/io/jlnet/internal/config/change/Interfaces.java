@@ -2,6 +2,7 @@ package io.jlnet.internal.config.change;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jlnet.internal.policy.Twins;
 import io.jlnet.internal.config.Config;
 import io.jlnet.internal.config.Place;
 import io.jlnet.internal.config.Tunable;
@@ -49,12 +50,8 @@ final class Interfaces {
     /** Returns the net of an interface, and that of its twin if it has one. */
     static Set<Net> netsOf(NetConfig config) {
         return hasTwin(config)
-                ? Set.of(config.net(), twinOf(requireNonNull(config.nid())).net())
+                ? Set.of(config.net(), Twins.of(requireNonNull(config.nid())).net())
                 : Set.of(config.net());
-    }
-
-    static Nid twinOf(Nid rdma) {
-        return Nid.of(rdma.address(), Net.of(Net.TCP.type(), rdma.net().number()));
     }
 
     /** Returns phrases such as {@code credits 256 -> 512}; none if they are the same. */

@@ -2,6 +2,7 @@ package io.jlnet.internal.config.change;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jlnet.internal.policy.Twins;
 import io.jlnet.internal.config.Config;
 import io.jlnet.internal.config.Place;
 import io.jlnet.internal.config.Tunable;
@@ -59,7 +60,7 @@ final class Removal {
             Nid nid = requireNonNull(config.nid());
             wanted.nets.remove(nid);
             if (Interfaces.hasTwin(config) && entry.tuning().containsKey(Tunable.FALLBACK)) {
-                wanted.nets.remove(Interfaces.twinOf(nid));
+                wanted.nets.remove(Twins.of(nid));
             }
         }
     }

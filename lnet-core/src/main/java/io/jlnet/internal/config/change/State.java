@@ -1,5 +1,6 @@
 package io.jlnet.internal.config.change;
 
+import io.jlnet.internal.policy.Twins;
 import io.jlnet.internal.config.Config;
 import io.jlnet.internal.config.Place;
 import io.jlnet.internal.policy.Route;
@@ -65,7 +66,7 @@ final class State {
             state.nets.computeIfPresent(status.settings().nid(), (nid, config) -> config.withConnsPerPeer(connections));
         }
         state.nets.replaceAll((nid, config) ->
-                state.nets.containsKey(Interfaces.twinOf(nid)) ? config : config.withRdma(RdmaPolicy.REQUIRE));
+                state.nets.containsKey(Twins.of(nid)) ? config : config.withRdma(RdmaPolicy.REQUIRE));
         List<PeerStatus> peers = node.inspect(admin -> {
             admin.routes().forEach(status -> state.routes.put(new Way(status.route()), status.route()));
             state.rules.addAll(admin.rules());
@@ -99,7 +100,7 @@ final class State {
         Set<Nid> nids = new HashSet<>(nets.keySet());
         nets.forEach((nid, config) -> {
             if (Interfaces.hasTwin(config)) {
-                nids.add(Interfaces.twinOf(nid));
+                nids.add(Twins.of(nid));
             }
         });
         return nids;

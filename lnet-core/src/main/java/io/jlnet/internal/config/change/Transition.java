@@ -2,6 +2,7 @@ package io.jlnet.internal.config.change;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jlnet.internal.policy.Twins;
 import io.jlnet.internal.config.Config;
 import io.jlnet.internal.config.Place;
 import io.jlnet.internal.config.Warnings;
@@ -112,7 +113,7 @@ final class Transition {
                 continue;
             }
             NetConfig twin =
-                    Interfaces.hasTwin(entry.getValue()) ? wanted.nets.get(Interfaces.twinOf(entry.getKey())) : null;
+                    Interfaces.hasTwin(entry.getValue()) ? wanted.nets.get(Twins.of(entry.getKey())) : null;
             Set<Net> nets = Interfaces.netsOf(entry.getValue());
             node.administer(admin -> admin.deleteRoutes(route -> nets.contains(route.net())));
             try {
