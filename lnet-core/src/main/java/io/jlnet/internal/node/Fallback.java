@@ -1,11 +1,9 @@
 package io.jlnet.internal.node;
 
-import io.jlnet.internal.policy.Twins;
 import io.jlnet.internal.host.HostInterface;
+import io.jlnet.internal.policy.Twins;
 import io.jlnet.lnet.LnetException;
-import io.jlnet.lnet.Net;
 import io.jlnet.lnet.NetConfig;
-import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.RdmaPolicy;
 import io.jlnet.lnet.Reason;
 import java.util.Set;

@@ -2,7 +2,6 @@ package io.jlnet.internal.node;
 
 import static java.util.Objects.requireNonNull;
 
-import io.jlnet.internal.policy.Twins;
 import io.jlnet.internal.diagnosis.Finding;
 import io.jlnet.internal.driver.DriverContext;
 import io.jlnet.internal.driver.DriverProvider;
@@ -12,6 +11,7 @@ import io.jlnet.internal.host.Host;
 import io.jlnet.internal.host.HostInterface;
 import io.jlnet.internal.memory.NodeBuffers;
 import io.jlnet.internal.memory.PinBudget;
+import io.jlnet.internal.policy.Twins;
 import io.jlnet.internal.runner.LoopRunner;
 import io.jlnet.internal.wire.PingInfo;
 import io.jlnet.lnet.LnetException;

@@ -2,7 +2,6 @@ package io.jlnet.internal.config.change;
 
 import static java.util.Objects.requireNonNull;
 
-import io.jlnet.internal.policy.Twins;
 import io.jlnet.internal.config.Config;
 import io.jlnet.internal.config.Place;
 import io.jlnet.internal.config.Tunable;
@@ -11,6 +10,7 @@ import io.jlnet.internal.config.Warnings;
 import io.jlnet.internal.host.Host;
 import io.jlnet.internal.host.HostInterface;
 import io.jlnet.internal.host.Networks;
+import io.jlnet.internal.policy.Twins;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.NetConfig;

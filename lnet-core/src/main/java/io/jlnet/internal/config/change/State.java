@@ -1,11 +1,11 @@
 package io.jlnet.internal.config.change;
 
-import io.jlnet.internal.policy.Twins;
 import io.jlnet.internal.config.Config;
 import io.jlnet.internal.config.Place;
 import io.jlnet.internal.policy.Route;
 import io.jlnet.internal.policy.Rule;
 import io.jlnet.internal.policy.Setting;
+import io.jlnet.internal.policy.Twins;
 import io.jlnet.internal.status.InterfaceStatus;
 import io.jlnet.internal.status.ManagedNode;
 import io.jlnet.internal.status.PeerStatus;
@@ -65,8 +65,8 @@ final class State {
             int connections = status.settings().config().connsPerPeer();
             state.nets.computeIfPresent(status.settings().nid(), (nid, config) -> config.withConnsPerPeer(connections));
         }
-        state.nets.replaceAll((nid, config) ->
-                state.nets.containsKey(Twins.of(nid)) ? config : config.withRdma(RdmaPolicy.REQUIRE));
+        state.nets.replaceAll(
+                (nid, config) -> state.nets.containsKey(Twins.of(nid)) ? config : config.withRdma(RdmaPolicy.REQUIRE));
         List<PeerStatus> peers = node.inspect(admin -> {
             admin.routes().forEach(status -> state.routes.put(new Way(status.route()), status.route()));
             state.rules.addAll(admin.rules());

@@ -2,11 +2,11 @@ package io.jlnet.internal.config.change;
 
 import static java.util.Objects.requireNonNull;
 
-import io.jlnet.internal.policy.Twins;
 import io.jlnet.internal.config.Config;
 import io.jlnet.internal.config.Place;
 import io.jlnet.internal.config.Warnings;
 import io.jlnet.internal.policy.Route;
+import io.jlnet.internal.policy.Twins;
 import io.jlnet.internal.status.Admin;
 import io.jlnet.internal.status.ManagedNode;
 import io.jlnet.lnet.LnetException;
@@ -112,8 +112,7 @@ final class Transition {
             if (has(entry.getKey())) {
                 continue;
             }
-            NetConfig twin =
-                    Interfaces.hasTwin(entry.getValue()) ? wanted.nets.get(Twins.of(entry.getKey())) : null;
+            NetConfig twin = Interfaces.hasTwin(entry.getValue()) ? wanted.nets.get(Twins.of(entry.getKey())) : null;
             Set<Net> nets = Interfaces.netsOf(entry.getValue());
             node.administer(admin -> admin.deleteRoutes(route -> nets.contains(route.net())));
             try {
