@@ -60,9 +60,13 @@ class SlowConsumerTest {
             drive(slow, () -> lanes.get(0).successes() == 2);
             Map<Gauge, Long> before = server.gauges();
 
+            // A client that polled while the server answered would read some replies.
+            server.signal("STOP");
+            long sent = slow.counters().sent();
             lanes.forEach(lane -> lane.run(1, Duration.ZERO));
+            drive(slow, () -> slow.counters().sent() >= sent + calls);
+            server.signal("CONT");
             for (int turn = 0; turn < 1000 && server.count("serving") < CheckedService.CALLS_PER_PEER / 2; turn++) {
-                slow.loop().poll(Duration.ZERO);
                 Thread.sleep(20);
             }
             other.addLanes(server.nid, TIMEOUT);
