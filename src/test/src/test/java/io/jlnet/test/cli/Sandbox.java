@@ -99,6 +99,9 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
     Output sh(String script, String... arguments) throws Exception {
         String namespaces = "/proc/" + holder.pid() + "/ns/";
         List<String> command = new ArrayList<>(List.of(
+                // A run that was started in the background inherits an ignored SIGINT.
+                "env",
+                "--default-signal=INT",
                 "nsenter",
                 "--net=" + namespaces + "net",
                 "--mount=" + namespaces + "mnt",
