@@ -124,7 +124,7 @@ final class SocketLink implements Link, Callee {
     public Decision decide(Hello hello, ConnectionType type, Endpoint from) {
         Nid claimed = hello.source();
         // A hello can claim any NID, so the address that it came from must be allowed too.
-        if (!link.allowed().test(claimed) || !link.allowed().test(Nid.of(from.address(), claimed.net()))) {
+        if (!link.allowed().test(claimed) || !allows(from)) {
             link.guards().deny(describe(claimed, from), "it is not on the allow-list");
             return Decision.FORBID;
         }

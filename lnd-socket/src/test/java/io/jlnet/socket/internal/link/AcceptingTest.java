@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.jlnet.lnet.Limit;
 import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.NidList;
 import io.jlnet.lnet.Reason;
 import io.jlnet.socket.internal.sockets.Endpoint;
 import java.nio.charset.StandardCharsets;
@@ -147,6 +148,16 @@ class AcceptingTest extends LinkFixture {
         assertClosedAfter(call(LOWER, 1023, greeting(PEER, 3, 1, CONTROL)));
         assertThat(connect(3, CONTROL).ended).isFalse();
         assertThat(guards.denials()).isEqualTo(2);
+    }
+
+    @Test
+    void anAddressIsNotAllowedByWhatTheListSaysOfAnotherNet() throws Exception {
+        allowed = NidList.parse(PEER + " *@o2ib")::contains;
+        start();
+
+        assertClosedAfter(call(LOWER, 1023, greeting(Nid.parse("10.1.0.1@o2ib"), 3, 1, CONTROL)));
+        assertThat(us.events).isEmpty();
+        assertThat(guards.denials()).isOne();
     }
 
     @Test
