@@ -14,7 +14,7 @@ public interface Counters {
     /** Returns the bytes received. */
     long receivedBytes();
 
-    /** Returns the messages that arrived but matched nothing. */
+    /** Returns the messages that arrived but were dropped: they matched nothing, came too late or were refused. */
     long dropped();
 
     /** Returns the operations that failed, time-outs included. */

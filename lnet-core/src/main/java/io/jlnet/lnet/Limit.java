@@ -8,7 +8,7 @@ package io.jlnet.lnet;
 public enum Limit {
     /** Connections and queue pairs of all interfaces together. A tcp peer usually has three. */
     CONNECTIONS(1 << 19),
-    /** Handshakes in progress at one listener. */
+    /** Handshakes in progress at one listener, and apart from those, the dials of one o2ib interface. */
     HANDSHAKES(4096),
     /** Known peers, each counted once for each of its NIDs. Idle ones are forgotten before a new one is refused. */
     PEERS(1 << 18),
@@ -17,7 +17,10 @@ public enum Limit {
      * peer at each NID, so what it sends from another NID than the one expected fails.
      */
     NIDS_PER_PEER(199),
-    /** Outgoing messages, ACKs and REPLYs included. One peer's queue may take half of what the others leave. */
+    /**
+     * Outgoing messages, ACKs and REPLYs included. The queue for one NID may take half of what the others leave; past
+     * that its sends fail, and its requests that need an answer are dropped. A NID with no queue is always served.
+     */
     QUEUED_MESSAGES(1 << 18),
     /** Incoming messages that wait on a lazy portal or for a router's buffer, shared out in the same way. */
     DEFERRED_MESSAGES(1 << 18),
