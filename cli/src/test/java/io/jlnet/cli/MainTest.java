@@ -64,6 +64,11 @@ class MainTest {
     }
 
     @Test
+    void aLinkLocalPeerIsRefusedWithAFixThatFits() {
+        assertThat(run("ping fe80::1@tcp").err).contains("cause: no-route", "global or unique local address");
+    }
+
+    @Test
     void printsItsVersion() {
         assertThat(run("--version").out).matches("jlnetctl \\d+\\.\\d+\\.\\d+\\S*\n");
     }

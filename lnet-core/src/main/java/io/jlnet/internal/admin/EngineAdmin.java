@@ -1,5 +1,6 @@
 package io.jlnet.internal.admin;
 
+import io.jlnet.internal.diagnosis.Finding;
 import io.jlnet.internal.discovery.Discovery;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.engine.Engine;
@@ -218,9 +219,12 @@ public final class EngineAdmin implements Admin {
         }
         Net near = route.gateway().net();
         if (!engine.interfaces.isOn(near)) {
-            throw new LnetException(
-                    Reason.NO_ROUTE,
-                    "the gateway " + route.gateway() + " is on net " + near + ", where this node has no interface");
+            throw Finding.withFix(
+                            Reason.NO_ROUTE,
+                            "the gateway " + route.gateway() + " is on net " + near
+                                    + ", where this node has no interface",
+                            "add an interface on that net first, or name a NID of the gateway that is on a net of this node")
+                    .toException();
         }
         requireForeign(route.gateway());
         paths.routes.requireNew(route);

@@ -20,6 +20,11 @@ public record Finding(Severity severity, Reason reason, String descr, Diagnosis 
         return new Finding(Severity.ERROR, failure.reason(), String.valueOf(failure.getMessage()), failure.diagnosis());
     }
 
+    /** For a failure that its reason's usual fix, which is written for a message to a peer, would not mend. */
+    public static Finding withFix(Reason reason, String descr, String fix) {
+        return new Finding(Severity.ERROR, reason, descr, Diagnosis.of(reason.code(), "", fix));
+    }
+
     public Finding as(Severity other) {
         return new Finding(other, reason, descr, diagnosis);
     }

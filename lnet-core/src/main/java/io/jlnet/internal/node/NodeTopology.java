@@ -2,6 +2,7 @@ package io.jlnet.internal.node;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jlnet.internal.diagnosis.Finding;
 import io.jlnet.internal.policy.Route;
 import io.jlnet.internal.policy.Setting;
 import io.jlnet.internal.status.ManagedNode;
@@ -51,7 +52,11 @@ final class NodeTopology implements Topology {
         Predicate<Route> named =
                 route -> route.net().equals(remote) && route.gateway().equals(gateway);
         if (node.inspect(admin -> admin.deleteRoutes(named)).isEmpty()) {
-            throw new LnetException(Reason.NO_ROUTE, "this node has no route to " + remote + " through " + gateway);
+            throw Finding.withFix(
+                            Reason.NO_ROUTE,
+                            "this node has no route to " + remote + " through " + gateway,
+                            "name the net and the gateway as the route was added")
+                    .toException();
         }
     }
 

@@ -95,6 +95,26 @@ class TopologyCommandsTest {
     }
 
     @Test
+    void aRefusedChangeIsNotGivenTheFixOfAnUnreachablePeer() {
+        here.run("route add --net tcp5 --gateway 10.0.0.8@o2ib");
+        here.run("peer add --prim_nid 10.0.0.9@o2ib9");
+        Map.of(
+                        "route del --net tcp6", "route show",
+                        "route del --net tcp5 --gateway 10.0.0.9@o2ib", "route show",
+                        "route add --net tcp6 --gateway 10.0.0.9@o2ib9", "a NID of the gateway",
+                        "import --name.0 f --text.0 route: {net: tcp6, gateway: 10.0.0.9@o2ib9}",
+                                "a NID of the gateway",
+                        "peer set --nid 10.0.0.9@o2ib9 --health 0", "peer show -v")
+                .forEach((line, fix) -> assertThat(here.call(line).errors())
+                        .as(line)
+                        .singleElement()
+                        .satisfies(problem -> {
+                            assertThat(problem.cause()).isEqualTo("no-route");
+                            assertThat(problem.diagnosis().fix()).contains(fix);
+                        }));
+    }
+
+    @Test
     void aRouteIsDownUntilItsGatewayRoutesAndSelftestThenGoesThroughIt() throws LnetException {
         try (Terminal router = new Terminal(network, "10.1.0.2@tcp", "10.5.0.2@o2ib5");
                 Terminal far = new Terminal(network, "10.5.0.3@o2ib5")) {

@@ -98,12 +98,9 @@ class RunTest {
     @Test
     void aNodeThatDoesNotServeIsNamedWithTheRemedy() throws Exception {
         Plan plan = new Plan(List.of(SERVER), Workload.PING, 1, Duration.ZERO, LONG, LONG, SHORT);
-        assertFailure(
-                Run.start(node, plan, LONG).await(LONG),
-                Reason.NO_SUCH_SERVICE,
-                "10.0.0.2@tcp",
-                "jlnetctl selftest serve",
-                "modprobe lnet_selftest");
+        Outcome outcome = Run.start(node, plan, LONG).await(LONG);
+        assertFailure(outcome, Reason.NO_SUCH_SERVICE, "10.0.0.2@tcp");
+        assertThat(outcome.failure().diagnosis().fix()).contains("jlnetctl selftest serve", "modprobe lnet_selftest");
     }
 
     @Test
@@ -112,8 +109,10 @@ class RunTest {
                 Node silent = network.node("fd00::2@tcp").start()) {
             Plan plan = new Plan(silent.nids(), Workload.PING, 1, Duration.ZERO, LONG, LONG, SHORT);
             Outcome outcome = Run.start(client, plan, LONG).await(LONG);
-            assertFailure(outcome, Reason.NO_SUCH_SERVICE, "jlnetctl selftest serve", "cannot answer over IPv6");
-            assertThat(outcome.failure()).hasMessageNotContaining("modprobe");
+            assertFailure(outcome, Reason.NO_SUCH_SERVICE, "fd00::2@tcp");
+            assertThat(outcome.failure().diagnosis().fix())
+                    .contains("jlnetctl selftest serve", "cannot answer over IPv6")
+                    .doesNotContain("modprobe");
         }
     }
 

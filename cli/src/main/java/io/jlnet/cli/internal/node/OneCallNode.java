@@ -5,6 +5,7 @@ import io.jlnet.internal.control.NodeOwner;
 import io.jlnet.internal.control.doctor.DoctorCommands;
 import io.jlnet.internal.control.message.Reply;
 import io.jlnet.internal.control.message.Request;
+import io.jlnet.internal.diagnosis.Finding;
 import io.jlnet.internal.diagnosis.PeerFindings;
 import io.jlnet.internal.host.IpRoutes;
 import io.jlnet.internal.status.ManagedNode;
@@ -43,7 +44,11 @@ public final class OneCallNode implements AutoCloseable {
     public Reply examine(Request request) throws LnetException {
         return new DoctorCommands(node).peer(request, remote -> {
             if (sourceFor(remote) == null) {
-                throw new LnetException(Reason.NO_ROUTE, "this host has that address itself");
+                throw Finding.withFix(
+                                Reason.NO_ROUTE,
+                                "this host has that address itself",
+                                "name the --socket of the node that has it, or run this on another host")
+                        .toException();
             }
         });
     }
@@ -88,7 +93,11 @@ public final class OneCallNode implements AutoCloseable {
             throw new LnetException(Reason.NO_DRIVER, "there is no driver for " + peer.net());
         }
         if (peer.isLarge() && peer.inetAddress().isLinkLocalAddress()) {
-            throw new LnetException(Reason.NO_ROUTE, "its address is link-local, and a NID cannot say of which link");
+            throw Finding.withFix(
+                            Reason.NO_ROUTE,
+                            "its address is link-local, and a NID cannot say of which link",
+                            "name the peer by a global or unique local address")
+                    .toException();
         }
         if (isLoopback(peer) && !peer.isLarge()) {
             // Out of the way of the low addresses that people give their nodes.

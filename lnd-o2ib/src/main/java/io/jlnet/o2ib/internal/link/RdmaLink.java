@@ -1,6 +1,7 @@
 package io.jlnet.o2ib.internal.link;
 
 import io.jlnet.internal.collect.LinkedQueue;
+import io.jlnet.internal.diagnosis.Finding;
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Link;
@@ -107,10 +108,11 @@ public final class RdmaLink implements Link {
     }
 
     private static Fault cannotCarry(Header header) {
-        return new Fault(
+        return Fault.of(Finding.withFix(
                 Reason.NO_ROUTE,
                 "o2ib has no room for an IPv6 NID, so it cannot carry a message from " + header.source + " to "
-                        + header.destination);
+                        + header.destination,
+                "give both ends IPv4 NIDs, or route only over tcp connections on IPv6"));
     }
 
     private @Nullable Fault whyNotDial(Nid nid) {

@@ -6,6 +6,7 @@ import io.jlnet.internal.config.Config;
 import io.jlnet.internal.config.Place;
 import io.jlnet.internal.config.Tunable;
 import io.jlnet.internal.config.Warnings;
+import io.jlnet.internal.diagnosis.Finding;
 import io.jlnet.internal.host.HostInterface;
 import io.jlnet.internal.policy.Route;
 import io.jlnet.internal.policy.Rule;
@@ -141,9 +142,12 @@ final class Addition {
                     Reason.NET_EXISTS, "this node is on net " + route.net() + " itself, and needs no route to it");
         }
         if (!nets.contains(route.gateway().net())) {
-            throw place.refusal(
-                    Reason.NO_ROUTE,
-                    "the gateway " + route.gateway() + " is on a net where this node has no interface");
+            throw Finding.withFix(
+                            Reason.NO_ROUTE,
+                            place.say(
+                                    "the gateway " + route.gateway() + " is on a net where this node has no interface"),
+                            "give the file an interface on that net, or name a NID of the gateway that is on a net of this node")
+                    .toException();
         }
         if (nids.contains(route.gateway())) {
             throw place.refusal(Reason.NID_IN_USE, "the gateway " + route.gateway() + " is a NID of this node");

@@ -2,6 +2,7 @@ package io.jlnet.internal.control.admin;
 
 import io.jlnet.internal.control.message.Reply;
 import io.jlnet.internal.control.message.Request;
+import io.jlnet.internal.diagnosis.Finding;
 import io.jlnet.internal.status.Admin;
 import io.jlnet.internal.status.ManagedNode;
 import io.jlnet.internal.status.PeerStatus;
@@ -64,8 +65,11 @@ public final class PeerCommands {
                 throw new LnetException(Reason.NO_SUCH_PEER, "this node knows no peer " + nid);
             }
             if (remote.paths().isEmpty()) {
-                throw new LnetException(
-                        Reason.NO_ROUTE, "health belongs to direct paths, and this node has none to " + nid);
+                throw Finding.withFix(
+                                Reason.NO_ROUTE,
+                                "health belongs to direct paths, and this node has none to " + nid,
+                                "name a NID for which 'jlnetctl peer show -v' lists paths")
+                        .toException();
             }
         }
     }

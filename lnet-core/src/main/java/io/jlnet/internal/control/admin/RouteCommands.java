@@ -3,6 +3,7 @@ package io.jlnet.internal.control.admin;
 import io.jlnet.internal.control.message.Reply;
 import io.jlnet.internal.control.message.Request;
 import io.jlnet.internal.control.text.Tree;
+import io.jlnet.internal.diagnosis.Finding;
 import io.jlnet.internal.policy.Route;
 import io.jlnet.internal.status.Admin;
 import io.jlnet.internal.status.ManagedNode;
@@ -56,17 +57,24 @@ public final class RouteCommands {
                     .collect(Collectors.toSet());
             for (Nid gateway : named) {
                 if (!present.contains(gateway)) {
-                    throw new LnetException(
-                            Reason.NO_ROUTE, "this node has no route to " + net + " through " + gateway);
+                    throw noRouteTo(net + " through " + gateway);
                 }
             }
             if (present.isEmpty()) {
-                throw new LnetException(Reason.NO_ROUTE, "this node has no route to " + net);
+                throw noRouteTo(net.toString());
             }
             admin.deleteRoutes(
                     route -> route.net().equals(net) && (named.isEmpty() || named.contains(route.gateway())));
         });
         return Reply.DONE;
+    }
+
+    private static LnetException noRouteTo(String where) {
+        return Finding.withFix(
+                        Reason.NO_ROUTE,
+                        "this node has no route to " + where,
+                        "'jlnetctl route show' lists those that it has")
+                .toException();
     }
 
     private static List<Nid> gateways(Request request) {

@@ -2,6 +2,7 @@ package io.jlnet.internal.selftest.load;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jlnet.internal.diagnosis.Finding;
 import io.jlnet.internal.selftest.srpc.Caller;
 import io.jlnet.internal.selftest.srpc.Srpc;
 import io.jlnet.internal.selftest.wire.Frame;
@@ -90,11 +91,11 @@ final class Console {
             String forKernel = server.isLarge()
                     ? "; kernel LNet's selftest cannot answer over IPv6"
                     : ", or 'modprobe lnet_selftest' for kernel LNet";
-            throw new LnetException(
-                    Reason.NO_SUCH_SERVICE,
-                    server + " is up but does not answer selftest requests; there, run 'jlnetctl selftest serve'"
-                            + forKernel,
-                    e);
+            throw Finding.withFix(
+                            Reason.NO_SUCH_SERVICE,
+                            server + " is up but does not answer selftest requests",
+                            "there, run 'jlnetctl selftest serve'" + forKernel)
+                    .toException();
         }
         if (reply.status() == Status.EBUSY) {
             throw new LnetException(
