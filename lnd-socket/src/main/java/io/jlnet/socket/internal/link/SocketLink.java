@@ -1,7 +1,5 @@
 package io.jlnet.socket.internal.link;
 
-import static java.util.Objects.requireNonNull;
-
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Link;
 import io.jlnet.internal.driver.Listing;
@@ -129,14 +127,14 @@ final class SocketLink implements Link, Callee {
             return Decision.FORBID;
         }
         SocketPeer peer = peers.get(claimed);
-        boolean replaces = peer != null && peer.isOutdatedBy(hello);
-        if (replaces && requireNonNull(peer).isBetterPlacedThan(from)) {
+        if (peer != null && peer.isBetterPlacedThan(from)) {
             link.guards().deny(describe(claimed, from), "that NID is connected from its own address");
             return Decision.FORBID;
         }
         if (peer != null && !peer.admits(hello, type)) {
             return Decision.REFUSE;
         }
+        boolean replaces = peer != null && peer.isOutdatedBy(hello);
         if (!replaces && link.guards().barToConnection(claimed) != null) {
             return Decision.FORBID;
         }

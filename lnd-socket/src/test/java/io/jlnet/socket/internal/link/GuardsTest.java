@@ -99,6 +99,16 @@ class GuardsTest extends LinkFixture {
     }
 
     @Test
+    void aHelloFromElsewhereDoesNotJoinThemEither() throws Exception {
+        start();
+        FakeStream real = connect(3, CONTROL);
+        assertThat(call(OTHER, 1023, greeting(PEER, 3, THEIR_INCARNATION, BULK_IN)).ended)
+                .isTrue();
+        assertThat(real.ended).isFalse();
+        assertThat(guards.denials()).isOne();
+    }
+
+    @Test
     void aHighSourcePortIsCounted() throws Exception {
         start();
         assertThat(call(PEER, 1024).ended).isTrue();
