@@ -141,7 +141,7 @@ final class Operation extends Awaiter implements Message.Owner {
     @Override
     public void onNewPath() {
         if (LinkedQueue.<Awaiter>unlink(this)) {
-            message.path().awaiters.add(this);
+            engine.responses.awaitOnPath(this);
         }
     }
 

@@ -36,10 +36,15 @@ final class Responses {
             slots.add(null);
         }
         slots.set(slot, operation);
+        operation.message.header.handleObject = ++serial << SLOT_BITS | slot;
+        awaitOnPath(operation);
+    }
+
+    /** For a request that has been given a path, its first or another, and has not left. */
+    void awaitOnPath(Operation operation) {
         operation.message.path().awaiters.add(operation);
         // Any neighbour may bring the answer to a routed request, so none must be able to guess its handle.
         operation.message.header.handleNode = operation.message.isRouted ? newCookie() : nodeCookie;
-        operation.message.header.handleObject = ++serial << SLOT_BITS | slot;
     }
 
     @Nullable

@@ -5,9 +5,7 @@ import io.jlnet.internal.loop.EventLoop;
 import io.jlnet.internal.loop.LoopFuture;
 import io.jlnet.internal.loop.Poller;
 import io.jlnet.lnet.Progress;
-import java.security.SecureRandom;
 import java.util.Set;
-import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
@@ -26,8 +24,7 @@ public final class LoopRunner {
     /** How long a thread that waits for a future goes without looking at it, while another thread drives. */
     private static final long TURN_NANOS = 1_000_000;
 
-    private final EventLoop loop =
-            new EventLoop(System.nanoTime(), new SplittableRandom(new SecureRandom().nextLong()));
+    private final EventLoop loop = new EventLoop(System.nanoTime(), new SecretRandom());
     private final Spinning spinning = new Spinning();
     private final Sleeper sleeper = new Sleeper(loop);
     private final Thread thread = new Thread(this::run, "jlnet-loop");

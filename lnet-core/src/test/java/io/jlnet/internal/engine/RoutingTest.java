@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jlnet.internal.driver.Inbound;
 import io.jlnet.internal.driver.Inbound.Verdict;
+import io.jlnet.internal.driver.Outbound;
 import io.jlnet.internal.loop.LoopFuture;
 import io.jlnet.internal.policy.Route;
 import io.jlnet.internal.policy.Rule;
@@ -338,6 +339,28 @@ class RoutingTest extends Rails {
         load(a, B_RDMA, seconds(1));
         router.close();
         assertAllMoved(load(a, B_RDMA, seconds(1)));
+    }
+
+    @Test
+    void aRequestThatMovesToARouteGetsAHandleThatNoNeighbourHasSeen() {
+        b.add(NetConfig.of(B));
+        assertAllMoved(load(a, B, seconds(1)));
+        a.link().holdSends = true;
+        Outcomes moved = put(a.transfer(B, 100));
+        Outbound direct = a.link().waiting.remove();
+        long seen = direct.header.handleNode;
+        a.link().sent.clear();
+        a.link().holdSends = false;
+        a.run(() -> direct.failed(REFUSED, false));
+        advance(seconds(1));
+        moved.assertEnded("moved 100");
+        assertThat(a.link().sent)
+                .filteredOn(header -> header.portal == PORTAL)
+                .singleElement()
+                .satisfies(header -> {
+                    assertThat(header.destination).isEqualTo(B_RDMA);
+                    assertThat(header.handleNode).isNotEqualTo(seen);
+                });
     }
 
     @Test
