@@ -14,8 +14,8 @@ public final class Service {
     private final String name;
     private final Map<Integer, Handler> handlers;
     private final Map<Integer, InlineHandler> inlineHandlers;
-    private int maxCalls = 512;
-    private int maxCallsPerPeer = 128;
+    private int quota = 512;
+    private int quotaPerPeer = 128;
     private long replyCacheBytes = 16 << 20;
     private @Nullable Executor executor;
 
@@ -49,8 +49,8 @@ public final class Service {
             throw new IllegalArgumentException("quotas must be positive, not " + inAll + " and " + perPeer);
         }
         return changed(copy -> {
-            copy.maxCalls = inAll;
-            copy.maxCallsPerPeer = perPeer;
+            copy.quota = inAll;
+            copy.quotaPerPeer = perPeer;
         });
     }
 
@@ -83,13 +83,13 @@ public final class Service {
     }
 
     /** See {@link #withQuotas}; 512 by default. */
-    public int maxCalls() {
-        return maxCalls;
+    public int quota() {
+        return quota;
     }
 
     /** See {@link #withQuotas}; 128 by default. */
-    public int maxCallsPerPeer() {
-        return maxCallsPerPeer;
+    public int quotaPerPeer() {
+        return quotaPerPeer;
     }
 
     /** See {@link #withReplyCacheBytes}; 16 MiB by default. */
@@ -111,8 +111,8 @@ public final class Service {
 
     private Service changed(Consumer<Service> change) {
         Service copy = new Service(name, handlers, inlineHandlers);
-        copy.maxCalls = maxCalls;
-        copy.maxCallsPerPeer = maxCallsPerPeer;
+        copy.quota = quota;
+        copy.quotaPerPeer = quotaPerPeer;
         copy.replyCacheBytes = replyCacheBytes;
         copy.executor = executor;
         change.accept(copy);

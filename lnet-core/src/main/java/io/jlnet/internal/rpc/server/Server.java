@@ -59,7 +59,7 @@ public final class Server implements RpcServer, Mailbox.Reader {
         this.node = node;
         this.name = service.name();
         this.claim = new NameClaim(node, name);
-        this.quotas = new Quotas(service.maxCalls(), service.maxCallsPerPeer());
+        this.quotas = new Quotas(service.quota(), service.quotaPerPeer());
         service.handlers().forEach((operation, handler) -> handlers.put(operation, handler));
         service.inlineHandlers().forEach((operation, handler) -> inlineHandlers.put(operation, handler));
         // A thread for each call that runs, which the quotas bound: one blocked handler then holds up no other.
