@@ -71,7 +71,8 @@ final class Incarnation {
         buffers = new NodeBuffers(new PoolSettings(machine.plan.poolBytes(), false), loop, this::inBackground);
         engine = new Engine(loop, buffers, this::inBackground, wallTime());
         admin = new EngineAdmin(engine, machine.plan.driverTimeout());
-        budget = new PinBudget(machine.plan.pinnedBytes(), "the simulated limit");
+        // The jobs' own registered buffers can fill the usual budget, which is a fault.
+        budget = new PinBudget(machine.plan.pinnedBytes() * (world.calm ? 4 : 1), "the simulated limit");
         sockets = new TcpStack(world, cluster.cabling, cluster::stackAt, strand::wake);
         hoard = new Hoard(buffers, budget);
         payloads = new Payloads(this);

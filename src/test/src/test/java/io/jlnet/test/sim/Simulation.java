@@ -12,9 +12,6 @@ final class Simulation {
     private final World world;
     private final Dice dice;
     private final Cluster cluster;
-    /** Whether this run has no faults, and so must have no failures. */
-    private final boolean calm;
-
     private final Workload workload;
     private final Faults faults;
 
@@ -22,8 +19,8 @@ final class Simulation {
         this.world = world;
         this.dice = world.dice;
         this.cluster = new Cluster(world);
-        this.calm = dice.oneIn(16);
-        this.workload = new Workload(cluster, calm);
+        world.calm = dice.oneIn(16);
+        this.workload = new Workload(cluster, world.calm);
         this.faults = new Faults(cluster, workload);
     }
 
@@ -53,7 +50,7 @@ final class Simulation {
 
     private void run() {
         cluster.machines.forEach(Machine::boot);
-        world.pass(calm ? Clock.MILLI : dice.spread(Clock.MICRO, Clock.SECOND));
+        world.pass(world.calm ? Clock.MILLI : dice.spread(Clock.MICRO, Clock.SECOND));
         storm();
         world.trace.note("the faults have stopped");
         // A PUT whose entry went with a restart would be held for ever, and block all behind it.
@@ -71,7 +68,7 @@ final class Simulation {
     private void storm() {
         List<FaultKind> kinds = faults.drawKinds();
         for (int bursts = dice.between(3, 10); bursts > 0; bursts--) {
-            for (int i = calm ? 0 : dice.between(0, 3); i > 0; i--) {
+            for (int i = world.calm ? 0 : dice.between(0, 3); i > 0; i--) {
                 FaultKind kind = dice.pick(kinds);
                 world.clock.after(dice.spread(10 * Clock.MICRO, 20 * Clock.MILLI), () -> faults.strike(kind));
             }
@@ -91,7 +88,7 @@ final class Simulation {
         world.tally.add(job.order.kind() + (job.succeeded() ? " succeeded" : " failed"), 1);
         // The service's quotas and cache may be small on purpose.
         world.require(
-                !calm
+                !world.calm
                         || job.succeeded()
                         || Set.of(Reason.BUSY, Reason.OUTCOME_UNKNOWN).contains(job.failure.reason()),
                 Check.PROGRESS,

@@ -28,9 +28,14 @@ final class TcpEnd {
         this.stream = new FakeStream(local, remote);
         this.sendBuffer = new FakeStream(remote, local);
         this.address = addressOf(local);
-        this.window = (int) world.dice.spread(4 * SMALLEST_BUFFER, 1 << 19);
+        this.window = drawBufferSize(4 * SMALLEST_BUFFER);
         sendBuffer.other = stream;
-        sendBuffer.capacity = (int) world.dice.spread(SMALLEST_BUFFER, 1 << 19);
+        sendBuffer.capacity = drawBufferSize(SMALLEST_BUFFER);
+    }
+
+    /** The smallest make a connection so slow that jobs miss their deadlines, which is a fault. */
+    private int drawBufferSize(int least) {
+        return (int) Math.max(world.dice.spread(least, 1 << 19), world.calm ? 16 * SMALLEST_BUFFER : 0);
     }
 
     static int addressOf(Endpoint endpoint) {

@@ -15,6 +15,8 @@ final class World {
     final Trace trace;
     /** Whose code is running, for the trace. */
     String actor = "";
+    /** Whether this run has no faults, and so must have no failures. Set before any machine boots. */
+    boolean calm;
 
     private AssertionError failure;
     private int events;
