@@ -80,6 +80,11 @@ class ConfigSamplesTest {
     }
 
     @Test
+    void optionsThatAskForTheDefaultLeaveNoEmptySection() {
+        assertThat(MACHINE.convert("options ksocklnd credits=0")).isBlank();
+    }
+
+    @Test
     void theOptionsForOmniPathCountOnlyThere() {
         try (Machine machine = new Machine()) {
             machine.omniPath = true;

@@ -172,8 +172,8 @@ final class Draft {
             Tuning.settle(entry.net(), entry.tuning(), warnings);
             config.interfaces.add(entry);
         }
-        config.defaults.values().removeIf(Map::isEmpty);
         config.defaults.forEach((driver, tuning) -> Tuning.settle(driver, tuning, warnings));
+        config.defaults.values().removeIf(Map::isEmpty);
         return config;
     }
 }
