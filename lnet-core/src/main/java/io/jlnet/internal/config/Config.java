@@ -90,7 +90,10 @@ public final class Config {
 
     /** Returns the options of those drivers of which it has no interface. The others' are in their interfaces too. */
     public Map<Net, Map<Tunable, Value>> unusedDefaults() {
-        Map<Net, Map<Tunable, Value>> unused = new LinkedHashMap<>(defaults);
+        Map<Net, Map<Tunable, Value>> unused = new LinkedHashMap<>();
+        for (Net driver : List.of(Net.TCP, Net.O2IB)) {
+            unused.compute(driver, (key, absent) -> defaults.get(key));
+        }
         interfaces.forEach(each -> unused.remove(driverOf(each.net)));
         return unused;
     }

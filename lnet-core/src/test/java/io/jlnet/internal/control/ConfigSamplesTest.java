@@ -85,6 +85,13 @@ class ConfigSamplesTest {
     }
 
     @Test
+    void theDriversDefaultsAreWrittenInOneOrder() {
+        String tcp = "options ksocklnd credits=200\n";
+        String rdma = "options ko2iblnd credits=100\n";
+        assertThat(MACHINE.convert(rdma + tcp)).isEqualTo(MACHINE.convert(tcp + rdma));
+    }
+
+    @Test
     void theOptionsForOmniPathCountOnlyThere() {
         try (Machine machine = new Machine()) {
             machine.omniPath = true;
