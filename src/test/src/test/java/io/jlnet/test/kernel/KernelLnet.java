@@ -52,12 +52,17 @@ final class KernelLnet implements AutoCloseable {
                 .ok();
     }
 
-    /** Drops queue pairs first: 2.15 can crash if it is unconfigured while it still destroys one. */
+    /**
+     * Drops queue pairs first: 2.15 can crash if it is unconfigured while it still destroys one. That goes on, in its
+     * thread for connections, after the id has left the list.
+     */
     void stop() {
         sh("""
                 [ ! -d /sys/module/lnet_selftest ] || rmmod lnet_selftest
-                lctl --version | grep -qF ' 2.15.' && for try in $(seq 50); do
-                    rdma resource show cm_id | grep ko2iblnd | grep -qv LISTEN || break
+                lctl --version | grep -qF ' 2.15.' && for try in $(seq 300); do
+                    connd=$(grep -ls kiblnd_connd /proc/[0-9]*/comm) || break
+                    rdma resource show cm_id | grep ko2iblnd | grep -qv LISTEN ||
+                        ! grep -q '^State:.S' ${connd%comm}status || grep -q destroy ${connd%comm}stack || break
                     for net in $(lctl list_nids | grep -o 'o2ib.*'); do lctl --net $net disconnect || true; done
                     sleep 0.3
                 done
