@@ -25,11 +25,13 @@ public final class Bench implements Callable<Integer> {
         COST,
         LATENCY,
         PEERS,
-        RAILS
+        RAILS,
+        BULK
     }
 
     @Parameters(
-            description = "tcp, rdma or cost (all three); latency is a part of tcp, rails of rdma, and peers of cost")
+            description = "tcp, rdma or cost (all three); latency is a part of tcp, rails of rdma, and peers of cost;"
+                    + " bulk is rdma's 1 MiB rows, with memory windows too")
     List<Group> groups = List.of(Group.TCP, Group.RDMA, Group.COST);
 
     @Option(names = "--rounds", description = "how often each is run (3)")
@@ -98,11 +100,11 @@ public final class Bench implements Callable<Integer> {
                                 ? List.of("ssh", hosts.get(1))
                                 : List.of(shell.strip().split("\\s+", -1)),
                         hosts.get(1));
-        if ((groups.contains(Group.RDMA) || groups.contains(Group.RAILS)) && hosts == null) {
+        if ((wantsRdmaRows() || groups.contains(Group.RAILS)) && hosts == null) {
             measureInGuests(plan);
-        } else if (groups.contains(Group.RDMA)) {
+        } else if (wantsRdmaRows()) {
             plan.skips.add("kernel lst: the benchmark loads kernel modules in its own guests only");
-            new RdmaRows(plan, client, server, "RDMA", null).measure();
+            measure(new RdmaRows(plan, client, server, "RDMA", null));
         }
         if (groups.contains(Group.TCP)) {
             new TcpRows(plan, client, server).measure();
@@ -116,6 +118,18 @@ public final class Bench implements Callable<Integer> {
         }
     }
 
+    private boolean wantsRdmaRows() {
+        return groups.contains(Group.RDMA) || groups.contains(Group.BULK);
+    }
+
+    private void measure(RdmaRows rows) throws IOException, InterruptedException {
+        if (groups.contains(Group.RDMA)) {
+            rows.measure();
+        } else {
+            rows.measureBulk();
+        }
+    }
+
     private void measureInGuests(Plan plan) throws IOException, InterruptedException {
         Side here = new Side(Side.LOCAL_SHELL, "this host");
         Side client = new Side(List.of("src/test/guest", "exec", "1"), "10.77.0.1");
@@ -123,9 +137,11 @@ public final class Bench implements Callable<Integer> {
         try {
             here.run("src/test/guest up 1; src/test/guest up 2");
             // First, since the kernel rival keeps the second rail.
-            new RailRows(plan, client, server).measure();
-            if (groups.contains(Group.RDMA)) {
-                new RdmaRows(plan, client, server, "Soft-RoCE", kernelRival(plan, client, server)).measure();
+            if (groups.contains(Group.RDMA) || groups.contains(Group.RAILS)) {
+                new RailRows(plan, client, server).measure();
+            }
+            if (wantsRdmaRows()) {
+                measure(new RdmaRows(plan, client, server, "Soft-RoCE", kernelRival(plan, client, server)));
             }
         } finally {
             here.run("src/test/guest clean");
