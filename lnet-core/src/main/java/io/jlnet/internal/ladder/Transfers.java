@@ -59,7 +59,8 @@ final class Transfers {
                 transfers.growWatched(climb);
             }
         } catch (LnetException e) {
-            climbs.forEach(climb -> climb.leave("no transfers: " + e.getMessage()));
+            climbs.forEach(climb -> climb.leave(
+                    "no transfers: " + e.getMessage() + "; " + e.diagnosis().fix()));
         } finally {
             trial.close();
         }
