@@ -17,6 +17,11 @@ public final class LivePeer extends VerbsPeer {
         dropsImmediates = true;
     }
 
+    public LivePeer keepingImmediates() {
+        dropsImmediates = false;
+        return this;
+    }
+
     @Override
     public void until(String what, BooleanSupplier condition) {
         long deadline = System.nanoTime() + PATIENCE.toNanos();

@@ -104,6 +104,16 @@ public final class AgentMain {
                     trespass.read();
                 }
             }
+            case "impersonate-answer" -> {
+                try (Impersonation impersonation = impersonation(words)) {
+                    impersonation.answer();
+                }
+            }
+            case "impersonate-push" -> {
+                try (Impersonation impersonation = impersonation(words)) {
+                    impersonation.push();
+                }
+            }
             case "heap-kib" -> {
                 System.gc();
                 out.print((Runtime.getRuntime().totalMemory()
@@ -138,6 +148,10 @@ public final class AgentMain {
 
     private static Trespass trespass(String[] words) throws Exception {
         return new Trespass(Nid.parse(words[1]), Nid.parse(words[2]), SinkProtection.valueOf(words[3]));
+    }
+
+    private static Impersonation impersonation(String[] words) throws Exception {
+        return new Impersonation(Nid.parse(words[1]), Nid.parse(words[2]));
     }
 
     private void stopCrowd() {
