@@ -20,7 +20,7 @@ final class Simulation {
         this.dice = world.dice;
         this.cluster = new Cluster(world);
         world.calm = dice.oneIn(16);
-        this.workload = new Workload(cluster, world.calm);
+        this.workload = new Workload(cluster);
         this.faults = new Faults(cluster, workload);
     }
 

@@ -15,15 +15,16 @@ final class Workload {
     private final Cluster cluster;
     private final World world;
     private final Dice dice;
+    /** Plain jobs must all succeed unless a fault strikes. */
     private final boolean plain;
+
     private final int longest;
 
-    /** Plain jobs must all succeed unless a fault strikes. */
-    Workload(Cluster cluster, boolean plain) {
+    Workload(Cluster cluster) {
         this.cluster = cluster;
         this.world = cluster.world;
         this.dice = world.dice;
-        this.plain = plain;
+        this.plain = world.calm;
         // Bytes cost far more time than messages do.
         this.longest = dice.oneIn(50) ? 5 << 19 : dice.pick(3000, 20_000, 20_000, 100_000);
     }
