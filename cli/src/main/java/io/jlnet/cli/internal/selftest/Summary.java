@@ -31,8 +31,11 @@ final class Summary {
         List<String> lines = new ArrayList<>();
         lines.add(title(isPing() ? "" : " " + size()));
         lines.add(format(
-                "operations  %s in %s s, %s errors",
-                result.get("operations"), figure(result, "seconds"), result.get("errors")));
+                "operations  %s in %s s, %s %s",
+                result.get("operations"),
+                figure(result, "seconds"),
+                result.get("errors"),
+                number(result, "errors") == 1 ? "error" : "errors"));
         if (number(result, "operations") > 0) {
             lines.add("throughput  " + throughput());
             lines.add("latency us  "

@@ -57,7 +57,7 @@ class SelftestTest {
 
         Output bereft = host.sh(underLoad + "kill -KILL $1; wait $client", server);
         assertThat(bereft.status()).isNotZero();
-        assertThat(bereft.out()).containsPattern(" [1-8] errors");
+        assertThat(bereft.out()).containsPattern(", (1 error|[2-8] errors)\n");
         assertThat(bereft.err()).contains("10.9.0.2@tcp").containsPattern("cause: (not-listening|connection-lost)");
     }
 }
