@@ -130,6 +130,7 @@ public final class Commands {
             case "selftest serve" -> selftest.serve(request);
             case "selftest start" -> selftest.start(request);
             case "selftest poll" -> selftest.poll(request);
+            case "selftest stop" -> selftest.stop(request);
             default ->
                 throw new IllegalArgumentException("the running node has no command '" + request.command() + "'");
         };

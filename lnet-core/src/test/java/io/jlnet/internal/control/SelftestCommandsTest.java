@@ -83,6 +83,22 @@ class SelftestCommandsTest {
         }
     }
 
+    @Test
+    void aStoppedRunEndsWithoutAnError() throws Exception {
+        try (Node node = start(SERVER)) {
+            call(node, "serve", Map.of());
+            String run = begin(node, Map.of("to", SERVER, "seconds", "600")).get("run");
+            assertThat(call(node, "poll", Map.of("run", run, "wait", "0")).result())
+                    .containsKey("progress");
+            assertThat(call(node, "poll", Map.of("run", run, "wait", "6")).toString())
+                    .contains("0 to 5 seconds");
+
+            assertThat(call(node, "stop", Map.of("run", run))).isEqualTo(Reply.DONE);
+            assertThat(finish(node, Map.of("run", run, "wait", "5")).errors()).isEmpty();
+            assertThat(call(node, "stop", Map.of("run", run)).toString()).contains("no test numbered");
+        }
+    }
+
     /** The close fails if a buffer is left open. */
     @Test
     void aNodeClosesCleanlyUnderLoad() throws Exception {

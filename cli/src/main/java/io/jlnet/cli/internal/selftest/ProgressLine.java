@@ -18,6 +18,10 @@ final class ProgressLine {
         this.wanted = !printer.json() && Terminal.canRedraw(2);
     }
 
+    boolean isWanted() {
+        return wanted;
+    }
+
     void show(Map<?, ?> progress) {
         if (wanted) {
             shown = true;

@@ -7,6 +7,7 @@ import io.jlnet.internal.control.message.Problem;
 import io.jlnet.internal.control.message.Reply;
 import io.jlnet.internal.control.message.Request;
 import io.jlnet.internal.control.selftest.SelftestArguments;
+import io.jlnet.internal.control.selftest.SelftestCommands;
 import io.jlnet.internal.control.text.JsonWriter;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Nid;
@@ -17,6 +18,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
@@ -24,6 +26,7 @@ import java.util.concurrent.TimeUnit;
 public final class Selftest {
     private static final int SMALLEST_OF_SWEEP = 64;
     private static final String SECONDS_IN_SWEEP = "2";
+    private static final String SECONDS_TO_REDRAW = "0.5";
 
     private static final long SECONDS_TO_STOP = 4;
 
@@ -37,7 +40,7 @@ public final class Selftest {
     private final List<Request> runs;
     private final List<String> warnings = new ArrayList<>();
     private final CountDownLatch ended = new CountDownLatch(1);
-    private volatile boolean interrupted;
+    private final CompletableFuture<Boolean> interrupted = new CompletableFuture<>();
 
     private Selftest(Request request, Printer printer) {
         this.printer = printer;
@@ -55,7 +58,7 @@ public final class Selftest {
             return selftest.runOnSomeNode(socket, request);
         } finally {
             selftest.ended.countDown();
-            if (!selftest.interrupted) {
+            if (!selftest.interrupted.isDone()) {
                 forget(onSignal);
             }
         }
@@ -71,7 +74,7 @@ public final class Selftest {
 
     /** Holds the process back until the load has stopped and its servers are free again. */
     private void interrupt() {
-        interrupted = true;
+        interrupted.complete(true);
         try {
             ended.await(SECONDS_TO_STOP, TimeUnit.SECONDS);
         } catch (InterruptedException e) {
@@ -127,7 +130,7 @@ public final class Selftest {
     private Reply runAll(Channel node) throws IOException {
         List<Map<String, Object>> results = new ArrayList<>();
         List<Problem> errors = List.of();
-        for (int i = 0; i < runs.size() && errors.isEmpty() && !interrupted; i++) {
+        for (int i = 0; i < runs.size() && errors.isEmpty() && !interrupted.isDone(); i++) {
             Reply reply = follow(node, runs.get(i));
             errors = reply.errors();
             if (!reply.result().isEmpty()) {
@@ -150,10 +153,11 @@ public final class Selftest {
             return started;
         }
         String run = String.valueOf(started.result().get("run"));
+        Request poll = pollOf(run);
+        CompletableFuture<Void> stop = interrupted.thenRunAsync(() -> stop(node, run));
         try {
             while (true) {
-                Reply reply = node.call(
-                        new Request("selftest poll", Map.of("run", run, "stop", String.valueOf(interrupted))));
+                Reply reply = node.call(poll);
                 if (!(reply.result().get("progress") instanceof Map<?, ?> soFar)) {
                     warnings.addAll(reply.warnings());
                     return reply;
@@ -161,7 +165,22 @@ public final class Selftest {
                 progress.show(soFar);
             }
         } finally {
+            stop.cancel(false);
             progress.clear();
+        }
+    }
+
+    /** A poll takes CPU from the load, so they are rare unless someone watches. */
+    private Request pollOf(String run) {
+        String wait = progress.isWanted() ? SECONDS_TO_REDRAW : String.valueOf(SelftestCommands.MOST_SECONDS_OF_A_POLL);
+        return new Request("selftest poll", Map.of("run", run, "wait", wait));
+    }
+
+    private static void stop(Channel node, String run) {
+        try {
+            node.call(new Request("selftest stop", Map.of("run", run)));
+        } catch (IOException nodeIsGone) {
+            // The poll meets that too, and reports it.
         }
     }
 }

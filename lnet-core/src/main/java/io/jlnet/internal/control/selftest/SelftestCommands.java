@@ -20,8 +20,11 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** {@code selftest serve}, and the start and polling of runs. Thread-safe. */
+/** {@code selftest serve}, and the start, polling and stop of runs. Thread-safe. */
 public final class SelftestCommands {
+    /** The longest that a poll may wait. It adds to the time for which a killed client's load goes on. */
+    public static final int MOST_SECONDS_OF_A_POLL = 5;
+
     private static final int MOST_RUNS = 16;
     private static final Duration LEASE = Duration.ofSeconds(5);
     private static final Duration POLL = Duration.ofMillis(500);
@@ -74,21 +77,28 @@ public final class SelftestCommands {
         return latestRun;
     }
 
-    public Reply poll(Request request) throws InterruptedException {
-        request.allowOnly("run", "stop");
-        int id = request.number("run");
-        Run run = runs.get(id);
+    public Reply stop(Request request) {
+        request.allowOnly("run");
+        runNamedIn(request).stop();
+        return Reply.DONE;
+    }
+
+    private Run runNamedIn(Request request) {
+        Run run = runs.get(request.number("run"));
         if (run == null) {
             throw new IllegalArgumentException("the node has no test numbered '" + request.text("run") + "'");
         }
-        if (request.isSet("stop")) {
-            run.stop();
-        }
-        Outcome outcome = run.await(POLL);
+        return run;
+    }
+
+    public Reply poll(Request request) throws InterruptedException {
+        request.allowOnly("run", "wait");
+        Run run = runNamedIn(request);
+        Outcome outcome = run.await(request.seconds("wait", POLL, true, MOST_SECONDS_OF_A_POLL));
         if (outcome == null) {
             return Reply.of(Tree.of("progress", SelftestReport.progress(run.plan, run.reading())));
         }
-        runs.remove(id);
+        runs.values().remove(run);
         LnetException failure = outcome.failure();
         return new Reply(
                 outcome.reading().phase() == Reading.Phase.CONNECTING

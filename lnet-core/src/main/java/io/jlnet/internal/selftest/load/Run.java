@@ -65,9 +65,9 @@ public final class Run {
         return run;
     }
 
-    /** Renews the lease, and waits a while for the end. Returns null if the run goes on. */
+    /** Waits a while for the end. The lease starts again after that. Returns null if the run goes on. */
     public @Nullable Outcome await(Duration patience) throws InterruptedException {
-        renewedAt = System.nanoTime();
+        renewedAt = System.nanoTime() + patience.toNanos();
         TimeUnit.NANOSECONDS.timedJoin(thread, patience.toNanos());
         renewedAt = System.nanoTime();
         return outcome;

@@ -81,7 +81,8 @@ class OutputTest {
                 .get("run")
                 .toString();
         ask("selftest poll", Map.of("run", number));
-        Eventually.holds(() -> assertThat(call("selftest poll", Map.of("run", number, "stop", "true")))
+        ask("selftest stop", Map.of("run", number));
+        Eventually.holds(() -> assertThat(call("selftest poll", Map.of("run", number, "wait", "5")))
                 .doesNotContainKey("progress"));
     }
 
