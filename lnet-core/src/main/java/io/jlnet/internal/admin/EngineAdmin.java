@@ -219,12 +219,10 @@ public final class EngineAdmin implements Admin {
         }
         Net near = route.gateway().net();
         if (!engine.interfaces.isOn(near)) {
-            throw Finding.withFix(
-                            Reason.NO_ROUTE,
-                            "the gateway " + route.gateway() + " is on net " + near
-                                    + ", where this node has no interface",
-                            "add an interface on that net first, or name a NID of the gateway that is on a net of this node")
-                    .toException();
+            throw Finding.refusal(
+                    Reason.NO_ROUTE,
+                    "the gateway " + route.gateway() + " is on net " + near + ", where this node has no interface",
+                    "add an interface on that net first, or name a NID of the gateway that is on a net of this node");
         }
         requireForeign(route.gateway());
         paths.routes.requireNew(route);

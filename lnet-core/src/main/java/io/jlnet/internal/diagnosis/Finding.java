@@ -21,8 +21,8 @@ public record Finding(Severity severity, Reason reason, String descr, Diagnosis 
     }
 
     /** For a failure that its reason's usual fix, which is written for a message to a peer, would not mend. */
-    public static Finding withFix(Reason reason, String descr, String fix) {
-        return new Finding(Severity.ERROR, reason, descr, Diagnosis.of(reason.code(), "", fix));
+    public static LnetException refusal(Reason reason, String descr, String fix) {
+        return new LnetException(reason, descr, Diagnosis.of(reason.code(), "", fix), null);
     }
 
     public Finding as(Severity other) {

@@ -52,11 +52,10 @@ final class NodeTopology implements Topology {
         Predicate<Route> named =
                 route -> route.net().equals(remote) && route.gateway().equals(gateway);
         if (node.inspect(admin -> admin.deleteRoutes(named)).isEmpty()) {
-            throw Finding.withFix(
-                            Reason.NO_ROUTE,
-                            "this node has no route to " + remote + " through " + gateway,
-                            "name the net and the gateway as the route was added")
-                    .toException();
+            throw Finding.refusal(
+                    Reason.NO_ROUTE,
+                    "this node has no route to " + remote + " through " + gateway,
+                    "name the net and the gateway as the route was added");
         }
     }
 

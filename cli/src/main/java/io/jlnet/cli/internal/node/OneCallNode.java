@@ -44,11 +44,10 @@ public final class OneCallNode implements AutoCloseable {
     public Reply examine(Request request) throws LnetException {
         return new DoctorCommands(node).peer(request, remote -> {
             if (sourceFor(remote) == null) {
-                throw Finding.withFix(
-                                Reason.NO_ROUTE,
-                                "this host has that address itself",
-                                "name the --socket of the node that has it, or run this on another host")
-                        .toException();
+                throw Finding.refusal(
+                        Reason.NO_ROUTE,
+                        "this host has that address itself",
+                        "name the --socket of the node that has it, or run this on another host");
             }
         });
     }
@@ -93,11 +92,10 @@ public final class OneCallNode implements AutoCloseable {
             throw new LnetException(Reason.NO_DRIVER, "there is no driver for " + peer.net());
         }
         if (peer.isLarge() && peer.inetAddress().isLinkLocalAddress()) {
-            throw Finding.withFix(
-                            Reason.NO_ROUTE,
-                            "its address is link-local, and a NID cannot say of which link",
-                            "name the peer by a global or unique local address")
-                    .toException();
+            throw Finding.refusal(
+                    Reason.NO_ROUTE,
+                    "its address is link-local, and a NID cannot say of which link",
+                    "name the peer by a global or unique local address");
         }
         if (isLoopback(peer) && !peer.isLarge()) {
             // Out of the way of the low addresses that people give their nodes.

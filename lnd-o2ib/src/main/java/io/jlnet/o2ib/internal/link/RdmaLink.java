@@ -1,7 +1,6 @@
 package io.jlnet.o2ib.internal.link;
 
 import io.jlnet.internal.collect.LinkedQueue;
-import io.jlnet.internal.diagnosis.Finding;
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Link;
@@ -108,11 +107,8 @@ public final class RdmaLink implements Link {
     }
 
     private static Fault cannotCarry(Header header) {
-        return Fault.of(Finding.withFix(
-                Reason.NO_ROUTE,
-                "o2ib has no room for an IPv6 NID, so it cannot carry a message from " + header.source + " to "
-                        + header.destination,
-                "give both ends IPv4 NIDs, or route only over tcp connections on IPv6"));
+        return Fault.ofLargeNid("o2ib has no room for an IPv6 NID, so it cannot carry a message from " + header.source
+                + " to " + header.destination);
     }
 
     private @Nullable Fault whyNotDial(Nid nid) {

@@ -1,6 +1,5 @@
 package io.jlnet.socket.internal.link;
 
-import io.jlnet.internal.diagnosis.Finding;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Outbound;
 import io.jlnet.internal.loop.Scheduler;
@@ -79,13 +78,11 @@ final class Connection implements Stream.Handler, FrameParser.Owner {
     }
 
     private Fault cannotCarry(Header header) {
-        return Fault.of(Finding.withFix(
-                Reason.NO_ROUTE,
+        return Fault.ofLargeNid(
                 "a message from " + header.source + " to " + header.destination + " cannot go through " + peer.nid
                         + ": the connection is in protocol version "
                         + agreement.hello().version()
-                        + ", which has no room for an IPv6 NID",
-                "give both ends IPv4 NIDs, or route only over tcp connections on IPv6"));
+                        + ", which has no room for an IPv6 NID");
     }
 
     void sendNoop(long cookie) {

@@ -142,12 +142,10 @@ final class Addition {
                     Reason.NET_EXISTS, "this node is on net " + route.net() + " itself, and needs no route to it");
         }
         if (!nets.contains(route.gateway().net())) {
-            throw Finding.withFix(
-                            Reason.NO_ROUTE,
-                            place.say(
-                                    "the gateway " + route.gateway() + " is on a net where this node has no interface"),
-                            "give the file an interface on that net, or name a NID of the gateway that is on a net of this node")
-                    .toException();
+            throw Finding.refusal(
+                    Reason.NO_ROUTE,
+                    place.say("the gateway " + route.gateway() + " is on a net where this node has no interface"),
+                    "give the file an interface on that net, or name a NID of the gateway that is on a net of this node");
         }
         if (nids.contains(route.gateway())) {
             throw place.refusal(Reason.NID_IN_USE, "the gateway " + route.gateway() + " is a NID of this node");

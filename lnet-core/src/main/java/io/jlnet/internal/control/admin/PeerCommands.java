@@ -65,11 +65,10 @@ public final class PeerCommands {
                 throw new LnetException(Reason.NO_SUCH_PEER, "this node knows no peer " + nid);
             }
             if (remote.paths().isEmpty()) {
-                throw Finding.withFix(
-                                Reason.NO_ROUTE,
-                                "health belongs to direct paths, and this node has none to " + nid,
-                                "name a NID for which 'jlnetctl peer show -v' lists paths")
-                        .toException();
+                throw Finding.refusal(
+                        Reason.NO_ROUTE,
+                        "health belongs to direct paths, and this node has none to " + nid,
+                        "name a NID for which 'jlnetctl peer show -v' lists paths");
             }
         }
     }

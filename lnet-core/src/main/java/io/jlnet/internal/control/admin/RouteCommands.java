@@ -70,11 +70,8 @@ public final class RouteCommands {
     }
 
     private static LnetException noRouteTo(String where) {
-        return Finding.withFix(
-                        Reason.NO_ROUTE,
-                        "this node has no route to " + where,
-                        "'jlnetctl route show' lists those that it has")
-                .toException();
+        return Finding.refusal(
+                Reason.NO_ROUTE, "this node has no route to " + where, "'jlnetctl route show' lists those that it has");
     }
 
     private static List<Nid> gateways(Request request) {

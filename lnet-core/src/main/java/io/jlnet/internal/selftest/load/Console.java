@@ -91,11 +91,10 @@ final class Console {
             String forKernel = server.isLarge()
                     ? "; kernel LNet's selftest cannot answer over IPv6"
                     : ", or 'modprobe lnet_selftest' for kernel LNet";
-            throw Finding.withFix(
-                            Reason.NO_SUCH_SERVICE,
-                            server + " is up but does not answer selftest requests",
-                            "there, run 'jlnetctl selftest serve'" + forKernel)
-                    .toException();
+            throw Finding.refusal(
+                    Reason.NO_SUCH_SERVICE,
+                    server + " is up but does not answer selftest requests",
+                    "there, run 'jlnetctl selftest serve'" + forKernel);
         }
         if (reply.status() == Status.EBUSY) {
             throw new LnetException(
