@@ -6,6 +6,7 @@ import java.util.List;
 
 /** Kernel LNet in both guests, on their second rail, with the same credits as jlnet has on the first. */
 final class KernelRival {
+    static final int WARM_UP_SECONDS = 2;
     private static final String CLIENT = "10.77.1.1@o2ib";
     private static final String SERVER = "10.77.1.2@o2ib";
 
@@ -43,7 +44,7 @@ final class KernelRival {
                 + "lst add_group clients " + CLIENT + "; lst add_group servers " + SERVER + "\n"
                 + "lst add_test --batch load --concurrency " + concurrency + " --from clients --to servers " + test
                 + "\n"
-                + "lst run load; sleep 2; lst stat --count 1 --delay " + seconds
+                + "lst run load; sleep " + WARM_UP_SECONDS + "; lst stat --count 1 --delay " + seconds
                 + " servers; lst stop load; lst end_session");
     }
 }

@@ -73,8 +73,15 @@ final class RdmaRows {
                     + " --nid " + side.address() + "@" + nodes.net);
         }
         server.run(nodes.jlnetctl + "selftest serve");
-        // The nodes outlive the rounds, so this once is enough for their compilers.
-        selftest(nodes, "ping --concurrency " + DEEP + " --warm-up 20");
+        // The nodes outlive the rounds, so this once is enough for their compilers. Small transfers take the path of
+        // large ones, which alone come too seldom in a guest to get it compiled.
+        for (String test : List.of(
+                "ping --concurrency " + DEEP,
+                "ping --concurrency 1",
+                "write --size 8K --concurrency 8",
+                "read --size 8K --concurrency 8")) {
+            selftest(nodes, test + " --warm-up 12");
+        }
     }
 
     private void planBulk(List<Nodes> all) {
@@ -92,7 +99,7 @@ final class RdmaRows {
         Series lst = plan.series(work, "kernel lst", "MiB/s");
         for (Nodes nodes : all) {
             Series ours = plan.series(work, nodes.label, "MiB/s");
-            plan.trial(() -> ours.take(selftest(nodes, direction + " --size 1M --concurrency 8"), "mib_per_s"));
+            plan.trial(() -> ours.take(trial(nodes, direction + " --size 1M --concurrency 8"), "mib_per_s"));
             plan.atLeast(ours, 0.95, writeBw, lst);
         }
         if (kernel != null) {
@@ -107,7 +114,7 @@ final class RdmaRows {
         Series mean = plan.series(work, "jlnet, mean", "µs");
         Series lst = plan.series(work, "kernel lst, mean", "µs");
         plan.trial(() -> {
-            String result = selftest(BY_DEFAULT, "ping --concurrency 1");
+            String result = trial(BY_DEFAULT, "ping --concurrency 1");
             median.take(result, "p50");
             mean.values().add(1e6 / Plan.number(result, "ops_per_s\": *([0-9.]+)"));
         });
@@ -124,11 +131,16 @@ final class RdmaRows {
         String work = fabric + ", small requests, " + DEEP + " deep";
         Series ours = plan.series(work, "jlnet", "per s");
         Series lst = plan.series(work, "kernel lst", "per s");
-        plan.trial(() -> ours.take(selftest(BY_DEFAULT, "ping --concurrency " + DEEP), "ops_per_s"));
+        plan.trial(() -> ours.take(trial(BY_DEFAULT, "ping --concurrency " + DEEP), "ops_per_s"));
         if (kernel != null) {
             plan.trial(() -> lst.values().add(kernel.pings(DEEP)));
         }
         plan.atLeast(ours, 1.2, lst);
+    }
+
+    /** Waits as long as the kernel's run does, which also lets the command's own JVM come to rest. */
+    private String trial(Nodes nodes, String test) throws IOException, InterruptedException {
+        return selftest(nodes, test + " --warm-up " + KernelRival.WARM_UP_SECONDS);
     }
 
     private String selftest(Nodes nodes, String test) throws IOException, InterruptedException {
