@@ -87,8 +87,8 @@ final class Report {
             double length = PIXELS_PER_DOUBLING * Math.log(speed) / Math.log(2);
             y += ROW;
             svg.append(format(
-                    "<text x=\"8\" y=\"%d\">%s: %s</text>\n",
-                    y, verdict.target.ours().work(), verdict.rival.who()));
+                    "<text x=\"8\" y=\"%d\">%s: %s against %s</text>\n",
+                    y, verdict.target.ours().work(), verdict.target.ours().who(), verdict.rival.who()));
             svg.append(format(
                     "<rect x=\"%.0f\" y=\"%d\" width=\"%.0f\" height=\"14\" fill=\"%s\"/>\n",
                     AXIS + Math.min(0, length), y - 12, Math.abs(length), speed >= 1 ? "#2b7bba" : "#d9822b"));
