@@ -88,18 +88,24 @@ public record Frames(ByteOrder order, Nid source, long sourceStamp, Nid destinat
         return frame.with(bytes -> bytes.putInt(56, status));
     }
 
-    private Frame withHeader(int type, int size, MessageType kind, int length) {
+    /** Addressed from this end to the other, with no handle. */
+    public Header header(MessageType kind) {
         Header header = new Header();
         header.source = source;
         header.destination = destination;
         header.sourcePid = Node.PID;
         header.destinationPid = Node.PID;
         header.type = kind;
+        header.handleNode = Header.NO_HANDLE;
+        header.handleObject = Header.NO_HANDLE;
+        return header;
+    }
+
+    private Frame withHeader(int type, int size, MessageType kind, int length) {
+        Header header = header(kind);
         header.portal = PORTAL;
         header.payloadLength = kind == MessageType.PUT ? length : 0;
         header.length = length;
-        header.handleNode = Header.NO_HANDLE;
-        header.handleObject = Header.NO_HANDLE;
         Frame frame = start(type, size);
         header.encode(frame.raw(), Frame.AT_BODY);
         return frame;

@@ -33,13 +33,11 @@ final class Impersonation implements AutoCloseable {
     private static final long DISCOVERY_BITS = Long.MIN_VALUE;
 
     private final ManagedNode node;
-    private final Nid nid;
     private final LivePeer peer;
     private final PeerConnection honest;
     private final PeerConnection impostor;
 
     Impersonation(Nid nid, Nid peersNid) throws LnetException, VerbsException {
-        this.nid = nid;
         node = (ManagedNode) new NodeBuilder().net(NetConfig.of(nid)).start();
         peer = new LivePeer(NativeVerbs.open(), peersNid, nid).keepingImmediates();
         honest = peer.connect();
@@ -101,18 +99,12 @@ final class Impersonation implements AutoCloseable {
     private Header pushFrom(Nid source) {
         Header push = header(MessageType.PUT, source);
         push.matchBits = DISCOVERY_BITS;
-        push.handleNode = Header.NO_HANDLE;
-        push.handleObject = Header.NO_HANDLE;
         return push;
     }
 
     private Header header(MessageType type, Nid source) {
-        Header header = new Header();
-        header.type = type;
+        Header header = honest.frames.header(type);
         header.source = source;
-        header.destination = nid;
-        header.sourcePid = Node.PID;
-        header.destinationPid = Node.PID;
         return header;
     }
 
