@@ -10,6 +10,7 @@ import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
 import io.jlnet.o2ib.fake.DeviceProfile;
+import io.jlnet.o2ib.internal.verbs.QueuePair;
 import io.jlnet.o2ib.internal.verbs.Verbs;
 import io.jlnet.o2ib.script.Frame;
 import io.jlnet.o2ib.script.Frames;
@@ -34,14 +35,38 @@ class AcceptTest extends RigTest {
     private static final int CONN_STALE = 5;
 
     @ParameterizedTest
-    @CsvSource({"8, 257, 8, 257", "128, 256, 16, 256", "4, 32, 4, 32", "65535, 65535, 16, 257"})
-    void grantsTheLesserOfEachLimit(int depth, int fragments, int grantedDepth, int grantedFragments) throws Exception {
+    @CsvSource({"8, 257", "16, 256", "4, 32"})
+    void grantsAnOfferWhole(int depth, int fragments) throws Exception {
         start(Rig.DEFAULTS.withPeerCredits(16));
         PeerConnection connection = peer.dial(peer.frames().request(depth, fragments));
         Frames ours = new Frames(ByteOrder.LITTLE_ENDIAN, Rig.NID, Rig.STAMP, Rig.PEER, peer.stamp);
         assertThat(connection.handshake.toArray())
-                .startsWith(ours.handshake(Frame.CONNACK, grantedDepth, grantedFragments)
-                        .toArray());
+                .startsWith(ours.handshake(Frame.CONNACK, depth, fragments).toArray());
+    }
+
+    @ParameterizedTest
+    @CsvSource({"17, 257, 7", "96, 257, 7", "65535, 65535, 7", "16, 258, 6"})
+    void rejectsALargerOfferWithItsOwnLimits(int depth, int fragments, int reason) throws Exception {
+        start(Rig.DEFAULTS.withPeerCredits(16));
+
+        PeerConnection connection = peer.dial(peer.frames().request(depth, fragments));
+
+        assertThat(connection.rejectionReason()).isEqualTo(reason);
+        assertThat(connection.rejection.getLong(8)).isEqualTo(Rig.STAMP);
+        assertThat(connection.rejection.getShort(16)).isEqualTo((short) 16);
+        assertThat(connection.rejection.getShort(18)).isEqualTo((short) 257);
+    }
+
+    @Test
+    void rejectsAnOfferThatItsDeviceCannotMakeWithTheDepthThatItCan() throws Exception {
+        start(Rig.DEFAULTS.withPeerCredits(128));
+        rig.host.limitQueuePairs(new QueuePair.Capacity(9999, 70, 8, 999));
+
+        PeerConnection tooDeep = peer.dial(peer.frames().request(128, 257));
+
+        assertThat(tooDeep.rejectionReason()).isEqualTo(7);
+        assertThat(tooDeep.rejection.getShort(16)).isEqualTo((short) 32);
+        assertThat(peer.dial(peer.frames().request(32, 257)).established).isTrue();
     }
 
     static Stream<Consumer<ByteBuffer>> badRequests() {

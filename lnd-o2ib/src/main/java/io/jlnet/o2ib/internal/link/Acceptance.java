@@ -8,7 +8,6 @@ import io.jlnet.o2ib.internal.control.CmId;
 import io.jlnet.o2ib.internal.verbs.CmEvent;
 import io.jlnet.o2ib.internal.wire.IbType;
 import io.jlnet.o2ib.internal.wire.Identity;
-import io.jlnet.o2ib.internal.wire.Layout;
 import io.jlnet.o2ib.internal.wire.MessageWriter;
 import io.jlnet.o2ib.internal.wire.Rejection;
 import io.jlnet.o2ib.internal.wire.Terms;
@@ -28,6 +27,7 @@ final class Acceptance implements Connection.Owner {
     private final Timer limit = new Timer(this::expire);
     private int depth;
     private boolean established;
+    private byte[] rejection;
     /** For control jobs. */
     private boolean accepted;
 
@@ -38,9 +38,13 @@ final class Acceptance implements Connection.Owner {
         this.id = id;
         this.ends = new Identity(local.nid(), local.stamp(), peer.nid, peerStamp);
         this.connection = new Connection(local.resources(), id, this);
+        this.rejection = local.rejection(Rejection.NO_RESOURCES);
     }
 
-    /** Grants the lesser of each limit, which every kernel takes and which saves a rejection's round trip. */
+    /**
+     * Grants the offer whole or not at all. A dialling kernel allocates by the depth that it offered and frees by the one
+     * that it was granted, so a smaller grant can crash it when the connection closes.
+     */
     void start(Terms offer) {
         local.resources().scheduler.schedule(limit, local.resources().timeoutNanos);
         build(offer);
@@ -48,10 +52,16 @@ final class Acceptance implements Connection.Owner {
 
     private void build(Terms offer) {
         if (connection.isOpen()) {
-            connection.build(
-                    Math.min(offer.depth(), local.offer().depth()),
-                    built -> answer(new Terms(built, Math.min(offer.fragments(), Layout.MAX_FRAGMENTS))),
-                    why -> onNotBuilt(offer, why));
+            connection.build(offer.depth(), built -> onBuilt(offer, built), why -> onNotBuilt(offer, why));
+        }
+    }
+
+    private void onBuilt(Terms offer, int built) {
+        if (built == offer.depth()) {
+            answer(new Terms(built, offer.fragments()));
+        } else {
+            rejection = local.rejection(Rejection.MSG_QUEUE_SIZE, built);
+            end(new Fault(Reason.DEVICE_ERROR, "the device allows queue depth " + built + ", not " + offer.depth()));
         }
     }
 
@@ -131,7 +141,7 @@ final class Acceptance implements Connection.Owner {
 
     private void rejectUnlessAccepted() {
         if (!accepted) {
-            id.reject(local.rejection(Rejection.NO_RESOURCES));
+            id.reject(rejection);
         }
     }
 }

@@ -33,7 +33,11 @@ record OwnSide(Nid nid, long stamp, NetConfig config, DriverSettings settings, L
     }
 
     byte[] rejection(int why) {
-        return new Rejection(Layout.VERSION, why, stamp, new Terms(offer().depth(), Layout.MAX_FRAGMENTS)).encode();
+        return rejection(why, offer().depth());
+    }
+
+    byte[] rejection(int why, int depth) {
+        return new Rejection(Layout.VERSION, why, stamp, new Terms(depth, Layout.MAX_FRAGMENTS)).encode();
     }
 
     /** In a control job. */

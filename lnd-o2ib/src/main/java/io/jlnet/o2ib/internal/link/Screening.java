@@ -5,8 +5,10 @@ import io.jlnet.lnet.Limit;
 import io.jlnet.lnet.Nid;
 import io.jlnet.o2ib.internal.wire.IbType;
 import io.jlnet.o2ib.internal.wire.Identity;
+import io.jlnet.o2ib.internal.wire.Layout;
 import io.jlnet.o2ib.internal.wire.MessageReader;
 import io.jlnet.o2ib.internal.wire.Rejection;
+import io.jlnet.o2ib.internal.wire.Terms;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -33,6 +35,11 @@ record Screening(OwnSide local, Handshakes handshakes) {
         if (!isAllowed(peer) || !isAllowed(OwnSide.nidAt(from, peer.net()))) {
             guards().deny("a connection from " + OwnSide.describe(from) + " as " + peer, "not on the allow-list");
             return Rejection.FATAL;
+        }
+        Terms offer = request.terms();
+        if (offer.depth() > local.offer().depth() || offer.fragments() > Layout.MAX_FRAGMENTS) {
+            guards().log.debug(LOG, "Asked {} to offer less than {}", peer, offer);
+            return offer.depth() > local.offer().depth() ? Rejection.MSG_QUEUE_SIZE : Rejection.RDMA_FRAGS;
         }
         return hasRoomFor(peer, from) ? ADMITTED : Rejection.NO_RESOURCES;
     }
