@@ -10,7 +10,6 @@ public enum DeviceProfile {
     CONNECTX3_VF("mlx4_1", 16_351, 32, 4_194_303, 912),
     CONNECTX5("mlx5_0", 32_768, 30, 4_194_303, 828);
 
-    private static final int PAGE = 4096;
     private static final int PIECE_BYTES = 16;
     private static final int SEND_QUEUE_BYTES = 2 << 20;
 
@@ -69,11 +68,23 @@ public enum DeviceProfile {
     /** A card's queues lie in the process's own memory, and so count as pinned. */
     int queuePairBytes(Capacity granted) {
         int sendQueue = powerOfTwo(granted.sends() * slotBytes(granted.inlineBytes()));
-        return isCard() ? (sendQueue + granted.receives() * PIECE_BYTES + PAGE - 1) & -PAGE : 0;
+        return isCard() ? sendQueue + granted.receives() * PIECE_BYTES : 0;
     }
 
     int completionQueueBytes(int entries) {
         return isCard() ? powerOfTwo(entries + 1) * 64 : 0;
+    }
+
+    /** Doorbell records share pinned pages: on mlx5 a cache line each, on mlx4 a few bytes on pages for each kind. */
+    long doorbellPages(int queuePairs, int completionQueues, int pageSize) {
+        if (this == CONNECTX5) {
+            return pagesFor((queuePairs + completionQueues) * 128L, pageSize);
+        }
+        return isCard() ? pagesFor(queuePairs * 4L, pageSize) + pagesFor(completionQueues * 8L, pageSize) : 0;
+    }
+
+    static long pagesFor(long bytes, int pageSize) {
+        return (bytes + pageSize - 1) / pageSize;
     }
 
     private static boolean outside(int value, int max) {

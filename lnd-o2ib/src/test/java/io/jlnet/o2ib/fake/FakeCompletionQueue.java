@@ -17,12 +17,12 @@ final class FakeCompletionQueue extends Resource {
         super(channel.host, "completion queue", channel);
         this.channel = channel;
         this.capacity = capacity;
-        host.pinned += fabric.profile.completionQueueBytes(capacity);
+        host.pinned.addCompletionQueue(1, fabric.profile.completionQueueBytes(capacity));
     }
 
     @Override
     void onFreed() {
-        host.pinned -= fabric.profile.completionQueueBytes(capacity);
+        host.pinned.addCompletionQueue(-1, fabric.profile.completionQueueBytes(capacity));
     }
 
     void add(Work completed) {

@@ -20,6 +20,7 @@ public final class FakeHost implements Verbs.Factory {
     final FakeFabric fabric;
     final long context;
     final boolean privileged;
+    final PinnedPages pinned;
     final List<Session> sessions = new ArrayList<>();
     final List<FakeId> boundIds = new ArrayList<>();
     final Set<Integer> addressesWithoutDevice = new HashSet<>();
@@ -33,7 +34,6 @@ public final class FakeHost implements Verbs.Factory {
     boolean failsToGetReady;
     boolean neverConfirms;
     long nextAddress;
-    long pinned;
     long pinLimit = Long.MAX_VALUE;
     Capacity capacityLimit = new Capacity(ANY, ANY, ANY, ANY);
 
@@ -51,6 +51,7 @@ public final class FakeHost implements Verbs.Factory {
         this.fabric = fabric;
         this.context = context;
         this.privileged = privileged;
+        this.pinned = new PinnedPages(fabric.profile);
         this.addresses = addresses.clone();
         this.nextAddress = fabric.profile.firstAddress();
     }
@@ -86,6 +87,11 @@ public final class FakeHost implements Verbs.Factory {
     /** Makes registrations, and the queues of a card, beyond this total fail with ENOMEM, as {@code ulimit -l} does. */
     public void limitPinnedBytes(long bytes) {
         change(() -> pinLimit = bytes);
+    }
+
+    /** Has the kernel pin and count pages of this size. Before anything is pinned. */
+    public void usePageSize(int bytes) {
+        change(() -> pinned.pageSize = bytes);
     }
 
     /** Makes larger queue pairs fail with EINVAL, whatever the device's attributes say. */
@@ -157,7 +163,7 @@ public final class FakeHost implements Verbs.Factory {
     /** Brings the device back, once all that was on it has been freed. */
     public void restoreDevice() {
         change(() -> {
-            if (!boundIds.isEmpty() || pinned > 0) {
+            if (!boundIds.isEmpty() || pinned.bytes() > 0) {
                 fabric.violation("a removed device is still held");
             }
             removed = false;
@@ -195,7 +201,7 @@ public final class FakeHost implements Verbs.Factory {
 
     public long pinnedBytes() {
         synchronized (fabric) {
-            return pinned;
+            return pinned.bytes();
         }
     }
 
@@ -226,8 +232,10 @@ public final class FakeHost implements Verbs.Factory {
         return removed && call != Call.CREATE_ID && call != Call.POLL ? VerbsException.ENODEV : 0;
     }
 
-    void requireRoomFor(Call call, long bytes) throws VerbsException {
-        if (bytes > pinLimit - pinned) {
+    void requireRoomFor(Call call, long extent) throws VerbsException {
+        int queuePairs = call == Call.CREATE_QUEUE_PAIR ? 1 : 0;
+        int completionQueues = call == Call.CREATE_COMPLETION_QUEUE ? 1 : 0;
+        if (pinned.bytesWith(extent, queuePairs, completionQueues) > pinLimit) {
             throw call.failure(VerbsException.ENOMEM);
         }
     }

@@ -44,7 +44,7 @@ final class FakeQueuePair extends Resource {
         this.domain = domain;
         this.completions = completions;
         this.capacity = capacity;
-        host.pinned += fabric.profile.queuePairBytes(capacity);
+        host.pinned.addQueuePair(1, fabric.profile.queuePairBytes(capacity));
     }
 
     /** Makes it ready to send and receive. */
@@ -179,7 +179,7 @@ final class FakeQueuePair extends Resource {
     void onFreed() {
         failed = true;
         id.queuePair = null;
-        host.pinned -= fabric.profile.queuePairBytes(capacity);
+        host.pinned.addQueuePair(-1, fabric.profile.queuePairBytes(capacity));
         if (fabric.profile.isCard()) {
             completions.purge(this);
         }

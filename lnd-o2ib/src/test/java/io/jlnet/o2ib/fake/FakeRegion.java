@@ -21,7 +21,7 @@ final class FakeRegion extends Resource {
         this.address = host.nextAddress;
         this.key = fabric.keyOf(this, 0x5a);
         host.nextAddress += memory.capacity() + GAP;
-        host.pinned += memory.capacity();
+        host.pinned.addRegion(1, host.pinned.extentOf(memory));
     }
 
     static boolean covers(long start, long size, long address, long length) {
@@ -39,6 +39,6 @@ final class FakeRegion extends Resource {
 
     @Override
     void onFreed() {
-        host.pinned -= memory.capacity();
+        host.pinned.addRegion(-1, host.pinned.extentOf(memory));
     }
 }

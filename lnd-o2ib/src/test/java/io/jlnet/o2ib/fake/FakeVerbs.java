@@ -174,7 +174,7 @@ final class FakeVerbs implements Verbs {
             if (access == Access.WINDOW_BIND && !profile.hasWindows()) {
                 throw Call.REGISTER.failure(VerbsException.EINVAL);
             }
-            host.requireRoomFor(Call.REGISTER, memory.capacity());
+            host.requireRoomFor(Call.REGISTER, host.pinned.extentOf(memory));
             FakeRegion region = new FakeRegion(owner, memory, access);
             return new MemoryRegion(region.handle, region.address, region.key, region.key);
         });

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jlnet.internal.driver.Inbound;
+import io.jlnet.internal.log.CapturedLog;
 import io.jlnet.internal.memory.Memory;
 import io.jlnet.internal.wire.MessageType;
 import io.jlnet.lnet.LnetException;
@@ -13,6 +14,7 @@ import io.jlnet.lnet.Reason;
 import io.jlnet.lnet.SinkProtection;
 import io.jlnet.o2ib.fake.Call;
 import io.jlnet.o2ib.fake.DeviceProfile;
+import io.jlnet.o2ib.internal.connection.LinkResources;
 import io.jlnet.o2ib.internal.verbs.QueuePair.Capacity;
 import io.jlnet.o2ib.internal.verbs.VerbsException;
 import io.jlnet.o2ib.script.Frame;
@@ -119,6 +121,22 @@ class DeviceFaultTest extends RigTest {
                 connection.frames.putAck(connection.expect(Frame.PUT_REQ).cookie(), 0, sink.describe(pages)));
         assertThat(rig.outcome(put)).isNull();
         assertThat(sink.contents(Node.MTU)).isEqualTo(Rig.pattern(Node.MTU));
+    }
+
+    @Test
+    void saysOnceThatQueuePairsAreSmallerThanWanted() throws Exception {
+        start();
+        try (CapturedLog log = new CapturedLog(LinkResources.class)) {
+            peer.connect();
+            assertThat(log.lines()).isEmpty();
+            rig.host.limitQueuePairs(new Capacity(9999, 9999, 2, 999));
+            peer.connect();
+            peer.connect();
+            assertThat(log.lines())
+                    .singleElement()
+                    .asString()
+                    .contains("mlx5_0 is smaller than wanted", "2 of 4 scatter-gather entries", "Invalid argument");
+        }
     }
 
     @Test

@@ -12,6 +12,7 @@ import io.jlnet.internal.driver.LinkSettings;
 import io.jlnet.internal.loop.EventLoop;
 import io.jlnet.internal.memory.Memory;
 import io.jlnet.internal.memory.NodeBuffers;
+import io.jlnet.internal.memory.Pages;
 import io.jlnet.internal.memory.PinBudget;
 import io.jlnet.internal.memory.PoolSettings;
 import io.jlnet.internal.wire.MessageType;
@@ -60,21 +61,28 @@ public final class Rig implements AutoCloseable {
     public final ScriptedEngine engine = new ScriptedEngine();
 
     public DriverSettings settings = DriverSettings.DEFAULTS;
-    public PinBudget budget = new PinBudget(Long.MAX_VALUE, "no limit");
+    public PinBudget budget;
     public Link link;
 
     private final EventLoop loop = new EventLoop(0, new SplittableRandom(1));
     public final Map<Limit, Long> limits = new EnumMap<>(Limit.class);
     public final Guards guards = new Guards(loop, limit -> limits.getOrDefault(limit, limit.byDefault()));
-    private final NodeBuffers buffers = new NodeBuffers(PoolSettings.DEFAULTS, loop, Runnable::run);
+    public final NodeBuffers buffers;
     private final List<Departure> departures = new ArrayList<>();
     private final List<ScriptedPeer> peers = new ArrayList<>();
     private Driver driver;
     private long now;
 
     public Rig(DeviceProfile profile, boolean privileged) throws VerbsException {
+        this(profile, privileged, Pages.OF_4_KIB);
+    }
+
+    public Rig(DeviceProfile profile, boolean privileged, Pages pages) throws VerbsException {
+        budget = new PinBudget(Long.MAX_VALUE, "no limit", null, pages);
+        buffers = new NodeBuffers(PoolSettings.DEFAULTS, loop, Runnable::run, pages);
         fabric = new FakeFabric(profile);
         host = privileged ? fabric.host((int) NID.toLong()) : fabric.unprivilegedHost((int) NID.toLong());
+        host.usePageSize(pages.size());
         peer = addPeer(PEER);
     }
 

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 public final class Forwarder {
     private final List<RouterPool> pools = List.of(
             new RouterPool(0, Setting.TINY_BUFFERS),
-            new RouterPool(DirectMemory.PAGE, Setting.SMALL_BUFFERS),
+            new RouterPool(RouterPool.SMALL, Setting.SMALL_BUFFERS),
             new RouterPool(Node.MTU, Setting.LARGE_BUFFERS));
 
     private final Engine engine;
@@ -62,7 +62,7 @@ public final class Forwarder {
 
     private RouterPool poolOf(Transit transit) {
         int length = transit.arrival.header.payloadLength;
-        return pools.get(length == 0 ? 0 : length <= DirectMemory.PAGE ? 1 : 2);
+        return pools.get(length == 0 ? 0 : length <= RouterPool.SMALL ? 1 : 2);
     }
 
     private boolean takeBufferCredit(Transit transit) {

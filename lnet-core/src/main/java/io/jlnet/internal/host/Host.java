@@ -51,6 +51,11 @@ public interface Host {
     /** Returns how many bytes this process may pin; {@link Long#MAX_VALUE} if there is no limit. */
     long lockedMemoryLimit();
 
+    /** Returns the size of a page, which is the unit that memory is pinned in. */
+    default int pageSize() {
+        return 4096;
+    }
+
     /** A NID that is held until this is closed or the process ends. */
     interface Claim {
         void close();

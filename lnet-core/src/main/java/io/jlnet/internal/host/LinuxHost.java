@@ -229,4 +229,9 @@ public final class LinuxHost implements Host {
     public long lockedMemoryLimit() {
         return new ProcessLimits(files).lockedMemory();
     }
+
+    @Override
+    public int pageSize() {
+        return PageSize.read(files.root().resolve("proc/self"));
+    }
 }

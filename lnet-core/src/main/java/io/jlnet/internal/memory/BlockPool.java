@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 final class BlockPool {
     static final int LARGEST_BLOCK = 1 << 30;
     private static final int SMALLEST_BLOCK = 256;
+    /** A whole number of pages of any size. */
     private static final int SMALLEST_SLAB = 256 << 10;
 
     /** A slab, and how many of its blocks are out. */
@@ -30,10 +31,12 @@ final class BlockPool {
     record Block(Slab slab, int offset) {}
 
     private final Map<Integer, ArrayDeque<Block>> free = new HashMap<>();
+    private final Pages pages;
     private long budget;
     private long slabBytes;
 
-    BlockPool(long budget) {
+    BlockPool(long budget, Pages pages) {
+        this.pages = pages;
         this.budget = budget;
     }
 
@@ -70,7 +73,7 @@ final class BlockPool {
         int length = Math.max(blockSize, SMALLEST_SLAB);
         charge(length);
         try {
-            return new Slab(new Region(DirectMemory.allocate(length)), blockSize);
+            return new Slab(new Region(DirectMemory.allocate(length, pages)), blockSize);
         } catch (LnetException e) {
             charge(-length);
             throw e;

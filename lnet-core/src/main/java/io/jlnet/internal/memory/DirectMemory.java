@@ -6,8 +6,6 @@ import java.nio.ByteBuffer;
 
 /** Page-aligned memory outside the heap. The garbage collector frees it, so a stale view can never crash the JVM. */
 public final class DirectMemory {
-    public static final int PAGE = 4096;
-
     private static final byte[] ZEROS = new byte[8192];
 
     private DirectMemory() {}
@@ -19,10 +17,10 @@ public final class DirectMemory {
         }
     }
 
-    public static ByteBuffer allocate(int length) throws LnetException {
+    public static ByteBuffer allocate(int length, Pages pages) throws LnetException {
         try {
-            return ByteBuffer.allocateDirect(length + 2 * PAGE)
-                    .alignedSlice(PAGE)
+            return ByteBuffer.allocateDirect((int) pages.roundUp(length) + pages.size())
+                    .alignedSlice(pages.size())
                     .slice(0, length);
         } catch (OutOfMemoryError e) {
             throw new LnetException(

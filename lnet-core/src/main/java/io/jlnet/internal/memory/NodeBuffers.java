@@ -19,6 +19,8 @@ import org.slf4j.LoggerFactory;
 public final class NodeBuffers implements Buffers {
     private static final Logger LOG = LoggerFactory.getLogger(NodeBuffers.class);
 
+    public final Pages pages;
+
     private final RegionRegistry registry = new RegionRegistry();
     private final LeakDetector leaks = new LeakDetector();
     private final Object growth = new Object();
@@ -33,8 +35,13 @@ public final class NodeBuffers implements Buffers {
     private volatile boolean closed;
 
     public NodeBuffers(PoolSettings settings, EventLoop loop, Executor background) {
+        this(settings, loop, background, Pages.OF_4_KIB);
+    }
+
+    public NodeBuffers(PoolSettings settings, EventLoop loop, Executor background, Pages pages) {
+        this.pages = pages;
         this.settings = settings;
-        this.pool = new BlockPool(settings.unpinnedBudget());
+        this.pool = new BlockPool(settings.unpinnedBudget(), pages);
         this.loop = loop;
         this.background = background;
         this.log = new PeerLog(loop::now, () -> {});

@@ -14,17 +14,21 @@ public final class PinBudget {
         LnetException refuse(String what);
     }
 
+    /** Whoever pins memory charges whole pages, as the kernel does. */
+    public final Pages pages;
+
     private final long limit;
     private final String origin;
     private final @Nullable Ceiling ceiling;
     private long used;
 
-    /** The origin says, for error messages, where the limit comes from. */
+    /** The origin says, for error messages, where the limit comes from. Pages are 4 KiB. */
     public PinBudget(long limit, String origin) {
-        this(limit, origin, null);
+        this(limit, origin, null, Pages.OF_4_KIB);
     }
 
-    public PinBudget(long limit, String origin, @Nullable Ceiling ceiling) {
+    public PinBudget(long limit, String origin, @Nullable Ceiling ceiling, Pages pages) {
+        this.pages = pages;
         this.limit = limit;
         this.origin = origin;
         this.ceiling = ceiling;

@@ -27,6 +27,7 @@ import io.jlnet.internal.loop.EventLoop;
 import io.jlnet.internal.loop.LoopFuture;
 import io.jlnet.internal.loop.Timeouts;
 import io.jlnet.internal.memory.NodeBuffers;
+import io.jlnet.internal.memory.Pages;
 import io.jlnet.internal.metrics.FlightLog;
 import io.jlnet.internal.policy.Setting;
 import io.jlnet.internal.runner.LoopRunner;
@@ -81,7 +82,8 @@ public final class DefaultNode implements ManagedNode {
         runner = new LoopRunner(settings.progress());
         loop = runner.loop();
         executor = neverRefusing(Objects.requireNonNullElse(settings.executor(), workers));
-        buffers = new NodeBuffers(settings.pool(), loop, workers);
+        buffers = new NodeBuffers(
+                settings.pool(), loop, workers, new Pages(settings.host().pageSize()));
         engine = new Engine(loop, buffers, executor, Instant.now());
         publicLoop = new PublicLoop(loop, runner::poll, engine.entries, executor);
         engine.gate.allowOnly(settings.drivers().allowed());

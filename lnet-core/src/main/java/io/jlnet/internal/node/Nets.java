@@ -57,7 +57,10 @@ final class Nets {
         this.runner = runner;
         this.engine = engine;
         PinBudget budget = new PinBudget(
-                settings.host().lockedMemoryLimit(), "the locked-memory limit", new PinnedLimit(engine.guards));
+                settings.host().lockedMemoryLimit(),
+                "the locked-memory limit",
+                new PinnedLimit(engine.guards),
+                buffers.pages);
         this.examiner = new Examiner(settings);
         this.drivers = new Drivers(
                 settings.providers(),

@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A router's buffers of one size. They are taken from the node's pool when first needed, and then kept. */
 public final class RouterPool {
+    /** The size of a small buffer, and the unit of {@code npages}, whatever this host's pages are. */
+    public static final int SMALL = 4096;
+
     public final int size;
     public final Setting count;
     public final CreditPool<Inbound> credits;

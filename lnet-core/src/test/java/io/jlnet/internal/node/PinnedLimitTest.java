@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jlnet.internal.driver.Guards;
 import io.jlnet.internal.loop.EventLoop;
+import io.jlnet.internal.memory.Pages;
 import io.jlnet.internal.memory.PinBudget;
 import io.jlnet.lnet.Limit;
 import io.jlnet.lnet.LnetException;
@@ -15,7 +16,8 @@ class PinnedLimitTest {
     private final EventLoop loop = new EventLoop(0, new SplittableRandom(1));
     private long most = 4 << 20;
     private final Guards guards = new Guards(loop, limit -> most);
-    private final PinBudget budget = new PinBudget(8 << 20, "the locked-memory limit", new PinnedLimit(guards));
+    private final PinBudget budget =
+            new PinBudget(8 << 20, "the locked-memory limit", new PinnedLimit(guards), Pages.OF_4_KIB);
 
     @Test
     void theLowerOfTheTwoLimitsHoldsAndIsNamed() throws LnetException {

@@ -103,6 +103,7 @@ public final class Connection {
     }
 
     private void onBuilt(IntConsumer then) {
+        resources.reportShortfall(endpoint.shortfall());
         receives = new ReceiveRing(resources, endpoint, tag);
         if (receives.post()) {
             then.accept(endpoint.depth());

@@ -1,5 +1,7 @@
 package io.jlnet.o2ib.internal.connection;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jlnet.internal.collect.Linked;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Inbound;
@@ -118,8 +120,13 @@ final class Exchange extends Linked<Exchange> implements SlotPool.User {
         }
     }
 
+    /** As a sink: what a registration of its own pins. */
+    int bytesToPin() {
+        return requireNonNull(backing).pinnedBytesOf(address, length);
+    }
+
     void onCharged() {
-        chargedBytes = length;
+        chargedBytes = bytesToPin();
         session.sinks.register(this);
     }
 

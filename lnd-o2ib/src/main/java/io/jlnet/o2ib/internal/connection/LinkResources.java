@@ -19,9 +19,15 @@ import io.jlnet.o2ib.internal.verbs.DeviceEvent;
 import io.jlnet.o2ib.internal.verbs.ReceiveBatch;
 import io.jlnet.o2ib.internal.verbs.SendBatch;
 import io.jlnet.o2ib.internal.verbs.VerbsException;
+import java.util.HashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** What all the connections of one interface share. */
 public final class LinkResources {
+    private static final Logger LOG = LoggerFactory.getLogger(LinkResources.class);
     private static final int MOST_POLLS_TO_CATCH_UP = 64;
 
     public final ControlPlane control;
@@ -39,6 +45,7 @@ public final class LinkResources {
     final ReceiveBatch receiveBatch = new ReceiveBatch();
     final ConnectionTable connections = new ConnectionTable();
     private final CompletionQueues.Handler dispatch = this::onCompletion;
+    private final Set<String> reportedShortfalls = new HashSet<>();
 
     /** In a control job. */
     public LinkResources(
@@ -77,6 +84,13 @@ public final class LinkResources {
     public Fault stalled(Nid peer, String what) {
         guards.stalled(peer + ": " + what);
         return new Fault(Reason.TIMED_OUT, what);
+    }
+
+    /** Logs once for each size that queue pairs had to be made smaller, since every connection would say the same. */
+    void reportShortfall(@Nullable String shortfall) {
+        if (shortfall != null && reportedShortfalls.add(shortfall)) {
+            guards.log.warn(LOG, "A queue pair on {} is smaller than wanted: {}", domain.device.name(), shortfall);
+        }
     }
 
     public int poll() {

@@ -39,7 +39,7 @@ public final class Registrations {
         for (Exchange first; (first = firstThatMayGo()) != null; ) {
             waiting.remove(first);
             try {
-                budget.reserve(first.length, "a transfer");
+                budget.reserve(first.bytesToPin(), "a transfer");
             } catch (LnetException e) {
                 first.onNoMemory(Fault.of(e));
                 continue;
@@ -54,9 +54,9 @@ public final class Registrations {
         long free = budget.limit() - budget.used();
         for (Exchange next = waiting.peek(); next != null; next = next.next()) {
             if (!held.containsKey(next.peer())) {
-                return held.isEmpty() || next.length + HEADROOM <= free ? next : null;
+                return held.isEmpty() || next.bytesToPin() + HEADROOM <= free ? next : null;
             }
-            if (next == waiting.peek() && next.length + HEADROOM + Node.MTU <= free) {
+            if (next == waiting.peek() && next.bytesToPin() + HEADROOM + Node.MTU <= free) {
                 return next;
             }
         }

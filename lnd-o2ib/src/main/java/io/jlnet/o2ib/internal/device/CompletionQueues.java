@@ -62,11 +62,11 @@ public final class CompletionQueues {
     private SharedQueue create(int entries) throws VerbsException, LnetException {
         int doubled = (FIRST_SIZE << Math.min(queues.size(), 8)) - 1;
         int size = Math.max(entries, Math.min(doubled, domain.device.maxCompletions()));
-        domain.budget.reserve(QueueMemory.ofCompletionQueue(size), "a completion queue");
+        domain.budget.reserve(QueueMemory.ofCompletionQueue(size, domain.budget.pages), "a completion queue");
         try {
             return new SharedQueue(verbs.createCompletionQueue(domain.device, channel, size), size);
         } catch (VerbsException e) {
-            domain.budget.release(QueueMemory.ofCompletionQueue(size));
+            domain.budget.release(QueueMemory.ofCompletionQueue(size, domain.budget.pages));
             throw e;
         }
     }
@@ -120,7 +120,7 @@ public final class CompletionQueues {
     public void close() {
         for (SharedQueue queue : queues) {
             verbs.destroyCompletionQueue(queue.handle);
-            domain.budget.release(QueueMemory.ofCompletionQueue(queue.size));
+            domain.budget.release(QueueMemory.ofCompletionQueue(queue.size, domain.budget.pages));
         }
         verbs.destroyChannel(channel);
     }

@@ -40,7 +40,7 @@ public final class Domain implements Registrar {
 
     @Override
     public Pinned register(ByteBuffer memory) throws LnetException {
-        budget.reserve(memory.capacity(), "buffers");
+        budget.reserve(pinnedBytes(memory), "buffers");
         return pinReserved(memory, memory.isReadOnly() ? Verbs.Access.READ_ONLY : sinkAccess());
     }
 
@@ -55,12 +55,13 @@ public final class Domain implements Registrar {
 
     /** Asks the budget first, since direct memory that was made in vain stays until the next garbage collection. */
     Pinned allocate(int length, Verbs.Access access, String purpose) throws LnetException {
-        budget.reserve(length, purpose);
+        long bytes = budget.pages.roundUp(length);
+        budget.reserve(bytes, purpose);
         ByteBuffer memory;
         try {
-            memory = DirectMemory.allocate(length);
+            memory = DirectMemory.allocate(length, budget.pages);
         } catch (LnetException e) {
-            budget.release(length);
+            budget.release(bytes);
             throw e;
         }
         return pinReserved(memory, access);
@@ -70,9 +71,14 @@ public final class Domain implements Registrar {
         try {
             return new Pinned(this, memory, verbs.register(handle, memory, access));
         } catch (VerbsException e) {
-            budget.release(memory.capacity());
+            budget.release(pinnedBytes(memory));
             throw ControlPlane.translate(e);
         }
+    }
+
+    /** Returns what the kernel counts for a registration. Does not block. */
+    long pinnedBytes(ByteBuffer memory) {
+        return budget.pages.spanned(memory, 0, memory.capacity());
     }
 
     /** Returns the registration that covers a segment, or null if it must be copied. Does not block. */

@@ -40,6 +40,7 @@ public final class Endpoint {
     private int sends;
     private int pathMtu;
     private long queueBytes;
+    private @Nullable String shortfall;
 
     public Endpoint(Domain domain, CompletionQueues queues, CmId id) {
         this.domain = domain;
@@ -58,7 +59,11 @@ public final class Endpoint {
     }
 
     private void buildParts(int wantedDepth) throws VerbsException, LnetException {
+        shortfall = null;
         createQueuePair(Math.min(wantedDepth, (domain.device.maxWorkRequests() - 2) / 2));
+        if (shortfall == null && depth < wantedDepth) {
+            shortfall = "a depth of " + depth + " for " + wantedDepth + ", which is the device's limit";
+        }
         messages = domain.allocate(
                 2 * buffers() * Layout.MAX_MESSAGE, Verbs.Access.LOCAL_WRITE, "a connection's messages");
         while (domain.protection == SinkProtection.WINDOW && windows.size() < Math.min(2 * depth, MOST_WINDOWS)) {
@@ -74,11 +79,16 @@ public final class Endpoint {
         sends = Math.min(6 * depth + 16, domain.device.maxWorkRequests());
         int pieces = Math.min(PIECES, domain.device.maxPieces());
         int inline = INLINE_BYTES;
+        QueuePair.Capacity wanted = new QueuePair.Capacity(sends, buffers(), pieces, inline);
+        VerbsException refusal = null;
         while (true) {
             try {
-                tryQueuePair(new QueuePair.Capacity(sends, buffers(), pieces, inline));
+                QueuePair.Capacity asked = new QueuePair.Capacity(sends, buffers(), pieces, inline);
+                tryQueuePair(asked);
+                shortfall = refusal == null ? null : Shortfall.describe(wanted, asked, refusal);
                 return;
             } catch (VerbsException e) {
+                refusal = e;
                 if (e.errno() != VerbsException.EINVAL && e.errno() != VerbsException.ENOMEM) {
                     throw e;
                 } else if (inline > 0) {
@@ -97,7 +107,7 @@ public final class Endpoint {
     }
 
     private void tryQueuePair(QueuePair.Capacity wanted) throws VerbsException, LnetException {
-        queueBytes = QueueMemory.ofQueuePair(wanted);
+        queueBytes = QueueMemory.ofQueuePair(wanted, domain.budget.pages);
         domain.budget.reserve(queueBytes, "a queue pair");
         try {
             completionQueue = queues.reserve(entries());
@@ -157,6 +167,11 @@ public final class Endpoint {
             messages.close();
             messages = null;
         }
+    }
+
+    /** Says how and why the queue pair is smaller than was wanted, or returns null. */
+    public @Nullable String shortfall() {
+        return shortfall;
     }
 
     public int depth() {

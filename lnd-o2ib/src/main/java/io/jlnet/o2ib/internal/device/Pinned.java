@@ -16,10 +16,15 @@ public final class Pinned implements Registrar.Registration {
         this.region = region;
     }
 
+    /** Returns what the kernel counts for registering part of this again. */
+    public int pinnedBytesOf(long address, int length) {
+        return (int) domain.budget.pages.spanned(bytes, (int) (address - region.address()), length);
+    }
+
     /** Blocks. */
     @Override
     public void close() {
         domain.verbs.deregister(region);
-        domain.budget.release(bytes.capacity());
+        domain.budget.release(domain.pinnedBytes(bytes));
     }
 }

@@ -1,6 +1,6 @@
 package io.jlnet.o2ib.internal.device;
 
-import io.jlnet.internal.memory.DirectMemory;
+import io.jlnet.internal.memory.Pages;
 import io.jlnet.o2ib.internal.verbs.QueuePair;
 
 /** What a device's queues pin. These are the sizes on mlx5, which are the largest. */
@@ -12,16 +12,26 @@ final class QueueMemory {
     private static final int PIECE = 16;
     private static final int CACHE_LINE = 64;
 
+    /** A queue pair's doorbell record has a cache line to itself, of up to this size. */
+    private static final int DOORBELL = 128;
+    /** What a queue pair of the least depth reserves in a completion queue, rounded down. */
+    private static final int FEWEST_ENTRIES = 32;
+
     private QueueMemory() {}
 
-    static long ofQueuePair(QueuePair.Capacity capacity) {
+    static long ofQueuePair(QueuePair.Capacity capacity, Pages pages) {
         int body = Math.max(capacity.pieces() * PIECE, INLINE_HEADER + capacity.inlineBytes());
         long sends = powerOfTwo(capacity.sends() * roundUp(SEND_HEADER + body, CACHE_LINE));
-        return roundUp(sends + powerOfTwo(capacity.receives()) * PIECE, DirectMemory.PAGE);
+        return pages.roundUp(sends + powerOfTwo(capacity.receives()) * PIECE);
     }
 
-    static long ofCompletionQueue(int entries) {
-        return powerOfTwo(entries + 1L) * CACHE_LINE;
+    /**
+     * Includes the doorbell pages of all the queue pairs that fit in it, since those share pages and the last of them
+     * frees one. Its own doorbell is on another page on mlx4.
+     */
+    static long ofCompletionQueue(int entries, Pages pages) {
+        long doorbells = pages.size() + pages.roundUp((long) entries / FEWEST_ENTRIES * DOORBELL);
+        return pages.roundUp(powerOfTwo(entries + 1L) * CACHE_LINE) + doorbells;
     }
 
     private static long roundUp(long bytes, int unit) {

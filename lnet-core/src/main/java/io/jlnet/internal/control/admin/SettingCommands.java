@@ -6,9 +6,9 @@ import io.jlnet.internal.control.message.Reply;
 import io.jlnet.internal.control.message.Request;
 import io.jlnet.internal.control.text.Tree;
 import io.jlnet.internal.driver.DriverSettings;
-import io.jlnet.internal.memory.DirectMemory;
 import io.jlnet.internal.policy.InertSetting;
 import io.jlnet.internal.policy.Setting;
+import io.jlnet.internal.routing.RouterPool;
 import io.jlnet.internal.status.Admin;
 import io.jlnet.internal.status.CreditStatus;
 import io.jlnet.internal.status.ManagedNode;
@@ -92,7 +92,7 @@ public final class SettingCommands {
         Map<String, Object> pools = Tree.of(
                 "tiny", pool(0, credits.get(Setting.TINY_BUFFERS)),
                 "small", pool(1, credits.get(Setting.SMALL_BUFFERS)),
-                "large", pool(Node.MTU / DirectMemory.PAGE, credits.get(Setting.LARGE_BUFFERS)));
+                "large", pool(Node.MTU / RouterPool.SMALL, credits.get(Setting.LARGE_BUFFERS)));
         long enabled = admin.get(Setting.ROUTING);
         Map<String, Object> enable = Tree.of("enable", enabled);
         return Tree.of(

@@ -1,5 +1,6 @@
 package io.jlnet.test.sim;
 
+import io.jlnet.internal.memory.DirectMemory;
 import io.jlnet.lnet.Buffer;
 import io.jlnet.lnet.LnetException;
 import java.nio.ByteBuffer;
@@ -42,7 +43,9 @@ final class Payloads {
     private Buffer make(int size, List<Buffer> pooled) {
         try {
             if (world.dice.oneIn(2) && !node.loop.isCurrent()) {
-                return node.buffers.register(ByteBuffer.allocateDirect(size));
+                // Unaligned, but the same on every run: its place in a page decides how much is pinned.
+                return node.buffers.register(
+                        DirectMemory.allocate(size + 16, node.buffers.pages).slice(16, size));
             }
             if (!world.dice.oneIn(3)) {
                 pooled.add(node.buffers.allocate(size));

@@ -1,0 +1,20 @@
+package io.jlnet.o2ib.internal.device;
+
+import io.jlnet.o2ib.internal.verbs.QueuePair.Capacity;
+import io.jlnet.o2ib.internal.verbs.VerbsException;
+
+/** Words for a queue pair that the device made only after it was asked for less. */
+final class Shortfall {
+    private Shortfall() {}
+
+    static String describe(Capacity wanted, Capacity made, VerbsException refusal) {
+        String hint = refusal.errno() == VerbsException.ENOMEM
+                ? "; the locked-memory limit may be used up by something else in this process"
+                : "";
+        return made.sends() + " of " + wanted.sends() + " sends, "
+                + made.receives() + " of " + wanted.receives() + " receives, "
+                + made.pieces() + " of " + wanted.pieces() + " scatter-gather entries and "
+                + made.inlineBytes() + " of " + wanted.inlineBytes() + " inline bytes ("
+                + refusal.getMessage() + hint + ")";
+    }
+}
