@@ -23,7 +23,9 @@ public final class PeerFindings {
         return PeerCause.FILTERED.broken(
                 "nothing answers at " + target,
                 evidence,
-                "open TCP port " + port + " in the firewalls of both hosts and between them");
+                "open TCP port " + port + " in the firewalls of both hosts and between them; a stateless filter"
+                        + " must also pass the replies to the source port, which with privilege is 1023 and one lower"
+                        + " for each further connection to the peer");
     }
 
     public static Finding notListening(String where, String evidence, String portOption) {

@@ -44,6 +44,7 @@ public final class Dial implements Stream.Handler {
     private final Timer deadline = new Timer(() -> fail(obstacle()));
     private @Nullable Stream stream;
     private @Nullable Exchange exchange;
+    private Endpoint source;
     private long startedAt;
     private long connectingSince;
 
@@ -60,6 +61,7 @@ public final class Dial implements Stream.Handler {
         this.settings = settings;
         this.peer = peer;
         this.target = Endpoint.of(peer, settings.port());
+        this.source = Endpoint.of(settings.self().nid(), 0);
         this.type = type;
         this.version = version;
         this.listener = listener;
@@ -81,6 +83,7 @@ public final class Dial implements Stream.Handler {
             fail(Fault.of(e));
             return;
         }
+        source = stream.local();
         stream.setHandler(this);
         stream.watchWrites(true);
     }
@@ -99,7 +102,7 @@ public final class Dial implements Stream.Handler {
 
     /** Returns what this is waiting for. */
     public Fault obstacle() {
-        return hasSentHello() ? faults.helloUnanswered() : faults.silent(scheduler.now() - startedAt);
+        return hasSentHello() ? faults.helloUnanswered() : faults.silent(source, scheduler.now() - startedAt);
     }
 
     @Override

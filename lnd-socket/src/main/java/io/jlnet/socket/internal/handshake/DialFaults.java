@@ -30,17 +30,17 @@ record DialFaults(Nid self, Nid peer, Endpoint target) {
                 : Fault.of(failure);
     }
 
-    Fault silent(long forNanos) {
+    Fault silent(Endpoint from, long forNanos) {
         String seen = "there is a route, and for " + Timeouts.describe(forNanos) + " nothing has come back";
         if (forNanos >= ARP_LATEST) {
             return Fault.of(PeerFindings.filtered(
-                    target.toString(),
+                    target.dialledFrom(from),
                     target.port(),
                     seen + ", not even a failure of ARP; a host that is down looks the same if it is behind a router,"
                             + " or has only just gone"));
         }
         return Fault.of(PeerCause.PEER_UNREACHABLE.broken(
-                "nothing answers at " + target,
+                "nothing answers at " + target.dialledFrom(from),
                 seen + "; that is too short to tell an absent host from a firewall",
                 "wait 5 s or more, or run 'jlnetctl doctor --peer " + peer + "'"));
     }

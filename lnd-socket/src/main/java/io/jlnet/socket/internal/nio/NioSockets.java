@@ -19,12 +19,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The host's TCP, with one selector for a node. */
 public final class NioSockets implements Sockets {
-    private static final int LOW_PORTS = 512;
     private static final int PORTS_TO_PROBE = 32;
 
     private final NioPoller poller;
-    /** Goes round, so that a dial seldom tries a port that the last ones took. */
-    private int lowPortsTried;
+    private final SourcePorts sourcePorts = new SourcePorts();
+    /** Whether a closed stream may still have its low port, as it does until the next select. */
+    private boolean unsettled;
 
     private NioSockets(NioPoller poller) {
         this.poller = poller;
@@ -75,15 +75,11 @@ public final class NioSockets implements Sockets {
     @Override
     public Stream dial(InetAddress fromAddress, boolean fromLowPort, Endpoint to, int tos) throws LnetException {
         Endpoint anyPort = new Endpoint(fromAddress, 0);
-        for (int i = 0; fromLowPort && i < LOW_PORTS; i++) {
-            int port = Endpoint.HIGHEST_LOW_PORT - Math.floorMod(lowPortsTried++, LOW_PORTS);
-            Stream stream = port == to.port() ? null : tryDial(new Endpoint(fromAddress, port), to, tos);
-            if (stream != null) {
-                return stream;
-            }
-        }
+        Stream stream = fromLowPort ? tryLowPorts(fromAddress, to, tos) : null;
         // A listener on a high port may well take a high port, but one on a low port is not likely to.
-        Stream stream = fromLowPort && to.isLow() ? null : tryDial(anyPort, to, tos);
+        if (stream == null && !(fromLowPort && to.isLow())) {
+            stream = tryDial(anyPort, to, tos);
+        }
         if (stream == null) {
             throw new LnetException(
                     Reason.NO_ADDRESS,
@@ -93,13 +89,33 @@ public final class NioSockets implements Sockets {
         return stream;
     }
 
+    private @Nullable Stream tryLowPorts(InetAddress fromAddress, Endpoint to, int tos) throws LnetException {
+        if (unsettled) {
+            settle();
+        }
+        int port = Endpoint.HIGHEST_LOW_PORT + 1;
+        while ((port = sourcePorts.next(fromAddress, to, port)) != SourcePorts.NONE) {
+            Endpoint from = new Endpoint(fromAddress, port);
+            NioStream stream = tryDial(from, to, tos);
+            if (stream != null) {
+                sourcePorts.take(from, to);
+                stream.onClose(() -> {
+                    sourcePorts.release(from, to);
+                    unsettled = true;
+                });
+                return stream;
+            }
+        }
+        return null;
+    }
+
     /** Returns null if the source port cannot be had. */
-    private @Nullable Stream tryDial(Endpoint from, Endpoint to, int tos) throws LnetException {
+    private @Nullable NioStream tryDial(Endpoint from, Endpoint to, int tos) throws LnetException {
         SocketChannel channel = null;
-        Stream stream = null;
+        NioStream stream = null;
         try {
             channel = SocketChannel.open(Channels.familyOf(from.address()));
-            // Closed sockets linger, and one low port can serve many peers.
+            // One low port serves many peers. Given TCP timestamps, Linux also takes it over from TIME_WAIT.
             channel.setOption(StandardSocketOptions.SO_REUSEADDR, from.port() != 0);
             if (tryBind(channel, from)) {
                 Channels.configure(channel);
@@ -127,7 +143,7 @@ public final class NioSockets implements Sockets {
             channel.connect(Channels.toAddress(to));
             return true;
         } catch (ConnectException e) {
-            throw NioStream.connectFailure(to, e);
+            throw NioStream.connectFailure(from, to, e);
         } catch (IOException e) {
             // A route that forbids the address shows as a failure to bind, too.
             if (e instanceof BindException && !Channels.says(e, "Permission denied")) {
@@ -142,6 +158,7 @@ public final class NioSockets implements Sockets {
 
     @Override
     public void settle() {
+        unsettled = false;
         poller.releaseClosed();
     }
 

@@ -28,6 +28,7 @@ final class NioStream extends Watched implements Stream {
     private final Endpoint remote;
     private final ByteBuffer[] pair = new ByteBuffer[2];
     private @Nullable Handler handler;
+    private @Nullable Runnable onClose;
     private boolean readSomething;
 
     NioStream(Selector selector, SocketChannel channel, Endpoint remote) throws IOException {
@@ -35,6 +36,10 @@ final class NioStream extends Watched implements Stream {
         this.channel = channel;
         this.local = Channels.toEndpoint(channel.getLocalAddress());
         this.remote = remote;
+    }
+
+    void onClose(Runnable action) {
+        onClose = action;
     }
 
     @Override
@@ -75,19 +80,19 @@ final class NioStream extends Watched implements Stream {
         try {
             return channel.finishConnect();
         } catch (IOException e) {
-            throw connectFailure(remote, e);
+            throw connectFailure(local, remote, e);
         }
     }
 
-    static LnetException connectFailure(Endpoint to, IOException cause) {
-        Finding finding = explain(to, cause);
+    static LnetException connectFailure(Endpoint from, Endpoint to, IOException cause) {
+        Finding finding = explain(from, to, cause);
         return new LnetException(finding.reason(), finding.descr(), finding.diagnosis(), cause);
     }
 
-    private static Finding explain(Endpoint to, IOException cause) {
+    private static Finding explain(Endpoint from, Endpoint to, IOException cause) {
         String seen = "connecting gave '" + cause.getMessage() + "'";
         if (Channels.says(cause, "timed out")) {
-            return PeerFindings.filtered(to.toString(), to.port(), seen);
+            return PeerFindings.filtered(to.dialledFrom(from), to.port(), seen);
         }
         if (cause instanceof ConnectException) {
             return PeerFindings.notListening(
@@ -99,7 +104,7 @@ final class NioStream extends Watched implements Stream {
             return PeerFindings.noIpRoute(to.addressText(), seen + " after it had begun, so a router lacks the route");
         }
         return PeerCause.PEER_UNREACHABLE.broken(
-                "nothing answers at " + to,
+                "nothing answers at " + to.dialledFrom(from),
                 seen + ": either no host has the address, or a firewall or router rejects the connection",
                 "check that the peer's host is up, and open TCP port " + to.port() + " in the firewalls");
     }
@@ -188,5 +193,9 @@ final class NioStream extends Watched implements Stream {
     public void close() {
         leaveSelector();
         Channels.close(channel);
+        if (onClose != null) {
+            onClose.run();
+            onClose = null;
+        }
     }
 }

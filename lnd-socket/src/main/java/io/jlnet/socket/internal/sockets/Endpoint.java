@@ -22,6 +22,11 @@ public record Endpoint(InetAddress address, int port) {
         return AddressText.of(address);
     }
 
+    /** Names both ports of a dial, since a firewall may object to either. */
+    public String dialledFrom(Endpoint source) {
+        return source.port == 0 ? toString() : this + " (dialled from port " + source.port + ")";
+    }
+
     @Override
     public String toString() {
         return (address instanceof Inet6Address ? "[" + addressText() + "]" : addressText()) + ":" + port;

@@ -26,6 +26,7 @@ class DialCausesTest extends LinkFixture {
         network.settle();
 
         assertThat(us.link.obstacle(PEER).diagnosis().cause()).isEqualTo("filtered");
+        assertThat(us.link.obstacle(PEER).detail()).contains("10.0.0.3:988 (dialled from port 1022)");
     }
 
     @ParameterizedTest

@@ -129,4 +129,17 @@ class NioSocketsTest {
         second.close();
         neighbour.close();
     }
+
+    @Test
+    void aDialTakesThePortOfAStreamThatWasClosedInTheSameStep() throws Exception {
+        assumeTrue(sockets.mayBindLowPorts(LOOPBACK), "this process may not bind low ports");
+        Stream first = dial(true);
+        first.discardOnClose();
+        first.close();
+
+        Stream second = sockets.dial(LOOPBACK, true, first.remote(), -1);
+
+        assertThat(second.local().port()).isGreaterThanOrEqualTo(first.local().port());
+        second.close();
+    }
 }

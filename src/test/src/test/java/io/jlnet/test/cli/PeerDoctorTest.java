@@ -55,7 +55,14 @@ class PeerDoctorTest {
     void aFirewallThatDropsOrRejects() throws Exception {
         host.sh(SERVE).ok();
         setFirewall("filter hook input", "tcp dport 988 drop");
-        assertStops("10.9.0.2 --timeout 1", "connect", "filtered", "ARP has 10.9.0.2", "open TCP port 988");
+        assertStops(
+                "10.9.0.2 --timeout 1",
+                "connect",
+                "filtered",
+                "ARP has 10.9.0.2",
+                "open TCP port 988",
+                "dialled from port 1023",
+                "source port");
         setFirewall("filter hook input", "tcp dport 988 reject with icmp type admin-prohibited");
         assertStops("10.9.0.2", "connect", "filtered", "a firewall that rejects");
     }
