@@ -10,7 +10,10 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 
 /** The host's end of an {@link AgentMain}, which spares each command a JVM start under emulation. */
@@ -34,24 +37,27 @@ public final class Agent implements AutoCloseable {
     private static final AtomicInteger STARTED = new AtomicInteger();
 
     private final Function<String, Outcome> shell;
+    private final BooleanSupplier hostRuns;
     private final Path log;
     private final Process relay;
     private final DataOutputStream requests;
     private final DataInputStream replies;
     private final long pid;
     private int logSeen;
+    private boolean closed;
 
     public Agent(Bed bed, Guest guest, User user) {
-        this(bed, guest.number(), user, guest::sh);
+        this(bed, guest.number(), user, guest::sh, guest::isRunning);
     }
 
     /** Starts one on this machine, as 10.77.0.254 and 10.77.1.254. It has no RDMA, but needs no emulation. */
     public static Agent onHost(Bed bed) {
-        return new Agent(bed, 254, User.ROOT, script -> bed.run("host", "sh", "-c", script));
+        return new Agent(bed, 254, User.ROOT, script -> bed.run("host", "sh", "-c", script), () -> true);
     }
 
-    private Agent(Bed bed, int number, User user, Function<String, Outcome> shell) {
+    private Agent(Bed bed, int number, User user, Function<String, Outcome> shell, BooleanSupplier hostRuns) {
         this.shell = shell;
+        this.hostRuns = hostRuns;
         String address = "10.77.1." + number;
         log = bed.sharedFile("agent-" + number + "-" + STARTED.incrementAndGet() + ".log");
         if (user != User.ROOT) {
@@ -114,10 +120,22 @@ public final class Agent implements AutoCloseable {
         try {
             requests.writeUTF(command);
             requests.flush();
+            // A guest that has crashed closes no connection.
+            while (replies.available() == 0) {
+                if (!isConnected() || Thread.currentThread().isInterrupted()) {
+                    close();
+                    throw new IOException("no answer to " + command);
+                }
+                LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(5));
+            }
             return new Outcome(replies.readInt(), replies.readUTF(), replies.readUTF());
         } catch (IOException e) {
             throw new AssertionError("the agent is gone:\n" + Bed.read(log), e);
         }
+    }
+
+    boolean isConnected() {
+        return !closed && relay.isAlive() && hostRuns.getAsBoolean();
     }
 
     void reset(boolean showLog) {
@@ -133,6 +151,7 @@ public final class Agent implements AutoCloseable {
     /** The agent ends with its connection. */
     @Override
     public void close() {
+        closed = true;
         relay.destroy();
     }
 }

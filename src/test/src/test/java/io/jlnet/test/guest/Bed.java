@@ -1,13 +1,13 @@
 package io.jlnet.test.guest;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertAll;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -46,11 +46,12 @@ public final class Bed implements AutoCloseable {
     /** Does the same to both guests at once. */
     public void both(Consumer<Guest> action) {
         var second = CompletableFuture.runAsync(() -> action.accept(two), task -> new Thread(task).start());
-        try {
-            action.accept(one);
-        } finally {
-            second.join();
-        }
+        assertAll(() -> action.accept(one), second::join);
+    }
+
+    /** Ends a test. The kernels' logs are read last, since a kernel may fail only as its connections close. */
+    void reset(boolean testFailed) {
+        assertAll(() -> both(guest -> guest.stopNode(testFailed)), () -> both(guest -> guest.checkKernel(testFailed)));
     }
 
     /** Names a file that the guests and the host all see as it changes. */
@@ -101,13 +102,9 @@ public final class Bed implements AutoCloseable {
 
     /** Leaves the logs and captures in the state folder. */
     @Override
-    public void close() throws IOException {
+    public void close() {
         try {
-            for (Guest guest : List.of(one, two)) {
-                guest.stopAgent();
-                Files.copy(
-                        guest.console(), sharedFile("console-" + guest.number()), StandardCopyOption.REPLACE_EXISTING);
-            }
+            both(Guest::retire);
         } finally {
             run("clean").ok();
         }

@@ -4,8 +4,9 @@ import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.ParameterContext;
 import org.junit.jupiter.api.extension.ParameterResolver;
+import org.opentest4j.TestAbortedException;
 
-/** Hands tests the one {@link Bed}, and puts it back in order after each. */
+/** Hands tests the one {@link Bed}, puts it back in order after each, and fails one that harmed a kernel. */
 public final class BedExtension implements ParameterResolver, AfterEachCallback {
     @Override
     public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
@@ -23,8 +24,9 @@ public final class BedExtension implements ParameterResolver, AfterEachCallback 
     public void afterEach(ExtensionContext context) {
         Bed bed = context.getRoot().getStore(ExtensionContext.Namespace.GLOBAL).get(Bed.class, Bed.class);
         if (bed != null) {
-            boolean failed = context.getExecutionException().isPresent();
-            bed.both(guest -> guest.reset(failed));
+            bed.reset(context.getExecutionException()
+                    .filter(cause -> !(cause instanceof TestAbortedException))
+                    .isPresent());
         }
     }
 }

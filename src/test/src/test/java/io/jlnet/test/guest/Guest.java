@@ -2,19 +2,32 @@ package io.jlnet.test.guest;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.regex.Pattern;
 
 /** One guest. Tests use its first rail; the second carries the harness's own talk with the {@link Agent}. */
 public final class Guest {
-    private static final Pattern KERNEL_TROUBLE = Pattern.compile("LBUG|ASSERTION|BUG:|Oops|Kernel panic");
+    /**
+     * Waits until no task is blocked, or for longer than the kernel takes to call one hung. The timer of Lustre's
+     * selftest always sleeps that way.
+     */
+    private static final String SETTLE = """
+            read -r limit </proc/sys/kernel/hung_task_timeout_secs
+            while ((SECONDS < limit + 10)) && grep -hs ') D ' /proc/[0-9]*/task/*/stat | grep -qv st_timer; do
+                sleep 0.2
+            done
+            """;
 
     private final Bed bed;
     private final int number;
     private Agent agent;
     private boolean cut;
-    private int consoleSeen;
+    private KernelLog log;
+    private Path process;
+    private int boots;
 
     Guest(Bed bed, int number) {
         this.bed = bed;
@@ -55,6 +68,12 @@ public final class Guest {
         return agent;
     }
 
+    /** Kills the guest's JVM with no warning to its peers. The next call of {@link #agent} starts another. */
+    public void killAgent() {
+        sh("kill -KILL " + agent.pid()).ok();
+        stopAgent();
+    }
+
     /** Silently drops all traffic of the first rail. */
     public void cut() {
         bed.run("cut", "" + number, "0").ok();
@@ -93,37 +112,71 @@ public final class Guest {
 
     void boot() {
         bed.run("up", "" + number).ok();
+        boots++;
+        log = new KernelLog(console());
+        process = Path.of("/proc", Bed.read(bed.sharedFile(number + "/pid")).strip());
     }
 
-    Path console() {
+    /** QEMU ends when its kernel panics. */
+    boolean isRunning() {
+        return Files.exists(process.resolve("exe"));
+    }
+
+    private Path console() {
         return bed.sharedFile(number + "/console");
     }
 
-    void reset(boolean testFailed) {
+    /** Ends what a test has left running, which closes its connections. */
+    void stopNode(boolean testFailed) {
         if (cut) {
             mend();
         }
-        String console = Bed.read(console());
-        String fresh = console.substring(consoleSeen);
-        consoleSeen = console.length();
-        if (testFailed) {
-            System.err.printf("Console of guest %d:%n%s%n", number, fresh);
+        if (agent != null && isRunning()) {
+            try {
+                agent.reset(testFailed);
+            } finally {
+                if (!agent.isConnected()) {
+                    stopAgent();
+                }
+            }
         }
-        if (testFailed && sh("true").status() != 0) {
-            // A crash is this test's failure, and should not be that of all the rest.
-            stopAgent();
-            agent = null;
-            consoleSeen = 0;
-            boot();
-        } else if (agent != null) {
-            agent.reset(testFailed);
-        }
-        assertThat(fresh).doesNotContainPattern(KERNEL_TROUBLE);
     }
 
-    void stopAgent() {
+    /**
+     * Fails if the kernel has reported a fault since the last check. The guest is then booted again: the next test
+     * needs a sound kernel, and many warnings are given only once.
+     */
+    void checkKernel(boolean testFailed) {
+        // A failed test may have been unable to unload kernel LNet.
+        boolean usable =
+                sh(SETTLE + (testFailed ? "[ ! -d /sys/module/libcfs ]" : "")).status() == 0;
+        String fresh = log.readOn();
+        List<String> trouble = KernelLog.troubleIn(fresh);
+        if (testFailed || !usable || !trouble.isEmpty()) {
+            System.err.printf("Console of guest %d:%n%s%n", number, fresh);
+        }
+        if (!usable || !trouble.isEmpty()) {
+            retire();
+            boot();
+        }
+        assertThat(trouble).as("faults in the kernel log of guest %d", number).isEmpty();
+        assertThat(usable || testFailed).as("guest %d still runs", number).isTrue();
+    }
+
+    /** Ends the agent, and keeps the console of this boot. */
+    void retire() {
+        stopAgent();
+        try {
+            Files.writeString(bed.sharedFile("console-" + number + "-" + boots), Bed.read(console()));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private void stopAgent() {
         if (agent != null) {
             agent.close();
+            agent = null;
         }
     }
 }

@@ -1,0 +1,41 @@
+package io.jlnet.test.guest;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** What a guest's kernel has written to its console since it booted. */
+final class KernelLog {
+    private static final Pattern TROUBLE = Pattern.compile(String.join(
+            "|",
+            "Oops",
+            "general protection fault",
+            "\\bL?BUG\\b",
+            "ASSERTION",
+            "WARNING:",
+            "blocked for more than",
+            "soft lockup",
+            "detected (expedited )?stall",
+            "Kernel panic",
+            "Call Trace:"));
+
+    private final Path file;
+    private int seen;
+
+    KernelLog(Path file) {
+        this.file = file;
+    }
+
+    /** Returns the whole lines that are new since the last call. */
+    String readOn() {
+        String text = Bed.read(file);
+        int start = seen;
+        seen = text.lastIndexOf('\n') + 1;
+        return text.substring(start, seen);
+    }
+
+    /** Returns the lines that report a fault of the kernel. */
+    static List<String> troubleIn(String text) {
+        return text.lines().filter(TROUBLE.asPredicate()).toList();
+    }
+}
