@@ -46,10 +46,9 @@ public final class Discovery implements Engine.Observer {
     private final Duration backgroundTimeout;
     private final Responder responder;
     private final NidLists lists;
+    private final Pushes pushes;
     private final Set<Nid> underWay = new HashSet<>();
     private PingInfo own;
-    /** The first sequence number whose list had all the NIDs that this node has now. */
-    private int lastAddition;
 
     public Discovery(Engine engine, Duration backgroundTimeout) {
         this.engine = engine;
@@ -57,6 +56,7 @@ public final class Discovery implements Engine.Observer {
         this.responder = new Responder(engine, this::onPush);
         this.lists = new NidLists(engine, this::inquire, this::ask);
         this.own = describeSelf(engine, 1);
+        this.pushes = new Pushes(engine, backgroundTimeout, own);
         responder.publish(own);
     }
 
@@ -83,7 +83,7 @@ public final class Discovery implements Engine.Observer {
         own = describeSelf(engine, own.sequence() + 1);
         responder.publish(own);
         boolean added = !before.nids().containsAll(own.nids()) || !own.has(PingInfo.DISCOVERY);
-        lastAddition = added ? own.sequence() : lastAddition;
+        pushes.publish(own, added);
         for (Peer peer : engine.peers.peers()) {
             peer.knowsUs &= !added;
             if (before.has(PingInfo.DISCOVERY) != own.has(PingInfo.DISCOVERY)) {
@@ -93,7 +93,7 @@ public final class Discovery implements Engine.Observer {
             if (peer.isMultiRail()) {
                 Path[] paths = engine.paths.ranking.of(peer);
                 if (paths.length > 0 && paths[0].isConnected()) {
-                    pushIfOutdated(paths[0].remote.nid);
+                    pushes.sendIfOutdated(paths[0].remote.nid);
                 } else {
                     peer.contacted = false;
                 }
@@ -105,7 +105,7 @@ public final class Discovery implements Engine.Observer {
     public void firstContact(Nid peer) {
         if (!own.has(PingInfo.DISCOVERY)) {
             // Ahead of the message: otherwise a kernel would try to discover us by dialling.
-            pushIfOutdated(peer);
+            pushes.sendIfOutdated(peer);
         }
         ask(peer);
     }
@@ -175,7 +175,7 @@ public final class Discovery implements Engine.Observer {
                     lists.learn(peer, info);
                     if (lists.wantsPushes(peer, info)) {
                         Duration left = Duration.ofNanos(Math.max(1, deadline - engine.loop.now()));
-                        push(peer, left, () -> result.succeed(answer(peer, info)), result::fail);
+                        pushes.send(peer, left, () -> result.succeed(answer(peer, info)), result::fail);
                     } else {
                         result.succeed(answer(peer, info));
                     }
@@ -224,37 +224,13 @@ public final class Discovery implements Engine.Observer {
             lists.learn(sender, info);
         }
         if (lists.wantsPushes(sender, info)) {
-            pushIfOutdated(sender);
+            pushes.sendIfOutdated(sender);
         }
     }
 
     /** Takes the lists again that a limit may have cut short. */
     public void limitChanged() {
         lists.learnAllAgain();
-    }
-
-    private void pushIfOutdated(Nid peer) {
-        PeerInterface known = engine.peers.find(peer);
-        if (known != null && known.peer().pushedSequence != own.sequence()) {
-            push(peer, backgroundTimeout, () -> {}, this::logFailure);
-        }
-    }
-
-    private void push(Nid nid, Duration timeout, Runnable onAck, Consumer<LnetException> onError) {
-        PeerInterface remote = engine.peers.get(nid);
-        PingInfo sent = own;
-        remote.peer().pushedSequence = sent.sequence();
-        Consumer<ByteBuffer> onStored = stored -> {
-            remote.peer().knowsUs |= sent.has(PingInfo.DISCOVERY) && sent.sequence() - lastAddition >= 0;
-            onAck.run();
-        };
-        new Exchange(engine, nid, Nid.ANY, timeout, sent.encode(), onStored, failure -> {
-                    remote.peer().pushedSequence = 0;
-                    // The next message tries again.
-                    remote.peer().contacted = false;
-                    onError.accept(failure);
-                })
-                .put();
     }
 
     private void logFailure(LnetException failure) {

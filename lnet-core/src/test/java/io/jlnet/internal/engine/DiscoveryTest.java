@@ -1,6 +1,7 @@
 package io.jlnet.internal.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.InstanceOfAssertFactories.LIST;
 
 import io.jlnet.internal.driver.Inbound.Verdict;
 import io.jlnet.internal.loop.LoopFuture;
@@ -24,6 +25,7 @@ import org.junit.jupiter.api.Test;
 
 class DiscoveryTest extends Fabric {
     private static final int ALL = 0x1e;
+    private static final Nid B_RDMA = Rails.B_RDMA;
 
     private final TestNode a = node(A).discovering();
 
@@ -55,11 +57,56 @@ class DiscoveryTest extends Fabric {
         put(a.transfer(B, 0));
         assertThat(List.of(count(a, MessageType.GET), count(a, MessageType.PUT), count(b, MessageType.PUT)))
                 .containsExactly(1L, 1L, 1L);
+        advance(Duration.ofSeconds(1));
         ScriptedLink added = b.add(NetConfig.of(B2));
         assertThat(a.peers()).containsExactly(List.of(B, B2));
         b.remove(added);
         assertThat(a.peers()).containsExactly(List.of(B));
         assertThat(count(a, MessageType.PUT)).isOne();
+    }
+
+    @Test
+    void aNewListWaitsForTheAckOfTheOneBeforeAndOnlyTheNewestIsSent() {
+        TestNode b = node(B, B2).discovering();
+        put(a.transfer(B, 0));
+        a.link().holdIncoming = true;
+        for (boolean up : List.of(false, true, false, true)) {
+            b.run(() -> links.get(B2).host.setUp(up));
+        }
+        assertThat(count(b, MessageType.PUT)).isEqualTo(2);
+        a.link().holdIncoming = false;
+        settle();
+        assertThat(count(b, MessageType.PUT)).isEqualTo(3);
+        assertThat(a.engine.peers.get(B).peer().info)
+                .extracting(PingInfo::sequence, info -> info.entries().get(1).up())
+                .containsExactly(5, true);
+    }
+
+    @Test
+    void aLongerListLeavesThePeerTimeToMergeTheOneBefore() {
+        TestNode b = node(B).discovering();
+        put(a.transfer(B, 0));
+        b.add(NetConfig.of(B2));
+        b.add(NetConfig.of(B_RDMA));
+        advance(Duration.ofMillis(99));
+        assertThat(count(b, MessageType.PUT)).isOne();
+        advance(Duration.ofMillis(1));
+        assertThat(count(b, MessageType.PUT)).isEqualTo(2);
+        assertThat(a.peers()).containsExactly(List.of(B, B2, B_RDMA));
+    }
+
+    @Test
+    void aListThatWaitedIsSentWhenTheOneBeforeTimesOut() {
+        TestNode b = node(B).discovering();
+        put(a.transfer(B, 0));
+        advance(Duration.ofSeconds(1));
+        a.link().holdIncoming = true;
+        b.add(NetConfig.of(B_RDMA));
+        b.add(NetConfig.of(Nid.parse("127.0.3.2@o2ib1")));
+        a.link().incoming.clear();
+        a.link().holdIncoming = false;
+        advance(Duration.ofSeconds(6));
+        assertThat(a.peers()).singleElement().asInstanceOf(LIST).hasSize(3);
     }
 
     @Test
