@@ -134,6 +134,11 @@ final class RawPeer implements AutoCloseable {
         return asked.bytes;
     }
 
+    /** Returns the services of the requests that {@link #next} has not taken. */
+    List<Integer> waitingServices() {
+        return requests.stream().map(Asked::service).toList();
+    }
+
     void answer(ByteBuffer request, ByteBuffer reply) {
         put(52, request.getLong(24), reply);
     }

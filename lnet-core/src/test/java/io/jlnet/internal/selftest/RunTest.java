@@ -6,6 +6,7 @@ import io.jlnet.TestNetwork;
 import io.jlnet.internal.selftest.load.Outcome;
 import io.jlnet.internal.selftest.load.Plan;
 import io.jlnet.internal.selftest.load.Run;
+import io.jlnet.internal.selftest.load.Trial;
 import io.jlnet.internal.selftest.wire.Check;
 import io.jlnet.internal.selftest.wire.Kind;
 import io.jlnet.internal.selftest.wire.Workload;
@@ -17,6 +18,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -135,7 +137,7 @@ class RunTest {
     void aShortTransferIsAnErrorEvenUnchecked() throws Exception {
         admit(new Workload(Kind.READ, 64, Check.NONE));
         server.put(52, server.next(11).getLong(32), server.pattern(56));
-        assertFailure(seeOff(), Reason.SHORT_REPLY, "56 of 64");
+        assertFailure(run.await(LONG), Reason.SHORT_REPLY, "56 of 64");
     }
 
     @Test
@@ -167,11 +169,61 @@ class RunTest {
     }
 
     @Test
+    void aStoppedRunDoesNotEndTheSessionOfAServerThatStillWorks() throws Exception {
+        admit(new Workload(Kind.READ, 64, Check.NONE));
+        server.next(11);
+        run.stop();
+        Outcome outcome = run.await(LONG);
+        assertThat(outcome.failure()).isNull();
+        assertThat(outcome.warnings()).singleElement().asString().contains("may still be working");
+        assertThat(server.waitingServices()).doesNotContain(2);
+    }
+
+    @Test
+    void aFailedRunEndsTheSessionIfAllWasAnswered() throws Exception {
+        admit(new Workload(Kind.READ, 64, Check.NONE));
+        ByteBuffer read = server.next(11);
+        server.put(52, read.getLong(32), server.pattern(64));
+        server.answer(read, server.message(13).putInt(24, 22));
+        assertThat(seeOff().warnings()).isEmpty();
+    }
+
+    @Test
+    void aTrialDoesNotEndTheSessionAfterAnUnansweredTransfer() throws Exception {
+        Trial trial = new Trial(node, SERVER, Duration.ofSeconds(1));
+        var opening = new FutureTask<>(() -> {
+            trial.open();
+            return null;
+        });
+        new Thread(opening).start();
+        server.agree(server.next(1));
+        server.agree(server.next(4));
+        opening.get();
+        assertThat(trial.transfer(CLIENT, SERVER, Kind.READ, 64)).isNotNull();
+        trial.close();
+        assertThat(server.waitingServices()).containsExactly(11);
+    }
+
+    @Test
+    void aDeepRunHasAKernelPostAllItsBuffersBeforehand() throws Exception {
+        run = Run.start(node, new Plan(List.of(SERVER), Workload.PING, 257, Duration.ZERO, LONG, LONG, LONG), LONG);
+        server.agree(server.next(1));
+        for (int tests = 0; tests < 3; tests++) {
+            ByteBuffer test = server.next(4);
+            assertThat(test.getInt(68)).isEqualTo(128);
+            server.agree(test);
+        }
+        server.next(12);
+        run.abandon();
+        assertThat(run.await(LONG)).isNotNull();
+    }
+
+    @Test
     void aKeepAliveNoticesThatTheSessionWasTaken() throws Exception {
         admit(Workload.PING);
         server.next(12);
         server.agree(server.next(0));
-        assertFailure(seeOff(), Reason.REMOTE_ERROR, "has ended the session");
+        assertFailure(run.await(LONG), Reason.REMOTE_ERROR, "has ended the session");
     }
 
     @Test

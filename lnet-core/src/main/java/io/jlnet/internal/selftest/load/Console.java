@@ -21,7 +21,9 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.function.Function;
 
@@ -35,9 +37,19 @@ final class Console {
     /** A server that is slow to answer an LNet ping, being far away or busy, gets that much longer to greet us. */
     private static final int PINGS_TO_A_GREETING = 4;
 
+    /**
+     * A kernel posts at least twice this many request buffers for each test. With fewer than a quarter left it posts
+     * more by itself, and fails an assertion if another run adds a test just then.
+     */
+    private static final int REQUESTS_PER_TEST = 128;
+
+    /** For a kernel to learn that its last reply has left. */
+    private static final long SETTLE_MILLIS = 20;
+
     private final Srpc srpc;
     private final Plan plan;
     private final List<Nid> joined = new ArrayList<>();
+    private final Set<Nid> kept = ConcurrentHashMap.newKeySet();
     private final Map<Nid, CompletableFuture<Frame>> keepAlives = new HashMap<>();
 
     Console(Srpc srpc, Plan plan) {
@@ -54,6 +66,12 @@ final class Console {
             await(ping.getValue(), "cannot reach " + ping.getKey());
         }
         join(plan.greeting().plusNanos(PINGS_TO_A_GREETING * (System.nanoTime() - start)));
+        for (int room = 0; room < plan.concurrency(); room += REQUESTS_PER_TEST) {
+            addTest();
+        }
+    }
+
+    private void addTest() throws LnetException, InterruptedException {
         for (var test : toAll(joined, server -> call(server, Service.TEST, plan.timeout()))
                 .entrySet()) {
             String attempt = "cannot add the test on " + test.getKey();
@@ -122,18 +140,39 @@ final class Console {
         }
     }
 
-    /** Leaves the session. Returns a warning for each server that did not hear of it. */
+    /**
+     * Has {@link #close} leave the session to time out on a server that may still be working. A kernel whose session
+     * ends while it sends or receives never frees those RPCs, and can then not unload its module. From any thread.
+     */
+    void keepSessionOn(Nid server) {
+        kept.add(server);
+    }
+
+    /** Leaves the session. Returns a warning for each server where it is left to time out. */
     List<String> close(Duration patience) throws InterruptedException {
         List<String> warnings = new ArrayList<>();
-        for (var left : toAll(joined, server -> call(server, Service.REMOVE_SESSION, patience))
+        List<Nid> idle = new ArrayList<>();
+        for (Nid server : joined) {
+            if (kept.contains(server)) {
+                warnings.add(leftOpen(server) + ": the server may still be working on requests");
+            } else {
+                idle.add(server);
+            }
+        }
+        Thread.sleep(SETTLE_MILLIS);
+        for (var left : toAll(idle, server -> call(server, Service.REMOVE_SESSION, patience))
                 .entrySet()) {
             try {
-                await(left.getValue(), "the session on " + left.getKey() + " is left to time out");
+                await(left.getValue(), leftOpen(left.getKey()));
             } catch (LnetException e) {
                 warnings.add(e.getMessage());
             }
         }
         return warnings;
+    }
+
+    private static String leftOpen(Nid server) {
+        return "the session on " + server + " is left to time out";
     }
 
     private static <T> Map<Nid, T> toAll(List<Nid> servers, Function<Nid, T> ask) {
@@ -167,7 +206,7 @@ final class Console {
             // To a server, the loops say how many requests to have room for.
             request.bytes
                     .putLong(Layout.TEST_BATCH, BATCH)
-                    .putInt(Layout.TEST_LOOPS, plan.concurrency())
+                    .putInt(Layout.TEST_LOOPS, Math.min(plan.concurrency(), REQUESTS_PER_TEST))
                     .putInt(Layout.TEST_CONCURRENCY, plan.concurrency())
                     .put(Layout.TEST_STOP_ON_ERROR, (byte) 1);
             plan.workload().describeIn(request);

@@ -24,6 +24,7 @@ final class Meter implements Traffic.Observer {
     private final long warmUpNanos;
     private final long durationNanos;
     private final Traffic traffic;
+    private final Console console;
     private final Consumer<LnetException> onFailure;
     private boolean measuring;
     private boolean stopped;
@@ -32,7 +33,8 @@ final class Meter implements Traffic.Observer {
     private long operations;
     private long errors;
 
-    Meter(Srpc srpc, Payloads payloads, Plan plan, Consumer<LnetException> onFailure) {
+    Meter(Srpc srpc, Payloads payloads, Plan plan, Console console, Consumer<LnetException> onFailure) {
+        this.console = console;
         this.plan = plan;
         this.onFailure = onFailure;
         warmUpNanos = plan.warmUp().toNanos();
@@ -102,6 +104,11 @@ final class Meter implements Traffic.Observer {
         String kind = plan.workload().kind().name().toLowerCase(Locale.ROOT);
         onFailure.accept(Console.during("a " + kind + " with " + server + " failed", failure));
         stop();
+    }
+
+    @Override
+    public void onUnanswered(Nid server) {
+        console.keepSessionOn(server);
     }
 
     @Override

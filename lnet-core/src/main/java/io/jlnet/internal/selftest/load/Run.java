@@ -54,7 +54,7 @@ public final class Run {
                 workload.kind() == Kind.READ && workload.check() == Check.NONE ? workload.size() : 0);
         srpc = new Srpc(node, plan.timeout());
         console = new Console(srpc, plan);
-        meter = new Meter(srpc, payloads, plan, this::fail);
+        meter = new Meter(srpc, payloads, plan, console, this::fail);
     }
 
     /** Starts a run, which fails once nobody has called {@link #await} for the time of the lease. */

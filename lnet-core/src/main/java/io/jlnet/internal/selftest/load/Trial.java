@@ -27,12 +27,14 @@ public final class Trial {
     private static final Duration GREETING = Duration.ofSeconds(3);
     private static final Duration GRACE = Duration.ofMillis(500);
 
+    private final Nid server;
     private final Srpc srpc;
     private final Console console;
     private final Payloads payloads;
 
     /** The time-out is that of each answer. It must be closed, whether it has opened or not. */
     public Trial(Node node, Nid server, Duration timeout) {
+        this.server = server;
         Workload largest = new Workload(Kind.READ, Node.MTU, Check.FULL);
         srpc = new Srpc(node, timeout);
         console = new Console(srpc, new Plan(List.of(server), largest, 1, Duration.ZERO, timeout, timeout, GREETING));
@@ -53,7 +55,12 @@ public final class Trial {
             }
 
             @Override
-            public void onFailure(Nid server, LnetException failure) {
+            public void onUnanswered(Nid asked) {
+                console.keepSessionOn(server);
+            }
+
+            @Override
+            public void onFailure(Nid asked, LnetException failure) {
                 end.completeExceptionally(failure);
             }
         };
@@ -70,6 +77,7 @@ public final class Trial {
         } catch (ExecutionException e) {
             return (LnetException) requireNonNull(e.getCause());
         } catch (TimeoutException e) {
+            console.keepSessionOn(server);
             return new LnetException(Reason.TIMED_OUT, "it hung", e);
         }
     }

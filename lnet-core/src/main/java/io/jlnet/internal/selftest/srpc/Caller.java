@@ -45,6 +45,7 @@ public final class Caller {
     private int bulkLength;
     private int partsUnderWay;
     private boolean withdrawn;
+    private boolean unanswered;
     private @Nullable LnetException failure;
 
     public Caller(Srpc srpc, Service service, Nid peer, int pid, Listener listener) {
@@ -104,6 +105,7 @@ public final class Caller {
         request.bytes.putLong(Layout.REPLY_ID, id);
         failure = null;
         withdrawn = false;
+        unanswered = true;
         replyEntry.matchBits(id).attach(events);
         partsUnderWay++;
         // Just after the transfer's own, which can say what held the request up.
@@ -121,6 +123,11 @@ public final class Caller {
         if (partsUnderWay > 0) {
             fail(Reason.CANCELLED, "the test was stopped");
         }
+    }
+
+    /** Returns whether the RPC ended without a reply, so that the callee may still be working on it. */
+    public boolean isUnanswered() {
+        return unanswered;
     }
 
     private void expire() {
@@ -154,6 +161,7 @@ public final class Caller {
     }
 
     private void onReply(long length) {
+        unanswered = false;
         if (length != Frame.SIZE || !reply.recognize(service.replyType)) {
             fail(Reason.PROTOCOL_ERROR, "the answer is not a selftest reply of the right type");
         } else if (reply.status() != Status.OK) {

@@ -24,6 +24,9 @@ public final class Traffic {
 
         void onFailure(Nid server, LnetException failure);
 
+        /** An RPC, failed or aborted, has ended without a reply. */
+        default void onUnanswered(Nid server) {}
+
         /** The last unit has ended. */
         default void onIdle() {}
     }

@@ -122,6 +122,9 @@ final class Unit implements Caller.Listener, Payloads.Borrower {
             sink = null;
             traffic.payloads.giveBack(used);
         }
+        if (caller.isUnanswered()) {
+            traffic.observer.onUnanswered(caller.peer);
+        }
         if (aborted) {
             traffic.onUnitEnd();
         } else if (failure == null) {
