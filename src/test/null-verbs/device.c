@@ -85,6 +85,13 @@ int ibv_query_device(struct ibv_context *context, struct ibv_device_attr *out) {
 int ibv_query_port(struct ibv_context *context, uint8_t port, struct _compat_ibv_port_attr *out) {
     (void)context, (void)port;
     ((struct ibv_port_attr *)out)->state = IBV_PORT_ACTIVE;
+    ((struct ibv_port_attr *)out)->gid_tbl_len = 1;
+    return 0;
+}
+
+int ibv_query_gid(struct ibv_context *context, uint8_t port, int index, union ibv_gid *gid) {
+    (void)context, (void)port, (void)index;
+    *gid = (union ibv_gid){0};
     return 0;
 }
 

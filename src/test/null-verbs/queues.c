@@ -156,7 +156,11 @@ void null_join(struct ibv_qp *one, struct ibv_qp *other) {
 
 /* The shim modifies a queue pair only to shut it down. */
 int ibv_modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attributes, int mask) {
-    (void)attributes, (void)mask;
+    (void)attributes;
+    if (mask & IBV_QP_DEST_QPN)
+        ((struct queue_pair *)qp)->peer = (struct queue_pair *)qp;
+    if (mask & (IBV_QP_DEST_QPN | IBV_QP_SQ_PSN))
+        return 0;
     struct queue_pair *peer = atomic_exchange(&((struct queue_pair *)qp)->peer, NULL);
     if (peer)
         peer->peer = NULL;

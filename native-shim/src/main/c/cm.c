@@ -124,3 +124,41 @@ EXPORT int jl_create_queue_pair(struct rdma_cm_id *id, struct ibv_pd *pd, struct
     io[5] = id->qp->qp_num;
     return 0;
 }
+
+static int index_of_gid(struct rdma_cm_id *id, int count) {
+    union ibv_gid gid;
+    for (int i = 0; i < count; i++)
+        if (!ibv_query_gid(id->verbs, id->port_num, i, &gid) &&
+            !memcmp(&gid, &id->route.addr.addr.ibaddr.sgid, sizeof gid))
+            return i;
+    return -1;
+}
+
+/* Makes the new queue pair of a bound id ready to send, as its own peer and without the connection manager. */
+EXPORT int jl_connect_to_itself(struct rdma_cm_id *id) {
+    struct ibv_port_attr port;
+    int error = ibv_query_port(id->verbs, id->port_num, &port);
+    if (error)
+        return error > 0 ? -error : failure();
+    int gid_index = index_of_gid(id, port.gid_tbl_len);
+    if (gid_index < 0)
+        return -EADDRNOTAVAIL;
+    struct ibv_qp_attr attributes = {
+        .qp_state = IBV_QPS_RTR,
+        .path_mtu = IBV_MTU_256,
+        .dest_qp_num = id->qp->qp_num,
+        .ah_attr = {.is_global = 1,
+                    .grh = {.dgid = id->route.addr.addr.ibaddr.sgid, .sgid_index = gid_index, .hop_limit = 1},
+                    .dlid = port.lid,
+                    .port_num = id->port_num},
+    };
+    error = ibv_modify_qp(id->qp, &attributes,
+                          IBV_QP_STATE | IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN |
+                              IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER);
+    attributes.qp_state = IBV_QPS_RTS;
+    if (!error)
+        error = ibv_modify_qp(id->qp, &attributes,
+                              IBV_QP_STATE | IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY | IBV_QP_SQ_PSN |
+                                  IBV_QP_MAX_QP_RD_ATOMIC);
+    return error > 0 ? -error : error ? failure() : 0;
+}

@@ -58,6 +58,16 @@ static void connects_with_private_data_of(int length, struct rdma_cm_id *listene
     jl_disconnect(dialler, 1);
 }
 
+static void connects_to_itself(struct rdma_cm_id *id) {
+    add_queue_pair(id);
+    fail_next("ibv_query_port", EIO);
+    CHECK(jl_connect_to_itself(id) == -EIO);
+    CHECK(jl_connect_to_itself(id) == 0);
+    id->route.addr.addr.ibaddr.sgid.raw[0] = 1;
+    CHECK(jl_connect_to_itself(id) == -EADDRNOTAVAIL);
+    rdma_destroy_qp(id);
+}
+
 static void describes(struct rdma_cm_id *id) {
     int64_t *out = results(5);
     id->route.addr.dst_sin.sin_addr.s_addr = htonl(ADDRESS + 1);
@@ -103,6 +113,7 @@ void test_cm(void) {
     connects_with_private_data_of(0, listener);
     connects_with_private_data_of(56, listener);
     connects_with_private_data_of(UINT8_MAX, listener);
+    connects_to_itself(bound_id(0));
     reports_failures(bound_id(0));
     rdma_destroy_event_channel(channel);
 }

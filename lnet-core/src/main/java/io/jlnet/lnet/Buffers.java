@@ -14,6 +14,7 @@ public interface Buffers {
 
     /**
      * Pins the remaining bytes of a direct or file-mapped buffer for RDMA, until the result is closed. Blocks.
+     * Memory that the system refuses to pin, as it does many file mappings, is copied instead.
      *
      * @throws LnetException if a device refuses them, or with {@link Reason#OUT_OF_MEMORY}
      */

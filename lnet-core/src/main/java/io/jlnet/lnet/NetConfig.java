@@ -20,7 +20,7 @@ public final class NetConfig {
     private int credits = 256;
     private int peerTimeoutSeconds = 180;
     private int tos = -1;
-    private int ackTimeout = 16;
+    private int ackTimeout = -1;
     private int retryCount = 7;
     private SinkProtection sinkProtection = SinkProtection.AUTO;
     private RdmaPolicy rdma = RdmaPolicy.REQUIRE;
@@ -77,7 +77,10 @@ public final class NetConfig {
         return with(copy -> copy.tos = within("tos", value, -1, 255));
     }
 
-    /** Sets o2ib's wait for a packet's acknowledgement to 4.096 µs × 2^exponent; -1 leaves it to the system. */
+    /**
+     * Sets o2ib's wait for a packet's acknowledgement to 4.096 µs × 2^exponent. With -1 a card takes the fabric's value,
+     * and Soft-RoCE 16.
+     */
     public NetConfig withAckTimeout(int exponent) {
         return with(copy -> copy.ackTimeout = within("ack_timeout", exponent, -1, 31));
     }
@@ -153,7 +156,7 @@ public final class NetConfig {
         return tos;
     }
 
-    /** See {@link #withAckTimeout}; 16 by default, which is 268 ms. */
+    /** See {@link #withAckTimeout}; -1 by default. */
     public int ackTimeout() {
         return ackTimeout;
     }

@@ -13,6 +13,7 @@ import io.jlnet.lnet.Reason;
 import io.jlnet.o2ib.internal.connection.LinkResources;
 import io.jlnet.o2ib.internal.connection.Registrations;
 import io.jlnet.o2ib.internal.control.ControlPlane;
+import io.jlnet.o2ib.internal.device.WindowTrial;
 import io.jlnet.o2ib.internal.link.Listener;
 import io.jlnet.o2ib.internal.link.RdmaLink;
 import io.jlnet.o2ib.internal.verbs.DeviceEvent;
@@ -73,7 +74,12 @@ final class O2ibDriver implements Driver, Poller, RdmaLink.Parent {
                     context,
                     registrations,
                     listener.device,
-                    settings.config().sinkProtection(),
+                    WindowTrial.choose(
+                            verbs,
+                            listener.device,
+                            listener.address,
+                            settings.config().sinkProtection(),
+                            context.pinBudget().pages),
                     host);
             RdmaLink link = new RdmaLink(settings, context.settings(), resources, listener, this);
             opened.put(link, address);

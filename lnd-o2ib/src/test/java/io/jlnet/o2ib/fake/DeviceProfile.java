@@ -7,6 +7,8 @@ import io.jlnet.o2ib.internal.verbs.VerbsException;
 public enum DeviceProfile {
     SOFT_ROCE("rxe0", 1_048_576, 32, 32_767, 512),
     CONNECTX3("mlx4_0", 16_351, 32, 4_194_303, 912),
+    /** The physical function of a card that has SR-IOV on. */
+    CONNECTX3_SRIOV("mlx4_0", 16_351, 32, 4_194_303, 912),
     CONNECTX3_VF("mlx4_1", 16_351, 32, 4_194_303, 912),
     CONNECTX5("mlx5_0", 32_768, 30, 4_194_303, 828);
 
@@ -28,6 +30,10 @@ public enum DeviceProfile {
     }
 
     public boolean hasWindows() {
+        return advertisesWindows() && this != CONNECTX3_SRIOV;
+    }
+
+    boolean advertisesWindows() {
         return this != CONNECTX3_VF;
     }
 

@@ -131,7 +131,7 @@ public final class FakeFabric {
     }
 
     void schedule(FakeQueuePair queuePair) {
-        if (medium != null) {
+        if (medium != null && !queuePair.isItsOwnPeer()) {
             queuePair.awaitTurn();
             return;
         }

@@ -33,6 +33,9 @@ public final class FakeHost implements Verbs.Factory {
     boolean hasFabricPaths = true;
     boolean failsToGetReady;
     boolean neverConfirms;
+    boolean failsBinds;
+    int servingPort = 1;
+    int lateRejections;
     long nextAddress;
     long pinLimit = Long.MAX_VALUE;
     Capacity capacityLimit = new Capacity(ANY, ANY, ANY, ANY);
@@ -175,6 +178,43 @@ public final class FakeHost implements Verbs.Factory {
     public void changeAddress() {
         change(() ->
                 boundIds.stream().filter(FakeId::isListening).forEach(id -> id.report(CmEvent.Kind.ADDRESS_CHANGE)));
+    }
+
+    /** Moves the addresses to the device's second port without an event, as a bond does that keeps its MAC address. */
+    public void moveAddressesSilently() {
+        change(() -> servingPort = 2);
+    }
+
+    /** Makes each bind of a window complete with an error. */
+    public void failBinds() {
+        change(() -> failsBinds = true);
+    }
+
+    /** Returns how many rejects came for established connections. Each is an LBUG in Lustre 2.15. */
+    public int lateRejections() {
+        synchronized (fabric) {
+            return lateRejections;
+        }
+    }
+
+    /** Returns the source ports of the connections that were dialled from here. */
+    public List<Integer> sourcePorts() {
+        synchronized (fabric) {
+            return boundIds.stream()
+                    .filter(FakeId::hasDialled)
+                    .map(FakeId::port)
+                    .toList();
+        }
+    }
+
+    /** Returns the ACK time-outs of this host's queue pairs; -1 is the fabric's. */
+    public List<Integer> ackTimeouts() {
+        synchronized (fabric) {
+            return boundIds.stream()
+                    .filter(id -> id.queuePair != null)
+                    .map(id -> id.ackTimeout)
+                    .toList();
+        }
     }
 
     /** Moves a queue pair, if it is still there, to the error state, as a fault in the device would. */

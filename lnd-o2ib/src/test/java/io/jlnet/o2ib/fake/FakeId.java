@@ -35,6 +35,12 @@ final class FakeId extends Resource {
 
     FakeQueuePair queuePair;
     boolean onDevice;
+    int devicePort;
+    /** -1 is the fabric's. */
+    int ackTimeout = -1;
+
+    /** On RoCE, the path record takes this side's ACK time-out to the peer. */
+    private int pathAckTimeout = -1;
 
     private State state = State.IDLE;
     private boolean reusesAddress;
@@ -54,6 +60,7 @@ final class FakeId extends Resource {
     FakeId(Session owner) {
         super(owner.host, "id", owner);
         this.owner = owner;
+        this.devicePort = owner.host.servingPort;
     }
 
     boolean isListening() {
@@ -75,6 +82,20 @@ final class FakeId extends Resource {
     void allowAddressReuse() throws VerbsException {
         require(Call.SET_OPTION, state == State.IDLE);
         reusesAddress = true;
+    }
+
+    void connectToItself() throws VerbsException {
+        require(Call.CONNECT_TO_ITSELF, state == State.BOUND && queuePair != null);
+        established = true;
+        queuePair.connectTo(queuePair);
+    }
+
+    boolean hasDialled() {
+        return !passive && peerPort != 0;
+    }
+
+    int port() {
+        return port;
     }
 
     void setTos() throws VerbsException {
@@ -130,6 +151,7 @@ final class FakeId extends Resource {
             report(Kind.ROUTE_ERROR, -VerbsException.ETIMEDOUT, NOTHING, 0);
             return;
         }
+        pathAckTimeout = ackTimeout;
         state = State.ROUTE_RESOLVED;
         report(Kind.ROUTE_RESOLVED);
     }
@@ -173,7 +195,7 @@ final class FakeId extends Resource {
     }
 
     void onData() {
-        if (state == State.ACCEPTED && !announcedData) {
+        if (state == State.ACCEPTED && !announcedData && fabric.profile.isCard()) {
             announcedData = true;
             host.announce(DeviceEvent.Kind.COMMUNICATION_ESTABLISHED, queuePair.handle);
         }
@@ -241,6 +263,7 @@ final class FakeId extends Resource {
         peer.peerQueuePair = queuePair;
         peer.nearAddress = peerAddress;
         peer.peerAddress = nearAddress;
+        peer.ackTimeout = pathAckTimeout;
         peer.passive = true;
         peer.onDevice = true;
         peer.state = State.REQUESTED;
@@ -268,6 +291,7 @@ final class FakeId extends Resource {
             }
             report(Kind.REJECTED, status, data, REJECT_BYTES);
         } else {
+            host.lateRejections += state == State.CONNECTED ? 1 : 0;
             onDisconnected();
         }
     }

@@ -136,6 +136,10 @@ final class FakeQueuePair extends Resource {
         }
     }
 
+    boolean isItsOwnPeer() {
+        return peer == this;
+    }
+
     int peerNumber() {
         return peer == null ? 0 : peer.handle;
     }
@@ -210,6 +214,9 @@ final class FakeQueuePair extends Resource {
     }
 
     private int execute(Work work) {
+        if (work.operation == SendBatch.BIND && host.failsBinds) {
+            return Completions.BIND_ERROR;
+        }
         if (work.operation == SendBatch.BIND) {
             String fault = fabric.find(work.window) instanceof FakeWindow window
                             && fabric.find(work.region) instanceof FakeRegion region

@@ -54,16 +54,17 @@ final class FakeVerbs implements Verbs {
     @Override
     public Device deviceOf(long id) throws VerbsException {
         return call(Call.QUERY_DEVICE, () -> {
-            if (!require(Call.QUERY_DEVICE, FakeId.class, id).onDevice) {
+            FakeId bound = require(Call.QUERY_DEVICE, FakeId.class, id);
+            if (!bound.onDevice) {
                 return null;
             }
             session.usesDevice = true;
             return new Device(
                     host.context,
                     profile.deviceName,
-                    1,
+                    bound.devicePort,
                     host.portActive,
-                    profile.hasWindows(),
+                    profile.advertisesWindows(),
                     profile.maxWorkRequests,
                     profile.maxPieces,
                     profile.maxCompletions,
@@ -88,7 +89,7 @@ final class FakeVerbs implements Verbs {
 
     @Override
     public void setAckTimeout(long id, int exponent) throws VerbsException {
-        onId(Call.SET_OPTION, id, found -> {});
+        onId(Call.SET_OPTION, id, found -> found.ackTimeout = exponent);
     }
 
     @Override
@@ -171,7 +172,7 @@ final class FakeVerbs implements Verbs {
                 fabric.violation(memory + " cannot be registered for " + access);
                 throw Call.REGISTER.failure(VerbsException.EINVAL);
             }
-            if (access == Access.WINDOW_BIND && !profile.hasWindows()) {
+            if (access == Access.WINDOW_BIND && !profile.advertisesWindows()) {
                 throw Call.REGISTER.failure(VerbsException.EINVAL);
             }
             host.requireRoomFor(Call.REGISTER, host.pinned.extentOf(memory));
@@ -189,7 +190,8 @@ final class FakeVerbs implements Verbs {
     public Window allocateWindow(long domain) throws VerbsException {
         return call(Call.ALLOCATE_WINDOW, () -> {
             if (!profile.hasWindows()) {
-                throw Call.ALLOCATE_WINDOW.failure(VerbsException.EINVAL);
+                throw Call.ALLOCATE_WINDOW.failure(
+                        profile.advertisesWindows() ? VerbsException.EPERM : VerbsException.EINVAL);
             }
             FakeWindow window = new FakeWindow(require(Call.ALLOCATE_WINDOW, FakeDomain.class, domain));
             return new Window(window.handle, window.key);
@@ -252,6 +254,11 @@ final class FakeVerbs implements Verbs {
                     granted);
             return new QueuePair(owner.queuePair.handle, owner.queuePair.handle, owner.queuePair.capacity);
         });
+    }
+
+    @Override
+    public void connectToItself(long id) throws VerbsException {
+        onId(Call.CONNECT_TO_ITSELF, id, FakeId::connectToItself);
     }
 
     @Override

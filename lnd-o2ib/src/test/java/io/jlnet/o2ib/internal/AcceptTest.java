@@ -25,6 +25,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -145,9 +146,11 @@ class AcceptTest extends RigTest {
         peer.connect();
     }
 
-    @Test
-    void holdsAMessageThatArrivesBeforeTheConnectionIsReported() throws Exception {
-        start();
+    @ParameterizedTest
+    @EnumSource(names = {"CONNECTX5", "SOFT_ROCE"})
+    void takesTheFirstMessageAsTheConfirmationThatWasLost(DeviceProfile profile) throws Exception {
+        prepare(profile);
+        rig.start(Rig.DEFAULTS);
         rig.host.loseReadyToUse();
         rig.engine.store = rig.registered(new byte[5]);
         PeerConnection connection = peer.connect();

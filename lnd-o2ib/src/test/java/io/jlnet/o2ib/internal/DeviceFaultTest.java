@@ -61,7 +61,7 @@ class DeviceFaultTest extends RigTest {
     @ParameterizedTest
     @EnumSource(
             mode = EnumSource.Mode.EXCLUDE,
-            names = {"ACCEPT", "REJECT", "POLL", "REQUEST_NOTIFICATION"})
+            names = {"ACCEPT", "REJECT", "POLL", "REQUEST_NOTIFICATION", "CONNECT_TO_ITSELF"})
     void aFailedCallFailsWhatNeededItAndLeavesNothingBehind(Call call) throws Exception {
         int failures = 0;
         for (int nth = 1; nth <= 3; nth++) {

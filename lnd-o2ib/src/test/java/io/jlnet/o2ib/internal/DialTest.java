@@ -39,13 +39,13 @@ class DialTest extends RigTest {
     }
 
     @Test
-    void offersWhatEveryKernelAccepts() throws Exception {
+    void offersWhatAKernelOffers() throws Exception {
         start(Rig.DEFAULTS.withPeerCredits(2).withTos(96).withAckTimeout(14));
         Departure message = rig.put(10);
         PeerConnection connection = peer.accept();
         Frames ours = new Frames(ByteOrder.LITTLE_ENDIAN, Rig.NID, Rig.STAMP, Rig.PEER, 0);
         assertThat(connection.handshake.toArray())
-                .isEqualTo(ours.request(8, 256).toArray());
+                .isEqualTo(ours.request(8, 257).toArray());
         assertDelivers(connection, message);
         assertThat(rig.engine.peersUp).containsExactly(peer.stamp);
         assertThat(rig.link.connections()).extracting(Listing::line).containsExactly("10.0.0.2@o2ib mtu 4096");
@@ -70,11 +70,11 @@ class DialTest extends RigTest {
     }
 
     @Test
-    void goesUpToTheFragmentsThatAPeerInsistsOn() throws Exception {
+    void goesDownToTheFragmentsOfLustre212() throws Exception {
         start();
         rig.put(10);
-        peer.awaitRequest().reject(RDMA_FRAGS, 8, 257);
-        assertThat(peer.accept().handshake.maxFragments()).isEqualTo(257);
+        peer.awaitRequest().reject(RDMA_FRAGS, 8, 256);
+        assertThat(peer.accept().handshake.maxFragments()).isEqualTo(256);
     }
 
     @ParameterizedTest
@@ -82,7 +82,7 @@ class DialTest extends RigTest {
         "2, 8, 257, NO_RESOURCES, rejected-no-resources",
         "3, 8, 257, FATAL, rejected-fatal",
         "4, 8, 257, protocol version, rejected-version",
-        "6, 8, 256, RDMA_FRAGS, rejected-fragments",
+        "6, 8, 257, RDMA_FRAGS, rejected-fragments",
         "6, 8, 0, RDMA_FRAGS, rejected-fragments",
         "6, 8, 258, RDMA_FRAGS, rejected-fragments",
         "7, 8, 257, MSG_QUEUE_SIZE, rejected-queue-depth",
@@ -100,7 +100,7 @@ class DialTest extends RigTest {
         assertThat(rig.outcome(message).diagnosis().cause()).isEqualTo(cause);
         if (why != 4) {
             assertThat(rig.outcome(message).diagnosis().evidence())
-                    .contains("we offered queue depth 8, 256", "it has queue depth " + depth + ", " + fragments);
+                    .contains("we offered queue depth 8, 257", "it has queue depth " + depth + ", " + fragments);
         }
         assertThat(message.mayHaveArrived).isFalse();
         assertThat(peer.unansweredRequests()).isZero();
@@ -191,7 +191,7 @@ class DialTest extends RigTest {
                 bytes -> bytes.putLong(Frame.AT_DESTINATION_STAMP, 7),
                 bytes -> bytes.putChar(48, (char) 9),
                 bytes -> bytes.putChar(48, (char) 0),
-                bytes -> bytes.putChar(50, (char) 257),
+                bytes -> bytes.putChar(50, (char) 258),
                 bytes -> bytes.putInt(52, 4097));
     }
 

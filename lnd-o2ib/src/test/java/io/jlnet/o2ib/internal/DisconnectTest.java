@@ -22,6 +22,7 @@ import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Giving up on a peer, and a peer that has given up on us. */
 class DisconnectTest extends RigTest {
@@ -95,6 +96,23 @@ class DisconnectTest extends RigTest {
         peer.accept().expect(Frame.IMMEDIATE);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"given up", "expired", "shut down"})
+    void disconnectsAnUnconfirmedConnectionAndNeverRejectsIt(String end) throws Exception {
+        start();
+        rig.host.loseReadyToUse();
+        PeerConnection connection = peer.connect();
+
+        switch (end) {
+            case "given up" -> rig.link.disconnect(Rig.PEER, SILENT);
+            case "expired" -> rig.pass(Duration.ofSeconds(51));
+            default -> rig.stop();
+        }
+
+        connection.awaitEnd();
+        assertThat(peer.host.lateRejections()).isZero();
+    }
+
     @Test
     void leavesAConnectionThatThePeerHasSilentlyReplaced() throws Exception {
         PeerConnection old = connect();
@@ -125,7 +143,7 @@ class DisconnectTest extends RigTest {
 
     @Test
     void dialsOnAKernelThatCannotSetTheAckTimeout() throws Exception {
-        start();
+        start(Rig.DEFAULTS.withAckTimeout(16));
         rig.host.failCall(Call.SET_OPTION, 2, VerbsException.ENOSYS);
         rig.put(1);
         peer.accept().expect(Frame.IMMEDIATE);

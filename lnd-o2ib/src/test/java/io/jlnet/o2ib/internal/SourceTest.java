@@ -201,4 +201,19 @@ class SourceTest extends RigTest {
         rig.settle();
         assertThat(rig.link.progress(Rig.PEER)).isEqualTo(before + 20);
     }
+
+    @Test
+    void aProdAlsoGoesBehindASendThatIsNotYetAcknowledged() throws Exception {
+        connect();
+        peer.host.cut();
+        rig.put(1);
+        rig.settle();
+
+        rig.link.prod(Rig.PEER);
+        rig.settle();
+        peer.host.mend();
+        rig.settle();
+
+        assertThat(rig.host.queuePairs().get(0).writes()).isOne();
+    }
 }

@@ -120,6 +120,10 @@ public final class Rig implements AutoCloseable {
         return Memory.of(buffer, buffers);
     }
 
+    public Memory register(ByteBuffer own) throws LnetException {
+        return Memory.of(buffers.register(own), buffers);
+    }
+
     public Memory gather(List<Buffer> parts) {
         return Memory.of(buffers.gather(parts), buffers);
     }

@@ -21,6 +21,7 @@ public final class ScriptedEngine implements LinkHost {
 
     public int protocolErrors;
     public boolean up = true;
+    public String lostBy;
     public boolean admitsPeers = true;
     /** Runs inside each submit. */
     public Runnable onSubmit = () -> {};
@@ -115,5 +116,11 @@ public final class ScriptedEngine implements LinkHost {
     @Override
     public void setUp(boolean nowUp) {
         up = nowUp;
+    }
+
+    @Override
+    public void deviceLost(String what) {
+        lostBy = what;
+        setUp(false);
     }
 }

@@ -33,9 +33,12 @@ public final class Region {
 
     void pin(Registrar device) throws LnetException {
         if (registrationWith(device) == null) {
-            List<Pin> more = new ArrayList<>(pins);
-            more.add(new Pin(device, device.register(bytes)));
-            pins = more;
+            Registrar.Registration registration = device.register(bytes);
+            if (registration != null) {
+                List<Pin> more = new ArrayList<>(pins);
+                more.add(new Pin(device, registration));
+                pins = more;
+            }
         }
     }
 

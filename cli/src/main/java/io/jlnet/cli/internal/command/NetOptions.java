@@ -25,7 +25,7 @@ final class NetOptions {
         new Option(
                 "ack-timeout",
                 "N",
-                "o2ib: wait 4.096 us * 2^N for a packet's acknowledgement; -1 is the system's (16)."),
+                "o2ib: wait 4.096 us * 2^N for a packet's acknowledgement; -1 is the fabric's (-1)."),
         new Option("retry-count", "N", "o2ib: resends of an unacknowledged packet, 0 to 7 (7)."),
         new Option("cpt", "LIST", "Has no effect: a node has no CPU partitions.").or("-s"),
         new Option("skip-mr-route-setup", "", "Leave the host's routes alone, as is always done.").or("-k")

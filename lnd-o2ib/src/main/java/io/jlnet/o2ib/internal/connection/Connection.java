@@ -50,12 +50,16 @@ public final class Connection {
     private final Owner owner;
     private final List<EarlyMessage> early = new ArrayList<>();
 
+    private final Timer confirmationLimit = new Timer(this::disconnect);
     private final Timer drainLimit = new Timer(this::destroy);
 
     final long createdAt;
     private @Nullable ReceiveRing receives;
     private @Nullable Session session;
     private @Nullable Runnable onGone;
+
+    /** We have accepted it, and the connection manager has not said what came of that. */
+    private boolean unconfirmed;
 
     @Nullable
     Fault closedBy;
@@ -77,6 +81,15 @@ public final class Connection {
     /** Makes a call on the control thread and then goes on, unless it fails or the connection closes meanwhile. */
     public void call(Call call, Runnable then) {
         call(call, then, this::close);
+    }
+
+    /** As {@link #call}, for the call that accepts a request. */
+    public void accept(Call call, Runnable then) {
+        unconfirmed = true;
+        call(call, then, why -> {
+            unconfirmed = false;
+            close(why);
+        });
     }
 
     private void call(Call call, Runnable then, Consumer<Fault> otherwise) {
@@ -133,6 +146,10 @@ public final class Connection {
     }
 
     private void onEvent(CmEvent event) {
+        unconfirmed &= event.kind() == CmEvent.Kind.ADDRESS_CHANGE;
+        if (!unconfirmed && confirmationLimit.isSet()) {
+            disconnect();
+        }
         if (!isOpen()) {
             return;
         }
@@ -165,9 +182,14 @@ public final class Connection {
         }
         if (event.kind() == DeviceEvent.Kind.QUEUE_PAIR_ERROR) {
             close(new Fault(Reason.CONNECTION_LOST, "the device shut the queue pair down after an error"));
-        } else if (session == null) {
-            call((verbs, own) -> verbs.notifyEstablished(own.handle()), () -> {});
+        } else if (unconfirmed) {
+            confirm(() -> {});
         }
+    }
+
+    /** Stands in for the peer's last handshake message, which is otherwise asked for again only after 4 s. */
+    private void confirm(Runnable then) {
+        resources.control.release(() -> resources.control.verbs.notifyEstablished(id.handle()), then);
     }
 
     void onCompletion(long workId, int status, int length) {
@@ -206,6 +228,10 @@ public final class Connection {
             return;
         }
         if (session == null) {
+            // A device need not report the first data on a queue pair that is ready to send, and Soft-RoCE does not.
+            if (unconfirmed && early.isEmpty()) {
+                confirm(() -> {});
+            }
             early.add(new EarlyMessage(buffer, length));
             return;
         }
@@ -232,6 +258,25 @@ public final class Connection {
         if (session != null) {
             session.abandon(why);
         }
+        if (unconfirmed) {
+            // Destroying it as it is would send a reject. If the peer is connected by then, that is an LBUG in Lustre
+            // 2.15 and earlier.
+            confirm(this::awaitConfirmation);
+        } else {
+            disconnect();
+        }
+    }
+
+    private void awaitConfirmation() {
+        if (unconfirmed) {
+            resources.scheduler.schedule(confirmationLimit, DRAIN_NANOS);
+        } else {
+            disconnect();
+        }
+    }
+
+    private void disconnect() {
+        resources.scheduler.cancel(confirmationLimit);
         resources.control.release(
                 () -> {
                     if (id.handle() != 0) {

@@ -83,9 +83,12 @@ final class Outbox {
         return completions;
     }
 
-    /** An empty write needs no key, no credit and no receive buffer, so it completes whatever the peer is doing. */
+    /**
+     * An empty write needs no key, no credit and no receive buffer, so it completes whatever the peer is doing. Behind a
+     * lost packet it makes the peer's device ask for that at once, where the ACK time-out takes seconds.
+     */
     void prod() {
-        prodDue = ring.isEmpty();
+        prodDue = true;
         flushSoon();
     }
 
@@ -106,7 +109,7 @@ final class Outbox {
             lastProgress = now();
         }
         ring.begin();
-        if (prodDue && ring.isEmpty()) {
+        if (prodDue && ring.hasRoom()) {
             ring.batch().addWrite(ring.claim(null), 0, 0);
         }
         prodDue = false;

@@ -92,7 +92,7 @@ final class Sinks {
         Exchange exchange = windows.isEmpty() ? null : waitingForWindow.poll();
         if (exchange != null) {
             ReusableWindow window = windows.remove();
-            window.key = (window.key & ~0xff) | ((window.key + 1) & 0xff);
+            window.key = Window.keyAfter(window.key);
             exchange.window = window;
             exchange.key = window.key;
             session.outbox.enqueue(exchange);

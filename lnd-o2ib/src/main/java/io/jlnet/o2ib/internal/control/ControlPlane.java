@@ -45,7 +45,7 @@ public final class ControlPlane {
     }
 
     public final Verbs verbs;
-    private final Scheduler scheduler;
+    public final Scheduler scheduler;
     private final Consumer<DeviceEvent> onDeviceEvent;
     private final Queue<Runnable> jobs = new ConcurrentLinkedQueue<>();
     // Used in step only, so an id's handle cannot be reused between reading an event and finding its owner.

@@ -6,7 +6,6 @@ import io.jlnet.internal.memory.Region;
 import io.jlnet.internal.memory.Registrar;
 import io.jlnet.internal.memory.Segment;
 import io.jlnet.lnet.LnetException;
-import io.jlnet.lnet.Reason;
 import io.jlnet.lnet.SinkProtection;
 import io.jlnet.o2ib.internal.control.ControlPlane;
 import io.jlnet.o2ib.internal.verbs.Device;
@@ -14,9 +13,13 @@ import io.jlnet.o2ib.internal.verbs.Verbs;
 import io.jlnet.o2ib.internal.verbs.VerbsException;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One interface's protection domain, and the pinning of memory in it. Its methods block unless they say otherwise. */
 public final class Domain implements Registrar {
+    private static final Logger LOG = LoggerFactory.getLogger(Domain.class);
+
     public final Verbs verbs;
     public final Device device;
     /** Never {@code AUTO}. */
@@ -25,13 +28,8 @@ public final class Domain implements Registrar {
     final PinBudget budget;
     final long handle;
 
-    public Domain(Verbs verbs, Device device, SinkProtection wanted, PinBudget budget)
-            throws VerbsException, LnetException {
-        if (wanted == SinkProtection.WINDOW && !device.hasWindows()) {
-            throw new LnetException(Reason.BAD_ARGUMENT, device.name() + " has no type 2 memory windows");
-        }
-        SinkProtection best = device.hasExactWindows() ? SinkProtection.WINDOW : SinkProtection.REGISTRATION;
-        this.protection = wanted == SinkProtection.AUTO ? best : wanted;
+    public Domain(Verbs verbs, Device device, SinkProtection protection, PinBudget budget) throws VerbsException {
+        this.protection = protection;
         this.verbs = verbs;
         this.device = device;
         this.budget = budget;
@@ -39,9 +37,25 @@ public final class Domain implements Registrar {
     }
 
     @Override
-    public Pinned register(ByteBuffer memory) throws LnetException {
+    public @Nullable Pinned register(ByteBuffer memory) throws LnetException {
         budget.reserve(pinnedBytes(memory), "buffers");
-        return pinReserved(memory, memory.isReadOnly() ? Verbs.Access.READ_ONLY : sinkAccess());
+        try {
+            return pinReserved(memory, memory.isReadOnly() ? Verbs.Access.READ_ONLY : sinkAccess());
+        } catch (LnetException e) {
+            if (e.getCause() instanceof VerbsException cause && isUnpinnable(cause.errno())) {
+                LOG.debug("RDMA will copy {} bytes that cannot be pinned: {}", memory.capacity(), cause.getMessage());
+                return null;
+            }
+            throw e;
+        }
+    }
+
+    /**
+     * Linux gives EFAULT for many file mappings, and EOPNOTSUPP for DAX. After {@code ibv_fork_init}, libibverbs gives
+     * EINVAL for part of a huge page.
+     */
+    private static boolean isUnpinnable(int errno) {
+        return errno == VerbsException.EFAULT || errno == VerbsException.EOPNOTSUPP || errno == VerbsException.EINVAL;
     }
 
     /** Returns what lasting memory needs so that parts of it can be opened to peers. */

@@ -11,7 +11,9 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -39,6 +41,11 @@ final class CmChannel {
     /** The ids that were disconnected without a word to the peer. */
     private final Set<Long> silenced = new HashSet<>();
 
+    /** The events of route queries that failed before they reached the kernel. */
+    private final Queue<CmEvent> routeErrors = new ConcurrentLinkedQueue<>();
+
+    private final RouteResolver routes = new RouteResolver();
+    private final Waiter waiter;
     private final Farewells farewells;
     private final LongConsumer letGo;
     private long lastHandle;
@@ -50,6 +57,7 @@ final class CmChannel {
     /** The consumer is given a removed device's context when this channel is about to make no more use of it. */
     CmChannel(Libraries libraries, Waiter waiter, LongConsumer letGo) throws VerbsException {
         this.letGo = letGo;
+        this.waiter = waiter;
         this.farewells = new Farewells(libraries.rdmacm::rdma_destroy_id);
         this.libraries = libraries;
         long[] out = new long[1];
@@ -103,6 +111,18 @@ final class CmChannel {
         return true;
     }
 
+    /** Returns at once. Every outcome is an event. */
+    synchronized void resolveRoute(long pointer, int timeoutMillis) {
+        long id = requireNonNull(handles.get(pointer));
+        routes.submit(pointer, () -> {
+            if (libraries.rdmacm.rdma_resolve_route(pointer, timeoutMillis) != 0) {
+                int status = -libraries.lastError("rdma_resolve_route").errno();
+                routeErrors.add(new CmEvent(CmEvent.Kind.ROUTE_ERROR, id, 0, 0, status, ByteBuffer.allocate(0)));
+                waiter.wake();
+            }
+        });
+    }
+
     synchronized void disconnect(long id) {
         long pointer = find(id);
         if (pointer != 0) {
@@ -129,7 +149,7 @@ final class CmChannel {
             if (silenced.remove(id)) {
                 farewells.keep(stateOf(pointer).localAddress(), pointer);
             } else {
-                libraries.rdmacm.rdma_destroy_id(pointer);
+                routes.destroy(pointer, () -> libraries.rdmacm.rdma_destroy_id(pointer));
             }
             dropRemovedDevices();
         }
@@ -148,6 +168,11 @@ final class CmChannel {
     }
 
     synchronized @Nullable CmEvent next() {
+        for (CmEvent error; (error = routeErrors.poll()) != null; ) {
+            if (find(error.id()) != 0) {
+                return error;
+            }
+        }
         long[] out = new long[5];
         byte[] data = new byte[MAX_PRIVATE_DATA];
         farewells.sendWherePossible();
@@ -196,7 +221,7 @@ final class CmChannel {
         farewells.sendAll();
         anchors.values().forEach(libraries.rdmacm::rdma_destroy_id);
         anchors.clear();
-        libraries.rdmacm.rdma_destroy_event_channel(channel);
+        routes.close(() -> libraries.rdmacm.rdma_destroy_event_channel(channel));
     }
 
     private long createNativeId() throws VerbsException {

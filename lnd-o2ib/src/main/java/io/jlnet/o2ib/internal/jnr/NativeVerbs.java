@@ -135,8 +135,7 @@ public final class NativeVerbs implements Verbs {
 
     @Override
     public void resolveRoute(long id, int timeoutMillis) throws VerbsException {
-        long pointer = onDevice("rdma_resolve_route", id);
-        checkErrno("rdma_resolve_route", libraries.rdmacm.rdma_resolve_route(pointer, timeoutMillis));
+        cm.resolveRoute(onDevice("rdma_resolve_route", id), timeoutMillis);
     }
 
     @Override
@@ -273,6 +272,11 @@ public final class NativeVerbs implements Verbs {
         libraries.check("rdma_create_qp", shim.jl_create_queue_pair(pointer, domain, completionQueue, io));
         return new QueuePair(
                 io[4], (int) io[5], new QueuePair.Capacity((int) io[0], (int) io[1], (int) io[2], (int) io[3]));
+    }
+
+    @Override
+    public void connectToItself(long id) throws VerbsException {
+        libraries.check("ibv_modify_qp", shim.jl_connect_to_itself(onDevice("ibv_modify_qp", id)));
     }
 
     @Override

@@ -79,7 +79,7 @@ final class Acceptance implements Connection.Owner {
     private void answer(Terms granted) {
         depth = granted.depth();
         byte[] answer = MessageWriter.handshake(IbType.CONNACK, ends, granted);
-        connection.call(
+        connection.accept(
                 (verbs, own) -> {
                     local.applyAckTimeout(verbs, own);
                     verbs.accept(own.handle(), answer, OwnSide.RNR_RETRIES);

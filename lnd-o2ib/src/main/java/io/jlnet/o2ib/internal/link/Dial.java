@@ -36,6 +36,8 @@ final class Dial implements Connection.Owner {
     private final OwnSide local;
     private final Scheduler scheduler;
     private final DialFaults faults;
+    private final int index;
+    private final int setSize;
     private final Timer retry = new Timer(this::attempt);
     private final Timer limit = new Timer(this::expire);
     private @Nullable Connection connection;
@@ -47,7 +49,10 @@ final class Dial implements Connection.Owner {
 
     private Fault obstacle = new Fault(Reason.TIMED_OUT, "waiting for other handshakes to finish");
 
-    Dial(RdmaPeer peer, OwnSide local) {
+    /** This is one of a set of dials to the peer, counted from 0. */
+    Dial(RdmaPeer peer, OwnSide local, int index, int setSize) {
+        this.index = index;
+        this.setSize = setSize;
         this.peer = peer;
         this.local = local;
         this.scheduler = local.resources().scheduler;
@@ -89,11 +94,14 @@ final class Dial implements Connection.Owner {
                 () -> {});
     }
 
-    /** Takes a privileged port if it may, as some peers demand one, and returns whether it has. */
+    /**
+     * Takes a privileged port if it may, as some peers demand one, and returns whether it has. No two of a set take the
+     * same: on RoCEv2 the port decides a connection's path through ECMP and link aggregation.
+     */
     private boolean bindSource(Verbs verbs, long id) throws VerbsException {
         int address = OwnSide.addressOf(local.nid());
         verbs.allowAddressReuse(id);
-        for (int port = HIGHEST_LOW_PORT; port >= LOWEST_LOW_PORT; port--) {
+        for (int port = HIGHEST_LOW_PORT - index; port >= LOWEST_LOW_PORT; port -= setSize) {
             try {
                 if (port != local.settings().servicePort()) {
                     verbs.bind(id, address, port);
@@ -135,7 +143,6 @@ final class Dial implements Connection.Owner {
         if (local.config().tos() >= 0) {
             verbs.setTos(id.handle(), local.config().tos());
         }
-        local.applyAckTimeout(verbs, id);
         verbs.resolveRoute(id.handle(), RESOLVE_MILLIS);
     }
 
@@ -145,8 +152,10 @@ final class Dial implements Connection.Owner {
         byte[] request = MessageWriter.handshake(
                 IbType.CONNREQ, new Identity(local.nid(), local.stamp(), peer.nid, peer.stamp), offered);
         current.call(
-                (verbs, id) ->
-                        verbs.connect(id.handle(), request, local.config().retryCount(), OwnSide.RNR_RETRIES),
+                (verbs, id) -> {
+                    local.applyAckTimeout(verbs, id);
+                    verbs.connect(id.handle(), request, local.config().retryCount(), OwnSide.RNR_RETRIES);
+                },
                 () -> {});
     }
 

@@ -28,6 +28,8 @@ public final class Listener {
     private static final int BACKLOG = 1024;
 
     public final Device device;
+    public final int address;
+    final AddressWatch addressWatch;
     final @Nullable String dialOnlyReason;
     /** The links that have started. On the loop. */
     final Map<Nid, RdmaLink> links = new HashMap<>();
@@ -37,7 +39,6 @@ public final class Listener {
 
     private final ControlPlane control;
     private final CmId id;
-    private final int address;
 
     private Listener(ControlPlane control, CmId id, int address, Device device, @Nullable String dialOnlyReason) {
         this.control = control;
@@ -45,6 +46,8 @@ public final class Listener {
         this.address = address;
         this.device = device;
         this.dialOnlyReason = dialOnlyReason;
+        this.addressWatch =
+                new AddressWatch(control, device, address, () -> lose("the address has left " + device.name()));
         id.onEvent(this::onEvent);
     }
 
@@ -125,27 +128,15 @@ public final class Listener {
         switch (event.kind()) {
             case CONNECT_REQUEST -> onRequest(subject, event.requester(), event.privateData());
             case DEVICE_REMOVAL -> lose(device.name() + " was removed");
-            case ADDRESS_CHANGE ->
-                control.submit(this::hasSamePort, this::onAddressChecked, why -> onAddressChecked(false));
+            case ADDRESS_CHANGE -> addressWatch.onAddressChange();
             default -> {}
         }
     }
 
-    /** In a control job. A bond that the card itself runs fails over without the address leaving its port. */
-    private boolean hasSamePort() throws VerbsException {
-        long probe = control.verbs.createId();
-        try {
-            control.verbs.bind(probe, address, 0);
-            Device now = control.verbs.deviceOf(probe);
-            return now != null && now.context() == device.context() && now.port() == device.port();
-        } finally {
-            control.verbs.destroyId(probe);
-        }
-    }
-
-    private void onAddressChecked(boolean stayed) {
-        if (!stayed) {
-            lose("the address has left " + device.name());
+    void remove(Nid nid) {
+        links.remove(nid);
+        if (links.isEmpty()) {
+            addressWatch.stop();
         }
     }
 

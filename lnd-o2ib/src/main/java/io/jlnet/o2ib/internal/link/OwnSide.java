@@ -19,13 +19,13 @@ import java.nio.ByteBuffer;
  * @param stamp this interface's incarnation
  */
 record OwnSide(Nid nid, long stamp, NetConfig config, DriverSettings settings, LinkResources resources) {
-    /** Every release accepts this many. */
-    private static final int FRAGMENTS = 256;
+    /** 268 ms. Soft-RoCE loses packets whenever a host is busy, and its default would stall for 2 s on each. */
+    private static final int SOFT_ROCE_ACK_TIMEOUT = 16;
 
     static final int RNR_RETRIES = 6;
 
     Terms offer() {
-        return new Terms(Math.max(Layout.LEAST_DEPTH, config.peerCredits()), FRAGMENTS);
+        return new Terms(Math.max(Layout.LEAST_DEPTH, config.peerCredits()), Layout.MAX_FRAGMENTS);
     }
 
     int connsPerPeer() {
@@ -40,11 +40,14 @@ record OwnSide(Nid nid, long stamp, NetConfig config, DriverSettings settings, L
         return new Rejection(Layout.VERSION, why, stamp, new Terms(depth, Layout.MAX_FRAGMENTS)).encode();
     }
 
-    /** In a control job. */
+    /** In a control job, and not before the route is resolved: on RoCE that would change the peer's time-out too. */
     void applyAckTimeout(Verbs verbs, CmId id) throws VerbsException {
+        int exponent = config.ackTimeout() < 0 && resources.domain.device.isSoftRoce()
+                ? SOFT_ROCE_ACK_TIMEOUT
+                : config.ackTimeout();
         try {
-            if (config.ackTimeout() >= 0) {
-                verbs.setAckTimeout(id.handle(), config.ackTimeout());
+            if (exponent >= 0) {
+                verbs.setAckTimeout(id.handle(), exponent);
             }
         } catch (VerbsException e) {
             // Old kernels lack the option, and keep their own time-out.

@@ -86,6 +86,7 @@ public final class RdmaLink implements Link {
 
     private void onPortState(boolean active) {
         if (stoppedBy == null) {
+            listener.addressWatch.onPortState(active);
             resources().host.setUp(active);
         }
     }
@@ -249,7 +250,7 @@ public final class RdmaLink implements Link {
 
     @Override
     public void close(Runnable done) {
-        listener.links.remove(local.nid());
+        listener.remove(local.nid());
         if (stoppedBy == null) {
             stop(new Fault(Reason.SHUT_DOWN, local.nid() + " was shut down"));
         }

@@ -63,8 +63,9 @@ final class RdmaPeer {
     /** As in the kernel, the whole set is dialled at once, and only when there is no connection at all. */
     private void dialIfNeeded() {
         if (!waiting.isEmpty() && connections.isEmpty() && dials.isEmpty() && acceptances.isEmpty()) {
-            for (int i = 0; i < local.connsPerPeer(); i++) {
-                Dial dial = new Dial(this, local);
+            int setSize = local.connsPerPeer();
+            for (int i = 0; i < setSize; i++) {
+                Dial dial = new Dial(this, local, i, setSize);
                 dials.add(dial);
                 dial.start();
             }
@@ -92,8 +93,7 @@ final class RdmaPeer {
         }
         if (rejection.why() == Rejection.RDMA_FRAGS
                 && theirs.fragments() >= 1
-                && theirs.fragments() <= Layout.MAX_FRAGMENTS
-                && theirs.fragments() != offered.fragments()) {
+                && theirs.fragments() < offered.fragments()) {
             terms = new Terms(terms.depth(), theirs.fragments());
             return true;
         }

@@ -18,9 +18,13 @@ public record Device(
         int vendor) {
     public static final int SOFT_ROCE_VENDOR = 0xffffff;
 
+    public boolean isSoftRoce() {
+        return vendor == SOFT_ROCE_VENDOR;
+    }
+
     /** Returns whether a window opens only its own bytes. Soft-RoCE checks a write against the whole region instead. */
     public boolean hasExactWindows() {
-        return hasWindows && vendor != SOFT_ROCE_VENDOR;
+        return hasWindows && !isSoftRoce();
     }
 
     /**
@@ -28,6 +32,6 @@ public record Device(
      * is ahead; that fails, and can leave the queue pair stuck with no error to show for it.
      */
     public boolean bindsOnlyAtHead() {
-        return vendor == SOFT_ROCE_VENDOR;
+        return isSoftRoce();
     }
 }

@@ -48,7 +48,7 @@ public interface Verbs {
     /** Before {@link #resolveRoute} or {@link #listen}. */
     void setTos(long id, int tos) throws VerbsException;
 
-    /** Before {@link #connect} or {@link #accept}. */
+    /** Before {@link #connect} or {@link #accept}. Before {@link #resolveRoute} on RoCE, it sets the peer's too. */
     void setAckTimeout(long id, int exponent) throws VerbsException;
 
     void resolveRoute(long id, int timeoutMillis) throws VerbsException;
@@ -63,7 +63,7 @@ public interface Verbs {
 
     void reject(long id, byte[] privateData) throws VerbsException;
 
-    /** Tells the connection manager that data has arrived, after {@link DeviceEvent.Kind#COMMUNICATION_ESTABLISHED}. */
+    /** Has an accepted connection count as confirmed. Unless it has ended, its ESTABLISHED event follows or has come. */
     void notifyEstablished(long id);
 
     /** Disconnects if connected, and moves the id's queue pair, if any, to the error state so that it flushes. */
@@ -110,6 +110,9 @@ public interface Verbs {
     /** Makes the id's queue pair. Receives have one piece each, and only sends that ask for it are signalled. */
     QueuePair createQueuePair(long id, long domain, long completionQueue, QueuePair.Capacity wanted)
             throws VerbsException;
+
+    /** Makes the new queue pair of a bound id ready to send, as its own peer. */
+    void connectToItself(long id) throws VerbsException;
 
     void destroyQueuePair(long id);
 

@@ -9,7 +9,10 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** Checked RPC load between two nodes with default settings, RDMA on one rail and TCP on the other. */
+/**
+ * Checked RPC load between two nodes, RDMA on one rail and TCP on the other. The settings are the defaults that a card
+ * gets, whose ACK time-out of 2.1 s is longer than the time to fail over.
+ */
 @GuestTier
 class FailoverTest {
     private record Seen(long calls, Duration longestStall, List<String> ways) {
@@ -30,7 +33,7 @@ class FailoverTest {
     void startTheLoad(Bed shared) {
         bed = shared;
         bed.both(guest -> guest.agent()
-                .start("--net o2ib --if eth0")
+                .start("--net o2ib --if eth0 --ack-timeout 19")
                 .cli("net add --net tcp --if eth1")
                 .ok());
         client = bed.one().agent();

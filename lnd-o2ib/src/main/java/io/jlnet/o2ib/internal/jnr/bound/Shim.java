@@ -7,7 +7,7 @@ import jnr.ffi.annotations.In;
 /** The functions of native-shim, whose sources say what each array holds. Errors come as results, not in errno. */
 @IgnoreError
 public interface Shim {
-    int VERSION = 5;
+    int VERSION = 6;
 
     /** ENOMEDIUM, from {@link #jl_probe_port}: no provider takes the device. */
     int UNLISTED = 123;
@@ -43,6 +43,8 @@ public interface Shim {
     int jl_next_cm_event(long channel, long[] out, byte[] data);
 
     int jl_create_queue_pair(long id, long domain, long completionQueue, long[] inOut);
+
+    int jl_connect_to_itself(long id);
 
     String jl_device_name(long context);
 

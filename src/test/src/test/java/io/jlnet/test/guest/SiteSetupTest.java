@@ -1,0 +1,101 @@
+package io.jlnet.test.guest;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+
+/** What sites with cards have around a node, as far as Soft-RoCE can show it. */
+@GuestTier
+class SiteSetupTest {
+    private static final String NET = "--net o2ib --if eth0";
+
+    @Test
+    void mappedFilesMoveThoughLinuxRefusesToPinThem(Bed bed) {
+        bed.both(guest -> guest.agent().start(NET));
+
+        bed.one().agent().call("echo-mapped " + bed.two().nid("o2ib")).ok();
+    }
+
+    @Test
+    void eachQueuePairToAPeerHasItsOwnSourcePort(Bed bed) {
+        bed.both(guest -> guest.agent().start(NET + " --conns-per-peer 4"));
+        bed.one().agent().cli("ping " + bed.two().nid("o2ib")).ok();
+
+        Eventually.holds(() -> assertThat(Pattern.compile("src-addr 10.77.0.1:(\\d+) dst-addr 10.77.0.2:987")
+                        .matcher(bed.one().sh("rdma resource show cm_id").ok())
+                        .results()
+                        .map((MatchResult found) -> found.group(1)))
+                .containsExactlyInAnyOrder("1023", "1022", "1021", "1020"));
+    }
+
+    @Test
+    void theFirstMessageStandsInForALostReadyToUse(Bed bed) {
+        bed.both(guest -> guest.agent().start(NET));
+        try (var filter = CmFilter.losingReadyToUse(bed.two())) {
+            bed.one().agent().cli("ping --timeout 20 " + bed.two().nid("o2ib")).ok();
+
+            assertThat(filter.hasDropped()).isTrue();
+        }
+    }
+
+    @Test
+    void theNetFollowsABondThatKeepsItsMacAddressToItsOtherDevice(Bed bed) {
+        Guest guest = bed.one();
+        guest.sh("""
+                modprobe -a bonding veth
+                ip link add bond9 type bond mode active-backup
+                for n in 8 9; do
+                    ip link add slave$n type veth peer name far$n
+                    ip link set far$n up
+                    ip link set slave$n master bond9
+                    rdma link add rxe$n type rxe netdev slave$n
+                done
+                ip link set bond9 up
+                ip link set bond9 type bond active_slave slave8
+                ip address add 10.77.9.1/24 dev bond9
+                """).ok();
+        try {
+            Agent agent = guest.agent().start("--net o2ib --if bond9");
+            assertThat(agent.cli("net show --net o2ib -v").ok()).contains("device: rxe8");
+
+            guest.sh("ip link set bond9 type bond active_slave slave9").ok();
+
+            Eventually.holds(
+                    () -> assertThat(agent.cli("net show --net o2ib -v").ok()).contains("device: rxe9", "status: up"));
+        } finally {
+            guest.agent().call("stop");
+            guest.sh("""
+                    for n in 8 9; do timeout 60 rdma link del rxe$n; ip link del slave$n; done
+                    ip link del bond9
+                    """).ok();
+        }
+    }
+
+    /** librdmacm looks for ibacm once in a process, so this takes a stand-alone node. */
+    @Test
+    void anIbacmThatNeverAnswersHoldsUpOnlyDials(Bed bed) {
+        Guest guest = bed.one();
+        Agent peer = bed.two().agent().start(NET);
+        String ibacm = guest.sh("""
+                        mkfifo /run/ibacm.silence
+                        busybox nc -l -p 6125 <>/run/ibacm.silence >/run/ibacm.asked 2>&1 &
+                        echo $!
+                        echo 6125 >/run/ibacm.port
+                        """).ok().strip();
+        try {
+            guest.jlnetctl("net add " + NET).ok();
+            guest.agent().cli("ping --timeout 3 " + bed.two().nid("o2ib")).failed();
+            Eventually.holds(() -> guest.sh("test -s /run/ibacm.asked").ok());
+
+            peer.cli("ping --timeout 30 " + guest.nid("o2ib")).ok();
+
+            guest.agent().cli("lnet unconfigure").ok();
+            assertThat(guest.queuePairs()).isEmpty();
+        } finally {
+            guest.sh("rm /run/ibacm.*; kill " + ibacm);
+            guest.agent().cli("lnet unconfigure").ok();
+        }
+    }
+}
