@@ -11,16 +11,19 @@ import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Reads a host into a snapshot. It changes nothing, needs no privilege and loads no native code. */
 public final class HostSurvey {
     private static final List<String> MODULES = List.of(
+            "mlx5_core",
             "mlx5_ib",
+            "mlx4_core",
             "mlx4_ib",
             "bnxt_re",
             "irdma",
             "qedr",
-            "iw_cxgb4",
             "ib_ipoib",
             "ib_uverbs",
             "rdma_ucm",
@@ -28,6 +31,8 @@ public final class HostSurvey {
             "lnet",
             "ko2iblnd",
             "ksocklnd");
+
+    private static final Pattern COUNTER = Pattern.compile("rdma/([^/]+)/ports/([^/]+)/counters/([^/]+)");
 
     private final HostFiles files;
 
@@ -67,7 +72,9 @@ public final class HostSurvey {
                 "process/locked_memory",
                 locked == Long.MAX_VALUE ? "unlimited" : Long.toString(locked),
                 "process/lowest_port",
-                Long.toString(limits.lowestPort()));
+                Long.toString(limits.lowestPort()),
+                "process/lowest_rdma_port",
+                Long.toString(limits.lowestRdmaPort()));
     }
 
     /** Reads who holds the NID of each address on these nets, and who listens on a TCP port. */
@@ -102,10 +109,11 @@ public final class HostSurvey {
     public Map<String, String> countersLater(Snapshot earlier) {
         Facts facts = new Facts();
         for (String key : earlier.facts().keySet()) {
-            if (key.matches("rdma/[^/]+/ports/[^/]+/counters/[^/]+")) {
-                String file =
-                        RdmaSurvey.DEVICES + key.substring("rdma".length()).replace("/counters/", "/hw_counters/");
-                facts.put(key.replace("/counters/", "/counters_later/"), files.word(file));
+            Matcher counter = COUNTER.matcher(key);
+            if (counter.matches()) {
+                facts.put(
+                        key.replace("/counters/", "/counters_later/"),
+                        RdmaSurvey.counter(files, counter.group(1), counter.group(2), counter.group(3)));
             }
         }
         return facts.all;

@@ -9,9 +9,7 @@ record ProcessLimits(HostFiles files) {
 
     /** Returns how many bytes it may pin; {@link Long#MAX_VALUE} if there is no limit. */
     long lockedMemory() {
-        // The capability counts only in the first user namespace, which is the one that maps every uid.
-        List<List<String>> uids = files.rows("proc/self/uid_map");
-        if ((uids.isEmpty() || uids.get(0).equals(List.of("0", "0", "4294967295"))) && has(CAP_IPC_LOCK)) {
+        if (hasOnHost(CAP_IPC_LOCK)) {
             return Long.MAX_VALUE;
         }
         for (List<String> row : files.rows("proc/self/limits")) {
@@ -22,9 +20,20 @@ record ProcessLimits(HostFiles files) {
         return Long.MAX_VALUE;
     }
 
-    /** Returns the lowest port that it may bind. */
+    /** Returns the lowest TCP port that it may bind. */
     long lowestPort() {
         return has(CAP_NET_BIND_SERVICE) ? 0 : files.number("proc/sys/net/ipv4/ip_unprivileged_port_start", 1024);
+    }
+
+    /** Returns the lowest RDMA port that it may bind. The connection manager heeds no sysctl. */
+    long lowestRdmaPort() {
+        return hasOnHost(CAP_NET_BIND_SERVICE) ? 0 : 1024;
+    }
+
+    /** RDMA counts a capability only in the first user namespace, which is the one that maps every uid. */
+    private boolean hasOnHost(int capability) {
+        List<List<String>> uids = files.rows("proc/self/uid_map");
+        return (uids.isEmpty() || uids.get(0).equals(List.of("0", "0", "4294967295"))) && has(capability);
     }
 
     private boolean has(int capability) {

@@ -16,15 +16,24 @@ final class RdmaSurvey {
     private static final Pattern USED_GID = Pattern.compile("([0-9a-f]{4}:){4}(?!0000:0000:0000:0000)[0-9a-f:]{19}");
     /** Each vendor's names for packets that were lost or sent again. */
     private static final List<String> RETRANSMITS = List.of(
+            // mlx5
             "packet_seq_err",
             "out_of_sequence",
             "local_ack_timeout_err",
             "roce_adp_retrans",
+            // mlx4
+            "sq_num_oos",
+            "rq_num_oos",
+            "sq_num_to",
+            // rxe
             "rcvd_seq_err",
             "out_of_seq_request",
             "completer_retry_err",
+            // bnxt_re
             "to_retransmits",
             "seq_err_naks_rcvd",
+            // irdma, which has renamed it since Linux 6.12
+            "tcpRetransSegs",
             "RetransSegs");
     /** A table has gaps where addresses have gone, but most of its up to 1,024 entries were never used. */
     private static final int LONGEST_GAP = 64;
@@ -43,6 +52,12 @@ final class RdmaSurvey {
         return files.names(DEVICES).stream()
                 .anyMatch(device ->
                         files.word(DEVICES + "/" + device + "/node_guid").equals(PortChecks.ZERO_GUID));
+    }
+
+    /** Reads a port's counter, or the whole device's: older firmware of mlx4 does not count by port. */
+    static String counter(HostFiles files, String device, String port, String name) {
+        String ofPort = files.word(DEVICES + "/" + device + "/ports/" + port + "/hw_counters/" + name);
+        return ofPort.isEmpty() ? files.word(DEVICES + "/" + device + "/hw_counters/" + name) : ofPort;
     }
 
     void read() {
@@ -94,7 +109,7 @@ final class RdmaSurvey {
                 key + "default_roce_mode",
                 files.line("sys/kernel/config/rdma_cm/" + device + "/ports/" + port + "/default_roce_mode"));
         for (String counter : RETRANSMITS) {
-            facts.put(key + "counters/" + counter, files.word(folder + "hw_counters/" + counter));
+            facts.put(key + "counters/" + counter, counter(files, device, port, counter));
         }
         int size = files.names(folder + "gids").size();
         facts.put(key + "gid_table", size);

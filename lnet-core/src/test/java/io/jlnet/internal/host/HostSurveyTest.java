@@ -3,6 +3,9 @@ package io.jlnet.internal.host;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.jlnet.internal.diagnosis.local.Port;
+import io.jlnet.internal.diagnosis.local.RoceChecks;
+import io.jlnet.internal.diagnosis.local.Snapshot;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Reason;
@@ -10,8 +13,12 @@ import java.io.IOException;
 import java.net.NetworkInterface;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Reads a made-up sysfs, since the layout of a real card takes hardware. */
 class HostSurveyTest {
@@ -21,6 +28,42 @@ class HostSurveyTest {
     private void write(String path, String text) throws IOException {
         Files.createDirectories(root.resolve(path).getParent());
         Files.writeString(root.resolve(path), text + "\n");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"ports/1/hw_counters/", "hw_counters/"})
+    void aConnectX3CountsLossesByPortOrForTheWholeCard(String folder) throws Exception {
+        String card = "sys/class/infiniband/mlx4_0/";
+        List<String> counters = List.of("rq_num_oos", "sq_num_oos", "sq_num_to");
+        write(card + "ports/1/link_layer", "Ethernet");
+        for (String counter : counters) {
+            write(card + "hw_counters/" + counter, "1000");
+            write(card + folder + counter, "7");
+        }
+        HostSurvey survey = new HostSurvey(new HostFiles(root));
+        Snapshot before = survey.take();
+        for (String counter : counters) {
+            write(card + folder + counter, "10");
+        }
+        Port port = new Port(before.with(survey.countersLater(before)), "mlx4_0", "1");
+        assertThat(RoceChecks.retransmits(port).toLine()).contains("rq_num_oos +3", "sq_num_oos +3", "sq_num_to +3");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "400, 0 0 4294967295, 1024, 0, 0",
+        "400, 0 1000 1, 1024, 0, 1024",
+        "0, 0 0 4294967295, 0, 0, 1024",
+        "0, 0 0 4294967295, 2000, 2000, 1024"
+    })
+    void rdmaPortsHeedNeitherTheSysctlNorAUserNamespace(
+            String capabilities, String uids, String sysctl, String tcp, String rdma) throws Exception {
+        write("proc/self/status", "CapEff:\t" + capabilities);
+        write("proc/self/uid_map", uids);
+        write("proc/sys/net/ipv4/ip_unprivileged_port_start", sysctl);
+        assertThat(new HostSurvey(new HostFiles(root)).limits())
+                .containsEntry("process/lowest_port", tcp)
+                .containsEntry("process/lowest_rdma_port", rdma);
     }
 
     @Test

@@ -32,7 +32,12 @@ record Examination(Path socket, Request request, List<String> warnings) {
                 port("service-port", DriverSettings.DEFAULTS.servicePort()));
         Map<String, String> ofNode = askNode();
         HostSurvey survey = new HostSurvey();
-        Snapshot host = survey.take().with(asked).with(ofNode.isEmpty() ? ports : ofNode);
+        Map<String, String> facts = new HashMap<>(survey.take().facts());
+        if (!ofNode.isEmpty()) {
+            // This process's limits must not stand in for one that the node does not report.
+            facts.keySet().removeIf(key -> key.startsWith("process/"));
+        }
+        Snapshot host = new Snapshot(facts).with(asked).with(ofNode.isEmpty() ? ports : ofNode);
         long watchedUntil = System.nanoTime() + WATCH_NANOS;
         Net net = new Checkup(host).net();
         host = host.with(survey.holders(

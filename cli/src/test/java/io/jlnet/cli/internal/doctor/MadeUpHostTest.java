@@ -63,9 +63,16 @@ class MadeUpHostTest {
             asked/if=roce0; -net/roce0/rdma; -modules/mlx5_ib | ERROR no-rdma-device | modprobe mlx5_ib
             asked/if=roce0; -net/roce0/rdma; net/roce0/roce_enable=0 | ERROR no-rdma-device | RoCE is turned off
             asked/if=roce0; -ROCE/gids/; ROCE/gid_table=0 | ERROR no-rdma-device | pci/0000:3b:00.1 name enable_roce
+            asked/if=roce0; -net/roce0/rdma | ERROR no-rdma-device | name enable_rdma value true cmode driverinit
+            asked/if=eth0; net/eth0/driver=ice; modules/irdma= | ERROR no-rdma-device | name enable_roce value true cmode runtime
+            asked/if=eth0; net/eth0/driver=cxgb4 | ERROR no-rdma-device | only iWARP
+            asked/if=ib0; rdma/mlx5_0/node_guid=0000:0000:0000:0000; rdma/mlx5_0/driver=mlx4_core | ERROR zero-node-guid | modprobe mlx4_ib
+            process/lowest_port=0; process/lowest_rdma_port=1024 | WARNING no-low-port | user namespace
+            process/lowest_port=512 | WARNING no-low-port | RDMA ports below 1024
+            asked/net=tcp; process/lowest_port=1000; process/lowest_rdma_port=1024 | WARNING no-low-port | ports below 1000
             -net/ib0; -net/roce0; -modules/ib_ipoib | ERROR no-such-interface | modprobe ib_ipoib
             asked/if=ib0; rdma/mlx5_0/open=unlisted; libraries/providers=rxe | ERROR no-rdma-provider | mlx5_core
-            asked/if=ib0; rdma/mlx5_0/open=unlisted; modules/mlx_compat=5.8 | ERROR rdma-version-mismatch | OFED 5.8, device ABI 1, libibverbs 1.14.44.0
+            asked/if=ib0; rdma/mlx5_0/open=unlisted; modules/mlx_compat=; modules/mlx5_core=5.8 | ERROR rdma-version-mismatch | OFED 5.8, device ABI 1, libibverbs 1.14.44.0
             asked/if=ib0; rdma/mlx5_0/open=denied: x | ERROR device-node-denied | DevicePolicy
             asked/if=ib0; rdma/mlx5_0/uverbs=none | ERROR no-device-node | modprobe ib_uverbs
             libraries/failed=shim; libraries/error=not for s390x | ERROR shim-not-loadable | s390x
@@ -114,10 +121,23 @@ class MadeUpHostTest {
                 // Management on a RoCE card, with another MTU.
                 "net/eth0/rdma=mlx5_1/1; ROCE/active_mtu=1024; -ROCE/gid",
                 "ROCE/counters_later/packet_seq_err=11",
+                // The sysctl decides for tcp, and only for tcp.
+                "asked/net=tcp; process/lowest_port=512; process/lowest_rdma_port=1024",
+                "process/service_port=1500; process/lowest_port=2000; process/lowest_rdma_port=1024",
                 "ROCE/counters/packet_seq_err=N/A; ROCE/counters_later/packet_seq_err=9000"
             })
     void aHealthyHostOfACommonKindHasNoFinding(String changes) throws IOException {
         assertThat(new Checkup(changed(changes)).findings()).isEmpty();
+    }
+
+    @Test
+    void aConnectX3IsNotSentToDevlink() throws IOException {
+        Snapshot host = changed("asked/if=roce0; -net/roce0/rdma; net/roce0/driver=mlx4_core; modules/mlx4_ib=");
+        assertThat(new Checkup(host).findings())
+                .singleElement()
+                .satisfies(found -> assertThat(found.toLine())
+                        .contains("no-rdma-device", "firmware")
+                        .doesNotContain("devlink"));
     }
 
     @Test

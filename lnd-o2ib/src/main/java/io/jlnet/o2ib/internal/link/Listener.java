@@ -105,7 +105,8 @@ public final class Listener {
                 throw e;
             }
             verbs.bind(id, address, 0);
-            return "RDMA port " + settings.servicePort() + " needs root or CAP_NET_BIND_SERVICE" + cost + " ("
+            return "RDMA port " + settings.servicePort()
+                    + " needs root or CAP_NET_BIND_SERVICE outside any user namespace" + cost + " ("
                     + HostCause.NO_LOW_PORT.code() + ")";
         }
     }

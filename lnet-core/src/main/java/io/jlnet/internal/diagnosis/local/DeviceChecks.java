@@ -7,15 +7,19 @@ import io.jlnet.lnet.Net;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Why no RDMA device is behind an interface. */
 final class DeviceChecks {
+    private static final String MLX5 = "mlx5_ib";
     private static final Map<String, String> MELLANOX_MODULES =
-            Map.of("mlx5_core", "mlx5_ib", "mlx4_core", "mlx4_ib", "mlx4_en", "mlx4_ib");
+            Map.of("mlx5_core", MLX5, "mlx4_core", "mlx4_ib", "mlx4_en", "mlx4_ib");
     /** Only some of the cards that these drive can do RDMA. */
     private static final Map<String, String> OTHER_MODULES =
-            Map.of("bnxt_en", "bnxt_re", "ice", "irdma", "i40e", "irdma", "qede", "qedr", "cxgb4", "iw_cxgb4");
+            Map.of("bnxt_en", "bnxt_re", "ice", "irdma", "qede", "qedr");
+
+    private static final Set<String> IWARP_ONLY = Set.of("i40e", "cxgb4");
 
     private DeviceChecks() {}
 
@@ -32,7 +36,9 @@ final class DeviceChecks {
         String module = MELLANOX_MODULES.get(driver);
         if (port != null) {
             // With RoCE off, mlx5 keeps a device for raw Ethernet, which has no GID table.
-            return module != null && port.isRoce() && port.text("gid_table").equals("0")
+            return MLX5.equals(module)
+                            && port.isRoce()
+                            && port.text("gid_table").equals("0")
                     ? roceOff(nic, port + " has no GID table")
                     : null;
         }
@@ -44,7 +50,7 @@ final class DeviceChecks {
                             + " this kernel");
         }
         if (module != null) {
-            return roceOff(nic, module + " is loaded, yet made no device for this Mellanox card");
+            return noDeviceMade(nic, module);
         }
         if (nic.text("sysfs").equals("hidden")) {
             return absent(
@@ -52,14 +58,20 @@ final class DeviceChecks {
                     "/sys does not show it, as in a network namespace or a container, so its card cannot be told",
                     "mount this namespace's own sysfs to learn more, or use a tcp net");
         }
+        if (IWARP_ONLY.contains(driver)) {
+            return absent(nic, driver + " cards have only iWARP, which jlnet does not use", "use a tcp net");
+        }
         String optional = OTHER_MODULES.get(driver);
         if (optional != null) {
             boolean loaded = host.has("modules/" + optional);
+            String turnOn = driver.equals("ice")
+                    ? setParameter(nic, "enable_roce", "runtime") + " if the card has RDMA"
+                    : "turn RDMA on in the card's firmware";
             return absent(
                     nic,
                     "only some " + driver + " cards can do RDMA, and their RDMA driver " + optional
                             + (loaded ? " is loaded, but made no device for this one" : " is not loaded"),
-                    (loaded ? "turn RDMA on in the card's firmware" : "modprobe " + optional) + ", or use a tcp net");
+                    (loaded ? turnOn : "modprobe " + optional) + ", or use a tcp net");
         }
         String what = driver.isEmpty() ? "no card is behind it" : "its driver " + driver + " is not one that has RDMA";
         return absent(
@@ -69,15 +81,40 @@ final class DeviceChecks {
                         + Shell.quote("rxe_" + nic.link()) + " type rxe netdev " + Shell.quote(nic.link()));
     }
 
+    private static Finding noDeviceMade(Nic nic, String module) {
+        String sign = module + " is loaded, yet made no device for this Mellanox card";
+        if (!module.equals(MLX5)) {
+            // mlx4 has no switch for RoCE: it makes a device whenever the firmware offers it.
+            return absent(
+                    nic,
+                    sign + ": its firmware does not offer RoCE, or the driver failed",
+                    "see 'dmesg | grep mlx4' for a failure; otherwise update the card's firmware, or use a tcp net");
+        }
+        return nic.text("roce_enable").equals("0")
+                ? roceOff(nic, sign)
+                : absent(nic, "RDMA seems to be turned off: " + sign, setAndReload(nic, "enable_rdma"));
+    }
+
+    /** Only OFED has the file roce_enable. */
     private static Finding roceOff(Nic nic, String sign) {
-        String card = nic.text("bus").isEmpty() ? "pci/ADDRESS" : Shell.quote("pci/" + nic.text("bus"));
         return absent(
                 nic,
                 nic.text("roce_enable").equals("0")
                         ? "RoCE is turned off: roce_enable is 0"
                         : "RoCE seems to be turned off: " + sign,
-                "devlink dev param set " + card + " name enable_roce value true cmode driverinit && devlink dev reload "
-                        + card);
+                setAndReload(nic, "enable_roce"));
+    }
+
+    private static String setAndReload(Nic nic, String parameter) {
+        return setParameter(nic, parameter, "driverinit") + " && devlink dev reload " + devlinkName(nic);
+    }
+
+    private static String setParameter(Nic nic, String parameter, String mode) {
+        return "devlink dev param set " + devlinkName(nic) + " name " + parameter + " value true cmode " + mode;
+    }
+
+    private static String devlinkName(Nic nic) {
+        return nic.text("bus").isEmpty() ? "pci/ADDRESS" : Shell.quote("pci/" + nic.text("bus"));
     }
 
     private static Finding absent(Nic nic, String why, String fix) {

@@ -14,7 +14,9 @@ public final class LibraryChecks {
     /** Kernel drivers whose provider has another name. */
     private static final Map<String, String> PROVIDERS = Map.of(
             "mlx5_core", "mlx5",
+            "mlx5_core.sf", "mlx5",
             "mlx4_core", "mlx4",
+            "ib_qib", "ipathverbs",
             "bnxt_en", "bnxt_re",
             "ice", "irdma",
             "i40e", "irdma",
@@ -36,7 +38,7 @@ public final class LibraryChecks {
                 HostCause.NO_RDMA_LIBRARY.broken(
                         "cannot load libibverbs",
                         error,
-                        "install libibverbs1 and ibverbs-providers (Debian, Ubuntu) or libibverbs (RHEL, SUSE)");
+                        "install libibverbs1 and ibverbs-providers (Debian, Ubuntu), libibverbs (RHEL), or libibverbs1 and libibverbs (SUSE)");
             case "librdmacm" ->
                 HostCause.NO_RDMA_LIBRARY.broken(
                         "cannot load librdmacm",
@@ -80,7 +82,9 @@ public final class LibraryChecks {
                     "modprobe ib_uverbs");
         }
         Finding found = node(host, "rdma_cm", "modprobe rdma_ucm, or " + CONTAINER);
-        found = found != null ? found : node(host, verbs, CONTAINER + "; on a host, 'udevadm trigger' makes them");
+        String mknod = "mknod -m 666 " + Shell.quote("/dev/infiniband/" + verbs) + " c $(tr : ' ' <"
+                + Shell.quote("/sys/class/infiniband_verbs/" + verbs + "/dev") + ")";
+        found = found != null ? found : node(host, verbs, CONTAINER + "; on a host: " + mknod);
         return found != null ? found : provider(port);
     }
 
@@ -95,7 +99,8 @@ public final class LibraryChecks {
                 ? HostCause.DEVICE_NODE_DENIED.broken(
                         "this user may not open " + path,
                         "reading and writing are " + state,
-                        "chmod 666 " + Shell.quote(path) + "; rdma-core's udev rules do so at every boot")
+                        "chmod 666 " + Shell.quote(path)
+                                + "; the kernel makes it so, unless a udev rule says otherwise")
                 : null;
     }
 
@@ -133,8 +138,10 @@ public final class LibraryChecks {
 
     private static String versions(Port port) {
         Snapshot host = port.host();
-        String ofed = host.text("modules/mlx_compat");
-        return "kernel " + Prose.orUnknown(host.text("kernel")) + (ofed.isEmpty() ? "" : " with OFED " + ofed)
+        // OFED's drivers carry its release, and mlx_compat shows that they are OFED's.
+        String release = host.text(host.has("modules/mlx5_core") ? "modules/mlx5_core" : "modules/mlx4_core");
+        String ofed = host.has("modules/mlx_compat") ? (" with OFED " + release).stripTrailing() : "";
+        return "kernel " + Prose.orUnknown(host.text("kernel")) + ofed
                 + ", device ABI " + Prose.orUnknown(port.ofDevice("abi")) + ", libibverbs "
                 + Prose.orUnknown(host.text("libraries/libibverbs"));
     }

@@ -47,18 +47,28 @@ public final class LimitChecks {
             return null;
         }
         long port = portOf(host, net);
-        long first = host.number("process/lowest_port", 0);
+        String rule = net.isRdma()
+                ? "RDMA ports below 1024 need root or CAP_NET_BIND_SERVICE on the host itself, and it has neither;"
+                        + " root in a user namespace does not count, nor does ip_unprivileged_port_start"
+                : "ports below " + lowestPort(host, net) + " need root or CAP_NET_BIND_SERVICE, and it has neither";
         return HostCause.NO_LOW_PORT
                 .broken(
                         subject(host) + " may not listen on port " + port + ", so its interfaces are dial-only",
-                        "ports below " + first + " need root or CAP_NET_BIND_SERVICE, and it has neither",
-                        "run it as root or with AmbientCapabilities=CAP_NET_BIND_SERVICE under systemd, or give every"
-                                + " node high ports: jlnetctl lnet configure --accept-port 9988 --service-port 9987")
+                        rule,
+                        "run it as root or with AmbientCapabilities=CAP_NET_BIND_SERVICE under systemd"
+                                + (net.isRdma() ? ", outside any user namespace" : "")
+                                + ", or give every node high ports: jlnetctl lnet configure --accept-port 9988 --service-port 9987")
                 .as(Finding.Severity.WARNING);
     }
 
     static boolean mayListen(Snapshot host, Net net) {
-        return portOf(host, net) >= host.number("process/lowest_port", 0);
+        return portOf(host, net) >= lowestPort(host, net);
+    }
+
+    private static long lowestPort(Snapshot host, Net net) {
+        long tcp = host.number("process/lowest_port", 0);
+        // Where only TCP's is known, any limit there shows that the capability is missing.
+        return net.isRdma() ? host.number("process/lowest_rdma_port", tcp > 0 ? 1024 : 0) : tcp;
     }
 
     static long portOf(Snapshot host, Net net) {

@@ -26,9 +26,12 @@ public final class PortChecks {
         return HostCause.ZERO_NODE_GUID.broken(
                 port.device() + ", the RDMA device of " + nic.name() + ", has a node GUID of zero",
                 "librdmacm finds a device by that GUID, and some of its versions crash on zero",
-                "for a virtual function, on its host: 'ip link set PF vf N node_guid GUID' on InfiniBand or 'ip link set"
-                        + " PF vf N mac ADDRESS' on Ethernet, then bind its driver again; for a software device, give"
-                        + " the interface a MAC address and make the device anew");
+                // mlx4 takes no node GUID from ip link.
+                port.ofDevice("driver").equals("mlx4_core")
+                        ? "for a virtual function, on its host: 'modprobe mlx4_ib', which gives each one a GUID; then bind its driver again"
+                        : "for a virtual function, on its host: 'ip link set PF vf N node_guid GUID' on InfiniBand or 'ip link set"
+                                + " PF vf N mac ADDRESS' on Ethernet, then bind its driver again; for a software device, give"
+                                + " the interface a MAC address and make the device anew");
     }
 
     /** Returns null if the port is active, or its state unknown. */

@@ -66,7 +66,7 @@ public final class RoceChecks {
                                 ? "echo 'RoCE v2' > "
                                         + Shell.quote("/sys/kernel/config/rdma_cm/" + port.device() + "/ports/"
                                                 + port.number() + "/default_roce_mode")
-                                : "keep its peers on one subnet, or turn RoCE v2 on in the card's driver")
+                                : "keep its peers on one subnet, or use a card that has RoCE v2")
                 .as(routed ? Finding.Severity.WARNING : Finding.Severity.NOTE);
     }
 

@@ -2,6 +2,7 @@ package io.jlnet.test.guest;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** The faults of a host with Soft-RoCE, provoked for real and mended again. */
@@ -53,6 +54,42 @@ class HostDoctorInGuestTest {
                 "echo 0000:0000:0000:0000 >/run/guid; mount --bind /run/guid " + guid,
                 "umount " + guid,
                 () -> refused(agent, "eth0", "zero-node-guid", "rxe0"));
+    }
+
+    @Test
+    void thePrintedCommandMakesAMissingDeviceNode(Bed bed) {
+        Guest guest = bed.one();
+        Agent agent = guest.agent();
+        String mknod = "mknod -m 666 /dev/infiniband/uverbs0 c $(tr : ' ' </sys/class/infiniband_verbs/uverbs0/dev)";
+        // Moved and not deleted, which a process that has it open would take for the device's removal.
+        during(guest, "mv /dev/infiniband/uverbs0 /dev/away", "mv /dev/away /dev/infiniband/uverbs0", () -> {
+            assertThat(agent.cli("doctor --if eth0").out()).contains("cause: no-device-node", mknod);
+            guest.sh(mknod).ok();
+            String stat = "stat -c '%F %t:%T %a' ";
+            assertThat(guest.sh(stat + "/dev/infiniband/uverbs0").ok())
+                    .isEqualTo(guest.sh(stat + "/dev/away").ok());
+        });
+    }
+
+    /** ib_write_bw shows what the kernel allows, and the doctor must agree. */
+    @Test
+    void lowRdmaPortsNeedTheCapabilityOnTheHost(Bed bed) {
+        Guest guest = bed.one();
+        String sysctl = "/proc/sys/net/ipv4/ip_unprivileged_port_start";
+        String doctor = Guest.java(io.jlnet.cli.Main.class) + " doctor --socket /run/none --if eth0 --net ";
+        String incapable = "cd /; setpriv --bounding-set=-net_bind_service ";
+        during(guest, "echo 0 >" + sysctl, "echo 1024 >" + sysctl, () -> {
+            assertThat(guest.sh("timeout 5 ib_write_bw -R -p 987").status())
+                    .as("root listens until the time-out")
+                    .isEqualTo(124);
+            for (String restricted : List.of(incapable, "cd /; unshare --map-root-user ")) {
+                String listen = restricted + "timeout 60 ib_write_bw -R -p 987";
+                assertThat(guest.sh(listen).err()).contains("rdma_bind_addr failed");
+                assertThat(guest.sh(restricted + doctor + "o2ib").out())
+                        .contains("cause: no-low-port", "user namespace");
+            }
+            assertThat(guest.sh(incapable + doctor + "tcp").ok()).contains("no findings");
+        });
     }
 
     @Test
