@@ -17,8 +17,6 @@ import io.jlnet.o2ib.internal.verbs.Window;
 import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,8 +28,8 @@ import org.slf4j.LoggerFactory;
 public final class WindowTrial {
     private static final Logger LOG = LoggerFactory.getLogger(WindowTrial.class);
     private static final int BYTES = 64;
-    private static final int POLLS = 1000;
-    private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+    /** Some tens of milliseconds' worth. A bind takes microseconds. */
+    private static final int POLLS = 200_000;
 
     private final Verbs verbs;
     private final Device device;
@@ -130,8 +128,7 @@ public final class WindowTrial {
                         ? null
                         : "fails the bind of a memory window, with status " + done.status(0);
             }
-            LockSupport.parkNanos(POLL_NANOS);
         }
-        return null;
+        throw new VerbsException("binding a window", VerbsException.ETIMEDOUT, "no completion");
     }
 }

@@ -50,7 +50,10 @@ class KernelHandshakeTest {
     @Test
     void jlnetEndsAConnectionThatOnlyTheKernelKnowsToBeEstablished() {
         try (var filter = CmFilter.passingOnlyRequests(bed.one())) {
-            kernel.sh("lnetctl ping --timeout 2 " + ourNid + " || true").ok();
+            // With 7 retries Soft-RoCE keeps the connection, though nothing acknowledges the ping.
+            kernel.sh("echo 7 >/sys/module/ko2iblnd/parameters/retry_count\n" + "lnetctl ping --timeout 2 " + ourNid
+                            + " >/dev/null 2>&1 &")
+                    .ok();
             Eventually.holds(() -> assertThat(connectionsOfKernel()).contains(ourNid));
             assertThat(filter.hasDropped()).isTrue();
 
@@ -85,8 +88,9 @@ class KernelHandshakeTest {
         // The kernel's device still acknowledges, and its LNet answers nothing.
         kernel.sh("lctl net_drop_add -s '*@o2ib' -d '*@o2ib' -r 1").ok();
         try (var capture = new Capture(bed, "empty-writes-" + version)) {
-            jlnet.cli("selftest --timeout 4 --test ping --to " + kernelNid);
-            assertThat(capture.values("infiniband.reth.dmalen == 0", "ip.src")).contains("10.77.0.1");
+            jlnet.call("flood " + kernelNid).ok();
+            Eventually.holds(() -> assertThat(capture.values("infiniband.reth.dmalen == 0", "ip.src"))
+                    .contains("10.77.0.1"));
         }
         kernel.sh("lctl net_drop_del -a").ok();
 
