@@ -109,6 +109,7 @@ class DisconnectTest extends RigTest {
             default -> rig.stop();
         }
 
+        rig.pass(Duration.ofMillis(100));
         connection.awaitEnd();
         assertThat(peer.host.lateRejections()).isZero();
     }

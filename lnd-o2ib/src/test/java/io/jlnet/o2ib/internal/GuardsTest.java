@@ -176,6 +176,7 @@ class GuardsTest extends RigTest {
         rig.start(Rig.DEFAULTS);
         rig.registered(new byte[10_000]);
         assertThat(requestSilently(12)).isBetween(4, 11);
+        rig.pass(Duration.ofMillis(100));
         assertServed(good.connect());
     }
 

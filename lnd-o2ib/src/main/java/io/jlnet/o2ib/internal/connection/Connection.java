@@ -27,6 +27,8 @@ public final class Connection {
     /** Flushes may never come, as after a device's removal. Destroying the queue pair is safe without them. */
     private static final long DRAIN_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
+    private static final long READY_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
     /** Hears of the connection until it begins to close. */
     public interface Owner {
         /** An event before it is established. */
@@ -50,6 +52,7 @@ public final class Connection {
     private final Owner owner;
     private final List<EarlyMessage> early = new ArrayList<>();
 
+    private final Timer readyToUseLimit = new Timer(() -> confirm(this::awaitConfirmation));
     private final Timer confirmationLimit = new Timer(this::disconnect);
     private final Timer drainLimit = new Timer(this::destroy);
 
@@ -60,6 +63,8 @@ public final class Connection {
 
     /** We have accepted it, and the connection manager has not said what came of that. */
     private boolean unconfirmed;
+
+    private long acceptedAt;
 
     @Nullable
     Fault closedBy;
@@ -86,6 +91,7 @@ public final class Connection {
     /** As {@link #call}, for the call that accepts a request. */
     public void accept(Call call, Runnable then) {
         unconfirmed = true;
+        acceptedAt = resources.scheduler.now();
         call(call, then, why -> {
             unconfirmed = false;
             close(why);
@@ -147,7 +153,7 @@ public final class Connection {
 
     private void onEvent(CmEvent event) {
         unconfirmed &= event.kind() == CmEvent.Kind.ADDRESS_CHANGE;
-        if (!unconfirmed && confirmationLimit.isSet()) {
+        if (!unconfirmed && (readyToUseLimit.isSet() || confirmationLimit.isSet())) {
             disconnect();
         }
         if (!isOpen()) {
@@ -260,8 +266,9 @@ public final class Connection {
         }
         if (unconfirmed) {
             // Destroying it as it is would send a reject. If the peer is connected by then, that is an LBUG in Lustre
-            // 2.15 and earlier.
-            confirm(this::awaitConfirmation);
+            // 2.15 and earlier. A peer ignores a disconnect until it is ready, so it gets a moment for that.
+            long age = resources.scheduler.now() - acceptedAt;
+            resources.scheduler.schedule(readyToUseLimit, Math.max(0, READY_NANOS - age));
         } else {
             disconnect();
         }
@@ -276,6 +283,7 @@ public final class Connection {
     }
 
     private void disconnect() {
+        resources.scheduler.cancel(readyToUseLimit);
         resources.scheduler.cancel(confirmationLimit);
         resources.control.release(
                 () -> {

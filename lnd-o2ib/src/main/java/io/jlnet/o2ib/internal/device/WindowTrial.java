@@ -70,7 +70,7 @@ public final class WindowTrial {
         try {
             return tryWindow(address, memory);
         } catch (VerbsException e) {
-            // A port that is down, say, tells nothing about windows.
+            // A port that is down, say, tells nothing about binds.
             LOG.debug("Could not try a memory window on {}", device.name(), e);
             return null;
         } finally {
@@ -82,19 +82,15 @@ public final class WindowTrial {
     private @Nullable String tryWindow(int address, ByteBuffer memory) throws VerbsException {
         long domain = verbs.allocateDomain(device);
         undo.push(() -> verbs.deallocateDomain(domain));
-        MemoryRegion region;
         Window window;
         try {
-            region = verbs.register(domain, memory, Verbs.Access.WINDOW_BIND);
-            undo.push(() -> verbs.deregister(region));
             window = verbs.allocateWindow(domain);
         } catch (VerbsException e) {
-            if (e.errno() == VerbsException.ENOMEM) {
-                throw e;
-            }
             return "refuses memory windows (" + e.getMessage() + ")";
         }
         try {
+            MemoryRegion region = verbs.register(domain, memory, Verbs.Access.WINDOW_BIND);
+            undo.push(() -> verbs.deregister(region));
             return tryBind(address, domain, window, region);
         } finally {
             // Before its queue pair, which a bound window holds on to.

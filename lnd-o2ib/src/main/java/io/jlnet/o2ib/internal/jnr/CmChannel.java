@@ -186,7 +186,9 @@ final class CmChannel {
             }
             CmEvent.Kind kind = kindOf((int) out[0]);
             long id = kind == CmEvent.Kind.CONNECT_REQUEST ? adopt(out[1]) : handles.getOrDefault(out[1], 0L);
+            // Any other id may have been freed by the route resolver since its event was acknowledged.
             if (kind == CmEvent.Kind.DEVICE_REMOVAL
+                    && (id != 0 || anchors.containsValue(out[1]))
                     && anchors.containsKey(stateOf(out[1]).context())) {
                 removed.add(stateOf(out[1]).context());
                 dropRemovedDevices();
