@@ -88,6 +88,13 @@ final class ConnectionSet {
         return count;
     }
 
+    /** Returns whether it is in version 4 and lacks a type. See {@link SocketPeer} for why that must not last. */
+    boolean isPartial() {
+        return !all.isEmpty()
+                && all.get(0).agreement.hasLargeNids()
+                && (count(CONTROL) == 0 || count(BULK_IN) == 0 || count(BULK_OUT) == 0);
+    }
+
     boolean canSend() {
         return forSmall.length > 0;
     }

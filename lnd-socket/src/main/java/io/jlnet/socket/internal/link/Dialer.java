@@ -84,12 +84,14 @@ final class Dialer implements Dial.Listener {
         ConnectionType missing = set.missing(link.connsPerPeer(), declined);
         if (missing == null || (set.isEmpty() && !peer.hasWaiting() && !redialling)) {
             stop();
+            peer.endHold();
             return;
         }
         Fault bar = link.barToDialling(peer.nid);
         bar = bar != null ? bar : link.guards().barToConnection(peer.nid);
         if (bar != null) {
             stop();
+            peer.endHold();
             peer.failWaiting(bar);
         } else if (link.slots().tryTake(step, giveUp)) {
             link.guards().countConnections(1);
@@ -120,7 +122,8 @@ final class Dialer implements Dial.Listener {
         long delay = refusals.next(scheduler.random());
         boolean downgrade = set.isEmpty() && theirVersion != version && refusals.count() == 1;
         version = theirVersion;
-        if (set.canSend() && (set.count(type) > 0 || refusals.count() >= MOST_REFUSALS_OF_A_TYPE)) {
+        boolean dispensable = refusals.count() >= MOST_REFUSALS_OF_A_TYPE && !set.isPartial();
+        if (set.canSend() && (set.count(type) > 0 || dispensable)) {
             // The peer has as many as it wants: conns_per_peer is not negotiated.
             declined.add(type);
             refusals.reset();
@@ -149,6 +152,7 @@ final class Dialer implements Dial.Listener {
         if (why.reason() == Reason.PROTOCOL_ERROR) {
             link.host().protocolError();
         }
+        peer.endHold();
         peer.failWaiting(why);
         if (set.isEmpty() && awaited) {
             link.host().peerDown(peer.nid, why);

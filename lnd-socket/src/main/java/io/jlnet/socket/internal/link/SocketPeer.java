@@ -23,16 +23,25 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One NID that a link has connections to, or wants some. Its connections stand and fall together, as a kernel's do. */
+/**
+ * One NID that a link has connections to, or wants some. Its connections stand and fall together, as a kernel's do.
+ *
+ * <p>In version 4, a kernel fails an assertion if its last connection closes while a frame waits for one of another
+ * type. So we give it nothing to answer while we dial the set, and close a partial set before its keepalive is due.
+ */
 final class SocketPeer {
-    /** More than the largest {@code conns_per_peer}. */
-    static final int MOST_OF_A_TYPE = 128;
+    /** The most that a kernel can count, and so the largest {@code conns_per_peer} of its module. */
+    static final int MOST_OF_A_TYPE = 255;
 
     private static final Logger LOG = LoggerFactory.getLogger(SocketPeer.class);
     private static final int MOST_QUEUED_ACKS = 1 << 16;
     private static final long KEEPALIVE = TimeUnit.SECONDS.toNanos(30);
     /** After one connection has ended, how long the others may still deliver what the peer sent before. */
     private static final long LAST_WORDS = TimeUnit.MILLISECONDS.toNanos(250);
+    /** How long messages wait for the rest of a version 4 set. */
+    private static final long LONGEST_HOLD = TimeUnit.SECONDS.toNanos(1);
+    /** With the sweep's delay, still well short of {@link #KEEPALIVE}. */
+    private static final long LONGEST_PARTIAL = TimeUnit.SECONDS.toNanos(10);
 
     final Nid nid;
     final ConnectionSet set = new ConnectionSet();
@@ -42,6 +51,7 @@ final class SocketPeer {
     private final Dialer dialer;
     private final LinkedQueue<Outbound> waiting = new LinkedQueue<>();
     private final Timer ending = new Timer(this::finishEnding);
+    private final Timer hold = new Timer(this::sendWaiting);
     private @Nullable Fault lastFault;
     private long since;
 
@@ -54,13 +64,29 @@ final class SocketPeer {
     }
 
     void send(Outbound message) {
-        Connection connection = set.forPayload(message.header.payloadLength);
+        Connection connection = hold.isSet() ? null : set.forPayload(message.header.payloadLength);
         if (connection != null) {
             connection.send(message);
         } else {
             message.linkDeadline = link.scheduler().now() + link.timeoutNanos();
             waiting.add(message);
-            dialer.demand();
+            if (!hold.isSet()) {
+                dialer.demand();
+            }
+        }
+    }
+
+    /** The dialler has done all that it can, so messages wait for it no longer. */
+    void endHold() {
+        if (hold.isSet()) {
+            link.scheduler().cancel(hold);
+            sendWaiting();
+        }
+    }
+
+    private void sendWaiting() {
+        for (Outbound message; !hold.isSet() && set.canSend() && (message = waiting.poll()) != null; ) {
+            send(message);
         }
     }
 
@@ -126,10 +152,10 @@ final class SocketPeer {
         connection.start();
         if (!agreement.dialled()) {
             dialer.onAccepted();
+        } else if (first && set.isPartial()) {
+            link.scheduler().schedule(hold, LONGEST_HOLD);
         }
-        for (Outbound message; set.canSend() && (message = waiting.poll()) != null; ) {
-            send(message);
-        }
+        sendWaiting();
         if (first) {
             since = link.scheduler().now();
             link.host().peerUp(nid, agreement.hello().sourceIncarnation());
@@ -166,10 +192,16 @@ final class SocketPeer {
 
     void dropConnections(Fault why) {
         link.guards().log.debug(LOG, "{} lost its connections to {}: {}", link.nid(), nid, why.detail());
+        boolean held = hold.isSet();
         List<Connection> dropped = detach(why);
         dialer.onSetLost(ageNanos());
         since = link.scheduler().now();
-        dropped.forEach(connection -> connection.close(why));
+        if (held) {
+            // Otherwise they would have us dial without a pause a peer that closes each set at once.
+            failWaiting(why, dropped);
+        } else {
+            dropped.forEach(connection -> connection.close(why));
+        }
         link.host().peerDown(nid, why);
     }
 
@@ -191,6 +223,7 @@ final class SocketPeer {
         set.clear();
         lastFault = why;
         link.scheduler().cancel(ending);
+        link.scheduler().cancel(hold);
         return all;
     }
 
@@ -218,6 +251,13 @@ final class SocketPeer {
             waiting.remove(message);
             message.failed(dialer.obstacle(), false);
         }
+        if (set.isPartial() && !isEnding() && ageNanos() >= LONGEST_PARTIAL) {
+            dropConnections(new Fault(
+                    Reason.CONNECTION_LOST,
+                    "protocol version 4 needs a connection of each of three types, and some to " + nid
+                            + " could not be made; check max_connections and the firewalls on both sides"));
+            return;
+        }
         boolean quiet = true;
         for (Connection connection : set.all()) {
             Fault stall = connection.stall();
@@ -230,9 +270,9 @@ final class SocketPeer {
             quiet &= connection.quietNanos() >= KEEPALIVE;
         }
         // TCP's own keepalive finds a dead host sooner than a write does, but only on a socket with nothing in flight.
-        Connection control = quiet && set.all().size() > 1 ? set.forPayload(0) : null;
-        if (control != null && control.agreement.hello().version() != Hello.V2) {
-            control.sendNoop(Frame.KEEPALIVE);
+        Connection carrier = quiet && set.all().size() > 1 ? set.forAck() : null;
+        if (carrier != null && carrier.agreement.hello().version() != Hello.V2) {
+            carrier.sendNoop(Frame.KEEPALIVE);
         }
     }
 

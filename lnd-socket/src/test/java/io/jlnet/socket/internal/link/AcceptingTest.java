@@ -131,12 +131,12 @@ class AcceptingTest extends LinkFixture {
     @Test
     void refusesConnectionsBeyondAnyConnsPerPeer() throws Exception {
         start();
-        for (int i = 0; i < SocketPeer.MOST_OF_A_TYPE; i++) {
+        for (int i = 0; i < 255; i++) {
             connect(3, BULK_OUT);
         }
 
         assertClosedAfter(call(PEER, 1023, greeting(PEER, 3, THEIR_INCARNATION, BULK_OUT)), ourHello(PEER, 3, REFUSAL));
-        assertThat(us.types()).hasSize(SocketPeer.MOST_OF_A_TYPE);
+        assertThat(us.types()).hasSize(255);
     }
 
     @Test

@@ -131,9 +131,9 @@ class EndingTest extends LinkFixture {
         FakeStream bulk = connect(version, BULK_OUT);
         network.advanceMillis(70_000);
 
-        assertThat(HexFormat.of().formatHex(control.take()))
+        assertThat(HexFormat.of().formatHex(bulk.take()))
                 .isEqualTo(("c0" + "00".repeat(15) + "01" + "00".repeat(7)).repeat(expected));
-        assertThat(bulk.take()).isEmpty();
+        assertThat(control.take()).isEmpty();
         assertThat(us.types()).isEqualTo("CI");
     }
 

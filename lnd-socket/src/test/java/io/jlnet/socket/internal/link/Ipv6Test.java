@@ -11,6 +11,7 @@ import io.jlnet.lnet.Reason;
 import io.jlnet.socket.internal.sockets.Endpoint;
 import java.nio.ByteOrder;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -62,6 +63,92 @@ class Ipv6Test extends LinkFixture {
         assertThat(us.link.connections().get(0).line())
                 .isEqualTo("12345-fd00::3@tcp    C[0]fd00::2->[fd00::3]:988 87040/131072 nonagle");
         assertThat(us.link.peers().get(0).line()).isEqualTo("12345-fd00::3@tcp    [1]fd00::2->[fd00::3]:988 #3");
+    }
+
+    private FakeEngine.Sent putToScriptedPeer(int connsPerPeer) throws Exception {
+        us = start(NetConfig.of(US6).withConnsPerPeer(connsPerPeer));
+        listenAs(PEER6);
+        return us.put(PEER6, 8);
+    }
+
+    @Test
+    void messagesWaitUntilTheWholeSetIsDialled() throws Exception {
+        putToScriptedPeer(2);
+        FakeStream control = answer6(4, CONTROL, theirs(4, CONTROL));
+        us.put(PEER6, 9);
+
+        for (int type : new int[] {BULK_IN, BULK_OUT, BULK_IN, BULK_OUT}) {
+            assertThat(control.take()).isEmpty();
+            answer6(4, type, theirs(4, inverse(type)));
+        }
+
+        assertThat(control.take()).isEqualTo(Bytes.join(Bytes.largePut(US6, PEER6, 8), Bytes.largePut(US6, PEER6, 9)));
+    }
+
+    @Test
+    void messagesWaitOneSecondForADialThatHangs() throws Exception {
+        FakeEngine.Sent message = putToScriptedPeer(1);
+        answer6(4, CONTROL, theirs(4, CONTROL));
+
+        network.advanceMillis(999);
+        assertThat(message.ended).isFalse();
+        network.advanceMillis(1);
+
+        assertThat(message.succeeded()).isTrue();
+    }
+
+    @Test
+    void messagesDoNotFailWithAFurtherDial() throws Exception {
+        FakeEngine.Sent message = putToScriptedPeer(1);
+        answer6(4, CONTROL, theirs(4, CONTROL));
+
+        answer6(4, BULK_IN, new byte[8]);
+
+        assertThat(message.succeeded()).isTrue();
+    }
+
+    @Test
+    void messagesFailWithTheSetThatTheyWaitFor() throws Exception {
+        FakeEngine.Sent message = putToScriptedPeer(1);
+
+        answer6(4, CONTROL, theirs(4, CONTROL)).close();
+        network.advanceMillis(5000);
+
+        assertFailed(message, Reason.CONNECTION_LOST, false, "closed the connection");
+        assertThat(network.dialled).hasSize(2);
+    }
+
+    @Test
+    void aTypeThatIsRefusedIsDialledUntilItIsThere() throws Exception {
+        putToScriptedPeer(1);
+        answer6(4, CONTROL, theirs(4, CONTROL));
+        answer6(4, BULK_IN, theirs(4, BULK_OUT));
+        for (int i = 0; i < 5; i++) {
+            answer6(4, BULK_OUT, theirs(4, REFUSAL));
+            network.advanceMillis(1000);
+        }
+
+        answer6(4, BULK_OUT, theirs(4, BULK_IN));
+        network.advanceMillis(60_000);
+
+        assertThat(us.types()).isEqualTo("CIO");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {CONTROL, BULK_IN, BULK_OUT})
+    void aSetThatLacksATypeIsClosedBeforeAKernelsKeepaliveIsDue(int lacking) throws Exception {
+        us = start(NetConfig.of(US6));
+        List<FakeStream> streams = IntStream.of(CONTROL, BULK_IN, BULK_OUT)
+                .filter(type -> type != lacking)
+                .mapToObj(type -> call6(1023, theirs(4, type)))
+                .toList();
+
+        network.advanceMillis(9000);
+        assertThat(streams).noneMatch(stream -> stream.ended);
+        network.advanceMillis(6000);
+
+        assertThat(streams).allMatch(stream -> stream.ended);
+        assertThat(us.lastDown.detail()).contains("three types", "max_connections");
     }
 
     @ParameterizedTest
@@ -182,6 +269,9 @@ class Ipv6Test extends LinkFixture {
 
         expectDial(PEER, 3, CONTROL).send(Bytes.hello(LITTLE, 4, PEER, US, THEIR_INCARNATION, REFUSAL));
 
-        assertThat(answerDial(PEER, 4, CONTROL, CONTROL).take()).isEqualTo(Bytes.largePut(US, PEER, 8));
+        FakeStream control = answerDial(PEER, 4, CONTROL, CONTROL);
+        answerDial(PEER, 4, BULK_IN, BULK_OUT);
+        answerDial(PEER, 4, BULK_OUT, BULK_IN);
+        assertThat(control.take()).isEqualTo(Bytes.largePut(US, PEER, 8));
     }
 }

@@ -59,6 +59,11 @@ public final class Bed implements AutoCloseable {
         return state.resolve(name);
     }
 
+    /** Runs a shell script on this machine, in the bed's network namespace, up to its first failure. */
+    public Outcome sh(String script) {
+        return run("host", "sh", "-ec", script);
+    }
+
     /** Prepares a call of the guest launcher. */
     ProcessBuilder launcher(String... arguments) {
         var builder = new ProcessBuilder(CHECKOUT.resolve("src/test/guest").toString());
