@@ -184,6 +184,10 @@ final class NioStream extends Watched implements Stream {
     public void discardOnClose() {
         try {
             channel.setOption(StandardSocketOptions.SO_LINGER, 0);
+            // A FIN wakes kernel LNet. A bare reset it finds up to 12 s later, and takes our next dial for a duplicate.
+            if (channel.isConnected()) {
+                channel.shutdownOutput();
+            }
         } catch (IOException closed) {
             // Then there is nothing left to discard.
         }

@@ -45,7 +45,7 @@ public interface Stream {
 
     int receiveBufferSize();
 
-    /** Makes {@link #close} a reset, so that what was written but not yet sent never arrives. */
+    /** Ends the output and makes {@link #close} a reset, so that what was written but not yet sent never arrives. */
     void discardOnClose();
 
     void close();

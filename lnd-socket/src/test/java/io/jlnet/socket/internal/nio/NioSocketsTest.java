@@ -106,6 +106,19 @@ class NioSocketsTest {
     }
 
     @Test
+    void anAbortiveCloseOfAnIdleStreamShowsAsItsEnd() throws Exception {
+        Stream stream = dial(false);
+        try (Socket accepted = server.accept()) {
+            stream.finishConnect();
+            stream.discardOnClose();
+            stream.close();
+            sockets.settle();
+
+            assertThat(accepted.getInputStream().read()).isEqualTo(-1);
+        }
+    }
+
+    @Test
     void aWakeUpOutlastsAPoll() {
         sockets.poller().wake();
         sockets.poller().poll();

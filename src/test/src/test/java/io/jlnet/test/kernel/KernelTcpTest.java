@@ -227,9 +227,25 @@ class KernelTcpTest {
                 () -> jlnet.cli("selftest --to %s --test %s --size 1M --concurrency 8 --seconds 10 --timeout 10"
                         .formatted(THEIRS, test)),
                 task -> new Thread(task).start());
-        Eventually.holds(() ->
-                assertThat(kernel.sh("lnetctl stats show").ok()).containsPattern("(send|recv)_length: +\\d{8}"));
+        Eventually.holds(
+                () -> assertThat(kernel.sh("lnetctl stats show").ok()).containsPattern("(send|recv)_length: +\\d{8}"));
         return load;
+    }
+
+    @Test
+    void theKernelNoticesAResetWithoutItsSearchForTimeouts() {
+        kernel.start(NET + " --conns-per-peer 1");
+        // It then takes two minutes to look at every peer.
+        setSocklnd("sock_timeout", 1000);
+        jlnet.start("--nid " + OURS + " --conns-per-peer 1");
+        for (int round = 0; round < 3; round++) {
+            jlnet.cli("ping " + THEIRS).ok();
+            assertConnections(3);
+
+            jlnet.cli("peer del --prim_nid " + THEIRS).ok();
+
+            assertThat(kernel.sh("sleep 1; lctl --net tcp conn_list").ok()).contains("<no connections>");
+        }
     }
 
     @Test
@@ -241,7 +257,6 @@ class KernelTcpTest {
         bed.sh(Guest.java(Main.class) + " peer del --prim_nid " + THEIRS).ok();
 
         load.join();
-        assertThat(kernel.sh("dmesg").ok()).containsPattern("Error -104 on read|reset our connection");
         assertEachPingsTheOther(OURS, THEIRS);
     }
 
