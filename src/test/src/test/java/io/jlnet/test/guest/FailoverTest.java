@@ -6,13 +6,9 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/**
- * Checked RPC load between two nodes, RDMA on one rail and TCP on the other. The settings are the defaults that a card
- * gets, whose ACK time-out of 2.1 s is longer than the time to fail over.
- */
+/** Checked RPC load between two nodes, RDMA on one rail and TCP on the other. */
 @GuestTier
 class FailoverTest {
     private record Seen(long calls, Duration longestStall, List<String> ways) {
@@ -25,15 +21,17 @@ class FailoverTest {
         }
     }
 
+    /** What a card gets by default: 2.1 s, which is longer than the time to fail over. */
+    private static final String CARDS_ACK_TIMEOUT = " --ack-timeout 19";
+
     private Bed bed;
     private Agent client;
     private Agent server;
 
-    @BeforeEach
-    void startTheLoad(Bed shared) {
+    private void startTheLoad(Bed shared, String tuning) {
         bed = shared;
         bed.both(guest -> guest.agent()
-                .start("--net o2ib --if eth0 --ack-timeout 19")
+                .start("--net o2ib --if eth0" + tuning)
                 .cli("net add --net tcp --if eth1")
                 .ok());
         client = bed.one().agent();
@@ -53,7 +51,8 @@ class FailoverTest {
     }
 
     @Test
-    void aSilentCutMovesTrafficToTcpAndTheRepairBack() {
+    void aSilentCutMovesTrafficToTcpAndTheRepairBack(Bed shared) {
+        startTheLoad(shared, CARDS_ACK_TIMEOUT);
         bed.two().cut();
         awaitWay("tcp degraded");
         awaitCalls(Seen.by(client).calls + 10);
@@ -64,7 +63,8 @@ class FailoverTest {
     }
 
     @Test
-    void aFlappingRailCostsNoCall() {
+    void aFlappingRailCostsNoCall(Bed shared) {
+        startTheLoad(shared, "");
         for (int millis : new int[] {3000, 700, 2200, 1500, 4000}) {
             bed.two().cut();
             pass(Duration.ofMillis(millis));
@@ -78,7 +78,8 @@ class FailoverTest {
     }
 
     @Test
-    void neitherLossNorAPauseCausesAFailover() {
+    void neitherLossNorAPauseCausesAFailover(Bed shared) {
+        startTheLoad(shared, "");
         bed.both(guest -> guest.sh("tc qdisc add dev eth0 root netem loss 1%").ok());
         try {
             pass(Duration.ofSeconds(20));
