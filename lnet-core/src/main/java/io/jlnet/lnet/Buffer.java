@@ -2,6 +2,7 @@ package io.jlnet.lnet;
 
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.zip.Checksum;
 
 /**
  * Memory that a node can send from or receive into; see {@link Buffers}. While a transfer or a match entry has it, the
@@ -14,12 +15,23 @@ public interface Buffer extends AutoCloseable {
     /**
      * Returns a new view of the bytes, from position 0 to {@link #length}. Do not use it after {@link #close}.
      *
-     * @throws IllegalStateException if the buffer is closed, or gathered from several pieces
+     * @throws IllegalStateException if the buffer is closed, gathered from several pieces, or a file region
      */
     ByteBuffer bytes();
 
-    /** Returns a new view of each contiguous piece, in order, as a scattering or gathering channel takes them. */
+    /**
+     * Returns a new view of each contiguous piece, in order, as a scattering or gathering channel takes them.
+     *
+     * @throws IllegalStateException if the buffer is closed, or has a file region
+     */
     List<ByteBuffer> views();
+
+    /**
+     * Adds all its bytes to a checksum. Unlike a view, this is safe with a mapped file that may be cut short.
+     *
+     * @throws LnetException with {@link Reason#BAD_BUFFER} if a file behind it cannot be read
+     */
+    void addTo(Checksum sum) throws LnetException;
 
     /** Returns whether any of it is read-only, so that it cannot receive data. */
     boolean isReadOnly();
@@ -32,7 +44,7 @@ public interface Buffer extends AutoCloseable {
 
     /**
      * Gives an allocated buffer back to the pool, or ends a registration, as soon as no transfer has it any more. Does
-     * nothing for a wrapped, gathered or sliced buffer.
+     * nothing for a wrapped, gathered or sliced buffer, or a file region.
      *
      * @throws IllegalStateException if it was closed before
      */

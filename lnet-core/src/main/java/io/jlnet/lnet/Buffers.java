@@ -1,6 +1,7 @@
 package io.jlnet.lnet;
 
 import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.util.List;
 
 /** Makes the buffers of one node. RDMA moves allocated and registered buffers without a copy. Thread-safe. */
@@ -13,8 +14,8 @@ public interface Buffers {
     Buffer allocate(int length) throws LnetException;
 
     /**
-     * Pins the remaining bytes of a direct or file-mapped buffer for RDMA, until the result is closed. Blocks.
-     * Memory that the system refuses to pin, as it does many file mappings, is copied instead.
+     * Pins the remaining bytes of a direct buffer for RDMA, until the result is closed. Blocks. A mapped file is copied
+     * instead, and so is memory that the system refuses to pin.
      *
      * @throws LnetException if a device refuses them, or with {@link Reason#OUT_OF_MEMORY}
      */
@@ -22,6 +23,15 @@ public interface Buffers {
 
     /** Makes the remaining bytes of any buffer usable, at the price of a copy. Its position is left alone. */
     Buffer wrap(ByteBuffer memory);
+
+    /**
+     * Makes part of a file usable as a source, or as a sink if the channel is open for writing too. A sink extends the
+     * file. The node reads and writes it on its loop, and leaves the channel open and its position alone. If the file is
+     * too short, closed or faulty, the operation fails with {@link Reason#BAD_BUFFER}.
+     *
+     * @throws IllegalArgumentException unless the channel is open for reading
+     */
+    Buffer file(FileChannel channel, long position, long length);
 
     /** Joins buffers end to end. The result owns nothing, and is valid until one of them is closed. */
     Buffer gather(List<Buffer> parts);

@@ -81,7 +81,9 @@ public enum Reason {
     /** Bulk data changed between its source and its sink. */
     BAD_CHECKSUM(74),
     /** The operating system reported an error that has no reason of its own here. */
-    SYSTEM_ERROR(5);
+    SYSTEM_ERROR(5),
+    /** A source or sink of this node cannot be read or written, as when its file is too short or its disk fails. */
+    BAD_BUFFER(14);
 
     private final int errno;
 

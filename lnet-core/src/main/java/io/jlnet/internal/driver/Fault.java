@@ -6,6 +6,7 @@ import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
 import io.jlnet.lnet.Stage;
+import java.io.UncheckedIOException;
 
 /** Why something failed, with details for a person. One fault may fail many operations. */
 public record Fault(Reason reason, String detail, Diagnosis diagnosis) {
@@ -32,8 +33,9 @@ public record Fault(Reason reason, String detail, Diagnosis diagnosis) {
     }
 
     /** The caller's memory went away under a copy, as a mapping does when its file is cut short. */
-    public static Fault ofMemory(Throwable thrown) {
-        return new Fault(Reason.SYSTEM_ERROR, "the buffer cannot be accessed: " + thrown);
+    public static Fault ofMemory(RuntimeException thrown) {
+        Object why = thrown instanceof UncheckedIOException ? thrown.getMessage() : thrown;
+        return new Fault(Reason.BAD_BUFFER, "the buffer cannot be used: " + why);
     }
 
     public LnetException toException(Stage stage, Nid peer) {

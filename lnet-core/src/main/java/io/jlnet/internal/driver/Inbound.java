@@ -4,6 +4,7 @@ import io.jlnet.internal.collect.Linked;
 import io.jlnet.internal.memory.Memory;
 import io.jlnet.internal.wire.Header;
 import io.jlnet.lnet.Nid;
+import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,6 +42,16 @@ public abstract class Inbound extends Linked<Inbound> {
     public int length;
 
     public abstract Verdict submit(Resumer resumer);
+
+    /** Copies bytes to their place in an accepted payload. Returns why the sink cannot take them, or null. */
+    public final @Nullable Fault store(int payloadOffset, ByteBuffer from, int at, int count) {
+        try {
+            memory.copyFrom(offset + payloadOffset, from, at, count);
+            return null;
+        } catch (RuntimeException e) {
+            return Fault.ofMemory(e);
+        }
+    }
 
     /** The payload has moved or been discarded, or else could not. Its memory is out of any device's reach. */
     public abstract void finish(@Nullable Fault failure);

@@ -11,6 +11,7 @@ import io.jlnet.internal.peers.PeerInterface;
 import io.jlnet.internal.selection.Itinerary;
 import io.jlnet.internal.status.Failure;
 import io.jlnet.internal.wire.MessageType;
+import io.jlnet.lnet.Reason;
 import io.jlnet.lnet.Stage;
 import org.jspecify.annotations.Nullable;
 
@@ -134,6 +135,7 @@ final class Message extends Outbound {
 
     @Override
     public void failed(Fault why, boolean mayHaveArrived) {
-        sender.fail(this, why, mayHaveArrived ? Stage.SEND : Stage.CONNECT);
+        Stage unsent = why.reason() == Reason.BAD_BUFFER ? Stage.QUEUE : Stage.CONNECT;
+        sender.fail(this, why, mayHaveArrived ? Stage.SEND : unsent);
     }
 }

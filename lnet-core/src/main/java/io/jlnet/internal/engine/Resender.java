@@ -8,6 +8,7 @@ import io.jlnet.internal.driver.Outbound;
 import io.jlnet.internal.loop.Task;
 import io.jlnet.internal.policy.Setting;
 import io.jlnet.internal.status.Failure;
+import io.jlnet.lnet.Reason;
 import io.jlnet.lnet.Stage;
 
 /** Finds another path for each message that provably never arrived. LNet has no duplicate filter, so for no other. */
@@ -25,7 +26,7 @@ final class Resender {
         if (stage != Stage.QUEUE) {
             message.count(Failure.of(why.reason()));
         }
-        if (stage == Stage.SEND || message.isResponse) {
+        if (stage == Stage.SEND || message.isResponse || why.reason() == Reason.BAD_BUFFER) {
             message.owner.onFailed(why, stage);
             return;
         }

@@ -62,7 +62,12 @@ final class InProcessLink implements Link {
             Header header = new Header();
             header.copyFrom(message.header);
             ByteBuffer payload = ByteBuffer.allocate(header.payloadLength);
-            message.memory.copyTo(message.offset, payload, 0, header.payloadLength);
+            try {
+                message.memory.copyTo(message.offset, payload, 0, header.payloadLength);
+            } catch (RuntimeException e) {
+                message.failed(Fault.ofMemory(e), false);
+                return;
+            }
             connect(peer);
             int resets = fabric.resets(nid, peer.nid);
             peer.post(() -> {
@@ -147,10 +152,7 @@ final class InProcessLink implements Link {
 
     private void deliver(Inbound message, Inbound.Verdict verdict) {
         ByteBuffer payload = requireNonNull(held.remove(message));
-        if (verdict == Inbound.Verdict.ACCEPT) {
-            message.memory.copyFrom(message.offset, payload, 0, message.length);
-        }
-        message.finish(null);
+        message.finish(verdict == Inbound.Verdict.ACCEPT ? message.store(0, payload, 0, message.length) : null);
     }
 
     @Override

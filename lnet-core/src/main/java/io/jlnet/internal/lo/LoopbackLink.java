@@ -72,7 +72,7 @@ public final class LoopbackLink implements Link {
             if (verdict == Inbound.Verdict.ACCEPT) {
                 arrival.memory.copyFrom(arrival.offset, message.memory, message.offset, arrival.length);
             }
-        } catch (RuntimeException | InternalError e) {
+        } catch (RuntimeException e) {
             failure = Fault.ofMemory(e);
         }
         arrival.finish(failure);

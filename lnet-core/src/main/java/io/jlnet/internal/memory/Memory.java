@@ -4,16 +4,26 @@ import static java.util.Objects.requireNonNull;
 
 import io.jlnet.lnet.Buffer;
 import io.jlnet.lnet.Buffers;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Reason;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.zip.Checksum;
 import org.jspecify.annotations.Nullable;
 
-/** The one kind of {@link Buffer}: a list of segments, none of them empty. */
+/**
+ * The one kind of {@link Buffer}: a list of segments, none of them empty. If it {@link #isFileBacked}, a copy or a check
+ * can throw {@link UncheckedIOException}.
+ */
 public final class Memory implements Buffer {
     public static final Memory EMPTY = new Memory(null, List.of(), null);
+
+    private static final int CHUNK = 64 << 10;
 
     private final @Nullable Object owner;
     private final Segment[] segments;
@@ -22,6 +32,7 @@ public final class Memory implements Buffer {
 
     private final @Nullable Lease owned;
     private final boolean readOnly;
+    private final boolean fileBacked;
 
     Memory(@Nullable Object owner, List<Segment> pieces, @Nullable Lease owned) {
         this.owner = owner;
@@ -29,11 +40,14 @@ public final class Memory implements Buffer {
         this.segments = pieces.stream().filter(piece -> piece.length() > 0).toArray(Segment[]::new);
         this.starts = new long[segments.length + 1];
         boolean anyReadOnly = false;
+        boolean anyFileBacked = false;
         for (int i = 0; i < segments.length; i++) {
             starts[i + 1] = starts[i] + segments[i].length();
-            anyReadOnly |= segments[i].bytes.isReadOnly();
+            anyReadOnly |= segments[i].isReadOnly();
+            anyFileBacked |= segments[i].isFileBacked();
         }
         this.readOnly = anyReadOnly;
+        this.fileBacked = anyFileBacked;
     }
 
     /** Wraps the remaining bytes of a buffer, for a node's own use. */
@@ -42,7 +56,7 @@ public final class Memory implements Buffer {
     }
 
     static Memory wrap(@Nullable Object owner, ByteBuffer bytes) {
-        return new Memory(owner, List.of(new Segment(bytes.slice(), null, 0, null)), null);
+        return new Memory(owner, List.of(BufferSegment.unpinned(bytes, null)), null);
     }
 
     /** Returns the memory behind a caller's buffer, which must come from the given node's {@link Buffers}. */
@@ -64,7 +78,14 @@ public final class Memory implements Buffer {
             throw new IllegalStateException("a gathered buffer has no single view; use those of its parts");
         }
         requireOpen();
-        return segments.length == 0 ? ByteBuffer.allocate(0) : segments[0].bytes.duplicate();
+        return segments.length == 0 ? ByteBuffer.allocate(0) : viewOf(segments[0]);
+    }
+
+    private static ByteBuffer viewOf(Segment segment) {
+        if (segment instanceof BufferSegment buffer) {
+            return buffer.bytes.duplicate();
+        }
+        throw new IllegalStateException("a file region has no view; use its channel");
     }
 
     @Override
@@ -92,7 +113,47 @@ public final class Memory implements Buffer {
     @Override
     public List<ByteBuffer> views() {
         requireOpen();
-        return Arrays.stream(segments).map(segment -> segment.bytes.duplicate()).toList();
+        return Arrays.stream(segments).map(Memory::viewOf).toList();
+    }
+
+    @Override
+    public void addTo(Checksum sum) throws LnetException {
+        if (!fileBacked) {
+            views().forEach(sum::update);
+            return;
+        }
+        requireOpen();
+        try {
+            readInChunks(0, length(), sum::update);
+        } catch (UncheckedIOException e) {
+            throw new LnetException(Reason.BAD_BUFFER, "the buffer cannot be used: " + e.getMessage(), e);
+        }
+    }
+
+    private void readInChunks(long offset, long length, Consumer<ByteBuffer> reader) {
+        ByteBuffer chunk = ByteBuffer.allocate((int) Math.min(CHUNK, length));
+        for (long done = 0; done < length; done += CHUNK) {
+            int count = (int) Math.min(CHUNK, length - done);
+            copyTo(offset + done, chunk.clear(), 0, count);
+            reader.accept(chunk.limit(count));
+        }
+    }
+
+    /** Returns whether any of it is a file region or a mapped file. */
+    public boolean isFileBacked() {
+        return fileBacked;
+    }
+
+    /** Throws if a file that holds part of a range has been cut short. */
+    public void requirePresent(long offset, int length) {
+        for (int i = indexAt(offset); fileBacked && length > 0 && starts[i] < offset + length; i++) {
+            segments[i].requireUpTo((int) (Math.min(starts[i + 1], offset + length) - starts[i]));
+        }
+    }
+
+    /** Reads a range, only to throw if that fails. */
+    public void requireReadable(long offset, int length) {
+        readInChunks(offset, length, chunk -> {});
     }
 
     @Override
@@ -146,10 +207,10 @@ public final class Memory implements Buffer {
         return (int) Math.min(wanted, starts[index + 1] - offset);
     }
 
-    /** Returns {@link Segment#window} over as many of the wanted bytes (at least 1) as are contiguous. */
+    /** Returns {@link BufferSegment#window} over as many of the wanted bytes (at least 1) as are contiguous. */
     public ByteBuffer window(long offset, int wanted) {
         int index = indexAt(offset);
-        return segments[index].window((int) (offset - starts[index]), runAt(index, offset, wanted));
+        return ((BufferSegment) segments[index]).window((int) (offset - starts[index]), runAt(index, offset, wanted));
     }
 
     /** Copies out of this memory. Positions stay as they are. */
@@ -157,7 +218,7 @@ public final class Memory implements Buffer {
         for (int done = 0; done < length; ) {
             int index = indexAt(offset + done);
             int count = runAt(index, offset + done, length - done);
-            to.put(at + done, segments[index].bytes, (int) (offset + done - starts[index]), count);
+            segments[index].copyTo((int) (offset + done - starts[index]), to, at + done, count);
             done += count;
         }
     }
@@ -167,7 +228,7 @@ public final class Memory implements Buffer {
         for (int done = 0; done < length; ) {
             int index = indexAt(offset + done);
             int count = runAt(index, offset + done, length - done);
-            segments[index].bytes.put((int) (offset + done - starts[index]), from, at + done, count);
+            segments[index].copyFrom((int) (offset + done - starts[index]), from, at + done, count);
             done += count;
         }
     }
@@ -177,7 +238,14 @@ public final class Memory implements Buffer {
         for (int done = 0; done < length; ) {
             int index = from.indexAt(at + done);
             int count = from.runAt(index, at + done, length - done);
-            copyFrom(offset + done, from.segments[index].bytes, (int) (at + done - from.starts[index]), count);
+            if (from.segments[index] instanceof BufferSegment source && !source.isFileBacked()) {
+                copyFrom(offset + done, source.bytes, (int) (at + done - from.starts[index]), count);
+            } else {
+                ByteBuffer chunk = ByteBuffer.allocate(Math.min(count, CHUNK));
+                count = chunk.capacity();
+                from.copyTo(at + done, chunk, 0, count);
+                copyFrom(offset + done, chunk, 0, count);
+            }
             done += count;
         }
     }

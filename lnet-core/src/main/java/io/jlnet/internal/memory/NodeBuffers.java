@@ -7,6 +7,7 @@ import io.jlnet.lnet.Buffer;
 import io.jlnet.lnet.Buffers;
 import io.jlnet.lnet.LnetException;
 import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -60,7 +61,7 @@ public final class NodeBuffers implements Buffers {
         // What the last user left here must never reach a peer.
         DirectMemory.wipe(bytes, length);
         Lease lease = newLease(length, () -> pool.give(block));
-        return new Memory(this, List.of(new Segment(bytes, region, block.offset(), lease)), lease);
+        return new Memory(this, List.of(new BufferSegment(bytes, false, region, block.offset(), lease)), lease);
     }
 
     private BlockPool.Block takeBlock(int size) throws LnetException {
@@ -129,12 +130,17 @@ public final class NodeBuffers implements Buffers {
         if (!memory.isDirect()) {
             throw new IllegalArgumentException("only a direct or file-mapped buffer can be registered; wrap this one");
         }
+        if (MappedFiles.isMapping(memory)) {
+            // Pinned pages would outlive a truncation, and a device would go on using them in the file's place.
+            Lease lease = newLease(memory.remaining(), () -> {});
+            return new Memory(this, List.of(BufferSegment.unpinned(memory, lease)), lease);
+        }
         Region region = new Region(memory.slice());
         if (memory.hasRemaining()) {
             registry.add(region);
         }
         Lease lease = newLease(memory.remaining(), () -> retire(region));
-        return new Memory(this, List.of(new Segment(region.bytes, region, 0, lease)), lease);
+        return new Memory(this, List.of(new BufferSegment(region.bytes, false, region, 0, lease)), lease);
     }
 
     private Lease newLease(int length, Runnable onEnd) {
@@ -152,6 +158,11 @@ public final class NodeBuffers implements Buffers {
     @Override
     public Buffer wrap(ByteBuffer memory) {
         return Memory.wrap(this, memory);
+    }
+
+    @Override
+    public Buffer file(FileChannel channel, long position, long length) {
+        return new Memory(this, FileSegment.of(channel, position, length), null);
     }
 
     @Override

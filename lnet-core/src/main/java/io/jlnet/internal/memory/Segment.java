@@ -3,43 +3,40 @@ package io.jlnet.internal.memory;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** One contiguous piece of a {@link Memory}. */
-public final class Segment {
-    /** Never moved, so any thread may use its absolute methods. */
-    final ByteBuffer bytes;
-
+/** One contiguous piece of a {@link Memory}. Where a file is behind it, access throws {@code UncheckedIOException}. */
+public abstract sealed class Segment permits BufferSegment, FileSegment {
     final @Nullable Lease lease;
-    private final ByteBuffer window;
-    private final @Nullable Region region;
-    private final int regionOffset;
+    private final int length;
 
-    Segment(ByteBuffer bytes, @Nullable Region region, int regionOffset, @Nullable Lease lease) {
-        this.bytes = bytes;
-        this.window = bytes.duplicate();
-        this.region = region;
-        this.regionOffset = regionOffset;
+    Segment(int length, @Nullable Lease lease) {
+        this.length = length;
         this.lease = lease;
     }
 
-    Segment slice(int offset, int length) {
-        return new Segment(bytes.slice(offset, length), region, regionOffset + offset, lease);
-    }
-
-    public int length() {
-        return bytes.capacity();
+    public final int length() {
+        return length;
     }
 
     /** Returns the registered region that this lies in, or null if RDMA must copy it. */
     public @Nullable Region region() {
-        return region;
+        return null;
     }
 
     public int regionOffset() {
-        return regionOffset;
+        return 0;
     }
 
-    /** Returns a view of these bytes for one channel call on the loop. The next call moves the same view. */
-    public ByteBuffer window(int offset, int length) {
-        return window.limit(offset + length).position(offset);
-    }
+    abstract Segment slice(int offset, int count);
+
+    abstract boolean isReadOnly();
+
+    /** Returns whether its bytes can go away, with the file that holds them. */
+    abstract boolean isFileBacked();
+
+    /** Throws if its file has been cut short before an offset. */
+    abstract void requireUpTo(int end);
+
+    abstract void copyTo(int offset, ByteBuffer to, int at, int count);
+
+    abstract void copyFrom(int offset, ByteBuffer from, int at, int count);
 }

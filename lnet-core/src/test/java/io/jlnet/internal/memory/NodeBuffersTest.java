@@ -11,6 +11,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Collections;
@@ -172,22 +173,48 @@ class NodeBuffersTest {
     }
 
     @Test
-    void aMappedFileStaysPinnedUntilItsLastUse(@TempDir Path folder) throws Exception {
+    void aMappedFileIsNeverPinned(@TempDir Path folder) throws Exception {
+        buffers.addDevice(device, Long.MAX_VALUE);
         try (FileChannel file = FileChannel.open(Files.write(folder.resolve("file"), new byte[5000]))) {
-            Buffer region = buffers.register(
-                    file.map(FileChannel.MapMode.READ_ONLY, 0, 5000).position(1000));
-            buffers.addDevice(device, Long.MAX_VALUE);
-            assertThat(region.isReadOnly()).isTrue();
-            Span use = new Span(buffers);
-            use.set(region, 0, 4000);
-            use.retain(false);
-            assertThatThrownBy(buffers::checkForLeaks).hasStackTraceContaining("4000 bytes");
-            region.close();
-            assertThat(device.pinned).hasValue(4000);
-            onLoop(Executors.callable(use::release));
-            background.remove().run();
-            assertThat(device.pinned).hasValue(0);
+            ByteBuffer mapping = file.map(FileChannel.MapMode.READ_ONLY, 0, 5000);
+            for (ByteBuffer view : List.of(mapping, mapping.slice(1, 9), mapping.asReadOnlyBuffer())) {
+                try (Buffer registered = buffers.register(view)) {
+                    assertThat(Memory.of(registered, buffers).isFileBacked()).isTrue();
+                    assertThat(device.pinned).hasValue(0);
+                }
+            }
         }
+    }
+
+    @Test
+    void aFileRegionNeedsAChannelThatReadsAndHasNoView(@TempDir Path folder) throws Exception {
+        Path path = Files.write(folder.resolve("file"), new byte[5000]);
+        try (FileChannel reading = FileChannel.open(path);
+                FileChannel appending = FileChannel.open(path, StandardOpenOption.APPEND)) {
+            Buffer region = buffers.file(reading, 1, 5L << 30);
+            assertThat(region.length()).isEqualTo(5L << 30);
+            assertThat(region.isReadOnly()).isTrue();
+            assertThatThrownBy(region::views).isInstanceOf(IllegalStateException.class);
+            assertThatThrownBy(() -> buffers.file(appending, 0, 1)).isInstanceOf(IllegalArgumentException.class);
+            assertThatThrownBy(() -> buffers.file(reading, -1, 1)).isInstanceOf(IllegalArgumentException.class);
+        }
+    }
+
+    @Test
+    void aRegisteredBufferStaysPinnedUntilItsLastUse() throws Exception {
+        Buffer region = buffers.register(
+                ByteBuffer.allocateDirect(5000).asReadOnlyBuffer().position(1000));
+        buffers.addDevice(device, Long.MAX_VALUE);
+        assertThat(region.isReadOnly()).isTrue();
+        Span use = new Span(buffers);
+        use.set(region, 0, 4000);
+        use.retain(false);
+        assertThatThrownBy(buffers::checkForLeaks).hasStackTraceContaining("4000 bytes");
+        region.close();
+        assertThat(device.pinned).hasValue(4000);
+        onLoop(Executors.callable(use::release));
+        background.remove().run();
+        assertThat(device.pinned).hasValue(0);
     }
 
     @Test

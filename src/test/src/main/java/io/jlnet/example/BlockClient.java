@@ -16,18 +16,12 @@ import io.jlnet.rpc.RpcClient;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
-import java.nio.channels.FileChannel.MapMode;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.CompletionException;
 
 /** Reads and writes the volumes of one {@link BlockServer}. A whole file is one call, however large it is. */
 public final class BlockClient implements AutoCloseable {
-    /** One mapping holds less than 2 GiB, so a large file is gathered from several. */
-    private static final long MAPPING = 1 << 30;
-
     private static final Duration TIMEOUT = Duration.ofMinutes(30);
 
     private final Buffers buffers;
@@ -59,8 +53,9 @@ public final class BlockClient implements AutoCloseable {
     /** Makes a volume the same as a file. */
     public void copyIn(Path path, String volume) throws IOException {
         try (FileChannel file = FileChannel.open(path, READ)) {
-            write(volume, 0, map(file, MapMode.READ_ONLY, file.size()));
-            await(call(BlockProtocol.TRUNCATE, volume, file.size()));
+            long length = file.size();
+            write(volume, 0, buffers.file(file, 0, length));
+            await(call(BlockProtocol.TRUNCATE, volume, length));
         }
     }
 
@@ -68,17 +63,8 @@ public final class BlockClient implements AutoCloseable {
     public void copyOut(String volume, Path path) throws IOException {
         long length = stat(volume);
         try (FileChannel file = FileChannel.open(path, READ, WRITE, CREATE, TRUNCATE_EXISTING)) {
-            read(volume, 0, map(file, MapMode.READ_WRITE, length));
+            read(volume, 0, buffers.file(file, 0, length));
         }
-    }
-
-    /** Wrapped, not registered: TCP needs no more, and RDMA would pin the whole file. */
-    private Buffer map(FileChannel file, MapMode mode, long length) throws IOException {
-        List<Buffer> parts = new ArrayList<>();
-        for (long at = 0; at < length; at += MAPPING) {
-            parts.add(buffers.wrap(file.map(mode, at, Math.min(MAPPING, length - at))));
-        }
-        return buffers.gather(parts);
     }
 
     private Call call(int operation, String volume, long offset) {

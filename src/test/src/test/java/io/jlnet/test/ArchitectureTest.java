@@ -63,10 +63,12 @@ class ArchitectureTest {
         slices().matching("io.(**)").should().beFreeOfCycles().check(PRODUCT);
     }
 
+    /** But for the buffers that a caller makes from files. */
     @Test
     void protocolLogicDoesNoIo() {
         noClasses()
-                .that(PROTOCOL_LOGIC)
+                .that(PROTOCOL_LOGIC.and(named(".*\\.memory\\.(FileSegment|MappedFiles|NodeBuffers)")
+                        .negate()))
                 .should()
                 .dependOnClassesThat(resideInAnyPackage("java.nio.channels..", "java.nio.file..", "jdk.net..")
                         .or(named("java\\.net\\.\\w*Socket|java\\.io\\.(RandomAccess)?File\\w*"))
@@ -158,7 +160,8 @@ class ArchitectureTest {
                                 "io.jlnet.internal.collect..",
                                 "io.jlnet.internal.log..",
                                 "io.jlnet.internal.reuse.."))
-                        .and(named("io\\.jlnet\\.internal\\.loop\\.(Admission|ClosedException|Timeouts)")
+                        .and(named(
+                                        "io\\.jlnet\\.internal\\.(loop\\.(Admission|ClosedException|Timeouts)|memory\\.MappedFiles)")
                                 .negate()))
                 .check(PRODUCT);
     }

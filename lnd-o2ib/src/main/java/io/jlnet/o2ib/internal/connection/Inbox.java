@@ -131,7 +131,7 @@ final class Inbox {
         try {
             reader.copyPayload(message.memory, message.offset, message.length);
             return null;
-        } catch (RuntimeException | InternalError e) {
+        } catch (RuntimeException e) {
             return Fault.ofMemory(e);
         }
     }

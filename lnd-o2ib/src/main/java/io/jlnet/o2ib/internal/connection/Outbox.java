@@ -154,7 +154,7 @@ final class Outbox {
         int owed = credits.owed;
         try {
             begin(IbType.IMMEDIATE).immediate(message.header, message.memory, message.offset);
-        } catch (RuntimeException | InternalError e) {
+        } catch (RuntimeException e) {
             credits.owed = owed;
             message.failed(Fault.ofMemory(e), false);
             return;

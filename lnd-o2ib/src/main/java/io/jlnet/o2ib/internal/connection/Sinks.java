@@ -182,7 +182,7 @@ final class Sinks {
             if (exchange.slot != null) {
                 exchange.memory.copyFrom(exchange.offset, exchange.slot.pinned.bytes, 0, exchange.status);
             }
-        } catch (RuntimeException | InternalError e) {
+        } catch (RuntimeException e) {
             exchange.failure = Fault.ofMemory(e);
         }
     }

@@ -52,7 +52,7 @@ final class Sources {
     void onSlot(Exchange exchange, Slot slot) {
         try {
             exchange.memory.copyTo(exchange.offset, slot.pinned.bytes, 0, exchange.length);
-        } catch (RuntimeException | InternalError e) {
+        } catch (RuntimeException e) {
             refuse(exchange, Fault.ofMemory(e));
             return;
         }

@@ -51,6 +51,10 @@ public final class FrameParser {
     private int payloadLength;
     private int storedLength;
     private int progress;
+    private boolean readsDirectly;
+
+    /** Why the sink could not take the payload, of which the rest is discarded. */
+    private @Nullable Fault sinkFault;
 
     public FrameParser(Agreement agreement, Nid self, LinkHost host, Owner owner) {
         this.host = host;
@@ -133,6 +137,8 @@ public final class FrameParser {
         }
         payloadLength = header.payloadLength;
         progress = 0;
+        readsDirectly = checksum == 0;
+        sinkFault = null;
         paused = true;
         Verdict verdict = message.submit(resumer);
         if (verdict == Verdict.FATAL) {
@@ -159,7 +165,8 @@ public final class FrameParser {
         int count = Math.min(bytes.remaining(), payloadLength - progress);
         int stored = Math.min(count, storedLength - progress);
         if (stored > 0) {
-            message.memory.copyFrom(message.offset + progress, bytes, at, stored);
+            sinkFault = message.store(progress, bytes, at, stored);
+            storedLength = sinkFault == null ? storedLength : 0;
         }
         if (checksum != 0) {
             Frame.addToSum(requireNonNull(sum), bytes, at, count);
@@ -174,7 +181,7 @@ public final class FrameParser {
             owner.acknowledge(cookie);
         }
         current = null;
-        message.finish(null);
+        message.finish(sinkFault);
         return true;
     }
 
@@ -188,9 +195,18 @@ public final class FrameParser {
     @Nullable
     ByteBuffer directWindow() {
         Inbound message = current;
-        return message == null || checksum != 0
+        return message == null || !readsDirectly
                 ? null
                 : Staging.directWindow(message.memory, message.offset + progress, storedLength - progress);
+    }
+
+    /**
+     * A read into the {@link #directWindow} has failed. Returns whether the sink may be to blame, in which case the bytes
+     * are still in the socket, and a copy will tell.
+     */
+    boolean fallBackToCopying() {
+        readsDirectly = false;
+        return requireNonNull(current).memory.isFileBacked();
     }
 
     /** Counts bytes that were read into the {@link #directWindow}. */

@@ -50,7 +50,15 @@ public final class FrameReader {
             int directRoom = direct == null ? 0 : direct.remaining();
             limitReadAhead(in, directRoom);
             int room = directRoom + in.remaining();
-            int count = direct == null ? stream.read(in) : stream.read(direct, in);
+            int count;
+            try {
+                count = direct == null ? stream.read(in) : stream.read(direct, in);
+            } catch (IOException e) {
+                if (direct != null && parser.fallBackToCopying()) {
+                    continue;
+                }
+                throw e;
+            }
             if (count <= 0) {
                 return count == 0;
             }

@@ -5,11 +5,14 @@ import static java.util.Objects.requireNonNull;
 import io.jlnet.internal.collect.LinkedQueue;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Outbound;
+import io.jlnet.internal.memory.FileSegment;
 import io.jlnet.internal.memory.Memory;
+import io.jlnet.internal.wire.MessageType;
 import io.jlnet.socket.internal.sockets.Stream;
 import io.jlnet.socket.internal.wire.Frame;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +23,8 @@ public final class FrameWriter {
     private static final int WRITES_PER_TURN = 32;
     private static final int BYTES_PER_TURN = 2 << 20;
 
+    private record Unreadable(Outbound message, Fault why, boolean begun) {}
+
     private final Stream stream;
     private final Staging staging;
     private final boolean largeNids;
@@ -28,10 +33,16 @@ public final class FrameWriter {
     /** Written in full; the engine hears of them only once this writer's state is whole again. */
     private final LinkedQueue<Outbound> written = new LinkedQueue<>();
 
+    /** Their sources could not be read. The engine hears of them with those that were written. */
+    private final ArrayDeque<Unreadable> unreadable = new ArrayDeque<>(0);
+
     private final CookieQueue noops = new CookieQueue();
     private int noopProgress;
     private int messageProgress;
     private int stagedNoops;
+
+    /** The message at whose payload staging has stopped, to let the socket take the rest from where it lies. */
+    private @Nullable Outbound unstaged;
     /** True from a write until it has been accounted for, when any queued message may have left. */
     private boolean unsure;
 
@@ -82,16 +93,33 @@ public final class FrameWriter {
     private boolean writeOnce() throws IOException {
         ByteBuffer out = staging.out.clear();
         ByteBuffer payload = stage(out);
+        Outbound source = unstaged;
+        unstaged = null;
+        boolean fromFile = source != null && payload == null && out.position() == 0;
         int offered = out.flip().remaining() + (payload == null ? 0 : payload.remaining());
         int count;
         unsure = true;
         try {
-            count = payload == null
-                    ? stream.write(out)
-                    : out.hasRemaining() ? stream.write(out, payload) : stream.write(payload);
+            if (fromFile) {
+                Outbound message = requireNonNull(source);
+                int done = messageProgress - headersSize;
+                long offset = message.offset + done;
+                int index = message.memory.indexAt(offset);
+                FileSegment file = (FileSegment) message.memory.segment(index);
+                offered = message.memory.runAt(index, offset, message.header.payloadLength - done);
+                count = stream.write(file, (int) (offset - message.memory.startOf(index)), offered);
+            } else if (payload == null) {
+                count = stream.write(out);
+            } else {
+                count = out.hasRemaining() ? stream.write(out, payload) : stream.write(payload);
+            }
         } catch (IOException e) {
             unsure = false;
-            throw e;
+            if (source == null || !source.memory.isFileBacked() || isReadable(source)) {
+                throw e;
+            }
+            reportWritten();
+            return true;
         }
         advance(count);
         unsure = false;
@@ -100,7 +128,7 @@ public final class FrameWriter {
     }
 
     /** Fills the buffer, and returns the run of payload that is to follow it from where it lies, if any. */
-    private @Nullable ByteBuffer stage(ByteBuffer out) {
+    private @Nullable ByteBuffer stage(ByteBuffer out) throws IOException {
         stagedNoops = 0;
         for (; messageProgress == 0 && stagedNoops < noops.size(); stagedNoops++) {
             if (out.remaining() < Frame.SIZE) {
@@ -111,19 +139,48 @@ public final class FrameWriter {
             putHeaders(out, skip, Frame.SIZE);
         }
         int skip = messageProgress;
-        for (Outbound message = queue.peek(); message != null; message = message.next()) {
+        for (Outbound message = queue.peek(), next; message != null; message = next) {
             if (out.remaining() < headersSize) {
                 return null;
             }
+            next = message.next();
+            int start = out.position();
             stageHeaders(out, message, skip);
-            ByteBuffer direct = stagePayload(out, message, Math.max(0, skip - headersSize));
-            // NOOPs that had to wait for the end of this frame go next.
-            if (direct != null || stagedNoops < noops.size()) {
-                return direct;
+            try {
+                ByteBuffer direct = stagePayload(out, message, Math.max(0, skip - headersSize));
+                // NOOPs that had to wait for the end of this frame go next.
+                if (unstaged != null || stagedNoops < noops.size()) {
+                    return direct;
+                }
+            } catch (RuntimeException e) {
+                out.position(start);
+                giveUp(message, e);
             }
             skip = 0;
         }
         return null;
+    }
+
+    /** After a write has failed, which may have been the file's fault and not the socket's. */
+    private boolean isReadable(Outbound message) throws IOException {
+        try {
+            message.memory.requireReadable(message.offset, message.header.payloadLength);
+            return true;
+        } catch (RuntimeException e) {
+            giveUp(message, e);
+            return false;
+        }
+    }
+
+    /** Fails a message whose source cannot be read. Throws if it has begun, since a frame cannot be called off. */
+    private void giveUp(Outbound message, RuntimeException cause) throws IOException {
+        boolean begun = !withdraw(message);
+        unreadable.add(new Unreadable(message, Fault.ofMemory(cause), begun));
+        if (begun) {
+            queue.remove(message);
+            messageProgress = 0;
+            throw new IOException("the source of a message failed after its first bytes had left", cause);
+        }
     }
 
     private void stageHeaders(ByteBuffer out, Outbound message, int skip) {
@@ -150,13 +207,18 @@ public final class FrameWriter {
         out.put(out.position(), staging.headers, from, to - from).position(out.position() + to - from);
     }
 
-    private static @Nullable ByteBuffer stagePayload(ByteBuffer out, Outbound message, int skip) {
+    private @Nullable ByteBuffer stagePayload(ByteBuffer out, Outbound message, int skip) {
         Memory memory = message.memory;
         int length = message.header.payloadLength;
+        if (memory.isFileBacked()) {
+            // While the frame has not begun, this costs only the one message.
+            memory.requirePresent(message.offset + skip, length - skip);
+        }
         for (int done = skip; done < length && out.hasRemaining(); ) {
             long offset = message.offset + done;
             ByteBuffer direct = Staging.directWindow(memory, offset, length - done);
-            if (direct != null) {
+            if (direct != null || goesFromFile(message, offset, length - done)) {
+                unstaged = message;
                 return direct;
             }
             int count = memory.runAt(memory.indexAt(offset), offset, Math.min(length - done, out.remaining()));
@@ -165,6 +227,15 @@ public final class FrameWriter {
             done += count;
         }
         return null;
+    }
+
+    /** A socket keeps the file's own pages until they arrive, so a PUT that ends before that, without an ACK, is copied. */
+    private static boolean goesFromFile(Outbound message, long offset, int wanted) {
+        Memory memory = message.memory;
+        return memory.isFileBacked()
+                && wanted >= Staging.LEAST_DIRECT_RUN
+                && memory.segment(memory.indexAt(offset)) instanceof FileSegment
+                && (message.header.type != MessageType.PUT || message.header.wantsAck());
     }
 
     private void advance(int count) {
@@ -195,6 +266,9 @@ public final class FrameWriter {
     private void reportWritten() {
         for (Outbound message; (message = written.poll()) != null; ) {
             message.sent();
+        }
+        for (Unreadable failed; (failed = unreadable.poll()) != null; ) {
+            failed.message.failed(failed.why, failed.begun);
         }
     }
 

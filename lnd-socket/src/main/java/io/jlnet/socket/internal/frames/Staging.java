@@ -1,5 +1,6 @@
 package io.jlnet.socket.internal.frames;
 
+import io.jlnet.internal.memory.BufferSegment;
 import io.jlnet.internal.memory.Memory;
 import io.jlnet.socket.internal.wire.Frame;
 import java.nio.ByteBuffer;
@@ -27,7 +28,7 @@ public final class Staging {
      * the JDK would copy it anyway, through a hidden buffer of the same size.
      */
     static @Nullable ByteBuffer directWindow(Memory memory, long offset, int wanted) {
-        if (wanted < LEAST_DIRECT_RUN) {
+        if (wanted < LEAST_DIRECT_RUN || !(memory.segment(memory.indexAt(offset)) instanceof BufferSegment)) {
             return null;
         }
         ByteBuffer window = memory.window(offset, wanted);

@@ -124,7 +124,7 @@ final class Connection implements Stream.Handler, FrameParser.Owner {
             if (flushIsComing && !full) {
                 scheduler.execute(flushInNextStep);
             }
-        } catch (IOException | RuntimeException | InternalError e) {
+        } catch (IOException | RuntimeException e) {
             fail(e);
         }
     }
@@ -143,7 +143,7 @@ final class Connection implements Stream.Handler, FrameParser.Owner {
             } else if (parser.isPaused()) {
                 stream.watchReads(false);
             }
-        } catch (IOException | RuntimeException | InternalError e) {
+        } catch (IOException | RuntimeException e) {
             fail(e);
         }
     }
@@ -167,7 +167,7 @@ final class Connection implements Stream.Handler, FrameParser.Owner {
         try {
             reader.resume();
             stream.watchReads(!parser.isPaused());
-        } catch (IOException | RuntimeException | InternalError e) {
+        } catch (IOException | RuntimeException e) {
             fail(e);
         }
     }
@@ -181,7 +181,6 @@ final class Connection implements Stream.Handler, FrameParser.Owner {
         } else if (cause instanceof IOException) {
             peer.onLost(this, new Fault(Reason.CONNECTION_LOST, "the connection to " + peer.nid + " broke: " + what));
         } else {
-            // Such as a mapped file that was truncated under us. The frame cannot be finished.
             link.guards().log.warn(LOG, "Closing a connection to {}", peer.nid, cause);
             peer.onLost(
                     this,

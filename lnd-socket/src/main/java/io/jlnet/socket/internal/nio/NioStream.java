@@ -3,6 +3,7 @@ package io.jlnet.socket.internal.nio;
 import io.jlnet.internal.diagnosis.Finding;
 import io.jlnet.internal.diagnosis.PeerCause;
 import io.jlnet.internal.diagnosis.PeerFindings;
+import io.jlnet.internal.memory.FileSegment;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.rpc.Handler;
 import io.jlnet.socket.internal.sockets.Endpoint;
@@ -144,6 +145,11 @@ final class NioStream extends Watched implements Stream {
         } finally {
             Arrays.fill(pair, null);
         }
+    }
+
+    @Override
+    public int write(FileSegment file, int offset, int count) throws IOException {
+        return file.transferTo(offset, count, channel);
     }
 
     @Override

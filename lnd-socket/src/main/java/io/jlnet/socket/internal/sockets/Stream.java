@@ -1,5 +1,6 @@
 package io.jlnet.socket.internal.sockets;
 
+import io.jlnet.internal.memory.FileSegment;
 import io.jlnet.lnet.LnetException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -34,6 +35,9 @@ public interface Stream {
     int write(ByteBuffer from) throws IOException;
 
     int write(ByteBuffer first, ByteBuffer second) throws IOException;
+
+    /** Sends part of a file without copying it. Returns 0 at the file's end, as when the socket is full. */
+    int write(FileSegment file, int offset, int count) throws IOException;
 
     void setTos(int tos) throws IOException;
 

@@ -1,11 +1,13 @@
 package io.jlnet.socket.internal.link;
 
+import io.jlnet.internal.memory.FileSegment;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.socket.internal.sockets.Endpoint;
 import io.jlnet.socket.internal.sockets.Stream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.function.IntSupplier;
@@ -166,6 +168,13 @@ public final class FakeStream implements Stream {
             throw connectFailure;
         }
         return other != null;
+    }
+
+    @Override
+    public int write(FileSegment file, int offset, int count) throws IOException {
+        var bytes = new ByteArrayOutputStream();
+        file.transferTo(offset, count, Channels.newChannel(bytes));
+        return write(ByteBuffer.wrap(bytes.toByteArray()));
     }
 
     @Override

@@ -197,15 +197,17 @@ class ReceivingTest extends LinkFixture {
     }
 
     @Test
-    void memoryThatCannotBeWrittenCostsOnlyThatPeerItsConnection() {
-        FakeStream bystander = call(LOWER, 1023, greeting(LOWER, 3, 1, CONTROL));
+    void memoryThatCannotBeWrittenCostsOnlyThatMessage() {
         FakeStream peer = connect(3, CONTROL);
         us.sinks = size -> Memory.wrap(ByteBuffer.allocate(size).asReadOnlyBuffer());
         peer.send(Bytes.put(PEER, US, 8, 0));
         network.settle();
+        us.sinks = size -> Memory.wrap(ByteBuffer.allocate(size));
+        peer.send(Bytes.put(PEER, US, 8, 0));
+        network.settle();
 
-        assertThat(us.received.get(0).failure.reason()).isEqualTo(Reason.SYSTEM_ERROR);
-        assertThat(peer.ended).isTrue();
-        assertThat(bystander.ended).isFalse();
+        assertThat(us.received.get(0).failure.reason()).isEqualTo(Reason.BAD_BUFFER);
+        assertThat(us.received.get(1).payload()).isEqualTo(Bytes.pattern(8));
+        assertThat(peer.ended).isFalse();
     }
 }

@@ -2,13 +2,23 @@ package io.jlnet.socket.internal.link;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jlnet.internal.memory.Memory;
+import io.jlnet.internal.memory.NodeBuffers;
+import io.jlnet.internal.memory.PoolSettings;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Node;
 import io.jlnet.lnet.Reason;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class SendingTest extends LinkFixture {
     @BeforeEach
@@ -39,6 +49,27 @@ class SendingTest extends LinkFixture {
         assertThat(peer.take()).isEqualTo(Bytes.put(US, PEER, Node.MTU, 0));
         assertThat(peer.other.directBytes).isEqualTo(Node.MTU);
         assertThat(peer.other.writes - writesBefore).isEqualTo(1);
+    }
+
+    @Test
+    void aFileThatEndsInMidFrameCostsTheConnectionAndSendsNoOtherBytes(@TempDir Path folder) throws IOException {
+        FakeStream peer = connect(3, CONTROL);
+        peer.capacity = 1000;
+        Path path = Files.write(folder.resolve("file"), Bytes.pattern(Node.MTU));
+        NodeBuffers buffers = new NodeBuffers(PoolSettings.DEFAULTS, network.loop, Runnable::run);
+        try (FileChannel file = FileChannel.open(path, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
+            FakeEngine.Sent cut = us.put(PEER, Memory.of(buffers.file(file, 0, Node.MTU), buffers), 0);
+            FakeEngine.Sent behind = us.put(PEER, 20);
+            network.settle();
+            file.truncate(0);
+            byte[] seen = peer.take();
+            network.settle();
+
+            assertThat(Bytes.join(seen, peer.take())).isEqualTo(Arrays.copyOf(Bytes.put(US, PEER, Node.MTU, 0), 1000));
+            assertThat(cut.failure.reason()).isEqualTo(Reason.BAD_BUFFER);
+            assertThat(behind.failure.reason()).isEqualTo(Reason.CONNECTION_LOST);
+            assertThat(behind.mayHaveArrived).isFalse();
+        }
     }
 
     @Test

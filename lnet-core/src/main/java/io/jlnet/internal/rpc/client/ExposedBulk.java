@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.jlnet.internal.rpc.wire.Checksums;
 import io.jlnet.internal.rpc.wire.Frame;
 import io.jlnet.lnet.Buffer;
+import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.MatchEntry;
 import io.jlnet.lnet.MatchEvent;
 import io.jlnet.lnet.MatchListener;
@@ -94,15 +95,21 @@ final class ExposedBulk implements MatchListener {
 
     @Override
     public void onEvent(MatchEvent event) {
-        if (!checksums || !call.isOpen() || event.failure() != null) {
+        LnetException failure = event.failure();
+        if (failure != null && failure.reason() == Reason.BAD_BUFFER && call.isOpen()) {
+            call.abort(Reason.BAD_BUFFER, String.valueOf(failure.getMessage()));
+        }
+        if (!checksums || !call.isOpen() || failure != null) {
             return;
         }
         long offset = (event.matchBits() - key) * Frame.WINDOW + event.offset();
         int sum;
         try {
             sum = Checksums.of(requireNonNull(buffer), offset, event.length());
-        } catch (IllegalStateException | InternalError e) {
-            // The error is how a mapped file that has shrunk shows.
+        } catch (LnetException e) {
+            call.abort(e.reason(), String.valueOf(e.getMessage()));
+            return;
+        } catch (IllegalStateException e) {
             call.abort(Reason.BAD_ARGUMENT, "cannot read the source or sink during the call: " + e.getMessage());
             return;
         }

@@ -1,5 +1,6 @@
 package io.jlnet.internal.rpc.mail;
 
+import io.jlnet.internal.memory.MappedFiles;
 import java.nio.ByteBuffer;
 
 /** A reusable copy of a body, on the heap. It allocates only to grow. */
@@ -12,7 +13,7 @@ public final class Bytes {
         if (bytes.capacity() < length) {
             bytes = ByteBuffer.allocate(Integer.highestOneBit(2 * length - 1));
         }
-        bytes.clear().put(0, from, from.position(), length).limit(length);
+        copy(from, bytes.clear().limit(length));
     }
 
     /** Returns the copy, from its start, until the next {@link #set}. */
@@ -25,6 +26,16 @@ public final class Bytes {
     }
 
     public static ByteBuffer copyOf(ByteBuffer from) {
-        return ByteBuffer.allocate(from.remaining()).put(0, from, from.position(), from.remaining());
+        ByteBuffer copy = ByteBuffer.allocate(from.remaining());
+        copy(from, copy);
+        return copy;
+    }
+
+    private static void copy(ByteBuffer from, ByteBuffer to) {
+        if (MappedFiles.isMapping(from)) {
+            MappedFiles.copy(from.duplicate(), to.duplicate());
+        } else {
+            to.put(0, from, from.position(), from.remaining());
+        }
     }
 }

@@ -63,7 +63,7 @@ final class Piece implements TransferListener {
                     .headerData(move.push && call.checksums ? Integer.toUnsignedLong(sum()) : 0)
                     .timeout(patience);
             underWay = move.push ? transfer.put(this) : transfer.get(this);
-        } catch (RuntimeException | InternalError e) {
+        } catch (LnetException | RuntimeException e) {
             move.fail(unusable(e));
             return;
         }
@@ -72,11 +72,14 @@ final class Piece implements TransferListener {
         }
     }
 
-    private int sum() {
+    private int sum() throws LnetException {
         return Checksums.of(move.buffer, offset - move.start, length);
     }
 
-    private static LnetException unusable(Throwable thrown) {
+    private static LnetException unusable(Exception thrown) {
+        if (thrown instanceof LnetException known) {
+            return known;
+        }
         Reason reason = thrown instanceof ClosedException ? Reason.SHUT_DOWN : Reason.BAD_ARGUMENT;
         return new LnetException(reason, "cannot move the bulk: " + thrown.getMessage(), thrown);
     }
@@ -132,7 +135,7 @@ final class Piece implements TransferListener {
         boolean right;
         try {
             right = sum() == expectedSum;
-        } catch (RuntimeException | InternalError e) {
+        } catch (LnetException | RuntimeException e) {
             move.fail(unusable(e));
             return;
         }

@@ -64,7 +64,7 @@ class FrameTest {
     }
 
     @Test
-    void checksum() {
+    void checksum() throws Exception {
         Frame frame = frame(Frame.CHECKSUM);
         frame.bulkKey = 1L << 32;
         frame.bulkLength = 9;

@@ -2,20 +2,12 @@ package io.jlnet.test.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jlnet.internal.driver.DriverProvider;
-import io.jlnet.internal.driver.DriverSettings;
-import io.jlnet.internal.host.ImaginaryHost;
-import io.jlnet.internal.node.DefaultNode;
-import io.jlnet.internal.node.NodeSettings;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.NetConfig;
-import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
 import io.jlnet.lnet.SinkProtection;
 import io.jlnet.o2ib.fake.DeviceProfile;
 import io.jlnet.o2ib.fake.FakeFabric;
-import io.jlnet.o2ib.internal.O2ibDriverProvider;
-import java.util.List;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Nested;
 
@@ -36,12 +28,7 @@ class InMemoryVerbsContractTest {
         }
 
         private Node node(String text) throws LnetException {
-            Nid nid = Nid.parse(text);
-            DriverProvider driver = new O2ibDriverProvider(fabric.host((int) nid.toLong()));
-            Node node =
-                    DefaultNode.start(new NodeSettings(new ImaginaryHost(), List.of(driver), DriverSettings.DEFAULTS));
-            node.addNet(tuning.apply(NetConfig.of(nid)));
-            return node;
+            return InMemoryVerbsNodes.start(fabric, text, tuning);
         }
 
         @Override

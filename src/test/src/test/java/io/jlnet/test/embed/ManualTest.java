@@ -23,7 +23,9 @@ class ManualTest {
             import io.jlnet.lnet.*;
             import io.jlnet.rpc.*;
             import java.nio.ByteBuffer;
+            import java.nio.channels.FileChannel;
             import java.nio.charset.StandardCharsets;
+            import java.nio.file.*;
             import java.time.Duration;
             import java.util.concurrent.*;
             public class Manual {

@@ -12,13 +12,6 @@ class SiteSetupTest {
     private static final String NET = "--net o2ib --if eth0";
 
     @Test
-    void mappedFilesMoveThoughLinuxRefusesToPinThem(Bed bed) {
-        bed.both(guest -> guest.agent().start(NET));
-
-        bed.one().agent().call("echo-mapped " + bed.two().nid("o2ib")).ok();
-    }
-
-    @Test
     void eachQueuePairToAPeerHasItsOwnSourcePort(Bed bed) {
         bed.both(guest -> guest.agent().start(NET + " --conns-per-peer 4"));
         bed.one().agent().cli("ping " + bed.two().nid("o2ib")).ok();

@@ -84,7 +84,6 @@ public final class AgentMain {
             case "offer" -> Echo.offer(hosted.node);
             case "echo" ->
                 Echo.check(hosted.node, Nid.parse(words[1]), Integer.parseInt(words[2]), Integer.parseInt(words[3]));
-            case "echo-mapped" -> Echo.checkMapped(hosted.node, Nid.parse(words[1]));
             case "flood" -> {
                 flood = new Flood();
                 flood.start(hosted.node, Nid.parse(words[1]));

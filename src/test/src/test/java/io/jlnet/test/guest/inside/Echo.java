@@ -8,11 +8,6 @@ import io.jlnet.lnet.Node;
 import io.jlnet.lnet.Transfer;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
-import java.nio.channels.FileChannel.MapMode;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.SplittableRandom;
 
 /** Bulk data between two jlnet nodes: one offers a buffer, and the other writes it and reads it back. */
@@ -28,28 +23,6 @@ final class Echo {
                 .buffer(node.buffers().allocate(Node.MTU))
                 .options(MatchOption.PUT, MatchOption.GET, MatchOption.REMOTE_OFFSET)
                 .attach(event -> {});
-    }
-
-    /** Moves a file there and back, from a read-only mapping into a writable one, and compares the two. */
-    static void checkMapped(Node node, Nid peer) throws Exception {
-        byte[] bytes = new byte[Node.MTU];
-        new SplittableRandom(1).nextBytes(bytes);
-        Path from = Files.write(Files.createTempFile("source", ""), bytes);
-        Path to = Files.createTempFile("sink", "");
-        try (var in = FileChannel.open(from);
-                var out = FileChannel.open(to, StandardOpenOption.READ, StandardOpenOption.WRITE);
-                Buffer source = node.buffers().register(in.map(MapMode.READ_ONLY, 0, Node.MTU));
-                Buffer sink = node.buffers().register(out.map(MapMode.READ_WRITE, 0, Node.MTU))) {
-            Transfer transfer = node.newTransfer().to(peer).portal(PORTAL);
-            transfer.buffer(source).put().get();
-            transfer.buffer(sink).exactLength(true).get().get();
-            if (Files.mismatch(from, to) >= 0) {
-                throw new IOException("first difference at " + Files.mismatch(from, to));
-            }
-        } finally {
-            Files.delete(from);
-            Files.delete(to);
-        }
     }
 
     /** Moves fresh random bytes there and back in each round, and compares them. */
