@@ -19,12 +19,14 @@ public final class FileSegment extends Segment {
     private final FileChannel channel;
     private final long position;
     private final boolean readOnly;
+    private final boolean withinSize;
 
-    private FileSegment(FileChannel channel, long position, int length, boolean readOnly) {
+    private FileSegment(FileChannel channel, long position, int length, boolean readOnly, boolean withinSize) {
         super(length, null);
         this.channel = channel;
         this.position = position;
         this.readOnly = readOnly;
+        this.withinSize = withinSize;
     }
 
     static List<Segment> of(FileChannel channel, long position, long length) {
@@ -32,16 +34,24 @@ public final class FileSegment extends Segment {
             throw new IllegalArgumentException(
                     "a file region has up to 128 TiB within a file, not " + length + " bytes at " + position);
         }
-        boolean readOnly = isReadOnly(channel);
+        boolean readOnly;
+        boolean withinSize;
+        try {
+            readOnly = isReadOnly(channel);
+            withinSize = position + length <= channel.size();
+        } catch (IOException e) {
+            throw new IllegalArgumentException("the file cannot be used: " + e, e);
+        }
         List<Segment> segments = new ArrayList<>();
         for (long at = 0; at < length; at += LONGEST) {
-            segments.add(new FileSegment(channel, position + at, (int) Math.min(LONGEST, length - at), readOnly));
+            segments.add(new FileSegment(
+                    channel, position + at, (int) Math.min(LONGEST, length - at), readOnly, withinSize));
         }
         return segments;
     }
 
     /** Demanding that it can be read also keeps out append mode, in which Linux ignores a write's position. */
-    private static boolean isReadOnly(FileChannel channel) {
+    private static boolean isReadOnly(FileChannel channel) throws IOException {
         try {
             channel.read(ByteBuffer.allocate(0), 0);
             channel.write(ByteBuffer.allocate(0), 0);
@@ -50,9 +60,12 @@ public final class FileSegment extends Segment {
             return true;
         } catch (NonReadableChannelException e) {
             throw new IllegalArgumentException("the file must be open for reading, also to be a sink", e);
-        } catch (IOException e) {
-            throw new IllegalArgumentException("the file cannot be used: " + e, e);
         }
+    }
+
+    /** A transfer stops at the file's size, and some files, such as /dev/zero, can be read beyond that. */
+    public boolean canTransfer() {
+        return withinSize;
     }
 
     /** Returns how many bytes the target has taken. */
@@ -62,7 +75,7 @@ public final class FileSegment extends Segment {
 
     @Override
     Segment slice(int offset, int count) {
-        return new FileSegment(channel, position + offset, count, readOnly);
+        return new FileSegment(channel, position + offset, count, readOnly, withinSize);
     }
 
     @Override
@@ -75,7 +88,6 @@ public final class FileSegment extends Segment {
         return true;
     }
 
-    /** It reads, since a block device has no size. */
     @Override
     void requireUpTo(int end) {
         copyTo(end - 1, ByteBuffer.allocate(1), 0, 1);

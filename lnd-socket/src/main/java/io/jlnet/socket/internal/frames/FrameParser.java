@@ -24,6 +24,9 @@ public final class FrameParser {
         /** A zero-copy request has been read to its end. */
         void acknowledge(long cookie) throws WireException;
 
+        /** The peer acknowledges a range of our zero-copy requests, both ends included. */
+        void onAcknowledged(long first, long last) throws WireException;
+
         /** A verdict that was put off has come, perhaps in the midst of anything; {@link #parse} is to follow. */
         void onVerdict();
     }
@@ -105,7 +108,7 @@ public final class FrameParser {
     private void checkFrame(ByteBuffer bytes, int at, int size) throws WireException {
         long acknowledged = Frame.ackCookie(bytes, at, swapped);
         if (acknowledged != 0 && (acknowledged != Frame.KEEPALIVE || sum != null)) {
-            throw new WireException("a zero-copy acknowledgement that we did not ask for");
+            takeAcknowledgement(size == Frame.SIZE ? Frame.requestCookie(bytes, at, swapped) : 0, acknowledged);
         }
         checksum = Frame.checksum(bytes, at, swapped);
         if (checksum != 0) {
@@ -114,6 +117,14 @@ public final class FrameParser {
             }
             Frame.startSum(sum, bytes, at, size);
         }
+    }
+
+    /** A NOOP's two cookies are a range if they rise, and otherwise stand each for itself. */
+    private void takeAcknowledgement(long other, long acknowledged) throws WireException {
+        if (other > acknowledged) {
+            owner.onAcknowledged(other, other);
+        }
+        owner.onAcknowledged(other == 0 || other > acknowledged ? acknowledged : other, acknowledged);
     }
 
     private void beginMessage(ByteBuffer bytes, int at) throws WireException {

@@ -7,7 +7,6 @@ import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Outbound;
 import io.jlnet.internal.memory.FileSegment;
 import io.jlnet.internal.memory.Memory;
-import io.jlnet.internal.wire.MessageType;
 import io.jlnet.socket.internal.sockets.Stream;
 import io.jlnet.socket.internal.wire.Frame;
 import java.io.IOException;
@@ -27,6 +26,7 @@ public final class FrameWriter {
 
     private final Stream stream;
     private final Staging staging;
+    private final @Nullable ZeroCopySends zeroCopy;
     private final boolean largeNids;
     private final int headersSize;
     private final LinkedQueue<Outbound> queue = new LinkedQueue<>();
@@ -49,7 +49,9 @@ public final class FrameWriter {
     private long queuedBytes;
     private long bytesWritten;
 
-    public FrameWriter(Stream stream, Staging staging, boolean largeNids) {
+    /** Without the last, files are copied. */
+    public FrameWriter(Stream stream, Staging staging, boolean largeNids, @Nullable ZeroCopySends zeroCopy) {
+        this.zeroCopy = zeroCopy;
         this.stream = stream;
         this.staging = staging;
         this.largeNids = largeNids;
@@ -59,6 +61,9 @@ public final class FrameWriter {
     public void add(Outbound message) {
         queue.add(message);
         queuedBytes += sizeOf(message);
+        if (zeroCopy != null) {
+            zeroCopy.offer(message);
+        }
     }
 
     /** Queues a NOOP with a zero-copy acknowledgement or {@link Frame#KEEPALIVE}. It overtakes messages. */
@@ -72,6 +77,9 @@ public final class FrameWriter {
             return false;
         }
         queuedBytes -= sizeOf(message);
+        if (zeroCopy != null) {
+            zeroCopy.forget(message);
+        }
         return true;
     }
 
@@ -194,8 +202,7 @@ public final class FrameWriter {
     }
 
     private void encode(Outbound message, ByteBuffer to, int at) {
-        // Our payload is in the socket when a write returns, so we never ask for a zero-copy acknowledgement.
-        Frame.encode(to, at, Frame.MESSAGE, 0, 0);
+        Frame.encode(to, at, Frame.MESSAGE, cookieOf(message), 0);
         if (largeNids) {
             message.header.encodeLarge(to, at + Frame.SIZE);
         } else {
@@ -217,7 +224,8 @@ public final class FrameWriter {
         for (int done = skip; done < length && out.hasRemaining(); ) {
             long offset = message.offset + done;
             ByteBuffer direct = Staging.directWindow(memory, offset, length - done);
-            if (direct != null || goesFromFile(message, offset, length - done)) {
+            if (direct != null
+                    || (cookieOf(message) != 0 && ZeroCopySends.startsFileRun(memory, offset, length - done))) {
                 unstaged = message;
                 return direct;
             }
@@ -229,13 +237,8 @@ public final class FrameWriter {
         return null;
     }
 
-    /** A socket keeps the file's own pages until they arrive, so a PUT that ends before that, without an ACK, is copied. */
-    private static boolean goesFromFile(Outbound message, long offset, int wanted) {
-        Memory memory = message.memory;
-        return memory.isFileBacked()
-                && wanted >= Staging.LEAST_DIRECT_RUN
-                && memory.segment(memory.indexAt(offset)) instanceof FileSegment
-                && (message.header.type != MessageType.PUT || message.header.wantsAck());
+    private long cookieOf(Outbound message) {
+        return zeroCopy == null ? 0 : zeroCopy.cookieOf(message);
     }
 
     private void advance(int count) {
@@ -265,7 +268,9 @@ public final class FrameWriter {
 
     private void reportWritten() {
         for (Outbound message; (message = written.poll()) != null; ) {
-            message.sent();
+            if (zeroCopy == null || !zeroCopy.onWritten(message)) {
+                message.sent();
+            }
         }
         for (Unreadable failed; (failed = unreadable.poll()) != null; ) {
             failed.message.failed(failed.why, failed.begun);
@@ -276,6 +281,9 @@ public final class FrameWriter {
     public void abort(Fault why) {
         queuedBytes = 0;
         reportWritten();
+        if (zeroCopy != null) {
+            zeroCopy.abort(why);
+        }
         for (Outbound message; (message = queue.poll()) != null; ) {
             boolean begun = unsure || messageProgress > 0;
             messageProgress = 0;

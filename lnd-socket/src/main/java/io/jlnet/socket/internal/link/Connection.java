@@ -10,9 +10,11 @@ import io.jlnet.lnet.Reason;
 import io.jlnet.socket.internal.frames.FrameParser;
 import io.jlnet.socket.internal.frames.FrameReader;
 import io.jlnet.socket.internal.frames.FrameWriter;
+import io.jlnet.socket.internal.frames.ZeroCopySends;
 import io.jlnet.socket.internal.handshake.Agreement;
 import io.jlnet.socket.internal.sockets.Stream;
 import io.jlnet.socket.internal.wire.ConnectionType;
+import io.jlnet.socket.internal.wire.Hello;
 import io.jlnet.socket.internal.wire.WireException;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +28,7 @@ final class Connection implements Stream.Handler, FrameParser.Owner {
     final Agreement agreement;
     final FrameReader reader;
     final FrameWriter writer;
+    final @Nullable ZeroCopySends zeroCopy;
     final long openedAt;
 
     private final LinkContext link;
@@ -52,7 +55,12 @@ final class Connection implements Stream.Handler, FrameParser.Owner {
         this.stream = agreement.stream();
         this.parser = new FrameParser(agreement, link.nid(), link.host(), this);
         this.reader = new FrameReader(stream, link.staging(), parser);
-        this.writer = new FrameWriter(stream, link.staging(), agreement.hasLargeNids());
+        // Only the other end of a BULK_OUT is sure to have a way for acknowledgements, and one that we always read.
+        this.zeroCopy =
+                agreement.type() == ConnectionType.BULK_OUT && agreement.hello().version() != Hello.V2
+                        ? new ZeroCopySends(peer::nextCookie, scheduler::now)
+                        : null;
+        this.writer = new FrameWriter(stream, link.staging(), agreement.hasLargeNids(), zeroCopy);
         this.openedAt = scheduler.now();
         this.lastRead = openedAt;
         this.lastWrite = openedAt;
@@ -154,6 +162,11 @@ final class Connection implements Stream.Handler, FrameParser.Owner {
     }
 
     @Override
+    public void onAcknowledged(long first, long last) throws WireException {
+        peer.onAcknowledged(first, last);
+    }
+
+    @Override
     public void onVerdict() {
         // The wait was ours, not the peer's.
         lastRead = scheduler.now();
@@ -195,6 +208,9 @@ final class Connection implements Stream.Handler, FrameParser.Owner {
         if (writer.queuedBytes() > 0 && now - lastWrite >= link.timeoutNanos()) {
             return timedOut(" has taken none of our bytes for ");
         }
+        if (zeroCopy != null && zeroCopy.stalledNanos() >= link.timeoutNanos()) {
+            return timedOut(" has not acknowledged a zero-copy send for ");
+        }
         if (reader.isInFrame() && !parser.isPaused() && now - lastRead >= link.timeoutNanos()) {
             return timedOut(" has left a message unfinished for ");
         }
@@ -217,6 +233,10 @@ final class Connection implements Stream.Handler, FrameParser.Owner {
     void close(Fault why) {
         link.guards().countConnections(closed ? 0 : -1);
         closed = true;
+        if (zeroCopy != null && zeroCopy.isUnderWay()) {
+            // The file is the caller's again, and what it writes there next must not leave.
+            stream.discardOnClose();
+        }
         stream.close();
         parser.abort(why);
         writer.abort(why);

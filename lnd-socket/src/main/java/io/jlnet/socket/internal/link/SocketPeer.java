@@ -54,6 +54,7 @@ final class SocketPeer {
     private final Timer hold = new Timer(this::sendWaiting);
     private @Nullable Fault lastFault;
     private long since;
+    private long lastCookie = Frame.KEEPALIVE;
 
     SocketPeer(LinkContext link, Nid nid, Map<Nid, SocketPeer> table) {
         this.link = link;
@@ -105,6 +106,22 @@ final class SocketPeer {
             throw new WireException("zero-copy requests without reading their acknowledgements");
         }
         connection.sendNoop(cookie);
+    }
+
+    long nextCookie() {
+        return ++lastCookie;
+    }
+
+    /** They may come on any connection, and after the one that had the message has closed. */
+    void onAcknowledged(long first, long last) throws WireException {
+        if (first <= Frame.KEEPALIVE || last > lastCookie) {
+            throw new WireException("a zero-copy acknowledgement that we did not ask for");
+        }
+        for (Connection connection : set.all()) {
+            if (connection.zeroCopy != null) {
+                connection.zeroCopy.onAcknowledged(first, last);
+            }
+        }
     }
 
     /** Returns whether a connection that the peer has dialled is to be accepted. */

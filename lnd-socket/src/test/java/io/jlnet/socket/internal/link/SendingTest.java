@@ -16,6 +16,7 @@ import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -49,6 +50,36 @@ class SendingTest extends LinkFixture {
         assertThat(peer.take()).isEqualTo(Bytes.put(US, PEER, Node.MTU, 0));
         assertThat(peer.other.directBytes).isEqualTo(Node.MTU);
         assertThat(peer.other.writes - writesBefore).isEqualTo(1);
+    }
+
+    @Test
+    void aFileStaysInUseUntilThePeerHasAcknowledgedItsPages(@TempDir Path folder) throws IOException {
+        int length = 20_000;
+        connect(3, CONTROL);
+        FakeStream theirIn = connect(3, BULK_IN);
+        NodeBuffers buffers = new NodeBuffers(PoolSettings.DEFAULTS, network.loop, Runnable::run);
+        try (FileChannel file = FileChannel.open(Files.write(folder.resolve("file"), Bytes.pattern(length)))) {
+            Memory region = Memory.of(buffers.file(file, 0, length), buffers);
+            List<FakeEngine.Sent> sent =
+                    Stream.generate(() -> us.put(PEER, region, 0)).limit(7).toList();
+            network.settle();
+            assertThat(theirIn.take())
+                    .startsWith(Bytes.join(Bytes.put(US, PEER, length, 2), Bytes.put(US, PEER, length, 3)));
+            assertThat(sent).noneMatch(message -> message.ended);
+
+            theirIn.send(Bytes.frame(Bytes.LITTLE, 0xc0, 2, 4), Bytes.frame(Bytes.LITTLE, 0xc0, 7, 5));
+            network.settle();
+            assertThat(sent)
+                    .extracting(FakeEngine.Sent::succeeded)
+                    .containsExactly(true, true, true, true, false, true, false);
+
+            theirIn.send(Bytes.noop(6));
+            network.settle();
+            assertThat(sent.get(4).succeeded()).isTrue();
+
+            network.advanceMillis(60_000);
+            assertThat(sent.get(6).failure.reason()).isEqualTo(Reason.TIMED_OUT);
+        }
     }
 
     @Test

@@ -52,6 +52,8 @@ class KernelSelftestTest {
     void jlnetIsConsoleAndClient() {
         assertThat(jlnet.cli("doctor --timeout 30 --peer " + kernelNid).ok()).contains("read: ok", "write: ok");
         Load.run(jlnet, kernelNid, "--test ping");
+        // On tcp each of these waits for the kernel's zero-copy acknowledgement.
+        jlnet.call("send-file " + kernelNid).ok();
         for (String test : List.of("read", "write")) {
             Load.checked(jlnet, kernelNid, test, Node.MTU, 2);
             Load.run(jlnet, kernelNid, "--test " + test + " --size 1M --check simple --concurrency 1");

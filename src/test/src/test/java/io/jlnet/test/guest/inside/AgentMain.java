@@ -84,6 +84,7 @@ public final class AgentMain {
             case "offer" -> Echo.offer(hosted.node);
             case "echo" ->
                 Echo.check(hosted.node, Nid.parse(words[1]), Integer.parseInt(words[2]), Integer.parseInt(words[3]));
+            case "send-file" -> Echo.sendFile(hosted.node, Nid.parse(words[1]));
             case "flood" -> {
                 flood = new Flood();
                 flood.start(hosted.node, Nid.parse(words[1]));

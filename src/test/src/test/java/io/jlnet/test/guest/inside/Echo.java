@@ -8,7 +8,13 @@ import io.jlnet.lnet.Node;
 import io.jlnet.lnet.Transfer;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 
 /** Bulk data between two jlnet nodes: one offers a buffer, and the other writes it and reads it back. */
 final class Echo {
@@ -23,6 +29,23 @@ final class Echo {
                 .buffer(node.buffers().allocate(Node.MTU))
                 .options(MatchOption.PUT, MatchOption.GET, MatchOption.REMOTE_OFFSET)
                 .attach(event -> {});
+    }
+
+    /** Sends a file many times at once, in PUTs that end when the driver says so. */
+    static void sendFile(Node node, Nid peer) throws IOException {
+        Path path = Files.write(Files.createTempFile("source", ""), new byte[20_000]);
+        try (FileChannel file = FileChannel.open(path, StandardOpenOption.DELETE_ON_CLOSE)) {
+            Buffer region = node.buffers().file(file, 0, file.size());
+            Stream.generate(() -> node.newTransfer()
+                            .to(peer)
+                            .portal(PORTAL)
+                            .acknowledged(false)
+                            .buffer(region)
+                            .put())
+                    .limit(100)
+                    .toList()
+                    .forEach(CompletableFuture::join);
+        }
     }
 
     /** Moves fresh random bytes there and back in each round, and compares them. */
