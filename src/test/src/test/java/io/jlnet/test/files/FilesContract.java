@@ -34,6 +34,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -232,7 +233,7 @@ abstract class FilesContract {
             long before = serverNode.counters().receivedBytes();
             var outcome = call.send();
             while (!outcome.isDone() && serverNode.counters().receivedBytes() - before < head) {
-                Thread.yield();
+                LockSupport.parkNanos(100_000);
             }
             file.truncate(0);
 
