@@ -17,8 +17,7 @@ public final class Rpc {
     private Rpc() {}
 
     /**
-     * Serves calls until the result is closed. A node can have many services. One that has none is silent, so calls to
-     * it time out.
+     * Serves calls until the result is closed. A node can have many services, and refuses calls to any other at once.
      *
      * @throws IllegalStateException if the node already serves this name, or is closed
      */

@@ -15,5 +15,7 @@ public enum MatchOption {
     /** The entry stays attached, and inactive, when it is used up. Without this, it unlinks itself. */
     RETAIN,
     /** The entry goes ahead of those that the portal has. */
-    FIRST
+    FIRST,
+    /** The entry takes only the requests that no entry without this option accepts. */
+    FALLBACK
 }

@@ -66,9 +66,9 @@ public enum Reason {
     QUEUE_FULL(11),
     /** One of this node's {@link Limit}s is reached. The message names it. */
     LIMIT_REACHED(105),
-    /** The service is at a quota or is closing, or what was to be deleted is in use. */
+    /** The service is overloaded, or what was to be deleted is in use. */
     BUSY(16),
-    /** The node serves RPC, but has no service of that name. */
+    /** The node has no service of that name. */
     NO_SUCH_SERVICE(6),
     /** The service has no operation with that code. */
     NO_SUCH_OPERATION(95),
@@ -83,7 +83,9 @@ public enum Reason {
     /** The operating system reported an error that has no reason of its own here. */
     SYSTEM_ERROR(5),
     /** A source or sink of this node cannot be read or written, as when its file is too short or its disk fails. */
-    BAD_BUFFER(14);
+    BAD_BUFFER(14),
+    /** The service is closing, and has not executed the call. */
+    CLOSING(108);
 
     private final int errno;
 

@@ -21,6 +21,12 @@ public interface Topology {
     /** Forgets a peer, given its primary NID, and ends its connections. */
     void removePeer(Nid primary) throws LnetException;
 
+    /**
+     * Ends the connections to a peer, given any of its NIDs, and so frees the buffers of messages that it has stopped
+     * reading. What is under way to it fails, and the next message dials again. Does nothing for one behind a gateway.
+     */
+    void disconnect(Nid peer);
+
     /** Adds a route with no hop count and the first priority. */
     default void addRoute(Net remote, Nid gateway) throws LnetException {
         addRoute(remote, gateway, -1, 0);

@@ -71,7 +71,7 @@ public interface Transfer {
 
     /**
      * Starts a PUT, and gives the number of bytes that the peer stored. Success includes the release; after a failure
-     * wait for {@link #whenReleased}. Cancelling the future cancels the transfer.
+     * wait for {@link #whenReleased}. Ending the future early, as by {@code orTimeout}, cancels the transfer.
      */
     CompletableFuture<Long> put();
 

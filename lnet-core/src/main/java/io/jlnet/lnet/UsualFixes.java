@@ -15,6 +15,7 @@ final class UsualFixes {
             case PEER_REFUSED -> "check the NID and its net number; the peer's log says why it refused";
             case QUEUE_FULL -> "let some operations finish, then try again";
             case NO_SUCH_SERVICE -> "check the service's name, and that the server has started it";
+            case CLOSING -> "repeat the call at another server, or at this one once it is back";
             case OUTCOME_UNKNOWN -> "repeat the call only if it is safe to execute twice";
             default -> "";
         };

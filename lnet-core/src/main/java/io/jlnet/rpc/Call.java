@@ -32,7 +32,7 @@ public interface Call {
     /** Sets whether each piece of bulk is checked by CRC32C from end to end. Off by default. */
     Call checksums(boolean wanted);
 
-    /** Sets the time from send to outcome, which the server heeds too; 50 seconds by default. */
+    /** Sets the time from send to outcome, with any wait for its turn. The server heeds it too. 50 seconds by default. */
     Call timeout(Duration timeout);
 
     /**
@@ -43,8 +43,9 @@ public interface Call {
     boolean send(CallListener listener);
 
     /**
-     * Sends the call, and gives the reply's body. Success includes the release; after a failure wait for
-     * {@link #whenReleased}. Cancelling the future cancels the call.
+     * Sends the call, and gives the reply's body. Success includes the release. After a failure a call with no source or
+     * sink is free at once; one with bulk is after {@link #whenReleased}. Ending the future early, as by {@code cancel}
+     * or {@code orTimeout}, cancels the call.
      */
     CompletableFuture<ByteBuffer> send();
 

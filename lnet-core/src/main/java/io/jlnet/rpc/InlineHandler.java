@@ -8,7 +8,8 @@ public interface InlineHandler {
     /**
      * Reads the request and puts the answer into {@code reply}. Both are lent for this call only, and are big-endian.
      *
-     * @throws ServiceException to fail the call with that error; anything else fails it with {@code HANDLER_FAILED}
+     * @throws ServiceException to fail the call with that error; anything else is logged, and the caller gets only
+     *     {@code HANDLER_FAILED}
      */
     void handle(ByteBuffer request, ByteBuffer reply) throws ServiceException;
 }

@@ -23,7 +23,7 @@ public interface Request {
     /** Returns how much longer the caller will wait. */
     Duration timeLeft();
 
-    /** Returns whether the call has ended unanswered: by a cancel, its deadline or the server's close. */
+    /** Returns whether the call has ended unanswered: by a cancel, its deadline, its client's death or the server's close. */
     boolean isCancelled();
 
     /**

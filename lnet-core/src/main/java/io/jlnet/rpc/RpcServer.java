@@ -5,8 +5,9 @@ import java.time.Duration;
 /** A running {@link Service}. */
 public interface RpcServer extends AutoCloseable {
     /**
-     * Answers new calls "busy", lets running ones finish for up to the given time, fails the rest and stops. Blocks.
-     * Closing again does nothing.
+     * Fails new and waiting calls with {@code CLOSING}, lets running ones finish for up to the given time, and fails the
+     * rest. Then it tells its clients which calls it has run, which takes at most another second. Blocks. Closing again
+     * does nothing.
      */
     void close(Duration drainTime);
 

@@ -43,7 +43,10 @@ public final class Service {
         return changed(copy -> copy.inlineHandlers.put(unused(operation), requireNonNull(handler)));
     }
 
-    /** Sets how many calls may run at once, in all and for one peer. Any more are answered "busy", and never run. */
+    /**
+     * Sets how many calls may run at once, in all and for one peer. Any more wait their turn. The last quarter of the
+     * places, as far as one peer's quota leaves it, is kept for peers that run few calls.
+     */
     public Service withQuotas(int inAll, int perPeer) {
         if (inAll < 1 || perPeer < 1) {
             throw new IllegalArgumentException("quotas must be positive, not " + inAll + " and " + perPeer);

@@ -127,7 +127,8 @@ class BulkTest extends Rig {
                     throw new ExecutionException(failure);
                 }));
         assertThat(run(client.newCall(SERVER, "throwing")).mayHaveRun(Reason.BAD_CHECKSUM))
-                .hasMessageContaining("200 bytes at offset 0");
+                .hasMessageContaining("not those that were sent");
+        assertThat(failure).hasMessageContaining("200 bytes at offset 0");
     }
 
     @Test

@@ -3,6 +3,7 @@ package io.jlnet.rpc;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jlnet.internal.rpc.wire.Frame;
+import io.jlnet.internal.rpc.wire.Goaway;
 import io.jlnet.internal.rpc.wire.Status;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Nid;
@@ -96,6 +97,67 @@ class ClientRulesTest extends Rig {
         firstRealCopy();
         server.answer(copy(), Status.BUSY, FIRST);
         await(outcome).neverRan(Reason.BUSY);
+    }
+
+    @Test
+    void busyFromAServerWithNoQueueWaitsForTheClientsOwnCalls() {
+        Outcome first = send(call(0));
+        Message running = firstRealCopy();
+        Outcome second = send(call(0));
+        Message refused = copyAfter(running);
+        server.answer(refused, Status.BUSY, FIRST);
+        server.answer(running, Status.OK, FIRST);
+        server.answer(copyAfter(refused), Status.OK, FIRST);
+        await(first).replied("");
+        await(second).replied("");
+    }
+
+    private Message copyAfter(Message earlier) {
+        Message next;
+        do {
+            next = copy();
+        } while (next.frame().call <= earlier.frame().call);
+        return next;
+    }
+
+    @Test
+    void aReplyThatARefusalHasOvertakenStillCounts() {
+        Outcome outcome = send(call(0));
+        Message first = firstRealCopy();
+        server.answer(copy(), Status.FORGOTTEN, 0);
+        server.answer(first, Status.OK, FIRST);
+        await(outcome).replied("");
+    }
+
+    @Test
+    void aGoawayEndsOnlyTheCallsOfItsIncarnationThatNeverRan() {
+        Outcome ran = send(call(0));
+        Message first = firstRealCopy();
+        Outcome unseen = send(call(0));
+        copyAfter(first);
+        goAway(first, SECOND);
+        assertThat(unseen.events).isEmpty();
+        goAway(first, FIRST, first.frame().call);
+        await(unseen).neverRan(Reason.CLOSING);
+        server.answer(first, Status.OK, FIRST);
+        await(ran).replied("");
+        settle();
+        server.inbox.clear();
+        send(call(0));
+        assertThat(copy().frame().incarnation).isZero();
+    }
+
+    private void goAway(Message to, long incarnation, long... ran) {
+        Frame frame = new Frame();
+        ByteBuffer body = Goaway.of(0, ran).write(frame, to.frame().client, incarnation);
+        ByteBuffer header = ScriptedPeer.encode(frame, "");
+        server.toClient(
+                to,
+                ByteBuffer.allocate(Frame.SIZE + body.remaining())
+                        .put(header)
+                        .put(body)
+                        .flip());
+        settle();
     }
 
     @Test

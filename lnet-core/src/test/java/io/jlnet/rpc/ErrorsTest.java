@@ -15,6 +15,9 @@ import java.util.concurrent.RejectedExecutionException;
 import org.junit.jupiter.api.Test;
 
 class ErrorsTest extends Rig {
+    /** Its last eighth is the time that BUSY has to arrive in. */
+    private static final Duration WAIT = Duration.ofSeconds(2);
+
     @Test
     void bodiesOfEverySizeComeBack() {
         serve(holding());
@@ -42,8 +45,8 @@ class ErrorsTest extends Rig {
     }
 
     @Test
-    void aNodeWithNoServiceTimesOutAndCannotHaveRunIt() {
-        run(call(ECHO).timeout(SHORT)).neverRan(Reason.TIMED_OUT);
+    void aNodeWithNoServiceRefusesAtOnce() {
+        run(call(ECHO)).neverRan(Reason.NO_SUCH_SERVICE);
     }
 
     @Test
@@ -66,19 +69,26 @@ class ErrorsTest extends Rig {
     }
 
     @Test
-    void aHandlerThatThrowsFailsItsCallAndKeepsNoQuota() {
+    void aHandlerThatThrowsFailsItsCallTellsNoDetailAndKeepsNoQuota() {
         serve(holding()
                 .withQuotas(1, 1)
                 .with(2, request -> {
                     throw new AssertionError("broken");
                 })
                 .withInline(3, (request, reply) -> reply.put(new byte[Rpc.MAX_BODY + 1]))
-                .withInline(4, (request, reply) -> ErrorsTest.<RuntimeException>smuggle(new IOException("disk"))));
+                .withInline(4, (request, reply) -> ErrorsTest.<RuntimeException>smuggle(new IOException("disk")))
+                .with(5, request -> {
+                    throw new LnetException(Reason.BAD_CHECKSUM, "secret");
+                }));
         for (int i = 0; i < 2; i++) {
-            assertThat(run(call(2)).mayHaveRun(Reason.HANDLER_FAILED)).hasMessageContaining("broken");
+            assertThat(run(call(2)).mayHaveRun(Reason.HANDLER_FAILED))
+                    .hasMessageNotContainingAny("broken", "Assertion");
         }
-        assertThat(run(call(3)).mayHaveRun(Reason.HANDLER_FAILED)).hasMessageContaining("BufferOverflow");
-        assertThat(run(call(4)).mayHaveRun(Reason.HANDLER_FAILED)).hasMessageContaining("disk");
+        assertThat(run(call(3)).mayHaveRun(Reason.HANDLER_FAILED)).hasMessageNotContaining("BufferOverflow");
+        assertThat(run(call(4)).mayHaveRun(Reason.HANDLER_FAILED))
+                .hasMessageNotContaining("disk")
+                .hasMessageContaining("server's log");
+        assertThat(run(call(5)).mayHaveRun(Reason.BAD_CHECKSUM)).hasMessageNotContaining("secret");
     }
 
     /** As other languages on the JVM can. */
@@ -112,15 +122,15 @@ class ErrorsTest extends Rig {
         send(cancelled);
         send(call(HOLD));
         settle();
-        run(call(HOLD)).neverRan(Reason.BUSY);
+        run(call(HOLD).timeout(WAIT)).neverRan(Reason.BUSY);
         RpcClient other = Rpc.client(node(Nid.parse("192.0.2.3@tcp")));
         send(other.newCall(SERVER, NAME));
         settle();
-        run(other.newCall(SERVER, NAME)).neverRan(Reason.BUSY);
+        send(other.newCall(SERVER, NAME));
         run(call(ECHO)).replied("");
-        cancelled.cancel();
         settle();
-        send(call(HOLD));
+        assertThat(held).hasSize(3);
+        cancelled.cancel();
         settle();
         assertThat(held).extracting(Request::isCancelled).containsExactly(true, false, false, false);
     }
@@ -134,9 +144,10 @@ class ErrorsTest extends Rig {
         settle();
         call.cancel();
         await(outcome);
-        run(call).neverRan(Reason.BUSY);
-        queued.remove(0).run();
         send(call);
+        settle();
+        assertThat(queued).hasSize(1);
+        queued.remove(0).run();
         settle();
         assertThat(queued).hasSize(1);
         assertThat(held).isEmpty();

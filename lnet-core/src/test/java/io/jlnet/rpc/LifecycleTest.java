@@ -11,6 +11,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -127,6 +129,50 @@ class LifecycleTest extends Rig {
         first.cancel();
         until(ready::isDone);
         send(extra);
+    }
+
+    @Test
+    void aFutureThatEndsEarlyCancelsTheCall() {
+        CompletableFuture<ByteBuffer> timed = call(HOLD).send();
+        Request request = next();
+        var unused = timed.orTimeout(1, TimeUnit.MILLISECONDS);
+        CompletableFuture<ByteBuffer> completed = call(HOLD).send();
+        Request other = next();
+        completed.complete(text(""));
+        until(() -> timed.isDone() && !step());
+        long start = System.nanoTime();
+        until(() -> request.isCancelled() && other.isCancelled());
+        assertThat(System.nanoTime() - start).as("well before the deadline").isLessThan(10_000_000_000L);
+    }
+
+    @Test
+    void aCallWithNoBulkCanBeSentAgainAsSoonAsItsFutureHasFailed() {
+        Call call = call(9).body(text("again"));
+        CompletableFuture<ByteBuffer> retried =
+                call.send().exceptionallyCompose(failure -> call.operation(ECHO).send());
+        until(retried::isDone);
+        assertThat(retried.join()).isEqualTo(text("again"));
+
+        CompletableFuture<ByteBuffer> first = call.operation(HOLD).send();
+        Request abandoned = next();
+        CompletableFuture<ByteBuffer> second = first.exceptionallyCompose(failure -> call.send());
+        first.completeExceptionally(new TimeoutException());
+        Request request = next();
+        settle();
+        assertThat(List.of(abandoned.isCancelled(), request.isCancelled())).containsExactly(true, false);
+        assertThatThrownBy(() -> call.operation(ECHO)).hasMessageContaining("under way");
+        request.reply(request.body());
+        until(second::isDone);
+        assertThat(second.join()).isEqualTo(text("again"));
+    }
+
+    @Test
+    void aCallWithBulkIsNotFreeUntilItsRelease() {
+        Call call = call(HOLD).sink(wrap(clientNode, new byte[1]));
+        call.send().cancel(false);
+        assertThatThrownBy(() -> call.operation(ECHO)).hasMessageContaining("under way");
+        until(call.whenReleased()::isDone);
+        run(call.operation(ECHO)).replied("");
     }
 
     @Test

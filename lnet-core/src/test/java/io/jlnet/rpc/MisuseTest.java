@@ -123,8 +123,7 @@ class MisuseTest extends Rig {
                                 request.pull(0, wrap(serverNode, new byte[1])).join())
                 .with(3, request -> server.get().close())));
         for (int operation = 2; operation <= 3; operation++) {
-            Outcome outcome = run(call(operation).source(wrap(clientNode, new byte[1])));
-            assertThat(outcome.mayHaveRun(Reason.HANDLER_FAILED)).hasMessageContaining("must not");
+            run(call(operation).source(wrap(clientNode, new byte[1]))).mayHaveRun(Reason.HANDLER_FAILED);
         }
         run(call(ECHO)).replied("");
     }

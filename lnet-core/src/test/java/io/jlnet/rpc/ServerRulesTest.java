@@ -1,6 +1,7 @@
 package io.jlnet.rpc;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import io.jlnet.Rpc;
 import io.jlnet.internal.rpc.mail.Courier;
@@ -12,6 +13,7 @@ import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
 import io.jlnet.rpc.ScriptedPeer.Message;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -105,7 +107,9 @@ class ServerRulesTest extends Rig {
     void aCallThatWasToldBusyNeverRuns() throws LnetException {
         open(holding().withQuotas(1, 1));
         tell(request(1, HOLD));
-        ask(request(2, HOLD), Status.BUSY);
+        Frame hurried = request(2, HOLD);
+        hurried.microsLeft = 0;
+        assertThat(ask(hurried, Status.BUSY).frame().code).isEqualTo(Frame.OVERLOADED);
         next().reply();
         answer(Status.OK);
         ask(request(2, HOLD), Status.BUSY);
@@ -127,9 +131,51 @@ class ServerRulesTest extends Rig {
         RpcServer first = open(holding());
         ask(request(1, ECHO), Status.OK);
         first.close();
+        settle();
+        assertThat(peer.inbox.remove(0).frame().kind).isEqualTo(Frame.GOAWAY);
         serve(holding());
         ask(request(1, ECHO), Status.WRONG_INCARNATION);
         assertThat(echoes).hasValue(1);
+    }
+
+    @Test
+    void aGoawayNamesTheCallsThatMayHaveRun() throws LnetException {
+        RpcServer server = open(holding().withQuotas(1, 1));
+        Frame first = request(12, ECHO);
+        first.watermark = 11;
+        ask(first, Status.OK);
+        tell(request(14, HOLD));
+        tell(request(15, HOLD));
+        server.close(Duration.ZERO);
+        settle();
+        assertThat(peer.inbox)
+                .extracting(Message::frame)
+                .extracting("kind", "call", "status", "code")
+                .containsExactly(
+                        tuple(Frame.REPLY, 15L, Status.BUSY, Frame.CLOSING),
+                        tuple(Frame.REPLY, 14L, Status.SERVER_CLOSED, 0),
+                        tuple(Frame.GOAWAY, 10L, Status.OK, 0));
+        assertThat(peer.inbox.get(2).body()).isEqualTo(Character.toString(0b1010));
+    }
+
+    @Test
+    void aFullQueueHoldsAFlowBackAndIsBusyOnlyForOneThatHasNoCallInIt() throws LnetException {
+        open(holding().withQuotas(1, 1));
+        for (int id = 1; id <= 257; id++) {
+            tell(request(id, HOLD));
+        }
+        assertThat(ask(request(258, HOLD), Status.TRY_AGAIN).frame().code).isEqualTo(Frame.HOLD_BACK);
+        int waiting = 0;
+        for (; peer.inbox.isEmpty() && waiting < 2000; waiting++) {
+            Frame other = request(1, HOLD);
+            other.client = ME + 1 + waiting;
+            other.incarnation = ask(other, Status.WRONG_INCARNATION).frame().incarnation;
+            peer.toServer(ScriptedPeer.encode(other, "x".repeat(Rpc.MAX_BODY)), ADDRESS);
+            settle();
+        }
+        assertThat(answer(Status.BUSY).frame().code).isEqualTo(Frame.OVERLOADED);
+        assertThat((long) waiting * Rpc.MAX_BODY).isBetween(14L << 20, 16L << 20);
+        assertThat(held).hasSize(1);
     }
 
     @Test

@@ -88,7 +88,7 @@ class ThreadsTest {
         }
         assertThat(refusal)
                 .extracting(LnetException::reason, LnetException::mayHaveArrived)
-                .containsExactly(Reason.BUSY, false);
+                .containsExactly(Reason.CLOSING, false);
         assertThat(closing).isNotDone();
         gate.release();
         assertThat(slow.get()).isEqualTo(Rig.text("late"));

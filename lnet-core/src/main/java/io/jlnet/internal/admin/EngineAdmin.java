@@ -171,6 +171,16 @@ public final class EngineAdmin implements Admin {
     }
 
     @Override
+    public boolean disconnect(Nid peer) {
+        PeerInterface known = engine.peers.find(peer);
+        List<Path> connected = known == null
+                ? List.of()
+                : known.peer().paths().filter(Path::isConnected).toList();
+        connected.forEach(path -> paths.giveUp(path, new Fault(Reason.CONNECTION_LOST, "this node disconnected")));
+        return !connected.isEmpty();
+    }
+
+    @Override
     public void giveUp(Nid local, Nid remote, Fault why) {
         PeerInterface known = engine.peers.find(remote);
         if (known != null) {

@@ -173,7 +173,7 @@ final class ReusableTransfer implements Transfer {
         TransferFuture future = new TransferFuture(engine);
         long expected = uses.next();
         if (start(type, future)) {
-            future.onCancel(() -> operation.cancel(expected));
+            future.onEarlyEnd(() -> operation.cancel(expected));
         } else {
             future.refuse(Engine.QUEUE_FULL.toException(Stage.QUEUE, requireNonNull(peer)));
         }

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** The match entries of one portal. Those without ignore bits are hashed, so a request costs the same among many. */
 public final class Portal {
     private final LinkedQueue<Descriptor> wildcards = new LinkedQueue<>();
+    private final LinkedQueue<Descriptor> fallbacks = new LinkedQueue<>();
     private List<LinkedQueue<Descriptor>> buckets = newBuckets(4);
     private int count;
 
@@ -37,7 +38,10 @@ public final class Portal {
     /** Returns the first entry that accepts a request. */
     public @Nullable Descriptor match(Header request, PeerTable peers) {
         Descriptor found = match(wildcards, request, peers);
-        return found != null ? found : match(bucketOf(request.matchBits), request, peers);
+        if (found == null) {
+            found = match(bucketOf(request.matchBits), request, peers);
+        }
+        return found != null ? found : match(fallbacks, request, peers);
     }
 
     private static @Nullable Descriptor match(LinkedQueue<Descriptor> entries, Header request, PeerTable peers) {
@@ -50,7 +54,7 @@ public final class Portal {
 
     public List<Descriptor> entries() {
         List<Descriptor> all = new ArrayList<>();
-        Stream.concat(Stream.of(wildcards), buckets.stream()).forEach(list -> {
+        Stream.concat(Stream.of(wildcards, fallbacks), buckets.stream()).forEach(list -> {
             for (Descriptor entry = list.peek(); entry != null; entry = entry.next()) {
                 all.add(entry);
             }
@@ -59,6 +63,9 @@ public final class Portal {
     }
 
     private LinkedQueue<Descriptor> listOf(Descriptor entry) {
+        if (entry.has(MatchOption.FALLBACK)) {
+            return fallbacks;
+        }
         return entry.ignoreBits == 0 ? bucketOf(entry.matchBits) : wildcards;
     }
 

@@ -30,6 +30,7 @@ import io.jlnet.internal.memory.NodeBuffers;
 import io.jlnet.internal.memory.Pages;
 import io.jlnet.internal.metrics.FlightLog;
 import io.jlnet.internal.policy.Setting;
+import io.jlnet.internal.rpc.server.Refusals;
 import io.jlnet.internal.runner.LoopRunner;
 import io.jlnet.internal.status.Admin;
 import io.jlnet.internal.status.InterfaceStatus;
@@ -94,6 +95,7 @@ public final class DefaultNode implements ManagedNode {
     public static ManagedNode start(NodeSettings settings) {
         DefaultNode node = new DefaultNode(settings);
         FlightLog.attach(node);
+        Refusals.answerForAbsent(node);
         node.runner.start();
         return node;
     }

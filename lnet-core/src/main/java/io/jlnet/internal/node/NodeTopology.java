@@ -42,6 +42,12 @@ final class NodeTopology implements Topology {
     }
 
     @Override
+    public void disconnect(Nid peer) {
+        requireNonNull(peer);
+        node.inspect(admin -> admin.disconnect(peer));
+    }
+
+    @Override
     public void addRoute(Net remote, Nid gateway, int hops, int priority) throws LnetException {
         Route route = new Route(remote, gateway, hops, priority);
         node.administer(admin -> admin.addRoute(route));

@@ -11,6 +11,7 @@ public abstract class UseFutures<T> {
 
     private final Executor executor;
     private @Nullable T result;
+    private volatile boolean decided;
 
     protected UseFutures(CompletableFuture<T> outcome, Executor executor) {
         this.outcome = outcome;
@@ -18,9 +19,10 @@ public abstract class UseFutures<T> {
         this.executor = executor;
     }
 
-    public final void onCancel(Runnable action) {
+    /** Runs an action if someone else completes the future, as a cancel or {@code orTimeout} does. */
+    public final void onEarlyEnd(Runnable action) {
         var unused = outcome.whenComplete((value, failure) -> {
-            if (outcome.isCancelled()) {
+            if (!decided) {
                 action.run();
             }
         });
@@ -33,10 +35,12 @@ public abstract class UseFutures<T> {
     }
 
     protected final void succeed(T value) {
+        decided = true;
         result = value;
     }
 
     protected final void fail(Exception why) {
+        decided = true;
         executor.execute(() -> outcome.completeExceptionally(why));
     }
 

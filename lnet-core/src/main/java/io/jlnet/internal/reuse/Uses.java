@@ -24,6 +24,10 @@ public final class Uses {
         }
     }
 
+    public boolean isUnderWay(long use) {
+        return (use & 1) != 0 && state.get() == use;
+    }
+
     public void begin() {
         long idle = state.get() & ~1;
         if (!state.compareAndSet(idle, idle + 1)) {

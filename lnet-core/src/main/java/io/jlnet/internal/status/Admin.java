@@ -53,6 +53,9 @@ public interface Admin {
     /** Takes NIDs from a peer, or forgets all of it if none or its primary one is named. Their connections end. */
     void deletePeer(Nid primary, List<Nid> nids) throws LnetException;
 
+    /** Ends every connection to the peer that has a NID, and returns whether it had any. */
+    boolean disconnect(Nid peer);
+
     /** Gives up the connections from one of this node's NIDs to one of a peer's, as after a failure of that path. */
     void giveUp(Nid local, Nid remote, Fault why);
 

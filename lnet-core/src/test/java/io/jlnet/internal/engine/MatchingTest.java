@@ -1,5 +1,6 @@
 package io.jlnet.internal.engine;
 
+import static io.jlnet.lnet.MatchOption.FALLBACK;
 import static io.jlnet.lnet.MatchOption.FIRST;
 import static io.jlnet.lnet.MatchOption.GET;
 import static io.jlnet.lnet.MatchOption.NO_ACK;
@@ -28,6 +29,16 @@ import org.junit.jupiter.params.provider.ValueSource;
 class MatchingTest extends Fabric {
     private final TestNode a = node(A, A2);
     private final TestNode b = node(B);
+
+    @Test
+    void aFallbackTakesOnlyWhatNoOtherEntryAccepts() {
+        List<String> order = new ArrayList<>();
+        b.entry(0, PUT, FALLBACK, FIRST).ignoreBits(-1).attach(event -> order.add("fallback"));
+        b.entry(0, PUT).matchBits(7).threshold(1).attach(event -> order.add("exact"));
+        b.entry(0, PUT).ignoreBits(-1).threshold(1).attach(event -> order.add("wild"));
+        IntStream.range(0, 3).forEach(i -> put(a.transfer(B, 0).matchBits(7)));
+        assertThat(order).containsExactly("wild", "exact", "fallback");
+    }
 
     @Test
     void triesIgnoreBitsThenFirstThenInOrderHoweverManyThereAre() {

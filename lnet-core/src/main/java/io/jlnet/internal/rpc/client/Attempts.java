@@ -7,13 +7,12 @@ import io.jlnet.internal.loop.ClosedException;
 import io.jlnet.internal.loop.Timeouts;
 import io.jlnet.internal.rpc.mail.Envelope;
 import io.jlnet.internal.rpc.wire.Frame;
+import io.jlnet.internal.rpc.wire.Goaway;
 import io.jlnet.internal.rpc.wire.Status;
-import io.jlnet.lnet.Alarm;
 import io.jlnet.lnet.Diagnosis;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.MatchEvent;
 import io.jlnet.lnet.Nid;
-import io.jlnet.lnet.Node;
 import io.jlnet.lnet.Reason;
 import io.jlnet.lnet.Stage;
 import io.jlnet.lnet.Transfer;
@@ -31,20 +30,20 @@ import org.jspecify.annotations.Nullable;
 final class Attempts extends Linked<Attempts> implements TransferListener {
     /** Learning the incarnation takes one copy, and a restart another. */
     private static final int PROMPT_COPIES = 2;
-    /** Lost connections are reported, so this is only for messages that vanish. */
-    private static final long FIRST_WAIT = TimeUnit.MILLISECONDS.toNanos(250);
-
-    private static final long LONGEST_WAIT = TimeUnit.SECONDS.toNanos(2);
-    private static final long FIRST_PAUSE = TimeUnit.MILLISECONDS.toNanos(5);
+    /** A server that still says "try again" after so many is short of more than a receive buffer. */
+    private static final int EAGER_COPIES = 4;
+    /** How long a reply, or a GOAWAY, may come after a refusal that has overtaken it. */
+    private static final long GRACE = TimeUnit.MILLISECONDS.toNanos(500);
 
     private record Ending(Reason reason, String detail) {}
 
     long id;
     private final Client client;
-    private final ReusableCall call;
+    private final Invocation call;
     private final Nid server;
-    private final Envelope envelope;
-    private final Alarm alarm;
+    private final Messages messages;
+    private final ResendTimer timer;
+    private final Window.Slot slot;
     private final Runnable begin = this::begin;
     private final Runnable heedCancel = this::heedCancel;
     private final Reporter reporter;
@@ -52,8 +51,11 @@ final class Attempts extends Linked<Attempts> implements TransferListener {
     private @Nullable Binding binding;
 
     private boolean inCallersSend;
-    private long deadline;
-    private int copies;
+    /** Whether it has waited for its turn, so that its first copy's time-out ends after the deadline. */
+    private boolean waited;
+    /** What the binding had counted when the call had its turn. */
+    private long answersBefore;
+
     private int mayHaveRun;
     /** What the latest copy named. One that named no incarnation cannot have been executed. */
     private long incarnation;
@@ -62,18 +64,21 @@ final class Attempts extends Linked<Attempts> implements TransferListener {
     private boolean envelopeOut;
     private boolean resendDue;
     private @Nullable Ending ending;
+    /** What leaves the outcome unknown, unless better news comes within the grace. */
+    private @Nullable Status refusal;
+
     private @Nullable String lastTrouble;
     /** Of the latest copy, if that failed. */
     private @Nullable Diagnosis lastDiagnosis;
 
-    Attempts(Client client, ReusableCall call) {
+    Attempts(Client client, Invocation call) {
         this.client = client;
         this.call = call;
         this.server = call.target.server();
         this.reporter = new Reporter(client, call);
-        this.envelope = new Envelope(client.node);
-        this.alarm = client.loop.newAlarm(this::onAlarm);
-        envelope.transfer.to(server).portal(Frame.REQUEST_PORTAL);
+        this.messages = new Messages(client, call);
+        this.timer = new ResendTimer(client, this::onAlarm);
+        this.slot = client.window.new Slot(this);
     }
 
     /** From any thread. */
@@ -110,21 +115,48 @@ final class Attempts extends Linked<Attempts> implements TransferListener {
             binding = client.bind(call.target);
         }
         reporter.begin();
-        copies = 0;
         mayHaveRun = 0;
+        refusal = null;
         ending = null;
         lastTrouble = null;
         lastDiagnosis = null;
-        deadline = now() + call.timeoutNanos;
-        client.enter(this, binding);
+        timer.start(call.timeoutNanos);
         // Nothing may follow an abort: its listener may have sent the call again.
         if (call.uses.isCancelled()) {
             heedCancel();
         } else if (client.stopped) {
             onClientClosed();
         } else if (expose()) {
+            waited = !slot.enter(client.laneOf(binding, call.operation));
+            if (waited) {
+                timer.awaitDeadline();
+            } else {
+                onTurn();
+            }
+        }
+    }
+
+    void onTurn() {
+        client.enter(this, binding());
+        answersBefore = binding().answers;
+        timer.copies = 0;
+        if (ending == null && timer.nanosLeft() > 0) {
             send();
         }
+    }
+
+    /** No copy has run or ever will, so the call can wait as if it were new. */
+    private void holdBack() {
+        if (awaitingSend) {
+            awaitingSend = false;
+            messages.withdrawRequest();
+        }
+        mayHaveRun = 0;
+        resendDue = false;
+        waited = true;
+        client.leave(this);
+        slot.holdBack();
+        timer.awaitDeadline();
     }
 
     private boolean expose() {
@@ -140,24 +172,19 @@ final class Attempts extends Linked<Attempts> implements TransferListener {
     }
 
     private void send() {
+        refusal = null;
         resendDue = envelopeOut;
         if (envelopeOut) {
-            alarm.set(deadline - now());
+            timer.awaitDeadline();
             return;
         }
         if (mayHaveRun == 0) {
             incarnation = binding().incarnation;
         }
-        long left = Math.max(1, deadline - now());
-        Frame request = frame(Frame.REQUEST);
-        request.watermark = binding().watermark();
-        request.microsLeft = left / 1000;
-        request.code = call.operation;
-        call.bulk.describe(request);
-        Transfer transfer = envelope.fill(request, call.body.view())
-                .matchBits(binding().serviceBits)
-                .headerData(Frame.returnAddress(client.replyBits, id, incarnation != 0))
-                .timeout(copies++ == 0 ? call.timeout : Duration.ofNanos(left));
+        long left = Math.max(1, timer.nanosLeft());
+        binding().lastSentAt = now();
+        Transfer transfer = messages.request(binding(), incarnation, id, left)
+                .timeout(timer.copies++ == 0 ? call.timeout : Duration.ofNanos(left));
         try {
             envelopeOut = transfer.put(this);
         } catch (IllegalStateException e) {
@@ -166,32 +193,51 @@ final class Attempts extends Linked<Attempts> implements TransferListener {
         }
         awaitingSend = envelopeOut;
         mayHaveRun += envelopeOut && incarnation != 0 ? 1 : 0;
-        resendAfter(envelopeOut ? FIRST_WAIT : FIRST_PAUSE);
-    }
-
-    private void resendAfter(long firstDelay) {
-        long delay = Math.min(LONGEST_WAIT, firstDelay << Math.min(copies - 1, 16));
-        alarm.set(Math.min(client.jittered(delay), deadline - now()));
+        if (envelopeOut) {
+            timer.awaitReply();
+        } else {
+            timer.retrySoon();
+        }
     }
 
     private void onAlarm() {
+        boolean inTime = timer.nanosLeft() > 0;
+        boolean queued = inTime && binding().isAnsweringBefore(id, now());
         if (ending != null) {
             endIfDue();
-        } else if (now() - deadline < 0 && awaitingSend) {
+        } else if (refusal != null && mayHaveRun > 0) {
+            if (queued) {
+                timer.set(GRACE);
+            } else {
+                report(Envelope.NO_BODY, Failures.ofRefusal(refusal, call, true));
+            }
+        } else if (!inTime) {
+            timeOut();
+        } else if (queued && !timer.suspectsLoss() && now() - binding().lastSentAt < ResendTimer.LONGEST_WAIT) {
+            // Another copy would only bring another reply. One now and then still shows that the client lives.
+            timer.set(ResendTimer.FIRST_WAIT);
+        } else if (awaitingSend) {
             // The last copy has not even left, so another would only add to the queue.
-            resendAfter(FIRST_WAIT);
-        } else if (now() - deadline < 0) {
-            send();
+            slot.age();
+            timer.awaitReply();
         } else {
-            String limit = Timeouts.describe(call.timeoutNanos);
-            endAfterSend(new Ending(
-                    Reason.TIMED_OUT, "no reply from service '" + call.target.service() + "' within " + limit));
+            slot.age();
+            send();
         }
+    }
+
+    private void timeOut() {
+        if (waited && awaitingSend && timer.copies == 1) {
+            messages.withdrawRequest();
+        }
+        String what = slot.isQueued() ? "the call still waited behind others to" : "no reply from";
+        String limit = (slot.isQueued() ? " after " : " within ") + Timeouts.describe(call.timeoutNanos);
+        endAfterSend(new Ending(Reason.TIMED_OUT, what + " service '" + call.target.service() + "'" + limit));
     }
 
     void abort(Reason reason, String detail) {
         if (awaitingSend) {
-            envelope.transfer.cancel();
+            messages.withdrawRequest();
         }
         endAfterSend(new Ending(reason, detail));
     }
@@ -200,10 +246,10 @@ final class Attempts extends Linked<Attempts> implements TransferListener {
     private void endAfterSend(Ending why) {
         if (isOpen() && ending == null) {
             ending = why;
-            alarm.cancel();
+            timer.cancel();
         }
         if (inCallersSend) {
-            alarm.set(0);
+            timer.set(0);
         } else {
             endIfDue();
         }
@@ -212,12 +258,12 @@ final class Attempts extends Linked<Attempts> implements TransferListener {
     private void endIfDue() {
         if (isOpen() && ending != null && !awaitingSend) {
             if (mayHaveRun > 0) {
-                tell(frame(Frame.CANCEL));
+                messages.sendCancel(binding(), incarnation, id);
             }
             boolean explain = ending.reason == Reason.TIMED_OUT && lastTrouble != null;
             fail(
                     ending.reason,
-                    Stage.CONNECT,
+                    slot.isQueued() ? Stage.QUEUE : Stage.CONNECT,
                     ending.detail + (explain ? ": " + lastTrouble : ""),
                     explain && lastDiagnosis != null ? lastDiagnosis : Diagnosis.of(ending.reason));
         }
@@ -232,8 +278,9 @@ final class Attempts extends Linked<Attempts> implements TransferListener {
 
     @Override
     public void onFailure(Transfer transfer, LnetException failure) {
+        boolean awaited = awaitingSend;
         awaitingSend = false;
-        if (!isOpen()) {
+        if (!isOpen() || !awaited) {
             return;
         }
         mayHaveRun -= !failure.mayHaveArrived() && incarnation != 0 ? 1 : 0;
@@ -248,7 +295,7 @@ final class Attempts extends Linked<Attempts> implements TransferListener {
         if (ending != null) {
             endIfDue();
         } else if (passing || (mayHaveRun > 0 && !serverGone)) {
-            resendAfter(FIRST_PAUSE);
+            timer.retrySoon();
         } else {
             fail(
                     reason,
@@ -267,10 +314,19 @@ final class Attempts extends Linked<Attempts> implements TransferListener {
         releaseIfDone();
     }
 
-    void onConnectionLost(@Nullable String why) {
+    void onMessageLost(@Nullable String why) {
         if (ending == null && !envelopeOut) {
             lastTrouble = why;
-            resendAfter(FIRST_PAUSE);
+            // Losses that follow each other must not put the copy off for ever.
+            if (!timer.suspectsLoss()) {
+                timer.retrySoon();
+            }
+        }
+    }
+
+    void onGoaway(long closed, Goaway goaway) {
+        if (isOpen() && ending == null && mayHaveRun > 0 && incarnation == closed && !goaway.mayHaveRun(id)) {
+            report(Envelope.NO_BODY, Failures.closing(call));
         }
     }
 
@@ -287,9 +343,22 @@ final class Attempts extends Linked<Attempts> implements TransferListener {
     void onReply(Frame reply, ByteBuffer body) {
         if (reply.status.isRefusal()) {
             onRefusal(reply);
+        } else if (ending == null && reply.status == Status.BUSY && mayWait(reply.code)) {
+            holdBack();
         } else if (ending == null) {
+            if (reply.status != Status.BUSY) {
+                binding()
+                        .onAnswer(
+                                id, Math.max(body.remaining(), call.body.view().remaining()), now());
+            }
             report(body, reply.status == Status.OK ? null : Failures.ofReply(reply, body, call));
         }
+    }
+
+    /** A server that gives no code for BUSY has no queue, and may only be full of this client's own calls. */
+    private boolean mayWait(int code) {
+        return code == Frame.HOLD_BACK
+                || (code == 0 && (binding().open.size() > 1 || binding().answers != answersBefore));
     }
 
     private void onRefusal(Frame reply) {
@@ -297,18 +366,25 @@ final class Attempts extends Linked<Attempts> implements TransferListener {
         mayHaveRun -= counted && mayHaveRun > 0 ? 1 : 0;
         Status status = reply.status;
         if (status == Status.WRONG_INCARNATION) {
-            binding().incarnation = reply.incarnation;
+            binding().learn(reply.incarnation);
         }
-        if (ending != null || (status == Status.WRONG_INCARNATION && !counted && incarnation != 0)) {
+        if (ending != null || (!counted && incarnation != 0)) {
             return;
         }
         if (status == Status.TRY_AGAIN) {
             lastTrouble = "the server is overloaded";
-            resendAfter(FIRST_PAUSE);
-        } else if (mayHaveRun == 0 && (status == Status.WRONG_INCARNATION || status == Status.FORGOTTEN)) {
+            if (mayHaveRun == 0 && (reply.code == Frame.HOLD_BACK || timer.copies > EAGER_COPIES)) {
+                holdBack();
+            } else {
+                timer.retrySoon();
+            }
+        } else if (mayHaveRun > 0) {
+            refusal = status;
+            timer.set(GRACE);
+        } else if (status == Status.WRONG_INCARNATION || status == Status.FORGOTTEN) {
             startOver();
         } else {
-            report(Envelope.NO_BODY, Failures.ofRefusal(status, call, mayHaveRun > 0));
+            report(Envelope.NO_BODY, Failures.ofRefusal(status, call, false));
         }
     }
 
@@ -316,28 +392,15 @@ final class Attempts extends Linked<Attempts> implements TransferListener {
     private void startOver() {
         client.leave(this);
         client.enter(this, binding());
-        if (copies <= PROMPT_COPIES) {
+        if (timer.copies <= PROMPT_COPIES) {
             send();
         } else {
-            resendAfter(FIRST_PAUSE);
+            timer.retrySoon();
         }
     }
 
     void sendChecksum(long offset, long length, int sum) {
-        Frame checksum = frame(Frame.CHECKSUM);
-        checksum.bulkKey = offset;
-        checksum.bulkLength = length;
-        checksum.code = sum;
-        tell(checksum);
-    }
-
-    private Frame frame(int kind) {
-        return client.frame.reset(kind, binding().client, incarnation, id);
-    }
-
-    private void tell(Frame message) {
-        client.courier.send(
-                Nid.ANY, server, Node.PID, Frame.REQUEST_PORTAL, binding().serviceBits, message, Envelope.NO_BODY);
+        messages.sendChecksum(binding(), incarnation, id, offset, length, sum);
     }
 
     private void fail(Reason reason, Stage ifNotRun, String detail, Diagnosis diagnosis) {
@@ -348,11 +411,12 @@ final class Attempts extends Linked<Attempts> implements TransferListener {
 
     private void report(ByteBuffer body, @Nullable LnetException failure) {
         reporter.decide();
-        alarm.cancel();
+        timer.cancel();
         client.leave(this);
+        slot.leave();
         call.bulk.withdraw();
-        if (awaitingSend && copies > 1) {
-            envelope.transfer.cancel();
+        if (awaitingSend && (timer.copies > 1 || failure != null)) {
+            messages.withdrawRequest();
         }
         reporter.report(body, failure);
         releaseIfDone();

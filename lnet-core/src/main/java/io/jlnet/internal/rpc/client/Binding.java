@@ -3,29 +3,105 @@ package io.jlnet.internal.rpc.client;
 import static java.util.Objects.requireNonNull;
 
 import io.jlnet.internal.collect.LinkedQueue;
+import io.jlnet.internal.collect.LongMap;
 import io.jlnet.internal.rpc.wire.Frame;
+import io.jlnet.internal.rpc.wire.Goaway;
 import io.jlnet.lnet.Nid;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
 
 /** What a client knows of one service on one node. On the loop. */
 final class Binding {
     record Key(Nid server, String service) {}
 
+    /** Bodies from this size on can fill a link, and are dear to send twice. */
+    private static final int LARGE_BODY = 1024;
+
+    private static final long PERIOD = TimeUnit.MILLISECONDS.toNanos(500);
+    private static final long NONE = Long.MAX_VALUE;
+
     final Key key;
     final long serviceBits;
     /** The client instance that this service knows us as. Two NIDs may be one server, so each binding has its own. */
     final long client;
-    /** The calls with no outcome yet, in the order of their ids. */
+    /** The calls that are sent and have no outcome yet, in the order of their ids. */
     final LinkedQueue<Attempts> open = new LinkedQueue<>();
-    /** What the server last told us; 0 before the first answer. */
+    /** By operation. */
+    final LongMap<Lane> lanes = new LongMap<>();
+    /** What the server last told us; 0 before the first answer, and after its close. */
     long incarnation;
 
-    Binding(Key key, long client) {
+    long lastSentAt;
+    /** Counts the calls that the server has ended by running them. */
+    long answers;
+
+    private long closedIncarnation;
+    private long periodStart;
+    /** The lowest id of a large call that was answered in this period, and in the one before. */
+    private long lowestNow = NONE;
+
+    private long lowestBefore = NONE;
+
+    Binding(Key key, long client, long now) {
         this.key = key;
         this.serviceBits = Frame.serviceBits(key.service());
         this.client = client;
+        this.periodStart = now;
     }
 
     long watermark() {
         return requireNonNull(open.peek()).id;
+    }
+
+    void learn(long named) {
+        if (named != closedIncarnation) {
+            incarnation = named;
+        }
+    }
+
+    void onAnswer(long id, int bodyBytes, long now) {
+        answers++;
+        if (bodyBytes >= LARGE_BODY) {
+            advancePeriod(now);
+            lowestNow = Math.min(lowestNow, id);
+        }
+    }
+
+    /** Returns whether large calls that went before one are still being answered, so that it is probably just queued. */
+    boolean isAnsweringBefore(long id, long now) {
+        advancePeriod(now);
+        return Math.min(lowestNow, lowestBefore) < id;
+    }
+
+    private void advancePeriod(long now) {
+        if (now - periodStart >= PERIOD) {
+            lowestBefore = now - periodStart < 2 * PERIOD ? lowestNow : NONE;
+            lowestNow = NONE;
+            periodStart = now;
+        }
+    }
+
+    void onGoaway(long closed, Goaway goaway) {
+        closedIncarnation = closed;
+        if (incarnation == closed) {
+            incarnation = 0;
+        }
+        // A copy, since listeners send new calls.
+        List<Attempts> calls = new ArrayList<>();
+        for (Attempts call = open.peek(); call != null; call = call.next()) {
+            calls.add(call);
+        }
+        calls.forEach(call -> call.onGoaway(closed, goaway));
+    }
+
+    List<Attempts> waiting() {
+        List<Attempts> calls = new ArrayList<>();
+        for (Lane lane : lanes.values()) {
+            for (Window.Slot slot = lane.waiting.peek(); slot != null; slot = slot.next()) {
+                calls.add(slot.call);
+            }
+        }
+        return calls;
     }
 }

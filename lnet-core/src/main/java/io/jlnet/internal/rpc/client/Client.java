@@ -9,6 +9,7 @@ import io.jlnet.internal.rpc.mail.Courier;
 import io.jlnet.internal.rpc.mail.Mailbox;
 import io.jlnet.internal.rpc.mail.Shutdown;
 import io.jlnet.internal.rpc.wire.Frame;
+import io.jlnet.internal.rpc.wire.Goaway;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Loop;
 import io.jlnet.lnet.MatchEvent;
@@ -37,6 +38,7 @@ public final class Client implements RpcClient, Mailbox.Reader, PeerListener {
     final Courier courier;
     final Admission admission = new Admission(MOST_CALLS, "the RPC client");
     final Frame frame = new Frame();
+    final Window window;
     final int replyBits;
 
     private final Map<Binding.Key, Binding> bindings = new HashMap<>();
@@ -53,6 +55,7 @@ public final class Client implements RpcClient, Mailbox.Reader, PeerListener {
         this.node = node;
         this.loop = node.loop();
         this.courier = new Courier(node);
+        this.window = new Window(loop);
         // Never 0, which marks a message that wants no answer.
         this.replyBits = random.nextInt() | 1;
         this.bulkKeys = new AtomicLong(random.nextLong());
@@ -86,20 +89,30 @@ public final class Client implements RpcClient, Mailbox.Reader, PeerListener {
     }
 
     Binding bind(Binding.Key key) {
-        return bindings.computeIfAbsent(key, added -> new Binding(added, random.nextLong() | 1));
+        return bindings.computeIfAbsent(key, added -> new Binding(added, random.nextLong() | 1, loop.nanoTime()));
+    }
+
+    Lane laneOf(Binding binding, int operation) {
+        Lane lane = binding.lanes.get(operation);
+        if (lane == null) {
+            lane = new Lane(loop, window);
+            binding.lanes.put(operation, lane);
+        }
+        return lane;
     }
 
     long jittered(long nanos) {
         return nanos - nanos / 4 + random.nextLong(nanos / 2);
     }
 
-    /** Gives a call a new id. */
+    /** Gives a call a new id, and its reply room. */
     void enter(Attempts call, Binding binding) {
         do {
             call.id = ++lastId;
         } while (open.get(Frame.shortId(call.id)) != null);
         open.put(Frame.shortId(call.id), call);
         binding.open.add(call);
+        mailbox.expect(open.size());
     }
 
     void leave(Attempts call) {
@@ -117,6 +130,13 @@ public final class Client implements RpcClient, Mailbox.Reader, PeerListener {
 
     @Override
     public void onMessage(MatchEvent event, Frame reply, ByteBuffer body) {
+        if (reply.kind == Frame.GOAWAY) {
+            bindings.values().stream()
+                    .filter(binding -> binding.client == reply.client && event.isFrom(binding.key.server()))
+                    .findFirst()
+                    .ifPresent(binding -> binding.onGoaway(reply.incarnation, Goaway.read(reply, body)));
+            return;
+        }
         Attempts call = reply.kind == Frame.REPLY ? open.get(Frame.shortIdOf(reply.returnAddress())) : null;
         if (call != null && call.isAnsweredBy(event, reply)) {
             call.onReply(reply, body);
@@ -125,7 +145,11 @@ public final class Client implements RpcClient, Mailbox.Reader, PeerListener {
 
     @Override
     public void onUnread(MatchEvent event, boolean noRoom) {
-        // The call is sent again in time, and answered from the server's cache.
+        // Only the replies of calls that are no longer recent can lack room. The server's cache still has them.
+        Attempts call = noRoom && event.headerData() != 0 ? open.get(Frame.shortIdOf(event.headerData())) : null;
+        if (call != null) {
+            call.onMessageLost("the client had no room for the reply");
+        }
     }
 
     @Override
@@ -145,7 +169,7 @@ public final class Client implements RpcClient, Mailbox.Reader, PeerListener {
         for (Binding binding : bindings.values()) {
             if (server.contains(binding.key.server())) {
                 for (Attempts call = binding.open.peek(); call != null; call = call.next()) {
-                    call.onConnectionLost(why);
+                    call.onMessageLost(why);
                 }
             }
         }
@@ -156,13 +180,14 @@ public final class Client implements RpcClient, Mailbox.Reader, PeerListener {
         stopped = true;
         admission.close();
         node.removePeerListener(this);
+        List.copyOf(bindings.values()).forEach(binding -> binding.waiting().forEach(Attempts::onClientClosed));
         open.values().forEach(Attempts::onClientClosed);
         finishClosing();
     }
 
     /** Lets close return once every call has had its outcome. A release can take as long as the transport does. */
     void finishClosing() {
-        if (stopped && open.size() == 0) {
+        if (stopped && open.size() == 0 && !window.hasWaiting()) {
             shutdown.onStopped();
         }
     }

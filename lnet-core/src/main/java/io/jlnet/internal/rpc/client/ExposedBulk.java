@@ -89,6 +89,10 @@ final class ExposedBulk implements MatchListener {
         }
     }
 
+    boolean isSet() {
+        return buffer != null;
+    }
+
     boolean isExposed() {
         return attached > 0;
     }

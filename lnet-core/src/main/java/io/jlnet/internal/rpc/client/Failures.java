@@ -15,16 +15,22 @@ final class Failures {
     private Failures() {}
 
     /** For an outcome, which speaks for every copy of the call. */
-    static LnetException ofReply(Frame reply, ByteBuffer body, ReusableCall call) {
+    static LnetException ofReply(Frame reply, ByteBuffer body, Invocation call) {
         Nid server = call.target.server();
         String text = StandardCharsets.UTF_8.decode(body).toString();
         return switch (reply.status) {
             case SERVICE_ERROR -> new ServiceException(reply.code, text, server);
             case HANDLER_FAILED -> failure(Reason.HANDLER_FAILED, server, "the handler threw " + text);
             case BAD_CHECKSUM -> failure(Reason.BAD_CHECKSUM, server, text);
-            case ABANDONED -> failure(Reason.TIMED_OUT, server, "the handler did not answer in time");
+            case ABANDONED ->
+                failure(
+                        Reason.TIMED_OUT,
+                        server,
+                        reply.code == Frame.CLIENT_SILENT
+                                ? nameOf(call) + " heard nothing from this client for too long, and cancelled the call"
+                                : "the handler did not answer in time");
             case SERVER_CLOSED -> failure(Reason.SHUT_DOWN, server, "the service was closed during the call");
-            case BUSY -> new LnetException(Reason.BUSY, Stage.REFUSED, server, nameOf(call) + " is busy or closing");
+            case BUSY -> reply.code == Frame.CLOSING ? closing(call) : busy(reply, call);
             case NO_SUCH_OPERATION ->
                 new LnetException(
                         Reason.NO_SUCH_OPERATION,
@@ -36,7 +42,16 @@ final class Failures {
         };
     }
 
-    private static String nameOf(ReusableCall call) {
+    static LnetException closing(Invocation call) {
+        return new LnetException(Reason.CLOSING, Stage.REFUSED, call.target.server(), nameOf(call) + " is closing");
+    }
+
+    private static LnetException busy(Frame reply, Invocation call) {
+        String state = reply.code == Frame.OVERLOADED ? " is overloaded" : " is busy or closing";
+        return new LnetException(Reason.BUSY, Stage.REFUSED, call.target.server(), nameOf(call) + state);
+    }
+
+    private static String nameOf(Invocation call) {
         return "service '" + call.target.service() + "'";
     }
 
@@ -45,7 +60,7 @@ final class Failures {
     }
 
     /** For a refusal that ends the call. Another copy of it may have been executed all the same. */
-    static LnetException ofRefusal(Status status, ReusableCall call, boolean mayHaveRun) {
+    static LnetException ofRefusal(Status status, Invocation call, boolean mayHaveRun) {
         String service = nameOf(call);
         Stage stage = mayHaveRun ? Stage.RESPONSE : Stage.REFUSED;
         Nid server = call.target.server();

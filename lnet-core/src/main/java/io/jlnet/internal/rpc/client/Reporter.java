@@ -11,13 +11,13 @@ import org.jspecify.annotations.Nullable;
 /** Gives a call's listener one outcome for each send, and then one release. On the loop. */
 final class Reporter {
     private final Client client;
-    private final ReusableCall call;
+    private final Invocation call;
     private @Nullable CallListener listener;
     private boolean undecided;
     /** From begin to release. The listener cannot tell, since the next sender's thread may have set it already. */
     private boolean held;
 
-    Reporter(Client client, ReusableCall call) {
+    Reporter(Client client, Invocation call) {
         this.client = client;
         this.call = call;
     }
@@ -43,9 +43,9 @@ final class Reporter {
     void report(ByteBuffer body, @Nullable LnetException failure) {
         try {
             if (failure == null) {
-                requireNonNull(listener).onReply(call, body);
+                requireNonNull(listener).onReply(call.owner, body);
             } else {
-                requireNonNull(listener).onFailure(call, failure);
+                requireNonNull(listener).onFailure(call.owner, failure);
             }
         } catch (RuntimeException | Error e) {
             rethrowLater(e);
@@ -59,7 +59,7 @@ final class Reporter {
             listener = null;
             call.release();
             try {
-                last.onRelease(call);
+                last.onRelease(call.owner);
             } catch (RuntimeException | Error e) {
                 rethrowLater(e);
             }

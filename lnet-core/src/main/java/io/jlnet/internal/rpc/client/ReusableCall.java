@@ -1,10 +1,6 @@
 package io.jlnet.internal.rpc.client;
 
-import static java.util.Objects.requireNonNull;
-
 import io.jlnet.internal.loop.Timeouts;
-import io.jlnet.internal.reuse.Uses;
-import io.jlnet.internal.rpc.mail.Bytes;
 import io.jlnet.internal.rpc.wire.Frame;
 import io.jlnet.lnet.Buffer;
 import io.jlnet.lnet.LnetException;
@@ -17,114 +13,94 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** The caller's side of a {@link Call}: its settings, and the checks before each send. */
+/** The caller's side of a {@link Call}: the checks before each change and each send. */
 final class ReusableCall implements Call {
-    final Binding.Key target;
-    final Bytes body = new Bytes();
-    final ExposedBulk bulk;
-    final Uses uses = new Uses("the call is under way; wait for its release");
-    int operation;
-    Duration timeout = Duration.ofSeconds(50);
-    long timeoutNanos = timeout.toNanos();
-
     private final Client client;
-    private final Attempts attempts;
-
+    private volatile Invocation current;
     private @Nullable CallFuture latestFuture;
+    /** The use of {@link #current} that the latest future stands for; 0 if none. */
+    private long futuresUse;
 
     ReusableCall(Client client, Binding.Key target) {
         this.client = client;
-        this.target = target;
-        this.attempts = new Attempts(client, this);
-        this.bulk = new ExposedBulk(client, target.server(), attempts);
+        this.current = new Invocation(client, this, target);
+    }
+
+    /** A send with no bulk holds nothing of the caller's, so once its future has ended it can wind down on its own. */
+    private Invocation idle() {
+        Invocation last = current;
+        if (latestFuture != null
+                && last.uses.isUnderWay(futuresUse)
+                && latestFuture.outcome.isDone()
+                && !last.bulk.isSet()) {
+            last.attempts.cancel(futuresUse);
+            futuresUse = 0;
+            last = last.copy();
+            current = last;
+        }
+        last.uses.requireIdle();
+        return last;
     }
 
     @Override
     public Call operation(int code) {
-        uses.requireIdle();
-        operation = code;
+        idle().operation = code;
         return this;
     }
 
     @Override
     public Call body(ByteBuffer bytes) {
-        uses.requireIdle();
+        Invocation next = idle();
         Frame.checkBody(bytes);
-        body.set(bytes);
+        next.body.set(bytes);
         return this;
     }
 
     @Override
     public Call source(Buffer buffer) {
-        uses.requireIdle();
-        bulk.set(buffer, Frame.HAS_SOURCE);
+        idle().bulk.set(buffer, Frame.HAS_SOURCE);
         return this;
     }
 
     @Override
     public Call sink(Buffer buffer) {
-        uses.requireIdle();
-        bulk.set(buffer, Frame.HAS_SINK);
+        idle().bulk.set(buffer, Frame.HAS_SINK);
         return this;
     }
 
     @Override
     public Call checksums(boolean wanted) {
-        uses.requireIdle();
-        bulk.checksums = wanted;
+        idle().bulk.checksums = wanted;
         return this;
     }
 
     @Override
     public Call timeout(Duration time) {
-        uses.requireIdle();
-        timeoutNanos = Timeouts.toNanos(time);
-        timeout = time;
+        Invocation next = idle();
+        next.timeoutNanos = Timeouts.toNanos(time);
+        next.timeout = time;
         return this;
     }
 
     @Override
     public boolean send(CallListener listener) {
-        requireNonNull(listener);
-        uses.begin();
-        boolean admitted = false;
-        boolean started = false;
-        try {
-            admitted = client.admission.tryEnter();
-            if (admitted) {
-                bulk.check();
-                attempts.start(listener);
-                started = true;
-            }
-            return started;
-        } finally {
-            if (!started) {
-                if (admitted) {
-                    client.admission.leave();
-                }
-                uses.end();
-            }
-        }
+        return idle().send(listener);
     }
 
     @Override
     public CompletableFuture<ByteBuffer> send() {
+        Invocation next = idle();
         CallFuture future = new CallFuture(client.node);
-        long use = uses.next();
-        if (send(future)) {
-            future.onCancel(() -> attempts.cancel(use));
+        long use = next.uses.next();
+        if (next.send(future)) {
+            future.onEarlyEnd(() -> next.attempts.cancel(use));
         } else {
-            future.refuse(
-                    new LnetException(Reason.QUEUE_FULL, Stage.QUEUE, target.server(), "too many calls are under way"));
+            future.refuse(new LnetException(
+                    Reason.QUEUE_FULL, Stage.QUEUE, next.target.server(), "too many calls are under way"));
         }
         latestFuture = future;
+        futuresUse = use;
         return future.outcome;
-    }
-
-    /** Hands the call back to the caller. */
-    void release() {
-        client.onReleased();
-        uses.end();
     }
 
     @Override
@@ -137,6 +113,7 @@ final class ReusableCall implements Call {
 
     @Override
     public void cancel() {
-        attempts.cancel(uses.latest());
+        Invocation last = current;
+        last.attempts.cancel(last.uses.latest());
     }
 }

@@ -72,6 +72,7 @@ public final class Courier {
                     .to(to, pid)
                     .portal(portal)
                     .matchBits(matchBits)
+                    .headerData(frame.kind == Frame.REPLY ? frame.returnAddress() : 0)
                     .put(trip)) {
                 trip.peer = to;
                 trip.cost = TRIP_BYTES + body.remaining();

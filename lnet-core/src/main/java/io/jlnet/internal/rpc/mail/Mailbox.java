@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * An entry with no room stands behind them, so that even a message which finds none free is noticed. On the loop.
  */
 public final class Mailbox {
-    /** With an ignore bit, entries are tried in order with the catch-all for unknown services, and can go before it. */
+    /** The match bit that is not compared. */
     public static final long IGNORED = 1;
     /** Leaves a later version room for a longer header. */
     private static final int MAX_MESSAGE = Frame.MAX_BODY + 1024;
@@ -26,12 +26,16 @@ public final class Mailbox {
     private static final int BUFFER_BYTES = 128 << 10;
     private static final int FIRST_BUFFERS = 2;
     private static final int MOST_BUFFERS = 128;
+    private static final int MESSAGES_PER_BUFFER = BUFFER_BYTES / MAX_MESSAGE;
+
+    /** How many messages of the largest size it can make room for. One buffer may be partly used. */
+    public static final int MOST_EXPECTED = (MOST_BUFFERS - 1) * MESSAGES_PER_BUFFER;
 
     /** Takes the mail. The event, the frame and the body are lent for one call. */
     public interface Reader {
         void onMessage(MatchEvent event, Frame frame, ByteBuffer body);
 
-        /** A message that was lost: for want of room, or else because it made no sense. */
+        /** A message that was lost: for want of room or to the close, or else because it made no sense. */
         void onUnread(MatchEvent event, boolean noRoom);
 
         /** The mailbox, or its node, has closed. */
@@ -45,7 +49,9 @@ public final class Mailbox {
     private final Frame frame = new Frame();
     private final List<MatchEntry> entries = new ArrayList<>();
     private boolean closed;
-    private long lastGrowth;
+    /** The bytes that have overflowed, less the room that has been added for them. */
+    private long shortfall;
+
     private @Nullable Tray lastUsed;
 
     public Mailbox(Node node, int portal, long matchBits, Reader reader) {
@@ -67,6 +73,33 @@ public final class Mailbox {
     public void close() {
         closed = true;
         entries.forEach(MatchEntry::unlink);
+    }
+
+    /** Makes room for so many messages at once, up to {@link #MOST_EXPECTED}. */
+    public void expect(int messages) {
+        while ((buffers() - 1) * MESSAGES_PER_BUFFER < messages) {
+            if (!grow()) {
+                return;
+            }
+        }
+    }
+
+    private int buffers() {
+        return entries.size() - 1;
+    }
+
+    private boolean grow() {
+        if (closed || buffers() >= MOST_BUFFERS) {
+            return false;
+        }
+        try {
+            MatchEntry entry = newEntry();
+            attachBuffer(entry);
+            return entries.add(entry);
+        } catch (IllegalStateException e) {
+            // The node is closing.
+            return false;
+        }
     }
 
     private MatchEntry newEntry() {
@@ -97,7 +130,11 @@ public final class Mailbox {
         @Override
         public void onEvent(MatchEvent event) {
             lastUsed = this;
-            if (closed || event.failure() != null) {
+            if (event.failure() != null) {
+                return;
+            }
+            if (closed) {
+                reader.onUnread(event, true);
                 return;
             }
             int at = (int) event.offset();
@@ -130,15 +167,10 @@ public final class Mailbox {
     private final class Overflow implements MatchListener {
         @Override
         public void onEvent(MatchEvent event) {
-            if (closed) {
-                return;
-            }
             reader.onUnread(event, true);
-            // One for each turn of the loop, since a burst overflows with many messages at once.
-            if (entries.size() <= MOST_BUFFERS && node.loop().nanoTime() != lastGrowth) {
-                lastGrowth = node.loop().nanoTime();
-                entries.add(newEntry());
-                attachBuffer(entries.get(entries.size() - 1));
+            shortfall += Math.min(event.requestedLength(), MAX_MESSAGE);
+            if (shortfall > 0 && grow()) {
+                shortfall -= BUFFER_BYTES - MAX_MESSAGE;
             }
         }
 

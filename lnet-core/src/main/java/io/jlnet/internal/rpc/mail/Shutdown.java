@@ -24,6 +24,11 @@ public final class Shutdown {
 
     /** Not from the loop. Returns after {@link #onStopped}. */
     public void run(Duration drainTime, BooleanSupplier isIdle) {
+        begin(drainTime, isIdle).join();
+    }
+
+    /** As {@link #run}, without the wait. The supplier is asked on the loop, as the drain begins. */
+    public CompletableFuture<Boolean> begin(Duration drainTime, BooleanSupplier isIdle) {
         long nanos = drainTime.isZero() ? 0 : Timeouts.toNanos(drainTime);
         if (loop.isCurrent()) {
             throw new IllegalStateException("close blocks, which a listener on the node's loop must not do");
@@ -37,9 +42,9 @@ public final class Shutdown {
             });
         } catch (IllegalStateException e) {
             // The node is closed, which has stopped this too.
-            return;
+            return CompletableFuture.completedFuture(true);
         }
-        done.join();
+        return done;
     }
 
     public boolean isDraining() {

@@ -16,10 +16,11 @@ import org.jspecify.annotations.Nullable;
 record Answer(Status status, int code, ByteBuffer body) {
     private static final int MOST_CHARACTERS = 1000;
 
-    static Answer of(Status status) {
-        return new Answer(status, 0, Envelope.NO_BODY);
+    static Answer of(Status status, int code) {
+        return new Answer(status, code, Envelope.NO_BODY);
     }
 
+    /** Only a {@link ServiceException} is meant for the caller. The text of any other may tell what it must not know. */
     static Answer of(Throwable thrown) {
         Throwable cause = thrown;
         if ((thrown instanceof ExecutionException || thrown instanceof CompletionException)
@@ -30,9 +31,10 @@ record Answer(Status status, int code, ByteBuffer body) {
             return new Answer(Status.SERVICE_ERROR, error.code(), text(error.getMessage()));
         }
         if (cause instanceof LnetException failure && failure.reason() == Reason.BAD_CHECKSUM) {
-            return new Answer(Status.BAD_CHECKSUM, 0, text(failure.getMessage()));
+            return new Answer(
+                    Status.BAD_CHECKSUM, 0, text("the bytes that the server got are not those that were sent"));
         }
-        return new Answer(Status.HANDLER_FAILED, 0, text(cause.toString()));
+        return new Answer(Status.HANDLER_FAILED, 0, text("an exception, which is in the server's log"));
     }
 
     private static ByteBuffer text(@Nullable String message) {

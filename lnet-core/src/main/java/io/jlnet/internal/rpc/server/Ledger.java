@@ -5,10 +5,12 @@ import static java.util.Objects.requireNonNull;
 import io.jlnet.internal.collect.LinkedQueue;
 import io.jlnet.internal.collect.LongMap;
 import io.jlnet.internal.rpc.wire.Status;
-import io.jlnet.lnet.MatchEvent;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Objects;
 import java.util.SplittableRandom;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Remembers, within bounds, which calls have been executed, and knows where its memory ends. On the loop. */
@@ -61,6 +63,12 @@ final class Ledger {
         return session;
     }
 
+    /** Returns the least recent first. */
+    List<Session> sessions() {
+        return Stream.iterate(leastRecentFirst.peek(), Objects::nonNull, Session::next)
+                .toList();
+    }
+
     private void makeRoomForSession() {
         Session oldest = sessions.size() < MOST_SESSIONS ? null : leastRecentFirst.peek();
         while (oldest != null && oldest.running > 0) {
@@ -80,18 +88,19 @@ final class Ledger {
         session.watermark = Math.max(session.watermark, watermark);
         for (Execution first; (first = session.executions.peek()) != null && first.id < session.watermark; ) {
             if (first.call != null) {
-                first.call.abandon(Status.ABANDONED);
+                first.call.abandon();
             } else {
                 forget(first);
             }
         }
     }
 
-    Execution begin(Session session, long id, MatchEvent request) {
+    /** Its answer goes the way that the session's latest request came. */
+    Execution begin(Session session, long id) {
         Execution execution = pool.isEmpty() ? new Execution() : pool.removeLast();
         execution.belongTo(session);
         execution.id = id;
-        execution.path.of(request);
+        execution.path.copyFrom(session.path);
         executions.put(keyOf(session, id), execution);
         session.executions.add(execution);
         session.running++;

@@ -1,5 +1,6 @@
 package io.jlnet.internal.rpc.server;
 
+import io.jlnet.internal.collect.Linked;
 import io.jlnet.internal.loop.Timeouts;
 import io.jlnet.internal.rpc.mail.Bytes;
 import io.jlnet.internal.rpc.mail.Envelope;
@@ -26,8 +27,13 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link Request}. It is never reused, so a stale one can do no harm. Handlers reach its state through the loop. */
-final class ServedCall implements Request {
+final class ServedCall extends Linked<ServedCall> implements Request {
+    /** A call stops waiting a little before its deadline, so that its caller still learns that it never ran. */
+    private static final long LONGEST_NOTICE = TimeUnit.MILLISECONDS.toNanos(500);
+
     final Node node;
+    final Session session;
+    final WaitQueue.Flow flow;
     /** That of the latest copy of the request, so that bulk follows a caller that has failed over. */
     final ReturnPath path = new ReturnPath();
 
@@ -35,6 +41,7 @@ final class ServedCall implements Request {
     final boolean checksums;
 
     private final Server server;
+    private final Handler handler;
     private final Nid peer;
     private final ByteBuffer body;
     private final int flags;
@@ -56,8 +63,14 @@ final class ServedCall implements Request {
 
     private Reason endedBy = Reason.CANCELLED;
 
-    ServedCall(Server server, Execution execution, Nid peer, Frame request, ByteBuffer body) {
+    /** Whether its place in the quotas has stopped counting against its peer. */
+    private boolean disowned;
+
+    ServedCall(Server server, Handler handler, Execution execution, Nid peer, Frame request, ByteBuffer body) {
         this.server = server;
+        this.handler = handler;
+        this.session = execution.session();
+        this.flow = new WaitQueue.Flow(request.client, request.code);
         this.node = server.node;
         this.execution = execution;
         this.path.copyFrom(execution.path);
@@ -69,13 +82,37 @@ final class ServedCall implements Request {
         this.bulkLength = request.bulkLength;
         long nanosLeft = Math.min(TimeUnit.MICROSECONDS.toNanos(request.microsLeft), Timeouts.LONGEST_NANOS);
         this.deadline = node.loop().nanoTime() + nanosLeft;
-        this.alarm = node.loop().newAlarm(() -> abandon(Status.ABANDONED));
-        alarm.set(nanosLeft);
+        this.alarm = node.loop().newAlarm(this::onAlarm);
         execution.call = this;
     }
 
+    void awaitTurn() {
+        long nanosLeft = deadline - node.loop().nanoTime();
+        alarm.set(nanosLeft - Math.min(nanosLeft / 8, LONGEST_NOTICE));
+        server.waiting.add(this);
+    }
+
+    /** It has its place in the quotas. */
+    void start() {
+        alarm.set(deadline - node.loop().nanoTime());
+        try {
+            server.executor.execute(this::run);
+        } catch (RuntimeException | OutOfMemoryError e) {
+            // The error is how the system refuses another thread. Neither proves that the task was dropped.
+            tryRefuse(Frame.OVERLOADED);
+        }
+    }
+
+    private void onAlarm() {
+        if (isQueued()) {
+            tryRefuse(Frame.OVERLOADED);
+        } else {
+            abandon();
+        }
+    }
+
     /** On the executor. */
-    void run(Handler handler) {
+    private void run() {
         if (!taken.compareAndSet(false, true)) {
             return;
         }
@@ -85,13 +122,13 @@ final class ServedCall implements Request {
             }
         } catch (Exception | Error e) {
             // What a handler throws because its call has ended is no news.
-            Answer answer = cancelled ? Answer.of(Status.ABANDONED) : server.answerTo(e);
+            Answer answer = cancelled ? Answer.of(Status.ABANDONED, 0) : server.answerTo(e);
             if (answered.compareAndSet(false, true)) {
                 onLoop(() -> end(answer, true));
             }
         } finally {
             if (holds.decrementAndGet() == 0) {
-                onLoop(() -> server.quotas.give(peer));
+                onLoop(this::givePlace);
             }
         }
     }
@@ -167,6 +204,12 @@ final class ServedCall implements Request {
     void onMoved(BulkMove move) {
         moves.remove(move);
         movesUnderWay.decrementAndGet();
+        forgetIfOver();
+    }
+
+    /** A piece has arrived, which shows that the client lives even if its requests are stuck behind its bulk. */
+    void onProgress() {
+        server.leases.renew(session);
     }
 
     void onChecksum(long offset, long length, int sum) {
@@ -199,16 +242,61 @@ final class ServedCall implements Request {
         onLoop(() -> end(answer, true));
     }
 
-    /** Ends the call without its handler's answer. */
-    void abandon(Status why) {
-        cancelled = true;
-        end(Answer.of(why), false);
+    boolean isOpen() {
+        return execution != null;
     }
 
-    /** The executor threw, which does not prove that it has dropped the task. */
-    void discard() {
-        if (taken.compareAndSet(false, true)) {
-            end(Answer.of(Status.BUSY), true);
+    /** The caller has given up. */
+    void abandon() {
+        cancel(Answer.of(Status.ABANDONED, 0));
+    }
+
+    void onServerClosed() {
+        if (!tryRefuse(Frame.CLOSING)) {
+            cancel(Answer.of(Status.SERVER_CLOSED, 0));
+        }
+    }
+
+    void onClientGone() {
+        if (!tryRefuse(Frame.HOLD_BACK)) {
+            // A handler that does not return must not lock out the client's successor.
+            disown();
+            cancel(Answer.of(Status.ABANDONED, Frame.CLIENT_SILENT));
+        }
+    }
+
+    /** Ends the call with BUSY, unless its handler has begun. */
+    boolean tryRefuse(int why) {
+        boolean inTime = taken.compareAndSet(false, true);
+        if (inTime) {
+            end(Answer.of(Status.BUSY, why), true);
+        }
+        return inTime;
+    }
+
+    /** Ends the call without its handler's answer. */
+    private void cancel(Answer answer) {
+        cancelled = true;
+        end(answer, false);
+    }
+
+    private void disown() {
+        if (!disowned) {
+            disowned = true;
+            server.quotas.disown(peer);
+            server.waiting.onRoom();
+        }
+    }
+
+    private void givePlace() {
+        disown();
+        server.quotas.give();
+        server.waiting.onRoom();
+    }
+
+    private void forgetIfOver() {
+        if (execution == null && moves.isEmpty()) {
+            server.leases.forget(this);
         }
     }
 
@@ -219,14 +307,17 @@ final class ServedCall implements Request {
         }
         execution = null;
         alarm.cancel();
-        // An answer frees the place at once, since the caller's next request may come before the handler returns.
-        if (handlerDone || holds.decrementAndGet() == 0) {
-            server.quotas.give(peer);
+        if (isQueued()) {
+            server.waiting.remove(this);
+        } else if (handlerDone || holds.decrementAndGet() == 0) {
+            // An answer frees the place at once, since the caller's next request may come before the handler returns.
+            givePlace();
         }
         endedBy = answer.status() == Status.SERVER_CLOSED
                 ? Reason.SHUT_DOWN
                 : node.loop().nanoTime() - deadline >= 0 ? Reason.TIMED_OUT : Reason.CANCELLED;
         List.copyOf(moves).forEach(move -> move.fail(ended(endedBy)));
+        forgetIfOver();
         server.finish(this, ending, answer);
     }
 

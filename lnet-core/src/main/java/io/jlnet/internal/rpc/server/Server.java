@@ -8,9 +8,7 @@ import io.jlnet.internal.rpc.mail.Mailbox;
 import io.jlnet.internal.rpc.mail.Shutdown;
 import io.jlnet.internal.rpc.wire.Frame;
 import io.jlnet.internal.rpc.wire.Status;
-import io.jlnet.lnet.MatchEntry;
 import io.jlnet.lnet.MatchEvent;
-import io.jlnet.lnet.MatchOption;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
 import io.jlnet.rpc.Handler;
@@ -25,6 +23,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -38,20 +37,23 @@ public final class Server implements RpcServer, Mailbox.Reader {
 
     final Node node;
     final Quotas quotas;
+    final WaitQueue waiting;
+    final Leases leases;
+    final Executor executor;
     private final String name;
     private final NameClaim claim;
     private final LongMap<Handler> handlers = new LongMap<>();
     private final LongMap<InlineHandler> inlineHandlers = new LongMap<>();
     private final @Nullable ExecutorService ownThreads;
-    private final Executor executor;
     private final Ledger ledger;
     private final Courier courier;
     private final Mailbox mailbox;
-    private final MatchEntry unknownServices;
+    private final Refusals refusals;
     private final Shutdown shutdown;
-    private final Set<ServedCall> running = new LinkedHashSet<>();
+    /** Those that run or wait. */
+    private final Set<ServedCall> open = new LinkedHashSet<>();
+
     private final Frame frame = new Frame();
-    private final ReturnPath refusalPath = new ReturnPath();
     private final ByteBuffer inlineReply = ByteBuffer.allocate(Frame.MAX_BODY);
     private final PeerLog log = new PeerLog(System::nanoTime, () -> {});
 
@@ -60,6 +62,8 @@ public final class Server implements RpcServer, Mailbox.Reader {
         this.name = service.name();
         this.claim = new NameClaim(node, name);
         this.quotas = new Quotas(service.quota(), service.quotaPerPeer());
+        this.waiting = new WaitQueue(node.loop(), quotas);
+        this.leases = new Leases(node);
         service.handlers().forEach((operation, handler) -> handlers.put(operation, handler));
         service.inlineHandlers().forEach((operation, handler) -> inlineHandlers.put(operation, handler));
         // A thread for each call that runs, which the quotas bound: one blocked handler then holds up no other.
@@ -68,20 +72,18 @@ public final class Server implements RpcServer, Mailbox.Reader {
         this.ledger = new Ledger(service.replyCacheBytes(), seed);
         this.courier = new Courier(node);
         this.mailbox = new Mailbox(node, Frame.REQUEST_PORTAL, Frame.serviceBits(name), this);
-        this.unknownServices = node.newMatchEntry()
-                .portal(Frame.REQUEST_PORTAL)
-                .ignoreBits(-1)
-                .options(MatchOption.PUT, MatchOption.TRUNCATE);
+        this.refusals = new Refusals(courier);
         this.shutdown = new Shutdown(node.loop(), mailbox::close);
     }
 
-    public static RpcServer start(Node node, Service service, long seed) {
+    public static Server start(Node node, Service service, long seed) {
         Server server = new Server(node, service, seed);
         server.claim.take();
+        node.addPeerListener(server.leases);
         try {
             server.mailbox.open();
-            server.unknownServices.attach(event -> server.refuse(event, Status.NO_SUCH_SERVICE, 0));
         } catch (IllegalStateException e) {
+            node.removePeerListener(server.leases);
             server.claim.release();
             throw e;
         }
@@ -104,26 +106,29 @@ public final class Server implements RpcServer, Mailbox.Reader {
         if (session == null || session.incarnation != message.incarnation) {
             return;
         }
+        leases.renew(session);
         Execution execution = ledger.find(session, message.call);
         ServedCall call = execution == null || execution.session() != session ? null : execution.call;
         if (message.kind == Frame.CHECKSUM && call != null) {
             call.onChecksum(message.bulkKey, message.bulkLength, message.code);
         } else if (message.kind == Frame.CANCEL && call != null) {
-            call.abandon(Status.ABANDONED);
+            call.abandon();
         } else if (message.kind == Frame.CANCEL && execution == null && message.call >= session.watermark) {
             // It has overtaken its request, which now must not run.
-            ledger.finish(ledger.begin(session, message.call, event), Status.ABANDONED, 0, Envelope.NO_BODY);
+            ledger.finish(ledger.begin(session, message.call), Status.ABANDONED, 0, Envelope.NO_BODY);
         }
     }
 
     private void onRequest(MatchEvent event, Frame request, ByteBuffer body) {
-        if (courier.isBacklogged(event.source())) {
-            refuse(event, Status.TRY_AGAIN, 0);
+        Session session = ledger.sessionOf(request.client);
+        session.path.of(event);
+        leases.renew(session);
+        if (courier.isBacklogged(session.path.peer)) {
+            refusals.send(event, Status.TRY_AGAIN, 0, 0);
             return;
         }
-        Session session = ledger.sessionOf(request.client);
         if (request.incarnation != session.incarnation) {
-            refuse(event, Status.WRONG_INCARNATION, session.incarnation);
+            refusals.send(event, Status.WRONG_INCARNATION, 0, session.incarnation);
             return;
         }
         ledger.advance(session, request.watermark);
@@ -140,32 +145,44 @@ public final class Server implements RpcServer, Mailbox.Reader {
                 send(known, known.status, known.code, known.body.view());
             }
         } else if (known != null || request.call <= session.forgottenUpTo) {
-            refuse(event, Status.FORGOTTEN, 0);
+            refusals.send(event, Status.FORGOTTEN, 0, 0);
         } else {
-            dispatch(ledger.begin(session, request.call, event), event.initiator(), request, body);
+            dispatch(session, event, request, body);
         }
     }
 
     /** "Busy" is recorded like any outcome, so that no other copy can run once the caller has been told it. */
-    private void dispatch(Execution execution, Nid peer, Frame request, ByteBuffer body) {
+    private void dispatch(Session session, MatchEvent event, Frame request, ByteBuffer body) {
         InlineHandler inline = inlineHandlers.get(request.code);
         Handler handler = handlers.get(request.code);
         if (shutdown.isDraining()) {
-            finish(execution, Status.BUSY, 0, Envelope.NO_BODY);
+            finish(ledger.begin(session, request.call), Status.BUSY, Frame.CLOSING, Envelope.NO_BODY);
         } else if (inline != null) {
-            runInline(inline, execution, body);
+            runInline(inline, ledger.begin(session, request.call), body);
         } else if (handler == null) {
-            finish(execution, Status.NO_SUCH_OPERATION, 0, Envelope.NO_BODY);
-        } else if (!quotas.tryTake(peer)) {
-            finish(execution, Status.BUSY, 0, Envelope.NO_BODY);
+            finish(ledger.begin(session, request.call), Status.NO_SUCH_OPERATION, 0, Envelope.NO_BODY);
         } else {
-            ServedCall call = new ServedCall(this, execution, peer, request, body);
-            running.add(call);
-            try {
-                executor.execute(() -> call.run(handler));
-            } catch (RuntimeException | OutOfMemoryError e) {
-                // The error is how the system refuses another thread.
-                call.discard();
+            admit(handler, session, event, request, body);
+        }
+    }
+
+    private void admit(Handler handler, Session session, MatchEvent event, Frame request, ByteBuffer body) {
+        Nid peer = event.initiator();
+        WaitQueue.Verdict verdict =
+                waiting.admit(peer, new WaitQueue.Flow(request.client, request.code), body.remaining());
+        if (verdict == WaitQueue.Verdict.HOLD_BACK) {
+            // A refusal, since even a client that does not know the code then tries again.
+            refusals.send(event, Status.TRY_AGAIN, Frame.HOLD_BACK, 0);
+        } else if (verdict == WaitQueue.Verdict.OVERLOADED) {
+            finish(ledger.begin(session, request.call), Status.BUSY, Frame.OVERLOADED, Envelope.NO_BODY);
+        } else {
+            ServedCall call = new ServedCall(this, handler, ledger.begin(session, request.call), peer, request, body);
+            open.add(call);
+            leases.watch(call);
+            if (verdict == WaitQueue.Verdict.RUN) {
+                call.start();
+            } else {
+                call.awaitTurn();
             }
         }
     }
@@ -187,16 +204,16 @@ public final class Server implements RpcServer, Mailbox.Reader {
     /** From any thread. */
     Answer answerTo(Throwable thrown) {
         Answer answer = Answer.of(thrown);
-        if (answer.status() == Status.HANDLER_FAILED) {
+        if (answer.status() != Status.SERVICE_ERROR) {
             log.warn(LOG, "A handler of service '{}' failed", name, thrown);
         }
         return answer;
     }
 
     void finish(ServedCall call, Execution execution, Answer answer) {
-        running.remove(call);
+        open.remove(call);
         finish(execution, answer.status(), answer.code(), answer.body());
-        if (running.isEmpty()) {
+        if (open.isEmpty()) {
             shutdown.onIdle();
         }
     }
@@ -214,33 +231,40 @@ public final class Server implements RpcServer, Mailbox.Reader {
         execution.path.send(courier, frame, body);
     }
 
-    private void refuse(MatchEvent request, Status status, long incarnation) {
-        if (request.headerData() != 0) {
-            frame.reset(Frame.REPLY, 0, incarnation, 0).status = status;
-            refusalPath.of(request).send(courier, frame, Envelope.NO_BODY);
-        }
-    }
-
     @Override
     public void onUnread(MatchEvent event, boolean noRoom) {
-        refuse(event, noRoom ? Status.TRY_AGAIN : Status.BAD_REQUEST, 0);
+        refusals.send(event, noRoom ? Status.TRY_AGAIN : Status.BAD_REQUEST, 0, 0);
     }
 
     @Override
     public void onClosed() {
-        unknownServices.unlink();
+        node.removePeerListener(leases);
         claim.release();
-        List.copyOf(running).forEach(call -> call.abandon(Status.SERVER_CLOSED));
+        List.copyOf(open).forEach(ServedCall::onServerClosed);
         if (ownThreads != null) {
             // Not interrupted, which would close any file channel that a handler is using.
             ownThreads.shutdown();
         }
-        shutdown.onStopped();
+        List<Session> connected = ledger.sessions().stream()
+                .filter(session -> session.path.address != 0 && !leases.isDisconnected(session))
+                .toList();
+        GoawaySender.send(node, connected, shutdown::onStopped);
+    }
+
+    /** Returns whether no call is left. */
+    private boolean refuseWaiting() {
+        open.stream().filter(ServedCall::isQueued).toList().forEach(call -> call.tryRefuse(Frame.CLOSING));
+        return open.isEmpty();
+    }
+
+    /** As {@link #close(Duration)}, without the wait. */
+    public CompletableFuture<Boolean> beginClose(Duration drainTime) {
+        return shutdown.begin(drainTime, this::refuseWaiting);
     }
 
     @Override
     public void close(Duration drainTime) {
-        shutdown.run(drainTime, running::isEmpty);
+        beginClose(drainTime).join();
     }
 
     @Override

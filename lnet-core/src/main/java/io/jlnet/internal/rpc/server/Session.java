@@ -2,6 +2,9 @@ package io.jlnet.internal.rpc.server;
 
 import io.jlnet.internal.collect.Linked;
 import io.jlnet.internal.collect.LinkedQueue;
+import io.jlnet.internal.rpc.wire.Goaway;
+import io.jlnet.internal.rpc.wire.Status;
+import java.util.stream.LongStream;
 
 /** What a server remembers of one client instance. To forget it is, for that client, the same as a restart. */
 final class Session extends Linked<Session> {
@@ -15,9 +18,28 @@ final class Session extends Linked<Session> {
     long forgottenUpTo;
 
     int running;
+    /** That of its latest request. */
+    final ReturnPath path = new ReturnPath();
+
+    /** When it was last heard, as {@link Leases} counts. */
+    long heardAtTick;
+
+    long heardAfterLoss;
 
     Session(long client, long incarnation) {
         this.client = client;
         this.incarnation = incarnation;
+    }
+
+    /** For a server that takes no more requests. */
+    Goaway goaway() {
+        LongStream.Builder mayHaveRun = LongStream.builder();
+        for (Execution each = executions.peek(); each != null; each = each.next()) {
+            if (!each.isAnswered() || each.status != Status.BUSY) {
+                mayHaveRun.add(each.id);
+            }
+        }
+        return Goaway.of(
+                Math.max(forgottenUpTo, watermark - 1), mayHaveRun.build().toArray());
     }
 }

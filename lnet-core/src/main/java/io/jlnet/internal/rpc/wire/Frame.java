@@ -18,6 +18,18 @@ public final class Frame {
     /** The CRC32C of a piece that the server has pulled. */
     public static final int CHECKSUM = 4;
 
+    /** A closed server's last word to a session; see {@link Goaway}. */
+    public static final int GOAWAY = 5;
+
+    /** A code of BUSY: the server has no room for the call, or had none until nearly its deadline. */
+    public static final int OVERLOADED = 1;
+    /** A code of BUSY. */
+    public static final int CLOSING = 2;
+    /** A code of BUSY and TRY_AGAIN: the call should wait at the client, and come again as a new one. */
+    public static final int HOLD_BACK = 3;
+    /** A code of ABANDONED. */
+    public static final int CLIENT_SILENT = 4;
+
     public static final int HAS_SOURCE = 1;
     public static final int HAS_SINK = 2;
     public static final int CHECKSUMS = 4;
@@ -58,7 +70,7 @@ public final class Frame {
     public long bulkKey;
 
     public long bulkLength;
-    /** The operation, a service's error code, or a checksum. */
+    /** The operation, a service's error code, the detail of another status, or a checksum. */
     public int code;
     /** Where the body begins, which a later version may move. */
     public int headerSize = SIZE;

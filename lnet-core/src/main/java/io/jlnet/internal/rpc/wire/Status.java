@@ -5,7 +5,7 @@ public enum Status {
     OK(0),
     SERVICE_ERROR(1),
     HANDLER_FAILED(2),
-    /** The deadline passed or the caller cancelled. */
+    /** The deadline passed, or the caller cancelled or fell silent. */
     ABANDONED(3),
     SERVER_CLOSED(4),
     BAD_CHECKSUM(5),
@@ -22,7 +22,7 @@ public enum Status {
     WRONG_INCARNATION(130),
     /** The server cannot tell any more whether it has executed this call. */
     FORGOTTEN(131),
-    /** No receive buffer was free, or too many answers wait to go to this peer. */
+    /** No receive buffer was free, or too many calls or answers of this peer wait. */
     TRY_AGAIN(132);
 
     private static final Status[] ALL = values();

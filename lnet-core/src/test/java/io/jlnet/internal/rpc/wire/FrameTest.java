@@ -8,6 +8,7 @@ import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -61,6 +62,30 @@ class FrameTest {
                 frame(Frame.CANCEL),
                 "4a525043 01 03 00 00 1112131415161718 2122232425262728 0203000000000000 0000000000000000"
                         + "0000000000000000 0000000000000000 0000000000000000 00000000 48000000");
+    }
+
+    @Test
+    void goaway() {
+        Frame frame = new Frame();
+        ByteBuffer body = Goaway.of(0x0302, new long[] {0x0301, 0x0303, 0x030c})
+                .write(frame, 0x1817161514131211L, 0x2827262524232221L);
+        assertWire(
+                frame,
+                "4a525043 01 05 00 00 1112131415161718 2122232425262728 0203000000000000 0000000000000000"
+                        + "0000000000000000 0000000000000000 0000000000000000 00000000 48000000");
+        assertThat(body).isEqualTo(ByteBuffer.wrap(new byte[] {1, 2}));
+        assertThat(LongStream.range(0x0301, 0x0400).filter(Goaway.read(frame, body)::mayHaveRun))
+                .containsExactly(0x0301L, 0x0302L, 0x0303L, 0x030cL);
+    }
+
+    @Test
+    void aGoawayWithTooManyIdsLeavesTheLowestUnknown() {
+        Frame frame = new Frame();
+        ByteBuffer body = Goaway.of(0, new long[] {5, 1_000_000}).write(frame, 1, 1);
+        assertThat(body.remaining()).isEqualTo(Frame.MAX_BODY);
+        assertThat(LongStream.of(5, 6, 999_999, 1_000_000, 1_000_001, (1L << 32) + 1_000_000)
+                        .filter(Goaway.read(frame, body)::mayHaveRun))
+                .containsExactly(5L, 6L, 1_000_000L);
     }
 
     @Test

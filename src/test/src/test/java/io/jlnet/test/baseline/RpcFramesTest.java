@@ -3,6 +3,7 @@ package io.jlnet.test.baseline;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jlnet.internal.rpc.wire.Frame;
+import io.jlnet.internal.rpc.wire.Goaway;
 import io.jlnet.internal.rpc.wire.Status;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
@@ -40,6 +41,13 @@ class RpcFramesTest {
         checksum.bulkLength = 1 << 20;
         checksum.code = 0xe3069283;
         note("checksum", checksum);
+        Frame goaway = new Frame();
+        ByteBuffer ran =
+                Goaway.of(0x0302, new long[] {0x0303, 0x030c}).write(goaway, checksum.client, checksum.incarnation);
+        note("goaway", goaway);
+        byte[] bitmap = new byte[ran.remaining()];
+        ran.get(bitmap);
+        lines.add("goaway's body: " + HexFormat.of().formatHex(bitmap));
 
         lines.add("match bits of the service 'blocks': " + Long.toHexString(Frame.serviceBits("blocks")));
         for (Field field : Frame.class.getFields()) {

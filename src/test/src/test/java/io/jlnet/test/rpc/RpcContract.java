@@ -8,6 +8,7 @@ import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
 import io.jlnet.lnet.PeerListener;
+import io.jlnet.lnet.Reason;
 import io.jlnet.rpc.Call;
 import io.jlnet.rpc.Request;
 import io.jlnet.rpc.RpcClient;
@@ -32,6 +33,7 @@ abstract class RpcContract {
     private static final int ECHO = 0;
     private static final int WRITE = 1;
     private static final int READ = 2;
+    private static final int LARGE_REPLY = 3;
     private static final int LENGTH = (24 << 20) + 13;
 
     Node serverNode;
@@ -60,6 +62,7 @@ abstract class RpcContract {
                 Service.named("contract")
                         .withExecutor(Runnable::run)
                         .withInline(ECHO, (request, reply) -> reply.put(request))
+                        .withInline(LARGE_REPLY, (request, reply) -> reply.position(Rpc.MAX_BODY))
                         .with(WRITE, request -> answerAfter(request, request.pull(0, store)))
                         .with(READ, request -> answerAfter(request, request.push(0, store))));
         client = Rpc.client(clientNode);
@@ -108,6 +111,26 @@ abstract class RpcContract {
         List<CompletableFuture<ByteBuffer>> replies =
                 bodies.stream().map(body -> call(ECHO).body(body).send()).toList();
         assertThat(replies.stream().map(CompletableFuture::join).toList()).isEqualTo(bodies);
+    }
+
+    @Test
+    void aBurstOfSmallCallsHasRoomForItsLargeReplies() {
+        List<CompletableFuture<Integer>> lengths = IntStream.range(0, 3000)
+                .mapToObj(i -> call(LARGE_REPLY).send().thenApply(ByteBuffer::remaining))
+                .toList();
+        assertThat(lengths.stream().map(CompletableFuture::join)).containsOnly(Rpc.MAX_BODY);
+    }
+
+    @Test
+    void aNodeWhoseServiceHasClosedRefusesAtOnce() {
+        call(ECHO).send().join();
+        server.close();
+        assertThat(call(ECHO)
+                        .send()
+                        .handle((reply, failure) -> (LnetException) failure)
+                        .join())
+                .extracting(LnetException::reason, LnetException::mayHaveArrived)
+                .containsExactly(Reason.NO_SUCH_SERVICE, false);
     }
 
     @ParameterizedTest

@@ -19,11 +19,13 @@ final class Cluster {
     final Map<Long, CallJob> calls = new HashMap<>();
 
     Cluster(World world) {
+        this(world, Blueprint.drawCluster(world.dice));
+    }
+
+    Cluster(World world, List<Blueprint> plans) {
         this.world = world;
         this.cabling = new Cabling(world);
-        this.machines = Blueprint.drawCluster(world.dice).stream()
-                .map(plan -> new Machine(this, plan))
-                .toList();
+        this.machines = plans.stream().map(plan -> new Machine(this, plan)).toList();
         this.ends = machines.stream().filter(each -> !each.plan.isRouter()).toList();
         this.nids = machines.stream().flatMap(each -> each.nids.stream()).toList();
         machines.forEach(each -> world.trace.show(each.plan.toString()));

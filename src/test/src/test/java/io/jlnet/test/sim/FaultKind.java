@@ -27,13 +27,16 @@ enum FaultKind {
     /** One of the limits on what peers can make a node hold is set very low. */
     LOW_LIMIT,
     ROUTING_OFF,
-    CANCEL;
+    CANCEL,
+    /** The RPC service closes in good order and starts again, while its node runs on. */
+    SERVICE_RESTART;
 
     boolean canStrike(Machine machine) {
         return switch (this) {
             case RESET, NO_DESCRIPTORS -> machine.hasNet(false);
             case BROKEN_QUEUE_PAIR, FAILED_VERBS_CALL, DEVICE_REMOVAL, FULL_PIN_BUDGET -> machine.hasNet(true);
             case ROUTING_OFF -> machine.plan.isRouter();
+            case SERVICE_RESTART -> !machine.plan.isRouter();
             default -> true;
         };
     }

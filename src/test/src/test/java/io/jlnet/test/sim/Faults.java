@@ -82,6 +82,7 @@ final class Faults {
                 change(node, kind, Setting.ROUTING, 0, 1);
             }
             case CANCEL -> cancel();
+            case SERVICE_RESTART -> restartService(node);
         }
     }
 
@@ -181,6 +182,17 @@ final class Faults {
                 machine.boot();
             });
         });
+    }
+
+    private void restartService(Incarnation node) {
+        if (node.isServing()) {
+            world.tally.add(FaultKind.SERVICE_RESTART, 1);
+            lasting++;
+            node.closeService(Duration.ofNanos(dice.oneIn(2) ? 0 : dice.spread(Clock.MICRO, Clock.SECOND)), () -> {
+                lasting--;
+                last(FaultKind.SERVICE_RESTART, node::startService);
+            });
+        }
     }
 
     private void crash(Machine machine) {

@@ -7,6 +7,7 @@ import io.jlnet.internal.memory.NodeBuffers;
 import io.jlnet.internal.memory.PinBudget;
 import io.jlnet.internal.memory.PoolSettings;
 import io.jlnet.internal.rpc.client.Client;
+import io.jlnet.internal.rpc.server.Refusals;
 import io.jlnet.internal.rpc.server.Server;
 import io.jlnet.internal.status.Statistic;
 import io.jlnet.lnet.Counters;
@@ -15,6 +16,7 @@ import io.jlnet.lnet.Node;
 import io.jlnet.lnet.Transfer;
 import io.jlnet.rpc.Call;
 import io.jlnet.rpc.RpcClient;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.HashMap;
@@ -55,6 +57,9 @@ final class Incarnation {
     /** Its clock may wrap around, as {@link System#nanoTime} may. */
     private final long epoch;
 
+    /** Null while the service restarts. */
+    private Server server;
+
     private int steps;
     private boolean closing;
     private boolean closed;
@@ -78,17 +83,33 @@ final class Incarnation {
         payloads = new Payloads(this);
         attachments = new Attachments(this, strand::wake);
         credits = new CreditAudit(this);
-        api = NodeFacade.of(engine, buffers, this::inBackground);
+        api = NodeFacade.of(engine, admin, buffers, this::inBackground);
     }
 
     void start() {
         loop.execute(() -> machine.plan.settings().forEach(admin::set));
         attachments.openAll();
+        Refusals.answerForAbsent(api);
         if (!machine.plan.isRouter()) {
             engine.setLazy(TransferJob.LAZY_PORTAL, true);
             client = Client.start(api, world.dice.nextSeed());
-            Server.start(api, new CheckedService(this, cluster.calls).describe(), world.dice.nextSeed());
+            startService();
         }
+    }
+
+    void startService() {
+        if (isOpen()) {
+            server = Server.start(api, new CheckedService(this, cluster.calls).describe(), world.dice.nextSeed());
+        }
+    }
+
+    boolean isServing() {
+        return server != null;
+    }
+
+    void closeService(Duration drainTime, Runnable then) {
+        var unused = server.beginClose(drainTime).thenRun(() -> inBackground(then));
+        server = null;
     }
 
     Instant wallTime() {

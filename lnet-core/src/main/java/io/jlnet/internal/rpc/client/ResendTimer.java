@@ -1,0 +1,68 @@
+package io.jlnet.internal.rpc.client;
+
+import io.jlnet.lnet.Alarm;
+import java.util.concurrent.TimeUnit;
+
+/** When a call next needs attention: for another copy, with back-off, or at its deadline. On the loop. */
+final class ResendTimer {
+    /** Lost connections are reported, so this is only for messages that vanish. */
+    static final long FIRST_WAIT = TimeUnit.MILLISECONDS.toNanos(250);
+    /** Servers rely on it to tell a live client from a dead one. */
+    static final long LONGEST_WAIT = TimeUnit.SECONDS.toNanos(2);
+
+    private static final long FIRST_PAUSE = TimeUnit.MILLISECONDS.toNanos(5);
+
+    /** Those sent since the call last had its turn. */
+    int copies;
+
+    private final Client client;
+    private final Alarm alarm;
+    private long deadline;
+    private boolean suspectsLoss;
+
+    ResendTimer(Client client, Runnable onDue) {
+        this.client = client;
+        this.alarm = client.loop.newAlarm(onDue);
+    }
+
+    void start(long timeoutNanos) {
+        deadline = client.loop.nanoTime() + timeoutNanos;
+        copies = 0;
+    }
+
+    long nanosLeft() {
+        return deadline - client.loop.nanoTime();
+    }
+
+    /** Returns whether there is a sign that the last copy is in vain, beyond the wait for its reply. */
+    boolean suspectsLoss() {
+        return suspectsLoss;
+    }
+
+    void awaitReply() {
+        suspectsLoss = false;
+        backOff(FIRST_WAIT);
+    }
+
+    void retrySoon() {
+        suspectsLoss = true;
+        backOff(FIRST_PAUSE);
+    }
+
+    private void backOff(long firstDelay) {
+        set(client.jittered(Math.min(LONGEST_WAIT, firstDelay << Math.min(Math.max(0, copies - 1), 16))));
+    }
+
+    void awaitDeadline() {
+        suspectsLoss = true;
+        alarm.set(nanosLeft());
+    }
+
+    void set(long delay) {
+        alarm.set(Math.min(delay, nanosLeft()));
+    }
+
+    void cancel() {
+        alarm.cancel();
+    }
+}

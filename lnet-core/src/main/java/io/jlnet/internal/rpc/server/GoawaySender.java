@@ -1,0 +1,66 @@
+package io.jlnet.internal.rpc.server;
+
+import io.jlnet.internal.rpc.mail.Envelope;
+import io.jlnet.internal.rpc.wire.Frame;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Node;
+import io.jlnet.lnet.Transfer;
+import io.jlnet.lnet.TransferListener;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.List;
+
+/** Tells the clients of a closed server which calls it has run, and waits for the ACKs: its node may close next. */
+final class GoawaySender implements TransferListener {
+    private static final Duration PATIENCE = Duration.ofSeconds(1);
+    /** Leaves most of the node's queue to others. */
+    private static final int MOST_SESSIONS = 1 << 14;
+
+    private final Runnable done;
+    private int pending = 1;
+
+    private GoawaySender(Runnable done) {
+        this.done = done;
+    }
+
+    /** Takes the sessions with the least recent first. On the loop. */
+    static void send(Node node, List<Session> sessions, Runnable done) {
+        GoawaySender sender = new GoawaySender(done);
+        Frame frame = new Frame();
+        try {
+            for (Session session : sessions.subList(Math.max(0, sessions.size() - MOST_SESSIONS), sessions.size())) {
+                ByteBuffer body = session.goaway().write(frame, session.client, session.incarnation);
+                Transfer transfer = session.path
+                        .address(new Envelope(node).fill(frame, body))
+                        .portal(Frame.REPLY_PORTAL)
+                        .matchBits(Frame.replyBitsOf(session.path.address))
+                        .acknowledged(true)
+                        .timeout(PATIENCE);
+                sender.pending += transfer.put(sender) ? 1 : 0;
+            }
+        } catch (IllegalStateException e) {
+            // The node is closing, and sends no more.
+        } finally {
+            sender.countDown();
+        }
+    }
+
+    private void countDown() {
+        if (--pending == 0) {
+            done.run();
+        }
+    }
+
+    @Override
+    public void onSuccess(Transfer transfer, long length) {
+        countDown();
+    }
+
+    @Override
+    public void onFailure(Transfer transfer, LnetException failure) {
+        countDown();
+    }
+
+    @Override
+    public void onRelease(Transfer transfer) {}
+}
