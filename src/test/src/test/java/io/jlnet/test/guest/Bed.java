@@ -50,7 +50,7 @@ public final class Bed implements AutoCloseable {
     }
 
     /** Ends a test. The kernels' logs are read last, since a kernel may fail only as its connections close. */
-    void reset(boolean testFailed) {
+    public void reset(boolean testFailed) {
         assertAll(() -> both(guest -> guest.stopNode(testFailed)), () -> both(guest -> guest.checkKernel(testFailed)));
     }
 

@@ -38,6 +38,11 @@ public final class Guest {
         return number;
     }
 
+    /** Returns how often it has booted. */
+    public int boots() {
+        return boots;
+    }
+
     /** Returns the guest's NID on the first rail. */
     public String nid(String net) {
         return "10.77.0." + number + "@" + net;

@@ -59,8 +59,7 @@ class KernelFeatureTest {
             kernel.stop();
             Eventually.holds(() -> assertThat(one.queuePairs()).isEmpty());
             kernel.start(FOUR_QUEUE_PAIRS);
-            assertThat(kernel.sh("lnetctl ping --timeout 30 10.77.0.1@o2ib").ok())
-                    .contains("- nid: 10.77.0.1@o2ib");
+            kernel.ping("10.77.0.1@o2ib");
             Eventually.holds(() -> Headline.assertFourConnections(kernel.sh("lctl --net o2ib conn_list"), one));
             Headline.assertFourConnections(one.jlnetctl("conn_list --net o2ib"), bed.two());
         } finally {
@@ -73,7 +72,7 @@ class KernelFeatureTest {
     void eachOfFourQueuePairsCarriesTraffic(boolean jlnetDials, Bed bed) {
         Agent jlnet = bed.one().agent().start(FOUR_QUEUE_PAIRS);
         kernel.start(FOUR_QUEUE_PAIRS);
-        (jlnetDials ? jlnet.cli("discover 10.77.0.2@o2ib") : kernel.sh("lnetctl discover 10.77.0.1@o2ib")).ok();
+        (jlnetDials ? jlnet.cli("discover 10.77.0.2@o2ib") : kernel.dial("lnetctl discover 10.77.0.1@o2ib")).ok();
         QueuePairRow.assertFourCarry(
                 bed.one(), bed.two(), () -> Load.checked(jlnet, "10.77.0.2@o2ib", "read", 65536, 8));
     }

@@ -14,7 +14,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -70,8 +69,8 @@ class KernelPeerTest {
     @Test
     void theKernelPingsAndDiscoversJlnet() {
         startWithSecondNids();
-        assertThat(kernel.sh("lnetctl ping --timeout 30 " + ourNid).ok()).contains(nidLines(bed.one()));
-        assertThat(kernel.sh("lnetctl discover " + ourNid).ok())
+        assertThat(kernel.dial("lnetctl ping --timeout 15 " + ourNid).ok()).contains(nidLines(bed.one()));
+        assertThat(kernel.dial("lnetctl discover " + ourNid).ok())
                 .containsIgnoringCase("Multi-Rail: True")
                 .contains(nidLines(bed.one()));
         assertBothKnowEachOther();
@@ -79,8 +78,9 @@ class KernelPeerTest {
 
     private void startWithSecondNids() {
         jlnet.start(onEth0).cli("net add --net " + net + "1 --if eth1").ok();
-        kernel.start(onEth0);
-        kernel.sh("lnetctl net add --net " + net + "1 --if eth1").ok();
+        kernel.sh("lnetctl lnet configure; lnetctl net add %s; lnetctl net add --net %s1 --if eth1"
+                        .formatted(onEth0, net))
+                .ok();
     }
 
     private String[] nidLines(Guest guest) {
@@ -99,11 +99,12 @@ class KernelPeerTest {
                         .contains(nidLines(bed.two())));
     }
 
-    @ParameterizedTest(name = "ours {0}, the kernel''s {1}, jlnet dials {2}")
-    @CsvSource({"32, 8, true", "32, 8, false", "8, 32, true", "8, 32, false"})
-    void anotherQueueDepthCarriesAFullQueue(int ours, int theirs, boolean jlnetDials) {
-        jlnet.start(onEth0 + " --peer-credits " + ours);
-        kernel.start(onEth0 + " --peer-credits " + theirs);
+    /** {@link KernelTuningTest} has the kernels that are deeper than jlnet. */
+    @ParameterizedTest(name = "jlnet dials {0}")
+    @ValueSource(booleans = {true, false})
+    void aDeeperJlnetCarriesAFullQueue(boolean jlnetDials) {
+        jlnet.start(onEth0 + " --peer-credits 32");
+        kernel.start(onEth0);
         ping(jlnetDials);
         if (net.equals("o2ib")) {
             assertThat(jlnet.cli("conn_list -v --net o2ib").ok()).containsPattern("depth=8\\b");
@@ -169,7 +170,7 @@ class KernelPeerTest {
         if (fromJlnet) {
             assertThat(jlnet.cli("ping --timeout 30 " + kernelNid).ok()).contains("- nid: " + kernelNid);
         } else {
-            assertThat(kernel.sh("lnetctl ping --timeout 30 " + ourNid).ok()).contains("- nid: " + ourNid);
+            kernel.ping(ourNid);
         }
     }
 }

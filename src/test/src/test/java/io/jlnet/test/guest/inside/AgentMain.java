@@ -1,5 +1,6 @@
 package io.jlnet.test.guest.inside;
 
+import io.jlnet.NodeBuilder;
 import io.jlnet.cli.Main;
 import io.jlnet.internal.status.Admin;
 import io.jlnet.internal.status.ManagedNode;
@@ -14,6 +15,7 @@ import java.io.StringWriter;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
@@ -79,7 +81,11 @@ public final class AgentMain {
 
     private void runOwn(String[] words, PrintWriter out) throws Exception {
         switch (words[0]) {
-            case "start" -> hosted = new HostedNode();
+            case "start" -> {
+                var builder = new NodeBuilder();
+                Stream.of(words).skip(1).map(Path::of).forEach(builder::config);
+                hosted = new HostedNode(builder);
+            }
             case "stop" -> stop();
             case "offer" -> Echo.offer(hosted.node);
             case "echo" ->

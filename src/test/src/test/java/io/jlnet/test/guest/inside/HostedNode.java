@@ -20,8 +20,8 @@ final class HostedNode implements NodeOwner {
     private Runnable stopSpoiling = () -> {};
     private volatile boolean unconfigured;
 
-    HostedNode() throws IOException {
-        node = new NodeBuilder().start();
+    HostedNode(NodeBuilder builder) throws IOException {
+        node = builder.start();
         commands = new Commands((ManagedNode) node, this);
         server = ControlServer.open(commands, SocketFiles.defaultSocket());
     }
