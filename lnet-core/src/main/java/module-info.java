@@ -41,6 +41,10 @@ module io.jlnet.core {
             io.jlnet.cli;
     exports io.jlnet.internal.host to
             io.jlnet.cli;
+    exports io.jlnet.internal.jvm to
+            io.jlnet.socket,
+            io.jlnet.o2ib,
+            io.jlnet.cli;
     exports io.jlnet.internal.ladder to
             io.jlnet.cli;
     exports io.jlnet.internal.log to
@@ -58,7 +62,8 @@ module io.jlnet.core {
     exports io.jlnet.internal.policy to
             io.jlnet.cli;
     exports io.jlnet.internal.runner to
-            io.jlnet.o2ib;
+            io.jlnet.o2ib,
+            io.jlnet.cli;
     exports io.jlnet.internal.status to
             io.jlnet.cli,
             io.jlnet.micrometer;

@@ -20,6 +20,7 @@ import io.jlnet.internal.loop.Timeouts;
 import io.jlnet.internal.memory.PoolSettings;
 import io.jlnet.internal.node.DefaultNode;
 import io.jlnet.internal.node.NodeSettings;
+import io.jlnet.internal.node.Prerequisites;
 import io.jlnet.internal.policy.Setting;
 import io.jlnet.internal.status.ManagedNode;
 import io.jlnet.lnet.Limit;
@@ -259,6 +260,7 @@ public final class NodeBuilder {
 
     /** Starts the node with all its nets, or else leaves nothing behind. The caller must close it. */
     public Node start() throws LnetException {
+        Prerequisites.requireSlf4j2();
         if (files.isEmpty()) {
             return startWith(startOptions, limits);
         }

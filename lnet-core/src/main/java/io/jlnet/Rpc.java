@@ -1,5 +1,6 @@
 package io.jlnet;
 
+import io.jlnet.internal.jvm.Preload;
 import io.jlnet.internal.rpc.client.Client;
 import io.jlnet.internal.rpc.server.Server;
 import io.jlnet.internal.rpc.wire.Frame;
@@ -14,6 +15,13 @@ public final class Rpc {
     /** The most bytes in the body of a request or a reply. More than that is for bulk. */
     public static final int MAX_BODY = Frame.MAX_BODY;
 
+    private static final String CLASSES = """
+            internal.rpc.client.Attempts internal.rpc.client.ExposedBulk internal.rpc.client.Failures
+            internal.rpc.mail.Envelope internal.rpc.server.BulkMove internal.rpc.server.Piece internal.rpc.wire.Status
+            internal.rpc.client.Binding internal.rpc.client.Lane internal.rpc.client.ResendTimer
+            internal.rpc.server.GoawaySender internal.rpc.server.ServedCall internal.rpc.server.WaitQueue
+            """;
+
     private Rpc() {}
 
     /**
@@ -22,11 +30,13 @@ public final class Rpc {
      * @throws IllegalStateException if the node already serves this name, or is closed
      */
     public static RpcServer serve(Node node, Service service) {
+        Preload.initialize(CLASSES);
         return Server.start(node, service, new SecureRandom().nextLong());
     }
 
     /** Returns a client that can call any service on any node. */
     public static RpcClient client(Node node) {
+        Preload.initialize(CLASSES);
         return Client.start(node, new SecureRandom().nextLong());
     }
 }

@@ -3,6 +3,7 @@ package io.jlnet.cli;
 import io.jlnet.cli.internal.command.Dispatcher;
 import io.jlnet.cli.internal.command.Prompt;
 import io.jlnet.cli.internal.log.LogChoice;
+import io.jlnet.cli.internal.node.Halt;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
 
@@ -15,6 +16,7 @@ public final class Main {
         LogChoice.quietUnlessAsked();
         PrintWriter out = new PrintWriter(System.out, false, StandardCharsets.UTF_8);
         PrintWriter err = new PrintWriter(System.err, false, StandardCharsets.UTF_8);
+        Thread.currentThread().setUncaughtExceptionHandler(new Halt());
         System.exit(Prompt.isAskedFor(args) ? Prompt.onStandardInput(args, out, err) : run(args, out, err));
     }
 

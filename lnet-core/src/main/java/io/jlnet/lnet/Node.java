@@ -92,6 +92,14 @@ public interface Node extends AutoCloseable {
     Counters counters();
 
     /**
+     * Returns a future that completes once the node is closed. It fails, with the error as the cause of its
+     * {@link LnetException}, if the node has closed by itself: because the heap stayed full, or an {@link Error} struck
+     * in the middle of its own work. All its work has then failed and its connections are closed. Start a new node, or
+     * end the process.
+     */
+    CompletableFuture<Void> whenClosed();
+
+    /**
      * Lets transfers under way finish for a moment, fails the rest, and releases every connection, thread and pinned
      * page. Blocks, for at most 5 seconds by default. Closing again does nothing.
      *

@@ -62,9 +62,21 @@ public final class NodeMetrics implements MeterBinder, AutoCloseable {
         }
         List<Metric> metrics = Metrics.read(node);
         if (bound.isEmpty()) {
-            var unused = timer.scheduleWithFixedDelay(this::refresh, PERIOD_SECONDS, PERIOD_SECONDS, TimeUnit.SECONDS);
+            var unused =
+                    timer.scheduleWithFixedDelay(this::tryRefresh, PERIOD_SECONDS, PERIOD_SECONDS, TimeUnit.SECONDS);
         }
         bound.computeIfAbsent(registry, key -> new Meters(key, tags)).update(metrics);
+    }
+
+    /** Whatever it threw would silently end all refreshing. */
+    private void tryRefresh() {
+        try {
+            refresh();
+        } catch (OutOfMemoryError e) {
+            // To log would need memory too.
+        } catch (RuntimeException | Error e) {
+            LOG.warn("Cannot refresh the node's metrics", e);
+        }
     }
 
     synchronized void refresh() {

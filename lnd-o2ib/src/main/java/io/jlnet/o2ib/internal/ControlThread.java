@@ -1,5 +1,6 @@
 package io.jlnet.o2ib.internal;
 
+import io.jlnet.internal.jvm.HeapReserve;
 import io.jlnet.internal.runner.Threads;
 import io.jlnet.o2ib.internal.control.ControlPlane;
 import java.util.concurrent.TimeUnit;
@@ -25,6 +26,7 @@ final class ControlThread implements ControlPlane.Stepper {
     private void run() {
         while (true) {
             try {
+                HeapReserve.awaitRoom();
                 boolean last = stopping;
                 if (control.step() == 0) {
                     if (last) {
@@ -33,9 +35,25 @@ final class ControlThread implements ControlPlane.Stepper {
                     control.verbs.awaitEvents();
                 }
             } catch (RuntimeException | Error e) {
-                LOG.error("Exception on the RDMA control thread", e);
+                report(e);
+                if (stopping && control.scheduler.hasFailed()) {
+                    return;
+                }
                 LockSupport.parkNanos(PAUSE_AFTER_ERROR);
             }
+        }
+    }
+
+    /** An error may have cost an event, or the result of a job, for which the loop would wait for ever. */
+    private void report(Throwable thrown) {
+        if (thrown instanceof Error) {
+            control.scheduler.fail(thrown);
+            return;
+        }
+        try {
+            LOG.error("Exception on the RDMA control thread", thrown);
+        } catch (RuntimeException | Error e) {
+            control.scheduler.fail(e);
         }
     }
 

@@ -4,6 +4,7 @@ import io.jlnet.internal.driver.DeviceProbe;
 import io.jlnet.internal.driver.Driver;
 import io.jlnet.internal.driver.DriverContext;
 import io.jlnet.internal.driver.DriverProvider;
+import io.jlnet.internal.jvm.Preload;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Net;
 import io.jlnet.o2ib.internal.control.ControlPlane;
@@ -48,6 +49,11 @@ public final class O2ibDriverProvider implements DriverProvider {
 
     @Override
     public Driver create(DriverContext context) throws LnetException {
+        Preload.initialize(O2ibDriverProvider.class, """
+                connection.Connection connection.ConnectionSet connection.Inbox connection.Outbox connection.Sinks
+                connection.Watchdog device.Domain link.Acceptance link.Dial link.Listener link.RdmaLink link.RdmaPeer
+                verbs.CmEvent verbs.DeviceEvent verbs.Verbs wire.Checksum wire.IbType wire.Layout wire.Rejection
+                """);
         return new O2ibDriver(factory.open(), context, steppers);
     }
 }

@@ -3,6 +3,7 @@ package io.jlnet.socket.internal;
 import io.jlnet.internal.driver.Driver;
 import io.jlnet.internal.driver.DriverContext;
 import io.jlnet.internal.driver.DriverProvider;
+import io.jlnet.internal.jvm.Preload;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Net;
 import io.jlnet.socket.internal.link.SocketDriver;
@@ -17,6 +18,16 @@ public final class SocketDriverProvider implements DriverProvider {
 
     @Override
     public Driver create(DriverContext context) throws LnetException {
-        return new SocketDriver(context.scheduler(), context.settings(), context.guards(), NioSockets.open());
+        Preload.initialize(SocketDriverProvider.class, """
+                handshake.Acceptance handshake.Callee handshake.DialFaults link.Connection link.ConnectionSet link.Dialer
+                link.SocketPeer wire.ConnectionType wire.Hello wire.Magic
+                """);
+        NioSockets sockets = NioSockets.open();
+        try {
+            return new SocketDriver(context.scheduler(), context.settings(), context.guards(), sockets);
+        } catch (OutOfMemoryError e) {
+            sockets.close();
+            throw e;
+        }
     }
 }

@@ -9,6 +9,7 @@ import io.jlnet.internal.health.Monitor;
 import io.jlnet.internal.peers.HandMadePeers;
 import io.jlnet.internal.peers.Path;
 import io.jlnet.internal.peers.Peer;
+import io.jlnet.internal.peers.PeerCursor;
 import io.jlnet.internal.peers.PeerInterface;
 import io.jlnet.internal.policy.FaultRule;
 import io.jlnet.internal.policy.Route;
@@ -18,6 +19,8 @@ import io.jlnet.internal.status.Admin;
 import io.jlnet.internal.status.FaultStatus;
 import io.jlnet.internal.status.Health;
 import io.jlnet.internal.status.LocalStanding;
+import io.jlnet.internal.status.PathStatus;
+import io.jlnet.internal.status.PeerNids;
 import io.jlnet.internal.status.PeerStatus;
 import io.jlnet.internal.status.RouteStatus;
 import io.jlnet.internal.status.RouterStatus;
@@ -29,6 +32,7 @@ import io.jlnet.lnet.PeerTransport;
 import io.jlnet.lnet.Reason;
 import java.time.Duration;
 import java.util.EnumMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -92,11 +96,28 @@ public final class EngineAdmin implements Admin {
     }
 
     @Override
-    public LocalStanding standingOf(Nid local) {
+    public LocalStanding standingOf(Nid local, Health health) {
         return new LocalStanding(
-                Health.of(PeerSnapshots.pathsFrom(local, engine)),
-                paths.rules.netPriority(local, Rule::source),
-                paths.rules.nidPriority(local, Rule::source));
+                health, paths.rules.netPriority(local, Rule::source), paths.rules.nidPriority(local, Rule::source));
+    }
+
+    @Override
+    public List<PathStatus> pathsFrom(Nid local, List<Nid> peers) {
+        return pathsTo(peers)
+                .filter(path -> path.local.nid.equals(local))
+                .map(path -> PeerSnapshots.of(path, engine))
+                .toList();
+    }
+
+    private Stream<Peer> known(List<Nid> nids) {
+        return nids.stream()
+                .flatMap(nid -> Stream.ofNullable(engine.peers.find(nid)))
+                .map(PeerInterface::peer)
+                .distinct();
+    }
+
+    private Stream<Path> pathsTo(List<Nid> peers) {
+        return known(peers).flatMap(peer -> Stream.of(paths.ranking.of(peer)));
     }
 
     @Override
@@ -115,10 +136,39 @@ public final class EngineAdmin implements Admin {
     }
 
     @Override
-    public List<PeerStatus> peers() {
-        return engine.peers.peers().stream()
+    public Iterator<List<Nid>> peerBatches() {
+        PeerCursor cursor = engine.peers.cursor();
+        return new Iterator<>() {
+            @Override
+            public boolean hasNext() {
+                return cursor.hasNext();
+            }
+
+            @Override
+            public List<Nid> next() {
+                return cursor.nextPeers(paths.batchSize()).stream()
+                        .map(Peer::primaryNid)
+                        .toList();
+            }
+        };
+    }
+
+    @Override
+    public List<PeerStatus> peers(List<Nid> nids) {
+        return known(nids)
                 .filter(peer -> !peer.primaryNid().equals(Nid.LO))
                 .map(peer -> PeerSnapshots.of(peer, engine))
+                .toList();
+    }
+
+    @Override
+    public List<PeerNids> nidsOf(List<Nid> nids) {
+        return known(nids)
+                .filter(peer -> !peer.primaryNid().equals(Nid.LO))
+                .map(peer -> new PeerNids(
+                        peer.interfaces().stream().map(each -> each.nid).toList(),
+                        peer.isMultiRail(),
+                        peer.isConfigured()))
                 .toList();
     }
 
@@ -191,12 +241,11 @@ public final class EngineAdmin implements Admin {
     }
 
     @Override
-    public int setHealth(Predicate<Nid> local, Predicate<Nid> remote, int health) {
+    public int setHealth(List<Nid> peers, Predicate<Nid> local, Predicate<Nid> remote, int health) {
         if (health < 0 || health > Path.WHOLE) {
             throw new IllegalArgumentException("health is 0 to " + Path.WHOLE + ", not " + health);
         }
-        List<Path> chosen = engine.peers.peers().stream()
-                .flatMap(peer -> Stream.of(paths.ranking.of(peer)))
+        List<Path> chosen = pathsTo(peers)
                 .filter(path -> !path.local.nid.equals(Nid.LO))
                 .filter(path -> local.test(path.local.nid) && remote.test(path.remote.nid))
                 .toList();
@@ -256,13 +305,19 @@ public final class EngineAdmin implements Admin {
     @Override
     public void addRule(Rule rule, int index) {
         paths.rules.add(rule, index);
-        engine.peers.peers().forEach(Peer::changed);
+        paths.rankAgain();
     }
 
     @Override
     public void deleteRule(int index) {
         paths.rules.remove(index);
-        engine.peers.peers().forEach(Peer::changed);
+        paths.rankAgain();
+    }
+
+    @Override
+    public void setRules(List<Rule> rules) {
+        paths.rules.replaceAll(rules);
+        paths.rankAgain();
     }
 
     @Override

@@ -8,10 +8,8 @@ import io.jlnet.internal.policy.Rule;
 import io.jlnet.internal.policy.Rules;
 import io.jlnet.internal.status.PathStatus;
 import io.jlnet.internal.status.PeerStatus;
-import io.jlnet.lnet.Nid;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 
 /** Copies what the loop knows of a peer, for other threads to read. */
 final class PeerSnapshots {
@@ -48,15 +46,7 @@ final class PeerSnapshots {
                         .toList());
     }
 
-    static List<PathStatus> pathsFrom(Nid local, Engine engine) {
-        return engine.peers.peers().stream()
-                .flatMap(peer -> Stream.of(engine.paths.ranking.of(peer)))
-                .filter(path -> path.local.nid.equals(local))
-                .map(path -> of(path, engine))
-                .toList();
-    }
-
-    private static PathStatus of(Path path, Engine engine) {
+    static PathStatus of(Path path, Engine engine) {
         Peer peer = path.peer();
         long nanosToPing = path.pingPlanned && !path.isWhole() ? path.pingAt - engine.loop.now() : 0;
         return new PathStatus(

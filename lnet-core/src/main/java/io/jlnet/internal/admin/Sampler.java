@@ -5,6 +5,7 @@ import io.jlnet.internal.engine.LocalInterface;
 import io.jlnet.internal.loop.ClosedException;
 import io.jlnet.internal.peers.Path;
 import io.jlnet.internal.peers.Peer;
+import io.jlnet.internal.peers.PeerCursor;
 import io.jlnet.internal.peers.PeerInterface;
 import io.jlnet.internal.status.CreditStatus;
 import io.jlnet.internal.status.Gauges;
@@ -14,47 +15,44 @@ import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.PeerTransport;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 
 /** Takes one {@link Sample} in short turns on the loop, so that traffic goes on between them. */
 public final class Sampler {
-    private static final int PEERS_PER_TURN = 128;
-
     private final Engine engine;
-    private final Iterator<Peer> unread;
-    /** By primary NID, which may pass from one peer to another between turns. */
-    private final Map<Nid, Sample.Remote> peers = new LinkedHashMap<>();
-
+    private final PeerCursor unread;
     private final Map<Nid, Integer> localHealth = new HashMap<>();
 
     public Sampler(Engine engine) {
         this.engine = engine;
-        this.unread = engine.peers.peers().iterator();
+        this.unread = engine.peers.cursor();
     }
 
-    /** Reads some more peers, and returns the sample once there are none left. */
-    public Optional<Sample> turn() {
+    /** Reads some more peers into a map by primary NID, and returns whether any are left. */
+    public boolean readPeers(Map<Nid, Sample.Remote> into) {
+        requireOpen();
+        for (Peer peer : unread.nextPeers(engine.paths.batchSize())) {
+            if (!peer.primaryNid().equals(Nid.LO)) {
+                into.put(peer.primaryNid(), read(peer));
+            }
+        }
+        return unread.hasNext();
+    }
+
+    /** After the peers. */
+    public List<Sample.Local> readInterfaces() {
+        requireOpen();
+        return engine.interfaces.all().stream().map(this::read).toList();
+    }
+
+    private void requireOpen() {
         if (engine.isClosing()) {
             // Even lo may be gone by now.
             throw new ClosedException("the node");
         }
-        for (int i = 0; i < PEERS_PER_TURN && unread.hasNext(); i++) {
-            Peer peer = unread.next();
-            if (!peer.isGone() && !peer.primaryNid().equals(Nid.LO)) {
-                peers.put(peer.primaryNid(), read(peer));
-            }
-        }
-        if (unread.hasNext()) {
-            return Optional.empty();
-        }
-        return Optional.of(
-                new Sample(engine.interfaces.all().stream().map(this::read).toList(), List.copyOf(peers.values())));
     }
 
     private Sample.Local read(LocalInterface local) {

@@ -22,6 +22,7 @@ import io.jlnet.internal.control.message.Request;
 import io.jlnet.internal.control.selftest.SelftestCommands;
 import io.jlnet.internal.control.text.JsonWriter;
 import io.jlnet.internal.control.text.Tree;
+import io.jlnet.internal.jvm.HeapReserve;
 import io.jlnet.internal.loop.ClosedException;
 import io.jlnet.internal.status.ManagedNode;
 import io.jlnet.lnet.LnetException;
@@ -66,7 +67,8 @@ public final class Commands {
             return Reply.interrupted();
         } catch (ClosedException e) {
             return Reply.failed(Problem.of(Reason.SHUT_DOWN, String.valueOf(e.getMessage())));
-        } catch (RuntimeException | LinkageError e) {
+        } catch (RuntimeException | Error e) {
+            HeapReserve.awaitRoom();
             LOG.error("The command {} failed", JsonWriter.write(request.command()), e);
             return Reply.failed(Problem.of(e));
         }

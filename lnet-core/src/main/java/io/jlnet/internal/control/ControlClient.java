@@ -2,6 +2,7 @@ package io.jlnet.internal.control;
 
 import io.jlnet.internal.control.message.Reply;
 import io.jlnet.internal.control.message.Request;
+import io.jlnet.internal.control.text.JsonWriter;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Reason;
 import java.io.IOException;
@@ -15,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.concurrent.atomic.AtomicLong;
 import jdk.net.ExtendedSocketOptions;
 import org.jspecify.annotations.Nullable;
 
@@ -26,20 +28,21 @@ public final class ControlClient {
 
     /** Returns the node's reply, or null if no node listens there. */
     public static @Nullable Reply call(Path socket, Request request, Duration patience) throws IOException {
-        String json = request.toJson();
-        if (json.length() > Request.MAX_BYTES) {
+        AtomicLong length = new AtomicLong();
+        JsonWriter.write(request.toTree(), part -> length.addAndGet(part.length()));
+        if (length.get() > Request.MAX_BYTES) {
             throw new LnetException(Reason.BAD_ARGUMENT, "the command is longer than " + Request.MAX_BYTES + " bytes");
         }
         try (SocketChannel channel = connect(socket)) {
-            return channel == null ? null : exchange(socket, channel, json, patience);
+            return channel == null ? null : exchange(socket, channel, request, patience);
         }
     }
 
-    private static Reply exchange(Path socket, SocketChannel channel, String json, Duration patience)
+    private static Reply exchange(Path socket, SocketChannel channel, Request request, Duration patience)
             throws LnetException {
         try (LineChannel line = new LineChannel(channel)) {
-            line.write(json, patience);
-            return Reply.fromJson(line.read(MAX_REPLY_BYTES, patience));
+            line.writeJson(request.toTree(), patience);
+            return Reply.fromJson(line.reader(MAX_REPLY_BYTES, patience));
         } catch (SocketTimeoutException e) {
             throw new LnetException(
                     Reason.TIMED_OUT,

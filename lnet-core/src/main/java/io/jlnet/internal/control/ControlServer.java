@@ -3,6 +3,8 @@ package io.jlnet.internal.control;
 import io.jlnet.internal.control.message.Problem;
 import io.jlnet.internal.control.message.Reply;
 import io.jlnet.internal.control.message.Request;
+import io.jlnet.internal.jvm.BounceBuffer;
+import io.jlnet.internal.jvm.HeapReserve;
 import io.jlnet.internal.status.ManagedNode;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Reason;
@@ -56,6 +58,7 @@ public final class ControlServer implements AutoCloseable {
 
     /** Opens the socket, in place of one whose node has gone. */
     public static ControlServer open(Commands commands, Path socket) throws LnetException {
+        BounceBuffer.prepare();
         try {
             SocketFiles.prepareFolder(socket);
             Turn turn = Turn.take(socket, ".lock", BIND_PATIENCE);
@@ -101,15 +104,35 @@ public final class ControlServer implements AutoCloseable {
         boolean failing = false;
         while (listener.isOpen()) {
             try {
-                admit(listener.accept());
+                accept();
                 failing = false;
-            } catch (IOException e) {
+            } catch (IOException | RuntimeException | Error e) {
                 if (listener.isOpen() && !failing) {
-                    LOG.warn("Cannot accept commands on {}: {}", socket, e.getMessage());
+                    warn(e);
                 }
                 failing = true;
                 LockSupport.parkNanos(listener.isOpen() ? ACCEPT_RETRY_NANOS : 0);
             }
+        }
+    }
+
+    private void warn(Throwable cause) {
+        HeapReserve.awaitRoom();
+        try {
+            LOG.warn("Cannot accept commands on {}: {}", socket, cause.getMessage());
+        } catch (RuntimeException | Error e) {
+            // Accepting matters more than the line.
+        }
+    }
+
+    private void accept() throws IOException {
+        SocketChannel client = listener.accept();
+        try {
+            HeapReserve.awaitRoom();
+            admit(client);
+        } catch (RuntimeException | Error e) {
+            client.close();
+            throw e;
         }
     }
 

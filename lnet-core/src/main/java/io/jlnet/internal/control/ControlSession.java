@@ -3,8 +3,11 @@ package io.jlnet.internal.control;
 import io.jlnet.internal.control.message.Problem;
 import io.jlnet.internal.control.message.Reply;
 import io.jlnet.internal.control.message.Request;
+import io.jlnet.internal.jvm.HeapReserve;
 import io.jlnet.lnet.Reason;
 import java.io.IOException;
+import java.io.Reader;
+import java.io.Writer;
 import java.nio.channels.SocketChannel;
 import java.nio.file.attribute.UserPrincipal;
 import java.time.Duration;
@@ -57,9 +60,12 @@ final class ControlSession {
                 LineChannel line = new LineChannel(client)) {
             Reply reply = answer(line);
             state.set(State.WRITING);
-            line.write(reply.toJson(), PATIENCE);
+            line.writeJson(reply.toTree(), PATIENCE);
         } catch (IOException e) {
             LOG.debug("A control client went away: {}", e.toString());
+        } catch (RuntimeException | Error e) {
+            HeapReserve.awaitRoom();
+            LOG.warn("Cannot answer a control client", e);
         }
         onClosed.run();
     }
@@ -69,12 +75,15 @@ final class ControlSession {
                 client.getOption(ExtendedSocketOptions.SO_PEERCRED).user());
         Request request;
         try {
-            // A stranger is heard out, or it would get a reset in place of the refusal; but not at length.
-            String json = line.read(allowed ? Request.MAX_BYTES : STRANGER_BYTES, PATIENCE);
+            Reader json = line.reader(allowed ? Request.MAX_BYTES : STRANGER_BYTES, PATIENCE);
             if (!allowed) {
+                skipRest(json);
                 return Reply.failed(Problem.of(Reason.NOT_ALLOWED, "only the node's owner and root may control it"));
             }
-            request = Request.fromJson(json);
+            request = read(json);
+        } catch (OutOfMemoryError e) {
+            HeapReserve.awaitRoom();
+            return Reply.failed(Problem.of(e));
         } catch (IllegalArgumentException e) {
             return Reply.failed(Problem.of(Reason.PROTOCOL_ERROR, String.valueOf(e.getMessage())));
         }
@@ -82,6 +91,20 @@ final class ControlSession {
             throw new IOException("dropped to make room");
         }
         return handler.apply(request);
+    }
+
+    private static Request read(Reader json) throws IOException {
+        try {
+            return Request.fromJson(json);
+        } catch (IllegalArgumentException | OutOfMemoryError e) {
+            skipRest(json);
+            throw e;
+        }
+    }
+
+    /** A client is heard out, or it would get a reset in place of the refusal. */
+    private static void skipRest(Reader json) throws IOException {
+        json.transferTo(Writer.nullWriter());
     }
 
     boolean isOver() {

@@ -1,10 +1,14 @@
 package io.jlnet.internal.control;
 
-import java.io.ByteArrayOutputStream;
+import io.jlnet.internal.control.text.JsonWriter;
+import io.jlnet.internal.jvm.BounceBuffer;
 import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
 import java.io.InterruptedIOException;
+import java.io.Reader;
 import java.net.SocketTimeoutException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
@@ -39,34 +43,61 @@ final class LineChannel implements Closeable {
     }
 
     /** Reads up to a newline or the end of the stream; a longer line than the limit is an illegal argument. */
-    String read(int maxBytes, Duration patience) throws IOException {
-        long deadline = System.nanoTime() + patience.toNanos();
-        ByteArrayOutputStream line = new ByteArrayOutputStream();
-        byte[] bytes = new byte[8192];
-        for (int count; (count = socket.read(ByteBuffer.wrap(bytes))) >= 0; ) {
-            int end = 0;
-            while (end < count && bytes[end] != '\n') {
-                end++;
-            }
-            line.write(bytes, 0, end);
-            if (line.size() > maxBytes) {
-                throw new IllegalArgumentException("the message is longer than " + maxBytes + " bytes");
-            }
-            if (end < count) {
-                break;
-            }
-            await(SelectionKey.OP_READ, deadline);
-        }
-        if (line.size() == 0) {
-            throw new EOFException("the connection was closed");
-        }
-        return line.toString(StandardCharsets.UTF_8);
+    Reader reader(int maxBytes, Duration patience) {
+        return new InputStreamReader(new LineInput(maxBytes, patience), StandardCharsets.UTF_8);
     }
 
-    void write(String line, Duration patience) throws IOException {
+    private final class LineInput extends InputStream {
+        private final int maxBytes;
+        private final long deadline;
+        private long total;
+        private boolean ended;
+
+        LineInput(int maxBytes, Duration patience) {
+            this.maxBytes = maxBytes;
+            this.deadline = System.nanoTime() + patience.toNanos();
+        }
+
+        @Override
+        public int read() throws IOException {
+            byte[] one = new byte[1];
+            return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
+        }
+
+        @Override
+        public int read(byte[] to, int offset, int length) throws IOException {
+            int kept = 0;
+            while (kept == 0 && !ended && total <= maxBytes && length > 0) {
+                int count = BounceBuffer.read(socket, ByteBuffer.wrap(to, offset, length));
+                while (kept < count && to[offset + kept] != '\n') {
+                    kept++;
+                }
+                ended = kept != count;
+                total += kept;
+                if (count == 0) {
+                    await(SelectionKey.OP_READ, deadline);
+                }
+            }
+            if (total > maxBytes) {
+                throw new IllegalArgumentException("the message is longer than " + maxBytes + " bytes");
+            }
+            if (ended && total == 0) {
+                throw new EOFException("the connection was closed");
+            }
+            return kept == 0 && ended ? -1 : kept;
+        }
+    }
+
+    /** Writes a tree as a line of JSON, without ever holding all of its text. */
+    void writeJson(Object tree, Duration patience) throws IOException {
         long deadline = System.nanoTime() + patience.toNanos();
-        ByteBuffer bytes = ByteBuffer.wrap(line.concat("\n").getBytes(StandardCharsets.UTF_8));
-        for (socket.write(bytes); bytes.hasRemaining(); socket.write(bytes)) {
+        JsonWriter.write(tree, part -> write(part, deadline));
+        write("\n", deadline);
+    }
+
+    void write(String text, long deadline) throws IOException {
+        ByteBuffer bytes = ByteBuffer.wrap(text.getBytes(StandardCharsets.UTF_8));
+        for (BounceBuffer.write(socket, bytes); bytes.hasRemaining(); BounceBuffer.write(socket, bytes)) {
             await(SelectionKey.OP_WRITE, deadline);
         }
     }

@@ -2,6 +2,7 @@ package io.jlnet.internal.discovery;
 
 import io.jlnet.internal.engine.Engine;
 import io.jlnet.internal.engine.LocalInterface;
+import io.jlnet.internal.engine.PeerWalk;
 import io.jlnet.internal.loop.LoopFuture;
 import io.jlnet.internal.loop.Timeouts;
 import io.jlnet.internal.peers.Path;
@@ -48,7 +49,11 @@ public final class Discovery implements Engine.Observer {
     private final NidLists lists;
     private final Pushes pushes;
     private final Set<Nid> underWay = new HashSet<>();
+    private final PeerWalk announcement;
     private PingInfo own;
+
+    /** Whether discovery has been turned on or off since all peers were last told of this node. */
+    private boolean switched;
 
     public Discovery(Engine engine, Duration backgroundTimeout) {
         this.engine = engine;
@@ -57,6 +62,10 @@ public final class Discovery implements Engine.Observer {
         this.lists = new NidLists(engine, this::inquire, this::ask);
         this.own = describeSelf(engine, 1);
         this.pushes = new Pushes(engine, backgroundTimeout, own);
+        this.announcement = new PeerWalk(
+                engine,
+                batch -> batch.stream().map(PeerInterface::peer).distinct().forEach(this::announceTo),
+                () -> switched = false);
         responder.publish(own);
     }
 
@@ -84,19 +93,24 @@ public final class Discovery implements Engine.Observer {
         responder.publish(own);
         boolean added = !before.nids().containsAll(own.nids()) || !own.has(PingInfo.DISCOVERY);
         pushes.publish(own, added);
-        for (Peer peer : engine.peers.peers()) {
-            peer.knowsUs &= !added;
-            if (before.has(PingInfo.DISCOVERY) != own.has(PingInfo.DISCOVERY)) {
+        if (added) {
+            engine.peers.noteOwnAddition();
+        }
+        switched |= before.has(PingInfo.DISCOVERY) != own.has(PingInfo.DISCOVERY);
+        announcement.start();
+    }
+
+    private void announceTo(Peer peer) {
+        if (switched) {
+            peer.contacted = false;
+            peer.heardSequence = 0;
+        }
+        if (peer.isMultiRail() && !engine.isClosing()) {
+            Path[] paths = engine.paths.ranking.of(peer);
+            if (paths.length > 0 && paths[0].isConnected()) {
+                pushes.sendIfOutdated(paths[0].remote.nid);
+            } else {
                 peer.contacted = false;
-                peer.heardSequence = 0;
-            }
-            if (peer.isMultiRail()) {
-                Path[] paths = engine.paths.ranking.of(peer);
-                if (paths.length > 0 && paths[0].isConnected()) {
-                    pushes.sendIfOutdated(paths[0].remote.nid);
-                } else {
-                    peer.contacted = false;
-                }
             }
         }
     }

@@ -1,6 +1,7 @@
 package io.jlnet.internal.discovery;
 
 import io.jlnet.internal.engine.Engine;
+import io.jlnet.internal.engine.PeerWalk;
 import io.jlnet.internal.peers.Peer;
 import io.jlnet.internal.peers.PeerInterface;
 import io.jlnet.internal.policy.Setting;
@@ -82,12 +83,15 @@ final class NidLists {
 
     /** Takes the lists again that were not taken whole, since a limit may have stood in the way. */
     void learnAllAgain() {
-        for (Peer peer : engine.peers.peers()) {
-            if (!peer.isGone()
-                    && peer.info != null
-                    && peer.info.entries().size() > peer.interfaces().size()) {
-                learnAgain(peer.primaryNid());
-            }
+        new PeerWalk(engine, batch -> batch.forEach(remote -> learnIfCut(remote.peer())), () -> {}).start();
+    }
+
+    private void learnIfCut(Peer peer) {
+        if (!peer.isGone()
+                && !engine.isClosing()
+                && peer.info != null
+                && peer.info.entries().size() > peer.interfaces().size()) {
+            learnAgain(peer.primaryNid());
         }
     }
 

@@ -103,7 +103,9 @@ final class Pushes {
 
         void onAck() {
             acknowledged = true;
-            remote.peer().knowsUs |= list.has(PingInfo.DISCOVERY) && list.sequence() - lastAddition >= 0;
+            if (list.has(PingInfo.DISCOVERY) && list.sequence() - lastAddition >= 0) {
+                remote.peer().noteKnowsUs();
+            }
             engine.loop.schedule(new Timer(this::end), MERGE_NANOS);
             if (list.sequence() != own.sequence()) {
                 remote.peer().pushedSequence = 0;

@@ -11,7 +11,6 @@ import io.jlnet.internal.loop.LoopFuture;
 import io.jlnet.internal.memory.Span;
 import io.jlnet.internal.peers.Liveness;
 import io.jlnet.internal.peers.Path;
-import io.jlnet.internal.peers.Peer;
 import io.jlnet.internal.peers.PeerInterface;
 import io.jlnet.internal.peers.PeerTable;
 import io.jlnet.internal.policy.Setting;
@@ -33,8 +32,10 @@ import io.jlnet.lnet.Stage;
 import io.jlnet.lnet.Transfer;
 import java.time.Instant;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -131,7 +132,7 @@ public final class Engine {
     }
 
     void onInterfacesChanged() {
-        peers.peers().forEach(Peer::changed);
+        paths.rankAgain();
         if (!closing) {
             observer.interfacesChanged();
         }
@@ -143,20 +144,54 @@ public final class Engine {
         local.closedBy = why;
         interfaces.live.remove(local);
         onInterfacesChanged();
-        // The credits that these wait for may be held by another interface's messages, for long.
-        peers.pathsFrom(local).forEach(path -> sender.evacuate(path, message -> true, why, Stage.QUEUE));
-        if (!closing) {
-            paths.routes
-                    .removeIf(route -> !interfaces.isOn(route.gateway().net()))
-                    .forEach(route -> LOG.info("Removed the {}, with the last interface on its net", route));
-        }
-        local.link().close(() -> {
-            peers.pathsFrom(local).forEach(path -> path.abandon(why));
-            peers.pathsFrom(local).stream().filter(Path::isConnected).forEach(path -> liveness.down(path, why));
-            peers.forgetPathsFrom(local);
+        PeerWalk forget = new PeerWalk(this, batch -> forgetPaths(local, batch, why), () -> {
             tally.ofRemovedInterfaces.add(local.statistics);
             done.run();
         });
+        // The credits that these wait for may be held by another interface's messages, for long.
+        Consumer<List<PeerInterface>> evacuate = batch ->
+                pathsFrom(local, batch).forEach(path -> sender.evacuate(path, message -> true, why, Stage.QUEUE));
+        new PeerWalk(this, evacuate, () -> {
+                    removeRoutesWithoutInterface();
+                    local.link().close(forget::start);
+                })
+                .start();
+    }
+
+    private void removeRoutesWithoutInterface() {
+        if (!closing) {
+            paths.routes
+                    .removeIf(route -> !interfaces.isOn(route.gateway().net()))
+                    .forEach(
+                            route -> guards.log.info(LOG, "Removed the {}, with the last interface on its net", route));
+        }
+    }
+
+    private void forgetPaths(LocalInterface local, List<PeerInterface> batch, Fault why) {
+        List<Path> gone = pathsFrom(local, batch);
+        gone.forEach(path -> path.abandon(why));
+        gone.stream().filter(Path::isConnected).forEach(path -> liveness.down(path, why));
+        batch.forEach(remote -> remote.forgetPathFrom(local));
+    }
+
+    private static List<Path> pathsFrom(LocalInterface local, List<PeerInterface> batch) {
+        return batch.stream()
+                .flatMap(remote -> remote.paths().stream())
+                .filter(path -> path.local == local)
+                .toList();
+    }
+
+    /** Ends all connections of a node that has failed, and refuses new work. {@link #close} comes next. */
+    public void abort() {
+        closing = true;
+        transfers.close();
+        entries.close();
+        interfaces.live.forEach(local -> local.closedBy = CLOSED);
+        for (LocalInterface local : interfaces.all()) {
+            if (local != loopback) {
+                local.link().close(() -> {});
+            }
+        }
     }
 
     /** Unlinks every match entry and ends loopback traffic. The other interfaces are removed next. */

@@ -159,10 +159,11 @@ final class Entry extends Descriptor implements MatchEntry {
     }
 
     void report(MatchEvent event) {
+        MatchListener reportTo = requireNonNull(listener);
         try {
-            requireNonNull(listener).onEvent(event);
+            reportTo.onEvent(event);
         } catch (RuntimeException | Error e) {
-            engine.loop.report(e);
+            engine.loop.report(e, reportTo);
         }
         requestsUnderWay--;
         endIfIdle();
@@ -184,6 +185,10 @@ final class Entry extends Descriptor implements MatchEntry {
         span.release();
         engine.entries.leave();
         uses.end();
-        reportTo.onUnlink(this);
+        try {
+            reportTo.onUnlink(this);
+        } catch (RuntimeException | Error e) {
+            engine.loop.report(e, reportTo);
+        }
     }
 }

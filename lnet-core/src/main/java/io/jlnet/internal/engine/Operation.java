@@ -275,10 +275,12 @@ final class Operation extends Awaiter implements Message.Owner {
     }
 
     void fail(Fault why, Stage stage) {
-        if (decide()) {
-            engine.tally.failed++;
+        // Made first: a decision with no failure would be reported as a success.
+        if (undecided) {
             failure = why.toException(stage, requireNonNull(transfer.peer));
+            engine.tally.failed++;
         }
+        decide();
     }
 
     /** Returns whether this is the outcome. Either way, the release may be due. */
@@ -305,7 +307,11 @@ final class Operation extends Awaiter implements Message.Owner {
             LinkedQueue.unlink(report);
             listener = null;
             transfer.release();
-            reportTo.onRelease(transfer);
+            try {
+                reportTo.onRelease(transfer);
+            } catch (RuntimeException | Error e) {
+                engine.loop.report(e, reportTo);
+            }
         }
     }
 
@@ -317,7 +323,7 @@ final class Operation extends Awaiter implements Message.Owner {
                 reportTo.onFailure(transfer, failure);
             }
         } catch (RuntimeException | Error e) {
-            engine.loop.report(e);
+            engine.loop.report(e, reportTo);
         }
     }
 }

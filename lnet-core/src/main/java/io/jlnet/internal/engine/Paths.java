@@ -4,6 +4,7 @@ import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.loop.Task;
 import io.jlnet.internal.peers.Path;
 import io.jlnet.internal.peers.Peer;
+import io.jlnet.internal.peers.PeerCursor;
 import io.jlnet.internal.policy.Rules;
 import io.jlnet.internal.routing.RouteTable;
 import io.jlnet.internal.selection.Announcer;
@@ -11,6 +12,7 @@ import io.jlnet.internal.selection.Explanations;
 import io.jlnet.internal.selection.Ranking;
 import io.jlnet.internal.selection.Selection;
 import io.jlnet.lnet.Stage;
+import org.jspecify.annotations.Nullable;
 
 /** All that the choice of a path rests on, wired together. */
 public final class Paths {
@@ -26,6 +28,8 @@ public final class Paths {
         default void onHold(Path path) {}
     }
 
+    private static final int NIDS_PER_STEP = 128;
+
     public final Rules rules = new Rules();
     public final RouteTable routes;
     public final Ranking ranking;
@@ -34,6 +38,11 @@ public final class Paths {
 
     private final Engine engine;
     private final Announcer announcer;
+    private final Task review = new Task(this::reviewChanges);
+
+    /** The peers that have not been reviewed since {@link #rankAgain}. */
+    private @Nullable PeerCursor everyPeer;
+
     private Observer observer = new Observer() {};
 
     Paths(Engine engine) {
@@ -43,7 +52,6 @@ public final class Paths {
         this.selection = new Selection(engine.peers, ranking, routes, rules);
         this.explanations = new Explanations(engine.interfaces.live, ranking, selection, routes);
         this.announcer = new Announcer(ranking, explanations, engine.liveness, engine.guards.log);
-        Task review = new Task(this::reviewChanges);
         engine.peers.onChange(() -> engine.loop.callBack(review));
     }
 
@@ -66,15 +74,45 @@ public final class Paths {
         }
     }
 
+    /** Returns how many of the peers' NIDs one step may rank or describe, in a millisecond or so. */
+    public int batchSize() {
+        return Math.max(1, NIDS_PER_STEP / Math.max(1, engine.interfaces.live.size() - 1) / (1 + rules.cost() / 32));
+    }
+
+    /** The rules or the interfaces have changed. Each peer is ranked again at its next use, or else in its turn. */
+    public void rankAgain() {
+        ranking.invalidate();
+        everyPeer = engine.peers.cursor();
+        engine.loop.callBack(review);
+    }
+
     private void reviewChanges() {
-        engine.peers.sweep();
-        for (Peer peer; (peer = engine.peers.nextChanged()) != null; ) {
-            if (!engine.closing) {
-                if (!peer.isGone()) {
-                    announcer.review(peer);
-                }
-                observer.onChange(peer);
+        int most = batchSize();
+        boolean more = engine.peers.sweep(most);
+        PeerCursor unranked = everyPeer;
+        if (unranked != null && !engine.closing && engine.peers.changedCount() < most) {
+            unranked.nextInterfaces(most).forEach(remote -> engine.peers.noteChange(remote.peer()));
+        }
+        everyPeer = unranked != null && !engine.closing && unranked.hasNext() ? unranked : null;
+        try {
+            Peer peer;
+            for (int nids = 0; nids < most && (peer = engine.peers.nextChanged()) != null; ) {
+                nids += Math.max(1, peer.interfaces().size());
+                review(peer);
             }
+        } finally {
+            if (more || everyPeer != null || engine.peers.changedCount() > 0) {
+                engine.loop.inNextStep(review);
+            }
+        }
+    }
+
+    private void review(Peer peer) {
+        if (!engine.closing) {
+            if (!peer.isGone()) {
+                announcer.review(peer);
+            }
+            observer.onChange(peer);
         }
     }
 

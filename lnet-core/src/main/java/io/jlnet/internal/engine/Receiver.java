@@ -58,9 +58,9 @@ final class Receiver {
      */
     void change(Runnable change) {
         if (engine.loop.isCurrent()) {
-            change.run();
+            engine.loop.runInline(change);
         } else {
-            changes.add(change);
+            engine.loop.enqueue(changes, change);
             engine.loop.execute(applyChanges);
         }
     }

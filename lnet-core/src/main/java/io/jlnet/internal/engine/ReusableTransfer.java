@@ -172,8 +172,9 @@ final class ReusableTransfer implements Transfer {
     private CompletableFuture<Long> start(MessageType type) {
         TransferFuture future = new TransferFuture(engine);
         long expected = uses.next();
+        Runnable cancel = () -> operation.cancel(expected);
         if (start(type, future)) {
-            future.onEarlyEnd(() -> operation.cancel(expected));
+            future.onEarlyEnd(cancel);
         } else {
             future.refuse(Engine.QUEUE_FULL.toException(Stage.QUEUE, requireNonNull(peer)));
         }

@@ -22,7 +22,9 @@ final class Visit implements AutoCloseable {
 
     Visit(ManagedNode node) {
         this.node = node;
-        this.knownBefore = node.peers().stream().flatMap(Visit::nidsOf).collect(Collectors.toSet());
+        this.knownBefore = node.overPeers(Admin::nidsOf).stream()
+                .flatMap(peer -> peer.nids().stream())
+                .collect(Collectors.toSet());
     }
 
     void add(Nid remote) {
@@ -39,7 +41,7 @@ final class Visit implements AutoCloseable {
 
     private boolean deleteNewcomers(Admin admin) {
         boolean deleted = false;
-        for (PeerStatus peer : admin.peers()) {
+        for (PeerStatus peer : admin.peers(List.copyOf(visited))) {
             if (!peer.configured()
                     && nidsOf(peer).anyMatch(visited::contains)
                     && nidsOf(peer).noneMatch(knownBefore::contains)) {

@@ -1,6 +1,7 @@
 package io.jlnet.internal.loop;
 
 import io.jlnet.internal.collect.LinkedQueue;
+import io.jlnet.internal.jvm.HeapReserve;
 import io.jlnet.internal.log.Escaping;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,10 +24,19 @@ public final class EventLoop implements Scheduler {
     /** How long timers then wait, so that answers which came meanwhile are read first. */
     private static final long GRACE = TimeUnit.MILLISECONDS.toNanos(100);
 
+    /** The start of this library's class names, even if it has been relocated. */
+    private static final String OWN_PACKAGES = EventLoop.class.getPackageName().replace("internal.loop", "");
+
+    public final PendingList pending = new PendingList();
+
+    private final Error heapExhausted =
+            new OutOfMemoryError("the heap has been full for " + HeapReserve.PATIENCE_SECONDS + " s");
+
     // The node bounds what applications put here; a driver's own events must never be refused.
     private final Queue<Runnable> inbox = new MpscUnboundedAtomicArrayQueue<>(4096);
     private final LinkedQueue<Task> callbacks = new LinkedQueue<>();
     private final LinkedQueue<Task> flushes = new LinkedQueue<>();
+    private final LinkedQueue<Task> postponed = new LinkedQueue<>();
     private final TimerHeap timers = new TimerHeap();
     private final List<Poller> pollers = new ArrayList<>();
     private final RandomGenerator random;
@@ -38,12 +48,20 @@ public final class EventLoop implements Scheduler {
     private long nextStepDue;
     private long timersHeldUntil;
     private long exceptions;
+    private boolean inboxYields;
+
+    private @Nullable Runnable onFailure;
+    private volatile @Nullable Throwable failure;
+
+    /** Set once the links of a failed node are closed, so that the loop can go on to end its work. */
+    private boolean aborted;
 
     public EventLoop(long now, RandomGenerator random) {
         this.now = now;
         this.nextStepDue = now;
         this.timersHeldUntil = now - 1;
         this.random = random;
+        heapExhausted.setStackTrace(new StackTraceElement[0]);
     }
 
     /** Does a bounded amount of work at the given time, and returns how much. */
@@ -61,23 +79,52 @@ public final class EventLoop implements Scheduler {
         nextStepDue = time;
         stepping = Thread.currentThread();
         try {
+            if (failure != null && !aborted && onFailure != null) {
+                aborted = true;
+                HeapReserve.awaitRoom();
+                onFailure.run();
+            }
+            for (Task task; (task = postponed.poll()) != null; ) {
+                callbacks.add(task);
+            }
             return drainInbox() + poll(glance) + expireTimers() + run(callbacks) + run(flushes);
         } finally {
             stepping = null;
         }
     }
 
+    /** Asked before each piece of work, where the state is whole. While the heap is full, the loop stands still here. */
+    private boolean mayGoOn() {
+        requireHeap();
+        return failure == null || aborted;
+    }
+
+    /** Waits while the heap is full, and fails the node if it stays so. Returns whether there is room. From any thread. */
+    public boolean requireHeap() {
+        if (HeapReserve.awaitRoom()) {
+            return true;
+        }
+        fail(heapExhausted);
+        return false;
+    }
+
     private int drainInbox() {
         int done = 0;
-        for (Runnable action; done < BUDGET && (action = inbox.poll()) != null; done++) {
+        inboxYields = false;
+        for (Runnable action; done < BUDGET && !inboxYields && mayGoOn() && (action = inbox.poll()) != null; done++) {
             guard(action);
         }
         return done;
     }
 
+    /** Leaves the rest of the inbox to the next step. */
+    public void yieldInbox() {
+        inboxYields = true;
+    }
+
     private int poll(boolean glance) {
         int done = 0;
-        for (int i = 0; i < pollers.size(); i++) {
+        for (int i = 0; i < pollers.size() && mayGoOn(); i++) {
             try {
                 done += glance ? pollers.get(i).glance() : pollers.get(i).poll();
             } catch (RuntimeException | Error e) {
@@ -89,7 +136,9 @@ public final class EventLoop implements Scheduler {
 
     private int expireTimers() {
         int done = 0;
-        for (Timer timer; done < BUDGET && (timer = timers.earliest()) != null && nanosUntil(timer) <= 0; done++) {
+        for (Timer timer;
+                done < BUDGET && (timer = timers.earliest()) != null && nanosUntil(timer) <= 0 && mayGoOn();
+                done++) {
             timers.remove(timer);
             guard(timer.action);
         }
@@ -104,7 +153,7 @@ public final class EventLoop implements Scheduler {
     private int run(LinkedQueue<Task> tasks) {
         int most = tasks.size() + BUDGET;
         int done = 0;
-        for (Task task; done < most && (task = tasks.poll()) != null; done++) {
+        for (Task task; done < most && !tasks.isEmpty() && mayGoOn() && (task = tasks.poll()) != null; done++) {
             guard(task.action);
         }
         return done;
@@ -114,20 +163,76 @@ public final class EventLoop implements Scheduler {
         try {
             action.run();
         } catch (RuntimeException | Error e) {
-            report(e);
+            report(e, action);
         }
     }
 
-    /** Counts and logs an exception that must not end the loop. A flood is logged ever more rarely. */
+    /** Takes what the node's own code has thrown. An error can strike between any two statements, so it ends the node. */
     public void report(Throwable thrown) {
+        if (thrown instanceof Error) {
+            fail(thrown);
+        }
+        log(thrown);
+    }
+
+    /** Takes what a listener or a task has thrown. Only if that is the node's own can it have damaged the node. */
+    public void report(Throwable thrown, Object thrower) {
+        if (thrown instanceof Error && isOwn(thrower)) {
+            fail(thrown);
+        }
+        log(thrown);
+    }
+
+    private static boolean isOwn(Object code) {
+        HeapReserve.awaitRoom();
+        try {
+            String name = code.getClass().getName();
+            return name.startsWith(OWN_PACKAGES) && name.indexOf(".internal.", OWN_PACKAGES.length() - 1) >= 0;
+        } catch (OutOfMemoryError e) {
+            return true;
+        }
+    }
+
+    /** A flood is logged ever more rarely. */
+    private void log(Throwable thrown) {
         if (thrown instanceof ClosedException) {
             // A listener that starts its next transfer cannot know that the node is closing.
             return;
         }
         exceptions++;
-        if (exceptions <= 8 || Long.bitCount(exceptions) == 1) {
-            LOG.error("Exception {} on the node's loop", exceptions, Escaping.of(thrown));
+        if (thrown != failure && (exceptions <= 8 || Long.bitCount(exceptions) == 1)) {
+            try {
+                LOG.error("Exception {} on the node's loop", exceptions, Escaping.of(thrown));
+            } catch (RuntimeException | Error e) {
+                // It is counted, and there is nowhere else to tell of it.
+            }
         }
+    }
+
+    /** Sets what the next step runs first after {@link #fail}. A loop with no such action cannot fail. */
+    public void onFailure(Runnable action) {
+        onFailure = action;
+    }
+
+    @Override
+    public void fail(Throwable error) {
+        synchronized (heapExhausted) {
+            if (failure != null || onFailure == null) {
+                return;
+            }
+            failure = error;
+        }
+        waker.run();
+    }
+
+    @Override
+    public boolean hasFailed() {
+        return failure != null;
+    }
+
+    /** Returns the first error that was given to {@link #fail}. From any thread. */
+    public @Nullable Throwable failure() {
+        return failure;
     }
 
     public long exceptions() {
@@ -138,7 +243,11 @@ public final class EventLoop implements Scheduler {
     public long planSleep() {
         Timer timer = timers.earliest();
         long nanos = timer == null ? LONGEST_SLEEP : Math.max(0, Math.min(LONGEST_SLEEP, nanosUntil(timer)));
-        if (!inbox.isEmpty() || !callbacks.isEmpty() || !flushes.isEmpty()) {
+        if (!inbox.isEmpty()
+                || !callbacks.isEmpty()
+                || !flushes.isEmpty()
+                || !postponed.isEmpty()
+                || (failure != null && !aborted)) {
             nanos = 0;
         }
         nextStepDue = now + nanos;
@@ -164,6 +273,12 @@ public final class EventLoop implements Scheduler {
         }
     }
 
+    /** Runs a task among the next step's callbacks, and not before. That is how long work lets traffic pass. */
+    public void inNextStep(Task task) {
+        LinkedQueue.unlink(task);
+        postponed.add(task);
+    }
+
     @Override
     public void atEndOfStep(Task task) {
         if (!task.isQueued()) {
@@ -173,16 +288,43 @@ public final class EventLoop implements Scheduler {
 
     @Override
     public void execute(Runnable action) {
-        inbox.add(action);
+        enqueue(inbox, action);
         waker.run();
+    }
+
+    /** Adds work for the loop to a queue that may have to grow. Its owner counts on it, so to lose it fails the node. */
+    public void enqueue(Queue<Runnable> queue, Runnable action) {
+        try {
+            for (int retries = 0; ; retries++) {
+                try {
+                    queue.add(action);
+                    return;
+                } catch (OutOfMemoryError e) {
+                    HeapReserve.awaitRetry(e, retries);
+                }
+            }
+        } catch (Error e) {
+            fail(e);
+            throw e;
+        }
     }
 
     /** Runs an action now if the caller is on the loop, and otherwise hands it over. */
     public void dispatch(Runnable action) {
         if (isCurrent()) {
-            action.run();
+            runInline(action);
         } else {
             execute(action);
+        }
+    }
+
+    /** Runs the node's own code for a listener, which would otherwise be blamed for an error in it, or hide one. */
+    public void runInline(Runnable action) {
+        try {
+            action.run();
+        } catch (Error e) {
+            fail(e);
+            throw e;
         }
     }
 

@@ -1,5 +1,6 @@
 package io.jlnet.internal.loop;
 
+import io.jlnet.internal.jvm.HeapReserve;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * it throws, and where callers drive the loop it drives.
  */
 public final class LoopFuture<T> extends CompletableFuture<T> {
-    private final EventLoop loop;
+    final EventLoop loop;
     private final Executor executor;
 
     public LoopFuture(EventLoop loop, Executor executor) {
@@ -26,6 +27,29 @@ public final class LoopFuture<T> extends CompletableFuture<T> {
 
     public void fail(Throwable failure) {
         executor.execute(() -> completeExceptionally(failure));
+    }
+
+    /** A second attempt wakes the waiters and runs the stages that the first did not reach. */
+    @Override
+    public boolean complete(@Nullable T value) {
+        for (int retries = 0; ; retries++) {
+            try {
+                return super.complete(value);
+            } catch (OutOfMemoryError e) {
+                HeapReserve.awaitRetry(e, retries);
+            }
+        }
+    }
+
+    @Override
+    public boolean completeExceptionally(Throwable failure) {
+        for (int retries = 0; ; retries++) {
+            try {
+                return super.completeExceptionally(failure);
+            } catch (OutOfMemoryError e) {
+                HeapReserve.awaitRetry(e, retries);
+            }
+        }
     }
 
     @Override

@@ -2,7 +2,7 @@ package io.jlnet.internal.loop;
 
 import java.util.random.RandomGenerator;
 
-/** Time and deferred work, as protocol logic sees them. Only {@link #execute} may be called from another thread. */
+/** Time and deferred work, as protocol logic sees them. Other threads call only {@link #execute} and {@link #fail}. */
 public interface Scheduler {
     /** Returns the time of this step in nanoseconds. Compare times by subtraction. */
     long now();
@@ -18,6 +18,12 @@ public interface Scheduler {
 
     /** Runs an action on the loop, after those that this thread handed over before. Never refuses. */
     void execute(Runnable action);
+
+    /** Ends the node, since an error may have left its state half changed. From any thread. */
+    void fail(Throwable error);
+
+    /** Returns whether the node has failed. Nothing more may be sent then. */
+    boolean hasFailed();
 
     /** Returns the source of jitter, which a simulation seeds. */
     RandomGenerator random();

@@ -84,14 +84,25 @@ final class Attachment {
             return;
         }
         checkHost();
-        if (linkClosed) {
-            linkClosed = false;
-            releaseLink();
-        } else if (link == null && hostTrouble == null) {
-            reopen();
+        if (linkClosed || (link == null && hostTrouble == null)) {
+            changeLink();
         } else if (hostTrouble == null && !conditions.isPortUp()) {
             Finding why = site.examiner.whyPortIsDown(chosen);
             site.engine.loop.execute(() -> conditions.explainPort(why));
+        }
+    }
+
+    private void changeLink() {
+        try {
+            if (linkClosed) {
+                linkClosed = false;
+                releaseLink();
+            } else {
+                reopen();
+            }
+        } catch (Error e) {
+            // Unlike a look at the host, this cannot just be repeated.
+            site.engine.loop.fail(e);
         }
     }
 
@@ -104,9 +115,9 @@ final class Attachment {
             trouble = e.reason() == Reason.SYSTEM_ERROR ? hostTrouble : Fault.of(e);
         }
         if (!Objects.equals(trouble, hostTrouble)) {
-            hostTrouble = trouble;
             Fault news = trouble;
             site.engine.loop.execute(() -> conditions.setHostTrouble(news));
+            hostTrouble = trouble;
         }
     }
 

@@ -25,6 +25,7 @@ import io.jlnet.internal.host.HostInterface;
 import io.jlnet.internal.loop.ClosedException;
 import io.jlnet.internal.loop.EventLoop;
 import io.jlnet.internal.loop.LoopFuture;
+import io.jlnet.internal.loop.Pending;
 import io.jlnet.internal.loop.Timeouts;
 import io.jlnet.internal.memory.NodeBuffers;
 import io.jlnet.internal.memory.Pages;
@@ -50,13 +51,13 @@ import io.jlnet.lnet.Topology;
 import io.jlnet.lnet.Transfer;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -74,15 +75,14 @@ public final class DefaultNode implements ManagedNode {
     private final EngineAdmin admin;
     private final Topology topology = new NodeTopology(this);
     private final Nets nets;
+    private final Shutdown shutdown;
     private volatile DriverDefaults driverDefaults = DriverDefaults.NONE;
-    private volatile @Nullable ControlServer control;
-    private volatile @Nullable Counters finalCounters;
 
     private DefaultNode(NodeSettings settings) {
         this.settings = settings;
         runner = new LoopRunner(settings.progress());
         loop = runner.loop();
-        executor = neverRefusing(Objects.requireNonNullElse(settings.executor(), workers));
+        executor = new SafeExecutor(Objects.requireNonNullElse(settings.executor(), workers), loop);
         buffers = new NodeBuffers(
                 settings.pool(), loop, workers, new Pages(settings.host().pageSize()));
         engine = new Engine(loop, buffers, executor, Instant.now());
@@ -90,13 +90,15 @@ public final class DefaultNode implements ManagedNode {
         engine.gate.allowOnly(settings.drivers().allowed());
         admin = new EngineAdmin(engine, settings.drivers().timeout());
         nets = new Nets(settings, runner, engine, buffers);
+        shutdown = new Shutdown(runner, engine, nets, buffers, workers);
     }
 
     public static ManagedNode start(NodeSettings settings) {
+        Prerequisites.load();
         DefaultNode node = new DefaultNode(settings);
         FlightLog.attach(node);
         Refusals.answerForAbsent(node);
-        node.runner.start();
+        node.runner.start(node.shutdown);
         return node;
     }
 
@@ -113,24 +115,13 @@ public final class DefaultNode implements ManagedNode {
             limits.forEach(node.engine.settings::set);
             node.nets.addAll(configs);
             if (settings.controlSocket() != null) {
-                node.control = ControlServer.open(node, settings.controlSocket());
+                node.shutdown.closeFirst(ControlServer.open(node, settings.controlSocket())::close);
             }
             return node;
         } catch (LnetException | RuntimeException | Error e) {
             node.close();
             throw e;
         }
-    }
-
-    private static Executor neverRefusing(Executor executor) {
-        return task -> {
-            try {
-                executor.execute(task);
-            } catch (RejectedExecutionException e) {
-                // An outcome on the wrong thread is better than none.
-                task.run();
-            }
-        };
     }
 
     @Override
@@ -220,13 +211,16 @@ public final class DefaultNode implements ManagedNode {
         if (requireNonNull(peer) == Nid.ANY) {
             throw new IllegalArgumentException("name one peer, not the wildcard");
         }
+        engine.transfers.requireOpen();
         LoopFuture<PeerInfo> result = engine.newFuture();
+        var unused = Pending.watch(result);
+        Runnable begin = () -> {
+            engine.transfers.leave();
+            question.accept(result);
+        };
         // Counted until the loop has it, so that a close in between cannot leave it unanswered.
         if (engine.transfers.tryEnter()) {
-            loop.dispatch(() -> {
-                engine.transfers.leave();
-                question.accept(result);
-            });
+            loop.dispatch(begin);
         } else {
             result.fail(Engine.QUEUE_FULL.toException(Stage.QUEUE, peer));
         }
@@ -255,7 +249,7 @@ public final class DefaultNode implements ManagedNode {
         try {
             return runner.call(engine::counters);
         } catch (ClosedException e) {
-            return requireNonNull(finalCounters);
+            return shutdown.counters();
         }
     }
 
@@ -318,11 +312,14 @@ public final class DefaultNode implements ManagedNode {
     @Override
     public Sample sample() {
         Sampler sampler = runner.call(() -> new Sampler(engine));
-        Optional<Sample> sample;
-        do {
-            sample = runner.call(sampler::turn);
-        } while (sample.isEmpty());
-        return sample.get();
+        // By primary NID, which may pass from one peer to another between turns.
+        Map<Nid, Sample.Remote> peers = new LinkedHashMap<>();
+        for (boolean more = true; more; ) {
+            Map<Nid, Sample.Remote> batch = new LinkedHashMap<>();
+            more = runner.call(() -> sampler.readPeers(batch));
+            peers.putAll(batch);
+        }
+        return new Sample(runner.call(sampler::readInterfaces), List.copyOf(peers.values()));
     }
 
     @Override
@@ -368,34 +365,28 @@ public final class DefaultNode implements ManagedNode {
     }
 
     @Override
+    public CompletableFuture<Void> whenClosed() {
+        return shutdown.closed.copy();
+    }
+
+    @Override
+    public @Nullable Throwable failure() {
+        return loop.failure();
+    }
+
+    @Override
     public void close() {
         loop.requireNotCurrent("close");
         // Closing often follows an interrupt, which must not cut its waits short.
         boolean interrupted = Thread.interrupted();
         try {
-            shutDown();
+            if (shutdown.close(settings.drainTime())) {
+                buffers.checkForLeaks();
+            }
         } finally {
             if (interrupted) {
                 Thread.currentThread().interrupt();
             }
         }
-    }
-
-    private void shutDown() {
-        ControlServer socket = control;
-        if (socket != null) {
-            socket.close();
-        }
-        synchronized (nets) {
-            if (finalCounters != null) {
-                return;
-            }
-            new Drain(runner, engine).run(settings.drainTime(), nets);
-            finalCounters = runner.call(engine::counters);
-            runner.stop();
-            buffers.close();
-        }
-        workers.close();
-        buffers.checkForLeaks();
     }
 }

@@ -3,6 +3,7 @@ package io.jlnet.internal.node;
 import io.jlnet.internal.driver.Driver;
 import io.jlnet.internal.driver.DriverContext;
 import io.jlnet.internal.driver.DriverProvider;
+import io.jlnet.internal.loop.ClosedException;
 import io.jlnet.internal.loop.Poller;
 import io.jlnet.internal.runner.LoopRunner;
 import io.jlnet.lnet.LnetException;
@@ -60,7 +61,11 @@ final class Drivers {
         if (driver != null) {
             Poller poller = driver.poller();
             if (poller != null) {
-                runner.run(() -> runner.removePoller(poller));
+                try {
+                    runner.run(() -> runner.removePoller(poller));
+                } catch (ClosedException e) {
+                    runner.halt();
+                }
             }
             driver.close();
         }

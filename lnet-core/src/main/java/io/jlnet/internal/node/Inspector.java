@@ -1,5 +1,6 @@
 package io.jlnet.internal.node;
 
+import io.jlnet.internal.loop.EventLoop;
 import io.jlnet.internal.runner.Threads;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -13,10 +14,12 @@ final class Inspector {
     private static final long PERIOD_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private final Iterable<Attachment> attachments;
+    private final EventLoop loop;
     private volatile @Nullable Thread thread;
 
     /** Takes a live view, which is safe to go through while it changes. */
-    Inspector(Iterable<Attachment> attachments) {
+    Inspector(Iterable<Attachment> attachments, EventLoop loop) {
+        this.loop = loop;
         this.attachments = attachments;
     }
 
@@ -48,12 +51,24 @@ final class Inspector {
         while (thread != null) {
             Thread.interrupted();
             LockSupport.parkNanos(PERIOD_NANOS);
-            for (Attachment attachment : attachments) {
-                try {
-                    attachment.inspect();
-                } catch (RuntimeException | Error e) {
-                    LOG.error("Could not inspect {}", attachment.local.nid(), e);
+            try {
+                if (loop.requireHeap()) {
+                    inspectAll();
                 }
+            } catch (OutOfMemoryError e) {
+                // The next round waits for the heap.
+            } catch (RuntimeException | Error e) {
+                loop.fail(e);
+            }
+        }
+    }
+
+    private void inspectAll() {
+        for (Attachment attachment : attachments) {
+            try {
+                attachment.inspect();
+            } catch (RuntimeException e) {
+                LOG.error("Could not inspect {}", attachment.local.nid(), e);
             }
         }
     }

@@ -9,6 +9,7 @@ import io.jlnet.internal.driver.Link;
 import io.jlnet.internal.engine.Engine;
 import io.jlnet.internal.host.Host;
 import io.jlnet.internal.host.HostInterface;
+import io.jlnet.internal.jvm.HeapReserve;
 import io.jlnet.internal.memory.NodeBuffers;
 import io.jlnet.internal.memory.PinBudget;
 import io.jlnet.internal.policy.Twins;
@@ -49,13 +50,14 @@ final class Nets {
 
     // Read without the lock.
     private final List<Attachment> running = new CopyOnWriteArrayList<>();
-    private final Inspector inspector = new Inspector(running);
+    private final Inspector inspector;
     private volatile List<Nid> nids = List.of();
 
     Nets(NodeSettings settings, LoopRunner runner, Engine engine, NodeBuffers buffers) {
         this.settings = settings;
         this.runner = runner;
         this.engine = engine;
+        this.inspector = new Inspector(running, engine.loop);
         PinBudget budget = new PinBudget(
                 settings.host().lockedMemoryLimit(),
                 "the locked-memory limit",
@@ -208,6 +210,10 @@ final class Nets {
         } catch (LnetException e) {
             release(nid, added, claim);
             throw examiner.explain(e, chosen);
+        } catch (OutOfMemoryError e) {
+            HeapReserve.awaitRoom();
+            release(nid, added, claim);
+            throw new LnetException(Reason.OUT_OF_MEMORY, "cannot add " + nid + ": " + e.getMessage(), e);
         } catch (RuntimeException | Error e) {
             release(nid, added, claim);
             throw e;
@@ -251,6 +257,22 @@ final class Nets {
 
     synchronized void removeAll() {
         stop(List.copyOf(running));
+    }
+
+    /** Frees what it can without the loop, which has ended. */
+    synchronized void releaseAll() {
+        for (Attachment net : List.copyOf(running)) {
+            net.retire();
+            running.remove(net);
+            publishNids();
+            try {
+                release(net.local.nid(), net, net.claim);
+            } catch (RuntimeException | Error e) {
+                net.claim.close();
+                LOG.warn("Could not release {}", net.local.nid(), e);
+            }
+        }
+        inspector.stop();
     }
 
     /** All at once, so that their waits for dead peers overlap. */

@@ -1,9 +1,13 @@
 package io.jlnet.internal.node;
 
+import io.jlnet.internal.jvm.HeapReserve;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.ForkJoinTask;
 import java.util.concurrent.ForkJoinWorkerThread;
 import java.util.concurrent.TimeUnit;
 
@@ -13,8 +17,43 @@ final class Workers implements Executor {
 
     private final Set<Thread> threads = ConcurrentHashMap.newKeySet();
     // A fork-join pool adds a thread when one of its own waits for a future, so chained waits cannot deadlock it.
-    private final ForkJoinPool pool =
-            new ForkJoinPool(Math.max(4, Runtime.getRuntime().availableProcessors()), this::newThread, null, true);
+    private final Pool pool = new Pool();
+
+    private final class Pool extends ForkJoinPool {
+        Pool() {
+            super(
+                    Math.max(4, Runtime.getRuntime().availableProcessors()),
+                    Workers.this::newThread,
+                    Workers.this::onDeath,
+                    true);
+        }
+
+        /** The pool wakes a thread only for the first task of a queue, so one failed attempt strands all that follow. */
+        List<ForkJoinTask<?>> takeStranded() {
+            HeapReserve.awaitRoom();
+            List<ForkJoinTask<?>> stranded = new ArrayList<>(getQueuedSubmissionCount() + 64);
+            drainTasksTo(stranded);
+            return stranded;
+        }
+    }
+
+    private void resubmit() {
+        for (ForkJoinTask<?> task : pool.takeStranded()) {
+            try {
+                pool.execute(task);
+            } catch (RuntimeException | OutOfMemoryError e) {
+                task.quietlyInvoke();
+            }
+        }
+    }
+
+    private void onDeath(Thread thread, Throwable cause) {
+        if (cause instanceof OutOfMemoryError) {
+            // What this thread submitted would go to its own queue, which the pool has dropped.
+            pool.takeStranded().forEach(ForkJoinTask::quietlyInvoke);
+        }
+        thread.getThreadGroup().uncaughtException(thread, cause);
+    }
 
     private ForkJoinWorkerThread newThread(ForkJoinPool owner) {
         ForkJoinWorkerThread thread = ForkJoinPool.defaultForkJoinWorkerThreadFactory.newThread(owner);
@@ -26,7 +65,12 @@ final class Workers implements Executor {
 
     @Override
     public void execute(Runnable task) {
-        pool.execute(task);
+        try {
+            pool.execute(task);
+        } catch (OutOfMemoryError e) {
+            resubmit();
+            throw e;
+        }
     }
 
     /** Runs what is queued, and waits a little for the threads; one that an application holds up ends later. */

@@ -86,7 +86,13 @@ public final class Liveness {
 
     public void tell(Consumer<PeerListener> news) {
         for (PeerListener listener : listeners) {
-            loop.callBack(new Task(() -> news.accept(listener)));
+            loop.callBack(new Task(() -> {
+                try {
+                    news.accept(listener);
+                } catch (RuntimeException | Error e) {
+                    loop.report(e, listener);
+                }
+            }));
         }
     }
 }

@@ -2,6 +2,7 @@ package io.jlnet.internal.peers;
 
 import io.jlnet.internal.collect.LinkedQueue;
 import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.policy.Rank;
 import io.jlnet.internal.status.PathStatus;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +35,11 @@ public final class Path {
 
     /** Its place among its peer's paths; those that share the traffic have the same, and the first is 0. */
     public int tier;
+
+    /** What the rules make of it, and the version of them that it is for. */
+    public @Nullable Rank rank;
+
+    public int rankedFor;
     /** The weight of the messages that are on it now, and of all since the tiers were set. */
     public long load;
 

@@ -23,13 +23,16 @@ public final class Peer extends Linked<Peer> {
     public int pushedSequence;
     /** The sequence number of the newest NID list heard from the peer since it last came up, or 0. */
     public int heardSequence;
-    /** Whether it has acknowledged a list with all our NIDs, and so takes them for one node. */
-    public boolean knowsUs;
+    /** The table's count of our additions when it last acknowledged a list with all our NIDs, or 0. */
+    private int knownAdditions;
     /** What it last said of itself. */
     public @Nullable PingInfo info;
 
     /** Its paths by tier, or null if they have to be ranked again. */
     public Path @Nullable [] ranked;
+
+    /** The version of the rules and interfaces that they were ranked for. */
+    public int rankedFor;
     /** What listeners were last told of the way that its traffic takes. */
     public @Nullable String announced;
 
@@ -83,13 +86,18 @@ public final class Peer extends Linked<Peer> {
 
     /** Returns whether it may be sent any message from any of our NIDs. */
     public boolean takesAnyPath() {
-        return multiRail && (knowsUs || configured);
+        return multiRail && (knownAdditions == table.ownAdditions || configured);
+    }
+
+    /** It has acknowledged a list with all our NIDs, and so takes them for one node. */
+    public void noteKnowsUs() {
+        knownAdditions = table.ownAdditions;
     }
 
     /** The peer may have restarted, and so know nothing of this node. */
     public void forgetDiscovery() {
         contacted = false;
-        knowsUs = false;
+        knownAdditions = 0;
         pushedSequence = 0;
         heardSequence = 0;
     }

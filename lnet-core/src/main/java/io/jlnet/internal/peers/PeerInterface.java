@@ -22,6 +22,7 @@ public final class PeerInterface {
     /** The NID of ours that it has been sent routed messages from. */
     public Nid routedFrom = Nid.ANY;
 
+    final long serial;
     Peer peer;
     /** Whether its node's latest list has it as down. */
     boolean saidDown;
@@ -39,7 +40,8 @@ public final class PeerInterface {
     private long upUntil;
     private boolean neverSilent;
 
-    PeerInterface(Nid nid, Peer peer) {
+    PeerInterface(Nid nid, Peer peer, long serial) {
+        this.serial = serial;
         this.nid = nid;
         this.peer = peer;
     }
@@ -67,7 +69,7 @@ public final class PeerInterface {
         return paths.get(paths.size() - 1);
     }
 
-    void forgetPathFrom(LocalEnd local) {
+    public void forgetPathFrom(LocalEnd local) {
         paths.removeIf(path -> path.local == local);
     }
 

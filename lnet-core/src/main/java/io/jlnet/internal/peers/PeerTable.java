@@ -4,16 +4,26 @@ import io.jlnet.internal.collect.LinkedQueue;
 import io.jlnet.internal.wire.PingInfo;
 import io.jlnet.lnet.Nid;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** The peers that a node knows, by any of their NIDs. */
 public final class PeerTable {
     private static final int FIRST_SWEEP = 4096;
 
-    private final Map<Nid, PeerInterface> byNid = new LinkedHashMap<>();
+    private final Map<Nid, PeerInterface> byNid = new HashMap<>();
+
+    /** In the order of their arrival, which a cursor can take up anywhere. */
+    private final NavigableMap<Long, PeerInterface> bySerial = new TreeMap<>();
+
+    private long serials;
+    private @Nullable PeerCursor sweeping;
+
+    /** How often this node has gained a NID, counted from 1. */
+    int ownAdditions = 1;
     /** For an RDMA NID that its peer has given up for TCP, that peer's tcp NID. */
     private final Map<Nid, Nid> successors = new HashMap<>();
 
@@ -31,11 +41,15 @@ public final class PeerTable {
         onChange = action;
     }
 
-    void noteChange(Peer peer) {
+    public void noteChange(Peer peer) {
         if (!peer.isQueued()) {
             changed.add(peer);
             onChange.run();
         }
+    }
+
+    public int changedCount() {
+        return changed.size();
     }
 
     public @Nullable Peer nextChanged() {
@@ -60,9 +74,10 @@ public final class PeerTable {
     private PeerInterface lookUp(Nid nid) {
         PeerInterface found = byNid.get(nid);
         if (found == null) {
-            found = new PeerInterface(nid, new Peer(this));
+            found = new PeerInterface(nid, new Peer(this), ++serials);
             found.peer.interfaces.add(found);
             byNid.put(nid, found);
+            bySerial.put(found.serial, found);
             if (byNid.size() >= nextSweep) {
                 onChange.run();
             }
@@ -72,15 +87,37 @@ public final class PeerTable {
         return found;
     }
 
-    /** Any header can make a record, so once there are many, those that hold nothing of worth are dropped. */
-    public void sweep() {
-        if (byNid.size() >= nextSweep) {
-            byNid.values().stream()
-                    .filter(PeerInterface::isDispensable)
-                    .toList()
-                    .forEach(this::forget);
+    /**
+     * Any header can make a record, so once there are many, those that hold nothing of worth are dropped. Looks at so
+     * many NIDs, and returns whether it has more to look at.
+     */
+    public boolean sweep(int most) {
+        PeerCursor cursor = sweeping;
+        if (cursor == null) {
+            if (byNid.size() < nextSweep) {
+                return false;
+            }
+            cursor = cursor();
+        }
+        // A change that has not been reviewed may have made the peer a gateway.
+        cursor.nextInterfaces(most).stream()
+                .filter(remote -> !remote.peer.isQueued() && remote.isDispensable())
+                .toList()
+                .forEach(this::forget);
+        sweeping = cursor.hasNext() ? cursor : null;
+        if (sweeping == null) {
             nextSweep = Math.max(FIRST_SWEEP, 2 * byNid.size());
         }
+        return sweeping != null;
+    }
+
+    public PeerCursor cursor() {
+        return new PeerCursor(bySerial, serials);
+    }
+
+    /** This node has a NID that no peer has acknowledged yet. */
+    public void noteOwnAddition() {
+        ownAdditions++;
     }
 
     /** Applications go on naming a peer by its RDMA NID after it has fallen back to TCP. */
@@ -174,22 +211,12 @@ public final class PeerTable {
     public void forget(PeerInterface remote) {
         remote.peer.interfaces.remove(remote);
         remote.peer.changed();
-        byNid.remove(remote.nid);
+        PeerInterface removed = byNid.remove(remote.nid);
+        if (removed != null) {
+            bySerial.remove(removed.serial);
+        }
         forgetPredecessors(remote);
         latest = null;
-    }
-
-    /** An interface of this node is gone. */
-    public void forgetPathsFrom(LocalEnd local) {
-        byNid.values().forEach(remote -> remote.forgetPathFrom(local));
-    }
-
-    /** Returns the paths that have been asked for from an interface of this node. */
-    public List<Path> pathsFrom(LocalEnd local) {
-        return byNid.values().stream()
-                .flatMap(remote -> remote.paths().stream())
-                .filter(path -> path.local == local)
-                .toList();
     }
 
     private static void move(PeerInterface moved, Peer to) {
@@ -202,6 +229,6 @@ public final class PeerTable {
     }
 
     public List<Peer> peers() {
-        return byNid.values().stream().map(PeerInterface::peer).distinct().toList();
+        return bySerial.values().stream().map(PeerInterface::peer).distinct().toList();
     }
 }

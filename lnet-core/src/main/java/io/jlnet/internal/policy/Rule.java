@@ -28,6 +28,15 @@ public record Rule(
         }
     }
 
+    /** Returns the length of what it names, as text. */
+    public int characters() {
+        return lengthOf(source) + lengthOf(destination) + lengthOf(gateway);
+    }
+
+    private static int lengthOf(@Nullable Scope scope) {
+        return scope == null ? 0 : scope.toString().length();
+    }
+
     boolean namesTheSameAs(Rule other) {
         return Objects.equals(source, other.source)
                 && Objects.equals(destination, other.destination)

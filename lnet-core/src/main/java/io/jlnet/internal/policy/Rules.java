@@ -11,6 +11,26 @@ public final class Rules {
     private static final int MOST = 1024;
 
     private final List<Rule> rules = new ArrayList<>();
+    private int cost;
+
+    /** Returns about how many patterns a search of all rules has to try. */
+    public int cost() {
+        return cost;
+    }
+
+    private void updateCost() {
+        cost = 0;
+        for (Rule rule : rules) {
+            cost += 1 + rule.characters() / 64;
+        }
+    }
+
+    /** Takes rules of which no two name the same things. */
+    public void replaceAll(List<Rule> others) {
+        rules.clear();
+        rules.addAll(others);
+        updateCost();
+    }
 
     public List<Rule> all() {
         return List.copyOf(rules);
@@ -22,6 +42,7 @@ public final class Rules {
             throw new IllegalArgumentException("a node has at most " + MOST + " rules");
         }
         rules.add(index < 0 ? rules.size() : Math.min(index, rules.size()), rule);
+        updateCost();
     }
 
     public void remove(int index) {
@@ -29,6 +50,7 @@ public final class Rules {
             throw new IllegalArgumentException("there is no rule " + index + "; this node has " + rules.size());
         }
         rules.remove(index);
+        updateCost();
     }
 
     public Rank rank(Nid local, Nid remote) {

@@ -9,10 +9,12 @@ import org.jspecify.annotations.Nullable;
 public final class Scope {
     private final @Nullable Net net;
     private final NidList nids;
+    private final String text;
 
     private Scope(@Nullable Net net, NidList nids) {
         this.net = net;
         this.nids = nids;
+        this.text = net == null ? nids.toString() : net.toString();
     }
 
     /** Reads a net such as {@code o2ib1}, or NIDs such as {@code 10.0.0.[1-9]@tcp}. */
@@ -44,6 +46,6 @@ public final class Scope {
 
     @Override
     public String toString() {
-        return net == null ? nids.toString() : net.toString();
+        return text;
     }
 }

@@ -84,7 +84,12 @@ public final class RouteTable {
     }
 
     public void requireNew(Route route) throws LnetException {
-        if (to(route.net()).stream().anyMatch(other -> other.gateway.nid.equals(route.gateway()))) {
+        List<RouteState> toNet = to(route.net());
+        List<RouteState> throughGateway = byGateway.getOrDefault(route.gateway(), List.of());
+        if ((toNet.size() < throughGateway.size() ? toNet : throughGateway)
+                .stream()
+                        .anyMatch(other -> other.gateway.nid.equals(route.gateway())
+                                && other.route.net().equals(route.net()))) {
             throw new LnetException(Reason.ROUTE_EXISTS, "this node already has a " + route);
         }
     }

@@ -1,5 +1,6 @@
 package io.jlnet.internal.runner;
 
+import io.jlnet.internal.jvm.HeapReserve;
 import io.jlnet.internal.loop.ClosedException;
 import io.jlnet.internal.loop.EventLoop;
 import io.jlnet.internal.loop.LoopFuture;
@@ -14,6 +15,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Drives a loop on the real clock, on a thread of its own or the caller's, and lets other threads wait for it. */
 public final class LoopRunner {
@@ -23,6 +25,20 @@ public final class LoopRunner {
 
     /** How long a thread that waits for a future goes without looking at it, while another thread drives. */
     private static final long TURN_NANOS = 1_000_000;
+
+    /** How long the loop of a failed node runs on, for it to be closed in order. */
+    private static final long CLOSING_NANOS = 5_000_000_000L;
+
+    private static final long CLOSING_SLEEP_NANOS = 100_000_000;
+
+    /** What becomes of a node after {@link EventLoop#fail}. */
+    public interface FailureHandler {
+        /** On the loop, before any more work. If this throws, the loop ends. */
+        void onFailure();
+
+        /** The loop of a failed node has ended by itself. Off the loop, on the thread that drove it last. */
+        void afterCrash();
+    }
 
     private final EventLoop loop = new EventLoop(System.nanoTime(), new SecretRandom());
     private final Spinning spinning = new Spinning();
@@ -35,7 +51,11 @@ public final class LoopRunner {
     private final Progress progress;
     private volatile boolean stopping;
     private volatile boolean ended;
+    private volatile boolean crashed;
     private int spins;
+    private @Nullable FailureHandler handler;
+    private long closingNanos;
+    private long lastStep;
 
     public LoopRunner(Progress progress) {
         this.progress = progress;
@@ -48,7 +68,9 @@ public final class LoopRunner {
         return loop;
     }
 
-    public void start() {
+    public void start(FailureHandler failures) {
+        handler = failures;
+        loop.onFailure(failures::onFailure);
         if (progress != Progress.CALLER) {
             thread.setDaemon(true);
             thread.start();
@@ -72,19 +94,48 @@ public final class LoopRunner {
                 Thread.interrupted();
                 turn();
             }
-        } finally {
-            end();
+        } catch (RuntimeException | Error e) {
+            loop.fail(e);
         }
+        end();
+        afterEnd();
     }
 
     private void end() {
+        crashed = loop.hasFailed();
         ended = true;
-        onEnd.forEach(Runnable::run);
+        while (true) {
+            try {
+                onEnd.forEach(Runnable::run);
+                return;
+            } catch (OutOfMemoryError e) {
+                // Nothing else would wake those who wait.
+                HeapReserve.pause(CLOSING_SLEEP_NANOS);
+            }
+        }
+    }
+
+    private void afterEnd() {
+        if (crashed && handler != null) {
+            handler.afterCrash();
+        }
+    }
+
+    private int step(long now, boolean glance) {
+        if (loop.hasFailed()) {
+            // A wait for the heap does not count.
+            closingNanos += closingNanos == 0 ? 1 : Math.min(now - lastStep, 2 * CLOSING_SLEEP_NANOS);
+            lastStep = now;
+            if (closingNanos > CLOSING_NANOS) {
+                stopping = true;
+            }
+        }
+        return loop.step(now, glance);
     }
 
     private void turn() {
         long now = System.nanoTime();
-        if (loop.step(now, spins % SPINS_PER_FULL_POLL != 0) > 0) {
+        if (step(now, spins % SPINS_PER_FULL_POLL != 0) > 0) {
             spins = 0;
             spinning.onWork();
         } else if (progress == Progress.BUSY_POLLING || (HAS_OTHER_CPUS && spinning.onIdle(now))) {
@@ -98,7 +149,9 @@ public final class LoopRunner {
 
     private void sleep(long mostNanos) {
         try {
-            sleeper.sleep(mostNanos);
+            if (!stopping) {
+                sleeper.sleep(loop.hasFailed() ? Math.min(mostNanos, CLOSING_SLEEP_NANOS) : mostNanos);
+            }
         } catch (RuntimeException | Error e) {
             loop.report(e);
         }
@@ -150,13 +203,23 @@ public final class LoopRunner {
         boolean interrupted = Thread.interrupted();
         long start = System.nanoTime();
         try {
+            if (!HeapReserve.hasRoom() && !HeapReserve.isExhausted()) {
+                // The caller may be the one who is to free the heap.
+                HeapReserve.pause(Math.min(waitNanos, CLOSING_SLEEP_NANOS));
+                return false;
+            }
             if (!turns.tryLock(waitNanos, TimeUnit.NANOSECONDS)) {
                 return false;
             }
+            boolean wasRunning = !ended;
             try {
-                return takeTurn(waitNanos - (System.nanoTime() - start));
+                return wasRunning && takeTurn(waitNanos - (System.nanoTime() - start));
             } finally {
+                boolean hasEnded = wasRunning && ended;
                 turns.unlock();
+                if (hasEnded) {
+                    afterEnd();
+                }
             }
         } catch (InterruptedException e) {
             interrupted = true;
@@ -169,13 +232,20 @@ public final class LoopRunner {
     }
 
     private boolean takeTurn(long waitNanos) {
-        if (ended) {
-            return false;
-        }
-        boolean worked = loop.step(System.nanoTime()) > 0;
-        if (!worked && waitNanos > 0) {
-            sleep(waitNanos);
-            worked = !Thread.currentThread().isInterrupted() && loop.step(System.nanoTime()) > 0;
+        boolean worked = false;
+        try {
+            worked = step(System.nanoTime(), false) > 0;
+            if (!worked && waitNanos > 0) {
+                sleep(waitNanos);
+                worked = !Thread.currentThread().isInterrupted() && step(System.nanoTime(), false) > 0;
+            }
+            // The caller may not poll again.
+            if (loop.hasFailed()) {
+                step(System.nanoTime(), false);
+            }
+        } catch (RuntimeException | Error e) {
+            loop.fail(e);
+            stopping = true;
         }
         if (stopping) {
             end();
@@ -206,9 +276,14 @@ public final class LoopRunner {
                 throw new ClosedException("the node");
             }
             loop.execute(() -> {
+                // A caller that works in batches may hand over the next before this step has polled the drivers.
+                loop.yieldInbox();
                 try {
                     action.accept(result);
-                } catch (RuntimeException | Error e) {
+                } catch (RuntimeException e) {
+                    result.completeExceptionally(e);
+                } catch (Error e) {
+                    loop.fail(e);
                     result.completeExceptionally(e);
                 }
             });
@@ -223,6 +298,31 @@ public final class LoopRunner {
     /** Ends the loop, after what has been handed to it so far. */
     public void stop() {
         run(() -> stopping = true);
-        Threads.join(thread);
+        awaitEnd();
+    }
+
+    /** Ends the loop of a failed node after its present step, and leaves no thread in a poller. */
+    public void halt() {
+        stopping = true;
+        if (progress == Progress.CALLER) {
+            turns.lock();
+            try {
+                end();
+            } finally {
+                turns.unlock();
+            }
+        }
+        awaitEnd();
+        sleeper.clear();
+    }
+
+    private void awaitEnd() {
+        // The thread of a failed node may go on to close it, and then waits for the caller.
+        while (progress != Progress.CALLER && !ended) {
+            HeapReserve.pause(TURN_NANOS);
+        }
+        if (!crashed) {
+            Threads.join(thread);
+        }
     }
 }

@@ -35,13 +35,19 @@ final class Sleeper {
         rearrange();
     }
 
+    /** Once the loop has ended. */
+    void clear() {
+        pollers.clear();
+        rearrange();
+    }
+
     private void rearrange() {
         watchers.forEach(Watcher::stop);
         watchers.clear();
         synchronized (this) {
             bed = pollers.isEmpty() ? null : pollers.get(0);
         }
-        pollers.stream().skip(1).forEach(poller -> watchers.add(new Watcher(poller, this::wake)));
+        pollers.stream().skip(1).forEach(poller -> watchers.add(new Watcher(poller, this::wake, loop)));
     }
 
     /** Sleeps until there may be work, and no longer than given. */

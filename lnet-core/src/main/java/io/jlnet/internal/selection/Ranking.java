@@ -31,6 +31,7 @@ public final class Ranking {
 
     private final List<? extends LocalEnd> locals;
     private final Rules rules;
+    private int version;
 
     public Ranking(List<? extends LocalEnd> locals, Rules rules) {
         this.locals = locals;
@@ -40,11 +41,22 @@ public final class Ranking {
     /** Returns a peer's direct paths, the best first. The result must not be changed. */
     public Path[] of(Peer peer) {
         Path[] known = peer.ranked;
-        return known == null ? rank(peer) : known;
+        return known == null || peer.rankedFor != version ? rank(peer) : known;
+    }
+
+    /** The rules or the interfaces have changed. */
+    public void invalidate() {
+        version++;
     }
 
     Rank rankOf(Path path) {
-        return rules.rank(path.local.nid, path.remote.nid);
+        Rank rank = path.rank;
+        if (rank == null || path.rankedFor != version) {
+            rank = rules.rank(path.local.nid, path.remote.nid);
+            path.rank = rank;
+            path.rankedFor = version;
+        }
+        return rank;
     }
 
     private Path[] rank(Peer peer) {
@@ -65,6 +77,7 @@ public final class Ranking {
             paths[i].tier = i == 0 ? 0 : paths[i - 1].tier + Integer.signum(TIERS.compare(all.get(i), all.get(i - 1)));
         }
         peer.ranked = paths;
+        peer.rankedFor = version;
         return paths;
     }
 

@@ -8,6 +8,7 @@ import io.jlnet.internal.policy.Setting;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.PeerTransport;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,7 +36,10 @@ public interface Admin {
 
     void resetStatistics();
 
-    LocalStanding standingOf(Nid local);
+    LocalStanding standingOf(Nid local, Health health);
+
+    /** Returns the direct paths from one of this node's NIDs to some peers. */
+    List<PathStatus> pathsFrom(Nid local, List<Nid> peers);
 
     /** For the connections that the chosen interfaces make from now on. */
     void setConnsPerPeer(Predicate<Nid> local, int count);
@@ -43,7 +47,14 @@ public interface Admin {
     /** Returns the one of some NIDs that this node reaches best, if it has a way to any. */
     Optional<Nid> bestOf(List<Nid> nids);
 
-    List<PeerStatus> peers();
+    /** Returns the peers' primary NIDs, in batches that suit one step each. Past the end, the batches are empty. */
+    Iterator<List<Nid>> peerBatches();
+
+    /** Describes the known peers that have these NIDs. */
+    List<PeerStatus> peers(List<Nid> nids);
+
+    /** As {@link #peers}, but far cheaper. */
+    List<PeerNids> nidsOf(List<Nid> nids);
 
     PeerTransport transportTo(Nid peer);
 
@@ -59,8 +70,8 @@ public interface Admin {
     /** Gives up the connections from one of this node's NIDs to one of a peer's, as after a failure of that path. */
     void giveUp(Nid local, Nid remote, Fault why);
 
-    /** Sets the health of the chosen paths, and returns how many there were. */
-    int setHealth(Predicate<Nid> local, Predicate<Nid> remote, int health);
+    /** Sets the health of the chosen paths to some peers, and returns how many there were. */
+    int setHealth(List<Nid> peers, Predicate<Nid> local, Predicate<Nid> remote, int health);
 
     List<RouteStatus> routes();
 
@@ -82,6 +93,9 @@ public interface Admin {
     void addRule(Rule rule, int index);
 
     void deleteRule(int index);
+
+    /** Takes rules of which no two name the same things. */
+    void setRules(List<Rule> rules);
 
     List<FaultStatus> faults();
 

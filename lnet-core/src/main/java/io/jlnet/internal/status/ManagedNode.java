@@ -11,9 +11,13 @@ import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A node as an administrator sees it. These methods block briefly, and are called off the loop. */
@@ -47,8 +51,45 @@ public interface ManagedNode extends Node {
     Finding downReason(Nid local);
 
     default List<PeerStatus> peers() {
-        return inspect(Admin::peers);
+        return overPeers(Admin::peers);
     }
+
+    /** Returns the peers that have one of the chosen NIDs. */
+    default List<PeerStatus> peers(Predicate<Nid> chosen) {
+        return overPeers((admin, batch) -> admin.peers(admin.nidsOf(batch).stream()
+                .filter(peer -> peer.nids().stream().anyMatch(chosen))
+                .map(peer -> peer.nids().get(0))
+                .toList()));
+    }
+
+    default LocalStanding standingOf(Nid local) {
+        Health health = Health.of(overPeers((admin, batch) -> admin.pathsFrom(local, batch)));
+        return inspect(admin -> admin.standingOf(local, health));
+    }
+
+    /** Sets the health of the chosen paths, and returns how many there were. */
+    default int setHealth(Predicate<Nid> local, Predicate<Nid> remote, int health) {
+        return overPeers((admin, batch) -> List.of(admin.setHealth(batch, local, remote, health))).stream()
+                .mapToInt(Integer::intValue)
+                .sum();
+    }
+
+    /** Runs a function on the loop for each batch of the peers' primary NIDs, at least once, and joins the results. */
+    default <T> List<T> overPeers(BiFunction<Admin, List<Nid>, List<T>> action) {
+        record Turn<R>(List<R> results, boolean more) {}
+        Iterator<List<Nid>> batches = inspect(Admin::peerBatches);
+        List<T> all = new ArrayList<>();
+        Turn<T> turn;
+        do {
+            turn = inspect(admin -> new Turn<>(action.apply(admin, batches.next()), batches.hasNext()));
+            all.addAll(turn.results());
+        } while (turn.more());
+        return all;
+    }
+
+    /** Returns the error that has ended the node, or null. Neither blocks nor allocates. */
+    @Nullable
+    Throwable failure();
 
     /** Takes many short turns on the loop, however many peers there are. */
     Sample sample();

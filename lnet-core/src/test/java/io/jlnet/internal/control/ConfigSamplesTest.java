@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jlnet.internal.config.Place;
+import io.jlnet.internal.config.read.Bounds;
 import io.jlnet.internal.config.read.Source;
 import io.jlnet.internal.control.files.ConfigFiles;
 import java.nio.charset.StandardCharsets;
@@ -146,7 +147,8 @@ class ConfigSamplesTest {
                         .collect(Collectors.joining());
         Map.of(
                         aliases,
-                        "f:8: more than the limit of 4000000 keys and values",
+                        "f:" + (Bounds.VALUES < 3_000_000 ? 7 : 8) + ": more than the limit of " + Bounds.VALUES
+                                + " keys and values",
                         "net: " + "[".repeat(10_000),
                         "f:1: more than the limit of 16 levels",
                         "net: " + "x".repeat(70_000),

@@ -9,6 +9,7 @@ import io.jlnet.internal.control.message.Reply;
 import io.jlnet.internal.control.message.Request;
 import io.jlnet.internal.status.ManagedNode;
 import io.jlnet.lnet.Reason;
+import java.io.BufferedReader;
 import java.io.IOException;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
@@ -64,8 +65,8 @@ class ControlServerTest {
     private String exchange(String line) throws IOException {
         try (SocketChannel client = connect();
                 LineChannel channel = new LineChannel(client)) {
-            channel.write(line, PATIENCE);
-            return channel.read(1 << 20, PATIENCE);
+            channel.write(line + "\n", System.nanoTime() + PATIENCE.toNanos());
+            return new BufferedReader(channel.reader(1 << 20, PATIENCE)).readLine();
         }
     }
 

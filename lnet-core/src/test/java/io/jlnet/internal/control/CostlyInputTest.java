@@ -44,6 +44,6 @@ class CostlyInputTest {
         String text = "defaults: {tcp: {CPT: [&a " + "x".repeat(60_000) + ", *a".repeat(100_000) + "]}}";
         assertThatThrownBy(() -> Work.bounded(
                         () -> ConfigReader.read(List.of(new Source("f", text)), new ImaginaryHost(), new Warnings())))
-                .hasMessage("f:1: more than the limit of 33554432 characters, with aliases written out");
+                .hasMessageMatching("f:1: more than the limit of \\d+ characters, with aliases written out");
     }
 }

@@ -46,7 +46,7 @@ class MultiRailTest extends Rails {
         long before = putsFrom(A2);
         load(a, B, seconds(1));
         assertThat(putsFrom(A2) - before).isBetween(8L, 12L);
-        assertThat(a.admin.peers().get(0).interfaces())
+        assertThat(a.admin.peers(List.of(B)).get(0).interfaces())
                 .extracting(remote -> remote.health() == PathStatus.WHOLE)
                 .containsExactly(true, false);
     }

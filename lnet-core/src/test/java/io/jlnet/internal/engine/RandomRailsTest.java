@@ -114,7 +114,8 @@ class RandomRailsTest extends Rails {
             case 14 -> meddle(node, admin -> admin.addPeer(other, true));
             case 15 -> meddle(node, admin -> admin.deleteRoutes(route -> random.nextBoolean()));
             case 16 -> meddle(node, admin -> admin.set(Setting.ROUTING, 0));
-            case 17 -> meddle(node, admin -> admin.setHealth(any -> true, other::contains, random.nextInt(1001)));
+            case 17 ->
+                meddle(node, admin -> admin.setHealth(other, any -> true, other::contains, random.nextInt(1001)));
             default -> configure();
         }
     }

@@ -65,7 +65,7 @@ class MetricsTest {
                 }
                 admin.addPeer(List.of(Nid.parse("10.2.0.1@o2ib")), true);
                 admin.addPeer(List.of(nid(400), nid(401)), true);
-                admin.setHealth(local -> true, nid(7)::equals, 0);
+                admin.setHealth(List.of(nid(7)), local -> true, nid(7)::equals, 0);
             });
             assertThat(node.sample().peers())
                     .hasSize(302)

@@ -37,6 +37,7 @@ class ArchitectureTest {
             .and(resideOutsideOfPackages(
                     "io.jlnet.internal.control..",
                     "io.jlnet.internal.host..",
+                    "io.jlnet.internal.jvm..",
                     "io.jlnet.internal.ladder..",
                     "io.jlnet.internal.node..",
                     "io.jlnet.internal.rpc..",
@@ -158,6 +159,7 @@ class ArchitectureTest {
                         .and(resideOutsideOfPackages(
                                 "io.jlnet.internal.rpc..",
                                 "io.jlnet.internal.collect..",
+                                "io.jlnet.internal.jvm..",
                                 "io.jlnet.internal.log..",
                                 "io.jlnet.internal.reuse.."))
                         .and(named(

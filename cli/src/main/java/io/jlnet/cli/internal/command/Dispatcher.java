@@ -35,7 +35,7 @@ public final class Dispatcher {
             } else if (invocation instanceof Invocation.Text text) {
                 out.print(text.text());
             }
-        } catch (IOException | RuntimeException | LinkageError e) {
+        } catch (IOException | RuntimeException | Error e) {
             reply = Reply.failed(Problem.of(e));
         }
         return command == null

@@ -2,7 +2,9 @@ package io.jlnet.cli.internal.metrics;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import io.jlnet.internal.jvm.HeapReserve;
 import io.jlnet.internal.metrics.Metrics;
+import io.jlnet.internal.runner.Threads;
 import io.jlnet.internal.status.ManagedNode;
 import io.jlnet.lnet.Diagnosis;
 import io.jlnet.lnet.LnetException;
@@ -44,8 +46,35 @@ public final class MetricsServer implements AutoCloseable {
         MetricsServer server = new MetricsServer(node, bind(address));
         server.http.setExecutor(server.clients);
         server.http.createContext("/", server::answer);
-        server.http.start();
+        // The JDK's accepting thread joins the group of whoever starts it.
+        Thread starter = new Thread(new Restarting(), server.http::start, "jlnet-metrics");
+        starter.start();
+        Threads.join(starter);
         return server;
+    }
+
+    /** Carries on with the work of a thread that ran out of memory, which the JDK's server does not catch. */
+    private static final class Restarting extends ThreadGroup {
+        Restarting() {
+            super("jlnet-metrics");
+        }
+
+        @Override
+        public void uncaughtException(Thread thread, Throwable thrown) {
+            Runnable work = thread;
+            Throwable last = thrown;
+            // The threads that answer are the pool's to replace.
+            while (last instanceof OutOfMemoryError && !thread.getName().equals(getName())) {
+                try {
+                    HeapReserve.pause(FRESH_NANOS);
+                    work.run();
+                    return;
+                } catch (RuntimeException | Error e) {
+                    last = e;
+                }
+            }
+            super.uncaughtException(thread, last);
+        }
     }
 
     private static HttpServer bind(String address) throws LnetException {

@@ -8,6 +8,7 @@ import io.jlnet.internal.control.message.Problem;
 import io.jlnet.internal.control.message.Reply;
 import io.jlnet.internal.control.message.Request;
 import java.io.IOException;
+import java.io.InputStreamReader;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import org.slf4j.LoggerFactory;
@@ -28,16 +29,18 @@ public final class BackgroundNode {
 
     /** Takes the path of the control socket. */
     public static void main(String[] args) {
+        Thread.currentThread().setUncaughtExceptionHandler(new Halt());
         try {
             run(Path.of(args[0]));
-        } catch (IOException | RuntimeException e) {
+        } catch (IOException | RuntimeException | Error e) {
             answer(Reply.failed(Problem.of(e)));
+            System.exit(1);
         }
         System.exit(0);
     }
 
     private static void run(Path socket) throws IOException {
-        Request first = Request.fromJson(new String(System.in.readAllBytes(), StandardCharsets.UTF_8));
+        Request first = Request.fromJson(new InputStreamReader(System.in, StandardCharsets.UTF_8));
         NodeOptions options = new NodeOptions(ConfigCommands.startOptions(first));
         LogChoice.logTo(new BoundedLog(SocketFiles.openBeside(socket, LOG_SUFFIX), MAX_LOG_BYTES));
         Thread.setDefaultUncaughtExceptionHandler((thread, failure) ->

@@ -6,6 +6,7 @@ import io.jlnet.internal.control.Turn;
 import io.jlnet.internal.control.message.Problem;
 import io.jlnet.internal.control.message.Reply;
 import io.jlnet.internal.control.message.Request;
+import io.jlnet.internal.control.text.JsonWriter;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Reason;
 import java.io.BufferedReader;
@@ -77,7 +78,7 @@ public final class NodeLauncher {
         StringJoiner chatter = new StringJoiner("; ").setEmptyValue("it ended without a word");
         String unheard = "";
         try (OutputStream input = node.getOutputStream()) {
-            input.write(first.toJson().getBytes(StandardCharsets.UTF_8));
+            JsonWriter.write(first.toTree(), part -> input.write(part.getBytes(StandardCharsets.UTF_8)));
         } catch (IOException e) {
             unheard = " (" + e.getMessage() + ")";
         }

@@ -8,26 +8,36 @@ import io.jlnet.internal.control.NodeOwner;
 import io.jlnet.internal.control.files.ConfigCommands;
 import io.jlnet.internal.control.message.Reply;
 import io.jlnet.internal.control.message.Request;
+import io.jlnet.internal.jvm.HeapReserve;
 import io.jlnet.internal.status.ManagedNode;
 import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Reason;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A node that is a process's whole purpose, with its control socket. */
 public final class StandaloneNode implements NodeOwner, AutoCloseable {
+    private static final long WATCH_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+
+    /** A node whose heap stays full may lack the memory to close. */
+    private static final long CLOSING_NANOS = TimeUnit.SECONDS.toNanos(10);
+
     /** Not static: the back end is chosen just before a node is made. */
     private final Logger log = LoggerFactory.getLogger(StandaloneNode.class);
 
     private final NodeOptions options;
     private final ManagedNode node;
     private final Commands commands;
-    private final CountDownLatch ended = new CountDownLatch(1);
+    private final Thread owner = Thread.currentThread();
+    private volatile boolean ended;
     private @Nullable ControlServer server;
     private @Nullable MetricsServer metrics;
 
@@ -78,19 +88,35 @@ public final class StandaloneNode implements NodeOwner, AutoCloseable {
         log.info("Node {} serves {}", ProcessHandle.current().pid(), socket);
     }
 
-    void awaitEnd() {
+    /** On the thread that made the node. Throws if the node has failed. */
+    void awaitEnd() throws LnetException {
         Thread onSignal = new Thread(this::close, "jlnet-shutdown");
         Runtime.getRuntime().addShutdownHook(onSignal);
-        try {
-            ended.await();
-        } catch (InterruptedException e) {
+        CompletableFuture<Void> closed = node.whenClosed();
+        // Nothing here allocates, so that a full heap cannot end the wait.
+        while (!ended && node.failure() == null && !owner.isInterrupted()) {
+            LockSupport.parkNanos(WATCH_NANOS);
+        }
+        Throwable failure = node.failure();
+        if (failure != null) {
+            for (long waited = 0; !closed.isDone(); waited += WATCH_NANOS) {
+                if (waited >= CLOSING_NANOS) {
+                    Halt.now(failure);
+                }
+                HeapReserve.pause(WATCH_NANOS);
+            }
+        } else if (Thread.interrupted()) {
             close();
-            Thread.currentThread().interrupt();
+            owner.interrupt();
         }
         try {
             Runtime.getRuntime().removeShutdownHook(onSignal);
         } catch (IllegalStateException e) {
             log.debug("The process is ending on a signal");
+        }
+        if (failure != null) {
+            Reason reason = failure instanceof OutOfMemoryError ? Reason.OUT_OF_MEMORY : Reason.SYSTEM_ERROR;
+            throw new LnetException(reason, "the node has failed: " + failure, failure);
         }
     }
 
@@ -101,7 +127,7 @@ public final class StandaloneNode implements NodeOwner, AutoCloseable {
 
     @Override
     public synchronized void unconfigure() {
-        if (ended.getCount() == 0) {
+        if (ended) {
             return;
         }
         // The socket goes last, so that the next node never finds this one's NIDs and ports taken.
@@ -115,7 +141,8 @@ public final class StandaloneNode implements NodeOwner, AutoCloseable {
                 server.stopListening();
                 log.info("The node has closed");
             }
-            ended.countDown();
+            ended = true;
+            LockSupport.unpark(owner);
         }
     }
 

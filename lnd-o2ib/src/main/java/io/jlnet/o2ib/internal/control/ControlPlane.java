@@ -3,6 +3,7 @@ package io.jlnet.o2ib.internal.control;
 import static java.util.Objects.requireNonNull;
 
 import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.jvm.HeapReserve;
 import io.jlnet.internal.loop.Scheduler;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Reason;
@@ -86,7 +87,8 @@ public final class ControlPlane {
         enqueue(() -> {
             try {
                 result.complete(attempt(job));
-            } catch (LnetException e) {
+            } catch (LnetException | Error e) {
+                HeapReserve.awaitRoom();
                 result.completeExceptionally(e);
             }
         });
@@ -94,6 +96,9 @@ public final class ControlPlane {
         try {
             return result.join();
         } catch (CompletionException e) {
+            if (e.getCause() instanceof Error error) {
+                throw error;
+            }
             throw (LnetException) requireNonNull(e.getCause());
         }
     }
@@ -104,6 +109,7 @@ public final class ControlPlane {
         } catch (VerbsException e) {
             throw translate(e);
         } catch (RuntimeException | Error e) {
+            HeapReserve.awaitRoom();
             LOG.error("An RDMA call failed unexpectedly", e);
             throw new LnetException(Reason.SYSTEM_ERROR, e.toString(), e);
         }
@@ -131,10 +137,13 @@ public final class ControlPlane {
     public int step() {
         int ran = 0;
         for (Runnable job; ran < BUDGET && (job = jobs.poll()) != null; ran++) {
+            HeapReserve.awaitRoom();
             job.run();
         }
         int read = 0;
-        for (ControlEvent event; read < BUDGET && (event = verbs.nextEvent()) != null; read++) {
+        for (ControlEvent event;
+                read < BUDGET && HeapReserve.hasRoom() && (event = verbs.nextEvent()) != null;
+                read++) {
             if (event instanceof CmEvent cm) {
                 forward(cm);
             } else if (event instanceof DeviceEvent device) {

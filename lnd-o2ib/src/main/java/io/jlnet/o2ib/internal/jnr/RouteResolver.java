@@ -34,7 +34,8 @@ final class RouteResolver {
     synchronized void submit(long pointer, Runnable call) {
         waiting.put(pointer, call);
         // Ids that are given up leave their tasks behind, which must not pile up while ibacm hangs.
-        if (thread.getQueue().size() < waiting.size()) {
+        // There is a task but no thread if the system has refused one.
+        if (thread.getQueue().size() < waiting.size() || thread.getPoolSize() == 0) {
             thread.execute(this::resolveNext);
         }
     }

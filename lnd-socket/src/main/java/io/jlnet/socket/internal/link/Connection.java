@@ -117,7 +117,7 @@ final class Connection implements Stream.Handler, FrameParser.Owner {
     }
 
     void flush() {
-        if (closed) {
+        if (closed || scheduler.hasFailed()) {
             return;
         }
         flushIsComing = true;

@@ -1,6 +1,7 @@
 package io.jlnet.socket.internal.nio;
 
 import io.jlnet.internal.diagnosis.PeerFindings;
+import io.jlnet.internal.jvm.BounceBuffer;
 import io.jlnet.internal.loop.Poller;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Reason;
@@ -31,6 +32,7 @@ public final class NioSockets implements Sockets {
     }
 
     public static NioSockets open() throws LnetException {
+        BounceBuffer.prepare();
         try {
             return new NioSockets(new NioPoller(Selector.open()));
         } catch (IOException e) {
@@ -164,6 +166,10 @@ public final class NioSockets implements Sockets {
 
     @Override
     public void close() {
+        if (poller.selector.isOpen()) {
+            // Only a node that has failed leaves any.
+            poller.selector.keys().forEach(key -> Channels.close(key.channel()));
+        }
         Channels.close(poller.selector);
     }
 }

@@ -3,6 +3,7 @@ package io.jlnet.socket.internal.nio;
 import io.jlnet.internal.diagnosis.Finding;
 import io.jlnet.internal.diagnosis.PeerCause;
 import io.jlnet.internal.diagnosis.PeerFindings;
+import io.jlnet.internal.jvm.BounceBuffer;
 import io.jlnet.internal.memory.FileSegment;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.rpc.Handler;
@@ -112,7 +113,7 @@ final class NioStream extends Watched implements Stream {
 
     @Override
     public int read(ByteBuffer to) throws IOException {
-        return noted(channel.read(to));
+        return noted(to.isDirect() ? channel.read(to) : BounceBuffer.read(channel, to));
     }
 
     @Override
@@ -133,7 +134,7 @@ final class NioStream extends Watched implements Stream {
 
     @Override
     public int write(ByteBuffer from) throws IOException {
-        return channel.write(from);
+        return from.isDirect() ? channel.write(from) : BounceBuffer.write(channel, from);
     }
 
     @Override

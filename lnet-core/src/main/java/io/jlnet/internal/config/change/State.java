@@ -6,9 +6,10 @@ import io.jlnet.internal.policy.Route;
 import io.jlnet.internal.policy.Rule;
 import io.jlnet.internal.policy.Setting;
 import io.jlnet.internal.policy.Twins;
+import io.jlnet.internal.status.Admin;
 import io.jlnet.internal.status.InterfaceStatus;
 import io.jlnet.internal.status.ManagedNode;
-import io.jlnet.internal.status.PeerStatus;
+import io.jlnet.internal.status.PeerNids;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
@@ -67,17 +68,15 @@ final class State {
         }
         state.nets.replaceAll(
                 (nid, config) -> state.nets.containsKey(Twins.of(nid)) ? config : config.withRdma(RdmaPolicy.REQUIRE));
-        List<PeerStatus> peers = node.inspect(admin -> {
-            admin.routes().forEach(status -> state.routes.put(new Way(status.route()), status.route()));
-            state.rules.addAll(admin.rules());
+        node.inspect(Admin::routes).forEach(status -> state.routes.put(new Way(status.route()), status.route()));
+        state.rules.addAll(node.inspect(admin -> {
             state.settings.replaceAll((setting, byDefault) -> admin.get(setting));
-            return admin.peers();
-        });
-        for (PeerStatus peer : peers) {
-            List<Nid> nids =
-                    peer.interfaces().stream().map(PeerStatus.Interface::nid).toList();
+            return admin.rules();
+        }));
+        for (PeerNids peer : node.overPeers(Admin::nidsOf)) {
+            List<Nid> nids = peer.nids();
             if (peer.configured()) {
-                state.peers.put(peer.primaryNid(), new Config.PeerEntry(Place.NONE, nids, peer.multiRail(), false));
+                state.peers.put(nids.get(0), new Config.PeerEntry(Place.NONE, nids, peer.multiRail(), false));
             } else {
                 nids.forEach(nid -> state.discovered.put(nid, nids));
             }

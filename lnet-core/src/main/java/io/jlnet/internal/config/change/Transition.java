@@ -6,6 +6,7 @@ import io.jlnet.internal.config.Config;
 import io.jlnet.internal.config.Place;
 import io.jlnet.internal.config.Warnings;
 import io.jlnet.internal.policy.Route;
+import io.jlnet.internal.policy.Rules;
 import io.jlnet.internal.policy.Twins;
 import io.jlnet.internal.status.Admin;
 import io.jlnet.internal.status.ManagedNode;
@@ -28,7 +29,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class Transition {
     /** So that no step of the loop is long. */
-    private static final int PEERS_AT_ONCE = 256;
+    private static final int NIDS_AT_ONCE = 64;
+
+    /** A change, and how many NIDs it concerns. */
+    private record Work(int nids, Admin.Change change) {}
 
     private final ManagedNode node;
     private final State wanted;
@@ -124,7 +128,7 @@ final class Transition {
     }
 
     private void changeTables(State now) throws LnetException {
-        List<Admin.Change> peerChanges = new ArrayList<>();
+        List<Work> peerChanges = new ArrayList<>();
         Set<Nid> doomed = new HashSet<>();
         now.peers.forEach((primary, peer) -> {
             Config.PeerEntry kept = wanted.peers.get(primary);
@@ -133,15 +137,15 @@ final class Transition {
                     .toList();
             if (!gone.isEmpty()) {
                 doomed.addAll(gone);
-                peerChanges.add(admin -> admin.deletePeer(primary, gone));
+                peerChanges.add(new Work(peer.nids().size(), admin -> admin.deletePeer(primary, gone)));
             }
         });
         wanted.forgotten.stream()
                 .filter(now.discovered::containsKey)
-                .forEach(primary -> peerChanges.add(admin -> admin.deletePeer(primary, List.of())));
+                .forEach(primary -> peerChanges.add(new Work(1, admin -> admin.deletePeer(primary, List.of()))));
         wanted.peers.forEach((primary, peer) -> {
             if (!State.same(now.peers.get(primary), peer)) {
-                peerChanges.add(admin -> admin.addPeer(peer.nids(), peer.multiRail()));
+                peerChanges.add(new Work(peer.nids().size(), admin -> admin.addPeer(peer.nids(), peer.multiRail())));
             }
         });
         // A gateway's record cannot be deleted from under its routes.
@@ -155,21 +159,34 @@ final class Transition {
                     admin.setConnsPerPeer(nid::equals, config.connsPerPeer());
                 }
             });
-            admin.deleteRoutes(stays.negate());
-            if (!now.rules.equals(wanted.rules)) {
-                admin.rules().forEach(rule -> admin.deleteRule(0));
-                wanted.rules.forEach(rule -> admin.addRule(rule, -1));
-            }
         });
-        for (int from = 0; from < peerChanges.size(); from += PEERS_AT_ONCE) {
-            List<Admin.Change> some = peerChanges.subList(from, Math.min(from + PEERS_AT_ONCE, peerChanges.size()));
+        Set<Route> stale = now.routes.values().stream().filter(stays.negate()).collect(Collectors.toSet());
+        if (!stale.isEmpty()) {
+            node.administer(admin -> admin.deleteRoutes(stale::contains));
+        }
+        if (!now.rules.equals(wanted.rules)) {
+            Rules rules = new Rules();
+            wanted.rules.forEach(rule -> rules.add(rule, -1));
+            node.administer(admin -> admin.setRules(rules.all()));
+        }
+        inBatches(peerChanges);
+        inBatches(wanted.routes.values().stream()
+                .filter(stays.negate())
+                .map(route -> new Work(1, admin -> admin.addRoute(route)))
+                .toList());
+    }
+
+    private void inBatches(List<Work> changes) throws LnetException {
+        for (int from = 0, to = 0; from < changes.size(); from = to) {
+            for (int nids = 0; nids < NIDS_AT_ONCE && to < changes.size(); to++) {
+                nids += changes.get(to).nids();
+            }
+            List<Work> some = changes.subList(from, to);
             node.administer(admin -> {
-                for (Admin.Change change : some) {
-                    change.apply(admin);
+                for (Work work : some) {
+                    work.change().apply(admin);
                 }
             });
         }
-        node.administer(admin -> admin.addRoutes(
-                wanted.routes.values().stream().filter(stays.negate()).toList()));
     }
 }

@@ -36,7 +36,8 @@ public final class ConfigReader {
 
     /** Returns whether a text is for modprobe, so that the rest of a folder of such files can be left out. */
     public static boolean isForModprobe(Source source) {
-        return source.kind() == Source.Kind.MODPROBE;
+        // One that is too long to tell is kept, to be refused.
+        return source.longestLine() > Bounds.LINE || source.kind() == Source.Kind.MODPROBE;
     }
 
     private static Draft read(List<Source> sources, Draft draft) {
@@ -46,6 +47,7 @@ public final class ConfigReader {
         for (Source source : sources) {
             size += source.text().length();
             Bounds.require(source.place(0), size, Bounds.BYTES, "bytes");
+            Bounds.require(source.place(0), source.longestLine(), Bounds.LINE, "characters in a line");
             switch (source.kind()) {
                 case YAML -> lnetConf.read(source);
                 case MODPROBE -> modprobe.read(source);

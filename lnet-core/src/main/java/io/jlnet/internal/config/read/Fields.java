@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 final class Fields {
     private final Item.Mapping mapping;
     private final Warnings warnings;
-    private final Set<String> asked = new LinkedHashSet<>();
+    private Set<String> asked = new LinkedHashSet<>();
 
     Fields(Item item, Warnings warnings) {
         if (!(item instanceof Item.Mapping given)) {
@@ -38,10 +38,14 @@ final class Fields {
 
     /** Returns the mappings under a key, in a list or not. */
     List<Fields> nested(String key) {
-        return all(key).stream().flatMap(pair -> of(pair, warnings).stream()).toList();
+        List<Item.Pair> uses = all(key);
+        long entries = uses.stream().mapToLong(pair -> pair.items().size()).sum();
+        Bounds.require(place(), entries, Bounds.ENTRIES, "entries in a list");
+        return uses.stream().flatMap(pair -> of(pair, warnings).stream()).toList();
     }
 
     static List<Fields> of(Item.Pair pair, Warnings warnings) {
+        Bounds.require(pair.place(), pair.items().size(), Bounds.ENTRIES, "entries in a list");
         return pair.items().stream()
                 .filter(item -> !(item instanceof Item.Text text && text.text().isEmpty()))
                 .map(item -> new Fields(item, warnings))
@@ -114,6 +118,8 @@ final class Fields {
                 clean = false;
             }
         }
+        // A long list keeps all its entries until the last is read.
+        asked = new LinkedHashSet<>();
         return clean;
     }
 }

@@ -60,6 +60,7 @@ final class LnetConf {
     private final Draft draft;
     private final NetSections nets;
     private int probed;
+    private long ruleText;
 
     LnetConf(Draft draft) {
         this.draft = draft;
@@ -179,7 +180,11 @@ final class LnetConf {
         Bounds.require(entry.place(), draft.config.rules.size(), Bounds.RULES, "rules");
     }
 
-    private static @Nullable Scope scope(@Nullable Value value) {
+    private @Nullable Scope scope(@Nullable Value value) {
+        if (value != null) {
+            ruleText += value.text().length();
+            Bounds.require(value.place(), ruleText, Bounds.RULE_TEXT, "characters in all rules");
+        }
         return value == null || value.word().equals("na")
                 ? null
                 : value.with(value.word()).parse(Scope::parse);

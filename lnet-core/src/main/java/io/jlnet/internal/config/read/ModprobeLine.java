@@ -29,6 +29,7 @@ record ModprobeLine(Place place, String directive, String module, String rest) {
                 text.setCharAt(text.length() - 1, '\n');
                 text.append(lines.hasNext() ? lines.next() : "");
                 number++;
+                Bounds.require(place, text.length(), Bounds.LINE, "characters in a line");
             }
             Matcher head = HEAD.matcher(text);
             if (head.lookingAt()) {

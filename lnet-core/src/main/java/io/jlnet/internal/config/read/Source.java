@@ -35,6 +35,16 @@ public record Source(String name, String text) {
         return text.lines().map(line -> line.replace("\ufeff", "").stripTrailing());
     }
 
+    /** Copies no line, so it is safe before the others are. */
+    int longestLine() {
+        int longest = 0;
+        for (int i = 0, length = 0; i < text.length(); i++) {
+            length = text.charAt(i) == '\n' || text.charAt(i) == '\r' ? 0 : length + 1;
+            longest = Math.max(longest, length);
+        }
+        return longest;
+    }
+
     /** The first line that is not a comment tells. */
     Kind kind() {
         String first = lines().map(String::strip)

@@ -28,33 +28,37 @@ import org.snakeyaml.engine.v2.scanner.StreamReader;
 
 /** Builds {@link Item}s from the parser's events. No tag is ever resolved, so no file can have an object made. */
 final class YamlTree {
-    /** A pattern such as {@code *.*.*.*} or {@code *@tcp}, which YAML would take for an alias. */
-    private static final Pattern BARE_STAR = Pattern.compile("([:-] +)(\\*(?:[.@][^\\s\"'\\\\]*)?)(?= +#|$)");
 
     private static final Pattern HARMLESS_TAG = Pattern.compile("tag:yaml\\.org,2002:(str|int|bool|null|seq|map)");
     private static final Set<String> NULLS = Set.of("~", "null", "Null", "NULL");
 
-    /** The parser copies all that it has of a token whenever it reads on. */
-    private static final int BUFFER = 1 << 20;
+    /** What {@code show} prints about an interface. That is most of a large export, and nothing reads it. */
+    private static final Set<String> COUNTERS =
+            Set.of("statistics", "sent_stats", "received_stats", "dropped_stats", "health stats", "udsp info", "paths");
+
+    private static final int MOST_SHARED_TEXTS = 4096;
 
     private record Anchored(Item item, long values, long characters) {}
 
     private final Source source;
     private final Map<String, Anchored> anchors = new HashMap<>();
     private final Iterator<Event> events;
-    private final Map<String, String> keys = new HashMap<>();
+    private final YamlText input;
+    private final Map<String, String> shared = new HashMap<>();
+    private long anchorsAndAliases;
     private Place latest;
     private long values;
     private long characters;
 
-    private YamlTree(Source source, String text) {
+    private YamlTree(Source source, int tab) {
+        this.input = new YamlText(source, tab);
         this.source = source;
         this.latest = source.place(0);
         LoadSettings settings = LoadSettings.builder()
                 .setCodePointLimit(Integer.MAX_VALUE)
-                .setBufferSize(Math.min(BUFFER, text.length() + 2))
+                .setBufferSize(Math.min(YamlText.BUFFER, source.text().length() + 2))
                 .build();
-        events = new ParserImpl(settings, new StreamReader(settings, text));
+        events = new ParserImpl(settings, new StreamReader(settings, input));
     }
 
     /** Returns the documents. YAML has no tabs, so each usual width is tried until the lines fit together. */
@@ -74,9 +78,9 @@ final class YamlTree {
     }
 
     private static List<Item> read(Source source, int tab) {
-        String text = clean(source, tab);
+        String text = source.text();
         try {
-            return new YamlTree(source, text).documents();
+            return new YamlTree(source, tab).documents();
         } catch (MarkedYamlEngineException e) {
             throw source.place(lineOf(e.getProblemMark())).flaw("bad YAML: " + e.getProblem() + context(e));
         } catch (ReaderException e) {
@@ -102,38 +106,19 @@ final class YamlTree {
         return mark.map(at -> at.getLine() + 1).orElse(0);
     }
 
-    private static String clean(Source source, int tab) {
-        StringBuilder text = new StringBuilder();
-        source.lines().forEach(line -> {
-            String spaced = line.indexOf('\t') < 0 ? line : withSpaces(line, tab);
-            text.append(
-                    spaced.indexOf('*') < 0 ? spaced : BARE_STAR.matcher(spaced).replaceFirst("$1\"$2\""));
-            text.append('\n');
-            Bounds.require(source.place(0), text.length() - 1, Bounds.BYTES, "bytes");
-        });
-        return text.toString();
-    }
-
-    private static String withSpaces(String line, int tab) {
-        StringBuilder spaced = new StringBuilder();
-        for (int i = 0; i < line.length() && spaced.length() <= Bounds.BYTES; i++) {
-            if (line.charAt(i) == '\t') {
-                spaced.append(" ".repeat(tab - spaced.length() % tab));
-            } else {
-                spaced.append(line.charAt(i));
-            }
-        }
-        return spaced.toString();
-    }
-
     private List<Item> documents() {
         List<Item> documents = new ArrayList<>();
         while (events.hasNext()) {
-            if (events.next() instanceof NodeEvent start) {
+            if (next() instanceof NodeEvent start) {
                 documents.add(item(start, 0));
             }
         }
         return documents;
+    }
+
+    private Event next() {
+        input.onEvent();
+        return events.next();
     }
 
     private Item item(Event event, int depth) {
@@ -144,6 +129,7 @@ final class YamlTree {
             if (earlier == null) {
                 throw place.flaw("*" + alias.getAlias().getValue() + " names no anchor that is complete by then");
             }
+            anchorsAndAliases++;
             count(place, earlier.values, earlier.characters);
             return earlier.item;
         }
@@ -153,14 +139,16 @@ final class YamlTree {
         Item item = event instanceof ScalarEvent scalar
                 ? text(place, scalar)
                 : collection(place, (CollectionStartEvent) event, depth);
-        ((NodeEvent) event)
-                .getAnchor()
-                .ifPresent(name -> anchors.put(
-                        name.getValue(), new Anchored(item, values - valuesBefore, characters - charactersBefore)));
+        ((NodeEvent) event).getAnchor().ifPresent(name -> {
+            anchorsAndAliases++;
+            anchors.put(name.getValue(), new Anchored(item, values - valuesBefore, characters - charactersBefore));
+            count(place, 0, name.getValue().length());
+            Bounds.require(place, anchors.size(), Bounds.ANCHORS, "anchors");
+        });
         return item;
     }
 
-    /** A large file is mostly counters, so the items of a line share their place, and equal keys their text. */
+    /** The items of a line share their place, as the usual words share their text. */
     private Place placeOf(Event event) {
         int line = lineOf(event.getStartMark());
         if (line != latest.line()) {
@@ -172,26 +160,51 @@ final class YamlTree {
     private void count(Place place, long moreValues, long moreCharacters) {
         values += moreValues;
         characters += moreCharacters;
-        Bounds.require(place, characters, Bounds.BYTES, "characters, with aliases written out");
+        Bounds.require(place, characters, Bounds.TEXT, "characters, with aliases written out");
         Bounds.require(place, values, Bounds.VALUES, "keys and values, with aliases written out");
     }
 
-    private static Item text(Place place, ScalarEvent scalar) {
+    private String share(String text) {
+        String known = shared.size() < MOST_SHARED_TEXTS ? shared.putIfAbsent(text, text) : shared.get(text);
+        return known == null ? text : known;
+    }
+
+    private Item text(Place place, ScalarEvent scalar) {
         requireHarmless(place, scalar.getTag());
         String text = scalar.getValue();
         Bounds.require(place, text.length(), Bounds.CHARACTERS, "characters in a value");
-        return new Item.Text(place, scalar.isPlain() && NULLS.contains(text) ? "" : text.strip());
+        return new Item.Text(place, scalar.isPlain() && NULLS.contains(text) ? "" : share(text.strip()));
     }
 
     private Item collection(Place place, CollectionStartEvent start, int depth) {
         requireHarmless(place, start.getTag());
         List<Item> items = new ArrayList<>();
-        for (Event next = events.next(); !(next instanceof CollectionEndEvent); next = events.next()) {
-            items.add(item(next, depth + 1));
+        for (Event next = next(); !(next instanceof CollectionEndEvent); next = next()) {
+            boolean counters = depth > 2
+                    && !(start instanceof SequenceStartEvent)
+                    && items.size() % 2 == 1
+                    && items.get(items.size() - 1) instanceof Item.Text key
+                    && COUNTERS.contains(key.text());
+            items.add(counters ? unread(next, depth + 1) : item(next, depth + 1));
         }
         return start instanceof SequenceStartEvent
-                ? new Item.Sequence(place, items)
-                : new Item.Mapping(place, pairs(items));
+                ? new Item.Sequence(place, List.copyOf(items))
+                : new Item.Mapping(place, List.copyOf(pairs(items)));
+    }
+
+    /** Checks an item, but neither keeps nor counts it, unless it has to do with an anchor. */
+    private Item unread(Event event, int depth) {
+        long valuesBefore = values;
+        long charactersBefore = characters;
+        long anchorsBefore = anchorsAndAliases;
+        Place place = latest;
+        Item item = item(event, depth);
+        if (anchorsAndAliases != anchorsBefore || item instanceof Item.Text) {
+            return item;
+        }
+        values = valuesBefore + 1;
+        characters = charactersBefore;
+        return new Item.Mapping(place, List.of());
     }
 
     private List<Item.Pair> pairs(List<Item> keysAndValues) {
@@ -204,7 +217,7 @@ final class YamlTree {
             if (key.text().equals("<<") && keysAndValues.get(i + 1) instanceof Item.Mapping base) {
                 merged.addAll(base.pairs());
             } else {
-                String name = keys.computeIfAbsent(key.text(), text -> text.toLowerCase(Locale.ROOT));
+                String name = share(key.text().toLowerCase(Locale.ROOT));
                 pairs.add(new Item.Pair(key.place(), name, keysAndValues.get(i + 1)));
             }
         }

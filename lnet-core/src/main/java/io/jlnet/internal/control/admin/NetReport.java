@@ -90,7 +90,7 @@ public final class NetReport {
         Map<String, Object> tree = Tree.of("statistics", TrafficReport.totals(status.statistics()));
         if (level >= 2) {
             Nid nid = status.settings().nid();
-            LocalStanding standing = node.inspect(admin -> admin.standingOf(nid));
+            LocalStanding standing = node.standingOf(nid);
             if (level >= 4) {
                 tree.put("udsp info", TrafficReport.priorities(standing.netPriority(), standing.nidPriority()));
             }

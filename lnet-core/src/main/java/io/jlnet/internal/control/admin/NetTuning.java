@@ -33,7 +33,7 @@ public final class NetTuning {
             return Reply.DONE;
         }
         int health = request.number("health");
-        int paths = node.inspect(admin -> admin.setHealth(chosen::contains, remote -> true, health));
+        int paths = node.setHealth(chosen::contains, remote -> true, health);
         return paths > 0 || health == PathStatus.WHOLE
                 ? Reply.DONE
                 : Reply.warning(List.of("--health has no effect: it belongs to paths to peers, and there is none yet"));

@@ -3,7 +3,6 @@ package io.jlnet.internal.control.admin;
 import io.jlnet.internal.control.message.Reply;
 import io.jlnet.internal.control.message.Request;
 import io.jlnet.internal.diagnosis.Finding;
-import io.jlnet.internal.status.Admin;
 import io.jlnet.internal.status.ManagedNode;
 import io.jlnet.internal.status.PeerStatus;
 import io.jlnet.lnet.LnetException;
@@ -49,16 +48,17 @@ public final class PeerCommands {
         int health = request.number("health");
         boolean all = request.isAllInsteadOf("nid");
         Set<Nid> named = new LinkedHashSet<>(request.nids("nid"));
-        node.administer(admin -> {
-            requirePaths(admin, named);
-            admin.setHealth(local -> true, remote -> all || named.contains(remote), health);
-        });
+        if (!all) {
+            requirePaths(node, named);
+        }
+        node.setHealth(local -> true, remote -> all || named.contains(remote), health);
         return Reply.DONE;
     }
 
-    private static void requirePaths(Admin admin, Set<Nid> named) throws LnetException {
+    private static void requirePaths(ManagedNode node, Set<Nid> named) throws LnetException {
         Map<Nid, PeerStatus.Interface> known = new HashMap<>();
-        admin.peers().forEach(peer -> peer.interfaces().forEach(remote -> known.put(remote.nid(), remote)));
+        node.peers(named::contains)
+                .forEach(peer -> peer.interfaces().forEach(remote -> known.put(remote.nid(), remote)));
         for (Nid nid : named) {
             PeerStatus.Interface remote = known.get(nid);
             if (remote == null) {

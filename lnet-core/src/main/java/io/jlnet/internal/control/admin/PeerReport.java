@@ -5,6 +5,7 @@ import io.jlnet.internal.control.message.Reply;
 import io.jlnet.internal.control.message.Request;
 import io.jlnet.internal.control.text.Tree;
 import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.status.Admin;
 import io.jlnet.internal.status.Failure;
 import io.jlnet.internal.status.Failures;
 import io.jlnet.internal.status.Health;
@@ -43,14 +44,9 @@ public final class PeerReport {
     }
 
     private static Reply show(ManagedNode node, @Nullable NidList wanted, int level) throws LnetException {
-        List<PeerStatus> peers = node.peers();
-        if (wanted != null) {
-            peers = peers.stream()
-                    .filter(peer -> peer.interfaces().stream().anyMatch(remote -> wanted.contains(remote.nid())))
-                    .toList();
-            if (peers.isEmpty()) {
-                throw new LnetException(Reason.NO_SUCH_PEER, "this node knows no peer " + wanted);
-            }
+        List<PeerStatus> peers = wanted == null ? node.peers() : node.peers(wanted::contains);
+        if (wanted != null && peers.isEmpty()) {
+            throw new LnetException(Reason.NO_SUCH_PEER, "this node knows no peer " + wanted);
         }
         return Reply.of(Tree.of(
                 "peer", peers.stream().map(peer -> describe(peer, level)).toList()));
@@ -60,8 +56,8 @@ public final class PeerReport {
         request.allowOnly();
         return Reply.of(Tree.of(
                 "peer list",
-                node.peers().stream()
-                        .map(peer -> Tree.of("nid", peer.primaryNid().toString()))
+                node.overPeers(Admin::nidsOf).stream()
+                        .map(peer -> Tree.of("nid", peer.nids().get(0).toString()))
                         .toList()));
     }
 

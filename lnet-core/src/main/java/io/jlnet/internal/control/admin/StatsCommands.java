@@ -40,9 +40,7 @@ public final class StatsCommands {
                     tree,
                     "local NI recovery",
                     node.nids().stream()
-                            .filter(nid -> !node.inspect(admin -> admin.standingOf(nid))
-                                    .health()
-                                    .isWhole()));
+                            .filter(nid -> !node.standingOf(nid).health().isWhole()));
         }
         if (request.isSet("peer")) {
             put(

@@ -36,7 +36,7 @@ public final class UdspCommands {
     public static Reply delete(ManagedNode node, Request request) throws LnetException {
         request.allowOnly("idx", "all");
         if (request.isAllInsteadOf("idx")) {
-            node.administer(admin -> admin.rules().forEach(rule -> admin.deleteRule(0)));
+            node.administer(admin -> admin.setRules(List.of()));
         } else {
             int index = request.number("idx");
             node.administer(admin -> admin.deleteRule(index));

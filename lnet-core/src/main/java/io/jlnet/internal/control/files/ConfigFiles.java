@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 /** Reads configuration files, and carries them in a request: it is never the node that opens a file for a client. */
 public final class ConfigFiles {
     private static final String NAME = "name.";
-    private static final String TEXT = "text.";
+    private static final String TEXT = Request.FILE_TEXT;
 
     private ConfigFiles() {}
 

@@ -37,6 +37,9 @@ public record Problem(int errno, String descr, Diagnosis diagnosis) {
         if (failure instanceof IllegalArgumentException) {
             return of(Reason.BAD_ARGUMENT, message);
         }
+        if (failure instanceof OutOfMemoryError) {
+            return of(Reason.OUT_OF_MEMORY, failure.toString());
+        }
         boolean explained = failure instanceof FileSystemException file && file.getReason() != null;
         return of(Reason.SYSTEM_ERROR, explained ? message : failure.toString());
     }

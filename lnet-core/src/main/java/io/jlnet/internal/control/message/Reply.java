@@ -4,6 +4,8 @@ import io.jlnet.internal.control.text.JsonReader;
 import io.jlnet.internal.control.text.JsonWriter;
 import io.jlnet.internal.control.text.Tree;
 import io.jlnet.lnet.Reason;
+import java.io.IOException;
+import java.io.Reader;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -49,25 +51,27 @@ public record Reply(Map<String, Object> result, List<String> lines, List<String>
     }
 
     public String toJson() {
+        return JsonWriter.write(toTree());
+    }
+
+    public Map<String, Object> toTree() {
         List<Object> problems = new ArrayList<>();
         for (Problem error : errors) {
             problems.add(error.toTree());
         }
-        return JsonWriter.write(Tree.of(
-                "version",
-                Request.VERSION,
-                "result",
-                result,
-                "lines",
-                lines,
-                "warnings",
-                warnings,
-                "errors",
-                problems));
+        return Tree.of(
+                "version", Request.VERSION, "result", result, "lines", lines, "warnings", warnings, "errors", problems);
     }
 
     public static Reply fromJson(String json) {
-        Map<String, Object> fields = JsonReader.read(json);
+        return fromTree(JsonReader.read(json));
+    }
+
+    public static Reply fromJson(Reader json) throws IOException {
+        return fromTree(JsonReader.read(json, Long.MAX_VALUE, Long.MAX_VALUE));
+    }
+
+    private static Reply fromTree(Map<String, Object> fields) {
         Request.requireVersion(fields);
         Map<String, Object> result = new LinkedHashMap<>();
         if (fields.get("result") instanceof Map<?, ?> given) {

@@ -1,10 +1,13 @@
 package io.jlnet.internal.control.message;
 
+import io.jlnet.internal.config.read.Bounds;
 import io.jlnet.internal.control.text.JsonReader;
 import io.jlnet.internal.control.text.JsonWriter;
 import io.jlnet.internal.control.text.Tree;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.NidList;
+import java.io.IOException;
+import java.io.Reader;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -24,15 +27,54 @@ public record Request(String command, Map<String, String> arguments) {
     /** Room for the largest configuration, with its line ends and quotes escaped. */
     public static final int MAX_BYTES = 64 << 20;
 
+    /** How the names of the arguments that hold a file's text begin. */
+    public static final String FILE_TEXT = "text.";
+
+    private static final int MAX_VALUES = 4 * Bounds.FILES;
+
+    /** Of all but the files' text. */
+    private static final int MAX_CHARACTERS = 1 << 20;
+
     private static final int DEFAULT_TIMEOUT_SECONDS = 10;
     private static final int MAX_TIMEOUT_SECONDS = 3600;
 
     public String toJson() {
-        return JsonWriter.write(Tree.of("version", VERSION, "command", command, "arguments", arguments));
+        return JsonWriter.write(toTree());
+    }
+
+    public Map<String, Object> toTree() {
+        return Tree.of("version", VERSION, "command", command, "arguments", arguments);
     }
 
     public static Request fromJson(String json) {
-        Map<String, Object> fields = JsonReader.read(json);
+        return fromTree(JsonReader.read(json));
+    }
+
+    /** Reads a request from outside, which must not be able to fill the heap. */
+    public static Request fromJson(Reader json) throws IOException {
+        Map<String, Object> fields = JsonReader.read(json, MAX_VALUES, Bounds.BYTES + MAX_CHARACTERS);
+        if (lengthWithoutFiles(fields) > MAX_CHARACTERS) {
+            throw new IllegalArgumentException(
+                    "a request has at most " + MAX_CHARACTERS + " characters, apart from its files");
+        }
+        return fromTree(fields);
+    }
+
+    private static long lengthWithoutFiles(Object tree) {
+        if (tree instanceof Map<?, ?> map) {
+            return map.entrySet().stream()
+                    .mapToLong(entry -> lengthWithoutFiles(entry.getKey())
+                            + (entry.getKey().toString().startsWith(FILE_TEXT) && entry.getValue() instanceof String
+                                    ? 0
+                                    : lengthWithoutFiles(entry.getValue())))
+                    .sum();
+        }
+        return tree instanceof List<?> list
+                ? list.stream().mapToLong(Request::lengthWithoutFiles).sum()
+                : tree.toString().length();
+    }
+
+    private static Request fromTree(Map<String, Object> fields) {
         requireVersion(fields);
         if (!(fields.get("command") instanceof String command
                 && fields.getOrDefault("arguments", Map.of()) instanceof Map<?, ?> given)) {

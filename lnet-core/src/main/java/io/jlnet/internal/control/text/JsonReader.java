@@ -1,5 +1,11 @@
 package io.jlnet.internal.control.text;
 
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.Reader;
+import java.io.StringReader;
+import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -12,11 +18,22 @@ public final class JsonReader {
     private static final int MAX_DEPTH = 16;
     private static final int MAX_NUMBER_LENGTH = 32;
 
-    private final String text;
-    private int at;
+    private static final int PART = 64 << 10;
 
-    private JsonReader(String text) {
-        this.text = text;
+    private final Reader input;
+    private final long mostValues;
+    private final long mostCharacters;
+    private final char[] buffer = new char[8192];
+    private int position;
+    private int limit;
+    private long at;
+    private long values;
+    private long characters;
+
+    private JsonReader(Reader input, long mostValues, long mostCharacters) {
+        this.input = input;
+        this.mostValues = mostValues;
+        this.mostCharacters = mostCharacters;
     }
 
     /**
@@ -25,12 +42,24 @@ public final class JsonReader {
      * @throws IllegalArgumentException if it is anything else, or nested too deeply
      */
     public static Map<String, Object> read(String text) {
-        JsonReader reader = new JsonReader(text);
-        reader.expect('{');
-        Map<String, Object> object = reader.object(1);
-        reader.skipSpace();
-        if (reader.at < text.length()) {
-            throw reader.bad("text after the object");
+        return new JsonReader(new StringReader(text), Long.MAX_VALUE, Long.MAX_VALUE).whole();
+    }
+
+    /** As {@link #read(String)}, but refuses more than so many values, or characters in all strings. */
+    public static Map<String, Object> read(Reader input, long mostValues, long mostCharacters) throws IOException {
+        try {
+            return new JsonReader(input, mostValues, mostCharacters).whole();
+        } catch (UncheckedIOException e) {
+            throw requireNonNull(e.getCause());
+        }
+    }
+
+    private Map<String, Object> whole() {
+        expect('{');
+        Map<String, Object> object = object(1);
+        skipSpace();
+        if (peek() >= 0) {
+            throw bad("text after the object");
         }
         return object;
     }
@@ -38,6 +67,9 @@ public final class JsonReader {
     private Object value(int depth) {
         if (depth > MAX_DEPTH) {
             throw bad("nested too deeply");
+        }
+        if (++values > mostValues) {
+            throw bad("more than " + mostValues + " values");
         }
         if (take('{')) {
             return object(depth + 1);
@@ -73,12 +105,25 @@ public final class JsonReader {
         return list;
     }
 
+    /** In parts, since a builder that doubles would need three times a long string's size. */
     private String string() {
-        StringBuilder string = new StringBuilder();
+        List<String> parts = new ArrayList<>(0);
+        StringBuilder part = new StringBuilder();
         for (char c = next(); c != '"'; c = next()) {
-            string.append(c == '\\' ? escaped() : c);
+            part.append(c == '\\' ? escaped() : c);
+            if (++characters > mostCharacters) {
+                throw bad("more than " + mostCharacters + " characters in its strings");
+            }
+            if (part.length() == PART) {
+                parts.add(part.toString());
+                part = new StringBuilder();
+            }
         }
-        return string.toString();
+        if (parts.isEmpty()) {
+            return part.toString();
+        }
+        parts.add(part.toString());
+        return String.join("", parts);
     }
 
     private char escaped() {
@@ -102,11 +147,11 @@ public final class JsonReader {
     }
 
     private Object word() {
-        int start = at;
-        while (at < text.length() && at - start < MAX_NUMBER_LENGTH && ",]} \t\r\n".indexOf(text.charAt(at)) < 0) {
-            at++;
+        StringBuilder read = new StringBuilder();
+        while (peek() >= 0 && read.length() < MAX_NUMBER_LENGTH && ",]} \t\r\n".indexOf(peek()) < 0) {
+            read.append(next());
         }
-        String word = text.substring(start, at);
+        String word = read.toString();
         if (word.equals("true") || word.equals("false")) {
             return Boolean.valueOf(word);
         }
@@ -120,23 +165,39 @@ public final class JsonReader {
         }
     }
 
+    /** Returns the next character without taking it, or -1 at the end. */
+    private int peek() {
+        if (position == limit) {
+            try {
+                position = 0;
+                limit = Math.max(0, input.read(buffer));
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+        return position < limit ? buffer[position] : -1;
+    }
+
     private char next() {
-        if (at == text.length()) {
+        if (peek() < 0) {
             throw bad("cut short");
         }
-        return text.charAt(at++);
+        at++;
+        return buffer[position++];
     }
 
     private void skipSpace() {
-        while (at < text.length() && text.charAt(at) <= ' ') {
-            at++;
+        while (peek() >= 0 && peek() <= ' ') {
+            next();
         }
     }
 
     private boolean take(char wanted) {
         skipSpace();
-        boolean found = at < text.length() && text.charAt(at) == wanted;
-        at += found ? 1 : 0;
+        boolean found = peek() == wanted;
+        if (found) {
+            next();
+        }
         return found;
     }
 

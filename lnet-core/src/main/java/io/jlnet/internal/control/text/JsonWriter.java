@@ -6,35 +6,53 @@ import java.util.Map;
 
 /** Writes a tree of maps, lists, strings, numbers and booleans as one line of JSON, in printable ASCII. */
 public final class JsonWriter {
+    private static final int PART = 16 << 10;
+
+    /** Takes the text in parts. */
+    @FunctionalInterface
+    public interface Sink<E extends Exception> {
+        void accept(String part) throws E;
+    }
+
     private JsonWriter() {}
 
     public static String write(Object tree) {
-        return append(new StringBuilder(), tree).toString();
+        StringBuilder all = new StringBuilder();
+        write(tree, all::append);
+        return all.toString();
     }
 
-    private static StringBuilder append(StringBuilder out, Object value) {
+    public static <E extends Exception> void write(Object tree, Sink<E> sink) throws E {
+        StringBuilder out = new StringBuilder();
+        append(out, tree, sink);
+        sink.accept(out.toString());
+    }
+
+    private static <E extends Exception> void append(StringBuilder out, Object value, Sink<E> sink) throws E {
         String separator = "";
         if (value instanceof Map<?, ?> map) {
             out.append('{');
             for (Map.Entry<?, ?> entry : map.entrySet()) {
-                quote(out.append(separator), entry.getKey().toString()).append(':');
-                append(out, entry.getValue());
+                quote(out.append(separator), entry.getKey().toString(), sink);
+                append(out.append(':'), entry.getValue(), sink);
                 separator = ",";
             }
-            return out.append('}');
-        }
-        if (value instanceof List<?> list) {
+            out.append('}');
+        } else if (value instanceof List<?> list) {
             out.append('[');
             for (Object item : list) {
-                append(out.append(separator), item);
+                append(out.append(separator), item, sink);
                 separator = ",";
             }
-            return out.append(']');
+            out.append(']');
+        } else if (value instanceof Number || value instanceof Boolean) {
+            out.append(value);
+        } else {
+            quote(out, value.toString(), sink);
         }
-        return value instanceof Number || value instanceof Boolean ? out.append(value) : quote(out, value.toString());
     }
 
-    private static StringBuilder quote(StringBuilder out, String text) {
+    private static <E extends Exception> void quote(StringBuilder out, String text, Sink<E> sink) throws E {
         out.append('"');
         for (int i = 0; i < text.length(); i++) {
             char c = text.charAt(i);
@@ -47,7 +65,11 @@ public final class JsonWriter {
             } else {
                 out.append(c);
             }
+            if (out.length() >= PART) {
+                sink.accept(out.toString());
+                out.setLength(0);
+            }
         }
-        return out.append('"');
+        out.append('"');
     }
 }

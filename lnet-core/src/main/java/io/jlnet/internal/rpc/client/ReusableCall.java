@@ -92,8 +92,9 @@ final class ReusableCall implements Call {
         Invocation next = idle();
         CallFuture future = new CallFuture(client.node);
         long use = next.uses.next();
+        Runnable cancel = () -> next.attempts.cancel(use);
         if (next.send(future)) {
-            future.onEarlyEnd(() -> next.attempts.cancel(use));
+            future.onEarlyEnd(cancel);
         } else {
             future.refuse(new LnetException(
                     Reason.QUEUE_FULL, Stage.QUEUE, next.target.server(), "too many calls are under way"));

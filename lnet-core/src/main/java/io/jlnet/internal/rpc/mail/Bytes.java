@@ -1,5 +1,6 @@
 package io.jlnet.internal.rpc.mail;
 
+import io.jlnet.internal.jvm.HeapReserve;
 import io.jlnet.internal.memory.MappedFiles;
 import java.nio.ByteBuffer;
 
@@ -11,7 +12,7 @@ public final class Bytes {
     public void set(ByteBuffer from) {
         int length = from.remaining();
         if (bytes.capacity() < length) {
-            bytes = ByteBuffer.allocate(Integer.highestOneBit(2 * length - 1));
+            bytes = allocate(Integer.highestOneBit(2 * length - 1));
         }
         copy(from, bytes.clear().limit(length));
     }
@@ -26,9 +27,19 @@ public final class Bytes {
     }
 
     public static ByteBuffer copyOf(ByteBuffer from) {
-        ByteBuffer copy = ByteBuffer.allocate(from.remaining());
+        ByteBuffer copy = allocate(from.remaining());
         copy(from, copy);
         return copy;
+    }
+
+    private static ByteBuffer allocate(int length) {
+        for (int retries = 0; ; retries++) {
+            try {
+                return ByteBuffer.allocate(length);
+            } catch (OutOfMemoryError e) {
+                HeapReserve.awaitRetry(e, retries);
+            }
+        }
     }
 
     private static void copy(ByteBuffer from, ByteBuffer to) {

@@ -1,6 +1,7 @@
 package io.jlnet.internal.rpc.mail;
 
 import io.jlnet.internal.loop.Timeouts;
+import io.jlnet.internal.reuse.UseFutures;
 import io.jlnet.lnet.Alarm;
 import io.jlnet.lnet.Loop;
 import java.time.Duration;
@@ -19,7 +20,7 @@ public final class Shutdown {
     public Shutdown(Loop loop, Runnable stop) {
         this.loop = loop;
         this.limit = loop.newAlarm(stop);
-        this.done = loop.newFuture();
+        this.done = UseFutures.failWithNode(loop.<Boolean>newFuture());
     }
 
     /** Not from the loop. Returns after {@link #onStopped}. */
@@ -44,7 +45,7 @@ public final class Shutdown {
             // The node is closed, which has stopped this too.
             return CompletableFuture.completedFuture(true);
         }
-        return done;
+        return done.exceptionally(nodeHasFailed -> true);
     }
 
     public boolean isDraining() {

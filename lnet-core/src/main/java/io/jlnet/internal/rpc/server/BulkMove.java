@@ -1,5 +1,6 @@
 package io.jlnet.internal.rpc.server;
 
+import io.jlnet.internal.reuse.UseFutures;
 import io.jlnet.internal.rpc.wire.Frame;
 import io.jlnet.lnet.Buffer;
 import io.jlnet.lnet.LnetException;
@@ -36,7 +37,7 @@ final class BulkMove {
         this.push = push;
         this.start = start;
         this.buffer = buffer;
-        this.done = call.node.loop().newFuture();
+        this.done = UseFutures.failWithNode(call.node.loop().<Void>newFuture());
     }
 
     void start() {

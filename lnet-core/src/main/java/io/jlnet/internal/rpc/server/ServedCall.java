@@ -1,6 +1,7 @@
 package io.jlnet.internal.rpc.server;
 
 import io.jlnet.internal.collect.Linked;
+import io.jlnet.internal.jvm.HeapReserve;
 import io.jlnet.internal.loop.Timeouts;
 import io.jlnet.internal.rpc.mail.Bytes;
 import io.jlnet.internal.rpc.mail.Envelope;
@@ -121,12 +122,14 @@ final class ServedCall extends Linked<ServedCall> implements Request {
                 handler.handle(this);
             }
         } catch (Exception | Error e) {
+            HeapReserve.awaitRoom();
             // What a handler throws because its call has ended is no news.
             Answer answer = cancelled ? Answer.of(Status.ABANDONED, 0) : server.answerTo(e);
             if (answered.compareAndSet(false, true)) {
                 onLoop(() -> end(answer, true));
             }
         } finally {
+            HeapReserve.awaitRoom();
             if (holds.decrementAndGet() == 0) {
                 onLoop(this::givePlace);
             }
@@ -236,6 +239,10 @@ final class ServedCall extends Linked<ServedCall> implements Request {
     }
 
     private void answer(Answer answer) {
+        // An error between the mark and the hand-over would leave the call unanswered until its deadline.
+        if (!node.loop().isCurrent()) {
+            HeapReserve.awaitRoom();
+        }
         if (!answered.compareAndSet(false, true)) {
             throw new IllegalStateException("the request is already answered");
         }

@@ -1,6 +1,7 @@
 package io.jlnet.internal.rpc.server;
 
 import io.jlnet.internal.collect.LongMap;
+import io.jlnet.internal.jvm.HeapReserve;
 import io.jlnet.internal.log.PeerLog;
 import io.jlnet.internal.rpc.mail.Courier;
 import io.jlnet.internal.rpc.mail.Envelope;
@@ -176,13 +177,24 @@ public final class Server implements RpcServer, Mailbox.Reader {
         } else if (verdict == WaitQueue.Verdict.OVERLOADED) {
             finish(ledger.begin(session, request.call), Status.BUSY, Frame.OVERLOADED, Envelope.NO_BODY);
         } else {
-            ServedCall call = new ServedCall(this, handler, ledger.begin(session, request.call), peer, request, body);
+            ServedCall call = newCall(handler, ledger.begin(session, request.call), peer, request, body);
             open.add(call);
             leases.watch(call);
             if (verdict == WaitQueue.Verdict.RUN) {
                 call.start();
             } else {
                 call.awaitTurn();
+            }
+        }
+    }
+
+    /** This is most of what a call allocates on the loop, where an error would fail the node. */
+    private ServedCall newCall(Handler handler, Execution execution, Nid peer, Frame request, ByteBuffer body) {
+        for (int retries = 0; ; retries++) {
+            try {
+                return new ServedCall(this, handler, execution, peer, request, body);
+            } catch (OutOfMemoryError e) {
+                HeapReserve.awaitRetry(e, retries);
             }
         }
     }

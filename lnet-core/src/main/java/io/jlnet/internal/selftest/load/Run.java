@@ -1,5 +1,6 @@
 package io.jlnet.internal.selftest.load;
 
+import io.jlnet.internal.jvm.HeapReserve;
 import io.jlnet.internal.selftest.data.Payloads;
 import io.jlnet.internal.selftest.srpc.OnLoop;
 import io.jlnet.internal.selftest.srpc.Srpc;
@@ -115,7 +116,8 @@ public final class Run {
             warnings = console.close(mustEnd() ? HASTY_FAREWELL : plan.timeout());
         } catch (InterruptedException | IllegalStateException e) {
             fail(new LnetException(Reason.SHUT_DOWN, "the node is closing", e));
-        } catch (ExecutionException | RuntimeException e) {
+        } catch (ExecutionException | RuntimeException | Error e) {
+            HeapReserve.awaitRoom();
             fail(Console.during("the test broke down", e));
         } finally {
             release();
