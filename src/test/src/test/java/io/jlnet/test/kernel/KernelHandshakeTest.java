@@ -69,7 +69,7 @@ class KernelHandshakeTest {
         try (var filter = CmFilter.losingRequests(bed.two())) {
             jlnet.cli("ping --timeout 1 " + kernelNid).failed();
             Eventually.holds(() -> assertThat(filter.hasDropped()).isTrue());
-            kernel.sh("lnetctl ping --timeout 30 " + ourNid).ok();
+            kernel.ping(ourNid);
         }
 
         Eventually.holds(() -> assertThat(connectionsOfKernel().lines()).hasSize(2));
