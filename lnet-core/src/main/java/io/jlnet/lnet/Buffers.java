@@ -26,11 +26,11 @@ public interface Buffers {
 
     /**
      * Makes part of a file usable as a source, or as a sink if the channel is open for writing too. A sink extends the
-     * file. The node reads and writes it on its loop, and leaves the channel open and its position alone. If the file is
-     * too short, closed or faulty, the operation fails with {@link Reason#BAD_BUFFER}. With {@link Progress#CALLER}, an
+     * file. The node reads and writes it on its loop, and leaves the channel open and its position alone. If a source's file is
+     * too short, or a file is closed or faulty, the operation fails with {@link Reason#BAD_BUFFER}. With {@link Progress#CALLER}, an
      * interrupt of the thread that drives the loop can close the channel, as in any thread that uses one.
      *
-     * @throws IllegalArgumentException unless the channel is open for reading
+     * @throws IllegalArgumentException unless the channel is open for reading, and without direct I/O
      */
     Buffer file(FileChannel channel, long position, long length);
 

@@ -50,16 +50,19 @@ public final class FileSegment extends Segment {
         return segments;
     }
 
-    /** Demanding that it can be read also keeps out append mode, in which Linux ignores a write's position. */
+    /**
+     * Demanding that it can be read keeps out append mode, in which Linux ignores a write's position. The odd position
+     * keeps out O_DIRECT, which cannot move pieces of any size.
+     */
     private static boolean isReadOnly(FileChannel channel) throws IOException {
         try {
-            channel.read(ByteBuffer.allocate(0), 0);
-            channel.write(ByteBuffer.allocate(0), 0);
+            channel.read(ByteBuffer.allocate(0), 1);
+            channel.write(ByteBuffer.allocate(0), 1);
             return false;
         } catch (NonWritableChannelException e) {
             return true;
         } catch (NonReadableChannelException e) {
-            throw new IllegalArgumentException("the file must be open for reading, also to be a sink", e);
+            throw new IllegalArgumentException("a file region's channel must be open for reading", e);
         }
     }
 
