@@ -86,4 +86,10 @@ public interface Transfer {
      * already moving keep moving until the release.
      */
     void cancel();
+
+    /**
+     * Returns whether the request is queued for a connected peer or going out, or its answer is coming in. Such a
+     * transfer is slow and not lost: the driver fails it if it stalls. On the {@link Loop} only.
+     */
+    boolean isMoving();
 }

@@ -155,7 +155,7 @@ public final class FakeFabric {
         if (medium == null) {
             land(packet);
         } else {
-            from.carry(() -> land(packet));
+            from.carry(0, () -> land(packet));
         }
     }
 

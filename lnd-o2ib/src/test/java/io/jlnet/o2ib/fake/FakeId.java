@@ -75,8 +75,12 @@ final class FakeId extends Resource {
         return host.reaches(other) && (fabric.medium == null || fabric.medium.passes(nearAddress, peerAddress));
     }
 
-    void carry(Runnable arrival) {
-        fabric.medium.carry(nearAddress, peerAddress, arrival);
+    boolean fits(long bytes) {
+        return fabric.medium == null || fabric.medium.fits(nearAddress, peerAddress, bytes);
+    }
+
+    void carry(long bytes, Runnable arrival) {
+        fabric.medium.carry(nearAddress, peerAddress, bytes, arrival);
     }
 
     void allowAddressReuse() throws VerbsException {

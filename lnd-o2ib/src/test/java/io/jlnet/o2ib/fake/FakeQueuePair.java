@@ -117,7 +117,7 @@ final class FakeQueuePair extends Resource {
     void awaitTurn() {
         if (!scheduled) {
             scheduled = true;
-            id.carry(() -> {
+            id.carry(failed || sendQueue.isEmpty() ? 0 : sendQueue.peek().length(), () -> {
                 scheduled = false;
                 run();
             });
@@ -232,7 +232,7 @@ final class FakeQueuePair extends Resource {
         if (!work.has(SendBatch.INLINE) && !work.piecesAreValid()) {
             return refuse(Completions.LOCAL_PROTECTION_ERROR, "sent from memory that its key does not cover");
         }
-        if (peer.failed || peer.peer != this || !id.reaches(peer.host)) {
+        if (peer.failed || peer.peer != this || !id.reaches(peer.host) || !id.fits(work.length())) {
             return STALLED;
         }
         peer.id.onData();

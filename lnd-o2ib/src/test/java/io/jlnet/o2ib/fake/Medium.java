@@ -5,8 +5,11 @@ public interface Medium {
     /** When this turns true again, {@link FakeFabric#resume} is due. */
     boolean passes(int from, int to);
 
-    /** Runs an action once a packet has had time to cross, and after those that were given for this way before. */
-    void carry(int from, int to, Runnable arrival);
+    /** Returns whether so many bytes get through a way that {@link #passes}. */
+    boolean fits(int from, int to, long bytes);
+
+    /** Runs an action once the bytes have had time to cross. Packets keep their order on each way. */
+    void carry(int from, int to, long bytes, Runnable arrival);
 
     /** Runs an action once a sender that hears nothing would give up. */
     void afterRetries(Runnable giveUp);

@@ -17,6 +17,11 @@ public abstract class Linked<T extends Linked<T>> {
         return queue != null;
     }
 
+    /** Returns what stands ahead of this in its queue. */
+    public final @Nullable T previous() {
+        return previous;
+    }
+
     /** Returns what stands behind this in its queue. */
     public final @Nullable T next() {
         return next;

@@ -26,6 +26,13 @@ public final class LinkedQueue<T extends Linked<T>> {
         head = element;
     }
 
+    /** Adds an element just ahead of one that is in this queue. */
+    public void addBefore(T present, T element) {
+        enter(element);
+        join(present.previous(), element);
+        join(element, present);
+    }
+
     private void enter(Linked<T> links) {
         if (links.queue != null) {
             throw new IllegalStateException("already queued");

@@ -41,6 +41,14 @@ public interface Link {
     /** Makes {@link #progress} change soon if the path works, without any help from the peer's software. */
     default void prod(Nid peer) {}
 
+    /**
+     * Puts filler, as long as a message of this length or a full packet, ahead of the next ping. A path that drops only
+     * long packets then falls silent like a dead one. Returns false if no connection can carry filler.
+     */
+    default boolean pad(Nid peer, int length) {
+        return false;
+    }
+
     /** Says what messages to a peer are waiting for, if it is a connection; this explains a time-out. */
     @Nullable
     Fault obstacle(Nid peer);

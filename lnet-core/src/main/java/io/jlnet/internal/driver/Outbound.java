@@ -11,6 +11,9 @@ import io.jlnet.lnet.Nid;
  * device's reach. The engine reuses it at once.
  */
 public abstract class Outbound extends Linked<Outbound> {
+    /** A payload up to this, as that of any RPC message, passes bulk where it can. */
+    public static final int MOST_SMALL = 20 << 10;
+
     public final Header header = new Header();
     /** The next hop. */
     public Nid peer = Nid.ANY;

@@ -35,6 +35,9 @@ final class Arrival extends Inbound implements Message.Owner {
     private boolean lost;
 
     private boolean submitted;
+    /** The bytes that move with it, or 0 if they are few. */
+    private int longLength;
+
     private boolean putOff;
     /** The event and the response, while they are still to end. */
     private int holds;
@@ -91,6 +94,11 @@ final class Arrival extends Inbound implements Message.Owner {
         path = engine.peers.get(sender).pathFrom(local());
         submitted = true;
         engine.tally.underWay(1);
+        int toMove = direct ? header.length : header.payloadLength;
+        longLength = toMove >= Path.LONG ? toMove : 0;
+        if (longLength > 0) {
+            path.countLong(longLength, 1);
+        }
         lost = engine.faults.drops(this);
         if (lost) {
             return drop();
@@ -169,7 +177,11 @@ final class Arrival extends Inbound implements Message.Owner {
     public void finish(@Nullable Fault why) {
         LinkedQueue.unlink(this);
         setPutOff(false);
-        engine.tally.underWay(submitted ? -1 : 0);
+        if (submitted) {
+            engine.tally.underWay(-1);
+            path().longUnderWay -= longLength > 0 ? 1 : 0;
+            path().noteMoved(why == null && !dropped ? longLength : 0);
+        }
         holds = 1;
         boolean inTransit = transit != null && transit.step != Transit.Step.NONE;
         if (dropped || (why == null && (entry != null || operation != null || inTransit))) {

@@ -107,7 +107,7 @@ public final class Gate {
 
     /** A peer that keeps within its credits has no queue, and so is served whatever others do. */
     private boolean isQueueFull(PeerInterface remote) {
-        int waiting = remote.credits.waiting().size();
+        int waiting = remote.credits.waitingCount();
         return waiting > 0 && hasUsedItsShare(waiting, engine.sender.underWay(), Limit.QUEUED_MESSAGES);
     }
 

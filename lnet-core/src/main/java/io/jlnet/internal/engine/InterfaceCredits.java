@@ -34,6 +34,11 @@ final class InterfaceCredits {
             message.receipt = path.local.loans.waive();
             return true;
         }
+        if (!message.isBulk && path.remote.credits.isOverdrawn()) {
+            // It has passed its peer's bulk, which may hold the interface's credits too.
+            message.receipt = path.local.loans.waive();
+            return true;
+        }
         if (path.local.credits.acquire(message)) {
             message.receipt = path.local.loans.lend();
             return true;

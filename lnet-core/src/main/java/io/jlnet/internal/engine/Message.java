@@ -57,6 +57,8 @@ final class Message extends Outbound {
     boolean isUrgent;
 
     boolean passedQueues;
+    /** Whether it keeps its peer credit for as long as many bytes take. */
+    boolean isBulk;
 
     /** For its interface credit. */
     long receipt;
@@ -104,6 +106,13 @@ final class Message extends Outbound {
         return BASE_WEIGHT + length;
     }
 
+    /** A GET is only a header, unless the link fetches the bytes by itself. */
+    boolean carriesBulk() {
+        return length > MOST_SMALL
+                && (header.payloadLength > 0
+                        || (exactLength && !isRouted && peer.net().isRdma()));
+    }
+
     boolean isMovable() {
         return !isResponse && !isUrgent && trip.latitude != Itinerary.Latitude.NONE;
     }
@@ -127,6 +136,7 @@ final class Message extends Outbound {
     @Override
     public void fetched(int count) {
         path().signs++;
+        path().noteMoved(count);
         local().statistics.received().count(MessageType.REPLY, count);
         remote().statistics.received().count(MessageType.REPLY, count);
         sender.finish(this);

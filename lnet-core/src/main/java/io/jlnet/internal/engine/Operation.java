@@ -134,6 +134,10 @@ final class Operation extends Awaiter implements Message.Owner {
         header.headerData = type == MessageType.PUT ? transfer.headerData : 0;
     }
 
+    boolean isMoving() {
+        return receiving || (sending && message.path().isConnected());
+    }
+
     private boolean expectsResponse() {
         return type == MessageType.GET || transfer.acknowledged;
     }

@@ -215,4 +215,12 @@ final class ReusableTransfer implements Transfer {
     public void cancel() {
         operation.cancel(uses.latest());
     }
+
+    @Override
+    public boolean isMoving() {
+        if (!engine.loop.isCurrent()) {
+            throw new IllegalStateException("only the node's loop can tell whether a transfer is moving");
+        }
+        return operation.isMoving();
+    }
 }

@@ -1,7 +1,7 @@
 package io.jlnet.internal.engine;
 
 import io.jlnet.internal.collect.LinkedQueue;
-import io.jlnet.internal.credits.CreditPool;
+import io.jlnet.internal.credits.PeerCredits;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Link;
 import io.jlnet.internal.driver.Outbound;
@@ -46,12 +46,13 @@ final class Sender {
         }
         Path path = message.path();
         message.passedQueues = message.isUrgent && path.urgent < MOST_URGENT;
+        message.isBulk = message.carriesBulk();
         weigh(message, 1);
         path.carried += message.weight();
-        CreditPool<Outbound> credits = path.remote.credits;
+        PeerCredits<Outbound> credits = path.remote.credits;
         credits.resize(path.local.settings.config().peerCredits());
         message.place = Place.WAITING_FOR_PEER_CREDIT;
-        if (message.passedQueues || (credits.acquire(message) && interfaceCredits.take(message))) {
+        if (message.passedQueues || (credits.acquire(message, message.isBulk) && interfaceCredits.take(message))) {
             if (transmitting || !ready.isEmpty()) {
                 onInterfaceCredit(message);
                 transmitReady();
@@ -68,6 +69,10 @@ final class Sender {
         path.load += sign * (long) message.weight();
         path.movable += message.isMovable() ? sign : 0;
         path.urgent += message.passedQueues ? sign : 0;
+        // A ping's length is only the room for its answer.
+        if (message.length >= Path.LONG && !message.isUrgent) {
+            path.countLong(message.length, sign);
+        }
     }
 
     /** The message has all its credits, and goes with the next {@link #transmitReady}. */
@@ -115,6 +120,7 @@ final class Sender {
 
     void finish(Message message) {
         Header header = message.header;
+        message.path().noteMoved(header.payloadLength);
         message.local().statistics.sent().count(header.type, header.payloadLength);
         message.remote().statistics.sent().count(header.type, header.payloadLength);
         returnCredits(message);
@@ -138,9 +144,10 @@ final class Sender {
     /** Takes the chosen ones among the messages that wait for credits off a path, to go another way or fail. */
     void evacuate(Path path, Predicate<Message> chosen, Fault why, Stage stage) {
         List<Message> leaving = new ArrayList<>();
-        collect(path.remote.credits, path, Integer.MAX_VALUE, leaving);
+        collect(path.remote.credits.waiting(false), path, Integer.MAX_VALUE, leaving);
+        collect(path.remote.credits.waiting(true), path, Integer.MAX_VALUE, leaving);
         // The interface's queue has every peer's messages, so it is read no further than need be.
-        collect(path.local.credits, path, path.waitingForInterface, leaving);
+        collect(path.local.credits.waiting(), path, path.waitingForInterface, leaving);
         leaving.removeIf(chosen.negate());
         // All leave their queues first, or the credits of one would go to the next.
         leaving.forEach(LinkedQueue::unlink);
@@ -150,8 +157,8 @@ final class Sender {
         }
     }
 
-    private static void collect(CreditPool<Outbound> pool, Path path, int most, List<Message> found) {
-        for (Outbound each = pool.waiting().peek(); most > 0 && each instanceof Message message; each = each.next()) {
+    private static void collect(LinkedQueue<Outbound> queue, Path path, int most, List<Message> found) {
+        for (Outbound each = queue.peek(); most > 0 && each instanceof Message message; each = each.next()) {
             if (message.path() == path) {
                 found.add(message);
                 most--;
@@ -184,10 +191,14 @@ final class Sender {
         if (was.compareTo(Place.READY) >= 0) {
             interfaceCredits.giveBack(message);
         }
-        if (was.compareTo(Place.WAITING_FOR_INTERFACE_CREDIT) >= 0
-                && message.remote().credits.release() instanceof Message next
-                && interfaceCredits.take(next)) {
-            onInterfaceCredit(next);
+        if (was.compareTo(Place.WAITING_FOR_INTERFACE_CREDIT) >= 0) {
+            PeerCredits<Outbound> credits = message.remote().credits;
+            credits.release(message.isBulk);
+            while (credits.grant() instanceof Message next) {
+                if (interfaceCredits.take(next)) {
+                    onInterfaceCredit(next);
+                }
+            }
         }
         transmitReady();
     }

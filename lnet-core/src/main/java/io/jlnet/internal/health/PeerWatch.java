@@ -78,14 +78,17 @@ final class PeerWatch {
             return;
         }
         int heard = 0;
+        int longest = 0;
         boolean used = false;
         for (Prober prober : probers) {
             used |= prober.look();
             heard += prober.heard ? 1 : 0;
+            longest = Math.max(longest, prober.longPackets.longest);
         }
         lastUsed = used ? engine.loop.now() : lastUsed;
         boolean suspicion = false;
         for (Prober prober : probers) {
+            prober.longPackets.longest = longest;
             suspicion |= judge(prober, heard > 0);
         }
         long wait = used || suspicion ? 0 : NEVER;
@@ -107,9 +110,11 @@ final class PeerWatch {
 
     /** Returns whether the path is under suspicion. */
     private boolean judge(Prober prober, boolean peerIsAlive) {
-        boolean suspect = prober.isSuspect()
-                && engine.settings.isOn(Setting.FAILOVER_MS)
-                && engine.settings.isOn(Setting.HEALTH_SENSITIVITY);
+        if (!prober.failsOver()) {
+            return false;
+        }
+        prober.doubted |= prober.longPackets.testEvery(tickNanos() * TICKS / 2);
+        boolean suspect = prober.isSuspect();
         if (suspect && peerIsAlive && ++prober.strikes >= STRIKES) {
             prober.giveUp(new Fault(Reason.CONNECTION_LOST, "it fell silent while the peer answered on another path"));
             return false;
@@ -129,7 +134,9 @@ final class PeerWatch {
                     : prober.missedAt + retryDelay(prober) - now;
         }
         if (!path.isWhole()) {
-            return path.isConnected() ? 0 : Math.min(path.failedAt() + retryDelay(prober) - now, retryDelay(prober));
+            return path.isConnected()
+                    ? Math.max(0, prober.longPackets.holdDownLeft())
+                    : Math.min(path.failedAt() + retryDelay(prober) - now, retryDelay(prober));
         }
         // A standby is kept connected, and known to work, while the peer is busy.
         boolean standby = peerIsUsed && (!path.isConnected() || now - prober.askedAt > STANDBY_INTERVAL);

@@ -29,12 +29,15 @@ final class Prober {
     long askedAt;
     long missedAt;
 
+    final LongPackets longPackets;
+
     private final Engine engine;
     private final Discovery discovery;
     private final Activity activity = new Activity();
     private final Path[] pathAlone;
     private long progress;
     private boolean asking;
+    private boolean pingProves;
     private boolean movedSinceAsked;
     private boolean leftAsDown;
 
@@ -42,6 +45,7 @@ final class Prober {
         this.engine = engine;
         this.discovery = discovery;
         this.path = path;
+        this.longPackets = new LongPackets(path, engine.loop);
         this.pathAlone = new Path[] {path};
         this.askedAt = engine.loop.now();
         this.missedAt = askedAt;
@@ -50,7 +54,8 @@ final class Prober {
     /** Takes in what has happened since the last look, and returns whether there was traffic. */
     boolean look() {
         activity.look(pathAlone);
-        boolean used = activity.used || path.movable > 0 || path.held > 0;
+        boolean used = activity.used || path.movable > 0 || path.held > 0 || path.longUnderWay > 0;
+        longPackets.look();
         heard = activity.heard;
         doubted |= used;
         // Under loss a ping can wait long behind bulk. The device's word clears this path, though not the peer.
@@ -71,8 +76,12 @@ final class Prober {
         return path.held > 0 && progress == 0;
     }
 
+    boolean failsOver() {
+        return engine.settings.isOn(Setting.FAILOVER_MS) && engine.settings.isOn(Setting.HEALTH_SENSITIVITY);
+    }
+
     boolean isBusy() {
-        return asking || (doubted && path.isWhole() && misses == 0);
+        return asking || ((doubted || (longPackets.isTestDue() && failsOver())) && path.isWhole() && misses == 0);
     }
 
     /** A dial may take its time, unless messages wait for it that could go elsewhere. */
@@ -92,6 +101,7 @@ final class Prober {
         long signsBefore = path.signs;
         Duration failover = Duration.ofMillis(engine.settings.get(Setting.FAILOVER_MS));
         Duration patience = Collections.max(List.of(LEAST_PATIENCE, failover.plus(failover.dividedBy(2))));
+        pingProves = !failsOver() || longPackets.beforePing();
         discovery.probe(path, patience, failure -> onProbed(failure, movedSinceAsked || path.signs != signsBefore));
     }
 
@@ -99,7 +109,7 @@ final class Prober {
         asking = false;
         if (failure == null && !path.isDown()) {
             misses = 0;
-            if (path.health() < Path.WHOLE) {
+            if (path.health() < Path.WHOLE && pingProves && longPackets.holdDownLeft() <= 0) {
                 int gain = engine.settings.get(Setting.HEALTH_SENSITIVITY);
                 path.setHealth(gain == 0 ? Path.WHOLE : path.health() + gain);
             }

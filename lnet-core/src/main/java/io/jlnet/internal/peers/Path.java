@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
 /** One of this node's interfaces and one of a peer's. Health belongs to the pair, since either may work with others. */
 public final class Path {
     public static final int WHOLE = PathStatus.WHOLE;
+    /** From this length on, a payload may take another connection than pings do, and needs longer packets. */
+    public static final int LONG = 900;
 
     /** How fit a path is for traffic, the best first. A connection comes before health, since a dial may hang. */
     public enum Grade {
@@ -55,6 +57,12 @@ public final class Path {
     public boolean holdNoted;
     /** The messages on it that have their peer credit and wait for one of the interface. */
     public int waitingForInterface;
+    /** The long messages that are going or coming now. */
+    public int longUnderWay;
+    /** The length of the longest since the health monitor last cleared this. */
+    public int longest;
+    /** The same for those that the link has moved whole. */
+    public int longestMoved;
     /** Whether a dial has hung, and none has succeeded since. */
     public boolean dialHung;
     /** The count of applications' messages that have gone or come. */
@@ -105,6 +113,16 @@ public final class Path {
 
     public boolean isDown() {
         return !local.isUp() || remote.saidDown;
+    }
+
+    /** A long message begins, with 1, or ends, with -1. */
+    public void countLong(int length, int sign) {
+        longUnderWay += sign;
+        longest = Math.max(longest, length);
+    }
+
+    public void noteMoved(int length) {
+        longestMoved = Math.max(longestMoved, length);
     }
 
     public boolean isConnected() {

@@ -1,6 +1,7 @@
 package io.jlnet.internal.peers;
 
 import io.jlnet.internal.credits.CreditPool;
+import io.jlnet.internal.credits.PeerCredits;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Inbound;
 import io.jlnet.internal.driver.Outbound;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** One NID of another node. */
 public final class PeerInterface {
     public final Nid nid;
-    public final CreditPool<Outbound> credits = new CreditPool<>(8);
+    public final PeerCredits<Outbound> credits = new PeerCredits<>(8);
     /** For the messages that it has given this node to forward. */
     public final CreditPool<Inbound> routerCredits = new CreditPool<>(8);
 

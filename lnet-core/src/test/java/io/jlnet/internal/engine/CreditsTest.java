@@ -8,6 +8,7 @@ import io.jlnet.internal.wire.MessageType;
 import io.jlnet.lnet.MatchOption;
 import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Node;
 import io.jlnet.lnet.Reason;
 import io.jlnet.lnet.Stage;
 import io.jlnet.lnet.Transfer;
@@ -57,6 +58,28 @@ class CreditsTest extends Fabric {
         a.run(() -> link.holdSends = false);
         assertThat(link.sent).hasSize(4);
         a.assertCreditsAreBack();
+    }
+
+    @Test
+    void oneSmallMessageAtATimePassesBulkThatHoldsAllCredits() {
+        IntStream.of(1, 2, 3).forEach(number -> put(a.transfer(B, Node.MTU).headerData(number)));
+        IntStream.of(4, 5).forEach(number -> put(a.transfer(C, Node.MTU).headerData(number)));
+        send(B, 6, 7);
+        assertThat(link.waiting).extracting(each -> each.header.headerData).containsExactly(1L, 2L, 4L, 6L);
+
+        a.run(() -> link.waiting.removeLast().sent());
+
+        assertThat(link.waiting).extracting(each -> each.header.headerData).containsExactly(1L, 2L, 4L, 7L);
+    }
+
+    @Test
+    void smallMessagesDoNotKeepBulkWaiting() {
+        send(B, 1, 2, 3, 4);
+        put(a.transfer(B, Node.MTU).headerData(5));
+
+        a.run(() -> link.waiting.remove().sent());
+
+        assertThat(link.waiting).extracting(each -> each.header.headerData).containsExactly(2L, 5L);
     }
 
     @Test

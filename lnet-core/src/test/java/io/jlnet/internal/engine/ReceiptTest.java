@@ -81,7 +81,7 @@ class ReceiptTest extends Fabric {
     void dropsAResponseToAMessageThatStillWaitsForCredit() {
         a.link().holdSends = true;
         IntStream.range(0, 200).forEach(i -> put(a.transfer(B, 0)));
-        Header unsent = a.engine.peers.get(B).credits.waiting().peek().header;
+        Header unsent = a.engine.peers.get(B).credits.waiting(false).peek().header;
         assertThat(a.link().offer(B, answer(unsent, MessageType.ACK, B), 0)).isEqualTo(Verdict.DROP);
     }
 

@@ -139,6 +139,7 @@ final class TestNode {
                         && path.movable == 0
                         && path.urgent == 0
                         && path.held == 0
+                        && path.longUnderWay == 0
                         && path.waitingForInterface == 0);
     }
 }

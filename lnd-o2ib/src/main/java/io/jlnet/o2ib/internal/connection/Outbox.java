@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 /** Decides what a connection sends next, and posts all that can go in one batch at the end of each step. */
 final class Outbox {
     private static final int MOST_NOOPS = 2;
+    /** For so long after a small request found no receive free for its answer, bulk leaves one. */
+    private static final long SPARING = TimeUnit.SECONDS.toNanos(10);
+
     private static final Object NOOP = new Object();
     private static final long KEEPALIVE = TimeUnit.SECONDS.toNanos(100);
 
@@ -26,17 +29,23 @@ final class Outbox {
     private final Credits credits;
     private final SendRing ring;
     private final MessageWriter writer;
-    /** These have their credits or need none, so they never wait behind the other two queues. */
+    /** These have their credits or need none, so they never wait behind the messages' queues. */
     private final LinkedQueue<Exchange> ready = new LinkedQueue<>();
 
+    /** Bulk that waits for room in the {@link WriteWindow}. All else passes it. */
+    private final LinkedQueue<Exchange> writes = new LinkedQueue<>();
+
     private final LinkedQueue<Outbound> immediates = new LinkedQueue<>();
-    private final LinkedQueue<Outbound> requests = new LinkedQueue<>();
+    private final LinkedQueue<Outbound> smallRequests = new LinkedQueue<>();
+    private final LinkedQueue<Outbound> bulkRequests = new LinkedQueue<>();
     private final Task flush = new Task(this::flush);
     private int noops;
     private long completions;
     private boolean prodDue;
+    private boolean timingRoundTrip;
     private long lastDeadline;
     private long lastSent;
+    private long sparingUntil;
     private long lastProgress;
 
     Outbox(Session session, SendRing ring, ByteBuffer messages) {
@@ -47,13 +56,21 @@ final class Outbox {
         this.writer = new MessageWriter(messages);
         this.lastDeadline = now();
         this.lastSent = now();
+        this.sparingUntil = now();
     }
 
     void send(Outbound message) {
-        // No two are equal, since they also tell which of the two queues has the older message.
+        // No two are equal, since they also tell which queue has the oldest message.
         lastDeadline += Math.max(1, session.deadline() - lastDeadline);
         message.linkDeadline = lastDeadline;
-        (needsRdma(message) ? requests : immediates).add(message);
+        if (!needsRdma(message)) {
+            immediates.add(message);
+        } else if (message.length > Outbound.MOST_SMALL) {
+            bulkRequests.add(message);
+        } else {
+            smallRequests.add(message);
+            sparingUntil = credits.reserved == 0 ? now() + SPARING : sparingUntil;
+        }
         flushSoon();
     }
 
@@ -107,7 +124,9 @@ final class Outbox {
     private boolean post() {
         if (ring.isEmpty()) {
             lastProgress = now();
+            timingRoundTrip = true;
         }
+        ring.window.beforePosting(now(), !writes.isEmpty());
         ring.begin();
         if (prodDue && ring.hasRoom()) {
             ring.batch().addWrite(ring.claim(null), 0, 0);
@@ -118,12 +137,23 @@ final class Outbox {
                 return false;
             }
         }
+        ring.window.afterPosting(now());
         return ring.post();
     }
 
     private boolean addNext() {
+        Exchange writing = writes.peek();
+        if (writing != null && !mustWait(writing)) {
+            addStepOf(writing);
+            return true;
+        }
         Exchange exchange = ready.peek();
         if (exchange != null) {
+            if (mustWait(exchange)) {
+                ready.remove(exchange);
+                writes.add(exchange);
+                return true;
+            }
             if (exchange.window != null
                     && exchange.next != null
                     && !ring.isEmpty()
@@ -134,8 +164,8 @@ final class Outbox {
             return true;
         }
         Outbound immediate = credits.send > 0 ? immediates.peek() : null;
-        Outbound request = credits.send > 0 && credits.reserved > 0 ? requests.peek() : null;
-        if (request != null && (immediate == null || request.linkDeadline - immediate.linkDeadline <= 0)) {
+        Outbound request = credits.send > 0 && credits.reserved > 0 ? nextRequest() : null;
+        if (request != null && older(request, immediate) == request) {
             startRequest(request);
         } else if (immediate != null) {
             addImmediate(immediate);
@@ -147,6 +177,26 @@ final class Outbox {
             return false;
         }
         return true;
+    }
+
+    private @Nullable Outbound nextRequest() {
+        // While bulk waits for the window, more of it would gain nothing by taking the last credit.
+        boolean spare = (credits.send == 1 && !writes.isEmpty())
+                || (credits.reserved == 1 && session.depth > 1 && now() - sparingUntil < 0);
+        return older(smallRequests.peek(), spare ? null : bulkRequests.peek());
+    }
+
+    private static @Nullable Outbound older(@Nullable Outbound one, @Nullable Outbound other) {
+        return one == null || (other != null && other.linkDeadline - one.linkDeadline < 0) ? other : one;
+    }
+
+    private boolean mustWait(Exchange exchange) {
+        return exchange.length > Outbound.MOST_SMALL && hasBytesToWrite(exchange) && !ring.window.hasRoom();
+    }
+
+    private static boolean hasBytesToWrite(Exchange exchange) {
+        return (exchange.next == IbType.PUT_DONE || exchange.next == IbType.GET_DONE)
+                && exchange.written < exchange.length;
     }
 
     private void addImmediate(Outbound message) {
@@ -165,7 +215,7 @@ final class Outbox {
 
     /** Credits come first, so that a sink is never held open while its request waits for the peer. */
     private void startRequest(Outbound message) {
-        requests.remove(message);
+        LinkedQueue.unlink(message);
         credits.send--;
         credits.reserved--;
         boolean get = message.header.type == MessageType.GET;
@@ -181,11 +231,11 @@ final class Outbox {
 
     private void addStepOf(Exchange exchange) {
         IbType next = exchange.next;
-        if ((next == IbType.PUT_DONE || next == IbType.GET_DONE) && exchange.written < exchange.length) {
+        if (hasBytesToWrite(exchange)) {
             session.sources.addWrite(exchange, ring);
             return;
         }
-        ready.remove(exchange);
+        LinkedQueue.unlink(exchange);
         exchange.peerKnows = true;
         if (next == null) {
             ring.batch().addInvalidate(ring.claim(exchange), exchange.key);
@@ -230,6 +280,10 @@ final class Outbox {
 
     void onCompleted(int index) {
         completions++;
+        if (timingRoundTrip) {
+            timingRoundTrip = false;
+            ring.window.onRoundTrip(now() - lastProgress);
+        }
         lastProgress = now();
         for (int left = ring.completedBy(index); left > 0; left--) {
             Object owner = ring.retire();
@@ -260,24 +314,25 @@ final class Outbox {
         if (session.exchanges.isAnyOverdue(now())) {
             return "the peer did not answer an RDMA request";
         }
-        return isOverdue(immediates) || isOverdue(requests) ? "the peer returned no credits" : null;
+        Outbound first = oldestUnsent();
+        return first != null && now() - first.linkDeadline > 0 ? "the peer returned no credits" : null;
     }
 
-    private boolean isOverdue(LinkedQueue<Outbound> queue) {
-        Outbound first = queue.peek();
-        return first != null && now() - first.linkDeadline > 0;
+    private @Nullable Outbound oldestUnsent() {
+        return older(immediates.peek(), older(smallRequests.peek(), bulkRequests.peek()));
     }
 
     boolean hasRequests() {
-        return !requests.isEmpty();
+        return !smallRequests.isEmpty() || !bulkRequests.isEmpty();
     }
 
     int waiting() {
-        return immediates.size() + requests.size();
+        return immediates.size() + smallRequests.size() + bulkRequests.size();
     }
 
     void failUnsent(Fault why) {
-        for (Outbound message; (message = immediates.isEmpty() ? requests.poll() : immediates.poll()) != null; ) {
+        for (Outbound message; (message = oldestUnsent()) != null; ) {
+            LinkedQueue.unlink(message);
             message.failed(why, false);
         }
     }

@@ -14,6 +14,8 @@ final class SendRing {
     /** The most requests that one step of a transfer adds. */
     private static final int STEP = 2;
 
+    final WriteWindow window = new WriteWindow();
+
     private final ReceiveRing receives;
     private final SendBatch batch;
     private final long tag;
@@ -24,6 +26,7 @@ final class SendRing {
     private final @Nullable Object[] owners;
 
     private final boolean[] holdsBuffer;
+    private final int[] writeBytes;
     private int oldest;
     private int used;
     private int lastPosted = -1;
@@ -38,6 +41,7 @@ final class SendRing {
         this.space = new MessageSpace(endpoint.buffers() * Layout.MAX_MESSAGE, endpoint.buffers());
         this.owners = new Object[endpoint.sends()];
         this.holdsBuffer = new boolean[owners.length];
+        this.writeBytes = new int[owners.length];
     }
 
     /** Begins a batch, which no other connection may use until {@link #post}. */
@@ -62,7 +66,14 @@ final class SendRing {
         int index = indexOf(used++);
         owners[index] = owner;
         holdsBuffer[index] = false;
+        writeBytes[index] = 0;
         return tag | index;
+    }
+
+    /** The latest request writes so many bytes. */
+    void countWrite(int bytes) {
+        writeBytes[indexOf(used - 1)] = bytes;
+        window.onPosted(bytes);
     }
 
     /** Returns where to write the message for the next {@link #send}. */
@@ -102,6 +113,7 @@ final class SendRing {
     Object retire() {
         Object owner = owners[oldest];
         owners[oldest] = null;
+        window.onCompleted(writeBytes[oldest]);
         if (holdsBuffer[oldest]) {
             space.freeOldest();
         }

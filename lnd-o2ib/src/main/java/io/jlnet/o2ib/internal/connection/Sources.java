@@ -15,7 +15,7 @@ import io.jlnet.o2ib.internal.wire.RemoteSink;
 /** The sending half of a transfer: RDMA writes from registered memory, or from a copy, into a peer's fragments. */
 final class Sources {
     /** Small enough to get through a lossy path in well under the time after which a silent one is given up. */
-    private static final int WATCHED_STEP = 128 << 10;
+    private static final int STEP = 128 << 10;
 
     /** Whether writes go in steps that each have a completion. */
     boolean watched;
@@ -73,7 +73,8 @@ final class Sources {
         SendBatch batch = ring.batch();
         batch.addWrite(ring.claim(null), remote.address(), remote.key());
         int wanted = (int) Math.min(remote.room(), exchange.length - exchange.written);
-        wanted = watched ? Math.min(wanted, WATCHED_STEP) : wanted;
+        boolean inSteps = watched || ring.window.isSmall();
+        wanted = inSteps ? Math.min(wanted, STEP) : wanted;
         int added = 0;
         if (exchange.slot != null) {
             MemoryRegion region = exchange.slot.pinned.region;
@@ -83,9 +84,10 @@ final class Sources {
         for (int pieces = 0; added < wanted && pieces < mostPieces; pieces++) {
             added += addPiece(batch, exchange.memory, exchange.offset + exchange.written + added, wanted - added);
         }
-        if (watched && (exchange.written + added) / WATCHED_STEP != exchange.written / WATCHED_STEP) {
+        if (inSteps && (exchange.written + added) / STEP != exchange.written / STEP) {
             batch.signalLast();
         }
+        ring.countWrite(added);
         exchange.written += added;
         remote.fill(added);
         session.sentBytes += added;

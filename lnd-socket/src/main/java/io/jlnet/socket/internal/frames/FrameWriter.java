@@ -58,8 +58,14 @@ public final class FrameWriter {
         this.headersSize = Frame.headersSize(largeNids);
     }
 
+    /** A small message passes bulk, but not the first of it, so that neither kind can keep the other waiting. */
     public void add(Outbound message) {
-        queue.add(message);
+        Outbound place = isBulk(message) ? null : secondOfLastBulk();
+        if (place == null) {
+            queue.add(message);
+        } else {
+            queue.addBefore(place, message);
+        }
         queuedBytes += sizeOf(message);
         if (zeroCopy != null) {
             zeroCopy.offer(message);
@@ -81,6 +87,18 @@ public final class FrameWriter {
             zeroCopy.forget(message);
         }
         return true;
+    }
+
+    private @Nullable Outbound secondOfLastBulk() {
+        Outbound first = null;
+        for (Outbound last = queue.peekLast(); last != null && isBulk(last); last = last.previous()) {
+            first = last;
+        }
+        return first == null ? null : first.next();
+    }
+
+    private static boolean isBulk(Outbound message) {
+        return message.header.payloadLength > Outbound.MOST_SMALL;
     }
 
     private int sizeOf(Outbound message) {

@@ -5,18 +5,23 @@ import static io.jlnet.socket.internal.wire.ConnectionType.BULK_IN;
 import static io.jlnet.socket.internal.wire.ConnectionType.BULK_OUT;
 import static io.jlnet.socket.internal.wire.ConnectionType.CONTROL;
 
+import io.jlnet.internal.driver.Outbound;
 import io.jlnet.socket.internal.wire.ConnectionType;
 import io.jlnet.socket.internal.wire.Frame;
 import io.jlnet.socket.internal.wire.Hello;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** The connections to one peer, and which of them carries what. They share a version and an incarnation. */
 final class ConnectionSet {
     /** The kernel's {@code min_bulk}: a frame of this size goes on a bulk connection. */
     private static final int LEAST_BULK_FRAME = 1024;
+
+    /** For so long after bulk was queued, the sockets' buffers may still be full of it. */
+    private static final long AFTER_BULK = TimeUnit.SECONDS.toNanos(1);
 
     private static final Connection[] NONE = {};
 
@@ -27,6 +32,8 @@ final class ConnectionSet {
     private int leastBulkPayload;
     private int turn;
     private boolean sealed;
+    private boolean carriesBulk;
+    private long bulkQueuedAt;
 
     /** Returns a snapshot, oldest first. */
     List<Connection> all() {
@@ -99,9 +106,36 @@ final class ConnectionSet {
         return forSmall.length > 0;
     }
 
+    /** Beside bulk, a few kB go on the control connection, as from a kernel with a higher {@code min_bulk}. */
     @Nullable
-    Connection forPayload(int length) {
-        return leastBusy(length < leastBulkPayload ? forSmall : forLarge);
+    Connection forPayload(int length, long now) {
+        if (length > Outbound.MOST_SMALL) {
+            carriesBulk = true;
+            bulkQueuedAt = now;
+        } else if (length < leastBulkPayload || isBulkAhead(now)) {
+            return forControl();
+        }
+        return leastBusy(forLarge);
+    }
+
+    private boolean isBulkAhead(long now) {
+        if (carriesBulk && now - bulkQueuedAt >= AFTER_BULK) {
+            carriesBulk = false;
+            for (Connection connection : forLarge) {
+                carriesBulk |= connection.writer.queuedBytes() > 0;
+            }
+        }
+        return carriesBulk;
+    }
+
+    @Nullable
+    Connection forControl() {
+        return leastBusy(forSmall);
+    }
+
+    /** Dials that cross can leave several. The result must not be changed. */
+    Connection[] allForControl() {
+        return forSmall;
     }
 
     /** A kernel always reads the other end of our BULK_IN, while on the others it may be waiting for a buffer. */

@@ -103,6 +103,12 @@ final class SocketLink implements Link, Callee {
     }
 
     @Override
+    public boolean pad(Nid nid, int length) {
+        SocketPeer peer = peers.get(nid);
+        return peer != null && peer.pad(length);
+    }
+
+    @Override
     public @Nullable Fault obstacle(Nid nid) {
         SocketPeer peer = peers.get(nid);
         return peer == null ? null : peer.obstacle();

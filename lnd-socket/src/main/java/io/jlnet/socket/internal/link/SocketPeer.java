@@ -35,6 +35,9 @@ final class SocketPeer {
 
     private static final Logger LOG = LoggerFactory.getLogger(SocketPeer.class);
     private static final int MOST_QUEUED_ACKS = 1 << 16;
+    /** Fills a jumbo frame. */
+    private static final int MOST_PADDING = 9216;
+
     private static final long KEEPALIVE = TimeUnit.SECONDS.toNanos(30);
     /** After one connection has ended, how long the others may still deliver what the peer sent before. */
     private static final long LAST_WORDS = TimeUnit.MILLISECONDS.toNanos(250);
@@ -65,7 +68,9 @@ final class SocketPeer {
     }
 
     void send(Outbound message) {
-        Connection connection = hold.isSet() ? null : set.forPayload(message.header.payloadLength);
+        Connection connection = hold.isSet()
+                ? null
+                : set.forPayload(message.header.payloadLength, link.scheduler().now());
         if (connection != null) {
             connection.send(message);
         } else {
@@ -122,6 +127,21 @@ final class SocketPeer {
                 connection.zeroCopy.onAcknowledged(first, last);
             }
         }
+    }
+
+    /** See {@link io.jlnet.internal.driver.Link#pad}. The filler is keepalives, which version 2 lacks. */
+    boolean pad(int length) {
+        Connection control = set.forControl();
+        if (control == null || control.agreement.hello().version() == Hello.V2) {
+            return false;
+        }
+        int wanted = Math.min(MOST_PADDING, length + Frame.MOST_HEADERS_SIZE);
+        for (Connection each : set.allForControl()) {
+            while (each.writer.queuedNoops() * Frame.SIZE < wanted) {
+                each.sendNoop(Frame.KEEPALIVE);
+            }
+        }
+        return true;
     }
 
     /** Returns whether a connection that the peer has dialled is to be accepted. */

@@ -15,7 +15,9 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -116,6 +118,61 @@ class SendingTest extends LinkFixture {
         assertThat(control.take()).hasSize(2 * 1023);
         assertThat(theirIns).allMatch(stream -> stream.take().length == 1024);
         assertThat(theirOut.take()).isEmpty();
+    }
+
+    @Test
+    void aFewKilobytesTakeTheControlConnectionOnlyBesideBulk() {
+        FakeStream control = connect(3, CONTROL);
+        FakeStream theirIn = connect(3, BULK_IN);
+        theirIn.capacity = 1;
+        us.put(PEER, Node.MTU);
+        network.advanceMillis(2000);
+        us.put(PEER, 16_456);
+        network.settle();
+        assertThat(control.take()).isEqualTo(Bytes.put(US, PEER, 16_456, 0));
+
+        theirIn.capacity = Integer.MAX_VALUE;
+        network.settle();
+        us.put(PEER, 16_456);
+        network.settle();
+        assertThat(control.take()).isEmpty();
+        assertThat(theirIn.take()).endsWith(Bytes.put(US, PEER, 16_456, 0));
+    }
+
+    @Test
+    void onASingleConnectionASmallMessagePassesAllBulkButTheFirst() {
+        FakeStream peer = connect(3, CONTROL);
+        IntStream.of(30_001, 30_002, 30_003, 8).forEach(length -> us.put(PEER, length));
+        network.settle();
+
+        assertThat(peer.take())
+                .isEqualTo(Bytes.join(IntStream.of(30_001, 8, 30_002, 30_003)
+                        .mapToObj(length -> Bytes.put(US, PEER, length, 0))
+                        .toArray(byte[][]::new)));
+    }
+
+    @Test
+    void fillerIsKeepalivesInOneWriteOnTheControlConnection() {
+        FakeStream control = connect(3, CONTROL);
+        connect(3, BULK_IN);
+        int writesBefore = control.other.writes;
+
+        assertThat(us.link.pad(PEER, Node.MTU)).isTrue();
+        network.settle();
+
+        assertThat(control.take())
+                .isEqualTo(Bytes.join(Collections.nCopies(384, Bytes.noop(1)).toArray(byte[][]::new)));
+        assertThat(control.other.writes - writesBefore).isOne();
+    }
+
+    @Test
+    void versionTwoHasNoFiller() {
+        FakeStream control = connect(2, CONTROL);
+
+        assertThat(us.link.pad(PEER, Node.MTU)).isFalse();
+        network.settle();
+
+        assertThat(control.take()).isEmpty();
     }
 
     @Test

@@ -6,7 +6,6 @@ import io.jlnet.lnet.Buffer;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Node;
 import io.jlnet.lnet.Reason;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -15,11 +14,10 @@ import org.jspecify.annotations.Nullable;
 /** One pull or push, cut into pieces of at most 1 MiB of which several are on their way at once. On the loop. */
 final class BulkMove {
     private static final int DEPTH = 8;
-    private static final Duration FIRST_PATIENCE = Duration.ofSeconds(2);
-    private static final Duration MOST_PATIENCE = Duration.ofMinutes(1);
 
     final CompletableFuture<Void> done;
     final ServedCall call;
+    final LossDetectors losses;
     final boolean push;
     final Buffer buffer;
     /** Where the buffer starts in the caller's bulk. */
@@ -29,10 +27,10 @@ final class BulkMove {
     private long assigned;
     private @Nullable Exception failure;
     private boolean ended;
-    private Duration patience = FIRST_PATIENCE;
 
     /** From any thread. */
-    BulkMove(ServedCall call, boolean push, long start, Buffer buffer) {
+    BulkMove(ServedCall call, LossDetectors losses, boolean push, long start, Buffer buffer) {
+        this.losses = losses;
         this.call = call;
         this.push = push;
         this.start = start;
@@ -75,18 +73,6 @@ final class BulkMove {
 
     void onChecksum(long offset, long length, int sum) {
         List.copyOf(pieces).forEach(piece -> piece.onChecksum(offset, length, sum));
-    }
-
-    /** Returns how long a piece may take before it is sent again. */
-    Duration patience() {
-        return patience;
-    }
-
-    /** The path may only be slow, so every later piece gets longer. */
-    void onTimeout(Duration waited) {
-        if (waited.compareTo(patience) >= 0 && patience.compareTo(MOST_PATIENCE) < 0) {
-            patience = patience.multipliedBy(2);
-        }
     }
 
     boolean hasFailed() {

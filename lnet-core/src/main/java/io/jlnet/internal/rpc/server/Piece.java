@@ -1,6 +1,8 @@
 package io.jlnet.internal.rpc.server;
 
+import io.jlnet.internal.collect.Linked;
 import io.jlnet.internal.loop.ClosedException;
+import io.jlnet.internal.loop.Timeouts;
 import io.jlnet.internal.rpc.wire.Checksums;
 import io.jlnet.internal.rpc.wire.Frame;
 import io.jlnet.lnet.Alarm;
@@ -11,20 +13,29 @@ import io.jlnet.lnet.Transfer;
 import io.jlnet.lnet.TransferListener;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** Moves one piece of bulk at a time, again if it may have been lost: writing the same bytes twice does no harm. */
-final class Piece implements TransferListener {
+final class Piece extends Linked<Piece> implements TransferListener {
+    /** The call's deadline ends a piece, and a {@link LossDetector} repeats it. */
+    private static final Duration NO_TIMEOUT = Duration.ofNanos(Timeouts.LONGEST_NANOS);
+
     private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
 
     private static final long LONGEST_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
     /** A dial-only caller cannot be dialled, but comes back with its next resend, which these outlast. */
     private static final int MOST_REFUSED_DIALS = 16;
 
+    // For its detector.
+    long serial;
+    long sentAt;
+    long movedAt;
+
     private final BulkMove move;
     private final ServedCall call;
     private final Transfer transfer;
     private final Alarm retry;
-    private Duration patience = Duration.ZERO;
+    private @Nullable LossDetector detector;
     private long offset;
     private long length;
     private boolean underWay;
@@ -53,7 +64,6 @@ final class Piece implements TransferListener {
 
     private void send() {
         arrived = false;
-        patience = move.patience();
         try {
             call.path
                     .address(transfer)
@@ -61,14 +71,44 @@ final class Piece implements TransferListener {
                     .remoteOffset(offset % Frame.WINDOW)
                     .buffer(move.buffer, offset - move.start, length)
                     .headerData(move.push && call.checksums ? Integer.toUnsignedLong(sum()) : 0)
-                    .timeout(patience);
+                    .timeout(NO_TIMEOUT);
             underWay = move.push ? transfer.put(this) : transfer.get(this);
         } catch (LnetException | RuntimeException e) {
             move.fail(unusable(e));
             return;
         }
-        if (!underWay) {
+        if (underWay) {
+            watch();
+        } else {
             retry.set(PAUSE_NANOS);
+        }
+    }
+
+    private void watch() {
+        detector = move.losses.watch(call.peer(), this);
+    }
+
+    private void stopWatching() {
+        if (detector != null) {
+            detector.forget(this);
+            detector = null;
+        }
+    }
+
+    boolean isMoving() {
+        return transfer.isMoving();
+    }
+
+    /** The piece or its checksum may have been lost. */
+    void onLost() {
+        stopWatching();
+        if (move.hasFailed()) {
+            return;
+        }
+        if (underWay) {
+            transfer.cancel();
+        } else {
+            retry.set(0);
         }
     }
 
@@ -86,6 +126,9 @@ final class Piece implements TransferListener {
 
     @Override
     public void onSuccess(Transfer done, long moved) {
+        if (detector != null) {
+            detector.onAnswered(this);
+        }
         arrived = moved == length;
         if (!arrived) {
             move.fail(failure(Reason.SHORT_REPLY, "were not all taken by the caller"));
@@ -94,11 +137,11 @@ final class Piece implements TransferListener {
 
     @Override
     public void onFailure(Transfer done, LnetException failure) {
-        if (failure.reason() == Reason.TIMED_OUT) {
-            move.onTimeout(patience);
-        } else if (failure.reason() == Reason.NOT_LISTENING && ++refusedDials <= MOST_REFUSED_DIALS) {
+        stopWatching();
+        Reason reason = failure.reason();
+        if (reason == Reason.NOT_LISTENING && ++refusedDials <= MOST_REFUSED_DIALS) {
             pauseNanos = Math.min(2 * pauseNanos, LONGEST_PAUSE_NANOS);
-        } else if (failure.reason() != Reason.CONNECTION_LOST) {
+        } else if (reason != Reason.CONNECTION_LOST && reason != Reason.TIMED_OUT && reason != Reason.CANCELLED) {
             move.fail(failure);
         }
     }
@@ -115,8 +158,8 @@ final class Piece implements TransferListener {
         } else if (hasSum) {
             verify();
         } else {
-            // If the checksum was lost, another GET brings another.
-            retry.set(patience.toNanos());
+            // The checksum may be behind all that was asked for since. If it was lost, another GET brings another.
+            watch();
         }
     }
 
@@ -126,6 +169,7 @@ final class Piece implements TransferListener {
             expectedSum = sum;
             if (arrived && !underWay && !move.hasFailed()) {
                 retry.cancel();
+                stopWatching();
                 verify();
             }
         }
@@ -147,6 +191,7 @@ final class Piece implements TransferListener {
     }
 
     void giveUp() {
+        stopWatching();
         retry.cancel();
         if (underWay) {
             transfer.cancel();

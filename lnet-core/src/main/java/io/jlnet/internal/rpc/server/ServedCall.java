@@ -186,7 +186,7 @@ final class ServedCall extends Linked<ServedCall> implements Request {
             throw new IllegalArgumentException(buffer.length() + " bytes at offset " + offset
                     + " do not fit the caller's " + what + " of " + bulkLength);
         }
-        BulkMove move = new BulkMove(this, direction == Frame.HAS_SINK, offset, buffer);
+        BulkMove move = new BulkMove(this, server.losses, direction == Frame.HAS_SINK, offset, buffer);
         movesUnderWay.incrementAndGet();
         if (!onLoop(() -> start(move))) {
             movesUnderWay.decrementAndGet();

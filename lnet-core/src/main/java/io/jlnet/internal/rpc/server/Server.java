@@ -41,6 +41,7 @@ public final class Server implements RpcServer, Mailbox.Reader {
     final WaitQueue waiting;
     final Leases leases;
     final Executor executor;
+    final LossDetectors losses;
     private final String name;
     private final NameClaim claim;
     private final LongMap<Handler> handlers = new LongMap<>();
@@ -60,6 +61,7 @@ public final class Server implements RpcServer, Mailbox.Reader {
 
     private Server(Node node, Service service, long seed) {
         this.node = node;
+        this.losses = new LossDetectors(node.loop());
         this.name = service.name();
         this.claim = new NameClaim(node, name);
         this.quotas = new Quotas(service.quota(), service.quotaPerPeer());

@@ -53,6 +53,20 @@ record Blueprint(
         return cluster;
     }
 
+    /** Describes machines with an interface on each of these nets, and no setting changed. */
+    static List<Blueprint> withDefaults(int count, List<String> rails) {
+        List<Blueprint> cluster = new ArrayList<>();
+        for (int number = 1; number <= count; number++) {
+            List<NetConfig> nets = new ArrayList<>();
+            for (String net : rails) {
+                nets.add(NetConfig.of(Nid.parse("10.0." + nets.size() + "." + number + "@" + net)));
+            }
+            cluster.add(new Blueprint(
+                    "node" + number, false, nets, List.of(), Map.of(), Duration.ofSeconds(50), 8 << 20, 1 << 28));
+        }
+        return cluster;
+    }
+
     private static List<Net> drawRails(Dice dice, int number) {
         List<Net> rails = new ArrayList<>();
         boolean netEach = dice.oneIn(2);

@@ -16,18 +16,25 @@ final class Cabling implements Medium {
         boolean include(int one, int other);
     }
 
+    private static final int LONGEST_SHORT_PACKET = 1000;
+
     final FakeFabric fabric;
+    /** Null where bytes take no time. */
+    final LinkRate rate;
 
     private final World world;
     private final long usualLatency;
     private final List<Ways> cut = new ArrayList<>();
     private final List<Ways> slow = new ArrayList<>();
+    private final List<Ways> narrow = new ArrayList<>();
     private final Map<Long, Long> lastArrivals = new HashMap<>();
     private final List<Runnable> held = new ArrayList<>();
 
-    Cabling(World world) {
+    Cabling(World world, LinkRate rate) {
         this.world = world;
-        this.usualLatency = world.dice.spread(2 * Clock.MICRO, 200 * Clock.MICRO);
+        this.rate = rate;
+        // A connection has one packet under way, so a longer latency would limit it before the rate does.
+        this.usualLatency = world.dice.spread(2 * Clock.MICRO, (rate == null ? 200 : 10) * Clock.MICRO);
         this.fabric = new FakeFabric(world.dice.pick(List.of(DeviceProfile.values())), this);
     }
 
@@ -53,6 +60,20 @@ final class Cabling implements Medium {
         return () -> slow.remove(ways);
     }
 
+    /** As a wrong MTU does. Returns what mends them. */
+    Runnable dropLongPackets(Ways ways) {
+        narrow.add(ways);
+        return () -> {
+            narrow.remove(ways);
+            fabric.resume();
+        };
+    }
+
+    @Override
+    public boolean fits(int from, int to, long bytes) {
+        return bytes <= LONGEST_SHORT_PACKET || !includes(narrow, from, to);
+    }
+
     @Override
     public boolean passes(int from, int to) {
         boolean passes = !includes(cut, from, to);
@@ -72,23 +93,34 @@ final class Cabling implements Medium {
     }
 
     @Override
-    public void carry(int from, int to, Runnable arrival) {
+    public void carry(int from, int to, long bytes, Runnable arrival) {
+        if (rate != null && bytes > LinkRate.LONGEST_PACKET) {
+            carry(from, to, LinkRate.LONGEST_PACKET, () -> carry(from, to, bytes - LinkRate.LONGEST_PACKET, arrival));
+            return;
+        }
         long latency = world.dice.spread(usualLatency, 4 * usualLatency);
         if (includes(slow, from, to) && world.dice.oneIn(3)) {
             latency = world.dice.spread(Clock.MILLI, Clock.SECOND);
             world.tally.add(FaultKind.PACKET_DELAY, 1);
         }
         long now = world.clock.now();
+        if (rate != null) {
+            latency = Math.max(latency, rate.cross(from, to, (int) bytes, now) - now);
+        }
         world.clock.after(lastArrivals.merge((long) from << 32 | to, now + latency, Math::max) - now, arrival);
     }
 
     /** As {@link #carry}, for a sender that tries until the way is mended. */
     void deliver(int from, int to, Runnable arrival) {
-        carry(from, to, () -> {
+        deliver(from, to, 0, arrival);
+    }
+
+    void deliver(int from, int to, int bytes, Runnable arrival) {
+        carry(from, to, bytes, () -> {
             if (passes(from, to)) {
                 arrival.run();
             } else {
-                held.add(() -> deliver(from, to, arrival));
+                held.add(() -> deliver(from, to, bytes, arrival));
             }
         });
     }

@@ -18,6 +18,6 @@ enum Check {
     PROTOCOL,
     /** No exception reaches a loop or a control thread, and no loop spins. */
     LOOP,
-    /** Without faults all work succeeds, and once they stop every pair works again. */
+    /** Without faults all work succeeds and wastes no time or bytes, and once they stop every pair works again. */
     PROGRESS
 }

@@ -26,15 +26,17 @@ final class CheckedService {
     }
 
     Service describe() {
-        return Service.named(NAME)
+        Service service = Service.named(NAME)
                 .withExecutor(node::inBackground)
-                .withQuotas(world.dice.pick(4, 512, 512), world.dice.pick(2, 128, 128))
-                .withReplyCacheBytes(world.dice.pick(0, 2048, 1 << 24, 1 << 24))
                 .with(HANDLED, this::handle)
                 .withInline(INLINE, (request, reply) -> {
                     execute(request);
                     reply.put(request);
                 });
+        return world.hasDefaults
+                ? service
+                : service.withQuotas(world.dice.pick(4, 512, 512), world.dice.pick(2, 128, 128))
+                        .withReplyCacheBytes(world.dice.pick(0, 2048, 1 << 24, 1 << 24));
     }
 
     private CallJob execute(ByteBuffer body) {

@@ -23,8 +23,12 @@ final class Cluster {
     }
 
     Cluster(World world, List<Blueprint> plans) {
+        this(world, new Cabling(world, null), plans);
+    }
+
+    Cluster(World world, Cabling cabling, List<Blueprint> plans) {
         this.world = world;
-        this.cabling = new Cabling(world);
+        this.cabling = cabling;
         this.machines = plans.stream().map(plan -> new Machine(this, plan)).toList();
         this.ends = machines.stream().filter(each -> !each.plan.isRouter()).toList();
         this.nids = machines.stream().flatMap(each -> each.nids.stream()).toList();

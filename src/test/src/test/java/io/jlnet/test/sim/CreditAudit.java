@@ -1,6 +1,7 @@
 package io.jlnet.test.sim;
 
 import io.jlnet.internal.credits.CreditPool;
+import io.jlnet.internal.credits.PeerCredits;
 import io.jlnet.internal.engine.LocalInterface;
 import io.jlnet.internal.peers.Path;
 import io.jlnet.internal.peers.Peer;
@@ -49,10 +50,17 @@ final class CreditAudit {
     }
 
     private int held(CreditPool<?> pool, Object owner) {
-        CreditStatus status = pool.status();
-        int held = status.max() - status.available() - pool.waiting().size();
+        return held(pool.status(), pool.waiting().size(), owner);
+    }
+
+    private int held(PeerCredits<?> credits, Object owner) {
+        return held(credits.status(), credits.waitingCount(), owner);
+    }
+
+    private int held(CreditStatus status, int waiting, Object owner) {
+        int held = status.max() - status.available() - waiting;
         node.world.require(
-                held > 0 || (held == 0 && pool.waiting().isEmpty()),
+                held > 0 || (held == 0 && waiting == 0),
                 Check.CREDITS,
                 () -> node.machine + " holds " + held + " credits of " + owner + ", which has " + status);
         return held;
@@ -70,6 +78,9 @@ final class CreditAudit {
                     return node.machine + " holds credits of " + remote.nid;
                 }
                 for (Path path : remote.paths()) {
+                    if (path.longUnderWay != 0) {
+                        return node.machine + " counts " + path.longUnderWay + " long messages on the path " + path;
+                    }
                     if ((path.load | path.movable | path.urgent | path.held | path.waitingForInterface) != 0) {
                         return node.machine + " counts messages on the path " + path
                                 + ": load, movable, urgent, held, waiting "

@@ -13,6 +13,7 @@ abstract class Job {
     final World world;
     final Incarnation node;
     LnetException failure;
+    long decidedAt;
 
     private final long startedAt;
     private boolean decided;
@@ -61,6 +62,7 @@ abstract class Job {
                 Check.OUTCOME,
                 () -> "the outcome of " + this + " is " + late / Clock.MILLI + " ms late");
         decided = true;
+        decidedAt = world.clock.now();
         failure = why;
     }
 
@@ -74,6 +76,10 @@ abstract class Job {
     final void onArrival() {
         world.trace.note("job " + id + " arrives");
         world.require(++arrivals == 1, Check.AT_MOST_ONCE, () -> this + " has arrived twice");
+    }
+
+    final long took() {
+        return decidedAt - startedAt;
     }
 
     final boolean isDecided() {

@@ -1,5 +1,9 @@
 package io.jlnet.test.sim;
 
+import java.io.PrintStream;
+import java.util.Arrays;
+import java.util.function.BiFunction;
+
 /** What {@code src/test/simulate} runs. */
 public final class Simulate {
     private static final int MOST_FAILURES = 50;
@@ -7,21 +11,24 @@ public final class Simulate {
 
     private Simulate() {}
 
-    public static void main(String[] arguments) {
+    public static void main(String[] all) {
+        boolean load = all.length > 0 && all[0].equals("--load");
+        BiFunction<Long, PrintStream, Simulation.Result> kind = load ? LoadSimulation::run : Simulation::run;
+        String[] arguments = Arrays.copyOfRange(all, load ? 1 : 0, all.length);
         String line = String.join(" ", arguments);
         if (line.matches("--trace \\d{1,18}")) {
-            Simulation.Result result = Simulation.run(Long.parseLong(arguments[1]), System.out);
+            Simulation.Result result = kind.apply(Long.parseLong(arguments[1]), System.out);
             System.out.println("trace hash " + Long.toHexString(result.traceHash()));
         } else if (line.matches("\\d{1,18}( \\d{1,18})?")) {
             long first = arguments.length > 1 ? Long.parseLong(arguments[1]) : 0;
-            System.exit(sweep(first, Long.parseLong(arguments[0])) ? 0 : 1);
+            System.exit(sweep(kind, first, Long.parseLong(arguments[0])) ? 0 : 1);
         } else {
-            System.err.println("usage: simulate COUNT [FIRST_SEED]\n       simulate --trace SEED");
+            System.err.println("usage: simulate [--load] COUNT [FIRST_SEED]\n       simulate [--load] --trace SEED");
             System.exit(2);
         }
     }
 
-    private static boolean sweep(long first, long count) {
+    private static boolean sweep(BiFunction<Long, PrintStream, Simulation.Result> kind, long first, long count) {
         Tally total = new Tally();
         long hash = 0;
         int failures = 0;
@@ -31,7 +38,7 @@ public final class Simulate {
                 System.out.println(done + " seeds so far, " + failures + " failed");
             }
             try {
-                Simulation.Result result = Simulation.run(first + done, null);
+                Simulation.Result result = kind.apply(first + done, null);
                 total.add(result.tally());
                 hash = 31 * hash + result.traceHash();
             } catch (AssertionError e) {

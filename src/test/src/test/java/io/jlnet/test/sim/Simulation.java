@@ -4,6 +4,7 @@ import io.jlnet.lnet.Reason;
 import java.io.PrintStream;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /** One run: a cluster, bursts of work with faults among them, recovery, and the final account. All follows from the seed. */
 final class Simulation {
@@ -26,14 +27,19 @@ final class Simulation {
 
     /** Throws if a check fails. The stream takes the trace, and may be null. */
     static Result run(long seed, PrintStream trace) {
+        return watch("", seed, trace, world -> new Simulation(world).runAndExplain());
+    }
+
+    /** The option is what tells {@code simulate} the kind of run. */
+    static Result watch(String option, long seed, PrintStream trace, Consumer<World> run) {
         World world = new World(seed, trace);
         LogWatch log = new LogWatch(world);
         try (log) {
-            new Simulation(world).runAndExplain();
+            run.accept(world);
         } catch (RuntimeException | AssertionError e) {
             throw new AssertionError(
                     "seed " + seed + ": " + (e instanceof AssertionError ? e.getMessage() : e)
-                            + "\n  replay it with: src/test/simulate --trace " + seed,
+                            + "\n  replay it with: src/test/simulate " + option + "--trace " + seed,
                     e);
         }
         return new Result(world.trace.hash(), world.tally);

@@ -7,6 +7,7 @@ import java.nio.ByteBuffer;
 /** The kernel's side of one socket: its send buffer, and the packets that take that to the far end. */
 final class TcpEnd {
     private static final int SMALLEST_BUFFER = 1024;
+    private static final long RETRANSMISSION = 200 * Clock.MILLI;
 
     final FakeStream stream;
     final TcpStack stack;
@@ -18,6 +19,9 @@ final class TcpEnd {
     private final int address;
     private final int window;
     private long bytesUntilReset = Long.MAX_VALUE;
+    /** The most bytes that the packet under way has. */
+    private int packet = Integer.MAX_VALUE;
+
     private boolean sending;
     private boolean silent;
 
@@ -35,6 +39,10 @@ final class TcpEnd {
 
     /** The smallest make a connection so slow that jobs miss their deadlines, which is a fault. */
     private int drawBufferSize(int least) {
+        if (cabling.rate != null) {
+            // Linux sizes them by the rate, up to 4 MiB.
+            return Math.max(128 << 10, Math.min(4 << 20, cabling.rate.megabits << world.dice.between(10, 13)));
+        }
         return (int) Math.max(world.dice.spread(least, 1 << 19), world.calm ? 16 * SMALLEST_BUFFER : 0);
     }
 
@@ -66,7 +74,23 @@ final class TcpEnd {
     void pump() {
         if (!sending && !silent && far != null && isDue()) {
             sending = true;
-            cabling.deliver(address, far.address, this::arrive);
+            if (cabling.rate == null) {
+                cabling.deliver(address, far.address, this::arrive);
+            } else {
+                sendAtRate();
+            }
+        }
+    }
+
+    private void sendAtRate() {
+        packet = sendBuffer.reset ? 0 : Math.min(LinkRate.LONGEST_PACKET, Math.min(sendBuffer.unread(), far.room()));
+        if (cabling.fits(address, far.address, packet)) {
+            cabling.deliver(address, far.address, packet, this::arrive);
+        } else {
+            world.clock.after(RETRANSMISSION, () -> {
+                sending = false;
+                pump();
+            });
         }
     }
 
@@ -108,7 +132,10 @@ final class TcpEnd {
 
     private void moveBytes() {
         long most = Math.min(Math.min(sendBuffer.unread(), far.room()), bytesUntilReset);
-        int count = (int) (world.dice.oneIn(4) ? world.dice.spread(1, Math.max(1, most)) : most);
+        int count = (int)
+                (cabling.rate == null && world.dice.oneIn(4)
+                        ? world.dice.spread(1, Math.max(1, most))
+                        : Math.min(most, packet));
         if (sendBuffer.unread() >= sendBuffer.capacity) {
             stack.wake();
         }

@@ -17,6 +17,8 @@ final class World {
     String actor = "";
     /** Whether this run has no faults, and so must have no failures. Set before any machine boots. */
     boolean calm;
+    /** Whether services have their default settings. Set as early. */
+    boolean hasDefaults;
 
     private AssertionError failure;
     private int events;

@@ -1,0 +1,69 @@
+package io.jlnet.o2ib.internal.connection;
+
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Limits the RDMA writes in a send queue to what the path moves in two round trips and a few milliseconds, since every
+ * later message waits for them. On a fast path that is more than the credits allow.
+ */
+final class WriteWindow {
+    private static final long QUEUE_NANOS = TimeUnit.MILLISECONDS.toNanos(4);
+    private static final long LEAST = 256 << 10;
+    private static final long FIRST = 1 << 20;
+    private static final long MOST = 1 << 30;
+
+    private long limit = FIRST;
+    private long roundTrip = TimeUnit.SECONDS.toNanos(1);
+    private long posted;
+    private long completed;
+
+    // One sample at a time: how long the bytes that were in the queue at one moment take to complete.
+    private long sampleBytes;
+    private long sampleEnd;
+    private long sampleStart;
+
+    boolean hasRoom() {
+        return posted - completed < limit;
+    }
+
+    /** Returns whether whole transfers are too large to keep the queue both short and filled. */
+    boolean isSmall() {
+        return limit < FIRST;
+    }
+
+    void onPosted(int bytes) {
+        posted += bytes;
+    }
+
+    void onCompleted(int bytes) {
+        completed += bytes;
+    }
+
+    /** A request has completed that went into an empty queue so long ago. */
+    void onRoundTrip(long nanos) {
+        roundTrip = Math.min(roundTrip, nanos);
+    }
+
+    void afterPosting(long now) {
+        if (sampleBytes == 0) {
+            sampleBytes = posted - completed;
+            sampleEnd = posted;
+            sampleStart = now;
+        }
+    }
+
+    void beforePosting(long now, boolean writesWait) {
+        if (sampleBytes == 0 || completed < sampleEnd) {
+            return;
+        }
+        long fitting = (long) ((double) sampleBytes * (2 * roundTrip + QUEUE_NANOS) / Math.max(1, now - sampleStart));
+        if (completed == posted) {
+            // The queue has run empty, so the time may be the loop's and not the path's.
+            limit = Math.max(fitting, writesWait ? 2 * limit : limit);
+        } else {
+            limit = fitting < sampleBytes ? fitting : Math.max(limit, fitting);
+        }
+        limit = Math.max(LEAST, Math.min(MOST, limit));
+        sampleBytes = 0;
+    }
+}
