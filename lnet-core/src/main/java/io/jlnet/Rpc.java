@@ -18,7 +18,7 @@ public final class Rpc {
     private static final String CLASSES = """
             internal.rpc.client.Attempts internal.rpc.client.ExposedBulk internal.rpc.client.Failures
             internal.rpc.mail.Envelope internal.rpc.server.BulkMove internal.rpc.server.Piece internal.rpc.wire.Status
-            internal.rpc.client.Binding internal.rpc.client.Lane internal.rpc.client.ResendTimer
+            internal.rpc.client.Binding internal.rpc.client.Lane internal.rpc.client.ResendTimer internal.rpc.server.LossDetector
             internal.rpc.server.GoawaySender internal.rpc.server.ServedCall internal.rpc.server.WaitQueue
             """;
 

@@ -18,7 +18,7 @@ public final class Prerequisites {
             internal.node.Fallback internal.peers.Path internal.policy.FaultRule internal.policy.InertSetting
             internal.policy.Rank internal.runner.Watcher internal.selection.Itinerary internal.status.Failure
             internal.status.Statistic internal.wire.Header internal.wire.MessageType internal.wire.RecentNids
-            internal.admin.EngineAdmin internal.engine.Operation
+            internal.admin.EngineAdmin internal.engine.Operation internal.health.LongPackets
             """;
 
     private Prerequisites() {}

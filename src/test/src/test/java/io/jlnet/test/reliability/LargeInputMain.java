@@ -39,7 +39,8 @@ public final class LargeInputMain {
             client.importFile("anchors", WIDE, i -> "- &a" + i + " a\n");
             client.importFile("one value", WIDE + "net: '", i -> i % 2 == 0 ? "#\u20ac\n" : "#".repeat(999) + "\n");
             client.importFile("one line", WIDE + "options lnet ", i -> "a=b ");
-            client.importFile("rules", "udsp:\n", i -> "- {priority: 1, dst: " + "1@gni ".repeat(9000) + "}\n");
+            client.importFile(
+                    "rules", "udsp:\n", 150, i -> "- {priority: 1, dst: " + "1@gni ".repeat(9000) + "}\n", "");
             client.send("many values", "{\"a\":[", 16_000_000, i -> "[],", "1]}");
             client.importFile("a site's export", "peer:\n", 20_000, LargeInputMain::exportedPeer, "");
             System.out.println("peers: " + node.export().split("primary nid", -1).length / 1000 * 1000);
