@@ -50,6 +50,9 @@ public final class EventLoop implements Scheduler {
     private long exceptions;
     private boolean inboxYields;
 
+    /** This step has waited for the heap, and deadlines reckoned from its time would come too early. */
+    private boolean timeIsStale;
+
     private @Nullable Runnable onFailure;
     private volatile @Nullable Throwable failure;
 
@@ -77,6 +80,7 @@ public final class EventLoop implements Scheduler {
             timersHeldUntil = time + GRACE;
         }
         nextStepDue = time;
+        timeIsStale = false;
         stepping = Thread.currentThread();
         try {
             if (failure != null && !aborted && onFailure != null) {
@@ -87,7 +91,9 @@ public final class EventLoop implements Scheduler {
             for (Task task; (task = postponed.poll()) != null; ) {
                 callbacks.add(task);
             }
-            return drainInbox() + poll(glance) + expireTimers() + run(callbacks) + run(flushes);
+            int done = drainInbox() + poll(glance) + expireTimers() + run(callbacks) + run(flushes);
+            // So that the next step follows at once.
+            return timeIsStale ? done + 1 : done;
         } finally {
             stepping = null;
         }
@@ -95,8 +101,10 @@ public final class EventLoop implements Scheduler {
 
     /** Asked before each piece of work, where the state is whole. While the heap is full, the loop stands still here. */
     private boolean mayGoOn() {
-        requireHeap();
-        return failure == null || aborted;
+        if (!HeapReserve.hasRoom()) {
+            timeIsStale |= requireHeap();
+        }
+        return !timeIsStale && (failure == null || aborted);
     }
 
     /** Waits while the heap is full, and fails the node if it stays so. Returns whether there is room. From any thread. */

@@ -60,9 +60,6 @@ final class BulkMove {
 
     /** The piece has let go of the buffer. */
     void onIdle(Piece piece) {
-        if (failure == null) {
-            call.onProgress();
-        }
         if (failure == null && assigned < buffer.length()) {
             assign(piece);
         } else {

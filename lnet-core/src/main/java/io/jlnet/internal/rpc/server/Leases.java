@@ -5,12 +5,14 @@ import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
 import io.jlnet.lnet.PeerListener;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +37,9 @@ final class Leases implements PeerListener {
     /** When each NID last lost its connections or restarted, oldest first. */
     private final Map<Nid, Loss> losses = new LinkedHashMap<>();
 
+    /** The tick in which each peer's bulk last moved, if that was this one or the one before. */
+    private final Map<Nid, Long> bulkAtTick = new HashMap<>();
+
     private long lossCount;
     private long tick;
     private boolean ticking;
@@ -47,6 +52,11 @@ final class Leases implements PeerListener {
     void renew(Session session) {
         session.heardAtTick = tick;
         session.heardAfterLoss = lossCount;
+    }
+
+    void onBulk(Session session) {
+        renew(session);
+        bulkAtTick.put(session.path.peer, tick);
     }
 
     /** Returns whether the client's connection has ended since it was last heard. */
@@ -96,6 +106,7 @@ final class Leases implements PeerListener {
         if (ticking) {
             alarm.set(TICK);
         }
+        excuseSessionsBehindBulk();
         List<ServedCall> expired =
                 watched.stream().filter(call -> hasExpired(call.session)).toList();
         Set<Nid> stalled = new LinkedHashSet<>();
@@ -108,6 +119,17 @@ final class Leases implements PeerListener {
         }
         // A message that has partly left holds its buffer until the peer reads on, or the connection ends.
         stalled.forEach(peer -> node.topology().disconnect(peer));
+    }
+
+    /** A peer's requests to any service may be queued behind its bulk, as they always are from jlnet 0.1.0. */
+    private void excuseSessionsBehindBulk() {
+        bulkAtTick.values().removeIf(last -> !ticking || tick - last > 1);
+        Set<Nid> busy = NameClaim.leasesOn(node)
+                .flatMap(leases -> leases.bulkAtTick.keySet().stream())
+                .collect(Collectors.toSet());
+        watched.stream()
+                .filter(call -> call.isOpen() && busy.contains(call.path.peer))
+                .forEach(call -> call.session.heardAtTick = tick);
     }
 
     private boolean hasExpired(Session session) {

@@ -5,6 +5,7 @@ import io.jlnet.internal.rpc.wire.Frame;
 import io.jlnet.lnet.Node;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 
 /** Keeps a second service of one name off a node: it would take the first one's requests. Thread-safe. */
 final class NameClaim {
@@ -15,10 +16,17 @@ final class NameClaim {
 
     private final Key key;
     private final String name;
+    private final Leases leases;
 
-    NameClaim(Node node, String name) {
+    NameClaim(Node node, String name, Leases leases) {
+        this.leases = leases;
         this.key = new Key(node, Frame.serviceBits(name) | Mailbox.IGNORED);
         this.name = name;
+    }
+
+    /** Returns those of all the services on a node. */
+    static Stream<Leases> leasesOn(Node node) {
+        return HOLDERS.values().stream().filter(claim -> claim.key.node == node).map(claim -> claim.leases);
     }
 
     void take() {

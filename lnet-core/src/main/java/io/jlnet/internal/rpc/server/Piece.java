@@ -129,6 +129,7 @@ final class Piece extends Linked<Piece> implements TransferListener {
         if (detector != null) {
             detector.onAnswered(this);
         }
+        call.onProgress();
         arrived = moved == length;
         if (!arrived) {
             move.fail(failure(Reason.SHORT_REPLY, "were not all taken by the caller"));

@@ -212,7 +212,7 @@ final class ServedCall extends Linked<ServedCall> implements Request {
 
     /** A piece has arrived, which shows that the client lives even if its requests are stuck behind its bulk. */
     void onProgress() {
-        server.leases.renew(session);
+        server.leases.onBulk(session);
     }
 
     void onChecksum(long offset, long length, int sum) {

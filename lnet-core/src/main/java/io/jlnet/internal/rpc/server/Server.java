@@ -63,10 +63,10 @@ public final class Server implements RpcServer, Mailbox.Reader {
         this.node = node;
         this.losses = new LossDetectors(node.loop());
         this.name = service.name();
-        this.claim = new NameClaim(node, name);
         this.quotas = new Quotas(service.quota(), service.quotaPerPeer());
         this.waiting = new WaitQueue(node.loop(), quotas);
         this.leases = new Leases(node);
+        this.claim = new NameClaim(node, name, leases);
         service.handlers().forEach((operation, handler) -> handlers.put(operation, handler));
         service.inlineHandlers().forEach((operation, handler) -> inlineHandlers.put(operation, handler));
         // A thread for each call that runs, which the quotas bound: one blocked handler then holds up no other.

@@ -35,6 +35,7 @@ public final class ExhaustionMain {
     private static volatile Object @Nullable [] hoard;
 
     private static volatile boolean stopping;
+    private static volatile long freedAt;
     private static volatile boolean wrong;
 
     private ExhaustionMain() {}
@@ -62,6 +63,7 @@ public final class ExhaustionMain {
         for (long end = System.nanoTime() + seconds * SECOND; System.nanoTime() - end < 0; ) {
             LockSupport.parkNanos(SECOND / 10);
         }
+        freedAt = System.nanoTime();
         hoard = null;
     }
 
@@ -71,11 +73,16 @@ public final class ExhaustionMain {
             List<String> threads = ownThreads();
             Loop loop = pair.client.loop();
             CompletableFuture<byte[]> rung = new CompletableFuture<>();
-            loop.execute(
-                    () -> loop.newAlarm(() -> rung.complete(new byte[4096])).set(2 * SECOND));
+            freedAt = System.nanoTime();
+            loop.execute(() -> loop.newAlarm(() -> {
+                        wrong = loop.nanoTime() - freedAt < 0;
+                        rung.complete(new byte[4096]);
+                    })
+                    .set(2 * SECOND));
             fillHeap(3);
             rung.get(30, TimeUnit.SECONDS);
             pair.requireWorking();
+            System.out.println(wrong ? "the loop's time was stale" : "the loop's time was right");
             System.out.println("carried on with " + (ownThreads().equals(threads) ? "all threads" : ownThreads()));
         }
     }

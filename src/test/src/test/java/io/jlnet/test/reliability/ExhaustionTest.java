@@ -32,7 +32,8 @@ class ExhaustionTest {
     @ParameterizedTest
     @ValueSource(strings = {"tcp", "o2ib"})
     void aNodeOutlivesAFullHeap(String net) throws Exception {
-        assertThat(Jvm.run(0, "-XX:+UseG1GC", MAIN, "idle", net)).contains("carried on with all threads");
+        assertThat(Jvm.run(0, "-XX:+UseG1GC", MAIN, "idle", net))
+                .contains("carried on with all threads", "the loop's time was right");
     }
 
     /** The application can take the reserve before the loop has finished the work in hand, though it seldom does. */

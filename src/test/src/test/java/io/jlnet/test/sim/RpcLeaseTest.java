@@ -2,10 +2,15 @@ package io.jlnet.test.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jlnet.internal.policy.FaultRule;
+import io.jlnet.internal.rpc.server.Server;
+import io.jlnet.internal.rpc.wire.Frame;
 import io.jlnet.lnet.Buffer;
 import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.NidList;
 import io.jlnet.rpc.Call;
 import io.jlnet.rpc.Request;
+import io.jlnet.rpc.Service;
 import io.jlnet.test.sim.RpcScenario.Outcomes;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -116,6 +121,42 @@ class RpcLeaseTest {
             CompletableFuture<Void> push = push(run);
             call.cancel();
             run.await(1, push::isCompletedExceptionally);
+        }
+    }
+
+    /** To the server, that is a client whose requests and checksums are queued behind its bulk. */
+    @ParameterizedTest
+    @ValueSource(strings = {"tcp", "o2ib"})
+    void aClientOfWhichOnlyBulkArrivesKeepsItsCallsToEveryService(String net) throws LnetException {
+        try (RpcScenario run = start(net, 1)) {
+            Machine client = run.clients.get(0);
+            Incarnation server = run.server.node;
+            Server.start(
+                    server.api,
+                    Service.named("other").withExecutor(server::inBackground).with(HOLD, held::add),
+                    1);
+            Buffer source = client.node.buffers.wrap(ByteBuffer.allocate(1000));
+            outcomes.send(run.call(client, HOLD).source(source).timeout(Duration.ofHours(1)));
+            run.await(1, () -> held.size() == 1);
+            outcomes.send(client.node
+                    .client
+                    .newCall(run.server.nids.get(0), "other")
+                    .operation(HOLD)
+                    .timeout(Duration.ofHours(1)));
+            run.await(1, () -> held.size() == 2);
+            NidList all = NidList.parse("*@" + net);
+            server.loop.execute(() -> server.admin.addFault(
+                    new FaultRule(all, all, 1L << Frame.REQUEST_PORTAL, -1, 1, Duration.ZERO, Duration.ZERO)));
+            Buffer sink = server.buffers.allocate(1000);
+
+            for (int second = 0; second < 30; second++) {
+                CompletableFuture<Void> pull = held.get(0).pull(0, sink);
+                run.world.pass(Clock.SECOND);
+                assertThat(pull).isCompleted();
+            }
+
+            assertThat(held).noneMatch(Request::isCancelled);
+            run.await(15, () -> held.stream().allMatch(Request::isCancelled));
         }
     }
 
