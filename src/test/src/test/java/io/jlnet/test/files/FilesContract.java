@@ -239,8 +239,10 @@ abstract class FilesContract {
 
             if (outcome.handle((reply, failure) -> failure).join() instanceof LnetException failure) {
                 assertThat(failure.reason()).isEqualTo(Reason.BAD_BUFFER);
-                assertThat(moves.poll(1, TimeUnit.MINUTES)).isFalse();
-                assertThat(IntStream.range(0, data.length).filter(at -> pulled[at] != data[at] && pulled[at] != 0))
+                // The last bytes may have been in the socket already.
+                boolean whole = moves.poll(1, TimeUnit.MINUTES);
+                assertThat(IntStream.range(0, data.length)
+                                .filter(at -> pulled[at] != data[at] && (whole || pulled[at] != 0)))
                         .isEmpty();
             } else {
                 assertThat(pulled).isEqualTo(data);
