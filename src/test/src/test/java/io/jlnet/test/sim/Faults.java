@@ -226,7 +226,9 @@ final class Faults {
         int nth = (int) dice.spread(1, 6);
         long failing = device.calls(call) + nth;
         world.trace.note("  " + call + " number " + nth);
-        device.failCall(call, nth, dice.pick(VerbsException.ENOMEM, VerbsException.EINVAL, VerbsException.EPERM));
+        int errno = dice.pick(VerbsException.ENOMEM, VerbsException.EINVAL, VerbsException.EPERM);
+        // From a bind, EPERM is no passing fault: it says that the node lacks the privilege to listen.
+        device.failCall(call, nth, call == Call.BIND && errno == VerbsException.EPERM ? VerbsException.EINVAL : errno);
         last(FaultKind.FAILED_VERBS_CALL, () -> {
             world.tally.add(FaultKind.FAILED_VERBS_CALL, device.calls(call) >= failing ? 1 : 0);
             device.failCall(call, 0, 0);
