@@ -249,6 +249,10 @@ final class Attempts extends Linked<Attempts> implements TransferListener {
             timer.cancel();
         }
         if (inCallersSend) {
+            // A node that is closing may run no more timers, but it ends the calls that its client has.
+            if (!isQueued()) {
+                client.enter(this, binding());
+            }
             timer.set(0);
         } else {
             endIfDue();
