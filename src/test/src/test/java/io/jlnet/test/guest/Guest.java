@@ -168,6 +168,13 @@ public final class Guest {
         assertThat(usable || testFailed).as("guest %d still runs", number).isTrue();
     }
 
+    /** Checks the kernel's log and boots it again, for a test that leaves it with modules that cannot be unloaded. */
+    public void reboot() {
+        checkKernel(false);
+        retire();
+        boot();
+    }
+
     /** Ends the agent, and keeps the console of this boot. */
     void retire() {
         stopAgent();

@@ -25,6 +25,7 @@ class KernelHandshakeTest {
     private Bed bed;
     private Agent jlnet;
     private KernelLnet kernel;
+    private boolean canUnload = true;
     private String ourNid;
     private String kernelNid;
 
@@ -44,11 +45,17 @@ class KernelHandshakeTest {
 
     @AfterEach
     void unload() {
-        kernel.close();
+        if (canUnload) {
+            kernel.close();
+        } else {
+            bed.two().reboot();
+        }
     }
 
     @Test
     void jlnetEndsAConnectionThatOnlyTheKernelKnowsToBeEstablished() {
+        // On Soft-RoCE, 2.15 can keep for ever a queue pair that any peer disconnects while a send is unacknowledged.
+        canUnload = !version.startsWith("2.15");
         try (var filter = CmFilter.passingOnlyRequests(bed.one())) {
             // With 7 retries Soft-RoCE keeps the connection, though nothing acknowledges the ping.
             kernel.sh("echo 7 >/sys/module/ko2iblnd/parameters/retry_count\n" + "lnetctl ping --timeout 2 " + ourNid
