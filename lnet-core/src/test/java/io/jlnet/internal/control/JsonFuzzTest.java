@@ -7,9 +7,13 @@ import io.jlnet.fuzz.Inputs;
 import io.jlnet.internal.control.message.Problem;
 import io.jlnet.internal.control.message.Reply;
 import io.jlnet.internal.control.message.Request;
+import io.jlnet.internal.control.text.JsonWriter;
 import io.jlnet.internal.control.text.Tree;
 import io.jlnet.internal.control.text.YamlWriter;
 import io.jlnet.lnet.Reason;
+import java.io.IOException;
+import java.io.StringReader;
+import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +29,7 @@ class JsonFuzzTest extends FuzzTest {
         Map<String, Object> result =
                 Tree.of("net", List.of(Tree.of("up", true, "mtu", -9000), "x"), "time", new BigDecimal("0.25"));
         return Inputs.texts(
-                new Request("import", Map.of("text.0", "net:\n\t- \"\u00e9\\")).toJson(),
+                json(new Request("import", Map.of("text.0", "net:\n\t- \"\u00e9\\"))),
                 new Reply(result, List.of("line"), List.of("warning"), List.of(Problem.of(Reason.NO_ROUTE, "none")))
                         .toJson());
     }
@@ -33,9 +37,9 @@ class JsonFuzzTest extends FuzzTest {
     @Override
     protected boolean accepts(byte[] input) {
         String text = Inputs.text(input);
-        Request request = Inputs.parsed(() -> Request.fromJson(text));
+        Request request = Inputs.parsed(() -> request(text));
         if (request != null) {
-            assertThat(Request.fromJson(request.toJson())).isEqualTo(request);
+            assertThat(request(json(request))).isEqualTo(request);
         }
         Reply reply = Inputs.parsed(() -> Reply.fromJson(text));
         if (reply != null) {
@@ -45,5 +49,17 @@ class JsonFuzzTest extends FuzzTest {
             assertThat(YamlWriter.write(reply.result())).as("what is printed").matches("[ -~\n]*");
         }
         return request != null || reply != null;
+    }
+
+    private static String json(Request request) {
+        return JsonWriter.write(request.toTree());
+    }
+
+    private static Request request(String json) {
+        try {
+            return Request.fromJson(new StringReader(json));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 }

@@ -2,7 +2,6 @@ package io.jlnet.internal.control.message;
 
 import io.jlnet.internal.config.read.Bounds;
 import io.jlnet.internal.control.text.JsonReader;
-import io.jlnet.internal.control.text.JsonWriter;
 import io.jlnet.internal.control.text.Tree;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.NidList;
@@ -38,16 +37,8 @@ public record Request(String command, Map<String, String> arguments) {
     private static final int DEFAULT_TIMEOUT_SECONDS = 10;
     private static final int MAX_TIMEOUT_SECONDS = 3600;
 
-    public String toJson() {
-        return JsonWriter.write(toTree());
-    }
-
     public Map<String, Object> toTree() {
         return Tree.of("version", VERSION, "command", command, "arguments", arguments);
-    }
-
-    public static Request fromJson(String json) {
-        return fromTree(JsonReader.read(json));
     }
 
     /** Reads a request from outside, which must not be able to fill the heap. */
