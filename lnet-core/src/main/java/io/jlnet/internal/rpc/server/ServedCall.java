@@ -67,11 +67,18 @@ final class ServedCall extends Linked<ServedCall> implements Request {
     /** Whether its place in the quotas has stopped counting against its peer. */
     private boolean disowned;
 
-    ServedCall(Server server, Handler handler, Execution execution, Nid peer, Frame request, ByteBuffer body) {
+    ServedCall(
+            Server server,
+            Handler handler,
+            Execution execution,
+            Nid peer,
+            WaitQueue.Flow flow,
+            Frame request,
+            ByteBuffer body) {
         this.server = server;
         this.handler = handler;
         this.session = execution.session();
-        this.flow = new WaitQueue.Flow(request.client, request.code);
+        this.flow = flow;
         this.node = server.node;
         this.execution = execution;
         this.path.copyFrom(execution.path);

@@ -171,15 +171,15 @@ public final class Server implements RpcServer, Mailbox.Reader {
 
     private void admit(Handler handler, Session session, MatchEvent event, Frame request, ByteBuffer body) {
         Nid peer = event.initiator();
-        WaitQueue.Verdict verdict =
-                waiting.admit(peer, new WaitQueue.Flow(request.client, request.code), body.remaining());
+        WaitQueue.Flow flow = new WaitQueue.Flow(request.client, request.code);
+        WaitQueue.Verdict verdict = waiting.admit(peer, flow, body.remaining());
         if (verdict == WaitQueue.Verdict.HOLD_BACK) {
             // A refusal, since even a client that does not know the code then tries again.
             refusals.send(event, Status.TRY_AGAIN, Frame.HOLD_BACK, 0);
         } else if (verdict == WaitQueue.Verdict.OVERLOADED) {
             finish(ledger.begin(session, request.call), Status.BUSY, Frame.OVERLOADED, Envelope.NO_BODY);
         } else {
-            ServedCall call = newCall(handler, ledger.begin(session, request.call), peer, request, body);
+            ServedCall call = newCall(handler, ledger.begin(session, request.call), peer, flow, request, body);
             open.add(call);
             leases.watch(call);
             if (verdict == WaitQueue.Verdict.RUN) {
@@ -191,10 +191,11 @@ public final class Server implements RpcServer, Mailbox.Reader {
     }
 
     /** This is most of what a call allocates on the loop, where an error would fail the node. */
-    private ServedCall newCall(Handler handler, Execution execution, Nid peer, Frame request, ByteBuffer body) {
+    private ServedCall newCall(
+            Handler handler, Execution execution, Nid peer, WaitQueue.Flow flow, Frame request, ByteBuffer body) {
         for (int retries = 0; ; retries++) {
             try {
-                return new ServedCall(this, handler, execution, peer, request, body);
+                return new ServedCall(this, handler, execution, peer, flow, request, body);
             } catch (OutOfMemoryError e) {
                 HeapReserve.awaitRetry(e, retries);
             }
