@@ -102,7 +102,8 @@ public final class NetConfig {
 
     /**
      * Sets how long, up to an hour, adding it waits for an interface that is missing, down or without its address or its
-     * RDMA device, as at boot. A fallback to tcp comes only after that.
+     * RDMA device, as at boot. A fallback to tcp comes only after that. One that then lacks only a carrier is added
+     * as down, and comes up with its link.
      */
     public NetConfig withWaitTime(Duration time) {
         if (time.isNegative() || time.compareTo(Duration.ofHours(1)) > 0) {

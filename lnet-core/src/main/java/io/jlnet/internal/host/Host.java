@@ -11,7 +11,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The machine, as far as a node needs to know it. Its methods may block. */
 public interface Host {
-    /** Finds the interface and the NID that a configuration means, changing nothing. */
+    /**
+     * Finds the interface and the NID that a configuration means, changing nothing. As in kernel LNet, the interface
+     * must be set up, but needs no carrier.
+     */
     HostInterface resolve(NetConfig config) throws LnetException;
 
     /** Returns this host, giving an interface its IPv6 address on tcp even if it has an IPv4 one. */
@@ -19,13 +22,30 @@ public interface Host {
         return this;
     }
 
-    /** Returns every address that a net can use of the interfaces that are up, as a NID; the preferred come first. */
+    /**
+     * Returns every address that a net can use of the interfaces that are set up, carrier or not, as a NID; the
+     * preferred come first.
+     */
     default List<HostInterface> addresses(Net net) throws LnetException {
         return List.of();
     }
 
-    /** Throws what {@link #resolve} would, if the interface is now gone, down or without the address. Cheap if not. */
+    /** Throws if the interface is now gone, down, or without a carrier or the address. Cheap if not. */
     default void check(HostInterface chosen) throws LnetException {}
+
+    /** Returns whether {@link #check} passes. */
+    default boolean isReady(HostInterface chosen) {
+        try {
+            check(chosen);
+            return true;
+        } catch (LnetException e) {
+            return false;
+        }
+    }
+
+    default boolean isBond(HostInterface chosen) {
+        return false;
+    }
 
     /** Returns whether it has the hardware for which Lustre's packages tune ko2iblnd apart. */
     default boolean hasOmniPath() {

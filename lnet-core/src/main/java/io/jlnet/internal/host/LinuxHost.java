@@ -24,6 +24,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The Linux machine, and the network namespace, that this process runs in. */
@@ -52,6 +53,10 @@ public final class LinuxHost implements Host {
 
     @Override
     public HostInterface resolve(NetConfig config) throws LnetException {
+        return find(config, NetworkDevice::enabled);
+    }
+
+    private HostInterface find(NetConfig config, Predicate<NetworkDevice> usable) throws LnetException {
         Nid nid = config.nid();
         String name = config.interfaceName();
         if (config.net().equals(Net.LO)) {
@@ -73,14 +78,22 @@ public final class LinuxHost implements Host {
                     .findFirst()
                     .orElse(null);
         }
-        if (device == null || !device.running() || nid == null || !device.has(nid.inetAddress())) {
+        if (device == null || !usable.test(device) || nid == null || !device.has(nid.inetAddress())) {
             throw whyUnusable(config, device == null ? name : device.name());
         }
-        String obstacle = new Ipv6States(files).obstacle(nid.inetAddress());
-        if (obstacle != null) {
-            throw new LnetException(Reason.NO_ADDRESS, "on interface " + device.name() + ", " + obstacle);
+        HostInterface chosen = new HostInterface(nid, device.name(), device.speedMbit());
+        // An IPv6 address stays tentative for as long as there is no carrier.
+        if (device.running()) {
+            requireBindable(chosen);
         }
-        return new HostInterface(nid, device.name(), device.speedMbit());
+        return chosen;
+    }
+
+    private void requireBindable(HostInterface chosen) throws LnetException {
+        String obstacle = new Ipv6States(files).obstacle(chosen.nid().inetAddress());
+        if (obstacle != null) {
+            throw new LnetException(Reason.NO_ADDRESS, "on interface " + chosen.name() + ", " + obstacle);
+        }
     }
 
     private static void checkLarge(Nid nid) throws LnetException {
@@ -117,7 +130,7 @@ public final class LinuxHost implements Host {
     public List<HostInterface> addresses(Net net) throws LnetException {
         return nidsOn(
                 devices().stream()
-                        .filter(device -> device.running() && !device.isLabel())
+                        .filter(device -> device.enabled() && !device.isLabel())
                         .toList(),
                 net);
     }
@@ -149,7 +162,8 @@ public final class LinuxHost implements Host {
     private static @Nullable NetworkDevice holding(Nid nid, List<NetworkDevice> devices) {
         return devices.stream()
                 .filter(device -> device.has(nid.inetAddress()))
-                .min(Comparator.comparing(device -> !device.running()))
+                .min(Comparator.comparing((NetworkDevice device) -> !device.running())
+                        .thenComparing(device -> !device.enabled()))
                 .orElse(null);
     }
 
@@ -179,7 +193,7 @@ public final class LinuxHost implements Host {
         if (!NetworkDevice.surelyCarries(chosen.name(), chosen.nid().inetAddress())) {
             requireDescriptors();
             try {
-                resolve(NetConfig.of(chosen.nid()).withInterface(chosen.name()));
+                find(NetConfig.of(chosen.nid()).withInterface(chosen.name()), NetworkDevice::running);
             } catch (LnetException e) {
                 requireDescriptors();
                 throw e;
@@ -197,6 +211,11 @@ public final class LinuxHost implements Host {
     }
 
     @Override
+    public boolean isBond(HostInterface chosen) {
+        return files.exists("sys/class/net/" + chosen.name().split(":", 2)[0] + "/bonding");
+    }
+
+    @Override
     public boolean hasOmniPath() {
         return files.names(RdmaSurvey.DEVICES).stream()
                 .anyMatch(name -> name.startsWith("hfi") || name.startsWith("qib"));
@@ -204,6 +223,7 @@ public final class LinuxHost implements Host {
 
     @Override
     public Claim claim(HostInterface chosen) throws LnetException {
+        requireBindable(chosen);
         Nid nid = chosen.nid();
         String holder = new KernelLnet(files).evidence(nid, isPrimary(nid.inetAddress()));
         if (holder == null) {

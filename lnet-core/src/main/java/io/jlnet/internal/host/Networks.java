@@ -7,6 +7,7 @@ import io.jlnet.lnet.Reason;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -24,10 +25,12 @@ public final class Networks {
             if (interfaceName != null || net.isRdma()) {
                 return NetConfig.of(net, Objects.requireNonNullElse(interfaceName, "ib0"));
             }
-            return host.addresses(net).stream()
-                    .filter(each -> !each.nid().inetAddress().isLoopbackAddress())
-                    .map(each -> NetConfig.of(net, each.name()))
+            List<HostInterface> candidates = candidates(host, net);
+            return candidates.stream()
+                    .filter(host::isReady)
                     .findFirst()
+                    .or(() -> candidates.stream().findFirst())
+                    .map(each -> NetConfig.of(net, each.name()))
                     .orElseThrow(() -> new LnetException(
                             Reason.NO_SUCH_INTERFACE,
                             "net " + net + " names no interface, and none but the loopback is up"));
@@ -35,6 +38,33 @@ public final class Networks {
     }
 
     private Networks() {}
+
+    private static List<HostInterface> candidates(Host host, Net net) throws LnetException {
+        return host.addresses(net).stream()
+                .filter(each -> !each.nid().inetAddress().isLoopbackAddress())
+                .toList();
+    }
+
+    /** Says which interface tcp takes when no net is named, and how to choose another. Empty if there is none. */
+    public static Optional<String> describeDefault(Host host) {
+        try {
+            HostInterface chosen = host.resolve(new Item(Net.TCP, null).resolve(host));
+            List<String> others = candidates(host, Net.TCP).stream()
+                    .map(HostInterface::name)
+                    .filter(name -> !name.equals(chosen.name()))
+                    .distinct()
+                    .toList();
+            String choice = "no net is named, so the node takes " + chosen.nid() + " on " + chosen.name();
+            return Optional.of(
+                    others.isEmpty()
+                            ? choice
+                            : choice + ", the first interface, and not " + String.join(" or ", others)
+                                    + "; to choose, write: options lnet networks=\"tcp(NAME)\"");
+        } catch (LnetException e) {
+            // Adding the net reports it.
+            return Optional.empty();
+        }
+    }
 
     /** Throws {@link IllegalArgumentException}, saying what is wrong. */
     public static List<Item> parse(String networks) {

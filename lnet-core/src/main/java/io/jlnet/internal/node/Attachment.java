@@ -30,7 +30,6 @@ final class Attachment {
 
     final LocalInterface local;
     final Conditions conditions;
-    final Host.Claim claim;
 
     /** On a tcp twin: why it stands alone. */
     volatile @Nullable LnetException fallbackCause;
@@ -47,7 +46,10 @@ final class Attachment {
     private boolean retired;
     private @Nullable Fault hostTrouble;
 
-    Attachment(Site site, NetConfig config, HostInterface chosen, Driver driver, Host.Claim claim) {
+    /** Null until the address can be bound. */
+    private volatile Host.@Nullable Claim claim;
+
+    Attachment(Site site, NetConfig config, HostInterface chosen, Driver driver, Host.@Nullable Claim claim) {
         this.site = site;
         this.chosen = chosen;
         this.driver = driver;
@@ -57,8 +59,41 @@ final class Attachment {
         this.conditions = new Conditions(local, this::onLinkClosed);
     }
 
-    /** Opens a link and pins the node's buffers for it, or else leaves nothing behind. */
-    synchronized Link open() throws LnetException {
+    /** Opens the first link, or one that stands in until there is a carrier. Returns what starts it, on the loop. */
+    synchronized Runnable prepare() throws LnetException {
+        Fault trouble = troubleOnHost();
+        hostTrouble = trouble != null && trouble.reason() == Reason.INTERFACE_DOWN ? trouble : null;
+        try {
+            return starter(open(), hostTrouble, null);
+        } catch (LnetException e) {
+            if (!site.examiner.opensLater(e, chosen, hostTrouble == null)) {
+                throw e;
+            }
+            Finding why = Finding.of(site.examiner.explain(e, chosen));
+            return starter(new UnopenedLink(hostTrouble != null ? hostTrouble : Fault.of(why)), hostTrouble, why);
+        }
+    }
+
+    /** The state is set first, so that no peer is told that the interface is up. */
+    private Runnable starter(Link first, @Nullable Fault trouble, @Nullable Finding unopened) {
+        return () -> {
+            conditions.setHostTrouble(trouble);
+            if (unopened != null) {
+                conditions.stillLost(unopened);
+            }
+            site.engine.add(local, first);
+        };
+    }
+
+    synchronized @Nullable String dialOnlyReason() {
+        return link == null ? null : link.dialOnlyReason();
+    }
+
+    /** Opens a link and pins the node's buffers for it, or else leaves nothing behind but the claim. */
+    private Link open() throws LnetException {
+        if (claim == null) {
+            claim = site.host.claim(chosen);
+        }
         Link opened = driver.open(settings, conditions);
         link = opened;
         try {
@@ -106,14 +141,18 @@ final class Attachment {
         }
     }
 
-    private void checkHost() {
-        Fault trouble = null;
+    private @Nullable Fault troubleOnHost() {
         try {
             site.host.check(chosen);
+            return null;
         } catch (LnetException e) {
             // A lack of descriptors, say, tells nothing about the interface.
-            trouble = e.reason() == Reason.SYSTEM_ERROR ? hostTrouble : Fault.of(e);
+            return e.reason() == Reason.SYSTEM_ERROR ? hostTrouble : Fault.of(e);
         }
+    }
+
+    private void checkHost() {
+        Fault trouble = troubleOnHost();
         if (!Objects.equals(trouble, hostTrouble)) {
             Fault news = trouble;
             site.engine.loop.execute(() -> conditions.setHostTrouble(news));
@@ -135,6 +174,13 @@ final class Attachment {
     /** Ends the inspections. What they have handed to the loop comes before whatever is handed to it next. */
     synchronized void retire() {
         retired = true;
+    }
+
+    void releaseClaim() {
+        Host.Claim held = claim;
+        if (held != null) {
+            held.close();
+        }
     }
 
     /** Once the link is closed, or if it never started. */

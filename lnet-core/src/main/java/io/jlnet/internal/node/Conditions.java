@@ -87,9 +87,9 @@ final class Conditions implements LinkHost {
         update();
     }
 
-    /** Says why the device cannot be opened again. */
+    /** Says why no link can be opened. */
     void stillLost(Finding why) {
-        deviceTrouble = why.during("its device went away and cannot be opened again yet");
+        deviceTrouble = why.during("it cannot be opened yet");
         update();
     }
 

@@ -1,6 +1,7 @@
 package io.jlnet.internal.node;
 
 import io.jlnet.internal.diagnosis.Finding;
+import io.jlnet.internal.diagnosis.HostCause;
 import io.jlnet.internal.diagnosis.local.Nic;
 import io.jlnet.internal.diagnosis.local.Port;
 import io.jlnet.internal.diagnosis.local.PortChecks;
@@ -52,6 +53,7 @@ final class Examiner {
     private boolean mayYetComeUp(NetConfig config) {
         try {
             HostInterface chosen = host.resolve(config);
+            host.check(chosen);
             return config.rdma() != RdmaPolicy.OFF
                     && usesDevices(config.net())
                     && RdmaChecks.obstacles(new Nic(host.snapshot(), chosen.name())).stream()
@@ -71,6 +73,26 @@ final class Examiner {
                 .findFirst()
                 .map(DriverProvider::probe)
                 .orElse(null);
+    }
+
+    /**
+     * Returns whether a link that failed to open lacks only what comes with a carrier: a usable IPv6 address, a GID, or
+     * a bond's active slave. A bond's GID follows its carrier a moment later.
+     */
+    boolean opensLater(LnetException failure, HostInterface chosen, boolean hadCarrier) throws LnetException {
+        if (failure.reason() == Reason.NO_ADDRESS) {
+            return !hadCarrier;
+        }
+        boolean bond = host.isBond(chosen);
+        if (failure.reason() != Reason.NO_RDMA_DEVICE || (hadCarrier && !bond)) {
+            return false;
+        }
+        Nic nic = new Nic(host.snapshot(), chosen.name());
+        return nic.port() == null
+                ? bond && !hadCarrier
+                : RdmaChecks.obstacles(nic).stream()
+                        .allMatch(each -> each.reason() == Reason.INTERFACE_DOWN
+                                || each.diagnosis().cause().equals(HostCause.NO_GID.code()));
     }
 
     /** Refuses what would crash the RDMA libraries. */

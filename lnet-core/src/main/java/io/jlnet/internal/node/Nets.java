@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.jlnet.internal.diagnosis.Finding;
 import io.jlnet.internal.driver.DriverContext;
 import io.jlnet.internal.driver.DriverProvider;
-import io.jlnet.internal.driver.Link;
 import io.jlnet.internal.engine.Engine;
 import io.jlnet.internal.host.Host;
 import io.jlnet.internal.host.HostInterface;
@@ -201,12 +200,11 @@ final class Nets {
                     Reason.BAD_ARGUMENT, "peers accept no more than " + running.size() + " NIDs of one node");
         }
         examiner.guard(chosen);
-        Host.Claim claim = settings.host().claim(chosen);
+        Host.Claim claim = claimIfBindable(chosen);
         Attachment added = null;
-        String dialOnly;
         try {
             added = new Attachment(site, config, chosen, drivers.open(provider), claim);
-            dialOnly = start(added).dialOnlyReason();
+            start(added);
         } catch (LnetException e) {
             release(nid, added, claim);
             throw examiner.explain(e, chosen);
@@ -223,17 +221,29 @@ final class Nets {
             twin.fallbackCause = null;
         }
         remember(config, chosen);
+        String dialOnly = added.dialOnlyReason();
         LOG.info("Added {} on {}{}", nid, chosen.name(), dialOnly == null ? "" : ", dial-only: " + dialOnly);
         return added;
     }
 
-    private Link start(Attachment net) throws LnetException {
-        Link link = net.open();
+    /** Returns null for an IPv6 address that is tentative. The attachment claims that when it can. */
+    private Host.@Nullable Claim claimIfBindable(HostInterface chosen) throws LnetException {
+        try {
+            return settings.host().claim(chosen);
+        } catch (LnetException e) {
+            if (e.reason() == Reason.NO_ADDRESS) {
+                return null;
+            }
+            throw e;
+        }
+    }
+
+    private void start(Attachment net) throws LnetException {
+        Runnable starter = net.prepare();
         inspector.start();
-        runner.run(() -> engine.add(net.local, link));
+        runner.run(starter);
         running.add(net);
         publishNids();
-        return link;
     }
 
     private void publishNids() {
@@ -266,9 +276,9 @@ final class Nets {
             running.remove(net);
             publishNids();
             try {
-                release(net.local.nid(), net, net.claim);
+                release(net.local.nid(), net, null);
             } catch (RuntimeException | Error e) {
-                net.claim.close();
+                net.releaseClaim();
                 LOG.warn("Could not release {}", net.local.nid(), e);
             }
         }
@@ -290,14 +300,15 @@ final class Nets {
         for (Attachment net : nets) {
             running.remove(net);
             publishNids();
-            release(net.local.nid(), net, net.claim);
+            release(net.local.nid(), net, null);
             forget(net.local.nid());
             LOG.info("Removed {}", net.local.nid());
         }
         asked.keySet().removeIf(each -> find(each.nid()) == null && find(Twins.of(each.nid())) == null);
     }
 
-    private void release(Nid nid, @Nullable Attachment net, Host.Claim claim) {
+    /** The claim counts only if there is no attachment to hold it. */
+    private void release(Nid nid, @Nullable Attachment net, Host.@Nullable Claim claim) {
         if (net != null) {
             net.releaseLink();
         }
@@ -308,6 +319,10 @@ final class Nets {
         if (running.isEmpty()) {
             inspector.stop();
         }
-        claim.close();
+        if (net != null) {
+            net.releaseClaim();
+        } else if (claim != null) {
+            claim.close();
+        }
     }
 }

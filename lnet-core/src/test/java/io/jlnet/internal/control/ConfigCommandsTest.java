@@ -210,7 +210,11 @@ class ConfigCommandsTest {
 
     @Test
     void withNoNetNamedTheModuleTakesTcpOnTheFirstInterface() {
-        machine.run("lnet configure --all", "options ksocklnd credits=77");
+        assertThat(machine.run("lnet configure --all", "options ksocklnd credits=77")
+                        .warnings())
+                .singleElement()
+                .asString()
+                .contains("takes 192.0.2.5@tcp on eth0", "not eth1 or ib0 or ib1", "networks=");
         assertThat(machine.nids()).containsExactly("192.0.2.5@tcp");
         assertThat(machine.node.export()).contains("credits: 77");
     }
@@ -224,7 +228,10 @@ class ConfigCommandsTest {
                 "no-such-interface",
                 "f:1");
         assertThat(machine.node.driverDefaults().of(Net.TCP)).isEmpty();
-        assertThat(machine.run("lnet configure --all", options)).isEqualTo(Reply.DONE);
+        assertThat(machine.run("lnet configure --all", options).warnings())
+                .singleElement()
+                .asString()
+                .startsWith("no net is named");
 
         machine.run("net add --net o2ib --if ib0 --retry-count 7");
         assertThat(machine.print("net show --net o2ib --verbose 1")).contains("peer_credits: 32", "credits: 256");

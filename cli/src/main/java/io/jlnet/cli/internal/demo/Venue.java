@@ -37,14 +37,15 @@ record Venue(Pair pair, String transport, String reason) {
 
     /** Those with a second address come first, as they can hold two nodes. */
     private static List<List<HostInterface>> addressesByInterface() throws LnetException {
-        return new LinuxHost()
-                .addresses(Net.O2IB).stream()
-                        .filter(address -> !address.nid().inetAddress().isLoopbackAddress())
-                        .collect(Collectors.groupingBy(HostInterface::name, TreeMap::new, Collectors.toList()))
-                        .values()
-                        .stream()
-                        .sorted(Comparator.comparing(addresses -> addresses.size() < 2))
-                        .toList();
+        LinuxHost host = new LinuxHost();
+        return host.addresses(Net.O2IB).stream()
+                .filter(host::isReady)
+                .filter(address -> !address.nid().inetAddress().isLoopbackAddress())
+                .collect(Collectors.groupingBy(HostInterface::name, TreeMap::new, Collectors.toList()))
+                .values()
+                .stream()
+                .sorted(Comparator.comparing(addresses -> addresses.size() < 2))
+                .toList();
     }
 
     private static Venue overRdma(List<HostInterface> addresses) throws LnetException {

@@ -71,6 +71,8 @@ public final class OneCallNode implements AutoCloseable {
         for (int i = 0; ; i++) {
             Nid source = candidates.get(i);
             try {
+                // This node does not live to see a carrier come.
+                node.host().check(node.host().resolve(NetConfig.of(source)));
                 return node.nids().contains(source) ? source : node.addNet(NetConfig.of(source));
             } catch (LnetException e) {
                 if (e.reason() != Reason.NID_IN_USE || i == candidates.size() - 1) {

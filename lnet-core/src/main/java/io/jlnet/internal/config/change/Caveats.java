@@ -24,6 +24,10 @@ public final class Caveats {
                         + Net.of(Net.O2IB.type(), nid.net().number()) + ", which cannot start: "
                         + Finding.of(cause).toLine());
             }
+            Finding down = node.downReason(nid);
+            if (down != null && chosen.test(nid)) {
+                caveats.add(nid + " is down for now: " + down.toLine());
+            }
             if (status.dialOnlyReason() != null && chosen.test(nid)) {
                 caveats.add(nid + " is dial-only: " + status.dialOnlyReason());
             }

@@ -5,6 +5,7 @@ import io.jlnet.internal.config.Place;
 import io.jlnet.internal.config.Value;
 import io.jlnet.internal.config.Warnings;
 import io.jlnet.internal.host.Host;
+import io.jlnet.internal.host.Networks;
 import io.jlnet.lnet.Net;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +24,7 @@ public final class ConfigReader {
         Draft draft = read(sources, new Draft(host, warnings));
         if (!draft.hasInterfaces() && draft.config.unmatched == null) {
             draft.addInterface(Place.NONE, Net.TCP, null, null, Map.of());
+            Networks.describeDefault(host).ifPresent(choice -> warnings.add(Place.NONE, choice));
         }
         return draft.finish();
     }

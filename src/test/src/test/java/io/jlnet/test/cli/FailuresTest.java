@@ -26,7 +26,7 @@ class FailuresTest {
                 """).ok();
         host.sh("jlnetctl net add --net tcp --if a0,down0").failed("interface-down", "down0 is down");
         host.sh("jlnetctl net add --net tcp --if idle0").failed("interface-down", "idle0 is down");
-        host.sh("jlnetctl net add --net tcp --if unplugged0").failed("no-carrier", "no carrier");
+        host.sh("jlnetctl ping 10.9.2.2@tcp --socket /run/none").failed("no-carrier", "no carrier");
         host.sh("jlnetctl net add --net tcp --if bare0").failed("no-address", "bare0 has no IPv4 address");
         host.sh("jlnetctl net add --nid 10.9.0.2@tcp").failed("no-address", "not on this host");
         host.sh("jlnetctl net add --nid 10.9.0.1@tcp --if lo").failed("no-address", "not on interface lo");

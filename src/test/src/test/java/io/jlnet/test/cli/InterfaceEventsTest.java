@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A node looks at its interfaces once a second. */
 @Tag("slow")
@@ -34,6 +36,36 @@ class InterfaceEventsTest {
                         .ok()
                         .lines())
                 .containsExactly("down", "up", "down", "up", "down", "up");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"10.9.0.1@tcp", "fd00:9::1@tcp"})
+    void anInterfaceWithoutACarrierStartsAsDownAndComesUpWithIt(String nid) throws Exception {
+        Output added = host.sh("""
+                peer ip link set b0 down
+                for try in $(seq 100); do ip link show a0 | grep -q 'state UP' || break; sleep 0.1; done
+                ip address add fd00:9::1/64 dev a0; peer ip address add fd00:9::2/64 dev b0 nodad
+                jlnetctl net add --nid $1
+                jlnetctl net show --net tcp
+                """, nid);
+        assertThat(added.status()).as(added.err()).isZero();
+        assertThat(added.out()).contains("status: down");
+        assertThat(added.err()).contains(nid + " is down", "no-carrier");
+
+        assertThat(host.sh("peer ip link set b0 up\n" + AWAIT, "up").ok()).contains("status: up");
+        host.sh("peer jlnetctl ping $1", nid).ok();
+    }
+
+    @Test
+    void aFileStartsItsSoundInterfaceBesideOneWithoutACarrier() throws Exception {
+        Output started = host.sh("""
+                ip link add a1 type veth peer name b1; ip address add 10.9.1.1/24 dev a1; ip link set a1 up
+                echo 'options lnet networks="tcp(a0,a1)"' >/run/lnet.conf
+                jlnetctl lnet configure --config /run/lnet.conf
+                jlnetctl net show --net tcp | grep -o 'status: .*'
+                """);
+        assertThat(started.out().lines()).containsExactly("status: up", "status: down");
+        assertThat(started.err()).contains("10.9.1.1@tcp is down", "no-carrier");
     }
 
     private void assertSurvives(String damage, String reason, String repair) throws Exception {

@@ -101,8 +101,10 @@ class HostDoctorInGuestTest {
                 "ip link add link eth0 name eth0.7 mtu 1500 type vlan id 7; ip addr add 10.77.0.77/24 dev eth0.7;"
                         + " ip link set eth0.7 up",
                 "ip link del eth0.7",
-                () -> assertThat(agent.cli("doctor --if eth0.7").ok())
-                        .contains("device: rxe0", "cause: mtu-inconsistent", "cause: rails-share-subnet"));
+                // The VLAN's link state and its GID come a moment after the command.
+                () -> Eventually.holds(
+                        () -> assertThat(agent.cli("doctor --if eth0.7").ok())
+                                .contains("device: rxe0", "cause: mtu-inconsistent", "cause: rails-share-subnet")));
         String unprivileged = "cd /; prlimit --memlock=65536 setpriv --bounding-set=-all "
                 + Guest.java(io.jlnet.cli.Main.class) + " doctor";
         during(

@@ -40,6 +40,37 @@ class InterfaceEventsTest {
     }
 
     @Test
+    void anInterfaceWithoutACarrierStartsAsDownAndComesUpWithIt(Bed bed) {
+        Guest guest = bed.one();
+        Agent agent = guest.agent();
+        agent.call("start").ok();
+        guest.sh("""
+                modprobe veth
+                ip link add late0 type veth peer name late1
+                ip link add plain2 type veth peer name plain3
+                rdma link add rxe7 type rxe netdev late0
+                ip address add 10.77.7.1/24 dev late0; ip link set late0 up
+                ip address add 10.78.2.1/24 dev plain2; ip link set plain2 up
+                """).ok();
+        try {
+            assertThat(agent.cli("net add --net o2ib --if plain2").failed()).contains("no-rdma-device");
+            Outcome added = agent.cli("net add --net o2ib --if late0");
+            added.ok();
+            assertThat(added.err()).contains("10.77.7.1@o2ib is down", "no-carrier");
+            assertThat(agent.cli("net show --net o2ib").ok()).contains("status: down");
+
+            guest.sh("ip link set late1 up").ok();
+            Eventually.holds(
+                    () -> assertThat(agent.cli("net show --net o2ib -v").ok()).contains("device: rxe7", "status: up"));
+            Eventually.holds(() -> agent.cli("ping --timeout 10 10.77.7.1@o2ib").ok());
+        } finally {
+            agent.call("stop");
+            guest.sh("timeout 60 rdma link del rxe7; ip link del late0; ip link del plain2")
+                    .ok();
+        }
+    }
+
+    @Test
     void fallbackAddsATcpNidToEachInterfaceAndWarnsOfThoseWithoutRdma(Bed bed) {
         Guest guest = bed.one();
         guest.sh("ip link add plain1 type dummy; ip addr add 10.78.1.1/24 dev plain1; ip link set plain1 up")

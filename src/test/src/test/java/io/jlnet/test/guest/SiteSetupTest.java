@@ -10,6 +10,10 @@ import org.junit.jupiter.api.Test;
 @GuestTier
 class SiteSetupTest {
     private static final String NET = "--net o2ib --if eth0";
+    private static final String ENSLAVE = """
+            for n in 8 9; do ip link set slave$n down; ip link set slave$n master bond9; done
+            for try in $(seq 100); do [ "$(ip link show master bond9 | grep -c 'state UP')" = 2 ] && break; sleep 0.1; done
+            """;
 
     @Test
     void eachQueuePairToAPeerHasItsOwnSourcePort(Bed bed) {
@@ -36,27 +40,52 @@ class SiteSetupTest {
     @Test
     void theNetFollowsABondThatKeepsItsMacAddressToItsOtherDevice(Bed bed) {
         Guest guest = bed.one();
+        withBond(guest, () -> {
+            guest.sh(ENSLAVE + "ip link set bond9 type bond active_slave slave8")
+                    .ok();
+            Agent agent = guest.agent().start("--net o2ib --if bond9");
+            awaitDevice(agent, "rxe8");
+
+            guest.sh("ip link set bond9 type bond active_slave slave9").ok();
+            awaitDevice(agent, "rxe9");
+        });
+    }
+
+    @Test
+    void aBondWithoutAnActiveSlaveFindsItsDeviceLater(Bed bed) {
+        Guest guest = bed.one();
+        withBond(guest, () -> {
+            Agent agent = guest.agent().start("--net o2ib --if bond9");
+            assertThat(agent.cli("net show --net o2ib -v").ok()).contains("status: down", "no-carrier");
+
+            guest.sh(ENSLAVE + "ip link set bond9 type bond active_slave slave9")
+                    .ok();
+            awaitDevice(agent, "rxe9");
+        });
+    }
+
+    /** A bond's link state and its GIDs settle some time after the command that changes them. */
+    private static void awaitDevice(Agent agent, String device) {
+        Eventually.holds(
+                () -> assertThat(agent.cli("net show --net o2ib -v").ok()).contains("device: " + device, "status: up"));
+    }
+
+    /** The bond has no slaves yet. */
+    private static void withBond(Guest guest, Runnable checks) {
         guest.sh("""
                 modprobe -a bonding veth
                 ip link add bond9 type bond mode active-backup
                 for n in 8 9; do
                     ip link add slave$n type veth peer name far$n
                     ip link set far$n up
-                    ip link set slave$n master bond9
                     rdma link add rxe$n type rxe netdev slave$n
                 done
                 ip link set bond9 up
-                ip link set bond9 type bond active_slave slave8
                 ip address add 10.77.9.1/24 dev bond9
+                for try in $(seq 100); do ip link show bond9 | grep -q 'state DOWN' && break; sleep 0.1; done
                 """).ok();
         try {
-            Agent agent = guest.agent().start("--net o2ib --if bond9");
-            assertThat(agent.cli("net show --net o2ib -v").ok()).contains("device: rxe8");
-
-            guest.sh("ip link set bond9 type bond active_slave slave9").ok();
-
-            Eventually.holds(
-                    () -> assertThat(agent.cli("net show --net o2ib -v").ok()).contains("device: rxe9", "status: up"));
+            checks.run();
         } finally {
             guest.agent().call("stop");
             guest.sh("""
