@@ -31,6 +31,7 @@ public enum HostCause implements Cause {
     ROCE_V1_ONLY(Reason.NO_ROUTE),
     MTU_INCONSISTENT(Reason.DEVICE_ERROR),
     RAILS_SHARE_SUBNET(Reason.NO_ROUTE),
+    FAULT_RULES_ACTIVE(Reason.CONNECTION_LOST),
     RETRANSMITS_RISING(Reason.DEVICE_ERROR);
 
     private final Reason reason;

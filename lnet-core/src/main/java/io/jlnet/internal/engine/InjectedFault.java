@@ -4,9 +4,12 @@ import io.jlnet.internal.collect.LinkedQueue;
 import io.jlnet.internal.driver.Inbound;
 import io.jlnet.internal.loop.Timer;
 import io.jlnet.internal.policy.FaultRule;
+import io.jlnet.internal.policy.HealthError;
 import io.jlnet.internal.status.FaultStatus;
 import io.jlnet.internal.status.Traffic;
 import io.jlnet.internal.wire.Header;
+import io.jlnet.lnet.Nid;
+import java.util.List;
 
 /** One {@link FaultRule} at work. It hits at a random place in each round, so that no pattern of traffic escapes it. */
 final class InjectedFault {
@@ -32,7 +35,9 @@ final class InjectedFault {
     void reset() {
         hit = new Traffic();
         matched = 0;
-        beginRound(position());
+        if (rule.choice() == FaultRule.Choice.ONE_PER_ROUND) {
+            beginRound(position());
+        }
     }
 
     private long position() {
@@ -45,18 +50,41 @@ final class InjectedFault {
         roundEnd = start + length;
     }
 
-    boolean hits(Header header) {
-        if (!rule.matches(header)) {
+    boolean hits(Header header, Nid at) {
+        if (!rule.matches(header, at)) {
             return false;
         }
-        long here = position();
+        boolean chosen = switch (rule.choice()) {
+            case ONE_PER_ROUND -> isDue();
+            case RANDOM -> isDrawn();
+            case ALL -> true;
+        };
         matched++;
+        if (chosen) {
+            hit.count(header.type, header.payloadLength);
+        }
+        return chosen;
+    }
+
+    /** As in the kernel, the chance is a half for an even number of seconds, more for an odd one, and 1 for 1 s. */
+    private boolean isDrawn() {
+        long seconds = Math.max(1, rule.interval().toSeconds());
+        return engine.loop.random().nextLong(seconds) >= seconds / 2;
+    }
+
+    private boolean isDue() {
+        long here = position();
         if (here - due < 0) {
             return false;
         }
         beginRound(here - roundEnd < 0 ? roundEnd : here + 1);
-        hit.count(header.type, header.payloadLength);
         return true;
+    }
+
+    /** Returns how an outgoing message that it has hit fails. */
+    HealthError drawError() {
+        List<HealthError> errors = rule.errors().isEmpty() ? List.of(HealthError.values()) : rule.errors();
+        return errors.get(engine.loop.random().nextInt(errors.size()));
     }
 
     void hold(Arrival arrival) {

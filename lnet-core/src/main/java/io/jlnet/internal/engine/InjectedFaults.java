@@ -1,13 +1,15 @@
 package io.jlnet.internal.engine;
 
 import io.jlnet.internal.policy.FaultRule;
+import io.jlnet.internal.policy.HealthError;
 import io.jlnet.internal.status.FaultStatus;
+import io.jlnet.lnet.Nid;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** A node's rules for dropping and delaying incoming messages. The first rule to hit a message has it. */
+/** A node's rules for dropping, delaying and failing messages. The first rule to hit a message has it. */
 public final class InjectedFaults {
     private static final int MOST = 1024;
 
@@ -61,8 +63,24 @@ public final class InjectedFaults {
     private @Nullable InjectedFault firstToHit(Arrival arrival, boolean dropping) {
         for (int i = 0; i < faults.size(); i++) {
             InjectedFault fault = faults.get(i);
-            if (fault.rule.drops() == dropping && fault.hits(arrival.header)) {
+            if (fault.rule.drops() == dropping
+                    && fault.rule.hitsIncoming()
+                    && fault.hits(arrival.header, arrival.local().nid)) {
                 return fault;
+            }
+        }
+        return null;
+    }
+
+    /** Returns how a message that is about to leave is to fail instead, or null. */
+    @Nullable
+    HealthError errorFor(Message message) {
+        for (int i = 0; i < faults.size(); i++) {
+            InjectedFault fault = faults.get(i);
+            if (fault.rule.hitsOutgoing()
+                    && !message.header.destination.equals(Nid.LO)
+                    && fault.hits(message.header, message.local().nid)) {
+                return fault.drawError();
             }
         }
         return null;

@@ -26,6 +26,11 @@ final class Resender {
         if (stage != Stage.QUEUE) {
             message.count(Failure.of(why.reason()));
         }
+        takeCounted(message, why, stage);
+    }
+
+    /** The same for a message whose failure is in the statistics already. */
+    void takeCounted(Message message, Fault why, Stage stage) {
         if (stage == Stage.SEND || message.isResponse || why.reason() == Reason.BAD_BUFFER) {
             message.owner.onFailed(why, stage);
             return;

@@ -7,11 +7,16 @@ import io.jlnet.internal.driver.Link;
 import io.jlnet.internal.driver.Outbound;
 import io.jlnet.internal.engine.Message.Place;
 import io.jlnet.internal.peers.Path;
+import io.jlnet.internal.peers.Peer;
+import io.jlnet.internal.policy.HealthError;
+import io.jlnet.internal.policy.Setting;
+import io.jlnet.internal.status.Failure;
 import io.jlnet.internal.wire.Header;
 import io.jlnet.lnet.Reason;
 import io.jlnet.lnet.Stage;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.Predicate;
 
 /** Takes a message through its peer's credits and then its interface's, to the link. */
@@ -107,6 +112,11 @@ final class Sender {
 
     /** A link that throws must cost neither this message its end, nor those behind it their turn. */
     private void handOver(Message message) {
+        HealthError simulated = engine.faults.errorFor(message);
+        if (simulated != null) {
+            simulate(message, simulated);
+            return;
+        }
         Link link = message.local().link();
         try {
             link.send(message);
@@ -116,6 +126,26 @@ final class Sender {
                 fail(message, new Fault(Reason.SYSTEM_ERROR, "the driver failed to send: " + e), Stage.SEND);
             }
         }
+    }
+
+    /** Fails a message for a fault rule. Its connection stays. */
+    private void simulate(Message message, HealthError kind) {
+        Fault why = new Fault(
+                Reason.CONNECTION_LOST, "a fault rule simulated " + kind.name().toLowerCase(Locale.ROOT));
+        Path path = message.path();
+        Peer peer = path.peer();
+        // The kernel keeps no health for the only NID of a peer, unless one of the two routes.
+        boolean hasHealth = !kind.isRemote()
+                || peer.interfaces().size() > 1
+                || peer.isGateway
+                || engine.settings.isOn(Setting.ROUTING);
+        if (hasHealth && path.local != engine.loopback) {
+            engine.liveness.blame(path, why);
+            path.askForRecovery();
+        }
+        message.count(Failure.valueOf(kind.name()));
+        returnCredits(message);
+        resender.takeCounted(message, why, kind.allowsResend() ? Stage.CONNECT : Stage.SEND);
     }
 
     void finish(Message message) {

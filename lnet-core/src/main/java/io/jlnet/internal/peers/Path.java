@@ -79,6 +79,10 @@ public final class Path {
     public long pingAt;
 
     boolean connected;
+
+    /** Whether its health was lowered by a command or a fault rule, and the link has reported no failure since. */
+    boolean recoveryAsked;
+
     private boolean hasWorked;
     private int health = WHOLE;
     private long failedAt;
@@ -173,8 +177,14 @@ public final class Path {
         return !connected && load == 0 && held == 0 && awaiters.isEmpty();
     }
 
+    /** Has it pinged until it is whole, even if it has no connection and is its peer's only path. */
+    public void askForRecovery() {
+        recoveryAsked = health < WHOLE;
+    }
+
     public void setHealth(int value) {
         health = Math.min(WHOLE, value);
+        recoveryAsked &= health < WHOLE;
         recoveryPings = health == WHOLE ? 0 : recoveryPings;
         peer().changed();
     }

@@ -141,6 +141,21 @@ class CountsTest {
         here.refuses("fault drop add --rate 1 --portal 1 --message ACK" + ALL, "bad-argument", "only a PUT or a GET");
         here.refuses("fault drop add --rate 1 --message HELLO" + ALL, "bad-argument", "HELLO");
         here.refuses("fault delay add --rate 1" + ALL, "bad-argument", "--latency");
+        here.refuses("fault drop add --rate 1 --health_error late" + ALL, "bad-argument", "local_timeout");
+        here.refuses("fault drop add --rate 1 --random" + ALL, "bad-argument", "has an interval");
+        here.refuses("fault delay add --rate 1 --latency 1 --drop_all" + ALL, "bad-argument", "no --drop_all");
+    }
+
+    @Test
+    void aRuleShowsHowItChoosesAndFailsMessages() {
+        here.run("fault drop add --drop_all --health_error remote_error,LOCAL_TIMEOUT --local_nid *@tcp" + ALL);
+        here.run("fault drop add --random --interval 2" + ALL);
+        assertThat(here.map("fault drop show", "fault", 0))
+                .containsEntry("drop_all", true)
+                .containsEntry("fa_local_nid", "*@tcp")
+                .containsEntry("health_error", "local_timeout,remote_error");
+        assertThat(here.map("fault drop show", "fault", 1)).containsEntry("random", true);
+        assertThat(here.get("doctor facts", "node/fault_rules")).asString().contains("drop from ", "0 hit");
     }
 
     @Test

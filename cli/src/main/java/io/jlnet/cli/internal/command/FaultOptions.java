@@ -15,8 +15,21 @@ final class FaultOptions {
             new Option("message", "TYPE", "Only these of PUT, ACK, GET and REPLY.", List.of("-m"), true);
     private static final Option LATENCY = new Option("latency", "SECONDS", "How long to hold each.").or("-l");
 
-    static final Option[] DROP = {SOURCE, DEST, RATE, INTERVAL, PORTAL, MESSAGE};
-    static final Option[] DELAY = {SOURCE, DEST, RATE, INTERVAL, LATENCY, PORTAL, MESSAGE};
+    private static final Option LOCAL =
+            new Option("local_nid", "NIDS", "Only on these interfaces of this node.").or("-o");
+    private static final Option ERROR = new Option(
+            "health_error",
+            "ERROR",
+            "Fail outgoing messages instead, as with local_timeout, or random.",
+            List.of("-e"),
+            true);
+    private static final Option RANDOM =
+            new Option("random", "", "With --interval: hit about half of the messages, by chance.").or("-n");
+    private static final Option EVERY =
+            new Option("drop_all", "", "Hit every message, incoming and outgoing.").or("-x");
+
+    static final Option[] DROP = {SOURCE, DEST, RATE, INTERVAL, PORTAL, MESSAGE, LOCAL, ERROR, RANDOM, EVERY};
+    static final Option[] DELAY = {SOURCE, DEST, RATE, INTERVAL, LATENCY, PORTAL, MESSAGE, LOCAL};
     static final Option[] DEL = {SOURCE, DEST, Option.ALL.or("-a")};
 
     private FaultOptions() {}

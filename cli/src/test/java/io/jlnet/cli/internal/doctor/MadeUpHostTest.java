@@ -88,6 +88,7 @@ class MadeUpHostTest {
             -ROCE/gids/3; net/roce0/gateway=198.51.100.254 | WARNING roce-v1-only | through 198.51.100.254
             ROCE/default_roce_mode=RoCE v1 | NOTE roce-v1-only | echo 'RoCE v2' > /sys/kernel/config/rdma_cm/mlx5_1/ports/1/default_roce_mode
             net/roce0/mtu=1500 | WARNING mtu-inconsistent | active MTU is 4096
+            node/fault_rules=drop from * to * | WARNING fault-rules-active | fault drop del --all
             ROCE/counters_later/packet_seq_err=907 | WARNING retransmits-rising | mlx5_1 counted packet_seq_err +900
             asked/if=ib0; -net/ib0; -modules/ib_ipoib | ERROR no-such-interface | modprobe ib_ipoib
             -net/; -rdma/; asked/net=tcp | ERROR no-such-interface | none but lo

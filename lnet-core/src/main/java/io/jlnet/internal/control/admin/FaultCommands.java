@@ -4,6 +4,7 @@ import io.jlnet.internal.control.message.Reply;
 import io.jlnet.internal.control.message.Request;
 import io.jlnet.internal.control.text.Tree;
 import io.jlnet.internal.policy.FaultRule;
+import io.jlnet.internal.policy.HealthError;
 import io.jlnet.internal.status.Admin;
 import io.jlnet.internal.status.FaultStatus;
 import io.jlnet.internal.status.ManagedNode;
@@ -13,9 +14,11 @@ import io.jlnet.lnet.NidList;
 import io.jlnet.lnet.Node;
 import java.math.BigDecimal;
 import java.time.Duration;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -38,20 +41,70 @@ public final class FaultCommands {
     }
 
     public Reply add(Request request) throws LnetException {
-        request.allowOnly("source", "dest", "rate", "interval", "portal", "message", "latency");
+        request.allowOnly(
+                "source",
+                "dest",
+                "rate",
+                "interval",
+                "portal",
+                "message",
+                "latency",
+                "local_nid",
+                "health_error",
+                "random",
+                "drop_all");
+        for (String name : List.of("health_error", "random", "drop_all")) {
+            if (!dropping && request.has(name)) {
+                throw new IllegalArgumentException("a delay rule has no --" + name);
+            }
+        }
         if (request.has("latency") == dropping) {
             throw new IllegalArgumentException(dropping ? "a drop rule has no --latency" : "--latency is missing");
         }
         FaultRule rule = new FaultRule(
                 NidList.resolve(request.text("source")),
                 NidList.resolve(request.text("dest")),
+                NidList.resolve(request.has("local_nid") ? request.text("local_nid") : "*"),
                 portals(request),
                 types(request),
+                choice(request),
                 request.number("rate", 0),
                 request.seconds("interval", Duration.ZERO, false, MOST_SECONDS),
-                request.seconds("latency", Duration.ZERO, false, MOST_SECONDS));
+                request.seconds("latency", Duration.ZERO, false, MOST_SECONDS),
+                errors(request));
         node.administer(admin -> admin.addFault(rule));
         return Reply.DONE;
+    }
+
+    private static FaultRule.Choice choice(Request request) {
+        boolean random = request.isSet("random");
+        if (request.isSet("drop_all")) {
+            return FaultRule.Choice.ALL;
+        }
+        return random ? FaultRule.Choice.RANDOM : FaultRule.Choice.ONE_PER_ROUND;
+    }
+
+    private static List<HealthError> errors(Request request) {
+        Set<HealthError> errors = EnumSet.noneOf(HealthError.class);
+        for (String word : request.words("health_error")) {
+            List<HealthError> named = Stream.of(HealthError.values())
+                    .filter(kind -> word.equalsIgnoreCase("random") || word.equalsIgnoreCase(kind.name()))
+                    .toList();
+            if (named.isEmpty()) {
+                throw new IllegalArgumentException("--health_error is random or one of "
+                        + names(List.of(HealthError.values())) + ", not '" + word + "'");
+            }
+            errors.addAll(named);
+        }
+        return List.copyOf(errors);
+    }
+
+    private static String names(List<HealthError> errors) {
+        return String.join(
+                ",",
+                errors.stream()
+                        .map(kind -> kind.name().toLowerCase(Locale.ROOT))
+                        .toList());
     }
 
     private static long portals(Request request) {
@@ -120,6 +173,15 @@ public final class FaultCommands {
                 "fa_dst", rule.destination().toString(),
                 "fa_ptl_mask", rule.portals(),
                 "fa_msg_mask", rule.types());
+        if (!rule.local().toString().equals("*")) {
+            tree.put("fa_local_nid", rule.local().toString());
+        }
+        if (!rule.errors().isEmpty()) {
+            tree.put("health_error", names(rule.errors()));
+        }
+        if (rule.choice() != FaultRule.Choice.ONE_PER_ROUND) {
+            tree.put(rule.choice() == FaultRule.Choice.ALL ? "drop_all" : "random", true);
+        }
         if (dropping) {
             tree.put("da_rate", rule.rate());
             tree.put("da_interval", seconds(rule.interval()));

@@ -4,10 +4,13 @@ import io.jlnet.internal.control.message.Reply;
 import io.jlnet.internal.control.message.Request;
 import io.jlnet.internal.control.text.Tree;
 import io.jlnet.internal.diagnosis.Finding;
+import io.jlnet.internal.diagnosis.local.FaultRuleCheck;
 import io.jlnet.internal.ladder.Climb;
 import io.jlnet.internal.ladder.Ladder;
 import io.jlnet.internal.ladder.Loopback;
 import io.jlnet.internal.ladder.Rung;
+import io.jlnet.internal.status.Admin;
+import io.jlnet.internal.status.FaultStatus;
 import io.jlnet.internal.status.ManagedNode;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Net;
@@ -19,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
 /** The node's part of {@code doctor}: the ladder to a peer, and the loopback through its devices. Thread-safe. */
 public final class DoctorCommands {
@@ -58,12 +62,14 @@ public final class DoctorCommands {
         Duration timeout = request.timeout();
         return inTurn(timeout, () -> {
             List<Climb> climbs = Ladder.climb(node, peer, timeout, sources);
+            List<FaultStatus> faults = node.inspect(Admin::faults);
+            Stream<Finding> ofRules =
+                    faults.isEmpty() ? Stream.empty() : Stream.of(FaultRuleCheck.active(NodeFacts.describe(faults)));
             return Verdict.of(
                     Tree.of(
                             "paths",
                             climbs.stream().map(DoctorCommands::describe).toList()),
-                    climbs.stream()
-                            .flatMap(climb -> climb.findings().stream())
+                    Stream.concat(climbs.stream().flatMap(climb -> climb.findings().stream()), ofRules)
                             .sorted(Comparator.comparing(Finding::severity))
                             .toList(),
                     peer.toString(),

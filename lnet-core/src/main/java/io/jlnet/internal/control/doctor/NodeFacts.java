@@ -3,14 +3,20 @@ package io.jlnet.internal.control.doctor;
 import io.jlnet.internal.control.message.Reply;
 import io.jlnet.internal.control.message.Request;
 import io.jlnet.internal.host.HostSurvey;
+import io.jlnet.internal.status.Admin;
+import io.jlnet.internal.status.FaultStatus;
 import io.jlnet.internal.status.InterfaceStatus;
 import io.jlnet.internal.status.ManagedNode;
 import io.jlnet.lnet.Nid;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /** {@code doctor facts}: what the doctor must learn from the node's own process, as facts of a snapshot. */
 public final class NodeFacts {
+    private static final int MOST_RULES = 4;
+
     private NodeFacts() {}
 
     public static Reply report(ManagedNode node, Request request) {
@@ -28,7 +34,21 @@ public final class NodeFacts {
                         status.settings().interfaceName());
             }
         }
+        List<FaultStatus> faults = node.inspect(Admin::faults);
+        if (!faults.isEmpty()) {
+            facts.put("node/fault_rules", describe(faults));
+        }
         return Reply.of(facts);
+    }
+
+    static String describe(List<FaultStatus> faults) {
+        String first = faults.stream()
+                .limit(MOST_RULES)
+                .map(each -> (each.rule().drops() ? "drop" : "delay") + " from "
+                        + each.rule().source() + " to " + each.rule().destination() + ", "
+                        + each.hit().messages() + " hit")
+                .collect(Collectors.joining("; "));
+        return faults.size() > MOST_RULES ? first + "; and " + (faults.size() - MOST_RULES) + " more" : first;
     }
 
     /** Returns the facts of a process that listens on these ports. */

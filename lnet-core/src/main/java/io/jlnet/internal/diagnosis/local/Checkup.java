@@ -103,6 +103,9 @@ public final class Checkup {
             add(InterfaceChecks.noneAtAll());
         }
         checkNodesInterfaces();
+        if (host.has("node/fault_rules")) {
+            add(FaultRuleCheck.active(host.text("node/fault_rules")));
+        }
         add(LimitChecks.lowPort(host, net));
         RailChecks.sharedSubnets(subjects, all).forEach(this::add);
         return worstOfEach();

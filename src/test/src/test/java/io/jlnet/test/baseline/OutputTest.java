@@ -93,6 +93,8 @@ class OutputTest {
         note("ping " + ABSENT);
         run("udsp add --src o2ib --priority 0", "udsp add --dst o2ib1 --rte " + PEER);
         run("fault drop add -s *@tcp9 -d * -r 2", "fault delay add -s *@tcp9 -d * -r 2 -l 1");
+        run("fault drop add -s *@tcp9 -d * -x -e random -o *@tcp9", "fault drop add -s *@tcp9 -d * -n -i 2");
+        run("fault delay add -s *@tcp9 -d * -r 2 -l 1 -o *@tcp9");
         run("net set --all --conns-per-peer 2", "set tiny_buffers 600", "set failover_ms 900");
         await("route show -v 1", "\"up\"", "down_reason");
         await("peer show -v 1", "gateway\":", "last_error", "trouble");
