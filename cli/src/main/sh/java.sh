@@ -29,7 +29,7 @@ choose_options() {
   for word; do
     [[ $word != serve && $word != selftest ]] || options=()
   done
-  [[ ${0##*/} != lnetctl ]] || options+=(-Djlnet.name=lnetctl)
+  [[ ${0##*/} != lnetctl && ${0##*/} != lctl ]] || options+=("-Djlnet.name=${0##*/}")
   read -ra extra <<<"${JLNET_JAVA_OPTS:-}"
   options+=(--enable-native-access=ALL-UNNAMED "${extra[@]}")
 }

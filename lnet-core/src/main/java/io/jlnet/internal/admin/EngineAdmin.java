@@ -70,6 +70,8 @@ public final class EngineAdmin implements Admin {
         engine.forwarder.applySettings();
         switch (setting) {
             case ROUTING, DISCOVERY -> discovery.interfacesChanged();
+            // Wakes the watches that sleep for longer than the new limit.
+            case MAX_RECOVERY_PING_INTERVAL -> paths.rankAgain();
             case MAX_PEERS, MAX_NIDS_PER_PEER -> discovery.limitChanged();
             case ALIVE_ROUTER_CHECK_INTERVAL, AVOID_ASYM_ROUTER_FAILURE ->
                 paths.routes.all().forEach(state -> monitor.check(state.gateway));
@@ -218,6 +220,14 @@ public final class EngineAdmin implements Admin {
             }
         }
         doomed.forEach(engine.peers::forget);
+    }
+
+    @Override
+    public void forgetIfNeverReached(Nid nid) {
+        PeerInterface known = engine.peers.find(nid);
+        if (known != null && known.wasNeverReached() && paths.routes.gateway(nid) == null) {
+            engine.peers.forget(known);
+        }
     }
 
     @Override

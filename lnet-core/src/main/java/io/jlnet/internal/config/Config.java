@@ -54,7 +54,7 @@ public final class Config {
 
     /** The settings that lnetctl has under {@code global}. */
     public static final Set<Setting> GLOBAL =
-            Collections.unmodifiableSet(EnumSet.range(Setting.DISCOVERY, Setting.RECOVERY_INTERVAL));
+            Collections.unmodifiableSet(EnumSet.range(Setting.DISCOVERY, Setting.MAX_RECOVERY_PING_INTERVAL));
 
     /** Those that it has under {@code buffers}. */
     public static final Set<Setting> BUFFERS =

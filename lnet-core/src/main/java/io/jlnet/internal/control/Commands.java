@@ -1,6 +1,7 @@
 package io.jlnet.internal.control;
 
 import io.jlnet.internal.control.admin.FaultCommands;
+import io.jlnet.internal.control.admin.LctlCommands;
 import io.jlnet.internal.control.admin.Listings;
 import io.jlnet.internal.control.admin.NetCommands;
 import io.jlnet.internal.control.admin.NetReport;
@@ -125,6 +126,8 @@ public final class Commands {
             case "doctor loopback" -> doctor.loopback(request);
             case "discover" -> Probes.discover(node, request);
             case "list_nids" -> Listings.nids(node, request);
+            case "disconnect" -> LctlCommands.disconnect(node, request);
+            case "del_route" -> LctlCommands.deleteRoutes(node, request);
             case "which_nid" -> Listings.whichNid(node, request);
             case "route_list" -> Listings.routes(node, request);
             case "peer_list" -> Listings.rows(node, request, node::linkPeers, "<no peers>");

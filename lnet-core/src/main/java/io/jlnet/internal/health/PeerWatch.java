@@ -24,7 +24,6 @@ final class PeerWatch {
     private static final int STRIKES = 5;
     private static final long USUAL_TICK = TimeUnit.MILLISECONDS.toNanos(Setting.FAILOVER_MS.byDefault / TICKS);
     private static final long STANDBY_INTERVAL = TimeUnit.SECONDS.toNanos(10);
-    private static final long LONGEST_WAIT = TimeUnit.MINUTES.toNanos(15);
     /** A path that has never worked probably never will, so it is tried up to 2^this times more rarely. */
     private static final int MOST_DOUBLINGS = 4;
 
@@ -148,6 +147,7 @@ final class PeerWatch {
         long least = TimeUnit.SECONDS.toNanos(engine.settings.get(Setting.RECOVERY_INTERVAL));
         int doublings = prober.path.hasWorked() ? 0 : Math.min(prober.misses, MOST_DOUBLINGS);
         long idle = prober.missedAt - lastUsed;
-        return Math.max(least << doublings, Math.min(LONGEST_WAIT, idle / 4));
+        long most = TimeUnit.SECONDS.toNanos(engine.settings.get(Setting.MAX_RECOVERY_PING_INTERVAL));
+        return Math.min(most, Math.max(least << doublings, idle / 4));
     }
 }

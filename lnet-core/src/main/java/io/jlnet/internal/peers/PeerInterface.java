@@ -78,6 +78,11 @@ public final class PeerInterface {
         return paths.stream().anyMatch(Path::isConnected);
     }
 
+    /** Returns whether its record holds nothing but failed pings. */
+    public boolean wasNeverReached() {
+        return isDispensable() && paths.stream().noneMatch(path -> path.hasWorked() || path.uses > 0);
+    }
+
     boolean isDispensable() {
         return peer.info == null && peer.interfaces.size() == 1 && peer.isIdle();
     }

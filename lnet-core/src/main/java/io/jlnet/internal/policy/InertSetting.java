@@ -8,8 +8,7 @@ public enum InertSetting {
     MAX_INTERFACES(200, "the limit is fixed"),
     ROUTER_SENSITIVITY(100, "a gateway in full health always comes first"),
     RESPONSE_TRACKING(3, "every response is tracked"),
-    RECOVERY_LIMIT(0, "recovery has no time limit to set"),
-    MAX_RECOVERY_PING_INTERVAL(900, "the pace of recovery pings follows recovery_interval");
+    RECOVERY_LIMIT(0, "recovery has no time limit to set");
 
     public final int shown;
     public final String why;

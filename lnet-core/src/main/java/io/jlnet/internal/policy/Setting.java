@@ -17,6 +17,8 @@ public enum Setting {
     TRANSACTION_TIMEOUT(50, 1, 86_400),
     HEALTH_SENSITIVITY(100, 0, 1000),
     RECOVERY_INTERVAL(1, 1, 900),
+    /** The most seconds between two tries of a failed path. */
+    MAX_RECOVERY_PING_INTERVAL(900, 1, Integer.MAX_VALUE),
     /** How long a busy path may be silent while its peer answers on another; 0 is for ever. */
     FAILOVER_MS(2000, 0, 3_600_000),
     ALIVE_ROUTER_CHECK_INTERVAL(60, 1, 86_400),

@@ -64,6 +64,9 @@ public interface Admin {
     /** Takes NIDs from a peer, or forgets all of it if none or its primary one is named. Their connections end. */
     void deletePeer(Nid primary, List<Nid> nids) throws LnetException;
 
+    /** Forgets a NID that has never been connected, discovered or given by hand, unless something waits for it. */
+    void forgetIfNeverReached(Nid nid);
+
     /** Ends every connection to the peer that has a NID, and returns whether it had any. */
     boolean disconnect(Nid peer);
 

@@ -39,6 +39,8 @@ class CommandsFuzzTest extends FuzzTest {
                 set --name tiny_buffers --value 1024
                 route add --net tcp5 --gateway 192.0.2.[20-21]@tcp --hop 2 --priority 1
                 route show --net tcp5 --verbose 1
+                del_route --net tcp5 --gateway 192.0.2.21@tcp
+                disconnect --net tcp --nid 192.0.2.20@tcp
                 route del --net tcp5 --gateway 192.0.2.20@tcp""", """
                 udsp add --src tcp --dst 192.0.2.*@tcp --idx 0
                 udsp add --dst o2ib1 --priority 1

@@ -212,6 +212,18 @@ class FailoverTest extends Rails {
     }
 
     @Test
+    void aLowerMaxRecoveryPingIntervalHoldsAtOnce() {
+        severed.add(B_RDMA);
+        load(a, B, seconds(3));
+        advance(Duration.ofHours(2));
+        a.admin.set(Setting.MAX_RECOVERY_PING_INTERVAL, 7);
+        int before = links.get(A_RDMA).disconnects;
+        advance(seconds(100));
+        // Each try takes 3 s more.
+        assertThat(links.get(A_RDMA).disconnects - before).isBetween(8, 15);
+    }
+
+    @Test
     void aHeldMessageDoesNotHideADeadPathWhereTheDeviceCanTell() {
         ScriptedLink link = links.get(A_RDMA);
         link.confirmsProds = true;

@@ -48,6 +48,15 @@ final class Actions {
         return switch (command) {
             case SERVE -> StandaloneNode.serve(socket, FileActions.configuring(request), printer.err());
             case LNET_CONFIGURE, IMPORT, EXPORT, APPLY -> FileActions.run(command, socket, request, printer);
+            case NETWORK_UP -> LctlActions.networkUp(socket, request, printer);
+            case NETWORK_DOWN -> LctlActions.networkDown(socket);
+            case LIST_NIDS -> LctlActions.listNids(socket, request);
+            case ADD_ROUTE -> LctlActions.addRoute(socket, request);
+            case DROP_LIST, DELAY_LIST -> LctlActions.listFaults(socket, command == Command.DROP_LIST);
+            case PING -> {
+                PingForms ping = PingForms.of(request);
+                yield ping.present(send(command, socket, ping.request()));
+            }
             case DOCTOR -> Doctor.run(socket, request);
             case TOP -> Top.run(socket, request, printer);
             case SELFTEST -> Selftest.run(socket, request, printer);
@@ -55,7 +64,7 @@ final class Actions {
         };
     }
 
-    private static Reply send(Command command, Path socket, Request request) throws IOException {
+    static Reply send(Command command, Path socket, Request request) throws IOException {
         Duration patience = command == Command.NET_ADD
                 ? PATIENCE_TO_ADD.plus(request.waitTime())
                 : command.takesNids() ? RunningNode.PATIENCE.plus(Probes.longest(request)) : RunningNode.PATIENCE;
@@ -82,7 +91,7 @@ final class Actions {
     }
 
     static Reply noNode(Path socket) {
-        return Reply.failed(
-                Problem.noNode("no node is running at " + socket + "; '" + Program.NAME + " net add' starts one"));
+        return Reply.failed(Problem.noNode(
+                "LNet stack down: no node is running at " + socket + "; '" + Program.NAME + " net add' starts one"));
     }
 }

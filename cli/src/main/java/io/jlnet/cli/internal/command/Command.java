@@ -109,6 +109,18 @@ enum Command {
     APPLY("apply", "manage", "apply", "Make the node match a file, and show the difference.", FileOptions.DRY_RUN),
     CONVERT("convert", "manage", "convert", "Print a file of any kind as canonical YAML. Needs no node."),
     LIST_NIDS("list_nids", "show", "list_nids", "List the node's NIDs."),
+    NETWORK_UP(
+            "network up",
+            "configure",
+            "lnet",
+            "Start a node from /etc/modprobe.d, unless one is running.",
+            new Option("override", "", "Has no effect, as in Lustre 2.17.").or("-l")),
+    NETWORK_DOWN("network down", "unconfigure", "lnet", "End the node, and wait until it has gone."),
+    DISCONNECT("disconnect", "manage", "disconnect", "End the connections to some NIDs, or on a net.", Option.NET),
+    ADD_ROUTE("add_route", "add", "route", "Add a route to the net that --net names.", Option.NET),
+    DEL_ROUTE("del_route", "del", "route", "Remove the routes through a gateway, to one net or all.", Option.NET),
+    DROP_LIST("net_drop_list", "show", "fault", "List the rules that drop messages, one a line."),
+    DELAY_LIST("net_delay_list", "show", "fault", "List the rules that delay messages, one a line."),
     PEER_LIST("peer_list", "show", "peer_list", "List the peers of the drivers.", Option.NET, Option.VERBOSE),
     CONN_LIST("conn_list", "show", "conn_list", "List the queue pairs and sockets.", Option.NET, Option.VERBOSE),
     SELFTEST(
@@ -173,6 +185,24 @@ enum Command {
         return this == PING || this == DISCOVER || this == WHICH_NID;
     }
 
+    /** Returns the operands of a command that comes from lctl. */
+    List<Operand> operands() {
+        return switch (this) {
+            case LIST_NIDS -> List.of(new Operand("all", false, "List 0@lo too."));
+            case DISCONNECT ->
+                List.of(
+                        new Operand("NID", false, "A NID, or a list or range of them."),
+                        new Operand("ADDRESS", false, "Only the NID with this address."));
+            case ADD_ROUTE ->
+                List.of(
+                        new Operand("GATEWAY", true, "The gateway's NID."),
+                        new Operand("HOP", false, "The routers on the way, 1 to 255."),
+                        new Operand("PRIORITY", false, "0 comes first."));
+            case DEL_ROUTE -> List.of(new Operand("GATEWAY", true, "A NID, or a list or range of them."));
+            default -> List.of();
+        };
+    }
+
     boolean takesFile() {
         return this == IMPORT || this == EXPORT || this == APPLY || this == CONVERT;
     }
@@ -183,12 +213,17 @@ enum Command {
                 || this == ROUTE_LIST
                 || this == PEER_LIST
                 || this == CONN_LIST
+                || this == NETWORK_UP
+                || this == NETWORK_DOWN
+                || this == DROP_LIST
+                || this == DELAY_LIST
                 || this == DEMO;
     }
 
     static String helpOfGroup(String group) {
         return switch (group) {
             case "lnet" -> "Start or end the node.";
+            case "network" -> "Start or end the node, as lctl does.";
             case "net" -> "Add, remove or show nets.";
             case "peer" -> "Add, remove or show peers.";
             case "route" -> "Add, remove or show routes.";

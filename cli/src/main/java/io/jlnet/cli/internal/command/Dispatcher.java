@@ -15,20 +15,20 @@ public final class Dispatcher {
     private Dispatcher() {}
 
     public static int run(String[] args, PrintWriter out, PrintWriter err) {
-        List<String> words = withHelpAsOption(args);
+        List<String> words = LctlSpellings.replace(withHelpAsOption(args));
         Printer printer = new Printer(out, err, words.contains("--json"));
         Command command = null;
         String setting = null;
         Reply reply = Reply.DONE;
         try {
-            Invocation plain = PlainParser.parse(words);
-            Invocation invocation = plain != null ? plain : FullParser.parse(words);
+            Invocation invocation = parse(words);
             if (invocation instanceof Invocation.Run run) {
                 command = run.command();
                 printer = new Printer(out, err, run.arguments().containsKey(Option.JSON.name()));
                 setting = command == Command.SET ? run.arguments().get("name") : null;
                 reply = Actions.run(command, run.arguments(), printer);
-                printer.printResult(reply, command.printsLines());
+                printer.printResult(
+                        reply, command.printsLines() || !reply.lines().isEmpty());
             } else if (invocation instanceof Invocation.Mistake mistake) {
                 command = mistake.command();
                 reply = Reply.failed(Problem.of(Reason.BAD_ARGUMENT, mistake.message()));
@@ -38,9 +38,23 @@ public final class Dispatcher {
         } catch (IOException | RuntimeException | Error e) {
             reply = Reply.failed(Problem.of(e));
         }
-        return command == null
-                ? printer.printRemarks(reply, Program.NAME, "usage")
-                : printer.printRemarks(reply, command.action, setting == null ? command.subject : setting);
+        return Program.exitStatus(
+                command == null
+                        ? printer.printRemarks(reply, Program.NAME, "usage")
+                        : printer.printRemarks(reply, command.action, setting == null ? command.subject : setting));
+    }
+
+    private static Invocation parse(List<String> words) {
+        Invocation plain = PlainParser.parse(words);
+        Invocation invocation = plain != null ? plain : FullParser.parse(words);
+        String dash = PastedDashes.find(words);
+        if (dash != null && invocation instanceof Invocation.Run run) {
+            return new Invocation.Mistake(run.command(), dash);
+        }
+        if (dash != null && invocation instanceof Invocation.Mistake mistake) {
+            return new Invocation.Mistake(mistake.command(), dash);
+        }
+        return invocation;
     }
 
     /** lnetctl also takes {@code help net} and {@code net help}. */

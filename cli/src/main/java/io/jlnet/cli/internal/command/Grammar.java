@@ -16,13 +16,13 @@ public final class Grammar {
 
     public static CommandLine parser() {
         CommandSpec root = spec(Program.NAME, "Runs and inspects a node of jlnet, Lustre's LNet in Java.");
-        root.usageMessage().footer("", "With no command, it reads commands from standard input.");
+        root.usageMessage().footer("", "With no command, it reads commands from standard input.", LctlSpellings.HELP);
         addCommonOptions(root);
         root.addOption(OptionSpec.builder("--version")
                 .versionHelp(true)
                 .description("Print the version.")
                 .build());
-        root.addOption(option(new Option("net", "NET", "The net of conn_list or peer_list, as lctl takes it.")));
+        root.addOption(option(new Option("net", "NET", "The net of the command, as lctl takes it.")));
         for (Command command : Command.values()) {
             String[] words = command.words.split(" ", -1);
             CommandSpec parent = root;
@@ -73,6 +73,20 @@ public final class Grammar {
                     .required(true)
                     .type(String[].class)
                     .description("A NID, a list or range of them, or a host name with @net.")
+                    .build());
+        }
+        if (command == Command.PING) {
+            spec.usageMessage()
+                    .footer("", "It also takes lctl's 'ping [PID-]NID TIMEOUT', and then prints lctl's lines.");
+        }
+        for (Operand operand : command.operands()) {
+            spec.addPositional(PositionalParamSpec.builder()
+                    .paramLabel(operand.label())
+                    .index(String.valueOf(spec.positionalParameters().size()))
+                    .arity(operand.required() ? "1" : "0..1")
+                    .required(operand.required())
+                    .type(String.class)
+                    .description(operand.help())
                     .build());
         }
         if (command.takesFile()) {

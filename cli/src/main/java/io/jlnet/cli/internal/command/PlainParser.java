@@ -51,6 +51,9 @@ final class PlainParser {
                 return null;
             }
         }
+        if (!command.operands().isEmpty() && command.operands().get(0).required()) {
+            return null;
+        }
         if (command.takesNids() && !operands.isEmpty()) {
             arguments.put("nids", String.join(" ", operands));
         } else if (command == Command.SET && operands.size() == 2) {

@@ -22,7 +22,8 @@ import org.jspecify.annotations.Nullable;
 /** lctl's prompt: one command a line, until the input ends. Input that is not typed also ends at its first failure. */
 public final class Prompt {
     private static final int LONGEST_LINE = 64 * 1024;
-    private static final Set<String> OF_ONE_NET = Set.of("conn_list", "peer_list");
+    private static final Set<String> OF_ONE_NET =
+            Set.of("conn_list", "peer_list", "disconnect", "add_route", "del_route");
 
     private final List<String> common;
     private final Printer printer;
@@ -140,7 +141,8 @@ public final class Prompt {
 
     /** lctl also takes {@code net o2ib}, which must be told from lnetctl's {@code net show}. */
     private static boolean choosesNet(List<String> words) {
-        return words.get(0).equals("network")
+        return (words.get(0).equals("network")
+                        && (words.size() == 1 || !words.get(1).matches("up|down|(un)?configure|help|-.*")))
                 || (words.get(0).equals("net")
                         && words.size() == 2
                         && words.get(1).matches("(?i)(tcp|o2ib|lo)[0-9]*"));
@@ -148,7 +150,7 @@ public final class Prompt {
 
     private int chooseNet(List<String> words) {
         if (words.size() != 2) {
-            throw new IllegalArgumentException("'network' takes one net, such as o2ib");
+            throw new IllegalArgumentException("'network' takes up, down or one net, such as o2ib");
         }
         net = Net.parse(words.get(1));
         return 0;
@@ -168,6 +170,6 @@ public final class Prompt {
     }
 
     private int report(Exception failure) {
-        return printer.printRemarks(Reply.failed(Problem.of(failure)), Program.NAME, "usage");
+        return Program.exitStatus(printer.printRemarks(Reply.failed(Problem.of(failure)), Program.NAME, "usage"));
     }
 }

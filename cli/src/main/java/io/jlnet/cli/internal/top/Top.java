@@ -58,7 +58,7 @@ public final class Top {
     private Reply run() throws IOException, InterruptedException {
         Reply first = node.call(SampleReport.REQUEST);
         if (first == null) {
-            return Reply.failed(Problem.noNode("no node is running at " + node.socket()));
+            return Reply.failed(Problem.noNode("LNet stack down: no node is running at " + node.socket()));
         }
         if (!first.errors().isEmpty()) {
             return first;

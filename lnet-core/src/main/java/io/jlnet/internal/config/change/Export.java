@@ -8,6 +8,7 @@ import io.jlnet.internal.config.Tunable;
 import io.jlnet.internal.config.Value;
 import io.jlnet.internal.host.Host;
 import io.jlnet.internal.policy.Route;
+import io.jlnet.internal.policy.Setting;
 import io.jlnet.internal.status.ManagedNode;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.NetConfig;
@@ -60,6 +61,8 @@ public final class Export {
         config.settings
                 .entrySet()
                 .removeIf(each -> !Config.GLOBAL.contains(each.getKey()) && each.getValue() == each.getKey().byDefault);
+        // Older versions of lnetctl do not know this one.
+        config.settings.remove(Setting.MAX_RECOVERY_PING_INTERVAL, Setting.MAX_RECOVERY_PING_INTERVAL.byDefault);
         return config;
     }
 

@@ -44,7 +44,7 @@ final class ModuleOptions {
     private Map<String, Consumer<Value>> lnet() {
         Map<String, Consumer<Value>> options = inert(INERT_IN_LNET);
         Stream.of("networks", "ip2nets", "routes").forEach(name -> options.put(name, forLater));
-        for (Setting setting : EnumSet.range(Setting.DROP_ASYM_ROUTE, Setting.RECOVERY_INTERVAL)) {
+        for (Setting setting : EnumSet.range(Setting.DROP_ASYM_ROUTE, Setting.MAX_RECOVERY_PING_INTERVAL)) {
             options.put("lnet_" + setting.key(), value -> draft.set(setting, value));
         }
         for (Setting setting : EnumSet.range(Setting.ALIVE_ROUTER_CHECK_INTERVAL, Setting.CHECK_ROUTERS_BEFORE_USE)) {

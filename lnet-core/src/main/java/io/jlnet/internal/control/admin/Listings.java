@@ -22,8 +22,11 @@ public final class Listings {
     private Listings() {}
 
     public static Reply nids(ManagedNode node, Request request) {
-        request.allowOnly();
-        List<String> nids = node.nids().stream().map(Nid::toString).toList();
+        request.allowOnly("all");
+        List<String> nids = Stream.concat(
+                        request.isSet("all") ? Stream.of(Nid.LO) : Stream.empty(), node.nids().stream())
+                .map(Nid::toString)
+                .toList();
         return reply(request, nids, nids);
     }
 

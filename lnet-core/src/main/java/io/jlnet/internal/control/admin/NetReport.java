@@ -1,5 +1,6 @@
 package io.jlnet.internal.control.admin;
 
+import io.jlnet.internal.control.message.Problem;
 import io.jlnet.internal.control.message.Reply;
 import io.jlnet.internal.control.message.Request;
 import io.jlnet.internal.control.text.Tree;
@@ -32,8 +33,16 @@ public final class NetReport {
     public static Reply show(ManagedNode node, Request request) throws LnetException {
         request.allowOnly("net", "verbose");
         int level = request.verbosity();
+        List<InterfaceStatus> selected;
+        try {
+            selected = selected(node, request);
+        } catch (LnetException absent) {
+            // The status and the words are those of lnetctl 2.17, for scripts that look before they add.
+            Problem problem = Problem.of(absent).during("Network is down");
+            return Reply.failed(new Problem(-Reason.BAD_ARGUMENT.errno(), problem.descr(), problem.diagnosis()));
+        }
         Map<Net, List<Object>> byNet = new LinkedHashMap<>();
-        for (InterfaceStatus status : selected(node, request)) {
+        for (InterfaceStatus status : selected) {
             byNet.computeIfAbsent(status.settings().nid().net(), net -> new ArrayList<>())
                     .add(describe(node, status, level));
         }

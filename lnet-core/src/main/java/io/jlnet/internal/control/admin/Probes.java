@@ -16,10 +16,12 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Semaphore;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** {@code ping} and {@code discover}. Many peers are asked at once. */
@@ -61,22 +63,31 @@ public final class Probes {
         return probe(node, request, peer -> node.ping(peer, source, timeout));
     }
 
-    public static Reply discover(ManagedNode node, Request request) throws InterruptedException {
+    public static Reply discover(ManagedNode node, Request request) throws LnetException, InterruptedException {
         request.allowOnly("nids", "timeout", "force");
         Duration timeout = request.timeout();
         return probe(node, request, peer -> node.discover(peer, timeout));
     }
 
     private static Reply probe(ManagedNode node, Request request, Function<Nid, CompletableFuture<PeerInfo>> ask)
-            throws InterruptedException {
+            throws LnetException, InterruptedException {
         List<RoundTrips> peers =
                 request.nids("nids").stream().map(RoundTrips::new).toList();
         if (peers.isEmpty()) {
             throw new IllegalArgumentException("no NID to " + request.command());
         }
+        List<Nid> strangers = node.inspect(admin -> peers.stream()
+                .map(each -> each.peer)
+                .filter(nid -> admin.nidsOf(List.of(nid)).isEmpty())
+                .toList());
         for (int left = rounds(request, peers.size()); left > 0; left--) {
             collect(node, request.timeout(), peers, askAll(peers, ask));
         }
+        Set<Nid> silent = peers.stream()
+                .filter(each -> each.identity() == null)
+                .map(each -> each.peer)
+                .collect(Collectors.toSet());
+        node.administer(admin -> strangers.stream().filter(silent::contains).forEach(admin::forgetIfNeverReached));
         List<Map<String, Object>> found = peers.stream()
                 .flatMap(peer -> Stream.ofNullable(request.has("count") ? peer.withTimes() : peer.identity()))
                 .toList();

@@ -69,7 +69,7 @@ public final class SettingCommands {
         put(tree, InertSetting.ROUTER_SENSITIVITY);
         tree.put("lnd_timeout", drivers.timeout().toSeconds());
         put(tree, InertSetting.RESPONSE_TRACKING, InertSetting.RECOVERY_LIMIT);
-        put(tree, admin, EnumSet.range(Setting.FAILOVER_MS, Setting.CHECK_ROUTERS_BEFORE_USE));
+        put(tree, admin, EnumSet.range(Setting.MAX_RECOVERY_PING_INTERVAL, Setting.CHECK_ROUTERS_BEFORE_USE));
         put(tree, admin, Setting.limits());
         return tree;
     }

@@ -29,7 +29,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Runs every command, on nodes in such states that each key shows, and compares the keys that they print. */
 class OutputTest {
     /** These print nothing, and need a process of their own; the demo has a test below. */
-    private static final List<String> ELSEWHERE = List.of("serve", "lnet unconfigure", "demo");
+    private static final List<String> ELSEWHERE = List.of("serve", "lnet unconfigure", "network down", "demo");
 
     private static final String PEER = "127.77.9.2@o2ib";
     private static final String ABSENT = "127.77.9.4@o2ib";
@@ -105,7 +105,7 @@ class OutputTest {
             IntStream.rangeClosed(0, 4).forEach(level -> run(command + " -v " + level));
         }
         run("peer list", "route_list", "udsp show", "global show", "stats show", "debug peer --nid *");
-        run("fault drop show", "fault delay show");
+        run("fault drop show", "fault delay show", "net_drop_list", "net_delay_list");
     }
 
     private void files() throws IOException {
@@ -120,6 +120,7 @@ class OutputTest {
     }
 
     private void removals() {
+        run("network up", "add_route " + ABSENT + " --net o2ib8", "del_route " + ABSENT, "disconnect --net tcp45");
         run("fault drop reset", "fault delay reset", "fault drop del --all", "fault delay del --all", "stats reset");
         run("udsp del --all", "route del --net o2ib2", "peer del --prim_nid " + ABSENT, "net del --net tcp45");
     }

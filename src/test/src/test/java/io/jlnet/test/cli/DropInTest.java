@@ -70,6 +70,39 @@ class DropInTest {
     }
 
     @Test
+    void scriptsWorkUnderTheNameLctl() throws Exception {
+        String launcher = Path.of("../../jlnetctl").toAbsolutePath().normalize().toString();
+        host.sh("peer jlnetctl net add --net tcp --if b0").ok();
+        assertThat(host.sh("""
+                export JLNET_NO_BUILD=1; ln -s "$1" /run/bin/lctl
+                [ ! -d /etc/modprobe.d ] || mount -t tmpfs none /etc/modprobe.d
+                lctl network up
+                lctl <<END
+                list_nids all
+                ping 12345-10.9.0.2@tcp
+                network tcp
+                disconnect
+                conn_list
+                END
+                lctl ping 10.9.0.99@tcp 1 >/dev/null || echo failed
+                lctl peer list | grep -c 10.9.0.99 || true
+                lctl net down
+                lctl list_nids || echo "status $?"
+                """, launcher).out()).isEqualTo("""
+                LNET configured: New Created
+                0@lo
+                10.9.0.1@tcp
+                12345-0@lo
+                10.9.0.2@tcp
+                <no connections>
+                failed
+                0
+                LNET ready to unload
+                status 100
+                """);
+    }
+
+    @Test
     void probesAndExportersWorkUnderTheNameLnetctl() throws Exception {
         String launcher = Path.of("../../jlnetctl").toAbsolutePath().normalize().toString();
         String asLnetctl = "export JLNET_NO_BUILD=1; ln -sf \"$1\" /run/bin/lnetctl\n";
