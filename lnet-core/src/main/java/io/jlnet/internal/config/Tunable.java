@@ -73,7 +73,8 @@ public enum Tunable {
     /** Returns a number or a text, as it is printed. */
     public Object read(Value value) {
         return switch (this) {
-            case SINK_PROTECTION, FALLBACK, CPT -> value.word();
+            case SINK_PROTECTION, FALLBACK -> value.word();
+            case CPT -> CptList.check(value);
             default -> value.number();
         };
     }

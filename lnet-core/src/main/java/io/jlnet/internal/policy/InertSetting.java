@@ -18,6 +18,19 @@ public enum InertSetting {
         this.why = why;
     }
 
+    /** Returns a value that the kernel would take too, so that a file tried here does not fail there. */
+    public long check(long value) {
+        long most = switch (this) {
+            case RESPONSE_TRACKING -> 3;
+            case ROUTER_SENSITIVITY -> 100;
+            default -> Long.MAX_VALUE;
+        };
+        if (most != Long.MAX_VALUE && (value < 0 || value > most)) {
+            throw new IllegalArgumentException(key() + " must be 0 to " + most + ", not " + value);
+        }
+        return value;
+    }
+
     public String key() {
         return name().toLowerCase(Locale.ROOT);
     }

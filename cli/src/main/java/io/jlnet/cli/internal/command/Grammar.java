@@ -141,7 +141,7 @@ public final class Grammar {
         OptionSpec.Builder builder = OptionSpec.builder(
                         "--" + option.name(), option.aliases().toArray(new String[0]))
                 .description(option.help());
-        if (option == Option.VERBOSE) {
+        if (option.isVerbose()) {
             builder.arity("0..1").fallbackValue("1");
         }
         if (option.label().isEmpty()) {

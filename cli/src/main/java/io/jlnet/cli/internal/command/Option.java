@@ -18,6 +18,7 @@ record Option(String name, String label, String help, List<String> aliases, bool
     static final Option NIDS = new Option("nid", "NIDS", "NIDs, with commas between them.");
     static final Option ALL = new Option("all", "", "All of them.");
     static final Option VERBOSE = new Option("verbose", "LEVEL", "Show more; level 4 shows all.").or("-v");
+    static final Option NO_MORE_VERBOSE = new Option("verbose", "LEVEL", "Shows nothing more, as in lnetctl.").or("-v");
     static final Option TIMEOUT = new Option("timeout", "SECONDS", "How long to wait for the peers (10).").or("-t");
 
     static final Option ACCEPT_PORT =
@@ -39,6 +40,11 @@ record Option(String name, String label, String help, List<String> aliases, bool
 
     Option(String name, String label, String help) {
         this(name, label, help, List.of(), false);
+    }
+
+    /** Its level may be left out. */
+    boolean isVerbose() {
+        return name.equals(VERBOSE.name);
     }
 
     Option or(String... otherSpellings) {

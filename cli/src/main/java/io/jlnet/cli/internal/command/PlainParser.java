@@ -45,7 +45,7 @@ final class PlainParser {
                 arguments.put(option.name(), "true");
             } else if (!rest.isEmpty() && !rest.element().startsWith("-")) {
                 arguments.put(option.name(), rest.remove());
-            } else if (option == Option.VERBOSE && rest.isEmpty()) {
+            } else if (option.isVerbose() && rest.isEmpty()) {
                 arguments.put(option.name(), "1");
             } else {
                 return null;

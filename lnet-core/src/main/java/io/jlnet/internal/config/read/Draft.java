@@ -155,6 +155,7 @@ final class Draft {
     }
 
     void set(InertSetting setting, Value value) {
+        value.place().check(() -> setting.check(value.number()));
         config.inertSettings.put(setting, value.number());
         if (value.number() != setting.shown) {
             warnings.noEffect(value);

@@ -95,6 +95,15 @@ final class Fields {
         return last;
     }
 
+    /** Refuses a key with nothing after it, as a template leaves it whose variable is not set. */
+    void requireValues() {
+        for (Item.Pair pair : mapping.pairs()) {
+            if (pair.isEmpty() && asked.contains(pair.key())) {
+                throw pair.place().flaw("'" + pair.key() + "' has no value");
+            }
+        }
+    }
+
     void ifGiven(String key, Consumer<Value> action) {
         Value value = last(key);
         if (value != null) {

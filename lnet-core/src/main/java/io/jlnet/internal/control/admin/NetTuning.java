@@ -29,7 +29,10 @@ public final class NetTuning {
         }
         if (request.has("conns-per-peer")) {
             int count = request.number("conns-per-peer");
-            node.administer(admin -> admin.setConnsPerPeer(chosen::contains, count));
+            // To lnetctl both stand for "not given".
+            if (count != -1 && count != 0) {
+                node.administer(admin -> admin.setConnsPerPeer(chosen::contains, count));
+            }
             return Reply.DONE;
         }
         int health = request.number("health");

@@ -38,7 +38,7 @@ public final class SettingCommands {
         }
         for (InertSetting setting : InertSetting.values()) {
             if (setting.key().equals(name)) {
-                return value(request) == setting.shown
+                return setting.check(value(request)) == setting.shown
                         ? Reply.DONE
                         : Reply.warning(List.of(name + " has no effect: " + setting.why));
             }
@@ -56,7 +56,7 @@ public final class SettingCommands {
     }
 
     public static Reply showGlobal(ManagedNode node, Request request) {
-        request.allowOnly();
+        request.allowOnly("verbose");
         return Reply.of(Tree.of("global", node.inspect(admin -> global(admin, node.driverSettings()))));
     }
 
@@ -83,7 +83,7 @@ public final class SettingCommands {
     }
 
     public static Reply showRouting(ManagedNode node, Request request) {
-        request.allowOnly();
+        request.allowOnly("verbose");
         return Reply.of(node.inspect(SettingCommands::routing));
     }
 

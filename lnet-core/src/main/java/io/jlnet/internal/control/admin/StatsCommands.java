@@ -17,7 +17,7 @@ public final class StatsCommands {
     private StatsCommands() {}
 
     public static Reply show(ManagedNode node, Request request) {
-        request.allowOnly();
+        request.allowOnly("verbose");
         Map<String, Object> tree = Tree.of();
         node.inspect(Admin::statisticsSinceReset).forEach((statistic, value) -> tree.put(statistic.key(), value));
         return Reply.of(Tree.of("statistics", tree));
