@@ -66,6 +66,18 @@ class ValueChecksTest {
         assertThat(machine.print(command + " --verbose 1")).isEqualTo(machine.print(command));
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "routing: {enable: }",
+                "buffers: {tiny: }",
+                "route: [{net: tcp1, gateway: 192.0.2.1@tcp, hop: }]",
+                "net: [{net type: tcp, interfaces: eth0, tunables: {peer_credits: }}]"
+            })
+    void aNumberLeftBlankIsRefusedInAnySection(String text) {
+        isRefused(machine.call("import", text), "has no value");
+    }
+
     @Test
     void aSettingWithoutAValueIsRefused() {
         machine.run("import", "global: {discovery: 0}");

@@ -82,6 +82,12 @@ final class Fields {
     /** For a setting, of which the last value counts. */
     @Nullable
     Value last(String key) {
+        for (Item.Pair pair : mapping.pairs()) {
+            // A template leaves this when its variable is not set, and the default is not what was meant.
+            if (pair.isEmpty() && pair.key().equalsIgnoreCase(key)) {
+                throw pair.place().flaw("'" + key + "' has no value");
+            }
+        }
         Value last = null;
         for (Item.Pair pair : all(key)) {
             if (last != null && !last.text().equalsIgnoreCase(pair.value().text())) {
@@ -93,15 +99,6 @@ final class Fields {
             last = pair.value();
         }
         return last;
-    }
-
-    /** Refuses a key with nothing after it, as a template leaves it whose variable is not set. */
-    void requireValues() {
-        for (Item.Pair pair : mapping.pairs()) {
-            if (pair.isEmpty() && asked.contains(pair.key())) {
-                throw pair.place().flaw("'" + pair.key() + "' has no value");
-            }
-        }
     }
 
     void ifGiven(String key, Consumer<Value> action) {

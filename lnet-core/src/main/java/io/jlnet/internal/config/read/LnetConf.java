@@ -217,7 +217,6 @@ final class LnetConf {
         for (StartOption option : StartOption.values()) {
             entry.ifGiven(option.key(), value -> draft.set(option, value));
         }
-        entry.requireValues();
         entry.finish(Set.of("lnd_timeout"));
     }
 
