@@ -162,3 +162,7 @@ int rdma_disconnect(struct rdma_cm_id *id) {
     (void)id;
     return 0;
 }
+
+__be16 rdma_get_dst_port(struct rdma_cm_id *id) {
+    return id->route.addr.dst_sin.sin_port;
+}

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.jlnet.internal.config.Config;
 import io.jlnet.internal.config.StartOption;
+import io.jlnet.internal.config.Value;
 import io.jlnet.internal.config.Warnings;
 import io.jlnet.internal.config.change.Configurer;
 import io.jlnet.internal.config.read.ConfigReader;
@@ -27,7 +28,6 @@ import io.jlnet.lnet.Limit;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.NetConfig;
-import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.NidList;
 import io.jlnet.lnet.Node;
 import io.jlnet.lnet.Progress;
@@ -41,7 +41,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -77,9 +76,9 @@ public final class NodeBuilder {
             warning -> LoggerFactory.getLogger(NodeBuilder.class).warn("{}", warning);
     private Host host;
     private UnaryOperator<NetConfig> tuning = config -> config;
-    private final Map<StartOption, Object> startOptions = new EnumMap<>(StartOption.class);
+    private final Map<StartOption, Value> startOptions = new EnumMap<>(StartOption.class);
     private final Map<Setting, Long> limits = new EnumMap<>(Setting.class);
-    private Predicate<Nid> allowed = DriverSettings.DEFAULTS.allowed();
+    private @Nullable NidList allowed;
     private Duration transportTimeout = DriverSettings.DEFAULTS.timeout();
     private Duration drainTime = NodeSettings.DEFAULT_DRAIN_TIME;
     private long poolBytes;
@@ -128,7 +127,8 @@ public final class NodeBuilder {
     /**
      * Adds what a file says: an lnet.conf, modprobe's options or an lnet_routes.conf, told apart by content. A folder
      * stands for its modprobe files. All are read together by {@link #start}, which names the file and line of a fault.
-     * Their interfaces come after those added otherwise, and their ports count unless others are set here.
+     * Their interfaces come after those added otherwise, and their ports, {@code accept} and allow-list count
+     * unless others are set here.
      */
     public NodeBuilder config(Path file) {
         requireNonNull(file);
@@ -159,14 +159,12 @@ public final class NodeBuilder {
 
     /** Sets the TCP port that tcp nets listen on and dial; 988 by default. It must be the same on all nodes. */
     public NodeBuilder acceptPort(int port) {
-        startOptions.put(StartOption.ACCEPT_PORT, checkPort(port));
-        return this;
+        return set(StartOption.ACCEPT_PORT, checkPort(port));
     }
 
     /** Sets the RDMA port that o2ib nets listen on and dial; 987 by default. It must be the same on all nodes. */
     public NodeBuilder servicePort(int port) {
-        startOptions.put(StartOption.SERVICE_PORT, checkPort(port));
-        return this;
+        return set(StartOption.SERVICE_PORT, checkPort(port));
     }
 
     /** On tcp nets, takes an interface's IPv6 address even if it has an IPv4 one. */
@@ -177,19 +175,37 @@ public final class NodeBuilder {
 
     /** Listens on no port. Peers can then reach this node only over connections that it has made. */
     public NodeBuilder dialOnly() {
-        startOptions.put(StartOption.ACCEPT, "none");
-        return this;
+        return set(StartOption.ACCEPT, "none");
     }
 
     /** Lets a tcp listener on a port below 1024 take connections from any port, and so from unprivileged users. */
     public NodeBuilder acceptHighPorts() {
-        startOptions.putIfAbsent(StartOption.ACCEPT, "all");
+        return accept("all");
+    }
+
+    /** Makes a tcp listener take only source ports below 1024, even on a higher port: {@code accept=secure}. */
+    public NodeBuilder acceptLowPortsOnly() {
+        return accept("secure");
+    }
+
+    /** Makes an o2ib listener take only source ports below 1024: {@code require_privileged_port=1}. */
+    public NodeBuilder requirePrivilegedPort() {
+        return set(StartOption.REQUIRE_PRIVILEGED_PORT, 1);
+    }
+
+    private NodeBuilder accept(String whom) {
+        Value earlier = startOptions.get(StartOption.ACCEPT);
+        return earlier != null && earlier.text().equals("none") ? this : set(StartOption.ACCEPT, whom);
+    }
+
+    private NodeBuilder set(StartOption option, Object value) {
+        startOptions.put(option, option.value(value));
         return this;
     }
 
     /** Talks to the listed NIDs only. To reach a peer behind a router, list both. */
     public NodeBuilder allow(NidList peers) {
-        allowed = peers::contains;
+        allowed = requireNonNull(peers);
         return this;
     }
 
@@ -272,8 +288,7 @@ public final class NodeBuilder {
     }
 
     private Node startWith(Config config, Warnings heard) throws LnetException {
-        Map<StartOption, Object> options = new EnumMap<>(startOptions);
-        config.startOptions.forEach((option, value) -> options.putIfAbsent(option, option.read(value)));
+        Map<StartOption, Value> options = StartOption.merge(List.of(startOptions, config.startOptions));
         config.settings.putAll(limits);
         Map<Setting, Long> allLimits = new EnumMap<>(config.settings);
         allLimits.keySet().retainAll(Setting.limits());
@@ -287,19 +302,24 @@ public final class NodeBuilder {
         }
     }
 
-    private ManagedNode startWith(Map<StartOption, Object> options, Map<Setting, Long> allLimits) throws LnetException {
+    private ManagedNode startWith(Map<StartOption, Value> options, Map<Setting, Long> allLimits) throws LnetException {
         List<NetConfig> configs = new ArrayList<>();
         for (Choice choice : choices) {
             choice.resolve().stream().map(tuning).forEach(configs::add);
         }
-        Object accept = options.getOrDefault(StartOption.ACCEPT, "secure");
+        DriverSettings usual = DriverSettings.DEFAULTS;
         DriverSettings drivers = new DriverSettings(
-                (int) options.getOrDefault(StartOption.ACCEPT_PORT, DriverSettings.DEFAULTS.acceptPort()),
-                (int) options.getOrDefault(StartOption.SERVICE_PORT, DriverSettings.DEFAULTS.servicePort()),
-                !accept.equals("none"),
-                accept.equals("all"),
-                allowed,
+                usual.acceptPort(),
+                usual.servicePort(),
+                usual.accept(),
+                usual.requirePrivilegedPort(),
+                allowed == null ? usual.allowed() : new DriverSettings.AllowList(allowed),
                 transportTimeout);
+        for (Map.Entry<StartOption, Value> given : options.entrySet()) {
+            if (given.getKey() != StartOption.ALLOW || allowed == null) {
+                drivers = given.getKey().set(drivers, given.getValue());
+            }
+        }
         PoolSettings pool = new PoolSettings(poolBytes, detectLeaks);
         return DefaultNode.start(
                 new NodeSettings(host, providers.get(), drivers, pool, progress, drainTime, executor, socket()),

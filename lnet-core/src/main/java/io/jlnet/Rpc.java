@@ -4,11 +4,15 @@ import io.jlnet.internal.jvm.Preload;
 import io.jlnet.internal.rpc.client.Client;
 import io.jlnet.internal.rpc.server.Server;
 import io.jlnet.internal.rpc.wire.Frame;
+import io.jlnet.internal.status.ManagedNode;
+import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
 import io.jlnet.rpc.RpcClient;
 import io.jlnet.rpc.RpcServer;
 import io.jlnet.rpc.Service;
 import java.security.SecureRandom;
+import java.util.Map;
+import java.util.stream.Collectors;
 
 /** Starts RPC servers and clients on a node. They use its portals 61 to 63. Close them before the node. */
 public final class Rpc {
@@ -27,11 +31,27 @@ public final class Rpc {
     /**
      * Serves calls until the result is closed. A node can have many services, and refuses calls to any other at once.
      *
-     * @throws IllegalStateException if the node already serves this name, or is closed
+     * @throws IllegalStateException if the node already serves this name, or is closed; or if none of its interfaces
+     *     could listen, unless it was built with {@link NodeBuilder#dialOnly}
      */
     public static RpcServer serve(Node node, Service service) {
         Preload.initialize(CLASSES);
+        if (node instanceof ManagedNode managed) {
+            requireListener(managed, service);
+        }
         return Server.start(node, service, new SecureRandom().nextLong());
+    }
+
+    private static void requireListener(ManagedNode node, Service service) {
+        Map<Nid, String> failures = node.listenFailures();
+        if (!failures.isEmpty() && failures.keySet().containsAll(node.nids())) {
+            throw new IllegalStateException(failures.entrySet().stream()
+                    .map(failure -> failure.getKey() + ": " + failure.getValue())
+                    .collect(Collectors.joining(
+                            "; ",
+                            "cannot serve '" + service.name() + "', since no client can dial this node. ",
+                            ". To serve only the peers that it dials, build it with dialOnly()")));
+        }
     }
 
     /** Returns a client that can call any service on any node. */

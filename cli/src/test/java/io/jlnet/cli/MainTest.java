@@ -89,7 +89,7 @@ class MainTest {
                 "ping 127.0.0.1 --timeout 1e3 | manage | 0.001 to 3600",
                 "--net tcp ping 127.0.0.1 | manage | takes no --net",
                 "--net tcp conn_list --net o2ib | show | twice",
-                "serve --accept some | configure | secure, all, none",
+                "serve --accept some | configure | secure, all or none",
                 "serve --accept-port 70000 | configure | 1 to 65535",
                 "serve --service-port x | configure | whole number",
                 "serve --allow 1.2.*@tcp | configure | four parts",

@@ -273,7 +273,7 @@ final class FakeId extends Resource {
         peer.state = State.REQUESTED;
         target.boundIds.add(peer);
         listener.owner.deliver(new CmEvent(
-                Kind.CONNECT_REQUEST, peer.handle, listener.handle, address, 0, padded(data, REQUEST_BYTES)));
+                Kind.CONNECT_REQUEST, peer.handle, listener.handle, address, port, 0, padded(data, REQUEST_BYTES)));
     }
 
     private void onAccepted(byte[] data) {
@@ -325,7 +325,7 @@ final class FakeId extends Resource {
 
     private void report(Kind kind, int status, byte[] data, int paddedLength) {
         if (isLive()) {
-            owner.deliver(new CmEvent(kind, handle, 0, 0, status, padded(data, paddedLength)));
+            owner.deliver(new CmEvent(kind, handle, 0, 0, 0, status, padded(data, paddedLength)));
         }
     }
 

@@ -126,10 +126,23 @@ class AcceptTest extends RigTest {
     @Test
     void keepsToTheAllowListBothWays() throws Exception {
         prepare(DeviceProfile.SOFT_ROCE);
-        rig.settings = new DriverSettings(988, 987, true, false, nid -> false, Duration.ofSeconds(50));
+        rig.settings = new DriverSettings(
+                988, 987, DriverSettings.Accept.BY_PORT, false, nid -> false, Duration.ofSeconds(50));
         rig.start(Rig.DEFAULTS);
         assertThat(peer.dial(peer.frames().request(8, 257)).rejectionReason()).isEqualTo(FATAL);
         assertFault(rig.outcome(rig.put(1)), Reason.NOT_ALLOWED, "allow-list");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"true, 1023, true", "true, 1024, false", "false, 1024, true"})
+    void mayRequireAPrivilegedPort(boolean required, int port, boolean accepted) throws Exception {
+        prepare(DeviceProfile.SOFT_ROCE);
+        DriverSettings usual = rig.settings;
+        rig.settings = new DriverSettings(988, 987, usual.accept(), required, usual.allowed(), usual.timeout());
+        rig.start(Rig.DEFAULTS);
+        peer.dialFrom(port);
+        assertThat(peer.dial(peer.frames().request(8, 257)).established).isEqualTo(accepted);
+        assertThat(rig.guards.denials()).isEqualTo(accepted ? 0 : 1);
     }
 
     @Test

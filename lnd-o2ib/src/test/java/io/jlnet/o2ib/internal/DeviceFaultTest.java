@@ -226,6 +226,17 @@ class DeviceFaultTest extends RigTest {
     }
 
     @Test
+    void keepsToTheDriversOwnTimeout() throws Exception {
+        connect();
+        rig.engine.timeoutNanos = Duration.ofSeconds(8).toNanos();
+        peer.host.cut();
+        Departure put = rig.put(1);
+        rig.pass(Duration.ofSeconds(13));
+        assertFault(rig.outcome(put), Reason.TIMED_OUT, "within 8 s");
+        assertThat(rig.link.tunables()).containsEntry("timeout", 8L);
+    }
+
+    @Test
     void closesAConnectionWhoseSendsNeverComplete() throws Exception {
         connect();
         peer.host.cut();

@@ -183,7 +183,8 @@ class GuardsTest extends RigTest {
     @Test
     void theAllowListHoldsForTheAddressAsWellAsTheNid() throws Exception {
         prepareWithGoodPeer(DeviceProfile.CONNECTX5);
-        rig.settings = new DriverSettings(988, 987, true, false, GOOD::equals, Duration.ofSeconds(50));
+        rig.settings = new DriverSettings(
+                988, 987, DriverSettings.Accept.BY_PORT, false, GOOD::equals, Duration.ofSeconds(50));
         rig.start(Rig.DEFAULTS);
         assertThat(peer.dial(good.frames().request(8, 257)).rejectionReason()).isEqualTo(Rejection.FATAL);
         assertThat(good.dial(peer.frames().request(8, 257)).rejectionReason()).isEqualTo(Rejection.FATAL);

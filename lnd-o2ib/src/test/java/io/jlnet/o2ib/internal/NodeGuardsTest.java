@@ -42,7 +42,7 @@ class NodeGuardsTest {
 
     private Node start(Nid nid, Predicate<Nid> allowed, Map<Setting, Long> limits) throws LnetException {
         DriverProvider driver = new O2ibDriverProvider(fabric.host((int) nid.toLong()));
-        DriverSettings drivers = new DriverSettings(988, 987, true, false, allowed, WAIT);
+        DriverSettings drivers = new DriverSettings(988, 987, DriverSettings.Accept.BY_PORT, false, allowed, WAIT);
         Node node = DefaultNode.start(
                 new NodeSettings(new ImaginaryHost(), List.of(driver), drivers), limits, List.of(NetConfig.of(nid)));
         nodes.add(node);

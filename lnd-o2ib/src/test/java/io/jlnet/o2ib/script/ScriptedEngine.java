@@ -108,6 +108,14 @@ public final class ScriptedEngine implements LinkHost {
         return admitsPeers;
     }
 
+    /** The driver's own timeout, or 0. */
+    public long timeoutNanos;
+
+    @Override
+    public long timeoutNanos(long byDefault) {
+        return timeoutNanos == 0 ? byDefault : timeoutNanos;
+    }
+
     @Override
     public void protocolError() {
         protocolErrors++;

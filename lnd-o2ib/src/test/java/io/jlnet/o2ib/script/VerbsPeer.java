@@ -31,6 +31,7 @@ public abstract class VerbsPeer implements AutoCloseable {
     final Verbs verbs;
     final long domain;
     private final Nid target;
+    private int sourcePort;
 
     private final int address;
     private final long listener;
@@ -110,6 +111,11 @@ public abstract class VerbsPeer implements AutoCloseable {
     }
 
     /** Sends a request, and waits for the answer. */
+    /** Sets the port that later dials come from. */
+    public void dialFrom(int port) {
+        sourcePort = port;
+    }
+
     public PeerConnection dial(Frame request) throws VerbsException {
         PeerConnection connection = startDial(request);
         until("an answer to the request", () -> connection.established || connection.ended);
@@ -118,7 +124,7 @@ public abstract class VerbsPeer implements AutoCloseable {
 
     public PeerConnection startDial(Frame request) throws VerbsException {
         long id = verbs.createId();
-        verbs.bind(id, address, 0);
+        verbs.bind(id, address, sourcePort);
         verbs.resolveAddress(id, (int) target.toLong(), PORT, 1000);
         PeerConnection connection = add(id);
         awaitOwn("the address", () -> connection.lastEvent == CmEvent.Kind.ADDRESS_RESOLVED);

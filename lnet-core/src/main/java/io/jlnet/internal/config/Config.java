@@ -84,6 +84,9 @@ public final class Config {
     /** Whether this is lnet_routes.conf, which has nothing to say about the rest of a node. */
     public boolean routesOnly;
 
+    /** Whether the start options are printed where lnetctl passes over them, as an export has them. */
+    public boolean startOptionsUnderRouting;
+
     public static Net driverOf(Net net) {
         return Net.of(net.type(), 0);
     }

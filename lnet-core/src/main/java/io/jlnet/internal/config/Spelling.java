@@ -28,6 +28,10 @@ final class Spelling {
         return nearest;
     }
 
+    static boolean isWithin(int most, String word, String meant) {
+        return word.length() <= LONGEST && edits(word.toLowerCase(Locale.ROOT), meant) <= most;
+    }
+
     private static int edits(String from, String to) {
         int[] row = IntStream.rangeClosed(0, to.length()).toArray();
         for (int i = 0; i < from.length(); i++) {

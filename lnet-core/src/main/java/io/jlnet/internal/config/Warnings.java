@@ -58,6 +58,7 @@ public final class Warnings {
 
     /** Takes what was not understood, such as {@code key}, and the words that would have been. */
     public void unknown(Place place, String what, String word, Collection<String> known) {
+        StartOption.refuseMisspelt(place, word, known);
         String nearest = told.size() < MOST ? Spelling.nearest(word, known) : null;
         String unknown = "unknown " + what + " '" + word + "'";
         add(place, unknown + " is ignored" + (nearest == null ? "" : "; did you mean '" + nearest + "'?"));

@@ -75,14 +75,19 @@ public final class Commands {
         }
     }
 
+    private Reply afterFiles(Reply reply) throws LnetException {
+        owner.afterFiles();
+        return reply;
+    }
+
     private Reply dispatch(Request request) throws LnetException, InterruptedException {
         return switch (request.command()) {
             case "lnet configure" -> {
                 owner.configure(ConfigCommands.ownStartOptions(request));
-                yield ConfigCommands.configure(node, request);
+                yield afterFiles(ConfigCommands.configure(node, request));
             }
-            case "import" -> ConfigCommands.importFiles(node, request, this::execute);
-            case "apply" -> ConfigCommands.apply(node, request);
+            case "import" -> afterFiles(ConfigCommands.importFiles(node, request, this::execute));
+            case "apply" -> afterFiles(ConfigCommands.apply(node, request));
             case "export" -> ConfigCommands.export(node, request);
             case "lnet unconfigure" -> {
                 request.allowOnly();

@@ -24,6 +24,9 @@ public interface NodeOwner {
     /** Returns if the node already has the settings that are asked for. */
     void configure(Request request) throws LnetException;
 
+    /** Hears that a command has read files, which may have changed who gets in. */
+    default void afterFiles() throws LnetException {}
+
     /** Closes the node and removes its socket. The process ends after the reply. */
     void unconfigure() throws LnetException;
 }

@@ -1,6 +1,7 @@
 package io.jlnet.internal.driver;
 
 import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.NidList;
 import java.time.Duration;
 import java.util.function.Predicate;
 
@@ -9,18 +10,53 @@ import java.util.function.Predicate;
  *
  * @param acceptPort the TCP port listened on and dialled
  * @param servicePort the RDMA port listened on and dialled
- * @param listen false for a node that only dials, whatever its privileges
- * @param acceptHighPorts whether a tcp listener on a low port takes connections from high ports too
+ * @param requirePrivilegedPort whether an o2ib listener takes only source ports below 1024
  * @param allowed the peers that may connect or be dialled
- * @param timeout how long a handshake, or a message on a connection, may go without progress
+ * @param timeout how long a handshake, or a message on a connection, may go without progress, unless {@link
+ *     LinkHost#timeoutNanos} says otherwise
  */
 public record DriverSettings(
         int acceptPort,
         int servicePort,
-        boolean listen,
-        boolean acceptHighPorts,
+        Accept accept,
+        boolean requirePrivilegedPort,
         Predicate<Nid> allowed,
         Duration timeout) {
-    public static final DriverSettings DEFAULTS =
-            new DriverSettings(988, 987, true, false, nid -> true, Duration.ofSeconds(50));
+    public static final int FIRST_HIGH_PORT = 1024;
+    public static final DriverSettings DEFAULTS = new DriverSettings(
+            988, 987, Accept.BY_PORT, false, new AllowList(NidList.parse("*")), Duration.ofSeconds(50));
+
+    /** The lnet module's {@code accept}. */
+    public enum Accept {
+        /** Not stated: secure on a low port, and all on a high one, which is for nodes without privilege. */
+        BY_PORT,
+        /** A tcp listener takes only source ports below 1024. */
+        SECURE,
+        ALL,
+        /** Neither driver listens. */
+        NONE
+    }
+
+    /** An allow-list that prints as it was written. */
+    public record AllowList(NidList nids) implements Predicate<Nid> {
+        @Override
+        public boolean test(Nid nid) {
+            return nids.contains(nid);
+        }
+
+        @Override
+        public String toString() {
+            return nids.toString();
+        }
+    }
+
+    /** Returns false for a node that only dials, whatever its privileges. */
+    public boolean listen() {
+        return accept != Accept.NONE;
+    }
+
+    /** Returns whether a tcp listener takes connections from ports above 1023. */
+    public boolean acceptHighPorts() {
+        return accept == Accept.ALL || (accept == Accept.BY_PORT && acceptPort >= FIRST_HIGH_PORT);
+    }
 }

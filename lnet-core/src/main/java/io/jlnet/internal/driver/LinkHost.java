@@ -29,6 +29,11 @@ public interface LinkHost {
         return atStart;
     }
 
+    /** Returns how long a connection may go without progress: the node's default, unless the driver has its own. */
+    default long timeoutNanos(long byDefault) {
+        return byDefault;
+    }
+
     /** The device's port went down or came back. */
     void setUp(boolean up);
 

@@ -9,10 +9,12 @@ import io.jlnet.internal.driver.LinkHost;
 import io.jlnet.internal.driver.LinkSettings;
 import io.jlnet.internal.peers.LocalEnd;
 import io.jlnet.internal.peers.PeerInterface;
+import io.jlnet.internal.policy.Setting;
 import io.jlnet.internal.status.InterfaceStatus;
 import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** One of this node's NIDs, as its link sees the engine. */
@@ -92,6 +94,12 @@ public final class LocalInterface extends LocalEnd implements LinkHost {
     @Override
     public int connsPerPeer(int atStart) {
         return changedConnsPerPeer > 0 ? changedConnsPerPeer : atStart;
+    }
+
+    @Override
+    public long timeoutNanos(long byDefault) {
+        int seconds = engine.settings.get(nid.net().isRdma() ? Setting.O2IB_TIMEOUT : Setting.SOCK_TIMEOUT);
+        return seconds == 0 ? byDefault : TimeUnit.SECONDS.toNanos(seconds);
     }
 
     public void setConnsPerPeer(int count) {

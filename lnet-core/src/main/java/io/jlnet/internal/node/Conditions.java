@@ -135,6 +135,11 @@ final class Conditions implements LinkHost {
     }
 
     @Override
+    public long timeoutNanos(long byDefault) {
+        return local.timeoutNanos(byDefault);
+    }
+
+    @Override
     public int connsPerPeer(int atStart) {
         return local.connsPerPeer(atStart);
     }

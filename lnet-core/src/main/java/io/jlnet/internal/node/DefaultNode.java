@@ -255,7 +255,17 @@ public final class DefaultNode implements ManagedNode {
 
     @Override
     public DriverSettings driverSettings() {
-        return settings.drivers();
+        return nets.driverSettings();
+    }
+
+    @Override
+    public void setDriverSettings(DriverSettings drivers) throws LnetException {
+        nets.setDriverSettings(drivers);
+    }
+
+    @Override
+    public Map<Nid, String> listenFailures() {
+        return nets.listenFailures();
     }
 
     @Override

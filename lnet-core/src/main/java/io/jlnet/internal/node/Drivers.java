@@ -3,6 +3,7 @@ package io.jlnet.internal.node;
 import io.jlnet.internal.driver.Driver;
 import io.jlnet.internal.driver.DriverContext;
 import io.jlnet.internal.driver.DriverProvider;
+import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.loop.ClosedException;
 import io.jlnet.internal.loop.Poller;
 import io.jlnet.internal.runner.LoopRunner;
@@ -17,13 +18,24 @@ import java.util.Map;
 final class Drivers {
     private final List<DriverProvider> providers;
     private final LoopRunner runner;
-    private final DriverContext context;
+    private volatile DriverContext context;
     private final Map<Integer, Driver> byNetType = new HashMap<>();
 
     Drivers(List<DriverProvider> providers, LoopRunner runner, DriverContext context) {
         this.providers = providers;
         this.runner = runner;
         this.context = context;
+    }
+
+    /** From any thread. */
+    DriverSettings settings() {
+        return context.settings();
+    }
+
+    /** Only while no driver is open. */
+    void setSettings(DriverSettings settings) {
+        DriverContext old = context;
+        context = new DriverContext(old.scheduler(), settings, old.pinBudget(), old.guards());
     }
 
     DriverProvider providerFor(Net net) throws LnetException {

@@ -8,6 +8,7 @@ import io.jlnet.internal.diagnosis.local.PortChecks;
 import io.jlnet.internal.diagnosis.local.RdmaChecks;
 import io.jlnet.internal.driver.DeviceProbe;
 import io.jlnet.internal.driver.DriverProvider;
+import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.host.Host;
 import io.jlnet.internal.host.HostInterface;
 import io.jlnet.lnet.LnetException;
@@ -17,6 +18,7 @@ import io.jlnet.lnet.RdmaPolicy;
 import io.jlnet.lnet.Reason;
 import java.time.Duration;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Looks at the host before an interface starts, and again for the cause if it does not. */
@@ -26,9 +28,11 @@ final class Examiner {
             Set.of(Reason.NO_SUCH_INTERFACE, Reason.INTERFACE_DOWN, Reason.NO_ADDRESS, Reason.NO_RDMA_DEVICE);
 
     private final NodeSettings settings;
+    private final Supplier<DriverSettings> drivers;
     private final Host host;
 
-    Examiner(NodeSettings settings) {
+    Examiner(NodeSettings settings, Supplier<DriverSettings> drivers) {
+        this.drivers = drivers;
         this.settings = settings;
         this.host = settings.host();
     }
@@ -111,7 +115,7 @@ final class Examiner {
         }
         try {
             if (failure.reason() == Reason.PORT_IN_USE && net.type() == Net.TCP.type()) {
-                Finding held = host.listener(chosen, settings.drivers().acceptPort());
+                Finding held = host.listener(chosen, drivers.get().acceptPort());
                 return held == null
                         ? failure
                         : new LnetException(held.reason(), held.descr(), held.diagnosis(), failure);

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.jlnet.internal.diagnosis.Finding;
 import io.jlnet.internal.driver.DriverContext;
 import io.jlnet.internal.driver.DriverProvider;
+import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.engine.Engine;
 import io.jlnet.internal.host.Host;
 import io.jlnet.internal.host.HostInterface;
@@ -32,6 +33,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 
 /** Brings a node's interfaces up and down: the blocking half of that work, off the loop and one change at a time. */
 final class Nets {
@@ -62,12 +64,35 @@ final class Nets {
                 "the locked-memory limit",
                 new PinnedLimit(engine.guards),
                 buffers.pages);
-        this.examiner = new Examiner(settings);
         this.drivers = new Drivers(
                 settings.providers(),
                 runner,
                 new DriverContext(engine.loop, settings.drivers(), budget, engine.guards));
+        this.examiner = new Examiner(settings, drivers::settings);
         this.site = new Attachment.Site(settings.host(), examiner, engine, buffers, budget, inspector::wake);
+    }
+
+    DriverSettings driverSettings() {
+        return drivers.settings();
+    }
+
+    synchronized void setDriverSettings(DriverSettings changed) throws LnetException {
+        if (!running.isEmpty()) {
+            throw new LnetException(Reason.NET_EXISTS, "who gets in cannot change while the node has a net");
+        }
+        runner.run(() -> engine.gate.allowOnly(changed.allowed()));
+        drivers.setSettings(changed);
+    }
+
+    Map<Nid, String> listenFailures() {
+        Map<Nid, String> failures = new LinkedHashMap<>();
+        for (Attachment net : running) {
+            String why = net.local.link().dialOnlyReason();
+            if (why != null && drivers.settings().listen()) {
+                failures.put(net.local.nid(), why);
+            }
+        }
+        return failures;
     }
 
     List<Nid> nids() {
@@ -222,7 +247,8 @@ final class Nets {
         }
         remember(config, chosen);
         String dialOnly = added.dialOnlyReason();
-        LOG.info("Added {} on {}{}", nid, chosen.name(), dialOnly == null ? "" : ", dial-only: " + dialOnly);
+        LOG.atLevel(dialOnly != null && drivers.settings().listen() ? Level.WARN : Level.INFO)
+                .log("Added {} on {}{}", nid, chosen.name(), dialOnly == null ? "" : ", dial-only: " + dialOnly);
         return added;
     }
 

@@ -30,6 +30,10 @@ public enum Setting {
     SMALL_BUFFERS(16_384, 1, 1 << 20),
     /** Fewer than the kernel's 1024, since they come out of the pool that the application uses too. */
     LARGE_BUFFERS(128, 1, 1 << 20),
+    /** Seconds that a tcp connection may go without progress; 0 for the node's transport timeout. */
+    SOCK_TIMEOUT(0, 0, 86_400),
+    /** The same for o2ib. */
+    O2IB_TIMEOUT(0, 0, 86_400),
     MAX_CONNECTIONS(Limit.CONNECTIONS, 1, 1 << 30),
     MAX_HANDSHAKES(Limit.HANDSHAKES, 1, 1 << 30),
     MAX_PEERS(Limit.PEERS, 1, 1 << 30),

@@ -24,6 +24,12 @@ import org.jspecify.annotations.Nullable;
 public interface ManagedNode extends Node {
     DriverSettings driverSettings();
 
+    /** Throws if the node has a net. */
+    void setDriverSettings(DriverSettings settings) throws LnetException;
+
+    /** Returns why each interface that was meant to listen cannot. Never blocks. */
+    Map<Nid, String> listenFailures();
+
     DriverDefaults driverDefaults();
 
     /** The node only keeps them, for those who add its interfaces from commands and files. */

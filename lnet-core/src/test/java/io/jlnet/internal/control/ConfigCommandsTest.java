@@ -247,10 +247,8 @@ class ConfigCommandsTest {
     void netAddTakesLnetctlsNumbersForNotSet() {
         machine.run("net add --net tcp --if eth0 --credits 0 --peer-credits -1 --peer-timeout -1");
         assertThat(machine.node.export()).contains("peer_timeout: 180", "peer_credits: 8", "credits: 256");
-        assertThat(machine.run("net set --net tcp --lnd-timeout 9").warnings())
-                .singleElement()
-                .asString()
-                .contains("no effect");
+        machine.run("net set --net tcp --lnd-timeout 9");
+        assertThat(machine.node.export()).contains("sock_timeout: 9").doesNotContain("o2ib_timeout");
     }
 
     @ParameterizedTest

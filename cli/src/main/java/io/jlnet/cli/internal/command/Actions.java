@@ -2,6 +2,7 @@ package io.jlnet.cli.internal.command;
 
 import io.jlnet.cli.internal.demo.Demo;
 import io.jlnet.cli.internal.doctor.Doctor;
+import io.jlnet.cli.internal.node.AccessRecord;
 import io.jlnet.cli.internal.node.NodeLauncher;
 import io.jlnet.cli.internal.node.OneCallPing;
 import io.jlnet.cli.internal.node.RunningNode;
@@ -84,7 +85,10 @@ final class Actions {
         return switch (command) {
             case NET_ADD, PEER_ADD, ROUTE_ADD, UDSP_ADD, SET ->
                 NodeLauncher.startWith(socket, request, PATIENCE_TO_ADD.plus(request.waitTime()));
-            case LNET_UNCONFIGURE -> Reply.DONE;
+            case LNET_UNCONFIGURE -> {
+                new AccessRecord(socket).remove();
+                yield Reply.DONE;
+            }
             case PING -> OneCallPing.run(request);
             default -> noNode(socket);
         };

@@ -7,18 +7,16 @@ import io.jlnet.cli.internal.output.WholeFile;
 import io.jlnet.internal.control.ControlClient;
 import io.jlnet.internal.control.files.ConfigCommands;
 import io.jlnet.internal.control.files.ConfigFiles;
+import io.jlnet.internal.control.files.ModprobeFiles;
 import io.jlnet.internal.control.message.Reply;
 import io.jlnet.internal.control.message.Request;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
 /** The commands that read or write a file, which this process does with its own user's rights and folder. */
 final class FileActions {
-    private static final String MODPROBE_FOLDER = "/etc/modprobe.d";
-
     private FileActions() {}
 
     static Reply run(Command command, Path socket, Request request, Printer printer) throws IOException {
@@ -46,8 +44,13 @@ final class FileActions {
         if (request.has("config")) {
             return load(request, "config");
         }
-        Path folder = Path.of(MODPROBE_FOLDER);
-        return request.isSet("all") && Files.exists(folder) ? ConfigFiles.attach(request, folder) : request;
+        if (!request.isSet("all")) {
+            return request;
+        }
+        // A file that cannot be read may name the nets, so the default one must not be taken in their place.
+        return ConfigFiles.attach(request, ModprobeFiles.ofHost().read(why -> {
+            throw new IllegalArgumentException(why);
+        }));
     }
 
     private static Request reading(Request request) throws IOException {

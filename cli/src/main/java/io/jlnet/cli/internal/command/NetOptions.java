@@ -36,7 +36,8 @@ final class NetOptions {
         Option.ALL.or("-a"),
         new Option("health", "N", "Of every path from those interfaces: 0 to 1000.").or("-t"),
         new Option("conns-per-peer", "N", "For the connections that they make from now on: 1 to 127.").or("-m"),
-        new Option("lnd-timeout", "SECONDS", "Has no effect: the drivers keep their own.")
+        new Option(
+                "lnd-timeout", "SECONDS", "How long the driver's connections may make no progress; 0 is the default.")
     };
 
     private NetOptions() {}

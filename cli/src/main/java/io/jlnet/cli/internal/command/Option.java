@@ -32,8 +32,8 @@ record Option(String name, String label, String help, List<String> aliases, bool
     static final Option ACCEPT = new Option(
             "accept",
             "WHOM",
-            "secure: a tcp listener below port 1024 takes only source ports below 1024 (the default); all: any source"
-                    + " port; none: do not listen.");
+            "secure: tcp takes only source ports below 1024 (the default, but not with a higher --accept-port); all: any"
+                    + " source port; none: do not listen.");
     static final Option LARGE =
             new Option("large", "", "On tcp, take an interface's IPv6 address before its IPv4 one.").or("-l");
     static final Option ALLOW = new Option("allow", "NIDLIST", "Talk only to these NIDs, such as '10.0.0.[1-9]@tcp'.");

@@ -26,6 +26,9 @@ final class ManPages {
             .TP
             .B JLNET_JAVA_OPTS
             JVM options, with spaces between them.
+            .TP
+            .B JLNET_MODPROBE_PATH
+            The folders of module options, with colons between them, in place of modprobe's. Empty for none.
             .SH FILES
             .TP
             .I /etc/jlnet/lnet.conf

@@ -3,7 +3,6 @@ package io.jlnet.cli.internal.node;
 import io.jlnet.cli.internal.log.BoundedLog;
 import io.jlnet.cli.internal.log.LogChoice;
 import io.jlnet.internal.control.SocketFiles;
-import io.jlnet.internal.control.files.ConfigCommands;
 import io.jlnet.internal.control.message.Problem;
 import io.jlnet.internal.control.message.Reply;
 import io.jlnet.internal.control.message.Request;
@@ -41,12 +40,12 @@ public final class BackgroundNode {
 
     private static void run(Path socket) throws IOException {
         Request first = Request.fromJson(new InputStreamReader(System.in, StandardCharsets.UTF_8));
-        NodeOptions options = new NodeOptions(ConfigCommands.startOptions(first));
+        NodeOptions options = new NodeOptions(first, new AccessRecord(socket).read());
         LogChoice.logTo(new BoundedLog(SocketFiles.openBeside(socket, LOG_SUFFIX), MAX_LOG_BYTES));
         Thread.setDefaultUncaughtExceptionHandler((thread, failure) ->
                 LoggerFactory.getLogger(BackgroundNode.class).error("Thread {} failed", thread.getName(), failure));
         try (StandaloneNode node = new StandaloneNode(options)) {
-            Reply reply = node.execute(first);
+            Reply reply = node.begin(first);
             if (reply.errors().isEmpty()) {
                 node.listen(socket);
                 answer(reply);

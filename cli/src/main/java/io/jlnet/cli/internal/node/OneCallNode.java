@@ -17,6 +17,7 @@ import io.jlnet.lnet.Reason;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +31,7 @@ public final class OneCallNode implements AutoCloseable {
     private final @Nullable Nid chosenSource;
 
     public OneCallNode(Request options, List<Nid> peers, @Nullable Nid chosenSource) throws LnetException {
-        this.node = (ManagedNode) new NodeOptions(options).builder().dialOnly().start();
+        this.node = new NodeOptions(options, Map.of()).startDialOnly();
         this.commands = new Commands(node, NodeOwner.APPLICATION);
         this.peers = peers;
         this.chosenSource = chosenSource;

@@ -5,16 +5,18 @@ import io.jlnet.cli.internal.metrics.MetricsServer;
 import io.jlnet.internal.control.Commands;
 import io.jlnet.internal.control.ControlServer;
 import io.jlnet.internal.control.NodeOwner;
-import io.jlnet.internal.control.files.ConfigCommands;
 import io.jlnet.internal.control.message.Reply;
 import io.jlnet.internal.control.message.Request;
+import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.jvm.HeapReserve;
 import io.jlnet.internal.status.ManagedNode;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Reason;
 import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -40,10 +42,12 @@ public final class StandaloneNode implements NodeOwner, AutoCloseable {
     private volatile boolean ended;
     private @Nullable ControlServer server;
     private @Nullable MetricsServer metrics;
+    private @Nullable AccessRecord record;
+    private @Nullable DriverSettings recorded;
 
     StandaloneNode(NodeOptions options) throws LnetException {
         this.options = options;
-        this.node = (ManagedNode) options.builder().start();
+        this.node = options.start();
         this.commands = new Commands(node, this);
     }
 
@@ -52,7 +56,7 @@ public final class StandaloneNode implements NodeOwner, AutoCloseable {
         Map<String, String> arguments = new LinkedHashMap<>(request.arguments());
         String metricsAddress = arguments.remove("metrics");
         Request first = new Request("lnet configure", arguments);
-        NodeOptions options = new NodeOptions(ConfigCommands.startOptions(first));
+        NodeOptions options = new NodeOptions(first, Map.of());
         LogChoice.logTo(line -> {
             log.println(line);
             log.flush();
@@ -61,7 +65,7 @@ public final class StandaloneNode implements NodeOwner, AutoCloseable {
             if (metricsAddress != null) {
                 node.metrics = MetricsServer.open(node.node, metricsAddress);
             }
-            Reply reply = node.execute(first);
+            Reply reply = node.begin(first);
             if (!reply.errors().isEmpty()) {
                 return reply;
             }
@@ -74,17 +78,23 @@ public final class StandaloneNode implements NodeOwner, AutoCloseable {
 
     /** Runs a command that changes nothing on a node such as would be started for it. */
     public static Reply rehearse(Request request) throws LnetException {
-        try (StandaloneNode node = new StandaloneNode(new NodeOptions(ConfigCommands.startOptions(request)))) {
-            return node.execute(request);
+        try (StandaloneNode node = new StandaloneNode(new NodeOptions(request, Map.of()))) {
+            return node.begin(request);
         }
     }
 
-    Reply execute(Request request) {
-        return commands.execute(request);
+    /** Runs the command that the node was made for. */
+    Reply begin(Request first) throws LnetException {
+        List<String> warnings = new ArrayList<>(options.loadModuleOptions(node));
+        Reply reply = commands.execute(first);
+        warnings.addAll(reply.warnings());
+        return reply.withWarnings(warnings.stream().distinct().toList());
     }
 
     synchronized void listen(Path socket) throws LnetException {
         server = ControlServer.open(commands, socket);
+        record = new AccessRecord(socket);
+        afterFiles();
         log.info("Node {} serves {}", ProcessHandle.current().pid(), socket);
     }
 
@@ -122,11 +132,30 @@ public final class StandaloneNode implements NodeOwner, AutoCloseable {
 
     @Override
     public void configure(Request request) throws LnetException {
-        options.requireSame(request);
+        options.requireSame(request, node.driverSettings());
     }
 
     @Override
-    public synchronized void unconfigure() {
+    public synchronized void afterFiles() throws LnetException {
+        DriverSettings settings = node.driverSettings();
+        if (record != null && !ended && !settings.equals(recorded)) {
+            record.write(settings);
+            recorded = settings;
+        }
+    }
+
+    @Override
+    public synchronized void unconfigure() throws LnetException {
+        try {
+            if (record != null && !ended) {
+                record.remove();
+            }
+        } finally {
+            end();
+        }
+    }
+
+    private synchronized void end() {
         if (ended) {
             return;
         }
@@ -150,7 +179,7 @@ public final class StandaloneNode implements NodeOwner, AutoCloseable {
     public void close() {
         ControlServer closing;
         synchronized (this) {
-            unconfigure();
+            end();
             closing = server;
         }
         if (closing != null) {

@@ -35,7 +35,7 @@ public final class LinkResources {
     public final LinkHost host;
     public final Guards guards;
     public final Domain domain;
-    public final long timeoutNanos;
+    private final long defaultTimeoutNanos;
 
     final CompletionQueues queues;
     final SlotPool<Exchange> sourceSlots;
@@ -61,7 +61,7 @@ public final class LinkResources {
         this.host = host;
         this.guards = context.guards();
         this.registrations = registrations;
-        this.timeoutNanos = context.settings().timeout().toNanos();
+        this.defaultTimeoutNanos = context.settings().timeout().toNanos();
         this.domain = new Domain(control.verbs, device, protection, context.pinBudget());
         try {
             this.queues = new CompletionQueues(domain);
@@ -71,6 +71,11 @@ public final class LinkResources {
         }
         this.sourceSlots = new SlotPool<>(domain, control, false);
         this.sinkSlots = new SlotPool<>(domain, control, true);
+    }
+
+    /** Returns how long a connection may go without progress, which may change while the link runs. */
+    public long timeoutNanos() {
+        return host.timeoutNanos(defaultTimeoutNanos);
     }
 
     /** Counts and logs a breach of the protocol, and returns it as a fault. */

@@ -308,7 +308,7 @@ final class Outbox {
     /** Says what has waited longer than the timeout, or returns null. */
     @Nullable
     String overdue() {
-        if (stalledNanos() > session.resources.timeoutNanos) {
+        if (stalledNanos() > session.resources.timeoutNanos()) {
             return "a send did not complete";
         }
         if (session.exchanges.isAnyOverdue(now())) {

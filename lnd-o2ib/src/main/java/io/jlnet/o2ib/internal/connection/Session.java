@@ -61,7 +61,7 @@ final class Session {
     }
 
     long deadline() {
-        return resources.scheduler.now() + resources.timeoutNanos;
+        return resources.scheduler.now() + resources.timeoutNanos();
     }
 
     void onPostFailed() {

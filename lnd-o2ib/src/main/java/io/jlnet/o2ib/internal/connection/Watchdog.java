@@ -30,7 +30,7 @@ final class Watchdog {
     }
 
     void start() {
-        resources.scheduler.schedule(check, resources.timeoutNanos / CHECKS_PER_TIMEOUT);
+        resources.scheduler.schedule(check, resources.timeoutNanos() / CHECKS_PER_TIMEOUT);
     }
 
     void stop() {
@@ -45,7 +45,8 @@ final class Watchdog {
             outbox.flushSoon();
             start();
         } else {
-            connection.close(resources.stalled(peer, overdue + " within " + Timeouts.describe(resources.timeoutNanos)));
+            connection.close(
+                    resources.stalled(peer, overdue + " within " + Timeouts.describe(resources.timeoutNanos())));
         }
     }
 

@@ -84,6 +84,11 @@ final class CmChannel {
         return pointer;
     }
 
+    private int peerPortOf(long pointer) {
+        short port = libraries.rdmacm.rdma_get_dst_port(pointer);
+        return Short.toUnsignedInt(ByteOrder.nativeOrder() == ByteOrder.BIG_ENDIAN ? port : Short.reverseBytes(port));
+    }
+
     IdState stateOf(long pointer) {
         long[] out = new long[5];
         libraries.shim.jl_describe_id(pointer, out);
@@ -117,7 +122,7 @@ final class CmChannel {
         routes.submit(pointer, () -> {
             if (libraries.rdmacm.rdma_resolve_route(pointer, timeoutMillis) != 0) {
                 int status = -libraries.lastError("rdma_resolve_route").errno();
-                routeErrors.add(new CmEvent(CmEvent.Kind.ROUTE_ERROR, id, 0, 0, status, ByteBuffer.allocate(0)));
+                routeErrors.add(new CmEvent(CmEvent.Kind.ROUTE_ERROR, id, 0, 0, 0, status, ByteBuffer.allocate(0)));
                 waiter.wake();
             }
         });
@@ -203,6 +208,7 @@ final class CmChannel {
                         id,
                         handles.getOrDefault(out[2], 0L),
                         requester,
+                        kind == CmEvent.Kind.CONNECT_REQUEST ? peerPortOf(out[1]) : 0,
                         (int) out[3],
                         copy.order(ByteOrder.LITTLE_ENDIAN));
             }

@@ -46,7 +46,7 @@ final class Acceptance implements Connection.Owner {
      * that it was granted, so a smaller grant can crash it when the connection closes.
      */
     void start(Terms offer) {
-        local.resources().scheduler.schedule(limit, local.resources().timeoutNanos);
+        local.resources().scheduler.schedule(limit, local.resources().timeoutNanos());
         build(offer);
     }
 

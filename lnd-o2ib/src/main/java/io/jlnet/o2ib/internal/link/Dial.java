@@ -61,7 +61,7 @@ final class Dial implements Connection.Owner {
     }
 
     void start() {
-        scheduler.schedule(limit, local.resources().timeoutNanos);
+        scheduler.schedule(limit, local.resources().timeoutNanos());
         attempt();
     }
 

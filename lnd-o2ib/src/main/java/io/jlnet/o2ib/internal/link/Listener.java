@@ -127,7 +127,7 @@ public final class Listener {
 
     private void onEvent(CmId subject, CmEvent event) {
         switch (event.kind()) {
-            case CONNECT_REQUEST -> onRequest(subject, event.requester(), event.privateData());
+            case CONNECT_REQUEST -> onRequest(subject, event.requester(), event.requesterPort(), event.privateData());
             case DEVICE_REMOVAL -> lose(device.name() + " was removed");
             case ADDRESS_CHANGE -> addressWatch.onAddressChange();
             default -> {}
@@ -152,12 +152,12 @@ public final class Listener {
         List.copyOf(links.values()).forEach(link -> link.onDeviceLost(what));
     }
 
-    private void onRequest(CmId request, int from, ByteBuffer data) {
+    private void onRequest(CmId request, int from, int port, ByteBuffer data) {
         MessageReader reader = new MessageReader(data);
         String flaw = reader.open(0, data.remaining());
         RdmaLink link = flaw == null ? links.get(reader.identity().local()) : null;
         if (link != null) {
-            link.onRequest(request, from, reader);
+            link.onRequest(request, from, port, reader);
             return;
         }
         String sender = OwnSide.describe(from);

@@ -131,7 +131,12 @@ public final class RdmaLink implements Link {
     }
 
     /** Takes a well-formed request that names this interface. */
-    void onRequest(CmId request, int from, MessageReader reader) {
+    void onRequest(CmId request, int from, int port, MessageReader reader) {
+        if (!screening.admitsPort(from, port)) {
+            // As the kernel does, which has not yet read the request at this point.
+            request.refuse(Rejection.UNRECOGNISED.encode());
+            return;
+        }
         int why = stoppedBy != null ? Rejection.NO_RESOURCES : screening.judge(from, reader);
         if (why == Screening.ADMITTED) {
             Identity ends = reader.identity();
@@ -229,7 +234,7 @@ public final class RdmaLink implements Link {
         Map<String, Object> tunables = new LinkedHashMap<>();
         tunables.put("peercredits_hiw", local.offer().depth() / 2);
         tunables.put("conns_per_peer", local.connsPerPeer());
-        tunables.put("timeout", local.settings().timeout().toSeconds());
+        tunables.put("timeout", TimeUnit.NANOSECONDS.toSeconds(resources().timeoutNanos()));
         tunables.put("tos", local.config().tos());
         tunables.put("ack_timeout", local.config().ackTimeout());
         tunables.put("retry_count", local.config().retryCount());

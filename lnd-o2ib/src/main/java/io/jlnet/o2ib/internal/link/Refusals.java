@@ -98,7 +98,7 @@ record Refusals(Nid self, Nid peer, Terms offered, boolean fromLowPort) {
                 : fault(
                         PeerCause.PEER_REFUSED,
                         "it does not have " + peer + ", or demands a source port below 1024 (FATAL)",
-                        seen + "; ours was a high port, which a kernel refuses if it has require_privileged_port=1",
+                        seen + "; ours was a high port, which a peer refuses if it has require_privileged_port=1",
                         fix + "; if they agree, run as root or with CAP_NET_BIND_SERVICE");
     }
 

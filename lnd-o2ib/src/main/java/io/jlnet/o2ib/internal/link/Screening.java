@@ -1,5 +1,6 @@
 package io.jlnet.o2ib.internal.link;
 
+import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.driver.Guards;
 import io.jlnet.lnet.Limit;
 import io.jlnet.lnet.Nid;
@@ -17,6 +18,14 @@ import org.slf4j.LoggerFactory;
 record Screening(OwnSide local, Handshakes handshakes) {
     static final int ADMITTED = 0;
     private static final Logger LOG = LoggerFactory.getLogger(Screening.class);
+
+    boolean admitsPort(int from, int port) {
+        if (local.settings().requirePrivilegedPort() && port >= DriverSettings.FIRST_HIGH_PORT) {
+            guards().deny("a connection from " + OwnSide.describe(from), "its port " + port + " is not below 1024");
+            return false;
+        }
+        return true;
+    }
 
     /** Returns {@link #ADMITTED}, or the reason for a {@link Rejection}. */
     int judge(int from, MessageReader request) {

@@ -8,10 +8,12 @@ import java.nio.ByteBuffer;
  * @param id for a request, a new id that the receiver must destroy
  * @param listenerId for a request, the listener; otherwise 0
  * @param requester for a request, the IPv4 address that it came from; otherwise 0
+ * @param requesterPort for a request, its source port; otherwise 0
  * @param status a negative errno, or for a rejection its InfiniBand reason
  * @param privateData a little-endian heap copy, perhaps padded with zeros
  */
-public record CmEvent(Kind kind, long id, long listenerId, int requester, int status, ByteBuffer privateData)
+public record CmEvent(
+        Kind kind, long id, long listenerId, int requester, int requesterPort, int status, ByteBuffer privateData)
         implements ControlEvent {
     /** The status of a rejection because nobody listens. */
     public static final int REJECT_NO_LISTENER = 8;

@@ -43,7 +43,7 @@ public final class Acceptor {
         this.scheduler = scheduler;
         this.port = port;
         this.at = at;
-        this.demandsLowPort = at.isLow() && !settings.acceptHighPorts();
+        this.demandsLowPort = !settings.acceptHighPorts();
         this.timeoutNanos = Math.min(HANDSHAKE_TIMEOUT, settings.timeout().toNanos());
     }
 

@@ -71,7 +71,7 @@ public final class Dial implements Stream.Handler {
     /** The outcome may come before this returns. */
     public void start() {
         startedAt = scheduler.now();
-        scheduler.schedule(deadline, settings.timeoutNanos());
+        scheduler.schedule(deadline, settings.timeoutNanos().getAsLong());
         connect();
     }
 

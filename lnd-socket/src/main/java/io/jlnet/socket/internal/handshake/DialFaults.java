@@ -101,7 +101,7 @@ record DialFaults(Nid self, Nid peer, Endpoint target) {
                 "it gave no reason; route, address and port are in order. Either it " + suspects
                         + (from.isLow()
                                 ? ", or NAT has changed our source port " + from.port() + " to a high one"
-                                : ", or is a kernel that refuses our high source port " + from.port()),
+                                : ", or has accept=secure and refuses our high source port " + from.port()),
                 "compare " + peer + " with the peer's 'list_nids'; the peer's log has its reason"));
     }
 

@@ -1,8 +1,11 @@
 package io.jlnet.socket.internal.handshake;
 
+import java.util.function.LongSupplier;
+
 /**
  * How a link dials.
  *
  * @param tos -1 to leave it to the system
+ * @param timeoutNanos may change while the link runs
  */
-public record DialSettings(Identity self, int port, boolean fromLowPort, int tos, long timeoutNanos) {}
+public record DialSettings(Identity self, int port, boolean fromLowPort, int tos, LongSupplier timeoutNanos) {}

@@ -53,6 +53,6 @@ record LinkContext(
     }
 
     long timeoutNanos() {
-        return dial.timeoutNanos();
+        return dial.timeoutNanos().getAsLong();
     }
 }

@@ -62,12 +62,13 @@ public final class SocketDriver implements Driver {
         Endpoint at = Endpoint.of(nid, settings.acceptPort());
         boolean lowPorts = sockets.mayBindLowPorts(at.address());
         long incarnation = Duration.between(Instant.EPOCH, link.startedAt()).toNanos();
+        long timeoutNanos = settings.timeout().toNanos();
         DialSettings dial = new DialSettings(
                 new Identity(nid, incarnation),
                 at.port(),
                 lowPorts,
                 link.config().tos(),
-                settings.timeout().toNanos());
+                () -> host.timeoutNanos(timeoutNanos));
         Acceptor acceptor = settings.listen() ? acquire(at) : null;
         LinkContext context = new LinkContext(
                 scheduler,

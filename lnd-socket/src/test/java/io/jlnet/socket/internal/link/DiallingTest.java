@@ -168,6 +168,18 @@ class DiallingTest extends LinkFixture {
     }
 
     @Test
+    void aChangedTimeoutHoldsOnARunningLink() throws Exception {
+        start();
+        listenAs(PEER);
+        us.timeoutNanos = 7_000_000_000L;
+        FakeEngine.Sent message = us.put(PEER, 8);
+        network.advanceMillis(7000);
+
+        assertFailed(message, Reason.TIMED_OUT, false, "has not answered our hello");
+        assertThat(us.link.tunables()).containsEntry("timeout", 7L);
+    }
+
+    @Test
     void aSendDoesNotWaitForAnOldConnectToBeRetried() throws Exception {
         start();
         network.silent.add(Endpoint.of(PEER, port));

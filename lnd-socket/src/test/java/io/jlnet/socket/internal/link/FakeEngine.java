@@ -145,6 +145,14 @@ final class FakeEngine implements LinkHost {
         lastDown = why;
     }
 
+    /** The driver's own timeout, or 0. */
+    long timeoutNanos;
+
+    @Override
+    public long timeoutNanos(long byDefault) {
+        return timeoutNanos == 0 ? byDefault : timeoutNanos;
+    }
+
     @Override
     public void protocolError() {
         protocolErrors++;

@@ -39,15 +39,15 @@ abstract class LinkFixture {
     int port = 988;
     boolean privileged = true;
     boolean listen = true;
-    boolean acceptHighPorts;
+    DriverSettings.Accept accept = DriverSettings.Accept.BY_PORT;
     Predicate<Nid> allowed = nid -> true;
     long speedMbit;
     FakeEngine us;
     private final List<FakeEngine> started = new ArrayList<>();
 
     SocketDriver driver() {
-        DriverSettings settings =
-                new DriverSettings(port, 987, listen, acceptHighPorts, allowed, Duration.ofSeconds(50));
+        DriverSettings settings = new DriverSettings(
+                port, 987, listen ? accept : DriverSettings.Accept.NONE, false, allowed, Duration.ofSeconds(50));
         return new SocketDriver(network.loop, settings, guards, network.sockets(privileged));
     }
 

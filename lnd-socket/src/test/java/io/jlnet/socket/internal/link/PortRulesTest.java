@@ -3,6 +3,7 @@ package io.jlnet.socket.internal.link;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.driver.Link;
 import io.jlnet.internal.driver.LinkSettings;
 import io.jlnet.internal.wire.Header;
@@ -28,6 +29,17 @@ class PortRulesTest extends LinkFixture {
     }
 
     @Test
+    void secureHoldsOnAHighPortWhenItIsStated() throws Exception {
+        port = 9988;
+        accept = DriverSettings.Accept.SECURE;
+        start();
+        FakeStream high = call(PEER, 1024, greeting(PEER, 3, 7, CONTROL));
+        assertThat(high.take()).isEmpty();
+        assertThat(high.ended).isTrue();
+        assertThat(call(PEER, 1023, greeting(PEER, 3, 7, CONTROL)).take()).isNotEmpty();
+    }
+
+    @Test
     void aHighPortIsNamedAsTheLikelyCauseOfARefusal() throws Exception {
         start(NetConfig.of(PEER));
         privileged = false;
@@ -42,7 +54,7 @@ class PortRulesTest extends LinkFixture {
 
     @Test
     void fromAHighPortToALowOneThereIsOneConnection() throws Exception {
-        acceptHighPorts = true;
+        accept = DriverSettings.Accept.ALL;
         FakeEngine peer = start(NetConfig.of(PEER));
         privileged = false;
         start();

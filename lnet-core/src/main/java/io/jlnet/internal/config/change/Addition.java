@@ -50,7 +50,7 @@ final class Addition {
             throw config.unmatched.refusal(Reason.NO_ADDRESS, "the ip2nets rules give this host no net");
         }
         config.unusedDefaults().forEach((driver, options) -> {
-            if (!options.equals(node.driverDefaults().of(driver))) {
+            if (!node.driverDefaults().of(driver).entrySet().containsAll(options.entrySet())) {
                 options.values().forEach(warnings::noEffect);
             }
         });

@@ -3,42 +3,30 @@ package io.jlnet.internal.config.change;
 import io.jlnet.internal.config.Config;
 import io.jlnet.internal.config.DriverDefaults;
 import io.jlnet.internal.config.Place;
-import io.jlnet.internal.config.StartOption;
-import io.jlnet.internal.config.Value;
 import io.jlnet.internal.config.Warnings;
 import io.jlnet.internal.status.ManagedNode;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
-import io.jlnet.lnet.Reason;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.function.UnaryOperator;
 
 /** Changes a node as a file says, wholly or not at all, and one change at a time. Blocks. */
 public final class Configurer {
     private final ManagedNode node;
     private final Warnings warnings;
+    private AccessChange access;
 
     public Configurer(ManagedNode node, Warnings warnings) {
         this.node = node;
         this.warnings = warnings;
+        this.access = new AccessChange(node.driverSettings(), node.driverSettings());
     }
 
-    /** Returns if the node was started with the ports that a file gives. */
+    /** Returns if the node has, or can take with the change, what a file says of who gets in. */
     public void requireStartOptions(Config config) throws LnetException {
-        for (Map.Entry<StartOption, Value> given : config.startOptions.entrySet()) {
-            StartOption option = given.getKey();
-            Object running = option.of(node.driverSettings());
-            if (!running.equals(option.read(given.getValue()))) {
-                throw given.getValue()
-                        .place()
-                        .refusal(
-                                Reason.NET_EXISTS,
-                                "this node runs with " + option.key() + " " + running + ", and only a new one can have "
-                                        + given.getValue().text());
-            }
-        }
+        access = AccessChange.of(node, config);
     }
 
     public void add(Config config, UnaryOperator<NetConfig> tuning) throws LnetException {
@@ -52,7 +40,7 @@ public final class Configurer {
     public void configure(Config config) throws LnetException {
         synchronized (node) {
             DriverDefaults before = node.driverDefaults();
-            node.setDriverDefaults(config.defaults.isEmpty() ? before : new DriverDefaults(config));
+            node.setDriverDefaults(config.defaults.isEmpty() ? before : before.with(config));
             try {
                 add(config, UnaryOperator.identity());
             } catch (LnetException | RuntimeException e) {
@@ -65,7 +53,12 @@ public final class Configurer {
     public void delete(Config config) throws LnetException {
         synchronized (node) {
             State present = State.of(node);
-            goTo(present, new Removal(node.host(), present, warnings).without(config));
+            State wanted = new Removal(node.host(), present, warnings).without(config);
+            config.settings
+                    .keySet()
+                    .forEach(setting ->
+                            wanted.settings.put(setting, node.driverDefaults().of(setting)));
+            goTo(present, wanted);
         }
     }
 
@@ -82,9 +75,15 @@ public final class Configurer {
             State present = State.of(node);
             State base = config.routesOnly ? present.copy() : new State();
             base.routes.clear();
+            if (!config.routesOnly) {
+                base.settings.replaceAll(
+                        (setting, value) -> node.driverDefaults().of(setting));
+            }
             State wanted = new Addition(node, present, base, warnings).with(config, UnaryOperator.identity());
             Transition.dropRoutesOfFallback(node, present, wanted, warnings);
-            List<Change> changes = Change.between(present, wanted);
+            List<Change> changes = new ArrayList<>(access.changes());
+            changes.addAll(Change.between(present, wanted));
+            access.warnOfKeptAllowList(config, warnings);
             if (!dryRun && !changes.isEmpty()) {
                 goTo(present, wanted);
                 warnOfPrimary(wanted);
@@ -94,7 +93,13 @@ public final class Configurer {
     }
 
     private void goTo(State present, State wanted) throws LnetException {
-        Transition.run(node, present, wanted, warnings);
+        access.make(node);
+        try {
+            Transition.run(node, present, wanted, warnings);
+        } catch (LnetException | RuntimeException e) {
+            access.undo(node);
+            throw e;
+        }
         Caveats.of(node, nid -> !present.nets.containsKey(nid)).forEach(caveat -> warnings.add(Place.NONE, caveat));
     }
 

@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.jlnet.internal.config.Config;
 import io.jlnet.internal.config.Place;
+import io.jlnet.internal.config.StartOption;
 import io.jlnet.internal.config.Tunable;
 import io.jlnet.internal.config.Value;
+import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.host.Host;
 import io.jlnet.internal.policy.Route;
 import io.jlnet.internal.policy.Setting;
@@ -60,9 +62,23 @@ public final class Export {
         config.settings.putAll(state.settings);
         config.settings
                 .entrySet()
-                .removeIf(each -> !Config.GLOBAL.contains(each.getKey()) && each.getValue() == each.getKey().byDefault);
+                .removeIf(each -> !Config.GLOBAL.contains(each.getKey())
+                        && each.getValue() == each.getKey().byDefault
+                        && each.getValue() == node.driverDefaults().of(each.getKey()));
         // Older versions of lnetctl do not know this one.
-        config.settings.remove(Setting.MAX_RECOVERY_PING_INTERVAL, Setting.MAX_RECOVERY_PING_INTERVAL.byDefault);
+        if (node.driverDefaults().of(Setting.MAX_RECOVERY_PING_INTERVAL)
+                == Setting.MAX_RECOVERY_PING_INTERVAL.byDefault) {
+            config.settings.remove(Setting.MAX_RECOVERY_PING_INTERVAL, Setting.MAX_RECOVERY_PING_INTERVAL.byDefault);
+        }
+        config.startOptionsUnderRouting = true;
+        DriverSettings access = node.driverSettings();
+        for (StartOption option : StartOption.values()) {
+            // A default that overrides a module option has to be said too.
+            if (!option.isDefaultIn(access)
+                    || node.driverDefaults().startOptions().containsKey(option)) {
+                config.startOptions.put(option, option.value(option.of(access)));
+            }
+        }
         return config;
     }
 

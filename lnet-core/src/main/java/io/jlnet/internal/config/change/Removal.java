@@ -44,7 +44,6 @@ final class Removal {
             removePeer(peer, gateways);
         }
         config.rules.forEach(this::removeRule);
-        config.settings.keySet().forEach(setting -> wanted.settings.put(setting, setting.byDefault));
         return wanted;
     }
 

@@ -14,7 +14,7 @@ public final class Bounds {
     public static final int FILES = 1024;
 
     /** Of one key or value. */
-    static final int CHARACTERS = 64 << 10;
+    public static final int CHARACTERS = 64 << 10;
 
     static final int LINE = 4 << 20;
     static final int DEPTH = 16;

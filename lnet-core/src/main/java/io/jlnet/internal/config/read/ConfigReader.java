@@ -6,6 +6,7 @@ import io.jlnet.internal.config.Value;
 import io.jlnet.internal.config.Warnings;
 import io.jlnet.internal.host.Host;
 import io.jlnet.internal.host.Networks;
+import io.jlnet.internal.policy.Setting;
 import io.jlnet.lnet.Net;
 import java.util.List;
 import java.util.Map;
@@ -26,6 +27,20 @@ public final class ConfigReader {
             draft.addInterface(Place.NONE, Net.TCP, null, null, Map.of());
             Networks.describeDefault(host).ifPresent(choice -> warnings.add(Place.NONE, choice));
         }
+        return draft.finish();
+    }
+
+    /** Returns the module options that count from the modules' loading: all but those for nets, routes and routing. */
+    public static Config readAtModuleLoad(List<Source> sources, Host host, Warnings warnings) {
+        Draft draft = new Draft(host, warnings);
+        Modprobe modprobe = new Modprobe(draft);
+        for (Source source : sources) {
+            Bounds.require(source.place(0), source.longestLine(), Bounds.LINE, "characters in a line");
+            if (source.kind() == Source.Kind.MODPROBE) {
+                modprobe.read(source);
+            }
+        }
+        draft.config.settings.remove(Setting.ROUTING);
         return draft.finish();
     }
 

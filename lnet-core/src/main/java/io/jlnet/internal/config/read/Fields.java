@@ -101,6 +101,14 @@ final class Fields {
         return last;
     }
 
+    void refuseEmpty(String key) {
+        for (Item.Pair pair : mapping.pairs()) {
+            if (pair.key().equalsIgnoreCase(key) && pair.items().isEmpty()) {
+                throw pair.place().flaw("'" + key + "' is empty");
+            }
+        }
+    }
+
     void ifGiven(String key, Consumer<Value> action) {
         Value value = last(key);
         if (value != null) {

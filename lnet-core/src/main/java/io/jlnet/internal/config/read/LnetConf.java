@@ -1,7 +1,6 @@
 package io.jlnet.internal.config.read;
 
 import io.jlnet.internal.config.Config;
-import io.jlnet.internal.config.StartOption;
 import io.jlnet.internal.config.Value;
 import io.jlnet.internal.policy.InertSetting;
 import io.jlnet.internal.policy.Route;
@@ -191,6 +190,7 @@ final class LnetConf {
     }
 
     private void routing(Fields entry) {
+        draft.config.startOptionsUnderRouting |= AccessKeys.read(entry, draft);
         // 2.17 prints 3 while routing starts, and 2 while it stops.
         entry.ifGiven(
                 "enable",
@@ -209,13 +209,11 @@ final class LnetConf {
     }
 
     private void global(Fields entry) {
+        AccessKeys.read(entry, draft);
         settings(entry);
         entry.ifGiven("max_intf", value -> draft.set(InertSetting.MAX_INTERFACES, value));
         for (InertSetting setting : InertSetting.values()) {
             entry.ifGiven(setting.key(), value -> draft.set(setting, value));
-        }
-        for (StartOption option : StartOption.values()) {
-            entry.ifGiven(option.key(), value -> draft.set(option, value));
         }
         entry.finish(Set.of("lnd_timeout"));
     }

@@ -4,6 +4,7 @@ import io.jlnet.internal.config.Config;
 import io.jlnet.internal.config.StartOption;
 import io.jlnet.internal.config.Tunable;
 import io.jlnet.internal.config.Value;
+import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.policy.InertSetting;
 import io.jlnet.internal.policy.Setting;
 import io.jlnet.lnet.Net;
@@ -20,12 +21,12 @@ final class ModuleOptions {
             dead_router_check_interval enable_sysctl_setup live_router_check_interval local_nid_dist_zero
             lock_prim_nid portal_rotor rnet_htable_size use_tcp_bonding""";
     private static final String INERT_IN_O2IB = """
-            cksum dev_failover ib_mtu keepalive nscheds require_privileged_port rnr_retry_count timeout
+            cksum dev_failover ib_mtu keepalive nscheds rnr_retry_count
             use_fastreg_gaps use_privileged_port wrq_sge""";
     private static final String INERT_IN_TCP = """
             backoff_init backoff_max eager_ack enable_csum enable_irq_affinity inject_csum_error keepalive
             keepalive_count keepalive_idle keepalive_intvl max_reconnectms min_bulk min_reconnectms nagle nconnds
-            nconnds_max nonblk_zcack nscheds protocol round_robin rx_buffer_size skip_mr_route_setup sock_timeout
+            nconnds_max nonblk_zcack nscheds protocol round_robin rx_buffer_size skip_mr_route_setup
             tx_buffer_size typed_conns zc_min_payload zc_recv zc_recv_min_nfrags""";
 
     private final Draft draft;
@@ -38,7 +39,7 @@ final class ModuleOptions {
     }
 
     Map<String, Map<String, Consumer<Value>>> byModule() {
-        return Map.of("lnet", lnet(), "ko2iblnd", o2ib(), "ksocklnd", driver(Net.TCP, INERT_IN_TCP));
+        return Map.of("lnet", lnet(), "ko2iblnd", o2ib(), "ksocklnd", tcp());
     }
 
     private Map<String, Consumer<Value>> lnet() {
@@ -66,11 +67,25 @@ final class ModuleOptions {
                 "forwarding",
                 value -> draft.set(Setting.ROUTING, value.with(!value.text().isEmpty() && value.isOn())));
         options.put("accept", value -> draft.set(StartOption.ACCEPT, value));
-        options.put("accept_port", value -> draft.set(StartOption.ACCEPT_PORT, value));
+        options.put("accept_port", this::acceptPort);
         options.put(
                 "peer_buffer_credits",
                 value -> Stream.of(Net.TCP, Net.O2IB)
                         .forEach(driver -> draft.defaultsOf(driver).putIfAbsent(Tunable.PEER_BUFFER_CREDITS, value)));
+        return options;
+    }
+
+    /** The module's default is {@code secure} on any port, and ours only on a low one. */
+    private void acceptPort(Value port) {
+        draft.set(StartOption.ACCEPT_PORT, port);
+        if (port.number() >= DriverSettings.FIRST_HIGH_PORT) {
+            draft.config.startOptions.putIfAbsent(StartOption.ACCEPT, port.with("secure"));
+        }
+    }
+
+    private Map<String, Consumer<Value>> tcp() {
+        Map<String, Consumer<Value>> options = driver(Net.TCP, INERT_IN_TCP);
+        options.put("sock_timeout", value -> draft.set(Setting.SOCK_TIMEOUT, value));
         return options;
     }
 
@@ -82,6 +97,8 @@ final class ModuleOptions {
         options.put("peer_credits_hiw", setter(Net.O2IB, Tunable.PEERCREDITS_HIW));
         options.put("retry_count", setter(Net.O2IB, Tunable.RETRY_COUNT));
         options.put("service", value -> draft.set(StartOption.SERVICE_PORT, value));
+        options.put("require_privileged_port", value -> draft.set(StartOption.REQUIRE_PRIVILEGED_PORT, value));
+        options.put("timeout", value -> draft.set(Setting.O2IB_TIMEOUT, value));
         options.put("ipif_name", forLater);
         return options;
     }

@@ -2,9 +2,11 @@ package io.jlnet.internal.control.admin;
 
 import io.jlnet.internal.control.message.Reply;
 import io.jlnet.internal.control.message.Request;
+import io.jlnet.internal.policy.Setting;
 import io.jlnet.internal.status.ManagedNode;
 import io.jlnet.internal.status.PathStatus;
 import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Net;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
 import java.util.List;
@@ -22,11 +24,10 @@ public final class NetTuning {
                 != 1) {
             throw new IllegalArgumentException("give one of --health, --conns-per-peer and --lnd-timeout");
         }
-        List<Nid> chosen = chosen(node, request);
         if (request.has("lnd-timeout")) {
-            return Reply.warning(List.of(
-                    "--lnd-timeout " + request.number("lnd-timeout") + " has no effect: the drivers keep their own"));
+            return setTimeout(node, request);
         }
+        List<Nid> chosen = chosen(node, request);
         if (request.has("conns-per-peer")) {
             int count = request.number("conns-per-peer");
             // To lnetctl both stand for "not given".
@@ -40,6 +41,22 @@ public final class NetTuning {
         return paths > 0 || health == PathStatus.WHOLE
                 ? Reply.DONE
                 : Reply.warning(List.of("--health has no effect: it belongs to paths to peers, and there is none yet"));
+    }
+
+    /** As in the kernel, it is the driver's, and so holds for all its nets, even those that are added later. */
+    private static Reply setTimeout(ManagedNode node, Request request) throws LnetException {
+        List<Net> nets = request.has("net") && !request.has("nid") && !request.isSet("all")
+                ? List.of(Net.parse(request.text("net")))
+                : chosen(node, request).stream().map(Nid::net).toList();
+        for (Net net : nets) {
+            if (!net.isRdma() && net.type() != Net.TCP.type()) {
+                throw new IllegalArgumentException("--lnd-timeout is for tcp and o2ib, not for " + net);
+            }
+        }
+        long seconds = Setting.SOCK_TIMEOUT.check(request.number("lnd-timeout"));
+        node.administer(admin ->
+                nets.forEach(net -> admin.set(net.isRdma() ? Setting.O2IB_TIMEOUT : Setting.SOCK_TIMEOUT, seconds)));
+        return Reply.DONE;
     }
 
     private static List<Nid> chosen(ManagedNode node, Request request) throws LnetException {

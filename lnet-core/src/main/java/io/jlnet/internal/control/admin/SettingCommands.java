@@ -2,6 +2,7 @@ package io.jlnet.internal.control.admin;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jlnet.internal.config.StartOption;
 import io.jlnet.internal.control.message.Reply;
 import io.jlnet.internal.control.message.Request;
 import io.jlnet.internal.control.text.Tree;
@@ -70,7 +71,9 @@ public final class SettingCommands {
         tree.put("lnd_timeout", drivers.timeout().toSeconds());
         put(tree, InertSetting.RESPONSE_TRACKING, InertSetting.RECOVERY_LIMIT);
         put(tree, admin, EnumSet.range(Setting.MAX_RECOVERY_PING_INTERVAL, Setting.CHECK_ROUTERS_BEFORE_USE));
+        put(tree, admin, EnumSet.of(Setting.SOCK_TIMEOUT, Setting.O2IB_TIMEOUT));
         put(tree, admin, Setting.limits());
+        Stream.of(StartOption.values()).forEach(option -> tree.put(option.key(), option.of(drivers)));
         return tree;
     }
 

@@ -1,7 +1,6 @@
 package io.jlnet.internal.control.files;
 
 import io.jlnet.internal.config.Config;
-import io.jlnet.internal.config.Place;
 import io.jlnet.internal.config.Warnings;
 import io.jlnet.internal.config.change.Configurer;
 import io.jlnet.internal.config.read.ConfigReader;
@@ -13,7 +12,6 @@ import io.jlnet.internal.control.text.Tree;
 import io.jlnet.internal.host.LinuxHost;
 import io.jlnet.internal.status.ManagedNode;
 import io.jlnet.lnet.LnetException;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -21,29 +19,7 @@ import java.util.function.UnaryOperator;
 
 /** {@code import}, {@code export}, {@code apply}, {@code convert}, and the files of {@code lnet configure}. */
 public final class ConfigCommands {
-    private static final String CONFIGURE = "lnet configure";
-
     private ConfigCommands() {}
-
-    /** Returns the options for a node that is started for a request: its own, and else those of its files. */
-    public static Request startOptions(Request first) {
-        Map<String, String> options = new LinkedHashMap<>();
-        if (first.command().equals(CONFIGURE)) {
-            options.putAll(ownStartOptions(first).arguments());
-        }
-        List<Source> sources = ConfigFiles.attached(first);
-        try {
-            if (!sources.isEmpty()) {
-                ConfigReader.read(sources, new LinuxHost(), new Warnings())
-                        .startOptions
-                        .forEach((option, value) -> options.putIfAbsent(option.flag(), value.text()));
-            }
-            return new Request(CONFIGURE, options);
-        } catch (Place.Flaw e) {
-            // The command itself will report it, with the warnings that came before.
-            return new Request(CONFIGURE, options);
-        }
-    }
 
     public static Reply convert(Request request) {
         return warned(warnings -> {

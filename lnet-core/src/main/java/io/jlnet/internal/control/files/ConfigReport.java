@@ -3,9 +3,11 @@ package io.jlnet.internal.control.files;
 import static java.util.Objects.requireNonNull;
 
 import io.jlnet.internal.config.Config;
+import io.jlnet.internal.config.StartOption;
 import io.jlnet.internal.config.Tunable;
 import io.jlnet.internal.config.Value;
 import io.jlnet.internal.config.change.Export;
+import io.jlnet.internal.config.read.Bounds;
 import io.jlnet.internal.control.admin.PeerReport;
 import io.jlnet.internal.control.admin.UdspCommands;
 import io.jlnet.internal.control.text.Tree;
@@ -119,7 +121,20 @@ public final class ConfigReport {
                 others.put(setting == Setting.ROUTING ? "enable" : setting.key(), value);
             }
         });
+        if (config.startOptionsUnderRouting) {
+            config.startOptions.forEach((option, value) -> others.put(option.key(), startOption(option, value)));
+        }
         return others;
+    }
+
+    private static Object startOption(StartOption option, Value value) {
+        if (option != StartOption.ALLOW) {
+            return option.read(value);
+        }
+        // As one value, a very long list could not be read again.
+        return value.text().length() < Bounds.CHARACTERS
+                ? value.text()
+                : List.of(value.text().split(" (?![^\\[]*])"));
     }
 
     private static Map<String, Object> buffers(Config config) {
@@ -140,7 +155,9 @@ public final class ConfigReport {
             }
         });
         config.inertSettings.forEach((setting, value) -> tree.put(setting.key(), value));
-        config.startOptions.forEach((option, value) -> tree.put(option.key(), option.read(value)));
+        if (!config.startOptionsUnderRouting) {
+            config.startOptions.forEach((option, value) -> tree.put(option.key(), startOption(option, value)));
+        }
         return tree;
     }
 }

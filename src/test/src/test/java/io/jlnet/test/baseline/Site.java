@@ -31,7 +31,12 @@ final class Site implements AutoCloseable {
     Site(Path folder) throws IOException {
         this.folder = folder;
         this.drivers = new DriverSettings(
-                new LoopbackNodes().port(), 987, true, false, nid -> true, DriverSettings.DEFAULTS.timeout());
+                new LoopbackNodes().port(),
+                987,
+                DriverSettings.Accept.BY_PORT,
+                false,
+                DriverSettings.DEFAULTS.allowed(),
+                DriverSettings.DEFAULTS.timeout());
     }
 
     static int address(String text) {

@@ -50,7 +50,13 @@ public final class RoutedNodes implements AutoCloseable {
     private ManagedNode start(Nid... nids) throws LnetException {
         var rdma = new O2ibDriverProvider(fabric.host((int) freshRdmaNid().toLong()));
         List<DriverProvider> drivers = List.of(new SocketDriverProvider(), rdma);
-        var settings = new DriverSettings(port, 987, true, false, nid -> true, DriverSettings.DEFAULTS.timeout());
+        var settings = new DriverSettings(
+                port,
+                987,
+                DriverSettings.Accept.BY_PORT,
+                false,
+                DriverSettings.DEFAULTS.allowed(),
+                DriverSettings.DEFAULTS.timeout());
         ManagedNode node = DefaultNode.start(
                 new NodeSettings(new ImaginaryHost(), drivers, settings),
                 Stream.of(nids).map(NetConfig::of).toList());

@@ -51,7 +51,8 @@ enum Wire {
             NodeSettings settings = new NodeSettings(
                     new ImaginaryHost(),
                     List.of(new SocketDriverProvider(), new O2ibDriverProvider(fabric.host((int) rdma.toLong()))),
-                    new DriverSettings(port, port, true, false, usual.allowed(), usual.timeout()),
+                    new DriverSettings(
+                            port, port, DriverSettings.Accept.BY_PORT, false, usual.allowed(), usual.timeout()),
                     new PoolSettings(0, true),
                     progress,
                     Duration.ZERO,

@@ -24,6 +24,8 @@ class KernelConfigTest {
               - {primary nid: 10.77.0.8@o2ib, peer ni: [10.77.1.8@tcp1]}
               - {primary nid: 10.77.0.9@o2ib, Multi-Rail: False}
             global: {retry_count: 3, transaction_timeout: 40, drop_asym_route: 1, failover_ms: 700}
+            routing: {accept: secure, service_port: 7987, require_privileged_port: 1, sock_timeout: 20,
+                      allow: "10.77.0.[1-9]@o2ib 10.77.*.*@tcp1"}
             udsp: {src: o2ib, priority: 1}
             """;
     private static final String[] COMMON_GROUND = {
@@ -42,6 +44,7 @@ class KernelConfigTest {
             jlnet.cli("import " + Files.writeString(bed.sharedFile("site.yaml"), SITE))
                     .ok();
             Files.writeString(ours, jlnet.cli("export --backup").ok());
+            assertThat(Files.readString(ours)).contains("accept: secure", "service_port: 7987", "allow: ");
             jlnet.cli("lnet unconfigure").ok();
             try (KernelLnet kernel = new KernelLnet(bed.one(), version)) {
                 kernel.sh("lnetctl lnet configure\nlnetctl import %s\nlnetctl export --backup >%s"

@@ -13,6 +13,7 @@ import io.jlnet.test.guest.Headline;
 import io.jlnet.test.guest.Outcome;
 import io.jlnet.test.guest.QueuePairRow;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -146,6 +147,22 @@ class KernelFeatureTest {
         assertThat(remote.cli("ping " + second).ok()).isEqualTo(Headline.pingAnswer(second));
         assertThat(remote.cli("ping " + host.nid(net)).ok()).isEqualTo(Headline.pingAnswer(host.nid(net)));
         assertThat(jlnet.cli("ping " + host.nid(net)).ok()).isEqualTo(Headline.pingAnswer(host.nid(net)));
+    }
+
+    @Test
+    void requirePrivilegedPortAdmitsTheKernelButNoUnprivilegedUser(Bed bed) throws IOException {
+        Agent strict = bed.one().agent();
+        String options = "options lnet networks=o2ib(eth0)\noptions ko2iblnd require_privileged_port=1\n";
+        strict.call("start " + Files.writeString(bed.sharedFile("strict.conf"), options))
+                .ok();
+        try (var user = new Agent(bed, bed.two(), Agent.User.NOBODY)) {
+            user.start("--net o2ib --if eth0");
+            assertThat(user.cli("ping --timeout 30 10.77.0.1@o2ib").failed()).contains("require_privileged_port");
+            user.call("stop").ok();
+        }
+        kernel.start("--net o2ib --if eth0");
+        kernel.sh("for try in 1 2 3; do lctl ping 10.77.0.1@o2ib 30 && exit; done; false")
+                .ok();
     }
 
     @Test

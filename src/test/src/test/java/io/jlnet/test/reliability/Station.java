@@ -62,7 +62,8 @@ final class Station implements AutoCloseable {
                 new NodeSettings(
                         new ImaginaryHost(),
                         drivers,
-                        new DriverSettings(port, port, true, false, usual.allowed(), usual.timeout()),
+                        new DriverSettings(
+                                port, port, DriverSettings.Accept.BY_PORT, false, usual.allowed(), usual.timeout()),
                         new PoolSettings(POOL_BYTES, false),
                         progress,
                         Duration.ZERO,

@@ -55,7 +55,13 @@ class StuckLinkTest {
         NodeSettings settings = new NodeSettings(
                 new LinuxHost(),
                 List.of(damaged(DriverProvider.class, new SocketDriverProvider(), throwing)),
-                new DriverSettings(nodes.port(), usual.servicePort(), true, true, usual.allowed(), usual.timeout()));
+                new DriverSettings(
+                        nodes.port(),
+                        usual.servicePort(),
+                        DriverSettings.Accept.ALL,
+                        false,
+                        usual.allowed(),
+                        usual.timeout()));
         NetConfig net = NetConfig.of(LoopbackNodes.freshNid());
         try (Node peer = nodes.builder().start();
                 ManagedNode node = DefaultNode.start(settings, List.of(net))) {

@@ -36,7 +36,13 @@ final class Attachments {
         this.node = node;
         this.world = node.world;
         this.plan = node.machine.plan;
-        this.settings = new DriverSettings(988, 987, true, false, nid -> true, plan.driverTimeout());
+        this.settings = new DriverSettings(
+                988,
+                987,
+                DriverSettings.Accept.BY_PORT,
+                false,
+                DriverSettings.DEFAULTS.allowed(),
+                plan.driverTimeout());
         this.tcp = node.machine.hasNet(false)
                 ? new SocketDriver(node.loop, settings, node.engine.guards, node.sockets)
                 : null;

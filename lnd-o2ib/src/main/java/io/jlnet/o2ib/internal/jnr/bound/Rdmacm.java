@@ -12,6 +12,9 @@ public interface Rdmacm {
 
     int rdma_set_option(long id, int level, int option, @In byte[] value, long length);
 
+    /** In network byte order. */
+    short rdma_get_dst_port(long id);
+
     int rdma_listen(long id, int backlog);
 
     int rdma_resolve_route(long id, int timeoutMillis);

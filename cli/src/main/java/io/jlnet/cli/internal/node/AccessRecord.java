@@ -1,0 +1,79 @@
+package io.jlnet.cli.internal.node;
+
+import io.jlnet.internal.control.SocketFiles;
+import io.jlnet.internal.control.files.NodeStart;
+import io.jlnet.internal.control.message.Request;
+import io.jlnet.internal.control.text.JsonWriter;
+import io.jlnet.internal.driver.DriverSettings;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Reason;
+import java.io.IOException;
+import java.io.Reader;
+import java.io.Writer;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.util.Map;
+
+/**
+ * A file beside the control socket that says who may get in. Only {@code lnet unconfigure} removes it, so the node that
+ * takes the place of a killed one is no more open.
+ */
+public record AccessRecord(Path socket) {
+    private static final String SUFFIX = ".access";
+
+    private Path file() {
+        return Path.of(socket + SUFFIX);
+    }
+
+    private boolean exists() {
+        return Files.exists(file(), LinkOption.NOFOLLOW_LINKS);
+    }
+
+    Map<String, String> read() throws LnetException {
+        if (!exists()) {
+            return Map.of();
+        }
+        try (Reader json = Channels.newReader(SocketFiles.openBeside(socket, SUFFIX), StandardCharsets.UTF_8)) {
+            return Request.fromJson(json).arguments();
+        } catch (IOException | IllegalArgumentException e) {
+            throw new LnetException(
+                    Reason.SYSTEM_ERROR,
+                    "cannot tell from " + file() + " whom the last node let in (" + e.getMessage()
+                            + "); 'lnet unconfigure' removes it",
+                    e);
+        }
+    }
+
+    /** A node that keeps out no more than the default does has no record. */
+    void write(DriverSettings settings) throws LnetException {
+        Map<String, String> options = NodeStart.stated(settings);
+        boolean restricts = options.containsKey("allow")
+                || settings.requirePrivilegedPort()
+                || !settings.listen()
+                || (!settings.acceptHighPorts() && settings.acceptPort() >= DriverSettings.FIRST_HIGH_PORT);
+        if (!restricts) {
+            remove();
+            return;
+        }
+        try (FileChannel channel = SocketFiles.openBeside(socket, SUFFIX);
+                Writer json = Channels.newWriter(channel.truncate(0), StandardCharsets.UTF_8)) {
+            json.write(JsonWriter.write(new Request("lnet configure", options).toTree()));
+        } catch (IOException e) {
+            throw new LnetException(Reason.SYSTEM_ERROR, "cannot write " + file() + ": " + e.getMessage(), e);
+        }
+    }
+
+    public void remove() throws LnetException {
+        try {
+            if (exists()) {
+                Files.deleteIfExists(file());
+            }
+        } catch (IOException e) {
+            throw new LnetException(Reason.SYSTEM_ERROR, "cannot remove " + file() + ": " + e, e);
+        }
+    }
+}
