@@ -32,7 +32,7 @@ final class Resender {
     /** The same for a message whose failure is in the statistics already. */
     void takeCounted(Message message, Fault why, Stage stage) {
         if (stage == Stage.SEND || message.isResponse || why.reason() == Reason.BAD_BUFFER) {
-            message.owner.onFailed(why, stage);
+            giveUp(message, why, stage);
             return;
         }
         message.setback = why;
@@ -55,8 +55,15 @@ final class Resender {
                 message.owner.onNewPath();
                 engine.sender.send(message);
             } else {
-                message.owner.onFailed(requireNonNull(message.setback), message.setbackStage);
+                giveUp(message, requireNonNull(message.setback), message.setbackStage);
             }
         }
+    }
+
+    private void giveUp(Message message, Fault why, Stage stage) {
+        if (message.resends > 0) {
+            engine.tally.failedResends++;
+        }
+        message.owner.onFailed(why, stage);
     }
 }

@@ -150,6 +150,9 @@ final class Sender {
 
     void finish(Message message) {
         Header header = message.header;
+        if (message.resends > 0) {
+            tally.successfulResends++;
+        }
         message.path().noteMoved(header.payloadLength);
         message.local().statistics.sent().count(header.type, header.payloadLength);
         message.remote().statistics.sent().count(header.type, header.payloadLength);

@@ -17,6 +17,8 @@ final class Tally {
     final Traffic routed = new Traffic();
     final Traffic notRouted = new Traffic();
     long resent;
+    long failedResends;
+    long successfulResends;
     long unroutable;
     long failed;
     long timedOut;
@@ -57,6 +59,8 @@ final class Tally {
         values.put(Statistic.RST_ALLOC, awaited);
         values.put(Statistic.ERRORS, protocolErrors);
         values.put(Statistic.RESEND_COUNT, resent);
+        values.put(Statistic.FAILED_RESENDS, failedResends);
+        values.put(Statistic.SUCCESSFUL_RESENDS, successfulResends);
         values.put(Statistic.RESPONSE_TIMEOUT_COUNT, sum.failures().of(Failure.REMOTE_TIMEOUT));
         values.put(Statistic.SEND_COUNT, sum.sent().messages());
         values.put(Statistic.SEND_LENGTH, sum.sent().bytes());

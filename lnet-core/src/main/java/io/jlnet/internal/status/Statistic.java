@@ -26,6 +26,10 @@ public enum Statistic {
     REMOTE_ERROR_COUNT,
     REMOTE_TIMEOUT_COUNT,
     NETWORK_TIMEOUT_COUNT,
+    /** Messages that were tried again, and failed on their last path too. */
+    FAILED_RESENDS,
+    /** Messages that were tried again, and then left. */
+    SUCCESSFUL_RESENDS,
     RECV_COUNT,
     ROUTE_COUNT,
     DROP_COUNT,

@@ -47,6 +47,8 @@ class FaultRuleTest extends Rails {
         assertThat(put(a.transfer(B, 100)).failure).hasMessageContaining("a fault rule simulated");
         assertThat(a.admin.statistics())
                 .containsEntry(Statistic.RESEND_COUNT, resends)
+                .containsEntry(Statistic.FAILED_RESENDS, resends == 0 ? 0L : 1L)
+                .containsEntry(Statistic.SUCCESSFUL_RESENDS, 0L)
                 .containsEntry(Failure.valueOf(error.name()).statistic, 1 + resends);
         assertThat(a.engine.peers.get(B_RDMA).paths().get(0).health()).isEqualTo(900);
     }
@@ -63,6 +65,20 @@ class FaultRuleTest extends Rails {
         assertThat(a.engine.peers.get(B).paths().get(0).health())
                 .isEqualTo(error.name().startsWith("REMOTE") ? 1000 : 900);
         put(b.transfer(A, 100)).assertEnded("moved 100");
+    }
+
+    @Test
+    void aResendThatLeavesIsCountedOnce() throws LnetException {
+        TestNode a = server(A, A_RDMA);
+        server(B, B_RDMA);
+        load(a, B, seconds(2));
+        addRule(a, "*@o2ib", Choice.ONE_PER_ROUND, 0, HealthError.LOCAL_TIMEOUT);
+        put(a.transfer(B, 100)).assertEnded("moved 100");
+        put(a.transfer(B, 100)).assertEnded("moved 100");
+        assertThat(a.admin.statistics())
+                .containsEntry(Statistic.RESEND_COUNT, 1L)
+                .containsEntry(Statistic.SUCCESSFUL_RESENDS, 1L)
+                .containsEntry(Statistic.FAILED_RESENDS, 0L);
     }
 
     @Test
