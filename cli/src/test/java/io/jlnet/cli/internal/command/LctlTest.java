@@ -192,6 +192,17 @@ class LctlTest {
     }
 
     @Test
+    void aDropRuleTakesLctlsOptionsAndActs() {
+        ok("net_drop_add -s *@tcp9 -d *@tcp9 -i 5 -n");
+        ok("net_drop_add -s *@tcp9 -d *@tcp8 -r 1 -x -o 10.0.0.1@tcp");
+        ok("net_drop_add -s 10.0.0.1@tcp -d 10.0.0.2@tcp -m GET -r 1 -e local_error");
+        assertThat(run("ping 10.0.0.2@tcp 30").out()).startsWith("failed to ping");
+        assertThat(ok("net_drop_list")).containsPattern("->10.0.0.2@tcp .* GET [1-9].*\nfound total 3\n");
+        ok("net_drop_del -s 10.0.0.1@tcp -d 10.0.0.2@tcp");
+        ok("ping 10.0.0.2@tcp 30");
+    }
+
+    @Test
     void thePromptTellsUpFromANet() {
         StringWriter out = new StringWriter();
         String script = "network up\nnetwork tcp1\nadd_route 10.0.0.8\nshow_route\ndel_route 10.0.0.8\nshow_route\n";
