@@ -71,6 +71,8 @@ public final class Config {
     public final Map<InertSetting, Integer> inertSettings = new EnumMap<>(InertSetting.class);
     public final Map<StartOption, Value> startOptions = new EnumMap<>(StartOption.class);
     public final List<Probe> probes = new ArrayList<>();
+    /** ksocklnd's {@code skip_mr_route_setup}. */
+    public boolean skipsRouteSetup;
 
     /** The options of each driver, under its net number 0. */
     public final Map<Net, Map<Tunable, Value>> defaults = new LinkedHashMap<>();

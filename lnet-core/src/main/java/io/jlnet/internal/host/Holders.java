@@ -2,10 +2,12 @@ package io.jlnet.internal.host;
 
 import io.jlnet.internal.wire.AddressText;
 import io.jlnet.lnet.Nid;
+import java.net.InetAddress;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds out who holds a NID or a TCP port, without trying to take it. */
@@ -32,6 +34,18 @@ record Holders(HostFiles files) {
 
     static String ofLock(Nid nid) {
         return "another node on this host holds " + nid + " (its lock is UDP port " + NidLock.port(nid.net()) + ")";
+    }
+
+    /** A lock is a socket that is connected to itself. */
+    List<InetAddress> addressesWithTcpLocks() {
+        return Stream.of("udp", "udp6")
+                .flatMap(table -> files.rows("proc/net/" + table).stream())
+                .filter(row -> row.size() > INODE && row.get(1).equals(row.get(2)))
+                .map(row -> row.get(1).split(":", 2))
+                .filter(local -> NidLock.isTcpPort(Integer.parseInt(local[1], 16)))
+                .flatMap(local -> Stream.ofNullable(Prefix.parse(ProcAddress.text(local[0]))))
+                .map(Prefix::network)
+                .toList();
     }
 
     /** Returns who listens on a TCP port, by address. */

@@ -43,6 +43,11 @@ public interface Host {
         }
     }
 
+    /** Returns null unless another interface is on the subnet of this address. */
+    default @Nullable SharedSubnet sharedSubnet(HostInterface chosen) throws LnetException {
+        return null;
+    }
+
     default boolean isBond(HostInterface chosen) {
         return false;
     }

@@ -7,4 +7,9 @@ import io.jlnet.lnet.Nid;
  *
  * @param speedMbit 0 if unknown
  */
-public record HostInterface(Nid nid, String name, long speedMbit) {}
+public record HostInterface(Nid nid, String name, long speedMbit) {
+    /** Returns the interface's own name, without an alias label. */
+    public String link() {
+        return name.split(":", 2)[0];
+    }
+}

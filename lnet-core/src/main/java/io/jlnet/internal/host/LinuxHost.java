@@ -15,8 +15,10 @@ import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
 import java.io.IOException;
+import java.math.BigInteger;
 import java.net.Inet6Address;
 import java.net.InetAddress;
+import java.net.SocketException;
 import java.nio.channels.Selector;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -29,6 +31,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The Linux machine, and the network namespace, that this process runs in. */
 public final class LinuxHost implements Host {
+    private static final int CAP_NET_ADMIN = 12;
+
     private final HostFiles files;
     private final boolean prefersIpv6;
 
@@ -212,7 +216,32 @@ public final class LinuxHost implements Host {
 
     @Override
     public boolean isBond(HostInterface chosen) {
-        return files.exists("sys/class/net/" + chosen.name().split(":", 2)[0] + "/bonding");
+        return files.exists("sys/class/net/" + chosen.link() + "/bonding");
+    }
+
+    @Override
+    public @Nullable SharedSubnet sharedSubnet(HostInterface chosen) throws LnetException {
+        try {
+            return SharedSubnet.find(chosen, devices());
+        } catch (SocketException e) {
+            throw NetworkDevice.cannotList(e);
+        }
+    }
+
+    /** Returns whether this process has CAP_NET_ADMIN. */
+    public boolean mayChangeRoutes() {
+        return files.rows("proc/self/status").stream()
+                .filter(row -> row.size() == 2 && row.get(0).equals("CapEff:"))
+                .anyMatch(row -> new BigInteger(row.get(1), 16).testBit(CAP_NET_ADMIN));
+    }
+
+    public boolean hasIpv6() {
+        return files.exists("proc/net/if_inet6");
+    }
+
+    /** Returns the addresses on which any node of this network namespace has a tcp NID. */
+    public List<InetAddress> addressesWithTcpNids() {
+        return new Holders(files).addressesWithTcpLocks();
     }
 
     @Override

@@ -30,6 +30,10 @@ final class NidLock implements Host.Claim {
         return FIRST_PORT + (2 * net.number() + (net.type() == Net.TCP.type() ? 0 : 1)) % PORTS;
     }
 
+    static boolean isTcpPort(int port) {
+        return port >= FIRST_PORT && (port - FIRST_PORT) % 2 == 0;
+    }
+
     /** Returns the lock, or null if another has it. */
     static @Nullable NidLock tryTake(Nid nid) throws IOException {
         InetSocketAddress address = new InetSocketAddress(nid.inetAddress(), port(nid.net()));

@@ -28,6 +28,7 @@ final class Attachment {
     record Site(
             Host host, Examiner examiner, Engine engine, NodeBuffers buffers, PinBudget budget, Runnable inspectSoon) {}
 
+    final HostInterface chosen;
     final LocalInterface local;
     final Conditions conditions;
 
@@ -35,7 +36,6 @@ final class Attachment {
     volatile @Nullable LnetException fallbackCause;
 
     private final Site site;
-    private final HostInterface chosen;
     private final LinkSettings settings;
     private final Driver driver;
 
@@ -45,6 +45,7 @@ final class Attachment {
     private volatile boolean linkClosed;
     private boolean retired;
     private @Nullable Fault hostTrouble;
+    private @Nullable Fault railTrouble;
 
     /** Null until the address can be bound. */
     private volatile Host.@Nullable Claim claim;
@@ -154,10 +155,25 @@ final class Attachment {
     private void checkHost() {
         Fault trouble = troubleOnHost();
         if (!Objects.equals(trouble, hostTrouble)) {
-            Fault news = trouble;
-            site.engine.loop.execute(() -> conditions.setHostTrouble(news));
+            report(trouble != null ? trouble : railTrouble);
             hostTrouble = trouble;
         }
+    }
+
+    synchronized boolean isReadyOnHost() {
+        return hostTrouble == null;
+    }
+
+    /** Keeps the interface down although the host shows it as sound, or with null ends that. */
+    synchronized void setRailTrouble(@Nullable Fault trouble) {
+        if (!retired && hostTrouble == null && !Objects.equals(trouble, railTrouble)) {
+            report(trouble);
+        }
+        railTrouble = trouble;
+    }
+
+    private void report(@Nullable Fault trouble) {
+        site.engine.loop.execute(() -> conditions.setHostTrouble(trouble));
     }
 
     private void reopen() {

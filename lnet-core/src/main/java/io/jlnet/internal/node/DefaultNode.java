@@ -36,6 +36,7 @@ import io.jlnet.internal.runner.LoopRunner;
 import io.jlnet.internal.status.Admin;
 import io.jlnet.internal.status.InterfaceStatus;
 import io.jlnet.internal.status.ManagedNode;
+import io.jlnet.internal.status.Rails;
 import io.jlnet.internal.status.Sample;
 import io.jlnet.lnet.Buffers;
 import io.jlnet.lnet.Counters;
@@ -276,6 +277,11 @@ public final class DefaultNode implements ManagedNode {
     @Override
     public void setDriverDefaults(DriverDefaults defaults) {
         driverDefaults = defaults;
+    }
+
+    @Override
+    public Rails rails() {
+        return nets.rails;
     }
 
     @Override

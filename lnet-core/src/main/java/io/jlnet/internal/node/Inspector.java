@@ -14,11 +14,13 @@ final class Inspector {
     private static final long PERIOD_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private final Iterable<Attachment> attachments;
+    private final RailWatch rails;
     private final EventLoop loop;
     private volatile @Nullable Thread thread;
 
     /** Takes a live view, which is safe to go through while it changes. */
-    Inspector(Iterable<Attachment> attachments, EventLoop loop) {
+    Inspector(Iterable<Attachment> attachments, RailWatch rails, EventLoop loop) {
+        this.rails = rails;
         this.loop = loop;
         this.attachments = attachments;
     }
@@ -70,6 +72,11 @@ final class Inspector {
             } catch (RuntimeException e) {
                 LOG.error("Could not inspect {}", attachment.local.nid(), e);
             }
+        }
+        try {
+            rails.inspect();
+        } catch (RuntimeException e) {
+            LOG.error("Could not inspect the host's routes", e);
         }
     }
 }

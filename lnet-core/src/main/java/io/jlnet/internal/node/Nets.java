@@ -52,13 +52,15 @@ final class Nets {
     // Read without the lock.
     private final List<Attachment> running = new CopyOnWriteArrayList<>();
     private final Inspector inspector;
+    final RailWatch rails;
     private volatile List<Nid> nids = List.of();
 
     Nets(NodeSettings settings, LoopRunner runner, Engine engine, NodeBuffers buffers) {
         this.settings = settings;
         this.runner = runner;
         this.engine = engine;
-        this.inspector = new Inspector(running, engine.loop);
+        this.rails = new RailWatch(settings.host(), running);
+        this.inspector = new Inspector(running, rails, engine.loop);
         PinBudget budget = new PinBudget(
                 settings.host().lockedMemoryLimit(),
                 "the locked-memory limit",
@@ -246,6 +248,7 @@ final class Nets {
             twin.fallbackCause = null;
         }
         remember(config, chosen);
+        rails.onChanged(List.of(nid));
         String dialOnly = added.dialOnlyReason();
         LOG.atLevel(dialOnly != null && drivers.settings().listen() ? Level.WARN : Level.INFO)
                 .log("Added {} on {}{}", nid, chosen.name(), dialOnly == null ? "" : ", dial-only: " + dialOnly);
@@ -331,6 +334,7 @@ final class Nets {
             LOG.info("Removed {}", net.local.nid());
         }
         asked.keySet().removeIf(each -> find(each.nid()) == null && find(Twins.of(each.nid())) == null);
+        rails.onChanged(nets.stream().map(net -> net.local.nid()).toList());
     }
 
     /** The claim counts only if there is no attachment to hold it. */

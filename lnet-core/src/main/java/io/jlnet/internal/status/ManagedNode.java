@@ -37,6 +37,8 @@ public interface ManagedNode extends Node {
 
     Host host();
 
+    Rails rails();
+
     /**
      * Returns the interfaces as they were asked for, in the order they were added. An o2ib
      * one whose tcp twin stands in for it is among them, and {@link #removeNet} takes its NID too.

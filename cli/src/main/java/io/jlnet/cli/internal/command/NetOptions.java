@@ -28,7 +28,7 @@ final class NetOptions {
                 "o2ib: wait 4.096 us * 2^N for a packet's acknowledgement; -1 is the fabric's (-1)."),
         new Option("retry-count", "N", "o2ib: resends of an unacknowledged packet, 0 to 7 (7)."),
         new Option("cpt", "LIST", "Has no effect: a node has no CPU partitions.").or("-s"),
-        new Option("skip-mr-route-setup", "", "Leave the host's routes alone, as is always done.").or("-k")
+        new Option("skip-mr-route-setup", "", "tcp: add no routing rules for interfaces that share a subnet.").or("-k")
     };
     static final Option[] SET = {
         Option.NIDS.or("-n"),

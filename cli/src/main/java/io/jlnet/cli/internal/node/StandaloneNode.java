@@ -8,6 +8,7 @@ import io.jlnet.internal.control.NodeOwner;
 import io.jlnet.internal.control.message.Reply;
 import io.jlnet.internal.control.message.Request;
 import io.jlnet.internal.driver.DriverSettings;
+import io.jlnet.internal.host.LinuxHost;
 import io.jlnet.internal.jvm.HeapReserve;
 import io.jlnet.internal.status.ManagedNode;
 import io.jlnet.lnet.LnetException;
@@ -49,6 +50,10 @@ public final class StandaloneNode implements NodeOwner, AutoCloseable {
         this.options = options;
         this.node = options.start();
         this.commands = new Commands(node, this);
+        LinuxHost host = new LinuxHost();
+        if (host.mayChangeRoutes()) {
+            node.rails().routeWith(new SourceRoutes(host));
+        }
     }
 
     /** Runs a node until it is unconfigured, the process is told to end, or this thread is interrupted. */

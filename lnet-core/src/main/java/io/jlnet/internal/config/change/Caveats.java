@@ -1,5 +1,6 @@
 package io.jlnet.internal.config.change;
 
+import io.jlnet.internal.diagnosis.Detour;
 import io.jlnet.internal.diagnosis.Finding;
 import io.jlnet.internal.status.InterfaceStatus;
 import io.jlnet.internal.status.ManagedNode;
@@ -27,6 +28,10 @@ public final class Caveats {
             Finding down = node.downReason(nid);
             if (down != null && chosen.test(nid)) {
                 caveats.add(nid + " is down for now: " + down.toLine());
+            }
+            Detour detour = node.rails().detourOf(nid);
+            if (down == null && detour != null && chosen.test(nid)) {
+                caveats.add(detour.toFinding().toLine());
             }
             if (status.dialOnlyReason() != null && chosen.test(nid)) {
                 caveats.add(nid + " is dial-only: " + status.dialOnlyReason());

@@ -29,7 +29,14 @@ public final class Configurer {
         access = AccessChange.of(node, config);
     }
 
+    private void takeRouteSetup(Config config) {
+        if (config.skipsRouteSetup) {
+            node.rails().skipAllRouteSetup();
+        }
+    }
+
     public void add(Config config, UnaryOperator<NetConfig> tuning) throws LnetException {
+        takeRouteSetup(config);
         synchronized (node) {
             State present = State.of(node);
             goTo(present, new Addition(node, present, present.copy(), warnings).with(config, tuning));
@@ -84,6 +91,9 @@ public final class Configurer {
             List<Change> changes = new ArrayList<>(access.changes());
             changes.addAll(Change.between(present, wanted));
             access.warnOfKeptAllowList(config, warnings);
+            if (!dryRun) {
+                takeRouteSetup(config);
+            }
             if (!dryRun && !changes.isEmpty()) {
                 goTo(present, wanted);
                 warnOfPrimary(wanted);

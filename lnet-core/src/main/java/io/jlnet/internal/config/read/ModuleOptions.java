@@ -26,7 +26,7 @@ final class ModuleOptions {
     private static final String INERT_IN_TCP = """
             backoff_init backoff_max eager_ack enable_csum enable_irq_affinity inject_csum_error keepalive
             keepalive_count keepalive_idle keepalive_intvl max_reconnectms min_bulk min_reconnectms nagle nconnds
-            nconnds_max nonblk_zcack nscheds protocol round_robin rx_buffer_size skip_mr_route_setup
+            nconnds_max nonblk_zcack nscheds protocol round_robin rx_buffer_size
             tx_buffer_size typed_conns zc_min_payload zc_recv zc_recv_min_nfrags""";
 
     private final Draft draft;
@@ -85,6 +85,7 @@ final class ModuleOptions {
 
     private Map<String, Consumer<Value>> tcp() {
         Map<String, Consumer<Value>> options = driver(Net.TCP, INERT_IN_TCP);
+        options.put("skip_mr_route_setup", value -> draft.config.skipsRouteSetup = value.isOn());
         options.put("sock_timeout", value -> draft.set(Setting.SOCK_TIMEOUT, value));
         return options;
     }

@@ -4,6 +4,7 @@ import io.jlnet.internal.config.change.Caveats;
 import io.jlnet.internal.control.message.Problem;
 import io.jlnet.internal.control.message.Reply;
 import io.jlnet.internal.control.message.Request;
+import io.jlnet.internal.policy.Twins;
 import io.jlnet.internal.status.InterfaceStatus;
 import io.jlnet.internal.status.ManagedNode;
 import io.jlnet.lnet.LnetException;
@@ -60,15 +61,17 @@ public final class NetCommands {
         for (NetConfig config : configs) {
             node.awaitInterface(config, Duration.ofNanos(deadline - System.nanoTime()));
         }
-        return addNow(configs, warnings);
+        return addNow(configs, request.isSet("skip-mr-route-setup"), warnings);
     }
 
-    private synchronized Reply addNow(List<NetConfig> configs, List<String> warnings) throws LnetException {
+    private synchronized Reply addNow(List<NetConfig> configs, boolean skipRoutes, List<String> warnings)
+            throws LnetException {
         List<Nid> added = new ArrayList<>();
         List<Nid> carrying = new ArrayList<>();
         try {
             for (NetConfig config : configs) {
                 List<Nid> before = node.nids();
+                setRouteSetup(config, skipRoutes, before);
                 Nid nid = node.addNet(config);
                 // With a fallback there may be two new NIDs on the address, or none.
                 node.nids().stream()
@@ -87,6 +90,18 @@ public final class NetCommands {
         }
         warnings.addAll(Caveats.of(node, nid -> added.contains(nid) || carrying.contains(nid)));
         return Reply.warning(warnings);
+    }
+
+    private void setRouteSetup(NetConfig config, boolean skip, List<Nid> present) {
+        try {
+            Nid nid = node.host().resolve(config).nid();
+            Nid tcp = nid.net().isRdma() ? Twins.of(nid) : nid;
+            if (!present.contains(tcp)) {
+                node.rails().skipRouteSetup(tcp, skip);
+            }
+        } catch (LnetException e) {
+            // Adding it reports that, unless it has a graver fault, such as a net without a driver.
+        }
     }
 
     public synchronized Reply delete(Request request) throws LnetException {

@@ -2,6 +2,7 @@ package io.jlnet.internal.control.doctor;
 
 import io.jlnet.internal.control.message.Reply;
 import io.jlnet.internal.control.message.Request;
+import io.jlnet.internal.diagnosis.Detour;
 import io.jlnet.internal.host.HostSurvey;
 import io.jlnet.internal.status.Admin;
 import io.jlnet.internal.status.FaultStatus;
@@ -32,6 +33,13 @@ public final class NodeFacts {
                 facts.put(
                         "node/nids/" + status.settings().nid(),
                         status.settings().interfaceName());
+            }
+            Detour detour = node.rails().detourOf(status.settings().nid());
+            if (detour != null) {
+                String key = "node/detours/" + status.settings().nid();
+                facts.put(key + "/via", detour.outgoingLink());
+                facts.put(key + "/subnet", detour.subnet());
+                facts.put(key + "/table", detour.table());
             }
         }
         List<FaultStatus> faults = node.inspect(Admin::faults);

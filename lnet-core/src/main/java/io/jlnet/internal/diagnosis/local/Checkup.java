@@ -182,6 +182,8 @@ public final class Checkup {
                 add(InterfaceChecks.foreignAddress(host, nid, nic.name()));
             } else if (nid.net().isRdma()) {
                 RdmaChecks.obstacles(nic).forEach(this::add);
+            } else {
+                add(RailChecks.detour(nic, text));
             }
         }
     }

@@ -1,5 +1,6 @@
 package io.jlnet.internal.diagnosis.local;
 
+import io.jlnet.internal.diagnosis.Detour;
 import io.jlnet.internal.diagnosis.Finding;
 import io.jlnet.internal.diagnosis.HostCause;
 import io.jlnet.internal.diagnosis.Shell;
@@ -71,6 +72,21 @@ final class RailChecks {
                         "give each a routing table of its own ('ip rule add from ADDRESS table N'), and run: sysctl -w "
                                 + String.join(" ", settings))
                 .as(Finding.Severity.WARNING);
+    }
+
+    /** Returns what the node has found of a NID that sends by another interface, or null. */
+    static @Nullable Finding detour(Nic nic, String nid) {
+        Snapshot host = nic.host();
+        String key = "node/detours/" + nid;
+        return host.has(key + "/via")
+                ? new Detour(
+                                nid.split("@", 2)[0],
+                                nic.link(),
+                                host.text(key + "/via"),
+                                host.text(key + "/subnet"),
+                                host.text(key + "/table"))
+                        .toFinding()
+                : null;
     }
 
     /** The kernel takes the larger of an interface's value and that of "all". Returns -1 if neither is known. */

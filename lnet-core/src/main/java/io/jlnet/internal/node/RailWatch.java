@@ -1,0 +1,180 @@
+package io.jlnet.internal.node;
+
+import io.jlnet.internal.diagnosis.Detour;
+import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.host.Host;
+import io.jlnet.internal.host.SharedSubnet;
+import io.jlnet.internal.host.SourceRouter;
+import io.jlnet.internal.status.Rails;
+import io.jlnet.internal.wire.AddressText;
+import io.jlnet.lnet.Net;
+import io.jlnet.lnet.Nid;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Sees that each tcp interface sends by its own cable. One that sends by the cable of another on its net is no rail of
+ * its own, and is kept down. Off the loop.
+ */
+final class RailWatch implements Rails {
+    private static final Logger LOG = LoggerFactory.getLogger(RailWatch.class);
+    private static final long PERIOD = TimeUnit.SECONDS.toNanos(30);
+    private static final long PERIOD_WHILE_DOWN = TimeUnit.SECONDS.toNanos(5);
+    private static final int FIRST_SUGGESTED_TABLE = 1000;
+
+    private final Host host;
+    private final List<Attachment> attachments;
+    private final Set<Nid> skipped = new HashSet<>();
+    private boolean skipsAll;
+    private boolean hasRouted;
+    private @Nullable SourceRouter router;
+    private volatile Map<Nid, Detour> detours = Map.of();
+    private List<Attachment> readyAtLastCheck = List.of();
+    private Set<String> lastWarnings = Set.of();
+    private long nextCheck = System.nanoTime();
+
+    /** Takes a live view, which is safe to go through while it changes. */
+    RailWatch(Host host, List<Attachment> attachments) {
+        this.host = host;
+        this.attachments = attachments;
+    }
+
+    @Override
+    public synchronized void routeWith(SourceRouter given) {
+        router = given;
+    }
+
+    @Override
+    public synchronized void skipRouteSetup(Nid nid, boolean skip) {
+        if (skip) {
+            skipped.add(nid);
+        } else {
+            skipped.remove(nid);
+        }
+    }
+
+    @Override
+    public synchronized void skipAllRouteSetup() {
+        skipsAll = true;
+    }
+
+    private boolean mayRoute(Nid nid) {
+        return !skipsAll && !skipped.contains(nid);
+    }
+
+    @Override
+    public @Nullable Detour detourOf(Nid nid) {
+        return detours.get(nid);
+    }
+
+    /** After NIDs were added, or removed and their claims released. */
+    synchronized void onChanged(List<Nid> nids) {
+        List<Nid> changed = nids.stream().filter(RailWatch::isRail).toList();
+        if (router != null && changed.stream().anyMatch(nid -> hasRouted || mayRoute(nid))) {
+            try {
+                router.removeUnused();
+            } catch (IOException e) {
+                LOG.warn("Cannot remove unused routing rules: {}", e.getMessage());
+            }
+        }
+        if (!changed.isEmpty()) {
+            check();
+        }
+    }
+
+    /** Linux drops the routes of an interface that is set down, so a change of state calls for a check at once. */
+    synchronized void inspect() {
+        if (System.nanoTime() - nextCheck >= 0 || !ready().equals(readyAtLastCheck)) {
+            check();
+        }
+    }
+
+    private static boolean isRail(Nid nid) {
+        return nid.net().type() == Net.TCP.type() && !nid.inetAddress().isLoopbackAddress();
+    }
+
+    private List<Attachment> rails() {
+        return attachments.stream().filter(each -> isRail(each.chosen.nid())).toList();
+    }
+
+    private List<Attachment> ready() {
+        return rails().stream().filter(Attachment::isReadyOnHost).toList();
+    }
+
+    private void check() {
+        readyAtLastCheck = ready();
+        List<Attachment> rails = rails();
+        Map<Nid, Detour> found = new HashMap<>();
+        Set<String> warnings = new HashSet<>();
+        for (Attachment rail : rails) {
+            Detour detour = examine(rail, warnings);
+            if (detour != null) {
+                found.put(rail.chosen.nid(), detour);
+            }
+        }
+        detours = found;
+        boolean anyDown = false;
+        for (Attachment rail : rails) {
+            Detour detour = found.get(rail.chosen.nid());
+            if (detour != null && rails.stream().anyMatch(other -> carries(other, rail, detour))) {
+                rail.setRailTrouble(Fault.of(detour.toFinding()));
+                anyDown = true;
+            } else {
+                rail.setRailTrouble(null);
+                if (detour != null) {
+                    warnings.add(detour.toFinding().toLine());
+                }
+            }
+        }
+        warnings.stream().filter(each -> !lastWarnings.contains(each)).forEach(each -> LOG.warn("{}", each));
+        lastWarnings = warnings;
+        nextCheck = System.nanoTime() + (anyDown ? PERIOD_WHILE_DOWN : PERIOD);
+    }
+
+    /** Only a rail of the same net can take over the traffic. */
+    private boolean carries(Attachment other, Attachment rail, Detour detour) {
+        return other.chosen.link().equals(detour.outgoingLink())
+                && other.chosen.nid().net().equals(rail.chosen.nid().net())
+                && other.chosen.nid().isLarge() == rail.chosen.nid().isLarge()
+                && !detours.containsKey(other.chosen.nid());
+    }
+
+    /** Routes a rail if that is allowed, and returns where its packets then go astray. */
+    private @Nullable Detour examine(Attachment rail, Set<String> warnings) {
+        Nid nid = rail.chosen.nid();
+        try {
+            SharedSubnet shared = host.sharedSubnet(rail.chosen);
+            if (shared == null) {
+                return null;
+            }
+            if (router != null && mayRoute(nid)) {
+                hasRouted = true;
+                try {
+                    router.route(shared);
+                } catch (IOException e) {
+                    warnings.add("Cannot set up source routing for " + nid + ": " + e.getMessage());
+                }
+            }
+            String outgoing = shared.outgoingLink();
+            return shared.others().contains(outgoing)
+                    ? new Detour(
+                            AddressText.of(shared.address()),
+                            shared.link(),
+                            outgoing,
+                            shared.subnet().toString(),
+                            Integer.toString(FIRST_SUGGESTED_TABLE + shared.linkIndex()))
+                    : null;
+        } catch (IOException e) {
+            warnings.add("Cannot tell by which interface " + nid + " sends: " + e.getMessage());
+            return detours.get(nid);
+        }
+    }
+}
