@@ -25,6 +25,9 @@ public final class ConfigCommands {
         return warned(warnings -> {
             Config config = ConfigReader.read(ConfigFiles.attached(request), new LinuxHost(), warnings);
             config.requireComplete();
+            if (config.skipsRouteSetup) {
+                warnings.add(Place.NONE, "YAML has no key for skip_mr_route_setup, so keep that module option");
+            }
             warnOfProbes(config, warnings);
             return Reply.of(ConfigReport.of(config));
         });
