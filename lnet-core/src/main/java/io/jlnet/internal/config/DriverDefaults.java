@@ -49,6 +49,10 @@ public final class DriverDefaults {
         return modules.settings.getOrDefault(setting, setting.byDefault);
     }
 
+    public boolean skipsRouteSetup() {
+        return modules.skipsRouteSetup;
+    }
+
     /** Returns those among the module options. */
     public Map<StartOption, Value> startOptions() {
         return modules.startOptions;

@@ -277,6 +277,9 @@ public final class DefaultNode implements ManagedNode {
     @Override
     public void setDriverDefaults(DriverDefaults defaults) {
         driverDefaults = defaults;
+        if (defaults.skipsRouteSetup()) {
+            nets.rails.skipAllRouteSetup();
+        }
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.jlnet.internal.control.files;
 
 import io.jlnet.internal.config.Config;
+import io.jlnet.internal.config.Place;
 import io.jlnet.internal.config.Warnings;
 import io.jlnet.internal.config.change.Configurer;
 import io.jlnet.internal.config.read.ConfigReader;
