@@ -7,11 +7,16 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** One item of a {@link NidList}. An address is a row of equally wide parts, each from its own set of numbers. */
 final class NidPattern {
     private static final long MAX_WORD = 0xffff_ffffL;
+
+    /** An address or a subnet in numbers, of which one is 8 or more and has a leading zero. */
+    private static final Pattern PADDED =
+            Pattern.compile("(?=[0-9./]++(?:@|$))(?:[0-9]++[./]){0,4}?0++(?:[89]|[1-9][0-9]++)(?![0-9])");
 
     /** Null matches every net. */
     private final @Nullable Net net;
@@ -26,6 +31,11 @@ final class NidPattern {
     static NidPattern parse(String text, boolean resolveNames) {
         if (text.equals("*")) {
             return new NidPattern(null, List.of());
+        }
+        if (PADDED.matcher(text).lookingAt()) {
+            // Lustre reads it as decimal in some lists, and as octal in others.
+            throw new IllegalArgumentException(
+                    "bad NID '" + text + "': it could be octal or decimal; leave out the leading zeros");
         }
         if (text.chars().noneMatch(c -> "*[]/".indexOf(c) >= 0)) {
             Nid nid = NidText.parse(text, resolveNames);

@@ -35,8 +35,9 @@ public interface Node extends AutoCloseable {
     void removeNet(Nid nid) throws LnetException;
 
     /**
-     * Makes the node match a configuration, wholly or not at all, and returns a line for each change. What the text
-     * leaves out is removed or reset, and what does not change keeps its connections. Takes the text of any file that
+     * Makes the node match a configuration, wholly or not at all, and returns a line for each change. What a section of
+     * the text leaves out is removed or reset; a part that it has no section for is left alone. What does not change
+     * keeps its connections. Takes the text of any file that
      * {@code NodeBuilder.config} takes. One that describes no node, such as an empty one, only warns. One with an
      * unknown key is refused. Blocks.
      */

@@ -18,13 +18,37 @@ import org.jspecify.annotations.Nullable;
 
 /** What one or more files say, whatever their kind, or what a node would export. Filled once, and then only read. */
 public final class Config {
-    /** With neither a name nor a NID it is the net's default interface; in a deletion, the whole net. */
+    /**
+     * With neither a name nor a NID it is the net's default interface; in a deletion, the whole net.
+     *
+     * @param doubt what was not understood, and may have been meant as its NID or its name
+     */
     public record Interface(
             Place place,
             Net net,
             @Nullable String name,
             @Nullable Nid nid,
-            Map<Tunable, Value> tuning) {}
+            Map<Tunable, Value> tuning,
+            @Nullable String doubt) {
+        public Interface(Place place, Net net, @Nullable String name, @Nullable Nid nid, Map<Tunable, Value> tuning) {
+            this(place, net, name, nid, tuning, null);
+        }
+
+        public boolean isDefault() {
+            return name == null && nid == null;
+        }
+
+        /** Returns whether it fits an interface of a node, in as much as it says. */
+        public boolean fits(Nid local, @Nullable String localName) {
+            return net.equals(local.net())
+                    && (name == null || name.equals(localName))
+                    && (nid == null || nid.equals(local));
+        }
+
+        public Interface with(@Nullable String otherName, @Nullable Nid otherNid) {
+            return new Interface(place, net, otherName, otherNid, tuning);
+        }
+    }
 
     /**
      * Only a deletion or a query may leave the gateway out.
@@ -77,14 +101,14 @@ public final class Config {
     /** The options of each driver, under its net number 0. */
     public final Map<Net, Map<Tunable, Value>> defaults = new LinkedHashMap<>();
 
-    /** The top-level keys, each with the level of detail that a query asks for. */
+    /** The top-level keys, or those that stand for the same, each with the level of detail that a query asks for. */
     public final Map<String, Integer> sections = new LinkedHashMap<>();
 
     /** Where there are ip2nets rules of which none is for this host. */
     public @Nullable Place unmatched;
 
-    /** Whether this is lnet_routes.conf, which has nothing to say about the rest of a node. */
-    public boolean routesOnly;
+    /** The interfaces that ip2nets rules name, and that are left out since this host has no address on them. */
+    public final List<Interface> absentInterfaces = new ArrayList<>();
 
     /** Whether the start options are printed where lnetctl passes over them, as an export has them. */
     public boolean startOptionsUnderRouting;

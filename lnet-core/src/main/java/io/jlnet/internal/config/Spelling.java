@@ -6,7 +6,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the word that was probably meant. */
-final class Spelling {
+public final class Spelling {
     private static final int LONGEST = 64;
 
     private Spelling() {}
@@ -28,8 +28,9 @@ final class Spelling {
         return nearest;
     }
 
-    static boolean isWithin(int most, String word, String meant) {
-        return word.length() <= LONGEST && edits(word.toLowerCase(Locale.ROOT), meant) <= most;
+    /** Returns whether two words in lower case differ in at most two letters. */
+    public static boolean isSlipOf(String word, String meant) {
+        return word.length() <= LONGEST && edits(word, meant) <= 2;
     }
 
     private static int edits(String from, String to) {

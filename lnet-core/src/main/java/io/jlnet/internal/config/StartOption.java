@@ -3,7 +3,6 @@ package io.jlnet.internal.config;
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.driver.DriverSettings.Accept;
 import io.jlnet.lnet.NidList;
-import java.util.Collection;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
@@ -18,8 +17,6 @@ public enum StartOption {
     ACCEPT,
     REQUIRE_PRIVILEGED_PORT,
     ALLOW;
-
-    private static final int MOST_TYPOS = 2;
 
     public String key() {
         return name().toLowerCase(Locale.ROOT);
@@ -109,15 +106,5 @@ public enum StartOption {
                 .map(source -> source.get(ACCEPT))
                 .ifPresent(implied -> merged.putIfAbsent(ACCEPT, implied));
         return merged;
-    }
-
-    /** Refuses an unknown key that is nearly one of these: passing over it would leave the node open. */
-    static void refuseMisspelt(Place place, String word, Collection<String> known) {
-        for (StartOption option : values()) {
-            if (known.contains(option.key()) && Spelling.isWithin(MOST_TYPOS, word, option.key())) {
-                throw place.flaw("unknown key '" + word + "'; did you mean '" + option.key()
-                        + "'? It decides who gets in, so nothing is changed");
-            }
-        }
     }
 }

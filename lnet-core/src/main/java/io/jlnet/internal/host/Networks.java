@@ -14,13 +14,26 @@ import org.jspecify.annotations.Nullable;
 
 /** Chooses interfaces by LNet's {@code networks} string, such as {@code o2ib(ib0,ib1),tcp1(eth0)}. */
 public final class Networks {
-    /** Which CPU partitions serve an interface means something to the kernel alone. */
-    private static final Pattern PARTITIONS = Pattern.compile("\\[[0-9,/\\s-]*]");
+    private static final String PARTITIONS = "(\\[[0-9,/\\s-]*+])?";
+    private static final Pattern INTERFACE =
+            Pattern.compile("\\G[\\s,]*+([^\\s,\\[]++)\\s*+" + PARTITIONS + "[\\s,]*+");
 
-    private static final Pattern ITEM = Pattern.compile("\\G[\\s,]*(\\w+)\\s*(?:\\(([^()]*)\\))?(?=[\\s,]|$)[\\s,]*");
+    private static final Pattern ITEM =
+            Pattern.compile("\\G[\\s,]*(\\w+)\\s*(?:\\(([^()]*)\\)\\s*)?" + PARTITIONS + "(?=[\\s,]|$)[\\s,]*");
 
-    /** One interface on one net. Without a name, it is the net type's default. */
-    public record Item(Net net, @Nullable String interfaceName) {
+    /**
+     * One interface on one net. Without a name, it is the net type's default.
+     *
+     * @param partitions a CPT list such as {@code [0,1]}, which means something to the kernel alone
+     */
+    public record Item(
+            Net net,
+            @Nullable String interfaceName,
+            @Nullable String partitions) {
+        public Item(Net net, @Nullable String interfaceName) {
+            this(net, interfaceName, null);
+        }
+
         public NetConfig resolve(Host host) throws LnetException {
             if (interfaceName != null || net.isRdma()) {
                 return NetConfig.of(net, Objects.requireNonNullElse(interfaceName, "ib0"));
@@ -38,6 +51,12 @@ public final class Networks {
     }
 
     private Networks() {}
+
+    /** Reads one interface's name, which may have a CPT list, as in {@code ib0[0,1]}. */
+    public static Item item(Net net, String word) {
+        Matcher named = INTERFACE.matcher(word);
+        return named.matches() ? new Item(net, named.group(1), named.group(2)) : new Item(net, word);
+    }
 
     private static List<HostInterface> candidates(Host host, Net net) throws LnetException {
         return host.addresses(net).stream()
@@ -69,23 +88,26 @@ public final class Networks {
     /** Throws {@link IllegalArgumentException}, saying what is wrong. */
     public static List<Item> parse(String networks) {
         String value = networks.strip().replaceFirst("^(options\\s+lnet\\s+)?networks\\s*=\\s*", "");
-        String text =
-                PARTITIONS.matcher(value.replaceFirst("^([\"'])(.*)\\1$", "$2")).replaceAll("");
+        String text = value.replaceFirst("^([\"'])(.*)\\1$", "$2");
         List<Item> items = new ArrayList<>();
         Matcher item = ITEM.matcher(text);
         int end = 0;
         for (; item.find(); end = item.end()) {
             Net net = Net.parse(item.group(1));
             if (item.group(2) == null) {
-                items.add(new Item(net, null));
+                items.add(new Item(net, null, item.group(3)));
             } else if (item.group(2).replace(',', ' ').isBlank()) {
                 throw new IllegalArgumentException(
                         "bad networks '" + networks + "': " + net + " has no interface in its brackets");
             } else {
-                Pattern.compile("[\\s,]+")
-                        .splitAsStream(item.group(2))
-                        .filter(name -> !name.isEmpty())
-                        .forEach(name -> items.add(new Item(net, name)));
+                Matcher named = INTERFACE.matcher(item.group(2));
+                int read = 0;
+                for (; named.find(); read = named.end()) {
+                    items.add(new Item(net, named.group(1), named.group(2) != null ? named.group(2) : item.group(3)));
+                }
+                if (read < item.group(2).length()) {
+                    break;
+                }
             }
         }
         if (items.isEmpty() || end < text.length()) {

@@ -43,6 +43,7 @@ import io.jlnet.lnet.Counters;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Loop;
 import io.jlnet.lnet.MatchEntry;
+import io.jlnet.lnet.Net;
 import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.PeerInfo;
@@ -298,6 +299,11 @@ public final class DefaultNode implements ManagedNode {
     }
 
     @Override
+    public void requireDriver(Net net) throws LnetException {
+        nets.requireDriver(net);
+    }
+
+    @Override
     public void addNets(List<NetConfig> configs) throws LnetException {
         nets.addAll(configs);
     }
@@ -307,7 +313,7 @@ public final class DefaultNode implements ManagedNode {
         loop.requireNotCurrent("apply");
         Source source = new Source("configuration", configuration);
         return Warnings.tell(warnings, heard -> {
-            Config config = ConfigReader.read(List.of(source), host(), heard);
+            Config config = ConfigReader.read(List.of(source), host(), configs().keySet(), heard);
             Configurer configurer = new Configurer(this, heard);
             configurer.requireStartOptions(config);
             return configurer.apply(config, false).stream()

@@ -16,6 +16,7 @@ import io.jlnet.internal.policy.Twins;
 import io.jlnet.internal.runner.LoopRunner;
 import io.jlnet.internal.wire.PingInfo;
 import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Net;
 import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.RdmaPolicy;
@@ -95,6 +96,10 @@ final class Nets {
             }
         }
         return failures;
+    }
+
+    void requireDriver(Net net) throws LnetException {
+        drivers.providerFor(net);
     }
 
     List<Nid> nids() {

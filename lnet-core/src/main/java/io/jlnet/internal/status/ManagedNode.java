@@ -7,6 +7,7 @@ import io.jlnet.internal.driver.Listing;
 import io.jlnet.internal.host.Host;
 import io.jlnet.internal.host.HostInterface;
 import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Net;
 import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
@@ -50,6 +51,9 @@ public interface ManagedNode extends Node {
 
     /** Returns {@code 0@lo} and then the other interfaces, in the order they were added. */
     List<InterfaceStatus> interfaces();
+
+    /** Returns if the node has a driver for a net. */
+    void requireDriver(Net net) throws LnetException;
 
     /** Waits as {@link NetConfig#withWaitTime} would, and so for long, but adds nothing. */
     void awaitInterface(NetConfig config, Duration patience) throws LnetException;

@@ -3,6 +3,10 @@ package io.jlnet.internal.control;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.jlnet.internal.config.Config;
+import io.jlnet.internal.config.Warnings;
+import io.jlnet.internal.config.read.ConfigReader;
+import io.jlnet.internal.config.read.Source;
 import io.jlnet.internal.control.message.Problem;
 import io.jlnet.internal.control.message.Reply;
 import io.jlnet.internal.status.ManagedNode;
@@ -11,6 +15,7 @@ import io.jlnet.lnet.Net;
 import io.jlnet.lnet.Nid;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -108,7 +113,7 @@ class ConfigCommandsTest {
         machine.portsInUse = 1;
         refuses("apply", retuned, "port-in-use", "f:3: port taken");
         machine.portsInUse = 1;
-        refuses("apply", "net: {net type: tcp9, interfaces: eth1}", "port-in-use", "f:1: port taken");
+        refuses("apply", "net: {net type: tcp9, interfaces: eth1}\nroute:", "port-in-use", "f:1: port taken");
 
         machine.portsInUse = 2;
         assertThat(machine.call("apply", retuned).warnings())
@@ -156,6 +161,8 @@ class ConfigCommandsTest {
                   - {net type: tcp9, interfaces: eth1}
                 route: {net: o2ib3, gateway: 198.51.100.2@o2ib}
                 peer: {primary nid: 192.0.2.1@tcp}
+                udsp:
+                global:
                 """;
         String difference = """
                 apply:
@@ -201,7 +208,8 @@ class ConfigCommandsTest {
     }
 
     @Test
-    void aNidIsOnlyAHintBesideAnInterface() {
+    void aNidIsOnlyAHintBesideAnInterfaceWithOneAddress() {
+        machine.addresses.remove("eth0 192.0.2.6");
         assertThat(machine.run("import", Machine.resource("samples/by-hand.conf"))
                         .warnings())
                 .contains("f:7: 203.0.113.99@tcp is not an address of eth0 on this host, so 192.0.2.5@tcp is used");
@@ -282,7 +290,6 @@ class ConfigCommandsTest {
                 .isInstanceOf(LnetException.class)
                 .hasMessageContainingAll(": unknown ", "nothing is changed");
         assertThat(machine.node.export()).isEqualTo(before);
-        assertThat(machine.run("import", text).warnings()).anyMatch(line -> line.contains("is ignored"));
     }
 
     @Test
@@ -310,6 +317,30 @@ class ConfigCommandsTest {
                     .isEqualTo(machine.print("ping --nids " + nid));
         }
         assertThat(machine.node.export()).isEqualTo(before);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"ping", "discover"})
+    void execTakesTheListOfLnetctl217(String command) throws LnetException {
+        machine.run("import", BASE);
+        try (ManagedNode one = machine.neighbour("192.0.2.77@tcp");
+                ManagedNode two = machine.neighbour("192.0.2.78@tcp")) {
+            String text = "%s:\n  timeout: 30500\n  nids:\n    0: %s\n    1: 12345-%s"
+                    .formatted(command, one.nids().get(0), two.nids().get(0));
+
+            assertThat(machine.print("import --exec", text))
+                    .contains("192.0.2.78@tcp")
+                    .isEqualTo(machine.print(command + " --nids 192.0.2.[77,78]@tcp"));
+        }
+    }
+
+    @Test
+    void theTimeOutBesideAListIsInMilliseconds() {
+        Source file = new Source("f", "ping: {nids: [192.0.2.1], timeout: 500, source: 192.0.2.5@tcp}");
+
+        assertThat(ConfigReader.read(List.of(file), machine, new Warnings()).probes)
+                .extracting(Config.Probe::arguments)
+                .containsExactly(Map.of("timeout", "0.500", "source", "192.0.2.5@tcp"));
     }
 
     @Test

@@ -19,6 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each sample has its canonical form and its warnings beside it. */
 class ConfigSamplesTest {
@@ -85,6 +86,46 @@ class ConfigSamplesTest {
         assertThat(MACHINE.convert("options ksocklnd credits=0")).isBlank();
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "options lnet networks=tcp(eth0[2],eth1)[0,1]",
+                "options lnet ip2nets='tcp(eth0[2],eth1)[0,1] 192.0.2.*'",
+                "options lnet ip2nets='tcp(eth0)[2],tcp(eth1[0,1]) 192.0.2.*'",
+                "net: {net type: tcp, interfaces: ['eth0[2]', 'eth1[0,1]']}",
+                "ip2nets: {net-spec: 'tcp(eth0[2])', interfaces: 'eth1[0,1]'}"
+            })
+    void aCptListIsKept(String text) {
+        assertThat(withoutWarnings(MACHINE.convert(text))).isEqualTo("""
+                net:
+                    - net type: tcp
+                      local NI(s):
+                        - interfaces:
+                              0: eth0
+                          CPT: "[2]"
+                        - interfaces:
+                              0: eth1
+                          CPT: "[0,1]"
+                """);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"198.51.100.050, true", "198.51.100.[050], true", "198.51.100.040, false", "198.063.100.40, true"})
+    void aLeadingZeroIsOctalInEveryIp2NetsPattern(String pattern, boolean matches) {
+        for (String form :
+                List.of("options lnet ip2nets='o2ib(ib0) %s'", "ip2nets: {net-spec: o2ib, ip-range: '%s'}")) {
+            assertThat(MACHINE.convert(form.formatted(pattern)).contains("0: ib0"))
+                    .isEqualTo(matches);
+        }
+    }
+
+    @Test
+    void aSecondRuleOfLnetConfForOneNetIsNotDroppedSilently() {
+        assertThat(MACHINE.convert("ip2nets:\n- {net-spec: tcp(eth0)}\n- {net-spec: tcp(eth1)}"))
+                .contains("0: eth0", "# f:3: this rule matches too")
+                .doesNotContain("eth1");
+    }
+
     @Test
     void theDriversDefaultsAreWrittenInOneOrder() {
         String tcp = "options ksocklnd credits=200\n";
@@ -107,7 +148,15 @@ class ConfigSamplesTest {
             net:;  - net type: tcq|f:2: unknown net 'tcq'
             net:;  - net type: tcp;    net type: o2ib|f:3: 'net type' is on line 2 already
             net:;  - local NI(s):|f:2: 'net type' is missing
-            net:;  - net type: tcp;    intrefaces: eth1|f:2: 'interfaces' is missing
+            net:;  - net type: tcp;    intrefaces: eth1|f:3: unknown key 'intrefaces'; did you mean 'interfaces'?
+            net:;  - net type: tcp;    cards: eth1|f:2: 'interfaces' is missing
+            net:;  - net type: tcp;    local NI(s):|f:2: 'local NI(s)' is empty
+            net:;  - net type: tcp1;    nid: 192.0.2.5@tcp;    interfaces: eth0|f:3: 192.0.2.5@tcp is not on the net tcp1
+            route:;  - net: tcp1;    gateway:|f:2: 'gateway' is empty
+            route:;  - net: tcp1;    gateway: 10.0.0.010@tcp|f:3: bad NID '10.0.0.010@tcp': it could be octal or decimal
+            options lnet routes="tcp1 10.0.0.[010-012]@tcp"|f:1: '10.0.0.[010-012]@tcp' could be octal or decimal
+            ip2nets:;  - net-spec: tcp(eth0);    ip-range:|f:2: 'ip-range' is empty
+            tcp1: { h0p: 2, gateway: 10.0.0.1 }|f:1: expected 'key: value', not 'h0p: 2,'
             net:;  - net type: tcp;    nid: somehost@tcp|f:3: bad NID
             net:;  - net type: tcp;    tunables:;      tos: 300|f:4: tos must be -1 to 255
             net:;  - net type: o2ib;    fallback: udp|f:3: fallback is tcp or none
@@ -161,6 +210,6 @@ class ConfigSamplesTest {
                         assertThatThrownBy(() -> MACHINE.convert(text)).hasMessageStartingWith(message));
         assertThatThrownBy(() -> ConfigFiles.read(Path.of("/dev/zero")))
                 .hasMessage("/dev/zero: more than the limit of 33554432 bytes");
-        assertThat(MACHINE.convert("nett: 1\n".repeat(5000)).lines()).hasSize(101);
+        assertThat(MACHINE.convert("other: 1\n".repeat(5000)).lines()).hasSize(101);
     }
 }

@@ -33,7 +33,7 @@ class ExportTest {
             assertThat(machine.print("export")).isEqualTo(stored.replaceAll("route:\n( .*\n)+", ""));
             assertThat(machine.print("apply", stored)).isEmpty();
 
-            machine.run("apply", "net: {net type: tcp, interfaces: ib0, credits: 128}");
+            machine.run("apply", "net: {net type: tcp, interfaces: ib0, credits: 128}\npeer:\nudsp:");
             assertThat(machine.print("net show")).doesNotContain("rdma_unavailable");
             assertThat(machine.print("export")).doesNotContain("o2ib");
         }
@@ -55,7 +55,7 @@ class ExportTest {
                 assertThat(first.print("apply", text)).as("seed %d", seed).isEmpty();
 
                 IntStream.range(0, 15).forEach(step -> second.call(command(random)));
-                second.run("apply", text);
+                second.run("apply", text + "net:\nroute:\npeer:\nudsp:\nrouting:\nbuffers:\n");
                 assertThat(second.print("apply", text)).as("seed %d", seed).isEmpty();
                 assertThat(second.nids()).as("seed %d", seed).containsExactlyInAnyOrderElementsOf(first.nids());
                 assertThat(second.print(export).lines())

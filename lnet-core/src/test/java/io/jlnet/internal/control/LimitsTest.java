@@ -35,7 +35,7 @@ class LimitsTest {
             here.run("set --name " + Setting.of(limit).key() + " --value " + changed);
             String after = here.node.export();
             assertThat(after).contains(Setting.of(limit).key() + ": " + changed);
-            here.node.apply(before, warning -> {});
+            here.node.apply(before + "routing:", warning -> {});
             assertThat(here.get("global show", "global", Setting.of(limit).key()))
                     .isEqualTo(limit.byDefault());
             here.node.apply(after, warning -> {});

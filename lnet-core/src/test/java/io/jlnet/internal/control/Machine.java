@@ -34,19 +34,28 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A host with named interfaces, its node on an in-process network, and the commands for files. */
 final class Machine implements Host, AutoCloseable {
-    private static final List<String> ADDRESSES = List.of(
+    /** Of the interfaces that are set up. */
+    final List<String> addresses = new CopyOnWriteArrayList<>(List.of(
             "lo 127.0.0.1",
             "eth0 192.0.2.5",
             "eth0 192.0.2.6",
             "eth1 192.0.2.130",
             "ib0 198.51.100.40",
             "ib1 198.51.100.41",
-            "eth0 2001:db8::5");
+            "eth0 2001:db8::5"));
+
+    final Set<String> withoutCarrier = new CopyOnWriteArraySet<>();
+
+    /** Runs after each look at the addresses. */
+    volatile Runnable onLook = () -> {};
 
     final Fabric fabric = new Fabric(1);
     final ManagedNode node;
@@ -131,7 +140,9 @@ final class Machine implements Host, AutoCloseable {
 
     @Override
     public List<HostInterface> addresses(Net net) {
-        return ADDRESSES.stream()
+        List<String> now = List.copyOf(addresses);
+        onLook.run();
+        return now.stream()
                 .map(line -> line.split(" ", -1))
                 .filter(words -> net.type() == Net.TCP.type() || !words[1].contains(":"))
                 .map(words -> new HostInterface(Nid.parse(words[1] + "@" + net), words[0], 0))
@@ -147,6 +158,11 @@ final class Machine implements Host, AutoCloseable {
                 .orElseThrow(() -> config.nid() == null
                         ? new LnetException(Reason.NO_SUCH_INTERFACE, "no interface " + config.interfaceName())
                         : new LnetException(Reason.NO_ADDRESS, "no address " + config.nid()));
+    }
+
+    @Override
+    public boolean isReady(HostInterface chosen) {
+        return !withoutCarrier.contains(chosen.name());
     }
 
     @Override

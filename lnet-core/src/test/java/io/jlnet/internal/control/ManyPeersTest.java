@@ -22,7 +22,7 @@ class ManyPeersTest {
             machine.run("import", text);
             assertThat(machine.print("apply", machine.print("export"))).isEmpty();
             assertThat(machine.node.peers()).hasSize(peers);
-            machine.run("apply", "net:");
+            machine.run("apply", "net:\npeer:");
             assertThat(machine.node.peers()).isEmpty();
             return allocated(machine) - before;
         }

@@ -104,7 +104,7 @@ class ShortStepsTest {
             {"set --name max_peers --value 100000"},
             {"net del --net tcp --if eth1"},
             {"import --del", routes},
-            {"apply", "net:"}
+            {"apply", "net:\nroute:\npeer:\nudsp:"}
         };
         SoftAssertions softly = new SoftAssertions();
         try (Machine machine = new Machine()) {

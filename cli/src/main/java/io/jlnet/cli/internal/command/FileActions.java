@@ -12,6 +12,7 @@ import io.jlnet.internal.control.message.Reply;
 import io.jlnet.internal.control.message.Request;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
@@ -24,7 +25,8 @@ final class FileActions {
             return export(socket, request, printer);
         }
         Request loaded = command == Command.LNET_CONFIGURE ? configuring(request) : reading(request);
-        Reply reply = ControlClient.call(socket, loaded, Actions.PATIENCE_TO_ADD);
+        Duration patience = Actions.PATIENCE_TO_ADD.plus(request.waitTime());
+        Reply reply = ControlClient.call(socket, loaded, patience);
         if (reply != null) {
             return reply;
         }
@@ -32,7 +34,7 @@ final class FileActions {
             return StandaloneNode.rehearse(loaded);
         }
         boolean needsOne = request.has("del") || request.has("show") || request.has("exec");
-        return needsOne ? Actions.noNode(socket) : NodeLauncher.startWith(socket, loaded, Actions.PATIENCE_TO_ADD);
+        return needsOne ? Actions.noNode(socket) : NodeLauncher.startWith(socket, loaded, patience);
     }
 
     static Reply convert(Request request) throws IOException {

@@ -9,7 +9,11 @@ final class FileOptions {
     static final Option BACKUP =
             new Option("backup", "", "Leave out the NIDs that interfaces imply, to fit other hosts too.").or("-b");
     static final Option DRY_RUN = new Option("dry-run", "", "Only show the difference.");
+    static final Option WAIT =
+            new Option("wait", "SECONDS", "How long to wait for the file's interfaces, as at boot (0).");
+
     static final Option[] IMPORT = {
+        WAIT,
         new Option("add", "", "Add what the file says (the default).").or("-a"),
         new Option("del", "", "Delete what it names.").or("-d"),
         new Option("show", "", "Show what it names.").or("-s"),

@@ -34,10 +34,12 @@ final class Addition {
     private final ManagedNode node;
     private final State present;
     private final State wanted;
+    private final boolean applying;
     private final Warnings warnings;
 
     /** Takes the state to add to, which for an {@code apply} is less than the present one. */
-    Addition(ManagedNode node, State present, State base, Warnings warnings) {
+    Addition(ManagedNode node, State present, State base, boolean applying, Warnings warnings) {
+        this.applying = applying;
         this.node = node;
         this.present = present;
         this.wanted = base;
@@ -54,13 +56,19 @@ final class Addition {
                 options.values().forEach(warnings::noEffect);
             }
         });
+        Configurer.requireDrivers(node, config);
+        InterfaceResolver resolver = new InterfaceResolver(node.host(), present, warnings);
         for (Config.Interface entry : config.interfaces) {
-            addInterface(entry, tuning);
+            for (Config.Interface spelt : resolver.spelt(entry)) {
+                addInterface(spelt, resolver.resolve(spelt, applying), tuning);
+            }
         }
         keepTwins();
         wanted.settings.putAll(config.settings);
         Set<Nid> nids = wanted.localNids();
         Set<Net> nets = wanted.localNets();
+        // A route cannot outlast the net of its gateway.
+        wanted.routes.keySet().removeIf(way -> !nets.contains(way.gateway().net()));
         for (Config.RouteEntry entry : config.routes) {
             Route route = requireNonNull(entry.route());
             if (!entry.siteWide() || concernsThisHost(entry.place(), route, nids, nets)) {
@@ -75,8 +83,8 @@ final class Addition {
         return wanted;
     }
 
-    private void addInterface(Config.Interface entry, UnaryOperator<NetConfig> tuning) throws LnetException {
-        HostInterface chosen = Interfaces.resolve(entry, node.host(), present, warnings);
+    private void addInterface(Config.Interface entry, HostInterface chosen, UnaryOperator<NetConfig> tuning)
+            throws LnetException {
         NetConfig earlier = wanted.nets.get(chosen.nid());
         NetConfig base = earlier != null
                 ? earlier
@@ -98,7 +106,7 @@ final class Addition {
         }
         Set<Net> nets = Interfaces.netsOf(config);
         for (Route route : wanted.routes.values()) {
-            if (earlier == null && nets.contains(route.net())) {
+            if (earlier == null && !present.nets.containsKey(chosen.nid()) && nets.contains(route.net())) {
                 throw entry.place().refusal(Reason.ROUTE_EXISTS, "this node has a " + route + "; delete it first");
             }
         }

@@ -35,11 +35,24 @@ public final class Configurer {
         }
     }
 
+    /** So that a net which can never start is not blamed on its interface. An o2ib net may still fall back. */
+    public static void requireDrivers(ManagedNode node, Config config) throws LnetException {
+        for (Config.Interface entry : config.interfaces) {
+            try {
+                if (!entry.net().isRdma()) {
+                    node.requireDriver(entry.net());
+                }
+            } catch (LnetException e) {
+                throw entry.place().blame(e);
+            }
+        }
+    }
+
     public void add(Config config, UnaryOperator<NetConfig> tuning) throws LnetException {
         takeRouteSetup(config);
         synchronized (node) {
             State present = State.of(node);
-            goTo(present, new Addition(node, present, present.copy(), warnings).with(config, tuning));
+            goTo(present, new Addition(node, present, present.copy(), false, warnings).with(config, tuning));
         }
     }
 
@@ -58,6 +71,7 @@ public final class Configurer {
     }
 
     public void delete(Config config) throws LnetException {
+        warnings.requireAllKnown();
         synchronized (node) {
             State present = State.of(node);
             State wanted = new Removal(node.host(), present, warnings).without(config);
@@ -69,7 +83,7 @@ public final class Configurer {
         }
     }
 
-    /** Returns the difference. */
+    /** Makes the node match the sections that the file has, and returns the difference. */
     public List<Change> apply(Config config, boolean dryRun) throws LnetException {
         warnings.requireAllKnown();
         if (config.describesNothing()) {
@@ -80,13 +94,10 @@ public final class Configurer {
         }
         synchronized (node) {
             State present = State.of(node);
-            State base = config.routesOnly ? present.copy() : new State();
-            base.routes.clear();
-            if (!config.routesOnly) {
-                base.settings.replaceAll(
-                        (setting, value) -> node.driverDefaults().of(setting));
-            }
-            State wanted = new Addition(node, present, base, warnings).with(config, UnaryOperator.identity());
+            State wanted = new Addition(
+                            node, present, Replacement.base(present, config, node.driverDefaults()), true, warnings)
+                    .with(config, UnaryOperator.identity());
+            Replacement.requireNoLossBySlip(config, present, wanted);
             Transition.dropRoutesOfFallback(node, present, wanted, warnings);
             List<Change> changes = new ArrayList<>(access.changes());
             changes.addAll(Change.between(present, wanted));

@@ -6,17 +6,11 @@ import io.jlnet.internal.config.Config;
 import io.jlnet.internal.config.Place;
 import io.jlnet.internal.config.Tunable;
 import io.jlnet.internal.config.Value;
-import io.jlnet.internal.config.Warnings;
-import io.jlnet.internal.host.Host;
 import io.jlnet.internal.host.HostInterface;
-import io.jlnet.internal.host.Networks;
 import io.jlnet.internal.policy.Twins;
-import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.NetConfig;
-import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.RdmaPolicy;
-import io.jlnet.lnet.Reason;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
@@ -24,7 +18,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 
-/** Finds the interfaces that a file means on this host, and compares them. */
+/** Compares a file's interfaces with a node's. */
 final class Interfaces {
     private Interfaces() {}
 
@@ -68,45 +62,7 @@ final class Interfaces {
         return differences;
     }
 
-    static HostInterface resolve(Config.Interface entry, Host host, State present, Warnings warnings)
-            throws LnetException {
-        try {
-            return resolve(entry, host, warnings);
-        } catch (LnetException e) {
-            // One that has lost its link since it was added is still there.
-            return present.nets.entrySet().stream()
-                    .filter(each -> e.reason() == Reason.INTERFACE_DOWN && names(entry, each.getValue()))
-                    .map(each -> new HostInterface(
-                            each.getKey(), requireNonNull(each.getValue().interfaceName()), 0))
-                    .findFirst()
-                    .orElseThrow(() -> entry.place().blame(e));
-        }
-    }
-
-    private static HostInterface resolve(Config.Interface entry, Host host, Warnings warnings) throws LnetException {
-        Nid nid = entry.nid();
-        String name = entry.name();
-        if (nid == null) {
-            return host.resolve(new Networks.Item(entry.net(), name).resolve(host));
-        }
-        if (name == null) {
-            return host.resolve(NetConfig.of(nid));
-        }
-        try {
-            return host.resolve(NetConfig.of(nid).withInterface(name));
-        } catch (LnetException e) {
-            HostInterface own = host.resolve(NetConfig.of(entry.net(), name));
-            warnings.add(
-                    entry.place(),
-                    nid + " is not an address of " + name + " on this host, so " + own.nid() + " is used");
-            return own;
-        }
-    }
-
-    /** Returns whether an entry fits an interface of the node, in as much as it says. */
     static boolean names(Config.Interface entry, NetConfig present) {
-        return entry.net().equals(present.net())
-                && (entry.name() == null || entry.name().equals(present.interfaceName()))
-                && (entry.nid() == null || entry.nid().equals(present.nid()));
+        return entry.fits(requireNonNull(present.nid()), present.interfaceName());
     }
 }

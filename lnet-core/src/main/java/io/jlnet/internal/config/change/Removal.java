@@ -21,20 +21,22 @@ import java.util.stream.Collectors;
 
 /** Works out a state without what a file names. What is gone already is worth a warning only. Changes no node. */
 final class Removal {
-    private final Host host;
+    private final InterfaceResolver resolver;
     private final State present;
     private final State wanted;
     private final Warnings warnings;
 
-    Removal(Host host, State present, Warnings warnings) {
-        this.host = host;
+    Removal(Host host, State present, Warnings warnings) throws LnetException {
+        this.resolver = new InterfaceResolver(host, present, warnings);
         this.present = present;
         this.wanted = present.copy();
         this.warnings = warnings;
     }
 
     State without(Config config) throws LnetException {
-        config.interfaces.forEach(this::removeInterface);
+        for (Config.Interface entry : config.interfaces) {
+            removeInterface(entry);
+        }
         config.routes.forEach(this::removeRoute);
         Set<Net> nets = wanted.localNets();
         wanted.routes.keySet().removeIf(way -> !nets.contains(way.gateway().net()));
@@ -47,10 +49,19 @@ final class Removal {
         return wanted;
     }
 
-    private void removeInterface(Config.Interface entry) {
+    private void removeInterface(Config.Interface entry) throws LnetException {
         List<NetConfig> named = named(entry);
-        if (named.isEmpty() && entry.name() != null && entry.nid() != null && isForeign(entry.nid())) {
-            named = named(new Config.Interface(entry.place(), entry.net(), entry.name(), null, entry.tuning()));
+        if (entry.name() != null && !named(entry.with(entry.name(), null)).isEmpty()) {
+            if (entry.doubt() != null || (named.isEmpty() && resolver.isForeign(entry))) {
+                named = named(
+                        entry.with(entry.name(), resolver.onlyAddress(entry).nid()));
+            }
+        }
+        if (entry.isDefault() && entry.doubt() != null && !named.isEmpty()) {
+            List<Config.Interface> byDefault = resolver.spelt(entry);
+            if (named.size() > 1 || !Interfaces.names(byDefault.get(0), named.get(0))) {
+                throw entry.place().flaw(entry.doubt() + "; to delete the whole net, name the net alone");
+            }
         }
         if (named.isEmpty()) {
             missing(entry.place(), "such interface on " + entry.net());
@@ -61,16 +72,6 @@ final class Removal {
             if (Interfaces.hasTwin(config) && entry.tuning().containsKey(Tunable.FALLBACK)) {
                 wanted.nets.remove(Twins.of(nid));
             }
-        }
-    }
-
-    /** As for an addition, the NID of another host gives way to the interface's name. */
-    private boolean isForeign(Nid nid) {
-        try {
-            host.resolve(NetConfig.of(nid));
-            return false;
-        } catch (LnetException e) {
-            return e.reason() == Reason.NO_ADDRESS;
         }
     }
 
@@ -98,9 +99,14 @@ final class Removal {
             missing(entry.place(), "peer whose primary NID is " + primary);
             return;
         }
-        List<Nid> doomed = handMade != null && entry.othersOnly()
-                ? entry.nids().subList(1, entry.nids().size())
-                : known;
+        if (handMade == null && entry.othersOnly()) {
+            throw entry.place()
+                    .refusal(
+                            Reason.BAD_ARGUMENT,
+                            "the peer " + primary + " was discovered, and so can only be deleted with all its NIDs");
+        }
+        List<Nid> doomed =
+                entry.othersOnly() ? entry.nids().subList(1, entry.nids().size()) : known;
         for (Nid nid : doomed) {
             if (gateways.contains(nid)) {
                 throw entry.place().refusal(Reason.BUSY, nid + " is a gateway; delete its routes too");

@@ -5,9 +5,11 @@ import io.jlnet.internal.config.Place;
 import io.jlnet.internal.config.Value;
 import io.jlnet.internal.config.Warnings;
 import io.jlnet.internal.host.Host;
+import io.jlnet.internal.host.HostInterface;
 import io.jlnet.internal.host.Networks;
 import io.jlnet.internal.policy.Setting;
 import io.jlnet.lnet.Net;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 
@@ -17,13 +19,23 @@ public final class ConfigReader {
 
     /** May block to look up the host names of peers and gateways. */
     public static Config read(List<Source> sources, Host host, Warnings warnings) {
-        return read(sources, new Draft(host, warnings)).finish();
+        return read(sources, host, List.of(), warnings);
+    }
+
+    /** Reads for a node that has some interfaces, which rules match even while they are down. */
+    public static Config read(
+            List<Source> sources, Host host, Collection<HostInterface> configured, Warnings warnings) {
+        return read(sources, new Draft(host, configured, warnings)).finish();
     }
 
     /** As {@link #read}; but as when the lnet module starts, files that name no net mean tcp on the first interface. */
-    public static Config readAsModule(List<Source> sources, Host host, Warnings warnings) {
-        Draft draft = read(sources, new Draft(host, warnings));
+    public static Config readAsModule(
+            List<Source> sources, Host host, Collection<HostInterface> configured, Warnings warnings) {
+        Draft draft = read(sources, new Draft(host, configured, warnings));
         if (!draft.hasInterfaces() && draft.config.unmatched == null) {
+            if (draft.unknownNets != null) {
+                throw draft.unknownNets;
+            }
             draft.addInterface(Place.NONE, Net.TCP, null, null, Map.of());
             Networks.describeDefault(host).ifPresent(choice -> warnings.add(Place.NONE, choice));
         }
@@ -32,7 +44,8 @@ public final class ConfigReader {
 
     /** Returns the module options that count from the modules' loading: all but those for nets, routes and routing. */
     public static Config readAtModuleLoad(List<Source> sources, Host host, Warnings warnings) {
-        Draft draft = new Draft(host, warnings);
+        Draft draft = new Draft(host, List.of(), warnings);
+        warnings.netsDoNotCount();
         Modprobe modprobe = new Modprobe(draft);
         for (Source source : sources) {
             Bounds.require(source.place(0), source.longestLine(), Bounds.LINE, "characters in a line");
@@ -46,7 +59,7 @@ public final class ConfigReader {
 
     /** Returns the interfaces that ip2nets rules in the lnet module's form choose on a host. */
     public static Config readIp2Nets(Value rules, Host host, Warnings warnings) {
-        Draft draft = new Draft(host, warnings);
+        Draft draft = new Draft(host, List.of(), warnings);
         new Ip2Nets(draft).chooseHosts(rules);
         return draft.finish();
     }
@@ -72,8 +85,6 @@ public final class ConfigReader {
             }
         }
         modprobe.finish();
-        draft.config.routesOnly =
-                !sources.isEmpty() && sources.stream().allMatch(source -> source.kind() == Source.Kind.ROUTES);
         return draft;
     }
 }

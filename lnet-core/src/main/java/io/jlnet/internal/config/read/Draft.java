@@ -1,6 +1,7 @@
 package io.jlnet.internal.config.read;
 
 import io.jlnet.internal.config.Config;
+import io.jlnet.internal.config.HostAddresses;
 import io.jlnet.internal.config.Place;
 import io.jlnet.internal.config.StartOption;
 import io.jlnet.internal.config.Tunable;
@@ -8,6 +9,7 @@ import io.jlnet.internal.config.Value;
 import io.jlnet.internal.config.Warnings;
 import io.jlnet.internal.host.Host;
 import io.jlnet.internal.host.HostInterface;
+import io.jlnet.internal.host.Networks;
 import io.jlnet.internal.policy.InertSetting;
 import io.jlnet.internal.policy.Route;
 import io.jlnet.internal.policy.Setting;
@@ -16,6 +18,7 @@ import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.NidList;
+import java.util.Collection;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -44,18 +47,26 @@ final class Draft {
     private int interfacesRead;
     private int routesRead;
     private int peerNidsRead;
-    private @Nullable List<HostInterface> addresses;
+    private final Collection<HostInterface> configured;
+    private @Nullable HostAddresses addresses;
 
-    Draft(Host host, Warnings warnings) {
+    /** The interface of an o2ib net that module options give none. */
+    @Nullable
+    String rdmaDefault;
+
+    /** The first unknown section or option of lnet, which may have been meant to name the nets. */
+    Place.@Nullable Flaw unknownNets;
+
+    Draft(Host host, Collection<HostInterface> configured, Warnings warnings) {
+        this.configured = configured;
         this.host = host;
         this.warnings = warnings;
     }
 
-    /** Returns the host's addresses as tcp NIDs. */
-    List<HostInterface> addresses(Place place) {
+    HostAddresses addresses(Place place) {
         if (addresses == null) {
             try {
-                addresses = host.addresses(Net.TCP);
+                addresses = new HostAddresses(host, configured);
             } catch (LnetException e) {
                 throw place.flaw(String.valueOf(e.getMessage()));
             }
@@ -65,7 +76,7 @@ final class Draft {
 
     /** Names do have capitals, as in {@code enP1s0}; so the host's spelling counts, and failing that the file's. */
     String interfaceName(Place place, String written) {
-        List<String> alike = addresses(place).stream()
+        List<String> alike = addresses(place).all().stream()
                 .map(HostInterface::name)
                 .filter(written::equalsIgnoreCase)
                 .toList();
@@ -76,14 +87,39 @@ final class Draft {
     }
 
     void addInterface(Place place, Net net, @Nullable String name, @Nullable Nid nid, Map<Tunable, Value> tuning) {
-        Bounds.require(place, ++interfacesRead, Bounds.INTERFACES, "interfaces");
-        String spelt = name == null ? null : interfaceName(place, name);
-        interfaces
-                .computeIfAbsent(
-                        new InterfaceKey(net, spelt, nid),
-                        key -> new Config.Interface(place, net, spelt, nid, new EnumMap<>(Tunable.class)))
-                .tuning()
-                .putAll(tuning);
+        addInterface(new Config.Interface(place, net, name, nid, tuning));
+    }
+
+    void addInterface(Place place, Networks.Item item) {
+        String name = item.interfaceName() == null && item.net().isRdma() ? rdmaDefault : item.interfaceName();
+        addInterface(place, item.net(), name, null, withPartitions(Map.of(), place, item));
+    }
+
+    void addInterface(Config.Interface entry) {
+        Bounds.require(entry.place(), ++interfacesRead, Bounds.INTERFACES, "interfaces");
+        String name = entry.name() == null ? null : interfaceName(entry.place(), entry.name());
+        InterfaceKey key = new InterfaceKey(entry.net(), name, entry.nid());
+        Config.Interface earlier = interfaces.getOrDefault(key, entry);
+        Map<Tunable, Value> tuning = new EnumMap<>(Tunable.class);
+        tuning.putAll(earlier.tuning());
+        tuning.putAll(entry.tuning());
+        String doubt = entry.doubt() != null ? entry.doubt() : earlier.doubt();
+        interfaces.put(key, new Config.Interface(earlier.place(), entry.net(), name, entry.nid(), tuning, doubt));
+    }
+
+    static Map<Tunable, Value> withPartitions(Map<Tunable, Value> tuning, Place place, Networks.Item item) {
+        Map<Tunable, Value> all = new EnumMap<>(Tunable.class);
+        all.putAll(tuning);
+        if (item.partitions() != null) {
+            all.put(Tunable.CPT, new Value(place, Tunable.CPT.key(), item.partitions()));
+        }
+        return all;
+    }
+
+    void mayHaveNamedNets(Place place, String word) {
+        if (unknownNets == null) {
+            unknownNets = Warnings.listensElsewhere(place, "'" + word + "' is unknown, and no net is named");
+        }
     }
 
     boolean hasInterfaces() {

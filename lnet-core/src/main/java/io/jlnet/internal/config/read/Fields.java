@@ -1,16 +1,22 @@
 package io.jlnet.internal.config.read;
 
+import io.jlnet.internal.config.ListeningWords;
 import io.jlnet.internal.config.Place;
 import io.jlnet.internal.config.Value;
 import io.jlnet.internal.config.Warnings;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A YAML mapping as it is being read. What nobody has asked for by the end is reported as unknown. */
 final class Fields {
+    private static final Pattern BETWEEN_WORDS = Pattern.compile("[\\s,]+(?![0-9,/ -]{0,200}])");
+
     private final Item.Mapping mapping;
     private final Warnings warnings;
     private Set<String> asked = new LinkedHashSet<>();
@@ -34,6 +40,11 @@ final class Fields {
         return mapping.pairs().stream()
                 .filter(pair -> pair.key().equalsIgnoreCase(key) && !pair.isEmpty())
                 .toList();
+    }
+
+    /** Returns whether a key stands there with nothing after it, as a template leaves it whose variable is not set. */
+    boolean isBlank(String key) {
+        return mapping.pairs().stream().anyMatch(pair -> pair.key().equalsIgnoreCase(key) && pair.isEmpty());
     }
 
     /** Returns the mappings under a key, in a list or not. */
@@ -75,7 +86,7 @@ final class Fields {
     }
 
     Place.Flaw missing(String key) {
-        return place().flaw("'" + key + "' is missing; this entry has "
+        return place().flaw("'" + key + (isBlank(key) ? "' is empty" : "' is missing") + "; this entry has "
                 + mapping.pairs().stream().map(Item.Pair::key).limit(8).toList());
     }
 
@@ -121,6 +132,50 @@ final class Fields {
         return value == null ? otherwise : value.number();
     }
 
+    /** Reads a numbered mapping, a list or one line. What has no number in a mapping is handed on. */
+    List<Value> words(String key, Consumer<Item.Pair> unnumbered) {
+        List<Item.Pair> listed = new ArrayList<>();
+        for (Item item :
+                all(key).stream().flatMap(pair -> pair.items().stream()).toList()) {
+            if (item instanceof Item.Mapping mapping) {
+                mapping.pairs()
+                        .forEach(pair -> (pair.key().matches("[0-9]+") ? (Consumer<Item.Pair>) listed::add : unnumbered)
+                                .accept(pair));
+            } else {
+                listed.add(new Item.Pair(item.place(), key, item));
+            }
+        }
+        List<Value> words = new ArrayList<>();
+        for (Item.Pair pair : listed) {
+            if (pair.isEmpty()) {
+                throw pair.place().flaw("an item of '" + key + "' is empty");
+            }
+            BETWEEN_WORDS
+                    .splitAsStream(pair.value().text())
+                    .forEach(word -> words.add(pair.value().with(word)));
+            Bounds.require(pair.place(), words.size(), Bounds.INTERFACES, "items of '" + key + "'");
+        }
+        return words;
+    }
+
+    /** All that stands under an unknown key is lost with it. */
+    static void unknown(Item.Pair pair, Collection<String> known, Warnings warnings) {
+        if (decidesListening(pair.item(), Bounds.DEPTH)) {
+            throw Warnings.listensElsewhere(pair.place(), "unknown key '" + pair.key() + "'");
+        }
+        warnings.unknown(pair.place(), "key", pair.key(), known);
+    }
+
+    private static boolean decidesListening(Item item, int depth) {
+        if (depth > 0 && item instanceof Item.Mapping nested) {
+            return nested.pairs().stream()
+                    .anyMatch(pair -> ListeningWords.has(pair.key()) || decidesListening(pair.item(), depth - 1));
+        }
+        return depth > 0
+                && item instanceof Item.Sequence list
+                && list.items().stream().anyMatch(each -> decidesListening(each, depth - 1));
+    }
+
     /** Ends the reading, and returns whether all keys were known. Takes those that only {@code show} prints. */
     boolean finish(Set<String> shownOnly) {
         boolean clean = true;
@@ -128,7 +183,7 @@ final class Fields {
             String key = pair.key();
             boolean known = asked.stream().anyMatch(key::equalsIgnoreCase) || shownOnly.contains(key);
             if (!known && !key.equals("seq_no") && !key.equals("detail") && !key.startsWith("cpt[")) {
-                warnings.unknown(pair.place(), "key", key, asked);
+                unknown(pair, asked, warnings);
                 clean = false;
             }
         }

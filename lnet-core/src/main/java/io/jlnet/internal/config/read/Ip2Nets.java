@@ -1,5 +1,7 @@
 package io.jlnet.internal.config.read;
 
+import io.jlnet.internal.config.Config;
+import io.jlnet.internal.config.HostAddresses;
 import io.jlnet.internal.config.Place;
 import io.jlnet.internal.config.Tunable;
 import io.jlnet.internal.config.Value;
@@ -11,32 +13,35 @@ import io.jlnet.lnet.Net;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.NidList;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
-/** Matches one set of ip2nets rules against this host. For each net, the first rule that matches counts. */
+/** Matches one set of ip2nets rules against this host. */
 final class Ip2Nets {
-    private static final Pattern RULE = Pattern.compile("(?s)(\\w+\\s*(?:\\([^()]*\\))?(?:\\[[0-9,/-]*])?)\\s*(.*)");
+    private static final Pattern RULE =
+            Pattern.compile("(?s)((?:,?\\w++(?:\\s*+\\([^()]*+\\))?+(?:\\[[0-9,/-]*+])?+(?=,))*+,?"
+                    + "\\w+(?:\\s*\\([^()]*\\))?(?:\\[[0-9,/-]*])?)\\s*(.*)");
     private static final Pattern LIKE_A_RULE =
             Pattern.compile("(?i)\\b(tcp|o2ib)[0-9]*(\\(\\S{1,99}\\))?\\s+[0-9*\\[]");
 
     private final Draft draft;
-    private final Set<Net> matched = new HashSet<>();
+    private final Map<Net, Place> matched = new HashMap<>();
     private final Map<Net, Place.Flaw> contradictions = new LinkedHashMap<>();
 
     Ip2Nets(Draft draft) {
         this.draft = draft;
     }
 
-    /** Reads the lnet module's form, such as {@code tcp(eth0) 10.0.*.*; o2ib 10.1.0.[1-9]}: a pattern picks the host. */
+    /**
+     * Reads the lnet module's form, such as {@code tcp(eth0) 10.0.*.*; o2ib 10.1.0.[1-9]}: a pattern picks the host,
+     * and every rule that matches counts.
+     */
     void chooseHosts(Value rules) {
         for (String clause : Clauses.of(rules, LIKE_A_RULE, draft.warnings)) {
             Matcher rule = RULE.matcher(clause);
@@ -47,26 +52,24 @@ final class Ip2Nets {
             List<Networks.Item> items = rules.with(rule.group(1)).parse(Networks::parse);
             List<Value> ranges =
                     Stream.of(rule.group(2).split("\\s+")).map(rules::with).toList();
-            if (!matching(ranges).isEmpty()
-                    && !items.isEmpty()
-                    && matched.add(items.get(0).net())) {
-                for (Networks.Item item : items) {
-                    String name = item.interfaceName();
-                    boolean first = name == null && item.net().type() == Net.TCP.type();
-                    draft.addInterface(
-                            rules.place(), item.net(), first ? firstInterface(rules.place()) : name, null, Map.of());
-                }
+            if (!matching(ranges).isEmpty()) {
+                items.forEach(item -> add(rules.place(), item));
             }
         }
         finish(rules.place());
     }
 
-    private @Nullable String firstInterface(Place place) {
-        return draft.addresses(place).stream()
-                .filter(each -> !each.nid().inetAddress().isLoopbackAddress())
-                .map(HostInterface::name)
-                .findFirst()
-                .orElse(null);
+    private void add(Place place, Networks.Item item) {
+        matched.putIfAbsent(item.net(), place);
+        Map<Tunable, Value> tuning = Draft.withPartitions(Map.of(), place, item);
+        if (item.interfaceName() == null && item.net().type() == Net.TCP.type()) {
+            List<HostInterface> first = draft.addresses(place).first(item.net());
+            first.forEach(each -> draft.addInterface(place, item.net(), each.name(), null, tuning));
+            if (!first.isEmpty()) {
+                return;
+            }
+        }
+        draft.addInterface(place, item);
     }
 
     /** Takes a rule of lnet.conf, where a pattern picks the interface. */
@@ -76,27 +79,38 @@ final class Ip2Nets {
             throw spec.place().flaw("net-spec names one net, and not lo");
         }
         Net net = items.get(0).net();
-        List<String> names = Stream.concat(
-                        items.stream().flatMap(item -> Stream.ofNullable(item.interfaceName())),
-                        listed.stream().map(Value::text))
-                .map(name -> draft.interfaceName(spec.place(), name))
-                .toList();
+        Map<String, Networks.Item> byName = new LinkedHashMap<>();
+        Stream.concat(items.stream(), listed.stream().map(word -> Networks.item(net, word.text())))
+                .forEach(item -> Stream.ofNullable(item.interfaceName())
+                        .forEach(name -> byName.put(draft.interfaceName(spec.place(), name), item)));
+        List<String> names = List.copyOf(byName.keySet());
         if (names.isEmpty() && ranges.isEmpty()) {
             throw spec.place().flaw("the rule for " + net + " needs 'interfaces' or 'ip-range'");
         }
+        HostAddresses addresses = draft.addresses(spec.place());
         List<HostInterface> chosen = names.isEmpty()
                 ? ranges.stream()
-                        .flatMap(range -> matching(List.of(range)).stream().limit(1))
+                        .flatMap(range -> addresses.first(net, matching(List.of(range))).stream())
                         .toList()
                 : named(spec.place(), net, names, ranges);
-        if (!chosen.isEmpty() && matched.add(net)) {
-            for (HostInterface each : chosen) {
-                // Only an interface's second address needs to be spelt out.
-                Nid nid = each.equals(addressesOf(spec.place(), each.name()).get(0))
-                        ? null
-                        : Nid.of(each.nid().address(), net);
-                draft.addInterface(spec.place(), net, each.name(), nid, tuning);
-            }
+        Place earlier = chosen.isEmpty() ? null : matched.putIfAbsent(net, spec.place());
+        if (earlier != null) {
+            draft.warnings.add(
+                    spec.place(),
+                    "this rule matches too, but as in lnetctl 2.17 only the first for " + net + " counts, on line "
+                            + earlier.line() + "; name all the net's interfaces there");
+            return;
+        }
+        for (HostInterface each : chosen) {
+            // Only an interface's second address needs to be spelt out.
+            boolean implied = each.equals(addressesOf(spec.place(), each.name()).get(0)) && !addresses.isDown(each);
+            Networks.Item item = byName.getOrDefault(each.name(), items.get(0));
+            draft.addInterface(
+                    spec.place(),
+                    net,
+                    each.name(),
+                    implied ? null : Nid.of(each.nid().address(), net),
+                    Draft.withPartitions(tuning, spec.place(), item));
         }
     }
 
@@ -110,6 +124,8 @@ final class Ip2Nets {
                     .findFirst();
             if (own.isEmpty()) {
                 draft.warnings.add(place, "this host has no interface '" + name + "' that is up, for " + net);
+                draft.config.absentInterfaces.add(new Config.Interface(place, net, name, null, Map.of()));
+                Bounds.require(place, draft.config.absentInterfaces.size(), Bounds.ENTRIES, "interfaces in rules");
             } else if (fitting.isEmpty()) {
                 contradictions.putIfAbsent(
                         net,
@@ -124,7 +140,7 @@ final class Ip2Nets {
     }
 
     private List<HostInterface> addressesOf(Place place, String name) {
-        return draft.addresses(place).stream()
+        return draft.addresses(place).all().stream()
                 .filter(each -> each.name().equals(name))
                 .toList();
     }
@@ -133,8 +149,8 @@ final class Ip2Nets {
     private List<HostInterface> matching(List<Value> ranges) {
         List<HostInterface> found = new ArrayList<>();
         for (Value range : ranges) {
-            NidList pattern = range.parse(text -> Subnets.parse(Net.TCP, text));
-            draft.addresses(range.place()).stream()
+            NidList pattern = range.parse(text -> Subnets.parse(Net.TCP, asRange(text)));
+            draft.addresses(range.place()).all().stream()
                     .filter(each -> pattern.contains(each.nid()))
                     .filter(each -> !each.nid().inetAddress().isLoopbackAddress()
                             || range.text().startsWith("127."))
@@ -143,9 +159,14 @@ final class Ip2Nets {
         return found;
     }
 
+    /** To the kernel a single address is a range too, in which a leading 0 means octal. */
+    private static String asRange(String pattern) {
+        return pattern.replaceFirst("^((?:[0-9]{1,9}\\.){3})([0-9]{1,9})$", "$1[$2]");
+    }
+
     /** A rule that contradicts this host is no fault if another one for its net fits, since it is then for others. */
     void finish(Place place) {
-        contradictions.keySet().removeAll(matched);
+        contradictions.keySet().removeAll(matched.keySet());
         if (!contradictions.isEmpty()) {
             throw contradictions.values().iterator().next();
         }

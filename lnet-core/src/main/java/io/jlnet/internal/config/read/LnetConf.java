@@ -9,11 +9,13 @@ import io.jlnet.internal.policy.Scope;
 import io.jlnet.internal.policy.Setting;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.Nid;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads lnet.conf, as lnetctl 2.10 to 2.17 print it or as people write it. */
@@ -32,7 +34,7 @@ final class LnetConf {
             "statistics",
             "ping",
             "discover");
-    private static final Set<String> SHOWN_OF_ROUTE = Set.of("state", "type", "down_reason");
+    private static final Set<String> SHOWN_OF_ROUTE = Set.of("state", "type", "down_reason", "notify_time");
     private static final Set<String> SHOWN_OF_PEER =
             Set.of("peer state", "transport", "degraded", "reason", "gateway", "udsp info");
     private static final Set<String> SHOWN_OF_PEER_NI = Set.of(
@@ -78,7 +80,8 @@ final class LnetConf {
 
     private void section(Item.Pair section) {
         if (!SECTIONS.contains(section.key())) {
-            draft.warnings.unknown(section.place(), "key", section.key(), SECTIONS);
+            Fields.unknown(section, SECTIONS, draft.warnings);
+            draft.mayHaveNamedNets(section.place(), section.key());
             return;
         }
         List<Fields> entries = Fields.of(section, draft.warnings);
@@ -119,7 +122,7 @@ final class LnetConf {
                 draft.addRoute(new Config.RouteEntry(
                         to.place(), net, route, sensitivity == null ? null : sensitivity.number(), false));
             }
-        } else if (clean) {
+        } else if (clean && !entry.isBlank("gateway")) {
             draft.addRoute(new Config.RouteEntry(to.place(), net, null, null, false));
         } else {
             throw entry.missing("gateway");
@@ -135,7 +138,13 @@ final class LnetConf {
                 throw primary.place().flaw("a peer has one primary NID, not " + nids.size());
             }
         }
-        for (Item item : entry.all("peer ni").stream()
+        // 2.17 prints the second spelling after a ping or a discovery.
+        List<String> spellings = List.of("peer ni", "peer_ni");
+        if (spellings.stream().anyMatch(entry::isBlank) || entry.isBlank("primary nid")) {
+            draft.warnings.unclear(entry.place(), "this peer has an empty 'primary nid' or 'peer ni'");
+        }
+        for (Item item : spellings.stream()
+                .flatMap(key -> entry.all(key).stream())
                 .flatMap(list -> list.items().stream())
                 .toList()) {
             if (item instanceof Item.Text nid) {
@@ -230,19 +239,33 @@ final class LnetConf {
     }
 
     private void probe(String command, Fields entry) {
-        List<Nid> nids = Draft.nids(entry.required("primary nid"));
+        // The list is 2.17's form, and the single NID that of earlier versions.
+        List<Value> listed = entry.words("nids", other -> {
+            throw other.place().flaw("the keys under 'nids' are numbers, not '" + other.key() + "'");
+        });
+        List<Value> targets = new ArrayList<>(listed);
+        Stream.ofNullable(entry.only("primary nid")).forEach(targets::add);
+        if (targets.isEmpty()) {
+            throw entry.missing("nids");
+        }
+        List<Nid> nids = new ArrayList<>();
+        for (Value target : targets) {
+            nids.addAll(Draft.nids(target.with(target.text().replaceFirst("^12345-", ""))));
+            Bounds.require(entry.place(), probed + nids.size(), Bounds.PROBED_NIDS, "NIDs to ping or discover");
+        }
         probed += nids.size();
-        Bounds.require(entry.place(), probed, Bounds.PROBED_NIDS, "NIDs to ping or discover");
         Map<String, String> arguments = new LinkedHashMap<>();
-        // 2.15 counts milliseconds, and nobody waits a thousand seconds.
-        entry.ifGiven(
-                "timeout",
-                value -> arguments.put(
-                        "timeout", String.valueOf(value.number() < 1000 ? value.number() : value.number() / 1000)));
+        int timeout = entry.number("timeout", 0);
+        if (timeout > 0) {
+            // 2.15 and 2.17 count milliseconds. In the older form a small number is seconds, as for 'ping'.
+            int decimals = listed.isEmpty() && timeout < 1000 ? 0 : 3;
+            arguments.put("timeout", BigDecimal.valueOf(timeout, decimals).toPlainString());
+        }
         if (command.equals("ping")) {
             entry.ifGiven("source_nid", value -> arguments.put("source", value.text()));
+            entry.ifGiven("source", value -> arguments.put("source", value.text()));
         }
-        entry.finish(Set.of("force", "multi-rail", "peer ni"));
+        entry.finish(Set.of("force", "multi-rail", "peer ni", "peer_ni"));
         draft.config.probes.add(new Config.Probe(entry.place(), command, nids, arguments));
     }
 }

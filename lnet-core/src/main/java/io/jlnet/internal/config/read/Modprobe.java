@@ -1,14 +1,18 @@
 package io.jlnet.internal.config.read;
 
+import io.jlnet.internal.config.ListeningWords;
+import io.jlnet.internal.config.Spelling;
 import io.jlnet.internal.config.Value;
+import io.jlnet.internal.config.Warnings;
 import io.jlnet.internal.host.Networks;
 import java.util.LinkedHashMap;
-import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Reads the options of the lnet, ko2iblnd and ksocklnd modules. As for modprobe, lines add up and the last counts. */
 final class Modprobe {
@@ -20,7 +24,10 @@ final class Modprobe {
     private static final String OMNI_PATH = "ko2iblnd_opa";
 
     /** Options by which a misspelt lnet is told from the host's other modules. */
-    private static final Pattern LNETS_OWN = Pattern.compile("(?i)\\s['\"]?(networks|ip2nets|routes|forwarding)=");
+    private static final Pattern LNETS_OWN =
+            Pattern.compile("(?i)\\s['\"]?(networks|ip2nets|routes|forwarding|accept_port)=");
+
+    private static final Pattern OPTION = Pattern.compile("(?<![\\w-])([\\w-]++)=");
 
     private final Draft draft;
     private final Map<String, Value> networks = new LinkedHashMap<>();
@@ -41,6 +48,10 @@ final class Modprobe {
     void read(Source source) {
         ModprobeLine.forEach(source, line -> {
             if (!DIRECTIVES.contains(line.directive())) {
+                if (Stream.of(line.directive(), line.module())
+                        .anyMatch(word -> word.contains("=") || MODULES.stream().anyMatch(word::contains))) {
+                    requireNoListening(line, "directive '" + line.directive() + "'");
+                }
                 draft.warnings.unknown(line.place(), "directive", line.directive(), new TreeSet<>(DIRECTIVES));
             } else if (line.directive().equals("options")) {
                 options(line);
@@ -48,6 +59,28 @@ final class Modprobe {
                 draft.warnings.add(line.place(), "the " + line.directive() + " command is not run");
             }
         });
+    }
+
+    /** Returns the names of the options, without the checks that a line of a known module gets. */
+    private static Stream<String> namesIn(ModprobeLine line) {
+        return OPTION.matcher(line.directive() + " " + line.module() + " " + line.rest())
+                .results()
+                .map(name -> name.group(1).toLowerCase(Locale.ROOT).replace('-', '_'));
+    }
+
+    private void requireNoListening(ModprobeLine line, String unknown) {
+        if (namesIn(line)
+                .filter(draft.warnings::matters)
+                .anyMatch(name -> ListeningWords.has(name) || name.equals("service"))) {
+            throw Warnings.listensElsewhere(line.place(), "unknown " + unknown);
+        }
+    }
+
+    private boolean isMisspelt(ModprobeLine line) {
+        return LNETS_OWN.matcher(" " + line.module() + line.rest()).find()
+                || modules.entrySet().stream()
+                        .anyMatch(module -> Spelling.isSlipOf(line.module(), module.getKey())
+                                && namesIn(line).anyMatch(module.getValue()::containsKey));
     }
 
     private void options(ModprobeLine line) {
@@ -63,8 +96,9 @@ final class Modprobe {
         }
         Map<String, Consumer<Value>> known = modules.get(line.module().equals(OMNI_PATH) ? "ko2iblnd" : line.module());
         if (known == null) {
-            if (LNETS_OWN.matcher(line.rest()).find()) {
-                draft.warnings.unknown(line.place(), "module", line.module(), List.of("lnet"));
+            if (isMisspelt(line)) {
+                requireNoListening(line, "module '" + line.module() + "'");
+                draft.warnings.unknown(line.place(), "module", line.module(), new TreeSet<>(MODULES));
             }
             return;
         }
@@ -72,6 +106,9 @@ final class Modprobe {
             Consumer<Value> meaning = known.get(option.key());
             if (meaning == null) {
                 draft.warnings.unknown(option.place(), line.module() + " option", option.key(), known.keySet());
+                if (line.module().equals("lnet")) {
+                    draft.mayHaveNamedNets(option.place(), option.key());
+                }
             } else {
                 meaning.accept(option);
             }
@@ -79,6 +116,9 @@ final class Modprobe {
     }
 
     void finish() {
+        if (networks.containsKey("routes")) {
+            draft.config.sections.putIfAbsent("route", 0);
+        }
         networks.values().removeIf(value -> value.text().isEmpty());
         Value named = networks.get("networks");
         Value rules = networks.get("ip2nets");
@@ -86,17 +126,13 @@ final class Modprobe {
         if (named != null && rules != null) {
             throw rules.place().flaw("give networks or ip2nets, not both; networks is at " + named.place());
         }
+        Value rdmaDefault = networks.get("ipif_name");
+        draft.rdmaDefault = rdmaDefault == null ? null : rdmaDefault.text();
+        if (named != null || rules != null) {
+            draft.config.sections.putIfAbsent("net", 0);
+        }
         if (named != null) {
-            Value rdmaDefault = networks.get("ipif_name");
-            for (Networks.Item item : named.parse(Networks::parse)) {
-                boolean byOption = item.interfaceName() == null && item.net().isRdma();
-                draft.addInterface(
-                        named.place(),
-                        item.net(),
-                        byOption && rdmaDefault != null ? rdmaDefault.text() : item.interfaceName(),
-                        null,
-                        Map.of());
-            }
+            named.parse(Networks::parse).forEach(item -> draft.addInterface(named.place(), item));
         }
         if (rules != null) {
             new Ip2Nets(draft).chooseHosts(rules);

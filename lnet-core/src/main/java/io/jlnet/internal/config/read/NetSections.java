@@ -1,16 +1,17 @@
 package io.jlnet.internal.config.read;
 
+import static java.util.Objects.requireNonNull;
+
+import io.jlnet.internal.config.Config;
+import io.jlnet.internal.config.Place;
 import io.jlnet.internal.config.Tunable;
 import io.jlnet.internal.config.Value;
+import io.jlnet.internal.host.Networks;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.Nid;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Consumer;
-import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /** The {@code net}, {@code ip2nets} and {@code defaults} sections of lnet.conf. */
 final class NetSections {
@@ -28,8 +29,6 @@ final class NetSections {
             "dial_only",
             "rdma_unavailable",
             "down_reason");
-
-    private static final Pattern BETWEEN_WORDS = Pattern.compile("[\\s,]+(?![0-9,/ -]{0,200}])");
 
     private final Draft draft;
 
@@ -66,70 +65,64 @@ final class NetSections {
         Map<Tunable, Value> tuning = Tuning.read(entry, shared);
         List<Value> names = interfaces(entry, tuning);
         Value written = entry.only("nid");
-        Nid nid = written == null ? null : nid(net, written, !names.isEmpty());
-        boolean clean = entry.finish(SHOWN_ONLY);
-        if (names.isEmpty()) {
-            if (nid == null && !clean) {
-                // Were it taken for the net's default interface, a misspelt key would bring up the wrong one.
-                throw entry.missing("interfaces");
+        String doubt = entry.finish(SHOWN_ONLY) ? null : "this entry has an unknown key";
+        Nid nid = null;
+        try {
+            // It is never looked up, since lnetctl does not read it at all.
+            nid = written == null ? null : nid(net, written);
+        } catch (IllegalArgumentException e) {
+            if (e instanceof Place.Flaw || names.isEmpty()) {
+                throw e instanceof Place.Flaw
+                        ? e
+                        : requireNonNull(written).place().flaw(String.valueOf(e.getMessage()));
             }
-            draft.addInterface(entry.place(), net, null, nid, tuning);
+            doubt = e.getMessage();
+            draft.warnings.add(requireNonNull(written).place(), doubt + "; the interface's own address is used");
+        }
+        if (entry.isBlank("nid")) {
+            doubt = "'nid' is empty";
+        }
+        if (names.isEmpty()) {
+            if (nid == null && (doubt != null || entry.isBlank("local NI(s)"))) {
+                // It would be taken for the net's default interface, and in a deletion for the whole net.
+                throw entry.missing(entry.isBlank("local NI(s)") ? "local NI(s)" : "interfaces");
+            }
+            // That is how 'convert' writes the default interface, but also what is left of a template.
+            String blank = nid == null && entry.isBlank("interfaces") ? "'interfaces' is empty" : null;
+            draft.addInterface(new Config.Interface(entry.place(), net, null, nid, tuning, blank));
         }
         for (int i = 0; i < names.size(); i++) {
-            draft.addInterface(names.get(i).place(), net, names.get(i).text(), i == 0 ? nid : null, tuning);
+            Place place = names.get(i).place();
+            Networks.Item item = Networks.item(net, names.get(i).text());
+            draft.addInterface(new Config.Interface(
+                    place,
+                    net,
+                    item.interfaceName(),
+                    i == 0 ? nid : null,
+                    Draft.withPartitions(tuning, place, item),
+                    i == 0 && nid == null ? doubt : null));
         }
     }
 
-    /** Beside an interface a NID is a mere hint, as lnetctl never reads it; and it is never looked up. */
-    private @Nullable Nid nid(Net net, Value written, boolean isHint) {
-        try {
-            Nid nid = Nid.parse(written.text());
-            if (!nid.net().equals(net)) {
-                throw new IllegalArgumentException(nid + " is not on the net " + net);
-            }
-            return nid;
-        } catch (IllegalArgumentException e) {
-            if (!isHint) {
-                throw written.place().flaw(String.valueOf(e.getMessage()));
-            }
-            draft.warnings.add(written.place(), e.getMessage() + "; the interface's own address is used");
-            return null;
+    private static Nid nid(Net net, Value written) {
+        Nid nid = Nid.parse(written.text());
+        if (!nid.net().equals(net)) {
+            String cause = nid + " is not on the net " + net;
+            // With two nets spelt out, either may be the slip.
+            throw written.text().contains("@") ? written.place().flaw(cause) : new IllegalArgumentException(cause);
         }
+        return nid;
     }
 
     private List<Value> interfaces(Fields entry, Map<Tunable, Value> tuning) {
         // 2.10 prints the driver's tunables among the interfaces.
-        return words(entry, "interfaces", other -> {
+        return entry.words("interfaces", other -> {
             Fields block = new Fields(new Item.Mapping(other.place(), List.of(other)), draft.warnings);
             tuning.putAll(Tuning.read(block, Map.of()));
-            block.finish(Set.of());
+            if (!block.finish(Set.of()) && other.item() instanceof Item.Text) {
+                throw other.place().flaw("the keys under 'interfaces' are numbers, not '" + other.key() + "'");
+            }
         });
-    }
-
-    /** Reads a numbered mapping, a list or one line. What has no number in a mapping is handed on. */
-    private static List<Value> words(Fields entry, String key, Consumer<Item.Pair> unnumbered) {
-        List<Item.Pair> listed = new ArrayList<>();
-        for (Item item :
-                entry.all(key).stream().flatMap(pair -> pair.items().stream()).toList()) {
-            if (item instanceof Item.Mapping mapping) {
-                mapping.pairs()
-                        .forEach(pair -> (pair.key().matches("[0-9]+") ? (Consumer<Item.Pair>) listed::add : unnumbered)
-                                .accept(pair));
-            } else {
-                listed.add(new Item.Pair(item.place(), key, item));
-            }
-        }
-        List<Value> words = new ArrayList<>();
-        for (Item.Pair pair : listed) {
-            if (pair.isEmpty()) {
-                throw pair.place().flaw("an item of '" + key + "' is empty");
-            }
-            BETWEEN_WORDS
-                    .splitAsStream(pair.value().text())
-                    .forEach(word -> words.add(pair.value().with(word)));
-            Bounds.require(pair.place(), words.size(), Bounds.INTERFACES, "items of '" + key + "'");
-        }
-        return words;
     }
 
     void ip2nets(List<Fields> entries) {
@@ -138,11 +131,16 @@ final class NetSections {
             Value spec = entry.required("net-spec");
             Map<Tunable, Value> tuning = Tuning.read(entry, Map.of());
             List<Value> names = interfaces(entry, tuning);
-            List<Value> ranges = words(entry, "ip-range", other -> {
+            List<Value> ranges = entry.words("ip-range", other -> {
                 throw other.place().flaw("the keys under 'ip-range' are numbers, not '" + other.key() + "'");
             });
-            if (!entry.finish(Set.of()) && ranges.isEmpty()) {
+            // Without either, a rule matches more.
+            boolean clean = entry.finish(Set.of());
+            if (ranges.isEmpty() && (!clean || entry.isBlank("ip-range"))) {
                 throw entry.missing("ip-range");
+            }
+            if (names.isEmpty() && !spec.text().contains("(") && (!clean || entry.isBlank("interfaces"))) {
+                throw entry.missing("interfaces");
             }
             matcher.chooseInterfaces(spec, names, ranges, tuning);
         }

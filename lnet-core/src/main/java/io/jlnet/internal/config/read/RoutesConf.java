@@ -18,6 +18,7 @@ final class RoutesConf {
     private RoutesConf() {}
 
     static void read(Source source, Draft draft) {
+        draft.config.sections.putIfAbsent("route", 0);
         int number = 0;
         for (Iterator<String> lines = source.lines().iterator(); lines.hasNext(); ) {
             Place place = source.place(++number);
@@ -38,6 +39,11 @@ final class RoutesConf {
 
     private static List<Item.Pair> pairs(Place place, String text) {
         List<MatchResult> keys = KEY.matcher(text).results().toList();
+        String before =
+                keys.isEmpty() ? "" : text.substring(0, keys.get(0).start()).strip();
+        if (!before.isEmpty()) {
+            throw place.flaw("expected 'key: value', not '" + before + "'");
+        }
         List<Item.Pair> pairs = new ArrayList<>();
         for (int i = 0; i < keys.size(); i++) {
             String value = text.substring(

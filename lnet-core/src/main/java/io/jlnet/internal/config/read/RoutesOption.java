@@ -16,11 +16,19 @@ final class RoutesOption {
     private static final Pattern NETS = Pattern.compile("(\\w*)\\[([^\\[\\]]*)]");
     private static final Pattern PRIORITY = Pattern.compile("([^@]*@[^:]*|[^:@]*):([^:@]*)");
 
+    /** A number from 8 up with a leading zero. The kernel reads it as decimal here, but as octal in other ranges. */
+    private static final Pattern PADDED = Pattern.compile("(?<=^|[.,/\\[-])0++([89]|[1-9][0-9]++)(?=$|[.,/\\]@-])");
+
     private RoutesOption() {}
 
     static void read(Value routes, Draft draft) {
         for (String clause : Clauses.of(routes, LIKE_A_ROUTE, draft.warnings)) {
             List<String> words = List.of(clause.split("\\s+"));
+            for (String word : words) {
+                if (word.contains("[") && PADDED.matcher(word).find()) {
+                    throw routes.place().flaw("'" + word + "' could be octal or decimal; leave out the leading zeros");
+                }
+            }
             boolean hasHops = words.size() > 1 && words.get(1).matches("[0-9]+");
             int hops = hasHops ? new Value(routes.place(), "a hop count", words.get(1)).number() : Route.UNKNOWN_HOPS;
             List<String> gateways = words.subList(hasHops ? 2 : 1, words.size());

@@ -16,6 +16,9 @@ public record Source(String name, String text) {
 
     private static final Pattern DIRECTIVE = Pattern.compile(
             "(options|alias|install|remove|blacklist|softdep|weakdep)\\s+[^\\s:]", Pattern.CASE_INSENSITIVE);
+    /** A line of options, however its directive is spelt. */
+    private static final Pattern OPTIONS = Pattern.compile("\\s*+(?:[\\w-]++\\s++){1,2}['\"]?[\\w-]++=");
+
     private static final Pattern ROUTE =
             Pattern.compile("(tcp|o2ib|gni|gip|ptlf|kfi|efa|bxi3f)[0-9]*\\s*:", Pattern.CASE_INSENSITIVE);
 
@@ -51,7 +54,10 @@ public record Source(String name, String text) {
                 .filter(line -> !line.isEmpty() && !line.startsWith("#") && !line.equals("---"))
                 .findFirst()
                 .orElse("");
-        if (DIRECTIVE.matcher(first).lookingAt()) {
+        // Else a slip in the first line would hide a whole file of a folder.
+        Stream<String> telling = first.contains(":") ? Stream.of(first) : lines();
+        if (DIRECTIVE.matcher(first).lookingAt()
+                || telling.anyMatch(line -> OPTIONS.matcher(line).lookingAt())) {
             return Kind.MODPROBE;
         }
         return ROUTE.matcher(first).lookingAt() ? Kind.ROUTES : Kind.YAML;

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** {@code import}, {@code export}, {@code apply}, {@code convert}, and the files of {@code lnet configure}. */
 public final class ConfigCommands {
@@ -36,7 +37,7 @@ public final class ConfigCommands {
 
     /** Returns a {@code lnet configure} with only the options that a node has for life. */
     public static Request ownStartOptions(Request configure) {
-        return ConfigFiles.bare(configure, "all");
+        return ConfigFiles.bare(configure, "all", "wait");
     }
 
     public static Reply configure(ManagedNode node, Request request) {
@@ -46,9 +47,7 @@ public final class ConfigCommands {
             return Reply.DONE;
         }
         return warned(warnings -> {
-            Config config = all
-                    ? ConfigReader.readAsModule(sources, node.host(), warnings)
-                    : ConfigReader.read(sources, node.host(), warnings);
+            Config config = read(node, request, all, warnings);
             config.startOptions.keySet().removeIf(option -> request.has(option.flag()));
             configurer(node, config, warnings).configure(config);
             return Reply.DONE;
@@ -57,14 +56,17 @@ public final class ConfigCommands {
 
     public static Reply importFiles(ManagedNode node, Request request, Function<Request, Reply> commands) {
         Request options = ConfigFiles.bare(request);
-        options.allowOnly("add", "del", "show", "exec");
+        options.allowOnly("add", "del", "show", "exec", "wait");
         List<String> modes =
-                options.arguments().keySet().stream().filter(options::isSet).toList();
+                Stream.of("add", "del", "show", "exec").filter(options::isSet).toList();
+        if (options.has("wait") && !modes.isEmpty() && !modes.contains("add")) {
+            throw new IllegalArgumentException("--wait is for adding, and does not go with --" + modes.get(0));
+        }
         if (modes.size() > 1) {
             throw new IllegalArgumentException("give one of --add, --del, --show and --exec");
         }
         return warned(warnings -> {
-            Config config = ConfigReader.read(ConfigFiles.attached(request), node.host(), warnings);
+            Config config = read(node, request, false, warnings);
             return switch (modes.isEmpty() ? "add" : modes.get(0)) {
                 case "show" -> ConfigQueries.show(config, commands);
                 case "exec" -> ConfigQueries.exec(config, commands);
@@ -81,9 +83,9 @@ public final class ConfigCommands {
     }
 
     public static Reply apply(ManagedNode node, Request request) {
-        ConfigFiles.bare(request).allowOnly("dry-run");
+        ConfigFiles.bare(request).allowOnly("dry-run", "wait");
         return warned(warnings -> {
-            Config config = ConfigReader.read(ConfigFiles.attached(request), node.host(), warnings);
+            Config config = read(node, request, false, warnings);
             List<Map<String, Object>> changes =
                     configurer(node, config, warnings).apply(config, request.isSet("dry-run")).stream()
                             .map(change -> Tree.of(change.action(), change.what()))
@@ -95,6 +97,17 @@ public final class ConfigCommands {
     public static Reply export(ManagedNode node, Request request) {
         request.allowOnly("backup");
         return Reply.of(ConfigReport.export(node, request.isSet("backup")));
+    }
+
+    /** Reads a request's files, after waiting for their interfaces if it says so. */
+    private static Config read(ManagedNode node, Request request, boolean asModule, Warnings warnings)
+            throws LnetException {
+        List<Source> sources = ConfigFiles.attached(request);
+        Warnings.Work<Config> reader = heard -> asModule
+                ? ConfigReader.readAsModule(sources, node.host(), node.configs().keySet(), heard)
+                : ConfigReader.read(sources, node.host(), node.configs().keySet(), heard);
+        InterfaceWait.await(node, reader, request.waitTime());
+        return reader.run(warnings);
     }
 
     private static Configurer configurer(ManagedNode node, Config config, Warnings warnings) throws LnetException {

@@ -21,7 +21,7 @@ public final class InterfaceChecks {
                     (DeviceChecks.withoutIpoib(nic.host()).isEmpty()
                                     ? ""
                                     : "InfiniBand ports have no interfaces until 'modprobe ib_ipoib'; otherwise ")
-                            + "name one of those; for one that comes up late at boot, use 'net add --wait SECONDS'");
+                            + "name one of those; for one that comes up late at boot, use --wait SECONDS");
         }
         if (!nic.isUp()) {
             return down(nic);

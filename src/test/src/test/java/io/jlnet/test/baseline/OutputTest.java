@@ -115,7 +115,7 @@ class OutputTest {
         run("convert " + file);
         Files.writeString(file, "udsp: {src: tcp, priority: 1}\nglobal: {retry_count: 4}");
         run("import " + file, "import --del " + file);
-        Files.writeString(file, "peer: {primary nid: 127.77.9.7@o2ib}");
+        Files.writeString(file, "net:\npeer: {primary nid: 127.77.9.7@o2ib}\nglobal: {retry_count: 4}");
         run("apply --dry-run " + file);
     }
 
