@@ -2,6 +2,9 @@ package io.jlnet.test.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jlnet.NodeBuilder;
+import io.jlnet.internal.status.ManagedNode;
+import io.jlnet.test.guest.Guest;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -115,6 +118,31 @@ class SharedSubnetTest {
         host.sh(added.err().replaceFirst("(?s).*run as root: ([^)]*)\\).*", "$1"))
                 .ok();
         await("[ \"$(nobody " + STATES + ")\" = 'up up' ]");
+    }
+
+    /** An application that prints its interfaces' states and then the host's rules. */
+    static final class Application {
+        private Application() {}
+
+        public static void main(String[] networks) throws Exception {
+            try (ManagedNode node =
+                    (ManagedNode) new NodeBuilder().networks(networks[0]).start()) {
+                node.interfaces()
+                        .forEach(each -> System.out.println(each.settings().nid() + (each.up() ? " up" : " down")));
+                new ProcessBuilder("ip", "rule").inheritIO().start().waitFor();
+            }
+        }
+    }
+
+    @Test
+    void anEmbeddedNodeChangesNoRouteEvenAsRootAndStartsWithACableOut() throws Exception {
+        Output run = host.sh("ip link add c0 up type veth peer name c1; ip address add 10.8.0.1/24 dev c0\n"
+                + "until ip link show c0 | grep -q NO-CARRIER; do [ $SECONDS -lt 20 ]; sleep 0.1; done\n"
+                + Guest.java(Application.class).replace("$Application", "\\$Application") + " 'tcp(a0,a1,c0)'");
+        assertThat(run.out())
+                .as(run.err())
+                .contains("10.9.0.1@tcp up", "10.9.0.11@tcp down", "10.8.0.1@tcp down", "lookup main")
+                .doesNotContain("from 10.9.0");
     }
 
     @Test
