@@ -4,6 +4,7 @@ import io.jlnet.internal.diagnosis.Finding;
 import io.jlnet.internal.discovery.Discovery;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.engine.Engine;
+import io.jlnet.internal.engine.LocalInterface;
 import io.jlnet.internal.engine.Paths;
 import io.jlnet.internal.health.Monitor;
 import io.jlnet.internal.peers.HandMadePeers;
@@ -12,6 +13,7 @@ import io.jlnet.internal.peers.Peer;
 import io.jlnet.internal.peers.PeerCursor;
 import io.jlnet.internal.peers.PeerInterface;
 import io.jlnet.internal.policy.FaultRule;
+import io.jlnet.internal.policy.PeerState;
 import io.jlnet.internal.policy.Route;
 import io.jlnet.internal.policy.Rule;
 import io.jlnet.internal.policy.Setting;
@@ -69,9 +71,13 @@ public final class EngineAdmin implements Admin {
         }
         engine.forwarder.applySettings();
         switch (setting) {
-            case ROUTING, DISCOVERY -> discovery.interfacesChanged();
-            // Wakes the watches that sleep for longer than the new limit.
-            case MAX_RECOVERY_PING_INTERVAL -> paths.rankAgain();
+            case ROUTING -> {
+                monitor.onRoutingSwitched();
+                discovery.interfacesChanged();
+            }
+            case DISCOVERY -> discovery.interfacesChanged();
+            // Wakes the watches that sleep for longer than the new value allows.
+            case HEALTH_SENSITIVITY, MAX_RECOVERY_PING_INTERVAL -> paths.rankAgain();
             case MAX_PEERS, MAX_NIDS_PER_PEER -> discovery.limitChanged();
             case ALIVE_ROUTER_CHECK_INTERVAL, AVOID_ASYM_ROUTER_FAILURE ->
                 paths.routes.all().forEach(state -> monitor.check(state.gateway));
@@ -99,8 +105,12 @@ public final class EngineAdmin implements Admin {
 
     @Override
     public LocalStanding standingOf(Nid local, Health health) {
+        LocalInterface own = engine.interfaces.find(local);
+        int value = own == null ? health.value() : Math.min(own.health, health.value());
         return new LocalStanding(
-                health, paths.rules.netPriority(local, Rule::source), paths.rules.nidPriority(local, Rule::source));
+                new Health(value, health.pings(), health.secondsToPing()),
+                paths.rules.netPriority(local, Rule::source),
+                paths.rules.nidPriority(local, Rule::source));
     }
 
     @Override
@@ -197,6 +207,16 @@ public final class EngineAdmin implements Admin {
         HandMadePeers.add(engine.peers, nids, multiRail);
     }
 
+    @Override
+    public void lockPeer(Nid primary) {
+        HandMadePeers.lock(engine.peers, primary);
+    }
+
+    @Override
+    public void setPeerState(List<Nid> nids, PeerState state) throws LnetException {
+        HandMadePeers.setState(engine.peers, nids, state);
+    }
+
     private void requireForeign(Nid nid) throws LnetException {
         if (engine.interfaces.find(nid) != null) {
             throw new LnetException(Reason.NID_IN_USE, nid + " is a NID of this node");
@@ -252,15 +272,28 @@ public final class EngineAdmin implements Admin {
 
     @Override
     public int setHealth(List<Nid> peers, Predicate<Nid> local, Predicate<Nid> remote, int health) {
-        if (health < 0 || health > Path.WHOLE) {
-            throw new IllegalArgumentException("health is 0 to " + Path.WHOLE + ", not " + health);
-        }
+        checkHealth(health);
         List<Path> chosen = pathsTo(peers)
                 .filter(path -> !path.local.nid.equals(Nid.LO))
                 .filter(path -> local.test(path.local.nid) && remote.test(path.remote.nid))
                 .toList();
-        chosen.forEach(path -> path.setHealth(health));
+        chosen.forEach(path -> path.setHealthByHand(health));
         return chosen.size();
+    }
+
+    @Override
+    public void setInterfaceHealth(Predicate<Nid> local, int health) {
+        checkHealth(health);
+        engine.interfaces.all().stream()
+                .filter(each -> !each.nid.equals(Nid.LO) && local.test(each.nid))
+                .forEach(each -> each.health = health);
+        monitor.onInterfaceHealthSet();
+    }
+
+    private static void checkHealth(int health) {
+        if (health < 0 || health > Path.WHOLE) {
+            throw new IllegalArgumentException("health is 0 to " + Path.WHOLE + ", not " + health);
+        }
     }
 
     @Override

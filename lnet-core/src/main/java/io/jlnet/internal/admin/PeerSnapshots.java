@@ -22,6 +22,7 @@ final class PeerSnapshots {
                 peer.isMultiRail(),
                 peer.isConfigured(),
                 peer.info != null,
+                peer.isLocked(),
                 engine.paths.explanations.transportTo(peer),
                 peer.interfaces().stream()
                         .map(remote -> of(remote, paths, engine))

@@ -12,6 +12,7 @@ import io.jlnet.internal.policy.Setting;
 import io.jlnet.internal.wire.Header;
 import io.jlnet.internal.wire.PingInfo;
 import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Net;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
 import io.jlnet.lnet.PeerInfo;
@@ -49,6 +50,7 @@ public final class Discovery implements Engine.Observer {
     private final NidLists lists;
     private final Pushes pushes;
     private final Set<Nid> underWay = new HashSet<>();
+    private final Set<Net> silentNets = new HashSet<>();
     private final PeerWalk announcement;
     private PingInfo own;
 
@@ -60,7 +62,7 @@ public final class Discovery implements Engine.Observer {
         this.backgroundTimeout = backgroundTimeout;
         this.responder = new Responder(engine, this::onPush);
         this.lists = new NidLists(engine, this::inquire, this::ask);
-        this.own = describeSelf(engine, 1);
+        this.own = describeSelf(engine, silentNets, 1);
         this.pushes = new Pushes(engine, backgroundTimeout, own);
         this.announcement = new PeerWalk(
                 engine,
@@ -69,7 +71,7 @@ public final class Discovery implements Engine.Observer {
         responder.publish(own);
     }
 
-    private static PingInfo describeSelf(Engine engine, int sequence) {
+    private static PingInfo describeSelf(Engine engine, Set<Net> silentNets, int sequence) {
         List<LocalInterface> locals = engine.interfaces.all().stream()
                 .filter(local -> local.nid() != Nid.LO)
                 .toList();
@@ -82,14 +84,16 @@ public final class Discovery implements Engine.Observer {
                 Node.PID,
                 sequence,
                 locals.stream()
-                        .map(local -> new PingInfo.Entry(local.nid(), local.isUp()))
+                        .map(local -> new PingInfo.Entry(
+                                local.nid(),
+                                local.isUp() && !silentNets.contains(local.nid().net())))
                         .toList());
     }
 
     @Override
     public void interfacesChanged() {
         PingInfo before = own;
-        own = describeSelf(engine, own.sequence() + 1);
+        own = describeSelf(engine, silentNets, own.sequence() + 1);
         responder.publish(own);
         boolean added = !before.nids().containsAll(own.nids()) || !own.has(PingInfo.DISCOVERY);
         pushes.publish(own, added);
@@ -100,6 +104,21 @@ public final class Discovery implements Engine.Observer {
         announcement.start();
     }
 
+    /** Has a router's list say that its interfaces on a net are down, which takes the routes to that net down. */
+    public void reportNet(Net net, boolean alive) {
+        if (!engine.isClosing() && (alive ? silentNets.remove(net) : silentNets.add(net))) {
+            engine.guards.log.info(
+                    LOG, "This router reports net {} as {}", net, alive ? "up again" : "down: no node on it answers");
+            interfacesChanged();
+        }
+    }
+
+    /** Ahead of the answer, or a node that has just come would be told that its own net is down. */
+    @Override
+    public void expectPing(Net net) {
+        reportNet(net, true);
+    }
+
     private void announceTo(Peer peer) {
         if (switched) {
             peer.contacted = false;
@@ -107,7 +126,8 @@ public final class Discovery implements Engine.Observer {
         }
         if (peer.isMultiRail() && !engine.isClosing()) {
             Path[] paths = engine.paths.ranking.of(peer);
-            if (paths.length > 0 && paths[0].isConnected()) {
+            // Into a silent net it would arrive, if ever, when it is no longer true.
+            if (paths.length > 0 && paths[0].isConnected() && !silentNets.contains(paths[0].local.nid.net())) {
                 pushes.sendIfOutdated(paths[0].remote.nid);
             } else {
                 peer.contacted = false;
@@ -231,6 +251,9 @@ public final class Discovery implements Engine.Observer {
     }
 
     private void onList(Nid sender, PingInfo info) {
+        if (engine.interfaces.find(sender) == null) {
+            reportNet(sender.net(), true);
+        }
         PeerInterface known = lists.recordOf(sender);
         if (known != null
                 && !isOlder(info, known.peer())

@@ -190,7 +190,7 @@ final class Arrival extends Inbound implements Message.Owner {
             count(remote().statistics);
         }
         if (inTransit) {
-            transit().onStored(why);
+            transit().onStored(why, dropped);
         } else if (entry != null) {
             finishRequest(why);
         } else {

@@ -24,6 +24,7 @@ import io.jlnet.lnet.Buffers;
 import io.jlnet.lnet.Counters;
 import io.jlnet.lnet.MatchEntry;
 import io.jlnet.lnet.MatchEvent;
+import io.jlnet.lnet.Net;
 import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
@@ -56,6 +57,9 @@ public final class Engine {
 
         /** A PUT for LNet's own portal is about to be matched. */
         default void expectPush(Header header) {}
+
+        /** A GET for that portal has come over a net, and is about to be matched. */
+        default void expectPing(Net net) {}
     }
 
     public final EventLoop loop;

@@ -109,6 +109,8 @@ final class Receiver {
             engine.noteContact(arrival.remote());
         } else if (header.type == MessageType.PUT) {
             engine.observer.expectPush(header);
+        } else {
+            engine.observer.expectPing(local.net());
         }
         applyChanges();
         // Those held before it go first, if an entry has just come.

@@ -48,7 +48,7 @@ final class Tally {
 
     Map<Statistic, Long> statistics(List<LocalInterface> interfaces, long awaited, Guards guards) {
         Statistics sum = sum(interfaces);
-        Traffic dropped = sum.dropped().add(notRouted);
+        Traffic dropped = sum.dropped();
         Map<Statistic, Long> values = new EnumMap<>(Statistic.class);
         for (Failure kind : Failure.values()) {
             values.put(kind.statistic, sum.failures().of(kind));

@@ -50,9 +50,13 @@ final class Transit implements Message.Owner {
                 && !(message.path().dialHung && message.path().load > 0);
     }
 
-    void onStored(@Nullable Fault why) {
+    /** The last says whether the arrival has counted it as dropped. */
+    void onStored(@Nullable Fault why, boolean counted) {
         // Afresh, since paths may have come and gone while the payload did.
         if (why != null || step != Step.BUFFERED || !address()) {
+            if (!counted) {
+                countDrop(arrival.path());
+            }
             end(false);
             return;
         }
@@ -89,7 +93,13 @@ final class Transit implements Message.Owner {
 
     @Override
     public void onFailed(Fault why, Stage stage) {
+        countDrop(message.path());
         end(false);
+    }
+
+    private void countDrop(Path path) {
+        path.local.statistics.dropped().count(arrival.header.type, arrival.header.payloadLength);
+        path.remote.statistics.dropped().count(arrival.header.type, arrival.header.payloadLength);
     }
 
     private void end(boolean forwarded) {

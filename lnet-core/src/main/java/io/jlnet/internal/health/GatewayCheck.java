@@ -63,11 +63,16 @@ final class GatewayCheck {
         routes.review(gateway);
         Path path = bestPath();
         boolean surprising =
-                path != null && (gateway.silence == null ? !path.isWhole() : path.grade() == Path.Grade.SOUND);
+                path != null && (gateway.silence == null ? !isFit(path) : isFit(path) && path.isConnected());
         // The push that would bring a route back may never come.
         if (!asking && (surprising || (badChecks == 0 && !areRoutesUp()))) {
             checkSoon();
         }
+    }
+
+    /** A health that was set by hand says nothing of the gateway. */
+    private static boolean isFit(Path path) {
+        return path.isWhole() || path.grade() == Path.Grade.SET_LOW;
     }
 
     private boolean areRoutesUp() {
@@ -120,7 +125,9 @@ final class GatewayCheck {
 
     private void onProbed(Path path, @Nullable LnetException failure, boolean heardMeanwhile) {
         if (failure == null) {
-            path.setHealth(Path.WHOLE);
+            if (!path.isSetLow()) {
+                path.setHealth(Path.WHOLE);
+            }
             conclude(null);
             return;
         }

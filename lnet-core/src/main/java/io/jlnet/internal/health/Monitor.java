@@ -10,11 +10,14 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
 
-/** Keeps a watch on each peer that has a choice of paths, and a check on each gateway. Runs on the loop. */
+/** Keeps a watch on each peer that has a choice of paths, and a check on each gateway and routed net. Runs on the loop. */
 public final class Monitor implements Paths.Observer {
     private final Engine engine;
     private final Discovery discovery;
     private final HoldSignals holds;
+    private final Recovery recovery;
+    private final InterfaceRecovery interfaceRecovery;
+    private final NetChecks nets;
     private final Map<Peer, PeerWatch> watches = new HashMap<>();
     private final Map<Gateway, GatewayCheck> checks = new HashMap<>();
 
@@ -22,6 +25,17 @@ public final class Monitor implements Paths.Observer {
         this.engine = engine;
         this.discovery = discovery;
         this.holds = new HoldSignals(engine, discovery);
+        this.recovery = new Recovery(engine, discovery);
+        this.interfaceRecovery = new InterfaceRecovery(engine);
+        this.nets = new NetChecks(engine, discovery);
+    }
+
+    public void onRoutingSwitched() {
+        nets.review();
+    }
+
+    public void onInterfaceHealthSet() {
+        interfaceRecovery.wake();
     }
 
     /** Begins to check a gateway, or checks it again at once. */
@@ -43,12 +57,13 @@ public final class Monitor implements Paths.Observer {
 
     @Override
     public void onChange(Peer peer) {
-        if (!peer.isGone() && peer.isMultiRail() && engine.paths.ranking.of(peer).length > 1) {
+        if (PeerWatch.isNeeded(engine, peer)) {
             watches.computeIfAbsent(peer, added -> new PeerWatch(engine, discovery, added))
                     .onChange();
         } else if (watches.containsKey(peer)) {
             watches.remove(peer).stop();
         }
+        recovery.review(peer);
         peer.isGateway = !engine.paths.routes.gatewaysOf(peer).isEmpty();
         forChecksOf(peer, GatewayCheck::onChange);
     }

@@ -44,6 +44,11 @@ final class PeerWatch {
         this.lastUsed = engine.loop.now();
     }
 
+    /** Returns whether a peer has a choice of paths. */
+    static boolean isNeeded(Engine engine, Peer peer) {
+        return !peer.isGone() && peer.isMultiRail() && engine.paths.ranking.of(peer).length > 1;
+    }
+
     void onChange() {
         Path[] paths = engine.paths.ranking.of(peer);
         Map<Path, Prober> known = Stream.of(probers).collect(Collectors.toMap(each -> each.path, each -> each));
@@ -131,6 +136,9 @@ final class PeerWatch {
             return path.isWhole() && !prober.doubted && !peerIsUsed
                     ? NEVER
                     : prober.missedAt + retryDelay(prober) - now;
+        }
+        if (path.grade() == Path.Grade.SET_LOW) {
+            return engine.settings.isOn(Setting.HEALTH_SENSITIVITY) ? prober.nanosToNextGain() : NEVER;
         }
         if (!path.isWhole()) {
             return path.isConnected()

@@ -35,6 +35,7 @@ final class Prober {
     private final Discovery discovery;
     private final Activity activity = new Activity();
     private final Path[] pathAlone;
+    private long gainedAt;
     private long progress;
     private boolean asking;
     private boolean pingProves;
@@ -49,6 +50,7 @@ final class Prober {
         this.pathAlone = new Path[] {path};
         this.askedAt = engine.loop.now();
         this.missedAt = askedAt;
+        this.gainedAt = askedAt;
     }
 
     /** Takes in what has happened since the last look, and returns whether there was traffic. */
@@ -111,7 +113,12 @@ final class Prober {
             misses = 0;
             if (path.health() < Path.WHOLE && pingProves && longPackets.holdDownLeft() <= 0) {
                 int gain = engine.settings.get(Setting.HEALTH_SENSITIVITY);
-                path.setHealth(gain == 0 ? Path.WHOLE : path.health() + gain);
+                if (!path.isSetLow()) {
+                    path.setHealth(gain == 0 ? Path.WHOLE : path.health() + gain);
+                } else if (nanosToNextGain() <= 0) {
+                    gainedAt = engine.loop.now();
+                    path.setHealth(path.health() + gain);
+                }
             }
             return;
         }
@@ -126,6 +133,11 @@ final class Prober {
                 onSilence(Fault.of(failure));
             }
         }
+    }
+
+    /** A path that was set low regains health at the kernel's pace, however often it is pinged. */
+    long nanosToNextGain() {
+        return gainedAt + engine.settings.seconds(Setting.RECOVERY_INTERVAL).toNanos() - engine.loop.now();
     }
 
     private void onSilence(Fault why) {

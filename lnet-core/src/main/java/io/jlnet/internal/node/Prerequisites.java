@@ -19,7 +19,7 @@ public final class Prerequisites {
             internal.policy.Rank internal.runner.Watcher internal.selection.Itinerary internal.status.Failure
             internal.status.Statistic internal.wire.Header internal.wire.MessageType internal.wire.RecentNids
             internal.admin.EngineAdmin internal.engine.Operation internal.health.LongPackets
-            internal.engine.InjectedFault internal.policy.HealthError
+            internal.engine.InjectedFault internal.policy.HealthError internal.health.NetCheck internal.policy.NetRange
             """;
 
     private Prerequisites() {}

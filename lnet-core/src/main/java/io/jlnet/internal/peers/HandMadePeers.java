@@ -1,5 +1,6 @@
 package io.jlnet.internal.peers;
 
+import io.jlnet.internal.policy.PeerState;
 import io.jlnet.internal.wire.PingInfo;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Nid;
@@ -19,6 +20,9 @@ public final class HandMadePeers {
         PeerInterface known = table.find(primary);
         Peer existing = known != null && known.peer.configured ? known.peer : null;
         Set<Nid> all = new LinkedHashSet<>();
+        if (known != null && known.peer.isLocked()) {
+            requirePrimary(known.peer, primary);
+        }
         if (existing != null) {
             requirePrimary(existing, primary);
             existing.interfaces.forEach(each -> all.add(each.nid));
@@ -39,10 +43,42 @@ public final class HandMadePeers {
         peer.configured = true;
     }
 
+    public static void lock(PeerTable table, Nid primary) {
+        table.get(primary).peer.setLocked(true);
+    }
+
+    /** Gives the peers that have these NIDs a state. One that is no longer discovered is asked at its next message. */
+    public static void setState(PeerTable table, List<Nid> nids, PeerState state) throws LnetException {
+        for (Nid nid : nids) {
+            PeerInterface known = table.find(nid);
+            if (known == null || nid.equals(Nid.LO)) {
+                throw new LnetException(Reason.NO_SUCH_PEER, "this node knows no peer " + nid);
+            }
+            if (!state.multiRail() && known.peer.interfaces.size() > 1) {
+                throw new IllegalArgumentException("a peer that is not Multi-Rail has one NID only");
+            }
+        }
+        for (Nid nid : nids) {
+            Peer peer = table.get(nid).peer;
+            // What it last said was not merged while it was configured.
+            if (!state.discovered() || (peer.configured && !state.configured())) {
+                peer.forgetDiscovery();
+            }
+            // A gateway's routes are judged by what it last said.
+            if (!state.discovered() && !peer.isGateway) {
+                peer.info = null;
+            }
+            peer.multiRail = state.multiRail();
+            peer.configured = state.configured();
+            peer.setLocked(state.locked());
+            peer.changed();
+        }
+    }
+
     /** A NID that was only ever heard from belongs to nobody yet. */
     private static void requireFree(@Nullable PeerInterface wanted, Nid primary) throws LnetException {
         if (wanted != null
-                && (wanted.peer.configured || wanted.peer.interfaces.size() > 1)
+                && (wanted.peer.configured || wanted.peer.isLocked() || wanted.peer.interfaces.size() > 1)
                 && wanted.peer.interfaces.stream().noneMatch(each -> each.nid.equals(primary))) {
             throw new LnetException(Reason.NID_IN_USE, wanted.nid + " belongs to the peer " + wanted.peer.primaryNid());
         }

@@ -43,7 +43,9 @@ public final class Liveness {
         boolean restarted = remote.incarnation != null && remote.incarnation != incarnation;
         boolean wasUp = remote.isConnected() && !restarted;
         remote.incarnation = incarnation;
-        if (!remote.peer.isMultiRail() || remote.peer.paths().noneMatch(other -> other.grade() == Path.Grade.SOUND)) {
+        if (!path.isSetLow()
+                && (!remote.peer.isMultiRail()
+                        || remote.peer.paths().noneMatch(other -> other.grade() == Path.Grade.SOUND))) {
             // With nothing better to use meanwhile, there is no point in asking for proof.
             path.setHealth(Path.WHOLE);
         }
@@ -65,6 +67,7 @@ public final class Liveness {
         Nid nid = remote.nid;
         boolean news = path.connected || remote.lastError == null;
         path.connected = false;
+        path.recoveryAsked = false;
         remote.lastError = why;
         blame(path, why);
         if (!remote.peer.isConnected()) {

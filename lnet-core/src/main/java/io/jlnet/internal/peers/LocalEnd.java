@@ -19,6 +19,9 @@ public abstract class LocalEnd {
     public final Loans loans = new Loans();
     public final Statistics statistics = new Statistics();
 
+    /** What is left of a health that was set by hand. A new path starts with it. */
+    public int health = Path.WHOLE;
+
     /** Set once it is being removed. */
     public @Nullable Fault closedBy;
 

@@ -18,6 +18,7 @@ public final class Path {
         SOUND,
         RECOVERING,
         UNTRIED,
+        SET_LOW,
         FAILED,
         DOWN_AT_PEER,
         DOWN_HERE
@@ -83,14 +84,18 @@ public final class Path {
     /** Whether its health was lowered by a command or a fault rule, and the link has reported no failure since. */
     boolean recoveryAsked;
 
+    private boolean setLow;
     private boolean hasWorked;
-    private int health = WHOLE;
+    private int health;
     private long failedAt;
     private @Nullable Fault lastFault;
 
     Path(LocalEnd local, PeerInterface remote) {
         this.local = local;
         this.remote = remote;
+        this.health = local.health;
+        this.setLow = health < WHOLE;
+        this.recoveryAsked = setLow;
     }
 
     public Peer peer() {
@@ -103,6 +108,9 @@ public final class Path {
         }
         if (remote.saidDown) {
             return Grade.DOWN_AT_PEER;
+        }
+        if (setLow && (connected || recoveryAsked)) {
+            return Grade.SET_LOW;
         }
         if (connected) {
             return health == WHOLE ? Grade.SOUND : Grade.RECOVERING;
@@ -182,9 +190,25 @@ public final class Path {
         recoveryAsked = health < WHOLE;
     }
 
+    public boolean wantsRecovery() {
+        return health < WHOLE && (connected || recoveryAsked);
+    }
+
+    /** Returns whether its health was lowered by hand, and has not come back since. Only pings then raise it. */
+    public boolean isSetLow() {
+        return setLow;
+    }
+
+    public void setHealthByHand(int value) {
+        setLow = true;
+        recoveryAsked = true;
+        setHealth(value);
+    }
+
     public void setHealth(int value) {
         health = Math.min(WHOLE, value);
         recoveryAsked &= health < WHOLE;
+        setLow &= health < WHOLE;
         recoveryPings = health == WHOLE ? 0 : recoveryPings;
         peer().changed();
     }
@@ -195,6 +219,7 @@ public final class Path {
             case SOUND, UNTRIED -> null;
             case DOWN_HERE -> local.nid + " is down";
             case DOWN_AT_PEER -> "the peer says that " + remote.nid + " is down";
+            case SET_LOW -> "the health of " + this + " was set low";
             case RECOVERING, FAILED ->
                 lastFault == null ? "the health of " + this + " was set low" : this + " failed: " + lastFault.detail();
         };

@@ -14,6 +14,9 @@ public final class Peer extends Linked<Peer> {
     final List<PeerInterface> interfaces = new ArrayList<>();
     boolean multiRail;
     boolean configured;
+
+    /** When its primary NID was locked, as a count of locks, or 0 if it is not. */
+    long lockedAt;
     /** When one of its NIDs was last looked up, as a count of look-ups. */
     long lastLookUp;
 
@@ -63,7 +66,7 @@ public final class Peer extends Linked<Peer> {
 
     /** Returns whether forgetting it would lose nothing that cannot be learnt again. */
     boolean isIdle() {
-        return !configured && !isGateway && interfaces.stream().allMatch(PeerInterface::isIdle);
+        return !configured && !isLocked() && !isGateway && interfaces.stream().allMatch(PeerInterface::isIdle);
     }
 
     /** One that has been heard from keeps its NIDs, unless it says itself that the claimant is the same node. */
@@ -82,6 +85,17 @@ public final class Peer extends Linked<Peer> {
     /** Returns whether its NIDs were given by hand, which discovery leaves alone. */
     public boolean isConfigured() {
         return configured;
+    }
+
+    /** Returns whether its primary NID stays, whatever discovery finds. */
+    public boolean isLocked() {
+        return lockedAt != 0;
+    }
+
+    void setLocked(boolean locked) {
+        if (locked != isLocked()) {
+            lockedAt = locked ? ++table.locks : 0;
+        }
     }
 
     /** Returns whether it may be sent any message from any of our NIDs. */

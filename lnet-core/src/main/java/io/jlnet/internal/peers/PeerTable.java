@@ -3,6 +3,8 @@ package io.jlnet.internal.peers;
 import io.jlnet.internal.collect.LinkedQueue;
 import io.jlnet.internal.wire.PingInfo;
 import io.jlnet.lnet.Nid;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +21,7 @@ public final class PeerTable {
     /** In the order of their arrival, which a cursor can take up anywhere. */
     private final NavigableMap<Long, PeerInterface> bySerial = new TreeMap<>();
 
+    long locks;
     private long serials;
     private @Nullable PeerCursor sweeping;
 
@@ -152,15 +155,38 @@ public final class PeerTable {
                 .filter(claimed -> claimed.peer == peer || claimed.peer.yieldsTo(sender))
                 .toList();
         List<Nid> before = peer.interfaces.stream().map(each -> each.nid).toList();
-        replace(peer, granted);
+        replace(peer, withLockedPrimary(peer, granted));
 
         peer.multiRail = true;
         if (nids.stream().noneMatch(nid -> nid.net().isRdma())) {
             succeed(
                     peer.interfaces.get(0),
-                    before.stream().filter(nid -> nid.net().isRdma()).toList());
+                    before.stream()
+                            .filter(nid -> nid.net().isRdma() && !nid.equals(peer.primaryNid()))
+                            .toList());
         }
         return nids.stream().filter(nid -> get(nid).peer != peer).toList();
+    }
+
+    /** Of the locked primary NIDs that a merge brings together, the earliest leads, and the peer takes over its lock. */
+    private static List<PeerInterface> withLockedPrimary(Peer peer, List<PeerInterface> granted) {
+        List<PeerInterface> all = new ArrayList<>(granted);
+        if (peer.isLocked() && !all.contains(peer.interfaces.get(0))) {
+            all.add(peer.interfaces.get(0));
+        }
+        List<PeerInterface> locked = all.stream()
+                .filter(each -> each.peer.isLocked() && each.peer.interfaces.get(0) == each)
+                .sorted(Comparator.comparingLong(each -> each.peer.lockedAt))
+                .toList();
+        if (!locked.isEmpty()) {
+            PeerInterface primary = locked.get(0);
+            long lockedAt = primary.peer.lockedAt;
+            locked.forEach(each -> each.peer.lockedAt = 0);
+            peer.lockedAt = lockedAt;
+            all.remove(primary);
+            all.add(0, primary);
+        }
+        return all;
     }
 
     private void succeed(PeerInterface heir, List<Nid> givenUp) {
@@ -177,11 +203,11 @@ public final class PeerTable {
 
     /** Knows a peer by one NID alone again, since it no longer takes part in discovery. */
     public void split(Nid sender) {
-        PeerInterface kept = get(sender);
-        if (!kept.peer.configured) {
-            replace(kept.peer, List.of(kept));
-
-            kept.peer.multiRail = false;
+        PeerInterface heard = get(sender);
+        Peer peer = heard.peer;
+        if (!peer.configured) {
+            replace(peer, List.of(peer.isLocked() ? peer.interfaces.get(0) : heard));
+            peer.multiRail = false;
         }
     }
 

@@ -19,10 +19,16 @@ public final class Ranking {
         long lastFailure() {
             return grade == Path.Grade.FAILED ? path.failedAt() : 0;
         }
+
+        /** Of the paths that were set low, the healthiest comes first. */
+        int healthLacking() {
+            return grade == Path.Grade.SET_LOW ? Path.WHOLE - path.health() : 0;
+        }
     }
 
     private static final Comparator<Ranked> TIERS = Comparator.comparing(Ranked::grade)
             .thenComparing((first, second) -> Long.signum(first.lastFailure() - second.lastFailure()))
+            .thenComparingInt(Ranked::healthLacking)
             .thenComparing(Ranked::rank);
 
     /** The longest common prefix finds the rail whose subnet the peer is on, and gives the same answer each time. */

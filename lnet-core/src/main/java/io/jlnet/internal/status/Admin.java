@@ -2,6 +2,7 @@ package io.jlnet.internal.status;
 
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.policy.FaultRule;
+import io.jlnet.internal.policy.PeerState;
 import io.jlnet.internal.policy.Route;
 import io.jlnet.internal.policy.Rule;
 import io.jlnet.internal.policy.Setting;
@@ -61,6 +62,12 @@ public interface Admin {
     /** Makes the first NID a peer's primary one, and adds the others to it. */
     void addPeer(List<Nid> nids, boolean multiRail) throws LnetException;
 
+    /** Locks the primary NID of a known peer. The lock holds against discovery, and not against {@link #deletePeer}. */
+    void lockPeer(Nid primary);
+
+    /** For the peers that have these NIDs. */
+    void setPeerState(List<Nid> nids, PeerState state) throws LnetException;
+
     /** Takes NIDs from a peer, or forgets all of it if none or its primary one is named. Their connections end. */
     void deletePeer(Nid primary, List<Nid> nids) throws LnetException;
 
@@ -75,6 +82,9 @@ public interface Admin {
 
     /** Sets the health of the chosen paths to some peers, and returns how many there were. */
     int setHealth(List<Nid> peers, Predicate<Nid> local, Predicate<Nid> remote, int health);
+
+    /** Sets the health that the chosen interfaces give their new paths, until it has recovered. */
+    void setInterfaceHealth(Predicate<Nid> local, int health);
 
     List<RouteStatus> routes();
 

@@ -11,12 +11,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param configured whether it was made by hand
  * @param discovered whether it has given its own list of NIDs
+ * @param locked whether its primary NID is locked
  */
 public record PeerStatus(
         Nid primaryNid,
         boolean multiRail,
         boolean configured,
         boolean discovered,
+        boolean locked,
         PeerTransport transport,
         List<Interface> interfaces) {
     /**

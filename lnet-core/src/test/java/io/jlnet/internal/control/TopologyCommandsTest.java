@@ -6,6 +6,7 @@ import io.jlnet.TestNetwork;
 import io.jlnet.internal.control.message.Reply;
 import io.jlnet.internal.policy.Setting;
 import io.jlnet.lnet.LnetException;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -50,6 +51,53 @@ class TopologyCommandsTest {
     }
 
     @Test
+    void aLockedPrimaryNidIsDeletedOnlyByForce() {
+        here.run("peer add --prim_nid 10.0.0.5@o2ib --nid 10.1.0.[5-6]@tcp --lock_prim");
+        assertThat(here.get("peer show --verbose 3", "peer", 0, "peer state")).isEqualTo(1048585L);
+        for (int i = 0; i < 2; i++) {
+            assertThat(here.run("peer del --prim_nid 10.0.0.5@o2ib").warnings()).hasSize(1);
+            assertThat(here.column("peer show", "nid", "peer", 0, "peer ni")).containsExactly("10.0.0.5@o2ib");
+        }
+        here.run("peer del --prim_nid 10.0.0.5@o2ib --force");
+        assertThat(here.get("peer list", "peer list")).isEqualTo(List.of());
+    }
+
+    @Test
+    void discoveryKeepsALockedPrimaryNid() throws LnetException {
+        try (Terminal peer = new Terminal(network, "10.0.0.2@o2ib", "10.1.0.2@tcp")) {
+            here.run("peer add --prim_nid 10.1.0.2@tcp --lock_prim");
+            here.run("peer set --nid 10.1.0.2@tcp --state 1048577");
+            assertThat(here.get("peer show --verbose 3", "peer", 0, "peer state"))
+                    .isEqualTo(1048577L);
+            here.run("discover --nids 10.0.0.2@o2ib");
+            assertThat(peer.column("peer list", "nid", "peer list")).contains("10.0.0.1@o2ib");
+            assertThat(here.column("peer show", "nid", "peer", 0, "peer ni"))
+                    .containsExactly("10.1.0.2@tcp", "10.0.0.2@o2ib");
+            assertThat(here.get("peer show --verbose 3", "peer", 0, "peer state"))
+                    .isEqualTo(1048849L);
+            here.refuses("peer add --prim_nid 10.0.0.2@o2ib", "nid-in-use", "10.1.0.2@tcp");
+
+            here.run("peer set --nid 10.1.0.2@tcp --state 0x1");
+            here.run("discover --nids 10.0.0.2@o2ib");
+            assertThat(here.column("peer list", "nid", "peer list")).containsExactly("10.0.0.2@o2ib");
+        }
+    }
+
+    @Test
+    void aStateThatCannotHoldIsRefused() {
+        here.run("peer add --nid 10.1.0.[5-6]@tcp");
+        here.refuses("peer set --nid 10.1.0.5@tcp --state 8", "bad-argument", "one NID only");
+        here.refuses("peer set --nid 10.1.0.[6-7]@tcp --state 1", "no-such-peer", "10.1.0.7@tcp");
+        here.refuses("peer set --nid 10.1.0.5@tcp --state up", "bad-argument", "as a number");
+        here.refuses("peer set --all --state 1", "bad-argument", "takes --nid");
+        assertThat(here.get("peer show --verbose 3", "peer", 0, "peer state")).isEqualTo(9L);
+        assertThat(here.run("peer set --nid 10.1.0.5@tcp --state 73").warnings())
+                .singleElement()
+                .asString()
+                .contains("0x40");
+    }
+
+    @Test
     void peerShowSaysWhichTransportCarriesTheTrafficAndWhy() throws LnetException {
         try (Terminal peer = new Terminal(network, "10.0.0.2@o2ib", "10.1.0.2@tcp")) {
             here.run("discover --nids 10.0.0.2@o2ib");
@@ -70,6 +118,11 @@ class TopologyCommandsTest {
             here.refuses("udsp del --idx 1", "bad-argument", "no rule 1");
             here.refuses("udsp add --rte 10.0.0.2@o2ib", "bad-argument", "dst with src or with rte");
             here.run("udsp del --idx 0");
+
+            here.run("udsp add --src tcp[0-3] --priority 0");
+            assertThat(here.map(show, "peer", 0)).containsEntry("transport", "tcp");
+            assertThat(here.get("udsp show", "udsp", 0, "src")).isEqualTo("tcp[0-3]");
+            here.run("udsp del --all");
 
             here.run("peer set --nid 10.0.0.2@o2ib --health 0");
             assertThat(here.map(show, "peer", 0))

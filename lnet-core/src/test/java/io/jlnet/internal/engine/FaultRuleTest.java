@@ -65,6 +65,8 @@ class FaultRuleTest extends Rails {
         assertThat(a.engine.peers.get(B).paths().get(0).health())
                 .isEqualTo(error.name().startsWith("REMOTE") ? 1000 : 900);
         put(b.transfer(A, 100)).assertEnded("moved 100");
+        advance(seconds(2));
+        assertThat(a.engine.peers.get(B).paths().get(0).health()).isEqualTo(1000);
     }
 
     @Test

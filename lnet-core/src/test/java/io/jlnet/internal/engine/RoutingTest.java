@@ -12,6 +12,7 @@ import io.jlnet.internal.policy.Rule;
 import io.jlnet.internal.policy.Scope;
 import io.jlnet.internal.policy.Setting;
 import io.jlnet.internal.status.RouteStatus;
+import io.jlnet.internal.status.Statistic;
 import io.jlnet.internal.wire.Header;
 import io.jlnet.internal.wire.MessageType;
 import io.jlnet.internal.wire.PingInfo;
@@ -398,6 +399,90 @@ class RoutingTest extends Rails {
     void aRouterDropsWhatItHasNoWayFor() {
         Header request = header(MessageType.PUT, A, Nid.parse("127.0.9.9@tcp9"));
         assertThat(links.get(GATE).offer(A, request, 8)).isEqualTo(Inbound.Verdict.DROP);
+    }
+
+    @Test
+    void whatARouterCannotSendOnIsCountedOnceOnItsWayOut() {
+        load(a, B_RDMA, seconds(1));
+        Nid absent = Nid.parse("127.0.2.66@o2ib");
+        links.get(GATE).offer(A, header(MessageType.PUT, A, absent), 8);
+        assertThat(links.get(GATE_FAR).host.statistics.dropped().bytes()).isEqualTo(8);
+        assertThat(router.engine.peers.get(absent).statistics.dropped().messages())
+                .isOne();
+        assertThat(router.engine.counters().dropped()).isOne();
+        assertThat(router.admin.statistics()).containsEntry(Statistic.DROP_COUNT, 1L);
+    }
+
+    @Test
+    void aRouteIsLeftWhileTheFarNetOfItsGatewayIsSilent() throws LnetException {
+        router(SPARE, SPARE_FAR, 2);
+        load(a, B_RDMA, seconds(1));
+        severed.add(GATE_FAR);
+        advance(seconds(73));
+        assertThat(a.admin.routes().get(0).trouble()).contains("no interface up on o2ib");
+        assertAllMoved(load(a, B_RDMA, seconds(1)));
+        severed.clear();
+        advance(seconds(10));
+        assertThat(a.admin.routes()).allMatch(route -> route.trouble() == null);
+        assertThat(b.admin.routes()).allMatch(route -> route.trouble() == null);
+        assertAllMoved(load(a, B_RDMA, seconds(1)));
+    }
+
+    @Test
+    void anIdleNetStaysUpThoughItsNodesNeverPingAndMostAreGone() throws LnetException {
+        b.administer(admin -> admin.set(Setting.ALIVE_ROUTER_CHECK_INTERVAL, 86_400));
+        load(a, B_RDMA, seconds(1));
+        for (int i = 100; i < 140; i++) {
+            put(a.transfer(Nid.parse("127.0.2." + i + "@o2ib"), 0));
+        }
+        for (int i = 0; i < 600; i++) {
+            advance(seconds(1));
+            assertThat(a.admin.routes().get(0).trouble()).isNull();
+        }
+    }
+
+    @Test
+    void aNetWithNoKnownNodeStaysUp() throws LnetException {
+        Nid empty = Nid.parse("127.0.7.8@tcp7");
+        router.add(NetConfig.of(empty));
+        a.administer(admin -> admin.addRoute(new Route(empty.net(), GATE, 1, 0)));
+        advance(Duration.ofMinutes(10));
+        assertThat(a.admin.routes()).allMatch(route -> route.trouble() == null);
+    }
+
+    @Test
+    void theFirstNodeToPingASilentNetIsToldThatItIsUp() throws LnetException {
+        load(a, B_RDMA, seconds(1));
+        b.close();
+        advance(Duration.ofMinutes(5));
+        assertThat(a.admin.routes().get(0).trouble()).isNotNull();
+        Nid other = Nid.parse("127.0.2.3@o2ib");
+        TestNode fresh = server(other);
+        fresh.administer(admin -> admin.addRoute(new Route(Net.TCP, GATE_FAR, -1, 0)));
+        assertThat(fresh.engine.peers.get(GATE_FAR).peer().info.entries()).allMatch(PingInfo.Entry::up);
+        put(fresh.transfer(A, 100)).assertEnded("moved 100");
+        put(a.transfer(other, 100)).assertEnded("moved 100");
+    }
+
+    @Test
+    void aNodeThatStopsRoutingReportsNoNetAsDown() throws LnetException {
+        load(a, B_RDMA, seconds(1));
+        severed.add(GATE_FAR);
+        advance(seconds(73));
+        router.administer(admin -> admin.set(Setting.ROUTING, 0));
+        advance(Duration.ofMinutes(5));
+        assertThat(a.engine.peers.get(GATE).peer().info.entries()).allMatch(PingInfo.Entry::up);
+    }
+
+    @Test
+    void aGatewayThatIsSetLowIsLeftForAnother() throws LnetException {
+        router(SPARE, SPARE_FAR, 2);
+        load(a, B_RDMA, seconds(1));
+        a.administer(admin -> admin.setHealth(List.of(GATE), any -> true, GATE::equals, 0));
+        assertAllMoved(load(a, B_RDMA, seconds(5)));
+        assertThat(a.admin.transportTo(B_RDMA).gateway()).isEqualTo(SPARE);
+        advance(seconds(6));
+        assertThat(a.admin.transportTo(B_RDMA).gateway()).isEqualTo(GATE);
     }
 
     @Test

@@ -9,15 +9,18 @@ final class PeerOptions {
         new Option("nid", "NIDS", "Its other NIDs, or ranges of them. Without --prim_nid, the first is primary.")
                 .or("-n"),
         new Option("non_mr", "", "The peer is not Multi-Rail.").or("-m"),
-        new Option("lock_prim", "", "Keep the primary NID, as is always done.").or("-l")
+        new Option("lock_prim", "", "Lock the primary NID: only 'peer del --force' removes it.").or("-l")
     };
     static final Option[] DEL = {
         PRIMARY,
         new Option("nid", "NIDS", "The NIDs to take from it (all).").or("-n"),
-        new Option("force", "", "Also if its primary NID is locked, as is always done.").or("-f")
+        new Option("force", "", "Also if its primary NID is locked.").or("-f")
     };
     static final Option[] SET = {
-        Option.NIDS.or("-n"), Option.ALL.or("-a"), new Option("health", "N", "0 to 1000.").or("-t")
+        Option.NIDS.or("-n"),
+        Option.ALL.or("-a"),
+        new Option("health", "N", "0 to 1000.").or("-t"),
+        new Option("state", "BITS", "Or the 'peer state' of 'peer show -v 3'.").or("-s")
     };
 
     static final Option[] RECOVERY = {

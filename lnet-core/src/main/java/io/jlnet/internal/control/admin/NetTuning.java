@@ -4,7 +4,6 @@ import io.jlnet.internal.control.message.Reply;
 import io.jlnet.internal.control.message.Request;
 import io.jlnet.internal.policy.Setting;
 import io.jlnet.internal.status.ManagedNode;
-import io.jlnet.internal.status.PathStatus;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.Nid;
@@ -37,10 +36,9 @@ public final class NetTuning {
             return Reply.DONE;
         }
         int health = request.number("health");
-        int paths = node.setHealth(chosen::contains, remote -> true, health);
-        return paths > 0 || health == PathStatus.WHOLE
-                ? Reply.DONE
-                : Reply.warning(List.of("--health has no effect: it belongs to paths to peers, and there is none yet"));
+        node.administer(admin -> admin.setInterfaceHealth(chosen::contains, health));
+        node.setHealth(chosen::contains, remote -> true, health);
+        return Reply.DONE;
     }
 
     /** As in the kernel, it is the driver's, and so holds for all its nets, even those that are added later. */

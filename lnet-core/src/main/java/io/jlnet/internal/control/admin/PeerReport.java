@@ -5,6 +5,7 @@ import io.jlnet.internal.control.message.Reply;
 import io.jlnet.internal.control.message.Request;
 import io.jlnet.internal.control.text.Tree;
 import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.policy.PeerState;
 import io.jlnet.internal.status.Admin;
 import io.jlnet.internal.status.Failure;
 import io.jlnet.internal.status.Failures;
@@ -25,11 +26,6 @@ import org.jspecify.annotations.Nullable;
 
 /** {@code peer show}, {@code peer list} and {@code debug peer}. */
 public final class PeerReport {
-    /** The bits that kernel LNet has for these in {@code peer state}. */
-    private static final int MULTI_RAIL = 1;
-
-    private static final int CONFIGURED = 1 << 3;
-    private static final int DISCOVERED = 1 << 4 | 1 << 8;
 
     private PeerReport() {}
 
@@ -66,9 +62,7 @@ public final class PeerReport {
         if (level >= 3) {
             tree.put(
                     "peer state",
-                    (peer.multiRail() ? MULTI_RAIL : 0)
-                            | (peer.configured() ? CONFIGURED : 0)
-                            | (peer.discovered() ? DISCOVERED : 0));
+                    new PeerState(peer.multiRail(), peer.configured(), peer.discovered(), peer.locked()).bits());
         }
         if (level > 0) {
             PeerTransport transport = peer.transport();
