@@ -86,9 +86,8 @@ class AccessTest {
         machine.run("import", "global: {allow: ['198.51.100.*@o2ib', '192.0.2.[1-9]@tcp']}");
         assertThat(error("apply", NET + "global: {allow: '*'}")).contains("only a new one can have *");
         assertThat(machine.run("apply", NET).warnings())
-                .singleElement()
-                .asString()
-                .contains("keeps its own");
+                .hasSize(3)
+                .allMatch(warning -> warning.contains("keeps its own"));
         machine.run("import --del", ACCESS);
         assertThat(machine.node.export()).contains(ACCESS);
     }

@@ -2,6 +2,8 @@ package io.jlnet.cli.internal.doctor;
 
 import io.jlnet.internal.control.ControlClient;
 import io.jlnet.internal.control.doctor.NodeFacts;
+import io.jlnet.internal.control.files.ModprobeFiles;
+import io.jlnet.internal.control.files.NodeStart;
 import io.jlnet.internal.control.message.Problem;
 import io.jlnet.internal.control.message.Reply;
 import io.jlnet.internal.control.message.Request;
@@ -27,9 +29,9 @@ record Examination(Path socket, Request request, List<String> warnings) {
     private static final long WATCH_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     Snapshot take(Map<String, String> asked) throws IOException {
-        Map<String, String> ports = NodeFacts.ports(
-                port("accept-port", DriverSettings.DEFAULTS.acceptPort()),
-                port("service-port", DriverSettings.DEFAULTS.servicePort()));
+        DriverSettings usual = settingsOfNewNode();
+        Map<String, String> ports =
+                NodeFacts.ports(port("accept-port", usual.acceptPort()), port("service-port", usual.servicePort()));
         Map<String, String> ofNode = askNode();
         HostSurvey survey = new HostSurvey();
         Map<String, String> facts = new HashMap<>(survey.take().facts());
@@ -53,6 +55,15 @@ record Examination(Path socket, Request request, List<String> warnings) {
             LockSupport.parkNanos(watchedUntil - System.nanoTime());
         }
         return host.with(survey.countersLater(host)).with(Loopbacks.test(socket, host));
+    }
+
+    private DriverSettings settingsOfNewNode() {
+        try {
+            return new NodeStart(new Request("doctor", Map.of()), Map.of(), ModprobeFiles.ofHost()).settings();
+        } catch (IOException | IllegalArgumentException e) {
+            warnings.add("the module options would keep a node from starting: " + e.getMessage());
+            return DriverSettings.DEFAULTS;
+        }
     }
 
     private int port(String option, int otherwise) {

@@ -57,12 +57,16 @@ record AccessChange(DriverSettings from, DriverSettings to) {
                 .toList();
     }
 
-    /** Tells that an allow-list which was taken out of a node's whole file is still in force. */
-    void warnOfKeptAllowList(Config config, Warnings warnings) {
-        if (!config.interfaces.isEmpty()
-                && !config.startOptions.containsKey(StartOption.ALLOW)
-                && !StartOption.ALLOW.isDefaultIn(from)) {
-            warnings.add(Place.NONE, "the file has no 'allow', but this node keeps its own: " + from.allowed());
+    /** Tells of each rule that is still in force although a node's whole file lacks it, and so a restart may. */
+    void warnOfKeptRules(ManagedNode node, Config config, Warnings warnings) {
+        for (StartOption option : List.of(StartOption.ACCEPT, StartOption.REQUIRE_PRIVILEGED_PORT, StartOption.ALLOW)) {
+            Value preset = node.driverDefaults().startOptions().get(option);
+            boolean usual = preset == null ? option.isDefaultIn(from) : option.holds(preset, from);
+            if (!usual && !config.interfaces.isEmpty() && !config.startOptions.containsKey(option)) {
+                warnings.add(
+                        Place.NONE,
+                        "the file has no '" + option.key() + "', but this node keeps its own: " + option.of(from));
+            }
         }
     }
 

@@ -101,7 +101,7 @@ public final class Configurer {
             Transition.dropRoutesOfFallback(node, present, wanted, warnings);
             List<Change> changes = new ArrayList<>(access.changes());
             changes.addAll(Change.between(present, wanted));
-            access.warnOfKeptAllowList(config, warnings);
+            access.warnOfKeptRules(node, config, warnings);
             if (!dryRun) {
                 takeRouteSetup(config);
             }

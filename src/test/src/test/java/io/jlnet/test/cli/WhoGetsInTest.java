@@ -32,6 +32,8 @@ class WhoGetsInTest {
                         mkdir /run/modprobe.d
                         echo 'options lnet accept_port=7988' >/run/modprobe.d/lnet.conf
                         echo 'options ksocklnd sock_timeout=20' >>/run/modprobe.d/lnet.conf
+                        jlnetctl doctor --save /run/snapshot >/dev/null 2>&1 || true
+                        grep -q 'accept_port.*7988' /run/snapshot
                         jlnetctl lnet configure
                         echo 'net: {net type: tcp, interfaces: a0}' | jlnetctl import
                         ss -Htln; jlnetctl net show -v
