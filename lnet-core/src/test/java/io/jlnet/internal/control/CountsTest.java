@@ -156,6 +156,10 @@ class CountsTest {
                 .containsEntry("health_error", "local_timeout,remote_error");
         assertThat(here.map("fault drop show", "fault", 1)).containsEntry("random", true);
         assertThat(here.get("doctor facts", "node/fault_rules")).asString().contains("drop from ", "0 hit");
+        here.run("fault drop del --all");
+        here.run("fault drop add --rate 1 --source * --dest *@tcp9");
+        assertThat(here.run("doctor peer --peer 10.0.0.2@o2ib").result().toString())
+                .contains("fault-rules-active");
     }
 
     @Test

@@ -84,6 +84,19 @@ class TopologyCommandsTest {
     }
 
     @Test
+    void ofTwoLocksOnOnePeerTheEarlierWins() throws LnetException {
+        try (Terminal peer = new Terminal(network, "10.0.0.2@o2ib", "10.1.0.2@tcp")) {
+            for (String nid : List.of("10.1.0.2@tcp", "10.0.0.2@o2ib")) {
+                here.run("peer add --lock_prim --prim_nid " + nid);
+                here.run("peer set --state 1048577 --nid " + nid);
+            }
+            peer.run("discover --nids 10.0.0.1@o2ib");
+            here.run("discover --nids 10.0.0.2@o2ib");
+            assertThat(here.column("peer list", "nid", "peer list")).containsExactly("10.1.0.2@tcp");
+        }
+    }
+
+    @Test
     void aStateThatCannotHoldIsRefused() {
         here.run("peer add --nid 10.1.0.[5-6]@tcp");
         here.refuses("peer set --nid 10.1.0.5@tcp --state 8", "bad-argument", "one NID only");

@@ -96,6 +96,14 @@ class KernelRoutingTest {
 
             assertThat(Long.parseLong(router.call("forwarded-bytes").ok())).isGreaterThan(8L * Node.MTU);
             routes.forEach(shown -> assertThat(shown.get().ok()).contains("state: up"));
+
+            // The far kernel's pings and answers are lost, as behind a dead switch.
+            router.cli("set alive_router_check_interval 2").ok();
+            router.cli("fault drop add -s * -d * -o *@o2ib -r 1").ok();
+            awaitAll(routes.subList(0, 1), "state: down");
+            router.cli("set alive_router_check_interval 60").ok();
+            router.cli("fault drop del --all").ok();
+            awaitAll(routes, "state: up");
             router.cli("set routing 0").ok();
             awaitAll(routes, "state: down");
         }
