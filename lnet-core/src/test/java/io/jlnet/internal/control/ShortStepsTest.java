@@ -3,9 +3,11 @@ package io.jlnet.internal.control;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
-import io.jlnet.lnet.Alarm;
+import io.jlnet.internal.loop.EventLoop;
+import io.jlnet.internal.loop.Task;
 import io.jlnet.lnet.Loop;
 import java.lang.management.ManagementFactory;
+import java.lang.reflect.Field;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
@@ -22,28 +24,29 @@ class ShortStepsTest {
     /** Just to list these peers in one step would take more. */
     private static final long MOST_BYTES = 1 << 20;
 
-    /** An alarm that rings once in every step. */
+    /** A task that runs once in every step. A timer would miss steps, since timers wait after a pause. */
     private static final class Meter {
         private final ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
-        private final Loop loop;
-        private final Alarm alarm;
+        private final EventLoop loop;
+        private final Task task = new Task(this::read);
         private long last;
         private long most;
         private int idleSteps;
         private CompletableFuture<Long> reading = CompletableFuture.completedFuture(0L);
 
-        Meter(Loop loop) {
-            this.loop = loop;
-            this.alarm = loop.newAlarm(this::ring);
+        Meter(Loop publicLoop) throws ReflectiveOperationException {
+            Field field = publicLoop.getClass().getDeclaredField("loop");
+            field.setAccessible(true);
+            this.loop = (EventLoop) field.get(publicLoop);
         }
 
-        private void ring() {
+        private void read() {
             long now = threads.getCurrentThreadAllocatedBytes();
             most = Math.max(most, now - last);
             idleSteps = now == last ? idleSteps + 1 : 0;
             last = now;
             if (idleSteps < 3 || reading.isDone()) {
-                alarm.set(1);
+                loop.inNextStep(task);
             } else {
                 reading.complete(most);
             }
@@ -54,7 +57,7 @@ class ShortStepsTest {
             loop.execute(() -> {
                 last = threads.getCurrentThreadAllocatedBytes();
                 most = 0;
-                alarm.set(1);
+                loop.inNextStep(task);
             });
             command.run();
             CompletableFuture<Long> result = new CompletableFuture<>();
@@ -71,13 +74,13 @@ class ShortStepsTest {
     }
 
     @Test
-    void noCommandDoesMuchInOneStep() {
+    void noCommandDoesMuchInOneStep() throws Exception {
         // Loading classes allocates too.
         runCommands(300, 10, Long.MAX_VALUE);
         runCommands(PEERS, 1000, MOST_BYTES);
     }
 
-    private static void runCommands(int peerCount, int ruleCount, long mostBytes) {
+    private static void runCommands(int peerCount, int ruleCount, long mostBytes) throws Exception {
         String peers = lines("peer:", peerCount, i -> "- primary nid: 10.1." + i / 256 + "." + i % 256 + "@tcp");
         String rules = lines("udsp:", ruleCount, i -> "- {priority: 1, dst: 10.2." + i / 256 + "." + i % 256 + "@tcp}");
         String routes = lines("route:", ruleCount, i -> "- {net: o2ib" + (i + 1) + ", gateway: 10.1.0.1@tcp}");

@@ -46,9 +46,8 @@ class PeerDoctorTest {
 
         assertFinds("jlnetctl doctor --peer 10.9.0.7 --timeout 0.2", "connect", "peer-unreachable", "address: unknown");
         assertThat(host.sh("jlnetctl peer show; jlnetctl peer_list").ok())
-                .as("a peer that was pinged stays, and one that was only examined does not")
-                .contains("10.9.0.8")
-                .doesNotContain("10.9.0.7");
+                .as("neither a failed ping nor the doctor leaves a peer")
+                .doesNotContain("10.9.0.8", "10.9.0.7");
     }
 
     @Test
