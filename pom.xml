@@ -22,7 +22,7 @@
     <module>native-shim</module>
     <module>lnd-socket</module>
     <module>lnd-o2ib</module>
-    <module>lnet-micrometer</module>
+    <module>integrations/micrometer</module>
     <module>cli</module>
     <module>src/test</module>
   </modules>

@@ -11,28 +11,8 @@ module io.jlnet.core {
     exports io.jlnet;
     exports io.jlnet.lnet;
     exports io.jlnet.rpc;
-    exports io.jlnet.internal.collect to
+    exports io.jlnet.internal.cause to
             io.jlnet.socket,
-            io.jlnet.o2ib;
-    exports io.jlnet.internal.control to
-            io.jlnet.cli;
-    exports io.jlnet.internal.control.admin to
-            io.jlnet.cli;
-    exports io.jlnet.internal.control.doctor to
-            io.jlnet.cli;
-    exports io.jlnet.internal.control.files to
-            io.jlnet.cli;
-    exports io.jlnet.internal.control.message to
-            io.jlnet.cli;
-    exports io.jlnet.internal.control.selftest to
-            io.jlnet.cli;
-    exports io.jlnet.internal.control.text to
-            io.jlnet.cli;
-    exports io.jlnet.internal.diagnosis to
-            io.jlnet.socket,
-            io.jlnet.o2ib,
-            io.jlnet.cli;
-    exports io.jlnet.internal.diagnosis.local to
             io.jlnet.o2ib,
             io.jlnet.cli;
     exports io.jlnet.internal.driver to
@@ -41,35 +21,56 @@ module io.jlnet.core {
             io.jlnet.cli;
     exports io.jlnet.internal.host to
             io.jlnet.cli;
-    exports io.jlnet.internal.jvm to
+    exports io.jlnet.internal.host.checks to
+            io.jlnet.o2ib,
+            io.jlnet.cli;
+    exports io.jlnet.internal.node.admin to
+            io.jlnet.cli,
+            io.jlnet.micrometer;
+    exports io.jlnet.internal.node.metrics to
+            io.jlnet.cli,
+            io.jlnet.micrometer;
+    exports io.jlnet.internal.ops.control to
+            io.jlnet.cli;
+    exports io.jlnet.internal.ops.control.commands to
+            io.jlnet.cli;
+    exports io.jlnet.internal.ops.control.files to
+            io.jlnet.cli;
+    exports io.jlnet.internal.ops.control.message to
+            io.jlnet.cli;
+    exports io.jlnet.internal.ops.control.selftest to
+            io.jlnet.cli;
+    exports io.jlnet.internal.ops.control.text to
+            io.jlnet.cli;
+    exports io.jlnet.internal.ops.doctor to
+            io.jlnet.cli;
+    exports io.jlnet.internal.protocol.policy to
+            io.jlnet.cli;
+    exports io.jlnet.internal.protocol.status to
+            io.jlnet.cli,
+            io.jlnet.micrometer;
+    exports io.jlnet.internal.protocol.wire to
+            io.jlnet.socket,
+            io.jlnet.o2ib;
+    exports io.jlnet.internal.runtime.collections to
+            io.jlnet.socket,
+            io.jlnet.o2ib;
+    exports io.jlnet.internal.runtime.jvm to
             io.jlnet.socket,
             io.jlnet.o2ib,
             io.jlnet.cli;
-    exports io.jlnet.internal.ladder to
-            io.jlnet.cli;
-    exports io.jlnet.internal.log to
+    exports io.jlnet.internal.runtime.log to
             io.jlnet.socket,
             io.jlnet.o2ib;
-    exports io.jlnet.internal.loop to
+    exports io.jlnet.internal.runtime.loop to
             io.jlnet.socket,
             io.jlnet.o2ib;
-    exports io.jlnet.internal.memory to
+    exports io.jlnet.internal.runtime.memory to
             io.jlnet.socket,
             io.jlnet.o2ib;
-    exports io.jlnet.internal.metrics to
-            io.jlnet.cli,
-            io.jlnet.micrometer;
-    exports io.jlnet.internal.policy to
-            io.jlnet.cli;
-    exports io.jlnet.internal.runner to
+    exports io.jlnet.internal.runtime.runner to
             io.jlnet.o2ib,
             io.jlnet.cli;
-    exports io.jlnet.internal.status to
-            io.jlnet.cli,
-            io.jlnet.micrometer;
-    exports io.jlnet.internal.wire to
-            io.jlnet.socket,
-            io.jlnet.o2ib;
 
     uses io.jlnet.internal.driver.DriverProvider;
 }

@@ -1,10 +1,10 @@
 package io.jlnet;
 
-import io.jlnet.internal.jvm.Preload;
+import io.jlnet.internal.node.admin.ManagedNode;
 import io.jlnet.internal.rpc.client.Client;
 import io.jlnet.internal.rpc.server.Server;
-import io.jlnet.internal.rpc.wire.Frame;
-import io.jlnet.internal.status.ManagedNode;
+import io.jlnet.internal.rpc.wire.RpcHeader;
+import io.jlnet.internal.runtime.jvm.Preload;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
 import io.jlnet.rpc.RpcClient;
@@ -17,13 +17,14 @@ import java.util.stream.Collectors;
 /** Starts RPC servers and clients on a node. They use its portals 61 to 63. Close them before the node. */
 public final class Rpc {
     /** The most bytes in the body of a request or a reply. More than that is for bulk. */
-    public static final int MAX_BODY = Frame.MAX_BODY;
+    public static final int MAX_BODY = RpcHeader.MAX_BODY;
 
     private static final String CLASSES = """
-            internal.rpc.client.Attempts internal.rpc.client.ExposedBulk internal.rpc.client.Failures
-            internal.rpc.mail.Envelope internal.rpc.server.BulkMove internal.rpc.server.Piece internal.rpc.wire.Status
-            internal.rpc.client.Binding internal.rpc.client.Lane internal.rpc.client.ResendTimer internal.rpc.server.LossDetector
-            internal.rpc.server.GoawaySender internal.rpc.server.ServedCall internal.rpc.server.WaitQueue
+            internal.rpc.client.Attempts internal.rpc.client.Binding internal.rpc.client.CallFailures
+            internal.rpc.client.ExposedBulk internal.rpc.client.OperationQueue internal.rpc.client.ResendTimer
+            internal.rpc.server.BulkChunk internal.rpc.server.BulkTransfer internal.rpc.server.GoawaySender
+            internal.rpc.server.LossDetector internal.rpc.server.ServedCall internal.rpc.server.WaitQueue
+            internal.rpc.transport.OutgoingMessage internal.rpc.wire.ReplyStatus
             """;
 
     private Rpc() {}

@@ -1,7 +1,7 @@
 package io.jlnet;
 
-import io.jlnet.internal.inprocess.Fabric;
-import io.jlnet.internal.loop.Timeouts;
+import io.jlnet.internal.driver.inprocess.Fabric;
+import io.jlnet.internal.runtime.loop.Timeouts;
 import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
 import java.time.Duration;

@@ -3,7 +3,7 @@ package io.jlnet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.jlnet.internal.status.ManagedNode;
+import io.jlnet.internal.node.admin.ManagedNode;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jlnet.fuzz.FuzzTest;
 import io.jlnet.fuzz.Inputs;
-import io.jlnet.internal.rpc.wire.Frame;
-import io.jlnet.internal.rpc.wire.Status;
+import io.jlnet.internal.rpc.wire.ReplyStatus;
+import io.jlnet.internal.rpc.wire.RpcHeader;
 import java.nio.ByteBuffer;
 import java.util.List;
 
@@ -22,13 +22,13 @@ class ClientFuzzTest extends FuzzTest {
     @Override
     protected List<byte[]> seeds() {
         return List.of(
-                reply(Status.OK),
-                Inputs.join(reply(Status.WRONG_INCARNATION), reply(Status.TRY_AGAIN), reply(Status.OK)));
+                reply(ReplyStatus.OK),
+                Inputs.join(reply(ReplyStatus.WRONG_INCARNATION), reply(ReplyStatus.TRY_AGAIN), reply(ReplyStatus.OK)));
     }
 
     /** The fields that name the call are random, so an input has their differences from the true ones. */
-    private static byte[] reply(Status status) {
-        Frame frame = new Frame().reset(Frame.REPLY, 0, 9, 0);
+    private static byte[] reply(ReplyStatus status) {
+        RpcHeader frame = new RpcHeader().reset(RpcHeader.REPLY, 0, 9, 0);
         frame.status = status;
         return Inputs.part(0, ScriptedPeer.encode(frame, "body"));
     }
@@ -37,7 +37,7 @@ class ClientFuzzTest extends FuzzTest {
     protected boolean accepts(byte[] input) throws Exception {
         Rig rig = new Rig() {};
         rig.startNodes();
-        ScriptedPeer peer = new ScriptedPeer(rig.serverNode, Frame.REQUEST_PORTAL, 64 << 10);
+        ScriptedPeer peer = new ScriptedPeer(rig.serverNode, RpcHeader.REQUEST_PORTAL, 64 << 10);
         rig.settle();
         Outcome outcome = rig.send(rig.call(Rig.ECHO).sink(Rig.wrap(rig.clientNode, new byte[64])));
         rig.until(() -> !peer.inbox.isEmpty());
@@ -45,15 +45,15 @@ class ClientFuzzTest extends FuzzTest {
         for (Inputs.Part part : Inputs.parts(input)) {
             ScriptedPeer.Message request = peer.inbox.get(peer.inbox.size() - 1);
             ByteBuffer bytes = part.buffer();
-            if (bytes.limit() >= Frame.SIZE) {
+            if (bytes.limit() >= RpcHeader.SIZE) {
                 bytes.putLong(AT_CLIENT, bytes.getLong(AT_CLIENT) ^ request.frame().client)
                         .putLong(AT_CALL, bytes.getLong(AT_CALL) ^ request.frame().call)
                         .putLong(AT_RETURN_ADDRESS, bytes.getLong(AT_RETURN_ADDRESS) ^ request.headerData());
             }
-            Frame frame = new Frame();
+            RpcHeader frame = new RpcHeader();
             toldOk |= frame.decode(bytes, 0, bytes.limit())
-                    && frame.kind == Frame.REPLY
-                    && frame.status == Status.OK
+                    && frame.kind == RpcHeader.REPLY
+                    && frame.status == ReplyStatus.OK
                     && frame.client == request.frame().client
                     && frame.call == request.frame().call;
             peer.toClient(request, bytes);

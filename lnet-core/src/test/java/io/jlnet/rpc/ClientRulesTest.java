@@ -2,9 +2,9 @@ package io.jlnet.rpc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jlnet.internal.rpc.wire.Frame;
 import io.jlnet.internal.rpc.wire.Goaway;
-import io.jlnet.internal.rpc.wire.Status;
+import io.jlnet.internal.rpc.wire.ReplyStatus;
+import io.jlnet.internal.rpc.wire.RpcHeader;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
@@ -26,7 +26,7 @@ class ClientRulesTest extends Rig {
 
     @BeforeEach
     void listen() {
-        server = new ScriptedPeer(serverNode, Frame.REQUEST_PORTAL);
+        server = new ScriptedPeer(serverNode, RpcHeader.REQUEST_PORTAL);
         settle();
     }
 
@@ -39,7 +39,7 @@ class ClientRulesTest extends Rig {
     private Message firstRealCopy() {
         Message probe = copy();
         assertThat(probe.frame().incarnation).isZero();
-        server.answer(probe, Status.WRONG_INCARNATION, FIRST);
+        server.answer(probe, ReplyStatus.WRONG_INCARNATION, FIRST);
         Message real = copy();
         // On a slow machine the client may have asked again meanwhile.
         while (real.frame().incarnation == 0) {
@@ -60,31 +60,31 @@ class ClientRulesTest extends Rig {
                 .ignoringFields("microsLeft")
                 .isEqualTo(first.frame());
         assertThat(second.frame().microsLeft).isLessThan(first.frame().microsLeft);
-        server.answer(first, Status.OK, FIRST);
-        server.answer(second, Status.OK, FIRST);
+        server.answer(first, ReplyStatus.OK, FIRST);
+        server.answer(second, ReplyStatus.OK, FIRST);
         await(outcome).replied("");
         send(call);
-        Frame next = copy().frame();
+        RpcHeader next = copy().frame();
         assertThat(next.bulkKey).isNotEqualTo(first.frame().bulkKey);
         assertThat(next.watermark).isEqualTo(next.call).isGreaterThan(first.frame().call);
     }
 
     @ParameterizedTest
     @EnumSource(names = {"WRONG_INCARNATION", "FORGOTTEN"})
-    void theOnlyCopyRefusedStartsOverWithANewId(Status status) {
+    void theOnlyCopyRefusedStartsOverWithANewId(ReplyStatus status) {
         Outcome outcome = send(call(0));
         Message first = firstRealCopy();
         server.answer(first, status, SECOND);
         Message second = copy();
         assertThat(second.frame().call).isGreaterThan(first.frame().call);
-        assertThat(second.frame().incarnation).isEqualTo(status == Status.FORGOTTEN ? FIRST : SECOND);
-        server.answer(second, Status.OK, second.frame().incarnation);
+        assertThat(second.frame().incarnation).isEqualTo(status == ReplyStatus.FORGOTTEN ? FIRST : SECOND);
+        server.answer(second, ReplyStatus.OK, second.frame().incarnation);
         await(outcome).replied("");
     }
 
     @ParameterizedTest
     @CsvSource({"WRONG_INCARNATION,OUTCOME_UNKNOWN", "FORGOTTEN,OUTCOME_UNKNOWN", "NO_SUCH_SERVICE,NO_SUCH_SERVICE"})
-    void aRefusalSaysNothingOfAnEarlierCopy(Status status, Reason reason) {
+    void aRefusalSaysNothingOfAnEarlierCopy(ReplyStatus status, Reason reason) {
         Outcome outcome = send(call(0));
         firstRealCopy();
         server.answer(copy(), status, SECOND);
@@ -95,7 +95,7 @@ class ClientRulesTest extends Rig {
     void busySpeaksForEveryCopy() {
         Outcome outcome = send(call(0));
         firstRealCopy();
-        server.answer(copy(), Status.BUSY, FIRST);
+        server.answer(copy(), ReplyStatus.BUSY, FIRST);
         await(outcome).neverRan(Reason.BUSY);
     }
 
@@ -105,9 +105,9 @@ class ClientRulesTest extends Rig {
         Message running = firstRealCopy();
         Outcome second = send(call(0));
         Message refused = copyAfter(running);
-        server.answer(refused, Status.BUSY, FIRST);
-        server.answer(running, Status.OK, FIRST);
-        server.answer(copyAfter(refused), Status.OK, FIRST);
+        server.answer(refused, ReplyStatus.BUSY, FIRST);
+        server.answer(running, ReplyStatus.OK, FIRST);
+        server.answer(copyAfter(refused), ReplyStatus.OK, FIRST);
         await(first).replied("");
         await(second).replied("");
     }
@@ -124,8 +124,8 @@ class ClientRulesTest extends Rig {
     void aReplyThatARefusalHasOvertakenStillCounts() {
         Outcome outcome = send(call(0));
         Message first = firstRealCopy();
-        server.answer(copy(), Status.FORGOTTEN, 0);
-        server.answer(first, Status.OK, FIRST);
+        server.answer(copy(), ReplyStatus.FORGOTTEN, 0);
+        server.answer(first, ReplyStatus.OK, FIRST);
         await(outcome).replied("");
     }
 
@@ -139,7 +139,7 @@ class ClientRulesTest extends Rig {
         assertThat(unseen.events).isEmpty();
         goAway(first, FIRST, first.frame().call);
         await(unseen).neverRan(Reason.CLOSING);
-        server.answer(first, Status.OK, FIRST);
+        server.answer(first, ReplyStatus.OK, FIRST);
         await(ran).replied("");
         settle();
         server.inbox.clear();
@@ -148,12 +148,12 @@ class ClientRulesTest extends Rig {
     }
 
     private void goAway(Message to, long incarnation, long... ran) {
-        Frame frame = new Frame();
+        RpcHeader frame = new RpcHeader();
         ByteBuffer body = Goaway.of(0, ran).write(frame, to.frame().client, incarnation);
         ByteBuffer header = ScriptedPeer.encode(frame, "");
         server.toClient(
                 to,
-                ByteBuffer.allocate(Frame.SIZE + body.remaining())
+                ByteBuffer.allocate(RpcHeader.SIZE + body.remaining())
                         .put(header)
                         .put(body)
                         .flip());
@@ -170,8 +170,8 @@ class ClientRulesTest extends Rig {
         do {
             real = copy();
         } while (real.frame().call != late.frame().call);
-        server.answer(late, Status.WRONG_INCARNATION, FIRST);
-        server.answer(real, Status.OK, FIRST);
+        server.answer(late, ReplyStatus.WRONG_INCARNATION, FIRST);
+        server.answer(real, ReplyStatus.OK, FIRST);
         await(outcome).replied("");
     }
 
@@ -179,8 +179,8 @@ class ClientRulesTest extends Rig {
     void copiesThatWereAllRefusedCannotHaveRun() {
         Call call = call(0);
         Outcome outcome = send(call);
-        server.answer(firstRealCopy(), Status.TRY_AGAIN, 0);
-        server.answer(copy(), Status.TRY_AGAIN, 0);
+        server.answer(firstRealCopy(), ReplyStatus.TRY_AGAIN, 0);
+        server.answer(copy(), ReplyStatus.TRY_AGAIN, 0);
         serverNode.loop().poll(Duration.ZERO);
         clientNode.loop().poll(Duration.ZERO);
         call.cancel();
@@ -196,9 +196,9 @@ class ClientRulesTest extends Rig {
         await(outcome).mayHaveRun(Reason.CANCELLED);
         assertThat(copy().frame())
                 .extracting("kind", "call", "incarnation")
-                .containsExactly(Frame.CANCEL, request.frame().call, FIRST);
+                .containsExactly(RpcHeader.CANCEL, request.frame().call, FIRST);
         Outcome again = send(call);
-        server.answer(request, Status.OK, FIRST);
+        server.answer(request, ReplyStatus.OK, FIRST);
         settle();
         assertThat(again.events).isEmpty();
     }
@@ -207,8 +207,8 @@ class ClientRulesTest extends Rig {
     void aReplyFromAnotherNodeOrForAnotherClientIsDropped() throws LnetException {
         Outcome outcome = send(call(0));
         Message request = firstRealCopy();
-        new ScriptedPeer(node(Nid.parse("192.0.2.3@tcp")), 1).answer(request, Status.OK, FIRST);
-        Frame foreign = ScriptedPeer.replyTo(request, Status.OK, FIRST);
+        new ScriptedPeer(node(Nid.parse("192.0.2.3@tcp")), 1).answer(request, ReplyStatus.OK, FIRST);
+        RpcHeader foreign = ScriptedPeer.replyTo(request, ReplyStatus.OK, FIRST);
         foreign.client++;
         server.toClient(request, ScriptedPeer.encode(foreign, ""));
         server.toClient(request, ByteBuffer.allocate(3));
@@ -222,7 +222,7 @@ class ClientRulesTest extends Rig {
         Message request = firstRealCopy();
         server.toClient(
                 request,
-                ScriptedPeer.encode(ScriptedPeer.replyTo(request, Status.OK, FIRST), "")
+                ScriptedPeer.encode(ScriptedPeer.replyTo(request, ReplyStatus.OK, FIRST), "")
                         .put(7, (byte) 99));
         await(outcome).mayHaveRun(Reason.OUTCOME_UNKNOWN);
 
@@ -230,7 +230,7 @@ class ClientRulesTest extends Rig {
         request = copy();
         server.toClient(
                 request,
-                ScriptedPeer.encode(ScriptedPeer.replyTo(request, Status.TRY_AGAIN, 0), "")
+                ScriptedPeer.encode(ScriptedPeer.replyTo(request, ReplyStatus.TRY_AGAIN, 0), "")
                         .put(7, (byte) 200));
         await(outcome).neverRan(Reason.PROTOCOL_ERROR);
     }

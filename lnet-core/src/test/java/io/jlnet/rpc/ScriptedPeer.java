@@ -2,8 +2,8 @@ package io.jlnet.rpc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jlnet.internal.rpc.wire.Frame;
-import io.jlnet.internal.rpc.wire.Status;
+import io.jlnet.internal.rpc.wire.ReplyStatus;
+import io.jlnet.internal.rpc.wire.RpcHeader;
 import io.jlnet.lnet.MatchOption;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
@@ -15,7 +15,7 @@ import java.util.List;
 
 /** Speaks the wire format by hand, so that a test decides which copies arrive, and in what order. */
 final class ScriptedPeer {
-    record Message(Frame frame, long headerData, String body) {}
+    record Message(RpcHeader frame, long headerData, String body) {}
 
     final List<Message> inbox = new ArrayList<>();
     private final Node node;
@@ -33,10 +33,11 @@ final class ScriptedPeer {
                 .options(MatchOption.PUT)
                 .buffer(node.buffers().wrap(bytes))
                 .attach(event -> {
-                    Frame frame = new Frame();
+                    RpcHeader frame = new RpcHeader();
                     assertThat(frame.decode(bytes, (int) event.offset(), (int) event.length()))
                             .isTrue();
-                    ByteBuffer body = bytes.slice((int) event.offset() + Frame.SIZE, (int) event.length() - Frame.SIZE);
+                    ByteBuffer body =
+                            bytes.slice((int) event.offset() + RpcHeader.SIZE, (int) event.length() - RpcHeader.SIZE);
                     inbox.add(new Message(
                             frame,
                             event.headerData(),
@@ -44,31 +45,31 @@ final class ScriptedPeer {
                 });
     }
 
-    static ByteBuffer encode(Frame frame, String body) {
-        ByteBuffer bytes = ByteBuffer.allocate(Frame.SIZE + body.length()).order(ByteOrder.LITTLE_ENDIAN);
+    static ByteBuffer encode(RpcHeader frame, String body) {
+        ByteBuffer bytes = ByteBuffer.allocate(RpcHeader.SIZE + body.length()).order(ByteOrder.LITTLE_ENDIAN);
         frame.encode(bytes);
-        return bytes.put(Frame.SIZE, body.getBytes(StandardCharsets.US_ASCII));
+        return bytes.put(RpcHeader.SIZE, body.getBytes(StandardCharsets.US_ASCII));
     }
 
     void toServer(ByteBuffer bytes, long headerData) {
-        put(Rig.SERVER, Frame.REQUEST_PORTAL, Frame.serviceBits(Rig.NAME), headerData, bytes);
+        put(Rig.SERVER, RpcHeader.REQUEST_PORTAL, RpcHeader.serviceBits(Rig.NAME), headerData, bytes);
     }
 
-    void answer(Message request, Status status, long incarnation) {
+    void answer(Message request, ReplyStatus status, long incarnation) {
         toClient(request, encode(replyTo(request, status, incarnation), ""));
     }
 
-    static Frame replyTo(Message request, Status status, long incarnation) {
-        Frame reply = status.isRefusal()
-                ? new Frame().reset(Frame.REPLY, 0, incarnation, 0)
-                : new Frame().reset(Frame.REPLY, request.frame.client, incarnation, request.frame.call);
+    static RpcHeader replyTo(Message request, ReplyStatus status, long incarnation) {
+        RpcHeader reply = status.isRefusal()
+                ? new RpcHeader().reset(RpcHeader.REPLY, 0, incarnation, 0)
+                : new RpcHeader().reset(RpcHeader.REPLY, request.frame.client, incarnation, request.frame.call);
         reply.status = status;
         reply.returnAddress(request.headerData);
         return reply;
     }
 
     void toClient(Message request, ByteBuffer bytes) {
-        put(Rig.CLIENT, Frame.REPLY_PORTAL, Frame.replyBitsOf(request.headerData), 0, bytes);
+        put(Rig.CLIENT, RpcHeader.REPLY_PORTAL, RpcHeader.replyBitsOf(request.headerData), 0, bytes);
     }
 
     private void put(Nid to, int portal, long matchBits, long headerData, ByteBuffer bytes) {

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jlnet.fuzz.FuzzTest;
 import io.jlnet.fuzz.Inputs;
-import io.jlnet.internal.rpc.wire.Frame;
-import io.jlnet.internal.rpc.wire.Status;
+import io.jlnet.internal.rpc.wire.ReplyStatus;
+import io.jlnet.internal.rpc.wire.RpcHeader;
 import io.jlnet.lnet.Buffer;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.MatchOption;
@@ -30,22 +30,27 @@ class ServerFuzzTest extends FuzzTest {
 
     @Override
     protected List<byte[]> seeds() {
-        byte[] hello = frame(Frame.REQUEST, 1, Rig.ECHO, 0);
+        byte[] hello = frame(RpcHeader.REQUEST, 1, Rig.ECHO, 0);
         return List.of(
-                Inputs.join(hello, hello, hello, frame(Frame.REQUEST, 2, Rig.HOLD, 0), frame(Frame.CANCEL, 2, 0, 0)),
                 Inputs.join(
                         hello,
-                        frame(Frame.REQUEST, 2, MOVE, Frame.HAS_SOURCE | Frame.CHECKSUMS),
-                        frame(Frame.CHECKSUM, 2, 0, 0),
-                        frame(Frame.REQUEST, 3, MOVE, Frame.HAS_SINK)));
+                        hello,
+                        hello,
+                        frame(RpcHeader.REQUEST, 2, Rig.HOLD, 0),
+                        frame(RpcHeader.CANCEL, 2, 0, 0)),
+                Inputs.join(
+                        hello,
+                        frame(RpcHeader.REQUEST, 2, MOVE, RpcHeader.HAS_SOURCE | RpcHeader.CHECKSUMS),
+                        frame(RpcHeader.CHECKSUM, 2, 0, 0),
+                        frame(RpcHeader.REQUEST, 3, MOVE, RpcHeader.HAS_SINK)));
     }
 
     private static byte[] frame(int kind, long call, int operation, int flags) {
-        Frame frame = new Frame().reset(kind, 5, AS_TOLD, call);
+        RpcHeader frame = new RpcHeader().reset(kind, 5, AS_TOLD, call);
         frame.code = operation;
         frame.flags = flags;
         frame.microsLeft = 20_000_000;
-        frame.bulkLength = flags != 0 || kind == Frame.CHECKSUM ? 64 : 0;
+        frame.bulkLength = flags != 0 || kind == RpcHeader.CHECKSUM ? 64 : 0;
         return Inputs.part(1, ScriptedPeer.encode(frame, "body"));
     }
 
@@ -59,14 +64,14 @@ class ServerFuzzTest extends FuzzTest {
         long incarnation = 0;
         for (Inputs.Part part : Inputs.parts(input)) {
             ByteBuffer bytes = part.buffer();
-            if (bytes.limit() >= Frame.SIZE && bytes.getLong(AT_INCARNATION) == AS_TOLD) {
+            if (bytes.limit() >= RpcHeader.SIZE && bytes.getLong(AT_INCARNATION) == AS_TOLD) {
                 bytes.putLong(AT_INCARNATION, incarnation);
             }
-            peer.toServer(bytes, Frame.returnAddress(part.kind(), 0, false));
+            peer.toServer(bytes, RpcHeader.returnAddress(part.kind(), 0, false));
             rig.settle();
             if (rig.echoes.get() + rig.held.size() > executed.size()) {
-                Frame frame = new Frame();
-                assertThat(frame.decode(bytes, 0, bytes.limit()) && frame.kind == Frame.REQUEST)
+                RpcHeader frame = new RpcHeader();
+                assertThat(frame.decode(bytes, 0, bytes.limit()) && frame.kind == RpcHeader.REQUEST)
                         .isTrue();
                 assertThat(executed.add(List.of(frame.client, frame.incarnation, frame.call)))
                         .as("the first execution")
@@ -74,7 +79,7 @@ class ServerFuzzTest extends FuzzTest {
             }
             for (ScriptedPeer.Message reply : peer.inbox) {
                 incarnation =
-                        reply.frame().status == Status.WRONG_INCARNATION ? reply.frame().incarnation : incarnation;
+                        reply.frame().status == ReplyStatus.WRONG_INCARNATION ? reply.frame().incarnation : incarnation;
             }
         }
         rig.everySendEndedOnce();
@@ -84,12 +89,12 @@ class ServerFuzzTest extends FuzzTest {
     private static ScriptedPeer startPeer(Rig rig) throws LnetException {
         Node node = rig.node(Rig.CLIENT);
         node.newMatchEntry()
-                .portal(Frame.BULK_PORTAL)
+                .portal(RpcHeader.BULK_PORTAL)
                 .ignoreBits(-1)
                 .options(MatchOption.PUT, MatchOption.GET, MatchOption.REMOTE_OFFSET)
                 .buffer(Rig.wrap(node, new byte[4096]))
                 .attach(event -> {});
-        return new ScriptedPeer(node, Frame.REPLY_PORTAL, 256 << 10);
+        return new ScriptedPeer(node, RpcHeader.REPLY_PORTAL, 256 << 10);
     }
 
     /** Moves the end of the bulk, wherever the caller says that is. */

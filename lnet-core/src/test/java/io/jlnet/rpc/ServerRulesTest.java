@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.jlnet.Rpc;
-import io.jlnet.internal.rpc.mail.Courier;
-import io.jlnet.internal.rpc.mail.Envelope;
-import io.jlnet.internal.rpc.wire.Frame;
-import io.jlnet.internal.rpc.wire.Status;
+import io.jlnet.internal.rpc.transport.BestEffortSender;
+import io.jlnet.internal.rpc.transport.OutgoingMessage;
+import io.jlnet.internal.rpc.wire.ReplyStatus;
+import io.jlnet.internal.rpc.wire.RpcHeader;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
@@ -22,37 +22,37 @@ import org.junit.jupiter.api.Test;
 /** The server's half of at-most-once, against a scripted client. */
 class ServerRulesTest extends Rig {
     private static final long ME = 77;
-    private static final long ADDRESS = Frame.returnAddress(5, 1, true);
+    private static final long ADDRESS = RpcHeader.returnAddress(5, 1, true);
 
     private ScriptedPeer peer;
     private long incarnation;
 
     private RpcServer open(Service service) throws LnetException {
-        peer = new ScriptedPeer(node(Nid.parse("192.0.2.3@tcp")), Frame.REPLY_PORTAL);
+        peer = new ScriptedPeer(node(Nid.parse("192.0.2.3@tcp")), RpcHeader.REPLY_PORTAL);
         RpcServer server = serve(service);
-        incarnation = ask(request(1, ECHO), Status.WRONG_INCARNATION).frame().incarnation;
+        incarnation = ask(request(1, ECHO), ReplyStatus.WRONG_INCARNATION).frame().incarnation;
         assertThat(echoes).hasValue(0);
         return server;
     }
 
-    private Frame request(long id, int operation) {
-        Frame request = new Frame().reset(Frame.REQUEST, ME, incarnation, id);
+    private RpcHeader request(long id, int operation) {
+        RpcHeader request = new RpcHeader().reset(RpcHeader.REQUEST, ME, incarnation, id);
         request.code = operation;
         request.microsLeft = 60_000_000;
         return request;
     }
 
-    private void tell(Frame frame) {
-        peer.toServer(ScriptedPeer.encode(frame, "body"), frame.kind == Frame.REQUEST ? ADDRESS : 0);
+    private void tell(RpcHeader frame) {
+        peer.toServer(ScriptedPeer.encode(frame, "body"), frame.kind == RpcHeader.REQUEST ? ADDRESS : 0);
         settle();
     }
 
-    private Message ask(Frame frame, Status expected) {
+    private Message ask(RpcHeader frame, ReplyStatus expected) {
         tell(frame);
         return answer(expected);
     }
 
-    private Message answer(Status expected) {
+    private Message answer(ReplyStatus expected) {
         settle();
         assertThat(peer.inbox).extracting(message -> message.frame().status).containsExactly(expected);
         assertThat(peer.inbox.get(0).frame().returnAddress()).isEqualTo(ADDRESS);
@@ -65,19 +65,19 @@ class ServerRulesTest extends Rig {
         tell(request(1, HOLD));
         tell(request(1, HOLD));
         next().reply(text("once"));
-        answer(Status.OK);
-        assertThat(ask(request(1, HOLD), Status.OK).body()).isEqualTo("once");
+        answer(ReplyStatus.OK);
+        assertThat(ask(request(1, HOLD), ReplyStatus.OK).body()).isEqualTo("once");
         assertThat(held).isEmpty();
     }
 
     @Test
     void aCopyBelowTheWatermarkNeverRunsAndARunningOneIsAbandoned() throws LnetException {
         open(holding());
-        ask(request(1, ECHO), Status.OK);
+        ask(request(1, ECHO), ReplyStatus.OK);
         tell(request(2, HOLD));
-        Frame later = request(4, HOLD);
+        RpcHeader later = request(4, HOLD);
         later.watermark = 4;
-        assertThat(ask(later, Status.ABANDONED).frame().call).isEqualTo(2);
+        assertThat(ask(later, ReplyStatus.ABANDONED).frame().call).isEqualTo(2);
         assertThat(held).extracting(Request::isCancelled).containsExactly(true, false);
         tell(request(1, ECHO));
         tell(request(3, ECHO));
@@ -87,8 +87,8 @@ class ServerRulesTest extends Rig {
     @Test
     void aCancelThatOvertakesItsRequestStopsIt() throws LnetException {
         open(holding());
-        tell(new Frame().reset(Frame.CANCEL, ME, incarnation, 1));
-        ask(request(1, ECHO), Status.ABANDONED);
+        tell(new RpcHeader().reset(RpcHeader.CANCEL, ME, incarnation, 1));
+        ask(request(1, ECHO), ReplyStatus.ABANDONED);
         assertThat(echoes).hasValue(0);
     }
 
@@ -96,54 +96,54 @@ class ServerRulesTest extends Rig {
     void aCancelThatIsLateOrForAnotherIncarnationChangesNothing() throws LnetException {
         open(holding());
         tell(request(1, HOLD));
-        tell(new Frame().reset(Frame.CANCEL, ME, incarnation + 2, 1));
+        tell(new RpcHeader().reset(RpcHeader.CANCEL, ME, incarnation + 2, 1));
         next().reply();
-        answer(Status.OK);
-        tell(new Frame().reset(Frame.CANCEL, ME, incarnation, 1));
-        ask(request(1, HOLD), Status.OK);
+        answer(ReplyStatus.OK);
+        tell(new RpcHeader().reset(RpcHeader.CANCEL, ME, incarnation, 1));
+        ask(request(1, HOLD), ReplyStatus.OK);
     }
 
     @Test
     void aCallThatWasToldBusyNeverRuns() throws LnetException {
         open(holding().withQuotas(1, 1));
         tell(request(1, HOLD));
-        Frame hurried = request(2, HOLD);
+        RpcHeader hurried = request(2, HOLD);
         hurried.microsLeft = 0;
-        assertThat(ask(hurried, Status.BUSY).frame().code).isEqualTo(Frame.OVERLOADED);
+        assertThat(ask(hurried, ReplyStatus.BUSY).frame().code).isEqualTo(RpcHeader.OVERLOADED);
         next().reply();
-        answer(Status.OK);
-        ask(request(2, HOLD), Status.BUSY);
+        answer(ReplyStatus.OK);
+        ask(request(2, HOLD), ReplyStatus.BUSY);
         assertThat(held).isEmpty();
     }
 
     @Test
     void anEvictedReplyIsNotComputedAgain() throws LnetException {
         open(holding().withReplyCacheBytes(300));
-        ask(request(1, ECHO), Status.OK);
-        ask(request(2, ECHO), Status.OK);
-        ask(request(1, ECHO), Status.FORGOTTEN);
-        ask(request(2, ECHO), Status.OK);
+        ask(request(1, ECHO), ReplyStatus.OK);
+        ask(request(2, ECHO), ReplyStatus.OK);
+        ask(request(1, ECHO), ReplyStatus.FORGOTTEN);
+        ask(request(2, ECHO), ReplyStatus.OK);
         assertThat(echoes).hasValue(2);
     }
 
     @Test
     void aRestartedServiceRunsNoCopyThatWasMeantForTheOldOne() throws LnetException {
         RpcServer first = open(holding());
-        ask(request(1, ECHO), Status.OK);
+        ask(request(1, ECHO), ReplyStatus.OK);
         first.close();
         settle();
-        assertThat(peer.inbox.remove(0).frame().kind).isEqualTo(Frame.GOAWAY);
+        assertThat(peer.inbox.remove(0).frame().kind).isEqualTo(RpcHeader.GOAWAY);
         serve(holding());
-        ask(request(1, ECHO), Status.WRONG_INCARNATION);
+        ask(request(1, ECHO), ReplyStatus.WRONG_INCARNATION);
         assertThat(echoes).hasValue(1);
     }
 
     @Test
     void aGoawayNamesTheCallsThatMayHaveRun() throws LnetException {
         RpcServer server = open(holding().withQuotas(1, 1));
-        Frame first = request(12, ECHO);
+        RpcHeader first = request(12, ECHO);
         first.watermark = 11;
-        ask(first, Status.OK);
+        ask(first, ReplyStatus.OK);
         tell(request(14, HOLD));
         tell(request(15, HOLD));
         server.close(Duration.ZERO);
@@ -152,9 +152,9 @@ class ServerRulesTest extends Rig {
                 .extracting(Message::frame)
                 .extracting("kind", "call", "status", "code")
                 .containsExactly(
-                        tuple(Frame.REPLY, 15L, Status.BUSY, Frame.CLOSING),
-                        tuple(Frame.REPLY, 14L, Status.SERVER_CLOSED, 0),
-                        tuple(Frame.GOAWAY, 10L, Status.OK, 0));
+                        tuple(RpcHeader.REPLY, 15L, ReplyStatus.BUSY, RpcHeader.CLOSING),
+                        tuple(RpcHeader.REPLY, 14L, ReplyStatus.SERVER_CLOSED, 0),
+                        tuple(RpcHeader.GOAWAY, 10L, ReplyStatus.OK, 0));
         assertThat(peer.inbox.get(2).body()).isEqualTo(Character.toString(0b1010));
     }
 
@@ -164,16 +164,16 @@ class ServerRulesTest extends Rig {
         for (int id = 1; id <= 257; id++) {
             tell(request(id, HOLD));
         }
-        assertThat(ask(request(258, HOLD), Status.TRY_AGAIN).frame().code).isEqualTo(Frame.HOLD_BACK);
+        assertThat(ask(request(258, HOLD), ReplyStatus.TRY_AGAIN).frame().code).isEqualTo(RpcHeader.HOLD_BACK);
         int waiting = 0;
         for (; peer.inbox.isEmpty() && waiting < 2000; waiting++) {
-            Frame other = request(1, HOLD);
+            RpcHeader other = request(1, HOLD);
             other.client = ME + 1 + waiting;
-            other.incarnation = ask(other, Status.WRONG_INCARNATION).frame().incarnation;
+            other.incarnation = ask(other, ReplyStatus.WRONG_INCARNATION).frame().incarnation;
             peer.toServer(ScriptedPeer.encode(other, "x".repeat(Rpc.MAX_BODY)), ADDRESS);
             settle();
         }
-        assertThat(answer(Status.BUSY).frame().code).isEqualTo(Frame.OVERLOADED);
+        assertThat(answer(ReplyStatus.BUSY).frame().code).isEqualTo(RpcHeader.OVERLOADED);
         assertThat((long) waiting * Rpc.MAX_BODY).isBetween(14L << 20, 16L << 20);
         assertThat(held).hasSize(1);
     }
@@ -181,36 +181,36 @@ class ServerRulesTest extends Rig {
     @Test
     void anEvictedSessionIsARestartAndOneWithARunningCallStays() throws LnetException {
         open(holding());
-        ask(request(1, ECHO), Status.OK);
-        Frame other = request(1, HOLD);
+        ask(request(1, ECHO), ReplyStatus.OK);
+        RpcHeader other = request(1, HOLD);
         other.client = ME + 1;
-        other.incarnation = ask(other, Status.WRONG_INCARNATION).frame().incarnation;
+        other.incarnation = ask(other, ReplyStatus.WRONG_INCARNATION).frame().incarnation;
         tell(other);
         for (int i = 1; i <= 1 << 16; i++) {
-            peer.toServer(ScriptedPeer.encode(new Frame().reset(Frame.REQUEST, -i, 0, 1), ""), 0);
+            peer.toServer(ScriptedPeer.encode(new RpcHeader().reset(RpcHeader.REQUEST, -i, 0, 1), ""), 0);
             if (i % 512 == 0) {
                 settle();
             }
         }
-        ask(request(1, ECHO), Status.WRONG_INCARNATION);
+        ask(request(1, ECHO), ReplyStatus.WRONG_INCARNATION);
         next().reply();
-        answer(Status.OK);
-        ask(other, Status.OK);
+        answer(ReplyStatus.OK);
+        ask(other, ReplyStatus.OK);
         assertThat(echoes).hasValue(1);
     }
 
     @Test
     void noIdReachesTheRecordOfAnotherSession() throws LnetException {
         open(holding());
-        Frame other = request(1, HOLD);
+        RpcHeader other = request(1, HOLD);
         other.client = ME + 1;
-        other.incarnation = ask(other, Status.WRONG_INCARNATION).frame().incarnation;
+        other.incarnation = ask(other, ReplyStatus.WRONG_INCARNATION).frame().incarnation;
         long distance = other.incarnation - incarnation;
-        Frame mine = request(1 + Math.max(0, distance), HOLD);
+        RpcHeader mine = request(1 + Math.max(0, distance), HOLD);
         other.call = 1 + Math.max(0, -distance);
         tell(other);
-        tell(new Frame().reset(Frame.CANCEL, ME, incarnation, mine.call));
-        ask(mine, Status.FORGOTTEN);
+        tell(new RpcHeader().reset(RpcHeader.CANCEL, ME, incarnation, mine.call));
+        ask(mine, ReplyStatus.FORGOTTEN);
         assertThat(held).extracting(Request::isCancelled).containsExactly(false);
     }
 
@@ -224,25 +224,32 @@ class ServerRulesTest extends Rig {
         assertThat(peer.inbox)
                 .hasSize(900)
                 .extracting(message -> message.frame().status)
-                .containsOnly(Status.OK, Status.TRY_AGAIN);
+                .containsOnly(ReplyStatus.OK, ReplyStatus.TRY_AGAIN);
         peer.inbox.clear();
-        ask(request(901, 2), Status.OK);
+        ask(request(901, 2), ReplyStatus.OK);
     }
 
     @Test
     void manyPeersWhoseAnswersPileUpLeaveRoomInTheNodesQueue() {
-        Courier courier = new Courier(serverNode);
+        BestEffortSender courier = new BestEffortSender(serverNode);
         List<Long> underWay = new ArrayList<>();
         // In one turn of the loop, so that nothing is released meanwhile.
         serverNode.loop().execute(() -> {
             for (int number = 10; number < 15; number++) {
                 Nid stalled = Nid.parse("192.0.2." + number + "@tcp");
                 for (int i = 0; i < 16_384; i++) {
-                    courier.send(SERVER, stalled, Node.PID, Frame.REPLY_PORTAL, 0, request(1, 0), Envelope.NO_BODY);
+                    courier.send(
+                            SERVER,
+                            stalled,
+                            Node.PID,
+                            RpcHeader.REPLY_PORTAL,
+                            0,
+                            request(1, 0),
+                            OutgoingMessage.NO_BODY);
                 }
             }
             underWay.add(serverNode.counters().active());
-            courier.send(SERVER, CLIENT, Node.PID, Frame.REPLY_PORTAL, 0, request(1, 0), Envelope.NO_BODY);
+            courier.send(SERVER, CLIENT, Node.PID, RpcHeader.REPLY_PORTAL, 0, request(1, 0), OutgoingMessage.NO_BODY);
             underWay.add(serverNode.counters().active());
         });
         settle();
@@ -253,8 +260,8 @@ class ServerRulesTest extends Rig {
     @Test
     void aReplyHoldsNothingOfAnEarlierOne() throws LnetException {
         open(holding().withInline(2, (request, reply) -> reply.position(4)));
-        assertThat(ask(request(1, ECHO), Status.OK).body()).isEqualTo("body");
-        assertThat(ask(request(2, 2), Status.OK).body()).isEqualTo("\0\0\0\0");
+        assertThat(ask(request(1, ECHO), ReplyStatus.OK).body()).isEqualTo("body");
+        assertThat(ask(request(2, 2), ReplyStatus.OK).body()).isEqualTo("\0\0\0\0");
     }
 
     @Test
@@ -266,7 +273,7 @@ class ServerRulesTest extends Rig {
         settle();
         assertThat(peer.inbox)
                 .hasSize(100)
-                .filteredOn(message -> message.frame().status == Status.TRY_AGAIN)
+                .filteredOn(message -> message.frame().status == ReplyStatus.TRY_AGAIN)
                 .isNotEmpty()
                 .hasSize(100 - echoes.get());
     }
@@ -289,15 +296,15 @@ class ServerRulesTest extends Rig {
         // The magic, the version, an unknown flag, then the sign of each count and of the header's size.
         for (int at : new int[] {0, 4, 6, 31, 39, 47, 63, 71}) {
             peer.toServer(ScriptedPeer.encode(request(1, ECHO), "").put(at, (byte) 0x80), ADDRESS);
-            answer(Status.BAD_REQUEST);
+            answer(ReplyStatus.BAD_REQUEST);
         }
-        for (int length : new int[] {1, Frame.SIZE - 1}) {
+        for (int length : new int[] {1, RpcHeader.SIZE - 1}) {
             peer.toServer(ScriptedPeer.encode(request(1, ECHO), "").limit(length), ADDRESS);
-            answer(Status.BAD_REQUEST);
+            answer(ReplyStatus.BAD_REQUEST);
         }
         for (int length : new int[] {Rpc.MAX_BODY + 1, 500_000}) {
             peer.toServer(ScriptedPeer.encode(request(1, ECHO), "x".repeat(length)), ADDRESS);
-            answer(Status.BAD_REQUEST);
+            answer(ReplyStatus.BAD_REQUEST);
         }
         assertThat(echoes).hasValue(0);
     }
@@ -305,8 +312,8 @@ class ServerRulesTest extends Rig {
     @Test
     void aLongerHeaderIsSkipped() throws LnetException {
         open(holding());
-        peer.toServer(ScriptedPeer.encode(request(1, ECHO), "newsbody").putInt(68, Frame.SIZE + 4), ADDRESS);
-        assertThat(answer(Status.OK).body()).isEqualTo("body");
+        peer.toServer(ScriptedPeer.encode(request(1, ECHO), "newsbody").putInt(68, RpcHeader.SIZE + 4), ADDRESS);
+        assertThat(answer(ReplyStatus.OK).body()).isEqualTo("body");
     }
 
     @Test

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jlnet.Rpc;
 import io.jlnet.TestNetwork;
-import io.jlnet.internal.loop.ClosedException;
+import io.jlnet.internal.runtime.loop.ClosedException;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Node;
 import io.jlnet.lnet.Reason;

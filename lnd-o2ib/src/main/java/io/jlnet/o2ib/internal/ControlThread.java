@@ -1,7 +1,7 @@
 package io.jlnet.o2ib.internal;
 
-import io.jlnet.internal.jvm.HeapReserve;
-import io.jlnet.internal.runner.Threads;
+import io.jlnet.internal.runtime.jvm.HeapReserve;
+import io.jlnet.internal.runtime.runner.Threads;
 import io.jlnet.o2ib.internal.control.ControlPlane;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;

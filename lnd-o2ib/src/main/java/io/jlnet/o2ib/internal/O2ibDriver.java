@@ -7,7 +7,7 @@ import io.jlnet.internal.driver.DriverContext;
 import io.jlnet.internal.driver.Link;
 import io.jlnet.internal.driver.LinkHost;
 import io.jlnet.internal.driver.LinkSettings;
-import io.jlnet.internal.loop.Poller;
+import io.jlnet.internal.runtime.loop.Poller;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Reason;
 import io.jlnet.o2ib.internal.connection.LinkResources;

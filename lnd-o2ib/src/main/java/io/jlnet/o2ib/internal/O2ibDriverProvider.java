@@ -4,7 +4,7 @@ import io.jlnet.internal.driver.DeviceProbe;
 import io.jlnet.internal.driver.Driver;
 import io.jlnet.internal.driver.DriverContext;
 import io.jlnet.internal.driver.DriverProvider;
-import io.jlnet.internal.jvm.Preload;
+import io.jlnet.internal.runtime.jvm.Preload;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Net;
 import io.jlnet.o2ib.internal.control.ControlPlane;

@@ -8,13 +8,13 @@ import io.jlnet.o2ib.internal.verbs.CmEvent.Kind;
 import io.jlnet.o2ib.internal.verbs.Completions;
 import io.jlnet.o2ib.internal.verbs.Device;
 import io.jlnet.o2ib.internal.verbs.MemoryRegion;
+import io.jlnet.o2ib.internal.verbs.MemoryWindow;
 import io.jlnet.o2ib.internal.verbs.QueuePair;
 import io.jlnet.o2ib.internal.verbs.QueuePair.Capacity;
 import io.jlnet.o2ib.internal.verbs.ReceiveBatch;
 import io.jlnet.o2ib.internal.verbs.SendBatch;
 import io.jlnet.o2ib.internal.verbs.Verbs;
 import io.jlnet.o2ib.internal.verbs.VerbsException;
-import io.jlnet.o2ib.internal.verbs.Window;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -109,7 +109,7 @@ class FakeFabricTest {
         }
 
         int openWindow(int length) throws VerbsException {
-            Window window = verbs.allocateWindow(domain);
+            MemoryWindow window = verbs.allocateWindow(domain);
             batch.addBind(0, window, window.firstKey() + 1, region, region.address() + 100, length);
             post();
             assertThat(poll()).containsExactly(Completions.SUCCESS);

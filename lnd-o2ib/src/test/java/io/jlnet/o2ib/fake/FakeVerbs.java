@@ -4,12 +4,12 @@ import io.jlnet.o2ib.internal.verbs.Completions;
 import io.jlnet.o2ib.internal.verbs.ControlEvent;
 import io.jlnet.o2ib.internal.verbs.Device;
 import io.jlnet.o2ib.internal.verbs.MemoryRegion;
+import io.jlnet.o2ib.internal.verbs.MemoryWindow;
 import io.jlnet.o2ib.internal.verbs.QueuePair;
 import io.jlnet.o2ib.internal.verbs.ReceiveBatch;
 import io.jlnet.o2ib.internal.verbs.SendBatch;
 import io.jlnet.o2ib.internal.verbs.Verbs;
 import io.jlnet.o2ib.internal.verbs.VerbsException;
-import io.jlnet.o2ib.internal.verbs.Window;
 import java.nio.ByteBuffer;
 import java.util.function.Consumer;
 
@@ -187,19 +187,19 @@ final class FakeVerbs implements Verbs {
     }
 
     @Override
-    public Window allocateWindow(long domain) throws VerbsException {
+    public MemoryWindow allocateWindow(long domain) throws VerbsException {
         return call(Call.ALLOCATE_WINDOW, () -> {
             if (!profile.hasWindows()) {
                 throw Call.ALLOCATE_WINDOW.failure(
                         profile.advertisesWindows() ? VerbsException.EPERM : VerbsException.EINVAL);
             }
             FakeWindow window = new FakeWindow(require(Call.ALLOCATE_WINDOW, FakeDomain.class, domain));
-            return new Window(window.handle, window.key);
+            return new MemoryWindow(window.handle, window.key);
         });
     }
 
     @Override
-    public void deallocateWindow(Window window) {
+    public void deallocateWindow(MemoryWindow window) {
         with(FakeWindow.class, window.handle(), Resource::free);
     }
 

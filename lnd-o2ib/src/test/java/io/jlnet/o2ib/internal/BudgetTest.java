@@ -2,8 +2,8 @@ package io.jlnet.o2ib.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jlnet.internal.memory.Memory;
-import io.jlnet.internal.memory.PinBudget;
+import io.jlnet.internal.runtime.memory.Memory;
+import io.jlnet.internal.runtime.memory.PinBudget;
 import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Reason;
 import io.jlnet.lnet.SinkProtection;

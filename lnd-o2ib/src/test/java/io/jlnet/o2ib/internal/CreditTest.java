@@ -3,7 +3,7 @@ package io.jlnet.o2ib.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jlnet.internal.driver.Inbound;
-import io.jlnet.internal.memory.Memory;
+import io.jlnet.internal.runtime.memory.Memory;
 import io.jlnet.lnet.Reason;
 import io.jlnet.o2ib.fake.Call;
 import io.jlnet.o2ib.script.Frame;

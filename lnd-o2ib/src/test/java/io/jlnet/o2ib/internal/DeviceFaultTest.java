@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jlnet.internal.driver.Inbound;
-import io.jlnet.internal.log.CapturedLog;
-import io.jlnet.internal.memory.Memory;
-import io.jlnet.internal.wire.MessageType;
+import io.jlnet.internal.protocol.wire.MessageType;
+import io.jlnet.internal.runtime.log.CapturedLog;
+import io.jlnet.internal.runtime.memory.Memory;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;

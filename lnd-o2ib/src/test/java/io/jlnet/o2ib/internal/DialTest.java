@@ -3,8 +3,8 @@ package io.jlnet.o2ib.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jlnet.internal.driver.Listing;
-import io.jlnet.internal.memory.Memory;
-import io.jlnet.internal.wire.MessageType;
+import io.jlnet.internal.protocol.wire.MessageType;
+import io.jlnet.internal.runtime.memory.Memory;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
 import io.jlnet.o2ib.fake.DeviceProfile;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Inbound;
-import io.jlnet.internal.memory.Memory;
+import io.jlnet.internal.runtime.memory.Memory;
 import io.jlnet.lnet.Reason;
 import io.jlnet.lnet.SinkProtection;
 import io.jlnet.o2ib.fake.Call;

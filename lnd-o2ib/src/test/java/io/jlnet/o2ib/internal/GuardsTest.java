@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.driver.Guards;
-import io.jlnet.internal.log.CapturedLog;
-import io.jlnet.internal.log.PeerLog;
-import io.jlnet.internal.memory.Memory;
-import io.jlnet.internal.memory.PinBudget;
-import io.jlnet.internal.wire.MessageType;
+import io.jlnet.internal.protocol.wire.MessageType;
+import io.jlnet.internal.runtime.log.CapturedLog;
+import io.jlnet.internal.runtime.log.PeerLog;
+import io.jlnet.internal.runtime.memory.Memory;
+import io.jlnet.internal.runtime.memory.PinBudget;
 import io.jlnet.lnet.Limit;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;

@@ -8,7 +8,7 @@ import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.host.ImaginaryHost;
 import io.jlnet.internal.node.DefaultNode;
 import io.jlnet.internal.node.NodeSettings;
-import io.jlnet.internal.policy.Setting;
+import io.jlnet.internal.protocol.policy.Setting;
 import io.jlnet.lnet.Buffer;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.NetConfig;

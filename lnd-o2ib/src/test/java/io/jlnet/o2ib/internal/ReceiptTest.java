@@ -5,7 +5,7 @@ import static org.junit.jupiter.api.Named.named;
 
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Inbound;
-import io.jlnet.internal.memory.Memory;
+import io.jlnet.internal.runtime.memory.Memory;
 import io.jlnet.lnet.Node;
 import io.jlnet.lnet.Reason;
 import io.jlnet.o2ib.script.Frame;

@@ -3,8 +3,8 @@ package io.jlnet.o2ib.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jlnet.internal.driver.Inbound;
-import io.jlnet.internal.wire.Header;
-import io.jlnet.internal.wire.MessageType;
+import io.jlnet.internal.protocol.wire.Header;
+import io.jlnet.internal.protocol.wire.MessageType;
 import io.jlnet.lnet.Nid;
 import io.jlnet.o2ib.script.Frame;
 import io.jlnet.o2ib.script.PeerConnection;

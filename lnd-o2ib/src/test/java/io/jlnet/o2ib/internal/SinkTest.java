@@ -5,8 +5,8 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Inbound;
-import io.jlnet.internal.memory.Memory;
-import io.jlnet.internal.wire.MessageType;
+import io.jlnet.internal.protocol.wire.MessageType;
+import io.jlnet.internal.runtime.memory.Memory;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;

@@ -3,7 +3,7 @@ package io.jlnet.o2ib.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jlnet.internal.driver.Inbound;
-import io.jlnet.internal.memory.Memory;
+import io.jlnet.internal.runtime.memory.Memory;
 import io.jlnet.lnet.Buffer;
 import io.jlnet.lnet.Node;
 import io.jlnet.lnet.Reason;

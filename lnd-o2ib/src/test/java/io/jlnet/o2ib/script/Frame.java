@@ -2,7 +2,7 @@ package io.jlnet.o2ib.script;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jlnet.internal.wire.Header;
+import io.jlnet.internal.protocol.wire.Header;
 import io.jlnet.lnet.Nid;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;

@@ -1,7 +1,7 @@
 package io.jlnet.o2ib.script;
 
-import io.jlnet.internal.wire.Header;
-import io.jlnet.internal.wire.MessageType;
+import io.jlnet.internal.protocol.wire.Header;
+import io.jlnet.internal.protocol.wire.MessageType;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
 import java.nio.ByteBuffer;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.jlnet.fuzz.FuzzTest;
 import io.jlnet.fuzz.Inputs;
 import io.jlnet.internal.driver.Inbound;
-import io.jlnet.internal.memory.Memory;
+import io.jlnet.internal.runtime.memory.Memory;
 import io.jlnet.lnet.Reason;
 import io.jlnet.o2ib.fake.DeviceProfile;
 import io.jlnet.o2ib.internal.wire.Layout;

@@ -4,7 +4,7 @@ import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Inbound;
 import io.jlnet.internal.driver.LinkHost;
 import io.jlnet.internal.driver.Outbound;
-import io.jlnet.internal.memory.Memory;
+import io.jlnet.internal.runtime.memory.Memory;
 import io.jlnet.lnet.Nid;
 import java.util.ArrayList;
 import java.util.List;

@@ -3,7 +3,7 @@ package io.jlnet.socket.internal;
 import io.jlnet.internal.driver.Driver;
 import io.jlnet.internal.driver.DriverContext;
 import io.jlnet.internal.driver.DriverProvider;
-import io.jlnet.internal.jvm.Preload;
+import io.jlnet.internal.runtime.jvm.Preload;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Net;
 import io.jlnet.socket.internal.link.SocketDriver;
@@ -19,8 +19,8 @@ public final class SocketDriverProvider implements DriverProvider {
     @Override
     public Driver create(DriverContext context) throws LnetException {
         Preload.initialize(SocketDriverProvider.class, """
-                handshake.Acceptance handshake.Callee handshake.DialFaults link.Connection link.ConnectionSet link.Dialer
-                link.SocketPeer wire.ConnectionType wire.Hello wire.Magic
+                handshake.Acceptance handshake.AcceptingLink handshake.DialFaults link.Connection link.ConnectionSet
+                link.Dialer link.SocketPeer wire.ConnectionType wire.Hello wire.Magic
                 """);
         NioSockets sockets = NioSockets.open();
         try {

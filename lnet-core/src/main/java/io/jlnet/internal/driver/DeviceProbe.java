@@ -1,6 +1,6 @@
 package io.jlnet.internal.driver;
 
-import io.jlnet.internal.diagnosis.local.Snapshot;
+import io.jlnet.internal.host.checks.Snapshot;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;

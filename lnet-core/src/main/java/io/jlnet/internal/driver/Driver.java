@@ -1,6 +1,6 @@
 package io.jlnet.internal.driver;
 
-import io.jlnet.internal.loop.Poller;
+import io.jlnet.internal.runtime.loop.Poller;
 import io.jlnet.lnet.LnetException;
 import org.jspecify.annotations.Nullable;
 

@@ -1,7 +1,7 @@
 package io.jlnet.internal.driver;
 
-import io.jlnet.internal.loop.Scheduler;
-import io.jlnet.internal.memory.PinBudget;
+import io.jlnet.internal.runtime.loop.Scheduler;
+import io.jlnet.internal.runtime.memory.PinBudget;
 
 /** What a node gives each of its drivers. */
 public record DriverContext(Scheduler scheduler, DriverSettings settings, PinBudget pinBudget, Guards guards) {}

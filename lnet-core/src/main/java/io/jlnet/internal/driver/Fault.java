@@ -1,6 +1,6 @@
 package io.jlnet.internal.driver;
 
-import io.jlnet.internal.diagnosis.Finding;
+import io.jlnet.internal.cause.Finding;
 import io.jlnet.lnet.Diagnosis;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Nid;

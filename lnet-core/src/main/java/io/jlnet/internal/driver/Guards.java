@@ -1,9 +1,9 @@
 package io.jlnet.internal.driver;
 
-import io.jlnet.internal.log.PeerLog;
-import io.jlnet.internal.loop.Scheduler;
-import io.jlnet.internal.loop.Timer;
-import io.jlnet.internal.policy.Setting;
+import io.jlnet.internal.protocol.policy.Setting;
+import io.jlnet.internal.runtime.log.PeerLog;
+import io.jlnet.internal.runtime.loop.Scheduler;
+import io.jlnet.internal.runtime.loop.Timer;
 import io.jlnet.lnet.Diagnosis;
 import io.jlnet.lnet.Limit;
 import io.jlnet.lnet.Nid;

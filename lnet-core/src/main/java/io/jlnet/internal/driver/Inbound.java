@@ -1,8 +1,8 @@
 package io.jlnet.internal.driver;
 
-import io.jlnet.internal.collect.Linked;
-import io.jlnet.internal.memory.Memory;
-import io.jlnet.internal.wire.Header;
+import io.jlnet.internal.protocol.wire.Header;
+import io.jlnet.internal.runtime.collections.Linked;
+import io.jlnet.internal.runtime.memory.Memory;
 import io.jlnet.lnet.Nid;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;

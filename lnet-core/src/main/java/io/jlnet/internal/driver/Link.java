@@ -1,6 +1,6 @@
 package io.jlnet.internal.driver;
 
-import io.jlnet.internal.memory.Registrar;
+import io.jlnet.internal.runtime.memory.Registrar;
 import io.jlnet.lnet.Nid;
 import java.util.List;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package io.jlnet.internal.host;
 
-import io.jlnet.internal.diagnosis.Finding;
-import io.jlnet.internal.diagnosis.local.Snapshot;
+import io.jlnet.internal.cause.Finding;
+import io.jlnet.internal.host.checks.Snapshot;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.NetConfig;

@@ -1,6 +1,6 @@
 package io.jlnet.internal.host;
 
-import io.jlnet.internal.diagnosis.local.Snapshot;
+import io.jlnet.internal.host.checks.Snapshot;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.Nid;
@@ -80,7 +80,7 @@ public final class HostSurvey {
     /** Reads who holds the NID of each address on these nets, and who listens on a TCP port. */
     public Map<String, String> holders(Collection<Net> nets, int acceptPort) throws LnetException {
         Facts facts = new Facts();
-        Holders holders = new Holders(files);
+        PortHolders holders = new PortHolders(files);
         facts.all.putAll(listeners(acceptPort));
         for (NetworkDevice device : NetworkDevice.listOrFail(files)) {
             for (Net net : nets) {
@@ -99,7 +99,7 @@ public final class HostSurvey {
 
     Map<String, String> listeners(int port) {
         Facts facts = new Facts();
-        new Holders(files)
+        new PortHolders(files)
                 .listeners(port)
                 .forEach((address, holder) -> facts.put("holders/tcp/" + port + "/" + address, holder));
         return facts.all;

@@ -2,13 +2,13 @@ package io.jlnet.internal.host;
 
 import static java.util.Objects.requireNonNull;
 
-import io.jlnet.internal.diagnosis.Finding;
-import io.jlnet.internal.diagnosis.local.ConflictChecks;
-import io.jlnet.internal.diagnosis.local.InterfaceChecks;
-import io.jlnet.internal.diagnosis.local.Nic;
-import io.jlnet.internal.diagnosis.local.PortChecks;
-import io.jlnet.internal.diagnosis.local.Snapshot;
-import io.jlnet.internal.wire.AddressText;
+import io.jlnet.internal.cause.Finding;
+import io.jlnet.internal.host.checks.ConflictChecks;
+import io.jlnet.internal.host.checks.InterfaceChecks;
+import io.jlnet.internal.host.checks.Nic;
+import io.jlnet.internal.host.checks.PortChecks;
+import io.jlnet.internal.host.checks.Snapshot;
+import io.jlnet.internal.protocol.wire.AddressText;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.NetConfig;
@@ -241,7 +241,7 @@ public final class LinuxHost implements Host {
 
     /** Returns the addresses on which any node of this network namespace has a tcp NID. */
     public List<InetAddress> addressesWithTcpNids() {
-        return new Holders(files).addressesWithTcpLocks();
+        return new PortHolders(files).addressesWithTcpLocks();
     }
 
     @Override
@@ -264,7 +264,7 @@ public final class LinuxHost implements Host {
             } catch (IOException e) {
                 throw new LnetException(Reason.SYSTEM_ERROR, "cannot lock " + nid + ": " + e.getMessage(), e);
             }
-            holder = Objects.requireNonNullElse(new Holders(files).of(nid, false), Holders.ofLock(nid));
+            holder = Objects.requireNonNullElse(new PortHolders(files).of(nid, false), PortHolders.ofLock(nid));
         }
         throw ConflictChecks.nidHeld(holder, chosen.name()).toException();
     }

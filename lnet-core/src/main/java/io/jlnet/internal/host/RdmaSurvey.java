@@ -1,6 +1,6 @@
 package io.jlnet.internal.host;
 
-import io.jlnet.internal.diagnosis.local.PortChecks;
+import io.jlnet.internal.host.checks.PortChecks;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

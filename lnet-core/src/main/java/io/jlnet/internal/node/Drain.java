@@ -1,7 +1,7 @@
 package io.jlnet.internal.node;
 
-import io.jlnet.internal.engine.Engine;
-import io.jlnet.internal.runner.LoopRunner;
+import io.jlnet.internal.protocol.engine.Engine;
+import io.jlnet.internal.runtime.runner.LoopRunner;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;

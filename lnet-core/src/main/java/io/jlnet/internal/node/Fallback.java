@@ -1,7 +1,7 @@
 package io.jlnet.internal.node;
 
 import io.jlnet.internal.host.HostInterface;
-import io.jlnet.internal.policy.Twins;
+import io.jlnet.internal.protocol.policy.Twins;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.RdmaPolicy;

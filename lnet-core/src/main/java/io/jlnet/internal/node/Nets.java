@@ -2,19 +2,19 @@ package io.jlnet.internal.node;
 
 import static java.util.Objects.requireNonNull;
 
-import io.jlnet.internal.diagnosis.Finding;
+import io.jlnet.internal.cause.Finding;
 import io.jlnet.internal.driver.DriverContext;
 import io.jlnet.internal.driver.DriverProvider;
 import io.jlnet.internal.driver.DriverSettings;
-import io.jlnet.internal.engine.Engine;
 import io.jlnet.internal.host.Host;
 import io.jlnet.internal.host.HostInterface;
-import io.jlnet.internal.jvm.HeapReserve;
-import io.jlnet.internal.memory.NodeBuffers;
-import io.jlnet.internal.memory.PinBudget;
-import io.jlnet.internal.policy.Twins;
-import io.jlnet.internal.runner.LoopRunner;
-import io.jlnet.internal.wire.PingInfo;
+import io.jlnet.internal.protocol.engine.Engine;
+import io.jlnet.internal.protocol.policy.Twins;
+import io.jlnet.internal.protocol.wire.PingInfo;
+import io.jlnet.internal.runtime.jvm.HeapReserve;
+import io.jlnet.internal.runtime.memory.NodeBuffers;
+import io.jlnet.internal.runtime.memory.PinBudget;
+import io.jlnet.internal.runtime.runner.LoopRunner;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.NetConfig;
@@ -43,16 +43,16 @@ final class Nets {
     private final NodeSettings settings;
     private final LoopRunner runner;
     private final Engine engine;
-    private final Examiner examiner;
-    private final Attachment.Site site;
+    private final InterfacePreflight examiner;
+    private final OpenInterface.Site site;
     private final Drivers drivers;
 
     /** What was asked for: the running interfaces, and the o2ib ones that a twin stands in for. */
     private final Map<HostInterface, NetConfig> asked = new LinkedHashMap<>();
 
     // Read without the lock.
-    private final List<Attachment> running = new CopyOnWriteArrayList<>();
-    private final Inspector inspector;
+    private final List<OpenInterface> running = new CopyOnWriteArrayList<>();
+    private final InterfaceMonitor inspector;
     final RailWatch rails;
     private volatile List<Nid> nids = List.of();
 
@@ -61,7 +61,7 @@ final class Nets {
         this.runner = runner;
         this.engine = engine;
         this.rails = new RailWatch(settings.host(), running);
-        this.inspector = new Inspector(running, rails, engine.loop);
+        this.inspector = new InterfaceMonitor(running, rails, engine.loop);
         PinBudget budget = new PinBudget(
                 settings.host().lockedMemoryLimit(),
                 "the locked-memory limit",
@@ -71,8 +71,8 @@ final class Nets {
                 settings.providers(),
                 runner,
                 new DriverContext(engine.loop, settings.drivers(), budget, engine.guards));
-        this.examiner = new Examiner(settings, drivers::settings);
-        this.site = new Attachment.Site(settings.host(), examiner, engine, buffers, budget, inspector::wake);
+        this.examiner = new InterfacePreflight(settings, drivers::settings);
+        this.site = new OpenInterface.Site(settings.host(), examiner, engine, buffers, budget, inspector::wake);
     }
 
     DriverSettings driverSettings() {
@@ -89,7 +89,7 @@ final class Nets {
 
     Map<Nid, String> listenFailures() {
         Map<Nid, String> failures = new LinkedHashMap<>();
-        for (Attachment net : running) {
+        for (OpenInterface net : running) {
             String why = net.local.link().dialOnlyReason();
             if (why != null && drivers.settings().listen()) {
                 failures.put(net.local.nid(), why);
@@ -121,17 +121,17 @@ final class Nets {
 
     @Nullable
     LnetException fallbackCause(Nid nid) {
-        Attachment found = find(nid);
+        OpenInterface found = find(nid);
         return found == null ? null : found.fallbackCause;
     }
 
     @Nullable
     Finding downReason(Nid nid) {
-        Attachment found = find(nid);
+        OpenInterface found = find(nid);
         return found == null ? null : found.conditions.downReason();
     }
 
-    private @Nullable Attachment find(Nid nid) {
+    private @Nullable OpenInterface find(Nid nid) {
         return running.stream()
                 .filter(each -> each.local.nid().equals(nid))
                 .findFirst()
@@ -170,7 +170,7 @@ final class Nets {
         if (config.rdma() == RdmaPolicy.OFF) {
             return attachIfAbsent(twinConfig).local.nid();
         }
-        Attachment rdma;
+        OpenInterface rdma;
         try {
             rdma = attach(config);
         } catch (LnetException e) {
@@ -178,7 +178,7 @@ final class Nets {
                 throw e;
             }
             boolean twinIsOlder = find(Twins.of(chosen.nid())) != null;
-            Attachment twin = attachIfAbsent(twinConfig);
+            OpenInterface twin = attachIfAbsent(twinConfig);
             twin.fallbackCause = e;
             remember(config, chosen);
             if (!twinIsOlder) {
@@ -212,12 +212,12 @@ final class Nets {
         return twin;
     }
 
-    private Attachment attachIfAbsent(NetConfig config) throws LnetException {
-        Attachment found = find(settings.host().resolve(config).nid());
+    private OpenInterface attachIfAbsent(NetConfig config) throws LnetException {
+        OpenInterface found = find(settings.host().resolve(config).nid());
         return found != null ? found : attach(config);
     }
 
-    private Attachment attach(NetConfig config) throws LnetException {
+    private OpenInterface attach(NetConfig config) throws LnetException {
         DriverProvider provider = drivers.providerFor(config.net());
         HostInterface chosen = settings.host().resolve(config);
         Nid nid = chosen.nid();
@@ -233,9 +233,9 @@ final class Nets {
         }
         examiner.guard(chosen);
         Host.Claim claim = claimIfBindable(chosen);
-        Attachment added = null;
+        OpenInterface added = null;
         try {
-            added = new Attachment(site, config, chosen, drivers.open(provider), claim);
+            added = new OpenInterface(site, config, chosen, drivers.open(provider), claim);
             start(added);
         } catch (LnetException e) {
             release(nid, added, claim);
@@ -248,7 +248,7 @@ final class Nets {
             release(nid, added, claim);
             throw e;
         }
-        Attachment twin = nid.net().isRdma() ? find(Twins.of(nid)) : null;
+        OpenInterface twin = nid.net().isRdma() ? find(Twins.of(nid)) : null;
         if (twin != null) {
             twin.fallbackCause = null;
         }
@@ -272,7 +272,7 @@ final class Nets {
         }
     }
 
-    private void start(Attachment net) throws LnetException {
+    private void start(OpenInterface net) throws LnetException {
         Runnable starter = net.prepare();
         inspector.start();
         runner.run(starter);
@@ -289,7 +289,7 @@ final class Nets {
         if (nid.equals(Nid.LO)) {
             throw new LnetException(Reason.BAD_ARGUMENT, "0@lo cannot be removed");
         }
-        Attachment net = find(nid);
+        OpenInterface net = find(nid);
         if (net != null) {
             stop(List.of(net));
         } else if (forget(nid)) {
@@ -305,7 +305,7 @@ final class Nets {
 
     /** Frees what it can without the loop, which has ended. */
     synchronized void releaseAll() {
-        for (Attachment net : List.copyOf(running)) {
+        for (OpenInterface net : List.copyOf(running)) {
             net.retire();
             running.remove(net);
             publishNids();
@@ -320,18 +320,18 @@ final class Nets {
     }
 
     /** All at once, so that their waits for dead peers overlap. */
-    private void stop(List<Attachment> nets) {
+    private void stop(List<OpenInterface> nets) {
         if (nets.isEmpty()) {
             return;
         }
-        nets.forEach(Attachment::retire);
+        nets.forEach(OpenInterface::retire);
         AtomicInteger left = new AtomicInteger(nets.size());
         runner.<Boolean>await(closed -> nets.forEach(net -> engine.remove(net.local, () -> {
             if (left.decrementAndGet() == 0) {
                 closed.complete(true);
             }
         })));
-        for (Attachment net : nets) {
+        for (OpenInterface net : nets) {
             running.remove(net);
             publishNids();
             release(net.local.nid(), net, null);
@@ -343,7 +343,7 @@ final class Nets {
     }
 
     /** The claim counts only if there is no attachment to hold it. */
-    private void release(Nid nid, @Nullable Attachment net, Host.@Nullable Claim claim) {
+    private void release(Nid nid, @Nullable OpenInterface net, Host.@Nullable Claim claim) {
         if (net != null) {
             net.releaseLink();
         }

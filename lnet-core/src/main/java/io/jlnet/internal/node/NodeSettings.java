@@ -3,7 +3,7 @@ package io.jlnet.internal.node;
 import io.jlnet.internal.driver.DriverProvider;
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.host.Host;
-import io.jlnet.internal.memory.PoolSettings;
+import io.jlnet.internal.runtime.memory.PoolSettings;
 import io.jlnet.lnet.Progress;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -2,10 +2,10 @@ package io.jlnet.internal.node;
 
 import static java.util.Objects.requireNonNull;
 
-import io.jlnet.internal.diagnosis.Finding;
-import io.jlnet.internal.policy.Route;
-import io.jlnet.internal.policy.Setting;
-import io.jlnet.internal.status.ManagedNode;
+import io.jlnet.internal.cause.Finding;
+import io.jlnet.internal.node.admin.ManagedNode;
+import io.jlnet.internal.protocol.policy.Route;
+import io.jlnet.internal.protocol.policy.Setting;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.Nid;

@@ -2,7 +2,7 @@ package io.jlnet.internal.node;
 
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Guards;
-import io.jlnet.internal.memory.PinBudget;
+import io.jlnet.internal.runtime.memory.PinBudget;
 import io.jlnet.lnet.Limit;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Reason;

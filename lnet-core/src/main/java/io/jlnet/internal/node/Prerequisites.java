@@ -1,7 +1,7 @@
 package io.jlnet.internal.node;
 
-import io.jlnet.internal.jvm.HeapReserve;
-import io.jlnet.internal.jvm.Preload;
+import io.jlnet.internal.runtime.jvm.HeapReserve;
+import io.jlnet.internal.runtime.jvm.Preload;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Reason;
 import org.slf4j.Logger;
@@ -10,16 +10,19 @@ import org.slf4j.event.Level;
 /** What is checked and loaded at a node's start, so that it cannot go wrong under traffic. */
 public final class Prerequisites {
     private static final String CLASSES = """
-            lnet.Limit lnet.MatchOption lnet.NetType lnet.NidText lnet.NumberSet lnet.RdmaPolicy lnet.Reason
-            lnet.SinkProtection lnet.Stage lnet.UsualFixes
-            internal.diagnosis.Finding internal.diagnosis.HostCause internal.diagnosis.PeerCause internal.driver.Inbound
-            internal.engine.Message internal.engine.Transit internal.health.GatewayCheck internal.health.PeerWatch
-            internal.health.Prober internal.loop.Timeouts internal.memory.DirectMemory internal.node.Drain
-            internal.node.Fallback internal.peers.Path internal.policy.FaultRule internal.policy.InertSetting
-            internal.policy.Rank internal.runner.Watcher internal.selection.Itinerary internal.status.Failure
-            internal.status.Statistic internal.wire.Header internal.wire.MessageType internal.wire.RecentNids
-            internal.admin.EngineAdmin internal.engine.Operation internal.health.LongPackets
-            internal.engine.InjectedFault internal.policy.HealthError internal.health.NetCheck internal.policy.NetRange
+            internal.cause.Finding internal.cause.HostCause internal.cause.PeerCause internal.driver.Inbound
+            internal.node.Drain internal.node.Fallback internal.node.admin.EngineAdmin
+            internal.protocol.engine.InjectedFault internal.protocol.engine.Message internal.protocol.engine.Operation
+            internal.protocol.engine.RoutedMessage internal.protocol.health.GatewayCheck
+            internal.protocol.health.LongPackets internal.protocol.health.NetCheck internal.protocol.health.PeerWatch
+            internal.protocol.health.Prober internal.protocol.peers.Path internal.protocol.policy.FaultRule
+            internal.protocol.policy.HealthError internal.protocol.policy.InertSetting
+            internal.protocol.policy.NetRange internal.protocol.policy.Rank internal.protocol.selection.PathRequest
+            internal.protocol.status.Failure internal.protocol.status.Statistic internal.protocol.wire.Header
+            internal.protocol.wire.MessageType internal.protocol.wire.RecentNids internal.runtime.loop.Timeouts
+            internal.runtime.memory.DirectMemory internal.runtime.runner.Watcher lnet.Limit lnet.MatchOption
+            lnet.NetType lnet.NidText lnet.NumberSet lnet.RdmaPolicy lnet.Reason lnet.SinkProtection lnet.Stage
+            lnet.UsualFixes
             """;
 
     private Prerequisites() {}

@@ -2,11 +2,11 @@ package io.jlnet.internal.node;
 
 import static java.util.Objects.requireNonNull;
 
-import io.jlnet.internal.loop.Admission;
-import io.jlnet.internal.loop.EventLoop;
-import io.jlnet.internal.loop.LoopFuture;
-import io.jlnet.internal.loop.Timeouts;
-import io.jlnet.internal.loop.Timer;
+import io.jlnet.internal.runtime.loop.Admission;
+import io.jlnet.internal.runtime.loop.EventLoop;
+import io.jlnet.internal.runtime.loop.LoopFuture;
+import io.jlnet.internal.runtime.loop.Timeouts;
+import io.jlnet.internal.runtime.loop.Timer;
 import io.jlnet.lnet.Alarm;
 import io.jlnet.lnet.Loop;
 import java.time.Duration;

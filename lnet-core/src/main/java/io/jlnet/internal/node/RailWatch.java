@@ -1,12 +1,12 @@
 package io.jlnet.internal.node;
 
-import io.jlnet.internal.diagnosis.Detour;
+import io.jlnet.internal.cause.Detour;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.host.Host;
 import io.jlnet.internal.host.SharedSubnet;
 import io.jlnet.internal.host.SourceRouter;
-import io.jlnet.internal.status.Rails;
-import io.jlnet.internal.wire.AddressText;
+import io.jlnet.internal.protocol.status.Rails;
+import io.jlnet.internal.protocol.wire.AddressText;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.Nid;
 import java.io.IOException;
@@ -31,18 +31,18 @@ final class RailWatch implements Rails {
     private static final int FIRST_SUGGESTED_TABLE = 1000;
 
     private final Host host;
-    private final List<Attachment> attachments;
+    private final List<OpenInterface> attachments;
     private final Set<Nid> skipped = new HashSet<>();
     private boolean skipsAll;
     private boolean hasRouted;
     private @Nullable SourceRouter router;
     private volatile Map<Nid, Detour> detours = Map.of();
-    private List<Attachment> readyAtLastCheck = List.of();
+    private List<OpenInterface> readyAtLastCheck = List.of();
     private Set<String> lastWarnings = Set.of();
     private long nextCheck = System.nanoTime();
 
     /** Takes a live view, which is safe to go through while it changes. */
-    RailWatch(Host host, List<Attachment> attachments) {
+    RailWatch(Host host, List<OpenInterface> attachments) {
         this.host = host;
         this.attachments = attachments;
     }
@@ -101,20 +101,20 @@ final class RailWatch implements Rails {
         return nid.net().type() == Net.TCP.type() && !nid.inetAddress().isLoopbackAddress();
     }
 
-    private List<Attachment> rails() {
+    private List<OpenInterface> rails() {
         return attachments.stream().filter(each -> isRail(each.chosen.nid())).toList();
     }
 
-    private List<Attachment> ready() {
-        return rails().stream().filter(Attachment::isReadyOnHost).toList();
+    private List<OpenInterface> ready() {
+        return rails().stream().filter(OpenInterface::isReadyOnHost).toList();
     }
 
     private void check() {
         readyAtLastCheck = ready();
-        List<Attachment> rails = rails();
+        List<OpenInterface> rails = rails();
         Map<Nid, Detour> found = new HashMap<>();
         Set<String> warnings = new HashSet<>();
-        for (Attachment rail : rails) {
+        for (OpenInterface rail : rails) {
             Detour detour = examine(rail, warnings);
             if (detour != null) {
                 found.put(rail.chosen.nid(), detour);
@@ -122,7 +122,7 @@ final class RailWatch implements Rails {
         }
         detours = found;
         boolean anyDown = false;
-        for (Attachment rail : rails) {
+        for (OpenInterface rail : rails) {
             Detour detour = found.get(rail.chosen.nid());
             if (detour != null && rails.stream().anyMatch(other -> carries(other, rail, detour))) {
                 rail.setRailTrouble(Fault.of(detour.toFinding()));
@@ -140,7 +140,7 @@ final class RailWatch implements Rails {
     }
 
     /** Only a rail of the same net can take over the traffic. */
-    private boolean carries(Attachment other, Attachment rail, Detour detour) {
+    private boolean carries(OpenInterface other, OpenInterface rail, Detour detour) {
         return other.chosen.link().equals(detour.outgoingLink())
                 && other.chosen.nid().net().equals(rail.chosen.nid().net())
                 && other.chosen.nid().isLarge() == rail.chosen.nid().isLarge()
@@ -148,7 +148,7 @@ final class RailWatch implements Rails {
     }
 
     /** Routes a rail if that is allowed, and returns where its packets then go astray. */
-    private @Nullable Detour examine(Attachment rail, Set<String> warnings) {
+    private @Nullable Detour examine(OpenInterface rail, Set<String> warnings) {
         Nid nid = rail.chosen.nid();
         try {
             SharedSubnet shared = host.sharedSubnet(rail.chosen);

@@ -1,7 +1,7 @@
 package io.jlnet.internal.node;
 
-import io.jlnet.internal.jvm.HeapReserve;
-import io.jlnet.internal.loop.Scheduler;
+import io.jlnet.internal.runtime.jvm.HeapReserve;
+import io.jlnet.internal.runtime.loop.Scheduler;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;

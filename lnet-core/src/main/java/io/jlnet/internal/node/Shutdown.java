@@ -2,12 +2,12 @@ package io.jlnet.internal.node;
 
 import static java.util.Objects.requireNonNull;
 
-import io.jlnet.internal.engine.Engine;
-import io.jlnet.internal.jvm.HeapReserve;
-import io.jlnet.internal.loop.ClosedException;
-import io.jlnet.internal.loop.EventLoop;
-import io.jlnet.internal.memory.NodeBuffers;
-import io.jlnet.internal.runner.LoopRunner;
+import io.jlnet.internal.protocol.engine.Engine;
+import io.jlnet.internal.runtime.jvm.HeapReserve;
+import io.jlnet.internal.runtime.loop.ClosedException;
+import io.jlnet.internal.runtime.loop.EventLoop;
+import io.jlnet.internal.runtime.memory.NodeBuffers;
+import io.jlnet.internal.runtime.runner.LoopRunner;
 import io.jlnet.lnet.Counters;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Nid;

@@ -1,6 +1,6 @@
 package io.jlnet.internal.node;
 
-import io.jlnet.internal.jvm.HeapReserve;
+import io.jlnet.internal.runtime.jvm.HeapReserve;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;

@@ -3,9 +3,9 @@ package io.jlnet.internal.host;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.jlnet.internal.diagnosis.local.Port;
-import io.jlnet.internal.diagnosis.local.RoceChecks;
-import io.jlnet.internal.diagnosis.local.Snapshot;
+import io.jlnet.internal.host.checks.RdmaPort;
+import io.jlnet.internal.host.checks.RoceChecks;
+import io.jlnet.internal.host.checks.Snapshot;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Reason;
@@ -45,7 +45,7 @@ class HostSurveyTest {
         for (String counter : counters) {
             write(card + folder + counter, "10");
         }
-        Port port = new Port(before.with(survey.countersLater(before)), "mlx4_0", "1");
+        RdmaPort port = new RdmaPort(before.with(survey.countersLater(before)), "mlx4_0", "1");
         assertThat(RoceChecks.retransmits(port).toLine()).contains("rq_num_oos +3", "sq_num_oos +3", "sq_num_to +3");
     }
 

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jlnet.internal.driver.Guards;
-import io.jlnet.internal.loop.EventLoop;
-import io.jlnet.internal.memory.Pages;
-import io.jlnet.internal.memory.PinBudget;
+import io.jlnet.internal.runtime.loop.EventLoop;
+import io.jlnet.internal.runtime.memory.Pages;
+import io.jlnet.internal.runtime.memory.PinBudget;
 import io.jlnet.lnet.Limit;
 import io.jlnet.lnet.LnetException;
 import java.util.SplittableRandom;

@@ -35,14 +35,14 @@ class ArchitectureTest {
     private static final DescribedPredicate<JavaClass> PROTOCOL_LOGIC = resideInAnyPackage(
                     "io.jlnet.internal..", "io.jlnet.socket.internal.*..", "io.jlnet.o2ib.internal.*..")
             .and(resideOutsideOfPackages(
-                    "io.jlnet.internal.control..",
+                    "io.jlnet.internal.ops.control..",
                     "io.jlnet.internal.host..",
-                    "io.jlnet.internal.jvm..",
-                    "io.jlnet.internal.ladder..",
+                    "io.jlnet.internal.runtime.jvm..",
+                    "io.jlnet.internal.ops.doctor..",
                     "io.jlnet.internal.node..",
                     "io.jlnet.internal.rpc..",
-                    "io.jlnet.internal.runner..",
-                    "io.jlnet.internal.selftest.load..",
+                    "io.jlnet.internal.runtime.runner..",
+                    "io.jlnet.internal.ops.selftest.load..",
                     "io.jlnet.socket.internal.nio..",
                     "io.jlnet.o2ib.internal.jnr.."))
             .as("are protocol logic");
@@ -51,7 +51,7 @@ class ArchitectureTest {
     void everyModuleIsSeen() {
         assertThat(PRODUCT.stream().map(JavaClass::getPackageName).distinct())
                 .contains(
-                        "io.jlnet.internal.engine",
+                        "io.jlnet.internal.protocol.engine",
                         "io.jlnet.socket.internal.link",
                         "io.jlnet.o2ib.internal.jnr",
                         "io.jlnet.shim.internal",
@@ -86,7 +86,7 @@ class ArchitectureTest {
                 .accessTargetWhere(member("java\\.lang\\.Thread\\.(?!currentThread).*|java\\.lang\\.Object\\.wait"
                         + "|java\\.util\\.concurrent\\.TimeUnit\\.sleep|.*CompletableFuture\\.(?!complete)\\w+Async"))
                 .orShould()
-                .dependOnClassesThat(named("java\\.util\\.Timer|io\\.jlnet\\.internal\\.runner\\..*"
+                .dependOnClassesThat(named("java\\.util\\.Timer|io\\.jlnet\\.internal\\.runtime\\.runner\\..*"
                         + "|java\\.util\\.concurrent\\.(Executors|\\w*ExecutorService|\\w*Pool\\w*|locks\\..*)"))
                 .check(PRODUCT);
     }
@@ -158,12 +158,12 @@ class ArchitectureTest {
                 .dependOnClassesThat(resideInAPackage("io.jlnet..internal..")
                         .and(resideOutsideOfPackages(
                                 "io.jlnet.internal.rpc..",
-                                "io.jlnet.internal.collect..",
-                                "io.jlnet.internal.jvm..",
-                                "io.jlnet.internal.log..",
-                                "io.jlnet.internal.reuse.."))
+                                "io.jlnet.internal.runtime.collections..",
+                                "io.jlnet.internal.runtime.jvm..",
+                                "io.jlnet.internal.runtime.log..",
+                                "io.jlnet.internal.runtime.reuse.."))
                         .and(named(
-                                        "io\\.jlnet\\.internal\\.(loop\\.(Admission|ClosedException|Timeouts)|memory\\.MappedFiles)")
+                                        "io\\.jlnet\\.internal\\.runtime\\.(loop\\.(Admission|ClosedException|Timeouts)|memory\\.MappedFiles)")
                                 .negate()))
                 .check(PRODUCT);
     }

@@ -1,8 +1,8 @@
 package io.jlnet.cli.internal.command;
 
 import io.jlnet.cli.internal.output.Printer;
-import io.jlnet.internal.control.message.Problem;
-import io.jlnet.internal.control.message.Reply;
+import io.jlnet.internal.ops.control.message.Problem;
+import io.jlnet.internal.ops.control.message.Reply;
 import io.jlnet.lnet.Reason;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -21,18 +21,18 @@ public final class Dispatcher {
         String setting = null;
         Reply reply = Reply.DONE;
         try {
-            Invocation invocation = parse(words);
-            if (invocation instanceof Invocation.Run run) {
+            ParsedCommand invocation = parse(words);
+            if (invocation instanceof ParsedCommand.Run run) {
                 command = run.command();
                 printer = new Printer(out, err, run.arguments().containsKey(Option.JSON.name()));
                 setting = command == Command.SET ? run.arguments().get("name") : null;
                 reply = Actions.run(command, run.arguments(), printer);
                 printer.printResult(
                         reply, command.printsLines() || !reply.lines().isEmpty());
-            } else if (invocation instanceof Invocation.Mistake mistake) {
+            } else if (invocation instanceof ParsedCommand.Mistake mistake) {
                 command = mistake.command();
                 reply = Reply.failed(Problem.of(Reason.BAD_ARGUMENT, mistake.message()));
-            } else if (invocation instanceof Invocation.Text text) {
+            } else if (invocation instanceof ParsedCommand.Text text) {
                 out.print(text.text());
             }
         } catch (IOException | RuntimeException | Error e) {
@@ -44,15 +44,15 @@ public final class Dispatcher {
                         : printer.printRemarks(reply, command.action, setting == null ? command.subject : setting));
     }
 
-    private static Invocation parse(List<String> words) {
-        Invocation plain = PlainParser.parse(words);
-        Invocation invocation = plain != null ? plain : FullParser.parse(words);
+    private static ParsedCommand parse(List<String> words) {
+        ParsedCommand plain = PlainParser.parse(words);
+        ParsedCommand invocation = plain != null ? plain : FullParser.parse(words);
         String dash = PastedDashes.find(words);
-        if (dash != null && invocation instanceof Invocation.Run run) {
-            return new Invocation.Mistake(run.command(), dash);
+        if (dash != null && invocation instanceof ParsedCommand.Run run) {
+            return new ParsedCommand.Mistake(run.command(), dash);
         }
-        if (dash != null && invocation instanceof Invocation.Mistake mistake) {
-            return new Invocation.Mistake(mistake.command(), dash);
+        if (dash != null && invocation instanceof ParsedCommand.Mistake mistake) {
+            return new ParsedCommand.Mistake(mistake.command(), dash);
         }
         return invocation;
     }

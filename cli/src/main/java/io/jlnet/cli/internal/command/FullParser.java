@@ -20,27 +20,27 @@ import picocli.CommandLine.ParseResult;
 final class FullParser {
     private FullParser() {}
 
-    static Invocation parse(List<String> words) {
+    static ParsedCommand parse(List<String> words) {
         try {
             CommandLine parser = Grammar.parser();
             return interpret(
                     parser.parseArgs(Abbreviations.expand(parser, words).toArray(new String[0])));
         } catch (ParameterException e) {
             String name = e.getCommandLine().getCommandSpec().qualifiedName();
-            return new Invocation.Mistake(
+            return new ParsedCommand.Mistake(
                     Grammar.commandOf(e.getCommandLine()), e.getMessage() + "; see '" + name + " --help'");
         }
     }
 
-    private static Invocation interpret(ParseResult parsed) {
+    private static ParsedCommand interpret(ParseResult parsed) {
         List<CommandLine> levels = parsed.asCommandLineList();
         CommandLine last = levels.get(levels.size() - 1);
         for (CommandLine level : levels) {
             if (level.isUsageHelpRequested()) {
-                return new Invocation.Text(last.getUsageMessage(CommandLine.Help.Ansi.OFF));
+                return new ParsedCommand.Text(last.getUsageMessage(CommandLine.Help.Ansi.OFF));
             }
             if (level.isVersionHelpRequested()) {
-                return new Invocation.Text("jlnetctl " + version() + "\n");
+                return new ParsedCommand.Text("jlnetctl " + version() + "\n");
             }
         }
         Command command = Grammar.commandOf(last);
@@ -55,7 +55,7 @@ final class FullParser {
                 && command.options.stream().noneMatch(option -> option.name().equals(Option.NET.name()))) {
             throw new ParameterException(last, "'" + command.words + "' takes no --net");
         }
-        return new Invocation.Run(command, arguments);
+        return new ParsedCommand.Run(command, arguments);
     }
 
     private static Map<String, String> arguments(ParseResult parsed, CommandLine last) {

@@ -1,7 +1,7 @@
 package io.jlnet.cli.internal.command;
 
-import io.jlnet.internal.policy.InertSetting;
-import io.jlnet.internal.policy.Setting;
+import io.jlnet.internal.protocol.policy.InertSetting;
+import io.jlnet.internal.protocol.policy.Setting;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

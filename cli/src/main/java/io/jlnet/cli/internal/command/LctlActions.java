@@ -2,8 +2,8 @@ package io.jlnet.cli.internal.command;
 
 import io.jlnet.cli.internal.node.RunningNode;
 import io.jlnet.cli.internal.output.Printer;
-import io.jlnet.internal.control.message.Reply;
-import io.jlnet.internal.control.message.Request;
+import io.jlnet.internal.ops.control.message.Reply;
+import io.jlnet.internal.ops.control.message.Request;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,8 +1,8 @@
 package io.jlnet.cli.internal.command;
 
-import io.jlnet.internal.control.message.Problem;
-import io.jlnet.internal.control.message.Reply;
-import io.jlnet.internal.control.message.Request;
+import io.jlnet.internal.ops.control.message.Problem;
+import io.jlnet.internal.ops.control.message.Reply;
+import io.jlnet.internal.ops.control.message.Request;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
 import java.util.ArrayList;

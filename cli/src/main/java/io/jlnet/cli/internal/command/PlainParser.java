@@ -16,7 +16,7 @@ final class PlainParser {
     private PlainParser() {}
 
     /** Returns null for any other line, right or wrong. */
-    static @Nullable Invocation parse(List<String> words) {
+    static @Nullable ParsedCommand parse(List<String> words) {
         // The longer name first, since one command's may begin with another's.
         for (int length = Math.min(3, words.size()); length > 0; length--) {
             for (Command command : Command.values()) {
@@ -28,7 +28,7 @@ final class PlainParser {
         return null;
     }
 
-    private static @Nullable Invocation parse(Command command, Deque<String> rest) {
+    private static @Nullable ParsedCommand parse(Command command, Deque<String> rest) {
         Map<String, String> arguments = new LinkedHashMap<>();
         List<String> operands = new ArrayList<>();
         while (!rest.isEmpty()) {
@@ -64,7 +64,7 @@ final class PlainParser {
         } else if (command.takesNids() || command == Command.SET || command == Command.APPLY || !operands.isEmpty()) {
             return null;
         }
-        return new Invocation.Run(command, arguments);
+        return new ParsedCommand.Run(command, arguments);
     }
 
     private static @Nullable Option find(Command command, String word) {

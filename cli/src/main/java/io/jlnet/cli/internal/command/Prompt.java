@@ -2,8 +2,8 @@ package io.jlnet.cli.internal.command;
 
 import io.jlnet.cli.internal.output.Printer;
 import io.jlnet.cli.internal.output.Terminal;
-import io.jlnet.internal.control.message.Problem;
-import io.jlnet.internal.control.message.Reply;
+import io.jlnet.internal.ops.control.message.Problem;
+import io.jlnet.internal.ops.control.message.Reply;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.Reason;

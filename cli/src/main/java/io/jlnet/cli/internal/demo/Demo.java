@@ -1,10 +1,10 @@
 package io.jlnet.cli.internal.demo;
 
 import io.jlnet.cli.internal.output.Printer;
-import io.jlnet.internal.control.message.Reply;
-import io.jlnet.internal.control.text.Tree;
 import io.jlnet.internal.driver.Listing;
-import io.jlnet.internal.status.ManagedNode;
+import io.jlnet.internal.node.admin.ManagedNode;
+import io.jlnet.internal.ops.control.message.Reply;
+import io.jlnet.internal.ops.control.text.Tree;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Node;
 import io.jlnet.lnet.PeerInfo;
@@ -20,7 +20,7 @@ public final class Demo {
     private Demo() {}
 
     public static Reply run(Printer printer) throws LnetException {
-        Venue venue = Venue.open();
+        DemoTransport venue = DemoTransport.open();
         printer.progress("Using " + venue.transport() + ", because " + venue.reason() + ".");
         Map<String, Object> result = Tree.of("transport", venue.transport(), "reason", venue.reason());
         try (Pair pair = venue.pair()) {

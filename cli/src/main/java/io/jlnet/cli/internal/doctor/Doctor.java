@@ -1,9 +1,9 @@
 package io.jlnet.cli.internal.doctor;
 
-import io.jlnet.internal.control.message.Reply;
-import io.jlnet.internal.control.message.Request;
-import io.jlnet.internal.diagnosis.local.Checkup;
-import io.jlnet.internal.diagnosis.local.Snapshot;
+import io.jlnet.internal.host.checks.HostDiagnosis;
+import io.jlnet.internal.host.checks.Snapshot;
+import io.jlnet.internal.ops.control.message.Reply;
+import io.jlnet.internal.ops.control.message.Request;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -27,7 +27,7 @@ public final class Doctor {
             asked.put("asked/if", request.text("if"));
         }
         if (request.has("net")) {
-            asked.put("asked/net", Checkup.netOf(request.text("net")).toString());
+            asked.put("asked/net", HostDiagnosis.netOf(request.text("net")).toString());
         }
         if (request.has("from")) {
             for (String live : List.of("save", "accept-port", "service-port")) {
@@ -36,13 +36,15 @@ public final class Doctor {
                 }
             }
             return HostReport.of(
-                    new Checkup(SnapshotFile.read(Path.of(request.text("from"))).with(asked)), List.of());
+                    new HostDiagnosis(
+                            SnapshotFile.read(Path.of(request.text("from"))).with(asked)),
+                    List.of());
         }
         List<String> warnings = new ArrayList<>();
-        Snapshot host = new Examination(socket, request, warnings).take(asked);
+        Snapshot host = new SnapshotCollector(socket, request, warnings).take(asked);
         if (request.has("save")) {
             SnapshotFile.write(host, Path.of(request.text("save")));
         }
-        return HostReport.of(new Checkup(host), warnings);
+        return HostReport.of(new HostDiagnosis(host), warnings);
     }
 }

@@ -1,13 +1,13 @@
 package io.jlnet.cli.internal.doctor;
 
-import io.jlnet.internal.control.doctor.Verdict;
-import io.jlnet.internal.control.message.Reply;
-import io.jlnet.internal.control.text.Tree;
-import io.jlnet.internal.diagnosis.local.Checkup;
-import io.jlnet.internal.diagnosis.local.LoopbackCheck;
-import io.jlnet.internal.diagnosis.local.Nic;
-import io.jlnet.internal.diagnosis.local.Port;
-import io.jlnet.internal.diagnosis.local.Snapshot;
+import io.jlnet.internal.host.checks.HostDiagnosis;
+import io.jlnet.internal.host.checks.LoopbackCheck;
+import io.jlnet.internal.host.checks.Nic;
+import io.jlnet.internal.host.checks.RdmaPort;
+import io.jlnet.internal.host.checks.Snapshot;
+import io.jlnet.internal.ops.control.message.Reply;
+import io.jlnet.internal.ops.control.text.Tree;
+import io.jlnet.internal.ops.doctor.FindingsSummary;
 import java.util.List;
 import java.util.Map;
 
@@ -15,11 +15,11 @@ import java.util.Map;
 final class HostReport {
     private HostReport() {}
 
-    static Reply of(Checkup checkup, List<String> warnings) {
+    static Reply of(HostDiagnosis checkup, List<String> warnings) {
         Map<String, Object> result = Tree.of(
                 "interfaces",
                 checkup.interfaces().stream().map(HostReport::describe).toList());
-        return Verdict.of(result, checkup.findings(), checkup.net().toString(), warnings);
+        return FindingsSummary.of(result, checkup.findings(), checkup.net().toString(), warnings);
     }
 
     private static Map<String, Object> describe(Nic nic) {
@@ -30,14 +30,14 @@ final class HostReport {
         putNumber(tree, "mtu", nic.number("mtu", -1));
         putText(tree, "driver", nic.text("driver"));
         putNumber(tree, "numa_node", nic.number("numa_node", -1));
-        Port port = nic.port();
+        RdmaPort port = nic.port();
         if (port != null) {
             tree.put("rdma", describe(nic, port));
         }
         return tree;
     }
 
-    private static Map<String, Object> describe(Nic nic, Port port) {
+    private static Map<String, Object> describe(Nic nic, RdmaPort port) {
         Snapshot host = port.host();
         Map<String, Object> tree = Tree.of("device", port.device());
         putNumber(tree, "port", port.number().matches("[0-9]{1,3}") ? Long.parseLong(port.number()) : -1);

@@ -1,16 +1,16 @@
 package io.jlnet.cli.internal.doctor;
 
 import io.jlnet.NodeBuilder;
-import io.jlnet.internal.control.ControlClient;
-import io.jlnet.internal.control.message.Problem;
-import io.jlnet.internal.control.message.Reply;
-import io.jlnet.internal.control.message.Request;
-import io.jlnet.internal.diagnosis.local.Checkup;
-import io.jlnet.internal.diagnosis.local.LoopbackCheck;
-import io.jlnet.internal.diagnosis.local.Nic;
-import io.jlnet.internal.diagnosis.local.Snapshot;
-import io.jlnet.internal.ladder.Loopback;
-import io.jlnet.internal.status.ManagedNode;
+import io.jlnet.internal.host.checks.HostDiagnosis;
+import io.jlnet.internal.host.checks.LoopbackCheck;
+import io.jlnet.internal.host.checks.Nic;
+import io.jlnet.internal.host.checks.Snapshot;
+import io.jlnet.internal.node.admin.ManagedNode;
+import io.jlnet.internal.ops.control.ControlClient;
+import io.jlnet.internal.ops.control.message.Problem;
+import io.jlnet.internal.ops.control.message.Reply;
+import io.jlnet.internal.ops.control.message.Request;
+import io.jlnet.internal.ops.doctor.LoopbackTransfer;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.NetConfig;
@@ -31,7 +31,7 @@ final class Loopbacks {
     /** Returns facts for the snapshot. */
     static Map<String, String> test(Path socket, Snapshot host) {
         Map<String, String> facts = new HashMap<>();
-        for (Nic nic : new Checkup(host).interfaces()) {
+        for (Nic nic : new HostDiagnosis(host).interfaces()) {
             if (LoopbackCheck.isDue(nic)) {
                 facts.put("net/" + nic.name() + "/" + LoopbackCheck.FACT, test(socket, nic));
             }
@@ -53,7 +53,7 @@ final class Loopbacks {
 
     private static String inRunningNode(Path socket, String name) throws IOException {
         Request request = new Request("doctor loopback", Map.of("if", name));
-        Reply reply = ControlClient.call(socket, request, Loopback.TIMEOUT.multipliedBy(2));
+        Reply reply = ControlClient.call(socket, request, LoopbackTransfer.TIMEOUT.multipliedBy(2));
         return reply != null && reply.result().get("loopback") instanceof String result ? result : "";
     }
 
@@ -66,7 +66,7 @@ final class Loopbacks {
                 .allow(NidList.parse(Nid.LO.toString()))
                 .net(NetConfig.of(net, name));
         try (ManagedNode node = (ManagedNode) builder.start()) {
-            String result = Loopback.test(node, name);
+            String result = LoopbackTransfer.test(node, name);
             return result.isEmpty() ? LoopbackCheck.SKIPPED + "its port is down" : result;
         } catch (LnetException e) {
             if (e.reason() != Reason.DEVICE_ERROR && e.reason() != Reason.NO_RDMA_DEVICE) {

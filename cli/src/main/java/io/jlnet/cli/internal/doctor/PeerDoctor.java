@@ -2,10 +2,10 @@ package io.jlnet.cli.internal.doctor;
 
 import io.jlnet.cli.internal.node.OneCallNode;
 import io.jlnet.cli.internal.node.RunningNode;
-import io.jlnet.internal.control.ControlClient;
-import io.jlnet.internal.control.doctor.DoctorCommands;
-import io.jlnet.internal.control.message.Reply;
-import io.jlnet.internal.control.message.Request;
+import io.jlnet.internal.ops.control.ControlClient;
+import io.jlnet.internal.ops.control.message.Reply;
+import io.jlnet.internal.ops.control.message.Request;
+import io.jlnet.internal.ops.doctor.DoctorCommands;
 import io.jlnet.lnet.Nid;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -1,9 +1,9 @@
 package io.jlnet.cli.internal.doctor;
 
 import io.jlnet.cli.internal.output.WholeFile;
-import io.jlnet.internal.control.text.JsonReader;
-import io.jlnet.internal.control.text.JsonWriter;
-import io.jlnet.internal.diagnosis.local.Snapshot;
+import io.jlnet.internal.host.checks.Snapshot;
+import io.jlnet.internal.ops.control.text.JsonReader;
+import io.jlnet.internal.ops.control.text.JsonWriter;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;

@@ -1,6 +1,6 @@
 package io.jlnet.cli.internal.manual;
 
-import io.jlnet.internal.policy.Setting;
+import io.jlnet.internal.protocol.policy.Setting;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;

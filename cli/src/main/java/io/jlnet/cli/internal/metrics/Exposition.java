@@ -1,6 +1,6 @@
 package io.jlnet.cli.internal.metrics;
 
-import io.jlnet.internal.metrics.Metric;
+import io.jlnet.internal.node.metrics.Metric;
 import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
 import io.prometheus.metrics.model.snapshots.CounterSnapshot;
 import io.prometheus.metrics.model.snapshots.GaugeSnapshot;

@@ -2,10 +2,10 @@ package io.jlnet.cli.internal.metrics;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
-import io.jlnet.internal.jvm.HeapReserve;
-import io.jlnet.internal.metrics.Metrics;
-import io.jlnet.internal.runner.Threads;
-import io.jlnet.internal.status.ManagedNode;
+import io.jlnet.internal.node.admin.ManagedNode;
+import io.jlnet.internal.node.metrics.Metrics;
+import io.jlnet.internal.runtime.jvm.HeapReserve;
+import io.jlnet.internal.runtime.runner.Threads;
 import io.jlnet.lnet.Diagnosis;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Reason;

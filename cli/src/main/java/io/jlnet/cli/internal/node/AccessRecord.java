@@ -1,10 +1,10 @@
 package io.jlnet.cli.internal.node;
 
-import io.jlnet.internal.control.SocketFiles;
-import io.jlnet.internal.control.files.NodeStart;
-import io.jlnet.internal.control.message.Request;
-import io.jlnet.internal.control.text.JsonWriter;
 import io.jlnet.internal.driver.DriverSettings;
+import io.jlnet.internal.ops.control.SocketFiles;
+import io.jlnet.internal.ops.control.files.NodeStart;
+import io.jlnet.internal.ops.control.message.Request;
+import io.jlnet.internal.ops.control.text.JsonWriter;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Reason;
 import java.io.IOException;

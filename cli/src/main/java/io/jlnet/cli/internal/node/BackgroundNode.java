@@ -2,10 +2,10 @@ package io.jlnet.cli.internal.node;
 
 import io.jlnet.cli.internal.log.BoundedLog;
 import io.jlnet.cli.internal.log.LogChoice;
-import io.jlnet.internal.control.SocketFiles;
-import io.jlnet.internal.control.message.Problem;
-import io.jlnet.internal.control.message.Reply;
-import io.jlnet.internal.control.message.Request;
+import io.jlnet.internal.ops.control.SocketFiles;
+import io.jlnet.internal.ops.control.message.Problem;
+import io.jlnet.internal.ops.control.message.Reply;
+import io.jlnet.internal.ops.control.message.Request;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.nio.charset.StandardCharsets;

@@ -1,12 +1,12 @@
 package io.jlnet.cli.internal.node;
 
-import io.jlnet.internal.control.ControlClient;
-import io.jlnet.internal.control.SocketFiles;
-import io.jlnet.internal.control.Turn;
-import io.jlnet.internal.control.message.Problem;
-import io.jlnet.internal.control.message.Reply;
-import io.jlnet.internal.control.message.Request;
-import io.jlnet.internal.control.text.JsonWriter;
+import io.jlnet.internal.ops.control.ControlClient;
+import io.jlnet.internal.ops.control.LockFile;
+import io.jlnet.internal.ops.control.SocketFiles;
+import io.jlnet.internal.ops.control.message.Problem;
+import io.jlnet.internal.ops.control.message.Reply;
+import io.jlnet.internal.ops.control.message.Request;
+import io.jlnet.internal.ops.control.text.JsonWriter;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Reason;
 import java.io.BufferedReader;
@@ -37,7 +37,7 @@ public final class NodeLauncher {
     /** Runs a command on a new node, which stays only if it succeeds; or on the node that another has just started. */
     public static Reply startWith(Path socket, Request first, Duration patience) throws IOException {
         SocketFiles.prepareFolder(socket);
-        Turn turn = Turn.take(socket, ".start", patience);
+        LockFile turn = LockFile.take(socket, ".start", patience);
         try (turn) {
             Reply reply = ControlClient.call(socket, first, patience);
             return reply != null ? reply : launch(socket, first, patience);

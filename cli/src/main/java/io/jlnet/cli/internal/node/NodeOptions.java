@@ -1,11 +1,11 @@
 package io.jlnet.cli.internal.node;
 
 import io.jlnet.NodeBuilder;
-import io.jlnet.internal.control.files.ModprobeFiles;
-import io.jlnet.internal.control.files.NodeStart;
-import io.jlnet.internal.control.message.Request;
 import io.jlnet.internal.driver.DriverSettings;
-import io.jlnet.internal.status.ManagedNode;
+import io.jlnet.internal.node.admin.ManagedNode;
+import io.jlnet.internal.ops.control.files.ModprobeFiles;
+import io.jlnet.internal.ops.control.files.NodeStart;
+import io.jlnet.internal.ops.control.message.Request;
 import io.jlnet.lnet.LnetException;
 import java.util.List;
 import java.util.Map;

@@ -1,14 +1,14 @@
 package io.jlnet.cli.internal.node;
 
-import io.jlnet.internal.control.Commands;
-import io.jlnet.internal.control.NodeOwner;
-import io.jlnet.internal.control.doctor.DoctorCommands;
-import io.jlnet.internal.control.message.Reply;
-import io.jlnet.internal.control.message.Request;
-import io.jlnet.internal.diagnosis.Finding;
-import io.jlnet.internal.diagnosis.PeerFindings;
+import io.jlnet.internal.cause.Finding;
+import io.jlnet.internal.cause.PeerFindings;
 import io.jlnet.internal.host.IpRoutes;
-import io.jlnet.internal.status.ManagedNode;
+import io.jlnet.internal.node.admin.ManagedNode;
+import io.jlnet.internal.ops.control.Commands;
+import io.jlnet.internal.ops.control.NodeOwner;
+import io.jlnet.internal.ops.control.message.Reply;
+import io.jlnet.internal.ops.control.message.Request;
+import io.jlnet.internal.ops.doctor.DoctorCommands;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.NetConfig;

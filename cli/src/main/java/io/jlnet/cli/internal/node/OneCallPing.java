@@ -1,9 +1,9 @@
 package io.jlnet.cli.internal.node;
 
-import io.jlnet.internal.control.message.Problem;
-import io.jlnet.internal.control.message.Reply;
-import io.jlnet.internal.control.message.Request;
-import io.jlnet.internal.control.text.Tree;
+import io.jlnet.internal.ops.control.message.Problem;
+import io.jlnet.internal.ops.control.message.Reply;
+import io.jlnet.internal.ops.control.message.Request;
+import io.jlnet.internal.ops.control.text.Tree;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Nid;
 import java.util.ArrayList;

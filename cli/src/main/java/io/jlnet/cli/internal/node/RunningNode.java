@@ -1,8 +1,8 @@
 package io.jlnet.cli.internal.node;
 
-import io.jlnet.internal.control.ControlClient;
-import io.jlnet.internal.control.message.Reply;
-import io.jlnet.internal.control.message.Request;
+import io.jlnet.internal.ops.control.ControlClient;
+import io.jlnet.internal.ops.control.message.Reply;
+import io.jlnet.internal.ops.control.message.Request;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -1,10 +1,10 @@
 package io.jlnet.cli.internal.output;
 
-import io.jlnet.internal.control.message.Problem;
-import io.jlnet.internal.control.message.Reply;
-import io.jlnet.internal.control.text.JsonWriter;
-import io.jlnet.internal.control.text.Tree;
-import io.jlnet.internal.control.text.YamlWriter;
+import io.jlnet.internal.ops.control.message.Problem;
+import io.jlnet.internal.ops.control.message.Reply;
+import io.jlnet.internal.ops.control.text.JsonWriter;
+import io.jlnet.internal.ops.control.text.Tree;
+import io.jlnet.internal.ops.control.text.YamlWriter;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;

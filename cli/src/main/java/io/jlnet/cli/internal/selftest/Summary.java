@@ -1,6 +1,6 @@
 package io.jlnet.cli.internal.selftest;
 
-import io.jlnet.internal.control.selftest.Sizes;
+import io.jlnet.internal.ops.control.selftest.Sizes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

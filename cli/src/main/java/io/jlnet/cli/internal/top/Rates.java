@@ -1,6 +1,6 @@
 package io.jlnet.cli.internal.top;
 
-import io.jlnet.internal.status.Gauges;
+import io.jlnet.internal.protocol.status.Gauges;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;

@@ -14,7 +14,7 @@ final class Table {
     private Table() {}
 
     /** Shows as many peers as fit a height, and says how many there are. */
-    static List<String> of(Frame frame, String time, int height) {
+    static List<String> of(Interval frame, String time, int height) {
         List<List<String>> rows = new ArrayList<>();
         rows.add(heading("INTERFACE", "STATUS"));
         frame.interfaces().forEach(row -> rows.add(cells(row.nid(), row.status(), row.rates())));
@@ -22,12 +22,12 @@ final class Table {
         rows.add(heading("PEER", "TRANSPORT"));
         int all = frame.peers().size();
         int shown = Math.max(0, Math.min(all, height - 1 - rows.size()));
-        for (Frame.PeerRow peer : frame.peers().subList(0, shown)) {
+        for (Interval.PeerRow peer : frame.peers().subList(0, shown)) {
             rows.add(cells(peer.nid(), peer.transport() + (peer.degraded() ? " degraded" : ""), peer.rates()));
         }
         List<String> lines = new ArrayList<>();
         lines.add(time + "  peers: " + all + ", degraded: "
-                + frame.peers().stream().filter(Frame.PeerRow::degraded).count()
+                + frame.peers().stream().filter(Interval.PeerRow::degraded).count()
                 + (shown < all ? ", shown: " + shown : ""));
         lines.addAll(aligned(rows));
         return lines.subList(0, Math.min(height, lines.size()));

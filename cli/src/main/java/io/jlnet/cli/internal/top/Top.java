@@ -3,11 +3,11 @@ package io.jlnet.cli.internal.top;
 import io.jlnet.cli.internal.node.RunningNode;
 import io.jlnet.cli.internal.output.Printer;
 import io.jlnet.cli.internal.output.Terminal;
-import io.jlnet.internal.control.admin.SampleReport;
-import io.jlnet.internal.control.message.Problem;
-import io.jlnet.internal.control.message.Reply;
-import io.jlnet.internal.control.message.Request;
-import io.jlnet.internal.status.Sample;
+import io.jlnet.internal.ops.control.commands.SampleReport;
+import io.jlnet.internal.ops.control.message.Problem;
+import io.jlnet.internal.ops.control.message.Reply;
+import io.jlnet.internal.ops.control.message.Request;
+import io.jlnet.internal.protocol.status.Sample;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Reason;
 import java.io.IOException;
@@ -94,7 +94,7 @@ public final class Top {
                 return Reply.failed(Problem.noNode("the node at " + node.socket() + " has ended"));
             }
             Sample now = SampleReport.read(reply.result());
-            show(Frame.between(before, now), screen);
+            show(Interval.between(before, now), screen);
             before = now;
         }
         return Reply.DONE;
@@ -118,7 +118,7 @@ public final class Top {
         }
     }
 
-    private void show(Frame frame, @Nullable Screen screen) throws InterruptedException {
+    private void show(Interval frame, @Nullable Screen screen) throws InterruptedException {
         if (printer.json()) {
             printer.printResult(Reply.of(frame.toTree()), false);
             return;

@@ -3,7 +3,7 @@ package io.jlnet.cli.internal.command;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jlnet.TestNetwork;
-import io.jlnet.internal.control.message.Request;
+import io.jlnet.internal.ops.control.message.Request;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;

@@ -43,7 +43,7 @@ class PlainParserTest {
                 }
                 words.add(OTHER_WORDS.get(random.nextInt(OTHER_WORDS.size())));
             }
-            Invocation plain = PlainParser.parse(words);
+            ParsedCommand plain = PlainParser.parse(words);
             if (plain != null) {
                 assertThat(plain).as("%s", words).isEqualTo(FullParser.parse(words));
                 taken++;

@@ -8,7 +8,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class SpellingTest {
-    private static Invocation parse(String line) {
+    private static ParsedCommand parse(String line) {
         return FullParser.parse(List.of(line.split(" ", -1)));
     }
 
@@ -31,14 +31,14 @@ class SpellingTest {
         "selftest --to serve, selftest --to=serve"
     })
     void takesWhatGetoptTakes(String line, String same) {
-        assertThat(parse(line)).isInstanceOf(Invocation.Run.class).isEqualTo(parse(same));
+        assertThat(parse(line)).isInstanceOf(ParsedCommand.Run.class).isEqualTo(parse(same));
     }
 
     @Test
     void refusesAnAmbiguousAbbreviation() {
         assertThat(parse("net add --peer 4"))
                 .isInstanceOfSatisfying(
-                        Invocation.Mistake.class,
+                        ParsedCommand.Mistake.class,
                         mistake -> assertThat(mistake.message()).contains("--peer-credits", "--peer-timeout"));
     }
 }

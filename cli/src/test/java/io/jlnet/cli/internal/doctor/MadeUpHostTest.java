@@ -2,11 +2,11 @@ package io.jlnet.cli.internal.doctor;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jlnet.internal.control.message.Reply;
-import io.jlnet.internal.diagnosis.local.Checkup;
-import io.jlnet.internal.diagnosis.local.Nic;
-import io.jlnet.internal.diagnosis.local.RdmaChecks;
-import io.jlnet.internal.diagnosis.local.Snapshot;
+import io.jlnet.internal.host.checks.HostDiagnosis;
+import io.jlnet.internal.host.checks.Nic;
+import io.jlnet.internal.host.checks.RdmaChecks;
+import io.jlnet.internal.host.checks.Snapshot;
+import io.jlnet.internal.ops.control.message.Reply;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Reason;
 import java.io.IOException;
@@ -47,7 +47,7 @@ class MadeUpHostTest {
 
     @Test
     void theSampleIsHealthyAndListed() throws IOException {
-        Reply reply = HostReport.of(new Checkup(SnapshotFile.fromText(sample())), List.of());
+        Reply reply = HostReport.of(new HostDiagnosis(SnapshotFile.fromText(sample())), List.of());
         assertThat(reply.errors()).isEmpty();
         assertThat(reply.result())
                 .containsEntry("findings", List.of())
@@ -103,10 +103,13 @@ class MadeUpHostTest {
             asked/if=a'$(b); asked/net=tcp; net/a'$(b)/state=down | ERROR interface-down | set dev 'a'\\''$(b)' up
             """, quoteCharacter = '`')
     void oneFaultGivesOneFinding(String changes, String verdict, String detail) throws IOException {
-        assertThat(new Checkup(changed(changes)).findings()).singleElement().satisfies(found -> {
-            assertThat(found.severity() + " " + found.diagnosis().cause()).isEqualTo(verdict);
-            assertThat(found.toLine()).contains(detail);
-        });
+        assertThat(new HostDiagnosis(changed(changes)).findings())
+                .singleElement()
+                .satisfies(found -> {
+                    assertThat(found.severity() + " " + found.diagnosis().cause())
+                            .isEqualTo(verdict);
+                    assertThat(found.toLine()).contains(detail);
+                });
     }
 
     @ParameterizedTest
@@ -128,13 +131,13 @@ class MadeUpHostTest {
                 "ROCE/counters/packet_seq_err=N/A; ROCE/counters_later/packet_seq_err=9000"
             })
     void aHealthyHostOfACommonKindHasNoFinding(String changes) throws IOException {
-        assertThat(new Checkup(changed(changes)).findings()).isEmpty();
+        assertThat(new HostDiagnosis(changed(changes)).findings()).isEmpty();
     }
 
     @Test
     void aConnectX3IsNotSentToDevlink() throws IOException {
         Snapshot host = changed("asked/if=roce0; -net/roce0/rdma; net/roce0/driver=mlx4_core; modules/mlx4_ib=");
-        assertThat(new Checkup(host).findings())
+        assertThat(new HostDiagnosis(host).findings())
                 .singleElement()
                 .satisfies(found -> assertThat(found.toLine())
                         .contains("no-rdma-device", "firmware")
@@ -143,14 +146,15 @@ class MadeUpHostTest {
 
     @Test
     void aSparePortDoesNotHideTheFault() throws IOException {
-        assertThat(new Checkup(changed("-net/ib0/addresses; -ROCE/gids/")).findings())
+        assertThat(new HostDiagnosis(changed("-net/ib0/addresses; -ROCE/gids/")).findings())
                 .extracting(found -> found.severity() + " " + found.diagnosis().cause())
                 .containsExactly("ERROR no-gid", "NOTE no-address");
     }
 
     @Test
     void theWorstComesFirst() throws IOException {
-        assertThat(new Checkup(changed("ROCE/default_roce_mode=v1; IB/lid=0x0; process/locked_memory=0")).findings())
+        assertThat(new HostDiagnosis(changed("ROCE/default_roce_mode=v1; IB/lid=0x0; process/locked_memory=0"))
+                        .findings())
                 .extracting(found -> found.diagnosis().cause())
                 .containsExactly("locked-memory-low", "no-subnet-manager", "roce-v1-only");
     }
@@ -173,7 +177,7 @@ class MadeUpHostTest {
             Map<String, String> damage = new HashMap<>();
             random.ints(8, 0, keys.size())
                     .forEach(at -> damage.put(keys.get(at), junk.get(random.nextInt(junk.size()))));
-            assertThat(HostReport.of(new Checkup(sample.with(damage)), List.of())
+            assertThat(HostReport.of(new HostDiagnosis(sample.with(damage)), List.of())
                             .result())
                     .containsKey("summary");
         }

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jlnet.fuzz.Work;
-import io.jlnet.internal.diagnosis.local.Checkup;
-import io.jlnet.internal.diagnosis.local.Snapshot;
+import io.jlnet.internal.host.checks.HostDiagnosis;
+import io.jlnet.internal.host.checks.Snapshot;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -58,6 +58,6 @@ class SnapshotFileTest {
             }
         }
         Snapshot host = SnapshotFile.fromText(MadeUpHostTest.sample()).with(crowd);
-        assertThat(Work.bounded(() -> new Checkup(host).findings())).isNotEmpty();
+        assertThat(Work.bounded(() -> new HostDiagnosis(host).findings())).isNotEmpty();
     }
 }

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jlnet.fuzz.FuzzTest;
 import io.jlnet.fuzz.Inputs;
-import io.jlnet.internal.control.text.YamlWriter;
-import io.jlnet.internal.diagnosis.local.Checkup;
-import io.jlnet.internal.diagnosis.local.Snapshot;
+import io.jlnet.internal.host.checks.HostDiagnosis;
+import io.jlnet.internal.host.checks.Snapshot;
+import io.jlnet.internal.ops.control.text.YamlWriter;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -35,7 +35,7 @@ class SnapshotFuzzTest extends FuzzTest {
     @Override
     protected boolean accepts(byte[] input) {
         Snapshot host = Inputs.parsed(() -> SnapshotFile.fromText(Inputs.text(input)));
-        Checkup checkup = host == null ? null : Inputs.parsed(() -> new Checkup(host));
+        HostDiagnosis checkup = host == null ? null : Inputs.parsed(() -> new HostDiagnosis(host));
         if (checkup == null) {
             return false;
         }

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jlnet.NodeBuilder;
-import io.jlnet.internal.metrics.Metric;
-import io.jlnet.internal.status.ManagedNode;
+import io.jlnet.internal.node.admin.ManagedNode;
+import io.jlnet.internal.node.metrics.Metric;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
 import java.io.IOException;

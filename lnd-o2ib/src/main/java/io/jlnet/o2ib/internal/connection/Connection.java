@@ -4,17 +4,17 @@ import static java.util.Objects.requireNonNull;
 
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Outbound;
-import io.jlnet.internal.loop.Timer;
+import io.jlnet.internal.runtime.loop.Timer;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Reason;
 import io.jlnet.o2ib.internal.control.CmId;
-import io.jlnet.o2ib.internal.device.Endpoint;
+import io.jlnet.o2ib.internal.device.QueuePairResources;
 import io.jlnet.o2ib.internal.verbs.CmEvent;
 import io.jlnet.o2ib.internal.verbs.Completions;
 import io.jlnet.o2ib.internal.verbs.DeviceEvent;
 import io.jlnet.o2ib.internal.verbs.Verbs;
 import io.jlnet.o2ib.internal.verbs.VerbsException;
-import io.jlnet.o2ib.internal.wire.Identity;
+import io.jlnet.o2ib.internal.wire.ConnectionEnds;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -48,7 +48,7 @@ public final class Connection {
     final long tag;
     private final LinkResources resources;
     private final CmId id;
-    private final Endpoint endpoint;
+    private final QueuePairResources endpoint;
     private final Owner owner;
     private final List<EarlyMessage> early = new ArrayList<>();
 
@@ -58,7 +58,7 @@ public final class Connection {
 
     final long createdAt;
     private @Nullable ReceiveRing receives;
-    private @Nullable Session session;
+    private @Nullable EstablishedConnection session;
     private @Nullable Runnable onGone;
 
     /** We have accepted it, and the connection manager has not said what came of that. */
@@ -73,7 +73,7 @@ public final class Connection {
         this.resources = resources;
         this.id = id;
         this.owner = owner;
-        this.endpoint = new Endpoint(resources.domain, resources.queues, id);
+        this.endpoint = new QueuePairResources(resources.domain, resources.queues, id);
         this.createdAt = resources.scheduler.now();
         this.tag = resources.connections.add(this);
         id.onEvent((subject, event) -> onEvent(event));
@@ -132,8 +132,8 @@ public final class Connection {
     }
 
     /** Lets messages flow. The caller then calls {@link #takeEarlyMessages}. */
-    public void establish(Identity ends, int depth) {
-        session = new Session(this, resources, endpoint, requireNonNull(receives), ends, depth);
+    public void establish(ConnectionEnds ends, int depth) {
+        session = new EstablishedConnection(this, resources, endpoint, requireNonNull(receives), ends, depth);
         session.watchdog.start();
     }
 
@@ -143,7 +143,7 @@ public final class Connection {
         early.clear();
     }
 
-    Session session() {
+    EstablishedConnection session() {
         return requireNonNull(session);
     }
 

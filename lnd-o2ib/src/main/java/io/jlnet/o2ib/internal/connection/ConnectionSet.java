@@ -3,8 +3,8 @@ package io.jlnet.o2ib.internal.connection;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Listing;
 import io.jlnet.internal.driver.Outbound;
-import io.jlnet.internal.loop.Scheduler;
-import io.jlnet.internal.loop.Timer;
+import io.jlnet.internal.runtime.loop.Scheduler;
+import io.jlnet.internal.runtime.loop.Timer;
 import io.jlnet.lnet.Nid;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -24,9 +24,9 @@ public final class ConnectionSet {
     private final LinkResources resources;
     private final Scheduler scheduler;
     private final Nid peer;
-    private final List<Session> members = new ArrayList<>();
+    private final List<EstablishedConnection> members = new ArrayList<>();
     /** For each that lags, at how many looks the others had gone on. */
-    private final Map<Session, Integer> looksBehind = new HashMap<>();
+    private final Map<EstablishedConnection, Integer> looksBehind = new HashMap<>();
 
     private final Timer look = new Timer(this::look);
     private long completionsAtLastLook;
@@ -77,21 +77,21 @@ public final class ConnectionSet {
         choose(message).outbox.send(message);
     }
 
-    private Session choose(Outbound message) {
+    private EstablishedConnection choose(Outbound message) {
         if (members.size() == 1) {
             return members.get(0);
         }
         if (!look.isSet()) {
             scheduler.schedule(look, LAG_NANOS);
         }
-        Session next = nextInTurn(message);
+        EstablishedConnection next = nextInTurn(message);
         if (next.watchdog.isInDoubt()) {
             return members.get(members.size() - 1);
         }
         return lags(next) ? insteadOf(next) : next;
     }
 
-    private Session nextInTurn(Outbound message) {
+    private EstablishedConnection nextInTurn(Outbound message) {
         if (members.get(0).outbox.needsRdma(message)) {
             bulkTurn = after(bulkTurn);
             return members.get(bulkTurn);
@@ -108,11 +108,11 @@ public final class ConnectionSet {
         return turn + 1 < members.size() ? turn + 1 : 0;
     }
 
-    private static boolean lags(Session member) {
+    private static boolean lags(EstablishedConnection member) {
         return member.outbox.stalledNanos() >= LAG_NANOS;
     }
 
-    private Session insteadOf(Session lagging) {
+    private EstablishedConnection insteadOf(EstablishedConnection lagging) {
         int turn = members.indexOf(lagging);
         for (int left = members.size() - 1; left > 0; left--) {
             turn = after(turn);
@@ -128,7 +128,7 @@ public final class ConnectionSet {
         long completions = completions();
         boolean othersWentOn = completions != completionsAtLastLook;
         completionsAtLastLook = completions;
-        for (Session member : List.copyOf(members)) {
+        for (EstablishedConnection member : List.copyOf(members)) {
             if (!member.isOpen() || !lags(member)) {
                 looksBehind.remove(member);
             } else if (looksBehind.merge(member, othersWentOn ? 1 : 0, Integer::sum) >= MOST_LOOKS_BEHIND

@@ -3,10 +3,10 @@ package io.jlnet.o2ib.internal.connection;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Inbound;
 import io.jlnet.internal.driver.Inbound.Verdict;
-import io.jlnet.internal.wire.Header;
-import io.jlnet.internal.wire.MessageType;
+import io.jlnet.internal.protocol.wire.Header;
+import io.jlnet.internal.protocol.wire.MessageType;
 import io.jlnet.lnet.Reason;
-import io.jlnet.o2ib.internal.device.Endpoint;
+import io.jlnet.o2ib.internal.device.QueuePairResources;
 import io.jlnet.o2ib.internal.wire.IbType;
 import io.jlnet.o2ib.internal.wire.MessageReader;
 import java.util.Arrays;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Checks each message that a connection receives, acts on it, and gives its buffer back with the right credit. */
 final class Inbox {
-    private final Session session;
+    private final EstablishedConnection session;
     private final Credits credits;
     private final MessageReader reader;
     /** By buffer: the message that waits there for a match entry. */
@@ -24,7 +24,7 @@ final class Inbox {
     /** Twice what a peer that keeps to its credits can cause, with those of ours. */
     private final int mostExchanges;
 
-    Inbox(Session session, Endpoint endpoint) {
+    Inbox(EstablishedConnection session, QueuePairResources endpoint) {
         this.session = session;
         this.credits = session.credits;
         this.reader = new MessageReader(endpoint.messages().bytes);
@@ -141,7 +141,7 @@ final class Inbox {
             decline(IbType.GET_DONE, -Reason.NO_MATCH.errno(), message);
             return;
         }
-        Exchange exchange = answer(IbType.GET_DONE, message);
+        RdmaTransfer exchange = answer(IbType.GET_DONE, message);
         reader.readDescriptor(exchange.remote);
         if (exchange.remote.total() < exchange.length) {
             session.sources.refuse(
@@ -152,8 +152,8 @@ final class Inbox {
         }
     }
 
-    private Exchange answer(IbType type, Inbound message) {
-        Exchange exchange = session.exchanges.open(type);
+    private RdmaTransfer answer(IbType type, Inbound message) {
+        RdmaTransfer exchange = session.exchanges.open(type);
         exchange.peerCookie = reader.cookieToEcho();
         exchange.inbound = message;
         exchange.carry(message.memory, message.offset, message.length);
@@ -161,7 +161,7 @@ final class Inbox {
     }
 
     private void decline(IbType type, int status, Inbound message) {
-        Exchange exchange = session.exchanges.open(type);
+        RdmaTransfer exchange = session.exchanges.open(type);
         exchange.peerCookie = reader.cookieToEcho();
         exchange.status = status;
         session.outbox.enqueue(exchange);
@@ -170,7 +170,7 @@ final class Inbox {
 
     private @Nullable String onAnswer(int buffer) {
         IbType type = reader.type();
-        Exchange exchange =
+        RdmaTransfer exchange =
                 session.exchanges.claim(reader.answeredCookie(), type == IbType.PUT_NAK ? IbType.PUT_ACK : type);
         if (exchange == null) {
             return "a " + type + " that answers nothing";
@@ -198,7 +198,7 @@ final class Inbox {
         return null;
     }
 
-    private void onPutAck(Exchange exchange) {
+    private void onPutAck(RdmaTransfer exchange) {
         exchange.next = IbType.PUT_DONE;
         exchange.peerCookie = reader.cookieToEcho();
         reader.readDescriptor(exchange.remote);

@@ -4,7 +4,7 @@ import io.jlnet.internal.driver.DriverContext;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Guards;
 import io.jlnet.internal.driver.LinkHost;
-import io.jlnet.internal.loop.Scheduler;
+import io.jlnet.internal.runtime.loop.Scheduler;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
@@ -38,8 +38,8 @@ public final class LinkResources {
     private final long defaultTimeoutNanos;
 
     final CompletionQueues queues;
-    final SlotPool<Exchange> sourceSlots;
-    final SlotPool<Exchange> sinkSlots;
+    final SlotPool<RdmaTransfer> sourceSlots;
+    final SlotPool<RdmaTransfer> sinkSlots;
     final Registrations registrations;
     final SendBatch sendBatch = new SendBatch();
     final ReceiveBatch receiveBatch = new ReceiveBatch();

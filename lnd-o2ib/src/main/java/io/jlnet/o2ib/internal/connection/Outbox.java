@@ -2,12 +2,12 @@ package io.jlnet.o2ib.internal.connection;
 
 import static java.util.Objects.requireNonNull;
 
-import io.jlnet.internal.collect.LinkedQueue;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Outbound;
-import io.jlnet.internal.loop.Scheduler;
-import io.jlnet.internal.loop.Task;
-import io.jlnet.internal.wire.MessageType;
+import io.jlnet.internal.protocol.wire.MessageType;
+import io.jlnet.internal.runtime.collections.LinkedQueue;
+import io.jlnet.internal.runtime.loop.Scheduler;
+import io.jlnet.internal.runtime.loop.Task;
 import io.jlnet.o2ib.internal.wire.IbType;
 import io.jlnet.o2ib.internal.wire.Layout;
 import io.jlnet.o2ib.internal.wire.MessageWriter;
@@ -24,16 +24,16 @@ final class Outbox {
     private static final Object NOOP = new Object();
     private static final long KEEPALIVE = TimeUnit.SECONDS.toNanos(100);
 
-    private final Session session;
+    private final EstablishedConnection session;
     private final Scheduler scheduler;
     private final Credits credits;
     private final SendRing ring;
     private final MessageWriter writer;
     /** These have their credits or need none, so they never wait behind the messages' queues. */
-    private final LinkedQueue<Exchange> ready = new LinkedQueue<>();
+    private final LinkedQueue<RdmaTransfer> ready = new LinkedQueue<>();
 
     /** Bulk that waits for room in the {@link WriteWindow}. All else passes it. */
-    private final LinkedQueue<Exchange> writes = new LinkedQueue<>();
+    private final LinkedQueue<RdmaTransfer> writes = new LinkedQueue<>();
 
     private final LinkedQueue<Outbound> immediates = new LinkedQueue<>();
     private final LinkedQueue<Outbound> smallRequests = new LinkedQueue<>();
@@ -48,7 +48,7 @@ final class Outbox {
     private long sparingUntil;
     private long lastProgress;
 
-    Outbox(Session session, SendRing ring, ByteBuffer messages) {
+    Outbox(EstablishedConnection session, SendRing ring, ByteBuffer messages) {
         this.session = session;
         this.scheduler = session.resources.scheduler;
         this.credits = session.credits;
@@ -86,7 +86,7 @@ final class Outbox {
                         && session.sinks.backingOf(message.memory, message.offset, message.length) != null);
     }
 
-    void enqueue(Exchange exchange) {
+    void enqueue(RdmaTransfer exchange) {
         ready.add(exchange);
         flushSoon();
     }
@@ -142,12 +142,12 @@ final class Outbox {
     }
 
     private boolean addNext() {
-        Exchange writing = writes.peek();
+        RdmaTransfer writing = writes.peek();
         if (writing != null && !mustWait(writing)) {
             addStepOf(writing);
             return true;
         }
-        Exchange exchange = ready.peek();
+        RdmaTransfer exchange = ready.peek();
         if (exchange != null) {
             if (mustWait(exchange)) {
                 ready.remove(exchange);
@@ -190,11 +190,11 @@ final class Outbox {
         return one == null || (other != null && other.linkDeadline - one.linkDeadline < 0) ? other : one;
     }
 
-    private boolean mustWait(Exchange exchange) {
+    private boolean mustWait(RdmaTransfer exchange) {
         return exchange.length > Outbound.MOST_SMALL && hasBytesToWrite(exchange) && !ring.window.hasRoom();
     }
 
-    private static boolean hasBytesToWrite(Exchange exchange) {
+    private static boolean hasBytesToWrite(RdmaTransfer exchange) {
         return (exchange.next == IbType.PUT_DONE || exchange.next == IbType.GET_DONE)
                 && exchange.written < exchange.length;
     }
@@ -219,7 +219,7 @@ final class Outbox {
         credits.send--;
         credits.reserved--;
         boolean get = message.header.type == MessageType.GET;
-        Exchange exchange = session.exchanges.open(get ? IbType.GET_REQ : IbType.PUT_REQ);
+        RdmaTransfer exchange = session.exchanges.open(get ? IbType.GET_REQ : IbType.PUT_REQ);
         exchange.outbound = message;
         exchange.carry(message.memory, message.offset, message.length);
         if (get) {
@@ -229,7 +229,7 @@ final class Outbox {
         }
     }
 
-    private void addStepOf(Exchange exchange) {
+    private void addStepOf(RdmaTransfer exchange) {
         IbType next = exchange.next;
         if (hasBytesToWrite(exchange)) {
             session.sources.addWrite(exchange, ring);
@@ -262,7 +262,7 @@ final class Outbox {
         }
     }
 
-    private void await(Exchange exchange, IbType answer) {
+    private void await(RdmaTransfer exchange, IbType answer) {
         exchange.awaited = answer;
         exchange.deadline = session.deadline();
         end(null);
@@ -289,9 +289,9 @@ final class Outbox {
             Object owner = ring.retire();
             if (owner instanceof Outbound message) {
                 message.sent();
-            } else if (owner instanceof Exchange exchange && exchange.next == null) {
+            } else if (owner instanceof RdmaTransfer exchange && exchange.next == null) {
                 session.sinks.onRevoked(exchange);
-            } else if (owner instanceof Exchange exchange) {
+            } else if (owner instanceof RdmaTransfer exchange) {
                 session.exchanges.finish(exchange);
             } else if (owner == NOOP) {
                 noops--;

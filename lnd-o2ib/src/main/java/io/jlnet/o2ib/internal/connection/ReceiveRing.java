@@ -1,6 +1,6 @@
 package io.jlnet.o2ib.internal.connection;
 
-import io.jlnet.o2ib.internal.device.Endpoint;
+import io.jlnet.o2ib.internal.device.QueuePairResources;
 import io.jlnet.o2ib.internal.verbs.MemoryRegion;
 import io.jlnet.o2ib.internal.verbs.ReceiveBatch;
 import io.jlnet.o2ib.internal.verbs.SendBatch;
@@ -13,13 +13,13 @@ import org.jspecify.annotations.Nullable;
 final class ReceiveRing {
     private final Verbs verbs;
     private final ReceiveBatch batch;
-    private final Endpoint endpoint;
+    private final QueuePairResources endpoint;
     private final long tag;
     private final int[] free;
     private int freeCount;
     private int posted;
 
-    ReceiveRing(LinkResources resources, Endpoint endpoint, long tag) {
+    ReceiveRing(LinkResources resources, QueuePairResources endpoint, long tag) {
         this.verbs = resources.control.verbs;
         this.batch = resources.receiveBatch;
         this.endpoint = endpoint;

@@ -1,8 +1,8 @@
 package io.jlnet.o2ib.internal.connection;
 
-import io.jlnet.internal.collect.LinkedQueue;
 import io.jlnet.internal.driver.Fault;
-import io.jlnet.internal.memory.PinBudget;
+import io.jlnet.internal.runtime.collections.LinkedQueue;
+import io.jlnet.internal.runtime.memory.PinBudget;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
@@ -16,7 +16,7 @@ public final class Registrations {
     private static final int HEADROOM = Node.MTU;
 
     private final PinBudget budget;
-    private final LinkedQueue<Exchange> waiting = new LinkedQueue<>();
+    private final LinkedQueue<RdmaTransfer> waiting = new LinkedQueue<>();
     /** How many each peer has. */
     private final Map<Nid, Integer> held = new HashMap<>();
 
@@ -24,7 +24,7 @@ public final class Registrations {
         this.budget = budget;
     }
 
-    void request(Exchange exchange) {
+    void request(RdmaTransfer exchange) {
         waiting.add(exchange);
         grant();
     }
@@ -36,7 +36,7 @@ public final class Registrations {
     }
 
     private void grant() {
-        for (Exchange first; (first = firstThatMayGo()) != null; ) {
+        for (RdmaTransfer first; (first = firstThatMayGo()) != null; ) {
             waiting.remove(first);
             try {
                 budget.reserve(first.bytesToPin(), "a transfer");
@@ -50,9 +50,9 @@ public final class Registrations {
     }
 
     /** A peer that has one leaves room for another peer's first, so that one which stalls holds up nobody else. */
-    private @Nullable Exchange firstThatMayGo() {
+    private @Nullable RdmaTransfer firstThatMayGo() {
         long free = budget.limit() - budget.used();
-        for (Exchange next = waiting.peek(); next != null; next = next.next()) {
+        for (RdmaTransfer next = waiting.peek(); next != null; next = next.next()) {
             if (!held.containsKey(next.peer())) {
                 return held.isEmpty() || next.bytesToPin() + HEADROOM <= free ? next : null;
             }

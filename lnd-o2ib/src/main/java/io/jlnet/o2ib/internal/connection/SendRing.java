@@ -1,6 +1,6 @@
 package io.jlnet.o2ib.internal.connection;
 
-import io.jlnet.o2ib.internal.device.Endpoint;
+import io.jlnet.o2ib.internal.device.QueuePairResources;
 import io.jlnet.o2ib.internal.verbs.MemoryRegion;
 import io.jlnet.o2ib.internal.verbs.SendBatch;
 import io.jlnet.o2ib.internal.wire.Layout;
@@ -32,7 +32,7 @@ final class SendRing {
     private int lastPosted = -1;
     private boolean flushed;
 
-    SendRing(LinkResources resources, Endpoint endpoint, ReceiveRing receives, long tag) {
+    SendRing(LinkResources resources, QueuePairResources endpoint, ReceiveRing receives, long tag) {
         this.receives = receives;
         this.batch = resources.sendBatch;
         this.tag = tag;

@@ -2,16 +2,16 @@ package io.jlnet.o2ib.internal.connection;
 
 import static java.util.Objects.requireNonNull;
 
-import io.jlnet.internal.collect.LinkedQueue;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Outbound;
-import io.jlnet.internal.memory.Memory;
+import io.jlnet.internal.runtime.collections.LinkedQueue;
+import io.jlnet.internal.runtime.memory.Memory;
 import io.jlnet.o2ib.internal.device.Domain;
-import io.jlnet.o2ib.internal.device.Endpoint;
 import io.jlnet.o2ib.internal.device.Pinned;
+import io.jlnet.o2ib.internal.device.QueuePairResources;
 import io.jlnet.o2ib.internal.device.Slot;
 import io.jlnet.o2ib.internal.verbs.MemoryRegion;
-import io.jlnet.o2ib.internal.verbs.Window;
+import io.jlnet.o2ib.internal.verbs.MemoryWindow;
 import io.jlnet.o2ib.internal.wire.IbType;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -21,23 +21,23 @@ import org.jspecify.annotations.Nullable;
 final class Sinks {
     /** A window, and the key it was last bound with. */
     static final class ReusableWindow {
-        final Window window;
+        final MemoryWindow window;
         int key;
 
-        ReusableWindow(Window window) {
+        ReusableWindow(MemoryWindow window) {
             this.window = window;
             this.key = window.firstKey();
         }
     }
 
-    private final Session session;
+    private final EstablishedConnection session;
     private final Domain domain;
-    private final Endpoint endpoint;
+    private final QueuePairResources endpoint;
     // Used in turn, so that a key, which has only 8 bits of ours, comes round as late as can be.
     private final ArrayDeque<ReusableWindow> windows = new ArrayDeque<>();
-    private final LinkedQueue<Exchange> waitingForWindow = new LinkedQueue<>();
+    private final LinkedQueue<RdmaTransfer> waitingForWindow = new LinkedQueue<>();
 
-    Sinks(Session session, Endpoint endpoint) {
+    Sinks(EstablishedConnection session, QueuePairResources endpoint) {
         this.session = session;
         this.domain = session.resources.domain;
         this.endpoint = endpoint;
@@ -52,7 +52,7 @@ final class Sinks {
     }
 
     /** Queues the exchange's message as soon as it has a key to advertise. */
-    void expose(Exchange exchange) {
+    void expose(RdmaTransfer exchange) {
         exchange.isSink = true;
         Memory memory = exchange.memory;
         Pinned backing = backingOf(memory, exchange.offset, exchange.length);
@@ -67,12 +67,12 @@ final class Sinks {
         }
     }
 
-    void onSlot(Exchange exchange, Slot slot) {
+    void onSlot(RdmaTransfer exchange, Slot slot) {
         slot.expect(exchange.length);
         open(exchange, slot.pinned, 0);
     }
 
-    private void open(Exchange exchange, Pinned backing, int offset) {
+    private void open(RdmaTransfer exchange, Pinned backing, int offset) {
         exchange.backing = backing;
         exchange.address = backing.region.address() + offset;
         switch (domain.protection) {
@@ -89,17 +89,17 @@ final class Sinks {
     }
 
     private void grantWindow() {
-        Exchange exchange = windows.isEmpty() ? null : waitingForWindow.poll();
+        RdmaTransfer exchange = windows.isEmpty() ? null : waitingForWindow.poll();
         if (exchange != null) {
             ReusableWindow window = windows.remove();
-            window.key = Window.keyAfter(window.key);
+            window.key = MemoryWindow.keyAfter(window.key);
             exchange.window = window;
             exchange.key = window.key;
             session.outbox.enqueue(exchange);
         }
     }
 
-    void register(Exchange exchange) {
+    void register(RdmaTransfer exchange) {
         Pinned backing = requireNonNull(exchange.backing);
         ByteBuffer bytes = backing.bytes.slice((int) (exchange.address - backing.region.address()), exchange.length);
         session.resources.control.submit(
@@ -119,7 +119,7 @@ final class Sinks {
                 });
     }
 
-    void onCannotExpose(Exchange exchange, Fault why) {
+    void onCannotExpose(RdmaTransfer exchange, Fault why) {
         Outbound get = exchange.outbound;
         if (get == null) {
             // The buffer that was kept for PUT_DONE is not needed after all.
@@ -136,7 +136,7 @@ final class Sinks {
     }
 
     /** Adds the request that makes the key valid, if one is needed, just ahead of the message that advertises it. */
-    void addBind(Exchange exchange, SendRing ring) {
+    void addBind(RdmaTransfer exchange, SendRing ring) {
         ReusableWindow window = exchange.window;
         if (window != null) {
             ring.batch()
@@ -151,7 +151,7 @@ final class Sinks {
     }
 
     /** The peer says that it is done. The exchange ends once its key is dead. */
-    void revoke(Exchange exchange) {
+    void revoke(RdmaTransfer exchange) {
         exchange.peerIsDone = true;
         MemoryRegion registration = exchange.registration;
         if (exchange.window != null) {
@@ -165,7 +165,7 @@ final class Sinks {
         }
     }
 
-    void onRevoked(Exchange exchange) {
+    void onRevoked(RdmaTransfer exchange) {
         if (exchange.window != null) {
             windows.add(exchange.window);
             grantWindow();
@@ -177,7 +177,7 @@ final class Sinks {
         session.exchanges.finish(exchange);
     }
 
-    private static void copyOut(Exchange exchange) {
+    private static void copyOut(RdmaTransfer exchange) {
         try {
             if (exchange.slot != null) {
                 exchange.memory.copyFrom(exchange.offset, exchange.slot.pinned.bytes, 0, exchange.status);

@@ -3,8 +3,8 @@ package io.jlnet.o2ib.internal.connection;
 import static java.util.Objects.requireNonNull;
 
 import io.jlnet.internal.driver.Fault;
-import io.jlnet.internal.memory.Memory;
-import io.jlnet.internal.memory.Segment;
+import io.jlnet.internal.runtime.memory.Memory;
+import io.jlnet.internal.runtime.memory.Segment;
 import io.jlnet.o2ib.internal.device.Domain;
 import io.jlnet.o2ib.internal.device.Slot;
 import io.jlnet.o2ib.internal.verbs.MemoryRegion;
@@ -20,18 +20,18 @@ final class Sources {
     /** Whether writes go in steps that each have a completion. */
     boolean watched;
 
-    private final Session session;
+    private final EstablishedConnection session;
     private final Domain domain;
     private final int mostPieces;
 
-    Sources(Session session, QueuePair.Capacity capacity) {
+    Sources(EstablishedConnection session, QueuePair.Capacity capacity) {
         this.session = session;
         this.domain = session.resources.domain;
         this.mostPieces = Math.min(capacity.pieces(), SendBatch.MAX_PIECES);
     }
 
     /** Queues the writes of an exchange whose remote sink holds at least its length. */
-    void start(Exchange exchange) {
+    void start(RdmaTransfer exchange) {
         exchange.status = exchange.length;
         if (isRegistered(exchange.memory, exchange.offset, exchange.length)) {
             session.outbox.enqueue(exchange);
@@ -49,7 +49,7 @@ final class Sources {
         return true;
     }
 
-    void onSlot(Exchange exchange, Slot slot) {
+    void onSlot(RdmaTransfer exchange, Slot slot) {
         try {
             exchange.memory.copyTo(exchange.offset, slot.pinned.bytes, 0, exchange.length);
         } catch (RuntimeException e) {
@@ -60,7 +60,7 @@ final class Sources {
     }
 
     /** Queues the exchange's last message with an error and no data. */
-    void refuse(Exchange exchange, Fault why) {
+    void refuse(RdmaTransfer exchange, Fault why) {
         exchange.failure = why;
         exchange.status = -why.reason().errno();
         exchange.length = 0;
@@ -68,7 +68,7 @@ final class Sources {
     }
 
     /** Adds the next write, which fills as much of one remote fragment as one request can gather. */
-    void addWrite(Exchange exchange, SendRing ring) {
+    void addWrite(RdmaTransfer exchange, SendRing ring) {
         RemoteSink remote = exchange.remote;
         SendBatch batch = ring.batch();
         batch.addWrite(ring.claim(null), remote.address(), remote.key());

@@ -1,8 +1,8 @@
 package io.jlnet.o2ib.internal.connection;
 
 import io.jlnet.internal.driver.Fault;
-import io.jlnet.internal.loop.Timeouts;
-import io.jlnet.internal.loop.Timer;
+import io.jlnet.internal.runtime.loop.Timeouts;
+import io.jlnet.internal.runtime.loop.Timer;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
 import java.util.concurrent.TimeUnit;

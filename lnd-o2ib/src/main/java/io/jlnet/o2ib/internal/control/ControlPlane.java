@@ -3,8 +3,8 @@ package io.jlnet.o2ib.internal.control;
 import static java.util.Objects.requireNonNull;
 
 import io.jlnet.internal.driver.Fault;
-import io.jlnet.internal.jvm.HeapReserve;
-import io.jlnet.internal.loop.Scheduler;
+import io.jlnet.internal.runtime.jvm.HeapReserve;
+import io.jlnet.internal.runtime.loop.Scheduler;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Reason;
 import io.jlnet.o2ib.internal.verbs.CmEvent;

@@ -1,10 +1,10 @@
 package io.jlnet.o2ib.internal.device;
 
-import io.jlnet.internal.memory.DirectMemory;
-import io.jlnet.internal.memory.PinBudget;
-import io.jlnet.internal.memory.Region;
-import io.jlnet.internal.memory.Registrar;
-import io.jlnet.internal.memory.Segment;
+import io.jlnet.internal.runtime.memory.DirectMemory;
+import io.jlnet.internal.runtime.memory.PinBudget;
+import io.jlnet.internal.runtime.memory.Region;
+import io.jlnet.internal.runtime.memory.Registrar;
+import io.jlnet.internal.runtime.memory.Segment;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.SinkProtection;
 import io.jlnet.o2ib.internal.control.ControlPlane;

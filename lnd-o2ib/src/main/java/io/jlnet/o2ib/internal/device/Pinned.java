@@ -1,6 +1,6 @@
 package io.jlnet.o2ib.internal.device;
 
-import io.jlnet.internal.memory.Registrar;
+import io.jlnet.internal.runtime.memory.Registrar;
 import io.jlnet.o2ib.internal.verbs.MemoryRegion;
 import java.nio.ByteBuffer;
 

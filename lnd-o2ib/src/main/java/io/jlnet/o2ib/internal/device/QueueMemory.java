@@ -1,6 +1,6 @@
 package io.jlnet.o2ib.internal.device;
 
-import io.jlnet.internal.memory.Pages;
+import io.jlnet.internal.runtime.memory.Pages;
 import io.jlnet.o2ib.internal.verbs.QueuePair;
 
 /** What a device's queues pin. These are the sizes on mlx5, which are the largest. */

@@ -1,6 +1,6 @@
 package io.jlnet.o2ib.internal.device;
 
-import io.jlnet.internal.memory.DirectMemory;
+import io.jlnet.internal.runtime.memory.DirectMemory;
 import io.jlnet.lnet.Nid;
 
 /** A registered MiB through which one transfer's unregistered memory is copied. */

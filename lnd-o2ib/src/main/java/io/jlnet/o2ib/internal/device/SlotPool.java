@@ -1,8 +1,8 @@
 package io.jlnet.o2ib.internal.device;
 
-import io.jlnet.internal.collect.Linked;
-import io.jlnet.internal.collect.LinkedQueue;
 import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.runtime.collections.Linked;
+import io.jlnet.internal.runtime.collections.LinkedQueue;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;

@@ -1,19 +1,19 @@
 package io.jlnet.o2ib.internal.device;
 
-import io.jlnet.internal.memory.DirectMemory;
-import io.jlnet.internal.memory.Pages;
+import io.jlnet.internal.runtime.memory.DirectMemory;
+import io.jlnet.internal.runtime.memory.Pages;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Reason;
 import io.jlnet.lnet.SinkProtection;
 import io.jlnet.o2ib.internal.verbs.Completions;
 import io.jlnet.o2ib.internal.verbs.Device;
 import io.jlnet.o2ib.internal.verbs.MemoryRegion;
+import io.jlnet.o2ib.internal.verbs.MemoryWindow;
 import io.jlnet.o2ib.internal.verbs.QueuePair;
 import io.jlnet.o2ib.internal.verbs.ReceiveBatch;
 import io.jlnet.o2ib.internal.verbs.SendBatch;
 import io.jlnet.o2ib.internal.verbs.Verbs;
 import io.jlnet.o2ib.internal.verbs.VerbsException;
-import io.jlnet.o2ib.internal.verbs.Window;
 import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -82,7 +82,7 @@ public final class WindowTrial {
     private @Nullable String tryWindow(int address, ByteBuffer memory) throws VerbsException {
         long domain = verbs.allocateDomain(device);
         undo.push(() -> verbs.deallocateDomain(domain));
-        Window window;
+        MemoryWindow window;
         try {
             window = verbs.allocateWindow(domain);
         } catch (VerbsException e) {
@@ -98,7 +98,7 @@ public final class WindowTrial {
         }
     }
 
-    private @Nullable String tryBind(int address, long domain, Window window, MemoryRegion region)
+    private @Nullable String tryBind(int address, long domain, MemoryWindow window, MemoryRegion region)
             throws VerbsException {
         long channel = verbs.createChannel(device);
         undo.push(() -> verbs.destroyChannel(channel));
@@ -112,7 +112,7 @@ public final class WindowTrial {
         verbs.connectToItself(id);
 
         SendBatch bind = new SendBatch();
-        bind.addBind(0, window, Window.keyAfter(window.firstKey()), region, region.address(), BYTES);
+        bind.addBind(0, window, MemoryWindow.keyAfter(window.firstKey()), region, region.address(), BYTES);
         bind.signalLast();
         if (verbs.post(queuePair.handle(), new ReceiveBatch(), bind) != 1) {
             return "refuses to bind a memory window";

@@ -46,7 +46,7 @@ final class CmChannel {
 
     private final RouteResolver routes = new RouteResolver();
     private final Waiter waiter;
-    private final Farewells farewells;
+    private final DeferredCmIds farewells;
     private final LongConsumer letGo;
     private long lastHandle;
     private boolean closed;
@@ -58,7 +58,7 @@ final class CmChannel {
     CmChannel(Libraries libraries, Waiter waiter, LongConsumer letGo) throws VerbsException {
         this.letGo = letGo;
         this.waiter = waiter;
-        this.farewells = new Farewells(libraries.rdmacm::rdma_destroy_id);
+        this.farewells = new DeferredCmIds(libraries.rdmacm::rdma_destroy_id);
         this.libraries = libraries;
         long[] out = new long[1];
         libraries.check("rdma_create_event_channel", libraries.shim.jl_create_event_channel(waiter.handle, out));
@@ -132,7 +132,7 @@ final class CmChannel {
         long pointer = find(id);
         if (pointer != 0) {
             IdState state = stateOf(pointer);
-            if (state.queuePair() != 0 && !Farewells.canSendFrom(state.localAddress())) {
+            if (state.queuePair() != 0 && !DeferredCmIds.canSendFrom(state.localAddress())) {
                 silenced.add(id);
             }
             libraries.shim.jl_disconnect(pointer, silenced.contains(id) ? 0 : 1);

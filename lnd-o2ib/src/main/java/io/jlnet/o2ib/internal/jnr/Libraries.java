@@ -1,7 +1,7 @@
 package io.jlnet.o2ib.internal.jnr;
 
-import io.jlnet.internal.diagnosis.Finding;
-import io.jlnet.internal.diagnosis.local.LibraryChecks;
+import io.jlnet.internal.cause.Finding;
+import io.jlnet.internal.host.checks.LibraryChecks;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.o2ib.internal.jnr.bound.Ibverbs;
 import io.jlnet.o2ib.internal.jnr.bound.Rdmacm;

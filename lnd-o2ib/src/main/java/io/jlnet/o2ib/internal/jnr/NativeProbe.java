@@ -1,7 +1,7 @@
 package io.jlnet.o2ib.internal.jnr;
 
-import io.jlnet.internal.diagnosis.local.Snapshot;
 import io.jlnet.internal.driver.DeviceProbe;
+import io.jlnet.internal.host.checks.Snapshot;
 import io.jlnet.o2ib.internal.jnr.bound.Shim;
 import io.jlnet.o2ib.internal.verbs.VerbsException;
 import java.io.File;

@@ -10,12 +10,12 @@ import io.jlnet.o2ib.internal.verbs.ControlEvent;
 import io.jlnet.o2ib.internal.verbs.Device;
 import io.jlnet.o2ib.internal.verbs.DeviceEvent;
 import io.jlnet.o2ib.internal.verbs.MemoryRegion;
+import io.jlnet.o2ib.internal.verbs.MemoryWindow;
 import io.jlnet.o2ib.internal.verbs.QueuePair;
 import io.jlnet.o2ib.internal.verbs.ReceiveBatch;
 import io.jlnet.o2ib.internal.verbs.SendBatch;
 import io.jlnet.o2ib.internal.verbs.Verbs;
 import io.jlnet.o2ib.internal.verbs.VerbsException;
-import io.jlnet.o2ib.internal.verbs.Window;
 import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -229,14 +229,14 @@ public final class NativeVerbs implements Verbs {
     }
 
     @Override
-    public Window allocateWindow(long domain) throws VerbsException {
+    public MemoryWindow allocateWindow(long domain) throws VerbsException {
         long[] out = new long[2];
         libraries.check("ibv_alloc_mw", shim.jl_allocate_window(domain, out));
-        return new Window(out[0], (int) out[1]);
+        return new MemoryWindow(out[0], (int) out[1]);
     }
 
     @Override
-    public void deallocateWindow(Window window) {
+    public void deallocateWindow(MemoryWindow window) {
         libraries.checkFreed("ibv_dealloc_mw", shim.jl_deallocate_window(window.handle()));
     }
 

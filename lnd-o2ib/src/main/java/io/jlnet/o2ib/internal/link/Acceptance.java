@@ -1,16 +1,16 @@
 package io.jlnet.o2ib.internal.link;
 
 import io.jlnet.internal.driver.Fault;
-import io.jlnet.internal.loop.Timer;
+import io.jlnet.internal.runtime.loop.Timer;
 import io.jlnet.lnet.Reason;
 import io.jlnet.o2ib.internal.connection.Connection;
 import io.jlnet.o2ib.internal.control.CmId;
 import io.jlnet.o2ib.internal.verbs.CmEvent;
+import io.jlnet.o2ib.internal.wire.ConnectionEnds;
+import io.jlnet.o2ib.internal.wire.ConnectionParams;
 import io.jlnet.o2ib.internal.wire.IbType;
-import io.jlnet.o2ib.internal.wire.Identity;
 import io.jlnet.o2ib.internal.wire.MessageWriter;
 import io.jlnet.o2ib.internal.wire.Rejection;
-import io.jlnet.o2ib.internal.wire.Terms;
 
 /** The passive side of one connection, from a request that has passed its checks. */
 final class Acceptance implements Connection.Owner {
@@ -20,9 +20,9 @@ final class Acceptance implements Connection.Owner {
     long answeredAt;
 
     private final RdmaPeer peer;
-    private final OwnSide local;
+    private final LocalSide local;
     private final CmId id;
-    private final Identity ends;
+    private final ConnectionEnds ends;
     private final Connection connection;
     private final Timer limit = new Timer(this::expire);
     private int depth;
@@ -31,12 +31,12 @@ final class Acceptance implements Connection.Owner {
     /** For control jobs. */
     private boolean accepted;
 
-    Acceptance(RdmaPeer peer, OwnSide local, CmId id, int address, long peerStamp) {
+    Acceptance(RdmaPeer peer, LocalSide local, CmId id, int address, long peerStamp) {
         this.address = address;
         this.peer = peer;
         this.local = local;
         this.id = id;
-        this.ends = new Identity(local.nid(), local.stamp(), peer.nid, peerStamp);
+        this.ends = new ConnectionEnds(local.nid(), local.stamp(), peer.nid, peerStamp);
         this.connection = new Connection(local.resources(), id, this);
         this.rejection = local.rejection(Rejection.NO_RESOURCES);
     }
@@ -45,20 +45,20 @@ final class Acceptance implements Connection.Owner {
      * Grants the offer whole or not at all. A dialling kernel allocates by the depth that it offered and frees by the one
      * that it was granted, so a smaller grant can crash it when the connection closes.
      */
-    void start(Terms offer) {
+    void start(ConnectionParams offer) {
         local.resources().scheduler.schedule(limit, local.resources().timeoutNanos());
         build(offer);
     }
 
-    private void build(Terms offer) {
+    private void build(ConnectionParams offer) {
         if (connection.isOpen()) {
             connection.build(offer.depth(), built -> onBuilt(offer, built), why -> onNotBuilt(offer, why));
         }
     }
 
-    private void onBuilt(Terms offer, int built) {
+    private void onBuilt(ConnectionParams offer, int built) {
         if (built == offer.depth()) {
-            answer(new Terms(built, offer.fragments()));
+            answer(new ConnectionParams(built, offer.fragments()));
         } else {
             rejection = local.rejection(Rejection.MSG_QUEUE_SIZE, built);
             end(new Fault(Reason.DEVICE_ERROR, "the device allows queue depth " + built + ", not " + offer.depth()));
@@ -66,7 +66,7 @@ final class Acceptance implements Connection.Owner {
     }
 
     /** Requests that are never confirmed must not keep the pinned memory from one that will be. */
-    private void onNotBuilt(Terms offer, Fault why) {
+    private void onNotBuilt(ConnectionParams offer, Fault why) {
         Acceptance other = why.reason() == Reason.OUT_OF_MEMORY ? peer.link.handshakes.toDisplaceFor(this) : null;
         if (other == null) {
             end(why);
@@ -76,13 +76,13 @@ final class Acceptance implements Connection.Owner {
         }
     }
 
-    private void answer(Terms granted) {
+    private void answer(ConnectionParams granted) {
         depth = granted.depth();
         byte[] answer = MessageWriter.handshake(IbType.CONNACK, ends, granted);
         connection.accept(
                 (verbs, own) -> {
                     local.applyAckTimeout(verbs, own);
-                    verbs.accept(own.handle(), answer, OwnSide.RNR_RETRIES);
+                    verbs.accept(own.handle(), answer, LocalSide.RNR_RETRIES);
                     accepted = true;
                 },
                 () -> peer.link.handshakes.onAnswered(this));

@@ -1,7 +1,7 @@
 package io.jlnet.o2ib.internal.link;
 
-import io.jlnet.internal.loop.Scheduler;
-import io.jlnet.internal.loop.Timer;
+import io.jlnet.internal.runtime.loop.Scheduler;
+import io.jlnet.internal.runtime.loop.Timer;
 import io.jlnet.o2ib.internal.control.ControlPlane;
 import io.jlnet.o2ib.internal.verbs.Device;
 import io.jlnet.o2ib.internal.verbs.VerbsException;

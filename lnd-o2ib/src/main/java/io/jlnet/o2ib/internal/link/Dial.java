@@ -3,20 +3,20 @@ package io.jlnet.o2ib.internal.link;
 import static java.util.Objects.requireNonNull;
 
 import io.jlnet.internal.driver.Fault;
-import io.jlnet.internal.loop.Scheduler;
-import io.jlnet.internal.loop.Timer;
+import io.jlnet.internal.runtime.loop.Scheduler;
+import io.jlnet.internal.runtime.loop.Timer;
 import io.jlnet.lnet.Reason;
 import io.jlnet.o2ib.internal.connection.Connection;
 import io.jlnet.o2ib.internal.control.CmId;
 import io.jlnet.o2ib.internal.verbs.CmEvent;
 import io.jlnet.o2ib.internal.verbs.Verbs;
 import io.jlnet.o2ib.internal.verbs.VerbsException;
+import io.jlnet.o2ib.internal.wire.ConnectionEnds;
+import io.jlnet.o2ib.internal.wire.ConnectionParams;
 import io.jlnet.o2ib.internal.wire.IbType;
-import io.jlnet.o2ib.internal.wire.Identity;
 import io.jlnet.o2ib.internal.wire.MessageReader;
 import io.jlnet.o2ib.internal.wire.MessageWriter;
 import io.jlnet.o2ib.internal.wire.Rejection;
-import io.jlnet.o2ib.internal.wire.Terms;
 import java.nio.ByteBuffer;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +33,7 @@ final class Dial implements Connection.Owner {
     private static final long LONGEST_DELAY = TimeUnit.SECONDS.toNanos(1);
 
     private final RdmaPeer peer;
-    private final OwnSide local;
+    private final LocalSide local;
     private final Scheduler scheduler;
     private final DialFaults faults;
     private final int index;
@@ -41,7 +41,7 @@ final class Dial implements Connection.Owner {
     private final Timer retry = new Timer(this::attempt);
     private final Timer limit = new Timer(this::expire);
     private @Nullable Connection connection;
-    private Terms offered;
+    private ConnectionParams offered;
     private int retries;
     private boolean established;
     /** Set by a control job. */
@@ -50,7 +50,7 @@ final class Dial implements Connection.Owner {
     private Fault obstacle = new Fault(Reason.TIMED_OUT, "waiting for other handshakes to finish");
 
     /** This is one of a set of dials to the peer, counted from 0. */
-    Dial(RdmaPeer peer, OwnSide local, int index, int setSize) {
+    Dial(RdmaPeer peer, LocalSide local, int index, int setSize) {
         this.index = index;
         this.setSize = setSize;
         this.peer = peer;
@@ -87,7 +87,7 @@ final class Dial implements Connection.Owner {
                     fromLowPort = bindSource(verbs, id.handle());
                     verbs.resolveAddress(
                             id.handle(),
-                            OwnSide.addressOf(peer.nid),
+                            LocalSide.addressOf(peer.nid),
                             local.settings().servicePort(),
                             RESOLVE_MILLIS);
                 },
@@ -99,7 +99,7 @@ final class Dial implements Connection.Owner {
      * same: on RoCEv2 the port decides a connection's path through ECMP and link aggregation.
      */
     private boolean bindSource(Verbs verbs, long id) throws VerbsException {
-        int address = OwnSide.addressOf(local.nid());
+        int address = LocalSide.addressOf(local.nid());
         verbs.allowAddressReuse(id);
         for (int port = HIGHEST_LOW_PORT - index; port >= LOWEST_LOW_PORT; port -= setSize) {
             try {
@@ -150,11 +150,11 @@ final class Dial implements Connection.Owner {
         await(faults.unanswered(""));
         offered = peer.terms.withDepth(depth);
         byte[] request = MessageWriter.handshake(
-                IbType.CONNREQ, new Identity(local.nid(), local.stamp(), peer.nid, peer.stamp), offered);
+                IbType.CONNREQ, new ConnectionEnds(local.nid(), local.stamp(), peer.nid, peer.stamp), offered);
         current.call(
                 (verbs, id) -> {
                     local.applyAckTimeout(verbs, id);
-                    verbs.connect(id.handle(), request, local.config().retryCount(), OwnSide.RNR_RETRIES);
+                    verbs.connect(id.handle(), request, local.config().retryCount(), LocalSide.RNR_RETRIES);
                 },
                 () -> {});
     }
@@ -181,11 +181,11 @@ final class Dial implements Connection.Owner {
         if (reader.type() != IbType.CONNACK) {
             return "a " + reader.type();
         }
-        if (!reader.belongsTo(new Identity(
+        if (!reader.belongsTo(new ConnectionEnds(
                 local.nid(), local.stamp(), peer.nid, reader.identity().peerStamp()))) {
             return "another NID or incarnation than was dialled";
         }
-        Terms granted = reader.terms();
+        ConnectionParams granted = reader.terms();
         boolean fits =
                 granted.areUsable() && granted.depth() <= offered.depth() && granted.fragments() <= offered.fragments();
         return fits ? null : granted + ", though we offered " + offered;
@@ -195,7 +195,7 @@ final class Dial implements Connection.Owner {
         Rejection rejection =
                 event.status() == CmEvent.REJECT_BY_CONSUMER ? Rejection.decode(event.privateData()) : null;
         if (rejection != null) {
-            Fault why = new Refusals(local.nid(), peer.nid, offered, fromLowPort).of(rejection);
+            Fault why = new RejectFaults(local.nid(), peer.nid, offered, fromLowPort).of(rejection);
             boolean raceIsSettled = rejection.why() == Rejection.CONN_RACE && peer.hasOtherWayIn();
             if (!raceIsSettled && peer.learnFrom(rejection, offered)) {
                 retry(why);
@@ -205,9 +205,9 @@ final class Dial implements Connection.Owner {
         } else if (event.status() == CmEvent.REJECT_NO_LISTENER) {
             end(faults.notListening());
         } else if (event.status() == CmEvent.REJECT_STALE_CONNECTION) {
-            retry(Refusals.ofStatus(event.status()));
+            retry(RejectFaults.ofStatus(event.status()));
         } else {
-            end(Refusals.ofStatus(event.status()));
+            end(RejectFaults.ofStatus(event.status()));
         }
     }
 

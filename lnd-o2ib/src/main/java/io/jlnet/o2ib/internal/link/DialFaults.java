@@ -1,7 +1,7 @@
 package io.jlnet.o2ib.internal.link;
 
-import io.jlnet.internal.diagnosis.PeerCause;
-import io.jlnet.internal.diagnosis.PeerFindings;
+import io.jlnet.internal.cause.PeerCause;
+import io.jlnet.internal.cause.PeerFindings;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;

@@ -3,7 +3,7 @@ package io.jlnet.o2ib.internal.link;
 import static java.util.Objects.requireNonNull;
 
 import io.jlnet.internal.driver.Guards;
-import io.jlnet.internal.loop.Scheduler;
+import io.jlnet.internal.runtime.loop.Scheduler;
 import io.jlnet.lnet.Limit;
 import java.util.Comparator;
 import java.util.HashMap;

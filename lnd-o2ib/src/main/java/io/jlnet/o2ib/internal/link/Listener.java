@@ -1,6 +1,6 @@
 package io.jlnet.o2ib.internal.link;
 
-import io.jlnet.internal.diagnosis.HostCause;
+import io.jlnet.internal.cause.HostCause;
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.driver.LinkSettings;
 import io.jlnet.lnet.LnetException;
@@ -63,7 +63,7 @@ public final class Listener {
             if (device == null) {
                 throw noDevice(link);
             }
-            Listener listener = new Listener(control, id, OwnSide.addressOf(link.nid()), device, dialOnlyReason);
+            Listener listener = new Listener(control, id, LocalSide.addressOf(link.nid()), device, dialOnlyReason);
             if (dialOnlyReason == null) {
                 verbs.listen(id.handle(), BACKLOG);
             }
@@ -86,7 +86,7 @@ public final class Listener {
     /** Returns why the service port was not taken, or null if it was. */
     private static @Nullable String bind(Verbs verbs, long id, LinkSettings link, DriverSettings settings)
             throws VerbsException, LnetException {
-        int address = OwnSide.addressOf(link.nid());
+        int address = LocalSide.addressOf(link.nid());
         String cost = ", so peers cannot dial this node and reach it only over connections that it has made";
         if (!settings.listen()) {
             verbs.bind(id, address, 0);
@@ -160,7 +160,7 @@ public final class Listener {
             link.onRequest(request, from, port, reader);
             return;
         }
-        String sender = OwnSide.describe(from);
+        String sender = LocalSide.describe(from);
         links.values().stream().findFirst().map(RdmaLink::resources).ifPresent(any -> {
             if (flaw == null) {
                 Nid wanted = reader.identity().local();

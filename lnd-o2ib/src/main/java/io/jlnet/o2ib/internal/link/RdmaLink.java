@@ -1,21 +1,21 @@
 package io.jlnet.o2ib.internal.link;
 
-import io.jlnet.internal.collect.LinkedQueue;
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Link;
 import io.jlnet.internal.driver.LinkSettings;
 import io.jlnet.internal.driver.Listing;
 import io.jlnet.internal.driver.Outbound;
-import io.jlnet.internal.memory.Registrar;
-import io.jlnet.internal.wire.Header;
+import io.jlnet.internal.protocol.wire.Header;
+import io.jlnet.internal.runtime.collections.LinkedQueue;
+import io.jlnet.internal.runtime.memory.Registrar;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
 import io.jlnet.o2ib.internal.connection.LinkResources;
 import io.jlnet.o2ib.internal.control.CmId;
 import io.jlnet.o2ib.internal.verbs.Device;
 import io.jlnet.o2ib.internal.verbs.DeviceEvent;
-import io.jlnet.o2ib.internal.wire.Identity;
+import io.jlnet.o2ib.internal.wire.ConnectionEnds;
 import io.jlnet.o2ib.internal.wire.MessageReader;
 import io.jlnet.o2ib.internal.wire.Rejection;
 import java.time.Duration;
@@ -41,8 +41,8 @@ public final class RdmaLink implements Link {
     }
 
     final Handshakes handshakes;
-    private final OwnSide local;
-    private final Screening screening;
+    private final LocalSide local;
+    private final RequestCheck screening;
     private final Listener listener;
     private final Parent parent;
     private final Map<Nid, RdmaPeer> peers = new LinkedHashMap<>();
@@ -55,9 +55,9 @@ public final class RdmaLink implements Link {
     public RdmaLink(
             LinkSettings link, DriverSettings settings, LinkResources resources, Listener listener, Parent parent) {
         long micros = TimeUnit.MICROSECONDS.convert(Duration.between(Instant.EPOCH, link.startedAt()));
-        this.local = new OwnSide(link.nid(), Math.max(1, micros), link.config(), settings, resources);
+        this.local = new LocalSide(link.nid(), Math.max(1, micros), link.config(), settings, resources);
         this.handshakes = new Handshakes(resources.guards, resources.scheduler);
-        this.screening = new Screening(local, handshakes);
+        this.screening = new RequestCheck(local, handshakes);
         this.listener = listener;
         this.parent = parent;
     }
@@ -138,8 +138,8 @@ public final class RdmaLink implements Link {
             return;
         }
         int why = stoppedBy != null ? Rejection.NO_RESOURCES : screening.judge(from, reader);
-        if (why == Screening.ADMITTED) {
-            Identity ends = reader.identity();
+        if (why == RequestCheck.ADMITTED) {
+            ConnectionEnds ends = reader.identity();
             peer(ends.peer()).accept(request, from, ends.peerStamp(), reader.terms());
         } else {
             request.refuse(local.rejection(why));

@@ -1,18 +1,18 @@
 package io.jlnet.o2ib.internal.link;
 
-import io.jlnet.internal.collect.LinkedQueue;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Listing;
 import io.jlnet.internal.driver.Outbound;
+import io.jlnet.internal.runtime.collections.LinkedQueue;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
 import io.jlnet.o2ib.internal.connection.Connection;
 import io.jlnet.o2ib.internal.connection.ConnectionSet;
 import io.jlnet.o2ib.internal.control.CmId;
-import io.jlnet.o2ib.internal.wire.Identity;
+import io.jlnet.o2ib.internal.wire.ConnectionEnds;
+import io.jlnet.o2ib.internal.wire.ConnectionParams;
 import io.jlnet.o2ib.internal.wire.Layout;
 import io.jlnet.o2ib.internal.wire.Rejection;
-import io.jlnet.o2ib.internal.wire.Terms;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -30,11 +30,11 @@ final class RdmaPeer {
     final RdmaLink link;
     final Nid nid;
     /** What to offer, as its rejections have taught us. */
-    Terms terms;
+    ConnectionParams terms;
     /** Its incarnation as last heard, or 0. */
     long stamp;
 
-    private final OwnSide local;
+    private final LocalSide local;
     private final ConnectionSet connections;
     private final List<Dial> dials = new ArrayList<>();
     private final List<Acceptance> acceptances = new ArrayList<>();
@@ -43,7 +43,7 @@ final class RdmaPeer {
     private @Nullable Fault lastError;
     private boolean abandoned;
 
-    RdmaPeer(RdmaLink link, OwnSide local, Nid nid) {
+    RdmaPeer(RdmaLink link, LocalSide local, Nid nid) {
         this.link = link;
         this.local = local;
         this.nid = nid;
@@ -73,7 +73,7 @@ final class RdmaPeer {
     }
 
     /** Never a race to settle: kernels disagree on who wins one, and a duplicate connection is harmless. */
-    void accept(CmId id, int address, long peerStamp, Terms offer) {
+    void accept(CmId id, int address, long peerStamp, ConnectionParams offer) {
         Acceptance acceptance = new Acceptance(this, local, id, address, peerStamp);
         acceptances.add(acceptance);
         link.handshakes.begin(acceptance);
@@ -81,12 +81,12 @@ final class RdmaPeer {
     }
 
     /** Keeps what a rejection teaches, and returns whether another attempt could succeed. */
-    boolean learnFrom(Rejection rejection, Terms offered) {
+    boolean learnFrom(Rejection rejection, ConnectionParams offered) {
         if (rejection.version() != Layout.VERSION) {
             return false;
         }
         stamp = rejection.incarnation();
-        Terms theirs = rejection.terms();
+        ConnectionParams theirs = rejection.terms();
         if (rejection.why() == Rejection.MSG_QUEUE_SIZE && theirs.depth() >= 1 && theirs.depth() < offered.depth()) {
             terms = terms.withDepth(theirs.depth());
             return true;
@@ -94,7 +94,7 @@ final class RdmaPeer {
         if (rejection.why() == Rejection.RDMA_FRAGS
                 && theirs.fragments() >= 1
                 && theirs.fragments() < offered.fragments()) {
-            terms = new Terms(terms.depth(), theirs.fragments());
+            terms = new ConnectionParams(terms.depth(), theirs.fragments());
             return true;
         }
         return rejection.why() == Rejection.CONN_STALE || rejection.why() == Rejection.CONN_RACE;
@@ -117,7 +117,7 @@ final class RdmaPeer {
         return !waiting.isEmpty() || !connections.isEmpty();
     }
 
-    void onEstablished(Connection.Owner handshake, Connection connection, Identity ends, int depth) {
+    void onEstablished(Connection.Owner handshake, Connection connection, ConnectionEnds ends, int depth) {
         if (ends.peerStamp() != connectedStamp) {
             // While the handshake still counts, so that this peer is neither forgotten nor dialled meanwhile.
             Fault restarted = new Fault(Reason.PEER_RESTARTED, "the peer restarted");

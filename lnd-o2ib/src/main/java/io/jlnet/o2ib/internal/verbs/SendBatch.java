@@ -59,7 +59,7 @@ public final class SendBatch extends Batch {
     }
 
     /** Opens a range of a region to remote writes, under a new key and at the region's own addresses. */
-    public void addBind(long id, Window window, int key, MemoryRegion region, long address, int length) {
+    public void addBind(long id, MemoryWindow window, int key, MemoryRegion region, long address, int length) {
         add(id, BIND, 0)
                 .putLong(last + ADDRESS, address)
                 .putInt(last + KEY, key)

@@ -92,9 +92,9 @@ public interface Verbs {
     void deregister(MemoryRegion region);
 
     /** Makes a type 2 window. */
-    Window allocateWindow(long domain) throws VerbsException;
+    MemoryWindow allocateWindow(long domain) throws VerbsException;
 
-    void deallocateWindow(Window window);
+    void deallocateWindow(MemoryWindow window);
 
     /** Makes a completion channel, which {@link #awaitCompletions} watches from now on. */
     long createChannel(Device device) throws VerbsException;

@@ -1,7 +1,7 @@
 package io.jlnet.o2ib.internal.wire;
 
-import io.jlnet.internal.memory.Memory;
-import io.jlnet.internal.wire.Header;
+import io.jlnet.internal.protocol.wire.Header;
+import io.jlnet.internal.runtime.memory.Memory;
 import io.jlnet.lnet.Nid;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -80,27 +80,27 @@ public final class MessageReader {
     }
 
     /** Returns the two ends as the receiver sees them. */
-    public Identity identity() {
-        return new Identity(
+    public ConnectionEnds identity() {
+        return new ConnectionEnds(
                 Nid.fromLong(fields.getLong(at + Layout.AT_DESTINATION)),
                 fields.getLong(at + Layout.AT_DESTINATION_STAMP),
                 Nid.fromLong(fields.getLong(at + Layout.AT_SOURCE)),
                 fields.getLong(at + Layout.AT_SOURCE_STAMP));
     }
 
-    public boolean belongsTo(Identity ends) {
+    public boolean belongsTo(ConnectionEnds ends) {
         return fields.getLong(at + Layout.AT_SOURCE) == ends.peer().toLong()
                 && fields.getLong(at + Layout.AT_SOURCE_STAMP) == ends.peerStamp()
                 && fields.getLong(at + Layout.AT_DESTINATION) == ends.local().toLong()
                 && fields.getLong(at + Layout.AT_DESTINATION_STAMP) == ends.localStamp();
     }
 
-    public Terms terms() {
-        return Terms.read(fields, at + Layout.AT_QUEUE_DEPTH);
+    public ConnectionParams terms() {
+        return ConnectionParams.read(fields, at + Layout.AT_QUEUE_DEPTH);
     }
 
     /** See {@link Header#decode}. */
-    public boolean readHeader(Header into, Identity ends) {
+    public boolean readHeader(Header into, ConnectionEnds ends) {
         return into.decode(little, at + Layout.AT_BODY, ends.peer(), ends.local());
     }
 

@@ -1,7 +1,7 @@
 package io.jlnet.o2ib.internal.wire;
 
-import io.jlnet.internal.memory.Memory;
-import io.jlnet.internal.wire.Header;
+import io.jlnet.internal.protocol.wire.Header;
+import io.jlnet.internal.runtime.memory.Memory;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
@@ -15,7 +15,7 @@ public final class MessageWriter {
         this.memory = memory.duplicate().order(ByteOrder.LITTLE_ENDIAN);
     }
 
-    public MessageWriter begin(int offset, IbType type, int credits, Identity ends) {
+    public MessageWriter begin(int offset, IbType type, int credits, ConnectionEnds ends) {
         at = offset;
         size = type.size;
         long firstWord = Layout.MAGIC
@@ -42,7 +42,7 @@ public final class MessageWriter {
     }
 
     /** Returns a whole CONNREQ or CONNACK. */
-    public static byte[] handshake(IbType type, Identity ends, Terms terms) {
+    public static byte[] handshake(IbType type, ConnectionEnds ends, ConnectionParams terms) {
         ByteBuffer bytes = ByteBuffer.allocate(type.size);
         terms.write(new MessageWriter(bytes).begin(0, type, 0, ends).memory, Layout.AT_QUEUE_DEPTH);
         return bytes.array();

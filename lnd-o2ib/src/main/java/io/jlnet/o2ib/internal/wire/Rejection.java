@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param incarnation the rejecting side's stamp, or 0
  * @param terms its terms, or zeros
  */
-public record Rejection(int version, int why, long incarnation, Terms terms) {
+public record Rejection(int version, int why, long incarnation, ConnectionParams terms) {
     public static final int CONN_RACE = 1;
     public static final int NO_RESOURCES = 2;
     public static final int FATAL = 3;
@@ -23,7 +23,7 @@ public record Rejection(int version, int why, long incarnation, Terms terms) {
     public static final int EARLY = 9;
 
     /** Sent before the request has named one of our interfaces. */
-    public static final Rejection UNRECOGNISED = new Rejection(Layout.VERSION, FATAL, 0, new Terms(0, 0));
+    public static final Rejection UNRECOGNISED = new Rejection(Layout.VERSION, FATAL, 0, new ConnectionParams(0, 0));
 
     private static final int GENERIC_MAGIC = 0x45726963;
     private static final int AT_WHY = 6;
@@ -47,8 +47,9 @@ public record Rejection(int version, int why, long incarnation, Terms terms) {
                 int version = from.getChar(Layout.AT_VERSION);
                 int why = Byte.toUnsignedInt(from.get(AT_WHY));
                 return version >= Layout.VERSION && from.remaining() >= SIZE
-                        ? new Rejection(version, why, from.getLong(AT_INCARNATION), Terms.read(from, AT_TERMS))
-                        : new Rejection(version, why, 0, new Terms(0, 0));
+                        ? new Rejection(
+                                version, why, from.getLong(AT_INCARNATION), ConnectionParams.read(from, AT_TERMS))
+                        : new Rejection(version, why, 0, new ConnectionParams(0, 0));
             }
         }
         return null;

@@ -2,9 +2,9 @@ package io.jlnet.o2ib.internal.wire;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jlnet.internal.memory.Memory;
-import io.jlnet.internal.wire.Header;
-import io.jlnet.internal.wire.MessageType;
+import io.jlnet.internal.protocol.wire.Header;
+import io.jlnet.internal.protocol.wire.MessageType;
+import io.jlnet.internal.runtime.memory.Memory;
 import io.jlnet.lnet.Nid;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -18,8 +18,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 class GoldenVectorTest {
     private static final Nid ONE = Nid.parse("10.77.0.1@o2ib");
     private static final Nid TWO = Nid.parse("10.77.0.2@o2ib");
-    private static final Identity AT_ONE = new Identity(ONE, 0x66374069d4e57L, TWO, 0x6637406fe766cL);
-    private static final Identity AT_TWO = new Identity(TWO, AT_ONE.peerStamp(), ONE, AT_ONE.localStamp());
+    private static final ConnectionEnds AT_ONE = new ConnectionEnds(ONE, 0x66374069d4e57L, TWO, 0x6637406fe766cL);
+    private static final ConnectionEnds AT_TWO = new ConnectionEnds(TWO, AT_ONE.peerStamp(), ONE, AT_ONE.localStamp());
     private static final String ONE_TO_TWO = "01004d0a00000500574e9d067463060002004d0a000005006c76fe0674630600";
     private static final String TWO_TO_ONE = "02004d0a000005006c76fe067463060001004d0a00000500574e9d0674630600";
 
@@ -34,7 +34,7 @@ class GoldenVectorTest {
     }
 
     /** Reads a vector, and begins to write the same message. */
-    private MessageWriter read(IbType type, int credits, Identity receiver, String... hex) {
+    private MessageWriter read(IbType type, int credits, ConnectionEnds receiver, String... hex) {
         vector = bytes(hex);
         reader = new MessageReader(ByteBuffer.wrap(vector));
         assertThat(reader.open(0, vector.length)).isNull();
@@ -45,8 +45,8 @@ class GoldenVectorTest {
         return new MessageWriter(written).begin(0, type, credits, sender(receiver));
     }
 
-    private static Identity sender(Identity receiver) {
-        return new Identity(receiver.peer(), receiver.peerStamp(), receiver.local(), receiver.localStamp());
+    private static ConnectionEnds sender(ConnectionEnds receiver) {
+        return new ConnectionEnds(receiver.peer(), receiver.peerStamp(), receiver.local(), receiver.localStamp());
     }
 
     private void assertWrittenAsRead(MessageWriter writer) {
@@ -55,7 +55,7 @@ class GoldenVectorTest {
 
     @Test
     void handshake() {
-        Identity unknown = new Identity(TWO, 0, ONE, AT_ONE.localStamp());
+        ConnectionEnds unknown = new ConnectionEnds(TWO, 0, ONE, AT_ONE.localStamp());
         read(
                 IbType.CONNREQ,
                 0,
@@ -63,7 +63,7 @@ class GoldenVectorTest {
                 "911be90b1200c0003800000000000000",
                 "01004d0a00000500574e9d067463060002004d0a000005000000000000000000",
                 "0800010100100000");
-        assertThat(reader.terms()).isEqualTo(new Terms(8, 257));
+        assertThat(reader.terms()).isEqualTo(new ConnectionParams(8, 257));
         assertThat(MessageWriter.handshake(IbType.CONNREQ, sender(unknown), reader.terms()))
                 .isEqualTo(vector);
         read(IbType.CONNACK, 0, AT_ONE, "911be90b1200c1003800000000000000", TWO_TO_ONE, "0800010100100000");
@@ -74,7 +74,8 @@ class GoldenVectorTest {
     @Test
     void rejection() {
         byte[] sent = bytes("911be90b12000700c1a8bf02746306000800010100100000");
-        Rejection expected = new Rejection(0x12, Rejection.MSG_QUEUE_SIZE, 0x6637402bfa8c1L, new Terms(8, 257));
+        Rejection expected =
+                new Rejection(0x12, Rejection.MSG_QUEUE_SIZE, 0x6637402bfa8c1L, new ConnectionParams(8, 257));
         assertThat(Rejection.decode(ByteBuffer.wrap(Arrays.copyOf(sent, 148)))).isEqualTo(expected);
         assertThat(expected.encode()).isEqualTo(sent);
     }
@@ -103,7 +104,7 @@ class GoldenVectorTest {
     })
     void immediate(MessageType type, int credits, int length, String start, String body) {
         boolean request = type == MessageType.GET || type == MessageType.PUT;
-        Identity receiver = request ? AT_TWO : AT_ONE;
+        ConnectionEnds receiver = request ? AT_TWO : AT_ONE;
         MessageWriter writer =
                 read(IbType.IMMEDIATE, credits, receiver, start, request ? ONE_TO_TWO : TWO_TO_ONE, body);
         assertThat(reader.readHeader(header, receiver)).isTrue();

@@ -3,7 +3,7 @@ package io.jlnet.o2ib.internal.wire;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jlnet.fuzz.FuzzTest;
-import io.jlnet.internal.wire.Header;
+import io.jlnet.internal.protocol.wire.Header;
 import io.jlnet.o2ib.script.Frame;
 import io.jlnet.o2ib.script.Frames;
 import io.jlnet.o2ib.script.Rig;
@@ -58,11 +58,11 @@ class ReaderFuzzTest extends FuzzTest {
     }
 
     private static void readBody(MessageReader reader) {
-        Identity ends = reader.identity();
+        ConnectionEnds ends = reader.identity();
         switch (reader.type()) {
             case CONNREQ, CONNACK -> {
-                MessageReader again = new MessageReader(ByteBuffer.wrap(
-                        MessageWriter.handshake(reader.type(), new Identity(Rig.NID, 1, Rig.PEER, 2), reader.terms())));
+                MessageReader again = new MessageReader(ByteBuffer.wrap(MessageWriter.handshake(
+                        reader.type(), new ConnectionEnds(Rig.NID, 1, Rig.PEER, 2), reader.terms())));
                 assertThat(again.open(0, reader.type().size)).isNull();
                 assertThat(again.terms()).isEqualTo(reader.terms());
             }

@@ -6,11 +6,11 @@ import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Inbound;
 import io.jlnet.internal.driver.Inbound.Verdict;
 import io.jlnet.internal.driver.LinkHost;
-import io.jlnet.internal.wire.Header;
+import io.jlnet.internal.protocol.wire.Header;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
-import io.jlnet.socket.internal.handshake.Agreement;
-import io.jlnet.socket.internal.wire.Frame;
+import io.jlnet.socket.internal.handshake.HandshakeResult;
+import io.jlnet.socket.internal.wire.FrameHeader;
 import io.jlnet.socket.internal.wire.Hello;
 import io.jlnet.socket.internal.wire.WireException;
 import java.nio.ByteBuffer;
@@ -59,7 +59,7 @@ public final class FrameParser {
     /** Why the sink could not take the payload, of which the rest is discarded. */
     private @Nullable Fault sinkFault;
 
-    public FrameParser(Agreement agreement, Nid self, LinkHost host, Owner owner) {
+    public FrameParser(HandshakeResult agreement, Nid self, LinkHost host, Owner owner) {
         this.host = host;
         this.owner = owner;
         this.self = self;
@@ -68,7 +68,7 @@ public final class FrameParser {
         this.alias = anonymous ? agreement.hello().destination() : self;
         this.swapped = agreement.swapped();
         this.largeNids = agreement.hasLargeNids();
-        this.headersSize = Frame.headersSize(largeNids);
+        this.headersSize = FrameHeader.headersSize(largeNids);
         this.sum = agreement.hello().version() == Hello.V2 ? new CRC32() : null;
     }
 
@@ -83,21 +83,21 @@ public final class FrameParser {
     }
 
     private boolean beginFrame(ByteBuffer bytes) throws WireException {
-        if (bytes.remaining() < Frame.SIZE) {
+        if (bytes.remaining() < FrameHeader.SIZE) {
             return false;
         }
         int at = bytes.position();
-        int type = Frame.type(bytes, at, swapped);
-        if (type != Frame.MESSAGE && type != Frame.NOOP) {
+        int type = FrameHeader.type(bytes, at, swapped);
+        if (type != FrameHeader.MESSAGE && type != FrameHeader.NOOP) {
             throw new WireException("a frame of the unknown type 0x" + Integer.toHexString(type));
         }
-        int size = type == Frame.NOOP ? Frame.SIZE : headersSize;
+        int size = type == FrameHeader.NOOP ? FrameHeader.SIZE : headersSize;
         if (bytes.remaining() < size) {
             return false;
         }
         checkFrame(bytes, at, size);
         bytes.position(at + size);
-        if (type == Frame.NOOP) {
+        if (type == FrameHeader.NOOP) {
             verifySum();
         } else {
             beginMessage(bytes, at);
@@ -106,16 +106,17 @@ public final class FrameParser {
     }
 
     private void checkFrame(ByteBuffer bytes, int at, int size) throws WireException {
-        long acknowledged = Frame.ackCookie(bytes, at, swapped);
-        if (acknowledged != 0 && (acknowledged != Frame.KEEPALIVE || sum != null)) {
-            takeAcknowledgement(size == Frame.SIZE ? Frame.requestCookie(bytes, at, swapped) : 0, acknowledged);
+        long acknowledged = FrameHeader.ackCookie(bytes, at, swapped);
+        if (acknowledged != 0 && (acknowledged != FrameHeader.KEEPALIVE || sum != null)) {
+            takeAcknowledgement(
+                    size == FrameHeader.SIZE ? FrameHeader.requestCookie(bytes, at, swapped) : 0, acknowledged);
         }
-        checksum = Frame.checksum(bytes, at, swapped);
+        checksum = FrameHeader.checksum(bytes, at, swapped);
         if (checksum != 0) {
             if (sum == null) {
                 throw new WireException("a checksum, which only version 2 has");
             }
-            Frame.startSum(sum, bytes, at, size);
+            FrameHeader.startSum(sum, bytes, at, size);
         }
     }
 
@@ -128,8 +129,8 @@ public final class FrameParser {
     }
 
     private void beginMessage(ByteBuffer bytes, int at) throws WireException {
-        cookie = Frame.requestCookie(bytes, at, swapped);
-        if (cookie == Frame.KEEPALIVE) {
+        cookie = FrameHeader.requestCookie(bytes, at, swapped);
+        if (cookie == FrameHeader.KEEPALIVE) {
             throw new WireException("a zero-copy request with the reserved cookie 1");
         }
         Inbound message = host.newInbound();
@@ -137,8 +138,8 @@ public final class FrameParser {
         message.sender = peer;
         Header header = message.header;
         boolean valid = largeNids
-                ? header.decodeLarge(bytes, at + Frame.SIZE, peer, alias)
-                : header.decode(bytes, at + Frame.SIZE, peer, alias);
+                ? header.decodeLarge(bytes, at + FrameHeader.SIZE, peer, alias)
+                : header.decode(bytes, at + FrameHeader.SIZE, peer, alias);
         if (!valid) {
             throw new WireException("a message of an unknown type, an impossible length or with a malformed NID");
         }
@@ -180,7 +181,7 @@ public final class FrameParser {
             storedLength = sinkFault == null ? storedLength : 0;
         }
         if (checksum != 0) {
-            Frame.addToSum(requireNonNull(sum), bytes, at, count);
+            FrameHeader.addToSum(requireNonNull(sum), bytes, at, count);
         }
         bytes.position(at + count);
         progress += count;
@@ -197,7 +198,7 @@ public final class FrameParser {
     }
 
     private void verifySum() throws WireException {
-        if (checksum != 0 && checksum != Frame.valueOf(requireNonNull(sum))) {
+        if (checksum != 0 && checksum != FrameHeader.valueOf(requireNonNull(sum))) {
             throw new WireException("a frame with a wrong checksum");
         }
     }

@@ -1,7 +1,7 @@
 package io.jlnet.socket.internal.frames;
 
 import io.jlnet.socket.internal.sockets.Stream;
-import io.jlnet.socket.internal.wire.Frame;
+import io.jlnet.socket.internal.wire.FrameHeader;
 import io.jlnet.socket.internal.wire.WireException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -22,7 +22,7 @@ public final class FrameReader {
     private final Staging staging;
     private final FrameParser parser;
     /** Incomplete headers, between reads. */
-    private final byte[] carried = new byte[Frame.MOST_HEADERS_SIZE];
+    private final byte[] carried = new byte[FrameHeader.MOST_HEADERS_SIZE];
 
     private int carriedLength;
     /** What had been read beyond a header whose verdict was put off. */

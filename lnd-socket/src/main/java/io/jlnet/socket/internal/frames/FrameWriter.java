@@ -2,13 +2,13 @@ package io.jlnet.socket.internal.frames;
 
 import static java.util.Objects.requireNonNull;
 
-import io.jlnet.internal.collect.LinkedQueue;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Outbound;
-import io.jlnet.internal.memory.FileSegment;
-import io.jlnet.internal.memory.Memory;
+import io.jlnet.internal.runtime.collections.LinkedQueue;
+import io.jlnet.internal.runtime.memory.FileSegment;
+import io.jlnet.internal.runtime.memory.Memory;
 import io.jlnet.socket.internal.sockets.Stream;
-import io.jlnet.socket.internal.wire.Frame;
+import io.jlnet.socket.internal.wire.FrameHeader;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -55,7 +55,7 @@ public final class FrameWriter {
         this.stream = stream;
         this.staging = staging;
         this.largeNids = largeNids;
-        this.headersSize = Frame.headersSize(largeNids);
+        this.headersSize = FrameHeader.headersSize(largeNids);
     }
 
     /** A small message passes bulk, but not the first of it, so that neither kind can keep the other waiting. */
@@ -72,10 +72,10 @@ public final class FrameWriter {
         }
     }
 
-    /** Queues a NOOP with a zero-copy acknowledgement or {@link Frame#KEEPALIVE}. It overtakes messages. */
+    /** Queues a NOOP with a zero-copy acknowledgement or {@link FrameHeader#KEEPALIVE}. It overtakes messages. */
     public void addNoop(long cookie) {
         noops.add(cookie);
-        queuedBytes += Frame.SIZE;
+        queuedBytes += FrameHeader.SIZE;
     }
 
     public boolean withdraw(Outbound message) {
@@ -157,12 +157,12 @@ public final class FrameWriter {
     private @Nullable ByteBuffer stage(ByteBuffer out) throws IOException {
         stagedNoops = 0;
         for (; messageProgress == 0 && stagedNoops < noops.size(); stagedNoops++) {
-            if (out.remaining() < Frame.SIZE) {
+            if (out.remaining() < FrameHeader.SIZE) {
                 return null;
             }
             int skip = stagedNoops == 0 ? noopProgress : 0;
-            Frame.encode(staging.headers, 0, Frame.NOOP, 0, noops.get(stagedNoops));
-            putHeaders(out, skip, Frame.SIZE);
+            FrameHeader.encode(staging.headers, 0, FrameHeader.NOOP, 0, noops.get(stagedNoops));
+            putHeaders(out, skip, FrameHeader.SIZE);
         }
         int skip = messageProgress;
         for (Outbound message = queue.peek(), next; message != null; message = next) {
@@ -220,11 +220,11 @@ public final class FrameWriter {
     }
 
     private void encode(Outbound message, ByteBuffer to, int at) {
-        Frame.encode(to, at, Frame.MESSAGE, cookieOf(message), 0);
+        FrameHeader.encode(to, at, FrameHeader.MESSAGE, cookieOf(message), 0);
         if (largeNids) {
-            message.header.encodeLarge(to, at + Frame.SIZE);
+            message.header.encodeLarge(to, at + FrameHeader.SIZE);
         } else {
-            message.header.encode(to, at + Frame.SIZE);
+            message.header.encode(to, at + FrameHeader.SIZE);
         }
     }
 
@@ -264,9 +264,9 @@ public final class FrameWriter {
         queuedBytes -= count;
         int left = count;
         for (int i = 0; i < stagedNoops && left > 0; i++) {
-            int step = Math.min(left, Frame.SIZE - noopProgress);
+            int step = Math.min(left, FrameHeader.SIZE - noopProgress);
             left -= step;
-            noopProgress = (noopProgress + step) % Frame.SIZE;
+            noopProgress = (noopProgress + step) % FrameHeader.SIZE;
             if (noopProgress == 0) {
                 noops.removeFirst();
             }

@@ -1,8 +1,8 @@
 package io.jlnet.socket.internal.frames;
 
-import io.jlnet.internal.memory.BufferSegment;
-import io.jlnet.internal.memory.Memory;
-import io.jlnet.socket.internal.wire.Frame;
+import io.jlnet.internal.runtime.memory.BufferSegment;
+import io.jlnet.internal.runtime.memory.Memory;
+import io.jlnet.socket.internal.wire.FrameHeader;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +21,7 @@ public final class Staging {
     final ByteBuffer out = ByteBuffer.allocateDirect(SIZE).order(ByteOrder.LITTLE_ENDIAN);
     /** For a frame of which a part has been written already. */
     final ByteBuffer headers =
-            ByteBuffer.allocateDirect(Frame.MOST_HEADERS_SIZE).order(ByteOrder.LITTLE_ENDIAN);
+            ByteBuffer.allocateDirect(FrameHeader.MOST_HEADERS_SIZE).order(ByteOrder.LITTLE_ENDIAN);
 
     /**
      * Returns a view for the socket to use directly, or null if the next bytes are better copied. Heap memory always is:

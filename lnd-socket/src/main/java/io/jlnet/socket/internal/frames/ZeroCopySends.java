@@ -2,8 +2,8 @@ package io.jlnet.socket.internal.frames;
 
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Outbound;
-import io.jlnet.internal.memory.FileSegment;
-import io.jlnet.internal.memory.Memory;
+import io.jlnet.internal.runtime.memory.FileSegment;
+import io.jlnet.internal.runtime.memory.Memory;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

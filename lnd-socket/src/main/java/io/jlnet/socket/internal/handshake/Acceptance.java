@@ -1,9 +1,9 @@
 package io.jlnet.socket.internal.handshake;
 
-import io.jlnet.internal.collect.Linked;
 import io.jlnet.internal.driver.Guards;
-import io.jlnet.internal.loop.Scheduler;
-import io.jlnet.internal.loop.Timer;
+import io.jlnet.internal.runtime.collections.Linked;
+import io.jlnet.internal.runtime.loop.Scheduler;
+import io.jlnet.internal.runtime.loop.Timer;
 import io.jlnet.lnet.Limit;
 import io.jlnet.lnet.Nid;
 import io.jlnet.socket.internal.sockets.Stream;
@@ -32,15 +32,16 @@ final class Acceptance extends Linked<Acceptance> implements Stream.Handler {
     private final Guards guards;
     private final Handshakes handshakes;
     private final Stream stream;
-    private final Exchange exchange;
-    private final Map<Nid, Callee> callees;
+    private final HandshakeIo exchange;
+    private final Map<Nid, AcceptingLink> callees;
     private final Timer deadline = new Timer(this::expire);
-    private @Nullable Callee callee;
+    private @Nullable AcceptingLink callee;
 
-    Acceptance(Scheduler scheduler, Guards guards, Stream stream, Map<Nid, Callee> callees, Handshakes handshakes) {
+    Acceptance(
+            Scheduler scheduler, Guards guards, Stream stream, Map<Nid, AcceptingLink> callees, Handshakes handshakes) {
         this.scheduler = scheduler;
         this.stream = stream;
-        this.exchange = new Exchange(stream);
+        this.exchange = new HandshakeIo(stream);
         this.callees = callees;
         this.guards = guards;
         this.handshakes = handshakes;
@@ -54,7 +55,7 @@ final class Acceptance extends Linked<Acceptance> implements Stream.Handler {
         stream.watchReads(true);
     }
 
-    boolean isFor(Callee link) {
+    boolean isFor(AcceptingLink link) {
         return callee == link;
     }
 
@@ -107,7 +108,7 @@ final class Acceptance extends Linked<Acceptance> implements Stream.Handler {
     private void introduceOurselves() throws IOException {
         Optional<Identity> self = callees.values().stream()
                 .filter(link -> link.allows(stream.remote()))
-                .map(Callee::identity)
+                .map(AcceptingLink::identity)
                 .min(Comparator.comparing(Identity::nid));
         if (self.isPresent()) {
             exchange.writeLast(notice(self.get()));
@@ -118,7 +119,7 @@ final class Acceptance extends Linked<Acceptance> implements Stream.Handler {
         return self.hello(Hello.usualFor(self.nid()), self.nid(), 0, null).encode();
     }
 
-    private void readHello(Callee link) throws IOException {
+    private void readHello(AcceptingLink link) throws IOException {
         if (!exchange.has(Magic.PREFIX_SIZE)) {
             return;
         }
@@ -138,7 +139,7 @@ final class Acceptance extends Linked<Acceptance> implements Stream.Handler {
         }
     }
 
-    private void answer(Callee link, Hello hello, int version) throws IOException {
+    private void answer(AcceptingLink link, Hello hello, int version) throws IOException {
         ConnectionType theirs = hello.type();
         if (theirs == null || hello.source().equals(Nid.ANY)) {
             throw new WireException("a hello without a type or a NID");
@@ -156,7 +157,7 @@ final class Acceptance extends Linked<Acceptance> implements Stream.Handler {
                 long echo = stream.remote().isLow() ? 0 : hello.sourceIncarnation();
                 exchange.write(self.hello(version, hello.source(), echo, type).encode());
                 end();
-                link.adopt(new Agreement(stream, hello, type, exchange.isSwapped(), false, false));
+                link.adopt(new HandshakeResult(stream, hello, type, exchange.isSwapped(), false, false));
             }
         }
     }

@@ -2,12 +2,12 @@ package io.jlnet.socket.internal.handshake;
 
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.driver.Guards;
-import io.jlnet.internal.loop.Scheduler;
-import io.jlnet.internal.loop.Timer;
+import io.jlnet.internal.runtime.loop.Scheduler;
+import io.jlnet.internal.runtime.loop.Timer;
 import io.jlnet.lnet.Limit;
 import io.jlnet.lnet.Nid;
 import io.jlnet.socket.internal.sockets.Endpoint;
-import io.jlnet.socket.internal.sockets.Port;
+import io.jlnet.socket.internal.sockets.ListeningSocket;
 import io.jlnet.socket.internal.sockets.Stream;
 import java.io.IOException;
 import java.util.HashMap;
@@ -29,16 +29,16 @@ public final class Acceptor {
 
     private final Scheduler scheduler;
     private final Guards guards;
-    private final Port port;
+    private final ListeningSocket port;
     private final Endpoint at;
     private final boolean demandsLowPort;
     private final long timeoutNanos;
-    private final Map<Nid, Callee> callees = new HashMap<>();
+    private final Map<Nid, AcceptingLink> callees = new HashMap<>();
     private final Handshakes handshakes = new Handshakes();
     private final Timer pause = new Timer(this::watch);
     private boolean failing;
 
-    public Acceptor(Scheduler scheduler, Port port, Endpoint at, DriverSettings settings, Guards guards) {
+    public Acceptor(Scheduler scheduler, ListeningSocket port, Endpoint at, DriverSettings settings, Guards guards) {
         this.guards = guards;
         this.scheduler = scheduler;
         this.port = port;
@@ -47,12 +47,12 @@ public final class Acceptor {
         this.timeoutNanos = Math.min(HANDSHAKE_TIMEOUT, settings.timeout().toNanos());
     }
 
-    public void add(Callee link) {
+    public void add(AcceptingLink link) {
         callees.put(link.identity().nid(), link);
         watch();
     }
 
-    public void remove(Callee link) {
+    public void remove(AcceptingLink link) {
         callees.remove(link.identity().nid(), link);
         handshakes.forEach(
                 acceptance -> callees.isEmpty() || acceptance.isFor(link),

@@ -3,8 +3,8 @@ package io.jlnet.socket.internal.handshake;
 import static java.util.Objects.requireNonNull;
 
 import io.jlnet.internal.driver.Fault;
-import io.jlnet.internal.loop.Scheduler;
-import io.jlnet.internal.loop.Timer;
+import io.jlnet.internal.runtime.loop.Scheduler;
+import io.jlnet.internal.runtime.loop.Timer;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 public final class Dial implements Stream.Handler {
     /** Takes the outcome. */
     public interface Listener {
-        void onAgreed(Agreement agreement);
+        void onAgreed(HandshakeResult agreement);
 
         /** The peer says to try again, in the given version. */
         void onRefused(int version);
@@ -43,7 +43,7 @@ public final class Dial implements Stream.Handler {
     private final DialFaults faults;
     private final Timer deadline = new Timer(() -> fail(obstacle()));
     private @Nullable Stream stream;
-    private @Nullable Exchange exchange;
+    private @Nullable HandshakeIo exchange;
     private Endpoint source;
     private long startedAt;
     private long connectingSince;
@@ -113,7 +113,7 @@ public final class Dial implements Stream.Handler {
                 return;
             }
             connecting.watchWrites(false);
-            exchange = new Exchange(connecting);
+            exchange = new HandshakeIo(connecting);
             ByteBuffer request = ConnectionRequest.encode(peer);
             ByteBuffer hello =
                     settings.self().hello(versionOn(connecting), peer, 0, type).encode();
@@ -156,7 +156,7 @@ public final class Dial implements Stream.Handler {
         }
     }
 
-    private static @Nullable Hello readAnswer(Exchange exchange, Magic magic) throws IOException {
+    private static @Nullable Hello readAnswer(HandshakeIo exchange, Magic magic) throws IOException {
         if (magic == Magic.REQUEST) {
             throw new WireException("a notice that it does not know our version of the connection request");
         }
@@ -192,7 +192,7 @@ public final class Dial implements Stream.Handler {
         boolean anonymous = !connected.local().isLow() && !believed && !jlnetOnly;
         scheduler.cancel(deadline);
         stream = null;
-        listener.onAgreed(new Agreement(connected, answer.standard(), type, swapped, true, anonymous));
+        listener.onAgreed(new HandshakeResult(connected, answer.standard(), type, swapped, true, anonymous));
     }
 
     private void fail(Fault why) {

@@ -1,9 +1,9 @@
 package io.jlnet.socket.internal.handshake;
 
-import io.jlnet.internal.diagnosis.PeerCause;
-import io.jlnet.internal.diagnosis.PeerFindings;
+import io.jlnet.internal.cause.PeerCause;
+import io.jlnet.internal.cause.PeerFindings;
 import io.jlnet.internal.driver.Fault;
-import io.jlnet.internal.loop.Timeouts;
+import io.jlnet.internal.runtime.loop.Timeouts;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Nid;
 import io.jlnet.socket.internal.sockets.Endpoint;

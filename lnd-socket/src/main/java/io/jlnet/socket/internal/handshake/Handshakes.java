@@ -2,7 +2,7 @@ package io.jlnet.socket.internal.handshake;
 
 import static java.util.Objects.requireNonNull;
 
-import io.jlnet.internal.collect.LinkedQueue;
+import io.jlnet.internal.runtime.collections.LinkedQueue;
 import java.net.InetAddress;
 import java.util.HashMap;
 import java.util.Map;

@@ -2,16 +2,16 @@ package io.jlnet.socket.internal.link;
 
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Outbound;
-import io.jlnet.internal.loop.Scheduler;
-import io.jlnet.internal.loop.Task;
-import io.jlnet.internal.loop.Timeouts;
-import io.jlnet.internal.wire.Header;
+import io.jlnet.internal.protocol.wire.Header;
+import io.jlnet.internal.runtime.loop.Scheduler;
+import io.jlnet.internal.runtime.loop.Task;
+import io.jlnet.internal.runtime.loop.Timeouts;
 import io.jlnet.lnet.Reason;
 import io.jlnet.socket.internal.frames.FrameParser;
 import io.jlnet.socket.internal.frames.FrameReader;
 import io.jlnet.socket.internal.frames.FrameWriter;
 import io.jlnet.socket.internal.frames.ZeroCopySends;
-import io.jlnet.socket.internal.handshake.Agreement;
+import io.jlnet.socket.internal.handshake.HandshakeResult;
 import io.jlnet.socket.internal.sockets.Stream;
 import io.jlnet.socket.internal.wire.ConnectionType;
 import io.jlnet.socket.internal.wire.Hello;
@@ -25,7 +25,7 @@ import org.slf4j.LoggerFactory;
 final class Connection implements Stream.Handler, FrameParser.Owner {
     private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
 
-    final Agreement agreement;
+    final HandshakeResult agreement;
     final FrameReader reader;
     final FrameWriter writer;
     final @Nullable ZeroCopySends zeroCopy;
@@ -47,7 +47,7 @@ final class Connection implements Stream.Handler, FrameParser.Owner {
     /** When bytes last left, or began to wait. */
     private long lastWrite;
 
-    Connection(LinkContext link, SocketPeer peer, Agreement agreement) {
+    Connection(LinkContext link, SocketPeer peer, HandshakeResult agreement) {
         this.link = link;
         this.scheduler = link.scheduler();
         this.peer = peer;

@@ -7,7 +7,7 @@ import static io.jlnet.socket.internal.wire.ConnectionType.CONTROL;
 
 import io.jlnet.internal.driver.Outbound;
 import io.jlnet.socket.internal.wire.ConnectionType;
-import io.jlnet.socket.internal.wire.Frame;
+import io.jlnet.socket.internal.wire.FrameHeader;
 import io.jlnet.socket.internal.wire.Hello;
 import java.util.ArrayList;
 import java.util.List;
@@ -72,7 +72,7 @@ final class ConnectionSet {
         // From version 3 on, a peer may have no way to answer until there is a connection of another type.
         boolean anyWillDo = !all.isEmpty() && all.get(0).agreement.hello().version() == Hello.V2;
         boolean largeNids = !all.isEmpty() && all.get(0).agreement.hasLargeNids();
-        leastBulkPayload = LEAST_BULK_FRAME - Frame.headersSize(largeNids);
+        leastBulkPayload = LEAST_BULK_FRAME - FrameHeader.headersSize(largeNids);
         forSmall = firstPresent(CONTROL, ANY, BULK_OUT, anyWillDo ? BULK_IN : CONTROL);
         forLarge = firstPresent(BULK_OUT, ANY, CONTROL, anyWillDo ? BULK_IN : CONTROL);
         forAcks = firstPresent(BULK_IN, ANY, CONTROL, BULK_OUT);

@@ -1,9 +1,9 @@
 package io.jlnet.socket.internal.link;
 
-import io.jlnet.internal.collect.LinkedQueue;
-import io.jlnet.internal.loop.Scheduler;
-import io.jlnet.internal.loop.Task;
-import io.jlnet.internal.loop.Timer;
+import io.jlnet.internal.runtime.collections.LinkedQueue;
+import io.jlnet.internal.runtime.loop.Scheduler;
+import io.jlnet.internal.runtime.loop.Task;
+import io.jlnet.internal.runtime.loop.Timer;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;

@@ -1,13 +1,13 @@
 package io.jlnet.socket.internal.link;
 
-import io.jlnet.internal.diagnosis.PeerCause;
+import io.jlnet.internal.cause.PeerCause;
 import io.jlnet.internal.driver.Fault;
-import io.jlnet.internal.loop.Scheduler;
-import io.jlnet.internal.loop.Task;
-import io.jlnet.internal.loop.Timer;
+import io.jlnet.internal.runtime.loop.Scheduler;
+import io.jlnet.internal.runtime.loop.Task;
+import io.jlnet.internal.runtime.loop.Timer;
 import io.jlnet.lnet.Reason;
-import io.jlnet.socket.internal.handshake.Agreement;
 import io.jlnet.socket.internal.handshake.Dial;
+import io.jlnet.socket.internal.handshake.HandshakeResult;
 import io.jlnet.socket.internal.wire.ConnectionType;
 import io.jlnet.socket.internal.wire.Hello;
 import java.util.EnumSet;
@@ -104,7 +104,7 @@ final class Dialer implements Dial.Listener {
     }
 
     @Override
-    public void onAgreed(Agreement agreement) {
+    public void onAgreed(HandshakeResult agreement) {
         endDial();
         peer.adopt(agreement);
         refusals.reset();

@@ -3,7 +3,7 @@ package io.jlnet.socket.internal.link;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Guards;
 import io.jlnet.internal.driver.LinkHost;
-import io.jlnet.internal.loop.Scheduler;
+import io.jlnet.internal.runtime.loop.Scheduler;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
 import io.jlnet.socket.internal.frames.Staging;

@@ -2,15 +2,15 @@ package io.jlnet.socket.internal.link;
 
 import static java.util.Objects.requireNonNull;
 
-import io.jlnet.internal.diagnosis.HostCause;
+import io.jlnet.internal.cause.HostCause;
 import io.jlnet.internal.driver.Driver;
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.driver.Guards;
 import io.jlnet.internal.driver.Link;
 import io.jlnet.internal.driver.LinkHost;
 import io.jlnet.internal.driver.LinkSettings;
-import io.jlnet.internal.loop.Poller;
-import io.jlnet.internal.loop.Scheduler;
+import io.jlnet.internal.runtime.loop.Poller;
+import io.jlnet.internal.runtime.loop.Scheduler;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Nid;
 import io.jlnet.socket.internal.frames.Staging;
@@ -18,7 +18,7 @@ import io.jlnet.socket.internal.handshake.Acceptor;
 import io.jlnet.socket.internal.handshake.DialSettings;
 import io.jlnet.socket.internal.handshake.Identity;
 import io.jlnet.socket.internal.sockets.Endpoint;
-import io.jlnet.socket.internal.sockets.Port;
+import io.jlnet.socket.internal.sockets.ListeningSocket;
 import io.jlnet.socket.internal.sockets.Sockets;
 import java.time.Duration;
 import java.time.Instant;
@@ -113,7 +113,7 @@ public final class SocketDriver implements Driver {
     private synchronized @Nullable Acceptor acquire(Endpoint at) throws LnetException {
         SharedAcceptor shared = acceptors.get(at);
         if (shared == null) {
-            Port port = sockets.listen(at);
+            ListeningSocket port = sockets.listen(at);
             if (port == null) {
                 return null;
             }

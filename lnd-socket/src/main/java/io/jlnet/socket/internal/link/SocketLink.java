@@ -4,12 +4,12 @@ import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Link;
 import io.jlnet.internal.driver.Listing;
 import io.jlnet.internal.driver.Outbound;
-import io.jlnet.internal.loop.Timer;
+import io.jlnet.internal.runtime.loop.Timer;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
+import io.jlnet.socket.internal.handshake.AcceptingLink;
 import io.jlnet.socket.internal.handshake.Acceptor;
-import io.jlnet.socket.internal.handshake.Agreement;
-import io.jlnet.socket.internal.handshake.Callee;
+import io.jlnet.socket.internal.handshake.HandshakeResult;
 import io.jlnet.socket.internal.handshake.Identity;
 import io.jlnet.socket.internal.sockets.Endpoint;
 import io.jlnet.socket.internal.wire.ConnectionType;
@@ -27,7 +27,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One tcp interface. */
-final class SocketLink implements Link, Callee {
+final class SocketLink implements Link, AcceptingLink {
     private static final Logger LOG = LoggerFactory.getLogger(SocketLink.class);
     private static final long LONGEST_SWEEP_PERIOD = TimeUnit.SECONDS.toNanos(5);
 
@@ -152,7 +152,7 @@ final class SocketLink implements Link, Callee {
     }
 
     @Override
-    public void adopt(Agreement agreement) {
+    public void adopt(HandshakeResult agreement) {
         try {
             if (link.dial().tos() >= 0) {
                 agreement.stream().setTos(link.dial().tos());

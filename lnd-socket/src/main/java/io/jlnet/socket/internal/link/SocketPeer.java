@@ -2,16 +2,16 @@ package io.jlnet.socket.internal.link;
 
 import static java.util.Objects.requireNonNull;
 
-import io.jlnet.internal.collect.LinkedQueue;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Outbound;
-import io.jlnet.internal.loop.Timer;
+import io.jlnet.internal.runtime.collections.LinkedQueue;
+import io.jlnet.internal.runtime.loop.Timer;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
-import io.jlnet.socket.internal.handshake.Agreement;
+import io.jlnet.socket.internal.handshake.HandshakeResult;
 import io.jlnet.socket.internal.sockets.Endpoint;
 import io.jlnet.socket.internal.wire.ConnectionType;
-import io.jlnet.socket.internal.wire.Frame;
+import io.jlnet.socket.internal.wire.FrameHeader;
 import io.jlnet.socket.internal.wire.Hello;
 import io.jlnet.socket.internal.wire.WireException;
 import java.net.InetAddress;
@@ -57,7 +57,7 @@ final class SocketPeer {
     private final Timer hold = new Timer(this::sendWaiting);
     private @Nullable Fault lastFault;
     private long since;
-    private long lastCookie = Frame.KEEPALIVE;
+    private long lastCookie = FrameHeader.KEEPALIVE;
 
     SocketPeer(LinkContext link, Nid nid, Map<Nid, SocketPeer> table) {
         this.link = link;
@@ -119,7 +119,7 @@ final class SocketPeer {
 
     /** They may come on any connection, and after the one that had the message has closed. */
     void onAcknowledged(long first, long last) throws WireException {
-        if (first <= Frame.KEEPALIVE || last > lastCookie) {
+        if (first <= FrameHeader.KEEPALIVE || last > lastCookie) {
             throw new WireException("a zero-copy acknowledgement that we did not ask for");
         }
         for (Connection connection : set.all()) {
@@ -135,10 +135,10 @@ final class SocketPeer {
         if (control == null || control.agreement.hello().version() == Hello.V2) {
             return false;
         }
-        int wanted = Math.min(MOST_PADDING, length + Frame.MOST_HEADERS_SIZE);
+        int wanted = Math.min(MOST_PADDING, length + FrameHeader.MOST_HEADERS_SIZE);
         for (Connection each : set.allForControl()) {
-            while (each.writer.queuedNoops() * Frame.SIZE < wanted) {
-                each.sendNoop(Frame.KEEPALIVE);
+            while (each.writer.queuedNoops() * FrameHeader.SIZE < wanted) {
+                each.sendNoop(FrameHeader.KEEPALIVE);
             }
         }
         return true;
@@ -178,7 +178,7 @@ final class SocketPeer {
         return isEnding() ? lastFault : null;
     }
 
-    void adopt(Agreement agreement) {
+    void adopt(HandshakeResult agreement) {
         Fault outdated = outdatedBy(agreement.hello());
         if (outdated != null) {
             dropConnections(outdated);
@@ -309,7 +309,7 @@ final class SocketPeer {
         // TCP's own keepalive finds a dead host sooner than a write does, but only on a socket with nothing in flight.
         Connection carrier = quiet && set.all().size() > 1 ? set.forAck() : null;
         if (carrier != null && carrier.agreement.hello().version() != Hello.V2) {
-            carrier.sendNoop(Frame.KEEPALIVE);
+            carrier.sendNoop(FrameHeader.KEEPALIVE);
         }
     }
 

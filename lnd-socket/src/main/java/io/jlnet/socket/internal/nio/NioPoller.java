@@ -2,7 +2,7 @@ package io.jlnet.socket.internal.nio;
 
 import static java.util.Objects.requireNonNull;
 
-import io.jlnet.internal.loop.Poller;
+import io.jlnet.internal.runtime.loop.Poller;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.SelectionKey;

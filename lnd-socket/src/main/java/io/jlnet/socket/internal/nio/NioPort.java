@@ -3,7 +3,7 @@ package io.jlnet.socket.internal.nio;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Reason;
 import io.jlnet.socket.internal.sockets.Endpoint;
-import io.jlnet.socket.internal.sockets.Port;
+import io.jlnet.socket.internal.sockets.ListeningSocket;
 import io.jlnet.socket.internal.sockets.Stream;
 import java.io.IOException;
 import java.net.BindException;
@@ -15,7 +15,7 @@ import java.nio.channels.SocketChannel;
 import org.jspecify.annotations.Nullable;
 
 /** A non-blocking server socket channel. */
-final class NioPort extends Watched implements Port {
+final class NioPort extends Watched implements ListeningSocket {
     private static final int BACKLOG = 4096;
 
     private final NioPoller poller;

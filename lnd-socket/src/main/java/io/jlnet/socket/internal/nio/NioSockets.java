@@ -1,12 +1,12 @@
 package io.jlnet.socket.internal.nio;
 
-import io.jlnet.internal.diagnosis.PeerFindings;
-import io.jlnet.internal.jvm.BounceBuffer;
-import io.jlnet.internal.loop.Poller;
+import io.jlnet.internal.cause.PeerFindings;
+import io.jlnet.internal.runtime.jvm.BounceBuffer;
+import io.jlnet.internal.runtime.loop.Poller;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Reason;
 import io.jlnet.socket.internal.sockets.Endpoint;
-import io.jlnet.socket.internal.sockets.Port;
+import io.jlnet.socket.internal.sockets.ListeningSocket;
 import io.jlnet.socket.internal.sockets.Sockets;
 import io.jlnet.socket.internal.sockets.Stream;
 import java.io.IOException;
@@ -46,7 +46,7 @@ public final class NioSockets implements Sockets {
     }
 
     @Override
-    public @Nullable Port listen(Endpoint at) throws LnetException {
+    public @Nullable ListeningSocket listen(Endpoint at) throws LnetException {
         return NioPort.bind(poller, at);
     }
 

@@ -1,10 +1,10 @@
 package io.jlnet.socket.internal.nio;
 
-import io.jlnet.internal.diagnosis.Finding;
-import io.jlnet.internal.diagnosis.PeerCause;
-import io.jlnet.internal.diagnosis.PeerFindings;
-import io.jlnet.internal.jvm.BounceBuffer;
-import io.jlnet.internal.memory.FileSegment;
+import io.jlnet.internal.cause.Finding;
+import io.jlnet.internal.cause.PeerCause;
+import io.jlnet.internal.cause.PeerFindings;
+import io.jlnet.internal.runtime.jvm.BounceBuffer;
+import io.jlnet.internal.runtime.memory.FileSegment;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.rpc.Handler;
 import io.jlnet.socket.internal.sockets.Endpoint;

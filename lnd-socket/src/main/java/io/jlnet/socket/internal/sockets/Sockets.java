@@ -1,6 +1,6 @@
 package io.jlnet.socket.internal.sockets;
 
-import io.jlnet.internal.loop.Poller;
+import io.jlnet.internal.runtime.loop.Poller;
 import io.jlnet.lnet.LnetException;
 import java.net.InetAddress;
 import org.jspecify.annotations.Nullable;
@@ -12,7 +12,7 @@ public interface Sockets {
 
     /** Binds a listening port, or returns null if this process lacks the privilege. Off the loop. */
     @Nullable
-    Port listen(Endpoint at) throws LnetException;
+    ListeningSocket listen(Endpoint at) throws LnetException;
 
     /** Returns whether this process may dial from a low port on an address. Off the loop. */
     boolean mayBindLowPorts(InetAddress address);

@@ -1,6 +1,6 @@
 package io.jlnet.socket.internal.sockets;
 
-import io.jlnet.internal.memory.FileSegment;
+import io.jlnet.internal.runtime.memory.FileSegment;
 import io.jlnet.lnet.LnetException;
 import java.io.IOException;
 import java.nio.ByteBuffer;

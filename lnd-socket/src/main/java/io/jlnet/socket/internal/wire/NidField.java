@@ -1,6 +1,6 @@
 package io.jlnet.socket.internal.wire;
 
-import io.jlnet.internal.wire.LargeNid;
+import io.jlnet.internal.protocol.wire.LargeNid;
 import io.jlnet.lnet.Nid;
 import java.nio.ByteBuffer;
 

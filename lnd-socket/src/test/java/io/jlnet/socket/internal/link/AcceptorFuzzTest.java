@@ -3,7 +3,7 @@ package io.jlnet.socket.internal.link;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jlnet.fuzz.FuzzTest;
-import io.jlnet.internal.memory.Memory;
+import io.jlnet.internal.runtime.memory.Memory;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;

@@ -4,25 +4,25 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jlnet.fuzz.FuzzTest;
 import io.jlnet.fuzz.Inputs;
-import io.jlnet.internal.admin.EngineAdmin;
 import io.jlnet.internal.driver.Link;
 import io.jlnet.internal.driver.LinkSettings;
-import io.jlnet.internal.engine.Engine;
-import io.jlnet.internal.engine.LocalInterface;
-import io.jlnet.internal.memory.Memory;
-import io.jlnet.internal.memory.NodeBuffers;
-import io.jlnet.internal.memory.PoolSettings;
-import io.jlnet.internal.peers.PeerInterface;
-import io.jlnet.internal.policy.Setting;
-import io.jlnet.internal.wire.Header;
-import io.jlnet.internal.wire.MessageType;
-import io.jlnet.internal.wire.PingInfo;
+import io.jlnet.internal.node.admin.EngineAdmin;
+import io.jlnet.internal.protocol.engine.Engine;
+import io.jlnet.internal.protocol.engine.LocalInterface;
+import io.jlnet.internal.protocol.peers.PeerInterface;
+import io.jlnet.internal.protocol.policy.Setting;
+import io.jlnet.internal.protocol.wire.Header;
+import io.jlnet.internal.protocol.wire.MessageType;
+import io.jlnet.internal.protocol.wire.PingInfo;
+import io.jlnet.internal.runtime.memory.Memory;
+import io.jlnet.internal.runtime.memory.NodeBuffers;
+import io.jlnet.internal.runtime.memory.PoolSettings;
 import io.jlnet.lnet.MatchOption;
 import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
 import io.jlnet.socket.internal.sockets.Endpoint;
-import io.jlnet.socket.internal.wire.Frame;
+import io.jlnet.socket.internal.wire.FrameHeader;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
@@ -78,7 +78,8 @@ class EngineFuzzTest extends FuzzTest {
                         Inputs.part(OVER_IPV6, Bytes.hello(Bytes.LITTLE, 4, PEER6, US6, 7, LinkFixture.ANY)),
                         Inputs.part(
                                 OVER_IPV6,
-                                Bytes.withWord(Bytes.largePut(PEER6, US6, 8), Frame.headersSize(true) - 8, PORTAL)),
+                                Bytes.withWord(
+                                        Bytes.largePut(PEER6, US6, 8), FrameHeader.headersSize(true) - 8, PORTAL)),
                         Inputs.part(0, Bytes.put(PEER, Nid.parse("10.0.1.3@tcp2"), 8, 0))));
     }
 
@@ -167,9 +168,10 @@ class EngineFuzzTest extends FuzzTest {
         reply.type = MessageType.REPLY;
         ByteBuffer frames = ByteBuffer.wrap(received).order(Bytes.LITTLE);
         Header header = new Header();
-        for (int at = 0; at < received.length; at += Frame.SIZE) {
-            if (frames.getInt(at) == Frame.MESSAGE) {
-                assertThat(header.decode(frames, at + Frame.SIZE, US, PEER)).isTrue();
+        for (int at = 0; at < received.length; at += FrameHeader.SIZE) {
+            if (frames.getInt(at) == FrameHeader.MESSAGE) {
+                assertThat(header.decode(frames, at + FrameHeader.SIZE, US, PEER))
+                        .isTrue();
                 at += Header.SIZE + header.payloadLength;
                 reply.handleNode = header.type == MessageType.GET ? header.handleNode : reply.handleNode;
                 reply.handleObject = header.type == MessageType.GET ? header.handleObject : reply.handleObject;
@@ -180,6 +182,7 @@ class EngineFuzzTest extends FuzzTest {
 
     private static byte[] message(Header header, byte[] payload) {
         header.payloadLength = payload.length;
-        return Bytes.join(Arrays.copyOf(Bytes.message(Bytes.LITTLE, 0, header), Frame.headersSize(false)), payload);
+        return Bytes.join(
+                Arrays.copyOf(Bytes.message(Bytes.LITTLE, 0, header), FrameHeader.headersSize(false)), payload);
     }
 }

@@ -2,12 +2,12 @@ package io.jlnet.socket.internal.link;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jlnet.internal.loop.EventLoop;
-import io.jlnet.internal.loop.Poller;
+import io.jlnet.internal.runtime.loop.EventLoop;
+import io.jlnet.internal.runtime.loop.Poller;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Reason;
 import io.jlnet.socket.internal.sockets.Endpoint;
-import io.jlnet.socket.internal.sockets.Port;
+import io.jlnet.socket.internal.sockets.ListeningSocket;
 import io.jlnet.socket.internal.sockets.Sockets;
 import io.jlnet.socket.internal.sockets.Stream;
 import java.net.InetAddress;
@@ -71,7 +71,7 @@ final class FakeNetwork implements Poller {
             }
 
             @Override
-            public Port listen(Endpoint at) throws LnetException {
+            public ListeningSocket listen(Endpoint at) throws LnetException {
                 if (at.isLow() && !privileged) {
                     return null;
                 }

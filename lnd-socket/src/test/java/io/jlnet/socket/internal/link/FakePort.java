@@ -1,12 +1,12 @@
 package io.jlnet.socket.internal.link;
 
-import io.jlnet.socket.internal.sockets.Port;
+import io.jlnet.socket.internal.sockets.ListeningSocket;
 import io.jlnet.socket.internal.sockets.Stream;
 import java.io.IOException;
 import java.util.ArrayDeque;
 
 /** An in-memory listening socket. One that nobody watches is the test's to script. */
-public final class FakePort implements Port {
+public final class FakePort implements ListeningSocket {
     public final ArrayDeque<FakeStream> waiting = new ArrayDeque<>();
     public boolean outOfDescriptors;
     public boolean closed;

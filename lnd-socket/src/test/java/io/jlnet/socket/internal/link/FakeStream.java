@@ -1,6 +1,6 @@
 package io.jlnet.socket.internal.link;
 
-import io.jlnet.internal.memory.FileSegment;
+import io.jlnet.internal.runtime.memory.FileSegment;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.socket.internal.sockets.Endpoint;
 import io.jlnet.socket.internal.sockets.Stream;

@@ -3,8 +3,8 @@ package io.jlnet.socket.internal.link;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jlnet.internal.driver.Guards;
-import io.jlnet.internal.log.CapturedLog;
-import io.jlnet.internal.log.PeerLog;
+import io.jlnet.internal.runtime.log.CapturedLog;
+import io.jlnet.internal.runtime.log.PeerLog;
 import io.jlnet.lnet.Limit;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Inbound.Verdict;
-import io.jlnet.internal.wire.Header;
-import io.jlnet.internal.wire.MessageType;
+import io.jlnet.internal.protocol.wire.Header;
+import io.jlnet.internal.protocol.wire.MessageType;
 import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;

@@ -3,9 +3,9 @@ package io.jlnet.socket.internal.link;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jlnet.internal.driver.Inbound.Verdict;
-import io.jlnet.internal.memory.Memory;
-import io.jlnet.internal.memory.NodeBuffers;
-import io.jlnet.internal.memory.PoolSettings;
+import io.jlnet.internal.runtime.memory.Memory;
+import io.jlnet.internal.runtime.memory.NodeBuffers;
+import io.jlnet.internal.runtime.memory.PoolSettings;
 import io.jlnet.lnet.Buffer;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.NetConfig;

@@ -2,8 +2,8 @@ package io.jlnet.socket.internal.wire;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jlnet.internal.wire.Header;
-import io.jlnet.internal.wire.MessageType;
+import io.jlnet.internal.protocol.wire.Header;
+import io.jlnet.internal.protocol.wire.MessageType;
 import io.jlnet.lnet.Nid;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -59,15 +59,15 @@ class GoldenVectorsTest {
     private static Header roundTrip(String hex, long cookie, MessageType type, int payloadLength) {
         ByteBuffer recorded = bytes(hex);
         Header header = new Header();
-        assertThat(header.decode(recorded, Frame.SIZE, FIRST, SECOND)).isTrue();
-        assertThat(Frame.type(recorded, 0, false)).isEqualTo(Frame.MESSAGE);
-        assertThat(Frame.requestCookie(recorded, 0, false)).isEqualTo(cookie);
+        assertThat(header.decode(recorded, FrameHeader.SIZE, FIRST, SECOND)).isTrue();
+        assertThat(FrameHeader.type(recorded, 0, false)).isEqualTo(FrameHeader.MESSAGE);
+        assertThat(FrameHeader.requestCookie(recorded, 0, false)).isEqualTo(cookie);
         assertThat(header.type).isEqualTo(type);
         assertThat(header.payloadLength).isEqualTo(payloadLength);
 
-        ByteBuffer encoded = bytes("ee".repeat(Frame.headersSize(false)));
-        Frame.encode(encoded, 0, Frame.MESSAGE, cookie, 0);
-        header.encode(encoded, Frame.SIZE);
+        ByteBuffer encoded = bytes("ee".repeat(FrameHeader.headersSize(false)));
+        FrameHeader.encode(encoded, 0, FrameHeader.MESSAGE, cookie, 0);
+        header.encode(encoded, FrameHeader.SIZE);
         assertThat(encoded).isEqualTo(bytes(hex));
         return header;
     }
@@ -110,8 +110,8 @@ class GoldenVectorsTest {
                 MessageType.PUT,
                 16384);
         ByteBuffer recorded = bytes("c00000000000000000000000000000000200000000000000");
-        ByteBuffer encoded = bytes("ee".repeat(Frame.SIZE));
-        Frame.encode(encoded, 0, Frame.NOOP, 0, Frame.ackCookie(recorded, 0, false));
+        ByteBuffer encoded = bytes("ee".repeat(FrameHeader.SIZE));
+        FrameHeader.encode(encoded, 0, FrameHeader.NOOP, 0, FrameHeader.ackCookie(recorded, 0, false));
 
         assertThat(put.portal).isEqualTo(52);
         assertThat(put.wantsAck()).isFalse();
@@ -122,10 +122,10 @@ class GoldenVectorsTest {
     @Test
     void checksums() {
         CRC32 sum = new CRC32();
-        Frame.addToSum(sum, bytes("313233343536373839"), 0, 9);
-        assertThat(Frame.valueOf(sum)).isEqualTo(0x340bc6d9);
+        FrameHeader.addToSum(sum, bytes("313233343536373839"), 0, 9);
+        assertThat(FrameHeader.valueOf(sum)).isEqualTo(0x340bc6d9);
 
-        Frame.startSum(sum, bytes("c00000007d3d7e7500000000000000000200000000000000"), 0, Frame.SIZE);
-        assertThat(Frame.valueOf(sum)).isEqualTo(0x757e3d7d);
+        FrameHeader.startSum(sum, bytes("c00000007d3d7e7500000000000000000200000000000000"), 0, FrameHeader.SIZE);
+        assertThat(FrameHeader.valueOf(sum)).isEqualTo(0x757e3d7d);
     }
 }

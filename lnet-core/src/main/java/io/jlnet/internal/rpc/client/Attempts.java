@@ -2,13 +2,13 @@ package io.jlnet.internal.rpc.client;
 
 import static java.util.Objects.requireNonNull;
 
-import io.jlnet.internal.collect.Linked;
-import io.jlnet.internal.loop.ClosedException;
-import io.jlnet.internal.loop.Timeouts;
-import io.jlnet.internal.rpc.mail.Envelope;
-import io.jlnet.internal.rpc.wire.Frame;
+import io.jlnet.internal.rpc.transport.OutgoingMessage;
 import io.jlnet.internal.rpc.wire.Goaway;
-import io.jlnet.internal.rpc.wire.Status;
+import io.jlnet.internal.rpc.wire.ReplyStatus;
+import io.jlnet.internal.rpc.wire.RpcHeader;
+import io.jlnet.internal.runtime.collections.Linked;
+import io.jlnet.internal.runtime.loop.ClosedException;
+import io.jlnet.internal.runtime.loop.Timeouts;
 import io.jlnet.lnet.Diagnosis;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.MatchEvent;
@@ -39,11 +39,11 @@ final class Attempts extends Linked<Attempts> implements TransferListener {
 
     long id;
     private final Client client;
-    private final Invocation call;
+    private final CallState call;
     private final Nid server;
-    private final Messages messages;
+    private final CallMessages messages;
     private final ResendTimer timer;
-    private final Window.Slot slot;
+    private final SendWindow.Slot slot;
     private final Runnable begin = this::begin;
     private final Runnable heedCancel = this::heedCancel;
     private final Reporter reporter;
@@ -65,18 +65,18 @@ final class Attempts extends Linked<Attempts> implements TransferListener {
     private boolean resendDue;
     private @Nullable Ending ending;
     /** What leaves the outcome unknown, unless better news comes within the grace. */
-    private @Nullable Status refusal;
+    private @Nullable ReplyStatus refusal;
 
     private @Nullable String lastTrouble;
     /** Of the latest copy, if that failed. */
     private @Nullable Diagnosis lastDiagnosis;
 
-    Attempts(Client client, Invocation call) {
+    Attempts(Client client, CallState call) {
         this.client = client;
         this.call = call;
         this.server = call.target.server();
         this.reporter = new Reporter(client, call);
-        this.messages = new Messages(client, call);
+        this.messages = new CallMessages(client, call);
         this.timer = new ResendTimer(client, this::onAlarm);
         this.slot = client.window.new Slot(this);
     }
@@ -209,7 +209,7 @@ final class Attempts extends Linked<Attempts> implements TransferListener {
             if (queued) {
                 timer.set(GRACE);
             } else {
-                report(Envelope.NO_BODY, Failures.ofRefusal(refusal, call, true));
+                report(OutgoingMessage.NO_BODY, CallFailures.ofRefusal(refusal, call, true));
             }
         } else if (!inTime) {
             timeOut();
@@ -330,7 +330,7 @@ final class Attempts extends Linked<Attempts> implements TransferListener {
 
     void onGoaway(long closed, Goaway goaway) {
         if (isOpen() && ending == null && mayHaveRun > 0 && incarnation == closed && !goaway.mayHaveRun(id)) {
-            report(Envelope.NO_BODY, Failures.closing(call));
+            report(OutgoingMessage.NO_BODY, CallFailures.closing(call));
         }
     }
 
@@ -339,45 +339,45 @@ final class Attempts extends Linked<Attempts> implements TransferListener {
     }
 
     /** A refusal has only the return address to go by, since the server may never have seen the request's payload. */
-    boolean isAnsweredBy(MatchEvent event, Frame reply) {
+    boolean isAnsweredBy(MatchEvent event, RpcHeader reply) {
         return event.isFrom(server)
                 && (reply.status.isRefusal() || (reply.client == binding().client && reply.call == id));
     }
 
-    void onReply(Frame reply, ByteBuffer body) {
+    void onReply(RpcHeader reply, ByteBuffer body) {
         if (reply.status.isRefusal()) {
             onRefusal(reply);
-        } else if (ending == null && reply.status == Status.BUSY && mayWait(reply.code)) {
+        } else if (ending == null && reply.status == ReplyStatus.BUSY && mayWait(reply.code)) {
             holdBack();
         } else if (ending == null) {
-            if (reply.status != Status.BUSY) {
+            if (reply.status != ReplyStatus.BUSY) {
                 binding()
                         .onAnswer(
                                 id, Math.max(body.remaining(), call.body.view().remaining()), now());
             }
-            report(body, reply.status == Status.OK ? null : Failures.ofReply(reply, body, call));
+            report(body, reply.status == ReplyStatus.OK ? null : CallFailures.ofReply(reply, body, call));
         }
     }
 
     /** A server that gives no code for BUSY has no queue, and may only be full of this client's own calls. */
     private boolean mayWait(int code) {
-        return code == Frame.HOLD_BACK
+        return code == RpcHeader.HOLD_BACK
                 || (code == 0 && (binding().open.size() > 1 || binding().answers != answersBefore));
     }
 
-    private void onRefusal(Frame reply) {
-        boolean counted = Frame.namedIncarnation(reply.returnAddress());
+    private void onRefusal(RpcHeader reply) {
+        boolean counted = RpcHeader.namedIncarnation(reply.returnAddress());
         mayHaveRun -= counted && mayHaveRun > 0 ? 1 : 0;
-        Status status = reply.status;
-        if (status == Status.WRONG_INCARNATION) {
+        ReplyStatus status = reply.status;
+        if (status == ReplyStatus.WRONG_INCARNATION) {
             binding().learn(reply.incarnation);
         }
         if (ending != null || (!counted && incarnation != 0)) {
             return;
         }
-        if (status == Status.TRY_AGAIN) {
+        if (status == ReplyStatus.TRY_AGAIN) {
             lastTrouble = "the server is overloaded";
-            if (mayHaveRun == 0 && (reply.code == Frame.HOLD_BACK || timer.copies > EAGER_COPIES)) {
+            if (mayHaveRun == 0 && (reply.code == RpcHeader.HOLD_BACK || timer.copies > EAGER_COPIES)) {
                 holdBack();
             } else {
                 timer.retrySoon();
@@ -385,10 +385,10 @@ final class Attempts extends Linked<Attempts> implements TransferListener {
         } else if (mayHaveRun > 0) {
             refusal = status;
             timer.set(GRACE);
-        } else if (status == Status.WRONG_INCARNATION || status == Status.FORGOTTEN) {
+        } else if (status == ReplyStatus.WRONG_INCARNATION || status == ReplyStatus.FORGOTTEN) {
             startOver();
         } else {
-            report(Envelope.NO_BODY, Failures.ofRefusal(status, call, false));
+            report(OutgoingMessage.NO_BODY, CallFailures.ofRefusal(status, call, false));
         }
     }
 
@@ -409,7 +409,7 @@ final class Attempts extends Linked<Attempts> implements TransferListener {
 
     private void fail(Reason reason, Stage ifNotRun, String detail, Diagnosis diagnosis) {
         report(
-                Envelope.NO_BODY,
+                OutgoingMessage.NO_BODY,
                 new LnetException(reason, mayHaveRun > 0 ? Stage.RESPONSE : ifNotRun, server, detail, diagnosis));
     }
 

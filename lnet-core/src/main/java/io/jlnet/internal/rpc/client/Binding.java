@@ -2,10 +2,10 @@ package io.jlnet.internal.rpc.client;
 
 import static java.util.Objects.requireNonNull;
 
-import io.jlnet.internal.collect.LinkedQueue;
-import io.jlnet.internal.collect.LongMap;
-import io.jlnet.internal.rpc.wire.Frame;
 import io.jlnet.internal.rpc.wire.Goaway;
+import io.jlnet.internal.rpc.wire.RpcHeader;
+import io.jlnet.internal.runtime.collections.LinkedQueue;
+import io.jlnet.internal.runtime.collections.LongMap;
 import io.jlnet.lnet.Nid;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,7 +28,7 @@ final class Binding {
     /** The calls that are sent and have no outcome yet, in the order of their ids. */
     final LinkedQueue<Attempts> open = new LinkedQueue<>();
     /** By operation. */
-    final LongMap<Lane> lanes = new LongMap<>();
+    final LongMap<OperationQueue> lanes = new LongMap<>();
     /** What the server last told us; 0 before the first answer, and after its close. */
     long incarnation;
 
@@ -45,7 +45,7 @@ final class Binding {
 
     Binding(Key key, long client, long now) {
         this.key = key;
-        this.serviceBits = Frame.serviceBits(key.service());
+        this.serviceBits = RpcHeader.serviceBits(key.service());
         this.client = client;
         this.periodStart = now;
     }
@@ -97,8 +97,8 @@ final class Binding {
 
     List<Attempts> waiting() {
         List<Attempts> calls = new ArrayList<>();
-        for (Lane lane : lanes.values()) {
-            for (Window.Slot slot = lane.waiting.peek(); slot != null; slot = slot.next()) {
+        for (OperationQueue lane : lanes.values()) {
+            for (SendWindow.Slot slot = lane.waiting.peek(); slot != null; slot = slot.next()) {
                 calls.add(slot.call);
             }
         }

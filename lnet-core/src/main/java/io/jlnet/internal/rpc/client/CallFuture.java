@@ -1,7 +1,7 @@
 package io.jlnet.internal.rpc.client;
 
-import io.jlnet.internal.reuse.UseFutures;
-import io.jlnet.internal.rpc.mail.Bytes;
+import io.jlnet.internal.rpc.transport.BodyCopy;
+import io.jlnet.internal.runtime.reuse.UseFutures;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Node;
 import io.jlnet.rpc.Call;
@@ -16,7 +16,7 @@ final class CallFuture extends UseFutures<ByteBuffer> implements CallListener {
 
     @Override
     public void onReply(Call call, ByteBuffer body) {
-        succeed(Bytes.copyOf(body));
+        succeed(BodyCopy.copyOf(body));
     }
 
     @Override

@@ -2,14 +2,14 @@ package io.jlnet.internal.rpc.client;
 
 import static java.util.Objects.requireNonNull;
 
-import io.jlnet.internal.collect.LinkedQueue;
-import io.jlnet.internal.collect.LongMap;
-import io.jlnet.internal.loop.Admission;
-import io.jlnet.internal.rpc.mail.Courier;
-import io.jlnet.internal.rpc.mail.Mailbox;
-import io.jlnet.internal.rpc.mail.Shutdown;
-import io.jlnet.internal.rpc.wire.Frame;
+import io.jlnet.internal.rpc.transport.BestEffortSender;
+import io.jlnet.internal.rpc.transport.GracefulClose;
+import io.jlnet.internal.rpc.transport.MessageReceiver;
 import io.jlnet.internal.rpc.wire.Goaway;
+import io.jlnet.internal.rpc.wire.RpcHeader;
+import io.jlnet.internal.runtime.collections.LinkedQueue;
+import io.jlnet.internal.runtime.collections.LongMap;
+import io.jlnet.internal.runtime.loop.Admission;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Loop;
 import io.jlnet.lnet.MatchEvent;
@@ -30,22 +30,22 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** An {@link RpcClient}: finds the call that each reply is for. Its state is the loop's. */
-public final class Client implements RpcClient, Mailbox.Reader, PeerListener {
+public final class Client implements RpcClient, MessageReceiver.Reader, PeerListener {
     private static final int MOST_CALLS = 1 << 14;
 
     final Node node;
     final Loop loop;
-    final Courier courier;
+    final BestEffortSender courier;
     final Admission admission = new Admission(MOST_CALLS, "the RPC client");
-    final Frame frame = new Frame();
-    final Window window;
+    final RpcHeader frame = new RpcHeader();
+    final SendWindow window;
     final int replyBits;
 
     private final Map<Binding.Key, Binding> bindings = new HashMap<>();
     private final SplittableRandom random;
     private final LongMap<Attempts> open = new LongMap<>();
-    private final Mailbox mailbox;
-    private final Shutdown shutdown;
+    private final MessageReceiver mailbox;
+    private final GracefulClose shutdown;
     private final AtomicLong bulkKeys;
     private long lastId;
     boolean stopped;
@@ -54,13 +54,13 @@ public final class Client implements RpcClient, Mailbox.Reader, PeerListener {
         this.random = new SplittableRandom(seed);
         this.node = node;
         this.loop = node.loop();
-        this.courier = new Courier(node);
-        this.window = new Window(loop);
+        this.courier = new BestEffortSender(node);
+        this.window = new SendWindow(loop);
         // Never 0, which marks a message that wants no answer.
         this.replyBits = random.nextInt() | 1;
         this.bulkKeys = new AtomicLong(random.nextLong());
-        this.mailbox = new Mailbox(node, Frame.REPLY_PORTAL, Integer.toUnsignedLong(replyBits), this);
-        this.shutdown = new Shutdown(loop, mailbox::close);
+        this.mailbox = new MessageReceiver(node, RpcHeader.REPLY_PORTAL, Integer.toUnsignedLong(replyBits), this);
+        this.shutdown = new GracefulClose(loop, mailbox::close);
     }
 
     public static RpcClient start(Node node, long seed) {
@@ -85,17 +85,17 @@ public final class Client implements RpcClient, Mailbox.Reader, PeerListener {
 
     /** From any thread. Never used again, so bulk of an earlier call can never reach a later one's buffer. */
     long nextBulkKey() {
-        return bulkKeys.incrementAndGet() << Frame.WINDOW_BITS;
+        return bulkKeys.incrementAndGet() << RpcHeader.WINDOW_BITS;
     }
 
     Binding bind(Binding.Key key) {
         return bindings.computeIfAbsent(key, added -> new Binding(added, random.nextLong() | 1, loop.nanoTime()));
     }
 
-    Lane laneOf(Binding binding, int operation) {
-        Lane lane = binding.lanes.get(operation);
+    OperationQueue laneOf(Binding binding, int operation) {
+        OperationQueue lane = binding.lanes.get(operation);
         if (lane == null) {
-            lane = new Lane(loop, window);
+            lane = new OperationQueue(loop, window);
             binding.lanes.put(operation, lane);
         }
         return lane;
@@ -109,15 +109,15 @@ public final class Client implements RpcClient, Mailbox.Reader, PeerListener {
     void enter(Attempts call, Binding binding) {
         do {
             call.id = ++lastId;
-        } while (open.get(Frame.shortId(call.id)) != null);
-        open.put(Frame.shortId(call.id), call);
+        } while (open.get(RpcHeader.shortId(call.id)) != null);
+        open.put(RpcHeader.shortId(call.id), call);
         binding.open.add(call);
         mailbox.expect(open.size());
     }
 
     void leave(Attempts call) {
         if (LinkedQueue.unlink(call)) {
-            open.remove(Frame.shortId(call.id));
+            open.remove(RpcHeader.shortId(call.id));
         }
     }
 
@@ -129,15 +129,15 @@ public final class Client implements RpcClient, Mailbox.Reader, PeerListener {
     }
 
     @Override
-    public void onMessage(MatchEvent event, Frame reply, ByteBuffer body) {
-        if (reply.kind == Frame.GOAWAY) {
+    public void onMessage(MatchEvent event, RpcHeader reply, ByteBuffer body) {
+        if (reply.kind == RpcHeader.GOAWAY) {
             bindings.values().stream()
                     .filter(binding -> binding.client == reply.client && event.isFrom(binding.key.server()))
                     .findFirst()
                     .ifPresent(binding -> binding.onGoaway(reply.incarnation, Goaway.read(reply, body)));
             return;
         }
-        Attempts call = reply.kind == Frame.REPLY ? open.get(Frame.shortIdOf(reply.returnAddress())) : null;
+        Attempts call = reply.kind == RpcHeader.REPLY ? open.get(RpcHeader.shortIdOf(reply.returnAddress())) : null;
         if (call != null && call.isAnsweredBy(event, reply)) {
             call.onReply(reply, body);
         }
@@ -146,7 +146,7 @@ public final class Client implements RpcClient, Mailbox.Reader, PeerListener {
     @Override
     public void onUnread(MatchEvent event, boolean noRoom) {
         // Only the replies of calls that are no longer recent can lack room. The server's cache still has them.
-        Attempts call = noRoom && event.headerData() != 0 ? open.get(Frame.shortIdOf(event.headerData())) : null;
+        Attempts call = noRoom && event.headerData() != 0 ? open.get(RpcHeader.shortIdOf(event.headerData())) : null;
         if (call != null) {
             call.onMessageLost("the client had no room for the reply");
         }
@@ -202,6 +202,6 @@ public final class Client implements RpcClient, Mailbox.Reader, PeerListener {
 
     @Override
     public void close() {
-        close(Shutdown.DEFAULT_DRAIN_TIME);
+        close(GracefulClose.DEFAULT_DRAIN_TIME);
     }
 }

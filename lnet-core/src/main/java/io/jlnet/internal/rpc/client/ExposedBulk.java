@@ -3,7 +3,7 @@ package io.jlnet.internal.rpc.client;
 import static java.util.Objects.requireNonNull;
 
 import io.jlnet.internal.rpc.wire.Checksums;
-import io.jlnet.internal.rpc.wire.Frame;
+import io.jlnet.internal.rpc.wire.RpcHeader;
 import io.jlnet.lnet.Buffer;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.MatchEntry;
@@ -40,22 +40,24 @@ final class ExposedBulk implements MatchListener {
 
     /** On the caller's thread, so that a buffer of no use throws there. */
     void set(Buffer bytes, int newDirection) {
-        if (newDirection == Frame.HAS_SINK && bytes.isReadOnly()) {
+        if (newDirection == RpcHeader.HAS_SINK && bytes.isReadOnly()) {
             throw new IllegalArgumentException("a read-only buffer cannot be a sink");
         }
-        long count = (bytes.length() + Frame.WINDOW - 1) / Frame.WINDOW;
-        if (count > 1 << Frame.WINDOW_BITS) {
+        long count = (bytes.length() + RpcHeader.WINDOW - 1) / RpcHeader.WINDOW;
+        if (count > 1 << RpcHeader.WINDOW_BITS) {
             throw new IllegalArgumentException("bulk has at most 128 TiB, not " + bytes.length() + " bytes");
         }
         for (int i = 0; i < count; i++) {
             if (i == windows.size()) {
-                windows.add(
-                        client.node.newMatchEntry().portal(Frame.BULK_PORTAL).from(server));
+                windows.add(client.node
+                        .newMatchEntry()
+                        .portal(RpcHeader.BULK_PORTAL)
+                        .from(server));
             }
-            long start = i * Frame.WINDOW;
+            long start = i * RpcHeader.WINDOW;
             windows.get(i)
-                    .buffer(bytes, start, Math.min(Frame.WINDOW, bytes.length() - start))
-                    .options(newDirection == Frame.HAS_SINK ? SINK : SOURCE);
+                    .buffer(bytes, start, Math.min(RpcHeader.WINDOW, bytes.length() - start))
+                    .options(newDirection == RpcHeader.HAS_SINK ? SINK : SOURCE);
         }
         buffer = bytes;
         direction = newDirection;
@@ -77,8 +79,8 @@ final class ExposedBulk implements MatchListener {
         }
     }
 
-    void describe(Frame request) {
-        request.flags = direction | (checksums ? Frame.CHECKSUMS : 0);
+    void describe(RpcHeader request) {
+        request.flags = direction | (checksums ? RpcHeader.CHECKSUMS : 0);
         request.bulkKey = key;
         request.bulkLength = buffer == null ? 0 : buffer.length();
     }
@@ -106,7 +108,7 @@ final class ExposedBulk implements MatchListener {
         if (!checksums || !call.isOpen() || failure != null) {
             return;
         }
-        long offset = (event.matchBits() - key) * Frame.WINDOW + event.offset();
+        long offset = (event.matchBits() - key) * RpcHeader.WINDOW + event.offset();
         int sum;
         try {
             sum = Checksums.of(requireNonNull(buffer), offset, event.length());

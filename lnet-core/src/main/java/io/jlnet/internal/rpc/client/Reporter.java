@@ -2,7 +2,7 @@ package io.jlnet.internal.rpc.client;
 
 import static java.util.Objects.requireNonNull;
 
-import io.jlnet.internal.loop.ClosedException;
+import io.jlnet.internal.runtime.loop.ClosedException;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.rpc.CallListener;
 import java.nio.ByteBuffer;
@@ -11,13 +11,13 @@ import org.jspecify.annotations.Nullable;
 /** Gives a call's listener one outcome for each send, and then one release. On the loop. */
 final class Reporter {
     private final Client client;
-    private final Invocation call;
+    private final CallState call;
     private @Nullable CallListener listener;
     private boolean undecided;
     /** From begin to release. The listener cannot tell, since the next sender's thread may have set it already. */
     private boolean held;
 
-    Reporter(Client client, Invocation call) {
+    Reporter(Client client, CallState call) {
         this.client = client;
         this.call = call;
     }

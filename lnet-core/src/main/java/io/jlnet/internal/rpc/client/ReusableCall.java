@@ -1,7 +1,7 @@
 package io.jlnet.internal.rpc.client;
 
-import io.jlnet.internal.loop.Timeouts;
-import io.jlnet.internal.rpc.wire.Frame;
+import io.jlnet.internal.rpc.wire.RpcHeader;
+import io.jlnet.internal.runtime.loop.Timeouts;
 import io.jlnet.lnet.Buffer;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Reason;
@@ -16,19 +16,19 @@ import org.jspecify.annotations.Nullable;
 /** The caller's side of a {@link Call}: the checks before each change and each send. */
 final class ReusableCall implements Call {
     private final Client client;
-    private volatile Invocation current;
+    private volatile CallState current;
     private @Nullable CallFuture latestFuture;
     /** The use of {@link #current} that the latest future stands for; 0 if none. */
     private long futuresUse;
 
     ReusableCall(Client client, Binding.Key target) {
         this.client = client;
-        this.current = new Invocation(client, this, target);
+        this.current = new CallState(client, this, target);
     }
 
     /** A send with no bulk holds nothing of the caller's, so once its future has ended it can wind down on its own. */
-    private Invocation idle() {
-        Invocation last = current;
+    private CallState idle() {
+        CallState last = current;
         if (latestFuture != null
                 && last.uses.isUnderWay(futuresUse)
                 && latestFuture.outcome.isDone()
@@ -50,21 +50,21 @@ final class ReusableCall implements Call {
 
     @Override
     public Call body(ByteBuffer bytes) {
-        Invocation next = idle();
-        Frame.checkBody(bytes);
+        CallState next = idle();
+        RpcHeader.checkBody(bytes);
         next.body.set(bytes);
         return this;
     }
 
     @Override
     public Call source(Buffer buffer) {
-        idle().bulk.set(buffer, Frame.HAS_SOURCE);
+        idle().bulk.set(buffer, RpcHeader.HAS_SOURCE);
         return this;
     }
 
     @Override
     public Call sink(Buffer buffer) {
-        idle().bulk.set(buffer, Frame.HAS_SINK);
+        idle().bulk.set(buffer, RpcHeader.HAS_SINK);
         return this;
     }
 
@@ -76,7 +76,7 @@ final class ReusableCall implements Call {
 
     @Override
     public Call timeout(Duration time) {
-        Invocation next = idle();
+        CallState next = idle();
         next.timeoutNanos = Timeouts.toNanos(time);
         next.timeout = time;
         return this;
@@ -89,7 +89,7 @@ final class ReusableCall implements Call {
 
     @Override
     public CompletableFuture<ByteBuffer> send() {
-        Invocation next = idle();
+        CallState next = idle();
         CallFuture future = new CallFuture(client.node);
         long use = next.uses.next();
         Runnable cancel = () -> next.attempts.cancel(use);
@@ -114,7 +114,7 @@ final class ReusableCall implements Call {
 
     @Override
     public void cancel() {
-        Invocation last = current;
+        CallState last = current;
         last.attempts.cancel(last.uses.latest());
     }
 }

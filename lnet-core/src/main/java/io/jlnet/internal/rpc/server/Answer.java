@@ -1,7 +1,7 @@
 package io.jlnet.internal.rpc.server;
 
-import io.jlnet.internal.rpc.mail.Envelope;
-import io.jlnet.internal.rpc.wire.Status;
+import io.jlnet.internal.rpc.transport.OutgoingMessage;
+import io.jlnet.internal.rpc.wire.ReplyStatus;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Reason;
 import io.jlnet.rpc.ServiceException;
@@ -13,11 +13,11 @@ import java.util.concurrent.ExecutionException;
 import org.jspecify.annotations.Nullable;
 
 /** The outcome of a handler, ready to send. */
-record Answer(Status status, int code, ByteBuffer body) {
+record Answer(ReplyStatus status, int code, ByteBuffer body) {
     private static final int MOST_CHARACTERS = 1000;
 
-    static Answer of(Status status, int code) {
-        return new Answer(status, code, Envelope.NO_BODY);
+    static Answer of(ReplyStatus status, int code) {
+        return new Answer(status, code, OutgoingMessage.NO_BODY);
     }
 
     /** Only a {@link ServiceException} is meant for the caller. The text of any other may tell what it must not know. */
@@ -28,13 +28,13 @@ record Answer(Status status, int code, ByteBuffer body) {
             cause = thrown.getCause();
         }
         if (cause instanceof ServiceException error) {
-            return new Answer(Status.SERVICE_ERROR, error.code(), text(error.getMessage()));
+            return new Answer(ReplyStatus.SERVICE_ERROR, error.code(), text(error.getMessage()));
         }
         if (cause instanceof LnetException failure && failure.reason() == Reason.BAD_CHECKSUM) {
             return new Answer(
-                    Status.BAD_CHECKSUM, 0, text("the bytes that the server got are not those that were sent"));
+                    ReplyStatus.BAD_CHECKSUM, 0, text("the bytes that the server got are not those that were sent"));
         }
-        return new Answer(Status.HANDLER_FAILED, 0, text("an exception, which is in the server's log"));
+        return new Answer(ReplyStatus.HANDLER_FAILED, 0, text("an exception, which is in the server's log"));
     }
 
     private static ByteBuffer text(@Nullable String message) {

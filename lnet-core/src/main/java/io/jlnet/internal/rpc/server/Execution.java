@@ -2,9 +2,9 @@ package io.jlnet.internal.rpc.server;
 
 import static java.util.Objects.requireNonNull;
 
-import io.jlnet.internal.collect.Linked;
-import io.jlnet.internal.rpc.mail.Bytes;
-import io.jlnet.internal.rpc.wire.Status;
+import io.jlnet.internal.rpc.transport.BodyCopy;
+import io.jlnet.internal.rpc.wire.ReplyStatus;
+import io.jlnet.internal.runtime.collections.Linked;
 import org.jspecify.annotations.Nullable;
 
 /** The server's record that a call has been taken on, and then its reply. Pooled. */
@@ -18,20 +18,20 @@ final class Execution extends Linked<Execution> {
 
     final Age age = new Age();
     final ReturnPath path = new ReturnPath();
-    final Bytes body = new Bytes();
-    private @Nullable Session session;
+    final BodyCopy body = new BodyCopy();
+    private @Nullable ClientSession session;
     long id;
-    Status status = Status.OK;
+    ReplyStatus status = ReplyStatus.OK;
     int code;
     /** Set while a {@link Handler} has it. */
     @Nullable
     ServedCall call;
 
-    void belongTo(@Nullable Session owner) {
+    void belongTo(@Nullable ClientSession owner) {
         session = owner;
     }
 
-    Session session() {
+    ClientSession session() {
         return requireNonNull(session);
     }
 

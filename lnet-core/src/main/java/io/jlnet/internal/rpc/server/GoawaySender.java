@@ -1,7 +1,7 @@
 package io.jlnet.internal.rpc.server;
 
-import io.jlnet.internal.rpc.mail.Envelope;
-import io.jlnet.internal.rpc.wire.Frame;
+import io.jlnet.internal.rpc.transport.OutgoingMessage;
+import io.jlnet.internal.rpc.wire.RpcHeader;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Node;
 import io.jlnet.lnet.Transfer;
@@ -24,16 +24,17 @@ final class GoawaySender implements TransferListener {
     }
 
     /** Takes the sessions with the least recent first. On the loop. */
-    static void send(Node node, List<Session> sessions, Runnable done) {
+    static void send(Node node, List<ClientSession> sessions, Runnable done) {
         GoawaySender sender = new GoawaySender(done);
-        Frame frame = new Frame();
+        RpcHeader frame = new RpcHeader();
         try {
-            for (Session session : sessions.subList(Math.max(0, sessions.size() - MOST_SESSIONS), sessions.size())) {
+            for (ClientSession session :
+                    sessions.subList(Math.max(0, sessions.size() - MOST_SESSIONS), sessions.size())) {
                 ByteBuffer body = session.goaway().write(frame, session.client, session.incarnation);
                 Transfer transfer = session.path
-                        .address(new Envelope(node).fill(frame, body))
-                        .portal(Frame.REPLY_PORTAL)
-                        .matchBits(Frame.replyBitsOf(session.path.address))
+                        .address(new OutgoingMessage(node).fill(frame, body))
+                        .portal(RpcHeader.REPLY_PORTAL)
+                        .matchBits(RpcHeader.replyBitsOf(session.path.address))
                         .acknowledged(true)
                         .timeout(PATIENCE);
                 sender.pending += transfer.put(sender) ? 1 : 0;

@@ -49,22 +49,22 @@ final class Leases implements PeerListener {
         this.alarm = node.loop().newAlarm(this::onTick);
     }
 
-    void renew(Session session) {
+    void renew(ClientSession session) {
         session.heardAtTick = tick;
         session.heardAfterLoss = lossCount;
     }
 
-    void onBulk(Session session) {
+    void onBulk(ClientSession session) {
         renew(session);
         bulkAtTick.put(session.path.peer, tick);
     }
 
     /** Returns whether the client's connection has ended since it was last heard. */
-    boolean isDisconnected(Session session) {
+    boolean isDisconnected(ClientSession session) {
         return lossOf(session) != null;
     }
 
-    private @Nullable Loss lossOf(Session session) {
+    private @Nullable Loss lossOf(ClientSession session) {
         Loss loss = losses.get(session.path.peer);
         return loss != null && loss.number > session.heardAfterLoss ? loss : null;
     }
@@ -132,7 +132,7 @@ final class Leases implements PeerListener {
                 .forEach(call -> call.session.heardAtTick = tick);
     }
 
-    private boolean hasExpired(Session session) {
+    private boolean hasExpired(ClientSession session) {
         Loss loss = lossOf(session);
         return tick - session.heardAtTick > SILENT_TICKS || (loss != null && tick - loss.tick > DISCONNECTED_TICKS);
     }

@@ -1,6 +1,6 @@
 package io.jlnet.internal.rpc.server;
 
-import io.jlnet.internal.collect.LinkedQueue;
+import io.jlnet.internal.runtime.collections.LinkedQueue;
 import io.jlnet.lnet.Alarm;
 import io.jlnet.lnet.Loop;
 import java.util.ArrayList;
@@ -21,7 +21,7 @@ final class LossDetector {
     private final Alarm alarm;
     private final Runnable onIdle;
     /** Oldest first. */
-    private final LinkedQueue<Piece> pieces = new LinkedQueue<>();
+    private final LinkedQueue<BulkChunk> pieces = new LinkedQueue<>();
 
     private long patience = LEAST_PATIENCE;
     private int doublings;
@@ -37,7 +37,7 @@ final class LossDetector {
         this.answeredAt = loop.nanoTime();
     }
 
-    void watch(Piece piece) {
+    void watch(BulkChunk piece) {
         piece.serial = ++serial;
         piece.sentAt = loop.nanoTime();
         piece.movedAt = piece.sentAt;
@@ -48,7 +48,7 @@ final class LossDetector {
         }
     }
 
-    void onAnswered(Piece piece) {
+    void onAnswered(BulkChunk piece) {
         long now = loop.nanoTime();
         long took = now - later(piece.sentAt, answeredAt);
         patience = Math.min(MOST_PATIENCE, Math.max(LEAST_PATIENCE, Math.max(2 * took, patience - patience / 4)));
@@ -59,8 +59,8 @@ final class LossDetector {
         forget(piece);
     }
 
-    void forget(Piece piece) {
-        Piece next = piece.next();
+    void forget(BulkChunk piece) {
+        BulkChunk next = piece.next();
         if (pieces.remove(piece) && next != null) {
             next.movedAt = later(next.movedAt, piece.movedAt);
         }
@@ -68,9 +68,9 @@ final class LossDetector {
 
     private void tick() {
         long now = loop.nanoTime();
-        List<Piece> lost = new ArrayList<>();
-        Piece before = null;
-        for (Piece piece = pieces.peek(); piece != null; before = piece, piece = piece.next()) {
+        List<BulkChunk> lost = new ArrayList<>();
+        BulkChunk before = null;
+        for (BulkChunk piece = pieces.peek(); piece != null; before = piece, piece = piece.next()) {
             if (piece.isMoving()) {
                 piece.movedAt = now;
             } else if (before != null) {
@@ -85,7 +85,7 @@ final class LossDetector {
                 lost.add(piece);
             }
         }
-        lost.forEach(Piece::onLost);
+        lost.forEach(BulkChunk::onLost);
         ticking = !pieces.isEmpty();
         if (ticking) {
             alarm.set(TICK);

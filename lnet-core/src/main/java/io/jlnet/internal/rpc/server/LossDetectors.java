@@ -15,7 +15,7 @@ final class LossDetectors {
     }
 
     /** Returns the detector that now watches the piece. */
-    LossDetector watch(Nid caller, Piece piece) {
+    LossDetector watch(Nid caller, BulkChunk piece) {
         LossDetector detector =
                 byCaller.computeIfAbsent(caller, added -> new LossDetector(loop, () -> byCaller.remove(added)));
         detector.watch(piece);

@@ -1,7 +1,7 @@
 package io.jlnet.internal.rpc.server;
 
-import io.jlnet.internal.rpc.mail.Mailbox;
-import io.jlnet.internal.rpc.wire.Frame;
+import io.jlnet.internal.rpc.transport.MessageReceiver;
+import io.jlnet.internal.rpc.wire.RpcHeader;
 import io.jlnet.lnet.Node;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -20,7 +20,7 @@ final class NameClaim {
 
     NameClaim(Node node, String name, Leases leases) {
         this.leases = leases;
-        this.key = new Key(node, Frame.serviceBits(name) | Mailbox.IGNORED);
+        this.key = new Key(node, RpcHeader.serviceBits(name) | MessageReceiver.IGNORED);
         this.name = name;
     }
 

@@ -1,7 +1,7 @@
 package io.jlnet.internal.rpc.server;
 
-import io.jlnet.internal.rpc.mail.Courier;
-import io.jlnet.internal.rpc.wire.Frame;
+import io.jlnet.internal.rpc.transport.BestEffortSender;
+import io.jlnet.internal.rpc.wire.RpcHeader;
 import io.jlnet.lnet.MatchEvent;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Transfer;
@@ -33,8 +33,8 @@ final class ReturnPath {
         return transfer.preferFrom(local).to(peer, pid);
     }
 
-    void send(Courier courier, Frame reply, ByteBuffer body) {
+    void send(BestEffortSender courier, RpcHeader reply, ByteBuffer body) {
         reply.returnAddress(address);
-        courier.send(local, peer, pid, Frame.REPLY_PORTAL, Frame.replyBitsOf(address), reply, body);
+        courier.send(local, peer, pid, RpcHeader.REPLY_PORTAL, RpcHeader.replyBitsOf(address), reply, body);
     }
 }

@@ -1,12 +1,12 @@
 package io.jlnet.internal.rpc.server;
 
-import io.jlnet.internal.collect.Linked;
-import io.jlnet.internal.jvm.HeapReserve;
-import io.jlnet.internal.loop.Timeouts;
-import io.jlnet.internal.rpc.mail.Bytes;
-import io.jlnet.internal.rpc.mail.Envelope;
-import io.jlnet.internal.rpc.wire.Frame;
-import io.jlnet.internal.rpc.wire.Status;
+import io.jlnet.internal.rpc.transport.BodyCopy;
+import io.jlnet.internal.rpc.transport.OutgoingMessage;
+import io.jlnet.internal.rpc.wire.ReplyStatus;
+import io.jlnet.internal.rpc.wire.RpcHeader;
+import io.jlnet.internal.runtime.collections.Linked;
+import io.jlnet.internal.runtime.jvm.HeapReserve;
+import io.jlnet.internal.runtime.loop.Timeouts;
 import io.jlnet.lnet.Alarm;
 import io.jlnet.lnet.Buffer;
 import io.jlnet.lnet.LnetException;
@@ -33,7 +33,7 @@ final class ServedCall extends Linked<ServedCall> implements Request {
     private static final long LONGEST_NOTICE = TimeUnit.MILLISECONDS.toNanos(500);
 
     final Node node;
-    final Session session;
+    final ClientSession session;
     final WaitQueue.Flow flow;
     /** That of the latest copy of the request, so that bulk follows a caller that has failed over. */
     final ReturnPath path = new ReturnPath();
@@ -58,7 +58,7 @@ final class ServedCall extends Linked<ServedCall> implements Request {
     private final AtomicInteger holds = new AtomicInteger(2);
 
     private volatile boolean cancelled;
-    private final List<BulkMove> moves = new ArrayList<>();
+    private final List<BulkTransfer> moves = new ArrayList<>();
     /** Null once the call has ended. */
     private @Nullable Execution execution;
 
@@ -73,7 +73,7 @@ final class ServedCall extends Linked<ServedCall> implements Request {
             Execution execution,
             Nid peer,
             WaitQueue.Flow flow,
-            Frame request,
+            RpcHeader request,
             ByteBuffer body) {
         this.server = server;
         this.handler = handler;
@@ -83,9 +83,9 @@ final class ServedCall extends Linked<ServedCall> implements Request {
         this.execution = execution;
         this.path.copyFrom(execution.path);
         this.peer = peer;
-        this.body = Bytes.copyOf(body);
+        this.body = BodyCopy.copyOf(body);
         this.flags = request.flags;
-        this.checksums = request.has(Frame.CHECKSUMS);
+        this.checksums = request.has(RpcHeader.CHECKSUMS);
         this.bulkKey = request.bulkKey;
         this.bulkLength = request.bulkLength;
         long nanosLeft = Math.min(TimeUnit.MICROSECONDS.toNanos(request.microsLeft), Timeouts.LONGEST_NANOS);
@@ -107,13 +107,13 @@ final class ServedCall extends Linked<ServedCall> implements Request {
             server.executor.execute(this::run);
         } catch (RuntimeException | OutOfMemoryError e) {
             // The error is how the system refuses another thread. Neither proves that the task was dropped.
-            tryRefuse(Frame.OVERLOADED);
+            tryRefuse(RpcHeader.OVERLOADED);
         }
     }
 
     private void onAlarm() {
         if (isQueued()) {
-            tryRefuse(Frame.OVERLOADED);
+            tryRefuse(RpcHeader.OVERLOADED);
         } else {
             abandon();
         }
@@ -131,7 +131,7 @@ final class ServedCall extends Linked<ServedCall> implements Request {
         } catch (Exception | Error e) {
             HeapReserve.awaitRoom();
             // What a handler throws because its call has ended is no news.
-            Answer answer = cancelled ? Answer.of(Status.ABANDONED, 0) : server.answerTo(e);
+            Answer answer = cancelled ? Answer.of(ReplyStatus.ABANDONED, 0) : server.answerTo(e);
             if (answered.compareAndSet(false, true)) {
                 onLoop(() -> end(answer, true));
             }
@@ -173,12 +173,12 @@ final class ServedCall extends Linked<ServedCall> implements Request {
         if (into.isReadOnly()) {
             throw new IllegalArgumentException("a read-only buffer cannot be pulled into");
         }
-        return move(Frame.HAS_SOURCE, "source", offset, into);
+        return move(RpcHeader.HAS_SOURCE, "source", offset, into);
     }
 
     @Override
     public CompletableFuture<Void> push(long offset, Buffer from) {
-        return move(Frame.HAS_SINK, "sink", offset, from);
+        return move(RpcHeader.HAS_SINK, "sink", offset, from);
     }
 
     private CompletableFuture<Void> move(int direction, String what, long offset, Buffer buffer) {
@@ -193,7 +193,7 @@ final class ServedCall extends Linked<ServedCall> implements Request {
             throw new IllegalArgumentException(buffer.length() + " bytes at offset " + offset
                     + " do not fit the caller's " + what + " of " + bulkLength);
         }
-        BulkMove move = new BulkMove(this, server.losses, direction == Frame.HAS_SINK, offset, buffer);
+        BulkTransfer move = new BulkTransfer(this, server.losses, direction == RpcHeader.HAS_SINK, offset, buffer);
         movesUnderWay.incrementAndGet();
         if (!onLoop(() -> start(move))) {
             movesUnderWay.decrementAndGet();
@@ -202,7 +202,7 @@ final class ServedCall extends Linked<ServedCall> implements Request {
         return move.done;
     }
 
-    private void start(BulkMove move) {
+    private void start(BulkTransfer move) {
         moves.add(move);
         if (execution == null) {
             move.fail(ended(endedBy));
@@ -211,7 +211,7 @@ final class ServedCall extends Linked<ServedCall> implements Request {
         }
     }
 
-    void onMoved(BulkMove move) {
+    void onMoved(BulkTransfer move) {
         moves.remove(move);
         movesUnderWay.decrementAndGet();
         forgetIfOver();
@@ -228,16 +228,16 @@ final class ServedCall extends Linked<ServedCall> implements Request {
 
     @Override
     public void reply() {
-        reply(Envelope.NO_BODY);
+        reply(OutgoingMessage.NO_BODY);
     }
 
     @Override
     public void reply(ByteBuffer bytes) {
-        Frame.checkBody(bytes);
+        RpcHeader.checkBody(bytes);
         if (movesUnderWay.get() > 0 && !cancelled) {
             throw new IllegalStateException("a pull or push is still under way; wait for it before replying");
         }
-        answer(new Answer(Status.OK, 0, Bytes.copyOf(bytes)));
+        answer(new Answer(ReplyStatus.OK, 0, BodyCopy.copyOf(bytes)));
     }
 
     @Override
@@ -262,20 +262,20 @@ final class ServedCall extends Linked<ServedCall> implements Request {
 
     /** The caller has given up. */
     void abandon() {
-        cancel(Answer.of(Status.ABANDONED, 0));
+        cancel(Answer.of(ReplyStatus.ABANDONED, 0));
     }
 
     void onServerClosed() {
-        if (!tryRefuse(Frame.CLOSING)) {
-            cancel(Answer.of(Status.SERVER_CLOSED, 0));
+        if (!tryRefuse(RpcHeader.CLOSING)) {
+            cancel(Answer.of(ReplyStatus.SERVER_CLOSED, 0));
         }
     }
 
     void onClientGone() {
-        if (!tryRefuse(Frame.HOLD_BACK)) {
+        if (!tryRefuse(RpcHeader.HOLD_BACK)) {
             // A handler that does not return must not lock out the client's successor.
             disown();
-            cancel(Answer.of(Status.ABANDONED, Frame.CLIENT_SILENT));
+            cancel(Answer.of(ReplyStatus.ABANDONED, RpcHeader.CLIENT_SILENT));
         }
     }
 
@@ -283,7 +283,7 @@ final class ServedCall extends Linked<ServedCall> implements Request {
     boolean tryRefuse(int why) {
         boolean inTime = taken.compareAndSet(false, true);
         if (inTime) {
-            end(Answer.of(Status.BUSY, why), true);
+            end(Answer.of(ReplyStatus.BUSY, why), true);
         }
         return inTime;
     }
@@ -327,7 +327,7 @@ final class ServedCall extends Linked<ServedCall> implements Request {
             // An answer frees the place at once, since the caller's next request may come before the handler returns.
             givePlace();
         }
-        endedBy = answer.status() == Status.SERVER_CLOSED
+        endedBy = answer.status() == ReplyStatus.SERVER_CLOSED
                 ? Reason.SHUT_DOWN
                 : node.loop().nanoTime() - deadline >= 0 ? Reason.TIMED_OUT : Reason.CANCELLED;
         List.copyOf(moves).forEach(move -> move.fail(ended(endedBy)));

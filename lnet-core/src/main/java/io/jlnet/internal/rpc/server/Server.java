@@ -1,14 +1,14 @@
 package io.jlnet.internal.rpc.server;
 
-import io.jlnet.internal.collect.LongMap;
-import io.jlnet.internal.jvm.HeapReserve;
-import io.jlnet.internal.log.PeerLog;
-import io.jlnet.internal.rpc.mail.Courier;
-import io.jlnet.internal.rpc.mail.Envelope;
-import io.jlnet.internal.rpc.mail.Mailbox;
-import io.jlnet.internal.rpc.mail.Shutdown;
-import io.jlnet.internal.rpc.wire.Frame;
-import io.jlnet.internal.rpc.wire.Status;
+import io.jlnet.internal.rpc.transport.BestEffortSender;
+import io.jlnet.internal.rpc.transport.GracefulClose;
+import io.jlnet.internal.rpc.transport.MessageReceiver;
+import io.jlnet.internal.rpc.transport.OutgoingMessage;
+import io.jlnet.internal.rpc.wire.ReplyStatus;
+import io.jlnet.internal.rpc.wire.RpcHeader;
+import io.jlnet.internal.runtime.collections.LongMap;
+import io.jlnet.internal.runtime.jvm.HeapReserve;
+import io.jlnet.internal.runtime.log.PeerLog;
 import io.jlnet.lnet.MatchEvent;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
@@ -33,7 +33,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** An {@link RpcServer}: decides for each copy of a request whether to run it, refuse it or repeat its reply. */
-public final class Server implements RpcServer, Mailbox.Reader {
+public final class Server implements RpcServer, MessageReceiver.Reader {
     private static final Logger LOG = LoggerFactory.getLogger(Server.class);
 
     final Node node;
@@ -47,16 +47,16 @@ public final class Server implements RpcServer, Mailbox.Reader {
     private final LongMap<Handler> handlers = new LongMap<>();
     private final LongMap<InlineHandler> inlineHandlers = new LongMap<>();
     private final @Nullable ExecutorService ownThreads;
-    private final Ledger ledger;
-    private final Courier courier;
-    private final Mailbox mailbox;
-    private final Refusals refusals;
-    private final Shutdown shutdown;
+    private final ExecutionHistory ledger;
+    private final BestEffortSender courier;
+    private final MessageReceiver mailbox;
+    private final RefusalSender refusals;
+    private final GracefulClose shutdown;
     /** Those that run or wait. */
     private final Set<ServedCall> open = new LinkedHashSet<>();
 
-    private final Frame frame = new Frame();
-    private final ByteBuffer inlineReply = ByteBuffer.allocate(Frame.MAX_BODY);
+    private final RpcHeader frame = new RpcHeader();
+    private final ByteBuffer inlineReply = ByteBuffer.allocate(RpcHeader.MAX_BODY);
     private final PeerLog log = new PeerLog(System::nanoTime, () -> {});
 
     private Server(Node node, Service service, long seed) {
@@ -72,11 +72,11 @@ public final class Server implements RpcServer, Mailbox.Reader {
         // A thread for each call that runs, which the quotas bound: one blocked handler then holds up no other.
         this.ownThreads = service.executor() == null ? Executors.newCachedThreadPool(Server::newThread) : null;
         this.executor = Objects.requireNonNullElse(service.executor(), ownThreads);
-        this.ledger = new Ledger(service.replyCacheBytes(), seed);
-        this.courier = new Courier(node);
-        this.mailbox = new Mailbox(node, Frame.REQUEST_PORTAL, Frame.serviceBits(name), this);
-        this.refusals = new Refusals(courier);
-        this.shutdown = new Shutdown(node.loop(), mailbox::close);
+        this.ledger = new ExecutionHistory(service.replyCacheBytes(), seed);
+        this.courier = new BestEffortSender(node);
+        this.mailbox = new MessageReceiver(node, RpcHeader.REQUEST_PORTAL, RpcHeader.serviceBits(name), this);
+        this.refusals = new RefusalSender(courier);
+        this.shutdown = new GracefulClose(node.loop(), mailbox::close);
     }
 
     public static Server start(Node node, Service service, long seed) {
@@ -100,38 +100,38 @@ public final class Server implements RpcServer, Mailbox.Reader {
     }
 
     @Override
-    public void onMessage(MatchEvent event, Frame message, ByteBuffer body) {
-        if (message.kind == Frame.REQUEST) {
+    public void onMessage(MatchEvent event, RpcHeader message, ByteBuffer body) {
+        if (message.kind == RpcHeader.REQUEST) {
             onRequest(event, message, body);
             return;
         }
-        Session session = ledger.find(message.client);
+        ClientSession session = ledger.find(message.client);
         if (session == null || session.incarnation != message.incarnation) {
             return;
         }
         leases.renew(session);
         Execution execution = ledger.find(session, message.call);
         ServedCall call = execution == null || execution.session() != session ? null : execution.call;
-        if (message.kind == Frame.CHECKSUM && call != null) {
+        if (message.kind == RpcHeader.CHECKSUM && call != null) {
             call.onChecksum(message.bulkKey, message.bulkLength, message.code);
-        } else if (message.kind == Frame.CANCEL && call != null) {
+        } else if (message.kind == RpcHeader.CANCEL && call != null) {
             call.abandon();
-        } else if (message.kind == Frame.CANCEL && execution == null && message.call >= session.watermark) {
+        } else if (message.kind == RpcHeader.CANCEL && execution == null && message.call >= session.watermark) {
             // It has overtaken its request, which now must not run.
-            ledger.finish(ledger.begin(session, message.call), Status.ABANDONED, 0, Envelope.NO_BODY);
+            ledger.finish(ledger.begin(session, message.call), ReplyStatus.ABANDONED, 0, OutgoingMessage.NO_BODY);
         }
     }
 
-    private void onRequest(MatchEvent event, Frame request, ByteBuffer body) {
-        Session session = ledger.sessionOf(request.client);
+    private void onRequest(MatchEvent event, RpcHeader request, ByteBuffer body) {
+        ClientSession session = ledger.sessionOf(request.client);
         session.path.of(event);
         leases.renew(session);
         if (courier.isBacklogged(session.path.peer)) {
-            refusals.send(event, Status.TRY_AGAIN, 0, 0);
+            refusals.send(event, ReplyStatus.TRY_AGAIN, 0, 0);
             return;
         }
         if (request.incarnation != session.incarnation) {
-            refusals.send(event, Status.WRONG_INCARNATION, 0, session.incarnation);
+            refusals.send(event, ReplyStatus.WRONG_INCARNATION, 0, session.incarnation);
             return;
         }
         ledger.advance(session, request.watermark);
@@ -148,36 +148,40 @@ public final class Server implements RpcServer, Mailbox.Reader {
                 send(known, known.status, known.code, known.body.view());
             }
         } else if (known != null || request.call <= session.forgottenUpTo) {
-            refusals.send(event, Status.FORGOTTEN, 0, 0);
+            refusals.send(event, ReplyStatus.FORGOTTEN, 0, 0);
         } else {
             dispatch(session, event, request, body);
         }
     }
 
     /** "Busy" is recorded like any outcome, so that no other copy can run once the caller has been told it. */
-    private void dispatch(Session session, MatchEvent event, Frame request, ByteBuffer body) {
+    private void dispatch(ClientSession session, MatchEvent event, RpcHeader request, ByteBuffer body) {
         InlineHandler inline = inlineHandlers.get(request.code);
         Handler handler = handlers.get(request.code);
         if (shutdown.isDraining()) {
-            finish(ledger.begin(session, request.call), Status.BUSY, Frame.CLOSING, Envelope.NO_BODY);
+            finish(ledger.begin(session, request.call), ReplyStatus.BUSY, RpcHeader.CLOSING, OutgoingMessage.NO_BODY);
         } else if (inline != null) {
             runInline(inline, ledger.begin(session, request.call), body);
         } else if (handler == null) {
-            finish(ledger.begin(session, request.call), Status.NO_SUCH_OPERATION, 0, Envelope.NO_BODY);
+            finish(ledger.begin(session, request.call), ReplyStatus.NO_SUCH_OPERATION, 0, OutgoingMessage.NO_BODY);
         } else {
             admit(handler, session, event, request, body);
         }
     }
 
-    private void admit(Handler handler, Session session, MatchEvent event, Frame request, ByteBuffer body) {
+    private void admit(Handler handler, ClientSession session, MatchEvent event, RpcHeader request, ByteBuffer body) {
         Nid peer = event.initiator();
         WaitQueue.Flow flow = new WaitQueue.Flow(request.client, request.code);
         WaitQueue.Verdict verdict = waiting.admit(peer, flow, body.remaining());
         if (verdict == WaitQueue.Verdict.HOLD_BACK) {
             // A refusal, since even a client that does not know the code then tries again.
-            refusals.send(event, Status.TRY_AGAIN, Frame.HOLD_BACK, 0);
+            refusals.send(event, ReplyStatus.TRY_AGAIN, RpcHeader.HOLD_BACK, 0);
         } else if (verdict == WaitQueue.Verdict.OVERLOADED) {
-            finish(ledger.begin(session, request.call), Status.BUSY, Frame.OVERLOADED, Envelope.NO_BODY);
+            finish(
+                    ledger.begin(session, request.call),
+                    ReplyStatus.BUSY,
+                    RpcHeader.OVERLOADED,
+                    OutgoingMessage.NO_BODY);
         } else {
             ServedCall call = newCall(handler, ledger.begin(session, request.call), peer, flow, request, body);
             open.add(call);
@@ -192,7 +196,7 @@ public final class Server implements RpcServer, Mailbox.Reader {
 
     /** This is most of what a call allocates on the loop, where an error would fail the node. */
     private ServedCall newCall(
-            Handler handler, Execution execution, Nid peer, WaitQueue.Flow flow, Frame request, ByteBuffer body) {
+            Handler handler, Execution execution, Nid peer, WaitQueue.Flow flow, RpcHeader request, ByteBuffer body) {
         for (int retries = 0; ; retries++) {
             try {
                 return new ServedCall(this, handler, execution, peer, flow, request, body);
@@ -211,7 +215,7 @@ public final class Server implements RpcServer, Mailbox.Reader {
             Arrays.fill(inlineReply.array(), (byte) 0);
             return;
         }
-        finish(execution, Status.OK, 0, inlineReply.flip());
+        finish(execution, ReplyStatus.OK, 0, inlineReply.flip());
         // Bytes that the next handler skips, as padding, must not be this caller's.
         Arrays.fill(inlineReply.array(), 0, inlineReply.limit(), (byte) 0);
     }
@@ -219,7 +223,7 @@ public final class Server implements RpcServer, Mailbox.Reader {
     /** From any thread. */
     Answer answerTo(Throwable thrown) {
         Answer answer = Answer.of(thrown);
-        if (answer.status() != Status.SERVICE_ERROR) {
+        if (answer.status() != ReplyStatus.SERVICE_ERROR) {
             log.warn(LOG, "A handler of service '{}' failed", name, thrown);
         }
         return answer;
@@ -233,14 +237,14 @@ public final class Server implements RpcServer, Mailbox.Reader {
         }
     }
 
-    private void finish(Execution execution, Status status, int code, ByteBuffer body) {
+    private void finish(Execution execution, ReplyStatus status, int code, ByteBuffer body) {
         send(execution, status, code, body);
         ledger.finish(execution, status, code, body);
     }
 
-    private void send(Execution execution, Status status, int code, ByteBuffer body) {
-        Session session = execution.session();
-        frame.reset(Frame.REPLY, session.client, session.incarnation, execution.id);
+    private void send(Execution execution, ReplyStatus status, int code, ByteBuffer body) {
+        ClientSession session = execution.session();
+        frame.reset(RpcHeader.REPLY, session.client, session.incarnation, execution.id);
         frame.status = status;
         frame.code = code;
         execution.path.send(courier, frame, body);
@@ -248,7 +252,7 @@ public final class Server implements RpcServer, Mailbox.Reader {
 
     @Override
     public void onUnread(MatchEvent event, boolean noRoom) {
-        refusals.send(event, noRoom ? Status.TRY_AGAIN : Status.BAD_REQUEST, 0, 0);
+        refusals.send(event, noRoom ? ReplyStatus.TRY_AGAIN : ReplyStatus.BAD_REQUEST, 0, 0);
     }
 
     @Override
@@ -260,7 +264,7 @@ public final class Server implements RpcServer, Mailbox.Reader {
             // Not interrupted, which would close any file channel that a handler is using.
             ownThreads.shutdown();
         }
-        List<Session> connected = ledger.sessions().stream()
+        List<ClientSession> connected = ledger.sessions().stream()
                 .filter(session -> session.path.address != 0 && !leases.isDisconnected(session))
                 .toList();
         GoawaySender.send(node, connected, shutdown::onStopped);
@@ -268,7 +272,7 @@ public final class Server implements RpcServer, Mailbox.Reader {
 
     /** Returns whether no call is left. */
     private boolean refuseWaiting() {
-        open.stream().filter(ServedCall::isQueued).toList().forEach(call -> call.tryRefuse(Frame.CLOSING));
+        open.stream().filter(ServedCall::isQueued).toList().forEach(call -> call.tryRefuse(RpcHeader.CLOSING));
         return open.isEmpty();
     }
 
@@ -284,6 +288,6 @@ public final class Server implements RpcServer, Mailbox.Reader {
 
     @Override
     public void close() {
-        close(Shutdown.DEFAULT_DRAIN_TIME);
+        close(GracefulClose.DEFAULT_DRAIN_TIME);
     }
 }

@@ -2,8 +2,8 @@ package io.jlnet.internal.rpc.server;
 
 import static java.util.Objects.requireNonNull;
 
-import io.jlnet.internal.collect.Linked;
-import io.jlnet.internal.collect.LinkedQueue;
+import io.jlnet.internal.runtime.collections.Linked;
+import io.jlnet.internal.runtime.collections.LinkedQueue;
 import io.jlnet.lnet.Alarm;
 import io.jlnet.lnet.Loop;
 import io.jlnet.lnet.Nid;

@@ -5,7 +5,7 @@ import java.util.BitSet;
 
 /** Which calls of a session a closed server may have run. It has run no other, and never will. */
 public final class Goaway {
-    private static final int MOST_BITS = Frame.MAX_BODY * Byte.SIZE;
+    private static final int MOST_BITS = RpcHeader.MAX_BODY * Byte.SIZE;
 
     private final long unknownUpTo;
     private final BitSet mayHaveRun;
@@ -30,13 +30,13 @@ public final class Goaway {
         return new Goaway(floor, bits);
     }
 
-    public static Goaway read(Frame frame, ByteBuffer body) {
+    public static Goaway read(RpcHeader frame, ByteBuffer body) {
         return new Goaway(frame.call, BitSet.valueOf(body));
     }
 
     /** Fills in the header, and returns the body. */
-    public ByteBuffer write(Frame frame, long client, long incarnation) {
-        frame.reset(Frame.GOAWAY, client, incarnation, unknownUpTo);
+    public ByteBuffer write(RpcHeader frame, long client, long incarnation) {
+        frame.reset(RpcHeader.GOAWAY, client, incarnation, unknownUpTo);
         return ByteBuffer.wrap(mayHaveRun.toByteArray());
     }
 

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** The modules, and the classes of the packages that they export to all. */
@@ -18,8 +19,8 @@ class ApiTest {
     @Test
     void isAsRecorded() throws Exception {
         List<String> lines = new ArrayList<>();
-        try (DirectoryStream<Path> modules = Files.newDirectoryStream(Path.of("../.."))) {
-            for (Path module : modules) {
+        try (Stream<Path> folders = Files.walk(Path.of("../.."), 2)) {
+            for (Path module : folders.toList()) {
                 if (Files.exists(module.resolve("src/main/java/module-info.java"))) {
                     describeModule(module.resolve("src/main/java"), lines);
                 }

@@ -3,11 +3,11 @@ package io.jlnet.test.baseline;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jlnet.TestNetwork;
-import io.jlnet.internal.control.message.Problem;
-import io.jlnet.internal.diagnosis.Cause;
-import io.jlnet.internal.metrics.Metric;
-import io.jlnet.internal.metrics.Metrics;
-import io.jlnet.internal.status.ManagedNode;
+import io.jlnet.internal.cause.Cause;
+import io.jlnet.internal.node.admin.ManagedNode;
+import io.jlnet.internal.node.metrics.Metric;
+import io.jlnet.internal.node.metrics.Metrics;
+import io.jlnet.internal.ops.control.message.Problem;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
 import io.jlnet.lnet.Reason;
@@ -66,7 +66,7 @@ class CodesTest {
     private static List<String> events() throws ClassNotFoundException {
         List<String> lines = new ArrayList<>();
         for (Class<?> event :
-                Class.forName("io.jlnet.internal.metrics.FlightEvents").getDeclaredClasses()) {
+                Class.forName("io.jlnet.internal.node.metrics.FlightEvents").getDeclaredClasses()) {
             Name name = event.getAnnotation(Name.class);
             for (Class<?> level = event;
                     name != null && level.getName().startsWith("io.jlnet.");

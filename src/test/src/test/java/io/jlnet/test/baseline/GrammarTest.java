@@ -1,8 +1,8 @@
 package io.jlnet.test.baseline;
 
 import io.jlnet.cli.internal.command.Grammar;
-import io.jlnet.internal.policy.InertSetting;
-import io.jlnet.internal.policy.Setting;
+import io.jlnet.internal.protocol.policy.InertSetting;
+import io.jlnet.internal.protocol.policy.Setting;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

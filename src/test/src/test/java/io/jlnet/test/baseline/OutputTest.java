@@ -2,9 +2,9 @@ package io.jlnet.test.baseline;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jlnet.internal.control.ControlClient;
-import io.jlnet.internal.control.message.Request;
-import io.jlnet.internal.control.text.JsonWriter;
+import io.jlnet.internal.ops.control.ControlClient;
+import io.jlnet.internal.ops.control.message.Request;
+import io.jlnet.internal.ops.control.text.JsonWriter;
 import io.jlnet.o2ib.fake.FakeHost;
 import io.jlnet.test.guest.Eventually;
 import java.io.IOException;

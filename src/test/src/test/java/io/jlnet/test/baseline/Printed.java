@@ -1,7 +1,7 @@
 package io.jlnet.test.baseline;
 
 import io.jlnet.cli.Main;
-import io.jlnet.internal.control.text.JsonReader;
+import io.jlnet.internal.ops.control.text.JsonReader;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Path;

@@ -2,9 +2,9 @@ package io.jlnet.test.baseline;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jlnet.internal.rpc.wire.Frame;
 import io.jlnet.internal.rpc.wire.Goaway;
-import io.jlnet.internal.rpc.wire.Status;
+import io.jlnet.internal.rpc.wire.ReplyStatus;
+import io.jlnet.internal.rpc.wire.RpcHeader;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.nio.ByteBuffer;
@@ -20,28 +20,28 @@ class RpcFramesTest {
 
     @Test
     void areAsRecorded() throws Exception {
-        Frame request = frame(Frame.REQUEST);
-        request.flags = Frame.HAS_SOURCE | Frame.HAS_SINK | Frame.CHECKSUMS;
+        RpcHeader request = frame(RpcHeader.REQUEST);
+        request.flags = RpcHeader.HAS_SOURCE | RpcHeader.HAS_SINK | RpcHeader.CHECKSUMS;
         request.watermark = 0x0301;
         request.microsLeft = 1_000_000;
         request.bulkKey = 0xabcd0000L;
         request.bulkLength = 5L << 30;
         request.code = 7;
         note("request", request);
-        for (Status status : Status.values()) {
-            Frame reply = frame(Frame.REPLY);
+        for (ReplyStatus status : ReplyStatus.values()) {
+            RpcHeader reply = frame(RpcHeader.REPLY);
             reply.status = status;
             reply.code = -2;
-            reply.returnAddress(Frame.returnAddress(0x89abcdef, 0x1_8000_0302L, true));
+            reply.returnAddress(RpcHeader.returnAddress(0x89abcdef, 0x1_8000_0302L, true));
             note("reply " + status, reply);
         }
-        note("cancel", frame(Frame.CANCEL));
-        Frame checksum = frame(Frame.CHECKSUM);
+        note("cancel", frame(RpcHeader.CANCEL));
+        RpcHeader checksum = frame(RpcHeader.CHECKSUM);
         checksum.bulkKey = 3 << 20;
         checksum.bulkLength = 1 << 20;
         checksum.code = 0xe3069283;
         note("checksum", checksum);
-        Frame goaway = new Frame();
+        RpcHeader goaway = new RpcHeader();
         ByteBuffer ran =
                 Goaway.of(0x0302, new long[] {0x0303, 0x030c}).write(goaway, checksum.client, checksum.incarnation);
         note("goaway", goaway);
@@ -49,8 +49,8 @@ class RpcFramesTest {
         ran.get(bitmap);
         lines.add("goaway's body: " + HexFormat.of().formatHex(bitmap));
 
-        lines.add("match bits of the service 'blocks': " + Long.toHexString(Frame.serviceBits("blocks")));
-        for (Field field : Frame.class.getFields()) {
+        lines.add("match bits of the service 'blocks': " + Long.toHexString(RpcHeader.serviceBits("blocks")));
+        for (Field field : RpcHeader.class.getFields()) {
             if (Modifier.isStatic(field.getModifiers())) {
                 lines.add(field.getName() + " = " + field.get(null));
             }
@@ -58,16 +58,16 @@ class RpcFramesTest {
         Baseline.STORED.check("rpc.txt", lines);
     }
 
-    private static Frame frame(int kind) {
-        return new Frame().reset(kind, 0x1817161514131211L, 0x2827262524232221L, 0x0302);
+    private static RpcHeader frame(int kind) {
+        return new RpcHeader().reset(kind, 0x1817161514131211L, 0x2827262524232221L, 0x0302);
     }
 
-    private void note(String name, Frame frame) {
-        ByteBuffer bytes = ByteBuffer.allocate(Frame.SIZE).order(ByteOrder.LITTLE_ENDIAN);
+    private void note(String name, RpcHeader frame) {
+        ByteBuffer bytes = ByteBuffer.allocate(RpcHeader.SIZE).order(ByteOrder.LITTLE_ENDIAN);
         frame.encode(bytes);
         lines.add(name + ": " + HexFormat.of().formatHex(bytes.array()));
-        Frame read = new Frame();
-        assertThat(read.decode(bytes, 0, Frame.SIZE)).as(name).isTrue();
+        RpcHeader read = new RpcHeader();
+        assertThat(read.decode(bytes, 0, RpcHeader.SIZE)).as(name).isTrue();
         assertThat(read).as(name).usingRecursiveComparison().isEqualTo(frame);
     }
 }

@@ -2,7 +2,7 @@ package io.jlnet.test.baseline;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jlnet.internal.control.text.JsonReader;
+import io.jlnet.internal.ops.control.text.JsonReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

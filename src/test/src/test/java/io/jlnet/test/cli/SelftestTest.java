@@ -2,7 +2,7 @@ package io.jlnet.test.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jlnet.internal.control.text.JsonReader;
+import io.jlnet.internal.ops.control.text.JsonReader;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;

@@ -3,7 +3,7 @@ package io.jlnet.test.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jlnet.NodeBuilder;
-import io.jlnet.internal.status.ManagedNode;
+import io.jlnet.internal.node.admin.ManagedNode;
 import io.jlnet.test.guest.Guest;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;

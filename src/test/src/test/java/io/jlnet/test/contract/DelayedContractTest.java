@@ -2,9 +2,9 @@ package io.jlnet.test.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jlnet.internal.policy.FaultRule;
-import io.jlnet.internal.status.Admin;
-import io.jlnet.internal.status.ManagedNode;
+import io.jlnet.internal.node.admin.Admin;
+import io.jlnet.internal.node.admin.ManagedNode;
+import io.jlnet.internal.protocol.policy.FaultRule;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.NidList;
 import io.jlnet.lnet.Node;

@@ -3,20 +3,20 @@ package io.jlnet.test.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.jlnet.internal.control.Commands;
-import io.jlnet.internal.control.NodeOwner;
-import io.jlnet.internal.control.message.Problem;
-import io.jlnet.internal.control.message.Reply;
-import io.jlnet.internal.control.message.Request;
-import io.jlnet.internal.diagnosis.Finding;
-import io.jlnet.internal.diagnosis.local.Checkup;
-import io.jlnet.internal.diagnosis.local.Snapshot;
+import io.jlnet.internal.cause.Finding;
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.host.ImaginaryHost;
+import io.jlnet.internal.host.checks.HostDiagnosis;
+import io.jlnet.internal.host.checks.Snapshot;
 import io.jlnet.internal.node.DefaultNode;
 import io.jlnet.internal.node.NodeSettings;
-import io.jlnet.internal.status.ManagedNode;
-import io.jlnet.internal.status.PathStatus;
+import io.jlnet.internal.node.admin.ManagedNode;
+import io.jlnet.internal.ops.control.Commands;
+import io.jlnet.internal.ops.control.NodeOwner;
+import io.jlnet.internal.ops.control.message.Problem;
+import io.jlnet.internal.ops.control.message.Reply;
+import io.jlnet.internal.ops.control.message.Request;
+import io.jlnet.internal.protocol.status.PathStatus;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
@@ -105,7 +105,7 @@ class InMemoryVerbsDoctorTest {
 
         Snapshot snapshot =
                 new Snapshot(Map.of("net/fake0/state", "up", "asked/if", "fake0", "net/fake0/loopback", fact));
-        assertThat(new Checkup(snapshot).findings())
+        assertThat(new HostDiagnosis(snapshot).findings())
                 .filteredOn(finding -> finding.diagnosis().cause().equals("loopback-failed"))
                 .singleElement()
                 .satisfies(finding -> assertThat(finding.severity()).isEqualTo(Finding.Severity.ERROR));

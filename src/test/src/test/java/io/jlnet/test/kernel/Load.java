@@ -2,7 +2,7 @@ package io.jlnet.test.kernel;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jlnet.internal.control.text.JsonReader;
+import io.jlnet.internal.ops.control.text.JsonReader;
 import io.jlnet.test.guest.Agent;
 import java.util.List;
 import java.util.Map;

@@ -1,8 +1,8 @@
 package io.jlnet.test.reliability;
 
 import io.jlnet.cli.Main;
-import io.jlnet.internal.control.ControlClient;
-import io.jlnet.internal.control.message.Request;
+import io.jlnet.internal.ops.control.ControlClient;
+import io.jlnet.internal.ops.control.message.Request;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Loop;
 import io.jlnet.lnet.Node;

@@ -1,6 +1,6 @@
 package io.jlnet.test.reliability;
 
-import io.jlnet.internal.loop.ClosedException;
+import io.jlnet.internal.runtime.loop.ClosedException;
 import io.jlnet.lnet.Alarm;
 import io.jlnet.lnet.Buffer;
 import io.jlnet.lnet.LnetException;

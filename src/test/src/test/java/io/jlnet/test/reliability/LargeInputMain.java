@@ -1,6 +1,6 @@
 package io.jlnet.test.reliability;
 
-import io.jlnet.internal.control.message.Reply;
+import io.jlnet.internal.ops.control.message.Reply;
 import io.jlnet.lnet.Node;
 import io.jlnet.test.contract.LoopbackNodes;
 import java.io.BufferedWriter;

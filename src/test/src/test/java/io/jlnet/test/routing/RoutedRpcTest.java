@@ -3,8 +3,8 @@ package io.jlnet.test.routing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jlnet.Rpc;
-import io.jlnet.internal.status.Admin;
-import io.jlnet.internal.status.ManagedNode;
+import io.jlnet.internal.node.admin.Admin;
+import io.jlnet.internal.node.admin.ManagedNode;
 import io.jlnet.lnet.Buffer;
 import io.jlnet.lnet.Node;
 import io.jlnet.rpc.Call;

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.sun.management.ThreadMXBean;
-import io.jlnet.internal.policy.Setting;
-import io.jlnet.internal.status.Admin;
-import io.jlnet.internal.status.CreditStatus;
-import io.jlnet.internal.status.ManagedNode;
+import io.jlnet.internal.node.admin.Admin;
+import io.jlnet.internal.node.admin.ManagedNode;
+import io.jlnet.internal.protocol.policy.Setting;
+import io.jlnet.internal.protocol.status.CreditStatus;
 import io.jlnet.lnet.Buffer;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.MatchOption;

@@ -1,7 +1,7 @@
 package io.jlnet.test.sim;
 
-import io.jlnet.internal.policy.Route;
-import io.jlnet.internal.policy.Setting;
+import io.jlnet.internal.protocol.policy.Route;
+import io.jlnet.internal.protocol.policy.Setting;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;

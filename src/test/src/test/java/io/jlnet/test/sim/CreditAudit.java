@@ -1,13 +1,13 @@
 package io.jlnet.test.sim;
 
-import io.jlnet.internal.credits.CreditPool;
-import io.jlnet.internal.credits.PeerCredits;
-import io.jlnet.internal.engine.LocalInterface;
-import io.jlnet.internal.peers.Path;
-import io.jlnet.internal.peers.Peer;
-import io.jlnet.internal.peers.PeerInterface;
-import io.jlnet.internal.routing.RouterPool;
-import io.jlnet.internal.status.CreditStatus;
+import io.jlnet.internal.protocol.credits.CreditPool;
+import io.jlnet.internal.protocol.credits.PeerCredits;
+import io.jlnet.internal.protocol.engine.LocalInterface;
+import io.jlnet.internal.protocol.peers.Path;
+import io.jlnet.internal.protocol.peers.Peer;
+import io.jlnet.internal.protocol.peers.PeerInterface;
+import io.jlnet.internal.protocol.routing.RouterPool;
+import io.jlnet.internal.protocol.status.CreditStatus;
 import java.util.ArrayList;
 import java.util.List;
 

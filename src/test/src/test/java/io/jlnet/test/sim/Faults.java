@@ -1,9 +1,9 @@
 package io.jlnet.test.sim;
 
 import io.jlnet.internal.driver.Fault;
-import io.jlnet.internal.engine.LocalInterface;
-import io.jlnet.internal.policy.FaultRule;
-import io.jlnet.internal.policy.Setting;
+import io.jlnet.internal.protocol.engine.LocalInterface;
+import io.jlnet.internal.protocol.policy.FaultRule;
+import io.jlnet.internal.protocol.policy.Setting;
 import io.jlnet.lnet.Limit;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.NidList;

@@ -1,7 +1,7 @@
 package io.jlnet.test.sim;
 
-import io.jlnet.internal.memory.NodeBuffers;
-import io.jlnet.internal.memory.PinBudget;
+import io.jlnet.internal.runtime.memory.NodeBuffers;
+import io.jlnet.internal.runtime.memory.PinBudget;
 import io.jlnet.lnet.Buffer;
 import io.jlnet.lnet.LnetException;
 import java.util.ArrayList;

@@ -1,15 +1,15 @@
 package io.jlnet.test.sim;
 
-import io.jlnet.internal.admin.EngineAdmin;
-import io.jlnet.internal.engine.Engine;
-import io.jlnet.internal.loop.EventLoop;
-import io.jlnet.internal.memory.NodeBuffers;
-import io.jlnet.internal.memory.PinBudget;
-import io.jlnet.internal.memory.PoolSettings;
+import io.jlnet.internal.node.admin.EngineAdmin;
+import io.jlnet.internal.protocol.engine.Engine;
+import io.jlnet.internal.protocol.status.Statistic;
 import io.jlnet.internal.rpc.client.Client;
-import io.jlnet.internal.rpc.server.Refusals;
+import io.jlnet.internal.rpc.server.RefusalSender;
 import io.jlnet.internal.rpc.server.Server;
-import io.jlnet.internal.status.Statistic;
+import io.jlnet.internal.runtime.loop.EventLoop;
+import io.jlnet.internal.runtime.memory.NodeBuffers;
+import io.jlnet.internal.runtime.memory.PinBudget;
+import io.jlnet.internal.runtime.memory.PoolSettings;
 import io.jlnet.lnet.Counters;
 import io.jlnet.lnet.Limit;
 import io.jlnet.lnet.Node;
@@ -89,7 +89,7 @@ final class Incarnation {
     void start() {
         loop.execute(() -> machine.plan.settings().forEach(admin::set));
         attachments.openAll();
-        Refusals.answerForAbsent(api);
+        RefusalSender.answerForAbsent(api);
         if (!machine.plan.isRouter()) {
             engine.setLazy(TransferJob.LAZY_PORTAL, true);
             client = Client.start(api, world.dice.nextSeed());

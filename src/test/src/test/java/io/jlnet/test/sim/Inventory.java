@@ -1,8 +1,8 @@
 package io.jlnet.test.sim;
 
-import io.jlnet.internal.engine.LocalInterface;
-import io.jlnet.internal.peers.Peer;
-import io.jlnet.internal.peers.PeerInterface;
+import io.jlnet.internal.protocol.engine.LocalInterface;
+import io.jlnet.internal.protocol.peers.Peer;
+import io.jlnet.internal.protocol.peers.PeerInterface;
 
 /** Ends the trace of a failed run with what each node holds. */
 final class Inventory {

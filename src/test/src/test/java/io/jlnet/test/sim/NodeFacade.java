@@ -1,8 +1,8 @@
 package io.jlnet.test.sim;
 
-import io.jlnet.internal.engine.Engine;
 import io.jlnet.internal.node.PublicLoop;
-import io.jlnet.internal.status.Admin;
+import io.jlnet.internal.node.admin.Admin;
+import io.jlnet.internal.protocol.engine.Engine;
 import io.jlnet.lnet.Buffers;
 import io.jlnet.lnet.Loop;
 import io.jlnet.lnet.Nid;

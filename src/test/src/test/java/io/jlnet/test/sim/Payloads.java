@@ -1,6 +1,6 @@
 package io.jlnet.test.sim;
 
-import io.jlnet.internal.memory.DirectMemory;
+import io.jlnet.internal.runtime.memory.DirectMemory;
 import io.jlnet.lnet.Buffer;
 import io.jlnet.lnet.LnetException;
 import java.nio.ByteBuffer;

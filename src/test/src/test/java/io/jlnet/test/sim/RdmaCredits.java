@@ -1,7 +1,7 @@
 package io.jlnet.test.sim;
 
 import io.jlnet.internal.driver.Listing;
-import io.jlnet.internal.engine.LocalInterface;
+import io.jlnet.internal.protocol.engine.LocalInterface;
 import java.util.Map;
 import java.util.TreeMap;
 

@@ -2,9 +2,9 @@ package io.jlnet.test.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jlnet.internal.policy.FaultRule;
+import io.jlnet.internal.protocol.policy.FaultRule;
 import io.jlnet.internal.rpc.server.Server;
-import io.jlnet.internal.rpc.wire.Frame;
+import io.jlnet.internal.rpc.wire.RpcHeader;
 import io.jlnet.lnet.Buffer;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.NidList;
@@ -146,7 +146,7 @@ class RpcLeaseTest {
             run.await(1, () -> held.size() == 2);
             NidList all = NidList.parse("*@" + net);
             server.loop.execute(() -> server.admin.addFault(
-                    new FaultRule(all, all, 1L << Frame.REQUEST_PORTAL, -1, 1, Duration.ZERO, Duration.ZERO)));
+                    new FaultRule(all, all, 1L << RpcHeader.REQUEST_PORTAL, -1, 1, Duration.ZERO, Duration.ZERO)));
             Buffer sink = server.buffers.allocate(1000);
 
             for (int second = 0; second < 30; second++) {

@@ -1,12 +1,12 @@
 package io.jlnet.test.sim;
 
-import io.jlnet.internal.loop.Poller;
+import io.jlnet.internal.runtime.loop.Poller;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Reason;
 import io.jlnet.socket.internal.link.FakePort;
 import io.jlnet.socket.internal.link.FakeStream;
 import io.jlnet.socket.internal.sockets.Endpoint;
-import io.jlnet.socket.internal.sockets.Port;
+import io.jlnet.socket.internal.sockets.ListeningSocket;
 import io.jlnet.socket.internal.sockets.Sockets;
 import io.jlnet.socket.internal.sockets.Stream;
 import java.net.InetAddress;
@@ -145,7 +145,7 @@ final class TcpStack implements Sockets, Poller {
     }
 
     @Override
-    public Port listen(Endpoint at) {
+    public ListeningSocket listen(Endpoint at) {
         pump();
         ports.put(at, new FakePort());
         return ports.get(at);

@@ -2,8 +2,8 @@ package io.jlnet.test.guest.inside;
 
 import io.jlnet.NodeBuilder;
 import io.jlnet.cli.Main;
-import io.jlnet.internal.status.Admin;
-import io.jlnet.internal.status.ManagedNode;
+import io.jlnet.internal.node.admin.Admin;
+import io.jlnet.internal.node.admin.ManagedNode;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.SinkProtection;
 import java.io.BufferedInputStream;

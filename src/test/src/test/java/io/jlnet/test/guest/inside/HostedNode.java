@@ -1,12 +1,12 @@
 package io.jlnet.test.guest.inside;
 
 import io.jlnet.NodeBuilder;
-import io.jlnet.internal.control.Commands;
-import io.jlnet.internal.control.ControlServer;
-import io.jlnet.internal.control.NodeOwner;
-import io.jlnet.internal.control.SocketFiles;
-import io.jlnet.internal.control.message.Request;
-import io.jlnet.internal.status.ManagedNode;
+import io.jlnet.internal.node.admin.ManagedNode;
+import io.jlnet.internal.ops.control.Commands;
+import io.jlnet.internal.ops.control.ControlServer;
+import io.jlnet.internal.ops.control.NodeOwner;
+import io.jlnet.internal.ops.control.SocketFiles;
+import io.jlnet.internal.ops.control.message.Request;
 import io.jlnet.lnet.Counters;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Node;

@@ -3,11 +3,11 @@ package io.jlnet.test.guest.inside;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jlnet.NodeBuilder;
-import io.jlnet.internal.status.ManagedNode;
-import io.jlnet.internal.status.PeerStatus;
-import io.jlnet.internal.wire.Header;
-import io.jlnet.internal.wire.MessageType;
-import io.jlnet.internal.wire.PingInfo;
+import io.jlnet.internal.node.admin.ManagedNode;
+import io.jlnet.internal.protocol.status.PeerStatus;
+import io.jlnet.internal.protocol.wire.Header;
+import io.jlnet.internal.protocol.wire.MessageType;
+import io.jlnet.internal.protocol.wire.PingInfo;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;

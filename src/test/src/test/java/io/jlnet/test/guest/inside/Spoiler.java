@@ -1,22 +1,22 @@
 package io.jlnet.test.guest.inside;
 
-import io.jlnet.internal.selftest.data.Payloads;
-import io.jlnet.internal.selftest.srpc.Callee;
-import io.jlnet.internal.selftest.srpc.OnLoop;
-import io.jlnet.internal.selftest.srpc.Reception;
-import io.jlnet.internal.selftest.srpc.Srpc;
-import io.jlnet.internal.selftest.wire.Service;
-import io.jlnet.internal.selftest.wire.Status;
+import io.jlnet.internal.ops.selftest.data.Payloads;
+import io.jlnet.internal.ops.selftest.srpc.OnLoop;
+import io.jlnet.internal.ops.selftest.srpc.RequestDispatcher;
+import io.jlnet.internal.ops.selftest.srpc.ServerRpc;
+import io.jlnet.internal.ops.selftest.srpc.Srpc;
+import io.jlnet.internal.ops.selftest.wire.SrpcService;
+import io.jlnet.internal.ops.selftest.wire.SrpcStatus;
 import io.jlnet.lnet.Buffer;
 import io.jlnet.lnet.Node;
 import java.time.Duration;
 
 /** Takes test requests ahead of a test node that starts later, and gets the last byte of each read wrong. */
-final class Spoiler implements Callee.Handler {
-    private final Callee callee;
+final class Spoiler implements ServerRpc.Handler {
+    private final ServerRpc callee;
     private final Buffer data;
 
-    private Spoiler(Callee callee, Buffer data) {
+    private Spoiler(ServerRpc callee, Buffer data) {
         this.callee = callee;
         this.data = data;
     }
@@ -25,9 +25,9 @@ final class Spoiler implements Callee.Handler {
     static Runnable start(Node node) {
         var payloads = new Payloads(node.buffers(), Node.MTU, 0);
         payloads.source.bytes().put(Node.MTU - 1, (byte) 0);
-        var reception = new Reception(
+        var reception = new RequestDispatcher(
                 new Srpc(node, Duration.ofMinutes(1)),
-                Service.TEST_PORTAL,
+                SrpcService.TEST_PORTAL,
                 8,
                 callee -> new Spoiler(callee, payloads.source));
         OnLoop.run(node.loop(), reception::open).join();
@@ -35,12 +35,12 @@ final class Spoiler implements Callee.Handler {
     }
 
     @Override
-    public void onRequest(Service service) {
+    public void onRequest(SrpcService service) {
         callee.push(data, Node.MTU);
     }
 
     @Override
     public void onBulkEnd(boolean moved) {
-        callee.answer(Status.OK);
+        callee.answer(SrpcStatus.OK);
     }
 }

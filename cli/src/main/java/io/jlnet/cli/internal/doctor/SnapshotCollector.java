@@ -1,0 +1,97 @@
+package io.jlnet.cli.internal.doctor;
+
+import io.jlnet.internal.driver.DeviceProbe;
+import io.jlnet.internal.driver.DriverSettings;
+import io.jlnet.internal.host.HostSurvey;
+import io.jlnet.internal.host.checks.HostDiagnosis;
+import io.jlnet.internal.host.checks.Snapshot;
+import io.jlnet.internal.ops.control.ControlClient;
+import io.jlnet.internal.ops.control.files.ModprobeFiles;
+import io.jlnet.internal.ops.control.files.NodeStart;
+import io.jlnet.internal.ops.control.message.Problem;
+import io.jlnet.internal.ops.control.message.Reply;
+import io.jlnet.internal.ops.control.message.Request;
+import io.jlnet.internal.ops.doctor.NodeFacts;
+import io.jlnet.lnet.Net;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+
+/** Gathers a snapshot: from the host's files, the running node if there is one, and the RDMA libraries. */
+record SnapshotCollector(Path socket, Request request, List<String> warnings) {
+    private static final Duration PATIENCE = Duration.ofSeconds(10);
+    private static final long WATCH_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    Snapshot take(Map<String, String> asked) throws IOException {
+        DriverSettings usual = settingsOfNewNode();
+        Map<String, String> ports =
+                NodeFacts.ports(port("accept-port", usual.acceptPort()), port("service-port", usual.servicePort()));
+        Map<String, String> ofNode = askNode();
+        HostSurvey survey = new HostSurvey();
+        Map<String, String> facts = new HashMap<>(survey.take().facts());
+        if (!ofNode.isEmpty()) {
+            // This process's limits must not stand in for one that the node does not report.
+            facts.keySet().removeIf(key -> key.startsWith("process/"));
+        }
+        Snapshot host = new Snapshot(facts).with(asked).with(ofNode.isEmpty() ? ports : ofNode);
+        long watchedUntil = System.nanoTime() + WATCH_NANOS;
+        Net net = new HostDiagnosis(host).net();
+        host = host.with(survey.holders(
+                new LinkedHashSet<>(List.of(net, Net.TCP, Net.O2IB)), (int) host.number("process/accept_port", 0)));
+        if (!net.isRdma()) {
+            return host;
+        }
+        for (DeviceProbe probe : DeviceProbe.installed()) {
+            host = host.with(probe.read(host));
+        }
+        if (!host.names("rdma").isEmpty()) {
+            host = host.with(RdmaListeners.read(host.number("process/service_port", 0)));
+            LockSupport.parkNanos(watchedUntil - System.nanoTime());
+        }
+        return host.with(survey.countersLater(host)).with(Loopbacks.test(socket, host));
+    }
+
+    private DriverSettings settingsOfNewNode() {
+        try {
+            return new NodeStart(new Request("doctor", Map.of()), Map.of(), ModprobeFiles.ofHost()).settings();
+        } catch (IOException | IllegalArgumentException e) {
+            warnings.add("the module options would keep a node from starting: " + e.getMessage());
+            return DriverSettings.DEFAULTS;
+        }
+    }
+
+    private int port(String option, int otherwise) {
+        int port = request.number(option, otherwise);
+        if (port < 1 || port > 65_535) {
+            throw new IllegalArgumentException("--" + option + " must be 1 to 65535, not " + port);
+        }
+        return port;
+    }
+
+    /** A node that does not answer is a reason to see the doctor, and must not stop it. */
+    private Map<String, String> askNode() {
+        Map<String, String> facts = new HashMap<>();
+        String trouble;
+        try {
+            Reply reply = ControlClient.call(socket, new Request("doctor facts", Map.of()), PATIENCE);
+            if (reply == null) {
+                return facts;
+            }
+            if (reply.errors().isEmpty()) {
+                reply.result().forEach((key, value) -> facts.put(key, value.toString()));
+                return facts;
+            }
+            trouble = reply.errors().get(0).descr();
+        } catch (IOException e) {
+            trouble = Problem.of(e).descr();
+        }
+        warnings.add("the limits are this process's, and the node's NIDs count as another's, because " + trouble);
+        return facts;
+    }
+}

@@ -1,0 +1,141 @@
+package io.jlnet.o2ib.internal.connection;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.driver.Inbound;
+import io.jlnet.internal.driver.Outbound;
+import io.jlnet.internal.runtime.collections.Linked;
+import io.jlnet.internal.runtime.memory.Memory;
+import io.jlnet.lnet.Nid;
+import io.jlnet.o2ib.internal.device.Pinned;
+import io.jlnet.o2ib.internal.device.Slot;
+import io.jlnet.o2ib.internal.device.SlotPool;
+import io.jlnet.o2ib.internal.verbs.MemoryRegion;
+import io.jlnet.o2ib.internal.wire.IbType;
+import io.jlnet.o2ib.internal.wire.RemoteSink;
+import org.jspecify.annotations.Nullable;
+
+/** One transfer by RDMA, from this side: as its source or its sink, for a message of ours or of the peer's. Pooled. */
+final class RdmaTransfer extends Linked<RdmaTransfer> implements SlotPool.User {
+    final int index;
+    final RemoteSink remote = new RemoteSink();
+    private final EstablishedConnection session;
+
+    boolean live;
+    long cookie;
+    long peerCookie;
+    long deadline;
+    /** Exactly one of these two is set, except for a refusal, which has neither. */
+    @Nullable
+    Outbound outbound;
+
+    @Nullable
+    Inbound inbound;
+
+    Memory memory = Memory.EMPTY;
+    long offset;
+    int length;
+
+    /** What to send when its turn comes, after any writes; null to invalidate its window. */
+    @Nullable
+    IbType next;
+    /** What the peer may send for it now. A PUT_NAK counts as a PUT_ACK. */
+    @Nullable
+    IbType awaited;
+
+    boolean isSink;
+    boolean peerKnows;
+    /** As a sink: the peer has said that it is done, so only the key is left to deal with. */
+    boolean peerIsDone;
+    /** The status of its last message: the byte count, or a negative errno. */
+    int status;
+
+    @Nullable
+    Fault failure;
+
+    @Nullable
+    Slot slot;
+    /** As a source: the bytes that are posted. */
+    int written;
+
+    /** As a sink: the lasting registration that the bytes lie in. */
+    @Nullable
+    Pinned backing;
+
+    Sinks.@Nullable ReusableWindow window;
+
+    @Nullable
+    MemoryRegion registration;
+
+    /** What it has to give back to the node's {@link Registrations}. */
+    int chargedBytes;
+
+    int key;
+    long address;
+
+    RdmaTransfer(EstablishedConnection session, int index) {
+        this.session = session;
+        this.index = index;
+    }
+
+    void reset() {
+        live = false;
+        outbound = null;
+        inbound = null;
+        memory = Memory.EMPTY;
+        length = 0;
+        awaited = null;
+        isSink = false;
+        peerKnows = false;
+        peerIsDone = false;
+        status = 0;
+        failure = null;
+        slot = null;
+        written = 0;
+        backing = null;
+        window = null;
+        registration = null;
+        chargedBytes = 0;
+    }
+
+    void carry(Memory bytes, long start, int count) {
+        memory = bytes;
+        offset = start;
+        length = count;
+    }
+
+    @Override
+    public Nid peer() {
+        return session.ends.peer();
+    }
+
+    @Override
+    public void onSlot(Slot granted) {
+        slot = granted;
+        if (isSink) {
+            session.sinks.onSlot(this, granted);
+        } else {
+            session.sources.onSlot(this, granted);
+        }
+    }
+
+    /** As a sink: what a registration of its own pins. */
+    int bytesToPin() {
+        return requireNonNull(backing).pinnedBytesOf(address, length);
+    }
+
+    void onCharged() {
+        chargedBytes = bytesToPin();
+        session.sinks.register(this);
+    }
+
+    @Override
+    public void onNoMemory(Fault why) {
+        if (isSink) {
+            session.sinks.onCannotExpose(this, why);
+        } else {
+            session.sources.refuse(this, why);
+        }
+    }
+}

@@ -1,0 +1,116 @@
+package io.jlnet.o2ib.internal.connection;
+
+import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.driver.Inbound;
+import io.jlnet.internal.driver.Outbound;
+import io.jlnet.internal.runtime.collections.LinkedQueue;
+import io.jlnet.o2ib.internal.device.Slot;
+import io.jlnet.o2ib.internal.device.SlotPool;
+import io.jlnet.o2ib.internal.wire.IbType;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A connection's transfers by RDMA, by cookie, and how each one ends. */
+final class RdmaTransfers {
+    private static final int INDEX_BITS = 16;
+
+    private final EstablishedConnection session;
+    private final List<RdmaTransfer> all = new ArrayList<>();
+    private final ArrayDeque<RdmaTransfer> idle = new ArrayDeque<>();
+    private long serial;
+
+    RdmaTransfers(EstablishedConnection session) {
+        this.session = session;
+    }
+
+    RdmaTransfer open(IbType next) {
+        if (idle.isEmpty()) {
+            all.add(new RdmaTransfer(session, all.size()));
+            idle.add(all.get(all.size() - 1));
+        }
+        RdmaTransfer exchange = idle.removeLast();
+        exchange.live = true;
+        exchange.next = next;
+        exchange.cookie = ++serial << INDEX_BITS | exchange.index;
+        return exchange;
+    }
+
+    int liveCount() {
+        return all.size() - idle.size();
+    }
+
+    /** Returns the exchange that waits for a message with this cookie, and ends that wait. */
+    @Nullable
+    RdmaTransfer claim(long cookie, IbType answer) {
+        int index = (int) cookie & ((1 << INDEX_BITS) - 1);
+        RdmaTransfer found = index < all.size() ? all.get(index) : null;
+        if (found == null || found.cookie != cookie || found.awaited != answer) {
+            return null;
+        }
+        found.awaited = null;
+
+        return found;
+    }
+
+    /** Only the wait for the peer counts. One for a slot or a key is another transfer's fault, and ends with it. */
+    boolean isAnyOverdue(long now) {
+        for (int i = 0; i < all.size(); i++) {
+            if (all.get(i).awaited != null && now - all.get(i).deadline > 0) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Ends an exchange whose memory the device can no longer reach, and tells the engine. */
+    void finish(RdmaTransfer exchange) {
+        Outbound outbound = exchange.outbound;
+        Inbound inbound = exchange.inbound;
+        Fault failure = exchange.failure;
+        boolean peerKnows = exchange.peerKnows;
+        int fetched = exchange.isSink ? exchange.status : -1;
+        recycle(exchange);
+        if (inbound != null) {
+            inbound.finish(failure);
+        } else if (outbound != null && failure != null) {
+            outbound.failed(failure, peerKnows);
+        } else if (outbound != null && fetched >= 0) {
+            outbound.fetched(fetched);
+        } else if (outbound != null) {
+            outbound.sent();
+        }
+    }
+
+    private void recycle(RdmaTransfer exchange) {
+        Slot slot = exchange.slot;
+        int chargedBytes = exchange.chargedBytes;
+        SlotPool<RdmaTransfer> pool = exchange.isSink ? session.resources.sinkSlots : session.resources.sourceSlots;
+        exchange.reset();
+        idle.add(exchange);
+        if (chargedBytes > 0) {
+            session.resources.registrations.release(exchange.peer(), chargedBytes);
+        }
+        if (slot != null) {
+            pool.release(slot);
+        }
+    }
+
+    /** Takes them all out of the queues they wait in, so that nothing more happens to them. */
+    void freeze() {
+        all.forEach(LinkedQueue::unlink);
+    }
+
+    /** Once all keys are dead. A sink that was filled before the connection ended keeps its bytes. */
+    void endAll(Fault why) {
+        for (RdmaTransfer exchange : all) {
+            if (exchange.peerIsDone) {
+                session.sinks.onRevoked(exchange);
+            } else if (exchange.live) {
+                exchange.failure = why;
+                finish(exchange);
+            }
+        }
+    }
+}

@@ -1,0 +1,56 @@
+package io.jlnet.socket.internal.handshake;
+
+import io.jlnet.socket.internal.sockets.Stream;
+import io.jlnet.socket.internal.wire.Hello;
+import io.jlnet.socket.internal.wire.Magic;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import org.jspecify.annotations.Nullable;
+
+/** Reads and writes the parts of a handshake. It never reads ahead, since frames may follow at once. */
+final class HandshakeIo {
+    final ByteBuffer bytes = ByteBuffer.allocate(Hello.LARGEST_SIZE);
+    private final Stream stream;
+
+    HandshakeIo(Stream stream) {
+        this.stream = stream;
+    }
+
+    /** Returns whether the first bytes of the current part, as many as asked for, are in {@link #bytes}. */
+    boolean has(int size) throws IOException {
+        if (bytes.position() < size && stream.read(bytes.limit(size)) < 0) {
+            throw new EOFException("end of stream");
+        }
+        return bytes.position() >= size;
+    }
+
+    /** Returns the hello whose magic and version were found good, once all of it is here. */
+    @Nullable
+    Hello restOfHello() throws IOException {
+        return has(Hello.sizeOf(Magic.version(bytes))) && has(Hello.wholeSize(bytes)) ? Hello.decode(bytes) : null;
+    }
+
+    void nextPart() {
+        bytes.clear();
+    }
+
+    boolean isSwapped() {
+        return bytes.order() == ByteOrder.BIG_ENDIAN;
+    }
+
+    /** A new socket has room for far more than a handshake, so there is no waiting for room. */
+    void write(ByteBuffer part) throws IOException {
+        stream.write(part);
+        if (part.hasRemaining()) {
+            throw new IOException("no room in the socket for a hello");
+        }
+    }
+
+    /** Writes before a close. Input left unread would turn that into a reset, which can destroy these words. */
+    void writeLast(ByteBuffer part) throws IOException {
+        write(part);
+        stream.read(bytes.clear());
+    }
+}

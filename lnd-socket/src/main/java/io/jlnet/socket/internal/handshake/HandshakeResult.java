@@ -1,0 +1,21 @@
+package io.jlnet.socket.internal.handshake;
+
+import io.jlnet.socket.internal.sockets.Stream;
+import io.jlnet.socket.internal.wire.ConnectionType;
+import io.jlnet.socket.internal.wire.Hello;
+
+/**
+ * A connection whose handshake is done.
+ *
+ * @param hello the peer's
+ * @param type as we see the connection
+ * @param swapped whether the peer is big-endian
+ * @param anonymous whether the peer may know us by this socket rather than by our hello, and so by no other socket
+ */
+public record HandshakeResult(
+        Stream stream, Hello hello, ConnectionType type, boolean swapped, boolean dialled, boolean anonymous) {
+    /** Returns whether headers are in the form that holds any NID. */
+    public boolean hasLargeNids() {
+        return Hello.hasLargeNids(hello.version());
+    }
+}

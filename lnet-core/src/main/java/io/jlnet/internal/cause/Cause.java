@@ -1,0 +1,25 @@
+package io.jlnet.internal.cause;
+
+import io.jlnet.lnet.Diagnosis;
+import io.jlnet.lnet.Reason;
+import java.util.Locale;
+
+/**
+ * The catalogue of cause codes, beside those of {@link Reason}: one enum for each area. A code is a promise, and has a
+ * section in the troubleshooting manual.
+ */
+public sealed interface Cause permits PeerCause, HostCause {
+    String name();
+
+    /** Returns the coarse reason, which gives the errno. */
+    Reason reason();
+
+    default String code() {
+        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+
+    /** Returns a finding of something that does not work. */
+    default Finding broken(String descr, String evidence, String fix) {
+        return new Finding(Finding.Severity.ERROR, reason(), descr, Diagnosis.of(code(), evidence, fix));
+    }
+}

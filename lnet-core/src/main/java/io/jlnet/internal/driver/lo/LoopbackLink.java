@@ -1,0 +1,128 @@
+package io.jlnet.internal.driver.lo;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.driver.Inbound;
+import io.jlnet.internal.driver.Link;
+import io.jlnet.internal.driver.LinkHost;
+import io.jlnet.internal.driver.Listing;
+import io.jlnet.internal.driver.Outbound;
+import io.jlnet.internal.runtime.collections.LinkedQueue;
+import io.jlnet.internal.runtime.loop.Scheduler;
+import io.jlnet.internal.runtime.loop.Task;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Reason;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** {@code 0@lo}: copies each message from its source to its destination within the node. */
+public final class LoopbackLink implements Link {
+    private static final Fault WITHDRAWN = new Fault(Reason.CANCELLED, "the sender took the message back");
+
+    private final LinkHost host;
+    private final Scheduler scheduler;
+    private final LinkedQueue<Outbound> queued = new LinkedQueue<>();
+    private final IdentityHashMap<Inbound, Outbound> heldByArrival = new IdentityHashMap<>();
+    private final IdentityHashMap<Outbound, Inbound> heldByMessage = new IdentityHashMap<>();
+    private final Task flush = new Task(this::flush);
+    private final Inbound.Resumer resumer = this::resume;
+
+    public LoopbackLink(LinkHost host, Scheduler scheduler) {
+        this.host = host;
+        this.scheduler = scheduler;
+    }
+
+    @Override
+    public void start() {}
+
+    @Override
+    public void send(Outbound message) {
+        queued.add(message);
+        scheduler.atEndOfStep(flush);
+    }
+
+    private void flush() {
+        Outbound message;
+        for (int left = queued.size(); left > 0 && (message = queued.poll()) != null; left--) {
+            Inbound arrival = host.newInbound();
+            arrival.header.copyFrom(message.header);
+            arrival.sender = Nid.LO;
+            Inbound.Verdict verdict = arrival.submit(resumer);
+            if (verdict == Inbound.Verdict.LATER) {
+                heldByArrival.put(arrival, message);
+                heldByMessage.put(message, arrival);
+            } else {
+                deliver(message, arrival, verdict);
+            }
+        }
+    }
+
+    private void resume(Inbound arrival, Inbound.Verdict verdict) {
+        Outbound message = requireNonNull(heldByArrival.remove(arrival));
+        heldByMessage.remove(message);
+        deliver(message, arrival, verdict);
+    }
+
+    private static void deliver(Outbound message, Inbound arrival, Inbound.Verdict verdict) {
+        Fault failure = null;
+        try {
+            if (verdict == Inbound.Verdict.ACCEPT) {
+                arrival.memory.copyFrom(arrival.offset, message.memory, message.offset, arrival.length);
+            }
+        } catch (RuntimeException e) {
+            failure = Fault.ofMemory(e);
+        }
+        arrival.finish(failure);
+        if (failure == null) {
+            message.sent();
+        } else {
+            message.failed(failure, true);
+        }
+    }
+
+    @Override
+    public boolean withdraw(Outbound message) {
+        Inbound held = heldByMessage.remove(message);
+        if (held == null) {
+            return queued.remove(message);
+        }
+        heldByArrival.remove(held);
+        held.finish(WITHDRAWN);
+        return true;
+    }
+
+    @Override
+    public @Nullable Fault obstacle(Nid peer) {
+        return null;
+    }
+
+    @Override
+    public boolean carriesOwnTraffic() {
+        return true;
+    }
+
+    @Override
+    public List<Listing> connections() {
+        return List.of();
+    }
+
+    @Override
+    public List<Listing> peers() {
+        return List.of();
+    }
+
+    @Override
+    public void close(Runnable done) {
+        List<Outbound> left = new ArrayList<>(heldByMessage.keySet());
+        left.forEach(this::withdraw);
+        for (Outbound message; (message = queued.poll()) != null; ) {
+            left.add(message);
+        }
+        Fault closed = new Fault(Reason.SHUT_DOWN, "the node was closed");
+        left.forEach(message -> message.failed(closed, false));
+        done.run();
+    }
+}

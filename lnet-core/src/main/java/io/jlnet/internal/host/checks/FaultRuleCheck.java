@@ -1,0 +1,18 @@
+package io.jlnet.internal.host.checks;
+
+import io.jlnet.internal.cause.Finding;
+import io.jlnet.internal.cause.HostCause;
+
+/** A fault rule that a test has left behind looks like a bad network. */
+public final class FaultRuleCheck {
+    private FaultRuleCheck() {}
+
+    public static Finding active(String rules) {
+        return HostCause.FAULT_RULES_ACTIVE
+                .broken(
+                        "the node has fault rules, which drop or delay messages on purpose",
+                        rules,
+                        "'jlnetctl fault drop del --all' and 'jlnetctl fault delay del --all' remove them")
+                .as(Finding.Severity.WARNING);
+    }
+}

@@ -1,0 +1,82 @@
+package io.jlnet.internal.host.checks;
+
+import io.jlnet.internal.cause.Finding;
+import io.jlnet.internal.cause.HostCause;
+import io.jlnet.lnet.Net;
+import org.jspecify.annotations.Nullable;
+
+/** What a process is allowed. */
+public final class LimitChecks {
+    /** An interface's queues, its first connections and its staging slots, and one buffer of the largest message. */
+    private static final long LEAST_LOCKED = 4 << 20;
+    /** The limit of which the default buffer pool is three quarters. */
+    private static final long FULL_LOCKED = 342 << 20;
+
+    private static final String RAISE_LOCKED = "raise the limit: 'ulimit -l unlimited' in a shell, which without root"
+            + " needs 'USER - memlock unlimited' in /etc/security/limits.conf and a new login;"
+            + " LimitMEMLOCK=infinity in a systemd unit; or '--ulimit memlock=-1' for Docker";
+
+    private LimitChecks() {}
+
+    /** For something that could not be pinned. */
+    public static Finding tooLittleLocked(String descr, long needed, long allowed) {
+        return HostCause.LOCKED_MEMORY_LOW.broken(descr, neededAgainstAllowed(needed, allowed), RAISE_LOCKED);
+    }
+
+    private static String neededAgainstAllowed(long needed, long allowed) {
+        return (needed >> 10) + " KiB are needed, and " + (allowed >> 10) + " KiB are allowed";
+    }
+
+    static @Nullable Finding lockedMemory(Snapshot host, int interfaces) {
+        long allowed = host.number("process/locked_memory", Long.MAX_VALUE);
+        if (allowed < LEAST_LOCKED * interfaces) {
+            return tooLittleLocked(
+                    subject(host) + " may lock too little memory for RDMA", LEAST_LOCKED * interfaces, allowed);
+        }
+        return allowed < FULL_LOCKED * interfaces
+                ? tooLittleLocked(
+                                subject(host) + " may lock too little memory for a buffer pool of the full size",
+                                FULL_LOCKED * interfaces,
+                                allowed)
+                        .as(Finding.Severity.WARNING)
+                : null;
+    }
+
+    static @Nullable Finding lowPort(Snapshot host, Net net) {
+        if (mayListen(host, net)) {
+            return null;
+        }
+        long port = portOf(host, net);
+        String rule = net.isRdma()
+                ? "RDMA ports below 1024 need root or CAP_NET_BIND_SERVICE on the host itself, and it has neither;"
+                        + " root in a user namespace does not count, nor does ip_unprivileged_port_start"
+                : "ports below " + lowestPort(host, net) + " need root or CAP_NET_BIND_SERVICE, and it has neither";
+        return HostCause.NO_LOW_PORT
+                .broken(
+                        subject(host) + " may not listen on port " + port + ", so its interfaces are dial-only",
+                        rule,
+                        "run it as root or with AmbientCapabilities=CAP_NET_BIND_SERVICE under systemd"
+                                + (net.isRdma() ? ", outside any user namespace" : "")
+                                + ", or give every node high ports: jlnetctl lnet configure --accept-port 9988 --service-port 9987")
+                .as(Finding.Severity.WARNING);
+    }
+
+    static boolean mayListen(Snapshot host, Net net) {
+        return portOf(host, net) >= lowestPort(host, net);
+    }
+
+    private static long lowestPort(Snapshot host, Net net) {
+        long tcp = host.number("process/lowest_port", 0);
+        // Where only TCP's is known, any limit there shows that the capability is missing.
+        return net.isRdma() ? host.number("process/lowest_rdma_port", tcp > 0 ? 1024 : 0) : tcp;
+    }
+
+    static long portOf(Snapshot host, Net net) {
+        return host.number(
+                net.type() == Net.TCP.type() ? "process/accept_port" : "process/service_port", Long.MAX_VALUE);
+    }
+
+    private static String subject(Snapshot host) {
+        return host.has("node/pid") ? "the node (pid " + host.text("node/pid") + ")" : "this process";
+    }
+}

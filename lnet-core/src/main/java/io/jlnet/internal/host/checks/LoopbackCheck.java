@@ -1,0 +1,44 @@
+package io.jlnet.internal.host.checks;
+
+import io.jlnet.internal.cause.Finding;
+import io.jlnet.internal.cause.PeerCause;
+import io.jlnet.lnet.Net;
+import io.jlnet.lnet.Reason;
+import org.jspecify.annotations.Nullable;
+
+/** What a snapshot says of a transfer from an interface to itself. */
+public final class LoopbackCheck {
+    public static final String FACT = "loopback";
+    // The fact is the first of these, or begins with one of the others.
+    public static final String OK = "ok";
+    public static final String FAILED = "failed: ";
+    public static final String NOT_STARTED = "not started: ";
+    public static final String SKIPPED = "skipped: ";
+
+    private LoopbackCheck() {}
+
+    /** Returns whether nothing else is known to be in the way, so that a failure would be news. */
+    public static boolean isDue(Nic nic) {
+        return nic.port() != null
+                && InterfaceChecks.obstacle(nic, Net.O2IB) == null
+                && RdmaChecks.obstacles(nic).isEmpty();
+    }
+
+    static @Nullable Finding failure(Nic nic) {
+        String fact = nic.text(FACT);
+        if (fact.startsWith(NOT_STARTED)) {
+            return new Finding(
+                    Finding.Severity.ERROR,
+                    Reason.DEVICE_ERROR,
+                    "o2ib cannot start on " + nic.name() + ": " + fact.substring(NOT_STARTED.length()),
+                    RdmaChecks.ruledOut(Reason.DEVICE_ERROR, nic));
+        }
+        return !fact.startsWith(FAILED)
+                ? null
+                : PeerCause.LOOPBACK_FAILED.broken(
+                        nic.name() + " comes up, but cannot send to itself through its RDMA device",
+                        "a PUT to its own address, in which no peer takes part, " + fact,
+                        "after an upgrade of OFED, rdma-core or the firmware, reload the drivers or reboot so that"
+                                + " all three match, and restart the node; the kernel's log may name the fault");
+    }
+}

@@ -1,0 +1,146 @@
+package io.jlnet.internal.node;
+
+import io.jlnet.internal.cause.Finding;
+import io.jlnet.internal.cause.HostCause;
+import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.driver.Inbound;
+import io.jlnet.internal.driver.Link;
+import io.jlnet.internal.driver.LinkHost;
+import io.jlnet.internal.protocol.engine.LocalInterface;
+import io.jlnet.lnet.Diagnosis;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Reason;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Stands between a link and the engine, and keeps the interface up only while its device, its port and the host's side
+ * of it are all sound. On the loop.
+ */
+final class InterfaceState implements LinkHost {
+    private static final Logger LOG = LoggerFactory.getLogger(InterfaceState.class);
+
+    private static final Finding PORT_DOWN = HostCause.PORT_DOWN.broken("its RDMA port is down", "", "");
+
+    private final LocalInterface local;
+    private final Runnable onLinkClosed;
+    private @Nullable Finding deviceTrouble;
+    private @Nullable Finding hostTrouble;
+    private @Nullable Finding portTrouble;
+    private volatile boolean portUp = true;
+    private volatile @Nullable Finding downReason;
+
+    /** The action runs when a link that lost its device has let go of every message. */
+    InterfaceState(LocalInterface local, Runnable onLinkClosed) {
+        this.local = local;
+        this.onLinkClosed = onLinkClosed;
+    }
+
+    /** Returns null while it is up. From any thread. */
+    @Nullable
+    Finding downReason() {
+        return downReason;
+    }
+
+    void setHostTrouble(@Nullable Fault trouble) {
+        hostTrouble = trouble == null
+                ? null
+                : new Finding(Finding.Severity.ERROR, trouble.reason(), trouble.detail(), trouble.diagnosis());
+        if (trouble != null && trouble.reason() != Reason.INTERFACE_DOWN) {
+            local.link().addressLost(trouble.detail());
+        }
+        update();
+    }
+
+    @Override
+    public void setUp(boolean up) {
+        portUp = up;
+        portTrouble = null;
+        update();
+    }
+
+    /** From any thread. */
+    boolean isPortUp() {
+        return portUp;
+    }
+
+    /** Takes what the host shows of why the port is down. */
+    void explainPort(@Nullable Finding why) {
+        portTrouble = why;
+        update();
+    }
+
+    @Override
+    public void deviceLost(String what) {
+        deviceTrouble =
+                new Finding(Finding.Severity.ERROR, Reason.DEVICE_ERROR, what, Diagnosis.of(Reason.DEVICE_ERROR));
+        local.link().close(onLinkClosed);
+        update();
+    }
+
+    /** Starts a link in the place of the one that lost its device. */
+    void resumeWith(Link link) {
+        local.bind(link);
+        deviceTrouble = null;
+        link.start();
+        update();
+    }
+
+    /** Says why no link can be opened. */
+    void stillLost(Finding why) {
+        deviceTrouble = why.during("it cannot be opened yet");
+        update();
+    }
+
+    private void update() {
+        Finding reason = hostTrouble != null ? hostTrouble : deviceTrouble;
+        if (reason == null && !portUp) {
+            reason = portTrouble != null ? portTrouble : PORT_DOWN;
+        }
+        boolean wasUp = downReason == null;
+        downReason = reason;
+        if (wasUp && reason != null) {
+            LOG.warn("{} is down: {}", local.nid(), reason.toLine());
+            local.setUp(false);
+        } else if (!wasUp && reason == null) {
+            LOG.info("{} is up", local.nid());
+            local.setUp(true);
+        }
+    }
+
+    @Override
+    public Inbound newInbound() {
+        return local.newInbound();
+    }
+
+    @Override
+    public boolean admits(Nid peer) {
+        return local.admits(peer);
+    }
+
+    @Override
+    public void peerUp(Nid peer, long incarnation) {
+        local.peerUp(peer, incarnation);
+    }
+
+    @Override
+    public void peerDown(Nid peer, Fault why) {
+        local.peerDown(peer, why);
+    }
+
+    @Override
+    public void protocolError() {
+        local.protocolError();
+    }
+
+    @Override
+    public long timeoutNanos(long byDefault) {
+        return local.timeoutNanos(byDefault);
+    }
+
+    @Override
+    public int connsPerPeer(int atStart) {
+        return local.connsPerPeer(atStart);
+    }
+}

@@ -1,0 +1,123 @@
+package io.jlnet.internal.node.admin;
+
+import io.jlnet.internal.cause.Finding;
+import io.jlnet.internal.driver.DriverSettings;
+import io.jlnet.internal.driver.Listing;
+import io.jlnet.internal.host.Host;
+import io.jlnet.internal.host.HostInterface;
+import io.jlnet.internal.protocol.status.Health;
+import io.jlnet.internal.protocol.status.InterfaceStatus;
+import io.jlnet.internal.protocol.status.LocalHealth;
+import io.jlnet.internal.protocol.status.PeerStatus;
+import io.jlnet.internal.protocol.status.Rails;
+import io.jlnet.internal.protocol.status.Sample;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Net;
+import io.jlnet.lnet.NetConfig;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Node;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** A node as an administrator sees it. These methods block briefly, and are called off the loop. */
+public interface ManagedNode extends Node {
+    DriverSettings driverSettings();
+
+    /** Throws if the node has a net. */
+    void setDriverSettings(DriverSettings settings) throws LnetException;
+
+    /** Returns why each interface that was meant to listen cannot. Never blocks. */
+    Map<Nid, String> listenFailures();
+
+    DriverDefaults driverDefaults();
+
+    /** The node only keeps them, for those who add its interfaces from commands and files. */
+    void setDriverDefaults(DriverDefaults defaults);
+
+    Host host();
+
+    Rails rails();
+
+    /**
+     * Returns the interfaces as they were asked for, in the order they were added. An o2ib
+     * one whose tcp twin stands in for it is among them, and {@link #removeNet} takes its NID too.
+     */
+    Map<HostInterface, NetConfig> configs();
+
+    /** Adds interfaces in turn. A tcp twin that the list names gets the settings that it has there. */
+    void addNets(List<NetConfig> configs) throws LnetException;
+
+    /** Returns {@code 0@lo} and then the other interfaces, in the order they were added. */
+    List<InterfaceStatus> interfaces();
+
+    /** Returns if the node has a driver for a net. */
+    void requireDriver(Net net) throws LnetException;
+
+    /** Waits as {@link NetConfig#withWaitTime} would, and so for long, but adds nothing. */
+    void awaitInterface(NetConfig config, Duration patience) throws LnetException;
+
+    /** Returns why an interface is down; null if it is up or gone. */
+    @Nullable
+    Finding downReason(Nid local);
+
+    default List<PeerStatus> peers() {
+        return overPeers(Admin::peers);
+    }
+
+    /** Returns the peers that have one of the chosen NIDs. */
+    default List<PeerStatus> peers(Predicate<Nid> chosen) {
+        return overPeers((admin, batch) -> admin.peers(admin.nidsOf(batch).stream()
+                .filter(peer -> peer.nids().stream().anyMatch(chosen))
+                .map(peer -> peer.nids().get(0))
+                .toList()));
+    }
+
+    default LocalHealth standingOf(Nid local) {
+        Health health = Health.of(overPeers((admin, batch) -> admin.pathsFrom(local, batch)));
+        return inspect(admin -> admin.standingOf(local, health));
+    }
+
+    /** Sets the health of the chosen paths, and returns how many there were. */
+    default int setHealth(Predicate<Nid> local, Predicate<Nid> remote, int health) {
+        return overPeers((admin, batch) -> List.of(admin.setHealth(batch, local, remote, health))).stream()
+                .mapToInt(Integer::intValue)
+                .sum();
+    }
+
+    /** Runs a function on the loop for each batch of the peers' primary NIDs, at least once, and joins the results. */
+    default <T> List<T> overPeers(BiFunction<Admin, List<Nid>, List<T>> action) {
+        record Turn<R>(List<R> results, boolean more) {}
+        Iterator<List<Nid>> batches = inspect(Admin::peerBatches);
+        List<T> all = new ArrayList<>();
+        Turn<T> turn;
+        do {
+            turn = inspect(admin -> new Turn<>(action.apply(admin, batches.next()), batches.hasNext()));
+            all.addAll(turn.results());
+        } while (turn.more());
+        return all;
+    }
+
+    /** Returns the error that has ended the node, or null. Neither blocks nor allocates. */
+    @Nullable
+    Throwable failure();
+
+    /** Takes many short turns on the loop, however many peers there are. */
+    Sample sample();
+
+    <T> T inspect(Function<Admin, T> question);
+
+    void administer(Admin.Change change) throws LnetException;
+
+    /** Returns the rows of {@code conn_list} for one local NID; none if it is gone. */
+    List<Listing> connections(Nid local);
+
+    /** Returns the rows of {@code peer_list} for one local NID; none if it is gone. */
+    List<Listing> linkPeers(Nid local);
+}

@@ -1,0 +1,11 @@
+package io.jlnet.internal.node.metrics;
+
+import java.util.Map;
+
+/**
+ * One metric with all its series, in no exporter's terms.
+ *
+ * @param name with dots between its words, and no {@code total}
+ * @param series the values, by their labels
+ */
+public record Metric(String name, boolean isCounter, String help, Map<Map<String, String>, Long> series) {}

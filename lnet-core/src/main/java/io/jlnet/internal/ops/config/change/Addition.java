@@ -1,0 +1,222 @@
+package io.jlnet.internal.ops.config.change;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jlnet.internal.cause.Finding;
+import io.jlnet.internal.host.HostInterface;
+import io.jlnet.internal.node.admin.ManagedNode;
+import io.jlnet.internal.ops.config.Config;
+import io.jlnet.internal.ops.config.FileLocation;
+import io.jlnet.internal.ops.config.Tunable;
+import io.jlnet.internal.ops.config.Warnings;
+import io.jlnet.internal.protocol.policy.Route;
+import io.jlnet.internal.protocol.policy.Rule;
+import io.jlnet.internal.protocol.policy.Rules;
+import io.jlnet.internal.protocol.policy.Setting;
+import io.jlnet.internal.protocol.wire.PingInfo;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Net;
+import io.jlnet.lnet.NetConfig;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Reason;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/** Works out a state with what a file says added to it, and refuses whatever the node would refuse. Changes no node. */
+final class Addition {
+    private static final String USE_APPLY = "; 'apply' changes it";
+
+    private final ManagedNode node;
+    private final State present;
+    private final State wanted;
+    private final boolean applying;
+    private final Warnings warnings;
+
+    /** Takes the state to add to, which for an {@code apply} is less than the present one. */
+    Addition(ManagedNode node, State present, State base, boolean applying, Warnings warnings) {
+        this.applying = applying;
+        this.node = node;
+        this.present = present;
+        this.wanted = base;
+        this.warnings = warnings;
+    }
+
+    State with(Config config, UnaryOperator<NetConfig> tuning) throws LnetException {
+        config.requireComplete();
+        if (config.unmatched != null && config.interfaces.isEmpty()) {
+            throw config.unmatched.refusal(Reason.NO_ADDRESS, "the ip2nets rules give this host no net");
+        }
+        config.unusedDefaults().forEach((driver, options) -> {
+            if (!node.driverDefaults().of(driver).entrySet().containsAll(options.entrySet())) {
+                options.values().forEach(warnings::noEffect);
+            }
+        });
+        Configurer.requireDrivers(node, config);
+        InterfaceResolver resolver = new InterfaceResolver(node.host(), present, warnings);
+        for (Config.Interface entry : config.interfaces) {
+            for (Config.Interface spelt : resolver.spelt(entry)) {
+                addInterface(spelt, resolver.resolve(spelt, applying), tuning);
+            }
+        }
+        keepTwins();
+        wanted.settings.putAll(config.settings);
+        Set<Nid> nids = wanted.localNids();
+        Set<Net> nets = wanted.localNets();
+        // A route cannot outlast the net of its gateway.
+        wanted.routes.keySet().removeIf(way -> !nets.contains(way.gateway().net()));
+        for (Config.RouteEntry entry : config.routes) {
+            Route route = requireNonNull(entry.route());
+            if (!entry.siteWide() || concernsThisHost(entry.place(), route, nids, nets)) {
+                addRoute(entry.place(), route, nids, nets);
+            } else if (nids.contains(route.gateway()) && !config.settings.containsKey(Setting.ROUTING)) {
+                // As in the kernel, a host that finds itself among the gateways is a router.
+                wanted.settings.put(Setting.ROUTING, 1L);
+            }
+        }
+        addPeers(config.peers.values(), nids);
+        addRules(config.rules);
+        return wanted;
+    }
+
+    private void addInterface(Config.Interface entry, HostInterface chosen, UnaryOperator<NetConfig> tuning)
+            throws LnetException {
+        NetConfig earlier = wanted.nets.get(chosen.nid());
+        NetConfig base = earlier != null
+                ? earlier
+                : node.driverDefaults().tune(NetConfig.of(chosen.nid()).withInterface(chosen.name()));
+        NetConfig config = tuning.apply(Tunable.setAll(base, entry.tuning()));
+        if (config.connsPerPeer() == connectionsByDefault(chosen.nid())) {
+            config = config.withConnsPerPeer(0);
+        }
+        if (earlier != null && !InterfaceMatcher.differences(earlier, config).isEmpty()) {
+            FileLocation first = wanted.places.get(chosen.nid());
+            String differences = String.join(", ", InterfaceMatcher.differences(earlier, config));
+            throw entry.place()
+                    .refusal(
+                            Reason.NET_EXISTS,
+                            first == null
+                                    ? "this node has " + chosen.nid() + " with other tunables (" + differences + ")"
+                                            + USE_APPLY
+                                    : chosen.nid() + " is at " + first + " with other tunables (" + differences + ")");
+        }
+        Set<Net> nets = InterfaceMatcher.netsOf(config);
+        for (Route route : wanted.routes.values()) {
+            if (earlier == null && !present.nets.containsKey(chosen.nid()) && nets.contains(route.net())) {
+                throw entry.place().refusal(Reason.ROUTE_EXISTS, "this node has a " + route + "; delete it first");
+            }
+        }
+        wanted.nets.put(chosen.nid(), config);
+        wanted.places.putIfAbsent(chosen.nid(), entry.place());
+    }
+
+    /** A file that spells out what a running interface got from its driver asks for no change. */
+    private int connectionsByDefault(Nid nid) {
+        NetConfig running = present.nets.get(nid);
+        return running == null || running.connsPerPeer() != 0
+                ? 0
+                : node.interfaces().stream()
+                        .filter(status -> status.settings().nid().equals(nid))
+                        .map(status -> status.driverTunables().get(Tunable.CONNS_PER_PEER.key()))
+                        .mapToInt(count -> count instanceof Integer number ? number : 0)
+                        .sum();
+    }
+
+    private void keepTwins() {
+        Set<Nid> implied = wanted.localNids();
+        present.nets.forEach((nid, config) -> {
+            if (implied.contains(nid)) {
+                wanted.nets.putIfAbsent(nid, config);
+            }
+        });
+    }
+
+    private boolean concernsThisHost(FileLocation place, Route route, Set<Nid> nids, Set<Net> nets) {
+        boolean remote = !nets.contains(route.net()) && !nids.contains(route.gateway());
+        if (remote && !nets.contains(route.gateway().net())) {
+            warnings.add(place, "routes through " + route.gateway().net() + " are left out: this node is not on it");
+            return false;
+        }
+        return remote;
+    }
+
+    private void addRoute(FileLocation place, Route route, Set<Nid> nids, Set<Net> nets) throws LnetException {
+        if (nets.contains(route.net()) && !mayFallBack(route.net())) {
+            throw place.refusal(
+                    Reason.NET_EXISTS, "this node is on net " + route.net() + " itself, and needs no route to it");
+        }
+        if (!nets.contains(route.gateway().net())) {
+            throw Finding.refusal(
+                    Reason.NO_ROUTE,
+                    place.say("the gateway " + route.gateway() + " is on a net where this node has no interface"),
+                    "give the file an interface on that net, or name a NID of the gateway that is on a net of this node");
+        }
+        if (nids.contains(route.gateway())) {
+            throw place.refusal(Reason.NID_IN_USE, "the gateway " + route.gateway() + " is a NID of this node");
+        }
+        Route earlier = wanted.routes.put(new State.Way(route), route);
+        if (earlier != null && !earlier.equals(route)) {
+            throw place.refusal(
+                    Reason.ROUTE_EXISTS, "this node has the " + route + " with another hop or priority" + USE_APPLY);
+        }
+    }
+
+    private boolean mayFallBack(Net net) {
+        return net.isRdma()
+                && wanted.nets.values().stream()
+                        .allMatch(each -> !each.net().equals(net) || InterfaceMatcher.hasTwin(each));
+    }
+
+    private void addPeers(Collection<Config.PeerEntry> peers, Set<Nid> own) throws LnetException {
+        Map<Nid, Nid> primaries = new HashMap<>();
+        wanted.peers.forEach((primary, peer) -> peer.nids().forEach(nid -> primaries.put(nid, primary)));
+        for (Config.PeerEntry peer : peers) {
+            Nid primary = peer.nids().get(0);
+            if (peer.nids().stream().anyMatch(own::contains)) {
+                // The kernel lists itself after a ping of itself, and a site's list of peers has every host.
+                warnings.add(peer.place(), "the peer " + primary + " is left out: it is this node");
+                continue;
+            }
+            for (Nid nid : peer.nids()) {
+                List<Nid> found = present.discovered.getOrDefault(nid, List.of());
+                Nid holder = primaries.getOrDefault(
+                        nid, found.size() > 1 && !found.contains(primary) ? found.get(0) : primary);
+                if (!holder.equals(primary)) {
+                    throw peer.place().refusal(Reason.NID_IN_USE, nid + " belongs to the peer " + holder);
+                }
+            }
+            wanted.peers.merge(primary, peer, Addition::joined);
+        }
+    }
+
+    private static Config.PeerEntry joined(Config.PeerEntry earlier, Config.PeerEntry later) {
+        List<Nid> all = Stream.concat(earlier.nids().stream(), later.nids().stream())
+                .distinct()
+                .toList();
+        if (all.size() >= PingInfo.MOST_ENTRIES || (all.size() > 1 && !later.multiRail())) {
+            throw later.place()
+                    .flaw("with the NIDs that it has on this node, the peer " + all.get(0) + " would have too many");
+        }
+        return new Config.PeerEntry(later.place(), all, later.multiRail(), false);
+    }
+
+    private void addRules(List<Config.RuleEntry> entries) {
+        Rules rules = new Rules();
+        wanted.rules.forEach(rule -> rules.add(rule, -1));
+        for (Config.RuleEntry entry : entries) {
+            Rule rule = requireNonNull(entry.rule());
+            if (!rules.all().contains(rule)) {
+                entry.place().check(() -> {
+                    rules.add(rule, entry.index());
+                    return rule;
+                });
+            }
+        }
+        wanted.rules.clear();
+        wanted.rules.addAll(rules.all());
+    }
+}

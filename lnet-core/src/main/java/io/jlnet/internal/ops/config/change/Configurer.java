@@ -1,0 +1,140 @@
+package io.jlnet.internal.ops.config.change;
+
+import io.jlnet.internal.node.admin.DriverDefaults;
+import io.jlnet.internal.node.admin.ManagedNode;
+import io.jlnet.internal.ops.config.Config;
+import io.jlnet.internal.ops.config.FileLocation;
+import io.jlnet.internal.ops.config.Warnings;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.NetConfig;
+import io.jlnet.lnet.Nid;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.UnaryOperator;
+
+/** Changes a node as a file says, wholly or not at all, and one change at a time. Blocks. */
+public final class Configurer {
+    private final ManagedNode node;
+    private final Warnings warnings;
+    private AccessChange access;
+
+    public Configurer(ManagedNode node, Warnings warnings) {
+        this.node = node;
+        this.warnings = warnings;
+        this.access = new AccessChange(node.driverSettings(), node.driverSettings());
+    }
+
+    /** Returns if the node has, or can take with the change, what a file says of who gets in. */
+    public void requireStartOptions(Config config) throws LnetException {
+        access = AccessChange.of(node, config);
+    }
+
+    private void takeRouteSetup(Config config) {
+        if (config.skipsRouteSetup) {
+            node.rails().skipAllRouteSetup();
+        }
+    }
+
+    /** So that a net which can never start is not blamed on its interface. An o2ib net may still fall back. */
+    public static void requireDrivers(ManagedNode node, Config config) throws LnetException {
+        for (Config.Interface entry : config.interfaces) {
+            try {
+                if (!entry.net().isRdma()) {
+                    node.requireDriver(entry.net());
+                }
+            } catch (LnetException e) {
+                throw entry.place().blame(e);
+            }
+        }
+    }
+
+    public void add(Config config, UnaryOperator<NetConfig> tuning) throws LnetException {
+        takeRouteSetup(config);
+        synchronized (node) {
+            State present = State.of(node);
+            goTo(present, new Addition(node, present, present.copy(), false, warnings).with(config, tuning));
+        }
+    }
+
+    /** As {@link #add}; and the drivers' options, if it has any, stay with the node. */
+    public void configure(Config config) throws LnetException {
+        synchronized (node) {
+            DriverDefaults before = node.driverDefaults();
+            node.setDriverDefaults(config.defaults.isEmpty() ? before : before.with(config));
+            try {
+                add(config, UnaryOperator.identity());
+            } catch (LnetException | RuntimeException e) {
+                node.setDriverDefaults(before);
+                throw e;
+            }
+        }
+    }
+
+    public void delete(Config config) throws LnetException {
+        warnings.requireAllKnown();
+        synchronized (node) {
+            State present = State.of(node);
+            State wanted = new Removal(node.host(), present, warnings).without(config);
+            config.settings
+                    .keySet()
+                    .forEach(setting ->
+                            wanted.settings.put(setting, node.driverDefaults().of(setting)));
+            goTo(present, wanted);
+        }
+    }
+
+    /** Makes the node match the sections that the file has, and returns the difference. */
+    public List<Change> apply(Config config, boolean dryRun) throws LnetException {
+        warnings.requireAllKnown();
+        if (config.describesNothing()) {
+            // Far more often a wrong name, or a command that failed to write the file, than a wish for an empty node.
+            warnings.add(
+                    FileLocation.NONE,
+                    "nothing is changed, since the file describes no node; 'net:' alone is an empty one");
+            return List.of();
+        }
+        synchronized (node) {
+            State present = State.of(node);
+            State wanted = new Addition(
+                            node, present, Replacement.base(present, config, node.driverDefaults()), true, warnings)
+                    .with(config, UnaryOperator.identity());
+            Replacement.requireNoLossBySlip(config, present, wanted);
+            Transition.dropRoutesOfFallback(node, present, wanted, warnings);
+            List<Change> changes = new ArrayList<>(access.changes());
+            changes.addAll(Change.between(present, wanted));
+            access.warnOfKeptRules(node, config, warnings);
+            if (!dryRun) {
+                takeRouteSetup(config);
+            }
+            if (!dryRun && !changes.isEmpty()) {
+                goTo(present, wanted);
+                warnOfPrimary(wanted);
+            }
+            return changes;
+        }
+    }
+
+    private void goTo(State present, State wanted) throws LnetException {
+        access.make(node);
+        try {
+            Transition.run(node, present, wanted, warnings);
+        } catch (LnetException | RuntimeException e) {
+            access.undo(node);
+            throw e;
+        }
+        InterfaceWarnings.of(node, nid -> !present.nets.containsKey(nid))
+                .forEach(caveat -> warnings.add(FileLocation.NONE, caveat));
+    }
+
+    private void warnOfPrimary(State wanted) {
+        List<Nid> nids = node.nids();
+        wanted.nets.keySet().stream()
+                .filter(nids::contains)
+                .findFirst()
+                .filter(first -> !first.equals(nids.get(0)))
+                .ifPresent(first -> warnings.add(
+                        FileLocation.NONE,
+                        "the primary NID is " + nids.get(0) + ", which has been up longest; a new node would have "
+                                + first));
+    }
+}

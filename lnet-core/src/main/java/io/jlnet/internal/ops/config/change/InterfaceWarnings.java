@@ -1,0 +1,42 @@
+package io.jlnet.internal.ops.config.change;
+
+import io.jlnet.internal.cause.Detour;
+import io.jlnet.internal.cause.Finding;
+import io.jlnet.internal.node.admin.ManagedNode;
+import io.jlnet.internal.protocol.status.InterfaceStatus;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Net;
+import io.jlnet.lnet.Nid;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** What to tell whoever has added interfaces that came up as less than was asked for. */
+public final class InterfaceWarnings {
+    private InterfaceWarnings() {}
+
+    public static List<String> of(ManagedNode node, Predicate<Nid> chosen) {
+        List<String> caveats = new ArrayList<>();
+        for (InterfaceStatus status : node.interfaces()) {
+            Nid nid = status.settings().nid();
+            LnetException cause = node.fallbackCause(nid);
+            if (cause != null && chosen.test(nid)) {
+                caveats.add(nid + " stands in for "
+                        + Net.of(Net.O2IB.type(), nid.net().number()) + ", which cannot start: "
+                        + Finding.of(cause).toLine());
+            }
+            Finding down = node.downReason(nid);
+            if (down != null && chosen.test(nid)) {
+                caveats.add(nid + " is down for now: " + down.toLine());
+            }
+            Detour detour = node.rails().detourOf(nid);
+            if (down == null && detour != null && chosen.test(nid)) {
+                caveats.add(detour.toFinding().toLine());
+            }
+            if (status.dialOnlyReason() != null && chosen.test(nid)) {
+                caveats.add(nid + " is dial-only: " + status.dialOnlyReason());
+            }
+        }
+        return caveats;
+    }
+}

@@ -1,0 +1,118 @@
+package io.jlnet.internal.ops.config.change;
+
+import io.jlnet.internal.node.admin.Admin;
+import io.jlnet.internal.node.admin.ManagedNode;
+import io.jlnet.internal.ops.config.Config;
+import io.jlnet.internal.ops.config.FileLocation;
+import io.jlnet.internal.protocol.policy.Route;
+import io.jlnet.internal.protocol.policy.Rule;
+import io.jlnet.internal.protocol.policy.Setting;
+import io.jlnet.internal.protocol.policy.Twins;
+import io.jlnet.internal.protocol.status.InterfaceStatus;
+import io.jlnet.internal.protocol.status.PeerNids;
+import io.jlnet.lnet.Net;
+import io.jlnet.lnet.NetConfig;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.RdmaPolicy;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A node's configuration: as it is, or as it is to be. */
+final class State {
+    /** What a node has one route for, at most. */
+    record Way(Net net, Nid gateway) {
+        Way(Route route) {
+            this(route.net(), route.gateway());
+        }
+    }
+
+    /** Each has its NID and its interface's name. */
+    final Map<Nid, NetConfig> nets = new LinkedHashMap<>();
+
+    final Map<Way, Route> routes = new LinkedHashMap<>();
+    /** The hand-made ones, by primary NID. */
+    final Map<Nid, Config.PeerEntry> peers = new LinkedHashMap<>();
+
+    final List<Rule> rules = new ArrayList<>();
+    final Map<Setting, Long> settings = new EnumMap<>(Setting.class);
+
+    /** Of a state that is: the NIDs of the peers that the node has found by itself, by each of them. */
+    final Map<Nid, List<Nid>> discovered = new HashMap<>();
+
+    /** Of a state to be: the discovered peers to drop, by primary NID. */
+    final Set<Nid> forgotten = new LinkedHashSet<>();
+
+    /** Of a state to be: the lines that ask for its interfaces. */
+    final Map<Nid, FileLocation> places = new HashMap<>();
+
+    State() {
+        Stream.of(Setting.values()).forEach(setting -> settings.put(setting, setting.byDefault));
+    }
+
+    static State of(ManagedNode node) {
+        State state = new State();
+        node.configs()
+                .forEach((chosen, config) -> state.nets.put(chosen.nid(), InterfaceMatcher.pinned(config, chosen)));
+        for (InterfaceStatus status : node.interfaces()) {
+            int connections = status.settings().config().connsPerPeer();
+            state.nets.computeIfPresent(status.settings().nid(), (nid, config) -> config.withConnsPerPeer(connections));
+        }
+        state.nets.replaceAll(
+                (nid, config) -> state.nets.containsKey(Twins.of(nid)) ? config : config.withRdma(RdmaPolicy.REQUIRE));
+        node.inspect(Admin::routes).forEach(status -> state.routes.put(new Way(status.route()), status.route()));
+        state.rules.addAll(node.inspect(admin -> {
+            state.settings.replaceAll((setting, byDefault) -> admin.get(setting));
+            return admin.rules();
+        }));
+        for (PeerNids peer : node.overPeers(Admin::nidsOf)) {
+            List<Nid> nids = peer.nids();
+            if (peer.configured()) {
+                state.peers.put(nids.get(0), new Config.PeerEntry(FileLocation.NONE, nids, peer.multiRail(), false));
+            } else {
+                nids.forEach(nid -> state.discovered.put(nid, nids));
+            }
+        }
+        return state;
+    }
+
+    State copy() {
+        State copy = new State();
+        copy.nets.putAll(nets);
+        copy.routes.putAll(routes);
+        copy.peers.putAll(peers);
+        copy.rules.addAll(rules);
+        copy.settings.putAll(settings);
+        return copy;
+    }
+
+    /** Returns its NIDs, with the twins that come with some. */
+    Set<Nid> localNids() {
+        Set<Nid> nids = new HashSet<>(nets.keySet());
+        nets.forEach((nid, config) -> {
+            if (InterfaceMatcher.hasTwin(config)) {
+                nids.add(Twins.of(nid));
+            }
+        });
+        return nids;
+    }
+
+    Set<Net> localNets() {
+        return localNids().stream().map(Nid::net).collect(Collectors.toSet());
+    }
+
+    static boolean same(Config.@Nullable PeerEntry one, Config.PeerEntry other) {
+        return one != null
+                && one.multiRail() == other.multiRail()
+                && Set.copyOf(one.nids()).equals(Set.copyOf(other.nids()));
+    }
+}

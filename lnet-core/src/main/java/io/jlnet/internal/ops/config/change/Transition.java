@@ -1,0 +1,196 @@
+package io.jlnet.internal.ops.config.change;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jlnet.internal.node.admin.Admin;
+import io.jlnet.internal.node.admin.ManagedNode;
+import io.jlnet.internal.ops.config.Config;
+import io.jlnet.internal.ops.config.FileLocation;
+import io.jlnet.internal.ops.config.Warnings;
+import io.jlnet.internal.protocol.policy.Route;
+import io.jlnet.internal.protocol.policy.Rules;
+import io.jlnet.internal.protocol.policy.Twins;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Net;
+import io.jlnet.lnet.NetConfig;
+import io.jlnet.lnet.Nid;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes a node to a state that has been checked. Only bringing an interface up can still fail, so that comes first:
+ * before anything is deleted whose connections could not be given back.
+ */
+final class Transition {
+    /** So that no step of the loop is long. */
+    private static final int NIDS_AT_ONCE = 64;
+
+    /** A change, and how many NIDs it concerns. */
+    private record Work(int nids, Admin.Change change) {}
+
+    private final ManagedNode node;
+    private final State wanted;
+    private final Warnings warnings;
+
+    private Transition(ManagedNode node, State wanted, Warnings warnings) {
+        this.node = node;
+        this.wanted = wanted;
+        this.warnings = warnings;
+    }
+
+    /** Goes back to the present state if it fails. */
+    static void run(ManagedNode node, State present, State wanted, Warnings warnings) throws LnetException {
+        try {
+            new Transition(node, wanted, warnings).from(present);
+        } catch (LnetException | IllegalArgumentException e) {
+            try {
+                new Transition(node, present, new Warnings()).from(State.of(node));
+            } catch (LnetException | IllegalArgumentException again) {
+                warnings.add(
+                        FileLocation.NONE,
+                        "the node is not as it was before, since undoing failed: " + again.getMessage());
+            }
+            throw e;
+        }
+    }
+
+    /** An o2ib net with a fallback may be up or not. Leaves out the routes to it if it is, and through it if not. */
+    static void dropRoutesOfFallback(ManagedNode node, State present, State wanted, Warnings warnings) {
+        Set<Net> up = node.nids().stream().map(Nid::net).collect(Collectors.toSet());
+        Set<Net> fallen = present.localNets();
+        fallen.removeAll(up);
+        up.retainAll(wanted.localNets());
+        for (Route route : List.copyOf(wanted.routes.values())) {
+            if (up.contains(route.net()) || fallen.contains(route.gateway().net())) {
+                String why = up.contains(route.net()) ? "has started" : "cannot start";
+                warnings.add(FileLocation.NONE, "the " + route + " is left out, since RDMA " + why);
+                wanted.routes.remove(new State.Way(route));
+            }
+        }
+    }
+
+    private void from(State present) throws LnetException {
+        addInterfaces();
+        for (NetConfig config : present.nets.values()) {
+            NetConfig changed = wanted.nets.get(config.nid());
+            if (changed != null && needsRestart(config, changed)) {
+                remove(config);
+            }
+        }
+        addInterfaces();
+        for (NetConfig config : present.nets.values()) {
+            if (!wanted.nets.containsKey(config.nid())) {
+                remove(config);
+            }
+        }
+        // Routes may have gone with the interfaces.
+        State now = State.of(node);
+        dropRoutesOfFallback(node, now, wanted, warnings);
+        changeTables(now);
+    }
+
+    /** A running interface can take another number of connections, though not go back to its driver's default. */
+    private boolean needsRestart(NetConfig config, NetConfig changed) {
+        boolean live = changed.connsPerPeer() > 0 && node.nids().contains(config.nid());
+        return !InterfaceMatcher.differences(live ? config.withConnsPerPeer(changed.connsPerPeer()) : config, changed)
+                .isEmpty();
+    }
+
+    private boolean has(@Nullable Nid nid) {
+        return node.configs().keySet().stream().anyMatch(chosen -> chosen.nid().equals(nid));
+    }
+
+    private void remove(NetConfig config) throws LnetException {
+        if (has(config.nid())) {
+            node.removeNet(requireNonNull(config.nid()));
+        }
+    }
+
+    private void addInterfaces() throws LnetException {
+        for (Map.Entry<Nid, NetConfig> entry : wanted.nets.entrySet()) {
+            if (has(entry.getKey())) {
+                continue;
+            }
+            NetConfig twin =
+                    InterfaceMatcher.hasTwin(entry.getValue()) ? wanted.nets.get(Twins.of(entry.getKey())) : null;
+            Set<Net> nets = InterfaceMatcher.netsOf(entry.getValue());
+            node.administer(admin -> admin.deleteRoutes(route -> nets.contains(route.net())));
+            try {
+                node.addNets(twin == null ? List.of(entry.getValue()) : List.of(entry.getValue(), twin));
+            } catch (LnetException e) {
+                throw wanted.places
+                        .getOrDefault(entry.getKey(), FileLocation.NONE)
+                        .blame(e);
+            }
+        }
+    }
+
+    private void changeTables(State now) throws LnetException {
+        List<Work> peerChanges = new ArrayList<>();
+        Set<Nid> doomed = new HashSet<>();
+        now.peers.forEach((primary, peer) -> {
+            Config.PeerEntry kept = wanted.peers.get(primary);
+            List<Nid> gone = peer.nids().stream()
+                    .filter(nid -> kept == null || !kept.nids().contains(nid))
+                    .toList();
+            if (!gone.isEmpty()) {
+                doomed.addAll(gone);
+                peerChanges.add(new Work(peer.nids().size(), admin -> admin.deletePeer(primary, gone)));
+            }
+        });
+        wanted.forgotten.stream()
+                .filter(now.discovered::containsKey)
+                .forEach(primary -> peerChanges.add(new Work(1, admin -> admin.deletePeer(primary, List.of()))));
+        wanted.peers.forEach((primary, peer) -> {
+            if (!State.same(now.peers.get(primary), peer)) {
+                peerChanges.add(new Work(peer.nids().size(), admin -> admin.addPeer(peer.nids(), peer.multiRail())));
+            }
+        });
+        // A gateway's record cannot be deleted from under its routes.
+        Predicate<Route> stays = route -> route.equals(wanted.routes.get(new State.Way(route)))
+                && route.equals(now.routes.get(new State.Way(route)))
+                && !doomed.contains(route.gateway());
+        node.administer(admin -> {
+            wanted.settings.forEach(admin::set);
+            wanted.nets.forEach((nid, config) -> {
+                if (config.connsPerPeer() > 0) {
+                    admin.setConnsPerPeer(nid::equals, config.connsPerPeer());
+                }
+            });
+        });
+        Set<Route> stale = now.routes.values().stream().filter(stays.negate()).collect(Collectors.toSet());
+        if (!stale.isEmpty()) {
+            node.administer(admin -> admin.deleteRoutes(stale::contains));
+        }
+        if (!now.rules.equals(wanted.rules)) {
+            Rules rules = new Rules();
+            wanted.rules.forEach(rule -> rules.add(rule, -1));
+            node.administer(admin -> admin.setRules(rules.all()));
+        }
+        inBatches(peerChanges);
+        inBatches(wanted.routes.values().stream()
+                .filter(stays.negate())
+                .map(route -> new Work(1, admin -> admin.addRoute(route)))
+                .toList());
+    }
+
+    private void inBatches(List<Work> changes) throws LnetException {
+        for (int from = 0, to = 0; from < changes.size(); from = to) {
+            for (int nids = 0; nids < NIDS_AT_ONCE && to < changes.size(); to++) {
+                nids += changes.get(to).nids();
+            }
+            List<Work> some = changes.subList(from, to);
+            node.administer(admin -> {
+                for (Work work : some) {
+                    work.change().apply(admin);
+                }
+            });
+        }
+    }
+}

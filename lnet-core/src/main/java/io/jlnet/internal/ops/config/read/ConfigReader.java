@@ -1,0 +1,90 @@
+package io.jlnet.internal.ops.config.read;
+
+import io.jlnet.internal.host.Host;
+import io.jlnet.internal.host.HostInterface;
+import io.jlnet.internal.host.Networks;
+import io.jlnet.internal.ops.config.Config;
+import io.jlnet.internal.ops.config.FileLocation;
+import io.jlnet.internal.ops.config.Value;
+import io.jlnet.internal.ops.config.Warnings;
+import io.jlnet.internal.protocol.policy.Setting;
+import io.jlnet.lnet.Net;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+
+/** Reads files of any kind into one {@link Config}. A fault is an {@link IllegalArgumentException} that names its place. */
+public final class ConfigReader {
+    private ConfigReader() {}
+
+    /** May block to look up the host names of peers and gateways. */
+    public static Config read(List<Source> sources, Host host, Warnings warnings) {
+        return read(sources, host, List.of(), warnings);
+    }
+
+    /** Reads for a node that has some interfaces, which rules match even while they are down. */
+    public static Config read(
+            List<Source> sources, Host host, Collection<HostInterface> configured, Warnings warnings) {
+        return read(sources, new ConfigBuilder(host, configured, warnings)).finish();
+    }
+
+    /** As {@link #read}; but as when the lnet module starts, files that name no net mean tcp on the first interface. */
+    public static Config readAsModule(
+            List<Source> sources, Host host, Collection<HostInterface> configured, Warnings warnings) {
+        ConfigBuilder draft = read(sources, new ConfigBuilder(host, configured, warnings));
+        if (!draft.hasInterfaces() && draft.config.unmatched == null) {
+            if (draft.unknownNets != null) {
+                throw draft.unknownNets;
+            }
+            draft.addInterface(FileLocation.NONE, Net.TCP, null, null, Map.of());
+            Networks.describeDefault(host).ifPresent(choice -> warnings.add(FileLocation.NONE, choice));
+        }
+        return draft.finish();
+    }
+
+    /** Returns the module options that count from the modules' loading: all but those for nets, routes and routing. */
+    public static Config readAtModuleLoad(List<Source> sources, Host host, Warnings warnings) {
+        ConfigBuilder draft = new ConfigBuilder(host, List.of(), warnings);
+        warnings.netsDoNotCount();
+        Modprobe modprobe = new Modprobe(draft);
+        for (Source source : sources) {
+            Bounds.require(source.place(0), source.longestLine(), Bounds.LINE, "characters in a line");
+            if (source.kind() == Source.Kind.MODPROBE) {
+                modprobe.read(source);
+            }
+        }
+        draft.config.settings.remove(Setting.ROUTING);
+        return draft.finish();
+    }
+
+    /** Returns the interfaces that ip2nets rules in the lnet module's form choose on a host. */
+    public static Config readIp2Nets(Value rules, Host host, Warnings warnings) {
+        ConfigBuilder draft = new ConfigBuilder(host, List.of(), warnings);
+        new Ip2Nets(draft).chooseHosts(rules);
+        return draft.finish();
+    }
+
+    /** Returns whether a text is for modprobe, so that the rest of a folder of such files can be left out. */
+    public static boolean isForModprobe(Source source) {
+        // One that is too long to tell is kept, to be refused.
+        return source.longestLine() > Bounds.LINE || source.kind() == Source.Kind.MODPROBE;
+    }
+
+    private static ConfigBuilder read(List<Source> sources, ConfigBuilder draft) {
+        Modprobe modprobe = new Modprobe(draft);
+        LnetConf lnetConf = new LnetConf(draft);
+        long size = 0;
+        for (Source source : sources) {
+            size += source.text().length();
+            Bounds.require(source.place(0), size, Bounds.BYTES, "bytes");
+            Bounds.require(source.place(0), source.longestLine(), Bounds.LINE, "characters in a line");
+            switch (source.kind()) {
+                case YAML -> lnetConf.read(source);
+                case MODPROBE -> modprobe.read(source);
+                case ROUTES -> RoutesConf.read(source, draft);
+            }
+        }
+        modprobe.finish();
+        return draft;
+    }
+}

@@ -1,0 +1,92 @@
+package io.jlnet.internal.ops.config.read;
+
+import io.jlnet.internal.ops.config.Tunable;
+import io.jlnet.internal.ops.config.Value;
+import io.jlnet.internal.ops.config.Warnings;
+import io.jlnet.lnet.Net;
+import io.jlnet.lnet.NetConfig;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Reads an interface's tunables, and settles them as the kernel would. */
+final class Tuning {
+    private static final int MOST_PEER_CREDITS = 255;
+
+    /** What {@code net show} derives from other settings. */
+    private static final Set<String> SHOWN_ONLY = Set.of("timeout", "device");
+
+    private Tuning() {}
+
+    /** Takes the tunables that stand among some keys, or in a block under them. Versions differ in where they go. */
+    static Map<Tunable, Value> read(Fields fields, Map<Tunable, Value> inherited) {
+        Map<Tunable, Value> tuning = new EnumMap<>(Tunable.class);
+        tuning.putAll(inherited);
+        readOwn(fields, tuning);
+        for (String key : List.of("tunables", "lnd tunables")) {
+            for (Fields block : fields.nested(key)) {
+                readOwn(block, tuning);
+                block.finish(SHOWN_ONLY);
+            }
+        }
+        return tuning;
+    }
+
+    private static void readOwn(Fields fields, Map<Tunable, Value> tuning) {
+        for (Tunable tunable : Tunable.values()) {
+            if (tunable != Tunable.CPT) {
+                fields.ifGiven(tunable.key(), value -> tuning.put(tunable, value));
+            }
+        }
+        for (Item.Pair partitions : fields.all(Tunable.CPT.key())) {
+            String text = partitions.item() instanceof Item.Sequence
+                    ? partitions.items().stream()
+                            .map(item -> new Item.Pair(item.place(), "CPT", item)
+                                    .value()
+                                    .text())
+                            .collect(Collectors.joining(",", "[", "]"))
+                    : partitions.value().text();
+            tuning.put(Tunable.CPT, new Value(partitions.place(), "CPT", text));
+        }
+    }
+
+    /** Drops what stands for "not set", moves into range what the kernel moves, and refuses what else is wrong. */
+    static void settle(Net net, Map<Tunable, Value> tuning, Warnings warnings) {
+        tuning.entrySet()
+                .removeIf(given -> given.getKey().isUnsetBy(given.getKey().read(given.getValue())));
+        NetConfig defaults = NetConfig.of(net, "");
+        Value givenCredits = tuning.get(Tunable.CREDITS);
+        int credits = (givenCredits == null ? defaults : Tunable.CREDITS.set(defaults, givenCredits)).credits();
+        tuning.computeIfPresent(
+                Tunable.PEER_CREDITS,
+                (key, value) -> credits < MOST_PEER_CREDITS
+                        ? clamp(value, Integer.MIN_VALUE, credits, "it cannot exceed credits", warnings)
+                        : clamp(value, Integer.MIN_VALUE, MOST_PEER_CREDITS, "that is the most", warnings));
+        int depth = Tunable.setAll(defaults, tuning).peerCredits();
+        tuning.forEach((tunable, value) -> {
+            if (!tunable.hasEffectOn(net)) {
+                warnings.noEffect(value);
+            }
+        });
+        tuning.computeIfPresent(
+                Tunable.PEERCREDITS_HIW,
+                (key, value) -> value.number() == 0
+                        ? value
+                        : clamp(
+                                value,
+                                depth / 2,
+                                depth - 1,
+                                "it is at least half of peer_credits, and below that",
+                                warnings));
+    }
+
+    private static Value clamp(Value value, int least, int most, String why, Warnings warnings) {
+        int settled = Math.max(least, Math.min(most, value.number()));
+        if (settled != value.number()) {
+            warnings.add(value.place(), value.key() + " " + value.text() + " becomes " + settled + ": " + why);
+        }
+        return value.with(settled);
+    }
+}

@@ -1,0 +1,82 @@
+package io.jlnet.internal.ops.config.read;
+
+import java.io.Reader;
+import java.util.Iterator;
+import java.util.regex.Pattern;
+
+/** Gives the parser a file a line at a time, mended of what people write but YAML forbids. */
+final class YamlText extends Reader {
+    /** The parser copies all that it has of a token whenever it reads on. */
+    static final int BUFFER = 1 << 20;
+
+    /** A pattern such as {@code *.*.*.*} or {@code *@tcp}, which YAML would take for an alias. */
+    private static final Pattern BARE_STAR = Pattern.compile("([:-] +)(\\*(?:[.@][^\\s\"'\\\\]*)?)(?= +#|$)");
+
+    private final Source source;
+    private final Iterator<String> lines;
+    private final int tab;
+    private String line = "";
+    private int at;
+    private int number;
+    private long total;
+    private long sinceEvent;
+
+    YamlText(Source source, int tab) {
+        this.source = source;
+        this.lines = source.lines().iterator();
+        this.tab = tab;
+    }
+
+    /** The parser has given up what it had collected. Until then it would hold a value of any length. */
+    void onEvent() {
+        sinceEvent = 0;
+    }
+
+    @Override
+    public int read(char[] to, int offset, int length) {
+        int count = 0;
+        while (count < length && (at < line.length() || nextLine())) {
+            int part = Math.min(length - count, line.length() - at);
+            line.getChars(at, at + part, to, offset + count);
+            at += part;
+            count += part;
+            sinceEvent += part;
+        }
+        Bounds.require(source.place(number), sinceEvent, Bounds.LINE, "characters from one value to the next");
+        return count == 0 && length > 0 ? -1 : count;
+    }
+
+    private boolean nextLine() {
+        if (!lines.hasNext()) {
+            return false;
+        }
+        number++;
+        String next = lines.next();
+        // So far from the last value, this is either a comment or part of a value that will be refused.
+        if (sinceEvent > 2 * BUFFER && next.stripLeading().startsWith("#")) {
+            next = "";
+        }
+        String spaced = next.indexOf('\t') < 0 ? next : withSpaces(next);
+        line = (spaced.indexOf('*') < 0 ? spaced : BARE_STAR.matcher(spaced).replaceFirst("$1\"$2\"")) + '\n';
+        at = 0;
+        total += line.length();
+        Bounds.require(source.place(0), total - 1, Bounds.BYTES, "bytes");
+        return true;
+    }
+
+    private String withSpaces(String tabbed) {
+        StringBuilder spaced = new StringBuilder();
+        for (int i = 0; i < tabbed.length(); i++) {
+            if (tabbed.charAt(i) == '\t') {
+                spaced.append(" ".repeat(tab - spaced.length() % tab));
+                Bounds.require(source.place(number), spaced.length(), Bounds.LINE, "characters in a line");
+            } else {
+                spaced.append(tabbed.charAt(i));
+            }
+        }
+        return spaced.toString();
+    }
+
+    @Override
+    public void close() {}
+}

@@ -1,0 +1,184 @@
+package io.jlnet.internal.ops.control;
+
+import io.jlnet.internal.node.admin.ManagedNode;
+import io.jlnet.internal.ops.control.message.Problem;
+import io.jlnet.internal.ops.control.message.Reply;
+import io.jlnet.internal.ops.control.message.Request;
+import io.jlnet.internal.runtime.jvm.BounceBuffer;
+import io.jlnet.internal.runtime.jvm.HeapReserve;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Reason;
+import java.io.IOException;
+import java.net.StandardProtocolFamily;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.nio.file.attribute.UserPrincipal;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A node's control socket. Each client has a thread, so none holds up another or the node's loop. */
+public final class ControlServer implements AutoCloseable {
+    static final int MAX_CLIENTS = 64;
+
+    private static final Logger LOG = LoggerFactory.getLogger(ControlServer.class);
+    private static final Duration BIND_PATIENCE = Duration.ofSeconds(10);
+    private static final long CLOSE_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final long ACCEPT_RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
+
+    private final Path socket;
+    private final ServerSocketChannel listener;
+    private final Commands commands;
+    private final List<UserPrincipal> users;
+    private final Thread acceptor = new Thread(this::acceptAll, "jlnet-control");
+    /** Oldest first. */
+    private final List<ControlSession> sessions = new CopyOnWriteArrayList<>();
+
+    private ControlServer(Path socket, ServerSocketChannel listener, Commands commands) throws IOException {
+        this.socket = socket;
+        this.listener = listener;
+        this.commands = commands;
+        this.users = List.of(Files.getOwner(socket), SocketFiles.root());
+    }
+
+    /** Opens the socket of a node that is embedded in an application. */
+    public static ControlServer open(ManagedNode node, Path socket) throws LnetException {
+        return open(new Commands(node, NodeOwner.APPLICATION), socket);
+    }
+
+    /** Opens the socket, in place of one whose node has gone. */
+    public static ControlServer open(Commands commands, Path socket) throws LnetException {
+        BounceBuffer.prepare();
+        try {
+            SocketFiles.prepareFolder(socket);
+            LockFile turn = LockFile.take(socket, ".lock", BIND_PATIENCE);
+            try (turn) {
+                removeStale(socket);
+                ControlServer server = bind(commands, socket);
+                server.acceptor.setDaemon(true);
+                server.acceptor.start();
+                return server;
+            }
+        } catch (LnetException e) {
+            throw e;
+        } catch (IOException e) {
+            throw new LnetException(Reason.SYSTEM_ERROR, "cannot open the control socket " + socket + ": " + e, e);
+        }
+    }
+
+    private static void removeStale(Path socket) throws IOException {
+        if (Files.exists(socket, LinkOption.NOFOLLOW_LINKS)) {
+            try (SocketChannel live = ControlClient.connect(socket)) {
+                if (live != null) {
+                    throw new LnetException(Reason.PORT_IN_USE, "a node is already running at " + socket);
+                }
+            }
+            Files.deleteIfExists(socket);
+        }
+    }
+
+    private static ControlServer bind(Commands commands, Path socket) throws IOException {
+        ServerSocketChannel listener = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
+        try {
+            listener.bind(UnixDomainSocketAddress.of(socket), 2 * MAX_CLIENTS);
+            // Whoever connects before this still has to pass the check of credentials.
+            Files.setPosixFilePermissions(socket, PosixFilePermissions.fromString("rw-------"));
+            return new ControlServer(socket, listener, commands);
+        } catch (IOException e) {
+            listener.close();
+            throw e;
+        }
+    }
+
+    private void acceptAll() {
+        boolean failing = false;
+        while (listener.isOpen()) {
+            try {
+                accept();
+                failing = false;
+            } catch (IOException | RuntimeException | Error e) {
+                if (listener.isOpen() && !failing) {
+                    warn(e);
+                }
+                failing = true;
+                LockSupport.parkNanos(listener.isOpen() ? ACCEPT_RETRY_NANOS : 0);
+            }
+        }
+    }
+
+    private void warn(Throwable cause) {
+        HeapReserve.awaitRoom();
+        try {
+            LOG.warn("Cannot accept commands on {}: {}", socket, cause.getMessage());
+        } catch (RuntimeException | Error e) {
+            // Accepting matters more than the line.
+        }
+    }
+
+    private void accept() throws IOException {
+        SocketChannel client = listener.accept();
+        try {
+            HeapReserve.awaitRoom();
+            admit(client);
+        } catch (RuntimeException | Error e) {
+            client.close();
+            throw e;
+        }
+    }
+
+    private void admit(SocketChannel client) {
+        sessions.removeIf(ControlSession::isOver);
+        for (ControlSession session : List.copyOf(sessions)) {
+            if (sessions.size() >= MAX_CLIENTS && session.dropIfWaiting()) {
+                sessions.remove(session);
+            }
+        }
+        // One that finds no room is only told so, and is the first to be dropped for the next.
+        Function<Request, Reply> handler = sessions.size() < MAX_CLIENTS
+                ? commands::execute
+                : request -> Reply.failed(
+                        Problem.of(Reason.QUEUE_FULL, "the node is busy with " + MAX_CLIENTS + " commands"));
+        // An accept holds its descriptor while it waits. If it lacks one, it should take this client's before TCP does.
+        sessions.add(ControlSession.start(client, users, handler, () -> LockSupport.unpark(acceptor)));
+    }
+
+    /** Removes the socket, so that another node can take its place. Commands under way carry on. */
+    public synchronized void stopListening() {
+        if (listener.isOpen()) {
+            // In this order, since the file of a closed socket may already be its successor's.
+            try (listener) {
+                Files.deleteIfExists(socket);
+            } catch (IOException e) {
+                LOG.warn("Cannot remove {}: {}", socket, e.toString());
+            }
+        }
+    }
+
+    /** Removes the socket, gives commands under way a moment to answer, and drops the clients. */
+    @Override
+    public void close() {
+        stopListening();
+        commands.close();
+        long deadline = System.nanoTime() + CLOSE_PATIENCE_NANOS;
+        try {
+            TimeUnit.NANOSECONDS.timedJoin(acceptor, CLOSE_PATIENCE_NANOS);
+            for (ControlSession session : sessions) {
+                session.finishBy(deadline);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } finally {
+            sessions.forEach(ControlSession::drop);
+        }
+    }
+}

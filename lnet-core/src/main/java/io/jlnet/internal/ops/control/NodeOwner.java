@@ -1,0 +1,32 @@
+package io.jlnet.internal.ops.control;
+
+import io.jlnet.internal.ops.control.message.Request;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Reason;
+
+/** Whoever started a node, and so decides on {@code lnet configure} and {@code lnet unconfigure}. */
+public interface NodeOwner {
+    /** An application that embeds the node, and keeps those decisions to itself. */
+    NodeOwner APPLICATION = new NodeOwner() {
+        @Override
+        public void configure(Request request) throws LnetException {
+            if (!request.arguments().isEmpty()) {
+                throw new LnetException(Reason.NOT_ALLOWED, "this node is part of an application, which sets it up");
+            }
+        }
+
+        @Override
+        public void unconfigure() throws LnetException {
+            throw new LnetException(Reason.NOT_ALLOWED, "this node is part of an application, and ends with it");
+        }
+    };
+
+    /** Returns if the node already has the settings that are asked for. */
+    void configure(Request request) throws LnetException;
+
+    /** Hears that a command has read files, which may have changed who gets in. */
+    default void afterFiles() throws LnetException {}
+
+    /** Closes the node and removes its socket. The process ends after the reply. */
+    void unconfigure() throws LnetException;
+}

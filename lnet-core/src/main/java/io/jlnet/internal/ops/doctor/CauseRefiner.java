@@ -1,0 +1,99 @@
+package io.jlnet.internal.ops.doctor;
+
+import io.jlnet.internal.cause.Finding;
+import io.jlnet.internal.cause.PeerCause;
+import io.jlnet.internal.cause.PeerFindings;
+import io.jlnet.internal.host.ArpEntry;
+import io.jlnet.internal.host.IpRoutes;
+import io.jlnet.internal.node.admin.ManagedNode;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Net;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Reason;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Settles by the host's routes and ARP table what a driver, which may read no file, has had to leave open. */
+public final class CauseRefiner {
+    /** Silence for less than this proves nothing. */
+    private static final Duration LEAST_WAIT = Duration.ofSeconds(1);
+
+    private CauseRefiner() {}
+
+    /** Returns what an operation with this time-out has just failed with, more finely diagnosed if that can be. */
+    public static LnetException of(ManagedNode node, LnetException failure, Duration timeout) {
+        Nid peer = failure.peer();
+        // What was dialled for a peer on another net is its gateway.
+        if (peer == null || node.nids().stream().noneMatch(own -> own.net().equals(peer.net()))) {
+            return failure;
+        }
+        Finding down = whyAllAreDown(node, peer.net());
+        if (down != null) {
+            return down.toException();
+        }
+        Finding finer = settle(node, peer, failure, timeout);
+        return finer == null
+                ? failure
+                : new LnetException(
+                        failure.reason(),
+                        failure.stage(),
+                        peer,
+                        String.valueOf(failure.getMessage()),
+                        finer.diagnosis());
+    }
+
+    /** The peer is not to blame while this node has no working interface on its net. */
+    private static @Nullable Finding whyAllAreDown(ManagedNode node, Net net) {
+        Finding down = null;
+        for (Nid own : node.nids()) {
+            if (own.net().equals(net)) {
+                down = node.downReason(own);
+                if (down == null) {
+                    return null;
+                }
+            }
+        }
+        return down;
+    }
+
+    private static @Nullable Finding settle(ManagedNode node, Nid peer, LnetException failure, Duration timeout) {
+        boolean open = PeerCause.PEER_UNREACHABLE.names(failure.diagnosis());
+        boolean filtered = PeerCause.FILTERED.names(failure.diagnosis());
+        boolean timedOut = failure.reason() == Reason.TIMED_OUT;
+        if ((open || PeerCause.ADDRESS_UNRESOLVED.names(failure.diagnosis()))
+                && node.nids().stream()
+                        .filter(own -> own.net().equals(peer.net()))
+                        .allMatch(own -> IpRoutes.isMissing(own.inetAddress(), peer.inetAddress()))) {
+            return PeerFindings.noIpRoute(
+                    peer.inetAddress().getHostAddress(),
+                    "this host has none; without one, RDMA looks for the address on its own link, in vain");
+        }
+        boolean hasty = timedOut && timeout.compareTo(LEAST_WAIT) < 0;
+        return (open || filtered) && !hasty
+                ? lookUp(peer, node.driverSettings().acceptPort(), timedOut || filtered)
+                : null;
+    }
+
+    private static @Nullable Finding lookUp(Nid peer, int port, boolean silent) {
+        String address = peer.inetAddress().getHostAddress();
+        List<ArpEntry> entries = ArpEntry.allFor(address);
+        if (entries.isEmpty()) {
+            return null;
+        }
+        if (entries.stream().noneMatch(ArpEntry::resolved)) {
+            return PeerFindings.unresolved(
+                    address, "ARP requests on " + entries.get(0).device() + " get no answer");
+        }
+        if (!entries.stream().allMatch(ArpEntry::resolved) || peer.net().type() != Net.TCP.type()) {
+            return null;
+        }
+        String seen = "ARP has " + address + " at " + entries.get(0).hardwareAddress() + " on "
+                + entries.get(0).device()
+                + (silent
+                        ? ", yet the connection is neither taken nor refused; a host that has only just gone down"
+                                + " looks the same"
+                        : ", yet the connection is answered with 'unreachable', as by a firewall that rejects it");
+        return PeerFindings.filtered(address, port, seen);
+    }
+}

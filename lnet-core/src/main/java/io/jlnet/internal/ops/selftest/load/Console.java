@@ -1,0 +1,236 @@
+package io.jlnet.internal.ops.selftest.load;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jlnet.internal.cause.Finding;
+import io.jlnet.internal.ops.selftest.srpc.ClientRpc;
+import io.jlnet.internal.ops.selftest.srpc.Srpc;
+import io.jlnet.internal.ops.selftest.wire.SessionId;
+import io.jlnet.internal.ops.selftest.wire.SrpcLayout;
+import io.jlnet.internal.ops.selftest.wire.SrpcMessage;
+import io.jlnet.internal.ops.selftest.wire.SrpcService;
+import io.jlnet.internal.ops.selftest.wire.SrpcStatus;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Loop;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Node;
+import io.jlnet.lnet.Reason;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.function.Function;
+
+/** The least of a console that a kernel needs before it serves tests. For the thread of one run. */
+final class Console {
+    /** The same for every run, so that runs share a server, and one that was killed keeps no other out. */
+    static final SessionId SESSION = new SessionId(Nid.LO.toLong(), 0x6a6c6e6574L);
+
+    private static final String NAME = "jlnet";
+    private static final long BATCH = 1;
+    /** A server that is slow to answer an LNet ping, being far away or busy, gets that much longer to greet us. */
+    private static final int PINGS_TO_A_GREETING = 4;
+
+    /**
+     * A kernel posts at least twice this many request buffers for each test. With fewer than a quarter left it posts
+     * more by itself, and fails an assertion if another run adds a test just then.
+     */
+    private static final int REQUESTS_PER_TEST = 128;
+
+    /** For a kernel to learn that its last reply has left. */
+    private static final long SETTLE_MILLIS = 20;
+
+    private final Srpc srpc;
+    private final Plan plan;
+    private final List<Nid> joined = new ArrayList<>();
+    private final Set<Nid> kept = ConcurrentHashMap.newKeySet();
+    private final Map<Nid, CompletableFuture<SrpcMessage>> keepAlives = new HashMap<>();
+
+    Console(Srpc srpc, Plan plan) {
+        this.srpc = srpc;
+        this.plan = plan;
+    }
+
+    /** Brings every server into the session, and has it expect the test. */
+    void open() throws LnetException, InterruptedException {
+        // A node without selftest says nothing, so first learn that it is there at all.
+        long start = System.nanoTime();
+        for (var ping : toAll(plan.servers(), server -> srpc.node.ping(server, plan.timeout()))
+                .entrySet()) {
+            await(ping.getValue(), "cannot reach " + ping.getKey());
+        }
+        join(plan.greeting().plusNanos(PINGS_TO_A_GREETING * (System.nanoTime() - start)));
+        for (int room = 0; room < plan.concurrency(); room += REQUESTS_PER_TEST) {
+            addTest();
+        }
+    }
+
+    private void addTest() throws LnetException, InterruptedException {
+        for (var test : toAll(joined, server -> call(server, SrpcService.TEST, plan.timeout()))
+                .entrySet()) {
+            String attempt = "cannot add the test on " + test.getKey();
+            requireOk(await(test.getValue(), attempt), attempt);
+        }
+    }
+
+    /** Hears every server out, so that all who joined are known when one has not. */
+    private void join(Duration patience) throws LnetException, InterruptedException {
+        LnetException first = null;
+        for (var made : toAll(plan.servers(), server -> call(server, SrpcService.MAKE_SESSION, patience))
+                .entrySet()) {
+            try {
+                awaitSession(made.getKey(), made.getValue());
+                joined.add(made.getKey());
+            } catch (LnetException e) {
+                first = first == null ? e : first;
+            }
+        }
+        if (first != null) {
+            throw first;
+        }
+    }
+
+    private static void awaitSession(Nid server, CompletableFuture<SrpcMessage> answer)
+            throws LnetException, InterruptedException {
+        String attempt = "cannot start a session on " + server;
+        SrpcMessage reply;
+        try {
+            reply = await(answer, attempt);
+        } catch (LnetException e) {
+            if (e.reason() != Reason.TIMED_OUT) {
+                throw e;
+            }
+            String forKernel = server.isLarge()
+                    ? "; kernel LNet's selftest cannot answer over IPv6"
+                    : ", or 'modprobe lnet_selftest' for kernel LNet";
+            throw Finding.refusal(
+                    Reason.NO_SUCH_SERVICE,
+                    server + " is up but does not answer selftest requests",
+                    "there, run 'jlnetctl selftest serve'" + forKernel);
+        }
+        if (reply.status() == SrpcStatus.EBUSY) {
+            throw new LnetException(
+                    Reason.BUSY,
+                    server + " is in the session '" + reply.name(SrpcLayout.MAKE_REPLY_NAME) + "' of the console "
+                            + Nid.fromLong(
+                                    reply.session(SrpcLayout.REPLY_SESSION).console())
+                            + "; wait for it, or run 'lst end_session' there");
+        }
+        requireOk(reply, attempt);
+    }
+
+    /** Asks each server that has answered the last time whether the session still stands. Does not wait. */
+    void keepAlive() throws LnetException, InterruptedException {
+        for (Nid server : joined) {
+            CompletableFuture<SrpcMessage> last = keepAlives.get(server);
+            if (last == null || last.isDone()) {
+                if (last != null
+                        && !await(last, "lost " + server)
+                                .session(SrpcLayout.REPLY_SESSION)
+                                .equals(SESSION)) {
+                    throw new LnetException(Reason.REMOTE_ERROR, server + " has ended the session");
+                }
+                keepAlives.put(server, call(server, SrpcService.DEBUG, plan.timeout()));
+            }
+        }
+    }
+
+    /**
+     * Has {@link #close} leave the session to time out on a server that may still be working. A kernel whose session
+     * ends while it sends or receives never frees those RPCs, and can then not unload its module. From any thread.
+     */
+    void keepSessionOn(Nid server) {
+        kept.add(server);
+    }
+
+    /** Leaves the session. Returns a warning for each server where it is left to time out. */
+    List<String> close(Duration patience) throws InterruptedException {
+        List<String> warnings = new ArrayList<>();
+        List<Nid> idle = new ArrayList<>();
+        for (Nid server : joined) {
+            if (kept.contains(server)) {
+                warnings.add(leftOpen(server) + ": the server may still be working on requests");
+            } else {
+                idle.add(server);
+            }
+        }
+        Thread.sleep(SETTLE_MILLIS);
+        for (var left : toAll(idle, server -> call(server, SrpcService.REMOVE_SESSION, patience))
+                .entrySet()) {
+            try {
+                await(left.getValue(), leftOpen(left.getKey()));
+            } catch (LnetException e) {
+                warnings.add(e.getMessage());
+            }
+        }
+        return warnings;
+    }
+
+    private static String leftOpen(Nid server) {
+        return "the session on " + server + " is left to time out";
+    }
+
+    private static <T> Map<Nid, T> toAll(List<Nid> servers, Function<Nid, T> ask) {
+        Map<Nid, T> answers = new LinkedHashMap<>();
+        servers.forEach(server -> answers.put(server, ask.apply(server)));
+        return answers;
+    }
+
+    private CompletableFuture<SrpcMessage> call(Nid server, SrpcService service, Duration patience) {
+        Loop loop = srpc.node.loop();
+        CompletableFuture<Void> ended = loop.newFuture();
+        ClientRpc caller = new ClientRpc(srpc, service, server, Node.PID, failure -> {
+            if (failure == null) {
+                ended.complete(null);
+            } else {
+                ended.completeExceptionally(failure);
+            }
+        });
+        caller.setTimeout(patience);
+        write(caller.request, service);
+        loop.execute(caller::call);
+        return ended.thenApply(nothing -> caller.reply);
+    }
+
+    private void write(SrpcMessage request, SrpcService service) {
+        request.begin(service.requestType, SrpcMessage.BYTE_LENGTHS);
+        request.setSession(service == SrpcService.TEST ? SrpcLayout.TEST_SESSION : SrpcLayout.SESSION, SESSION);
+        if (service == SrpcService.MAKE_SESSION) {
+            request.setName(SrpcLayout.MAKE_NAME, NAME);
+        } else if (service == SrpcService.TEST) {
+            // To a server, the loops say how many requests to have room for.
+            request.bytes
+                    .putLong(SrpcLayout.TEST_BATCH, BATCH)
+                    .putInt(SrpcLayout.TEST_LOOPS, Math.min(plan.concurrency(), REQUESTS_PER_TEST))
+                    .putInt(SrpcLayout.TEST_CONCURRENCY, plan.concurrency())
+                    .put(SrpcLayout.TEST_STOP_ON_ERROR, (byte) 1);
+            plan.workload().describeIn(request);
+        }
+    }
+
+    private static <T> T await(CompletableFuture<T> answer, String attempt) throws LnetException, InterruptedException {
+        try {
+            return answer.get();
+        } catch (ExecutionException e) {
+            throw during(attempt, requireNonNull(e.getCause()));
+        }
+    }
+
+    private static void requireOk(SrpcMessage reply, String attempt) throws LnetException {
+        if (reply.status() != SrpcStatus.OK) {
+            throw new LnetException(Reason.REMOTE_ERROR, attempt + ": it answered with errno " + reply.status());
+        }
+    }
+
+    /** Returns a failure with what was being tried in front. */
+    static LnetException during(String attempt, Throwable failure) {
+        Reason reason = failure instanceof LnetException known ? known.reason() : Reason.SYSTEM_ERROR;
+        return new LnetException(reason, attempt + ": " + failure.getMessage(), failure);
+    }
+}

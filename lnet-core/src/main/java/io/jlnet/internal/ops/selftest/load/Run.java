@@ -1,0 +1,192 @@
+package io.jlnet.internal.ops.selftest.load;
+
+import io.jlnet.internal.ops.selftest.data.Payloads;
+import io.jlnet.internal.ops.selftest.srpc.OnLoop;
+import io.jlnet.internal.ops.selftest.srpc.Srpc;
+import io.jlnet.internal.ops.selftest.wire.Check;
+import io.jlnet.internal.ops.selftest.wire.Kind;
+import io.jlnet.internal.ops.selftest.wire.Workload;
+import io.jlnet.internal.runtime.jvm.HeapReserve;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Loop;
+import io.jlnet.lnet.Node;
+import io.jlnet.lnet.Reason;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/** One load on some servers, led by a thread of its own. It goes on only while it is asked about. Thread-safe. */
+public final class Run {
+    private static final long TICK_MILLIS = 200;
+    private static final int TICKS_TO_A_KEEP_ALIVE = 5;
+    /** How long the operations in flight get, once the run has failed or been stopped. */
+    private static final int TICKS_OF_GRACE = 5;
+
+    private static final Duration HASTY_FAREWELL = Duration.ofSeconds(1);
+
+    public final Plan plan;
+
+    private final Loop loop;
+    private final long leaseNanos;
+    private final Payloads payloads;
+    private final Srpc srpc;
+    private final Console console;
+    private final Meter meter;
+    private final Thread thread = new Thread(this::lead, "jlnet-selftest");
+    private final AtomicReference<@Nullable LnetException> failure = new AtomicReference<>();
+    private volatile long renewedAt = System.nanoTime();
+    private volatile boolean stopped;
+    private volatile Reading reading = Reading.NONE;
+    private volatile long errors;
+    private volatile @Nullable Outcome outcome;
+
+    private Run(Node node, Plan plan, Duration lease) {
+        this.plan = plan;
+        loop = node.loop();
+        leaseNanos = lease.toNanos();
+        Workload workload = plan.workload();
+        payloads = new Payloads(
+                node.buffers(),
+                workload.kind() == Kind.WRITE ? workload.size() : 0,
+                workload.kind() == Kind.READ && workload.check() == Check.NONE ? workload.size() : 0);
+        srpc = new Srpc(node, plan.timeout());
+        console = new Console(srpc, plan);
+        meter = new Meter(srpc, payloads, plan, console, this::fail);
+    }
+
+    /** Starts a run, which fails once nobody has called {@link #await} for the time of the lease. */
+    public static Run start(Node node, Plan plan, Duration lease) {
+        Run run = new Run(node, plan, lease);
+        run.thread.setDaemon(true);
+        run.thread.start();
+        return run;
+    }
+
+    /** Waits a while for the end. The lease starts again after that. Returns null if the run goes on. */
+    public @Nullable Outcome await(Duration patience) throws InterruptedException {
+        renewedAt = System.nanoTime() + patience.toNanos();
+        TimeUnit.NANOSECONDS.timedJoin(thread, patience.toNanos());
+        renewedAt = System.nanoTime();
+        return outcome;
+    }
+
+    public Reading reading() {
+        return reading;
+    }
+
+    /** Ends the run soon, with what it has measured so far. */
+    public void stop() {
+        stopped = true;
+    }
+
+    /** Fails the run soon. */
+    public void fail(LnetException why) {
+        failure.compareAndSet(null, why);
+    }
+
+    /** Ends the run without waiting for its servers. */
+    public void abandon() {
+        thread.interrupt();
+    }
+
+    /** Returns whether the run is over, and nobody is asking for its outcome. */
+    public boolean isForgotten() {
+        return outcome != null && hasLapsed();
+    }
+
+    private boolean hasLapsed() {
+        return System.nanoTime() - renewedAt > leaseNanos;
+    }
+
+    private void lead() {
+        List<String> warnings = List.of();
+        try {
+            try {
+                console.open();
+                if (!mustEnd()) {
+                    measure();
+                }
+            } catch (LnetException e) {
+                fail(e);
+            }
+            warnings = console.close(mustEnd() ? HASTY_FAREWELL : plan.timeout());
+        } catch (InterruptedException | IllegalStateException e) {
+            fail(new LnetException(Reason.SHUT_DOWN, "the node is closing", e));
+        } catch (ExecutionException | RuntimeException | Error e) {
+            HeapReserve.awaitRoom();
+            fail(Console.during("the test broke down", e));
+        } finally {
+            release();
+            LnetException first = failure.get();
+            outcome = new Outcome(
+                    reading,
+                    srpc.netsHeardOn(),
+                    meter.latency,
+                    Math.max(errors, first == null ? 0 : 1),
+                    first,
+                    warnings);
+        }
+    }
+
+    private boolean mustEnd() {
+        if (hasLapsed()) {
+            fail(new LnetException(Reason.CANCELLED, "the test was ended because its client had stopped asking"));
+        }
+        return stopped || failure.get() != null;
+    }
+
+    private void measure() throws InterruptedException, ExecutionException {
+        runOnLoop(meter::start);
+        int graceLeft = TICKS_OF_GRACE;
+        for (long tick = 1; !becomesIdle(); tick++) {
+            if (mustEnd()) {
+                runOnLoop(graceLeft-- > 0 ? meter::stop : meter::abort);
+            } else if (tick % TICKS_TO_A_KEEP_ALIVE == 0) {
+                keepAlive();
+            }
+        }
+    }
+
+    private void keepAlive() throws InterruptedException {
+        try {
+            console.keepAlive();
+        } catch (LnetException e) {
+            fail(e);
+        }
+    }
+
+    /** Waits for a tick at most, and then reads the meter. */
+    private boolean becomesIdle() throws InterruptedException, ExecutionException {
+        boolean idle;
+        try {
+            meter.idle.get(TICK_MILLIS, TimeUnit.MILLISECONDS);
+            idle = true;
+        } catch (TimeoutException e) {
+            idle = false;
+        }
+        runOnLoop(() -> {
+            reading = meter.reading();
+            errors = meter.errors();
+        });
+        return idle;
+    }
+
+    private void runOnLoop(Runnable task) throws InterruptedException, ExecutionException {
+        OnLoop.run(loop, task).get();
+    }
+
+    private void release() {
+        try {
+            loop.execute(() -> {
+                meter.abort();
+                payloads.close();
+            });
+        } catch (IllegalStateException nodeIsClosed) {
+            // Its memory has gone with it.
+        }
+    }
+}

@@ -1,0 +1,62 @@
+package io.jlnet.internal.protocol.credits;
+
+import io.jlnet.internal.protocol.status.CreditStatus;
+import io.jlnet.internal.runtime.collections.Linked;
+import io.jlnet.internal.runtime.collections.LinkedQueue;
+import org.jspecify.annotations.Nullable;
+
+/** Send credits, and the messages that wait their turn for one. */
+public final class CreditPool<T extends Linked<T>> {
+    private final LinkedQueue<T> waiting = new LinkedQueue<>();
+    private int max;
+    private int held;
+    private int mostWanted;
+
+    public CreditPool(int max) {
+        this.max = max;
+    }
+
+    public void resize(int credits) {
+        max = credits;
+    }
+
+    /** Returns true if the message has a credit now, and otherwise queues it. */
+    public boolean acquire(T message) {
+        boolean granted = held < max && waiting.isEmpty();
+        if (granted) {
+            held++;
+        } else {
+            waiting.add(message);
+        }
+        mostWanted = Math.max(mostWanted, held + waiting.size());
+        return granted;
+    }
+
+    /** Gives a credit back, and returns the message that has it now. */
+    public @Nullable T release() {
+        T next = held <= max ? waiting.poll() : null;
+        if (next == null) {
+            held--;
+        }
+        return next;
+    }
+
+    /** Returns a message that has a credit now since the pool has grown, or null. */
+    public @Nullable T grant() {
+        T next = held < max ? waiting.poll() : null;
+        held += next == null ? 0 : 1;
+        return next;
+    }
+
+    public boolean isIdle() {
+        return held == 0;
+    }
+
+    public LinkedQueue<T> waiting() {
+        return waiting;
+    }
+
+    public CreditStatus status() {
+        return new CreditStatus(max, max - held - waiting.size(), max - mostWanted);
+    }
+}

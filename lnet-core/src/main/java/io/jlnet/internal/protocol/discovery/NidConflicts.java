@@ -1,0 +1,81 @@
+package io.jlnet.internal.protocol.discovery;
+
+import io.jlnet.internal.protocol.engine.Engine;
+import io.jlnet.internal.protocol.peers.Path;
+import io.jlnet.internal.protocol.peers.Peer;
+import io.jlnet.lnet.Nid;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/**
+ * Settles a claim to a NID that another peer holds, by asking. Whoever answers at the NID itself has it. The holder
+ * loses it otherwise only by being silent, there and on its best path.
+ */
+final class NidConflicts {
+    /** Pings a NID, learns from the answer, and says whether it was silent. */
+    @FunctionalInterface
+    interface Inquiry {
+        void ask(Nid nid, Consumer<Boolean> onEnd);
+    }
+
+    private final Engine engine;
+    private final Inquiry inquiry;
+    private final Consumer<Nid> onWon;
+    private final Set<Peer> open = new HashSet<>();
+
+    /** The last is told of a claimant whose list is to be taken again. */
+    NidConflicts(Engine engine, Inquiry inquiry, Consumer<Nid> onWon) {
+        this.engine = engine;
+        this.inquiry = inquiry;
+        this.onWon = onWon;
+    }
+
+    void raise(Nid claimant, Nid claimed) {
+        Peer holder = engine.peers.get(claimed).peer();
+        if (holder.isConfigured() || !open.add(holder)) {
+            return;
+        }
+        List<Nid> witnesses = Stream.concat(
+                        Stream.of(bestOf(holder)), Stream.of(claimed).filter(this::hasWayTo))
+                .distinct()
+                .toList();
+        List<Boolean> silences = new ArrayList<>();
+        for (Nid witness : witnesses) {
+            inquiry.ask(witness, silent -> {
+                silences.add(silent);
+                if (silences.size() == witnesses.size()) {
+                    end(claimant, holder, !silences.contains(false));
+                }
+            });
+        }
+    }
+
+    private void end(Nid claimant, Peer holder, boolean silent) {
+        open.remove(holder);
+        if (silent && !holder.isConnected()) {
+            holder.info = null;
+            holder.forgetDiscovery();
+            onWon.accept(claimant);
+        }
+    }
+
+    private Nid bestOf(Peer holder) {
+        Path[] paths = engine.paths.ranking.of(holder);
+        return paths.length > 0
+                ? paths[0].remote.nid
+                : holder.interfaces().stream()
+                        .map(each -> each.nid)
+                        .filter(this::hasWayTo)
+                        .findFirst()
+                        .orElse(holder.primaryNid());
+    }
+
+    private boolean hasWayTo(Nid nid) {
+        return engine.interfaces.isOn(nid.net())
+                || !engine.paths.routes.to(nid.net()).isEmpty();
+    }
+}

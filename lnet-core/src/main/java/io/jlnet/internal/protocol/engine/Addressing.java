@@ -1,0 +1,78 @@
+package io.jlnet.internal.protocol.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.protocol.peers.Path;
+import io.jlnet.internal.protocol.peers.PeerInterface;
+import io.jlnet.internal.protocol.selection.PathRequest;
+import io.jlnet.internal.protocol.wire.Header;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Node;
+import io.jlnet.lnet.Reason;
+import java.util.EnumSet;
+import java.util.Set;
+
+/** Gives a message its path, and writes the two ends of that path into its header. */
+final class Addressing {
+    /** What a path's failure looks like in one driver or another. */
+    private static final Set<Reason> OF_A_PATH = EnumSet.of(
+            Reason.PEER_UNREACHABLE, Reason.NO_ROUTE, Reason.DEVICE_ERROR, Reason.INTERFACE_DOWN, Reason.SHUT_DOWN);
+
+    private final Engine engine;
+    private final PathRequest trial = new PathRequest();
+
+    Addressing(Engine engine) {
+        this.engine = engine;
+    }
+
+    /** Returns false if there is no path. */
+    boolean address(Message message) {
+        boolean found = engine.paths.selection.choose(message.trip, null);
+        if (found) {
+            follow(message);
+        }
+        return found;
+    }
+
+    /** Moves a message of which nothing has left to another path, if it may take one and there is one. */
+    boolean readdress(Message message) {
+        if (!hasOtherPath(message)) {
+            return false;
+        }
+        message.trip.path = trial.path;
+        message.trip.target = trial.target;
+        follow(message);
+        return true;
+    }
+
+    private boolean hasOtherPath(Message message) {
+        trial.set(message.trip.source, message.trip.destination, message.trip.latitude);
+        return !engine.closing
+                && !message.isResponse
+                && engine.paths.selection.choose(trial, message.path())
+                && !requireNonNull(trial.path).isDown();
+    }
+
+    /** Where another path is left, any failure of one is to the caller a lost connection: worth another try. */
+    Fault soften(Fault why, Message message) {
+        return OF_A_PATH.contains(why.reason()) && hasOtherPath(message)
+                ? new Fault(Reason.CONNECTION_LOST, why.detail())
+                : why;
+    }
+
+    private void follow(Message message) {
+        Path path = requireNonNull(message.trip.path);
+        PeerInterface target = requireNonNull(message.trip.target);
+        Header header = message.header;
+        header.destination = target.nid;
+        if (!message.isForwarded) {
+            header.source = path.local.nid;
+        }
+        message.isRouted = target != path.remote;
+        if (target.nid.equals(path.local.nid) && !path.local.link().carriesOwnTraffic()) {
+            path = engine.peers.get(Nid.LO).pathFrom(engine.loopback);
+        }
+        message.route(path, message.isRouted ? Node.PID : header.destinationPid);
+    }
+}

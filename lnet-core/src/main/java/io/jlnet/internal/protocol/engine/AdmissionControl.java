@@ -1,0 +1,118 @@
+package io.jlnet.internal.protocol.engine;
+
+import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.protocol.peers.PeerInterface;
+import io.jlnet.internal.protocol.peers.PeerLimit;
+import io.jlnet.internal.protocol.wire.Header;
+import io.jlnet.internal.protocol.wire.MessageType;
+import io.jlnet.lnet.Limit;
+import io.jlnet.lnet.Net;
+import io.jlnet.lnet.Nid;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Decides which peers and messages the engine takes on at all. It allocates only to refuse. */
+public final class AdmissionControl {
+    private final Engine engine;
+    private final PeerLimit peerLimit;
+    private Predicate<Nid> allowed = nid -> true;
+
+    AdmissionControl(Engine engine) {
+        this.engine = engine;
+        this.peerLimit = new PeerLimit(engine.peers, engine.loop, engine.guards);
+    }
+
+    /** Drivers hold neighbours to the allow-list. This holds the peers behind routers to it. */
+    public void allowOnly(Predicate<Nid> peers) {
+        allowed = peers;
+    }
+
+    /** Returns why a NID cannot have a record, or null if it has one or may be given one. */
+    public @Nullable Fault barToPeer(Nid nid) {
+        return !peerLimit.isReached()
+                        || engine.peers.find(engine.peers.successorOf(nid)) != null
+                        || engine.interfaces.find(nid) != null
+                ? null
+                : peerLimit.admit(List.of(nid));
+    }
+
+    /** Returns whether every NID of a list has a record or may be given one. */
+    public boolean admitsAll(List<Nid> nids) {
+        return peerLimit.admit(nids) == null;
+    }
+
+    /** Returns why a request of this node's may not take the path that it was given, or null. */
+    @Nullable
+    Fault barToSending(Message message) {
+        Nid target = message.header.destination;
+        if (message.isRouted && !allowed.test(target)) {
+            return Fault.notAllowed(target);
+        }
+        return message.header.portal != 0 && isQueueFull(message.remote())
+                ? engine.guards.refuse(Limit.QUEUED_MESSAGES, "a message to " + message.peer)
+                : null;
+    }
+
+    /** Judges a request that is for this node. */
+    boolean admitsRequest(IncomingMessage request) {
+        Header header = request.header;
+        if (!header.source.equals(request.sender) && request.local().nid != Nid.LO) {
+            if (!isSourcePossible(request)) {
+                return false;
+            }
+            if (!allowed.test(header.source)) {
+                return deny(request, "that is not on the allow-list");
+            }
+        }
+        if (isQueueFull(request.remote()) && (header.type == MessageType.GET || header.wantsAck())) {
+            engine.guards.refuse(Limit.QUEUED_MESSAGES, "a request from " + request.sender + ", whose answers pile up");
+            return false;
+        }
+        return true;
+    }
+
+    /**
+     * A header's source is a claim. Any neighbour may be a router, so one from another net cannot be checked. But a node
+     * on the net that a request arrived on needs no router, and this node sends nothing to itself through others.
+     */
+    boolean isSourcePossible(IncomingMessage request) {
+        Nid source = request.header.source;
+        Nid hop = request.sender;
+        if (source.equals(hop)) {
+            return true;
+        }
+        if (source.net().equals(Net.LO) || engine.interfaces.find(source) != null) {
+            return deny(request, "that is a NID of this node");
+        }
+        return !source.net().equals(request.local().nid.net())
+                || request.remote().peer().isGateway
+                || engine.peers.isSamePeer(hop, source)
+                || deny(request, "that is another node on the same net");
+    }
+
+    private boolean deny(IncomingMessage request, String why) {
+        engine.guards.deny("a request from " + request.sender + " in the name of " + request.header.source, why);
+        return false;
+    }
+
+    /** Returns whether a message that has no place yet may wait for one. */
+    boolean admitsDeferral(IncomingMessage arrival) {
+        if (hasUsedItsShare(arrival.path().held, engine.tally.deferred, Limit.DEFERRED_MESSAGES)) {
+            engine.guards.refuse(Limit.DEFERRED_MESSAGES, "to hold a message from " + arrival.sender);
+            return false;
+        }
+        return true;
+    }
+
+    /** A peer that keeps within its credits has no queue, and so is served whatever others do. */
+    private boolean isQueueFull(PeerInterface remote) {
+        int waiting = remote.credits.waitingCount();
+        return waiting > 0 && hasUsedItsShare(waiting, engine.sender.underWay(), Limit.QUEUED_MESSAGES);
+    }
+
+    /** A peer may have as much as is still free, so the greedy always leave some for the rest. */
+    private boolean hasUsedItsShare(long own, long ofAll, Limit limit) {
+        return own >= engine.guards.limit(limit) - ofAll;
+    }
+}

@@ -1,0 +1,277 @@
+package io.jlnet.internal.protocol.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.driver.Inbound;
+import io.jlnet.internal.protocol.peers.Path;
+import io.jlnet.internal.protocol.peers.PeerInterface;
+import io.jlnet.internal.protocol.status.Statistics;
+import io.jlnet.internal.protocol.wire.Header;
+import io.jlnet.internal.protocol.wire.MessageType;
+import io.jlnet.internal.runtime.collections.LinkedQueue;
+import io.jlnet.internal.runtime.loop.Task;
+import io.jlnet.internal.runtime.memory.Memory;
+import io.jlnet.lnet.MatchOption;
+import io.jlnet.lnet.Node;
+import io.jlnet.lnet.Stage;
+import org.jspecify.annotations.Nullable;
+
+/** An incoming message, from its header until its event is reported and its ACK or REPLY has left. Pooled. */
+final class IncomingMessage extends Inbound implements Message.Owner {
+    private final Engine engine;
+    private final Message response;
+    private final Task report = new Task(this::report);
+
+    private @Nullable LocalInterface local;
+    private @Nullable Path path;
+    private @Nullable Resumer resumer;
+    private @Nullable RoutedMessage transit;
+
+    private @Nullable Entry entry;
+    private @Nullable Operation operation;
+    private boolean dropped;
+    /** Dropped by a rule for tests, and so no sign of life. */
+    private boolean lost;
+
+    private boolean submitted;
+    /** The bytes that move with it, or 0 if they are few. */
+    private int longLength;
+
+    private boolean putOff;
+    /** The event and the response, while they are still to end. */
+    private int holds;
+
+    long delayedUntil;
+    long matchedOffset;
+    int matchedLength;
+
+    @Nullable
+    Fault failure;
+
+    IncomingMessage(Engine engine) {
+        this.engine = engine;
+        this.response = new Message(engine.sender, this);
+        response.isResponse = true;
+    }
+
+    IncomingMessage reset(LocalInterface at) {
+        local = at;
+        direct = false;
+        length = 0;
+        dropped = false;
+        submitted = false;
+        failure = null;
+        return this;
+    }
+
+    LocalInterface local() {
+        return requireNonNull(local);
+    }
+
+    Path path() {
+        return requireNonNull(path);
+    }
+
+    PeerInterface remote() {
+        return path().remote;
+    }
+
+    RoutedMessage transit() {
+        if (transit == null) {
+            transit = new RoutedMessage(engine, this);
+        }
+        return transit;
+    }
+
+    Entry entry() {
+        return requireNonNull(entry);
+    }
+
+    @Override
+    public Verdict submit(Resumer resumeWith) {
+        resumer = resumeWith;
+        path = engine.peers.get(sender).pathFrom(local());
+        submitted = true;
+        engine.tally.underWay(1);
+        int toMove = direct ? header.length : header.payloadLength;
+        longLength = toMove >= Path.LONG ? toMove : 0;
+        if (longLength > 0) {
+            path.countLong(longLength, 1);
+        }
+        lost = engine.faults.drops(this);
+        if (lost) {
+            return drop();
+        }
+        path.signs++;
+        path.remote.heard(engine.loop.now(), local().settings.config().peerTimeoutSeconds());
+        Verdict verdict = engine.faults.delays(this) ? Verdict.LATER : engine.receiver.judge(this);
+        if (verdict == Verdict.LATER && !engine.gate.admitsDeferral(this)) {
+            LinkedQueue.unlink(this);
+            if (transit != null) {
+                engine.forwarder.release(transit);
+            }
+            return drop();
+        }
+        setPutOff(verdict == Verdict.LATER);
+        return verdict;
+    }
+
+    /** For a message that a rule has delayed. It is too late by now to close its connection. */
+    void judgeLate() {
+        Verdict verdict = engine.receiver.judge(this);
+        if (verdict != Verdict.LATER) {
+            resume(verdict == Verdict.FATAL ? drop() : verdict);
+        }
+    }
+
+    private void setPutOff(boolean now) {
+        if (putOff != now) {
+            putOff = now;
+            path().held += now ? 1 : -1;
+            engine.tally.deferred += now ? 1 : -1;
+            if (now) {
+                engine.paths.noteHold(path());
+            }
+        }
+    }
+
+    /** Gives the link the verdict that was put off. */
+    void resume(Verdict verdict) {
+        setPutOff(false);
+        try {
+            requireNonNull(resumer).resume(this, verdict);
+        } catch (RuntimeException | Error e) {
+            // One link's fault must not strand what others have held.
+            engine.loop.report(e);
+        }
+    }
+
+    Verdict drop() {
+        dropped = true;
+        return Verdict.DROP;
+    }
+
+    /** Takes a request that the entry has just placed. */
+    Verdict acceptInto(Entry matched) {
+        entry = matched;
+        matchedOffset = offset;
+        matchedLength = length;
+        if (header.type == MessageType.GET && !direct) {
+            length = 0;
+        }
+        matched.onMatch();
+        return Verdict.ACCEPT;
+    }
+
+    Verdict acceptFor(Operation answered) {
+        operation = answered;
+        memory = answered.message.memory;
+        offset = answered.message.offset;
+        length = header.payloadLength;
+        answered.onResponseStart();
+        return Verdict.ACCEPT;
+    }
+
+    @Override
+    public void finish(@Nullable Fault why) {
+        LinkedQueue.unlink(this);
+        setPutOff(false);
+        if (submitted) {
+            engine.tally.underWay(-1);
+            path().longUnderWay -= longLength > 0 ? 1 : 0;
+            path().noteMoved(why == null && !dropped ? longLength : 0);
+        }
+        holds = 1;
+        boolean inTransit = transit != null && transit.step != RoutedMessage.Step.NONE;
+        if (dropped || (why == null && (entry != null || operation != null || inTransit))) {
+            path().signs += why == null && !lost ? 1 : 0;
+            count(local().statistics);
+            count(remote().statistics);
+        }
+        if (inTransit) {
+            transit().onStored(why, dropped);
+        } else if (entry != null) {
+            finishRequest(why);
+        } else {
+            if (operation != null) {
+                operation.onResponseEnd(header.type == MessageType.ACK ? header.length : header.payloadLength, why);
+            }
+            letGo();
+        }
+    }
+
+    private void count(Statistics statistics) {
+        (dropped ? statistics.dropped() : statistics.received()).count(header.type, header.payloadLength);
+        if (direct && !dropped) {
+            statistics.sent().count(MessageType.REPLY, matchedLength);
+        }
+    }
+
+    private void finishRequest(@Nullable Fault why) {
+        failure = why;
+        if (why == null && header.type == MessageType.GET && !direct) {
+            // The event waits for the REPLY, which has the buffer until then.
+            respond(MessageType.REPLY, matchedLength);
+            return;
+        }
+        engine.loop.callBack(report);
+        if (why == null && header.type == MessageType.PUT && header.wantsAck() && !entry().has(MatchOption.NO_ACK)) {
+            holds++;
+            respond(MessageType.ACK, 0);
+        }
+    }
+
+    private void respond(MessageType type, int payloadLength) {
+        Header answer = response.header;
+        answer.copyFrom(header);
+        answer.type = type;
+        answer.source = header.destination;
+        answer.sourcePid = Node.PID;
+        answer.destination = header.source;
+        answer.destinationPid = header.sourcePid;
+        answer.payloadLength = payloadLength;
+        answer.length = matchedLength;
+        response.carry(
+                payloadLength == 0 ? Memory.EMPTY : memory, payloadLength == 0 ? 0 : matchedOffset, payloadLength);
+        // Back the way it came, which for a routed request is through the same gateway.
+        response.isUrgent = type == MessageType.REPLY && header.portal == 0;
+        response.route(path(), sender.equals(header.source) ? header.sourcePid : Node.PID);
+        engine.sender.send(response);
+    }
+
+    @Override
+    public void onSent() {
+        if (response.header.type == MessageType.REPLY) {
+            engine.loop.callBack(report);
+        } else {
+            letGo();
+        }
+    }
+
+    @Override
+    public void onFailed(Fault why, Stage stage) {
+        if (response.header.type == MessageType.REPLY) {
+            failure = why;
+        }
+        onSent();
+    }
+
+    private void report() {
+        engine.event.lend(this);
+        entry().report(engine.event);
+        engine.event.lend(null);
+        letGo();
+    }
+
+    void letGo() {
+        if (--holds == 0) {
+            entry = null;
+            operation = null;
+            resumer = null;
+            memory = Memory.EMPTY;
+            response.memory = Memory.EMPTY;
+            engine.receiver.recycle(this);
+        }
+    }
+}

@@ -1,0 +1,88 @@
+package io.jlnet.internal.protocol.engine;
+
+import io.jlnet.internal.protocol.policy.FaultRule;
+import io.jlnet.internal.protocol.policy.HealthError;
+import io.jlnet.internal.protocol.status.FaultStatus;
+import io.jlnet.lnet.Nid;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** A node's rules for dropping, delaying and failing messages. The first rule to hit a message has it. */
+public final class InjectedFaults {
+    private static final int MOST = 1024;
+
+    private final Engine engine;
+    private final List<InjectedFault> faults = new ArrayList<>();
+
+    InjectedFaults(Engine engine) {
+        this.engine = engine;
+    }
+
+    public void add(FaultRule rule) {
+        if (faults.size() == MOST) {
+            throw new IllegalArgumentException("a node has at most " + MOST + " rules for faults");
+        }
+        faults.add(new InjectedFault(engine, rule));
+    }
+
+    /** Returns how many it removed. What they were delaying goes on at once. */
+    public int removeIf(Predicate<FaultRule> chosen) {
+        List<InjectedFault> removed = matching(chosen);
+        faults.removeAll(removed);
+        removed.forEach(InjectedFault::retire);
+        return removed.size();
+    }
+
+    public void reset(Predicate<FaultRule> chosen) {
+        matching(chosen).forEach(InjectedFault::reset);
+    }
+
+    private List<InjectedFault> matching(Predicate<FaultRule> chosen) {
+        return faults.stream().filter(fault -> chosen.test(fault.rule)).toList();
+    }
+
+    public List<FaultStatus> status() {
+        return faults.stream().map(InjectedFault::status).toList();
+    }
+
+    boolean drops(IncomingMessage arrival) {
+        return firstToHit(arrival, true) != null;
+    }
+
+    /** If this returns true, the message is judged later. */
+    boolean delays(IncomingMessage arrival) {
+        InjectedFault fault = firstToHit(arrival, false);
+        if (fault != null) {
+            fault.hold(arrival);
+        }
+        return fault != null;
+    }
+
+    private @Nullable InjectedFault firstToHit(IncomingMessage arrival, boolean dropping) {
+        for (int i = 0; i < faults.size(); i++) {
+            InjectedFault fault = faults.get(i);
+            if (fault.rule.drops() == dropping
+                    && fault.rule.hitsIncoming()
+                    && fault.hits(arrival.header, arrival.local().nid)) {
+                return fault;
+            }
+        }
+        return null;
+    }
+
+    /** Returns how a message that is about to leave is to fail instead, or null. */
+    @Nullable
+    HealthError errorFor(Message message) {
+        for (int i = 0; i < faults.size(); i++) {
+            InjectedFault fault = faults.get(i);
+            if (fault.rule.hitsOutgoing()
+                    && !message.header.destination.equals(Nid.LO)
+                    && fault.hits(message.header, message.local().nid)) {
+                return fault.drawError();
+            }
+        }
+        return null;
+    }
+}

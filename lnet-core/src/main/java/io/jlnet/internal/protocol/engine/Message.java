@@ -1,0 +1,151 @@
+package io.jlnet.internal.protocol.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.driver.Outbound;
+import io.jlnet.internal.protocol.peers.LocalEnd;
+import io.jlnet.internal.protocol.peers.Path;
+import io.jlnet.internal.protocol.peers.PeerInterface;
+import io.jlnet.internal.protocol.selection.PathRequest;
+import io.jlnet.internal.protocol.status.Failure;
+import io.jlnet.internal.protocol.wire.MessageType;
+import io.jlnet.internal.runtime.memory.Memory;
+import io.jlnet.lnet.Reason;
+import io.jlnet.lnet.Stage;
+import org.jspecify.annotations.Nullable;
+
+/** An outgoing message, with the path it takes and the credits it holds. */
+final class Message extends Outbound {
+    /** Hears how the message ended, after its credits are back. */
+    interface Owner {
+        void onSent();
+
+        default void onFetched(int count) {
+            throw new IllegalStateException("only an exact GET can be fetched");
+        }
+
+        void onFailed(Fault why, Stage stage);
+
+        /** The message is about to be sent again, another way. */
+        default void onNewPath() {}
+    }
+
+    /** Each place holds one more thing than the one before. */
+    enum Place {
+        IDLE,
+        WAITING_FOR_ANOTHER_PATH,
+        WAITING_FOR_PEER_CREDIT,
+        WAITING_FOR_INTERFACE_CREDIT,
+        READY,
+        WITH_LINK
+    }
+
+    /** About what a message costs a path besides its payload. */
+    private static final int BASE_WEIGHT = 256;
+
+    final Owner owner;
+    final PathRequest trip = new PathRequest();
+    Place place = Place.IDLE;
+
+    /** An ACK or REPLY of this node's, which goes back the way that its request came. */
+    boolean isResponse;
+
+    boolean isForwarded;
+    boolean isRouted;
+    /** A ping or its reply. These tell whether a path works, so a few may pass the queues for credits. */
+    boolean isUrgent;
+
+    boolean passedQueues;
+    /** Whether it keeps its peer credit for as long as many bytes take. */
+    boolean isBulk;
+
+    /** For its interface credit. */
+    long receipt;
+
+    int resends;
+    /** What happened on the path before, while it waits for another. */
+    @Nullable
+    Fault setback;
+
+    Stage setbackStage = Stage.QUEUE;
+
+    private final Sender sender;
+    private @Nullable Path path;
+
+    Message(Sender sender, Owner owner) {
+        this.sender = sender;
+        this.owner = owner;
+    }
+
+    void route(Path along, int pid) {
+        path = along;
+        peer = along.remote.nid;
+        peerPid = pid;
+    }
+
+    void carry(Memory bytes, long start, int count) {
+        memory = bytes;
+        offset = start;
+        length = count;
+    }
+
+    Path path() {
+        return requireNonNull(path);
+    }
+
+    LocalEnd local() {
+        return path().local;
+    }
+
+    PeerInterface remote() {
+        return path().remote;
+    }
+
+    int weight() {
+        return BASE_WEIGHT + length;
+    }
+
+    /** A GET is only a header, unless the link fetches the bytes by itself. */
+    boolean carriesBulk() {
+        return length > MOST_SMALL
+                && (header.payloadLength > 0
+                        || (exactLength && !isRouted && peer.net().isRdma()));
+    }
+
+    boolean isMovable() {
+        return !isResponse && !isUrgent && trip.latitude != PathRequest.Latitude.NONE;
+    }
+
+    /** Counts a failed try on both ends of its path. */
+    void count(Failure kind) {
+        local().statistics.failures().count(kind);
+        remote().statistics.failures().count(kind);
+    }
+
+    boolean isWaiting() {
+        return place != Place.IDLE && place != Place.WITH_LINK;
+    }
+
+    @Override
+    public void sent() {
+        sender.finish(this);
+        owner.onSent();
+    }
+
+    @Override
+    public void fetched(int count) {
+        path().signs++;
+        path().noteMoved(count);
+        local().statistics.received().count(MessageType.REPLY, count);
+        remote().statistics.received().count(MessageType.REPLY, count);
+        sender.finish(this);
+        owner.onFetched(count);
+    }
+
+    @Override
+    public void failed(Fault why, boolean mayHaveArrived) {
+        Stage unsent = why.reason() == Reason.BAD_BUFFER ? Stage.QUEUE : Stage.CONNECT;
+        sender.fail(this, why, mayHaveArrived ? Stage.SEND : unsent);
+    }
+}

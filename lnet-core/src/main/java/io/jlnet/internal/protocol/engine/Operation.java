@@ -1,0 +1,333 @@
+package io.jlnet.internal.protocol.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.protocol.peers.PendingResponse;
+import io.jlnet.internal.protocol.selection.PathRequest.Latitude;
+import io.jlnet.internal.protocol.status.Failure;
+import io.jlnet.internal.protocol.wire.Header;
+import io.jlnet.internal.protocol.wire.MessageType;
+import io.jlnet.internal.runtime.collections.LinkedQueue;
+import io.jlnet.internal.runtime.loop.Task;
+import io.jlnet.internal.runtime.loop.Timeouts;
+import io.jlnet.internal.runtime.loop.Timer;
+import io.jlnet.lnet.Diagnosis;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Node;
+import io.jlnet.lnet.Reason;
+import io.jlnet.lnet.Stage;
+import io.jlnet.lnet.TransferListener;
+import org.jspecify.annotations.Nullable;
+
+/** The loop's side of a transfer: one outcome by its deadline, then one release when nothing has the buffer. */
+final class Operation extends PendingResponse implements Message.Owner {
+    private static final Fault CANCELLED = new Fault(Reason.CANCELLED, "cancelled by the caller");
+
+    final Message message;
+    private final Engine engine;
+    private final ReusableTransfer transfer;
+    private final Runnable begin = this::begin;
+    private final Runnable heedCancel = this::heedCancel;
+    private final Timer deadline = new Timer(this::expire);
+    private final Task report = new Task(this::report);
+    private final Task checkPath = new Task(this::checkPath);
+
+    private MessageType type = MessageType.PUT;
+    private @Nullable TransferListener listener;
+    private boolean undecided;
+    private boolean sending;
+    private boolean receiving;
+    private boolean reported;
+    private long moved;
+    private @Nullable LnetException failure;
+
+    /** Why the peer went down while the message was still going out. */
+    private @Nullable Fault interruption;
+
+    Operation(Engine engine, ReusableTransfer transfer) {
+        this.engine = engine;
+        this.transfer = transfer;
+        this.message = new Message(engine.sender, this);
+    }
+
+    /** From any thread. */
+    void start(MessageType kind, TransferListener reportTo) {
+        type = kind;
+        listener = reportTo;
+        engine.loop.dispatch(begin);
+    }
+
+    /** From any thread. A cancel that comes late does not touch the next start. */
+    void cancel(long startedAs) {
+        if (transfer.uses.cancel(startedAs)) {
+            engine.loop.dispatch(heedCancel);
+        }
+    }
+
+    private void heedCancel() {
+        if (undecided && transfer.uses.isCancelled()) {
+            abort(CANCELLED);
+        }
+    }
+
+    private void begin() {
+        undecided = true;
+        reported = false;
+        failure = null;
+        interruption = null;
+        describe();
+        Fault bar = transfer.uses.isCancelled() ? CANCELLED : address();
+        if (bar != null) {
+            fail(bar, Stage.QUEUE);
+        } else {
+            if (transfer.portal != 0) {
+                engine.paths.noteUse(message.path());
+                engine.noteContact(requireNonNull(message.trip.target));
+            }
+            if (expectsResponse()) {
+                engine.responses.add(this);
+            }
+            engine.loop.schedule(deadline, transfer.timeoutNanos);
+            sending = true;
+            engine.sender.send(message);
+        }
+    }
+
+    /** Gives the message a path, or returns why it cannot go. */
+    private @Nullable Fault address() {
+        Fault bar = engine.gate.barToPeer(message.trip.destination);
+        if (bar != null) {
+            return bar;
+        }
+        if (engine.addressing.address(message)) {
+            return engine.gate.barToSending(message);
+        }
+        engine.tally.unroutable++;
+        return engine.closing ? Engine.CLOSED : engine.paths.explanations.whyNoPath(message.trip);
+    }
+
+    private void describe() {
+        // A ping asks after one NID, so no other may answer for it.
+        boolean ping = transfer.portal == 0 && type == MessageType.GET;
+        Latitude latitude = transfer.pinned ? Latitude.NONE : ping ? Latitude.SOURCE : Latitude.FULL;
+        message.trip.set(transfer.source, requireNonNull(transfer.peer), latitude);
+        message.isUrgent = ping;
+        message.resends = 0;
+        int length = (int) transfer.span.length();
+        message.carry(transfer.span.memory(), transfer.span.offset(), length);
+        message.exactLength = type == MessageType.GET && transfer.exactLength;
+        Header header = message.header;
+        header.type = type;
+
+        header.sourcePid = Node.PID;
+
+        header.destinationPid = transfer.peerPid;
+        header.payloadLength = type == MessageType.PUT ? length : 0;
+        header.length = type == MessageType.GET ? length : 0;
+        header.handleNode = Header.NO_HANDLE;
+        header.handleObject = Header.NO_HANDLE;
+        header.portal = transfer.portal;
+        header.matchBits = transfer.matchBits;
+        header.offset = transfer.remoteOffset;
+        header.headerData = type == MessageType.PUT ? transfer.headerData : 0;
+    }
+
+    boolean isMoving() {
+        return receiving || (sending && message.path().isConnected());
+    }
+
+    private boolean expectsResponse() {
+        return type == MessageType.GET || transfer.acknowledged;
+    }
+
+    @Override
+    public void onNewPath() {
+        if (LinkedQueue.<PendingResponse>unlink(this)) {
+            engine.responses.awaitOnPath(this);
+        }
+    }
+
+    /** What has not been sent may yet leave on a new connection. */
+    @Override
+    public void onPathLost(Fault why) {
+        if (sending) {
+            interruption = why;
+        } else {
+            failOnPath(why, Stage.RESPONSE);
+        }
+    }
+
+    private void checkPath() {
+        if (interruption != null && !receiving && !message.path().isConnected()) {
+            failOnPath(interruption, Stage.RESPONSE);
+        }
+    }
+
+    private void failOnPath(Fault why, Stage stage) {
+        if (stage == Stage.RESPONSE && undecided) {
+            message.count(Failure.of(why.reason()));
+        }
+        boolean mayHaveArrived = stage == Stage.SEND || stage == Stage.RESPONSE;
+        fail(mayHaveArrived ? engine.addressing.soften(why, message) : why, stage);
+    }
+
+    /** Returns whether a response is of the right kind and size, and from the peer that was asked. */
+    boolean isAnsweredBy(Header response, Nid lastHop) {
+        boolean fits = type == MessageType.PUT
+                ? response.type == MessageType.ACK && Integer.compareUnsigned(response.length, message.length) <= 0
+                : response.type == MessageType.REPLY && response.payloadLength <= message.length;
+        if (!fits || message.isWaiting()) {
+            return false;
+        }
+        // A router may pick another NID of the peer, and the answer another router. The handle is a secret instead.
+        // Otherwise the header's source is only a claim; the connection says who is speaking.
+        return message.isRouted
+                || (engine.peers.isSamePeer(message.header.destination, response.source)
+                        && engine.peers.isSamePeer(message.peer, lastHop));
+    }
+
+    void onResponseStart() {
+        engine.responses.remove(this);
+        receiving = true;
+    }
+
+    void onResponseEnd(int length, @Nullable Fault why) {
+        receiving = false;
+        if (why == null) {
+            succeed(length);
+        } else {
+            failOnPath(why, Stage.RESPONSE);
+        }
+    }
+
+    @Override
+    public void onSent() {
+        sending = false;
+        if (!expectsResponse()) {
+            succeed(message.length);
+        } else if (!undecided) {
+            engine.loop.callBack(report);
+        } else if (interruption != null) {
+            // Later, since a link may send on a new connection before it reports that one.
+            engine.loop.callBack(checkPath);
+        }
+    }
+
+    @Override
+    public void onFetched(int count) {
+        sending = false;
+        succeed(count);
+    }
+
+    @Override
+    public void onFailed(Fault why, Stage stage) {
+        sending = false;
+        failOnPath(why, stage);
+    }
+
+    private void expire() {
+        engine.tally.timedOut++;
+        Failure unsent = message.isWaiting() ? Failure.LOCAL_TIMEOUT : Failure.NETWORK_TIMEOUT;
+        message.count(sending && !receiving ? unsent : Failure.REMOTE_TIMEOUT);
+        String limit = Timeouts.describe(transfer.timeoutNanos);
+        Fault obstacle = receiving ? null : message.local().link().obstacle(message.peer);
+        if (obstacle != null) {
+            abort(new Fault(
+                    Reason.TIMED_OUT, "timed out after " + limit + ": " + obstacle.detail(), obstacle.diagnosis()));
+        } else if (sending || receiving) {
+            abort(new Fault(
+                    Reason.TIMED_OUT,
+                    "timed out after " + limit + " while the message was "
+                            + (receiving ? "being answered" : "still going out")));
+        } else {
+            abort(new Fault(
+                    Reason.TIMED_OUT,
+                    "no answer within " + limit + "; a peer says nothing of a request that it drops",
+                    unanswered()));
+        }
+    }
+
+    private Diagnosis unanswered() {
+        return Diagnosis.of(
+                Reason.TIMED_OUT.code(),
+                "the request has left over a connection to " + message.peer + ", so the handshake is not at fault",
+                "'jlnetctl doctor --peer " + message.header.destination + "' shows whether the way still works");
+    }
+
+    private void abort(Fault why) {
+        Stage stage = sending && !receiving ? Stage.SEND : Stage.RESPONSE;
+        boolean withLink = message.place == Message.Place.WITH_LINK;
+        if (sending && engine.sender.withdraw(message)) {
+            sending = false;
+            stage = withLink ? Stage.CONNECT : Stage.QUEUE;
+        }
+        fail(why, stage);
+    }
+
+    private void succeed(int length) {
+        if (message.exactLength && length != message.length) {
+            fail(
+                    new Fault(Reason.SHORT_REPLY, "the peer sent " + length + " of " + message.length + " bytes"),
+                    Stage.RESPONSE);
+            return;
+        }
+        if (decide()) {
+            moved = length;
+        }
+    }
+
+    void fail(Fault why, Stage stage) {
+        // Made first: a decision with no failure would be reported as a success.
+        if (undecided) {
+            failure = why.toException(stage, requireNonNull(transfer.peer));
+            engine.tally.failed++;
+        }
+        decide();
+    }
+
+    /** Returns whether this is the outcome. Either way, the release may be due. */
+    private boolean decide() {
+        engine.loop.callBack(report);
+        if (!undecided) {
+            return false;
+        }
+        undecided = false;
+        engine.loop.cancel(deadline);
+        LinkedQueue.unlink(checkPath);
+        engine.responses.remove(this);
+        return true;
+    }
+
+    private void report() {
+        TransferListener reportTo = requireNonNull(listener);
+        if (!reported) {
+            reported = true;
+            reportOutcome(reportTo);
+        }
+        if (!sending && !receiving) {
+            // The listener's own calls may have ended the message, and asked for this task again.
+            LinkedQueue.unlink(report);
+            listener = null;
+            transfer.release();
+            try {
+                reportTo.onRelease(transfer);
+            } catch (RuntimeException | Error e) {
+                engine.loop.report(e, reportTo);
+            }
+        }
+    }
+
+    private void reportOutcome(TransferListener reportTo) {
+        try {
+            if (failure == null) {
+                reportTo.onSuccess(transfer, moved);
+            } else {
+                reportTo.onFailure(transfer, failure);
+            }
+        } catch (RuntimeException | Error e) {
+            engine.loop.report(e, reportTo);
+        }
+    }
+}

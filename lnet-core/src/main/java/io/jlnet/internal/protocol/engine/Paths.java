@@ -1,0 +1,126 @@
+package io.jlnet.internal.protocol.engine;
+
+import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.protocol.peers.Path;
+import io.jlnet.internal.protocol.peers.Peer;
+import io.jlnet.internal.protocol.peers.PeerCursor;
+import io.jlnet.internal.protocol.policy.Rules;
+import io.jlnet.internal.protocol.routing.RouteTable;
+import io.jlnet.internal.protocol.selection.PathExplainer;
+import io.jlnet.internal.protocol.selection.Ranking;
+import io.jlnet.internal.protocol.selection.Selection;
+import io.jlnet.internal.protocol.selection.TransportNotifier;
+import io.jlnet.internal.runtime.loop.Task;
+import io.jlnet.lnet.Stage;
+import org.jspecify.annotations.Nullable;
+
+/** All that the choice of a path rests on, wired together. */
+public final class Paths {
+    /** What the health monitor needs to hear. */
+    public interface Observer {
+        /** An application's message has gone or come over a path whose {@link Path#used} was clear. */
+        default void onUse(Peer peer) {}
+
+        /** The peer's NIDs, or the state of its paths, may have changed. */
+        default void onChange(Peer peer) {}
+
+        /** This node has put off a message from a path whose {@link Path#holdNoted} was clear. */
+        default void onHold(Path path) {}
+    }
+
+    private static final int NIDS_PER_STEP = 128;
+
+    public final Rules rules = new Rules();
+    public final RouteTable routes;
+    public final Ranking ranking;
+    public final Selection selection;
+    public final PathExplainer explanations;
+
+    private final Engine engine;
+    private final TransportNotifier announcer;
+    private final Task review = new Task(this::reviewChanges);
+
+    /** The peers that have not been reviewed since {@link #rankAgain}. */
+    private @Nullable PeerCursor everyPeer;
+
+    private Observer observer = new Observer() {};
+
+    Paths(Engine engine) {
+        this.engine = engine;
+        this.routes = new RouteTable(engine.peers, engine.settings, engine.guards.log);
+        this.ranking = new Ranking(engine.interfaces.live, rules);
+        this.selection = new Selection(engine.peers, ranking, routes, rules);
+        this.explanations = new PathExplainer(engine.interfaces.live, ranking, selection, routes);
+        this.announcer = new TransportNotifier(ranking, explanations, engine.liveness, engine.guards.log);
+        engine.peers.onChange(() -> engine.loop.callBack(review));
+    }
+
+    public void observe(Observer by) {
+        observer = by;
+    }
+
+    void noteUse(Path path) {
+        path.uses++;
+        if (!path.used) {
+            path.used = true;
+            observer.onUse(path.peer());
+        }
+    }
+
+    void noteHold(Path path) {
+        if (!path.holdNoted) {
+            path.holdNoted = true;
+            observer.onHold(path);
+        }
+    }
+
+    /** Returns how many of the peers' NIDs one step may rank or describe, in a millisecond or so. */
+    public int batchSize() {
+        return Math.max(1, NIDS_PER_STEP / Math.max(1, engine.interfaces.live.size() - 1) / (1 + rules.cost() / 32));
+    }
+
+    /** The rules or the interfaces have changed. Each peer is ranked again at its next use, or else in its turn. */
+    public void rankAgain() {
+        ranking.invalidate();
+        everyPeer = engine.peers.cursor();
+        engine.loop.callBack(review);
+    }
+
+    private void reviewChanges() {
+        int most = batchSize();
+        boolean more = engine.peers.sweep(most);
+        PeerCursor unranked = everyPeer;
+        if (unranked != null && !engine.closing && engine.peers.changedCount() < most) {
+            unranked.nextInterfaces(most).forEach(remote -> engine.peers.noteChange(remote.peer()));
+        }
+        everyPeer = unranked != null && !engine.closing && unranked.hasNext() ? unranked : null;
+        try {
+            Peer peer;
+            for (int nids = 0; nids < most && (peer = engine.peers.nextChanged()) != null; ) {
+                nids += Math.max(1, peer.interfaces().size());
+                review(peer);
+            }
+        } finally {
+            if (more || everyPeer != null || engine.peers.changedCount() > 0) {
+                engine.loop.inNextStep(review);
+            }
+        }
+    }
+
+    private void review(Peer peer) {
+        if (!engine.closing) {
+            if (!peer.isGone()) {
+                announcer.review(peer);
+            }
+            observer.onChange(peer);
+        }
+    }
+
+    /** Blames a path and ends its connections. What has not left takes another path if it can; the rest fails. */
+    public void giveUp(Path path, Fault why) {
+        engine.liveness.blame(path, why);
+        engine.sender.evacuate(path, message -> true, why, Stage.QUEUE);
+        path.local.link().disconnect(path.remote.nid, why);
+        path.abandon(why);
+    }
+}

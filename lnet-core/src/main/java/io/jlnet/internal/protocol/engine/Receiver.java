@@ -1,0 +1,182 @@
+package io.jlnet.internal.protocol.engine;
+
+import io.jlnet.internal.driver.Inbound;
+import io.jlnet.internal.driver.Inbound.Verdict;
+import io.jlnet.internal.protocol.matching.Portal;
+import io.jlnet.internal.protocol.policy.Setting;
+import io.jlnet.internal.protocol.wire.Header;
+import io.jlnet.internal.protocol.wire.MessageType;
+import io.jlnet.internal.runtime.collections.LinkedQueue;
+import io.jlnet.internal.runtime.loop.Task;
+import io.jlnet.lnet.Net;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Node;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Queue;
+import java.util.stream.Stream;
+import org.jctools.queues.atomic.MpscUnboundedAtomicArrayQueue;
+
+/** Decides where each incoming message goes. */
+final class Receiver {
+    private static final int MOST_POOLED = 4096;
+
+    private final Engine engine;
+    private final List<Portal> portals =
+            Stream.generate(Portal::new).limit(Node.PORTALS).toList();
+    private final List<LinkedQueue<Inbound>> held =
+            Stream.generate(LinkedQueue<Inbound>::new).limit(Node.PORTALS).toList();
+    private final ArrayDeque<IncomingMessage> pool = new ArrayDeque<>();
+    private final LinkedQueue<Inbound> unmatched = new LinkedQueue<>();
+    private final Queue<Runnable> changes = new MpscUnboundedAtomicArrayQueue<>(64);
+    private final Runnable applyChanges = this::applyChanges;
+    private final Task retry = new Task(this::retryHeld);
+    /** One bit for each portal. */
+    private long lazy;
+
+    private long changed;
+    private long beingRetried;
+
+    Receiver(Engine engine) {
+        this.engine = engine;
+    }
+
+    IncomingMessage newArrival(LocalInterface local) {
+        IncomingMessage pooled = pool.pollLast();
+        return (pooled == null ? new IncomingMessage(engine) : pooled).reset(local);
+    }
+
+    void recycle(IncomingMessage arrival) {
+        if (pool.size() < MOST_POOLED) {
+            pool.add(arrival);
+        }
+    }
+
+    /**
+     * From any thread: changes a portal ahead of every request that is sent after this returns. The loop's own queue
+     * would not do, since such a request can arrive between that queue's turn and the drivers'.
+     */
+    void change(Runnable change) {
+        if (engine.loop.isCurrent()) {
+            engine.loop.runInline(change);
+        } else {
+            engine.loop.enqueue(changes, change);
+            engine.loop.execute(applyChanges);
+        }
+    }
+
+    private void applyChanges() {
+        for (Runnable change; (change = changes.poll()) != null; ) {
+            change.run();
+        }
+    }
+
+    Verdict judge(IncomingMessage arrival) {
+        Header header = arrival.header;
+        Nid local = arrival.local().nid;
+        if (!header.destination.equals(local) && local != Nid.LO) {
+            if (header.destination.net().equals(local.net()) || arrival.direct) {
+                return Verdict.FATAL;
+            }
+            // The kernel hangs up on one for its own NID on another net, but a sender need not know whose NID that is.
+            return engine.forwarder.isOn()
+                            && engine.interfaces.find(header.destination) == null
+                            && header.destination != Nid.ANY
+                            && !header.destination.net().equals(Net.LO)
+                    ? engine.forwarder.admit(arrival)
+                    : arrival.drop();
+        }
+        boolean routed = local != Nid.LO && !header.source.net().equals(local.net());
+        if (routed
+                && engine.settings.isOn(Setting.DROP_ASYM_ROUTE)
+                && !engine.paths.routes.leadsTo(arrival.sender, header.source.net())) {
+            return arrival.drop();
+        }
+        if (header.type == MessageType.ACK || header.type == MessageType.REPLY) {
+            Operation asked = engine.responses.find(header);
+            return asked != null && asked.isAnsweredBy(header, arrival.sender)
+                    ? arrival.acceptFor(asked)
+                    : arrival.drop();
+        }
+        if (header.portal < 0
+                || header.portal >= Node.PORTALS
+                || header.source == Nid.ANY
+                || !engine.gate.admitsRequest(arrival)) {
+            return arrival.drop();
+        }
+        if (header.portal != 0) {
+            engine.paths.noteUse(arrival.path());
+            engine.noteContact(arrival.remote());
+        } else if (header.type == MessageType.PUT) {
+            engine.observer.expectPush(header);
+        } else {
+            engine.observer.expectPing(local.net());
+        }
+        applyChanges();
+        // Those held before it go first, if an entry has just come.
+        boolean mustQueue = ((changed | beingRetried) & 1L << header.portal) != 0 && header.type == MessageType.PUT;
+        Verdict verdict = mustQueue ? Verdict.LATER : match(arrival);
+        if (verdict == Verdict.LATER) {
+            held.get(header.portal).add(arrival);
+        }
+        return verdict;
+    }
+
+    private Verdict match(IncomingMessage arrival) {
+        Header header = arrival.header;
+        if (portals.get(header.portal).match(header, engine.peers) instanceof Entry entry) {
+            return entry.place(arrival) ? arrival.acceptInto(entry) : arrival.drop();
+        }
+        return header.type == MessageType.PUT && (lazy & 1L << header.portal) != 0 ? Verdict.LATER : arrival.drop();
+    }
+
+    void attach(int portal, Entry entry) {
+        portals.get(portal).attach(entry);
+        retryLater(portal);
+    }
+
+    void detach(int portal, Entry entry) {
+        portals.get(portal).detach(entry);
+    }
+
+    void detachAll() {
+        portals.forEach(portal -> portal.entries().forEach(entry -> ((Entry) entry).detach()));
+    }
+
+    void setLazy(int portal, boolean on) {
+        lazy = on ? lazy | 1L << portal : lazy & ~(1L << portal);
+        retryLater(portal);
+    }
+
+    private void retryLater(int portal) {
+        if (!held.get(portal).isEmpty()) {
+            changed |= 1L << portal;
+            engine.loop.callBack(retry);
+        }
+    }
+
+    private void retryHeld() {
+        beingRetried = changed;
+        changed = 0;
+        for (; beingRetried != 0; beingRetried &= beingRetried - 1) {
+            retryPortal(Long.numberOfTrailingZeros(beingRetried));
+        }
+    }
+
+    /** A link may finish any held message, or bring new ones, while it resumes one. The new ones get the next round. */
+    private void retryPortal(int portal) {
+        LinkedQueue<Inbound> queue = held.get(portal);
+        for (int left = queue.size(); left > 0 && queue.poll() instanceof IncomingMessage arrival; left--) {
+            Verdict verdict = match(arrival);
+            if (verdict == Verdict.LATER) {
+                unmatched.addFirst(arrival);
+            } else {
+                arrival.resume(verdict);
+            }
+        }
+        retryLater(portal);
+        for (Inbound each; (each = unmatched.poll()) != null; ) {
+            queue.addFirst(each);
+        }
+    }
+}

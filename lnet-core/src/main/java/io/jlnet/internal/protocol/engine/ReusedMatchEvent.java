@@ -1,0 +1,112 @@
+package io.jlnet.internal.protocol.engine;
+
+import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.protocol.matching.Descriptor;
+import io.jlnet.internal.protocol.peers.PeerTable;
+import io.jlnet.internal.protocol.wire.MessageType;
+import io.jlnet.internal.runtime.loop.EventLoop;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.MatchEntry;
+import io.jlnet.lnet.MatchEvent;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Stage;
+import org.jspecify.annotations.Nullable;
+
+/** The one {@link MatchEvent} of a node: a view of the arrival that a listener is being told of. */
+final class ReusedMatchEvent implements MatchEvent {
+    private final EventLoop loop;
+    private final PeerTable peers;
+    private @Nullable IncomingMessage lent;
+
+    ReusedMatchEvent(EventLoop loop, PeerTable peers) {
+        this.loop = loop;
+        this.peers = peers;
+    }
+
+    void lend(@Nullable IncomingMessage arrival) {
+        lent = arrival;
+    }
+
+    private IncomingMessage arrival() {
+        IncomingMessage arrival = lent;
+        if (arrival == null || !loop.isCurrent()) {
+            throw new IllegalStateException("an event is valid only during the listener's call; copy what you need");
+        }
+        return arrival;
+    }
+
+    @Override
+    public MatchEntry entry() {
+        return arrival().entry();
+    }
+
+    @Override
+    public boolean isPut() {
+        return arrival().header.type == MessageType.PUT;
+    }
+
+    @Override
+    public @Nullable LnetException failure() {
+        Fault why = arrival().failure;
+        return why == null ? null : why.toException(Stage.SEND, source());
+    }
+
+    @Override
+    public Nid initiator() {
+        return peers.primaryOf(source());
+    }
+
+    @Override
+    public boolean isFrom(Nid peer) {
+        return peers.isSamePeer(peer, source());
+    }
+
+    Nid lastHop() {
+        return arrival().sender;
+    }
+
+    @Override
+    public Nid source() {
+        return arrival().header.source;
+    }
+
+    @Override
+    public int sourcePid() {
+        return arrival().header.sourcePid;
+    }
+
+    @Override
+    public Nid target() {
+        return arrival().header.destination;
+    }
+
+    @Override
+    public long matchBits() {
+        return arrival().header.matchBits;
+    }
+
+    @Override
+    public long headerData() {
+        return arrival().header.headerData;
+    }
+
+    @Override
+    public long offset() {
+        return arrival().matchedOffset - arrival().entry().start();
+    }
+
+    @Override
+    public long length() {
+        return arrival().matchedLength;
+    }
+
+    @Override
+    public long requestedLength() {
+        return Descriptor.requestedLength(arrival().header);
+    }
+
+    @Override
+    public long requestedOffset() {
+        return Integer.toUnsignedLong(arrival().header.offset);
+    }
+}

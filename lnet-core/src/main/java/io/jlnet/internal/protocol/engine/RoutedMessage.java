@@ -1,0 +1,113 @@
+package io.jlnet.internal.protocol.engine;
+
+import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.protocol.peers.Path;
+import io.jlnet.internal.protocol.selection.PathRequest;
+import io.jlnet.internal.protocol.status.Traffic;
+import io.jlnet.internal.protocol.wire.MessageType;
+import io.jlnet.internal.runtime.loop.Timer;
+import io.jlnet.internal.runtime.memory.Memory;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Reason;
+import io.jlnet.lnet.Stage;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Another node's message on its way through this router: stored whole, then sent on. */
+final class RoutedMessage implements Message.Owner {
+    /** Each step holds one more thing than the one before. */
+    enum Step {
+        NONE,
+        WAITING_FOR_SENDER_CREDIT,
+        WAITING_FOR_BUFFER_CREDIT,
+        READY,
+        BUFFERED
+    }
+
+    /** A message holds one of its sender's few credits, so a dead destination must not keep it for long. */
+    private static final long DIAL_NANOS = TimeUnit.SECONDS.toNanos(4);
+
+    final IncomingMessage arrival;
+    final Message message;
+    Step step = Step.NONE;
+
+    private final Engine engine;
+    private final Timer dialLimit = new Timer(this::onDialLimit);
+
+    RoutedMessage(Engine engine, IncomingMessage arrival) {
+        this.engine = engine;
+        this.arrival = arrival;
+        this.message = new Message(engine.sender, this);
+        message.isForwarded = true;
+    }
+
+    /** Returns whether there is a way on. Where a dial has hung, one message at a time tries another. */
+    boolean address() {
+        message.header.copyFrom(arrival.header);
+        message.trip.set(Nid.ANY, arrival.header.destination, PathRequest.Latitude.IF_NEED_BE);
+        return engine.gate.barToPeer(arrival.header.destination) == null
+                && engine.addressing.address(message)
+                && !(message.path().dialHung && message.path().load > 0);
+    }
+
+    /** The last says whether the arrival has counted it as dropped. */
+    void onStored(@Nullable Fault why, boolean counted) {
+        // Afresh, since paths may have come and gone while the payload did.
+        if (why != null || step != Step.BUFFERED || !address()) {
+            if (!counted) {
+                countDrop(arrival.path());
+            }
+            end(false);
+            return;
+        }
+        MessageType type = message.header.type;
+        if ((type == MessageType.PUT || type == MessageType.GET) && message.header.portal != 0 && !message.isRouted) {
+            engine.noteContact(message.remote());
+        }
+        message.carry(arrival.memory, 0, arrival.length);
+        message.resends = 0;
+        engine.paths.noteUse(message.path());
+        onNewPath();
+        engine.sender.send(message);
+    }
+
+    @Override
+    public void onNewPath() {
+        if (!message.path().isConnected()) {
+            engine.loop.schedule(dialLimit, DIAL_NANOS);
+        }
+    }
+
+    private void onDialLimit() {
+        Path path = message.path();
+        if (!path.isConnected() && path.local.closedBy == null) {
+            path.dialHung = true;
+            engine.paths.giveUp(path, new Fault(Reason.PEER_UNREACHABLE, path.remote.nid + " does not answer a dial"));
+        }
+    }
+
+    @Override
+    public void onSent() {
+        end(true);
+    }
+
+    @Override
+    public void onFailed(Fault why, Stage stage) {
+        countDrop(message.path());
+        end(false);
+    }
+
+    private void countDrop(Path path) {
+        path.local.statistics.dropped().count(arrival.header.type, arrival.header.payloadLength);
+        path.remote.statistics.dropped().count(arrival.header.type, arrival.header.payloadLength);
+    }
+
+    private void end(boolean forwarded) {
+        Traffic count = forwarded ? engine.tally.routed : engine.tally.notRouted;
+        count.count(arrival.header.type, arrival.header.payloadLength);
+        engine.loop.cancel(dialLimit);
+        message.memory = Memory.EMPTY;
+        engine.forwarder.release(this);
+        arrival.letGo();
+    }
+}

@@ -1,0 +1,238 @@
+package io.jlnet.internal.protocol.engine;
+
+import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.driver.Link;
+import io.jlnet.internal.driver.Outbound;
+import io.jlnet.internal.protocol.credits.PeerCredits;
+import io.jlnet.internal.protocol.engine.Message.Place;
+import io.jlnet.internal.protocol.peers.Path;
+import io.jlnet.internal.protocol.peers.Peer;
+import io.jlnet.internal.protocol.policy.HealthError;
+import io.jlnet.internal.protocol.policy.Setting;
+import io.jlnet.internal.protocol.status.Failure;
+import io.jlnet.internal.protocol.wire.Header;
+import io.jlnet.internal.runtime.collections.LinkedQueue;
+import io.jlnet.lnet.Reason;
+import io.jlnet.lnet.Stage;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Predicate;
+
+/** Takes a message through its peer's credits and then its interface's, to the link. */
+final class Sender {
+    private static final int MOST_URGENT = 4;
+
+    private final LinkedQueue<Outbound> ready = new LinkedQueue<>();
+    private final Engine engine;
+    private final InterfaceCredits interfaceCredits;
+    private final Resender resender;
+    private final NodeCounters tally;
+    private boolean transmitting;
+    private long underWay;
+
+    Sender(Engine engine, NodeCounters tally) {
+        this.engine = engine;
+        this.tally = tally;
+        this.interfaceCredits = new InterfaceCredits(engine, this);
+        this.resender = new Resender(engine);
+    }
+
+    /** Returns how many messages wait for a credit or are with a link. */
+    long underWay() {
+        return underWay;
+    }
+
+    void send(Message message) {
+        Fault closed = message.local().closedBy;
+        if (closed != null) {
+            message.owner.onFailed(closed, Stage.QUEUE);
+            return;
+        }
+        Path path = message.path();
+        message.passedQueues = message.isUrgent && path.urgent < MOST_URGENT;
+        message.isBulk = message.carriesBulk();
+        weigh(message, 1);
+        path.carried += message.weight();
+        PeerCredits<Outbound> credits = path.remote.credits;
+        credits.resize(path.local.settings.config().peerCredits());
+        message.place = Place.WAITING_FOR_PEER_CREDIT;
+        if (message.passedQueues || (credits.acquire(message, message.isBulk) && interfaceCredits.take(message))) {
+            if (transmitting || !ready.isEmpty()) {
+                onInterfaceCredit(message);
+                transmitReady();
+            } else {
+                transmit(message);
+            }
+        }
+    }
+
+    private void weigh(Message message, int sign) {
+        tally.underWay(sign);
+        underWay += sign;
+        Path path = message.path();
+        path.load += sign * (long) message.weight();
+        path.movable += message.isMovable() ? sign : 0;
+        path.urgent += message.passedQueues ? sign : 0;
+        // A ping's length is only the room for its answer.
+        if (message.length >= Path.LONG && !message.isUrgent) {
+            path.countLong(message.length, sign);
+        }
+    }
+
+    /** The message has all its credits, and goes with the next {@link #transmitReady}. */
+    void onInterfaceCredit(Message message) {
+        message.place = Place.READY;
+        ready.add(message);
+    }
+
+    void transmitReady() {
+        if (!transmitting && ready.poll() instanceof Message first) {
+            transmit(first);
+        }
+    }
+
+    /** A loop, not a recursion: a link may end a message at once, which lets the next one go. */
+    private void transmit(Outbound first) {
+        transmitting = true;
+        try {
+            for (Outbound next = first; next instanceof Message message; next = ready.poll()) {
+                Fault closed = message.local().closedBy;
+                message.place = Place.WITH_LINK;
+                if (closed == null) {
+                    handOver(message);
+                } else {
+                    fail(message, closed, Stage.QUEUE);
+                }
+            }
+        } finally {
+            transmitting = false;
+        }
+    }
+
+    /** A link that throws must cost neither this message its end, nor those behind it their turn. */
+    private void handOver(Message message) {
+        HealthError simulated = engine.faults.errorFor(message);
+        if (simulated != null) {
+            simulate(message, simulated);
+            return;
+        }
+        Link link = message.local().link();
+        try {
+            link.send(message);
+        } catch (RuntimeException | Error e) {
+            engine.loop.report(e);
+            if (message.place == Place.WITH_LINK && (link.withdraw(message) || !message.isQueued())) {
+                fail(message, new Fault(Reason.SYSTEM_ERROR, "the driver failed to send: " + e), Stage.SEND);
+            }
+        }
+    }
+
+    /** Fails a message for a fault rule. Its connection stays. */
+    private void simulate(Message message, HealthError kind) {
+        Fault why = new Fault(
+                Reason.CONNECTION_LOST, "a fault rule simulated " + kind.name().toLowerCase(Locale.ROOT));
+        Path path = message.path();
+        Peer peer = path.peer();
+        // The kernel keeps no health for the only NID of a peer, unless one of the two routes.
+        boolean hasHealth = !kind.isRemote()
+                || peer.interfaces().size() > 1
+                || peer.isGateway
+                || engine.settings.isOn(Setting.ROUTING);
+        if (hasHealth && path.local != engine.loopback) {
+            engine.liveness.blame(path, why);
+            path.askForRecovery();
+        }
+        message.count(Failure.valueOf(kind.name()));
+        returnCredits(message);
+        resender.takeCounted(message, why, kind.allowsResend() ? Stage.CONNECT : Stage.SEND);
+    }
+
+    void finish(Message message) {
+        Header header = message.header;
+        if (message.resends > 0) {
+            tally.successfulResends++;
+        }
+        message.path().noteMoved(header.payloadLength);
+        message.local().statistics.sent().count(header.type, header.payloadLength);
+        message.remote().statistics.sent().count(header.type, header.payloadLength);
+        returnCredits(message);
+    }
+
+    void fail(Message message, Fault why, Stage stage) {
+        if (stage == Stage.CONNECT && isFailedDial(message, why)) {
+            // Those behind it would each only dial and fail in their turn.
+            evacuate(message.path(), other -> other.peerPid == message.peerPid, why, stage);
+        }
+        returnCredits(message);
+        resender.take(message, why, stage);
+    }
+
+    private static boolean isFailedDial(Message message, Fault why) {
+        return !message.path().isConnected()
+                && why.reason() != Reason.CONNECTION_LOST
+                && why.reason() != Reason.PEER_RESTARTED;
+    }
+
+    /** Takes the chosen ones among the messages that wait for credits off a path, to go another way or fail. */
+    void evacuate(Path path, Predicate<Message> chosen, Fault why, Stage stage) {
+        List<Message> leaving = new ArrayList<>();
+        collect(path.remote.credits.waiting(false), path, Integer.MAX_VALUE, leaving);
+        collect(path.remote.credits.waiting(true), path, Integer.MAX_VALUE, leaving);
+        // The interface's queue has every peer's messages, so it is read no further than need be.
+        collect(path.local.credits.waiting(), path, path.waitingForInterface, leaving);
+        leaving.removeIf(chosen.negate());
+        // All leave their queues first, or the credits of one would go to the next.
+        leaving.forEach(LinkedQueue::unlink);
+        for (Message message : leaving) {
+            returnCredits(message);
+            resender.take(message, why, stage);
+        }
+    }
+
+    private static void collect(LinkedQueue<Outbound> queue, Path path, int most, List<Message> found) {
+        for (Outbound each = queue.peek(); most > 0 && each instanceof Message message; each = each.next()) {
+            if (message.path() == path) {
+                found.add(message);
+                most--;
+            }
+        }
+    }
+
+    /** Takes a message back, unless some of it may have left. Its owner hears nothing of it. */
+    boolean withdraw(Message message) {
+        if (message.place != Place.WITH_LINK) {
+            LinkedQueue.unlink(message);
+        } else if (!message.local().link().withdraw(message)) {
+            return false;
+        }
+        returnCredits(message);
+        return true;
+    }
+
+    private void returnCredits(Message message) {
+        Place was = message.place;
+        message.place = Place.IDLE;
+        if (was.compareTo(Place.WAITING_FOR_PEER_CREDIT) >= 0) {
+            weigh(message, -1);
+        }
+        if (message.passedQueues) {
+            was = Place.IDLE;
+        } else if (was == Place.WAITING_FOR_INTERFACE_CREDIT) {
+            message.path().waitingForInterface--;
+        }
+        if (was.compareTo(Place.READY) >= 0) {
+            interfaceCredits.giveBack(message);
+        }
+        if (was.compareTo(Place.WAITING_FOR_INTERFACE_CREDIT) >= 0) {
+            PeerCredits<Outbound> credits = message.remote().credits;
+            credits.release(message.isBulk);
+            while (credits.grant() instanceof Message next) {
+                if (interfaceCredits.take(next)) {
+                    onInterfaceCredit(next);
+                }
+            }
+        }
+        transmitReady();
+    }
+}

@@ -1,0 +1,84 @@
+package io.jlnet.internal.protocol.health;
+
+import io.jlnet.internal.protocol.discovery.Discovery;
+import io.jlnet.internal.protocol.engine.Engine;
+import io.jlnet.internal.protocol.engine.Paths;
+import io.jlnet.internal.protocol.peers.Path;
+import io.jlnet.internal.protocol.peers.Peer;
+import io.jlnet.internal.protocol.routing.Gateway;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** Keeps a watch on each peer that has a choice of paths, and a check on each gateway and routed net. Runs on the loop. */
+public final class Monitor implements Paths.Observer {
+    private final Engine engine;
+    private final Discovery discovery;
+    private final HoldSignals holds;
+    private final Recovery recovery;
+    private final InterfaceRecovery interfaceRecovery;
+    private final NetChecks nets;
+    private final Map<Peer, PeerWatch> watches = new HashMap<>();
+    private final Map<Gateway, GatewayCheck> checks = new HashMap<>();
+
+    public Monitor(Engine engine, Discovery discovery) {
+        this.engine = engine;
+        this.discovery = discovery;
+        this.holds = new HoldSignals(engine, discovery);
+        this.recovery = new Recovery(engine, discovery);
+        this.interfaceRecovery = new InterfaceRecovery(engine);
+        this.nets = new NetChecks(engine, discovery);
+    }
+
+    public void onRoutingSwitched() {
+        nets.review();
+    }
+
+    public void onInterfaceHealthSet() {
+        interfaceRecovery.wake();
+    }
+
+    /** Begins to check a gateway, or checks it again at once. */
+    public void check(Gateway gateway) {
+        checks.computeIfAbsent(gateway, added -> new GatewayCheck(engine, discovery, added, () -> checks.remove(added)))
+                .checkSoon();
+    }
+
+    @Override
+    public void onUse(Peer peer) {
+        PeerWatch watch = watches.get(peer);
+        if (watch != null) {
+            watch.wake();
+        }
+        if (peer.isGateway) {
+            forChecksOf(peer, GatewayCheck::wake);
+        }
+    }
+
+    @Override
+    public void onChange(Peer peer) {
+        if (PeerWatch.isNeeded(engine, peer)) {
+            watches.computeIfAbsent(peer, added -> new PeerWatch(engine, discovery, added))
+                    .onChange();
+        } else if (watches.containsKey(peer)) {
+            watches.remove(peer).stop();
+        }
+        recovery.review(peer);
+        peer.isGateway = !engine.paths.routes.gatewaysOf(peer).isEmpty();
+        forChecksOf(peer, GatewayCheck::onChange);
+    }
+
+    @Override
+    public void onHold(Path path) {
+        holds.add(path);
+    }
+
+    private void forChecksOf(Peer peer, Consumer<GatewayCheck> action) {
+        for (Gateway gateway : engine.paths.routes.gatewaysOf(peer)) {
+            GatewayCheck check = checks.get(gateway);
+            if (check != null) {
+                action.accept(check);
+            }
+        }
+    }
+}

@@ -1,0 +1,152 @@
+package io.jlnet.internal.protocol.health;
+
+import io.jlnet.internal.protocol.discovery.Discovery;
+import io.jlnet.internal.protocol.engine.Engine;
+import io.jlnet.internal.protocol.engine.LocalInterface;
+import io.jlnet.internal.protocol.engine.PeerWalk;
+import io.jlnet.internal.protocol.peers.Path;
+import io.jlnet.internal.protocol.peers.PeerInterface;
+import io.jlnet.internal.protocol.policy.Setting;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Net;
+import io.jlnet.lnet.Reason;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tells a dead net of a router from an idle one. When nothing has come from the net for as long as its nodes take to
+ * check their gateway, it pings some of them. The net is reported down only if none answers.
+ */
+final class NetCheck {
+    private static final int MOST_PINGS = 16;
+    private static final long FIRST_RETRY = TimeUnit.SECONDS.toNanos(2);
+
+    /** What shows that nobody answers, rather than that this node could not ask. */
+    private static final Set<Reason> SILENCES = Set.of(
+            Reason.TIMED_OUT, Reason.NO_ROUTE, Reason.PEER_UNREACHABLE, Reason.NOT_LISTENING, Reason.CONNECTION_LOST);
+
+    private static final Comparator<Path> LIKELIEST_FIRST = Comparator.comparing((Path path) -> !path.isConnected())
+            .thenComparing(path -> !path.hasWorked())
+            .thenComparing((first, second) -> Long.signum(second.failedAt() - first.failedAt()));
+
+    private final Engine engine;
+    private final Discovery discovery;
+    private final Net net;
+
+    /** So that the rounds of one silence reach every node in turn. */
+    private final Set<Path> asked = new HashSet<>();
+
+    private final List<Path> chosen = new ArrayList<>();
+    private long received;
+    private long due;
+    private long retry = FIRST_RETRY;
+    private boolean asking;
+    private int unanswered;
+    private boolean sawSilence;
+    private boolean sawHold;
+
+    NetCheck(Engine engine, Discovery discovery, Net net) {
+        this.engine = engine;
+        this.discovery = discovery;
+        this.net = net;
+        this.received = countReceived();
+        this.due = engine.loop.now() + longestQuiet();
+    }
+
+    private long longestQuiet() {
+        return engine.settings
+                .seconds(Setting.ALIVE_ROUTER_CHECK_INTERVAL)
+                .plus(engine.settings.seconds(Setting.ROUTER_PING_TIMEOUT))
+                .toNanos();
+    }
+
+    private List<LocalInterface> interfaces() {
+        return engine.interfaces.all().stream()
+                .filter(local -> local.nid.net().equals(net))
+                .toList();
+    }
+
+    private long countReceived() {
+        return interfaces().stream()
+                .mapToLong(local -> local.statistics.received().messages())
+                .sum();
+    }
+
+    void look() {
+        long now = engine.loop.now();
+        if (!hasHeard() && !asking && (now - due >= 0 || due - now > longestQuiet())) {
+            asking = true;
+            sawHold = false;
+            sawSilence = false;
+            chosen.clear();
+            new PeerWalk(engine, this::choose, this::ask).start();
+        }
+    }
+
+    private boolean hasHeard() {
+        long before = received;
+        received = countReceived();
+        if (received != before) {
+            due = engine.loop.now() + longestQuiet();
+            retry = FIRST_RETRY;
+            asked.clear();
+            sawSilence = false;
+            discovery.reportNet(net, true);
+        }
+        return received != before;
+    }
+
+    private void choose(List<PeerInterface> batch) {
+        for (PeerInterface remote : batch) {
+            if (remote.nid.net().equals(net) && engine.interfaces.find(remote.nid) == null) {
+                for (Path path : remote.paths()) {
+                    // A connection that this node has stopped reading is silent for that reason.
+                    sawHold |= path.held > 0;
+                    if ((path.hasWorked() || path.uses > 0) && path.local.isUp() && !asked.contains(path)) {
+                        chosen.add(path);
+                    }
+                }
+            }
+        }
+        chosen.sort(LIKELIEST_FIRST);
+        chosen.subList(Math.min(MOST_PINGS, chosen.size()), chosen.size()).clear();
+    }
+
+    private void ask() {
+        if (chosen.size() < MOST_PINGS) {
+            asked.clear();
+        } else {
+            asked.addAll(chosen);
+        }
+        if (chosen.isEmpty() || sawHold || engine.isClosing()) {
+            asking = false;
+            due = engine.loop.now() + longestQuiet();
+            return;
+        }
+        long atStart = received;
+        unanswered = chosen.size();
+        for (Path path : List.copyOf(chosen)) {
+            discovery.probe(
+                    path, engine.settings.seconds(Setting.ROUTER_PING_TIMEOUT), failure -> onProbed(failure, atStart));
+        }
+    }
+
+    private void onProbed(@Nullable LnetException failure, long atStart) {
+        sawSilence |= failure != null && SILENCES.contains(failure.reason());
+        unanswered--;
+        asking = unanswered > 0;
+        hasHeard();
+        if (!asking && received == atStart) {
+            due = engine.loop.now() + Math.min(retry, longestQuiet());
+            retry = Math.min(2 * retry, longestQuiet());
+            if (sawSilence && engine.settings.isOn(Setting.ROUTING)) {
+                discovery.reportNet(net, false);
+            }
+        }
+    }
+}

@@ -1,0 +1,171 @@
+package io.jlnet.internal.protocol.health;
+
+import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.protocol.discovery.Discovery;
+import io.jlnet.internal.protocol.engine.Engine;
+import io.jlnet.internal.protocol.peers.Path;
+import io.jlnet.internal.protocol.policy.Setting;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Reason;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Pings over one path, one at a time, and keeps the path's health by what comes of it. */
+final class Prober {
+    private static final Duration LEAST_PATIENCE = Duration.ofSeconds(3);
+    /** Silence on every path says nothing against any, but it must not keep the watch ticking for ever. */
+    private static final int MOST_EXCUSED = 3;
+
+    final Path path;
+    /** Whether the peer gave a sign of life on it since the look before. */
+    boolean heard;
+    /** Whether it has had traffic since the last probe. */
+    boolean doubted;
+
+    int strikes;
+    int misses;
+    long askedAt;
+    long missedAt;
+
+    final LongPackets longPackets;
+
+    private final Engine engine;
+    private final Discovery discovery;
+    private final Activity activity = new Activity();
+    private final Path[] pathAlone;
+    private long gainedAt;
+    private long progress;
+    private boolean asking;
+    private boolean pingProves;
+    private boolean movedSinceAsked;
+    private boolean leftAsDown;
+
+    Prober(Engine engine, Discovery discovery, Path path) {
+        this.engine = engine;
+        this.discovery = discovery;
+        this.path = path;
+        this.longPackets = new LongPackets(path, engine.loop);
+        this.pathAlone = new Path[] {path};
+        this.askedAt = engine.loop.now();
+        this.missedAt = askedAt;
+        this.gainedAt = askedAt;
+    }
+
+    /** Takes in what has happened since the last look, and returns whether there was traffic. */
+    boolean look() {
+        activity.look(pathAlone);
+        boolean used = activity.used || path.movable > 0 || path.held > 0 || path.longUnderWay > 0;
+        longPackets.look();
+        heard = activity.heard;
+        doubted |= used;
+        // Under loss a ping can wait long behind bulk. The device's word clears this path, though not the peer.
+        long before = progress;
+        progress = path.local.link().progress(path.remote.nid);
+        if (heard || isBlockedByUs() || (progress != before && path.isConnected())) {
+            strikes = 0;
+            movedSinceAsked = true;
+        }
+        if (isSuspect()) {
+            path.local.link().prod(path.remote.nid);
+        }
+        return used;
+    }
+
+    /** What this node holds may be what keeps the answer away, and a link without a device's word cannot tell. */
+    private boolean isBlockedByUs() {
+        return path.held > 0 && progress == 0;
+    }
+
+    boolean failsOver() {
+        return engine.settings.isOn(Setting.FAILOVER_MS) && engine.settings.isOn(Setting.HEALTH_SENSITIVITY);
+    }
+
+    boolean isBusy() {
+        return asking || ((doubted || (longPackets.isTestDue() && failsOver())) && path.isWhole() && misses == 0);
+    }
+
+    /** A dial may take its time, unless messages wait for it that could go elsewhere. */
+    boolean isSuspect() {
+        return asking && !heard && !isBlockedByUs() && (path.isConnected() || path.movable > 0);
+    }
+
+    void probe() {
+        if (asking || !path.local.isUp()) {
+            return;
+        }
+        asking = true;
+        path.recoveryPings += path.health() < Path.WHOLE ? 1 : 0;
+        doubted = false;
+        askedAt = engine.loop.now();
+        movedSinceAsked = false;
+        long signsBefore = path.signs;
+        Duration failover = Duration.ofMillis(engine.settings.get(Setting.FAILOVER_MS));
+        Duration patience = Collections.max(List.of(LEAST_PATIENCE, failover.plus(failover.dividedBy(2))));
+        pingProves = !failsOver() || longPackets.beforePing();
+        discovery.probe(path, patience, failure -> onProbed(failure, movedSinceAsked || path.signs != signsBefore));
+    }
+
+    private void onProbed(@Nullable LnetException failure, boolean moved) {
+        asking = false;
+        if (failure == null && !path.isDown()) {
+            misses = 0;
+            if (path.health() < Path.WHOLE && pingProves && longPackets.holdDownLeft() <= 0) {
+                int gain = engine.settings.get(Setting.HEALTH_SENSITIVITY);
+                if (!path.isSetLow()) {
+                    path.setHealth(gain == 0 ? Path.WHOLE : path.health() + gain);
+                } else if (nanosToNextGain() <= 0) {
+                    gainedAt = engine.loop.now();
+                    path.setHealth(path.health() + gain);
+                }
+            }
+            return;
+        }
+        misses++;
+        missedAt = engine.loop.now();
+        // The link reports any other failure by itself.
+        if (failure != null && failure.reason() == Reason.TIMED_OUT) {
+            if (moved) {
+                misses = 0;
+                doubted = true;
+            } else {
+                onSilence(Fault.of(failure));
+            }
+        }
+    }
+
+    /** A path that was set low regains health at the kernel's pace, however often it is pinged. */
+    long nanosToNextGain() {
+        return gainedAt + engine.settings.seconds(Setting.RECOVERY_INTERVAL).toNanos() - engine.loop.now();
+    }
+
+    private void onSilence(Fault why) {
+        if (path.local.closedBy != null) {
+            return;
+        }
+        if (!path.isConnected() && path.load == 0) {
+            // A fresh dial gets through a mended rail sooner than an old one that has backed off.
+            giveUp(new Fault(Reason.PEER_UNREACHABLE, why.detail()));
+        } else if (misses >= MOST_EXCUSED) {
+            engine.liveness.blame(path, why);
+        } else {
+            doubted = true;
+        }
+    }
+
+    /** Leaves a path whose interface has gone down without waiting for silence, if there is a better. */
+    void leaveIfDown(Path best) {
+        boolean down = !path.local.isUp();
+        if (down && !leftAsDown && best.isWhole() && (path.isConnected() || path.load > 0)) {
+            leftAsDown = true;
+            giveUp(new Fault(Reason.INTERFACE_DOWN, path.local.nid + " went down"));
+        }
+        leftAsDown &= down;
+    }
+
+    void giveUp(Fault why) {
+        strikes = 0;
+        engine.paths.giveUp(path, why);
+    }
+}

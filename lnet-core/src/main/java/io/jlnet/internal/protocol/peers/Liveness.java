@@ -1,0 +1,101 @@
+package io.jlnet.internal.protocol.peers;
+
+import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.protocol.policy.Setting;
+import io.jlnet.internal.protocol.policy.Settings;
+import io.jlnet.internal.runtime.log.PeerLog;
+import io.jlnet.internal.runtime.loop.EventLoop;
+import io.jlnet.internal.runtime.loop.Task;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.PeerListener;
+import io.jlnet.lnet.Reason;
+import io.jlnet.lnet.Stage;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Turns what links say of their connections into the state of peers, and tells the listeners. */
+public final class Liveness {
+    private static final Logger LOG = LoggerFactory.getLogger(Liveness.class);
+
+    private final List<PeerListener> listeners = new CopyOnWriteArrayList<>();
+    private final EventLoop loop;
+    private final Settings settings;
+    private final PeerLog log;
+
+    public Liveness(EventLoop loop, Settings settings, PeerLog log) {
+        this.loop = loop;
+        this.settings = settings;
+        this.log = log;
+    }
+
+    /** Thread-safe. */
+    public List<PeerListener> listeners() {
+        return listeners;
+    }
+
+    /** Returns whether the peer has restarted. */
+    public boolean up(Path path, long incarnation) {
+        PeerInterface remote = path.remote;
+        Nid nid = remote.nid;
+        boolean restarted = remote.incarnation != null && remote.incarnation != incarnation;
+        boolean wasUp = remote.isConnected() && !restarted;
+        remote.incarnation = incarnation;
+        if (!path.isSetLow()
+                && (!remote.peer.isMultiRail()
+                        || remote.peer.paths().noneMatch(other -> other.grade() == Path.Grade.SOUND))) {
+            // With nothing better to use meanwhile, there is no point in asking for proof.
+            path.setHealth(Path.WHOLE);
+        }
+        path.connect();
+        if (restarted) {
+            log.info(LOG, "Peer {} has restarted", nid);
+            remote.peer.forgetDiscovery();
+            tell(listener -> listener.onRestart(nid));
+        }
+        if (!wasUp) {
+            log.debug(LOG, "Peer {} is up", nid);
+            tell(listener -> listener.onUp(nid));
+        }
+        return restarted;
+    }
+
+    public void down(Path path, Fault why) {
+        PeerInterface remote = path.remote;
+        Nid nid = remote.nid;
+        boolean news = path.connected || remote.lastError == null;
+        path.connected = false;
+        path.recoveryAsked = false;
+        remote.lastError = why;
+        blame(path, why);
+        if (!remote.peer.isConnected()) {
+            remote.peer.forgetDiscovery();
+        }
+        if (news && !remote.isConnected()) {
+            // Our own shutdown is no news about the peer, and a failover has a line of its own.
+            if (why.reason() != Reason.SHUT_DOWN && !remote.peer.isConnected()) {
+                log.info(LOG, "Peer {} is down: {}", nid, why.detail());
+            }
+            tell(listener -> listener.onDown(nid, why.toException(Stage.CONNECT, nid)));
+        }
+    }
+
+    public void blame(Path path, Fault why) {
+        path.fail(why, loop.now(), settings.get(Setting.HEALTH_SENSITIVITY));
+        path.peer().changed();
+    }
+
+    public void tell(Consumer<PeerListener> news) {
+        for (PeerListener listener : listeners) {
+            loop.callBack(new Task(() -> {
+                try {
+                    news.accept(listener);
+                } catch (RuntimeException | Error e) {
+                    loop.report(e, listener);
+                }
+            }));
+        }
+    }
+}

@@ -1,0 +1,232 @@
+package io.jlnet.internal.protocol.peers;
+
+import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.protocol.policy.Rank;
+import io.jlnet.internal.protocol.status.PathStatus;
+import io.jlnet.internal.runtime.collections.LinkedQueue;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** One of this node's interfaces and one of a peer's. Health belongs to the pair, since either may work with others. */
+public final class Path {
+    public static final int WHOLE = PathStatus.WHOLE;
+    /** From this length on, a payload may take another connection than pings do, and needs longer packets. */
+    public static final int LONG = 900;
+
+    /** How fit a path is for traffic, the best first. A connection comes before health, since a dial may hang. */
+    public enum Grade {
+        SOUND,
+        RECOVERING,
+        UNTRIED,
+        SET_LOW,
+        FAILED,
+        DOWN_AT_PEER,
+        DOWN_HERE
+    }
+
+    /** However often it has failed, a path is whole after so many answers in a row. */
+    private static final int MOST_PROOFS = 10;
+    /** One failure shows as several: the engine gives up, and then the driver reports the end. */
+    private static final long ONE_INCIDENT = TimeUnit.MILLISECONDS.toNanos(500);
+    /** A path that fails again this soon is dead or flapping, and has to give the most proof. */
+    private static final long RELAPSE = TimeUnit.MINUTES.toNanos(1);
+
+    public final LocalEnd local;
+    public final PeerInterface remote;
+
+    public final LinkedQueue<PendingResponse> awaiters = new LinkedQueue<>();
+
+    /** Its place among its peer's paths; those that share the traffic have the same, and the first is 0. */
+    public int tier;
+
+    /** What the rules make of it, and the version of them that it is for. */
+    public @Nullable Rank rank;
+
+    public int rankedFor;
+    /** The weight of the messages that are on it now, and of all since the tiers were set. */
+    public long load;
+
+    public long carried;
+    /** The messages on it now that could take another path, and those that have passed the queues. */
+    public int movable;
+
+    public int urgent;
+    /** The incoming messages that this node has put off, and that may be holding up all behind them. */
+    public int held;
+
+    /** Whether the health monitor knows of those. */
+    public boolean holdNoted;
+    /** The messages on it that have their peer credit and wait for one of the interface. */
+    public int waitingForInterface;
+    /** The long messages that are going or coming now. */
+    public int longUnderWay;
+    /** The length of the longest since the health monitor last cleared this. */
+    public int longest;
+    /** The same for those that the link has moved whole. */
+    public int longestMoved;
+    /** Whether a dial has hung, and none has succeeded since. */
+    public boolean dialHung;
+    /** The count of applications' messages that have gone or come. */
+    public long uses;
+    /** Whether its watchers have been told of a use. They clear this to hear of the next. */
+    public boolean used;
+    /** The count of the peer's signs of life on it. */
+    public long signs;
+
+    /** The pings that have tried it since it was last whole, and the time of the next. These are only shown. */
+    public long recoveryPings;
+
+    public boolean pingPlanned;
+    public long pingAt;
+
+    boolean connected;
+
+    /** Whether its health was lowered by a command or a fault rule, and the link has reported no failure since. */
+    boolean recoveryAsked;
+
+    private boolean setLow;
+    private boolean hasWorked;
+    private int health;
+    private long failedAt;
+    private @Nullable Fault lastFault;
+
+    Path(LocalEnd local, PeerInterface remote) {
+        this.local = local;
+        this.remote = remote;
+        this.health = local.health;
+        this.setLow = health < WHOLE;
+        this.recoveryAsked = setLow;
+    }
+
+    public Peer peer() {
+        return remote.peer;
+    }
+
+    public Grade grade() {
+        if (!local.isUp()) {
+            return Grade.DOWN_HERE;
+        }
+        if (remote.saidDown) {
+            return Grade.DOWN_AT_PEER;
+        }
+        if (setLow && (connected || recoveryAsked)) {
+            return Grade.SET_LOW;
+        }
+        if (connected) {
+            return health == WHOLE ? Grade.SOUND : Grade.RECOVERING;
+        }
+        return health == WHOLE ? Grade.UNTRIED : Grade.FAILED;
+    }
+
+    /** Returns whether nothing is known against it. */
+    public boolean isWhole() {
+        return health == WHOLE && local.isUp() && !remote.saidDown;
+    }
+
+    public boolean isDown() {
+        return !local.isUp() || remote.saidDown;
+    }
+
+    /** A long message begins, with 1, or ends, with -1. */
+    public void countLong(int length, int sign) {
+        longUnderWay += sign;
+        longest = Math.max(longest, length);
+    }
+
+    public void noteMoved(int length) {
+        longestMoved = Math.max(longestMoved, length);
+    }
+
+    public boolean isConnected() {
+        return connected;
+    }
+
+    public boolean hasWorked() {
+        return hasWorked;
+    }
+
+    public int health() {
+        return health;
+    }
+
+    public long failedAt() {
+        return failedAt;
+    }
+
+    void connect() {
+        connected = true;
+        hasWorked = true;
+        dialHung = false;
+        signs++;
+        peer().changed();
+    }
+
+    public void fail(Fault why, long now, int sensitivity) {
+        long since = lastFault == null ? Long.MAX_VALUE : now - failedAt;
+        if (health == WHOLE || since > ONE_INCIDENT) {
+            int floor = Math.max(0, WHOLE - MOST_PROOFS * sensitivity);
+            int lowered = since < RELAPSE ? floor : Math.max(floor, health - sensitivity);
+            // The first fault says what happened; the later ones only that it lasts.
+            lastFault = health == WHOLE || lastFault == null ? why : lastFault;
+            failedAt = now;
+            setHealth(Math.min(health, lowered));
+        }
+    }
+
+    /** Tells all that wait for a response that none can come this way. */
+    public void abandon(Fault why) {
+        for (PendingResponse each = awaiters.peek(), next; each != null; each = next) {
+            next = each.next();
+            each.onPathLost(why);
+        }
+    }
+
+    boolean isIdle() {
+        return !connected && load == 0 && held == 0 && awaiters.isEmpty();
+    }
+
+    /** Has it pinged until it is whole, even if it has no connection and is its peer's only path. */
+    public void askForRecovery() {
+        recoveryAsked = health < WHOLE;
+    }
+
+    public boolean wantsRecovery() {
+        return health < WHOLE && (connected || recoveryAsked);
+    }
+
+    /** Returns whether its health was lowered by hand, and has not come back since. Only pings then raise it. */
+    public boolean isSetLow() {
+        return setLow;
+    }
+
+    public void setHealthByHand(int value) {
+        setLow = true;
+        recoveryAsked = true;
+        setHealth(value);
+    }
+
+    public void setHealth(int value) {
+        health = Math.min(WHOLE, value);
+        recoveryAsked &= health < WHOLE;
+        setLow &= health < WHOLE;
+        recoveryPings = health == WHOLE ? 0 : recoveryPings;
+        peer().changed();
+    }
+
+    /** Says what is wrong with it, or returns null if nothing is known to be. */
+    public @Nullable String trouble() {
+        return switch (grade()) {
+            case SOUND, UNTRIED -> null;
+            case DOWN_HERE -> local.nid + " is down";
+            case DOWN_AT_PEER -> "the peer says that " + remote.nid + " is down";
+            case SET_LOW -> "the health of " + this + " was set low";
+            case RECOVERING, FAILED ->
+                lastFault == null ? "the health of " + this + " was set low" : this + " failed: " + lastFault.detail();
+        };
+    }
+
+    @Override
+    public String toString() {
+        return local.nid + " to " + remote.nid;
+    }
+}

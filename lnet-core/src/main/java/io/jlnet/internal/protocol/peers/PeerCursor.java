@@ -1,0 +1,45 @@
+package io.jlnet.internal.protocol.peers;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NavigableMap;
+
+/** Goes in batches through the NIDs that a table had when it began, while the table changes between them. */
+public final class PeerCursor {
+    private final NavigableMap<Long, PeerInterface> bySerial;
+    private final long last;
+    private long passed;
+
+    PeerCursor(NavigableMap<Long, PeerInterface> bySerial, long last) {
+        this.bySerial = bySerial;
+        this.last = last;
+    }
+
+    public boolean hasNext() {
+        Long next = bySerial.higherKey(passed);
+        return next != null && next <= last;
+    }
+
+    /** Returns the next interfaces, whose peers have about so many NIDs in all. */
+    public List<PeerInterface> nextInterfaces(int most) {
+        List<PeerInterface> batch = new ArrayList<>();
+        int nids = 0;
+        for (PeerInterface remote : bySerial.subMap(passed, false, last, true).values()) {
+            batch.add(remote);
+            passed = remote.serial;
+            nids += remote.peer.interfaces.size();
+            if (nids >= most) {
+                break;
+            }
+        }
+        return batch;
+    }
+
+    /** Returns each peer at its oldest NID. One that gains or loses NIDs meanwhile may be missed, or come twice. */
+    public List<Peer> nextPeers(int most) {
+        return nextInterfaces(most).stream()
+                .filter(remote -> remote.peer.interfaces.stream().allMatch(other -> other.serial >= remote.serial))
+                .map(PeerInterface::peer)
+                .toList();
+    }
+}

@@ -1,0 +1,110 @@
+package io.jlnet.internal.protocol.peers;
+
+import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.driver.Inbound;
+import io.jlnet.internal.driver.Outbound;
+import io.jlnet.internal.protocol.credits.CreditPool;
+import io.jlnet.internal.protocol.credits.PeerCredits;
+import io.jlnet.internal.protocol.status.Statistics;
+import io.jlnet.lnet.Nid;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One NID of another node. */
+public final class PeerInterface {
+    public final Nid nid;
+    public final PeerCredits<Outbound> credits = new PeerCredits<>(8);
+    /** For the messages that it has given this node to forward. */
+    public final CreditPool<Inbound> routerCredits = new CreditPool<>(8);
+
+    public final Statistics statistics = new Statistics();
+    /** The NID of ours that it has been sent routed messages from. */
+    public Nid routedFrom = Nid.ANY;
+
+    final long serial;
+    Peer peer;
+    /** Whether its node's latest list has it as down. */
+    boolean saidDown;
+
+    @Nullable
+    Long incarnation;
+
+    @Nullable
+    Fault lastError;
+
+    /** The RDMA NIDs that it last became the successor of. */
+    List<Nid> predecessors = List.of();
+
+    private final List<Path> paths = new ArrayList<>(1);
+    private long upUntil;
+    private boolean neverSilent;
+
+    PeerInterface(Nid nid, Peer peer, long serial) {
+        this.serial = serial;
+        this.nid = nid;
+        this.peer = peer;
+    }
+
+    public Peer peer() {
+        return peer;
+    }
+
+    /** Returns the paths that have been asked for so far. */
+    public List<Path> paths() {
+        return Collections.unmodifiableList(paths);
+    }
+
+    public Path pathFrom(LocalEnd local) {
+        for (int i = 0; i < paths.size(); i++) {
+            if (paths.get(i).local == local) {
+                return paths.get(i);
+            }
+        }
+        if (paths.isEmpty()) {
+            credits.resize(local.settings.config().peerCredits());
+            routerCredits.resize(local.routerCreditsPerPeer());
+        }
+        paths.add(new Path(local, this));
+        return paths.get(paths.size() - 1);
+    }
+
+    public void forgetPathFrom(LocalEnd local) {
+        paths.removeIf(path -> path.local == local);
+    }
+
+    public boolean isConnected() {
+        return paths.stream().anyMatch(Path::isConnected);
+    }
+
+    /** Returns whether its record holds nothing but failed pings. */
+    public boolean wasNeverReached() {
+        return isDispensable() && paths.stream().noneMatch(path -> path.hasWorked() || path.uses > 0);
+    }
+
+    boolean isDispensable() {
+        return peer.info == null && peer.interfaces.size() == 1 && peer.isIdle();
+    }
+
+    boolean isIdle() {
+        return routerCredits.isIdle() && paths.stream().allMatch(Path::isIdle);
+    }
+
+    public @Nullable Fault lastError() {
+        return lastError;
+    }
+
+    public void heard(long now, int peerTimeoutSeconds) {
+        neverSilent = peerTimeoutSeconds == 0;
+        upUntil = now + peerTimeoutSeconds * 1_000_000_000L;
+    }
+
+    /** Returns {@code up}, {@code down}, or {@code NA} if nothing is known or it has been silent for the peer timeout. */
+    public String state(long now) {
+        if (isConnected()) {
+            return neverSilent || now - upUntil < 0 ? "up" : "NA";
+        }
+        return lastError == null ? "NA" : "down";
+    }
+}

@@ -1,0 +1,260 @@
+package io.jlnet.internal.protocol.peers;
+
+import io.jlnet.internal.protocol.wire.PingInfo;
+import io.jlnet.internal.runtime.collections.LinkedQueue;
+import io.jlnet.lnet.Nid;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** The peers that a node knows, by any of their NIDs. */
+public final class PeerTable {
+    private static final int FIRST_SWEEP = 4096;
+
+    private final Map<Nid, PeerInterface> byNid = new HashMap<>();
+
+    /** In the order of their arrival, which a cursor can take up anywhere. */
+    private final NavigableMap<Long, PeerInterface> bySerial = new TreeMap<>();
+
+    long locks;
+    private long serials;
+    private @Nullable PeerCursor sweeping;
+
+    /** How often this node has gained a NID, counted from 1. */
+    int ownAdditions = 1;
+    /** For an RDMA NID that its peer has given up for TCP, that peer's tcp NID. */
+    private final Map<Nid, Nid> successors = new HashMap<>();
+
+    private int nextSweep = FIRST_SWEEP;
+    private long lookUps;
+
+    /** Messages come and go in runs, and this spares all but the first of a run the map. */
+    private @Nullable PeerInterface latest;
+
+    private final LinkedQueue<Peer> changed = new LinkedQueue<>();
+    private Runnable onChange = () -> {};
+
+    /** Sets what is run whenever {@link #nextChanged} gets something to return, or a {@link #sweep} is due. */
+    public void onChange(Runnable action) {
+        onChange = action;
+    }
+
+    public void noteChange(Peer peer) {
+        if (!peer.isQueued()) {
+            changed.add(peer);
+            onChange.run();
+        }
+    }
+
+    public int changedCount() {
+        return changed.size();
+    }
+
+    public @Nullable Peer nextChanged() {
+        return changed.poll();
+    }
+
+    /** Returns how many NIDs it knows. */
+    public int size() {
+        return byNid.size() + successors.size();
+    }
+
+    public @Nullable PeerInterface find(Nid nid) {
+        return byNid.get(nid);
+    }
+
+    /** Returns the interface with a NID, making it a peer of its own if it is new. */
+    public PeerInterface get(Nid nid) {
+        PeerInterface found = latest;
+        return found != null && found.nid.equals(nid) ? found : lookUp(nid);
+    }
+
+    private PeerInterface lookUp(Nid nid) {
+        PeerInterface found = byNid.get(nid);
+        if (found == null) {
+            found = new PeerInterface(nid, new Peer(this), ++serials);
+            found.peer.interfaces.add(found);
+            byNid.put(nid, found);
+            bySerial.put(found.serial, found);
+            if (byNid.size() >= nextSweep) {
+                onChange.run();
+            }
+        }
+        found.peer.lastLookUp = ++lookUps;
+        latest = found;
+        return found;
+    }
+
+    /**
+     * Any header can make a record, so once there are many, those that hold nothing of worth are dropped. Looks at so
+     * many NIDs, and returns whether it has more to look at.
+     */
+    public boolean sweep(int most) {
+        PeerCursor cursor = sweeping;
+        if (cursor == null) {
+            if (byNid.size() < nextSweep) {
+                return false;
+            }
+            cursor = cursor();
+        }
+        // A change that has not been reviewed may have made the peer a gateway.
+        cursor.nextInterfaces(most).stream()
+                .filter(remote -> !remote.peer.isQueued() && remote.isDispensable())
+                .toList()
+                .forEach(this::forget);
+        sweeping = cursor.hasNext() ? cursor : null;
+        if (sweeping == null) {
+            nextSweep = Math.max(FIRST_SWEEP, 2 * byNid.size());
+        }
+        return sweeping != null;
+    }
+
+    public PeerCursor cursor() {
+        return new PeerCursor(bySerial, serials);
+    }
+
+    /** This node has a NID that no peer has acknowledged yet. */
+    public void noteOwnAddition() {
+        ownAdditions++;
+    }
+
+    /** Applications go on naming a peer by its RDMA NID after it has fallen back to TCP. */
+    public Nid successorOf(Nid nid) {
+        return successors.isEmpty() ? nid : successors.getOrDefault(nid, nid);
+    }
+
+    public Nid primaryOf(Nid nid) {
+        PeerInterface found = byNid.get(successorOf(nid));
+        return found == null ? nid : found.peer.primaryNid();
+    }
+
+    public boolean isSamePeer(Nid first, Nid second) {
+        return first.equals(second) || primaryOf(first).equals(primaryOf(second));
+    }
+
+    /**
+     * Takes a list as the whole of the peer that sent it. A list that leaves out its sender is not believed, and
+     * neither is a claim to a NID of another peer that has been heard from, unless that one lists the sender.
+     *
+     * @return the NIDs that it was not granted
+     */
+    public List<Nid> merge(Nid sender, List<Nid> nids) {
+        Peer peer = get(sender).peer;
+        if (!nids.contains(sender) || peer.configured) {
+            return List.of();
+        }
+        // Judged first, since each move changes what is left of the other peer.
+        List<PeerInterface> granted = nids.stream()
+                .distinct()
+                .map(this::get)
+                .filter(claimed -> claimed.peer == peer || claimed.peer.yieldsTo(sender))
+                .toList();
+        List<Nid> before = peer.interfaces.stream().map(each -> each.nid).toList();
+        replace(peer, withLockedPrimary(peer, granted));
+
+        peer.multiRail = true;
+        if (nids.stream().noneMatch(nid -> nid.net().isRdma())) {
+            succeed(
+                    peer.interfaces.get(0),
+                    before.stream()
+                            .filter(nid -> nid.net().isRdma() && !nid.equals(peer.primaryNid()))
+                            .toList());
+        }
+        return nids.stream().filter(nid -> get(nid).peer != peer).toList();
+    }
+
+    /** Of the locked primary NIDs that a merge brings together, the earliest leads, and the peer takes over its lock. */
+    private static List<PeerInterface> withLockedPrimary(Peer peer, List<PeerInterface> granted) {
+        List<PeerInterface> all = new ArrayList<>(granted);
+        if (peer.isLocked() && !all.contains(peer.interfaces.get(0))) {
+            all.add(peer.interfaces.get(0));
+        }
+        List<PeerInterface> locked = all.stream()
+                .filter(each -> each.peer.isLocked() && each.peer.interfaces.get(0) == each)
+                .sorted(Comparator.comparingLong(each -> each.peer.lockedAt))
+                .toList();
+        if (!locked.isEmpty()) {
+            PeerInterface primary = locked.get(0);
+            long lockedAt = primary.peer.lockedAt;
+            locked.forEach(each -> each.peer.lockedAt = 0);
+            peer.lockedAt = lockedAt;
+            all.remove(primary);
+            all.add(0, primary);
+        }
+        return all;
+    }
+
+    private void succeed(PeerInterface heir, List<Nid> givenUp) {
+        if (!givenUp.isEmpty()) {
+            forgetPredecessors(heir);
+            heir.predecessors = givenUp;
+            givenUp.forEach(nid -> successors.put(nid, heir.nid));
+        }
+    }
+
+    private void forgetPredecessors(PeerInterface heir) {
+        heir.predecessors.forEach(nid -> successors.remove(nid, heir.nid));
+    }
+
+    /** Knows a peer by one NID alone again, since it no longer takes part in discovery. */
+    public void split(Nid sender) {
+        PeerInterface heard = get(sender);
+        Peer peer = heard.peer;
+        if (!peer.configured) {
+            replace(peer, List.of(peer.isLocked() ? peer.interfaces.get(0) : heard));
+            peer.multiRail = false;
+        }
+    }
+
+    /** Keeps what a peer has said of itself, and of each of its interfaces. */
+    public void note(Peer peer, PingInfo info) {
+        peer.info = info;
+        peer.heardSequence = info.sequence();
+        peer.interfaces.forEach(each -> each.saidDown = info.entries().contains(new PingInfo.Entry(each.nid, false)));
+        peer.changed();
+    }
+
+    void replace(Peer peer, List<PeerInterface> interfaces) {
+        List<PeerInterface> before = List.copyOf(peer.interfaces);
+        interfaces.forEach(each -> move(each, peer));
+        interfaces.forEach(each -> successors.remove(each.nid));
+        before.stream().filter(old -> !interfaces.contains(old)).forEach(this::disown);
+    }
+
+    private void disown(PeerInterface dropped) {
+        move(dropped, new Peer(this));
+        // A second record of the NID would have credits of its own.
+        if (!dropped.isConnected() && dropped.credits.isIdle() && dropped.routerCredits.isIdle()) {
+            forget(dropped);
+        }
+    }
+
+    public void forget(PeerInterface remote) {
+        remote.peer.interfaces.remove(remote);
+        remote.peer.changed();
+        PeerInterface removed = byNid.remove(remote.nid);
+        if (removed != null) {
+            bySerial.remove(removed.serial);
+        }
+        forgetPredecessors(remote);
+        latest = null;
+    }
+
+    private static void move(PeerInterface moved, Peer to) {
+        moved.peer.interfaces.remove(moved);
+        moved.peer.changed();
+        moved.peer = to;
+        moved.saidDown = false;
+        to.interfaces.add(moved);
+        to.changed();
+    }
+
+    public List<Peer> peers() {
+        return bySerial.values().stream().map(PeerInterface::peer).distinct().toList();
+    }
+}

@@ -1,0 +1,34 @@
+package io.jlnet.internal.protocol.policy;
+
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.stream.Stream;
+
+/** The value of each {@link Setting} on one node. Any thread may read them. */
+@SuppressWarnings("EnumOrdinal") // The index never leaves this object.
+public final class Settings {
+    private final AtomicLongArray values = new AtomicLongArray(
+            Stream.of(Setting.values()).mapToLong(each -> each.byDefault).toArray());
+
+    /** For those whose range fits. */
+    public int get(Setting setting) {
+        return Math.toIntExact(getLong(setting));
+    }
+
+    public long getLong(Setting setting) {
+        return values.get(setting.ordinal());
+    }
+
+    public boolean isOn(Setting setting) {
+        return get(setting) != 0;
+    }
+
+    public Duration seconds(Setting setting) {
+        return Duration.ofSeconds(get(setting));
+    }
+
+    /** Returns whether that is a change. */
+    public boolean set(Setting setting, long value) {
+        return values.getAndSet(setting.ordinal(), setting.check(value)) != value;
+    }
+}

@@ -1,0 +1,100 @@
+package io.jlnet.internal.protocol.routing;
+
+import io.jlnet.internal.driver.Inbound;
+import io.jlnet.internal.protocol.credits.CreditPool;
+import io.jlnet.internal.protocol.policy.Setting;
+import io.jlnet.internal.runtime.memory.Memory;
+import io.jlnet.lnet.Buffers;
+import io.jlnet.lnet.LnetException;
+import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
+
+/** A router's buffers of one size. They are taken from the node's pool when first needed, and then kept. */
+public final class RouterPool {
+    /** The size of a small buffer, and the unit of {@code npages}, whatever this host's pages are. */
+    public static final int SMALL = 4096;
+
+    public final int size;
+    public final Setting count;
+    public final CreditPool<Inbound> credits;
+
+    private final ArrayDeque<Memory> idle = new ArrayDeque<>();
+    private int made;
+    private int wanted;
+    private int mostKept;
+
+    public RouterPool(int size, Setting count) {
+        this.size = size;
+        this.count = count;
+        this.wanted = (int) count.byDefault;
+        this.credits = new CreditPool<>(wanted);
+    }
+
+    /** For the holder of a credit. Returns null if the node's pool has no more. */
+    public @Nullable Memory take(Buffers buffers) {
+        if (size == 0) {
+            return Memory.EMPTY;
+        }
+        if (idle.isEmpty() && !make(buffers)) {
+            // Until the queue has drained, messages wait for the buffers that there are.
+            credits.resize(Math.max(1, made));
+        }
+        return idle.pollLast();
+    }
+
+    /** Returns whether {@link #take} would have to make a buffer. */
+    public boolean isSpent() {
+        return size > 0 && idle.isEmpty();
+    }
+
+    /** Makes its first buffer ahead of need, if the node's pool has room. */
+    public void stock(Buffers buffers) {
+        if (size > 0 && made == 0) {
+            make(buffers);
+        }
+    }
+
+    private boolean make(Buffers buffers) {
+        try {
+            idle.add(Memory.of(buffers.allocate(size), buffers));
+            made++;
+            return true;
+        } catch (LnetException e) {
+            return false;
+        }
+    }
+
+    /** Returns whether some of its buffers are out, and so will come back. */
+    public boolean isLending() {
+        return made > idle.size();
+    }
+
+    public void give(Memory buffer) {
+        if (size > 0) {
+            idle.add(buffer);
+            trim();
+        }
+    }
+
+    /** Takes a credit back, and returns the message that has it now. */
+    public @Nullable Inbound release() {
+        if (credits.waiting().isEmpty()) {
+            credits.resize(wanted);
+        }
+        return credits.release();
+    }
+
+    /** Sets how many buffers there may be, and whether idle ones are kept. */
+    public void resize(int buffers, boolean keep) {
+        wanted = buffers;
+        credits.resize(buffers);
+        mostKept = keep ? buffers : 0;
+        trim();
+    }
+
+    private void trim() {
+        for (; made > mostKept && !idle.isEmpty(); made--) {
+            idle.removeLast().close();
+        }
+    }
+}

@@ -1,0 +1,185 @@
+package io.jlnet.internal.protocol.selection;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jlnet.internal.protocol.peers.Path;
+import io.jlnet.internal.protocol.peers.Peer;
+import io.jlnet.internal.protocol.peers.PeerInterface;
+import io.jlnet.internal.protocol.peers.PeerTable;
+import io.jlnet.internal.protocol.policy.Route;
+import io.jlnet.internal.protocol.policy.Rules;
+import io.jlnet.internal.protocol.routing.RouteState;
+import io.jlnet.internal.protocol.routing.RouteTable;
+import io.jlnet.internal.protocol.selection.PathRequest.Latitude;
+import io.jlnet.lnet.Net;
+import io.jlnet.lnet.Nid;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Chooses the path for each message: a direct one if the peer shares a net with this node, or else a gateway's. */
+public final class Selection {
+    private final PeerTable peers;
+    private final Ranking ranking;
+    private final RouteTable routes;
+    private final Rules rules;
+    private long turns;
+
+    public Selection(PeerTable peers, Ranking ranking, RouteTable routes, Rules rules) {
+        this.peers = peers;
+        this.ranking = ranking;
+        this.routes = routes;
+        this.rules = rules;
+    }
+
+    /** Fills in the path and the target, or returns false. It allocates nothing. */
+    public boolean choose(PathRequest trip, @Nullable Path avoided) {
+        PeerInterface named =
+                peers.get(trip.latitude == Latitude.FULL ? peers.successorOf(trip.destination) : trip.destination);
+        Path[] paths = ranking.of(named.peer());
+        Path direct = paths.length == 0 ? null : chooseDirect(paths, trip, named, avoided);
+        if (direct != null) {
+            trip.path = direct;
+            trip.target = direct.remote;
+            return true;
+        }
+        return chooseRouted(trip, named, avoided);
+    }
+
+    private static @Nullable Path chooseDirect(
+            Path[] paths, PathRequest trip, PeerInterface named, @Nullable Path avoided) {
+        Peer peer = named.peer();
+        boolean free = trip.latitude == Latitude.FULL && peer.takesAnyPath();
+        if (free && trip.source == Nid.ANY) {
+            return lightest(paths, null, Nid.ANY, avoided);
+        }
+        Path asked = first(paths, trip.source, named, avoided);
+        if (!trip.allowsOtherNids() || !peer.isMultiRail()) {
+            return asked;
+        }
+        if (asked == null || !asked.isWhole()) {
+            return lightest(paths, null, Nid.ANY, avoided);
+        }
+        // An answer keeps to the net that the peer chose, since the peer may know of a fault that this node does not.
+        return free ? lightest(paths, named.nid.net(), Nid.ANY, avoided) : asked;
+    }
+
+    private static @Nullable Path first(Path[] paths, Nid source, PeerInterface remote, @Nullable Path avoided) {
+        for (Path path : paths) {
+            if (path.remote == remote && path != avoided && leavesFrom(path, source)) {
+                return path;
+            }
+        }
+        return null;
+    }
+
+    /** Returns the least loaded path in the best tier that has any which fits. */
+    private static @Nullable Path lightest(Path[] paths, @Nullable Net net, Nid source, @Nullable Path avoided) {
+        Path best = null;
+        for (Path path : paths) {
+            if (best != null && path.tier != best.tier) {
+                break;
+            }
+            if (path != avoided
+                    && (net == null || net.equals(path.local.nid.net()))
+                    && leavesFrom(path, source)
+                    && (best == null || isLighter(path, best))) {
+                best = path;
+            }
+        }
+        return best;
+    }
+
+    private static boolean leavesFrom(Path path, Nid source) {
+        return source == Nid.ANY || source.equals(path.local.nid);
+    }
+
+    /** Taking turns by bytes, not by messages, keeps small and large ones that alternate from each getting one rail. */
+    private static boolean isLighter(Path path, Path other) {
+        return path.load != other.load ? path.load < other.load : path.carried < other.carried;
+    }
+
+    private boolean chooseRouted(PathRequest trip, PeerInterface named, @Nullable Path avoided) {
+        if (routeTo(named, trip, avoided)) {
+            return true;
+        }
+        if (trip.allowsOtherNids()) {
+            for (PeerInterface other : named.peer().interfaces()) {
+                if (other != named && routeTo(other, trip, avoided)) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    private boolean routeTo(PeerInterface target, PathRequest trip, @Nullable Path avoided) {
+        // A peer that does not know our other NIDs must keep hearing from the same one.
+        boolean keepsSource =
+                trip.latitude != Latitude.IF_NEED_BE && !target.peer().takesAnyPath();
+        Nid source = trip.source == Nid.ANY && keepsSource ? target.routedFrom : trip.source;
+        Path path = throughGateway(target, trip, source, avoided);
+        // An answer from a NID that the peer cannot know as ours is worth less than one over a doubtful path.
+        boolean mayMove = trip.source == Nid.ANY || target.peer().isMultiRail();
+        if ((path == null || (mayMove && !path.isWhole())) && source != Nid.ANY && trip.latitude != Latitude.NONE) {
+            path = throughGateway(target, trip, Nid.ANY, avoided);
+        }
+        if (path == null) {
+            return false;
+        }
+        if (trip.source == Nid.ANY && keepsSource) {
+            target.routedFrom = path.local.nid;
+        }
+        trip.path = path;
+        // A gateway hangs up on a message for its own NID on another net.
+        trip.target = path.remote.peer() == target.peer() ? path.remote : target;
+        return true;
+    }
+
+    private @Nullable Path throughGateway(PeerInterface target, PathRequest trip, Nid source, @Nullable Path avoided) {
+        Nid destination = target.nid;
+        List<RouteState> candidates = routes.to(destination.net());
+        RouteState chosen = null;
+        Path best = null;
+        long bestCost = Long.MAX_VALUE;
+        for (int i = 0; i < candidates.size(); i++) {
+            RouteState each = candidates.get(i);
+            Path path = each.trouble() == null ? toGateway(each.gateway.nid, source, avoided) : null;
+            if (path != null && trip.latitude == Latitude.NONE && path.remote.peer() == target.peer()) {
+                continue;
+            }
+            long cost = path == null ? Long.MAX_VALUE : costOf(each.route, path, destination);
+            if (path != null
+                    && (chosen == null
+                            || cost < bestCost
+                            || (cost == bestCost && isDue(each, path, chosen, requireNonNull(best))))) {
+                chosen = each;
+                best = path;
+                bestCost = cost;
+            }
+        }
+        if (chosen != null) {
+            chosen.lastTurn = ++turns;
+        }
+        return best;
+    }
+
+    private long costOf(Route route, Path path, Nid destination) {
+        return (path.isWhole() ? 0 : 2L << 40)
+                | (rules.prefersGateway(destination, route.gateway()) ? 0 : 1L << 40)
+                | route.cost();
+    }
+
+    private static boolean isDue(RouteState route, Path path, RouteState other, Path otherPath) {
+        return path.load != otherPath.load ? path.load < otherPath.load : route.lastTurn < other.lastTurn;
+    }
+
+    /** Returns whether a NID is that of a gateway to its net. */
+    boolean isOwnGateway(Nid nid) {
+        return routes.to(nid.net()).stream().anyMatch(way -> peers.isSamePeer(way.gateway.nid, nid));
+    }
+
+    /** Returns the best path to any NID that a gateway has on the net of this one. */
+    public @Nullable Path toGateway(Nid gateway, Nid source, @Nullable Path avoided) {
+        return lightest(ranking.of(peers.get(gateway).peer()), gateway.net(), source, avoided);
+    }
+}

@@ -1,0 +1,23 @@
+package io.jlnet.internal.protocol.status;
+
+import io.jlnet.lnet.Nid;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A snapshot of the path from one of this node's NIDs to one of a peer's.
+ *
+ * @param active whether it is among those that new messages take
+ * @param trouble what is wrong with it, or null
+ * @param pings the recovery pings since it was last whole
+ * @param secondsToPing until the next of those, or 0 if none is waiting
+ */
+public record PathStatus(
+        Nid local,
+        int health,
+        boolean connected,
+        boolean active,
+        @Nullable String trouble,
+        long pings,
+        long secondsToPing) {
+    public static final int WHOLE = 1000;
+}

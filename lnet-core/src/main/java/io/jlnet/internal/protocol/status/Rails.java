@@ -1,0 +1,22 @@
+package io.jlnet.internal.protocol.status;
+
+import io.jlnet.internal.cause.Detour;
+import io.jlnet.internal.host.SourceRouter;
+import io.jlnet.lnet.Nid;
+import org.jspecify.annotations.Nullable;
+
+/** The routing of a node's tcp interfaces that share a subnet with another interface. */
+public interface Rails {
+    /** Lets the node change the host's routing for the interfaces that it gets from now on. */
+    void routeWith(SourceRouter router);
+
+    /** Sets whether the host's routing is left alone for a NID. It holds also when a file adds that NID again. */
+    void skipRouteSetup(Nid nid, boolean skip);
+
+    /** Leaves the host's routing alone for every NID, for the rest of the node's life. Rules in place are still undone. */
+    void skipAllRouteSetup();
+
+    /** Returns null unless the NID's packets leave by another interface than its own. */
+    @Nullable
+    Detour detourOf(Nid nid);
+}

@@ -1,0 +1,18 @@
+package io.jlnet.internal.protocol.status;
+
+import io.jlnet.lnet.Nid;
+import java.util.List;
+
+/** A node's interfaces and peers, as lean as a monitor needs them. {@code stats reset} does not touch the counts. */
+public record Sample(List<Local> interfaces, List<Remote> peers) {
+    public record Local(boolean up, Gauges gauges) {}
+
+    /** {@code transport} is the net that carries the peer's traffic, or {@link #NO_WAY}. Its primary NID is first. */
+    public record Remote(String transport, boolean degraded, List<Gauges> interfaces) {
+        public static final String NO_WAY = "none";
+
+        public Nid nid() {
+            return interfaces.get(0).nid();
+        }
+    }
+}

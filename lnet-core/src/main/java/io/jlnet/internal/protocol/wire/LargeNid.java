@@ -1,0 +1,38 @@
+package io.jlnet.internal.protocol.wire;
+
+import io.jlnet.lnet.Nid;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import org.jspecify.annotations.Nullable;
+
+/** The 20-byte form that holds any NID. It is in network order, whatever the order of the buffer around it. */
+public final class LargeNid {
+    public static final int SIZE = 20;
+    /** The address's length less 4, the net's type and its number. */
+    static final int PREFIX_SIZE = 4;
+
+    private LargeNid() {}
+
+    public static void encode(Nid nid, ByteBuffer to, int at) {
+        to.putLong(at + PREFIX_SIZE, 0).putLong(at + PREFIX_SIZE + 8, 0);
+        encodeUnpadded(nid, to, at);
+    }
+
+    /** Leaves out the zeros after the address, and returns how many bytes that makes. */
+    static int encodeUnpadded(Nid nid, ByteBuffer to, int at) {
+        int length = nid.copyAddressTo(to, at + PREFIX_SIZE);
+        int prefix = (length - 4) << 24 | nid.net().type() << 16 | nid.net().number();
+        to.putInt(at, to.order() == ByteOrder.BIG_ENDIAN ? prefix : Integer.reverseBytes(prefix));
+        return PREFIX_SIZE + length;
+    }
+
+    /** Returns null if the address is too long, or is followed by anything but zeros. */
+    public static @Nullable Nid decode(ByteBuffer from, int at) {
+        int prefix = from.getInt(at);
+        long high = from.getLong(at + PREFIX_SIZE);
+        long low = from.getLong(at + PREFIX_SIZE + 8);
+        return from.order() == ByteOrder.BIG_ENDIAN
+                ? RecentNids.of(prefix, high, low)
+                : RecentNids.of(Integer.reverseBytes(prefix), Long.reverseBytes(high), Long.reverseBytes(low));
+    }
+}

@@ -1,0 +1,121 @@
+package io.jlnet.internal.protocol.wire;
+
+import io.jlnet.lnet.Net;
+import io.jlnet.lnet.Nid;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * What a node says of itself in a ping reply or a push, in its own byte order.
+ *
+ * @param entries its interfaces without {@code 0@lo}, the primary one first
+ */
+public record PingInfo(int features, int pid, int sequence, List<Entry> entries) {
+    public static final int NI_STATUS = 0x02;
+    public static final int NOT_ROUTING = 0x04;
+    public static final int MULTI_RAIL = 0x08;
+    public static final int DISCOVERY = 0x10;
+    /** LNet's own default limit on a node's interfaces, {@code 0@lo} included. */
+    public static final int MOST_ENTRIES = 200;
+    /** Enough for that many of the largest entries. */
+    public static final int MOST_BYTES = 8192;
+
+    private static final int LARGE_ADDRESSES = 0x20;
+    private static final int PRIMARY_IS_LARGE = 0x40;
+    private static final int MAGIC = 0x70696e67;
+    private static final int UP = 0x15aac0de;
+    private static final int DOWN = 0xdeadface;
+    private static final int HEADER_SIZE = 16;
+    private static final int ENTRY_SIZE = 16;
+    private static final int LARGE_ENTRY_PREFIX = 4 + LargeNid.PREFIX_SIZE;
+    /** Where entry 0 says how long everything is, if there are large entries. */
+    private static final int TOTAL_SIZE = 28;
+
+    public record Entry(Nid nid, boolean up) {}
+
+    public boolean has(int wanted) {
+        return (features & wanted) == wanted;
+    }
+
+    public List<Nid> nids() {
+        return entries.stream().map(Entry::nid).toList();
+    }
+
+    /** Large NIDs follow all others, where a reader that knows nothing of them does not look. */
+    public ByteBuffer encode() {
+        List<Entry> small =
+                entries.stream().filter(entry -> !entry.nid.isLarge()).toList();
+        List<Entry> large =
+                entries.stream().filter(entry -> entry.nid.isLarge()).toList();
+        int layout = large.isEmpty() ? 0 : LARGE_ADDRESSES | (entries.get(0).nid.isLarge() ? PRIMARY_IS_LARGE : 0);
+        ByteBuffer to = ByteBuffer.allocate(
+                        HEADER_SIZE + ENTRY_SIZE * (1 + small.size()) + (4 + LargeNid.SIZE) * large.size())
+                .order(ByteOrder.LITTLE_ENDIAN);
+        to.putInt(MAGIC).putInt((features & ~(LARGE_ADDRESSES | PRIMARY_IS_LARGE)) | layout);
+        to.putInt(pid).putInt(1 + small.size());
+        to.putLong(Nid.LO.toLong()).putInt(sequence).putInt(0);
+        small.forEach(entry ->
+                to.putLong(entry.nid.toLong()).putInt(entry.up ? UP : DOWN).putInt(0));
+        for (Entry entry : large) {
+            int at = to.putInt(entry.up ? UP : DOWN).position();
+            to.position((at + LargeNid.encodeUnpadded(entry.nid, to, at) + 3) & -4);
+        }
+        return to.putInt(TOTAL_SIZE, large.isEmpty() ? 0 : to.position()).flip();
+    }
+
+    /**
+     * Reads the remaining bytes.
+     *
+     * @throws IllegalArgumentException saying what is wrong with them
+     */
+    public static PingInfo decode(ByteBuffer bytes) {
+        ByteBuffer from = bytes.slice().order(ByteOrder.LITTLE_ENDIAN);
+        check(from.remaining() >= HEADER_SIZE + ENTRY_SIZE, "it is too short");
+        if (from.getInt(0) != MAGIC) {
+            from.order(ByteOrder.BIG_ENDIAN);
+        }
+        check(from.getInt() == MAGIC, "its magic number is wrong");
+        int features = from.getInt();
+        int pid = from.getInt();
+        int count = from.getInt();
+        check((features & NI_STATUS) != 0, "it has no interface status");
+        check(count >= 1 && count <= from.remaining() / ENTRY_SIZE, "it lacks some of the interfaces it announces");
+        check(from.getLong() == Nid.LO.toLong(), "it does not begin with 0@lo");
+        int sequence = from.getInt();
+        int size = from.getInt();
+        List<Entry> entries = new ArrayList<>();
+        for (int i = 1; i < count; i++) {
+            entries.add(new Entry(Nid.fromLong(from.getLong()), from.getInt() != DOWN));
+            from.getInt();
+        }
+        if ((features & LARGE_ADDRESSES) != 0) {
+            check(size >= from.position() && size <= from.limit(), "it lacks some of the large NIDs it announces");
+            entries.addAll((features & PRIMARY_IS_LARGE) != 0 ? 0 : entries.size(), decodeLarge(from.limit(size)));
+        }
+        check(entries.size() < MOST_ENTRIES, "it lists too many interfaces");
+        check(entries.stream().noneMatch(entry -> entry.nid == Nid.ANY), "it lists the wildcard NID");
+        return new PingInfo(features, pid, sequence, List.copyOf(entries));
+    }
+
+    private static List<Entry> decodeLarge(ByteBuffer from) {
+        List<Entry> entries = new ArrayList<>();
+        while (from.remaining() >= LARGE_ENTRY_PREFIX) {
+            boolean up = from.getInt() != DOWN;
+            byte[] address = new byte[4 + Byte.toUnsignedInt(from.get())];
+            int type = Byte.toUnsignedInt(from.get());
+            int number = Byte.toUnsignedInt(from.get()) << 8 | Byte.toUnsignedInt(from.get());
+            check(address.length <= from.remaining(), "a large NID is cut off");
+            from.get(address).position(Math.min(from.limit(), (from.position() + 3) & -4));
+            entries.add(new Entry(Nid.of(address, Net.of(type, number)), up));
+        }
+        return entries;
+    }
+
+    private static void check(boolean holds, String otherwise) {
+        if (!holds) {
+            throw new IllegalArgumentException(otherwise);
+        }
+    }
+}

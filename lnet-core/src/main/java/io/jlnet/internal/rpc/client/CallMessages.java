@@ -1,0 +1,62 @@
+package io.jlnet.internal.rpc.client;
+
+import io.jlnet.internal.rpc.transport.OutgoingMessage;
+import io.jlnet.internal.rpc.wire.RpcHeader;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Node;
+import io.jlnet.lnet.Transfer;
+
+/** Writes what a client sends for one call. On the loop. */
+final class CallMessages {
+    private final Client client;
+    private final CallState call;
+    private final OutgoingMessage envelope;
+
+    CallMessages(Client client, CallState call) {
+        this.client = client;
+        this.call = call;
+        this.envelope = new OutgoingMessage(client.node);
+        envelope.transfer.to(call.target.server()).portal(RpcHeader.REQUEST_PORTAL);
+    }
+
+    /** Returns a copy of the request, for the caller to start. The last must have been released. */
+    Transfer request(Binding binding, long incarnation, long id, long nanosLeft) {
+        RpcHeader request = client.frame.reset(RpcHeader.REQUEST, binding.client, incarnation, id);
+        request.watermark = binding.watermark();
+        request.microsLeft = nanosLeft / 1000;
+        request.code = call.operation;
+        call.bulk.describe(request);
+        // A copy that names no incarnation only asks for it.
+        return envelope.fill(request, incarnation == 0 ? OutgoingMessage.NO_BODY : call.body.view())
+                .matchBits(binding.serviceBits)
+                .headerData(RpcHeader.returnAddress(client.replyBits, id, incarnation != 0));
+    }
+
+    void withdrawRequest() {
+        envelope.transfer.cancel();
+    }
+
+    void sendCancel(Binding binding, long incarnation, long id) {
+        send(binding, client.frame.reset(RpcHeader.CANCEL, binding.client, incarnation, id));
+    }
+
+    void sendChecksum(Binding binding, long incarnation, long id, long offset, long length, int sum) {
+        RpcHeader checksum = client.frame.reset(RpcHeader.CHECKSUM, binding.client, incarnation, id);
+        checksum.bulkKey = offset;
+        checksum.bulkLength = length;
+        checksum.code = sum;
+        send(binding, checksum);
+    }
+
+    private void send(Binding binding, RpcHeader message) {
+        Nid server = binding.key.server();
+        client.courier.send(
+                Nid.ANY,
+                server,
+                Node.PID,
+                RpcHeader.REQUEST_PORTAL,
+                binding.serviceBits,
+                message,
+                OutgoingMessage.NO_BODY);
+    }
+}

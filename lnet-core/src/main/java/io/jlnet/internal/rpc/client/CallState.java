@@ -1,0 +1,72 @@
+package io.jlnet.internal.rpc.client;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jlnet.internal.rpc.transport.BodyCopy;
+import io.jlnet.internal.runtime.reuse.Uses;
+import io.jlnet.rpc.Call;
+import io.jlnet.rpc.CallListener;
+import java.time.Duration;
+
+/** The settings and state of a {@link Call}, which pass to the loop with each send and come back at its release. */
+final class CallState {
+    final Call owner;
+    final Binding.Key target;
+    final BodyCopy body = new BodyCopy();
+    final ExposedBulk bulk;
+    final Attempts attempts;
+    final Uses uses = new Uses("the call is under way; wait for its release");
+    int operation;
+    Duration timeout = Duration.ofSeconds(50);
+    long timeoutNanos = timeout.toNanos();
+
+    private final Client client;
+
+    CallState(Client client, Call owner, Binding.Key target) {
+        this.client = client;
+        this.owner = owner;
+        this.target = target;
+        this.attempts = new Attempts(client, this);
+        this.bulk = new ExposedBulk(client, target.server(), attempts);
+    }
+
+    /** Returns an idle one with the same settings, but for bulk. */
+    CallState copy() {
+        CallState copy = new CallState(client, owner, target);
+        copy.body.set(body.view());
+        copy.bulk.checksums = bulk.checksums;
+        copy.operation = operation;
+        copy.timeout = timeout;
+        copy.timeoutNanos = timeoutNanos;
+        return copy;
+    }
+
+    boolean send(CallListener listener) {
+        requireNonNull(listener);
+        uses.begin();
+        boolean admitted = false;
+        boolean started = false;
+        try {
+            admitted = client.admission.tryEnter();
+            if (admitted) {
+                bulk.check();
+                attempts.start(listener);
+                started = true;
+            }
+            return started;
+        } finally {
+            if (!started) {
+                if (admitted) {
+                    client.admission.leave();
+                }
+                uses.end();
+            }
+        }
+    }
+
+    /** Hands the call back to the caller. */
+    void release() {
+        client.onReleased();
+        uses.end();
+    }
+}

@@ -1,0 +1,145 @@
+package io.jlnet.internal.rpc.server;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jlnet.internal.rpc.wire.ReplyStatus;
+import io.jlnet.internal.runtime.collections.LinkedQueue;
+import io.jlnet.internal.runtime.collections.LongMap;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Objects;
+import java.util.SplittableRandom;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Remembers, within bounds, which calls have been executed, and knows where its memory ends. On the loop. */
+final class ExecutionHistory {
+    private static final int MOST_SESSIONS = 1 << 16;
+    private static final int MOST_POOLED = 1024;
+    /** About what a record costs besides its body. */
+    private static final int RECORD_BYTES = 256;
+
+    private final SplittableRandom random;
+    private final LongMap<ClientSession> sessions = new LongMap<>();
+    /** One map for all sessions, so that the budget bounds it: a map never shrinks. */
+    private final LongMap<Execution> executions = new LongMap<>();
+
+    private final LinkedQueue<ClientSession> leastRecentFirst = new LinkedQueue<>();
+    private final LinkedQueue<Execution.Age> oldestReplyFirst = new LinkedQueue<>();
+    private final ArrayDeque<Execution> pool = new ArrayDeque<>();
+    private final long budget;
+    private long cachedBytes;
+
+    ExecutionHistory(long budget, long seed) {
+        this.random = new SplittableRandom(seed);
+        this.budget = budget;
+    }
+
+    @Nullable
+    ClientSession find(long client) {
+        return sessions.get(client);
+    }
+
+    /** Returns a call's record, or by rare chance or malice that of another session's call with the same key. */
+    @Nullable
+    Execution find(ClientSession session, long id) {
+        return executions.get(keyOf(session, id));
+    }
+
+    private static long keyOf(ClientSession session, long id) {
+        return session.incarnation + id;
+    }
+
+    ClientSession sessionOf(long client) {
+        ClientSession session = sessions.get(client);
+        if (session == null) {
+            makeRoomForSession();
+            session = new ClientSession(client, random.nextLong() | 1);
+            sessions.put(client, session);
+        }
+        leastRecentFirst.remove(session);
+        leastRecentFirst.add(session);
+        return session;
+    }
+
+    /** Returns the least recent first. */
+    List<ClientSession> sessions() {
+        return Stream.iterate(leastRecentFirst.peek(), Objects::nonNull, ClientSession::next)
+                .toList();
+    }
+
+    private void makeRoomForSession() {
+        ClientSession oldest = sessions.size() < MOST_SESSIONS ? null : leastRecentFirst.peek();
+        while (oldest != null && oldest.running > 0) {
+            oldest = oldest.next();
+        }
+        if (oldest != null) {
+            leastRecentFirst.remove(oldest);
+            sessions.remove(oldest.client);
+            for (Execution first; (first = oldest.executions.peek()) != null; ) {
+                forget(first);
+            }
+        }
+    }
+
+    /** Drops what the client has ended, and cancels any of it that still runs. */
+    void advance(ClientSession session, long watermark) {
+        session.watermark = Math.max(session.watermark, watermark);
+        for (Execution first; (first = session.executions.peek()) != null && first.id < session.watermark; ) {
+            if (first.call != null) {
+                first.call.abandon();
+            } else {
+                forget(first);
+            }
+        }
+    }
+
+    /** Its answer goes the way that the session's latest request came. */
+    Execution begin(ClientSession session, long id) {
+        Execution execution = pool.isEmpty() ? new Execution() : pool.removeLast();
+        execution.belongTo(session);
+        execution.id = id;
+        execution.path.copyFrom(session.path);
+        executions.put(keyOf(session, id), execution);
+        session.executions.add(execution);
+        session.running++;
+        return execution;
+    }
+
+    /** Keeps the reply, as far as the budget allows. The caller must not use the record afterwards. */
+    void finish(Execution execution, ReplyStatus status, int code, ByteBuffer body) {
+        execution.call = null;
+        execution.status = status;
+        execution.code = code;
+        execution.body.set(body);
+        execution.session().running--;
+        oldestReplyFirst.add(execution.age);
+        cachedBytes += costOf(execution);
+        while (cachedBytes > budget) {
+            Execution oldest = requireNonNull(oldestReplyFirst.peek()).execution();
+            oldest.session().forgottenUpTo = Math.max(oldest.session().forgottenUpTo, oldest.id);
+            forget(oldest);
+        }
+    }
+
+    private void forget(Execution execution) {
+        ClientSession session = execution.session();
+        if (oldestReplyFirst.remove(execution.age)) {
+            cachedBytes -= costOf(execution);
+        } else {
+            session.running--;
+        }
+        executions.remove(keyOf(session, execution.id));
+        session.executions.remove(execution);
+        execution.belongTo(null);
+        execution.call = null;
+        if (pool.size() < MOST_POOLED) {
+            pool.add(execution);
+        }
+    }
+
+    private static int costOf(Execution execution) {
+        return RECORD_BYTES + execution.body.capacity();
+    }
+}

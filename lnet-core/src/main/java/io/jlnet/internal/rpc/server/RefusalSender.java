@@ -1,0 +1,45 @@
+package io.jlnet.internal.rpc.server;
+
+import io.jlnet.internal.rpc.transport.BestEffortSender;
+import io.jlnet.internal.rpc.transport.OutgoingMessage;
+import io.jlnet.internal.rpc.wire.ReplyStatus;
+import io.jlnet.internal.rpc.wire.RpcHeader;
+import io.jlnet.lnet.MatchEntry;
+import io.jlnet.lnet.MatchEvent;
+import io.jlnet.lnet.MatchOption;
+import io.jlnet.lnet.Node;
+
+/** Refuses copies of requests, by their return address alone. On the loop. */
+public final class RefusalSender {
+    private final BestEffortSender courier;
+    private final RpcHeader frame = new RpcHeader();
+    private final ReturnPath path = new ReturnPath();
+
+    RefusalSender(BestEffortSender courier) {
+        this.courier = courier;
+    }
+
+    /** Makes a node answer for the services and clients that it does not have, until it closes. From any thread. */
+    public static void answerForAbsent(Node node) {
+        RefusalSender refusals = new RefusalSender(new BestEffortSender(node));
+        fallback(node, RpcHeader.REQUEST_PORTAL)
+                .attach(event -> refusals.send(event, ReplyStatus.NO_SUCH_SERVICE, 0, 0));
+        // Its ACK spares a closing server the wait for a client that has closed before it.
+        fallback(node, RpcHeader.REPLY_PORTAL).attach(event -> {});
+    }
+
+    private static MatchEntry fallback(Node node, int portal) {
+        return node.newMatchEntry()
+                .portal(portal)
+                .ignoreBits(-1)
+                .options(MatchOption.PUT, MatchOption.TRUNCATE, MatchOption.FALLBACK);
+    }
+
+    void send(MatchEvent request, ReplyStatus status, int code, long incarnation) {
+        if (request.headerData() != 0) {
+            frame.reset(RpcHeader.REPLY, 0, incarnation, 0).status = status;
+            frame.code = code;
+            path.of(request).send(courier, frame, OutgoingMessage.NO_BODY);
+        }
+    }
+}

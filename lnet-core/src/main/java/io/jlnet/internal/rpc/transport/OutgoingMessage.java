@@ -1,0 +1,41 @@
+package io.jlnet.internal.rpc.transport;
+
+import io.jlnet.internal.rpc.wire.RpcHeader;
+import io.jlnet.lnet.Buffer;
+import io.jlnet.lnet.Buffers;
+import io.jlnet.lnet.Node;
+import io.jlnet.lnet.Transfer;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+
+/** One outgoing RPC message, as a PUT that wants no ACK. Reusable after its release. */
+public final class OutgoingMessage {
+    public static final ByteBuffer NO_BODY = ByteBuffer.allocate(0).asReadOnlyBuffer();
+
+    private static final int FIRST_SIZE = 256;
+
+    public final Transfer transfer;
+    private final Buffers buffers;
+    private ByteBuffer bytes;
+    private Buffer buffer;
+
+    public OutgoingMessage(Node node) {
+        transfer = node.newTransfer().acknowledged(false);
+        buffers = node.buffers();
+        bytes = ByteBuffer.allocate(FIRST_SIZE).order(ByteOrder.LITTLE_ENDIAN);
+        buffer = buffers.wrap(bytes);
+    }
+
+    /** Copies a message in, and returns the transfer for the caller to address and start. */
+    public Transfer fill(RpcHeader frame, ByteBuffer body) {
+        int length = RpcHeader.SIZE + body.remaining();
+        if (length > bytes.capacity()) {
+            bytes = ByteBuffer.allocate(Math.min(2 * length, RpcHeader.SIZE + RpcHeader.MAX_BODY))
+                    .order(ByteOrder.LITTLE_ENDIAN);
+            buffer = buffers.wrap(bytes);
+        }
+        frame.encode(bytes);
+        bytes.put(RpcHeader.SIZE, body, body.position(), body.remaining());
+        return transfer.buffer(buffer, 0, length);
+    }
+}

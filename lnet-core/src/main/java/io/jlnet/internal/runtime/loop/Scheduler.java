@@ -1,0 +1,30 @@
+package io.jlnet.internal.runtime.loop;
+
+import java.util.random.RandomGenerator;
+
+/** Time and deferred work, as protocol logic sees them. Other threads call only {@link #execute} and {@link #fail}. */
+public interface Scheduler {
+    /** Returns the time of this step in nanoseconds. Compare times by subtraction. */
+    long now();
+
+    /** Sets or moves a timer. */
+    void schedule(Timer timer, long delayNanos);
+
+    /** Stops a timer, if it is set. */
+    void cancel(Timer timer);
+
+    /** Runs a task once at the end of this step, however often it is asked for. That is how sends are batched. */
+    void atEndOfStep(Task task);
+
+    /** Runs an action on the loop, after those that this thread handed over before. Never refuses. */
+    void execute(Runnable action);
+
+    /** Ends the node, since an error may have left its state half changed. From any thread. */
+    void fail(Throwable error);
+
+    /** Returns whether the node has failed. Nothing more may be sent then. */
+    boolean hasFailed();
+
+    /** Returns the source of jitter, which a simulation seeds. */
+    RandomGenerator random();
+}

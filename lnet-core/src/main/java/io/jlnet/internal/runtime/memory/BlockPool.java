@@ -1,0 +1,121 @@
+package io.jlnet.internal.runtime.memory;
+
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Reason;
+import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Slabs of direct memory under a budget, each cut into blocks of one size. Thread-safe, and never blocks for long. */
+final class BlockPool {
+    static final int LARGEST_BLOCK = 1 << 30;
+    private static final int SMALLEST_BLOCK = 256;
+    /** A whole number of pages of any size. */
+    private static final int SMALLEST_SLAB = 256 << 10;
+
+    /** A slab, and how many of its blocks are out. */
+    static final class Slab {
+        final Region region;
+        private final int blockSize;
+        private int taken;
+
+        private Slab(Region region, int blockSize) {
+            this.region = region;
+            this.blockSize = blockSize;
+        }
+    }
+
+    record Block(Slab slab, int offset) {}
+
+    private final Map<Integer, ArrayDeque<Block>> free = new HashMap<>();
+    private final Pages pages;
+    private long budget;
+    private long slabBytes;
+
+    BlockPool(long budget, Pages pages) {
+        this.pages = pages;
+        this.budget = budget;
+    }
+
+    synchronized long bytes() {
+        return slabBytes;
+    }
+
+    synchronized void setBudget(long bytes) {
+        budget = bytes;
+    }
+
+    /** Powers of two while blocks share a slab, and whole small slabs above that. */
+    static int blockSize(int length) {
+        return length > SMALLEST_SLAB
+                ? (length + SMALLEST_SLAB - 1) & -SMALLEST_SLAB
+                : Math.max(SMALLEST_BLOCK, Integer.highestOneBit(Math.max(1, length - 1)) << 1);
+    }
+
+    synchronized @Nullable Block take(int blockSize) {
+        Block block = freeOf(blockSize).pollLast();
+        if (block != null) {
+            block.slab.taken++;
+        }
+        return block;
+    }
+
+    synchronized void give(Block block) {
+        block.slab.taken--;
+        freeOf(block.slab.blockSize).add(block);
+    }
+
+    /** Makes a slab, which the caller must {@link #open} or {@link #discard}. */
+    Slab newSlab(int blockSize) throws LnetException {
+        int length = Math.max(blockSize, SMALLEST_SLAB);
+        charge(length);
+        try {
+            return new Slab(new Region(DirectMemory.allocate(length, pages)), blockSize);
+        } catch (LnetException e) {
+            charge(-length);
+            throw e;
+        }
+    }
+
+    private synchronized void charge(long bytes) throws LnetException {
+        if (slabBytes + bytes > budget) {
+            throw new LnetException(
+                    Reason.OUT_OF_MEMORY,
+                    "the buffer pool cannot grow by " + (bytes >> 10) + " KiB: " + (slabBytes >> 10) + " of its "
+                            + (budget >> 10) + " KiB are in use; see NodeBuilder.poolBytes");
+        }
+        slabBytes += bytes;
+    }
+
+    /** Takes a new slab's first block and frees the others. */
+    synchronized Block open(Slab slab) {
+        for (int offset = slab.blockSize; offset < slab.region.bytes.capacity(); offset += slab.blockSize) {
+            freeOf(slab.blockSize).add(new Block(slab, offset));
+        }
+        slab.taken = 1;
+        return new Block(slab, 0);
+    }
+
+    synchronized void discard(Slab slab) {
+        slabBytes -= slab.region.bytes.capacity();
+    }
+
+    /** Discards and returns the slabs of which no block is out. */
+    synchronized Set<Slab> trim() {
+        Set<Slab> idle = new LinkedHashSet<>();
+        for (ArrayDeque<Block> blocks : free.values()) {
+            blocks.stream().map(Block::slab).filter(slab -> slab.taken == 0).forEach(idle::add);
+            blocks.removeIf(block -> block.slab.taken == 0);
+        }
+        free.values().removeIf(ArrayDeque::isEmpty);
+        idle.forEach(this::discard);
+        return idle;
+    }
+
+    private ArrayDeque<Block> freeOf(int blockSize) {
+        return free.computeIfAbsent(blockSize, size -> new ArrayDeque<>());
+    }
+}

@@ -1,0 +1,215 @@
+package io.jlnet.internal.runtime.memory;
+
+import io.jlnet.internal.runtime.log.PeerLog;
+import io.jlnet.internal.runtime.loop.ClosedException;
+import io.jlnet.internal.runtime.loop.EventLoop;
+import io.jlnet.lnet.Buffer;
+import io.jlnet.lnet.Buffers;
+import io.jlnet.lnet.LnetException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Executor;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One node's {@link Buffers}. Pinning blocks, so whatever the loop needs of it is done in the background. */
+public final class NodeBuffers implements Buffers {
+    private static final Logger LOG = LoggerFactory.getLogger(NodeBuffers.class);
+
+    public final Pages pages;
+
+    private final RegionRegistry registry = new RegionRegistry();
+    private final LeakDetector leaks = new LeakDetector();
+    private final Object growth = new Object();
+    /** The pool's budget with no device, then with each one more. */
+    private final ArrayDeque<Long> budgets = new ArrayDeque<>();
+
+    private final PoolSettings settings;
+    private final BlockPool pool;
+    private final EventLoop loop;
+    private final Executor background;
+    private final PeerLog log;
+    private volatile boolean closed;
+
+    public NodeBuffers(PoolSettings settings, EventLoop loop, Executor background) {
+        this(settings, loop, background, Pages.OF_4_KIB);
+    }
+
+    public NodeBuffers(PoolSettings settings, EventLoop loop, Executor background, Pages pages) {
+        this.pages = pages;
+        this.settings = settings;
+        this.pool = new BlockPool(settings.unpinnedBudget(), pages);
+        this.loop = loop;
+        this.background = background;
+        this.log = new PeerLog(loop::now, () -> {});
+        budgets.push(settings.unpinnedBudget());
+    }
+
+    @Override
+    public Buffer allocate(int length) throws LnetException {
+        requireOpen();
+        if (length < 0 || length > BlockPool.LARGEST_BLOCK) {
+            throw new IllegalArgumentException("a pooled buffer has 0 bytes to 1 GiB, not " + length);
+        }
+        BlockPool.Block block = takeBlock(BlockPool.blockSize(length));
+        Region region = block.slab().region;
+        ByteBuffer bytes = region.bytes.slice(block.offset(), length);
+        // What the last user left here must never reach a peer.
+        DirectMemory.wipe(bytes, length);
+        Lease lease = newLease(length, () -> pool.give(block));
+        return new Memory(this, List.of(new BufferSegment(bytes, false, region, block.offset(), lease)), lease);
+    }
+
+    private BlockPool.Block takeBlock(int size) throws LnetException {
+        BlockPool.Block block = pool.take(size);
+        if (block != null) {
+            return block;
+        }
+        if (loop.isCurrent()) {
+            return growOrTrim(size);
+        }
+        // One at a time, or a crowd would spend the budget on a slab each and turn the rest away.
+        synchronized (growth) {
+            block = pool.take(size);
+            return block != null ? block : growOrTrim(size);
+        }
+    }
+
+    private BlockPool.Block growOrTrim(int size) throws LnetException {
+        try {
+            return grow(size);
+        } catch (LnetException e) {
+            BlockPool.Block block = pool.take(size);
+            if (block != null) {
+                return block;
+            }
+            if (!trim()) {
+                throw e;
+            }
+            return grow(size);
+        }
+    }
+
+    private boolean trim() {
+        Set<BlockPool.Slab> idle = pool.trim();
+        idle.forEach(slab -> retire(slab.region));
+        return !idle.isEmpty();
+    }
+
+    private BlockPool.Block grow(int size) throws LnetException {
+        BlockPool.Slab slab = pool.newSlab(size);
+        if (loop.isCurrent()) {
+            background.execute(() -> pinLate(slab.region));
+        } else {
+            try {
+                registry.add(slab.region);
+            } catch (LnetException e) {
+                pool.discard(slab);
+                throw e;
+            }
+        }
+        return pool.open(slab);
+    }
+
+    private void pinLate(Region region) {
+        try {
+            registry.addInUse(region);
+        } catch (LnetException e) {
+            log.warn(LOG, "RDMA will copy part of the buffer pool: {}", e.getMessage());
+        }
+    }
+
+    @Override
+    public Buffer register(ByteBuffer memory) throws LnetException {
+        requireOpen();
+        loop.requireNotCurrent("register");
+        if (!memory.isDirect()) {
+            throw new IllegalArgumentException("only a direct or file-mapped buffer can be registered; wrap this one");
+        }
+        if (MappedFiles.isMapping(memory)) {
+            // Pinned pages would outlive a truncation, and a device would go on using them in the file's place.
+            Lease lease = newLease(memory.remaining(), () -> {});
+            return new Memory(this, List.of(BufferSegment.unpinned(memory, lease)), lease);
+        }
+        Region region = new Region(memory.slice());
+        if (memory.hasRemaining()) {
+            registry.add(region);
+        }
+        Lease lease = newLease(memory.remaining(), () -> retire(region));
+        return new Memory(this, List.of(new BufferSegment(region.bytes, false, region, 0, lease)), lease);
+    }
+
+    private Lease newLease(int length, Runnable onEnd) {
+        return settings.detectLeaks() ? leaks.newLease(length, onEnd) : new Lease(onEnd);
+    }
+
+    private void retire(Region region) {
+        if (loop.isCurrent()) {
+            background.execute(() -> registry.remove(region));
+        } else {
+            registry.remove(region);
+        }
+    }
+
+    @Override
+    public Buffer wrap(ByteBuffer memory) {
+        return Memory.wrap(this, memory);
+    }
+
+    @Override
+    public Buffer file(FileChannel channel, long position, long length) {
+        return new Memory(this, FileSegment.of(channel, position, length), null);
+    }
+
+    @Override
+    public Buffer gather(List<Buffer> parts) {
+        List<Segment> segments = new ArrayList<>();
+        parts.forEach(part -> segments.addAll(Memory.of(part, this).segments()));
+        Memory whole = new Memory(this, segments, null);
+        whole.requireOpen();
+        return whole;
+    }
+
+    /** Pins all present and future regions for a device, or none. */
+    public synchronized void addDevice(Registrar device, long lockedMemoryLimit) throws LnetException {
+        long budget = settings.pinnedBudget(budgets.size(), lockedMemoryLimit);
+        trim();
+        registry.addDevice(device);
+        budgets.push(budget);
+        pool.setBudget(budget);
+    }
+
+    public synchronized void removeDevice(Registrar device) {
+        if (registry.removeDevice(device)) {
+            budgets.pop();
+            pool.setBudget(budgets.element());
+        }
+    }
+
+    /** Returns the size of the pool. After {@link #close}, that is the slabs of which a block is still out. */
+    public long pooledBytes() {
+        return pool.bytes();
+    }
+
+    /** Throws if leak detection is on and a buffer is still open. */
+    public void checkForLeaks() {
+        leaks.check();
+    }
+
+    /** After the last device is removed. */
+    public void close() {
+        closed = true;
+        trim();
+        registry.clear();
+    }
+
+    private void requireOpen() {
+        if (closed) {
+            throw new ClosedException("the node");
+        }
+    }
+}

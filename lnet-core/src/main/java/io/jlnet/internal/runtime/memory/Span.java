@@ -1,0 +1,49 @@
+package io.jlnet.internal.runtime.memory;
+
+import io.jlnet.lnet.Buffer;
+import io.jlnet.lnet.Buffers;
+import java.util.Objects;
+
+/** The part of a buffer that a transfer or a match entry is set to. Reusable. */
+public final class Span {
+    private final Buffers owner;
+    private Memory memory = Memory.EMPTY;
+    private long offset;
+    private long length;
+
+    public Span(Buffers owner) {
+        this.owner = owner;
+    }
+
+    public void set(Buffer buffer, long start, long count) {
+        Memory checked = Memory.of(buffer, owner);
+        Objects.checkFromIndexSize(start, count, checked.length());
+        memory = checked;
+        offset = start;
+        length = count;
+    }
+
+    /** Keeps the bytes from being reused until {@link #release}, or throws if they are closed or of no use. */
+    public void retain(boolean asSink) {
+        if (asSink && memory.isReadOnly()) {
+            throw new IllegalArgumentException("a read-only buffer cannot receive data");
+        }
+        memory.retain(offset, length);
+    }
+
+    public void release() {
+        memory.release(offset, length);
+    }
+
+    public Memory memory() {
+        return memory;
+    }
+
+    public long offset() {
+        return offset;
+    }
+
+    public long length() {
+        return length;
+    }
+}

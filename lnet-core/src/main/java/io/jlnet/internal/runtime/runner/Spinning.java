@@ -1,0 +1,41 @@
+package io.jlnet.internal.runtime.runner;
+
+/**
+ * Decides whether an idle loop spins before it sleeps. Spinning pays only while work comes soon and from another CPU; on
+ * a crowded machine it just keeps that work from being made. So each spin in vain doubles the sleeps before the next.
+ */
+final class Spinning {
+    /** A round trip to a peer that was asleep. */
+    static final long NANOS = 60_000;
+
+    static final int MOST_SLEEPS = 256;
+
+    private boolean spinning;
+    private long since;
+    private int sleepsLeft;
+    private int sleepsAfterNextMiss;
+
+    void onWork() {
+        if (spinning) {
+            spinning = false;
+            sleepsAfterNextMiss = 0;
+        }
+    }
+
+    /** Returns false when it is time to sleep. */
+    boolean onIdle(long now) {
+        if (spinning) {
+            spinning = now - since < NANOS;
+            if (!spinning) {
+                sleepsLeft = sleepsAfterNextMiss;
+                sleepsAfterNextMiss = Math.min(MOST_SLEEPS, 2 * sleepsAfterNextMiss + 1);
+            }
+        } else if (sleepsLeft > 0) {
+            sleepsLeft--;
+        } else {
+            spinning = true;
+            since = now;
+        }
+        return spinning;
+    }
+}
