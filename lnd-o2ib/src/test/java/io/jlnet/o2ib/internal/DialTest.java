@@ -251,8 +251,8 @@ class DialTest extends RigTest {
         Departure message = rig.put(10);
         rig.pass(Duration.ofSeconds(49));
         assertThat(message.endings).isZero();
-        assertFault(rig.link.obstacle(Rig.PEER), Reason.PEER_UNREACHABLE, "has not answered");
-        assertThat(rig.link.obstacle(Rig.PEER).diagnosis().cause()).isEqualTo("rdma-unanswered");
+        assertFault(rig.link.waitReason(Rig.PEER), Reason.PEER_UNREACHABLE, "has not answered");
+        assertThat(rig.link.waitReason(Rig.PEER).diagnosis().cause()).isEqualTo("rdma-unanswered");
         if (managerGivesUpFirst) {
             rig.fabric.exhaustRetries();
         } else {

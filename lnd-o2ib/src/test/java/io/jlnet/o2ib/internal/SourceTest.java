@@ -191,13 +191,13 @@ class SourceTest extends RigTest {
         PeerConnection connection = connect();
         long before = rig.link.progress(Rig.PEER);
         for (int i = 0; i < 20; i++) {
-            rig.link.prod(Rig.PEER);
+            rig.link.probe(Rig.PEER);
             rig.settle();
         }
         assertThat(rig.link.progress(Rig.PEER)).isEqualTo(before + 20);
         assertThat(connection.unread() + connection.noops).isZero();
         peer.host.cut();
-        rig.link.prod(Rig.PEER);
+        rig.link.probe(Rig.PEER);
         rig.settle();
         assertThat(rig.link.progress(Rig.PEER)).isEqualTo(before + 20);
     }
@@ -209,7 +209,7 @@ class SourceTest extends RigTest {
         rig.put(1);
         rig.settle();
 
-        rig.link.prod(Rig.PEER);
+        rig.link.probe(Rig.PEER);
         rig.settle();
         peer.host.mend();
         rig.settle();

@@ -84,7 +84,7 @@ public final class Guards {
     }
 
     /** Returns null if {@link Limit#CONNECTIONS} allows one more, and else counts, logs and returns the refusal. */
-    public @Nullable Fault barToConnection(Nid peer) {
+    public @Nullable Fault connectionRefusal(Nid peer) {
         return connections < limit(Limit.CONNECTIONS) ? null : refuse(Limit.CONNECTIONS, "a connection with " + peer);
     }
 

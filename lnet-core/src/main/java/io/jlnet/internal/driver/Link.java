@@ -39,7 +39,7 @@ public interface Link {
     }
 
     /** Makes {@link #progress} change soon if the path works, without any help from the peer's software. */
-    default void prod(Nid peer) {}
+    default void probe(Nid peer) {}
 
     /**
      * Puts filler, as long as a message of this length or a full packet, ahead of the next ping. A path that drops only
@@ -51,7 +51,7 @@ public interface Link {
 
     /** Says what messages to a peer are waiting for, if it is a connection; this explains a time-out. */
     @Nullable
-    Fault obstacle(Nid peer);
+    Fault waitReason(Nid peer);
 
     /** Returns what pins memory for this link, or null if nothing need be. From any thread. */
     default @Nullable Registrar registrar() {

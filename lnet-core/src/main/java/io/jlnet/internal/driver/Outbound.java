@@ -12,7 +12,7 @@ import io.jlnet.lnet.Nid;
  */
 public abstract class Outbound extends Linked<Outbound> {
     /** A payload up to this, as that of any RPC message, passes bulk where it can. */
-    public static final int MOST_SMALL = 20 << 10;
+    public static final int MAX_SMALL_PAYLOAD = 20 << 10;
 
     public final Header header = new Header();
     /** The next hop. */

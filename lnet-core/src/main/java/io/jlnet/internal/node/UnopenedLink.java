@@ -23,7 +23,7 @@ record UnopenedLink(Fault why) implements Link {
     }
 
     @Override
-    public Fault obstacle(Nid peer) {
+    public Fault waitReason(Nid peer) {
         return why;
     }
 

@@ -152,7 +152,7 @@ public final class ConnectionSet {
         return completions();
     }
 
-    public void prod() {
-        members.forEach(member -> member.outbox.prod());
+    public void probe() {
+        members.forEach(member -> member.outbox.probe());
     }
 }

@@ -65,7 +65,7 @@ final class Outbox {
         message.linkDeadline = lastDeadline;
         if (!needsRdma(message)) {
             immediates.add(message);
-        } else if (message.length > Outbound.MOST_SMALL) {
+        } else if (message.length > Outbound.MAX_SMALL_PAYLOAD) {
             bulkRequests.add(message);
         } else {
             smallRequests.add(message);
@@ -104,7 +104,7 @@ final class Outbox {
      * An empty write needs no key, no credit and no receive buffer, so it completes whatever the peer is doing. Behind a
      * lost packet it makes the peer's device ask for that at once, where the ACK time-out takes seconds.
      */
-    void prod() {
+    void probe() {
         prodDue = true;
         flushSoon();
     }
@@ -191,7 +191,7 @@ final class Outbox {
     }
 
     private boolean mustWait(RdmaTransfer exchange) {
-        return exchange.length > Outbound.MOST_SMALL && hasBytesToWrite(exchange) && !ring.window.hasRoom();
+        return exchange.length > Outbound.MAX_SMALL_PAYLOAD && hasBytesToWrite(exchange) && !ring.window.hasRoom();
     }
 
     private static boolean hasBytesToWrite(RdmaTransfer exchange) {

@@ -101,7 +101,7 @@ final class Acceptance implements Connection.Owner {
     }
 
     private void onConfirmed() {
-        Fault full = local.resources().guards.barToConnection(peer.nid);
+        Fault full = local.resources().guards.connectionRefusal(peer.nid);
         if (full != null) {
             end(full);
             return;

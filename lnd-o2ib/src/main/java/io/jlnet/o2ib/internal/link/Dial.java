@@ -47,7 +47,7 @@ final class Dial implements Connection.Owner {
     /** Set by a control job. */
     private volatile boolean fromLowPort;
 
-    private Fault obstacle = new Fault(Reason.TIMED_OUT, "waiting for other handshakes to finish");
+    private Fault waitReason = new Fault(Reason.TIMED_OUT, "waiting for other handshakes to finish");
 
     /** This is one of a set of dials to the peer, counted from 0. */
     Dial(RdmaPeer peer, LocalSide local, int index, int setSize) {
@@ -65,13 +65,13 @@ final class Dial implements Connection.Owner {
         attempt();
     }
 
-    Fault obstacle() {
-        return obstacle;
+    Fault waitReason() {
+        return waitReason;
     }
 
     /** On a retry, the rejection that led to it says more. */
     private void await(Fault step) {
-        obstacle = retries == 0 ? step : obstacle;
+        waitReason = retries == 0 ? step : waitReason;
     }
 
     private void attempt() {
@@ -167,7 +167,7 @@ final class Dial implements Connection.Owner {
             end(local.resources().protocolError(peer.nid, "the peer accepted with " + flaw));
             return;
         }
-        Fault full = local.resources().guards.barToConnection(peer.nid);
+        Fault full = local.resources().guards.connectionRefusal(peer.nid);
         if (full != null) {
             end(full);
             return;
@@ -216,7 +216,7 @@ final class Dial implements Connection.Owner {
             end(why);
             return;
         }
-        obstacle = why;
+        waitReason = why;
         dropConnection(why);
         retries++;
         long delay = Math.min(LONGEST_DELAY, FIRST_DELAY << Math.min(retries, 16) >> PROMPT_RETRIES);
@@ -228,7 +228,7 @@ final class Dial implements Connection.Owner {
     }
 
     private void expire() {
-        end(obstacle);
+        end(waitReason);
     }
 
     /** Gives up. */

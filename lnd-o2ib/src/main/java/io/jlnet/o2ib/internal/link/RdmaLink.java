@@ -118,7 +118,7 @@ public final class RdmaLink implements Link {
                     ? null
                     : new Fault(Reason.NOT_LISTENING, "this node cannot dial itself: " + listener.dialOnlyReason);
         }
-        return local.settings().allowed().test(nid) ? resources().guards.barToConnection(nid) : Fault.notAllowed(nid);
+        return local.settings().allowed().test(nid) ? resources().guards.connectionRefusal(nid) : Fault.notAllowed(nid);
     }
 
     private RdmaPeer peer(Nid nid) {
@@ -195,9 +195,9 @@ public final class RdmaLink implements Link {
     }
 
     @Override
-    public @Nullable Fault obstacle(Nid nid) {
+    public @Nullable Fault waitReason(Nid nid) {
         RdmaPeer peer = peers.get(nid);
-        return peer == null ? null : peer.obstacle();
+        return peer == null ? null : peer.waitReason();
     }
 
     @Override
@@ -207,10 +207,10 @@ public final class RdmaLink implements Link {
     }
 
     @Override
-    public void prod(Nid nid) {
+    public void probe(Nid nid) {
         RdmaPeer peer = peers.get(nid);
         if (peer != null) {
-            peer.prod();
+            peer.probe();
         }
     }
 

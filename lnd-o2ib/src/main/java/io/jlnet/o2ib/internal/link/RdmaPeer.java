@@ -104,8 +104,8 @@ final class RdmaPeer {
         return connections.progress();
     }
 
-    void prod() {
-        connections.prod();
+    void probe() {
+        connections.probe();
     }
 
     boolean hasOtherWayIn() {
@@ -195,8 +195,8 @@ final class RdmaPeer {
     }
 
     @Nullable
-    Fault obstacle() {
-        return connections.isEmpty() && !dials.isEmpty() ? dials.get(0).obstacle() : null;
+    Fault waitReason() {
+        return connections.isEmpty() && !dials.isEmpty() ? dials.get(0).waitReason() : null;
     }
 
     Stream<Listing> connectionListings() {

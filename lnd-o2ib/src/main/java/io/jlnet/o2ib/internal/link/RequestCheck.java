@@ -69,7 +69,7 @@ record RequestCheck(LocalSide local, Handshakes handshakes) {
     }
 
     private boolean hasRoomFor(Nid peer, int from) {
-        if (guards().barToConnection(peer) != null || !local.resources().host.admits(peer)) {
+        if (guards().connectionRefusal(peer) != null || !local.resources().host.admits(peer)) {
             return false;
         }
         if (handshakes.makeRoomFor(from)) {

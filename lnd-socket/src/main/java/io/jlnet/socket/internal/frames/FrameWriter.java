@@ -98,7 +98,7 @@ public final class FrameWriter {
     }
 
     private static boolean isBulk(Outbound message) {
-        return message.header.payloadLength > Outbound.MOST_SMALL;
+        return message.header.payloadLength > Outbound.MAX_SMALL_PAYLOAD;
     }
 
     private int sizeOf(Outbound message) {

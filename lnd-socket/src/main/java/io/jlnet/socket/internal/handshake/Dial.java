@@ -41,7 +41,7 @@ public final class Dial implements Stream.Handler {
     private final int version;
     private final Listener listener;
     private final DialFaults faults;
-    private final Timer deadline = new Timer(() -> fail(obstacle()));
+    private final Timer deadline = new Timer(() -> fail(waitReason()));
     private @Nullable Stream stream;
     private @Nullable HandshakeIo exchange;
     private Endpoint source;
@@ -101,7 +101,7 @@ public final class Dial implements Stream.Handler {
     }
 
     /** Returns what this is waiting for. */
-    public Fault obstacle() {
+    public Fault waitReason() {
         return hasSentHello() ? faults.helloUnanswered() : faults.silent(source, scheduler.now() - startedAt);
     }
 

@@ -109,7 +109,7 @@ final class ConnectionSet {
     /** Beside bulk, a few kB go on the control connection, as from a kernel with a higher {@code min_bulk}. */
     @Nullable
     Connection forPayload(int length, long now) {
-        if (length > Outbound.MOST_SMALL) {
+        if (length > Outbound.MAX_SMALL_PAYLOAD) {
             carriesBulk = true;
             bulkQueuedAt = now;
         } else if (length < leastBulkPayload || isBulkAhead(now)) {

@@ -88,7 +88,7 @@ final class Dialer implements Dial.Listener {
             return;
         }
         Fault bar = link.barToDialling(peer.nid);
-        bar = bar != null ? bar : link.guards().barToConnection(peer.nid);
+        bar = bar != null ? bar : link.guards().connectionRefusal(peer.nid);
         if (bar != null) {
             stop();
             peer.endHold();
@@ -227,14 +227,14 @@ final class Dialer implements Dial.Listener {
     }
 
     /** Returns why there is no connection yet. */
-    Fault obstacle() {
+    Fault waitReason() {
         if (refusals.count() > 0) {
             return refused();
         }
-        return dial != null ? dial.obstacle() : new Fault(Reason.TIMED_OUT, "waiting to dial " + peer.nid);
+        return dial != null ? dial.waitReason() : new Fault(Reason.TIMED_OUT, "waiting to dial " + peer.nid);
     }
 
     private void giveUp() {
-        onFailed(obstacle());
+        onFailed(waitReason());
     }
 }

@@ -109,9 +109,9 @@ final class SocketLink implements Link, AcceptingLink {
     }
 
     @Override
-    public @Nullable Fault obstacle(Nid nid) {
+    public @Nullable Fault waitReason(Nid nid) {
         SocketPeer peer = peers.get(nid);
-        return peer == null ? null : peer.obstacle();
+        return peer == null ? null : peer.waitReason();
     }
 
     @Override
@@ -141,7 +141,7 @@ final class SocketLink implements Link, AcceptingLink {
             return Decision.REFUSE;
         }
         boolean replaces = peer != null && peer.isOutdatedBy(hello);
-        if (!replaces && link.guards().barToConnection(claimed) != null) {
+        if (!replaces && link.guards().connectionRefusal(claimed) != null) {
             return Decision.FORBID;
         }
         return link.host().admits(claimed) ? Decision.ACCEPT : Decision.FORBID;

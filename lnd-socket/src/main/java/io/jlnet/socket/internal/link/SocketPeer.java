@@ -286,7 +286,7 @@ final class SocketPeer {
         long now = link.scheduler().now();
         for (Outbound message; (message = waiting.peek()) != null && now - message.linkDeadline >= 0; ) {
             waiting.remove(message);
-            message.failed(dialer.obstacle(), false);
+            message.failed(dialer.waitReason(), false);
         }
         if (set.isPartial() && !isEnding() && ageNanos() >= LONGEST_PARTIAL) {
             dropConnections(new Fault(
@@ -331,8 +331,8 @@ final class SocketPeer {
     }
 
     @Nullable
-    Fault obstacle() {
-        return set.canSend() ? null : isEnding() ? lastFault : dialer.obstacle();
+    Fault waitReason() {
+        return set.canSend() ? null : isEnding() ? lastFault : dialer.waitReason();
     }
 
     boolean hasWaiting() {

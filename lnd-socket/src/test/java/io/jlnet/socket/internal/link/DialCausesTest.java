@@ -19,14 +19,14 @@ class DialCausesTest extends LinkFixture {
         network.silent.add(Endpoint.of(PEER, port));
         us.put(PEER, 8);
         network.advanceMillis(3900);
-        assertThat(us.link.obstacle(PEER).diagnosis().cause()).isEqualTo("peer-unreachable");
+        assertThat(us.link.waitReason(PEER).diagnosis().cause()).isEqualTo("peer-unreachable");
 
         network.advanceMillis(1000);
         us.put(PEER, 8);
         network.settle();
 
-        assertThat(us.link.obstacle(PEER).diagnosis().cause()).isEqualTo("filtered");
-        assertThat(us.link.obstacle(PEER).detail()).contains("10.0.0.3:988 (dialled from port 1022)");
+        assertThat(us.link.waitReason(PEER).diagnosis().cause()).isEqualTo("filtered");
+        assertThat(us.link.waitReason(PEER).detail()).contains("10.0.0.3:988 (dialled from port 1022)");
     }
 
     @ParameterizedTest

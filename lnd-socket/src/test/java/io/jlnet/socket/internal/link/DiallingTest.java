@@ -62,13 +62,13 @@ class DiallingTest extends LinkFixture {
         listenAs(PEER);
         FakeEngine.Sent message = us.put(PEER, 8);
         answerDial(PEER, 3, CONTROL, REFUSAL);
-        assertThat(us.link.obstacle(PEER).reason()).isEqualTo(Reason.PEER_REFUSED);
+        assertThat(us.link.waitReason(PEER).reason()).isEqualTo(Reason.PEER_REFUSED);
 
         network.advanceMillis(20);
         answerDial(PEER, 3, CONTROL, CONTROL);
 
         assertThat(message.succeeded()).isTrue();
-        assertThat(us.link.obstacle(PEER)).isNull();
+        assertThat(us.link.waitReason(PEER)).isNull();
         assertThat(us.events).containsExactly("up 7");
     }
 
@@ -148,7 +148,7 @@ class DiallingTest extends LinkFixture {
         network.silent.add(Endpoint.of(PEER, port));
         FakeEngine.Sent message = us.put(PEER, 8);
         network.advanceMillis(49_000);
-        assertThat(us.link.obstacle(PEER).detail()).contains("nothing answers at 10.0.0.3:988");
+        assertThat(us.link.waitReason(PEER).detail()).contains("nothing answers at 10.0.0.3:988");
         assertThat(message.ended).isFalse();
 
         network.advanceMillis(1000);

@@ -161,7 +161,7 @@ final class InProcessLink implements Link {
     }
 
     @Override
-    public @Nullable Fault obstacle(Nid peer) {
+    public @Nullable Fault waitReason(Nid peer) {
         return fabric.isCut(nid, peer) ? new Fault(Reason.PEER_UNREACHABLE, "the test network is partitioned") : null;
     }
 

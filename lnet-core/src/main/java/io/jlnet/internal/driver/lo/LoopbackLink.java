@@ -95,7 +95,7 @@ public final class LoopbackLink implements Link {
     }
 
     @Override
-    public @Nullable Fault obstacle(Nid peer) {
+    public @Nullable Fault waitReason(Nid peer) {
         return null;
     }
 

@@ -108,7 +108,7 @@ final class Message extends Outbound {
 
     /** A GET is only a header, unless the link fetches the bytes by itself. */
     boolean carriesBulk() {
-        return length > MOST_SMALL
+        return length > MAX_SMALL_PAYLOAD
                 && (header.payloadLength > 0
                         || (exactLength && !isRouted && peer.net().isRdma()));
     }

@@ -232,7 +232,7 @@ final class Operation extends PendingResponse implements Message.Owner {
         Failure unsent = message.isWaiting() ? Failure.LOCAL_TIMEOUT : Failure.NETWORK_TIMEOUT;
         message.count(sending && !receiving ? unsent : Failure.REMOTE_TIMEOUT);
         String limit = Timeouts.describe(transfer.timeoutNanos);
-        Fault obstacle = receiving ? null : message.local().link().obstacle(message.peer);
+        Fault obstacle = receiving ? null : message.local().link().waitReason(message.peer);
         if (obstacle != null) {
             abort(new Fault(
                     Reason.TIMED_OUT, "timed out after " + limit + ": " + obstacle.detail(), obstacle.diagnosis()));

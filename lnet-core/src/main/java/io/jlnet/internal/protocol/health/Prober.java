@@ -68,7 +68,7 @@ final class Prober {
             movedSinceAsked = true;
         }
         if (isSuspect()) {
-            path.local.link().prod(path.remote.nid);
+            path.local.link().probe(path.remote.nid);
         }
         return used;
     }

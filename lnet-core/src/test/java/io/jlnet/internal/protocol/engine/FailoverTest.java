@@ -227,7 +227,7 @@ class FailoverTest extends Rails {
     void aHeldMessageDoesNotHideADeadPathWhereTheDeviceCanTell() {
         ScriptedLink link = links.get(A_RDMA);
         link.confirmsProds = true;
-        link.prod(B_RDMA);
+        link.probe(B_RDMA);
         a.engine.setLazy(6, true);
         put(b.transfer(A, 100).portal(6));
         severed.add(B_RDMA);

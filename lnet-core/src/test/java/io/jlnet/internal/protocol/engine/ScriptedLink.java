@@ -123,7 +123,7 @@ final class ScriptedLink implements Link, Poller {
     }
 
     @Override
-    public void prod(Nid peer) {
+    public void probe(Nid peer) {
         prods += confirmsProds && !isSevered(peer) ? 1 : 0;
     }
 
@@ -257,7 +257,7 @@ final class ScriptedLink implements Link, Poller {
     }
 
     @Override
-    public Fault obstacle(Nid peer) {
+    public Fault waitReason(Nid peer) {
         return obstacle;
     }
 
