@@ -284,7 +284,7 @@ public final class NodeBuilder {
         for (Texts texts : files) {
             sources.addAll(texts.read());
         }
-        return Warnings.tell(warnings, heard -> startWith(ConfigReader.read(sources, host, heard), heard));
+        return Warnings.collect(warnings, heard -> startWith(ConfigReader.read(sources, host, heard), heard));
     }
 
     private Node startWith(Config config, Warnings heard) throws LnetException {

@@ -312,7 +312,7 @@ public final class DefaultNode implements ManagedNode {
     public List<String> apply(String configuration, Consumer<String> warnings) throws LnetException {
         loop.requireNotCurrent("apply");
         Source source = new Source("configuration", configuration);
-        return Warnings.tell(warnings, heard -> {
+        return Warnings.collect(warnings, heard -> {
             Config config = ConfigReader.read(List.of(source), host(), configs().keySet(), heard);
             Configurer configurer = new Configurer(this, heard);
             configurer.requireStartOptions(config);

@@ -68,7 +68,7 @@ final class Actions {
     static Reply send(Command command, Path socket, Request request) throws IOException {
         Duration patience = command == Command.NET_ADD
                 ? PATIENCE_TO_ADD.plus(request.waitTime())
-                : command.takesNids() ? RunningNode.PATIENCE.plus(Probes.longest(request)) : RunningNode.PATIENCE;
+                : command.takesNids() ? RunningNode.PATIENCE.plus(Probes.maxDuration(request)) : RunningNode.PATIENCE;
         new RunningNode(socket).refusePorts(request);
         Reply reply = ControlClient.call(socket, request, patience);
         if (reply == null) {

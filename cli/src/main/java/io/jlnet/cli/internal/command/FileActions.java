@@ -6,8 +6,8 @@ import io.jlnet.cli.internal.output.Printer;
 import io.jlnet.cli.internal.output.WholeFile;
 import io.jlnet.internal.ops.control.ControlClient;
 import io.jlnet.internal.ops.control.files.ConfigCommands;
-import io.jlnet.internal.ops.control.files.ConfigFiles;
 import io.jlnet.internal.ops.control.files.ModprobeFiles;
+import io.jlnet.internal.ops.control.files.RequestFiles;
 import io.jlnet.internal.ops.control.message.Reply;
 import io.jlnet.internal.ops.control.message.Request;
 import java.io.IOException;
@@ -50,13 +50,13 @@ final class FileActions {
             return request;
         }
         // A file that cannot be read may name the nets, so the default one must not be taken in their place.
-        return ConfigFiles.attach(request, ModprobeFiles.ofHost().read(why -> {
+        return RequestFiles.attach(request, ModprobeFiles.ofHost().read(why -> {
             throw new IllegalArgumentException(why);
         }));
     }
 
     private static Request reading(Request request) throws IOException {
-        return request.has("file") ? load(request, "file") : ConfigFiles.attach(request, System.in);
+        return request.has("file") ? load(request, "file") : RequestFiles.attach(request, System.in);
     }
 
     private static Request load(Request request, String option) throws IOException {
@@ -65,7 +65,7 @@ final class FileActions {
             throw new IllegalArgumentException("the file's name is empty");
         }
         Request rest = without(request, option);
-        return file.equals("-") ? ConfigFiles.attach(rest, System.in) : ConfigFiles.attach(rest, Path.of(file));
+        return file.equals("-") ? RequestFiles.attach(rest, System.in) : RequestFiles.attach(rest, Path.of(file));
     }
 
     private static Request without(Request request, String option) {

@@ -50,7 +50,7 @@ public record AccessRecord(Path socket) {
 
     /** A node that keeps out no more than the default does has no record. */
     void write(DriverSettings settings) throws LnetException {
-        Map<String, String> options = NodeStart.stated(settings);
+        Map<String, String> options = NodeStart.nonDefaultOptions(settings);
         boolean restricts = options.containsKey("allow")
                 || settings.requirePrivilegedPort()
                 || !settings.listen()

@@ -99,7 +99,7 @@ public final class StandaloneNode implements NodeOwner, AutoCloseable {
     synchronized void listen(Path socket) throws LnetException {
         server = ControlServer.open(commands, socket);
         record = new AccessRecord(socket);
-        afterFiles();
+        onConfigLoaded();
         log.info("Node {} serves {}", ProcessHandle.current().pid(), socket);
     }
 
@@ -141,7 +141,7 @@ public final class StandaloneNode implements NodeOwner, AutoCloseable {
     }
 
     @Override
-    public synchronized void afterFiles() throws LnetException {
+    public synchronized void onConfigLoaded() throws LnetException {
         DriverSettings settings = node.driverSettings();
         if (record != null && !ended && !settings.equals(recorded)) {
             record.write(settings);

@@ -172,7 +172,7 @@ public final class Selftest {
 
     /** A poll takes CPU from the load, so they are rare unless someone watches. */
     private Request pollOf(String run) {
-        String wait = progress.isWanted() ? SECONDS_TO_REDRAW : String.valueOf(SelftestCommands.MOST_SECONDS_OF_A_POLL);
+        String wait = progress.isWanted() ? SECONDS_TO_REDRAW : String.valueOf(SelftestCommands.MAX_POLL_SECONDS);
         return new Request("selftest poll", Map.of("run", run, "wait", wait));
     }
 

@@ -37,7 +37,7 @@ public final class Warnings {
     }
 
     /** Does work for an application, to which a bad file is a checked failure. It hears the warnings in any case. */
-    public static <T> T tell(Consumer<String> listener, Work<T> work) throws LnetException {
+    public static <T> T collect(Consumer<String> listener, Work<T> work) throws LnetException {
         Warnings warnings = new Warnings();
         try {
             return work.run(warnings);

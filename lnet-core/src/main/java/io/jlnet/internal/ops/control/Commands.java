@@ -75,8 +75,8 @@ public final class Commands {
         }
     }
 
-    private Reply afterFiles(Reply reply) throws LnetException {
-        owner.afterFiles();
+    private Reply onConfigLoaded(Reply reply) throws LnetException {
+        owner.onConfigLoaded();
         return reply;
     }
 
@@ -84,10 +84,10 @@ public final class Commands {
         return switch (request.command()) {
             case "lnet configure" -> {
                 owner.configure(ConfigCommands.ownStartOptions(request));
-                yield afterFiles(ConfigCommands.configure(node, request));
+                yield onConfigLoaded(ConfigCommands.configure(node, request));
             }
-            case "import" -> afterFiles(ConfigCommands.importFiles(node, request, this::execute));
-            case "apply" -> afterFiles(ConfigCommands.apply(node, request));
+            case "import" -> onConfigLoaded(ConfigCommands.importFiles(node, request, this::execute));
+            case "apply" -> onConfigLoaded(ConfigCommands.apply(node, request));
             case "export" -> ConfigCommands.export(node, request);
             case "lnet unconfigure" -> {
                 request.allowOnly();

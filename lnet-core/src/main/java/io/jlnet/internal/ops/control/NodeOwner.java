@@ -25,7 +25,7 @@ public interface NodeOwner {
     void configure(Request request) throws LnetException;
 
     /** Hears that a command has read files, which may have changed who gets in. */
-    default void afterFiles() throws LnetException {}
+    default void onConfigLoaded() throws LnetException {}
 
     /** Closes the node and removes its socket. The process ends after the reply. */
     void unconfigure() throws LnetException;

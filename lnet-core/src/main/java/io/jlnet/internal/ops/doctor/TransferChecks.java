@@ -11,7 +11,7 @@ import io.jlnet.internal.host.checks.RdmaPort;
 import io.jlnet.internal.host.checks.RoceChecks;
 import io.jlnet.internal.host.checks.Snapshot;
 import io.jlnet.internal.node.admin.ManagedNode;
-import io.jlnet.internal.ops.selftest.load.Trial;
+import io.jlnet.internal.ops.selftest.load.CheckedTransfers;
 import io.jlnet.internal.ops.selftest.wire.Kind;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Node;
@@ -37,10 +37,10 @@ final class TransferChecks {
 
     private final ManagedNode node;
     private final Duration timeout;
-    private final Trial trial;
+    private final CheckedTransfers trial;
     private final long start = System.nanoTime();
 
-    private TransferChecks(ManagedNode node, Duration timeout, Trial trial) {
+    private TransferChecks(ManagedNode node, Duration timeout, CheckedTransfers trial) {
         this.node = node;
         this.timeout = timeout;
         this.trial = trial;
@@ -51,7 +51,7 @@ final class TransferChecks {
         if (climbs.isEmpty()) {
             return;
         }
-        Trial trial = new Trial(node, climbs.get(0).remote, timeout);
+        CheckedTransfers trial = new CheckedTransfers(node, climbs.get(0).remote, timeout);
         try {
             trial.open();
             TransferChecks transfers = new TransferChecks(node, timeout, trial);

@@ -76,7 +76,7 @@ class CommandsFuzzTest extends FuzzTest {
     private static boolean accepts(Machine machine, String line) {
         Request request = Machine.request(line);
         if (request.command().matches("ping|discover|doctor.*")) {
-            return Inputs.parsed(() -> Probes.longest(request)) != null;
+            return Inputs.parsed(() -> Probes.maxDuration(request)) != null;
         }
         if (request.command().startsWith("selftest")) {
             return Inputs.parsed(() -> SelftestArguments.validate(request)) != null;

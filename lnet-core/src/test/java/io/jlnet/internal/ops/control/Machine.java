@@ -13,8 +13,8 @@ import io.jlnet.internal.ops.config.Config;
 import io.jlnet.internal.ops.config.Warnings;
 import io.jlnet.internal.ops.config.read.ConfigReader;
 import io.jlnet.internal.ops.config.read.Source;
-import io.jlnet.internal.ops.control.files.ConfigFiles;
 import io.jlnet.internal.ops.control.files.ConfigReport;
+import io.jlnet.internal.ops.control.files.RequestFiles;
 import io.jlnet.internal.ops.control.message.Reply;
 import io.jlnet.internal.ops.control.message.Request;
 import io.jlnet.internal.ops.control.text.YamlWriter;
@@ -111,7 +111,7 @@ final class Machine implements Host, AutoCloseable {
     /** Takes a line such as {@code import --del}, and the files. */
     Reply call(String line, String... texts) {
         List<Source> files = Stream.of(texts).map(text -> new Source("f", text)).toList();
-        return commands.execute(ConfigFiles.attach(request(line), files));
+        return commands.execute(RequestFiles.attach(request(line), files));
     }
 
     static Request request(String line) {

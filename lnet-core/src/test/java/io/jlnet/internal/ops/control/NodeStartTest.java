@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jlnet.internal.ops.config.read.Source;
-import io.jlnet.internal.ops.control.files.ConfigFiles;
 import io.jlnet.internal.ops.control.files.ModprobeFiles;
 import io.jlnet.internal.ops.control.files.NodeStart;
+import io.jlnet.internal.ops.control.files.RequestFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,7 +29,7 @@ class NodeStartTest {
 
     private NodeStart start(String line, String file) throws IOException {
         return new NodeStart(
-                ConfigFiles.attach(Machine.request(line), List.of(new Source("f", file))),
+                RequestFiles.attach(Machine.request(line), List.of(new Source("f", file))),
                 Map.of(),
                 new ModprobeFiles(List.of(root.resolve("etc"), root.resolve("lib")), root.resolve("cmdline")));
     }
@@ -60,7 +60,7 @@ class NodeStartTest {
         write("lib/b.conf", "options lnet accept_port=901\noptions ko2iblnd service=902");
         write("etc/c.conf.bak", "options lnet accept=all");
         write("cmdline", "ro xlnet.accept=all ko2iblnd.service=903 ko2iblnd.require_privileged_port=1\n");
-        assertThat(NodeStart.stated(start("net add", "").settings()))
+        assertThat(NodeStart.nonDefaultOptions(start("net add", "").settings()))
                 .isEqualTo(Map.of("accept-port", "901", "service-port", "903", "require-privileged-port", "1"));
     }
 

@@ -3,10 +3,10 @@ package io.jlnet.internal.ops.selftest;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jlnet.TestNetwork;
+import io.jlnet.internal.ops.selftest.load.CheckedTransfers;
 import io.jlnet.internal.ops.selftest.load.Outcome;
 import io.jlnet.internal.ops.selftest.load.Plan;
 import io.jlnet.internal.ops.selftest.load.Run;
-import io.jlnet.internal.ops.selftest.load.Trial;
 import io.jlnet.internal.ops.selftest.wire.Check;
 import io.jlnet.internal.ops.selftest.wire.Kind;
 import io.jlnet.internal.ops.selftest.wire.Workload;
@@ -190,7 +190,7 @@ class RunTest {
 
     @Test
     void aTrialDoesNotEndTheSessionAfterAnUnansweredTransfer() throws Exception {
-        Trial trial = new Trial(node, SERVER, Duration.ofSeconds(1));
+        CheckedTransfers trial = new CheckedTransfers(node, SERVER, Duration.ofSeconds(1));
         var opening = new FutureTask<>(() -> {
             trial.open();
             return null;

@@ -39,7 +39,7 @@ final class Churn {
     /** The JDK and the native libraries keep a few things from their first use on, so one cycle comes first. */
     void run(int cycles, Runnable inMidFlow) throws Exception {
         cycle(inMidFlow);
-        Holdings before = Holdings.now();
+        ProcessResources before = ProcessResources.now();
         int cutShort = 0;
         for (int i = 0; i < cycles; i++) {
             cutShort += cycle(() -> {}) > 0 ? 1 : 0;

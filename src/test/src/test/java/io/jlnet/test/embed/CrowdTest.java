@@ -40,9 +40,9 @@ class CrowdTest {
 
     @ParameterizedTest
     @EnumSource(names = {"TCP", "VERBS"})
-    void everyCallRunsOnceAndGetsItsOwnAnswer(Wire wire) throws Exception {
+    void everyCallRunsOnceAndGetsItsOwnAnswer(TestTransport transport) throws Exception {
         int rounds = 15;
-        try (Wire.Site site = wire.open()) {
+        try (TestTransport.Site site = transport.open()) {
             Node server = site.start(Progress.THREAD);
             Node client = site.start(Progress.THREAD);
             Queue<Integer> executed = new ConcurrentLinkedQueue<>();
@@ -76,8 +76,8 @@ class CrowdTest {
 
     @ParameterizedTest
     @EnumSource(names = {"TCP", "VERBS"})
-    void aCloseInTheirMidstGivesEachOperationAnOutcomeAndARelease(Wire wire) throws Exception {
-        try (Wire.Site site = wire.open()) {
+    void aCloseInTheirMidstGivesEachOperationAnOutcomeAndARelease(TestTransport transport) throws Exception {
+        try (TestTransport.Site site = transport.open()) {
             Node server = site.start(Progress.THREAD);
             Node client = site.start(Progress.THREAD);
             Nid peer = server.nids().get(0);

@@ -33,14 +33,14 @@ class ProgressTest {
     private static final Duration PATIENCE = Duration.ofSeconds(20);
 
     static Stream<Object[]> everyPair() {
-        return Stream.of(Wire.values())
-                .flatMap(wire -> Stream.of(Progress.values()).map(mode -> new Object[] {wire, mode}));
+        return Stream.of(TestTransport.values())
+                .flatMap(transport -> Stream.of(Progress.values()).map(mode -> new Object[] {transport, mode}));
     }
 
     @ParameterizedTest
     @MethodSource("everyPair")
-    void noWakeUpIsLostAroundTheMomentOfFallingAsleep(Wire wire, Progress mode) throws Exception {
-        try (Wire.Site site = wire.open()) {
+    void noWakeUpIsLostAroundTheMomentOfFallingAsleep(TestTransport transport, Progress mode) throws Exception {
+        try (TestTransport.Site site = transport.open()) {
             Node node = site.start(mode);
             List<Nid> peer = site.start(Progress.THREAD).nids();
             Random random = new Random(1);
@@ -55,9 +55,9 @@ class ProgressTest {
 
     @ParameterizedTest
     @EnumSource
-    void anIdleNodeSleeps(Wire wire) throws Exception {
+    void anIdleNodeSleeps(TestTransport transport) throws Exception {
         Set<Thread> others = Thread.getAllStackTraces().keySet();
-        try (Wire.Site site = wire.open()) {
+        try (TestTransport.Site site = transport.open()) {
             Node node = site.start(Progress.THREAD);
             for (Nid nid : site.start(Progress.THREAD).nids()) {
                 node.ping(nid, PATIENCE).join();
@@ -81,9 +81,9 @@ class ProgressTest {
 
     @ParameterizedTest
     @EnumSource
-    void severalThreadsDriveOneNodeAndCloseEndsTheirPolls(Wire wire) throws Exception {
+    void severalThreadsDriveOneNodeAndCloseEndsTheirPolls(TestTransport transport) throws Exception {
         ExecutorService threads = Executors.newCachedThreadPool();
-        try (Wire.Site site = wire.open()) {
+        try (TestTransport.Site site = transport.open()) {
             Node node = site.start(Progress.CALLER);
             Node peer = site.start(Progress.THREAD);
             Callable<Object> poller = () -> assertThatThrownBy(() -> {
@@ -115,8 +115,8 @@ class ProgressTest {
 
     @ParameterizedTest
     @MethodSource("everyPair")
-    void interruptsBreakNoConnectionAndAreKept(Wire wire, Progress mode) throws Exception {
-        try (Wire.Site site = wire.open()) {
+    void interruptsBreakNoConnectionAndAreKept(TestTransport transport, Progress mode) throws Exception {
+        try (TestTransport.Site site = transport.open()) {
             Node node = site.start(mode);
             Node peer = site.start(Progress.THREAD);
             node.loop().execute(() -> Thread.currentThread().interrupt());

@@ -13,21 +13,21 @@ class TeardownTest {
     void netDelIsPromptAndReleasesEverything(String net, Bed bed) {
         Agent agent = warmedUp(bed, net);
         agent.call("start").ok();
-        String before = holdings(bed.one());
+        String before = resources(bed.one());
         agent.cli("net add --net " + net + " --if eth0 --conns-per-peer 4").ok();
         removeWhileStuck(bed, net, "net del --net " + net, before);
-        Eventually.holds(() -> assertThat(holdings(bed.one())).isEqualTo(before));
+        Eventually.holds(() -> assertThat(resources(bed.one())).isEqualTo(before));
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"o2ib", "tcp"})
     void unconfigureIsPromptAndReleasesEverything(String net, Bed bed) {
         Agent agent = warmedUp(bed, net);
-        String before = holdings(bed.one());
+        String before = resources(bed.one());
         agent.start("--net " + net + " --if eth0 --conns-per-peer 4");
         removeWhileStuck(bed, net, "lnet unconfigure", before);
         agent.call("stop").ok();
-        Eventually.holds(() -> assertThat(holdings(bed.one())).isEqualTo(before));
+        Eventually.holds(() -> assertThat(resources(bed.one())).isEqualTo(before));
     }
 
     /** The JDK and librdmacm open a few descriptors once for the whole process. */
@@ -44,7 +44,7 @@ class TeardownTest {
         Agent agent = guest.agent();
         agent.call("flood " + bed.two().nid(net)).ok();
         Eventually.holds(() -> assertThat(agent.call("flood-state").ok()).isEqualTo("flowing"));
-        String during = holdings(guest);
+        String during = resources(guest);
         assertThat(during).isNotEqualTo(before);
         if (net.equals("o2ib")) {
             assertThat(guest.queuePairs()).hasSize(4);
@@ -58,11 +58,11 @@ class TeardownTest {
             Eventually.holds(() -> assertThat(agent.call("flood-state").ok()).isEqualTo("released"));
         });
         assertThat(guest.queuePairs()).isEmpty();
-        assertThat(holdings(guest)).containsPattern("VmPin:\\s+0 kB");
+        assertThat(resources(guest)).containsPattern("VmPin:\\s+0 kB");
     }
 
     /** Lists the guest's RDMA objects, and the agent's pinned memory, descriptors and threads. */
-    private static String holdings(Guest guest) {
+    private static String resources(Guest guest) {
         Agent agent = guest.agent();
         return guest.sh("""
                         rdma resource show

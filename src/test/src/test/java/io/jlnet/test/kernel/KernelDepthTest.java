@@ -3,7 +3,7 @@ package io.jlnet.test.kernel;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jlnet.test.guest.Bed;
-import io.jlnet.test.guest.Headline;
+import io.jlnet.test.guest.QuickStart;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -46,11 +46,11 @@ class KernelDepthTest {
 
     @ParameterizedTest(name = "depth {0}")
     @MethodSource("depths")
-    void theHeadlineCommandsAndCheckedDataWork(int depth, Bed bed) {
+    void theQuickStartAndCheckedDataWork(int depth, Bed bed) {
         Pair pair = startKernel(bed, depth);
 
-        runHeadline(bed, pair, " --peer-credits " + depth, depth);
-        runHeadline(bed, pair, "", LEAST);
+        runQuickStart(bed, pair, " --peer-credits " + depth, depth);
+        runQuickStart(bed, pair, "", LEAST);
 
         // A kernel that is granted less than it has offered crashes as this connection ends.
         pair.jlnet().start(NET);
@@ -60,11 +60,12 @@ class KernelDepthTest {
         pair.kernel().deleteNet("o2ib");
     }
 
-    private static void runHeadline(Bed bed, Pair pair, String furtherOptions, int agreedDepth) {
+    private static void runQuickStart(Bed bed, Pair pair, String furtherOptions, int agreedDepth) {
         pair.jlnet().start(NET + " --conns-per-peer 4" + furtherOptions);
-        assertThat(pair.jlnet().cli("ping " + pair.kernelNid()).ok()).isEqualTo(Headline.pingAnswer(pair.kernelNid()));
+        assertThat(pair.jlnet().cli("ping " + pair.kernelNid()).ok())
+                .isEqualTo(QuickStart.pingAnswer(pair.kernelNid()));
         pair.awaitQueuePairs(4, agreedDepth);
-        Headline.assertFourConnections(pair.jlnet().cli("conn_list --net o2ib"), bed.two());
+        QuickStart.assertFourConnections(pair.jlnet().cli("conn_list --net o2ib"), bed.two());
         pair.jlnetReadsAndWrites();
         pair.jlnetLeaves();
     }

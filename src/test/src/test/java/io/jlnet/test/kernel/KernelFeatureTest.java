@@ -9,9 +9,9 @@ import io.jlnet.test.guest.Bed;
 import io.jlnet.test.guest.Capture;
 import io.jlnet.test.guest.Eventually;
 import io.jlnet.test.guest.Guest;
-import io.jlnet.test.guest.Headline;
 import io.jlnet.test.guest.Outcome;
 import io.jlnet.test.guest.QueuePairRow;
+import io.jlnet.test.guest.QuickStart;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
@@ -49,20 +49,20 @@ class KernelFeatureTest {
     }
 
     @Test
-    void theHeadlineCommandsWorkInBothDirections(Bed bed) {
+    void theQuickStartWorksInBothDirections(Bed bed) {
         Guest one = bed.one();
         kernel.start(FOUR_QUEUE_PAIRS);
         try {
-            Headline.addNet(one);
-            Headline.pingAndList(one, bed.two());
-            Headline.assertFourConnections(kernel.sh("lctl --net o2ib conn_list"), one);
+            QuickStart.addNet(one);
+            QuickStart.pingAndList(one, bed.two());
+            QuickStart.assertFourConnections(kernel.sh("lctl --net o2ib conn_list"), one);
 
             kernel.stop();
             Eventually.holds(() -> assertThat(one.queuePairs()).isEmpty());
             kernel.start(FOUR_QUEUE_PAIRS);
             kernel.ping("10.77.0.1@o2ib");
-            Eventually.holds(() -> Headline.assertFourConnections(kernel.sh("lctl --net o2ib conn_list"), one));
-            Headline.assertFourConnections(one.jlnetctl("conn_list --net o2ib"), bed.two());
+            Eventually.holds(() -> QuickStart.assertFourConnections(kernel.sh("lctl --net o2ib conn_list"), one));
+            QuickStart.assertFourConnections(one.jlnetctl("conn_list --net o2ib"), bed.two());
         } finally {
             one.agent().cli("lnet unconfigure").ok();
         }
@@ -144,9 +144,9 @@ class KernelFeatureTest {
         }
         added.ok();
         Agent remote = bed.one().agent().start("--net " + net + " --if eth0");
-        assertThat(remote.cli("ping " + second).ok()).isEqualTo(Headline.pingAnswer(second));
-        assertThat(remote.cli("ping " + host.nid(net)).ok()).isEqualTo(Headline.pingAnswer(host.nid(net)));
-        assertThat(jlnet.cli("ping " + host.nid(net)).ok()).isEqualTo(Headline.pingAnswer(host.nid(net)));
+        assertThat(remote.cli("ping " + second).ok()).isEqualTo(QuickStart.pingAnswer(second));
+        assertThat(remote.cli("ping " + host.nid(net)).ok()).isEqualTo(QuickStart.pingAnswer(host.nid(net)));
+        assertThat(jlnet.cli("ping " + host.nid(net)).ok()).isEqualTo(QuickStart.pingAnswer(host.nid(net)));
     }
 
     @Test

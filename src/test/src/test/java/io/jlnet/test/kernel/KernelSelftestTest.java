@@ -114,7 +114,7 @@ class KernelSelftestTest {
 
     private void lstShowsOneWrongByteOnEitherClient() {
         jlnet.cli("selftest serve --stop").ok();
-        jlnet.call("spoil").ok();
+        jlnet.call("corrupt-reads").ok();
         Lst lst = serve();
         for (String client : List.of("kernel", "jlnet")) {
             lst.add(client, "jlnet", List.of("--loop 1 brw read check=full size=1M"));

@@ -20,7 +20,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * Three stations under load, and the faults that they must outlast. The hub lives throughout. It trades calls with its
+ * Three nodes under load, and the faults that they must outlast. The hub lives throughout. It trades calls with its
  * twin, in this process, over o2ib and tcp; and with an outsider, in another, over tcp.
  */
 final class Cluster implements AutoCloseable {
@@ -41,14 +41,14 @@ final class Cluster implements AutoCloseable {
     private final Nid outsiderNid = LoopbackNodes.freshNid();
     private final Map<String, Fault> faults = new LinkedHashMap<>();
     private final Journal journal;
-    private final Station hub;
-    private Station twin;
+    private final LoadNode hub;
+    private LoadNode twin;
     private Remote outsider;
     private long struck;
 
     Cluster(Journal journal) throws Exception {
         this.journal = journal;
-        hub = new Station(rdma.start(0, hubNid, port), journal);
+        hub = new LoadNode(rdma.start(0, hubNid, port), journal);
         hub.addLanes(twinNid, TIMEOUT);
         hub.addLanes(outsiderNid, TIMEOUT);
         startTwin();
@@ -71,7 +71,7 @@ final class Cluster implements AutoCloseable {
         }
     }
 
-    /** Strikes with each fault once, in the midst of transfers, and demands progress on every lane after each. */
+    /** Strikes with each fault once, in the midst of transfers, and demands progress on every call loop after each. */
     void round() throws Exception {
         List<String> order = new ArrayList<>(faults.keySet());
         Collections.shuffle(order, random);
@@ -118,19 +118,19 @@ final class Cluster implements AutoCloseable {
     }
 
     private void startTwin() throws LnetException {
-        twin = new Station(rdma.start(1, twinNid, port), journal);
+        twin = new LoadNode(rdma.start(1, twinNid, port), journal);
         twin.addLanes(hubNid, TIMEOUT);
     }
 
     private void startOutsider() throws Exception {
-        outsider = Remote.station(outsiderNid, port, journal);
+        outsider = Remote.loadNode(outsiderNid, port, journal);
         outsider.ask("call", hubNid, TIMEOUT, PACE);
     }
 
-    private static void forget(Station station, Nid peer) throws LnetException {
-        station.node
+    private static void forget(LoadNode loadNode, Nid peer) throws LnetException {
+        loadNode.node
                 .topology()
-                .removePeer(station.node.topology().transportTo(peer).peer());
+                .removePeer(loadNode.node.topology().transportTo(peer).peer());
     }
 
     private void killOutsider() throws Exception {

@@ -32,7 +32,7 @@ public final class ExhaustionMain {
     private static final long SECOND = TimeUnit.SECONDS.toNanos(1);
 
     @SuppressWarnings("unused")
-    private static volatile Object @Nullable [] hoard;
+    private static volatile Object @Nullable [] retained;
 
     private static volatile boolean stopping;
     private static volatile long freedAt;
@@ -55,7 +55,7 @@ public final class ExhaustionMain {
     private static void fillHeap(int seconds) {
         for (int size = 1 << 20; size > 0; ) {
             try {
-                hoard = new Object[] {hoard, new byte[size]};
+                retained = new Object[] {retained, new byte[size]};
             } catch (OutOfMemoryError e) {
                 size /= 16;
             }
@@ -64,7 +64,7 @@ public final class ExhaustionMain {
             LockSupport.parkNanos(SECOND / 10);
         }
         freedAt = System.nanoTime();
-        hoard = null;
+        retained = null;
     }
 
     /** No call has been made yet, and an alarm of the application's allocates on the loop. */

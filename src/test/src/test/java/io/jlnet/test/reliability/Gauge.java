@@ -1,6 +1,6 @@
 package io.jlnet.test.reliability;
 
-import io.jlnet.test.embed.Holdings;
+import io.jlnet.test.embed.ProcessResources;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryType;
@@ -26,14 +26,14 @@ enum Gauge {
 
     /** Reads them all for this process, after a collection. */
     static Map<Gauge, Long> read() throws IOException {
-        Holdings holdings = Holdings.now();
+        ProcessResources resources = ProcessResources.now();
         Map<Gauge, Long> values = new EnumMap<>(Gauge.class);
         values.put(HEAP, liveHeap() >> 10);
-        values.put(DIRECT, holdings.directBytes() >> 10);
+        values.put(DIRECT, resources.directBytes() >> 10);
         values.put(PINNED, status("VmPin:"));
         values.put(RESIDENT, status("VmRSS:"));
-        values.put(THREADS, (long) holdings.threads().size());
-        values.put(DESCRIPTORS, (long) holdings.descriptors().size());
+        values.put(THREADS, (long) resources.threads().size());
+        values.put(DESCRIPTORS, (long) resources.descriptors().size());
         return values;
     }
 

@@ -25,11 +25,11 @@ class KillTest {
         int port = new LoopbackNodes().port();
         Nid victimNid = LoopbackNodes.freshNid();
         Random random = new Random(1);
-        try (Remote survivor = Remote.station(LoopbackNodes.freshNid(), port, journal)) {
+        try (Remote survivor = Remote.loadNode(LoopbackNodes.freshNid(), port, journal)) {
             long descriptors = survivor.gauges().get(Gauge.DESCRIPTORS);
             survivor.ask("call", victimNid, TIMEOUT, Duration.ZERO);
             for (int kill = 0; kill < KILLS; kill++) {
-                try (Remote victim = Remote.station(victimNid, port, journal)) {
+                try (Remote victim = Remote.loadNode(victimNid, port, journal)) {
                     if (kill % 2 == 1) {
                         victim.ask("call", survivor.nid, TIMEOUT, Duration.ZERO);
                         victim.ask("progress");

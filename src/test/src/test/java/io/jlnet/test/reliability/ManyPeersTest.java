@@ -41,7 +41,7 @@ class ManyPeersTest {
     /** Returns by how much the gauges of a new node rise. */
     private static Map<Gauge, Long> costOf(int count, Journal journal) throws Exception {
         int port = new LoopbackNodes().port();
-        try (Remote server = Remote.station(LoopbackNodes.freshNid(), port, journal);
+        try (Remote server = Remote.loadNode(LoopbackNodes.freshNid(), port, journal);
                 Remote peers = Remote.peersOf(server.nid, port, journal, count)) {
             Map<Gauge, Long> before = server.gauges();
             Duration cpuBefore = server.cpuTime();

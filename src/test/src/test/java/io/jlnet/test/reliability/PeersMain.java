@@ -20,7 +20,7 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Many nodes that, at a line of input, dial one station at once and each write and read. They stay connected until the
+ * Many nodes that, at a line of input, dial one node at once and each write and read. They stay connected until the
  * input ends. {@code PeersMain SERVER PORT JOURNAL COUNT}
  */
 public final class PeersMain {
@@ -29,7 +29,7 @@ public final class PeersMain {
     private static final long LONGEST_BURST = TimeUnit.SECONDS.toNanos(1);
 
     private final List<Node> nodes = new ArrayList<>();
-    private final List<Lane> lanes = new ArrayList<>();
+    private final List<CallLoop> callLoops = new ArrayList<>();
     private final Journal journal;
 
     private PeersMain(Nid server, int port, Journal journal, int count) throws LnetException {
@@ -37,9 +37,9 @@ public final class PeersMain {
         for (int i = 0; i < count; i++) {
             NetConfig net = NetConfig.of(Nid.parse("127.251." + i / 250 + "." + (1 + i % 250)))
                     .withConnsPerPeer(1);
-            Node node = Station.onImaginaryHost(List.of(new SocketDriverProvider()), port, Progress.CALLER, net);
+            Node node = LoadNode.onImaginaryHost(List.of(new SocketDriverProvider()), port, Progress.CALLER, net);
             nodes.add(node);
-            lanes.add(new Lane(node, journal, Rpc.client(node).newCall(server, CheckedService.NAME), SIZE));
+            callLoops.add(new CallLoop(node, journal, Rpc.client(node).newCall(server, CheckedService.NAME), SIZE));
             // So that the pool has grown before the time is taken.
             node.buffers().allocate(SIZE).close();
             node.loop().poll(Duration.ZERO);
@@ -58,7 +58,7 @@ public final class PeersMain {
             input.readLine();
             long start = System.nanoTime();
             peers.run();
-            System.out.println(StationMain.ANSWER + (System.nanoTime() - start) / 1_000_000);
+            System.out.println(LoadNodeMain.ANSWER + (System.nanoTime() - start) / 1_000_000);
             input.readLine();
         } catch (IOException | RuntimeException | AssertionError e) {
             e.printStackTrace();
@@ -72,17 +72,17 @@ public final class PeersMain {
     private void run() throws IOException {
         int started = 0;
         int bursts = 0;
-        while (lanes.stream().anyMatch(lane -> lane.successes() < 2)) {
+        while (callLoops.stream().anyMatch(callLoop -> callLoop.successes() < 2)) {
             nodes.subList(0, started).forEach(node -> node.loop().poll(Duration.ZERO));
             bursts += started < nodes.size() ? 1 : 0;
             for (long end = System.nanoTime() + LONGEST_BURST;
                     started < nodes.size() && end - System.nanoTime() > 0;
                     started++) {
-                lanes.get(started).run(2, Duration.ZERO);
+                callLoops.get(started).run(2, Duration.ZERO);
                 nodes.get(started).loop().poll(Duration.ZERO);
             }
             // Each call has a deadline, so this ends the loop if success does not.
-            lanes.forEach(lane -> assertThat(lane.lastFailure()).isNull());
+            callLoops.forEach(callLoop -> assertThat(callLoop.lastFailure()).isNull());
             journal.assertNoFault();
         }
         System.out.println(started + " peers dialled in " + bursts + (bursts == 1 ? " burst" : " bursts"));

@@ -36,10 +36,10 @@ final class RdmaEnds {
     Node start(int end, Nid tcp, int port) throws LnetException {
         NetConfig rdma = NetConfig.of(nids.get(end));
         if (!areInMemory()) {
-            return Station.onTcp(tcp, port).net(rdma).servicePort(port).start();
+            return LoadNode.onTcp(tcp, port).net(rdma).servicePort(port).start();
         }
         List<DriverProvider> drivers = List.of(new SocketDriverProvider(), new O2ibDriverProvider(hosts.get(end)));
-        return Station.onImaginaryHost(drivers, port, Progress.THREAD, NetConfig.of(tcp), rdma);
+        return LoadNode.onImaginaryHost(drivers, port, Progress.THREAD, NetConfig.of(tcp), rdma);
     }
 
     FakeHost host(int end) {

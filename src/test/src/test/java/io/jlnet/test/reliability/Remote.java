@@ -16,7 +16,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A {@link StationMain} or a {@link PeersMain} in a process of its own. */
+/** A {@link LoadNodeMain} or a {@link PeersMain} in a process of its own. */
 final class Remote implements AutoCloseable {
     private static final String ENDED = "the process ended";
 
@@ -38,16 +38,16 @@ final class Remote implements AutoCloseable {
                 String.valueOf(port),
                 journal.folder.toString(),
                 String.valueOf(count));
-        Thread reader = new Thread(this::readAnswers, "station " + nid);
+        Thread reader = new Thread(this::readAnswers, "node " + nid);
         reader.setDaemon(true);
         reader.start();
     }
 
     /** Returns once the node listens. */
-    static Remote station(Nid nid, int port, Journal journal) throws IOException, InterruptedException {
-        Remote station = new Remote(StationMain.class, "256m", nid, port, journal, 1);
-        station.ask("serving");
-        return station;
+    static Remote loadNode(Nid nid, int port, Journal journal) throws IOException, InterruptedException {
+        Remote loadNode = new Remote(LoadNodeMain.class, "256m", nid, port, journal, 1);
+        loadNode.ask("serving");
+        return loadNode;
     }
 
     static Remote peersOf(Nid server, int port, Journal journal, int count) throws IOException {
@@ -57,8 +57,8 @@ final class Remote implements AutoCloseable {
     private void readAnswers() {
         try (BufferedReader output = process.inputReader(StandardCharsets.UTF_8)) {
             for (String line; (line = output.readLine()) != null; ) {
-                if (line.startsWith(StationMain.ANSWER)) {
-                    answers.add(line.substring(StationMain.ANSWER.length()));
+                if (line.startsWith(LoadNodeMain.ANSWER)) {
+                    answers.add(line.substring(LoadNodeMain.ANSWER.length()));
                 } else {
                     System.out.println(nid + ": " + line);
                 }

@@ -48,8 +48,8 @@ class SilentClientsTest {
         private Caller() {}
 
         public static void main(String[] args) throws IOException {
-            Node node =
-                    Station.onTcp(Nid.parse(args[0]), Integer.parseInt(args[1])).start();
+            Node node = LoadNode.onTcp(Nid.parse(args[0]), Integer.parseInt(args[1]))
+                    .start();
             RpcClient client = Rpc.client(node);
             Buffer sink = node.buffers().wrap(ByteBuffer.allocate(SINK));
             for (int i = 0; i < QUOTA; i++) {
@@ -78,7 +78,7 @@ class SilentClientsTest {
             arrived.add(request);
             over.await();
         });
-        try (Node node = Station.onTcp(address, port).start();
+        try (Node node = LoadNode.onTcp(address, port).start();
                 RpcServer server = Rpc.serve(node, service);
                 Buffer data = node.buffers().allocate(SINK)) {
             Process first = startCaller(killed, port, address);
@@ -113,7 +113,7 @@ class SilentClientsTest {
     }
 
     private static void callFrom(Nid nid, int port, Nid server) throws LnetException {
-        try (Node node = Station.onTcp(nid, port).start();
+        try (Node node = LoadNode.onTcp(nid, port).start();
                 RpcClient client = Rpc.client(node)) {
             assertThat(client.newCall(server, NAME).operation(ANSWER).send()).succeedsWithin(Duration.ofSeconds(20));
         }

@@ -44,26 +44,26 @@ class SlowConsumerTest {
     @Test
     void aClientThatStopsReadingHoldsOnlyItsQuota() throws Exception {
         int calls = 4 * CheckedService.CALLS_PER_PEER;
-        try (Remote server = Remote.station(LoopbackNodes.freshNid(), port, journal);
-                Station other = start();
-                Node slow = Station.onTcp(LoopbackNodes.freshNid(), port)
+        try (Remote server = Remote.loadNode(LoopbackNodes.freshNid(), port, journal);
+                LoadNode other = start();
+                Node slow = LoadNode.onTcp(LoopbackNodes.freshNid(), port)
                         .poolBytes((calls + 1L) << 20)
                         .progress(Progress.CALLER)
                         .start()) {
             RpcClient client = Rpc.client(slow);
-            List<Lane> lanes = Stream.generate(() ->
+            List<CallLoop> callLoops = Stream.generate(() ->
                             client.newCall(server.nid, CheckedService.NAME).timeout(TIMEOUT))
                     .limit(calls)
-                    .map(call -> new Lane(slow, journal, call, SIZE))
+                    .map(call -> new CallLoop(slow, journal, call, SIZE))
                     .toList();
-            lanes.get(0).run(2, Duration.ZERO);
-            drive(slow, () -> lanes.get(0).successes() == 2);
+            callLoops.get(0).run(2, Duration.ZERO);
+            drive(slow, () -> callLoops.get(0).successes() == 2);
             Map<Gauge, Long> before = server.gauges();
 
             // A client that polled while the server answered would read some replies.
             server.signal("STOP");
             long sent = slow.counters().sent();
-            lanes.forEach(lane -> lane.run(1, Duration.ZERO));
+            callLoops.forEach(callLoop -> callLoop.run(1, Duration.ZERO));
             drive(slow, () -> slow.counters().sent() >= sent + calls);
             server.signal("CONT");
             for (int turn = 0; turn < 1000 && server.count("serving") < CheckedService.CALLS_PER_PEER / 2; turn++) {
@@ -78,9 +78,9 @@ class SlowConsumerTest {
                     .isLessThan((CheckedService.CALLS_PER_PEER << 10) + Gauge.DIRECT.slack);
             assertThat(held.get(Gauge.HEAP) - before.get(Gauge.HEAP)).isLessThan(4 << 10);
 
-            drive(slow, () -> lanes.stream().allMatch(Lane::isReleased));
+            drive(slow, () -> callLoops.stream().allMatch(CallLoop::isReleased));
             // On a slow machine the client has been silent for long enough to lose the calls that ran.
-            assertThat(lanes.stream().map(Lane::lastFailure).filter(Objects::nonNull))
+            assertThat(callLoops.stream().map(CallLoop::lastFailure).filter(Objects::nonNull))
                     .hasSizeLessThanOrEqualTo(CheckedService.CALLS_PER_PEER)
                     .noneMatch(failure -> failure.reason() == Reason.BUSY);
             server.ask("idle");
@@ -92,9 +92,9 @@ class SlowConsumerTest {
     @Test
     void sendsToAStoppedPeerWaitInTheCallersOwnMemory() throws Exception {
         int puts = 2000;
-        try (Remote stopped = Remote.station(LoopbackNodes.freshNid(), port, journal);
-                Station other = start();
-                Station sender = start();
+        try (Remote stopped = Remote.loadNode(LoopbackNodes.freshNid(), port, journal);
+                LoadNode other = start();
+                LoadNode sender = start();
                 Buffer data = sender.node.buffers().allocate(SIZE)) {
             sender.node.discover(stopped.nid, TIMEOUT).get();
             sender.addLanes(other.node.nids().get(0), TIMEOUT);
@@ -124,16 +124,16 @@ class SlowConsumerTest {
         }
     }
 
-    private Station start() throws LnetException {
-        return new Station(Station.onTcp(LoopbackNodes.freshNid(), port).start(), journal);
+    private LoadNode start() throws LnetException {
+        return new LoadNode(LoadNode.onTcp(LoopbackNodes.freshNid(), port).start(), journal);
     }
 
     /** Long enough for the first time-outs of bulk, and for health probes, to come into play. */
-    private static void workBeyondTheResends(Station station) throws InterruptedException {
-        station.run(Duration.ofMillis(20));
+    private static void workBeyondTheResends(LoadNode loadNode) throws InterruptedException {
+        loadNode.run(Duration.ofMillis(20));
         Thread.sleep(3000);
-        station.awaitProgress();
-        assertThat(station.failures()).isZero();
+        loadNode.awaitProgress();
+        assertThat(loadNode.failures()).isZero();
     }
 
     private static void drive(Node node, BooleanSupplier done) {

@@ -14,9 +14,9 @@ final class CallJob extends Job implements CallListener {
     private Call call;
     private Payload bulk;
 
-    CallJob(long id, Order order) {
-        super(id, order);
-        int length = hasBulk() ? 0 : order.length();
+    CallJob(long id, JobSpec spec) {
+        super(id, spec);
+        int length = hasBulk() ? 0 : spec.length();
         body = ByteBuffer.allocate(Long.BYTES + length)
                 .putLong(id)
                 .put(Payload.pattern(id, length))
@@ -24,32 +24,32 @@ final class CallJob extends Job implements CallListener {
     }
 
     boolean hasBulk() {
-        return order.kind() == Order.Kind.PULL || order.kind() == Order.Kind.PUSH;
+        return spec.kind() == JobSpec.Kind.PULL || spec.kind() == JobSpec.Kind.PUSH;
     }
 
     void requireBody(ByteBuffer got) {
-        world.require(body.equals(got), Check.BYTES, () -> "a body of " + this + " is wrong");
+        context.require(body.equals(got), Check.BYTES, () -> "a body of " + this + " is wrong");
     }
 
     @Override
     void send() {
         Call idle = node.idleCalls.remove(reuseKey());
-        call = idle != null ? idle : node.client.newCall(order.target(), CheckedService.NAME);
-        call.operation(order.kind() == Order.Kind.INLINE_CALL ? CheckedService.INLINE : CheckedService.HANDLED)
+        call = idle != null ? idle : node.client.newCall(spec.target(), CheckedService.NAME);
+        call.operation(spec.kind() == JobSpec.Kind.INLINE_CALL ? CheckedService.INLINE : CheckedService.HANDLED)
                 .body(body)
-                .checksums(world.dice.oneIn(3))
-                .timeout(Duration.ofNanos(order.timeout()));
-        bulk = hasBulk() ? node.payloads.lend(this, order.length()) : null;
-        if (order.kind() == Order.Kind.PULL) {
+                .checksums(context.random.oneIn(3))
+                .timeout(Duration.ofNanos(spec.timeout()));
+        bulk = hasBulk() ? node.payloads.lend(this, spec.length()) : null;
+        if (spec.kind() == JobSpec.Kind.PULL) {
             call.source(bulk.fill().buffer);
-        } else if (order.kind() == Order.Kind.PUSH) {
+        } else if (spec.kind() == JobSpec.Kind.PUSH) {
             call.sink(bulk.buffer);
         }
-        world.require(call.send(this), Check.PROGRESS, () -> this + " is refused");
+        context.require(call.send(this), Check.PROGRESS, () -> this + " is refused");
     }
 
     private List<Object> reuseKey() {
-        return List.of(order.target(), order.kind());
+        return List.of(spec.target(), spec.kind());
     }
 
     @Override
@@ -68,15 +68,15 @@ final class CallJob extends Job implements CallListener {
     public void onReply(Call done, ByteBuffer reply) {
         onOutcome(null);
         requireBody(reply);
-        if (order.kind() == Order.Kind.PUSH) {
-            bulk.requireFilled(order.length());
+        if (spec.kind() == JobSpec.Kind.PUSH) {
+            bulk.requireFilled(spec.length());
         }
     }
 
     @Override
     public void onFailure(Call done, LnetException why) {
         onOutcome(why);
-        world.require(why.reason() != Reason.BAD_CHECKSUM, Check.BYTES, () -> this + " failed with " + why);
+        context.require(why.reason() != Reason.BAD_CHECKSUM, Check.BYTES, () -> this + " failed with " + why);
     }
 
     @Override

@@ -16,12 +16,12 @@ final class CheckedService {
     static final int HANDLED = 1;
 
     private final Incarnation node;
-    private final World world;
+    private final SimulationContext context;
     private final Map<Long, CallJob> calls;
 
     CheckedService(Incarnation node, Map<Long, CallJob> calls) {
         this.node = node;
-        this.world = node.world;
+        this.context = node.context;
         this.calls = calls;
     }
 
@@ -33,10 +33,10 @@ final class CheckedService {
                     execute(request);
                     reply.put(request);
                 });
-        return world.hasDefaults
+        return context.hasDefaults
                 ? service
-                : service.withQuotas(world.dice.pick(4, 512, 512), world.dice.pick(2, 128, 128))
-                        .withReplyCacheBytes(world.dice.pick(0, 2048, 1 << 24, 1 << 24));
+                : service.withQuotas(context.random.pick(4, 512, 512), context.random.pick(2, 128, 128))
+                        .withReplyCacheBytes(context.random.pick(0, 2048, 1 << 24, 1 << 24));
     }
 
     private CallJob execute(ByteBuffer body) {
@@ -48,8 +48,8 @@ final class CheckedService {
 
     private void handle(Request request) {
         CallJob job = execute(request.body());
-        long longest = job.order.plain() ? Clock.MILLI : 2 * Clock.SECOND;
-        world.clock.after(world.dice.spread(Clock.MICRO, longest), () -> {
+        long longest = job.spec.plain() ? Clock.MILLI : 2 * Clock.SECOND;
+        context.clock.after(context.random.spread(Clock.MICRO, longest), () -> {
             if (!job.hasBulk()) {
                 request.reply(request.body());
             } else if (node.isOpen()) {
@@ -59,17 +59,17 @@ final class CheckedService {
     }
 
     private void move(CallJob job, Request request) {
-        Payload bulk = node.payloads.lend(job, job.order.length());
-        boolean pull = job.order.kind() == Order.Kind.PULL;
+        Payload bulk = node.payloads.lend(job, job.spec.length());
+        boolean pull = job.spec.kind() == JobSpec.Kind.PULL;
         CompletableFuture<Void> moved = pull ? request.pull(0, bulk.buffer) : request.push(0, bulk.fill().buffer);
         // Through the clock, since a future would swallow what this throws.
-        var unused = moved.whenComplete((nothing, failure) -> world.clock.after(0, () -> {
+        var unused = moved.whenComplete((nothing, failure) -> context.clock.after(0, () -> {
             if (failure == null) {
-                bulk.requireFilled(job.order.length());
+                bulk.requireFilled(job.spec.length());
                 request.reply(request.body());
             } else {
                 boolean corrupt = ((LnetException) failure).reason() == Reason.BAD_CHECKSUM;
-                world.require(!corrupt, Check.BYTES, () -> "the bulk of " + job + " failed with " + failure);
+                context.require(!corrupt, Check.BYTES, () -> "the bulk of " + job + " failed with " + failure);
                 request.fail(new ServiceException(1, "the bulk failed: " + failure.getMessage()));
             }
             bulk.release();

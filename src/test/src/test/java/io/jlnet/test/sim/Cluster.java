@@ -9,8 +9,8 @@ import java.util.function.BooleanSupplier;
 
 /** The machines of one run. */
 final class Cluster {
-    final World world;
-    final Cabling cabling;
+    final SimulationContext context;
+    final NetworkPaths paths;
     final List<Machine> machines;
     /** Those that are not routers. */
     final List<Machine> ends;
@@ -18,21 +18,21 @@ final class Cluster {
     final List<Nid> nids;
     final Map<Long, CallJob> calls = new HashMap<>();
 
-    Cluster(World world) {
-        this(world, Blueprint.drawCluster(world.dice));
+    Cluster(SimulationContext context) {
+        this(context, MachineConfig.drawCluster(context.random));
     }
 
-    Cluster(World world, List<Blueprint> plans) {
-        this(world, new Cabling(world, null), plans);
+    Cluster(SimulationContext context, List<MachineConfig> plans) {
+        this(context, new NetworkPaths(context, null), plans);
     }
 
-    Cluster(World world, Cabling cabling, List<Blueprint> plans) {
-        this.world = world;
-        this.cabling = cabling;
+    Cluster(SimulationContext context, NetworkPaths paths, List<MachineConfig> plans) {
+        this.context = context;
+        this.paths = paths;
         this.machines = plans.stream().map(plan -> new Machine(this, plan)).toList();
         this.ends = machines.stream().filter(each -> !each.plan.isRouter()).toList();
         this.nids = machines.stream().flatMap(each -> each.nids.stream()).toList();
-        machines.forEach(each -> world.trace.show(each.plan.toString()));
+        machines.forEach(each -> context.trace.show(each.plan.toString()));
     }
 
     TcpStack stackAt(Endpoint endpoint) {
@@ -41,17 +41,17 @@ final class Cluster {
     }
 
     void checkDevices() {
-        List<String> violations = cabling.fabric.violations();
-        world.require(violations.isEmpty(), Check.PROTOCOL, violations::toString);
+        List<String> violations = paths.fabric.violations();
+        context.require(violations.isEmpty(), Check.PROTOCOL, violations::toString);
     }
 
     /** Closes every node, and checks that nothing is left. */
     void close() {
         machines.forEach(each -> each.node.close(() -> {}));
         BooleanSupplier closed = () -> machines.stream().allMatch(each -> each.node.isClosed());
-        world.require(world.passUntil(closed, 60 * Clock.SECOND), Check.LEAK, () -> "a node does not close");
+        context.require(context.passUntil(closed, 60 * Clock.SECOND), Check.LEAK, () -> "a node does not close");
         checkDevices();
-        List<String> leaks = cabling.fabric.leaks();
-        world.require(leaks.isEmpty(), Check.LEAK, leaks::toString);
+        List<String> leaks = paths.fabric.leaks();
+        context.require(leaks.isEmpty(), Check.LEAK, leaks::toString);
     }
 }

@@ -59,7 +59,7 @@ final class CreditAudit {
 
     private int held(CreditStatus status, int waiting, Object owner) {
         int held = status.max() - status.available() - waiting;
-        node.world.require(
+        node.context.require(
                 held > 0 || (held == 0 && waiting == 0),
                 Check.CREDITS,
                 () -> node.machine + " holds " + held + " credits of " + owner + ", which has " + status);
@@ -67,7 +67,7 @@ final class CreditAudit {
     }
 
     private void requireEqual(int one, int other, String words) {
-        node.world.require(one == other, Check.CREDITS, () -> node.machine + ": " + one + " " + words + " " + other);
+        node.context.require(one == other, Check.CREDITS, () -> node.machine + ": " + one + " " + words + " " + other);
     }
 
     /** Returns what is not back yet, or null. */

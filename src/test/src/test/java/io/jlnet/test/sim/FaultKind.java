@@ -1,6 +1,6 @@
 package io.jlnet.test.sim;
 
-/** What can go wrong. A run's tally counts each when it takes effect, not when it is planned. */
+/** What can go wrong. A run counts each when it takes effect, not when it is planned. */
 enum FaultKind {
     /** A node drops some of the messages that reach it. */
     MESSAGE_LOSS,

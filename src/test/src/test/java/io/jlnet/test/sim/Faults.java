@@ -23,15 +23,15 @@ final class Faults {
 
     private final Cluster cluster;
     private final Workload workload;
-    private final World world;
-    private final Dice dice;
+    private final SimulationContext context;
+    private final SeededRandom random;
     private int lasting;
 
     Faults(Cluster cluster, Workload workload) {
         this.cluster = cluster;
         this.workload = workload;
-        this.world = cluster.world;
-        this.dice = world.dice;
+        this.context = cluster.context;
+        this.random = context.random;
     }
 
     boolean areOver() {
@@ -45,21 +45,23 @@ final class Faults {
             all.addAll(List.of(FaultKind.RESET, FaultKind.BROKEN_QUEUE_PAIR, FaultKind.FAILED_VERBS_CALL));
         }
         all.removeIf(kind -> cluster.machines.stream().noneMatch(kind::canStrike));
-        return Stream.generate(() -> dice.pick(all)).limit(dice.spread(1, 16)).toList();
+        return Stream.generate(() -> random.pick(all))
+                .limit(random.spread(1, 16))
+                .toList();
     }
 
     void strike(FaultKind kind) {
         Machine machine =
-                dice.pick(cluster.machines.stream().filter(kind::canStrike).toList());
+                random.pick(cluster.machines.stream().filter(kind::canStrike).toList());
         Incarnation node = machine.node;
         if (!node.isOpen()) {
             return;
         }
-        world.trace.note("FAULT " + kind + " at " + machine);
+        context.trace.note("FAULT " + kind + " at " + machine);
         switch (kind) {
             case MESSAGE_LOSS, MESSAGE_DELAY -> addRule(node, kind);
-            case PACKET_DELAY -> last(kind, cluster.cabling.slowDown(drawWays(machine)));
-            case PARTITION -> last(kind, cluster.cabling.cut(drawWays(machine)));
+            case PACKET_DELAY -> last(kind, cluster.paths.slowDown(drawWays(machine)));
+            case PARTITION -> last(kind, cluster.paths.cut(drawWays(machine)));
             case RESET -> reset(node.sockets);
             case BROKEN_QUEUE_PAIR -> breakQueuePair(machine.device);
             case SIMULTANEOUS_CONNECT -> connectBothWays();
@@ -78,7 +80,7 @@ final class Faults {
             }
             case LOW_LIMIT -> lowerLimit(node);
             case ROUTING_OFF -> {
-                world.tally.add(kind, 1);
+                context.counts.add(kind, 1);
                 change(node, kind, Setting.ROUTING, 0, 1);
             }
             case CANCEL -> cancel();
@@ -87,23 +89,23 @@ final class Faults {
     }
 
     private long drawDuration() {
-        return dice.spread(dice.oneIn(2) ? Clock.MILLI : Clock.SECOND / 4, LONGEST);
+        return random.spread(random.oneIn(2) ? Clock.MILLI : Clock.SECOND / 4, LONGEST);
     }
 
     private void last(FaultKind kind, Runnable end) {
         lasting++;
-        world.clock.after(drawDuration(), () -> {
-            world.trace.note("the " + kind + " ends");
+        context.clock.after(drawDuration(), () -> {
+            context.trace.note("the " + kind + " ends");
             lasting--;
             end.run();
         });
     }
 
-    private Cabling.Ways drawWays(Machine machine) {
-        Nid nid = dice.pick(machine.nids);
-        Machine other = dice.pick(cluster.machines);
-        int choice = dice.between(0, 2);
-        world.trace.note("  of "
+    private NetworkPaths.Ways drawWays(Machine machine) {
+        Nid nid = random.pick(machine.nids);
+        Machine other = random.pick(cluster.machines);
+        int choice = random.between(0, 2);
+        context.trace.note("  of "
                 + List.of(nid, "the whole machine", "its ways to " + other).get(choice));
         return switch (choice) {
             case 0 -> waysOf(nid);
@@ -112,67 +114,67 @@ final class Faults {
         };
     }
 
-    private static Cabling.Ways waysOf(Nid nid) {
-        return (from, to) -> from == Cabling.addressOf(nid);
+    private static NetworkPaths.Ways waysOf(Nid nid) {
+        return (from, to) -> from == NetworkPaths.addressOf(nid);
     }
 
-    private static Cabling.Ways waysOf(Machine machine) {
+    private static NetworkPaths.Ways waysOf(Machine machine) {
         return (from, to) -> machine.has(from);
     }
 
     private void addRule(Incarnation node, FaultKind kind) {
         Duration latency = Duration.ofNanos(kind == FaultKind.MESSAGE_LOSS ? 0 : drawDuration() / 2);
         NidList all = NidList.parse(cluster.nids.stream().map(Nid::toString).collect(Collectors.joining(" ")));
-        FaultRule rule = new FaultRule(all, all, 0, -1, dice.pick(1, 2, 3, 10), Duration.ZERO, latency);
+        FaultRule rule = new FaultRule(all, all, 0, -1, random.pick(1, 2, 3, 10), Duration.ZERO, latency);
         node.loop.execute(() -> node.admin.addFault(rule));
         last(
                 kind,
                 () -> node.loop.execute(() -> {
                     node.admin.faults().stream()
                             .filter(status -> status.rule() == rule)
-                            .forEach(
-                                    status -> world.tally.add(kind, status.hit().messages()));
+                            .forEach(status ->
+                                    context.counts.add(kind, status.hit().messages()));
                     node.admin.deleteFaults(each -> each == rule);
                 }));
     }
 
     private void reset(TcpStack sockets) {
-        if (sockets.ends.isEmpty() || dice.oneIn(3)) {
-            sockets.nextDialResetsAfter = dice.between(0, 300);
+        if (sockets.ends.isEmpty() || random.oneIn(3)) {
+            sockets.nextDialResetsAfter = random.between(0, 300);
             last(FaultKind.RESET, () -> sockets.nextDialResetsAfter = -1);
         } else {
-            TcpEnd end = dice.pick(sockets.ends);
-            end.resetAfter(dice.spread(1, 30_000) - 1);
+            TcpEnd end = random.pick(sockets.ends);
+            end.resetAfter(random.spread(1, 30_000) - 1);
             end.pump();
         }
     }
 
     private void breakQueuePair(FakeHost device) {
         if (!device.queuePairs().isEmpty()) {
-            device.breakQueuePair(dice.pick(device.queuePairs()).number());
-            world.tally.add(FaultKind.BROKEN_QUEUE_PAIR, 1);
+            device.breakQueuePair(random.pick(device.queuePairs()).number());
+            context.counts.add(FaultKind.BROKEN_QUEUE_PAIR, 1);
         }
     }
 
     /** Has two machines drop their connections, and then send to each other in the same instant. */
     private void connectBothWays() {
-        Machine one = dice.pick(cluster.ends);
+        Machine one = random.pick(cluster.ends);
         Machine other = workload.otherThan(one);
         for (Machine machine : List.of(one, other)) {
             Incarnation node = machine.node;
             Fault why = new Fault(Reason.CONNECTION_LOST, "the simulation ended it");
-            node.loop.execute(() -> node.attachments
+            node.loop.execute(() -> node.nodeInterfaces
                     .all()
                     .forEach(local -> cluster.nids.forEach(peer -> local.link().disconnect(peer, why))));
         }
-        world.clock.after(dice.spread(Clock.MICRO, Clock.MILLI), () -> {
+        context.clock.after(random.spread(Clock.MICRO, Clock.MILLI), () -> {
             workload.startAny(one, other);
             workload.startAny(other, one);
         });
     }
 
     private void restart(Machine machine, FaultKind kind, Runnable beforeBoot) {
-        world.tally.add(kind, 1);
+        context.counts.add(kind, 1);
         lasting++;
         machine.node.close(() -> {
             lasting--;
@@ -186,9 +188,9 @@ final class Faults {
 
     private void restartService(Incarnation node) {
         if (node.isServing()) {
-            world.tally.add(FaultKind.SERVICE_RESTART, 1);
+            context.counts.add(FaultKind.SERVICE_RESTART, 1);
             lasting++;
-            node.closeService(Duration.ofNanos(dice.oneIn(2) ? 0 : dice.spread(Clock.MICRO, Clock.SECOND)), () -> {
+            node.closeService(Duration.ofNanos(random.oneIn(2) ? 0 : random.spread(Clock.MICRO, Clock.SECOND)), () -> {
                 lasting--;
                 last(FaultKind.SERVICE_RESTART, node::startService);
             });
@@ -197,7 +199,7 @@ final class Faults {
 
     private void crash(Machine machine) {
         machine.node.sockets.crash();
-        restart(machine, FaultKind.CRASH, cluster.cabling.cut(waysOf(machine)));
+        restart(machine, FaultKind.CRASH, cluster.paths.cut(waysOf(machine)));
     }
 
     private void removeDevice(Machine machine) {
@@ -212,39 +214,39 @@ final class Faults {
 
     private void pause(Incarnation node) {
         long nanos = drawDuration();
-        world.trace.note("  for " + nanos / Clock.MILLI + " ms");
-        world.tally.add(FaultKind.PAUSE, 1);
+        context.trace.note("  for " + nanos / Clock.MILLI + " ms");
+        context.counts.add(FaultKind.PAUSE, 1);
         node.pauses.begin(nanos);
         lasting++;
-        world.clock.after(nanos, () -> lasting--);
+        context.clock.after(nanos, () -> lasting--);
     }
 
     private void failCall(FakeHost device) {
-        Call call = dice.oneIn(3)
-                ? dice.pick(List.of(Call.POST_SENDS, Call.POST_RECEIVES))
-                : dice.pick(List.of(Call.values()));
-        int nth = (int) dice.spread(1, 6);
+        Call call = random.oneIn(3)
+                ? random.pick(List.of(Call.POST_SENDS, Call.POST_RECEIVES))
+                : random.pick(List.of(Call.values()));
+        int nth = (int) random.spread(1, 6);
         long failing = device.calls(call) + nth;
-        world.trace.note("  " + call + " number " + nth);
-        int errno = dice.pick(VerbsException.ENOMEM, VerbsException.EINVAL, VerbsException.EPERM);
+        context.trace.note("  " + call + " number " + nth);
+        int errno = random.pick(VerbsException.ENOMEM, VerbsException.EINVAL, VerbsException.EPERM);
         // From a bind, EPERM is no passing fault: it says that the node lacks the privilege to listen.
         device.failCall(call, nth, call == Call.BIND && errno == VerbsException.EPERM ? VerbsException.EINVAL : errno);
         last(FaultKind.FAILED_VERBS_CALL, () -> {
-            world.tally.add(FaultKind.FAILED_VERBS_CALL, device.calls(call) >= failing ? 1 : 0);
+            context.counts.add(FaultKind.FAILED_VERBS_CALL, device.calls(call) >= failing ? 1 : 0);
             device.failCall(call, 0, 0);
         });
     }
 
     private void takePortDown(Incarnation node) {
-        Nid nid = dice.pick(node.machine.nids);
-        world.trace.note("  of " + nid);
-        world.tally.add(FaultKind.PORT_DOWN, 1);
+        Nid nid = random.pick(node.machine.nids);
+        context.trace.note("  of " + nid);
+        context.counts.add(FaultKind.PORT_DOWN, 1);
         if (nid.net().isRdma()) {
             node.machine.device.portDown();
             last(FaultKind.PORT_DOWN, node.machine.device::portUp);
             return;
         }
-        Runnable mend = cluster.cabling.cut(waysOf(nid));
+        Runnable mend = cluster.paths.cut(waysOf(nid));
         setUp(node, nid, false);
         last(FaultKind.PORT_DOWN, () -> {
             mend.run();
@@ -253,51 +255,51 @@ final class Faults {
     }
 
     private static void setUp(Incarnation node, Nid nid, boolean up) {
-        node.loop.execute(() -> node.attachments.all().stream()
+        node.loop.execute(() -> node.nodeInterfaces.all().stream()
                 .filter(local -> local.nid.equals(nid))
                 .forEach(local -> local.setUp(up)));
     }
 
     private void removeInterface(Incarnation node) {
         node.loop.execute(() -> {
-            if (node.isOpen() && !node.attachments.all().isEmpty()) {
-                LocalInterface local = dice.pick(node.attachments.all());
-                world.trace.note("  " + local.nid + " is removed");
-                world.tally.add(FaultKind.INTERFACE_REMOVAL, 1);
-                node.attachments.remove(local, reopen -> last(FaultKind.INTERFACE_REMOVAL, reopen));
+            if (node.isOpen() && !node.nodeInterfaces.all().isEmpty()) {
+                LocalInterface local = random.pick(node.nodeInterfaces.all());
+                context.trace.note("  " + local.nid + " is removed");
+                context.counts.add(FaultKind.INTERFACE_REMOVAL, 1);
+                node.nodeInterfaces.remove(local, reopen -> last(FaultKind.INTERFACE_REMOVAL, reopen));
             }
         });
     }
 
     private void fillPool(Incarnation node) {
-        world.tally.add(FaultKind.FULL_POOL, 1);
-        last(FaultKind.FULL_POOL, node.hoard.fillPool());
+        context.counts.add(FaultKind.FULL_POOL, 1);
+        last(FaultKind.FULL_POOL, node.memoryPressure.fillPool());
     }
 
     private void fillPinBudget(Incarnation node) {
-        world.tally.add(FaultKind.FULL_PIN_BUDGET, 1);
-        last(FaultKind.FULL_PIN_BUDGET, node.hoard.fillPinBudget(dice.spread(1, 3 << 20)));
+        context.counts.add(FaultKind.FULL_PIN_BUDGET, 1);
+        last(FaultKind.FULL_PIN_BUDGET, node.memoryPressure.fillPinBudget(random.spread(1, 3 << 20)));
     }
 
     private void lowerLimit(Incarnation node) {
-        Limit limit = dice.pick(Stream.of(Limit.values())
+        Limit limit = random.pick(Stream.of(Limit.values())
                 .filter(each -> each != Limit.PINNED_BYTES)
                 .toList());
         Setting setting = Setting.of(limit);
-        change(node, FaultKind.LOW_LIMIT, setting, Math.max(setting.least, dice.spread(1, 8)), setting.byDefault);
+        change(node, FaultKind.LOW_LIMIT, setting, Math.max(setting.least, random.spread(1, 8)), setting.byDefault);
     }
 
     private void change(Incarnation node, FaultKind kind, Setting setting, long value, long afterwards) {
-        world.trace.note("  " + setting + " is " + value);
+        context.trace.note("  " + setting + " is " + value);
         node.loop.execute(() -> node.admin.set(setting, value));
         last(kind, () -> node.loop.execute(() -> node.admin.set(setting, afterwards)));
     }
 
     private void cancel() {
         for (Job job : workload.unreleased()) {
-            if (dice.oneIn(2)) {
-                world.trace.note("  job " + job.id + " is cancelled");
-                world.tally.add(FaultKind.CANCEL, job.isDecided() ? 0 : 1);
+            if (random.oneIn(2)) {
+                context.trace.note("  job " + job.id + " is cancelled");
+                context.counts.add(FaultKind.CANCEL, job.isDecided() ? 0 : 1);
                 job.cancel();
             }
         }

@@ -25,14 +25,14 @@ import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.stream.Stream;
 
-/** One life of a node: the real engine, drivers and RPC, with strands in the place of its threads. */
+/** One life of a node: the real engine, drivers and RPC, on simulated threads. */
 final class Incarnation {
     static final long SLOWEST_WAKE = 256 * Clock.MICRO;
 
     private static final long LONGEST_CLOSE = 5 * Clock.SECOND;
     private static final int STEPS_PER_AUDIT = 8;
 
-    final World world;
+    final SimulationContext context;
     final Machine machine;
     final Pauses pauses;
     final EventLoop loop;
@@ -42,8 +42,8 @@ final class Incarnation {
     final PinBudget budget;
     final TcpStack sockets;
     final Payloads payloads;
-    final Hoard hoard;
-    final Attachments attachments;
+    final MemoryPressure memoryPressure;
+    final NodeInterfaces nodeInterfaces;
     final CreditAudit credits;
     final Node api;
     final ArrayDeque<Transfer> idleTransfers = new ArrayDeque<>();
@@ -53,7 +53,7 @@ final class Incarnation {
     RpcClient client;
 
     private final Cluster cluster;
-    private final Strand strand;
+    private final SimulatedThread thread;
     /** Its clock may wrap around, as {@link System#nanoTime} may. */
     private final long epoch;
 
@@ -66,40 +66,40 @@ final class Incarnation {
 
     Incarnation(Cluster cluster, Machine machine) {
         this.cluster = cluster;
-        this.world = cluster.world;
+        this.context = cluster.context;
         this.machine = machine;
-        pauses = new Pauses(world.clock);
-        strand = new Strand(world, pauses, SLOWEST_WAKE, this::step);
-        epoch = world.dice.oneIn(2) ? world.dice.nextSeed() : Long.MAX_VALUE - 2 * Clock.SECOND;
-        loop = new EventLoop(epoch + world.clock.now(), new SplittableRandom(world.dice.nextSeed()));
-        loop.wakeWith(strand::wake);
+        pauses = new Pauses(context.clock);
+        thread = new SimulatedThread(context, pauses, SLOWEST_WAKE, this::step);
+        epoch = context.random.oneIn(2) ? context.random.nextSeed() : Long.MAX_VALUE - 2 * Clock.SECOND;
+        loop = new EventLoop(epoch + context.clock.now(), new SplittableRandom(context.random.nextSeed()));
+        loop.wakeWith(thread::wake);
         buffers = new NodeBuffers(new PoolSettings(machine.plan.poolBytes(), false), loop, this::inBackground);
         engine = new Engine(loop, buffers, this::inBackground, wallTime());
         admin = new EngineAdmin(engine, machine.plan.driverTimeout());
         // The jobs' own registered buffers can fill the usual budget, which is a fault.
-        budget = new PinBudget(machine.plan.pinnedBytes() * (world.calm ? 4 : 1), "the simulated limit");
-        sockets = new TcpStack(world, cluster.cabling, cluster::stackAt, strand::wake);
-        hoard = new Hoard(buffers, budget);
+        budget = new PinBudget(machine.plan.pinnedBytes() * (context.calm ? 4 : 1), "the simulated limit");
+        sockets = new TcpStack(context, cluster.paths, cluster::stackAt, thread::wake);
+        memoryPressure = new MemoryPressure(buffers, budget);
         payloads = new Payloads(this);
-        attachments = new Attachments(this, strand::wake);
+        nodeInterfaces = new NodeInterfaces(this, thread::wake);
         credits = new CreditAudit(this);
         api = NodeFacade.of(engine, admin, buffers, this::inBackground);
     }
 
     void start() {
         loop.execute(() -> machine.plan.settings().forEach(admin::set));
-        attachments.openAll();
+        nodeInterfaces.openAll();
         RefusalSender.answerForAbsent(api);
         if (!machine.plan.isRouter()) {
             engine.setLazy(TransferJob.LAZY_PORTAL, true);
-            client = Client.start(api, world.dice.nextSeed());
+            client = Client.start(api, context.random.nextSeed());
             startService();
         }
     }
 
     void startService() {
         if (isOpen()) {
-            server = Server.start(api, new CheckedService(this, cluster.calls).describe(), world.dice.nextSeed());
+            server = Server.start(api, new CheckedService(this, cluster.calls).describe(), context.random.nextSeed());
         }
     }
 
@@ -113,25 +113,25 @@ final class Incarnation {
     }
 
     Instant wallTime() {
-        return Instant.ofEpochSecond(1_700_000_000, world.clock.now());
+        return Instant.ofEpochSecond(1_700_000_000, context.clock.now());
     }
 
     void inBackground(Runnable task) {
-        world.clock.after(world.dice.spread(Clock.MICRO, Clock.MILLI), task);
+        context.clock.after(context.random.spread(Clock.MICRO, Clock.MILLI), task);
     }
 
     private void step() {
-        world.actor = machine.plan.name();
-        int work = loop.step(epoch + world.clock.now());
-        world.trace.mix(work);
+        context.actor = machine.plan.name();
+        int work = loop.step(epoch + context.clock.now());
+        context.trace.mix(work);
         sockets.pump();
         if (++steps % STEPS_PER_AUDIT == 0) {
             credits.checkConserved();
         }
-        if (work > 0 || !attachments.arm()) {
-            strand.wake();
+        if (work > 0 || !nodeInterfaces.arm()) {
+            thread.wake();
         } else {
-            strand.wakeAfter(loop.planSleep());
+            thread.wakeAfter(loop.planSleep());
         }
     }
 
@@ -145,54 +145,57 @@ final class Incarnation {
 
     /** Closes with no time to drain, and checks that nothing is left. */
     void close(Runnable then) {
-        world.trace.note(machine + " closes");
+        context.trace.note(machine + " closes");
         closing = true;
         engine.transfers.close();
         engine.entries.close();
         loop.execute(() -> {
             engine.close();
-            attachments.closeAll();
+            nodeInterfaces.closeAll();
         });
-        awaitRest(world.clock.now(), then);
+        awaitRest(context.clock.now(), then);
     }
 
     private void awaitRest(long since, Runnable then) {
         int unreleased = engine.transfers.active() + engine.entries.active();
-        if (unreleased == 0 && attachments.areGone() && payloads.lent() == 0) {
+        if (unreleased == 0 && nodeInterfaces.areGone() && payloads.lent() == 0) {
             end();
             then.run();
             return;
         }
-        world.require(
-                world.clock.now() - since < LONGEST_CLOSE + pauses.excuse(since),
+        context.require(
+                context.clock.now() - since < LONGEST_CLOSE + pauses.excuse(since),
                 Check.OUTCOME,
                 () -> machine + " cannot close: " + unreleased + " transfers and entries and " + payloads.lent()
-                        + " buffers are not released, and its links are " + (attachments.areGone() ? "gone" : "open"));
-        world.clock.after(10 * Clock.MILLI, () -> awaitRest(since, then));
+                        + " buffers are not released, and its links are "
+                        + (nodeInterfaces.areGone() ? "gone" : "open"));
+        context.clock.after(10 * Clock.MILLI, () -> awaitRest(since, then));
     }
 
     private void end() {
         closed = true;
-        strand.end();
-        attachments.closeDrivers();
+        thread.end();
+        nodeInterfaces.closeDrivers();
         payloads.close();
-        hoard.giveBack();
+        memoryPressure.giveBack();
         buffers.close();
         credits.checkConserved();
         Counters counters = engine.counters();
-        world.require(counters.protocolErrors() == 0, Check.PROTOCOL, () -> machine + " saw a breach of protocol");
+        context.require(counters.protocolErrors() == 0, Check.PROTOCOL, () -> machine + " saw a breach of protocol");
         requireNone(buffers.pooledBytes(), "bytes of its pool");
         requireNone(budget.used(), "bytes of its budget for pinning");
         requireNone(machine.device.pinnedBytes(), "pinned bytes");
         requireNone(sockets.openSockets(), "sockets");
         requireNone(engine.statistics().get(Statistic.MSGS_ALLOC), "messages");
         requireNone(engine.guards.connections(), "connections");
-        Stream.of(Limit.values()).forEach(limit -> world.tally.add(FaultKind.LOW_LIMIT, engine.guards.refusals(limit)));
-        world.tally.add("messages forwarded", engine.routerStatus().forwarded().messages());
-        world.tally.add("messages moved to another path", engine.statistics().get(Statistic.RESEND_COUNT));
+        Stream.of(Limit.values())
+                .forEach(limit -> context.counts.add(FaultKind.LOW_LIMIT, engine.guards.refusals(limit)));
+        context.counts.add(
+                "messages forwarded", engine.routerStatus().forwarded().messages());
+        context.counts.add("messages moved to another path", engine.statistics().get(Statistic.RESEND_COUNT));
     }
 
     private void requireNone(long count, String what) {
-        world.require(count == 0, Check.LEAK, () -> machine + " is closed, and holds " + count + " " + what);
+        context.require(count == 0, Check.LEAK, () -> machine + " is closed, and holds " + count + " " + what);
     }
 }

@@ -9,8 +9,8 @@ abstract class Job {
     private static final long LATENESS = 20 * Incarnation.SLOWEST_WAKE;
 
     final long id;
-    final Order order;
-    final World world;
+    final JobSpec spec;
+    final SimulationContext context;
     final Incarnation node;
     LnetException failure;
     long decidedAt;
@@ -20,12 +20,12 @@ abstract class Job {
     private boolean released;
     private int arrivals;
 
-    Job(long id, Order order) {
+    Job(long id, JobSpec spec) {
         this.id = id;
-        this.order = order;
-        this.node = order.from().node;
-        this.world = node.world;
-        this.startedAt = world.clock.now();
+        this.spec = spec;
+        this.node = spec.from().node;
+        this.context = node.context;
+        this.startedAt = context.clock.now();
     }
 
     abstract void send();
@@ -37,8 +37,8 @@ abstract class Job {
 
     /** Sends it from the loop or from outside, as applications do either. */
     final void start() {
-        world.trace.note("starts " + this);
-        if (world.dice.oneIn(2)) {
+        context.trace.note("starts " + this);
+        if (context.random.oneIn(2)) {
             send();
         } else {
             node.loop.execute(() -> {
@@ -54,28 +54,28 @@ abstract class Job {
 
     /** The failure is null for a success. */
     final void onOutcome(LnetException why) {
-        world.trace.note("job " + id + (why == null ? " succeeds" : " fails at " + why.stage() + ": " + why));
-        world.require(!decided, Check.OUTCOME, () -> this + " has two outcomes");
-        long late = world.clock.now() - startedAt - order.timeout();
-        world.require(
+        context.trace.note("job " + id + (why == null ? " succeeds" : " fails at " + why.stage() + ": " + why));
+        context.require(!decided, Check.OUTCOME, () -> this + " has two outcomes");
+        long late = context.clock.now() - startedAt - spec.timeout();
+        context.require(
                 late <= LATENESS + node.pauses.excuse(startedAt),
                 Check.OUTCOME,
                 () -> "the outcome of " + this + " is " + late / Clock.MILLI + " ms late");
         decided = true;
-        decidedAt = world.clock.now();
+        decidedAt = context.clock.now();
         failure = why;
     }
 
     final void onReleased() {
-        world.trace.note("job " + id + " is released");
-        world.require(decided && !released, Check.OUTCOME, () -> this + " is released twice, or with no outcome");
+        context.trace.note("job " + id + " is released");
+        context.require(decided && !released, Check.OUTCOME, () -> this + " is released twice, or with no outcome");
         released = true;
     }
 
     /** It has begun to arrive, or to execute. */
     final void onArrival() {
-        world.trace.note("job " + id + " arrives");
-        world.require(++arrivals == 1, Check.AT_MOST_ONCE, () -> this + " has arrived twice");
+        context.trace.note("job " + id + " arrives");
+        context.require(++arrivals == 1, Check.AT_MOST_ONCE, () -> this + " has arrived twice");
     }
 
     final long took() {
@@ -96,16 +96,17 @@ abstract class Job {
 
     /** Once nothing more can happen. */
     final void checkAccount() {
-        world.require(released, Check.OUTCOME, () -> this + " was never released");
+        context.require(released, Check.OUTCOME, () -> this + " was never released");
         if (failure != null && !failure.mayHaveArrived()) {
-            world.require(arrivals == 0, Check.AT_MOST_ONCE, () -> this + " arrived, though it failed with " + failure);
+            context.require(
+                    arrivals == 0, Check.AT_MOST_ONCE, () -> this + " arrived, though it failed with " + failure);
         } else if (failure == null && isConfirmed()) {
-            world.require(arrivals == 1, Check.OUTCOME, () -> this + " succeeded, but never arrived");
+            context.require(arrivals == 1, Check.OUTCOME, () -> this + " succeeded, but never arrived");
         }
     }
 
     @Override
     public final String toString() {
-        return "job " + id + " (" + order + ")";
+        return "job " + id + " (" + spec + ")";
     }
 }

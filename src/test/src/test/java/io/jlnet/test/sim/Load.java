@@ -17,9 +17,9 @@ record Load(List<String> rails, int megabits, int clients, List<Batch> batches) 
     private static final List<List<String>> RAILS =
             List.of(List.of("tcp"), List.of("o2ib"), List.of("tcp", "tcp"), List.of("o2ib", "o2ib"));
 
-    record Batch(Order.Kind kind, int count, int length) {
+    record Batch(JobSpec.Kind kind, int count, int length) {
         boolean isBulk() {
-            return kind == Order.Kind.PULL || kind == Order.Kind.PUSH;
+            return kind == JobSpec.Kind.PULL || kind == JobSpec.Kind.PUSH;
         }
     }
 
@@ -28,23 +28,23 @@ record Load(List<String> rails, int megabits, int clients, List<Batch> batches) 
     }
 
     /** Draws bulk that takes up to half a minute, or more calls than a service runs at once. */
-    static Load draw(Dice dice) {
-        int clients = dice.pick(1, 1, 2, 6);
+    static Load draw(SeededRandom random) {
+        int clients = random.pick(1, 1, 2, 6);
         List<Batch> batches = new ArrayList<>();
-        if (dice.oneIn(3)) {
-            int length = dice.pick(0, 500, 3000, LONGEST_BODY);
-            int count = (int) dice.spread(64, length > 500 ? 2000 : 12_000) / clients;
-            batches.add(new Batch(dice.oneIn(2) ? Order.Kind.CALL : Order.Kind.INLINE_CALL, count, length));
+        if (random.oneIn(3)) {
+            int length = random.pick(0, 500, 3000, LONGEST_BODY);
+            int count = (int) random.spread(64, length > 500 ? 2000 : 12_000) / clients;
+            batches.add(new Batch(random.oneIn(2) ? JobSpec.Kind.CALL : JobSpec.Kind.INLINE_CALL, count, length));
         } else {
-            int length = dice.pick(300_000, 1 << 20, LONGEST_BULK);
-            int count = dice.between(6, 16) / clients;
-            int directions = dice.between(1, 3);
-            for (Order.Kind kind : List.of(Order.Kind.PULL, Order.Kind.PUSH)) {
-                if ((directions & (kind == Order.Kind.PULL ? 1 : 2)) != 0) {
+            int length = random.pick(300_000, 1 << 20, LONGEST_BULK);
+            int count = random.between(6, 16) / clients;
+            int directions = random.between(1, 3);
+            for (JobSpec.Kind kind : List.of(JobSpec.Kind.PULL, JobSpec.Kind.PUSH)) {
+                if ((directions & (kind == JobSpec.Kind.PULL ? 1 : 2)) != 0) {
                     batches.add(new Batch(kind, count, length));
                 }
             }
         }
-        return new Load(dice.pick(RAILS), dice.pick(25, 100, 1000, 10_000), clients, batches);
+        return new Load(random.pick(RAILS), random.pick(25, 100, 1000, 10_000), clients, batches);
     }
 }

@@ -19,7 +19,7 @@ final class LoadSimulation {
     private static final int FILLER_BYTES = 9 << 10;
     private static final long SPARE_TIME = 30 * Clock.MILLI;
 
-    final World world;
+    final SimulationContext context;
     final Cluster cluster;
     final Machine server;
     final List<Machine> clients;
@@ -28,15 +28,15 @@ final class LoadSimulation {
     private final LinkRate rate;
     private final Workload workload;
 
-    private LoadSimulation(World world, Load load) {
-        this.world = world;
+    private LoadSimulation(SimulationContext context, Load load) {
+        this.context = context;
         this.load = load;
-        world.calm = true;
-        world.hasDefaults = true;
-        world.trace.show(load.toString());
+        context.calm = true;
+        context.hasDefaults = true;
+        context.trace.show(load.toString());
         this.rate = new LinkRate(load.megabits());
-        this.cluster =
-                new Cluster(world, new Cabling(world, rate), Blueprint.withDefaults(load.clients() + 1, load.rails()));
+        this.cluster = new Cluster(
+                context, new NetworkPaths(context, rate), MachineConfig.withDefaults(load.clients() + 1, load.rails()));
         this.server = cluster.machines.get(0);
         this.clients = cluster.machines.subList(1, cluster.machines.size());
         this.workload = new Workload(cluster);
@@ -44,53 +44,54 @@ final class LoadSimulation {
 
     /** Throws if a check fails. The stream takes the trace, and may be null. */
     static Simulation.Result run(long seed, PrintStream trace) {
-        return Simulation.watch("--load ", seed, trace, world -> run(world, Load::draw, LoadSimulation::carryLoad));
+        return Simulation.watch("--load ", seed, trace, context -> run(context, Load::draw, LoadSimulation::carryLoad));
     }
 
     /** Gives a test a connected cluster, and closes that afterwards. */
     static void run(Load load, Consumer<LoadSimulation> test) {
-        World world = new World(1, null);
-        LogWatch log = new LogWatch(world);
+        SimulationContext context = new SimulationContext(1, null);
+        LogWatch log = new LogWatch(context);
         try (log) {
-            run(world, dice -> load, test);
+            run(context, random -> load, test);
         }
     }
 
-    private static void run(World world, Function<Dice, Load> load, Consumer<LoadSimulation> test) {
-        LoadSimulation run = new LoadSimulation(world, load.apply(world.dice));
+    private static void run(
+            SimulationContext context, Function<SeededRandom, Load> load, Consumer<LoadSimulation> test) {
+        LoadSimulation run = new LoadSimulation(context, load.apply(context.random));
         run.connect();
         test.accept(run);
         run.cluster.close();
         run.workload.jobs.forEach(Job::checkAccount);
-        world.pass(0);
+        context.pass(0);
     }
 
     private void connect() {
         cluster.machines.forEach(Machine::boot);
-        world.pass(Clock.MILLI);
-        await(clients.stream().map(each -> start(each, Order.Kind.CALL, 0)).toList());
-        world.pass(Clock.SECOND);
+        context.pass(Clock.MILLI);
+        await(clients.stream().map(each -> start(each, JobSpec.Kind.CALL, 0)).toList());
+        context.pass(Clock.SECOND);
     }
 
-    Job start(Machine client, Order.Kind kind, int length) {
-        return workload.start(new Order(kind, client, Nid.ANY, server, server.nids.get(0), length, TIMEOUT, true));
+    Job start(Machine client, JobSpec.Kind kind, int length) {
+        return workload.start(new JobSpec(kind, client, Nid.ANY, server, server.nids.get(0), length, TIMEOUT, true));
     }
 
     /** Requires that they all succeed. */
     void await(List<Job> jobs) {
         for (Job job : jobs) {
-            world.passUntil(job::isReleased, 2 * TIMEOUT);
-            world.require(
+            context.passUntil(job::isReleased, 2 * TIMEOUT);
+            context.require(
                     job.succeeded(),
                     Check.PROGRESS,
                     () -> "with no fault at all, " + job + " failed with " + job.failure + "; " + load);
         }
-        world.pass(0);
+        context.pass(0);
     }
 
     /** Starts all the load at once. Beside bulk, the first client makes one small call after another. */
     void carryLoad() {
-        long start = world.clock.now();
+        long start = context.clock.now();
         long bytesBefore = rate.bytes;
         List<Job> jobs = new ArrayList<>();
         for (Machine client : clients) {
@@ -104,8 +105,8 @@ final class LoadSimulation {
         List<Job> small = isBulk ? callBeside(jobs) : List.of();
         await(jobs);
         jobs.addAll(small);
-        long in = bytesAsked(jobs, Order.Kind.PUSH);
-        long out = bytesAsked(jobs, Order.Kind.PULL);
+        long in = bytesAsked(jobs, JobSpec.Kind.PUSH);
+        long out = bytesAsked(jobs, JobSpec.Kind.PULL);
         requireAtMost(
                 "bytes on the wire", rate.bytes - bytesBefore, (in + out) * 21 / 20 + SPARE_BYTES + fillerSince(start));
         if (isBulk) {
@@ -121,24 +122,25 @@ final class LoadSimulation {
     /** Both ends test each path for long packets once a second, if there are several. */
     private long fillerSince(long start) {
         int rails = load.rails().size();
-        long seconds = 1 + (world.clock.now() - start) / Clock.SECOND;
+        long seconds = 1 + (context.clock.now() - start) / Clock.SECOND;
         return rails == 1 || server.hasNet(true) ? 0 : seconds * clients.size() * rails * rails * 2 * FILLER_BYTES;
     }
 
     private List<Job> callBeside(List<Job> bulk) {
         List<Job> small = new ArrayList<>();
         while (!bulk.stream().allMatch(Job::isDecided)) {
-            small.add(start(clients.get(0), Order.Kind.INLINE_CALL, world.dice.pick(0, 2000, 6000, Load.LONGEST_BODY)));
+            small.add(start(
+                    clients.get(0), JobSpec.Kind.INLINE_CALL, context.random.pick(0, 2000, 6000, Load.LONGEST_BODY)));
             await(small.subList(small.size() - 1, small.size()));
-            world.pass(world.dice.spread(rate.nanosFor(1 << 19), rate.nanosFor(1 << 21)));
+            context.pass(context.random.spread(rate.nanosFor(1 << 19), rate.nanosFor(1 << 21)));
         }
         return small;
     }
 
     /** Returns the bytes of one direction, which the bulk of one kind does not take. */
-    private static long bytesAsked(List<Job> jobs, Order.Kind otherWay) {
+    private static long bytesAsked(List<Job> jobs, JobSpec.Kind otherWay) {
         return jobs.stream()
-                .mapToLong(job -> BYTES_PER_CALL / 2 + (job.order.kind() == otherWay ? 0 : job.order.length()))
+                .mapToLong(job -> BYTES_PER_CALL / 2 + (job.spec.kind() == otherWay ? 0 : job.spec.length()))
                 .sum();
     }
 
@@ -157,7 +159,8 @@ final class LoadSimulation {
     }
 
     private void requireAtMost(String what, long count, long most) {
-        world.trace.show(count + " " + what + ", of at most " + most);
-        world.require(count <= most, Check.PROGRESS, () -> count + " " + what + ", not at most " + most + "; " + load);
+        context.trace.show(count + " " + what + ", of at most " + most);
+        context.require(
+                count <= most, Check.PROGRESS, () -> count + " " + what + ", not at most " + most + "; " + load);
     }
 }

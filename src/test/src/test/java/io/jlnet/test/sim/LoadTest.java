@@ -22,13 +22,13 @@ class LoadTest {
 
     @ParameterizedTest
     @CsvSource({"tcp, PULL, 1", "tcp, PUSH, 1", "o2ib, PULL, 1", "o2ib, PUSH, 1", "tcp, PULL, 6", "tcp, PUSH, 6"})
-    void bulkOnASlowLinkGoesOnceAndAtItsRate(String net, Order.Kind kind, int clients) {
+    void bulkOnASlowLinkGoesOnceAndAtItsRate(String net, JobSpec.Kind kind, int clients) {
         assertCarried(Load.of(net, 10, clients, new Batch(kind, 6 / clients, Load.LONGEST_BULK)));
     }
 
     @ParameterizedTest
     @CsvSource({"tcp, PULL", "tcp, PUSH", "o2ib, PULL", "o2ib, PUSH"})
-    void smallCallsPassBulk(String net, Order.Kind kind) {
+    void smallCallsPassBulk(String net, JobSpec.Kind kind) {
         assertCarried(Load.of(net, 1000, 1, new Batch(kind, 12, Load.LONGEST_BULK)));
     }
 
@@ -39,7 +39,7 @@ class LoadTest {
         "tcp, INLINE_CALL, 1000, 16000",
         "o2ib, INLINE_CALL, 1000, 16000"
     })
-    void aBurstOfCallsWaitsItsTurn(String net, Order.Kind kind, int count, int length) {
+    void aBurstOfCallsWaitsItsTurn(String net, JobSpec.Kind kind, int count, int length) {
         assertCarried(Load.of(net, 200, 1, new Batch(kind, count, length)));
     }
 
@@ -53,11 +53,12 @@ class LoadTest {
         "o2ib, tcp, PUSH, 4",
         "o2ib, tcp, CALL, 4"
     })
-    void aRailThatDropsOnlyLongPacketsIsLeftUntilItIsMended(String first, String second, Order.Kind kind, int stalls) {
+    void aRailThatDropsOnlyLongPacketsIsLeftUntilItIsMended(
+            String first, String second, JobSpec.Kind kind, int stalls) {
         LoadSimulation.run(new Load(List.of(first, second), 1000, 1, List.of()), run -> {
-            int narrow = Cabling.addressOf(run.server.nids.get(0));
+            int narrow = NetworkPaths.addressOf(run.server.nids.get(0));
             callFor(run, kind, 1);
-            Runnable mend = run.cluster.cabling.dropLongPackets((one, other) -> one == narrow);
+            Runnable mend = run.cluster.paths.dropLongPackets((one, other) -> one == narrow);
 
             List<Job> jobs = callFor(run, kind, 60);
 
@@ -89,12 +90,12 @@ class LoadTest {
     }
 
     /** Short calls go on beside the long ones, so that the rail is not silent by itself. */
-    private static List<Job> callFor(LoadSimulation run, Order.Kind kind, int seconds) {
+    private static List<Job> callFor(LoadSimulation run, JobSpec.Kind kind, int seconds) {
         List<Job> jobs = new ArrayList<>();
         for (int i = 0; i < 10 * seconds; i++) {
             boolean isLong = i % 3 == 0;
-            jobs.add(run.start(run.clients.get(0), isLong ? kind : Order.Kind.CALL, isLong ? 8000 : 0));
-            run.world.pass(100 * Clock.MILLI);
+            jobs.add(run.start(run.clients.get(0), isLong ? kind : JobSpec.Kind.CALL, isLong ? 8000 : 0));
+            run.context.pass(100 * Clock.MILLI);
         }
         run.await(jobs);
         return jobs;

@@ -12,11 +12,11 @@ final class LogWatch extends AppenderBase<ILoggingEvent> implements AutoCloseabl
     private final Logger logger = (Logger) LoggerFactory.getLogger("io.jlnet");
     private final Level levelBefore = logger.getLevel();
     private final Thread own = Thread.currentThread();
-    private final World world;
+    private final SimulationContext context;
 
-    LogWatch(World world) {
-        this.world = world;
-        logger.setLevel(world.trace.isShown() ? Level.DEBUG : Level.WARN);
+    LogWatch(SimulationContext context) {
+        this.context = context;
+        logger.setLevel(context.trace.isShown() ? Level.DEBUG : Level.WARN);
         logger.setAdditive(false);
         logger.addAppender(this);
         start();
@@ -27,11 +27,11 @@ final class LogWatch extends AppenderBase<ILoggingEvent> implements AutoCloseabl
         if (Thread.currentThread() != own) {
             return;
         }
-        String line = world.actor + " logs: " + event.getFormattedMessage();
+        String line = context.actor + " logs: " + event.getFormattedMessage();
         if (event.getThrowableProxy() instanceof ThrowableProxy thrown) {
-            world.fail(Check.LOOP, line + ": " + thrown.getThrowable(), thrown.getThrowable());
+            context.fail(Check.LOOP, line + ": " + thrown.getThrowable(), thrown.getThrowable());
         } else {
-            world.trace.show(line);
+            context.trace.show(line);
         }
     }
 

@@ -6,23 +6,23 @@ import java.util.List;
 
 /** A host with its RDMA device, and the node that runs there now. */
 final class Machine {
-    final Blueprint plan;
+    final MachineConfig plan;
     final List<Nid> nids;
     final FakeHost device;
     Incarnation node;
 
     private final Cluster cluster;
 
-    Machine(Cluster cluster, Blueprint plan) {
+    Machine(Cluster cluster, MachineConfig plan) {
         this.cluster = cluster;
         this.plan = plan;
         this.nids = plan.nids();
-        this.device = cluster.cabling.fabric.host(
-                nids.stream().mapToInt(Cabling::addressOf).toArray());
+        this.device = cluster.paths.fabric.host(
+                nids.stream().mapToInt(NetworkPaths::addressOf).toArray());
     }
 
     void boot() {
-        cluster.world.trace.note(this + " boots");
+        cluster.context.trace.note(this + " boots");
         node = new Incarnation(cluster, this);
         node.start();
     }
@@ -32,7 +32,7 @@ final class Machine {
     }
 
     boolean has(int address) {
-        return (address & 0xff) == (Cabling.addressOf(nids.get(0)) & 0xff);
+        return (address & 0xff) == (NetworkPaths.addressOf(nids.get(0)) & 0xff);
     }
 
     @Override

@@ -18,14 +18,14 @@ final class Payload {
 
     final Buffer buffer;
 
-    private final World world;
+    private final SimulationContext context;
     private final Job job;
     private final List<ByteBuffer> views;
     private final int length;
     private final Consumer<Payload> onRelease;
 
-    Payload(World world, Job job, Buffer whole, Consumer<Payload> onRelease) {
-        this.world = world;
+    Payload(SimulationContext context, Job job, Buffer whole, Consumer<Payload> onRelease) {
+        this.context = context;
         this.job = job;
         this.views = whole.views();
         this.length = (int) whole.length() - 2 * GUARD;
@@ -55,7 +55,7 @@ final class Payload {
     }
 
     void requireFilled(long count) {
-        world.require(
+        context.require(
                 count <= length && holds(0, pattern(job.id, (int) count)),
                 Check.BYTES,
                 () -> "the " + count + " bytes that " + job + " moved are wrong");
@@ -63,7 +63,7 @@ final class Payload {
 
     /** From now on a read gets poison, which its receiver notices, and a write spoils the poison. */
     void release() {
-        world.require(
+        context.require(
                 holds(-GUARD, poison(GUARD)) && holds(length, POISON.slice(GUARD + length, GUARD)),
                 Check.POISON,
                 () -> "bytes next to a buffer of " + job + " were written");
@@ -72,7 +72,7 @@ final class Payload {
     }
 
     void requireUntouched() {
-        world.require(
+        context.require(
                 holds(-GUARD, poison(length + 2 * GUARD)),
                 Check.POISON,
                 () -> "a buffer of " + job + " was written after its release");

@@ -12,7 +12,7 @@ import java.util.Set;
 /** Makes one node's payloads from every kind of memory, and watches them after their release. */
 final class Payloads {
     private final Incarnation node;
-    private final World world;
+    private final SimulationContext context;
     /** Ends the watch on one payload, and gives its memory back. */
     private final Set<Runnable> watches = new LinkedHashSet<>();
 
@@ -20,19 +20,19 @@ final class Payloads {
 
     Payloads(Incarnation node) {
         this.node = node;
-        this.world = node.world;
+        this.context = node.context;
     }
 
     Payload lend(Job job, int length) {
         List<Buffer> parts = new ArrayList<>();
         List<Buffer> pooled = new ArrayList<>();
-        boolean gathered = world.dice.oneIn(8);
+        boolean gathered = context.random.oneIn(8);
         for (int left = length + 2 * Payload.GUARD, size; left > 0; left -= size) {
-            size = gathered && parts.size() < 5 ? world.dice.between(1, left) : left;
+            size = gathered && parts.size() < 5 ? context.random.between(1, left) : left;
             parts.add(make(size, pooled));
         }
         lent++;
-        return new Payload(world, job, node.buffers.gather(parts), payload -> {
+        return new Payload(context, job, node.buffers.gather(parts), payload -> {
             lent--;
             // This deregisters at once, so a device that comes late breaks a rule of the verbs.
             parts.stream().filter(part -> !pooled.contains(part)).forEach(Buffer::close);
@@ -42,17 +42,17 @@ final class Payloads {
 
     private Buffer make(int size, List<Buffer> pooled) {
         try {
-            if (world.dice.oneIn(2) && !node.loop.isCurrent()) {
+            if (context.random.oneIn(2) && !node.loop.isCurrent()) {
                 // Unaligned, but the same on every run: its place in a page decides how much is pinned.
                 return node.buffers.register(
                         DirectMemory.allocate(size + 16, node.buffers.pages).slice(16, size));
             }
-            if (!world.dice.oneIn(3)) {
+            if (!context.random.oneIn(3)) {
                 pooled.add(node.buffers.allocate(size));
                 return pooled.get(pooled.size() - 1);
             }
         } catch (LnetException e) {
-            world.tally.add("buffers refused", 1);
+            context.counts.add("buffers refused", 1);
         }
         return node.buffers.wrap(ByteBuffer.allocate(size));
     }
@@ -64,7 +64,7 @@ final class Payloads {
         };
         watches.add(end);
         if (!pooled.isEmpty()) {
-            world.clock.after(world.dice.spread(Clock.MILLI, 8 * Clock.SECOND), () -> {
+            context.clock.after(context.random.spread(Clock.MILLI, 8 * Clock.SECOND), () -> {
                 if (watches.remove(end)) {
                     end.run();
                 }

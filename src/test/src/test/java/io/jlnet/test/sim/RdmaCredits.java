@@ -15,7 +15,7 @@ final class RdmaCredits {
     static String outstanding(Cluster cluster) {
         Map<Integer, End> ends = new TreeMap<>();
         for (Machine machine : cluster.machines) {
-            for (LocalInterface local : machine.node.attachments.all()) {
+            for (LocalInterface local : machine.node.nodeInterfaces.all()) {
                 if (local.nid.net().isRdma()) {
                     local.link().connections().forEach(row -> ends.put(number(row, "qp_num"), endOf(local, row)));
                 }
@@ -24,9 +24,9 @@ final class RdmaCredits {
         String found = null;
         for (Map.Entry<Integer, End> each : ends.entrySet()) {
             End near = each.getValue();
-            End far = ends.get(cluster.cabling.fabric.peerOf(each.getKey()));
+            End far = ends.get(cluster.paths.fabric.peerOf(each.getKey()));
             if (far != null) {
-                cluster.world.require(
+                cluster.context.require(
                         near.send >= 0
                                 && near.reserved >= 0
                                 && near.reserved <= near.depth

@@ -8,19 +8,19 @@ import java.util.function.Supplier;
 
 /** Once the faults have stopped: demands that all work ends, all credits come back and every pair works again. */
 final class Recovery {
-    /** Well above the longest of the time-outs that a blueprint has, of which two may follow each other. */
+    /** Well above the longest of the time-outs that a machine is given, of which two may follow each other. */
     private static final long PATIENCE = 180 * Clock.SECOND;
 
     private static final long TIMEOUT = 3 * Clock.SECOND;
 
     private final Cluster cluster;
     private final Workload workload;
-    private final World world;
+    private final SimulationContext context;
 
     Recovery(Cluster cluster, Workload workload) {
         this.cluster = cluster;
         this.workload = workload;
-        this.world = cluster.world;
+        this.context = cluster.context;
     }
 
     void awaitReleases() {
@@ -37,29 +37,29 @@ final class Recovery {
         await(
                 Check.PROGRESS,
                 () -> cluster.machines.stream()
-                        .filter(each -> !each.node.attachments.areAllOpen())
+                        .filter(each -> !each.node.nodeInterfaces.areAllOpen())
                         .map(each -> each + " cannot start an interface")
                         .findFirst()
                         .orElse(null));
-        List<Order> left = proofs();
+        List<JobSpec> left = proofs();
         await(Check.PROGRESS, () -> {
             List<Job> tries = left.stream().map(workload::start).toList();
             awaitReleases();
             left.clear();
             List<Job> failed = tries.stream().filter(job -> !job.succeeded()).toList();
-            failed.forEach(job -> left.add(job.order));
+            failed.forEach(job -> left.add(job.spec));
             return failed.isEmpty() ? null : failed.get(0) + " fails with " + failed.get(0).failure;
         });
     }
 
     /** A transfer and a call between each two ends, and a transfer over each way that two machines have. */
-    private List<Order> proofs() {
-        List<Order> proofs = new ArrayList<>();
+    private List<JobSpec> proofs() {
+        List<JobSpec> proofs = new ArrayList<>();
         for (Machine from : cluster.ends) {
             for (Machine to : cluster.ends) {
                 if (from != to) {
-                    proofs.add(proof(Order.Kind.PUT, Order.Kind.GET, from, Nid.ANY, to, to.nids.get(0)));
-                    proofs.add(proof(Order.Kind.PULL, Order.Kind.PUSH, from, Nid.ANY, to, to.nids.get(0)));
+                    proofs.add(proof(JobSpec.Kind.PUT, JobSpec.Kind.GET, from, Nid.ANY, to, to.nids.get(0)));
+                    proofs.add(proof(JobSpec.Kind.PULL, JobSpec.Kind.PUSH, from, Nid.ANY, to, to.nids.get(0)));
                 }
             }
             for (Machine to : cluster.machines) {
@@ -67,16 +67,16 @@ final class Recovery {
                     to.nids.stream()
                             .filter(target -> from != to && target.net().equals(source.net()))
                             .forEach(target ->
-                                    proofs.add(proof(Order.Kind.PUT, Order.Kind.GET, from, source, to, target)));
+                                    proofs.add(proof(JobSpec.Kind.PUT, JobSpec.Kind.GET, from, source, to, target)));
                 }
             }
         }
         return proofs;
     }
 
-    private Order proof(Order.Kind one, Order.Kind other, Machine from, Nid source, Machine to, Nid target) {
+    private JobSpec proof(JobSpec.Kind one, JobSpec.Kind other, Machine from, Nid source, Machine to, Nid target) {
         int length = source == Nid.ANY ? 5000 : 100;
-        return new Order(world.dice.oneIn(2) ? one : other, from, source, to, target, length, TIMEOUT, true);
+        return new JobSpec(context.random.oneIn(2) ? one : other, from, source, to, target, length, TIMEOUT, true);
     }
 
     /** Pings never quite stop, so this waits for a moment between them. */
@@ -92,15 +92,15 @@ final class Recovery {
 
     /** Waits until there is no complaint, asking ever more rarely. */
     private void await(Check check, Supplier<String> complaints) {
-        long deadline = world.clock.now() + PATIENCE;
+        long deadline = context.clock.now() + PATIENCE;
         String complaint;
         for (long wait = Clock.MILLI;
                 (complaint = complaints.get()) != null;
                 wait = Math.min(2 * wait, 512 * Clock.MILLI)) {
-            if (world.clock.now() > deadline) {
-                world.fail(check, "long after the last fault, " + complaint, null);
+            if (context.clock.now() > deadline) {
+                context.fail(check, "long after the last fault, " + complaint, null);
             }
-            world.pass(wait);
+            context.pass(wait);
         }
     }
 }

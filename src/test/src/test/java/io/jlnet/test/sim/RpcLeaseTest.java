@@ -40,7 +40,7 @@ class RpcLeaseTest {
         for (int i = 0; i < QUOTA; i++) {
             outcomes.send(run.call(client, HOLD).timeout(Duration.ofHours(1)));
         }
-        run.world.pass(Clock.SECOND);
+        run.context.pass(Clock.SECOND);
     }
 
     private static void assertServed(RpcScenario run, Machine client, long seconds) {
@@ -60,7 +60,7 @@ class RpcLeaseTest {
             assertServed(run, run.clients.get(6), 1);
             run.await(12, () -> held.stream().allMatch(Request::isCancelled));
 
-            run.world.pass(20 * Clock.SECOND);
+            run.context.pass(20 * Clock.SECOND);
             assertThat(outcomes.failures)
                     .hasSizeGreaterThanOrEqualTo(running)
                     .allMatch(failure -> failure.getMessage().contains("heard nothing from this client"));
@@ -77,7 +77,7 @@ class RpcLeaseTest {
             fillQuota(run, client);
             run.kill(client, true);
             run.await(1, () -> client.node != old);
-            run.world.pass(Clock.MILLI);
+            run.context.pass(Clock.MILLI);
             assertServed(run, client, 6);
             assertThat(held).hasSize(QUOTA).allMatch(Request::isCancelled);
         }
@@ -89,13 +89,13 @@ class RpcLeaseTest {
         try (RpcScenario run = start(net, 1)) {
             Machine client = run.clients.get(0);
             fillQuota(run, client);
-            run.world.pass(20 * Clock.SECOND);
+            run.context.pass(20 * Clock.SECOND);
             client.node.pauses.begin(7 * Clock.SECOND);
-            run.world.pass(20 * Clock.SECOND);
+            run.context.pass(20 * Clock.SECOND);
             run.server.node.pauses.begin(30 * Clock.SECOND);
-            run.world.pass(40 * Clock.SECOND);
+            run.context.pass(40 * Clock.SECOND);
             run.server.node.loop.execute(() -> run.server.node.admin.disconnect(client.nids.get(0)));
-            run.world.pass(20 * Clock.SECOND);
+            run.context.pass(20 * Clock.SECOND);
             held.forEach(Request::reply);
             run.await(1, outcomes::areAllIn);
             assertThat(List.of(held.size(), outcomes.replies)).containsOnly(QUOTA);
@@ -151,7 +151,7 @@ class RpcLeaseTest {
 
             for (int second = 0; second < 30; second++) {
                 CompletableFuture<Void> pull = held.get(0).pull(0, sink);
-                run.world.pass(Clock.SECOND);
+                run.context.pass(Clock.SECOND);
                 assertThat(pull).isCompleted();
             }
 

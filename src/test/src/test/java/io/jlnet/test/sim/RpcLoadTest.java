@@ -28,7 +28,7 @@ class RpcLoadTest {
         return service -> service.withInline(1, (request, reply) -> executions.incrementAndGet())
                 .with(0, request -> {
                     executions.incrementAndGet();
-                    run.world.clock.after(nanos, request::reply);
+                    run.context.clock.after(nanos, request::reply);
                 });
     }
 
@@ -55,7 +55,7 @@ class RpcLoadTest {
             for (int i = 0; i < 3000; i++) {
                 outcomes.send(run.call(run.clients.get(0), 0));
             }
-            run.world.pass(Clock.SECOND);
+            run.context.pass(Clock.SECOND);
             Outcomes other = new Outcomes();
             other.send(run.call(run.clients.get(0), 1).timeout(Duration.ofMillis(100)));
             // The handlers alone take 9.6 s.
@@ -100,7 +100,7 @@ class RpcLoadTest {
                 @Override
                 public void onRelease(Call call) {
                     super.onRelease(call);
-                    if (run.world.clock.now() < end[0]) {
+                    if (run.context.clock.now() < end[0]) {
                         send(call);
                     }
                 }

@@ -22,34 +22,34 @@ import java.util.stream.IntStream;
 final class RpcScenario implements AutoCloseable {
     private static final String NAME = "scenario";
 
-    final World world = new World(1, null);
+    final SimulationContext context = new SimulationContext(1, null);
     final Machine server;
     final List<Machine> clients;
-    private final LogWatch log = new LogWatch(world);
+    private final LogWatch log = new LogWatch(context);
     private final Cluster cluster;
 
     RpcScenario(String net, int clientCount) {
-        world.calm = true;
+        context.calm = true;
         cluster = new Cluster(
-                world,
+                context,
                 IntStream.rangeClosed(1, 1 + clientCount)
                         .mapToObj(number -> plan(net, number))
                         .toList());
         cluster.machines.forEach(Machine::boot);
         server = cluster.machines.get(0);
         clients = cluster.machines.subList(1, 1 + clientCount);
-        world.pass(Clock.MILLI);
+        context.pass(Clock.MILLI);
     }
 
-    private static Blueprint plan(String net, int number) {
+    private static MachineConfig plan(String net, int number) {
         List<NetConfig> nets = List.of(NetConfig.of(Nid.parse("10.0.0." + number + "@" + net)));
-        return new Blueprint(
+        return new MachineConfig(
                 "node" + number, false, nets, List.of(), Map.of(), Duration.ofSeconds(50), 64 << 20, 256 << 20);
     }
 
     Server serve(UnaryOperator<Service> operations) {
         Service service = Service.named(NAME).withExecutor(server.node::inBackground);
-        return Server.start(server.node.api, operations.apply(service), world.dice.nextSeed());
+        return Server.start(server.node.api, operations.apply(service), context.random.nextSeed());
     }
 
     Call call(Machine from, int operation) {
@@ -62,7 +62,7 @@ final class RpcScenario implements AutoCloseable {
     }
 
     void await(long seconds, BooleanSupplier condition) {
-        assertThat(world.passUntil(condition, seconds * Clock.SECOND))
+        assertThat(context.passUntil(condition, seconds * Clock.SECOND))
                 .as("within %d s", seconds)
                 .isTrue();
     }

@@ -29,7 +29,7 @@ public final class Simulate {
     }
 
     private static boolean sweep(BiFunction<Long, PrintStream, Simulation.Result> kind, long first, long count) {
-        Tally total = new Tally();
+        EventCounts total = new EventCounts();
         long hash = 0;
         int failures = 0;
         long done = 0;
@@ -39,7 +39,7 @@ public final class Simulate {
             }
             try {
                 Simulation.Result result = kind.apply(first + done, null);
-                total.add(result.tally());
+                total.add(result.counts());
                 hash = 31 * hash + result.traceHash();
             } catch (AssertionError e) {
                 System.out.println(e.getMessage());

@@ -8,57 +8,57 @@ import java.util.function.Consumer;
 
 /** One run: a cluster, bursts of work with faults among them, recovery, and the final account. All follows from the seed. */
 final class Simulation {
-    record Result(long traceHash, Tally tally) {}
+    record Result(long traceHash, EventCounts counts) {}
 
-    private final World world;
-    private final Dice dice;
+    private final SimulationContext context;
+    private final SeededRandom random;
     private final Cluster cluster;
     private final Workload workload;
     private final Faults faults;
 
-    private Simulation(World world) {
-        this.world = world;
-        this.dice = world.dice;
-        this.cluster = new Cluster(world);
-        world.calm = dice.oneIn(16);
+    private Simulation(SimulationContext context) {
+        this.context = context;
+        this.random = context.random;
+        this.cluster = new Cluster(context);
+        context.calm = random.oneIn(16);
         this.workload = new Workload(cluster);
         this.faults = new Faults(cluster, workload);
     }
 
     /** Throws if a check fails. The stream takes the trace, and may be null. */
     static Result run(long seed, PrintStream trace) {
-        return watch("", seed, trace, world -> new Simulation(world).runAndExplain());
+        return watch("", seed, trace, context -> new Simulation(context).runAndExplain());
     }
 
     /** The option is what tells {@code simulate} the kind of run. */
-    static Result watch(String option, long seed, PrintStream trace, Consumer<World> run) {
-        World world = new World(seed, trace);
-        LogWatch log = new LogWatch(world);
+    static Result watch(String option, long seed, PrintStream trace, Consumer<SimulationContext> run) {
+        SimulationContext context = new SimulationContext(seed, trace);
+        LogWatch log = new LogWatch(context);
         try (log) {
-            run.accept(world);
+            run.accept(context);
         } catch (RuntimeException | AssertionError e) {
             throw new AssertionError(
                     "seed " + seed + ": " + (e instanceof AssertionError ? e.getMessage() : e)
                             + "\n  replay it with: src/test/simulate " + option + "--trace " + seed,
                     e);
         }
-        return new Result(world.trace.hash(), world.tally);
+        return new Result(context.trace.hash(), context.counts);
     }
 
     private void runAndExplain() {
         try {
             run();
         } catch (AssertionError e) {
-            Inventory.show(cluster);
+            StateDump.show(cluster);
             throw e;
         }
     }
 
     private void run() {
         cluster.machines.forEach(Machine::boot);
-        world.pass(world.calm ? Clock.MILLI : dice.spread(Clock.MICRO, Clock.SECOND));
+        context.pass(context.calm ? Clock.MILLI : random.spread(Clock.MICRO, Clock.SECOND));
         storm();
-        world.trace.note("the faults have stopped");
+        context.trace.note("the faults have stopped");
         // A PUT whose entry went with a restart would be held for ever, and block all behind it.
         cluster.ends.forEach(each -> each.node.engine.setLazy(TransferJob.LAZY_PORTAL, false));
         Recovery recovery = new Recovery(cluster, workload);
@@ -68,33 +68,33 @@ final class Simulation {
         recovery.awaitCredits();
         cluster.close();
         workload.jobs.forEach(Job::checkAccount);
-        world.pass(0);
+        context.pass(0);
     }
 
     private void storm() {
         List<FaultKind> kinds = faults.drawKinds();
-        for (int bursts = dice.between(3, 10); bursts > 0; bursts--) {
-            for (int i = world.calm ? 0 : dice.between(0, 3); i > 0; i--) {
-                FaultKind kind = dice.pick(kinds);
-                world.clock.after(dice.spread(10 * Clock.MICRO, 20 * Clock.MILLI), () -> faults.strike(kind));
+        for (int bursts = random.between(3, 10); bursts > 0; bursts--) {
+            for (int i = context.calm ? 0 : random.between(0, 3); i > 0; i--) {
+                FaultKind kind = random.pick(kinds);
+                context.clock.after(random.spread(10 * Clock.MICRO, 20 * Clock.MILLI), () -> faults.strike(kind));
             }
-            world.pass(dice.spread(Clock.MICRO, 200 * Clock.MICRO));
+            context.pass(random.spread(Clock.MICRO, 200 * Clock.MICRO));
             workload.burst();
-            world.pass(dice.spread(100 * Clock.MICRO, 20 * Clock.MILLI));
+            context.pass(random.spread(100 * Clock.MICRO, 20 * Clock.MILLI));
             RdmaCredits.outstanding(cluster);
-            world.pass(dice.spread(Clock.MILLI, 4 * Clock.SECOND));
+            context.pass(random.spread(Clock.MILLI, 4 * Clock.SECOND));
             cluster.checkDevices();
         }
-        world.pass(100 * Clock.MILLI);
-        world.require(world.passUntil(faults::areOver, 60 * Clock.SECOND), Check.PROGRESS, () -> "a fault goes on");
+        context.pass(100 * Clock.MILLI);
+        context.require(context.passUntil(faults::areOver, 60 * Clock.SECOND), Check.PROGRESS, () -> "a fault goes on");
         cluster.checkDevices();
     }
 
     private void count(Job job) {
-        world.tally.add(job.order.kind() + (job.succeeded() ? " succeeded" : " failed"), 1);
+        context.counts.add(job.spec.kind() + (job.succeeded() ? " succeeded" : " failed"), 1);
         // The service's quotas and cache may be small on purpose.
-        world.require(
-                !world.calm
+        context.require(
+                !context.calm
                         || job.succeeded()
                         || Set.of(Reason.BUSY, Reason.OUTCOME_UNKNOWN).contains(job.failure.reason()),
                 Check.PROGRESS,

@@ -39,10 +39,10 @@ class SimulationTest {
     @Tag("slow")
     @Timeout(600)
     void everyCheckHoldsWhileEveryFaultStrikesAndMuchWorkSucceeds() {
-        Tally total = new Tally();
+        EventCounts total = new EventCounts();
         for (int seed = 0; seed < SEEDS; seed++) {
             Simulation.Result result = Simulation.run(seed, null);
-            total.add(result.tally());
+            total.add(result.counts());
             if (seed % 10 == 0) {
                 assertThat(Simulation.run(seed, null).traceHash())
                         .as("the trace of seed %d, run again", seed)
@@ -53,7 +53,7 @@ class SimulationTest {
         for (FaultKind kind : FaultKind.values()) {
             assertThat(total.of(kind)).as("%s took effect", kind).isGreaterThanOrEqualTo(10);
         }
-        for (Order.Kind kind : Order.Kind.values()) {
+        for (JobSpec.Kind kind : JobSpec.Kind.values()) {
             assertThat(total.of(kind + " failed")).as("%s failed", kind).isPositive();
             assertThat(total.of(kind + " succeeded"))
                     .as("%s succeeded", kind)

@@ -13,8 +13,8 @@ final class TcpEnd {
     final TcpStack stack;
     TcpEnd far;
 
-    private final World world;
-    private final Cabling cabling;
+    private final SimulationContext context;
+    private final NetworkPaths paths;
     private final FakeStream sendBuffer;
     private final int address;
     private final int window;
@@ -27,8 +27,8 @@ final class TcpEnd {
 
     TcpEnd(TcpStack stack, Endpoint local, Endpoint remote) {
         this.stack = stack;
-        this.world = stack.world;
-        this.cabling = stack.cabling;
+        this.context = stack.context;
+        this.paths = stack.paths;
         this.stream = new FakeStream(local, remote);
         this.sendBuffer = new FakeStream(remote, local);
         this.address = addressOf(local);
@@ -39,11 +39,11 @@ final class TcpEnd {
 
     /** The smallest make a connection so slow that jobs miss their deadlines, which is a fault. */
     private int drawBufferSize(int least) {
-        if (cabling.rate != null) {
+        if (paths.rate != null) {
             // Linux sizes them by the rate, up to 4 MiB.
-            return Math.max(128 << 10, Math.min(4 << 20, cabling.rate.megabits << world.dice.between(10, 13)));
+            return Math.max(128 << 10, Math.min(4 << 20, paths.rate.megabits << context.random.between(10, 13)));
         }
-        return (int) Math.max(world.dice.spread(least, 1 << 19), world.calm ? 16 * SMALLEST_BUFFER : 0);
+        return (int) Math.max(context.random.spread(least, 1 << 19), context.calm ? 16 * SMALLEST_BUFFER : 0);
     }
 
     static int addressOf(Endpoint endpoint) {
@@ -74,8 +74,8 @@ final class TcpEnd {
     void pump() {
         if (!sending && !silent && far != null && isDue()) {
             sending = true;
-            if (cabling.rate == null) {
-                cabling.deliver(address, far.address, this::arrive);
+            if (paths.rate == null) {
+                paths.deliver(address, far.address, this::arrive);
             } else {
                 sendAtRate();
             }
@@ -84,10 +84,10 @@ final class TcpEnd {
 
     private void sendAtRate() {
         packet = sendBuffer.reset ? 0 : Math.min(LinkRate.LONGEST_PACKET, Math.min(sendBuffer.unread(), far.room()));
-        if (cabling.fits(address, far.address, packet)) {
-            cabling.deliver(address, far.address, packet, this::arrive);
+        if (paths.fits(address, far.address, packet)) {
+            paths.deliver(address, far.address, packet, this::arrive);
         } else {
-            world.clock.after(RETRANSMISSION, () -> {
+            context.clock.after(RETRANSMISSION, () -> {
                 sending = false;
                 pump();
             });
@@ -111,10 +111,10 @@ final class TcpEnd {
             return;
         }
         if (bytesUntilReset == 0) {
-            world.tally.add(FaultKind.RESET, 1);
-            world.trace.note("the connection from " + stream.local() + " to " + stream.remote() + " is reset");
+            context.counts.add(FaultKind.RESET, 1);
+            context.trace.note("the connection from " + stream.local() + " to " + stream.remote() + " is reset");
             reset();
-            cabling.deliver(address, far.address, far::reset);
+            paths.deliver(address, far.address, far::reset);
         } else if (sendBuffer.reset) {
             silent = true;
             far.reset();
@@ -133,15 +133,15 @@ final class TcpEnd {
     private void moveBytes() {
         long most = Math.min(Math.min(sendBuffer.unread(), far.room()), bytesUntilReset);
         int count = (int)
-                (cabling.rate == null && world.dice.oneIn(4)
-                        ? world.dice.spread(1, Math.max(1, most))
+                (paths.rate == null && context.random.oneIn(4)
+                        ? context.random.spread(1, Math.max(1, most))
                         : Math.min(most, packet));
         if (sendBuffer.unread() >= sendBuffer.capacity) {
             stack.wake();
         }
         far.sendBuffer.send(sendBuffer.take(count));
         bytesUntilReset -= count;
-        world.trace.mix(count);
+        context.trace.mix(count);
         far.stack.wake();
         pump();
     }

@@ -18,8 +18,8 @@ import java.util.function.Function;
 
 /** One process's sockets. */
 final class TcpStack implements Sockets, Poller {
-    final World world;
-    final Cabling cabling;
+    final SimulationContext context;
+    final NetworkPaths paths;
     final List<TcpEnd> ends = new ArrayList<>();
     boolean outOfDescriptors;
     /** How many bytes the next connection that it dials may carry one way, or -1. */
@@ -31,9 +31,9 @@ final class TcpStack implements Sockets, Poller {
     private boolean crashed;
     private int dials;
 
-    TcpStack(World world, Cabling cabling, Function<Endpoint, TcpStack> owners, Runnable waker) {
-        this.world = world;
-        this.cabling = cabling;
+    TcpStack(SimulationContext context, NetworkPaths paths, Function<Endpoint, TcpStack> owners, Runnable waker) {
+        this.context = context;
+        this.paths = paths;
         this.owners = owners;
         this.waker = waker;
     }
@@ -78,13 +78,13 @@ final class TcpStack implements Sockets, Poller {
     @Override
     public Stream dial(InetAddress fromAddress, boolean fromLowPort, Endpoint to, int tos) throws LnetException {
         if (outOfDescriptors) {
-            world.tally.add(FaultKind.NO_DESCRIPTORS, 1);
+            context.counts.add(FaultKind.NO_DESCRIPTORS, 1);
             throw new LnetException(Reason.SYSTEM_ERROR, "too many open files");
         }
         Endpoint from = new Endpoint(fromAddress, Endpoint.HIGHEST_LOW_PORT - dials++ % 512);
         TcpEnd near = new TcpEnd(this, from, to);
         ends.add(near);
-        cabling.deliver(TcpEnd.addressOf(from), TcpEnd.addressOf(to), () -> {
+        paths.deliver(TcpEnd.addressOf(from), TcpEnd.addressOf(to), () -> {
             if (!near.stream.closed) {
                 owners.apply(to).answer(near);
             }
@@ -104,11 +104,11 @@ final class TcpStack implements Sockets, Poller {
             };
         } else {
             if (ends.stream().anyMatch(end -> isDialling(end, at, from))) {
-                world.tally.add(FaultKind.SIMULTANEOUS_CONNECT, 1);
+                context.counts.add(FaultKind.SIMULTANEOUS_CONNECT, 1);
             }
             port.waiting.add(accept(caller).stream);
         }
-        cabling.deliver(TcpEnd.addressOf(at), TcpEnd.addressOf(from), answer);
+        paths.deliver(TcpEnd.addressOf(at), TcpEnd.addressOf(from), answer);
     }
 
     private static boolean isDialling(TcpEnd end, Endpoint from, Endpoint to) {
@@ -125,7 +125,7 @@ final class TcpStack implements Sockets, Poller {
         ends.add(end);
         end.establish();
         if (caller.stack.nextDialResetsAfter >= 0) {
-            (world.dice.oneIn(2) ? caller : end).resetAfter(caller.stack.nextDialResetsAfter);
+            (context.random.oneIn(2) ? caller : end).resetAfter(caller.stack.nextDialResetsAfter);
             caller.stack.nextDialResetsAfter = -1;
         }
         return end;

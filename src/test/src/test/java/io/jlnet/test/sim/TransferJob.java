@@ -24,25 +24,25 @@ final class TransferJob extends Job implements TransferListener, MatchListener {
     private Payload theirs;
     private boolean unlinked;
 
-    TransferJob(long id, Order order) {
-        super(id, order);
-        isPut = order.kind() == Order.Kind.PUT;
+    TransferJob(long id, JobSpec spec) {
+        super(id, spec);
+        isPut = spec.kind() == JobSpec.Kind.PUT;
         acknowledged = !isOdd(4);
         portal = isPut && isOdd(8) ? LAZY_PORTAL : PORTAL;
-        entryLength = isOdd(8) ? world.dice.between(0, order.length()) : order.length();
+        entryLength = isOdd(8) ? context.random.between(0, spec.length()) : spec.length();
         if (portal == LAZY_PORTAL) {
-            world.clock.after(world.dice.spread(Clock.MICRO, 4 * Clock.SECOND), this::expose);
+            context.clock.after(context.random.spread(Clock.MICRO, 4 * Clock.SECOND), this::expose);
         } else if (!isOdd(20)) {
             expose();
         }
     }
 
     private boolean isOdd(int oneIn) {
-        return !order.plain() && world.dice.oneIn(oneIn);
+        return !spec.plain() && context.random.oneIn(oneIn);
     }
 
     private void expose() {
-        Incarnation target = order.to().node;
+        Incarnation target = spec.to().node;
         if (!target.isOpen()) {
             return;
         }
@@ -55,23 +55,23 @@ final class TransferJob extends Job implements TransferListener, MatchListener {
                 .buffer((isPut ? theirs : theirs.fill()).buffer);
         entry.attach(this);
         if (portal != LAZY_PORTAL && isOdd(6)) {
-            world.clock.after(world.dice.spread(Clock.MICRO, Clock.SECOND), entry::unlink);
+            context.clock.after(context.random.spread(Clock.MICRO, Clock.SECOND), entry::unlink);
         }
     }
 
     @Override
     void send() {
-        own = node.payloads.lend(this, order.length());
+        own = node.payloads.lend(this, spec.length());
         transfer = node.idleTransfers.isEmpty() ? node.api.newTransfer() : node.idleTransfers.pop();
-        transfer.to(order.target())
-                .from(order.source())
+        transfer.to(spec.target())
+                .from(spec.source())
                 .portal(portal)
                 .matchBits(id)
                 .acknowledged(acknowledged)
-                .exactLength(world.dice.oneIn(2))
-                .timeout(Duration.ofNanos(order.timeout()))
+                .exactLength(context.random.oneIn(2))
+                .timeout(Duration.ofNanos(spec.timeout()))
                 .buffer((isPut ? own.fill() : own).buffer);
-        world.require(isPut ? transfer.put(this) : transfer.get(this), Check.PROGRESS, () -> this + " is refused");
+        context.require(isPut ? transfer.put(this) : transfer.get(this), Check.PROGRESS, () -> this + " is refused");
     }
 
     @Override
@@ -89,14 +89,14 @@ final class TransferJob extends Job implements TransferListener, MatchListener {
     @Override
     public void onSuccess(Transfer done, long length) {
         onOutcome(null);
-        requireLength(length, isConfirmed() ? entryLength : order.length());
+        requireLength(length, isConfirmed() ? entryLength : spec.length());
         if (!isPut) {
             own.requireFilled(length);
         }
     }
 
     private void requireLength(long length, int expected) {
-        world.require(length == expected, Check.BYTES, () -> this + " moved " + length + " bytes, not " + expected);
+        context.require(length == expected, Check.BYTES, () -> this + " moved " + length + " bytes, not " + expected);
     }
 
     @Override
@@ -114,7 +114,7 @@ final class TransferJob extends Job implements TransferListener, MatchListener {
 
     @Override
     public void onEvent(MatchEvent event) {
-        world.require(!unlinked, Check.OUTCOME, () -> this + " has an event after its entry's unlink");
+        context.require(!unlinked, Check.OUTCOME, () -> this + " has an event after its entry's unlink");
         onArrival();
         if (event.failure() == null) {
             requireLength(event.length(), entryLength);
@@ -124,7 +124,7 @@ final class TransferJob extends Job implements TransferListener, MatchListener {
 
     @Override
     public void onUnlink(MatchEntry entry) {
-        world.require(!unlinked, Check.OUTCOME, () -> "the entry of " + this + " is unlinked twice");
+        context.require(!unlinked, Check.OUTCOME, () -> "the entry of " + this + " is unlinked twice");
         unlinked = true;
         theirs.release();
     }

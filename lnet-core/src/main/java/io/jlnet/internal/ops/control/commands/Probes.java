@@ -37,7 +37,7 @@ public final class Probes {
     private Probes() {}
 
     /** Returns how long the command can take. Throws for arguments that a node would refuse. */
-    public static Duration longest(Request request) {
+    public static Duration maxDuration(Request request) {
         int peers = request.nids("nids").size();
         return request.timeout().multipliedBy((long) rounds(request, peers) * ((peers + AT_ONCE - 1) / AT_ONCE));
     }

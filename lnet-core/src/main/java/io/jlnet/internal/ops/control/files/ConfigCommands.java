@@ -25,7 +25,7 @@ public final class ConfigCommands {
 
     public static Reply convert(Request request) {
         return warned(warnings -> {
-            Config config = ConfigReader.read(ConfigFiles.attached(request), new LinuxHost(), warnings);
+            Config config = ConfigReader.read(RequestFiles.attached(request), new LinuxHost(), warnings);
             config.requireComplete();
             if (config.skipsRouteSetup) {
                 warnings.add(FileLocation.NONE, "YAML has no key for skip_mr_route_setup, so keep that module option");
@@ -37,11 +37,11 @@ public final class ConfigCommands {
 
     /** Returns a {@code lnet configure} with only the options that a node has for life. */
     public static Request ownStartOptions(Request configure) {
-        return ConfigFiles.bare(configure, "all", "wait");
+        return RequestFiles.withoutFiles(configure, "all", "wait");
     }
 
     public static Reply configure(ManagedNode node, Request request) {
-        List<Source> sources = ConfigFiles.attached(request);
+        List<Source> sources = RequestFiles.attached(request);
         boolean all = request.isSet("all");
         if (sources.isEmpty() && !all) {
             return Reply.DONE;
@@ -55,7 +55,7 @@ public final class ConfigCommands {
     }
 
     public static Reply importFiles(ManagedNode node, Request request, Function<Request, Reply> commands) {
-        Request options = ConfigFiles.bare(request);
+        Request options = RequestFiles.withoutFiles(request);
         options.allowOnly("add", "del", "show", "exec", "wait");
         List<String> modes =
                 Stream.of("add", "del", "show", "exec").filter(options::isSet).toList();
@@ -83,7 +83,7 @@ public final class ConfigCommands {
     }
 
     public static Reply apply(ManagedNode node, Request request) {
-        ConfigFiles.bare(request).allowOnly("dry-run", "wait");
+        RequestFiles.withoutFiles(request).allowOnly("dry-run", "wait");
         return warned(warnings -> {
             Config config = read(node, request, false, warnings);
             List<Map<String, Object>> changes =
@@ -102,7 +102,7 @@ public final class ConfigCommands {
     /** Reads a request's files, after waiting for their interfaces if it says so. */
     private static Config read(ManagedNode node, Request request, boolean asModule, Warnings warnings)
             throws LnetException {
-        List<Source> sources = ConfigFiles.attached(request);
+        List<Source> sources = RequestFiles.attached(request);
         Warnings.Work<Config> reader = heard -> asModule
                 ? ConfigReader.readAsModule(sources, node.host(), node.configs().keySet(), heard)
                 : ConfigReader.read(sources, node.host(), node.configs().keySet(), heard);

@@ -3,7 +3,6 @@ package io.jlnet.internal.ops.control.files;
 import io.jlnet.internal.ops.config.read.Bounds;
 import io.jlnet.internal.ops.config.read.ConfigReader;
 import io.jlnet.internal.ops.config.read.Source;
-import io.jlnet.internal.ops.control.message.Request;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Reason;
 import java.io.IOException;
@@ -14,15 +13,11 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 
-/** Reads configuration files, and carries them in a request: it is never the node that opens a file for a client. */
+/** Reads configuration files from disk or from a stream, within the limits on their size and number. */
 public final class ConfigFiles {
-    private static final String NAME = "name.";
-    private static final String TEXT = Request.FILE_TEXT;
 
     private ConfigFiles() {}
 
@@ -38,6 +33,10 @@ public final class ConfigFiles {
         } catch (IOException | UncheckedIOException e) {
             throw new LnetException(Reason.SYSTEM_ERROR, "cannot read " + path + ": " + e.getMessage(), e);
         }
+    }
+
+    static Source read(String name, InputStream input) throws IOException {
+        return read(name, input, Bounds.BYTES);
     }
 
     private static List<Source> readFolder(Path folder) throws IOException {
@@ -76,42 +75,5 @@ public final class ConfigFiles {
             throw new LnetException(Reason.BAD_ARGUMENT, name + ": more than the limit of " + Bounds.BYTES + " bytes");
         }
         return Source.of(name, bytes);
-    }
-
-    /** Returns a request with a file or folder in it. */
-    public static Request attach(Request request, Path path) throws LnetException {
-        return attach(request, read(path));
-    }
-
-    /** Returns a request with the standard input in it. */
-    public static Request attach(Request request, InputStream input) throws IOException {
-        return attach(request, List.of(read("standard input", input, Bounds.BYTES)));
-    }
-
-    public static Request attach(Request request, List<Source> sources) {
-        Map<String, String> arguments = new LinkedHashMap<>(request.arguments());
-        for (int i = 0; i < sources.size(); i++) {
-            arguments.put(NAME + i, sources.get(i).name());
-            arguments.put(TEXT + i, sources.get(i).text());
-        }
-        return new Request(request.command(), arguments);
-    }
-
-    static List<Source> attached(Request request) {
-        List<Source> sources = new ArrayList<>();
-        for (int i = 0; request.has(TEXT + i); i++) {
-            sources.add(new Source(request.text(NAME + i), request.text(TEXT + i)));
-        }
-        return sources;
-    }
-
-    /** Returns a request without its files, and without some other arguments. */
-    static Request bare(Request request, String... others) {
-        Map<String, String> arguments = new LinkedHashMap<>(request.arguments());
-        for (int i = 0; arguments.remove(TEXT + i) != null; i++) {
-            arguments.remove(NAME + i);
-        }
-        Stream.of(others).forEach(arguments::remove);
-        return new Request(request.command(), arguments);
     }
 }

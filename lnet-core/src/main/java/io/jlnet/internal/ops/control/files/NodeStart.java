@@ -33,9 +33,9 @@ public final class NodeStart {
     private final Config modules;
     private final Map<StartOption, Value> options;
 
-    /** Takes the options of the killed node, if any, as {@link #stated} gave them. */
+    /** Takes the options of the killed node, if any, as {@link #nonDefaultOptions} gave them. */
     public NodeStart(Request first, Map<String, String> inherited, ModprobeFiles host) throws LnetException {
-        List<Source> files = ConfigFiles.attached(first);
+        List<Source> files = RequestFiles.attached(first);
         // The files of --all are the module options, and the command itself warns of what is in them.
         modules = first.command().equals("lnet configure") && first.isSet("all")
                 ? ConfigReader.readAtModuleLoad(files, new LinuxHost(), new Warnings())
@@ -106,7 +106,7 @@ public final class NodeStart {
     }
 
     /** Returns the options that are not at their defaults, by their names in {@code lnet configure}. */
-    public static Map<String, String> stated(DriverSettings settings) {
+    public static Map<String, String> nonDefaultOptions(DriverSettings settings) {
         Map<String, String> stated = new LinkedHashMap<>();
         for (StartOption option : StartOption.values()) {
             if (!option.isDefaultIn(settings)) {

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** {@code selftest serve}, and the start, polling and stop of runs. Thread-safe. */
 public final class SelftestCommands {
     /** The longest that a poll may wait. It adds to the time for which a killed client's load goes on. */
-    public static final int MOST_SECONDS_OF_A_POLL = 5;
+    public static final int MAX_POLL_SECONDS = 5;
 
     private static final int MOST_RUNS = 16;
     private static final Duration LEASE = Duration.ofSeconds(5);
@@ -94,7 +94,7 @@ public final class SelftestCommands {
     public Reply poll(Request request) throws InterruptedException {
         request.allowOnly("run", "wait");
         Run run = runNamedIn(request);
-        Outcome outcome = run.await(request.seconds("wait", POLL, true, MOST_SECONDS_OF_A_POLL));
+        Outcome outcome = run.await(request.seconds("wait", POLL, true, MAX_POLL_SECONDS));
         if (outcome == null) {
             return Reply.of(Tree.of("progress", SelftestReport.progress(run.plan, run.reading())));
         }

@@ -35,7 +35,7 @@ public final class AgentMain {
     private HostedNode hosted;
     private Flood flood;
     private CheckedCalls calls;
-    private Crowd crowd;
+    private ManyConnections connections;
 
     private AgentMain() {}
 
@@ -96,19 +96,20 @@ public final class AgentMain {
                 flood.start(hosted.node, Nid.parse(words[1]));
             }
             case "flood-state" -> out.print(flood.state());
-            case "crowd" -> {
-                stopCrowd();
-                crowd = new Crowd(Stream.of(words[1].split(",")).map(Nid::parse).toList(), Integer.parseInt(words[2]));
-                out.print(crowd.visit(Nid.parse(words[3])));
+            case "many-connections" -> {
+                closeConnections();
+                connections = new ManyConnections(
+                        Stream.of(words[1].split(",")).map(Nid::parse).toList(), Integer.parseInt(words[2]));
+                out.print(connections.visit(Nid.parse(words[3])));
             }
-            case "trespass-write" -> {
-                try (Trespass trespass = trespass(words)) {
-                    out.print(String.join(" ", trespass.write()));
+            case "invalid-write" -> {
+                try (InvalidRemoteAccess invalidAccess = invalidAccess(words)) {
+                    out.print(String.join(" ", invalidAccess.write()));
                 }
             }
-            case "trespass-read" -> {
-                try (Trespass trespass = trespass(words)) {
-                    trespass.read();
+            case "invalid-read" -> {
+                try (InvalidRemoteAccess invalidAccess = invalidAccess(words)) {
+                    invalidAccess.read();
                 }
             }
             case "impersonate-answer" -> {
@@ -143,7 +144,7 @@ public final class AgentMain {
                         .inspect(Admin::router)
                         .forwarded()
                         .bytes());
-            case "spoil" -> hosted.spoilReads();
+            case "corrupt-reads" -> hosted.corruptReads();
             case "threads" ->
                 Thread.getAllStackTraces().keySet().stream()
                         .map(Thread::getName)
@@ -153,23 +154,23 @@ public final class AgentMain {
         }
     }
 
-    private static Trespass trespass(String[] words) throws Exception {
-        return new Trespass(Nid.parse(words[1]), Nid.parse(words[2]), SinkProtection.valueOf(words[3]));
+    private static InvalidRemoteAccess invalidAccess(String[] words) throws Exception {
+        return new InvalidRemoteAccess(Nid.parse(words[1]), Nid.parse(words[2]), SinkProtection.valueOf(words[3]));
     }
 
     private static Impersonation impersonation(String[] words) throws Exception {
         return new Impersonation(Nid.parse(words[1]), Nid.parse(words[2]));
     }
 
-    private void stopCrowd() {
-        if (crowd != null) {
-            crowd.close();
-            crowd = null;
+    private void closeConnections() {
+        if (connections != null) {
+            connections.close();
+            connections = null;
         }
     }
 
     private void stop() {
-        stopCrowd();
+        closeConnections();
         if (calls != null) {
             calls.close();
             calls = null;

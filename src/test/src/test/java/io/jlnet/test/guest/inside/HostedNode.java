@@ -17,7 +17,7 @@ final class HostedNode implements NodeOwner {
     final Node node;
     private final Commands commands;
     private final ControlServer server;
-    private Runnable stopSpoiling = () -> {};
+    private Runnable stopCorrupting = () -> {};
     private volatile boolean unconfigured;
 
     HostedNode(NodeBuilder builder) throws IOException {
@@ -26,8 +26,8 @@ final class HostedNode implements NodeOwner {
         server = ControlServer.open(commands, SocketFiles.defaultSocket());
     }
 
-    void spoilReads() {
-        stopSpoiling = Spoiler.start(node);
+    void corruptReads() {
+        stopCorrupting = CorruptingServer.start(node);
     }
 
     @Override
@@ -45,7 +45,7 @@ final class HostedNode implements NodeOwner {
     /** Fails if the node has met a broken protocol or an exception on its loop. */
     void close() {
         Counters counters = unconfigured ? null : node.counters();
-        stopSpoiling.run();
+        stopCorrupting.run();
         commands.close();
         node.close();
         server.close();

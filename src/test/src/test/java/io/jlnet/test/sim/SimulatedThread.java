@@ -1,10 +1,10 @@
 package io.jlnet.test.sim;
 
 /** Stands for a thread of a process: it takes a turn a little after it is woken, unless the process is paused. */
-final class Strand {
+final class SimulatedThread {
     private static final long ASLEEP = Long.MAX_VALUE;
 
-    private final World world;
+    private final SimulationContext context;
     private final Pauses pauses;
     private final long slowestWake;
     private final Runnable turn;
@@ -12,23 +12,23 @@ final class Strand {
     private long due = ASLEEP;
     private boolean ended;
 
-    Strand(World world, Pauses pauses, long slowestWake, Runnable turn) {
-        this.world = world;
+    SimulatedThread(SimulationContext context, Pauses pauses, long slowestWake, Runnable turn) {
+        this.context = context;
         this.pauses = pauses;
         this.slowestWake = slowestWake;
         this.turn = turn;
     }
 
     void wake() {
-        if (due - world.clock.now() > slowestWake) {
-            wakeAfter(world.dice.spread(Clock.MICRO, slowestWake));
+        if (due - context.clock.now() > slowestWake) {
+            wakeAfter(context.random.spread(Clock.MICRO, slowestWake));
         }
     }
 
     void wakeAfter(long nanos) {
-        if (world.clock.now() + nanos < due) {
-            due = world.clock.now() + nanos;
-            world.clock.after(nanos, onAlarm);
+        if (context.clock.now() + nanos < due) {
+            due = context.clock.now() + nanos;
+            context.clock.after(nanos, onAlarm);
         }
     }
 
@@ -37,7 +37,7 @@ final class Strand {
     }
 
     private void onAlarm() {
-        if (due == world.clock.now() && !ended) {
+        if (due == context.clock.now() && !ended) {
             due = ASLEEP;
             if (pauses.left() > 0) {
                 wakeAfter(pauses.left());

@@ -5,11 +5,11 @@ import io.jlnet.internal.protocol.peers.Peer;
 import io.jlnet.internal.protocol.peers.PeerInterface;
 
 /** Ends the trace of a failed run with what each node holds. */
-final class Inventory {
-    private Inventory() {}
+final class StateDump {
+    private StateDump() {}
 
     static void show(Cluster cluster) {
-        Trace trace = cluster.world.trace;
+        Trace trace = cluster.context.trace;
         for (Machine machine : cluster.machines) {
             Incarnation node = machine.node;
             if (machine.plan.isRouter()) {
@@ -25,7 +25,7 @@ final class Inventory {
                             + remote.credits.status() + ", and as a router " + remote.routerCredits.status());
                 }
             }
-            for (LocalInterface local : node.attachments.all()) {
+            for (LocalInterface local : node.nodeInterfaces.all()) {
                 local.link().connections().forEach(row -> trace.show(machine + " " + local.nid + " has " + row));
             }
         }

@@ -6,14 +6,14 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /** How often each thing has happened, which shows that the checks had something to check. */
-final class Tally {
+final class EventCounts {
     private final Map<String, Long> counts = new TreeMap<>();
 
     void add(Object what, long count) {
         counts.merge(what.toString(), count, Long::sum);
     }
 
-    void add(Tally other) {
+    void add(EventCounts other) {
         other.counts.forEach(this::add);
     }
 

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Map;
 
 /** The ways between addresses, for both drivers: how long each takes, and which are cut. */
-final class Cabling implements Medium {
+final class NetworkPaths implements Medium {
     /** Some of the ways, in both directions. */
     interface Ways {
         boolean include(int one, int other);
@@ -22,7 +22,7 @@ final class Cabling implements Medium {
     /** Null where bytes take no time. */
     final LinkRate rate;
 
-    private final World world;
+    private final SimulationContext context;
     private final long usualLatency;
     private final List<Ways> cut = new ArrayList<>();
     private final List<Ways> slow = new ArrayList<>();
@@ -30,12 +30,12 @@ final class Cabling implements Medium {
     private final Map<Long, Long> lastArrivals = new HashMap<>();
     private final List<Runnable> held = new ArrayList<>();
 
-    Cabling(World world, LinkRate rate) {
-        this.world = world;
+    NetworkPaths(SimulationContext context, LinkRate rate) {
+        this.context = context;
         this.rate = rate;
         // A connection has one packet under way, so a longer latency would limit it before the rate does.
-        this.usualLatency = world.dice.spread(2 * Clock.MICRO, (rate == null ? 200 : 10) * Clock.MICRO);
-        this.fabric = new FakeFabric(world.dice.pick(List.of(DeviceProfile.values())), this);
+        this.usualLatency = context.random.spread(2 * Clock.MICRO, (rate == null ? 200 : 10) * Clock.MICRO);
+        this.fabric = new FakeFabric(context.random.pick(List.of(DeviceProfile.values())), this);
     }
 
     static int addressOf(Nid nid) {
@@ -78,7 +78,7 @@ final class Cabling implements Medium {
     public boolean passes(int from, int to) {
         boolean passes = !includes(cut, from, to);
         if (!passes) {
-            world.tally.add(FaultKind.PARTITION, 1);
+            context.counts.add(FaultKind.PARTITION, 1);
         }
         return passes;
     }
@@ -98,16 +98,16 @@ final class Cabling implements Medium {
             carry(from, to, LinkRate.LONGEST_PACKET, () -> carry(from, to, bytes - LinkRate.LONGEST_PACKET, arrival));
             return;
         }
-        long latency = world.dice.spread(usualLatency, 4 * usualLatency);
-        if (includes(slow, from, to) && world.dice.oneIn(3)) {
-            latency = world.dice.spread(Clock.MILLI, Clock.SECOND);
-            world.tally.add(FaultKind.PACKET_DELAY, 1);
+        long latency = context.random.spread(usualLatency, 4 * usualLatency);
+        if (includes(slow, from, to) && context.random.oneIn(3)) {
+            latency = context.random.spread(Clock.MILLI, Clock.SECOND);
+            context.counts.add(FaultKind.PACKET_DELAY, 1);
         }
-        long now = world.clock.now();
+        long now = context.clock.now();
         if (rate != null) {
             latency = Math.max(latency, rate.cross(from, to, (int) bytes, now) - now);
         }
-        world.clock.after(lastArrivals.merge((long) from << 32 | to, now + latency, Math::max) - now, arrival);
+        context.clock.after(lastArrivals.merge((long) from << 32 | to, now + latency, Math::max) - now, arrival);
     }
 
     /** As {@link #carry}, for a sender that tries until the way is mended. */
@@ -127,6 +127,6 @@ final class Cabling implements Medium {
 
     @Override
     public void afterRetries(Runnable giveUp) {
-        world.clock.after(world.dice.spread(Clock.SECOND / 2, 13 * Clock.SECOND), giveUp);
+        context.clock.after(context.random.spread(Clock.SECOND / 2, 13 * Clock.SECOND), giveUp);
     }
 }

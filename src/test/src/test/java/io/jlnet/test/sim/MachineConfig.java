@@ -15,7 +15,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** One machine's place in the cluster and its tunables, which it keeps over restarts. */
-record Blueprint(
+record MachineConfig(
         String name,
         boolean isRouter,
         List<NetConfig> nets,
@@ -35,84 +35,85 @@ record Blueprint(
             List.of("o2ib", "o2ib", "tcp"));
 
     /** Draws two or three machines on common nets, or such groups on either side of one or two routers. */
-    static List<Blueprint> drawCluster(Dice dice) {
-        List<Net> near = drawRails(dice, 1);
-        List<Blueprint> cluster = new ArrayList<>();
-        if (dice.oneIn(2)) {
-            addEnds(dice, cluster, dice.between(2, 3), near, List.of(), 0);
+    static List<MachineConfig> drawCluster(SeededRandom random) {
+        List<Net> near = drawRails(random, 1);
+        List<MachineConfig> cluster = new ArrayList<>();
+        if (random.oneIn(2)) {
+            addEnds(random, cluster, random.between(2, 3), near, List.of(), 0);
             return cluster;
         }
-        List<Net> far = drawRails(dice, 5);
-        int routers = dice.between(1, 2);
+        List<Net> far = drawRails(random, 5);
+        int routers = random.between(1, 2);
         while (cluster.size() < routers) {
             List<Net> both = Stream.concat(near.stream(), far.stream()).toList();
-            cluster.add(draw(dice, cluster.size() + 1, true, both, List.of()));
+            cluster.add(draw(random, cluster.size() + 1, true, both, List.of()));
         }
-        addEnds(dice, cluster, dice.pick(1, 1, 2), near, far, routers);
-        addEnds(dice, cluster, 1, far, near, routers);
+        addEnds(random, cluster, random.pick(1, 1, 2), near, far, routers);
+        addEnds(random, cluster, 1, far, near, routers);
         return cluster;
     }
 
     /** Describes machines with an interface on each of these nets, and no setting changed. */
-    static List<Blueprint> withDefaults(int count, List<String> rails) {
-        List<Blueprint> cluster = new ArrayList<>();
+    static List<MachineConfig> withDefaults(int count, List<String> rails) {
+        List<MachineConfig> cluster = new ArrayList<>();
         for (int number = 1; number <= count; number++) {
             List<NetConfig> nets = new ArrayList<>();
             for (String net : rails) {
                 nets.add(NetConfig.of(Nid.parse("10.0." + nets.size() + "." + number + "@" + net)));
             }
-            cluster.add(new Blueprint(
+            cluster.add(new MachineConfig(
                     "node" + number, false, nets, List.of(), Map.of(), Duration.ofSeconds(50), 8 << 20, 1 << 28));
         }
         return cluster;
     }
 
-    private static List<Net> drawRails(Dice dice, int number) {
+    private static List<Net> drawRails(SeededRandom random, int number) {
         List<Net> rails = new ArrayList<>();
-        boolean netEach = dice.oneIn(2);
-        for (String type : dice.pick(RAILS)) {
+        boolean netEach = random.oneIn(2);
+        for (String type : random.pick(RAILS)) {
             rails.add(Net.parse(type + (number + (netEach ? rails.size() : 0))));
         }
         return rails;
     }
 
     private static void addEnds(
-            Dice dice, List<Blueprint> cluster, int count, List<Net> own, List<Net> remote, int routers) {
+            SeededRandom random, List<MachineConfig> cluster, int count, List<Net> own, List<Net> remote, int routers) {
         for (int i = 0; i < count; i++) {
             List<Route> routes = new ArrayList<>();
-            for (Blueprint router : cluster.subList(0, routers)) {
+            for (MachineConfig router : cluster.subList(0, routers)) {
                 Nid gateway = router.nids().stream()
                         .filter(nid -> nid.net().equals(own.get(0)))
                         .findFirst()
                         .orElseThrow();
                 remote.stream()
                         .distinct()
-                        .forEach(net -> routes.add(new Route(net, gateway, Route.UNKNOWN_HOPS, dice.pick(0, 0, 1))));
+                        .forEach(net -> routes.add(new Route(net, gateway, Route.UNKNOWN_HOPS, random.pick(0, 0, 1))));
             }
-            cluster.add(draw(dice, cluster.size() + 1, false, dice.oneIn(5) ? own.subList(0, 1) : own, routes));
+            cluster.add(draw(random, cluster.size() + 1, false, random.oneIn(5) ? own.subList(0, 1) : own, routes));
         }
     }
 
-    private static Blueprint draw(Dice dice, int number, boolean isRouter, List<Net> rails, List<Route> routes) {
+    private static MachineConfig draw(
+            SeededRandom random, int number, boolean isRouter, List<Net> rails, List<Route> routes) {
         List<NetConfig> nets = new ArrayList<>();
         for (Net net : rails) {
             nets.add(NetConfig.of(Nid.parse("10.0." + nets.size() + "." + number + "@" + net))
-                    .withPeerCredits(dice.pick(1, 2, 4, 8, 8, 16))
-                    .withCredits(dice.pick(2, 8, 256, 256))
-                    .withPeerBufferCredits(dice.pick(0, 0, 1, 3))
-                    .withConnsPerPeer(dice.pick(1, 1, 1, 2))
-                    .withSinkProtection(dice.pick(List.of(
+                    .withPeerCredits(random.pick(1, 2, 4, 8, 8, 16))
+                    .withCredits(random.pick(2, 8, 256, 256))
+                    .withPeerBufferCredits(random.pick(0, 0, 1, 3))
+                    .withConnsPerPeer(random.pick(1, 1, 1, 2))
+                    .withSinkProtection(random.pick(List.of(
                             SinkProtection.AUTO,
                             SinkProtection.AUTO,
                             SinkProtection.REGISTRATION,
                             SinkProtection.NONE))));
         }
-        Map<Setting, Integer> settings = drawSettings(dice, isRouter);
-        Duration timeout = Duration.ofSeconds(dice.pick(2, 5, 5, 10, 50));
-        long poolBytes = (long) dice.pick(2, 3, 8) << 20;
+        Map<Setting, Integer> settings = drawSettings(random, isRouter);
+        Duration timeout = Duration.ofSeconds(random.pick(2, 5, 5, 10, 50));
+        long poolBytes = (long) random.pick(2, 3, 8) << 20;
         // Each RDMA interface pins the pool, and needs some room besides.
         long fewestPinned = rails.stream().filter(Net::isRdma).count() * (poolBytes + (6 << 20));
-        return new Blueprint(
+        return new MachineConfig(
                 (isRouter ? "router" : "node") + number,
                 isRouter,
                 nets,
@@ -120,24 +121,24 @@ record Blueprint(
                 settings,
                 timeout,
                 poolBytes,
-                Math.max(fewestPinned, dice.pick(24, 32, 64) << 20));
+                Math.max(fewestPinned, random.pick(24, 32, 64) << 20));
     }
 
-    private static Map<Setting, Integer> drawSettings(Dice dice, boolean isRouter) {
+    private static Map<Setting, Integer> drawSettings(SeededRandom random, boolean isRouter) {
         Map<Setting, Integer> settings = new EnumMap<>(Setting.class);
-        settings.put(Setting.RETRY_COUNT, dice.pick(0, 2, 2, 5));
-        settings.put(Setting.FAILOVER_MS, dice.pick(0, 800, 2000, 2000));
-        settings.put(Setting.HEALTH_SENSITIVITY, dice.pick(0, 100, 100, 100, 1000));
-        settings.put(Setting.ALIVE_ROUTER_CHECK_INTERVAL, dice.pick(2, 10, 60));
-        settings.put(Setting.ROUTER_PING_TIMEOUT, dice.pick(1, 5));
-        settings.put(Setting.TRANSACTION_TIMEOUT, dice.pick(3, 10, 50));
+        settings.put(Setting.RETRY_COUNT, random.pick(0, 2, 2, 5));
+        settings.put(Setting.FAILOVER_MS, random.pick(0, 800, 2000, 2000));
+        settings.put(Setting.HEALTH_SENSITIVITY, random.pick(0, 100, 100, 100, 1000));
+        settings.put(Setting.ALIVE_ROUTER_CHECK_INTERVAL, random.pick(2, 10, 60));
+        settings.put(Setting.ROUTER_PING_TIMEOUT, random.pick(1, 5));
+        settings.put(Setting.TRANSACTION_TIMEOUT, random.pick(3, 10, 50));
         if (isRouter) {
-            settings.put(Setting.TINY_BUFFERS, dice.pick(1, 4, 512));
-            settings.put(Setting.SMALL_BUFFERS, dice.pick(1, 4, 64));
-            settings.put(Setting.LARGE_BUFFERS, dice.pick(1, 1, 2, 16));
+            settings.put(Setting.TINY_BUFFERS, random.pick(1, 4, 512));
+            settings.put(Setting.SMALL_BUFFERS, random.pick(1, 4, 64));
+            settings.put(Setting.LARGE_BUFFERS, random.pick(1, 1, 2, 16));
             settings.put(Setting.ROUTING, 1);
         } else {
-            settings.put(Setting.DISCOVERY, dice.oneIn(10) ? 0 : 1);
+            settings.put(Setting.DISCOVERY, random.oneIn(10) ? 0 : 1);
         }
         return settings;
     }

@@ -23,7 +23,7 @@ import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /** Single checked transfers in a session with one server. For one thread, off the loop. */
-public final class Trial {
+public final class CheckedTransfers {
     private static final Duration GREETING = Duration.ofSeconds(3);
     private static final Duration GRACE = Duration.ofMillis(500);
 
@@ -33,7 +33,7 @@ public final class Trial {
     private final Payloads payloads;
 
     /** The time-out is that of each answer. It must be closed, whether it has opened or not. */
-    public Trial(Node node, Nid server, Duration timeout) {
+    public CheckedTransfers(Node node, Nid server, Duration timeout) {
         this.server = server;
         Workload largest = new Workload(Kind.READ, Node.MTU, Check.FULL);
         srpc = new Srpc(node, timeout);

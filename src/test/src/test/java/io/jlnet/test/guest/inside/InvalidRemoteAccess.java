@@ -27,7 +27,7 @@ import java.util.Map;
 import java.util.concurrent.Semaphore;
 
 /** A node, and a scripted peer on the real verbs that reaches for memory which it was not given. */
-final class Trespass implements AutoCloseable {
+final class InvalidRemoteAccess implements AutoCloseable {
     private static final int SIZE = 10_000;
     /** On both sides of the sink. Not a whole number of pages, so that protection by the page would show. */
     private static final int MARGIN = 101;
@@ -36,7 +36,7 @@ final class Trespass implements AutoCloseable {
     private final LivePeer peer;
     private final Semaphore events = new Semaphore(0);
 
-    Trespass(Nid nid, Nid peersNid, SinkProtection protection) throws LnetException, VerbsException {
+    InvalidRemoteAccess(Nid nid, Nid peersNid, SinkProtection protection) throws LnetException, VerbsException {
         node = new NodeBuilder()
                 .net(NetConfig.of(nid).withSinkProtection(protection))
                 .start();

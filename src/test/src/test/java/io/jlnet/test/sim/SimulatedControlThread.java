@@ -3,22 +3,23 @@ package io.jlnet.test.sim;
 import io.jlnet.o2ib.internal.control.ControlPlane;
 
 /** Stands for the o2ib driver's control thread. */
-final class ControlStrand implements ControlPlane.Stepper {
-    private final Strand strand;
+final class SimulatedControlThread implements ControlPlane.Stepper {
+    private final SimulatedThread thread;
     private ControlPlane control;
 
-    ControlStrand(Incarnation node) {
-        World world = node.world;
-        strand = new Strand(world, node.pauses, world.dice.spread(20 * Clock.MICRO, 4 * Clock.MILLI), this::step);
+    SimulatedControlThread(Incarnation node) {
+        SimulationContext context = node.context;
+        thread = new SimulatedThread(
+                context, node.pauses, context.random.spread(20 * Clock.MICRO, 4 * Clock.MILLI), this::step);
     }
 
-    ControlStrand drive(ControlPlane driven) {
+    SimulatedControlThread drive(ControlPlane driven) {
         control = driven;
         return this;
     }
 
     void wake() {
-        strand.wake();
+        thread.wake();
     }
 
     private void step() {
@@ -35,6 +36,6 @@ final class ControlStrand implements ControlPlane.Stepper {
     @Override
     public void stop() {
         beforeWait();
-        strand.end();
+        thread.end();
     }
 }

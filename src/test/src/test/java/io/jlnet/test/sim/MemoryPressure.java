@@ -8,7 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Memory that something else in a node's process takes for a while. Each method returns what gives it back. */
-final class Hoard {
+final class MemoryPressure {
     private static final int BLOCK = 256 << 10;
 
     private final NodeBuffers buffers;
@@ -16,7 +16,7 @@ final class Hoard {
     private final List<Buffer> blocks = new ArrayList<>();
     private long pinned;
 
-    Hoard(NodeBuffers buffers, PinBudget budget) {
+    MemoryPressure(NodeBuffers buffers, PinBudget budget) {
         this.buffers = buffers;
         this.budget = budget;
     }

@@ -12,11 +12,11 @@ import io.jlnet.lnet.Node;
 import java.time.Duration;
 
 /** Takes test requests ahead of a test node that starts later, and gets the last byte of each read wrong. */
-final class Spoiler implements ServerRpc.Handler {
+final class CorruptingServer implements ServerRpc.Handler {
     private final ServerRpc callee;
     private final Buffer data;
 
-    private Spoiler(ServerRpc callee, Buffer data) {
+    private CorruptingServer(ServerRpc callee, Buffer data) {
         this.callee = callee;
         this.data = data;
     }
@@ -29,7 +29,7 @@ final class Spoiler implements ServerRpc.Handler {
                 new Srpc(node, Duration.ofMinutes(1)),
                 SrpcService.TEST_PORTAL,
                 8,
-                callee -> new Spoiler(callee, payloads.source));
+                callee -> new CorruptingServer(callee, payloads.source));
         OnLoop.run(node.loop(), reception::open).join();
         return () -> OnLoop.run(node.loop(), reception::close).join();
     }

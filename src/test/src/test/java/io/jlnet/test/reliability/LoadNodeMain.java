@@ -10,20 +10,20 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.stream.Collectors;
 
-/** A {@link Station} that obeys a {@link Remote}, and ends with its input. {@code StationMain NID PORT JOURNAL} */
-public final class StationMain {
+/** A {@link LoadNode} that obeys a {@link Remote}, and ends with its input. {@code StationMain NID PORT JOURNAL} */
+public final class LoadNodeMain {
     static final String ANSWER = "answer: ";
 
-    private StationMain() {}
+    private LoadNodeMain() {}
 
     public static void main(String[] args) {
         try {
-            Node node =
-                    Station.onTcp(Nid.parse(args[0]), Integer.parseInt(args[1])).start();
-            Station station = new Station(node, new Journal(Path.of(args[2])));
+            Node node = LoadNode.onTcp(Nid.parse(args[0]), Integer.parseInt(args[1]))
+                    .start();
+            LoadNode loadNode = new LoadNode(node, new Journal(Path.of(args[2])));
             BufferedReader input = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
             for (String line; (line = input.readLine()) != null; ) {
-                System.out.println(ANSWER + obey(station, line.split(" ", -1)));
+                System.out.println(ANSWER + obey(loadNode, line.split(" ", -1)));
             }
         } catch (IOException | RuntimeException | AssertionError e) {
             e.printStackTrace();
@@ -33,25 +33,25 @@ public final class StationMain {
         }
     }
 
-    private static String obey(Station station, String[] words) throws IOException {
+    private static String obey(LoadNode loadNode, String[] words) throws IOException {
         switch (words[0]) {
             case "call" -> {
-                station.addLanes(Nid.parse(words[1]), Duration.parse(words[2]));
-                station.run(Duration.parse(words[3]));
+                loadNode.addLanes(Nid.parse(words[1]), Duration.parse(words[2]));
+                loadNode.run(Duration.parse(words[3]));
             }
-            case "run" -> station.run(Duration.parse(words[1]));
-            case "progress" -> station.awaitProgress();
-            case "rest" -> station.rest();
-            case "idle" -> station.awaitIdle();
-            case "whole-pool" -> station.assertPoolIsWhole();
+            case "run" -> loadNode.run(Duration.parse(words[1]));
+            case "progress" -> loadNode.awaitProgress();
+            case "rest" -> loadNode.rest();
+            case "idle" -> loadNode.awaitIdle();
+            case "whole-pool" -> loadNode.assertPoolIsWhole();
             case "gauges" -> {
                 return Gauge.read().values().stream().map(String::valueOf).collect(Collectors.joining(" "));
             }
             case "serving" -> {
-                return String.valueOf(station.serving());
+                return String.valueOf(loadNode.serving());
             }
             case "failures" -> {
-                return String.valueOf(station.failures());
+                return String.valueOf(loadNode.failures());
             }
             default -> throw new IllegalArgumentException(words[0]);
         }

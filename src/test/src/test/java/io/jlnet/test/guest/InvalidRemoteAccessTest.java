@@ -8,7 +8,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** What a misbehaving peer can do to a node's memory through Soft-RoCE. */
 @GuestTier
-class TrespassTest {
+class InvalidRemoteAccessTest {
     /**
      * Where a mode promises nothing, the write lands, which shows that the test would see one. AUTO is REGISTRATION
      * here, because of what lands through Soft-RoCE's windows.
@@ -16,18 +16,18 @@ class TrespassTest {
     @ParameterizedTest
     @CsvSource({"AUTO, stranger", "WINDOW, before after across", "NONE, before after across finished stranger"})
     void onlyTheWritesThatAModeAllowsChangeMemory(String mode, String landed, Bed bed) {
-        assertThat(trespass(bed, "write", mode)).isEqualTo(landed);
+        assertThat(invalidAccess(bed, "write", mode)).isEqualTo(landed);
     }
 
     @Test
     void noPeerGetsBytesThatAnotherLeftBehind(Bed bed) {
-        trespass(bed, "read", "AUTO");
+        invalidAccess(bed, "read", "AUTO");
     }
 
-    private static String trespass(Bed bed, String how, String mode) {
+    private static String invalidAccess(Bed bed, String how, String mode) {
         Guest guest = bed.one();
         return guest.agent()
-                .call(String.join(" ", "trespass-" + how, guest.nid("o2ib"), guest.secondNid("o2ib"), mode))
+                .call(String.join(" ", "invalid-" + how, guest.nid("o2ib"), guest.secondNid("o2ib"), mode))
                 .ok();
     }
 }

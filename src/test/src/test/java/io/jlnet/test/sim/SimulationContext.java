@@ -5,13 +5,13 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 /** What all parts of one run share. */
-final class World {
+final class SimulationContext {
     /** No run needs a tenth of this. */
     private static final int MOST_EVENTS = 5_000_000;
 
     final Clock clock = new Clock();
-    final Tally tally = new Tally();
-    final Dice dice;
+    final EventCounts counts = new EventCounts();
+    final SeededRandom random;
     final Trace trace;
     /** Whose code is running, for the trace. */
     String actor = "";
@@ -23,8 +23,8 @@ final class World {
     private AssertionError failure;
     private int events;
 
-    World(long seed, PrintStream text) {
-        dice = new Dice(seed);
+    SimulationContext(long seed, PrintStream text) {
+        random = new SeededRandom(seed);
         trace = new Trace(clock, text);
     }
 

@@ -18,8 +18,8 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 
 /** What this process holds that a closed node must have given back. */
-public record Holdings(Set<Thread> threads, List<String> descriptors, long directBytes) {
-    public static Holdings now() {
+public record ProcessResources(Set<Thread> threads, List<String> descriptors, long directBytes) {
+    public static ProcessResources now() {
         // Direct memory is freed after a collection, by a thread of the JVM's.
         long direct = -1;
         for (int i = 0; i < 20 && direct != direct(); i++) {
@@ -27,13 +27,13 @@ public record Holdings(Set<Thread> threads, List<String> descriptors, long direc
             System.gc();
             LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(50));
         }
-        return new Holdings(Thread.getAllStackTraces().keySet(), open(), direct);
+        return new ProcessResources(Thread.getAllStackTraces().keySet(), open(), direct);
     }
 
     /** Less is fine: what earlier tests left may have gone meanwhile. */
     void assertRegained() {
         Eventually.holds(() -> {
-            Holdings after = now();
+            ProcessResources after = now();
             assertThat(after.threads).isSubsetOf(threads);
             assertThat(after.descriptors).isSubsetOf(descriptors).hasSizeLessThanOrEqualTo(descriptors.size());
             assertThat(after.directBytes).as("direct bytes").isLessThanOrEqualTo(directBytes);

@@ -14,7 +14,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Writes to and reads from a {@link CheckedService} in turn, one call at a time, and checks all that it hears. */
-final class Lane implements CallListener {
+final class CallLoop implements CallListener {
     private static final long PAUSE_AFTER_FAILURE = TimeUnit.MILLISECONDS.toNanos(50);
 
     private enum State {
@@ -41,7 +41,7 @@ final class Lane implements CallListener {
     private boolean failed;
     private Buffer buffer;
 
-    Lane(Node node, Journal journal, Call call, int size) {
+    CallLoop(Node node, Journal journal, Call call, int size) {
         this.node = node;
         this.journal = journal;
         this.call = call;

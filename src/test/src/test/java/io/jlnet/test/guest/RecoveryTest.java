@@ -2,13 +2,13 @@ package io.jlnet.test.guest;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jlnet.test.guest.inside.Doomed;
+import io.jlnet.test.guest.inside.FloodUntilKilled;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 
 /** What a node on Soft-RoCE outlasts in mid-transfer. A flood's state fails if an operation does not end just once. */
 @GuestTier
-class MishapTest {
+class RecoveryTest {
     private static final String ONE = "10.77.0.1@o2ib";
     private static final String TWO = "10.77.0.2@o2ib";
     /** With 7 retries Soft-RoCE never gives up, and the peer would keep a dead connection for 50 s. */
@@ -62,7 +62,7 @@ class MishapTest {
         Agent two = bed.two().agent();
         one.call("echo " + TWO + " 1048576 2").ok();
         String limit = "prlimit --pid " + two.pid() + " --memlock=%s:";
-        String newcomer = "crowd " + bed.one().secondNid("o2ib") + " 1 " + TWO;
+        String newcomer = "many-connections " + bed.one().secondNid("o2ib") + " 1 " + TWO;
         try {
             for (long bytes : new long[] {two.pinnedKib() << 10, 0}) {
                 bed.two().sh(limit.formatted(bytes)).ok();
@@ -83,12 +83,13 @@ class MishapTest {
         for (int round = 0; round < 3; round++) {
             Path log = bed.sharedFile("doomed-" + round + ".log");
             String pid = bed.two()
-                    .sh("%s %s %s >%s 2>&1 & echo $!".formatted(Guest.java(Doomed.class), TWO, ONE, Guest.quote(log)))
+                    .sh("%s %s %s >%s 2>&1 & echo $!"
+                            .formatted(Guest.java(FloodUntilKilled.class), TWO, ONE, Guest.quote(log)))
                     .ok();
             try {
                 bed.two()
                         .sh("timeout 180 sh -c 'until grep -q ^%s \"$0\"; do sleep 1; done' %s"
-                                .formatted(Doomed.READY, Guest.quote(log)))
+                                .formatted(FloodUntilKilled.READY, Guest.quote(log)))
                         .ok();
                 flood(survivor, TWO);
             } finally {

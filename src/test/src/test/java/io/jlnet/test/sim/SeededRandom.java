@@ -4,10 +4,10 @@ import java.util.List;
 import java.util.SplittableRandom;
 
 /** The one source of chance. */
-final class Dice {
+final class SeededRandom {
     private final SplittableRandom random;
 
-    Dice(long seed) {
+    SeededRandom(long seed) {
         random = new SplittableRandom(seed);
     }
 

@@ -7,10 +7,10 @@ import io.jlnet.lnet.Node;
 import java.util.concurrent.TimeUnit;
 
 /** A node that floods a peer and offers it the {@link Echo} buffer, until it is killed: {@code Doomed NID PEER}. */
-public final class Doomed {
+public final class FloodUntilKilled {
     public static final String READY = "flooding";
 
-    private Doomed() {}
+    private FloodUntilKilled() {}
 
     public static void main(String[] arguments) throws Exception {
         Node node = new NodeBuilder().net(NetConfig.of(Nid.parse(arguments[0]))).start();

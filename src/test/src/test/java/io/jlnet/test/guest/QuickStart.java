@@ -3,8 +3,8 @@ package io.jlnet.test.guest;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /** The README's three commands, through the real launcher and a stand-alone node. */
-public final class Headline {
-    private Headline() {}
+public final class QuickStart {
+    private QuickStart() {}
 
     public static void addNet(Guest guest) {
         assertThat(guest.jlnetctl("net add --net o2ib --if eth0 --conns-per-peer 4")

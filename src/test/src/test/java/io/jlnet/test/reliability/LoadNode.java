@@ -26,7 +26,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 /** A node that serves checked calls and makes them. */
-final class Station implements AutoCloseable {
+final class LoadNode implements AutoCloseable {
     static final int POOL_BYTES = 96 << 20;
 
     private static final int[] SIZES = {100, 20_001, 200_000, (1 << 20) + 5001};
@@ -36,10 +36,10 @@ final class Station implements AutoCloseable {
     private final Journal journal;
     private final CheckedService service;
     private final RpcClient client;
-    private final List<Lane> lanes = new ArrayList<>();
+    private final List<CallLoop> callLoops = new ArrayList<>();
 
     /** Takes over a node whose pool has {@link #POOL_BYTES}. */
-    Station(Node node, Journal journal) {
+    LoadNode(Node node, Journal journal) {
         this.node = node;
         this.journal = journal;
         this.service = new CheckedService(node, journal);
@@ -75,34 +75,34 @@ final class Station implements AutoCloseable {
     /** Adds a lane of each size, which rests until {@link #run}. */
     void addLanes(Nid peer, Duration timeout) {
         for (int size : SIZES) {
-            lanes.add(new Lane(
+            callLoops.add(new CallLoop(
                     node, journal, client.newCall(peer, CheckedService.NAME).timeout(timeout), size));
         }
     }
 
     void run(Duration pause) {
-        lanes.forEach(lane -> lane.run(Long.MAX_VALUE, pause));
+        callLoops.forEach(callLoop -> callLoop.run(Long.MAX_VALUE, pause));
     }
 
     void cancel() {
-        lanes.forEach(Lane::cancel);
+        callLoops.forEach(CallLoop::cancel);
     }
 
     /** Waits until each lane has made a whole call from now on. */
     void awaitProgress() {
-        List<Long> before = lanes.stream().map(Lane::successes).toList();
-        for (int i = 0; i < lanes.size(); i++) {
-            Lane lane = lanes.get(i);
+        List<Long> before = callLoops.stream().map(CallLoop::successes).toList();
+        for (int i = 0; i < callLoops.size(); i++) {
+            CallLoop callLoop = callLoops.get(i);
             long wanted = before.get(i) + 2;
-            await(() -> lane.successes() >= wanted, () -> "progress on " + lane);
+            await(() -> callLoop.successes() >= wanted, () -> "progress on " + callLoop);
         }
     }
 
     /** Lets the lanes' calls end. */
     void rest() {
-        lanes.forEach(lane -> lane.run(0, Duration.ZERO));
+        callLoops.forEach(callLoop -> callLoop.run(0, Duration.ZERO));
         CompletableFuture.runAsync(() -> {}, node.loop()).join();
-        lanes.forEach(lane -> await(lane::isReleased, () -> "the release of " + lane));
+        callLoops.forEach(callLoop -> await(callLoop::isReleased, () -> "the release of " + callLoop));
     }
 
     /** Waits until nothing is under way, once its own lanes and those of its peers rest. */
@@ -121,11 +121,11 @@ final class Station implements AutoCloseable {
     }
 
     long successes() {
-        return lanes.stream().mapToLong(Lane::successes).sum();
+        return callLoops.stream().mapToLong(CallLoop::successes).sum();
     }
 
     long failures() {
-        return lanes.stream().mapToLong(Lane::failures).sum();
+        return callLoops.stream().mapToLong(CallLoop::failures).sum();
     }
 
     int serving() {
@@ -148,7 +148,7 @@ final class Station implements AutoCloseable {
         node.close();
         client.close();
         service.close();
-        assertThat(lanes).allMatch(Lane::isReleased);
+        assertThat(callLoops).allMatch(CallLoop::isReleased);
         assertThat(node.counters().exceptions()).as("exceptions").isZero();
     }
 }

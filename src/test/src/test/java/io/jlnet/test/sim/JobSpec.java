@@ -8,7 +8,7 @@ import io.jlnet.lnet.Nid;
  * @param source the one NID to send from, or {@link Nid#ANY}
  * @param plain whether nothing in the job itself may make it fail
  */
-record Order(Kind kind, Machine from, Nid source, Machine to, Nid target, int length, long timeout, boolean plain) {
+record JobSpec(Kind kind, Machine from, Nid source, Machine to, Nid target, int length, long timeout, boolean plain) {
     enum Kind {
         PUT,
         GET,

@@ -23,7 +23,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** What joins a test's nodes: real sockets, the in-memory verbs, or both at once. */
-enum Wire {
+enum TestTransport {
     TCP,
     VERBS,
     BOTH;
@@ -41,10 +41,10 @@ enum Wire {
         Node start(Progress progress) throws LnetException {
             Nid rdma = Nid.parse("192.0.2." + (nodes.size() + 1) + "@o2ib");
             List<NetConfig> nets = new ArrayList<>();
-            if (Wire.this != TCP) {
+            if (TestTransport.this != TCP) {
                 nets.add(NetConfig.of(rdma));
             }
-            if (Wire.this != VERBS) {
+            if (TestTransport.this != VERBS) {
                 nets.add(NetConfig.of(LoopbackNodes.freshNid()));
             }
             DriverSettings usual = DriverSettings.DEFAULTS;

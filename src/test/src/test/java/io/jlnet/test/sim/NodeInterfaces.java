@@ -21,10 +21,10 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** A node's drivers and interfaces, brought up and down in the order that a real node keeps. */
-final class Attachments {
+final class NodeInterfaces {
     private final Incarnation node;
-    private final World world;
-    private final Blueprint plan;
+    private final SimulationContext context;
+    private final MachineConfig plan;
     private final DriverSettings settings;
     private final Driver tcp;
     private final Driver rdma;
@@ -32,9 +32,9 @@ final class Attachments {
     /** Those that have a link, be it still or already. */
     private int links;
 
-    Attachments(Incarnation node, Runnable wakeLoop) {
+    NodeInterfaces(Incarnation node, Runnable wakeLoop) {
         this.node = node;
-        this.world = node.world;
+        this.context = node.context;
         this.plan = node.machine.plan;
         this.settings = new DriverSettings(
                 988,
@@ -51,7 +51,7 @@ final class Attachments {
     }
 
     private Driver openRdma(Runnable wakeLoop) {
-        ControlStrand control = new ControlStrand(node);
+        SimulatedControlThread control = new SimulatedControlThread(node);
         node.machine.device.wakeWith(control::wake, wakeLoop);
         try {
             return new O2ibDriverProvider(node.machine.device, control::drive)
@@ -104,8 +104,8 @@ final class Attachments {
                 addRoutes();
             });
         } catch (LnetException e) {
-            world.trace.note(config.nid() + " cannot start: " + e.getMessage());
-            world.clock.after(300 * Clock.MILLI, () -> open(config));
+            context.trace.note(config.nid() + " cannot start: " + e.getMessage());
+            context.clock.after(300 * Clock.MILLI, () -> open(config));
         }
     }
 

@@ -8,7 +8,7 @@ import org.junit.jupiter.api.Test;
 
 /** Many queue pairs that connect to one node at once. The times are printed, and prove nothing about a card. */
 @GuestTier
-class CrowdTest {
+class ManyConnectionsTest {
     private static final int QUEUE_PAIRS_EACH = 26;
 
     private record Cost(int queuePairs, long connectMillis, long moveMillis, long pinnedKib, long heapKib) {}
@@ -38,7 +38,7 @@ class CrowdTest {
         String nids = IntStream.range(100, 100 + nodes)
                 .mapToObj(host -> "10.77.0." + host + "@o2ib")
                 .collect(Collectors.joining(","));
-        String[] millis = clients.call("crowd " + nids + " " + QUEUE_PAIRS_EACH + " "
+        String[] millis = clients.call("many-connections " + nids + " " + QUEUE_PAIRS_EACH + " "
                         + bed.two().nid("o2ib"))
                 .ok()
                 .split(" ", -1);

@@ -22,13 +22,13 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
 /** Several nodes that all dial one peer at once, and move checked bytes over each of their queue pairs. */
-final class Crowd implements AutoCloseable {
+final class ManyConnections implements AutoCloseable {
     private static final int PART = 4000;
 
     private final List<Node> nodes = new ArrayList<>();
     private final int queuePairsEach;
 
-    Crowd(List<Nid> nids, int queuePairsEach) throws LnetException {
+    ManyConnections(List<Nid> nids, int queuePairsEach) throws LnetException {
         this.queuePairsEach = queuePairsEach;
         for (Nid nid : nids) {
             nodes.add(new NodeBuilder()

@@ -5,17 +5,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import org.junit.jupiter.api.Test;
 
 @GuestTier
-class HeadlineTest {
+class QuickStartTest {
     @Test
     void twoStandAloneNodesPingOverFourQueuePairs(Bed bed) {
         Guest one = bed.one();
         Guest two = bed.two();
         try {
             bed.both(Guest::agent);
-            bed.both(Headline::addNet);
-            Headline.pingAndList(one, two);
-            Headline.assertFourConnections(two.jlnetctl("conn_list --net o2ib"), one);
-            assertThat(two.jlnetctl("ping 10.77.0.1@o2ib").ok()).isEqualTo(Headline.pingAnswer("10.77.0.1@o2ib"));
+            bed.both(QuickStart::addNet);
+            QuickStart.pingAndList(one, two);
+            QuickStart.assertFourConnections(two.jlnetctl("conn_list --net o2ib"), one);
+            assertThat(two.jlnetctl("ping 10.77.0.1@o2ib").ok()).isEqualTo(QuickStart.pingAnswer("10.77.0.1@o2ib"));
             bed.both(guest -> assertThat(guest.queuePairs()).hasSize(4));
 
             one.cut();
