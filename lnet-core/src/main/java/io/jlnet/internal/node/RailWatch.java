@@ -66,8 +66,14 @@ final class RailWatch implements Rails {
         skipsAll = true;
     }
 
-    private boolean mayRoute(Nid nid) {
-        return !skipsAll && !skipped.contains(nid);
+    @Override
+    public synchronized boolean skipsAllRouteSetup() {
+        return skipsAll;
+    }
+
+    @Override
+    public synchronized boolean skipsRouteSetup(Nid nid) {
+        return skipsAll || skipped.contains(nid);
     }
 
     @Override
@@ -78,7 +84,7 @@ final class RailWatch implements Rails {
     /** After NIDs were added, or removed and their claims released. */
     synchronized void onChanged(List<Nid> nids) {
         List<Nid> changed = nids.stream().filter(RailWatch::isRail).toList();
-        if (router != null && changed.stream().anyMatch(nid -> hasRouted || mayRoute(nid))) {
+        if (router != null && changed.stream().anyMatch(nid -> hasRouted || !skipsRouteSetup(nid))) {
             try {
                 router.removeUnused();
             } catch (IOException e) {
@@ -155,7 +161,7 @@ final class RailWatch implements Rails {
             if (shared == null) {
                 return null;
             }
-            if (router != null && mayRoute(nid)) {
+            if (router != null && !skipsRouteSetup(nid)) {
                 hasRouted = true;
                 try {
                     router.route(shared);

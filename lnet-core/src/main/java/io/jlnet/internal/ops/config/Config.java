@@ -114,6 +114,14 @@ public final class Config {
     /** Whether the start options are printed where lnetctl passes over them, as an export has them. */
     public boolean startOptionsUnderRouting;
 
+    /** Whether a section that it lacks stands for an empty one. An export says so, since lnetctl takes no empty ones. */
+    public boolean wholeNode;
+
+    /** Returns the sections that {@code apply} replaces. A part cut from an export, without its nets, is a fragment. */
+    public Set<String> replacedSections() {
+        return wholeNode && !interfaces.isEmpty() ? DESCRIBING : sections.keySet();
+    }
+
     public static Net driverOf(Net net) {
         return Net.of(net.type(), 0);
     }

@@ -18,7 +18,8 @@ public final class ListeningWords {
     /** Routes, peers and other modules use these too. */
     private static final List<String> SHARED = List.of("net", "nid", "service");
 
-    private static final Set<String> PARTS = Set.of("accept", "allow", "listen", "port", "ports");
+    private static final Set<String> PARTS =
+            Set.of("accept", "allow", "allowed", "allowlist", "whitelist", "deny", "denied", "listen", "port", "ports");
 
     private ListeningWords() {}
 

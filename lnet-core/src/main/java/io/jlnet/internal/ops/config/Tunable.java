@@ -29,6 +29,8 @@ public enum Tunable {
     RETRY_COUNT(Block.DRIVER),
     SINK_PROTECTION(Block.DRIVER),
     FALLBACK(Block.INTERFACE),
+    /** Concerns the host's routing, and so is no part of a {@link NetConfig}. */
+    SKIP_MR_ROUTE_SETUP(Block.INTERFACE),
     CPT(Block.INTERFACE);
 
     /** Where it is printed. It is read in any of these places. */
@@ -74,6 +76,7 @@ public enum Tunable {
     public Object read(Value value) {
         return switch (this) {
             case SINK_PROTECTION, FALLBACK -> value.word();
+            case SKIP_MR_ROUTE_SETUP -> value.isOn() ? 1 : 0;
             case CPT -> CptList.check(value);
             default -> value.number();
         };
@@ -94,6 +97,11 @@ public enum Tunable {
             case FALLBACK -> config.rdma() == RdmaPolicy.PREFER ? "tcp" : "none";
             default -> null;
         };
+    }
+
+    /** Returns the switch as it is when it is on. */
+    public Value on() {
+        return new Value(FileLocation.NONE, key(), "1");
     }
 
     public static NetConfig setAll(NetConfig config, Map<Tunable, Value> tuning) {

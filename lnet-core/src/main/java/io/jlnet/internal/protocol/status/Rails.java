@@ -10,11 +10,16 @@ public interface Rails {
     /** Lets the node change the host's routing for the interfaces that it gets from now on. */
     void routeWith(SourceRouter router);
 
-    /** Sets whether the host's routing is left alone for a NID. It holds also when a file adds that NID again. */
+    /** Sets whether the host's routing is left alone for a NID. Rules in place stay until it is deleted. */
     void skipRouteSetup(Nid nid, boolean skip);
 
     /** Leaves the host's routing alone for every NID, for the rest of the node's life. Rules in place are still undone. */
     void skipAllRouteSetup();
+
+    boolean skipsAllRouteSetup();
+
+    /** Returns whether the host's routing is left alone for a NID, for either reason. */
+    boolean skipsRouteSetup(Nid nid);
 
     /** Returns null unless the NID's packets leave by another interface than its own. */
     @Nullable

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jlnet.internal.ops.control.message.Reply;
 import io.jlnet.internal.protocol.policy.Setting;
+import io.jlnet.lnet.Nid;
 import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -30,7 +31,9 @@ class ExportTest {
                     .hasSize(2)
                     .anyMatch(line -> line.contains("stands in"));
             assertThat(machine.nids()).containsExactly("198.51.100.40@tcp", "2001:db8::5@tcp");
-            assertThat(machine.print("export")).isEqualTo(stored.replaceAll("route:\n( .*\n)+", ""));
+            assertThat(machine.print("export"))
+                    .isEqualTo(stored.replaceAll("route:\n( .*\n)+", "")
+                            .replace("buffers:", "    whole_node: 1\nbuffers:"));
             assertThat(machine.print("apply", stored)).isEmpty();
 
             machine.run("apply", "net: {net type: tcp, interfaces: ib0, credits: 128}\npeer:\nudsp:");
@@ -55,13 +58,76 @@ class ExportTest {
                 assertThat(first.print("apply", text)).as("seed %d", seed).isEmpty();
 
                 IntStream.range(0, 15).forEach(step -> second.call(command(random)));
-                second.run("apply", text + "net:\nroute:\npeer:\nudsp:\nrouting:\nbuffers:\n");
+                second.run("apply", text);
                 assertThat(second.print("apply", text)).as("seed %d", seed).isEmpty();
                 assertThat(second.nids()).as("seed %d", seed).containsExactlyInAnyOrderElementsOf(first.nids());
                 assertThat(second.print(export).lines())
                         .as("seed %d", seed)
                         .containsExactlyInAnyOrderElementsOf(text.lines().toList());
             }
+        }
+    }
+
+    @Test
+    void applyingAnExportUndoesWhatWasAddedSince() {
+        try (Machine machine = new Machine()) {
+            machine.run("net add --net tcp --if eth1");
+            String saved = machine.print("export");
+            machine.run("import", """
+                    route: {net: tcp9, gateway: 192.0.2.1@tcp}
+                    peer: {primary nid: 192.0.2.2@tcp}
+                    udsp: {src: tcp, priority: 1}
+                    routing: {enable: 1, failover_ms: 900}
+                    buffers: {large: 300}
+                    """);
+            String changed = machine.print("export");
+
+            machine.run("apply", saved.substring(saved.indexOf("routing:")));
+            assertThat(machine.print("export")).contains("net: tcp9", "192.0.2.2@tcp", "src: tcp", "large: 300");
+
+            machine.run("apply", changed);
+            assertThat(machine.convert(saved)).isEqualTo(saved);
+            machine.run("apply", saved);
+            assertThat(machine.print("export")).isEqualTo(saved);
+        }
+    }
+
+    @Test
+    void aSkipOfSourceRoutingIsExportedAndApplied() {
+        Nid skipped = Nid.parse("192.0.2.130@tcp");
+        try (Machine first = new Machine();
+                Machine second = new Machine()) {
+            first.run("net add --net tcp --if eth0");
+            first.run("net add --net tcp --if eth1 --skip-mr-route-setup");
+            String saved = first.print("export");
+            assertThat(saved).containsOnlyOnce("skip_mr_route_setup: 1");
+
+            assertThat(second.run("import", saved)).isEqualTo(Reply.DONE);
+            assertThat(second.node.nids())
+                    .filteredOn(second.node.rails()::skipsRouteSetup)
+                    .containsExactly(skipped);
+
+            assertThat(second.print("apply", saved.replace("skip_mr_route_setup: 1", "")))
+                    .contains("skip_mr_route_setup of " + skipped + ": 1 -> 0");
+            assertThat(second.node.rails().skipsRouteSetup(skipped)).isFalse();
+        }
+    }
+
+    @Test
+    void theModuleOptionThatSkipsSourceRoutingIsConvertedAndExported() {
+        String options = "options lnet networks=tcp(eth1)\noptions ksocklnd skip_mr_route_setup=1\n";
+        try (Machine machine = new Machine()) {
+            assertThat(machine.convert(options))
+                    .contains("skip_mr_route_setup: 1")
+                    .doesNotContain("#");
+            machine.run("import", options);
+            machine.run("net add --net tcp1 --if eth0");
+            String saved = machine.print("export");
+            assertThat(saved.lines())
+                    .filteredOn(line -> line.contains("skip_mr"))
+                    .hasSize(2);
+            assertThat(machine.print("apply", saved.replace("skip_mr_route_setup: 1", "")))
+                    .isEmpty();
         }
     }
 
@@ -84,7 +150,7 @@ class ExportTest {
                                 random,
                                 "",
                                 " --peer-credits 64 --credits 32",
-                                " --conns-per-peer 1",
+                                " --conns-per-peer 1 --skip-mr-route-setup",
                                 " --tos 8 --peer-timeout 0",
                                 " --ack-timeout -1 --retry-count 0");
             case 3 ->

@@ -151,6 +151,13 @@ class SlipsTest {
         assertThat(machine.node.export()).isEqualTo(before);
     }
 
+    @Test
+    void anotherNameForTheAllowListLeavesNoNodeOpen() {
+        for (String key : List.of("allowed_nids", "allowlist", "nid_whitelist", "deny")) {
+            refuses("import", "global: {" + key + ": 192.0.2.2@tcp}", key);
+        }
+    }
+
     @ParameterizedTest
     @MethodSource("allGoodFiles")
     void noMisspeltWordDeletesAnything(String good) {

@@ -162,6 +162,10 @@ class SharedSubnetTest {
                 .contains("10.9.0.11@tcp is down", "ip rule add from 10.9.0.11 table");
         assertThat(host.sh(ROUTING).ok()).isEqualTo(untouched);
 
+        host.sh("jlnetctl export /run/saved.yaml; jlnetctl lnet unconfigure; jlnetctl import /run/saved.yaml 2>&1")
+                .ok();
+        assertThat(host.sh(ROUTING).ok()).isEqualTo(untouched);
+
         // No other interface could carry that net.
         assertThat(host.sh("jlnetctl net del --net tcp --if a1; jlnetctl net add --net tcp1 --if a1 -k")
                         .err())

@@ -18,7 +18,7 @@ class KernelConfigTest {
     private static final String SITE = """
             net:
               - {net type: o2ib, interfaces: eth0, peer_credits: 16, conns_per_peer: 2, ack_timeout: 14, fallback: tcp}
-              - {net type: tcp1, interfaces: eth1, credits: 300}
+              - {net type: tcp1, interfaces: eth1, credits: 300, skip_mr_route_setup: 1}
             route: {net: tcp5, gateway: 10.77.0.7@o2ib, hop: 2, priority: 3}
             peer:
               - {primary nid: 10.77.0.8@o2ib, peer ni: [10.77.1.8@tcp1]}
@@ -44,7 +44,13 @@ class KernelConfigTest {
             jlnet.cli("import " + Files.writeString(bed.sharedFile("site.yaml"), SITE))
                     .ok();
             Files.writeString(ours, jlnet.cli("export --backup").ok());
-            assertThat(Files.readString(ours)).contains("accept: secure", "service_port: 7987", "allow: ");
+            assertThat(Files.readString(ours))
+                    .contains(
+                            "accept: secure",
+                            "service_port: 7987",
+                            "allow: ",
+                            "whole_node: 1",
+                            "skip_mr_route_setup: 1");
             jlnet.cli("lnet unconfigure").ok();
             try (KernelLnet kernel = new KernelLnet(bed.one(), version)) {
                 kernel.sh("lnetctl lnet configure\nlnetctl import %s\nlnetctl export --backup >%s"

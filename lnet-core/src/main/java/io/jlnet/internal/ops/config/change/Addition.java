@@ -8,11 +8,13 @@ import io.jlnet.internal.node.admin.ManagedNode;
 import io.jlnet.internal.ops.config.Config;
 import io.jlnet.internal.ops.config.FileLocation;
 import io.jlnet.internal.ops.config.Tunable;
+import io.jlnet.internal.ops.config.Value;
 import io.jlnet.internal.ops.config.Warnings;
 import io.jlnet.internal.protocol.policy.Route;
 import io.jlnet.internal.protocol.policy.Rule;
 import io.jlnet.internal.protocol.policy.Rules;
 import io.jlnet.internal.protocol.policy.Setting;
+import io.jlnet.internal.protocol.policy.Twins;
 import io.jlnet.internal.protocol.wire.PingInfo;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Net;
@@ -64,6 +66,9 @@ final class Addition {
             }
         }
         keepTwins();
+        if (node.rails().skipsAllRouteSetup()) {
+            wanted.tcpNids().forEach(wanted.withoutRouteSetup::add);
+        }
         wanted.settings.putAll(config.settings);
         Set<Nid> nids = wanted.localNids();
         Set<Net> nets = wanted.localNets();
@@ -111,6 +116,10 @@ final class Addition {
             }
         }
         wanted.nets.put(chosen.nid(), config);
+        Value skip = entry.tuning().get(Tunable.SKIP_MR_ROUTE_SETUP);
+        if (skip != null && skip.isOn()) {
+            wanted.withoutRouteSetup.add(config.net().isRdma() ? Twins.of(chosen.nid()) : chosen.nid());
+        }
         wanted.places.putIfAbsent(chosen.nid(), entry.place());
     }
 

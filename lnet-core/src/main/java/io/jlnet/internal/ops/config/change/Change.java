@@ -21,6 +21,12 @@ public record Change(String action, String what) {
                 to.nets,
                 Change::describe,
                 (one, other) -> String.join(", ", InterfaceMatcher.differences(one, other)));
+        to.tcpNids().filter(from.nets::containsKey).forEach(nid -> {
+            boolean skips = to.withoutRouteSetup.contains(nid);
+            if (skips != from.withoutRouteSetup.contains(nid)) {
+                changes.add(new Change("change", "skip_mr_route_setup of " + nid + (skips ? ": 0 -> 1" : ": 1 -> 0")));
+            }
+        });
         compare(changes, from.routes, to.routes, Route::toString, Change::differences);
         compare(changes, from.peers, to.peers, peer -> "peer " + peer.nids().get(0), Change::differences);
         if (!from.rules.equals(to.rules)) {

@@ -44,6 +44,9 @@ public final class Export {
             tuning.keySet()
                     .removeIf(tunable ->
                             !USUAL.contains(tunable) && !preset.contains(tunable) && tunable.isDefaultIn(net));
+            if (state.withoutRouteSetup.contains(net.nid())) {
+                tuning.put(Tunable.SKIP_MR_ROUTE_SETUP, Tunable.SKIP_MR_ROUTE_SETUP.on());
+            }
             Nid nid = backup && isImplied(net, node.host()) ? null : net.nid();
             config.interfaces.add(new Config.Interface(FileLocation.NONE, net.net(), net.interfaceName(), nid, tuning));
         }
@@ -71,6 +74,7 @@ public final class Export {
                 == Setting.MAX_RECOVERY_PING_INTERVAL.byDefault) {
             config.settings.remove(Setting.MAX_RECOVERY_PING_INTERVAL, Setting.MAX_RECOVERY_PING_INTERVAL.byDefault);
         }
+        config.wholeNode = true;
         config.startOptionsUnderRouting = true;
         DriverSettings access = node.driverSettings();
         for (StartOption option : StartOption.values()) {

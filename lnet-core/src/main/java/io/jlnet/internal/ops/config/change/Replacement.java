@@ -22,10 +22,11 @@ final class Replacement {
 
     /** Returns the present state without what the file's sections replace. */
     static State base(State present, Config config, DriverDefaults defaults) {
-        Set<String> sections = config.sections.keySet();
+        Set<String> sections = config.replacedSections();
         State base = present.copy();
         if (sections.contains("net") || sections.contains("ip2nets")) {
             base.nets.clear();
+            base.withoutRouteSetup.clear();
         }
         if (sections.contains("route")) {
             base.routes.clear();

@@ -43,6 +43,9 @@ final class State {
     /** The hand-made ones, by primary NID. */
     final Map<Nid, Config.PeerEntry> peers = new LinkedHashMap<>();
 
+    /** The tcp NIDs for which the host's routing is left alone. */
+    final Set<Nid> withoutRouteSetup = new HashSet<>();
+
     final List<Rule> rules = new ArrayList<>();
     final Map<Setting, Long> settings = new EnumMap<>(Setting.class);
 
@@ -69,6 +72,7 @@ final class State {
         }
         state.nets.replaceAll(
                 (nid, config) -> state.nets.containsKey(Twins.of(nid)) ? config : config.withRdma(RdmaPolicy.REQUIRE));
+        state.tcpNids().filter(node.rails()::skipsRouteSetup).forEach(state.withoutRouteSetup::add);
         node.inspect(Admin::routes).forEach(status -> state.routes.put(new Way(status.route()), status.route()));
         state.rules.addAll(node.inspect(admin -> {
             state.settings.replaceAll((setting, byDefault) -> admin.get(setting));
@@ -88,6 +92,7 @@ final class State {
     State copy() {
         State copy = new State();
         copy.nets.putAll(nets);
+        copy.withoutRouteSetup.addAll(withoutRouteSetup);
         copy.routes.putAll(routes);
         copy.peers.putAll(peers);
         copy.rules.addAll(rules);
@@ -104,6 +109,10 @@ final class State {
             }
         });
         return nids;
+    }
+
+    Stream<Nid> tcpNids() {
+        return localNids().stream().filter(nid -> !nid.net().isRdma()).sorted();
     }
 
     Set<Net> localNets() {

@@ -76,6 +76,7 @@ final class Transition {
     }
 
     private void from(State present) throws LnetException {
+        wanted.tcpNids().forEach(nid -> node.rails().skipRouteSetup(nid, wanted.withoutRouteSetup.contains(nid)));
         addInterfaces();
         for (NetConfig config : present.nets.values()) {
             NetConfig changed = wanted.nets.get(config.nid());

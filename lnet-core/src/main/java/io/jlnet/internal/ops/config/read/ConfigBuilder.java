@@ -207,6 +207,10 @@ final class ConfigBuilder {
         config.routes.addAll(routes.values());
         for (Config.Interface entry : interfaces.values()) {
             config.defaults.getOrDefault(Config.driverOf(entry.net()), Map.of()).forEach(entry.tuning()::putIfAbsent);
+            if (config.skipsRouteSetup
+                    && (!entry.net().isRdma() || entry.tuning().containsKey(Tunable.FALLBACK))) {
+                entry.tuning().put(Tunable.SKIP_MR_ROUTE_SETUP, Tunable.SKIP_MR_ROUTE_SETUP.on());
+            }
             Tuning.settle(entry.net(), entry.tuning(), warnings);
             config.interfaces.add(entry);
         }

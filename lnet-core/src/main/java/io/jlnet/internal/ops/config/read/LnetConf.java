@@ -200,6 +200,7 @@ final class LnetConf {
 
     private void routing(Fields entry) {
         draft.config.startOptionsUnderRouting |= AccessKeys.read(entry, draft);
+        entry.ifGiven("whole_node", value -> draft.config.wholeNode = value.isOn());
         // 2.17 prints 3 while routing starts, and 2 while it stops.
         entry.ifGiven(
                 "enable",

@@ -66,7 +66,7 @@ final class Tuning {
                         : clamp(value, Integer.MIN_VALUE, MOST_PEER_CREDITS, "that is the most", warnings));
         int depth = Tunable.setAll(defaults, tuning).peerCredits();
         tuning.forEach((tunable, value) -> {
-            if (!tunable.hasEffectOn(net)) {
+            if (!tunable.hasEffectOn(net) && tunable != Tunable.SKIP_MR_ROUTE_SETUP) {
                 warnings.noEffect(value);
             }
         });

@@ -27,8 +27,9 @@ public final class ConfigCommands {
         return warned(warnings -> {
             Config config = ConfigReader.read(RequestFiles.attached(request), new LinuxHost(), warnings);
             config.requireComplete();
-            if (config.skipsRouteSetup) {
-                warnings.add(FileLocation.NONE, "YAML has no key for skip_mr_route_setup, so keep that module option");
+            if (config.skipsRouteSetup && config.interfaces.isEmpty()) {
+                warnings.add(
+                        FileLocation.NONE, "YAML has skip_mr_route_setup only for an interface, so keep that option");
             }
             warnOfProbes(config, warnings);
             return Reply.of(ConfigReport.of(config));

@@ -31,17 +31,28 @@ public final class ConfigReport {
     }
 
     public static Map<String, Object> of(Config config) {
+        Map<String, Object> routing = routing(config);
         Map<String, Object> tree = Tree.of(
                 "net", nets(config.interfaces),
                 "defaults", defaults(config),
                 "route", config.routes.stream().map(ConfigReport::route).toList(),
                 "peer", config.peers.values().stream().map(ConfigReport::peer).toList(),
-                "routing", routing(config),
+                "routing", routing,
                 "buffers", buffers(config),
                 "global", global(config),
                 "udsp", config.rules.stream().map(ConfigReport::rule).toList());
-        tree.values().removeIf(section -> section.equals(List.of()) || section.equals(Map.of()));
+        tree.remove("defaults", Map.of());
+        if (config.wholeNode
+                && !config.interfaces.isEmpty()
+                && tree.values().stream().anyMatch(ConfigReport::isEmpty)) {
+            routing.put("whole_node", 1);
+        }
+        tree.values().removeIf(ConfigReport::isEmpty);
         return tree;
+    }
+
+    private static boolean isEmpty(Object section) {
+        return section.equals(List.of()) || section.equals(Map.of());
     }
 
     private static List<Object> nets(List<Config.Interface> interfaces) {
