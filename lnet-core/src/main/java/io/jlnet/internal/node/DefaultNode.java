@@ -23,11 +23,12 @@ import io.jlnet.internal.ops.config.read.Source;
 import io.jlnet.internal.ops.control.ControlServer;
 import io.jlnet.internal.ops.control.files.ConfigReport;
 import io.jlnet.internal.ops.control.text.YamlWriter;
+import io.jlnet.internal.protocol.engine.CallerAdmission;
 import io.jlnet.internal.protocol.engine.Engine;
 import io.jlnet.internal.protocol.engine.LocalInterface;
 import io.jlnet.internal.protocol.policy.Setting;
 import io.jlnet.internal.protocol.status.InterfaceStatus;
-import io.jlnet.internal.protocol.status.Rails;
+import io.jlnet.internal.protocol.status.RailRouting;
 import io.jlnet.internal.protocol.status.Sample;
 import io.jlnet.internal.rpc.server.RefusalSender;
 import io.jlnet.internal.runtime.loop.ClosedException;
@@ -89,7 +90,7 @@ public final class DefaultNode implements ManagedNode {
                 settings.pool(), loop, workers, new Pages(settings.host().pageSize()));
         engine = new Engine(loop, buffers, executor, Instant.now());
         publicLoop = new PublicLoop(loop, runner::poll, engine.entries, executor);
-        engine.gate.allowOnly(settings.drivers().allowed());
+        engine.admission.allowOnly(settings.drivers().allowed());
         admin = new EngineAdmin(engine, settings.drivers().timeout());
         nets = new Nets(settings, runner, engine, buffers);
         shutdown = new Shutdown(runner, engine, nets, buffers, workers);
@@ -188,7 +189,7 @@ public final class DefaultNode implements ManagedNode {
     @Override
     public void setLazy(int portal, boolean lazy) {
         engine.transfers.requireOpen();
-        Engine.checkPortal(portal, 1);
+        CallerAdmission.checkPortal(portal, 1);
         engine.setLazy(portal, lazy);
     }
 
@@ -224,7 +225,7 @@ public final class DefaultNode implements ManagedNode {
         if (engine.transfers.tryEnter()) {
             loop.dispatch(begin);
         } else {
-            result.fail(Engine.QUEUE_FULL.toException(Stage.QUEUE, peer));
+            result.fail(CallerAdmission.QUEUE_FULL.toException(Stage.QUEUE, peer));
         }
         return result;
     }
@@ -249,7 +250,7 @@ public final class DefaultNode implements ManagedNode {
     @Override
     public Counters counters() {
         try {
-            return runner.call(engine::counters);
+            return runner.call(engine.statistics::counters);
         } catch (ClosedException e) {
             return shutdown.counters();
         }
@@ -284,7 +285,7 @@ public final class DefaultNode implements ManagedNode {
     }
 
     @Override
-    public Rails rails() {
+    public RailRouting rails() {
         return nets.rails;
     }
 

@@ -83,7 +83,7 @@ final class Nets {
         if (!running.isEmpty()) {
             throw new LnetException(Reason.NET_EXISTS, "who gets in cannot change while the node has a net");
         }
-        runner.run(() -> engine.gate.allowOnly(changed.allowed()));
+        runner.run(() -> engine.admission.allowOnly(changed.allowed()));
         drivers.setSettings(changed);
     }
 
@@ -227,7 +227,7 @@ final class Nets {
         if (runner.call(() -> !engine.paths.routes.to(nid.net()).isEmpty())) {
             throw new LnetException(Reason.ROUTE_EXISTS, "this node has a route to " + nid.net() + "; delete it first");
         }
-        if (running.size() + 1 >= PingInfo.MOST_ENTRIES) {
+        if (running.size() + 1 >= PingInfo.MAX_ENTRIES) {
             throw new LnetException(
                     Reason.BAD_ARGUMENT, "peers accept no more than " + running.size() + " NIDs of one node");
         }

@@ -12,12 +12,13 @@ public final class Prerequisites {
     private static final String CLASSES = """
             internal.cause.Finding internal.cause.HostCause internal.cause.PeerCause internal.driver.Inbound
             internal.node.Drain internal.node.Fallback internal.node.admin.EngineAdmin
+            internal.protocol.engine.CallerAdmission internal.protocol.engine.InterfaceRemoval
             internal.protocol.engine.InjectedFault internal.protocol.engine.Message internal.protocol.engine.Operation
             internal.protocol.engine.RoutedMessage internal.protocol.health.GatewayCheck
-            internal.protocol.health.LongPackets internal.protocol.health.NetCheck internal.protocol.health.PeerWatch
+            internal.protocol.health.MtuCheck internal.protocol.health.NetCheck internal.protocol.health.PeerMonitor
             internal.protocol.health.Prober internal.protocol.peers.Path internal.protocol.policy.FaultRule
             internal.protocol.policy.HealthError internal.protocol.policy.InertSetting
-            internal.protocol.policy.NetRange internal.protocol.policy.Rank internal.protocol.selection.PathRequest
+            internal.protocol.policy.NetRange internal.protocol.policy.Rank internal.protocol.selection.PathConstraint
             internal.protocol.status.Failure internal.protocol.status.Statistic internal.protocol.wire.Header
             internal.protocol.wire.MessageType internal.protocol.wire.RecentNids internal.runtime.loop.Timeouts
             internal.runtime.memory.DirectMemory internal.runtime.runner.Watcher lnet.Limit lnet.MatchOption

@@ -5,7 +5,7 @@ import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.host.Host;
 import io.jlnet.internal.host.SharedSubnet;
 import io.jlnet.internal.host.SourceRouter;
-import io.jlnet.internal.protocol.status.Rails;
+import io.jlnet.internal.protocol.status.RailRouting;
 import io.jlnet.internal.protocol.wire.AddressText;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.Nid;
@@ -24,7 +24,7 @@ import org.slf4j.LoggerFactory;
  * Sees that each tcp interface sends by its own cable. One that sends by the cable of another on its net is no rail of
  * its own, and is kept down. Off the loop.
  */
-final class RailWatch implements Rails {
+final class RailWatch implements RailRouting {
     private static final Logger LOG = LoggerFactory.getLogger(RailWatch.class);
     private static final long PERIOD = TimeUnit.SECONDS.toNanos(30);
     private static final long PERIOD_WHILE_DOWN = TimeUnit.SECONDS.toNanos(5);

@@ -62,7 +62,7 @@ final class Shutdown implements LoopRunner.FailureHandler {
     /** Once the loop has ended. */
     Counters counters() {
         Counters last = finalCounters;
-        return last != null ? last : engine.counters();
+        return last != null ? last : engine.statistics.counters();
     }
 
     /** Returns whether this call has closed a sound node. */
@@ -96,7 +96,7 @@ final class Shutdown implements LoopRunner.FailureHandler {
     private void release(Duration drainTime) {
         try {
             new Drain(runner, engine).run(loop.failure() == null ? drainTime : Duration.ZERO, nets);
-            finalCounters = runner.call(engine::counters);
+            finalCounters = runner.call(engine.statistics::counters);
             runner.stop();
         } catch (RuntimeException | Error e) {
             loop.fail(e);

@@ -110,7 +110,7 @@ public final class Grammar {
         spec.addPositional(operand(1, "VALUE", "A whole number."));
         List<String> lines = new ArrayList<>(List.of("", "Settings, with their ranges and defaults:"));
         for (Setting setting : Setting.values()) {
-            lines.add("  %-30s%d to %d (%d)".formatted(setting.key(), setting.least, setting.most, setting.byDefault));
+            lines.add("  %-30s%d to %d (%d)".formatted(setting.key(), setting.min, setting.max, setting.byDefault));
         }
         for (InertSetting setting : InertSetting.values()) {
             lines.add("  %-30saccepted, with no effect".formatted(setting.key()));

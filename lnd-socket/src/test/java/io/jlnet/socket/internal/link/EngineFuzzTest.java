@@ -132,7 +132,7 @@ class EngineFuzzTest extends FuzzTest {
         assertThat(Arrays.copyOfRange(memory, 0, ROOM)).containsOnly(0);
         assertThat(Arrays.copyOfRange(memory, 2 * ROOM, 3 * ROOM)).containsOnly(0);
         assertThat(engine.transfers.active() + engine.entries.active()).isZero();
-        assertThat(engine.routerStatus().pools().values()).allMatch(pool -> pool.available() == pool.max());
+        assertThat(engine.statistics.router().pools().values()).allMatch(pool -> pool.available() == pool.max());
         return learnt;
     }
 

@@ -6,7 +6,7 @@ import io.jlnet.internal.protocol.discovery.Discovery;
 import io.jlnet.internal.protocol.engine.Engine;
 import io.jlnet.internal.protocol.engine.LocalInterface;
 import io.jlnet.internal.protocol.engine.Paths;
-import io.jlnet.internal.protocol.health.Monitor;
+import io.jlnet.internal.protocol.health.HealthMonitor;
 import io.jlnet.internal.protocol.peers.ConfiguredPeers;
 import io.jlnet.internal.protocol.peers.Path;
 import io.jlnet.internal.protocol.peers.Peer;
@@ -46,14 +46,14 @@ public final class EngineAdmin implements Admin {
 
     private final Engine engine;
     private final Paths paths;
-    private final Monitor monitor;
+    private final HealthMonitor monitor;
     private Map<Statistic, Long> atReset = Map.of();
 
     public EngineAdmin(Engine engine, Duration discoveryTimeout) {
         this.engine = engine;
         this.paths = engine.paths;
         this.discovery = new Discovery(engine, discoveryTimeout);
-        this.monitor = new Monitor(engine, discovery);
+        this.monitor = new HealthMonitor(engine, discovery);
         engine.observe(discovery);
         paths.observe(monitor);
     }
@@ -86,7 +86,7 @@ public final class EngineAdmin implements Admin {
 
     @Override
     public Map<Statistic, Long> statistics() {
-        return engine.statistics();
+        return engine.statistics.all();
     }
 
     @Override
@@ -99,7 +99,7 @@ public final class EngineAdmin implements Admin {
     @Override
     public void resetStatistics() {
         atReset = statistics();
-        engine.forgetMostMessages();
+        engine.statistics.resetPeak();
     }
 
     @Override
@@ -188,7 +188,7 @@ public final class EngineAdmin implements Admin {
         Nid peer = engine.peers.successorOf(named);
         boolean known = engine.peers.find(peer) != null;
         PeerInterface remote = engine.peers.get(peer);
-        PeerTransport transport = paths.explanations.transportTo(remote.peer());
+        PeerTransport transport = paths.explainer.transportTo(remote.peer());
         if (!known) {
             engine.peers.forget(remote);
         }
@@ -290,8 +290,8 @@ public final class EngineAdmin implements Admin {
     }
 
     private static void checkHealth(int health) {
-        if (health < 0 || health > Path.WHOLE) {
-            throw new IllegalArgumentException("health is 0 to " + Path.WHOLE + ", not " + health);
+        if (health < 0 || health > Path.MAX_HEALTH) {
+            throw new IllegalArgumentException("health is 0 to " + Path.MAX_HEALTH + ", not " + health);
         }
     }
 
@@ -336,7 +336,7 @@ public final class EngineAdmin implements Admin {
 
     @Override
     public RouterStatus router() {
-        return engine.routerStatus();
+        return engine.statistics.router();
     }
 
     @Override

@@ -9,7 +9,7 @@ import io.jlnet.internal.protocol.status.Health;
 import io.jlnet.internal.protocol.status.InterfaceStatus;
 import io.jlnet.internal.protocol.status.LocalHealth;
 import io.jlnet.internal.protocol.status.PeerStatus;
-import io.jlnet.internal.protocol.status.Rails;
+import io.jlnet.internal.protocol.status.RailRouting;
 import io.jlnet.internal.protocol.status.Sample;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Net;
@@ -43,7 +43,7 @@ public interface ManagedNode extends Node {
 
     Host host();
 
-    Rails rails();
+    RailRouting rails();
 
     /**
      * Returns the interfaces as they were asked for, in the order they were added. An o2ib

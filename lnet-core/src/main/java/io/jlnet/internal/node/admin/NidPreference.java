@@ -39,7 +39,7 @@ final class NidPreference {
 
     private boolean isTroubled(LocalInterface local, Nid nid) {
         PeerInterface remote = engine.peers.find(nid);
-        return remote != null && remote.paths().stream().anyMatch(path -> path.local == local && !path.isWhole());
+        return remote != null && remote.paths().stream().anyMatch(path -> path.local == local && !path.isHealthy());
     }
 
     private Optional<Nid> bestRouted(List<Nid> nids) {

@@ -23,7 +23,7 @@ final class PeerSnapshots {
                 peer.isConfigured(),
                 peer.info != null,
                 peer.isLocked(),
-                engine.paths.explanations.transportTo(peer),
+                engine.paths.explainer.transportTo(peer),
                 peer.interfaces().stream()
                         .map(remote -> of(remote, paths, engine))
                         .toList());
@@ -49,7 +49,7 @@ final class PeerSnapshots {
 
     static PathStatus of(Path path, Engine engine) {
         Peer peer = path.peer();
-        long nanosToPing = path.pingPlanned && !path.isWhole() ? path.pingAt - engine.loop.now() : 0;
+        long nanosToPing = path.pingPlanned && !path.isHealthy() ? path.pingAt - engine.loop.now() : 0;
         return new PathStatus(
                 path.local.nid,
                 path.health(),

@@ -56,7 +56,7 @@ public final class Sampler {
     }
 
     private Sample.Local read(LocalInterface local) {
-        int health = localHealth.getOrDefault(local.nid, Path.WHOLE);
+        int health = localHealth.getOrDefault(local.nid, Path.MAX_HEALTH);
         return new Sample.Local(local.isUp(), gauges(local.nid, local.statistics, local.credits.status(), health));
     }
 
@@ -72,19 +72,19 @@ public final class Sampler {
                 }
             }
             interfaces.add(
-                    gauges(remote.nid, remote.statistics, remote.credits.status(), best < 0 ? Path.WHOLE : best));
+                    gauges(remote.nid, remote.statistics, remote.credits.status(), best < 0 ? Path.MAX_HEALTH : best));
         }
         // A peer with nothing wrong needs no explaining, which costs more than all the rest.
         if (paths.length > 0 && allWhole(paths)) {
             return new Sample.Remote(paths[0].local.nid.net().toString(), false, interfaces);
         }
-        PeerTransport way = engine.paths.explanations.transportTo(peer);
-        return new Sample.Remote(Objects.toString(way.net(), Sample.Remote.NO_WAY), way.isDegraded(), interfaces);
+        PeerTransport way = engine.paths.explainer.transportTo(peer);
+        return new Sample.Remote(Objects.toString(way.net(), Sample.Remote.NO_TRANSPORT), way.isDegraded(), interfaces);
     }
 
     private static boolean allWhole(Path[] paths) {
         for (Path path : paths) {
-            if (!path.isWhole()) {
+            if (!path.isHealthy()) {
                 return false;
             }
         }

@@ -79,7 +79,7 @@ final class FlightEvents {
 
     static void transportChange(@Nullable String node, PeerTransport now) {
         TransportChange event = new TransportChange();
-        event.transport = Objects.toString(now.net(), Sample.Remote.NO_WAY);
+        event.transport = Objects.toString(now.net(), Sample.Remote.NO_TRANSPORT);
         event.degraded = now.isDegraded();
         event.reason = now.reason();
         commit(event, node, now.peer());

@@ -81,7 +81,7 @@ public final class Metrics {
     /** Every net has its series from the start, so that an alert sees 0 and not a gap. */
     private void addCensus(Sample sample) {
         Map<Map<String, String>, Long> census = new HashMap<>();
-        census.put(way(Sample.Remote.NO_WAY, true), 0L);
+        census.put(way(Sample.Remote.NO_TRANSPORT, true), 0L);
         for (Sample.Local local : sample.interfaces()) {
             Nid nid = local.gauges().nid();
             if (!nid.equals(Nid.LO)) {

@@ -10,7 +10,7 @@ public final class CreditPool<T extends Linked<T>> {
     private final LinkedQueue<T> waiting = new LinkedQueue<>();
     private int max;
     private int held;
-    private int mostWanted;
+    private int peakDemand;
 
     public CreditPool(int max) {
         this.max = max;
@@ -28,7 +28,7 @@ public final class CreditPool<T extends Linked<T>> {
         } else {
             waiting.add(message);
         }
-        mostWanted = Math.max(mostWanted, held + waiting.size());
+        peakDemand = Math.max(peakDemand, held + waiting.size());
         return granted;
     }
 
@@ -57,6 +57,6 @@ public final class CreditPool<T extends Linked<T>> {
     }
 
     public CreditStatus status() {
-        return new CreditStatus(max, max - held - waiting.size(), max - mostWanted);
+        return new CreditStatus(max, max - held - waiting.size(), max - peakDemand);
     }
 }

@@ -10,13 +10,13 @@ public final class OutstandingCredits {
     private int uncovered;
 
     /** Returns the receipt for a credit that is lent now. */
-    public long lend() {
+    public long take() {
         recent++;
         return round;
     }
 
     /** Returns the receipt for a message that goes without a credit. */
-    public long waive() {
+    public long exempt() {
         uncovered++;
         return NONE;
     }
@@ -27,10 +27,10 @@ public final class OutstandingCredits {
     }
 
     /** Returns whether a credit comes back with the receipt, which it does not once it is written off. */
-    public boolean redeem(long receipt) {
-        if (receipt == round) {
+    public boolean giveBack(long creditRound) {
+        if (creditRound == round) {
             recent--;
-        } else if (receipt == round - 1) {
+        } else if (creditRound == round - 1) {
             older--;
         } else {
             uncovered--;

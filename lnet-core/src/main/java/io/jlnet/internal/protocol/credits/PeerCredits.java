@@ -15,7 +15,7 @@ public final class PeerCredits<T extends Linked<T>> {
     private int max;
     private int heldBySmall;
     private int heldByBulk;
-    private int mostWanted;
+    private int peakDemand;
 
     public PeerCredits(int max) {
         this.max = max;
@@ -33,7 +33,7 @@ public final class PeerCredits<T extends Linked<T>> {
         } else {
             waiting(isBulk).add(message);
         }
-        mostWanted = Math.max(mostWanted, held() + waitingCount());
+        peakDemand = Math.max(peakDemand, held() + waitingCount());
         return granted;
     }
 
@@ -82,6 +82,6 @@ public final class PeerCredits<T extends Linked<T>> {
     }
 
     public CreditStatus status() {
-        return new CreditStatus(max, max - held() - waitingCount(), max - mostWanted);
+        return new CreditStatus(max, max - held() - waitingCount(), max - peakDemand);
     }
 }

@@ -39,7 +39,7 @@ public final class Discovery implements Engine.Observer {
     private static final Set<Reason> BAD_ANSWERS = Set.of(Reason.PROTOCOL_ERROR, Reason.NO_MATCH, Reason.REMOTE_ERROR);
 
     /** What shows that nobody is at a NID, rather than that this node could not ask. */
-    private static final Set<Reason> SILENCES = Set.of(
+    private static final Set<Reason> NO_ANSWER = Set.of(
             Reason.TIMED_OUT, Reason.NO_ROUTE, Reason.PEER_UNREACHABLE, Reason.NOT_LISTENING, Reason.PEER_REFUSED);
 
     private record Answer(Nid primaryNid, List<Nid> nids, boolean isMultiRail) implements PeerInfo {}
@@ -155,7 +155,7 @@ public final class Discovery implements Engine.Observer {
                 Nid.ANY,
                 backgroundTimeout,
                 learnerFor(peer).andThen(info -> onEnd.accept(false)),
-                failure -> onEnd.accept(SILENCES.contains(failure.reason())));
+                failure -> onEnd.accept(NO_ANSWER.contains(failure.reason())));
     }
 
     private void ask(Nid peer) {
@@ -238,7 +238,7 @@ public final class Discovery implements Engine.Observer {
             }
             onInfo.accept(info);
         };
-        new DiscoveryTransfer(engine, peer, source, timeout, ByteBuffer.allocate(PingInfo.MOST_BYTES), onReply, onError)
+        new DiscoveryTransfer(engine, peer, source, timeout, ByteBuffer.allocate(PingInfo.MAX_BYTES), onReply, onError)
                 .get();
     }
 

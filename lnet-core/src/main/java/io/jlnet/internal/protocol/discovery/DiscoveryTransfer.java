@@ -1,5 +1,6 @@
 package io.jlnet.internal.protocol.discovery;
 
+import io.jlnet.internal.protocol.engine.CallerAdmission;
 import io.jlnet.internal.protocol.engine.Engine;
 import io.jlnet.internal.runtime.loop.ClosedException;
 import io.jlnet.internal.runtime.memory.Memory;
@@ -56,7 +57,7 @@ final class DiscoveryTransfer implements TransferListener {
     private void start(BooleanSupplier starter) {
         try {
             if (!starter.getAsBoolean()) {
-                onError.accept(Engine.QUEUE_FULL.toException(Stage.QUEUE, peer));
+                onError.accept(CallerAdmission.QUEUE_FULL.toException(Stage.QUEUE, peer));
             }
         } catch (ClosedException e) {
             onError.accept(Engine.CLOSED.toException(Stage.QUEUE, peer));

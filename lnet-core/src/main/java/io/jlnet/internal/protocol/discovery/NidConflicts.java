@@ -34,20 +34,20 @@ final class NidConflicts {
         this.onWon = onWon;
     }
 
-    void raise(Nid claimant, Nid claimed) {
+    void resolve(Nid claimant, Nid claimed) {
         Peer holder = engine.peers.get(claimed).peer();
         if (holder.isConfigured() || !open.add(holder)) {
             return;
         }
-        List<Nid> witnesses = Stream.concat(
-                        Stream.of(bestOf(holder)), Stream.of(claimed).filter(this::hasWayTo))
+        List<Nid> probed = Stream.concat(
+                        Stream.of(bestOf(holder)), Stream.of(claimed).filter(this::canReach))
                 .distinct()
                 .toList();
         List<Boolean> silences = new ArrayList<>();
-        for (Nid witness : witnesses) {
-            inquiry.ask(witness, silent -> {
+        for (Nid nid : probed) {
+            inquiry.ask(nid, silent -> {
                 silences.add(silent);
-                if (silences.size() == witnesses.size()) {
+                if (silences.size() == probed.size()) {
                     end(claimant, holder, !silences.contains(false));
                 }
             });
@@ -69,12 +69,12 @@ final class NidConflicts {
                 ? paths[0].remote.nid
                 : holder.interfaces().stream()
                         .map(each -> each.nid)
-                        .filter(this::hasWayTo)
+                        .filter(this::canReach)
                         .findFirst()
                         .orElse(holder.primaryNid());
     }
 
-    private boolean hasWayTo(Nid nid) {
+    private boolean canReach(Nid nid) {
         return engine.interfaces.isOn(nid.net())
                 || !engine.paths.routes.to(nid.net()).isEmpty();
     }

@@ -16,20 +16,21 @@ import org.jspecify.annotations.Nullable;
 /** Decides how much of a peer's list of NIDs to believe, and enters that in the peer table. */
 final class NidLists {
     private final Engine engine;
-    private final NidConflicts disputes;
+    private final NidConflicts conflicts;
     private final Consumer<Nid> ask;
 
     /** The last asks a NID for its own list. */
     NidLists(Engine engine, NidConflicts.Inquiry inquiry, Consumer<Nid> ask) {
         this.engine = engine;
-        this.disputes = new NidConflicts(engine, inquiry, this::learnAgain);
+        this.conflicts = new NidConflicts(engine, inquiry, this::learnAgain);
         this.ask = ask;
     }
 
     /** A routed sender gets a record only if there is a route back to it. */
     @Nullable
     PeerInterface recordOf(Nid sender) {
-        boolean mayBeNew = !engine.paths.routes.to(sender.net()).isEmpty() && engine.gate.barToPeer(sender) == null;
+        boolean mayBeNew =
+                !engine.paths.routes.to(sender.net()).isEmpty() && engine.admission.refusalFor(sender) == null;
         return mayBeNew ? engine.peers.get(sender) : engine.peers.find(sender);
     }
 
@@ -45,7 +46,7 @@ final class NidLists {
             engine.peers.split(sender);
         }
         engine.peers.note(known.peer(), info);
-        refused.forEach(nid -> disputes.raise(sender, nid));
+        refused.forEach(nid -> conflicts.resolve(sender, nid));
     }
 
     private boolean isWithinLimit(Nid sender, PingInfo info) {
@@ -67,17 +68,17 @@ final class NidLists {
         }
         List<PeerInterface> known =
                 listed.stream().map(engine.peers::find).filter(Objects::nonNull).toList();
-        List<PeerInterface> strangers = known.stream()
+        List<PeerInterface> undiscovered = known.stream()
                 .filter(each -> each.peer() != sender.peer() && each.peer().info == null && each.isConnected())
                 .toList();
         List<Nid> refused = engine.peers.merge(
                 sender.nid,
-                engine.gate.admitsAll(listed)
+                engine.admission.admitsAll(listed)
                         ? listed
                         : known.stream().map(each -> each.nid).toList());
         sender.peer().contacted = true;
         // Most likely the sender itself, on another rail. If not, its own answer takes its NID back.
-        strangers.stream().filter(each -> each.peer() == sender.peer()).forEach(each -> ask.accept(each.nid));
+        undiscovered.stream().filter(each -> each.peer() == sender.peer()).forEach(each -> ask.accept(each.nid));
         return refused;
     }
 

@@ -85,13 +85,13 @@ final class Pushes {
 
     private final class Push {
         final PeerInterface remote;
-        private final Peer addressee;
+        private final Peer originalPeer;
         private final PingInfo list;
         private boolean acknowledged;
 
         Push(PeerInterface remote, PingInfo list) {
             this.remote = remote;
-            this.addressee = remote.peer();
+            this.originalPeer = remote.peer();
             this.list = list;
         }
 
@@ -104,7 +104,7 @@ final class Pushes {
         void onAck() {
             acknowledged = true;
             if (list.has(PingInfo.DISCOVERY) && list.sequence() - lastAddition >= 0) {
-                remote.peer().noteKnowsUs();
+                remote.peer().onPushAcknowledged();
             }
             engine.loop.schedule(new Timer(this::end), MERGE_NANOS);
             if (list.sequence() != own.sequence()) {
@@ -129,7 +129,10 @@ final class Pushes {
         private void sendNewer() {
             if (list.sequence() != own.sequence() && !engine.isClosing()) {
                 // The peer may have been merged into another since, or have given up this NID.
-                sendIfOutdated(addressee.isGone() || addressee == remote.peer() ? remote.nid : addressee.primaryNid());
+                sendIfOutdated(
+                        originalPeer.isGone() || originalPeer == remote.peer()
+                                ? remote.nid
+                                : originalPeer.primaryNid());
             }
         }
     }

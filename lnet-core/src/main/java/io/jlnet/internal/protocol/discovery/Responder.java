@@ -32,7 +32,7 @@ final class Responder {
     /** Each push gets a buffer of its own, so that one which stalls holds up no other. */
     void expectPush(Header header) {
         if (header.matchBits == DiscoveryTransfer.MATCH_BITS) {
-            ByteBuffer bytes = ByteBuffer.allocate(Math.min(header.payloadLength, PingInfo.MOST_BYTES));
+            ByteBuffer bytes = ByteBuffer.allocate(Math.min(header.payloadLength, PingInfo.MAX_BYTES));
             attach(
                     entryOver(bytes)
                             .options(MatchOption.PUT, MatchOption.TRUNCATE)
@@ -42,7 +42,7 @@ final class Responder {
     }
 
     private void take(MatchEvent push, ByteBuffer bytes) {
-        if (push.failure() != null || !engine.isVouchedFor(push)) {
+        if (push.failure() != null || !engine.admission.hasTrustedSource(push)) {
             return;
         }
         PingInfo info;

@@ -16,7 +16,7 @@ import java.util.Set;
 /** Gives a message its path, and writes the two ends of that path into its header. */
 final class Addressing {
     /** What a path's failure looks like in one driver or another. */
-    private static final Set<Reason> OF_A_PATH = EnumSet.of(
+    private static final Set<Reason> PATH_FAILURES = EnumSet.of(
             Reason.PEER_UNREACHABLE, Reason.NO_ROUTE, Reason.DEVICE_ERROR, Reason.INTERFACE_DOWN, Reason.SHUT_DOWN);
 
     private final Engine engine;
@@ -28,7 +28,7 @@ final class Addressing {
 
     /** Returns false if there is no path. */
     boolean address(Message message) {
-        boolean found = engine.paths.selection.choose(message.trip, null);
+        boolean found = engine.paths.selection.choose(message.pathRequest, null);
         if (found) {
             follow(message);
         }
@@ -40,14 +40,14 @@ final class Addressing {
         if (!hasOtherPath(message)) {
             return false;
         }
-        message.trip.path = trial.path;
-        message.trip.target = trial.target;
+        message.pathRequest.path = trial.path;
+        message.pathRequest.target = trial.target;
         follow(message);
         return true;
     }
 
     private boolean hasOtherPath(Message message) {
-        trial.set(message.trip.source, message.trip.destination, message.trip.latitude);
+        trial.set(message.pathRequest.source, message.pathRequest.destination, message.pathRequest.constraint);
         return !engine.closing
                 && !message.isResponse
                 && engine.paths.selection.choose(trial, message.path())
@@ -55,15 +55,15 @@ final class Addressing {
     }
 
     /** Where another path is left, any failure of one is to the caller a lost connection: worth another try. */
-    Fault soften(Fault why, Message message) {
-        return OF_A_PATH.contains(why.reason()) && hasOtherPath(message)
+    Fault asRetryable(Fault why, Message message) {
+        return PATH_FAILURES.contains(why.reason()) && hasOtherPath(message)
                 ? new Fault(Reason.CONNECTION_LOST, why.detail())
                 : why;
     }
 
     private void follow(Message message) {
-        Path path = requireNonNull(message.trip.path);
-        PeerInterface target = requireNonNull(message.trip.target);
+        Path path = requireNonNull(message.pathRequest.path);
+        PeerInterface target = requireNonNull(message.pathRequest.target);
         Header header = message.header;
         header.destination = target.nid;
         if (!message.isForwarded) {

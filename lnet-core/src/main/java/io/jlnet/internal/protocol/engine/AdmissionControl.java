@@ -6,6 +6,7 @@ import io.jlnet.internal.protocol.peers.PeerLimit;
 import io.jlnet.internal.protocol.wire.Header;
 import io.jlnet.internal.protocol.wire.MessageType;
 import io.jlnet.lnet.Limit;
+import io.jlnet.lnet.MatchEvent;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.Nid;
 import java.util.List;
@@ -29,7 +30,7 @@ public final class AdmissionControl {
     }
 
     /** Returns why a NID cannot have a record, or null if it has one or may be given one. */
-    public @Nullable Fault barToPeer(Nid nid) {
+    public @Nullable Fault refusalFor(Nid nid) {
         return !peerLimit.isReached()
                         || engine.peers.find(engine.peers.successorOf(nid)) != null
                         || engine.interfaces.find(nid) != null
@@ -44,7 +45,7 @@ public final class AdmissionControl {
 
     /** Returns why a request of this node's may not take the path that it was given, or null. */
     @Nullable
-    Fault barToSending(Message message) {
+    Fault refusalToSend(Message message) {
         Nid target = message.header.destination;
         if (message.isRouted && !allowed.test(target)) {
             return Fault.notAllowed(target);
@@ -97,9 +98,9 @@ public final class AdmissionControl {
     }
 
     /** Returns whether a message that has no place yet may wait for one. */
-    boolean admitsDeferral(IncomingMessage arrival) {
-        if (hasUsedItsShare(arrival.path().held, engine.tally.deferred, Limit.DEFERRED_MESSAGES)) {
-            engine.guards.refuse(Limit.DEFERRED_MESSAGES, "to hold a message from " + arrival.sender);
+    boolean admitsDeferral(IncomingMessage incoming) {
+        if (hasUsedItsShare(incoming.path().held, engine.counters.deferred, Limit.DEFERRED_MESSAGES)) {
+            engine.guards.refuse(Limit.DEFERRED_MESSAGES, "to hold a message from " + incoming.sender);
             return false;
         }
         return true;
@@ -114,5 +115,12 @@ public final class AdmissionControl {
     /** A peer may have as much as is still free, so the greedy always leave some for the rest. */
     private boolean hasUsedItsShare(long own, long ofAll, Limit limit) {
         return own >= engine.guards.limit(limit) - ofAll;
+    }
+
+    /** Returns whether the current event's request came from its source itself, or through a gateway to that net. */
+    public boolean hasTrustedSource(MatchEvent current) {
+        Nid hop = engine.event.lastHop();
+        return engine.peers.isSamePeer(hop, current.source())
+                || engine.paths.routes.leadsTo(hop, current.source().net());
     }
 }

@@ -47,95 +47,95 @@ public final class Forwarder {
         }
     }
 
-    Verdict admit(IncomingMessage arrival) {
-        RoutedMessage transit = arrival.transit();
-        boolean isRequest = arrival.header.type == MessageType.PUT || arrival.header.type == MessageType.GET;
-        if ((isRequest && !engine.gate.isSourcePossible(arrival)) || !transit.address()) {
-            return arrival.drop();
+    Verdict admit(IncomingMessage incoming) {
+        RoutedMessage routedMessage = incoming.routedMessage();
+        boolean isRequest = incoming.header.type == MessageType.PUT || incoming.header.type == MessageType.GET;
+        if ((isRequest && !engine.admission.isSourcePossible(incoming)) || !routedMessage.address()) {
+            return incoming.drop();
         }
-        engine.paths.noteUse(arrival.path());
-        CreditPool<Inbound> ofSender = arrival.remote().routerCredits;
-        ofSender.resize(arrival.local().routerCreditsPerPeer());
-        transit.step = Step.WAITING_FOR_SENDER_CREDIT;
-        return ofSender.acquire(arrival) && takeBufferCredit(transit) ? fill(transit) : Verdict.LATER;
+        engine.paths.noteUse(incoming.path());
+        CreditPool<Inbound> ofSender = incoming.remote().routerCredits;
+        ofSender.resize(incoming.local().routerCreditsPerPeer());
+        routedMessage.step = Step.WAITING_FOR_SENDER_CREDIT;
+        return ofSender.acquire(incoming) && takeBufferCredit(routedMessage) ? fill(routedMessage) : Verdict.LATER;
     }
 
-    private RouterPool poolOf(RoutedMessage transit) {
-        int length = transit.arrival.header.payloadLength;
+    private RouterPool poolOf(RoutedMessage routedMessage) {
+        int length = routedMessage.incoming.header.payloadLength;
         return pools.get(length == 0 ? 0 : length <= RouterPool.SMALL ? 1 : 2);
     }
 
-    private boolean takeBufferCredit(RoutedMessage transit) {
-        boolean granted = poolOf(transit).credits.acquire(transit.arrival);
-        transit.step = granted ? Step.READY : Step.WAITING_FOR_BUFFER_CREDIT;
+    private boolean takeBufferCredit(RoutedMessage routedMessage) {
+        boolean granted = poolOf(routedMessage).credits.acquire(routedMessage.incoming);
+        routedMessage.step = granted ? Step.READY : Step.WAITING_FOR_BUFFER_CREDIT;
         return granted;
     }
 
-    private Verdict fill(RoutedMessage transit) {
-        IncomingMessage arrival = transit.arrival;
-        RouterPool pool = poolOf(transit);
+    private Verdict fill(RoutedMessage routedMessage) {
+        IncomingMessage incoming = routedMessage.incoming;
+        RouterPool pool = poolOf(routedMessage);
         Memory buffer = isOn() ? take(pool) : null;
         if (buffer != null) {
-            transit.step = Step.BUFFERED;
-            arrival.memory = buffer;
-            arrival.offset = 0;
-            arrival.length = arrival.header.payloadLength;
-            if (arrival.length > 0 && arrival.local().link().registrar() != null) {
+            routedMessage.step = Step.BUFFERED;
+            incoming.memory = buffer;
+            incoming.offset = 0;
+            incoming.length = incoming.header.payloadLength;
+            if (incoming.length > 0 && incoming.local().link().registrar() != null) {
                 // By RDMA a peer can write less than it says, and the rest would be another peer's message.
-                DirectMemory.wipe(buffer.window(0, arrival.length), arrival.length);
+                DirectMemory.wipe(buffer.window(0, incoming.length), incoming.length);
             }
             return Verdict.ACCEPT;
         }
-        if (!isOn() || !pool.isLending()) {
-            return arrival.drop();
+        if (!isOn() || !pool.hasBuffersInUse()) {
+            return incoming.drop();
         }
         wake(pool.credits.release());
-        if (takeBufferCredit(transit)) {
-            wake(arrival);
+        if (takeBufferCredit(routedMessage)) {
+            wake(incoming);
         }
         return Verdict.LATER;
     }
 
     /** Buffers are kept, so each size gets one before any gets two: or one size could shut the other out for ever. */
     private @Nullable Memory take(RouterPool pool) {
-        if (pool.isSpent() && pool.isLending()) {
-            pools.forEach(each -> each.stock(engine.buffers));
+        if (pool.isExhausted() && pool.hasBuffersInUse()) {
+            pools.forEach(each -> each.allocateFirst(engine.buffers));
         }
         return pool.take(engine.buffers);
     }
 
     /** Takes back all that a message holds. It is in no queue. */
-    void release(RoutedMessage transit) {
-        Step was = transit.step;
-        RouterPool pool = poolOf(transit);
-        transit.step = Step.NONE;
+    void release(RoutedMessage routedMessage) {
+        Step was = routedMessage.step;
+        RouterPool pool = poolOf(routedMessage);
+        routedMessage.step = Step.NONE;
         if (was == Step.BUFFERED) {
-            pool.give(transit.arrival.memory);
+            pool.giveBack(routedMessage.incoming.memory);
         }
         if (was.compareTo(Step.READY) >= 0) {
             wake(pool.release());
         }
         if (was.compareTo(Step.WAITING_FOR_BUFFER_CREDIT) >= 0
-                && transit.arrival.remote().routerCredits.release() instanceof IncomingMessage next
-                && takeBufferCredit(next.transit())) {
+                && routedMessage.incoming.remote().routerCredits.release() instanceof IncomingMessage next
+                && takeBufferCredit(next.routedMessage())) {
             wake(next);
         }
     }
 
     /** A link is resumed only with no driver on the stack. */
     private void wake(@Nullable Inbound next) {
-        if (next instanceof IncomingMessage arrival) {
-            arrival.transit().step = Step.READY;
-            ready.add(arrival);
+        if (next instanceof IncomingMessage incoming) {
+            incoming.routedMessage().step = Step.READY;
+            ready.add(incoming);
             engine.loop.callBack(resume);
         }
     }
 
     private void resume() {
-        while (ready.poll() instanceof IncomingMessage arrival) {
-            Verdict verdict = fill(arrival.transit());
+        while (ready.poll() instanceof IncomingMessage incoming) {
+            Verdict verdict = fill(incoming.routedMessage());
             if (verdict != Verdict.LATER) {
-                arrival.resume(verdict);
+                incoming.resume(verdict);
             }
         }
     }

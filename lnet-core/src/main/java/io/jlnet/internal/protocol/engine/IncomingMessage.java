@@ -26,9 +26,9 @@ final class IncomingMessage extends Inbound implements Message.Owner {
     private @Nullable LocalInterface local;
     private @Nullable Path path;
     private @Nullable Resumer resumer;
-    private @Nullable RoutedMessage transit;
+    private @Nullable RoutedMessage routedMessage;
 
-    private @Nullable Entry entry;
+    private @Nullable ReusableMatchEntry entry;
     private @Nullable Operation operation;
     private boolean dropped;
     /** Dropped by a rule for tests, and so no sign of life. */
@@ -38,7 +38,7 @@ final class IncomingMessage extends Inbound implements Message.Owner {
     /** The bytes that move with it, or 0 if they are few. */
     private int longLength;
 
-    private boolean putOff;
+    private boolean deferred;
     /** The event and the response, while they are still to end. */
     private int holds;
 
@@ -77,14 +77,14 @@ final class IncomingMessage extends Inbound implements Message.Owner {
         return path().remote;
     }
 
-    RoutedMessage transit() {
-        if (transit == null) {
-            transit = new RoutedMessage(engine, this);
+    RoutedMessage routedMessage() {
+        if (routedMessage == null) {
+            routedMessage = new RoutedMessage(engine, this);
         }
-        return transit;
+        return routedMessage;
     }
 
-    Entry entry() {
+    ReusableMatchEntry entry() {
         return requireNonNull(entry);
     }
 
@@ -93,7 +93,7 @@ final class IncomingMessage extends Inbound implements Message.Owner {
         resumer = resumeWith;
         path = engine.peers.get(sender).pathFrom(local());
         submitted = true;
-        engine.tally.underWay(1);
+        engine.counters.underWay(1);
         int toMove = direct ? header.length : header.payloadLength;
         longLength = toMove >= Path.LONG ? toMove : 0;
         if (longLength > 0) {
@@ -103,33 +103,33 @@ final class IncomingMessage extends Inbound implements Message.Owner {
         if (lost) {
             return drop();
         }
-        path.signs++;
+        path.signsOfLife++;
         path.remote.heard(engine.loop.now(), local().settings.config().peerTimeoutSeconds());
-        Verdict verdict = engine.faults.delays(this) ? Verdict.LATER : engine.receiver.judge(this);
-        if (verdict == Verdict.LATER && !engine.gate.admitsDeferral(this)) {
+        Verdict verdict = engine.faults.delays(this) ? Verdict.LATER : engine.receiver.dispatch(this);
+        if (verdict == Verdict.LATER && !engine.admission.admitsDeferral(this)) {
             LinkedQueue.unlink(this);
-            if (transit != null) {
-                engine.forwarder.release(transit);
+            if (routedMessage != null) {
+                engine.forwarder.release(routedMessage);
             }
             return drop();
         }
-        setPutOff(verdict == Verdict.LATER);
+        setDeferred(verdict == Verdict.LATER);
         return verdict;
     }
 
     /** For a message that a rule has delayed. It is too late by now to close its connection. */
-    void judgeLate() {
-        Verdict verdict = engine.receiver.judge(this);
+    void dispatchDelayed() {
+        Verdict verdict = engine.receiver.dispatch(this);
         if (verdict != Verdict.LATER) {
             resume(verdict == Verdict.FATAL ? drop() : verdict);
         }
     }
 
-    private void setPutOff(boolean now) {
-        if (putOff != now) {
-            putOff = now;
+    private void setDeferred(boolean now) {
+        if (deferred != now) {
+            deferred = now;
             path().held += now ? 1 : -1;
-            engine.tally.deferred += now ? 1 : -1;
+            engine.counters.deferred += now ? 1 : -1;
             if (now) {
                 engine.paths.noteHold(path());
             }
@@ -138,7 +138,7 @@ final class IncomingMessage extends Inbound implements Message.Owner {
 
     /** Gives the link the verdict that was put off. */
     void resume(Verdict verdict) {
-        setPutOff(false);
+        setDeferred(false);
         try {
             requireNonNull(resumer).resume(this, verdict);
         } catch (RuntimeException | Error e) {
@@ -153,7 +153,7 @@ final class IncomingMessage extends Inbound implements Message.Owner {
     }
 
     /** Takes a request that the entry has just placed. */
-    Verdict acceptInto(Entry matched) {
+    Verdict acceptInto(ReusableMatchEntry matched) {
         entry = matched;
         matchedOffset = offset;
         matchedLength = length;
@@ -176,28 +176,28 @@ final class IncomingMessage extends Inbound implements Message.Owner {
     @Override
     public void finish(@Nullable Fault why) {
         LinkedQueue.unlink(this);
-        setPutOff(false);
+        setDeferred(false);
         if (submitted) {
-            engine.tally.underWay(-1);
+            engine.counters.underWay(-1);
             path().longUnderWay -= longLength > 0 ? 1 : 0;
             path().noteMoved(why == null && !dropped ? longLength : 0);
         }
         holds = 1;
-        boolean inTransit = transit != null && transit.step != RoutedMessage.Step.NONE;
-        if (dropped || (why == null && (entry != null || operation != null || inTransit))) {
-            path().signs += why == null && !lost ? 1 : 0;
+        boolean isBeingRouted = routedMessage != null && routedMessage.step != RoutedMessage.Step.NONE;
+        if (dropped || (why == null && (entry != null || operation != null || isBeingRouted))) {
+            path().signsOfLife += why == null && !lost ? 1 : 0;
             count(local().statistics);
             count(remote().statistics);
         }
-        if (inTransit) {
-            transit().onStored(why, dropped);
+        if (isBeingRouted) {
+            routedMessage().onStored(why, dropped);
         } else if (entry != null) {
             finishRequest(why);
         } else {
             if (operation != null) {
                 operation.onResponseEnd(header.type == MessageType.ACK ? header.length : header.payloadLength, why);
             }
-            letGo();
+            releaseHold();
         }
     }
 
@@ -245,7 +245,7 @@ final class IncomingMessage extends Inbound implements Message.Owner {
         if (response.header.type == MessageType.REPLY) {
             engine.loop.callBack(report);
         } else {
-            letGo();
+            releaseHold();
         }
     }
 
@@ -258,13 +258,13 @@ final class IncomingMessage extends Inbound implements Message.Owner {
     }
 
     private void report() {
-        engine.event.lend(this);
+        engine.event.pointAt(this);
         entry().report(engine.event);
-        engine.event.lend(null);
-        letGo();
+        engine.event.pointAt(null);
+        releaseHold();
     }
 
-    void letGo() {
+    void releaseHold() {
         if (--holds == 0) {
             entry = null;
             operation = null;

@@ -87,9 +87,9 @@ final class InjectedFault {
         return errors.get(engine.loop.random().nextInt(errors.size()));
     }
 
-    void hold(IncomingMessage arrival) {
-        arrival.delayedUntil = engine.loop.now() + rule.latency().toNanos();
-        held.add(arrival);
+    void hold(IncomingMessage incoming) {
+        incoming.delayedUntil = engine.loop.now() + rule.latency().toNanos();
+        held.add(incoming);
         if (!release.isSet()) {
             engine.loop.schedule(release, rule.latency().toNanos());
         }
@@ -104,7 +104,7 @@ final class InjectedFault {
                 return;
             }
             held.remove(first);
-            first.judgeLate();
+            first.dispatchDelayed();
         }
     }
 

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A node's rules for dropping, delaying and failing messages. The first rule to hit a message has it. */
 public final class InjectedFaults {
-    private static final int MOST = 1024;
+    private static final int MAX_RULES = 1024;
 
     private final Engine engine;
     private final List<InjectedFault> faults = new ArrayList<>();
@@ -21,8 +21,8 @@ public final class InjectedFaults {
     }
 
     public void add(FaultRule rule) {
-        if (faults.size() == MOST) {
-            throw new IllegalArgumentException("a node has at most " + MOST + " rules for faults");
+        if (faults.size() == MAX_RULES) {
+            throw new IllegalArgumentException("a node has at most " + MAX_RULES + " rules for faults");
         }
         faults.add(new InjectedFault(engine, rule));
     }
@@ -47,25 +47,25 @@ public final class InjectedFaults {
         return faults.stream().map(InjectedFault::status).toList();
     }
 
-    boolean drops(IncomingMessage arrival) {
-        return firstToHit(arrival, true) != null;
+    boolean drops(IncomingMessage incoming) {
+        return firstToHit(incoming, true) != null;
     }
 
     /** If this returns true, the message is judged later. */
-    boolean delays(IncomingMessage arrival) {
-        InjectedFault fault = firstToHit(arrival, false);
+    boolean delays(IncomingMessage incoming) {
+        InjectedFault fault = firstToHit(incoming, false);
         if (fault != null) {
-            fault.hold(arrival);
+            fault.hold(incoming);
         }
         return fault != null;
     }
 
-    private @Nullable InjectedFault firstToHit(IncomingMessage arrival, boolean dropping) {
+    private @Nullable InjectedFault firstToHit(IncomingMessage incoming, boolean dropping) {
         for (int i = 0; i < faults.size(); i++) {
             InjectedFault fault = faults.get(i);
             if (fault.rule.drops() == dropping
                     && fault.rule.hitsIncoming()
-                    && fault.hits(arrival.header, arrival.local().nid)) {
+                    && fault.hits(incoming.header, incoming.local().nid)) {
                 return fault;
             }
         }

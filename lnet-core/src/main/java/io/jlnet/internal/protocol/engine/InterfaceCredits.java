@@ -1,7 +1,7 @@
 package io.jlnet.internal.protocol.engine;
 
 import io.jlnet.internal.driver.Outbound;
-import io.jlnet.internal.protocol.engine.Message.Place;
+import io.jlnet.internal.protocol.engine.Message.State;
 import io.jlnet.internal.protocol.peers.LocalEnd;
 import io.jlnet.internal.protocol.peers.Path;
 import io.jlnet.internal.runtime.collections.LinkedQueue;
@@ -28,19 +28,19 @@ final class InterfaceCredits {
     /** Returns true if the message may go now. Otherwise it waits, and the sender gets it back in its turn. */
     boolean take(Message message) {
         Path path = message.path();
-        message.place = Place.WAITING_FOR_INTERFACE_CREDIT;
+        message.state = State.WAITING_FOR_INTERFACE_CREDIT;
         if (!path.isConnected() && path.waitingForInterface == 0) {
             // It will wait for a dial, which uses nothing of the interface.
-            message.receipt = path.local.loans.waive();
+            message.creditRound = path.local.outstanding.exempt();
             return true;
         }
         if (!message.isBulk && path.remote.credits.isOverdrawn()) {
             // It has passed its peer's bulk, which may hold the interface's credits too.
-            message.receipt = path.local.loans.waive();
+            message.creditRound = path.local.outstanding.exempt();
             return true;
         }
         if (path.local.credits.acquire(message)) {
-            message.receipt = path.local.loans.lend();
+            message.creditRound = path.local.outstanding.take();
             return true;
         }
         path.waitingForInterface++;
@@ -50,7 +50,7 @@ final class InterfaceCredits {
 
     /** For a message that was let go, with a credit or without. */
     void giveBack(Message message) {
-        if (message.local().loans.redeem(message.receipt)) {
+        if (message.local().outstanding.giveBack(message.creditRound)) {
             passOn(message.local());
         }
     }
@@ -65,10 +65,10 @@ final class InterfaceCredits {
         for (int i = 0; i < engine.interfaces.live.size(); i++) {
             LocalEnd local = engine.interfaces.live.get(i);
             LinkedQueue<Outbound> waiting = local.credits.waiting();
-            int overdue = waiting.isEmpty() ? 0 : local.loans.nextRound();
+            int overdue = waiting.isEmpty() ? 0 : local.outstanding.nextRound();
             // Where nothing at all moves, the queue may be as full of stalled peers' messages.
             while (overdue == local.settings.config().credits() && waiting.poll() instanceof Message next) {
-                endWait(next, local.loans.waive());
+                endWait(next, local.outstanding.exempt());
             }
             for (int left = overdue; left > 0; left--) {
                 passOn(local);
@@ -82,12 +82,12 @@ final class InterfaceCredits {
 
     private void passOn(LocalEnd local) {
         if (local.credits.release() instanceof Message next) {
-            endWait(next, local.loans.lend());
+            endWait(next, local.outstanding.take());
         }
     }
 
-    private void endWait(Message message, long receipt) {
-        message.receipt = receipt;
+    private void endWait(Message message, long creditRound) {
+        message.creditRound = creditRound;
         message.path().waitingForInterface--;
         sender.onInterfaceCredit(message);
     }

@@ -50,12 +50,12 @@ public final class LocalInterface extends LocalEnd implements LinkHost {
 
     @Override
     public Inbound newInbound() {
-        return engine.receiver.newArrival(this);
+        return engine.receiver.newIncoming(this);
     }
 
     @Override
     public boolean admits(Nid peer) {
-        return engine.gate.barToPeer(peer) == null;
+        return engine.admission.refusalFor(peer) == null;
     }
 
     @Override
@@ -80,7 +80,7 @@ public final class LocalInterface extends LocalEnd implements LinkHost {
 
     @Override
     public void protocolError() {
-        engine.tally.protocolErrors++;
+        engine.counters.protocolErrors++;
     }
 
     @Override

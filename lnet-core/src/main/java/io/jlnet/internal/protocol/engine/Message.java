@@ -7,6 +7,7 @@ import io.jlnet.internal.driver.Outbound;
 import io.jlnet.internal.protocol.peers.LocalEnd;
 import io.jlnet.internal.protocol.peers.Path;
 import io.jlnet.internal.protocol.peers.PeerInterface;
+import io.jlnet.internal.protocol.selection.PathConstraint;
 import io.jlnet.internal.protocol.selection.PathRequest;
 import io.jlnet.internal.protocol.status.Failure;
 import io.jlnet.internal.protocol.wire.MessageType;
@@ -32,7 +33,7 @@ final class Message extends Outbound {
     }
 
     /** Each place holds one more thing than the one before. */
-    enum Place {
+    enum State {
         IDLE,
         WAITING_FOR_ANOTHER_PATH,
         WAITING_FOR_PEER_CREDIT,
@@ -45,8 +46,8 @@ final class Message extends Outbound {
     private static final int BASE_WEIGHT = 256;
 
     final Owner owner;
-    final PathRequest trip = new PathRequest();
-    Place place = Place.IDLE;
+    final PathRequest pathRequest = new PathRequest();
+    State state = State.IDLE;
 
     /** An ACK or REPLY of this node's, which goes back the way that its request came. */
     boolean isResponse;
@@ -61,14 +62,14 @@ final class Message extends Outbound {
     boolean isBulk;
 
     /** For its interface credit. */
-    long receipt;
+    long creditRound;
 
     int resends;
     /** What happened on the path before, while it waits for another. */
     @Nullable
-    Fault setback;
+    Fault lastFailure;
 
-    Stage setbackStage = Stage.QUEUE;
+    Stage lastFailureStage = Stage.QUEUE;
 
     private final Sender sender;
     private @Nullable Path path;
@@ -114,7 +115,7 @@ final class Message extends Outbound {
     }
 
     boolean isMovable() {
-        return !isResponse && !isUrgent && trip.latitude != PathRequest.Latitude.NONE;
+        return !isResponse && !isUrgent && pathRequest.constraint != PathConstraint.EXACT_PAIR;
     }
 
     /** Counts a failed try on both ends of its path. */
@@ -124,7 +125,7 @@ final class Message extends Outbound {
     }
 
     boolean isWaiting() {
-        return place != Place.IDLE && place != Place.WITH_LINK;
+        return state != State.IDLE && state != State.WITH_LINK;
     }
 
     @Override
@@ -135,7 +136,7 @@ final class Message extends Outbound {
 
     @Override
     public void fetched(int count) {
-        path().signs++;
+        path().signsOfLife++;
         path().noteMoved(count);
         local().statistics.received().count(MessageType.REPLY, count);
         remote().statistics.received().count(MessageType.REPLY, count);

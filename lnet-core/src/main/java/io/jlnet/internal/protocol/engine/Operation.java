@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.protocol.peers.PendingResponse;
-import io.jlnet.internal.protocol.selection.PathRequest.Latitude;
+import io.jlnet.internal.protocol.selection.PathConstraint;
 import io.jlnet.internal.protocol.status.Failure;
 import io.jlnet.internal.protocol.wire.Header;
 import io.jlnet.internal.protocol.wire.MessageType;
@@ -29,14 +29,14 @@ final class Operation extends PendingResponse implements Message.Owner {
     private final Engine engine;
     private final ReusableTransfer transfer;
     private final Runnable begin = this::begin;
-    private final Runnable heedCancel = this::heedCancel;
+    private final Runnable applyCancel = this::applyCancel;
     private final Timer deadline = new Timer(this::expire);
     private final Task report = new Task(this::report);
     private final Task checkPath = new Task(this::checkPath);
 
     private MessageType type = MessageType.PUT;
     private @Nullable TransferListener listener;
-    private boolean undecided;
+    private boolean pending;
     private boolean sending;
     private boolean receiving;
     private boolean reported;
@@ -62,29 +62,29 @@ final class Operation extends PendingResponse implements Message.Owner {
     /** From any thread. A cancel that comes late does not touch the next start. */
     void cancel(long startedAs) {
         if (transfer.uses.cancel(startedAs)) {
-            engine.loop.dispatch(heedCancel);
+            engine.loop.dispatch(applyCancel);
         }
     }
 
-    private void heedCancel() {
-        if (undecided && transfer.uses.isCancelled()) {
+    private void applyCancel() {
+        if (pending && transfer.uses.isCancelled()) {
             abort(CANCELLED);
         }
     }
 
     private void begin() {
-        undecided = true;
+        pending = true;
         reported = false;
         failure = null;
         interruption = null;
-        describe();
-        Fault bar = transfer.uses.isCancelled() ? CANCELLED : address();
-        if (bar != null) {
-            fail(bar, Stage.QUEUE);
+        prepareMessage();
+        Fault refusal = transfer.uses.isCancelled() ? CANCELLED : address();
+        if (refusal != null) {
+            fail(refusal, Stage.QUEUE);
         } else {
             if (transfer.portal != 0) {
                 engine.paths.noteUse(message.path());
-                engine.noteContact(requireNonNull(message.trip.target));
+                engine.noteContact(requireNonNull(message.pathRequest.target));
             }
             if (expectsResponse()) {
                 engine.responses.add(this);
@@ -97,22 +97,24 @@ final class Operation extends PendingResponse implements Message.Owner {
 
     /** Gives the message a path, or returns why it cannot go. */
     private @Nullable Fault address() {
-        Fault bar = engine.gate.barToPeer(message.trip.destination);
-        if (bar != null) {
-            return bar;
+        Fault refusal = engine.admission.refusalFor(message.pathRequest.destination);
+        if (refusal != null) {
+            return refusal;
         }
         if (engine.addressing.address(message)) {
-            return engine.gate.barToSending(message);
+            return engine.admission.refusalToSend(message);
         }
-        engine.tally.unroutable++;
-        return engine.closing ? Engine.CLOSED : engine.paths.explanations.whyNoPath(message.trip);
+        engine.counters.unroutable++;
+        return engine.closing ? Engine.CLOSED : engine.paths.explainer.whyNoPath(message.pathRequest);
     }
 
-    private void describe() {
+    private void prepareMessage() {
         // A ping asks after one NID, so no other may answer for it.
         boolean ping = transfer.portal == 0 && type == MessageType.GET;
-        Latitude latitude = transfer.pinned ? Latitude.NONE : ping ? Latitude.SOURCE : Latitude.FULL;
-        message.trip.set(transfer.source, requireNonNull(transfer.peer), latitude);
+        PathConstraint constraint = transfer.pinned
+                ? PathConstraint.EXACT_PAIR
+                : ping ? PathConstraint.EXACT_DESTINATION : PathConstraint.ANY_PATH;
+        message.pathRequest.set(transfer.source, requireNonNull(transfer.peer), constraint);
         message.isUrgent = ping;
         message.resends = 0;
         int length = (int) transfer.span.length();
@@ -166,11 +168,11 @@ final class Operation extends PendingResponse implements Message.Owner {
     }
 
     private void failOnPath(Fault why, Stage stage) {
-        if (stage == Stage.RESPONSE && undecided) {
+        if (stage == Stage.RESPONSE && pending) {
             message.count(Failure.of(why.reason()));
         }
         boolean mayHaveArrived = stage == Stage.SEND || stage == Stage.RESPONSE;
-        fail(mayHaveArrived ? engine.addressing.soften(why, message) : why, stage);
+        fail(mayHaveArrived ? engine.addressing.asRetryable(why, message) : why, stage);
     }
 
     /** Returns whether a response is of the right kind and size, and from the peer that was asked. */
@@ -207,7 +209,7 @@ final class Operation extends PendingResponse implements Message.Owner {
         sending = false;
         if (!expectsResponse()) {
             succeed(message.length);
-        } else if (!undecided) {
+        } else if (!pending) {
             engine.loop.callBack(report);
         } else if (interruption != null) {
             // Later, since a link may send on a new connection before it reports that one.
@@ -228,7 +230,7 @@ final class Operation extends PendingResponse implements Message.Owner {
     }
 
     private void expire() {
-        engine.tally.timedOut++;
+        engine.counters.timedOut++;
         Failure unsent = message.isWaiting() ? Failure.LOCAL_TIMEOUT : Failure.NETWORK_TIMEOUT;
         message.count(sending && !receiving ? unsent : Failure.REMOTE_TIMEOUT);
         String limit = Timeouts.describe(transfer.timeoutNanos);
@@ -258,7 +260,7 @@ final class Operation extends PendingResponse implements Message.Owner {
 
     private void abort(Fault why) {
         Stage stage = sending && !receiving ? Stage.SEND : Stage.RESPONSE;
-        boolean withLink = message.place == Message.Place.WITH_LINK;
+        boolean withLink = message.state == Message.State.WITH_LINK;
         if (sending && engine.sender.withdraw(message)) {
             sending = false;
             stage = withLink ? Stage.CONNECT : Stage.QUEUE;
@@ -273,27 +275,27 @@ final class Operation extends PendingResponse implements Message.Owner {
                     Stage.RESPONSE);
             return;
         }
-        if (decide()) {
+        if (complete()) {
             moved = length;
         }
     }
 
     void fail(Fault why, Stage stage) {
         // Made first: a decision with no failure would be reported as a success.
-        if (undecided) {
+        if (pending) {
             failure = why.toException(stage, requireNonNull(transfer.peer));
-            engine.tally.failed++;
+            engine.counters.failed++;
         }
-        decide();
+        complete();
     }
 
     /** Returns whether this is the outcome. Either way, the release may be due. */
-    private boolean decide() {
+    private boolean complete() {
         engine.loop.callBack(report);
-        if (!undecided) {
+        if (!pending) {
             return false;
         }
-        undecided = false;
+        pending = false;
         engine.loop.cancel(deadline);
         LinkedQueue.unlink(checkPath);
         engine.responses.remove(this);

@@ -34,10 +34,10 @@ public final class Paths {
     public final RouteTable routes;
     public final Ranking ranking;
     public final Selection selection;
-    public final PathExplainer explanations;
+    public final PathExplainer explainer;
 
     private final Engine engine;
-    private final TransportNotifier announcer;
+    private final TransportNotifier notifier;
     private final Task review = new Task(this::reviewChanges);
 
     /** The peers that have not been reviewed since {@link #rankAgain}. */
@@ -50,8 +50,8 @@ public final class Paths {
         this.routes = new RouteTable(engine.peers, engine.settings, engine.guards.log);
         this.ranking = new Ranking(engine.interfaces.live, rules);
         this.selection = new Selection(engine.peers, ranking, routes, rules);
-        this.explanations = new PathExplainer(engine.interfaces.live, ranking, selection, routes);
-        this.announcer = new TransportNotifier(ranking, explanations, engine.liveness, engine.guards.log);
+        this.explainer = new PathExplainer(engine.interfaces.live, ranking, selection, routes);
+        this.notifier = new TransportNotifier(ranking, explainer, engine.liveness, engine.guards.log);
         engine.peers.onChange(() -> engine.loop.callBack(review));
     }
 
@@ -87,16 +87,16 @@ public final class Paths {
     }
 
     private void reviewChanges() {
-        int most = batchSize();
-        boolean more = engine.peers.sweep(most);
+        int max = batchSize();
+        boolean more = engine.peers.sweep(max);
         PeerCursor unranked = everyPeer;
-        if (unranked != null && !engine.closing && engine.peers.changedCount() < most) {
-            unranked.nextInterfaces(most).forEach(remote -> engine.peers.noteChange(remote.peer()));
+        if (unranked != null && !engine.closing && engine.peers.changedCount() < max) {
+            unranked.nextInterfaces(max).forEach(remote -> engine.peers.noteChange(remote.peer()));
         }
         everyPeer = unranked != null && !engine.closing && unranked.hasNext() ? unranked : null;
         try {
             Peer peer;
-            for (int nids = 0; nids < most && (peer = engine.peers.nextChanged()) != null; ) {
+            for (int nids = 0; nids < max && (peer = engine.peers.nextChanged()) != null; ) {
                 nids += Math.max(1, peer.interfaces().size());
                 review(peer);
             }
@@ -110,7 +110,7 @@ public final class Paths {
     private void review(Peer peer) {
         if (!engine.closing) {
             if (!peer.isGone()) {
-                announcer.review(peer);
+                notifier.review(peer);
             }
             observer.onChange(peer);
         }
@@ -118,7 +118,7 @@ public final class Paths {
 
     /** Blames a path and ends its connections. What has not left takes another path if it can; the rest fails. */
     public void giveUp(Path path, Fault why) {
-        engine.liveness.blame(path, why);
+        engine.liveness.recordFailure(path, why);
         engine.sender.evacuate(path, message -> true, why, Stage.QUEUE);
         path.local.link().disconnect(path.remote.nid, why);
         path.abandon(why);

@@ -19,7 +19,7 @@ import org.jctools.queues.atomic.MpscUnboundedAtomicArrayQueue;
 
 /** Decides where each incoming message goes. */
 final class Receiver {
-    private static final int MOST_POOLED = 4096;
+    private static final int MAX_POOLED = 4096;
 
     private final Engine engine;
     private final List<Portal> portals =
@@ -41,14 +41,14 @@ final class Receiver {
         this.engine = engine;
     }
 
-    IncomingMessage newArrival(LocalInterface local) {
+    IncomingMessage newIncoming(LocalInterface local) {
         IncomingMessage pooled = pool.pollLast();
         return (pooled == null ? new IncomingMessage(engine) : pooled).reset(local);
     }
 
-    void recycle(IncomingMessage arrival) {
-        if (pool.size() < MOST_POOLED) {
-            pool.add(arrival);
+    void recycle(IncomingMessage incoming) {
+        if (pool.size() < MAX_POOLED) {
+            pool.add(incoming);
         }
     }
 
@@ -71,11 +71,11 @@ final class Receiver {
         }
     }
 
-    Verdict judge(IncomingMessage arrival) {
-        Header header = arrival.header;
-        Nid local = arrival.local().nid;
+    Verdict dispatch(IncomingMessage incoming) {
+        Header header = incoming.header;
+        Nid local = incoming.local().nid;
         if (!header.destination.equals(local) && local != Nid.LO) {
-            if (header.destination.net().equals(local.net()) || arrival.direct) {
+            if (header.destination.net().equals(local.net()) || incoming.direct) {
                 return Verdict.FATAL;
             }
             // The kernel hangs up on one for its own NID on another net, but a sender need not know whose NID that is.
@@ -83,30 +83,30 @@ final class Receiver {
                             && engine.interfaces.find(header.destination) == null
                             && header.destination != Nid.ANY
                             && !header.destination.net().equals(Net.LO)
-                    ? engine.forwarder.admit(arrival)
-                    : arrival.drop();
+                    ? engine.forwarder.admit(incoming)
+                    : incoming.drop();
         }
         boolean routed = local != Nid.LO && !header.source.net().equals(local.net());
         if (routed
                 && engine.settings.isOn(Setting.DROP_ASYM_ROUTE)
-                && !engine.paths.routes.leadsTo(arrival.sender, header.source.net())) {
-            return arrival.drop();
+                && !engine.paths.routes.leadsTo(incoming.sender, header.source.net())) {
+            return incoming.drop();
         }
         if (header.type == MessageType.ACK || header.type == MessageType.REPLY) {
             Operation asked = engine.responses.find(header);
-            return asked != null && asked.isAnsweredBy(header, arrival.sender)
-                    ? arrival.acceptFor(asked)
-                    : arrival.drop();
+            return asked != null && asked.isAnsweredBy(header, incoming.sender)
+                    ? incoming.acceptFor(asked)
+                    : incoming.drop();
         }
         if (header.portal < 0
                 || header.portal >= Node.PORTALS
                 || header.source == Nid.ANY
-                || !engine.gate.admitsRequest(arrival)) {
-            return arrival.drop();
+                || !engine.admission.admitsRequest(incoming)) {
+            return incoming.drop();
         }
         if (header.portal != 0) {
-            engine.paths.noteUse(arrival.path());
-            engine.noteContact(arrival.remote());
+            engine.paths.noteUse(incoming.path());
+            engine.noteContact(incoming.remote());
         } else if (header.type == MessageType.PUT) {
             engine.observer.expectPush(header);
         } else {
@@ -115,32 +115,32 @@ final class Receiver {
         applyChanges();
         // Those held before it go first, if an entry has just come.
         boolean mustQueue = ((changed | beingRetried) & 1L << header.portal) != 0 && header.type == MessageType.PUT;
-        Verdict verdict = mustQueue ? Verdict.LATER : match(arrival);
+        Verdict verdict = mustQueue ? Verdict.LATER : match(incoming);
         if (verdict == Verdict.LATER) {
-            held.get(header.portal).add(arrival);
+            held.get(header.portal).add(incoming);
         }
         return verdict;
     }
 
-    private Verdict match(IncomingMessage arrival) {
-        Header header = arrival.header;
-        if (portals.get(header.portal).match(header, engine.peers) instanceof Entry entry) {
-            return entry.place(arrival) ? arrival.acceptInto(entry) : arrival.drop();
+    private Verdict match(IncomingMessage incoming) {
+        Header header = incoming.header;
+        if (portals.get(header.portal).match(header, engine.peers) instanceof ReusableMatchEntry entry) {
+            return entry.place(incoming) ? incoming.acceptInto(entry) : incoming.drop();
         }
-        return header.type == MessageType.PUT && (lazy & 1L << header.portal) != 0 ? Verdict.LATER : arrival.drop();
+        return header.type == MessageType.PUT && (lazy & 1L << header.portal) != 0 ? Verdict.LATER : incoming.drop();
     }
 
-    void attach(int portal, Entry entry) {
+    void attach(int portal, ReusableMatchEntry entry) {
         portals.get(portal).attach(entry);
         retryLater(portal);
     }
 
-    void detach(int portal, Entry entry) {
+    void detach(int portal, ReusableMatchEntry entry) {
         portals.get(portal).detach(entry);
     }
 
     void detachAll() {
-        portals.forEach(portal -> portal.entries().forEach(entry -> ((Entry) entry).detach()));
+        portals.forEach(portal -> portal.entries().forEach(entry -> ((ReusableMatchEntry) entry).detach()));
     }
 
     void setLazy(int portal, boolean on) {
@@ -166,12 +166,12 @@ final class Receiver {
     /** A link may finish any held message, or bring new ones, while it resumes one. The new ones get the next round. */
     private void retryPortal(int portal) {
         LinkedQueue<Inbound> queue = held.get(portal);
-        for (int left = queue.size(); left > 0 && queue.poll() instanceof IncomingMessage arrival; left--) {
-            Verdict verdict = match(arrival);
+        for (int left = queue.size(); left > 0 && queue.poll() instanceof IncomingMessage incoming; left--) {
+            Verdict verdict = match(incoming);
             if (verdict == Verdict.LATER) {
-                unmatched.addFirst(arrival);
+                unmatched.addFirst(incoming);
             } else {
-                arrival.resume(verdict);
+                incoming.resume(verdict);
             }
         }
         retryLater(portal);

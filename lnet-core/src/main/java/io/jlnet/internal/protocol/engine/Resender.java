@@ -35,34 +35,34 @@ final class Resender {
             giveUp(message, why, stage);
             return;
         }
-        message.setback = why;
-        message.setbackStage = stage;
-        message.place = Message.Place.WAITING_FOR_ANOTHER_PATH;
+        message.lastFailure = why;
+        message.lastFailureStage = stage;
+        message.state = Message.State.WAITING_FOR_ANOTHER_PATH;
         waiting.add(message);
         engine.loop.callBack(resend);
     }
 
     private void resend() {
         while (waiting.poll() instanceof Message message) {
-            message.place = Message.Place.IDLE;
+            message.state = Message.State.IDLE;
             // Leaving a queue is no try, so a message may do that as often as paths fail.
-            boolean tried = message.setbackStage == Stage.CONNECT;
+            boolean tried = message.lastFailureStage == Stage.CONNECT;
             if ((!tried || message.resends < engine.settings.get(Setting.RETRY_COUNT))
                     && engine.addressing.readdress(message)) {
                 message.resends += tried ? 1 : 0;
-                engine.tally.resent++;
+                engine.counters.resent++;
                 engine.paths.noteUse(message.path());
                 message.owner.onNewPath();
                 engine.sender.send(message);
             } else {
-                giveUp(message, requireNonNull(message.setback), message.setbackStage);
+                giveUp(message, requireNonNull(message.lastFailure), message.lastFailureStage);
             }
         }
     }
 
     private void giveUp(Message message, Fault why, Stage stage) {
         if (message.resends > 0) {
-            engine.tally.failedResends++;
+            engine.counters.failedResends++;
         }
         message.owner.onFailed(why, stage);
     }

@@ -42,7 +42,7 @@ final class Responses {
 
     /** For a request that has been given a path, its first or another, and has not left. */
     void awaitOnPath(Operation operation) {
-        operation.message.path().awaiters.add(operation);
+        operation.message.path().pendingResponses.add(operation);
         // Any neighbour may bring the answer to a routed request, so none must be able to guess its handle.
         operation.message.header.handleNode = operation.message.isRouted ? newCookie() : nodeCookie;
     }

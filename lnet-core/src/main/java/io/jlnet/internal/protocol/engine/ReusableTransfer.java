@@ -85,7 +85,7 @@ final class ReusableTransfer implements Transfer {
     @Override
     public Transfer portal(int index) {
         uses.requireIdle();
-        portal = Engine.checkPortal(index, lowestPortal);
+        portal = CallerAdmission.checkPortal(index, lowestPortal);
         return this;
     }
 
@@ -176,7 +176,7 @@ final class ReusableTransfer implements Transfer {
         if (start(type, future)) {
             future.onEarlyEnd(cancel);
         } else {
-            future.refuse(Engine.QUEUE_FULL.toException(Stage.QUEUE, requireNonNull(peer)));
+            future.refuse(CallerAdmission.QUEUE_FULL.toException(Stage.QUEUE, requireNonNull(peer)));
         }
         latestFuture = future;
         return future.outcome;
@@ -188,8 +188,8 @@ final class ReusableTransfer implements Transfer {
             throw new IllegalStateException("a transfer needs a peer and a portal");
         }
         // The queue fills just when a path stalls, which is when the node's own pings are needed most.
-        int reserve = portal == 0 ? Engine.MOST_TRANSFERS : 0;
-        boolean admitted = Engine.admit(engine.transfers, reserve, span, type == MessageType.GET, uses);
+        int reserve = portal == 0 ? CallerAdmission.MAX_TRANSFERS : 0;
+        boolean admitted = CallerAdmission.admit(engine.transfers, reserve, span, type == MessageType.GET, uses);
         if (admitted) {
             operation.start(type, listener);
         }

@@ -16,38 +16,38 @@ import org.jspecify.annotations.Nullable;
 final class ReusedMatchEvent implements MatchEvent {
     private final EventLoop loop;
     private final PeerTable peers;
-    private @Nullable IncomingMessage lent;
+    private @Nullable IncomingMessage current;
 
     ReusedMatchEvent(EventLoop loop, PeerTable peers) {
         this.loop = loop;
         this.peers = peers;
     }
 
-    void lend(@Nullable IncomingMessage arrival) {
-        lent = arrival;
+    void pointAt(@Nullable IncomingMessage incoming) {
+        current = incoming;
     }
 
-    private IncomingMessage arrival() {
-        IncomingMessage arrival = lent;
-        if (arrival == null || !loop.isCurrent()) {
+    private IncomingMessage incoming() {
+        IncomingMessage incoming = current;
+        if (incoming == null || !loop.isCurrent()) {
             throw new IllegalStateException("an event is valid only during the listener's call; copy what you need");
         }
-        return arrival;
+        return incoming;
     }
 
     @Override
     public MatchEntry entry() {
-        return arrival().entry();
+        return incoming().entry();
     }
 
     @Override
     public boolean isPut() {
-        return arrival().header.type == MessageType.PUT;
+        return incoming().header.type == MessageType.PUT;
     }
 
     @Override
     public @Nullable LnetException failure() {
-        Fault why = arrival().failure;
+        Fault why = incoming().failure;
         return why == null ? null : why.toException(Stage.SEND, source());
     }
 
@@ -62,51 +62,51 @@ final class ReusedMatchEvent implements MatchEvent {
     }
 
     Nid lastHop() {
-        return arrival().sender;
+        return incoming().sender;
     }
 
     @Override
     public Nid source() {
-        return arrival().header.source;
+        return incoming().header.source;
     }
 
     @Override
     public int sourcePid() {
-        return arrival().header.sourcePid;
+        return incoming().header.sourcePid;
     }
 
     @Override
     public Nid target() {
-        return arrival().header.destination;
+        return incoming().header.destination;
     }
 
     @Override
     public long matchBits() {
-        return arrival().header.matchBits;
+        return incoming().header.matchBits;
     }
 
     @Override
     public long headerData() {
-        return arrival().header.headerData;
+        return incoming().header.headerData;
     }
 
     @Override
     public long offset() {
-        return arrival().matchedOffset - arrival().entry().start();
+        return incoming().matchedOffset - incoming().entry().start();
     }
 
     @Override
     public long length() {
-        return arrival().matchedLength;
+        return incoming().matchedLength;
     }
 
     @Override
     public long requestedLength() {
-        return Descriptor.requestedLength(arrival().header);
+        return Descriptor.requestedLength(incoming().header);
     }
 
     @Override
     public long requestedOffset() {
-        return Integer.toUnsignedLong(arrival().header.offset);
+        return Integer.toUnsignedLong(incoming().header.offset);
     }
 }

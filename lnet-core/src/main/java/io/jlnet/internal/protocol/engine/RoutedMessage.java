@@ -2,7 +2,7 @@ package io.jlnet.internal.protocol.engine;
 
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.protocol.peers.Path;
-import io.jlnet.internal.protocol.selection.PathRequest;
+import io.jlnet.internal.protocol.selection.PathConstraint;
 import io.jlnet.internal.protocol.status.Traffic;
 import io.jlnet.internal.protocol.wire.MessageType;
 import io.jlnet.internal.runtime.loop.Timer;
@@ -27,25 +27,25 @@ final class RoutedMessage implements Message.Owner {
     /** A message holds one of its sender's few credits, so a dead destination must not keep it for long. */
     private static final long DIAL_NANOS = TimeUnit.SECONDS.toNanos(4);
 
-    final IncomingMessage arrival;
+    final IncomingMessage incoming;
     final Message message;
     Step step = Step.NONE;
 
     private final Engine engine;
     private final Timer dialLimit = new Timer(this::onDialLimit);
 
-    RoutedMessage(Engine engine, IncomingMessage arrival) {
+    RoutedMessage(Engine engine, IncomingMessage incoming) {
         this.engine = engine;
-        this.arrival = arrival;
+        this.incoming = incoming;
         this.message = new Message(engine.sender, this);
         message.isForwarded = true;
     }
 
     /** Returns whether there is a way on. Where a dial has hung, one message at a time tries another. */
     boolean address() {
-        message.header.copyFrom(arrival.header);
-        message.trip.set(Nid.ANY, arrival.header.destination, PathRequest.Latitude.IF_NEED_BE);
-        return engine.gate.barToPeer(arrival.header.destination) == null
+        message.header.copyFrom(incoming.header);
+        message.pathRequest.set(Nid.ANY, incoming.header.destination, PathConstraint.PREFER_DESTINATION);
+        return engine.admission.refusalFor(incoming.header.destination) == null
                 && engine.addressing.address(message)
                 && !(message.path().dialHung && message.path().load > 0);
     }
@@ -55,7 +55,7 @@ final class RoutedMessage implements Message.Owner {
         // Afresh, since paths may have come and gone while the payload did.
         if (why != null || step != Step.BUFFERED || !address()) {
             if (!counted) {
-                countDrop(arrival.path());
+                countDrop(incoming.path());
             }
             end(false);
             return;
@@ -64,7 +64,7 @@ final class RoutedMessage implements Message.Owner {
         if ((type == MessageType.PUT || type == MessageType.GET) && message.header.portal != 0 && !message.isRouted) {
             engine.noteContact(message.remote());
         }
-        message.carry(arrival.memory, 0, arrival.length);
+        message.carry(incoming.memory, 0, incoming.length);
         message.resends = 0;
         engine.paths.noteUse(message.path());
         onNewPath();
@@ -98,16 +98,16 @@ final class RoutedMessage implements Message.Owner {
     }
 
     private void countDrop(Path path) {
-        path.local.statistics.dropped().count(arrival.header.type, arrival.header.payloadLength);
-        path.remote.statistics.dropped().count(arrival.header.type, arrival.header.payloadLength);
+        path.local.statistics.dropped().count(incoming.header.type, incoming.header.payloadLength);
+        path.remote.statistics.dropped().count(incoming.header.type, incoming.header.payloadLength);
     }
 
     private void end(boolean forwarded) {
-        Traffic count = forwarded ? engine.tally.routed : engine.tally.notRouted;
-        count.count(arrival.header.type, arrival.header.payloadLength);
+        Traffic count = forwarded ? engine.counters.routed : engine.counters.notRouted;
+        count.count(incoming.header.type, incoming.header.payloadLength);
         engine.loop.cancel(dialLimit);
         message.memory = Memory.EMPTY;
         engine.forwarder.release(this);
-        arrival.letGo();
+        incoming.releaseHold();
     }
 }

@@ -4,7 +4,7 @@ import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Link;
 import io.jlnet.internal.driver.Outbound;
 import io.jlnet.internal.protocol.credits.PeerCredits;
-import io.jlnet.internal.protocol.engine.Message.Place;
+import io.jlnet.internal.protocol.engine.Message.State;
 import io.jlnet.internal.protocol.peers.Path;
 import io.jlnet.internal.protocol.peers.Peer;
 import io.jlnet.internal.protocol.policy.HealthError;
@@ -21,19 +21,19 @@ import java.util.function.Predicate;
 
 /** Takes a message through its peer's credits and then its interface's, to the link. */
 final class Sender {
-    private static final int MOST_URGENT = 4;
+    private static final int MAX_URGENT = 4;
 
     private final LinkedQueue<Outbound> ready = new LinkedQueue<>();
     private final Engine engine;
     private final InterfaceCredits interfaceCredits;
     private final Resender resender;
-    private final NodeCounters tally;
+    private final NodeCounters counters;
     private boolean transmitting;
     private long underWay;
 
-    Sender(Engine engine, NodeCounters tally) {
+    Sender(Engine engine, NodeCounters counters) {
         this.engine = engine;
-        this.tally = tally;
+        this.counters = counters;
         this.interfaceCredits = new InterfaceCredits(engine, this);
         this.resender = new Resender(engine);
     }
@@ -50,13 +50,13 @@ final class Sender {
             return;
         }
         Path path = message.path();
-        message.passedQueues = message.isUrgent && path.urgent < MOST_URGENT;
+        message.passedQueues = message.isUrgent && path.urgent < MAX_URGENT;
         message.isBulk = message.carriesBulk();
-        weigh(message, 1);
+        account(message, 1);
         path.carried += message.weight();
         PeerCredits<Outbound> credits = path.remote.credits;
         credits.resize(path.local.settings.config().peerCredits());
-        message.place = Place.WAITING_FOR_PEER_CREDIT;
+        message.state = State.WAITING_FOR_PEER_CREDIT;
         if (message.passedQueues || (credits.acquire(message, message.isBulk) && interfaceCredits.take(message))) {
             if (transmitting || !ready.isEmpty()) {
                 onInterfaceCredit(message);
@@ -67,8 +67,8 @@ final class Sender {
         }
     }
 
-    private void weigh(Message message, int sign) {
-        tally.underWay(sign);
+    private void account(Message message, int sign) {
+        counters.underWay(sign);
         underWay += sign;
         Path path = message.path();
         path.load += sign * (long) message.weight();
@@ -82,7 +82,7 @@ final class Sender {
 
     /** The message has all its credits, and goes with the next {@link #transmitReady}. */
     void onInterfaceCredit(Message message) {
-        message.place = Place.READY;
+        message.state = State.READY;
         ready.add(message);
     }
 
@@ -98,7 +98,7 @@ final class Sender {
         try {
             for (Outbound next = first; next instanceof Message message; next = ready.poll()) {
                 Fault closed = message.local().closedBy;
-                message.place = Place.WITH_LINK;
+                message.state = State.WITH_LINK;
                 if (closed == null) {
                     handOver(message);
                 } else {
@@ -122,7 +122,7 @@ final class Sender {
             link.send(message);
         } catch (RuntimeException | Error e) {
             engine.loop.report(e);
-            if (message.place == Place.WITH_LINK && (link.withdraw(message) || !message.isQueued())) {
+            if (message.state == State.WITH_LINK && (link.withdraw(message) || !message.isQueued())) {
                 fail(message, new Fault(Reason.SYSTEM_ERROR, "the driver failed to send: " + e), Stage.SEND);
             }
         }
@@ -140,7 +140,7 @@ final class Sender {
                 || peer.isGateway
                 || engine.settings.isOn(Setting.ROUTING);
         if (hasHealth && path.local != engine.loopback) {
-            engine.liveness.blame(path, why);
+            engine.liveness.recordFailure(path, why);
             path.askForRecovery();
         }
         message.count(Failure.valueOf(kind.name()));
@@ -151,7 +151,7 @@ final class Sender {
     void finish(Message message) {
         Header header = message.header;
         if (message.resends > 0) {
-            tally.successfulResends++;
+            counters.successfulResends++;
         }
         message.path().noteMoved(header.payloadLength);
         message.local().statistics.sent().count(header.type, header.payloadLength);
@@ -190,18 +190,18 @@ final class Sender {
         }
     }
 
-    private static void collect(LinkedQueue<Outbound> queue, Path path, int most, List<Message> found) {
-        for (Outbound each = queue.peek(); most > 0 && each instanceof Message message; each = each.next()) {
+    private static void collect(LinkedQueue<Outbound> queue, Path path, int max, List<Message> found) {
+        for (Outbound each = queue.peek(); max > 0 && each instanceof Message message; each = each.next()) {
             if (message.path() == path) {
                 found.add(message);
-                most--;
+                max--;
             }
         }
     }
 
     /** Takes a message back, unless some of it may have left. Its owner hears nothing of it. */
     boolean withdraw(Message message) {
-        if (message.place != Place.WITH_LINK) {
+        if (message.state != State.WITH_LINK) {
             LinkedQueue.unlink(message);
         } else if (!message.local().link().withdraw(message)) {
             return false;
@@ -211,20 +211,20 @@ final class Sender {
     }
 
     private void returnCredits(Message message) {
-        Place was = message.place;
-        message.place = Place.IDLE;
-        if (was.compareTo(Place.WAITING_FOR_PEER_CREDIT) >= 0) {
-            weigh(message, -1);
+        State was = message.state;
+        message.state = State.IDLE;
+        if (was.compareTo(State.WAITING_FOR_PEER_CREDIT) >= 0) {
+            account(message, -1);
         }
         if (message.passedQueues) {
-            was = Place.IDLE;
-        } else if (was == Place.WAITING_FOR_INTERFACE_CREDIT) {
+            was = State.IDLE;
+        } else if (was == State.WAITING_FOR_INTERFACE_CREDIT) {
             message.path().waitingForInterface--;
         }
-        if (was.compareTo(Place.READY) >= 0) {
+        if (was.compareTo(State.READY) >= 0) {
             interfaceCredits.giveBack(message);
         }
-        if (was.compareTo(Place.WAITING_FOR_INTERFACE_CREDIT) >= 0) {
+        if (was.compareTo(State.WAITING_FOR_INTERFACE_CREDIT) >= 0) {
             PeerCredits<Outbound> credits = message.remote().credits;
             credits.release(message.isBulk);
             while (credits.grant() instanceof Message next) {

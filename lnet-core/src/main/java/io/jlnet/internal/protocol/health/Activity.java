@@ -10,20 +10,20 @@ final class Activity {
     boolean heard;
 
     private long uses;
-    private long signs;
+    private long signsOfLife;
 
-    /** Also has the next use of each path reported to the {@link Monitor}. */
-    void look(Path[] paths) {
+    /** Also has the next use of each path reported to the {@link HealthMonitor}. */
+    void sample(Path[] paths) {
         long usesNow = 0;
-        long signsNow = 0;
+        long signsOfLifeNow = 0;
         for (Path path : paths) {
             usesNow += path.uses;
-            signsNow += path.signs;
+            signsOfLifeNow += path.signsOfLife;
             path.used = false;
         }
         used = usesNow != uses;
-        heard = signsNow != signs;
+        heard = signsOfLifeNow != signsOfLife;
         uses = usesNow;
-        signs = signsNow;
+        signsOfLife = signsOfLifeNow;
     }
 }

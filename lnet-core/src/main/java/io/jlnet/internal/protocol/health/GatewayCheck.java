@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class GatewayCheck {
     private static final long TICK = TimeUnit.SECONDS.toNanos(1);
-    private static final int MOST_DOUBLINGS = 3;
+    private static final int MAX_DOUBLINGS = 3;
 
     private final Engine engine;
     private final Discovery discovery;
@@ -30,10 +30,10 @@ final class GatewayCheck {
     private final Timer timer = new Timer(this::tick);
     private final Activity activity = new Activity();
     private long due;
-    private long askedAt;
+    private long pingedAt;
     private boolean ticking;
-    private boolean doubted;
-    private boolean asking;
+    private boolean needsProbe;
+    private boolean pinging;
     private int badChecks;
 
     GatewayCheck(Engine engine, Discovery discovery, Gateway gateway, Runnable onEnd) {
@@ -42,11 +42,11 @@ final class GatewayCheck {
         this.routes = engine.paths.routes;
         this.gateway = gateway;
         this.onEnd = onEnd;
-        this.askedAt = engine.loop.now() - TICK;
+        this.pingedAt = engine.loop.now() - TICK;
     }
 
     void checkSoon() {
-        due = askedAt + TICK;
+        due = pingedAt + TICK;
         ticking = true;
         engine.loop.schedule(timer, Math.max(0, due - engine.loop.now()));
     }
@@ -62,17 +62,17 @@ final class GatewayCheck {
     void onChange() {
         routes.review(gateway);
         Path path = bestPath();
-        boolean surprising =
-                path != null && (gateway.silence == null ? !isFit(path) : isFit(path) && path.isConnected());
+        boolean contradictsState = path != null
+                && (gateway.unreachableReason == null ? !isUsable(path) : isUsable(path) && path.isConnected());
         // The push that would bring a route back may never come.
-        if (!asking && (surprising || (badChecks == 0 && !areRoutesUp()))) {
+        if (!pinging && (contradictsState || (badChecks == 0 && !areRoutesUp()))) {
             checkSoon();
         }
     }
 
     /** A health that was set by hand says nothing of the gateway. */
-    private static boolean isFit(Path path) {
-        return path.isWhole() || path.grade() == Path.Grade.SET_LOW;
+    private static boolean isUsable(Path path) {
+        return path.isHealthy() || path.grade() == Path.Grade.SET_LOW;
     }
 
     private boolean areRoutesUp() {
@@ -96,29 +96,29 @@ final class GatewayCheck {
             onEnd.run();
             return;
         }
-        activity.look(paths());
-        doubted |= activity.used && routes.hasStandIn(gateway);
-        if (!asking && (engine.loop.now() - due >= 0 || (doubted && !activity.heard))) {
-            ask();
+        activity.sample(paths());
+        needsProbe |= activity.used && routes.hasAlternative(gateway);
+        if (!pinging && (engine.loop.now() - due >= 0 || (needsProbe && !activity.heard))) {
+            ping();
         }
-        ticking = activity.used || doubted || asking;
+        ticking = activity.used || needsProbe || pinging;
         engine.loop.schedule(timer, ticking ? TICK : Math.max(0, due - engine.loop.now()));
     }
 
-    private void ask() {
+    private void ping() {
         Path path = bestPath();
-        askedAt = engine.loop.now();
-        doubted = false;
+        pingedAt = engine.loop.now();
+        needsProbe = false;
         if (path == null) {
             conclude("this node has no NID that can reach the gateway");
             return;
         }
-        asking = true;
-        long signsBefore = path.signs;
+        pinging = true;
+        long signsOfLifeBefore = path.signsOfLife;
         discovery.probe(path, engine.settings.seconds(Setting.ROUTER_PING_TIMEOUT), failure -> {
-            asking = false;
+            pinging = false;
             if (!isOver()) {
-                onProbed(path, failure, path.signs != signsBefore);
+                onProbed(path, failure, path.signsOfLife != signsOfLifeBefore);
             }
         });
     }
@@ -126,7 +126,7 @@ final class GatewayCheck {
     private void onProbed(Path path, @Nullable LnetException failure, boolean heardMeanwhile) {
         if (failure == null) {
             if (!path.isSetLow()) {
-                path.setHealth(Path.WHOLE);
+                path.setHealth(Path.MAX_HEALTH);
             }
             conclude(null);
             return;
@@ -138,26 +138,26 @@ final class GatewayCheck {
             return;
         }
         Path other = engine.paths.selection.toGateway(gateway.nid, Nid.ANY, path);
-        boolean hasOtherPath = other != null && other.isWhole() && engine.settings.isOn(Setting.HEALTH_SENSITIVITY);
+        boolean hasOtherPath = other != null && other.isHealthy() && engine.settings.isOn(Setting.HEALTH_SENSITIVITY);
         if (hasOtherPath) {
             checkSoon();
         } else {
             conclude(why.detail());
         }
-        if (path.local.closedBy == null && (hasOtherPath || routes.hasStandIn(gateway) || !path.isConnected())) {
+        if (path.local.closedBy == null && (hasOtherPath || routes.hasAlternative(gateway) || !path.isConnected())) {
             engine.paths.giveUp(path, why);
         } else {
-            engine.liveness.blame(path, why);
+            engine.liveness.recordFailure(path, why);
         }
     }
 
-    private void conclude(@Nullable String silence) {
-        gateway.silence = silence;
+    private void conclude(@Nullable String unreachableReason) {
+        gateway.unreachableReason = unreachableReason;
         routes.review(gateway);
         boolean allUp = areRoutesUp();
         long interval =
                 engine.settings.seconds(Setting.ALIVE_ROUTER_CHECK_INTERVAL).toNanos();
-        due = engine.loop.now() + (allUp ? interval : Math.min(interval, TICK << Math.min(badChecks, MOST_DOUBLINGS)));
+        due = engine.loop.now() + (allUp ? interval : Math.min(interval, TICK << Math.min(badChecks, MAX_DOUBLINGS)));
         badChecks = allUp ? 0 : badChecks + 1;
         wake();
     }

@@ -16,7 +16,7 @@ final class InterfaceRecovery {
     }
 
     void wake() {
-        if (!timer.isSet() && engine.interfaces.all().stream().anyMatch(local -> local.health < Path.WHOLE)) {
+        if (!timer.isSet() && engine.interfaces.all().stream().anyMatch(local -> local.health < Path.MAX_HEALTH)) {
             engine.loop.schedule(
                     timer, engine.settings.seconds(Setting.RECOVERY_INTERVAL).toNanos());
         }
@@ -25,7 +25,8 @@ final class InterfaceRecovery {
     private void tick() {
         for (LocalEnd local : engine.interfaces.all()) {
             if (local.isUp()) {
-                local.health = Math.min(Path.WHOLE, local.health + engine.settings.get(Setting.HEALTH_SENSITIVITY));
+                local.health =
+                        Math.min(Path.MAX_HEALTH, local.health + engine.settings.get(Setting.HEALTH_SENSITIVITY));
             }
         }
         if (!engine.isClosing()) {

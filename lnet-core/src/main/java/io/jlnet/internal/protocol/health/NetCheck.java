@@ -23,11 +23,11 @@ import org.jspecify.annotations.Nullable;
  * check their gateway, it pings some of them. The net is reported down only if none answers.
  */
 final class NetCheck {
-    private static final int MOST_PINGS = 16;
+    private static final int MAX_PINGS = 16;
     private static final long FIRST_RETRY = TimeUnit.SECONDS.toNanos(2);
 
     /** What shows that nobody answers, rather than that this node could not ask. */
-    private static final Set<Reason> SILENCES = Set.of(
+    private static final Set<Reason> NO_ANSWER = Set.of(
             Reason.TIMED_OUT, Reason.NO_ROUTE, Reason.PEER_UNREACHABLE, Reason.NOT_LISTENING, Reason.CONNECTION_LOST);
 
     private static final Comparator<Path> LIKELIEST_FIRST = Comparator.comparing((Path path) -> !path.isConnected())
@@ -39,13 +39,13 @@ final class NetCheck {
     private final Net net;
 
     /** So that the rounds of one silence reach every node in turn. */
-    private final Set<Path> asked = new HashSet<>();
+    private final Set<Path> pinged = new HashSet<>();
 
     private final List<Path> chosen = new ArrayList<>();
     private long received;
     private long due;
     private long retry = FIRST_RETRY;
-    private boolean asking;
+    private boolean pinging;
     private int unanswered;
     private boolean sawSilence;
     private boolean sawHold;
@@ -77,14 +77,14 @@ final class NetCheck {
                 .sum();
     }
 
-    void look() {
+    void sample() {
         long now = engine.loop.now();
-        if (!hasHeard() && !asking && (now - due >= 0 || due - now > longestQuiet())) {
-            asking = true;
+        if (!hasHeard() && !pinging && (now - due >= 0 || due - now > longestQuiet())) {
+            pinging = true;
             sawHold = false;
             sawSilence = false;
             chosen.clear();
-            new PeerWalk(engine, this::choose, this::ask).start();
+            new PeerWalk(engine, this::choose, this::ping).start();
         }
     }
 
@@ -94,7 +94,7 @@ final class NetCheck {
         if (received != before) {
             due = engine.loop.now() + longestQuiet();
             retry = FIRST_RETRY;
-            asked.clear();
+            pinged.clear();
             sawSilence = false;
             discovery.reportNet(net, true);
         }
@@ -107,24 +107,24 @@ final class NetCheck {
                 for (Path path : remote.paths()) {
                     // A connection that this node has stopped reading is silent for that reason.
                     sawHold |= path.held > 0;
-                    if ((path.hasWorked() || path.uses > 0) && path.local.isUp() && !asked.contains(path)) {
+                    if ((path.hasWorked() || path.uses > 0) && path.local.isUp() && !pinged.contains(path)) {
                         chosen.add(path);
                     }
                 }
             }
         }
         chosen.sort(LIKELIEST_FIRST);
-        chosen.subList(Math.min(MOST_PINGS, chosen.size()), chosen.size()).clear();
+        chosen.subList(Math.min(MAX_PINGS, chosen.size()), chosen.size()).clear();
     }
 
-    private void ask() {
-        if (chosen.size() < MOST_PINGS) {
-            asked.clear();
+    private void ping() {
+        if (chosen.size() < MAX_PINGS) {
+            pinged.clear();
         } else {
-            asked.addAll(chosen);
+            pinged.addAll(chosen);
         }
         if (chosen.isEmpty() || sawHold || engine.isClosing()) {
-            asking = false;
+            pinging = false;
             due = engine.loop.now() + longestQuiet();
             return;
         }
@@ -137,11 +137,11 @@ final class NetCheck {
     }
 
     private void onProbed(@Nullable LnetException failure, long atStart) {
-        sawSilence |= failure != null && SILENCES.contains(failure.reason());
+        sawSilence |= failure != null && NO_ANSWER.contains(failure.reason());
         unanswered--;
-        asking = unanswered > 0;
+        pinging = unanswered > 0;
         hasHeard();
-        if (!asking && received == atStart) {
+        if (!pinging && received == atStart) {
             due = engine.loop.now() + Math.min(retry, longestQuiet());
             retry = Math.min(2 * retry, longestQuiet());
             if (sawSilence && engine.settings.isOn(Setting.ROUTING)) {

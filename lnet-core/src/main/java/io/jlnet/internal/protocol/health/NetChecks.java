@@ -38,7 +38,7 @@ final class NetChecks {
         checks.keySet().retainAll(nets);
         for (Net net : nets) {
             checks.computeIfAbsent(net, added -> new NetCheck(engine, discovery, added))
-                    .look();
+                    .sample();
         }
         if (routing) {
             engine.loop.schedule(timer, TICK);

@@ -14,22 +14,22 @@ import org.jspecify.annotations.Nullable;
 
 /** Pings over one path, one at a time, and keeps the path's health by what comes of it. */
 final class Prober {
-    private static final Duration LEAST_PATIENCE = Duration.ofSeconds(3);
+    private static final Duration MIN_PING_TIMEOUT = Duration.ofSeconds(3);
     /** Silence on every path says nothing against any, but it must not keep the watch ticking for ever. */
-    private static final int MOST_EXCUSED = 3;
+    private static final int MAX_IGNORED_MISSES = 3;
 
     final Path path;
     /** Whether the peer gave a sign of life on it since the look before. */
     boolean heard;
     /** Whether it has had traffic since the last probe. */
-    boolean doubted;
+    boolean needsProbe;
 
-    int strikes;
+    int silentTicks;
     int misses;
-    long askedAt;
+    long pingedAt;
     long missedAt;
 
-    final LongPackets longPackets;
+    final MtuCheck mtuCheck;
 
     private final Engine engine;
     private final Discovery discovery;
@@ -37,35 +37,35 @@ final class Prober {
     private final Path[] pathAlone;
     private long gainedAt;
     private long progress;
-    private boolean asking;
-    private boolean pingProves;
-    private boolean movedSinceAsked;
+    private boolean pinging;
+    private boolean pingCounts;
+    private boolean movedSincePing;
     private boolean leftAsDown;
 
     Prober(Engine engine, Discovery discovery, Path path) {
         this.engine = engine;
         this.discovery = discovery;
         this.path = path;
-        this.longPackets = new LongPackets(path, engine.loop);
+        this.mtuCheck = new MtuCheck(path, engine.loop);
         this.pathAlone = new Path[] {path};
-        this.askedAt = engine.loop.now();
-        this.missedAt = askedAt;
-        this.gainedAt = askedAt;
+        this.pingedAt = engine.loop.now();
+        this.missedAt = pingedAt;
+        this.gainedAt = pingedAt;
     }
 
     /** Takes in what has happened since the last look, and returns whether there was traffic. */
-    boolean look() {
-        activity.look(pathAlone);
+    boolean sample() {
+        activity.sample(pathAlone);
         boolean used = activity.used || path.movable > 0 || path.held > 0 || path.longUnderWay > 0;
-        longPackets.look();
+        mtuCheck.sample();
         heard = activity.heard;
-        doubted |= used;
+        needsProbe |= used;
         // Under loss a ping can wait long behind bulk. The device's word clears this path, though not the peer.
         long before = progress;
         progress = path.local.link().progress(path.remote.nid);
         if (heard || isBlockedByUs() || (progress != before && path.isConnected())) {
-            strikes = 0;
-            movedSinceAsked = true;
+            silentTicks = 0;
+            movedSincePing = true;
         }
         if (isSuspect()) {
             path.local.link().probe(path.remote.nid);
@@ -83,38 +83,39 @@ final class Prober {
     }
 
     boolean isBusy() {
-        return asking || ((doubted || (longPackets.isTestDue() && failsOver())) && path.isWhole() && misses == 0);
+        return pinging || ((needsProbe || (mtuCheck.isTestDue() && failsOver())) && path.isHealthy() && misses == 0);
     }
 
     /** A dial may take its time, unless messages wait for it that could go elsewhere. */
     boolean isSuspect() {
-        return asking && !heard && !isBlockedByUs() && (path.isConnected() || path.movable > 0);
+        return pinging && !heard && !isBlockedByUs() && (path.isConnected() || path.movable > 0);
     }
 
     void probe() {
-        if (asking || !path.local.isUp()) {
+        if (pinging || !path.local.isUp()) {
             return;
         }
-        asking = true;
-        path.recoveryPings += path.health() < Path.WHOLE ? 1 : 0;
-        doubted = false;
-        askedAt = engine.loop.now();
-        movedSinceAsked = false;
-        long signsBefore = path.signs;
+        pinging = true;
+        path.recoveryPings += path.health() < Path.MAX_HEALTH ? 1 : 0;
+        needsProbe = false;
+        pingedAt = engine.loop.now();
+        movedSincePing = false;
+        long signsOfLifeBefore = path.signsOfLife;
         Duration failover = Duration.ofMillis(engine.settings.get(Setting.FAILOVER_MS));
-        Duration patience = Collections.max(List.of(LEAST_PATIENCE, failover.plus(failover.dividedBy(2))));
-        pingProves = !failsOver() || longPackets.beforePing();
-        discovery.probe(path, patience, failure -> onProbed(failure, movedSinceAsked || path.signs != signsBefore));
+        Duration timeout = Collections.max(List.of(MIN_PING_TIMEOUT, failover.plus(failover.dividedBy(2))));
+        pingCounts = !failsOver() || mtuCheck.beforePing();
+        discovery.probe(
+                path, timeout, failure -> onProbed(failure, movedSincePing || path.signsOfLife != signsOfLifeBefore));
     }
 
     private void onProbed(@Nullable LnetException failure, boolean moved) {
-        asking = false;
+        pinging = false;
         if (failure == null && !path.isDown()) {
             misses = 0;
-            if (path.health() < Path.WHOLE && pingProves && longPackets.holdDownLeft() <= 0) {
+            if (path.health() < Path.MAX_HEALTH && pingCounts && mtuCheck.holdDownLeft() <= 0) {
                 int gain = engine.settings.get(Setting.HEALTH_SENSITIVITY);
                 if (!path.isSetLow()) {
-                    path.setHealth(gain == 0 ? Path.WHOLE : path.health() + gain);
+                    path.setHealth(gain == 0 ? Path.MAX_HEALTH : path.health() + gain);
                 } else if (nanosToNextGain() <= 0) {
                     gainedAt = engine.loop.now();
                     path.setHealth(path.health() + gain);
@@ -128,7 +129,7 @@ final class Prober {
         if (failure != null && failure.reason() == Reason.TIMED_OUT) {
             if (moved) {
                 misses = 0;
-                doubted = true;
+                needsProbe = true;
             } else {
                 onSilence(Fault.of(failure));
             }
@@ -147,17 +148,17 @@ final class Prober {
         if (!path.isConnected() && path.load == 0) {
             // A fresh dial gets through a mended rail sooner than an old one that has backed off.
             giveUp(new Fault(Reason.PEER_UNREACHABLE, why.detail()));
-        } else if (misses >= MOST_EXCUSED) {
-            engine.liveness.blame(path, why);
+        } else if (misses >= MAX_IGNORED_MISSES) {
+            engine.liveness.recordFailure(path, why);
         } else {
-            doubted = true;
+            needsProbe = true;
         }
     }
 
     /** Leaves a path whose interface has gone down without waiting for silence, if there is a better. */
     void leaveIfDown(Path best) {
         boolean down = !path.local.isUp();
-        if (down && !leftAsDown && best.isWhole() && (path.isConnected() || path.load > 0)) {
+        if (down && !leftAsDown && best.isHealthy() && (path.isConnected() || path.load > 0)) {
             leftAsDown = true;
             giveUp(new Fault(Reason.INTERFACE_DOWN, path.local.nid + " went down"));
         }
@@ -165,7 +166,7 @@ final class Prober {
     }
 
     void giveUp(Fault why) {
-        strikes = 0;
+        silentTicks = 0;
         engine.paths.giveUp(path, why);
     }
 }

@@ -11,11 +11,11 @@ import java.util.HashSet;
 import java.util.Set;
 
 /**
- * Pings back to full health the paths of peers that have no {@link PeerWatch}. A peer whose connection has ended is
+ * Pings back to full health the paths of peers that have no {@link PeerMonitor}. A peer whose connection has ended is
  * left alone: it may be a client that has gone, and its next connection makes the path whole.
  */
 final class Recovery {
-    private static final Duration PATIENCE = Duration.ofSeconds(3);
+    private static final Duration PING_TIMEOUT = Duration.ofSeconds(3);
 
     private final Engine engine;
     private final Discovery discovery;
@@ -41,7 +41,7 @@ final class Recovery {
                 && engine.settings.isOn(Setting.HEALTH_SENSITIVITY)
                 && !engine.isClosing()
                 && engine.peers.find(path.remote.nid) == path.remote
-                && !PeerWatch.isNeeded(engine, path.peer());
+                && !PeerMonitor.isNeeded(engine, path.peer());
     }
 
     private long interval() {
@@ -67,7 +67,7 @@ final class Recovery {
             return;
         }
         path.recoveryPings++;
-        discovery.probe(path, PATIENCE, failure -> {
+        discovery.probe(path, PING_TIMEOUT, failure -> {
             if (failure == null) {
                 path.setHealth(path.health() + engine.settings.get(Setting.HEALTH_SENSITIVITY));
             }

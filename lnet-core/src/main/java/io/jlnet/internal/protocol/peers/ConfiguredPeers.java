@@ -31,8 +31,8 @@ public final class ConfiguredPeers {
         if (all.size() > 1 && !multiRail) {
             throw new IllegalArgumentException("a peer that is not Multi-Rail has one NID only");
         }
-        if (all.size() >= PingInfo.MOST_ENTRIES) {
-            throw new IllegalArgumentException("a peer has fewer than " + PingInfo.MOST_ENTRIES + " NIDs");
+        if (all.size() >= PingInfo.MAX_ENTRIES) {
+            throw new IllegalArgumentException("a peer has fewer than " + PingInfo.MAX_ENTRIES + " NIDs");
         }
         for (Nid nid : nids) {
             requireFree(table.find(nid), primary);

@@ -45,19 +45,19 @@ public final class Liveness {
         remote.incarnation = incarnation;
         if (!path.isSetLow()
                 && (!remote.peer.isMultiRail()
-                        || remote.peer.paths().noneMatch(other -> other.grade() == Path.Grade.SOUND))) {
+                        || remote.peer.paths().noneMatch(other -> other.grade() == Path.Grade.HEALTHY))) {
             // With nothing better to use meanwhile, there is no point in asking for proof.
-            path.setHealth(Path.WHOLE);
+            path.setHealth(Path.MAX_HEALTH);
         }
         path.connect();
         if (restarted) {
             log.info(LOG, "Peer {} has restarted", nid);
             remote.peer.forgetDiscovery();
-            tell(listener -> listener.onRestart(nid));
+            notifyListeners(listener -> listener.onRestart(nid));
         }
         if (!wasUp) {
             log.debug(LOG, "Peer {} is up", nid);
-            tell(listener -> listener.onUp(nid));
+            notifyListeners(listener -> listener.onUp(nid));
         }
         return restarted;
     }
@@ -65,33 +65,33 @@ public final class Liveness {
     public void down(Path path, Fault why) {
         PeerInterface remote = path.remote;
         Nid nid = remote.nid;
-        boolean news = path.connected || remote.lastError == null;
+        boolean changed = path.connected || remote.lastError == null;
         path.connected = false;
         path.recoveryAsked = false;
         remote.lastError = why;
-        blame(path, why);
+        recordFailure(path, why);
         if (!remote.peer.isConnected()) {
             remote.peer.forgetDiscovery();
         }
-        if (news && !remote.isConnected()) {
+        if (changed && !remote.isConnected()) {
             // Our own shutdown is no news about the peer, and a failover has a line of its own.
             if (why.reason() != Reason.SHUT_DOWN && !remote.peer.isConnected()) {
                 log.info(LOG, "Peer {} is down: {}", nid, why.detail());
             }
-            tell(listener -> listener.onDown(nid, why.toException(Stage.CONNECT, nid)));
+            notifyListeners(listener -> listener.onDown(nid, why.toException(Stage.CONNECT, nid)));
         }
     }
 
-    public void blame(Path path, Fault why) {
+    public void recordFailure(Path path, Fault why) {
         path.fail(why, loop.now(), settings.get(Setting.HEALTH_SENSITIVITY));
         path.peer().changed();
     }
 
-    public void tell(Consumer<PeerListener> news) {
+    public void notifyListeners(Consumer<PeerListener> call) {
         for (PeerListener listener : listeners) {
             loop.callBack(new Task(() -> {
                 try {
-                    news.accept(listener);
+                    call.accept(listener);
                 } catch (RuntimeException | Error e) {
                     loop.report(e, listener);
                 }

@@ -16,11 +16,11 @@ public abstract class LocalEnd {
     public final LinkSettings settings;
     public final Nid nid;
     public final CreditPool<Outbound> credits;
-    public final OutstandingCredits loans = new OutstandingCredits();
+    public final OutstandingCredits outstanding = new OutstandingCredits();
     public final Statistics statistics = new Statistics();
 
     /** What is left of a health that was set by hand. A new path starts with it. */
-    public int health = Path.WHOLE;
+    public int health = Path.MAX_HEALTH;
 
     /** Set once it is being removed. */
     public @Nullable Fault closedBy;

@@ -9,13 +9,13 @@ import org.jspecify.annotations.Nullable;
 
 /** One of this node's interfaces and one of a peer's. Health belongs to the pair, since either may work with others. */
 public final class Path {
-    public static final int WHOLE = PathStatus.WHOLE;
+    public static final int MAX_HEALTH = PathStatus.MAX_HEALTH;
     /** From this length on, a payload may take another connection than pings do, and needs longer packets. */
     public static final int LONG = 900;
 
     /** How fit a path is for traffic, the best first. A connection comes before health, since a dial may hang. */
     public enum Grade {
-        SOUND,
+        HEALTHY,
         RECOVERING,
         UNTRIED,
         SET_LOW,
@@ -25,16 +25,16 @@ public final class Path {
     }
 
     /** However often it has failed, a path is whole after so many answers in a row. */
-    private static final int MOST_PROOFS = 10;
+    private static final int MAX_RECOVERY_PINGS = 10;
     /** One failure shows as several: the engine gives up, and then the driver reports the end. */
-    private static final long ONE_INCIDENT = TimeUnit.MILLISECONDS.toNanos(500);
+    private static final long SAME_FAILURE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
     /** A path that fails again this soon is dead or flapping, and has to give the most proof. */
-    private static final long RELAPSE = TimeUnit.MINUTES.toNanos(1);
+    private static final long FLAP_NANOS = TimeUnit.MINUTES.toNanos(1);
 
     public final LocalEnd local;
     public final PeerInterface remote;
 
-    public final LinkedQueue<PendingResponse> awaiters = new LinkedQueue<>();
+    public final LinkedQueue<PendingResponse> pendingResponses = new LinkedQueue<>();
 
     /** Its place among its peer's paths; those that share the traffic have the same, and the first is 0. */
     public int tier;
@@ -71,7 +71,7 @@ public final class Path {
     /** Whether its watchers have been told of a use. They clear this to hear of the next. */
     public boolean used;
     /** The count of the peer's signs of life on it. */
-    public long signs;
+    public long signsOfLife;
 
     /** The pings that have tried it since it was last whole, and the time of the next. These are only shown. */
     public long recoveryPings;
@@ -94,7 +94,7 @@ public final class Path {
         this.local = local;
         this.remote = remote;
         this.health = local.health;
-        this.setLow = health < WHOLE;
+        this.setLow = health < MAX_HEALTH;
         this.recoveryAsked = setLow;
     }
 
@@ -106,25 +106,25 @@ public final class Path {
         if (!local.isUp()) {
             return Grade.DOWN_HERE;
         }
-        if (remote.saidDown) {
+        if (remote.reportedDown) {
             return Grade.DOWN_AT_PEER;
         }
         if (setLow && (connected || recoveryAsked)) {
             return Grade.SET_LOW;
         }
         if (connected) {
-            return health == WHOLE ? Grade.SOUND : Grade.RECOVERING;
+            return health == MAX_HEALTH ? Grade.HEALTHY : Grade.RECOVERING;
         }
-        return health == WHOLE ? Grade.UNTRIED : Grade.FAILED;
+        return health == MAX_HEALTH ? Grade.UNTRIED : Grade.FAILED;
     }
 
     /** Returns whether nothing is known against it. */
-    public boolean isWhole() {
-        return health == WHOLE && local.isUp() && !remote.saidDown;
+    public boolean isHealthy() {
+        return health == MAX_HEALTH && local.isUp() && !remote.reportedDown;
     }
 
     public boolean isDown() {
-        return !local.isUp() || remote.saidDown;
+        return !local.isUp() || remote.reportedDown;
     }
 
     /** A long message begins, with 1, or ends, with -1. */
@@ -157,17 +157,17 @@ public final class Path {
         connected = true;
         hasWorked = true;
         dialHung = false;
-        signs++;
+        signsOfLife++;
         peer().changed();
     }
 
     public void fail(Fault why, long now, int sensitivity) {
         long since = lastFault == null ? Long.MAX_VALUE : now - failedAt;
-        if (health == WHOLE || since > ONE_INCIDENT) {
-            int floor = Math.max(0, WHOLE - MOST_PROOFS * sensitivity);
-            int lowered = since < RELAPSE ? floor : Math.max(floor, health - sensitivity);
+        if (health == MAX_HEALTH || since > SAME_FAILURE_NANOS) {
+            int floor = Math.max(0, MAX_HEALTH - MAX_RECOVERY_PINGS * sensitivity);
+            int lowered = since < FLAP_NANOS ? floor : Math.max(floor, health - sensitivity);
             // The first fault says what happened; the later ones only that it lasts.
-            lastFault = health == WHOLE || lastFault == null ? why : lastFault;
+            lastFault = health == MAX_HEALTH || lastFault == null ? why : lastFault;
             failedAt = now;
             setHealth(Math.min(health, lowered));
         }
@@ -175,23 +175,23 @@ public final class Path {
 
     /** Tells all that wait for a response that none can come this way. */
     public void abandon(Fault why) {
-        for (PendingResponse each = awaiters.peek(), next; each != null; each = next) {
+        for (PendingResponse each = pendingResponses.peek(), next; each != null; each = next) {
             next = each.next();
             each.onPathLost(why);
         }
     }
 
     boolean isIdle() {
-        return !connected && load == 0 && held == 0 && awaiters.isEmpty();
+        return !connected && load == 0 && held == 0 && pendingResponses.isEmpty();
     }
 
     /** Has it pinged until it is whole, even if it has no connection and is its peer's only path. */
     public void askForRecovery() {
-        recoveryAsked = health < WHOLE;
+        recoveryAsked = health < MAX_HEALTH;
     }
 
     public boolean wantsRecovery() {
-        return health < WHOLE && (connected || recoveryAsked);
+        return health < MAX_HEALTH && (connected || recoveryAsked);
     }
 
     /** Returns whether its health was lowered by hand, and has not come back since. Only pings then raise it. */
@@ -206,17 +206,17 @@ public final class Path {
     }
 
     public void setHealth(int value) {
-        health = Math.min(WHOLE, value);
-        recoveryAsked &= health < WHOLE;
-        setLow &= health < WHOLE;
-        recoveryPings = health == WHOLE ? 0 : recoveryPings;
+        health = Math.min(MAX_HEALTH, value);
+        recoveryAsked &= health < MAX_HEALTH;
+        setLow &= health < MAX_HEALTH;
+        recoveryPings = health == MAX_HEALTH ? 0 : recoveryPings;
         peer().changed();
     }
 
     /** Says what is wrong with it, or returns null if nothing is known to be. */
     public @Nullable String trouble() {
         return switch (grade()) {
-            case SOUND, UNTRIED -> null;
+            case HEALTHY, UNTRIED -> null;
             case DOWN_HERE -> local.nid + " is down";
             case DOWN_AT_PEER -> "the peer says that " + remote.nid + " is down";
             case SET_LOW -> "the health of " + this + " was set low";

@@ -70,7 +70,7 @@ public final class Peer extends Linked<Peer> {
     }
 
     /** One that has been heard from keeps its NIDs, unless it says itself that the claimant is the same node. */
-    boolean yieldsTo(Nid claimant) {
+    boolean givesUpNidsTo(Nid claimant) {
         return !configured && (info == null ? !contacted : info.nids().contains(claimant));
     }
 
@@ -104,7 +104,7 @@ public final class Peer extends Linked<Peer> {
     }
 
     /** It has acknowledged a list with all our NIDs, and so takes them for one node. */
-    public void noteKnowsUs() {
+    public void onPushAcknowledged() {
         knownAdditions = table.ownAdditions;
     }
 

@@ -21,14 +21,14 @@ public final class PeerCursor {
     }
 
     /** Returns the next interfaces, whose peers have about so many NIDs in all. */
-    public List<PeerInterface> nextInterfaces(int most) {
+    public List<PeerInterface> nextInterfaces(int max) {
         List<PeerInterface> batch = new ArrayList<>();
         int nids = 0;
         for (PeerInterface remote : bySerial.subMap(passed, false, last, true).values()) {
             batch.add(remote);
             passed = remote.serial;
             nids += remote.peer.interfaces.size();
-            if (nids >= most) {
+            if (nids >= max) {
                 break;
             }
         }
@@ -36,8 +36,8 @@ public final class PeerCursor {
     }
 
     /** Returns each peer at its oldest NID. One that gains or loses NIDs meanwhile may be missed, or come twice. */
-    public List<Peer> nextPeers(int most) {
-        return nextInterfaces(most).stream()
+    public List<Peer> nextPeers(int max) {
+        return nextInterfaces(max).stream()
                 .filter(remote -> remote.peer.interfaces.stream().allMatch(other -> other.serial >= remote.serial))
                 .map(PeerInterface::peer)
                 .toList();

@@ -26,7 +26,7 @@ public final class PeerInterface {
     final long serial;
     Peer peer;
     /** Whether its node's latest list has it as down. */
-    boolean saidDown;
+    boolean reportedDown;
 
     @Nullable
     Long incarnation;
@@ -80,10 +80,10 @@ public final class PeerInterface {
 
     /** Returns whether its record holds nothing but failed pings. */
     public boolean wasNeverReached() {
-        return isDispensable() && paths.stream().noneMatch(path -> path.hasWorked() || path.uses > 0);
+        return isDisposable() && paths.stream().noneMatch(path -> path.hasWorked() || path.uses > 0);
     }
 
-    boolean isDispensable() {
+    boolean isDisposable() {
         return peer.info == null && peer.interfaces.size() == 1 && peer.isIdle();
     }
 

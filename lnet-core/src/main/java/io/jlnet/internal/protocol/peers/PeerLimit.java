@@ -40,11 +40,11 @@ public final class PeerLimit {
         List<Nid> unknown =
                 nids.stream().distinct().filter(nid -> table.find(nid) == null).toList();
         long limit = guards.limit(Limit.PEERS);
-        long most = limit - unknown.size();
-        if (!unknown.isEmpty() && table.size() > most && scheduler.now() - nextSearch >= 0) {
-            evictDownTo(most - limit / BATCH_SHARE, Set.copyOf(nids));
+        long max = limit - unknown.size();
+        if (!unknown.isEmpty() && table.size() > max && scheduler.now() - nextSearch >= 0) {
+            evictDownTo(max - limit / BATCH_SHARE, Set.copyOf(nids));
         }
-        return unknown.isEmpty() || table.size() <= most
+        return unknown.isEmpty() || table.size() <= max
                 ? null
                 : guards.refuse(Limit.PEERS, "the new peer NID " + unknown.get(0));
     }

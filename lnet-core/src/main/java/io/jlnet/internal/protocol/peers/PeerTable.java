@@ -94,7 +94,7 @@ public final class PeerTable {
      * Any header can make a record, so once there are many, those that hold nothing of worth are dropped. Looks at so
      * many NIDs, and returns whether it has more to look at.
      */
-    public boolean sweep(int most) {
+    public boolean sweep(int max) {
         PeerCursor cursor = sweeping;
         if (cursor == null) {
             if (byNid.size() < nextSweep) {
@@ -103,8 +103,8 @@ public final class PeerTable {
             cursor = cursor();
         }
         // A change that has not been reviewed may have made the peer a gateway.
-        cursor.nextInterfaces(most).stream()
-                .filter(remote -> !remote.peer.isQueued() && remote.isDispensable())
+        cursor.nextInterfaces(max).stream()
+                .filter(remote -> !remote.peer.isQueued() && remote.isDisposable())
                 .toList()
                 .forEach(this::forget);
         sweeping = cursor.hasNext() ? cursor : null;
@@ -152,14 +152,14 @@ public final class PeerTable {
         List<PeerInterface> granted = nids.stream()
                 .distinct()
                 .map(this::get)
-                .filter(claimed -> claimed.peer == peer || claimed.peer.yieldsTo(sender))
+                .filter(claimed -> claimed.peer == peer || claimed.peer.givesUpNidsTo(sender))
                 .toList();
         List<Nid> before = peer.interfaces.stream().map(each -> each.nid).toList();
         replace(peer, withLockedPrimary(peer, granted));
 
         peer.multiRail = true;
         if (nids.stream().noneMatch(nid -> nid.net().isRdma())) {
-            succeed(
+            setSuccessor(
                     peer.interfaces.get(0),
                     before.stream()
                             .filter(nid -> nid.net().isRdma() && !nid.equals(peer.primaryNid()))
@@ -189,16 +189,16 @@ public final class PeerTable {
         return all;
     }
 
-    private void succeed(PeerInterface heir, List<Nid> givenUp) {
+    private void setSuccessor(PeerInterface successor, List<Nid> givenUp) {
         if (!givenUp.isEmpty()) {
-            forgetPredecessors(heir);
-            heir.predecessors = givenUp;
-            givenUp.forEach(nid -> successors.put(nid, heir.nid));
+            forgetPredecessors(successor);
+            successor.predecessors = givenUp;
+            givenUp.forEach(nid -> successors.put(nid, successor.nid));
         }
     }
 
-    private void forgetPredecessors(PeerInterface heir) {
-        heir.predecessors.forEach(nid -> successors.remove(nid, heir.nid));
+    private void forgetPredecessors(PeerInterface successor) {
+        successor.predecessors.forEach(nid -> successors.remove(nid, successor.nid));
     }
 
     /** Knows a peer by one NID alone again, since it no longer takes part in discovery. */
@@ -215,7 +215,8 @@ public final class PeerTable {
     public void note(Peer peer, PingInfo info) {
         peer.info = info;
         peer.heardSequence = info.sequence();
-        peer.interfaces.forEach(each -> each.saidDown = info.entries().contains(new PingInfo.Entry(each.nid, false)));
+        peer.interfaces.forEach(
+                each -> each.reportedDown = info.entries().contains(new PingInfo.Entry(each.nid, false)));
         peer.changed();
     }
 
@@ -223,10 +224,10 @@ public final class PeerTable {
         List<PeerInterface> before = List.copyOf(peer.interfaces);
         interfaces.forEach(each -> move(each, peer));
         interfaces.forEach(each -> successors.remove(each.nid));
-        before.stream().filter(old -> !interfaces.contains(old)).forEach(this::disown);
+        before.stream().filter(old -> !interfaces.contains(old)).forEach(this::detach);
     }
 
-    private void disown(PeerInterface dropped) {
+    private void detach(PeerInterface dropped) {
         move(dropped, new Peer(this));
         // A second record of the NID would have credits of its own.
         if (!dropped.isConnected() && dropped.credits.isIdle() && dropped.routerCredits.isIdle()) {
@@ -249,7 +250,7 @@ public final class PeerTable {
         moved.peer.interfaces.remove(moved);
         moved.peer.changed();
         moved.peer = to;
-        moved.saidDown = false;
+        moved.reportedDown = false;
         to.interfaces.add(moved);
         to.changed();
     }

@@ -20,13 +20,13 @@ public enum InertSetting {
 
     /** Returns a value that the kernel would take too, so that a file tried here does not fail there. */
     public long check(long value) {
-        long most = switch (this) {
+        long max = switch (this) {
             case RESPONSE_TRACKING -> 3;
             case ROUTER_SENSITIVITY -> 100;
             default -> Long.MAX_VALUE;
         };
-        if (most != Long.MAX_VALUE && (value < 0 || value > most)) {
-            throw new IllegalArgumentException(key() + " must be 0 to " + most + ", not " + value);
+        if (max != Long.MAX_VALUE && (value < 0 || value > max)) {
+            throw new IllegalArgumentException(key() + " must be 0 to " + max + ", not " + value);
         }
         return value;
     }

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A node's selection rules. Where several give a priority to one thing, the first counts. */
 public final class Rules {
-    private static final int MOST = 1024;
+    private static final int MAX_RULES = 1024;
 
     private final List<Rule> rules = new ArrayList<>();
     private int cost;
@@ -38,8 +38,8 @@ public final class Rules {
 
     /** Inserts a rule, or appends it if the index is out of range. It replaces one that names the same things. */
     public void add(Rule rule, int index) {
-        if (!rules.removeIf(rule::namesTheSameAs) && rules.size() == MOST) {
-            throw new IllegalArgumentException("a node has at most " + MOST + " rules");
+        if (!rules.removeIf(rule::namesTheSameAs) && rules.size() == MAX_RULES) {
+            throw new IllegalArgumentException("a node has at most " + MAX_RULES + " rules");
         }
         rules.add(index < 0 ? rules.size() : Math.min(index, rules.size()), rule);
         updateCost();

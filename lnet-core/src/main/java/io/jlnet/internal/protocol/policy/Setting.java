@@ -51,17 +51,17 @@ public enum Setting {
     }
 
     public final long byDefault;
-    public final long least;
-    public final long most;
+    public final long min;
+    public final long max;
 
-    Setting(long byDefault, long least, long most) {
+    Setting(long byDefault, long min, long max) {
         this.byDefault = byDefault;
-        this.least = least;
-        this.most = most;
+        this.min = min;
+        this.max = max;
     }
 
-    Setting(Limit limit, long least, long most) {
-        this(limit.byDefault(), least, most);
+    Setting(Limit limit, long min, long max) {
+        this(limit.byDefault(), min, max);
     }
 
     public static Setting of(Limit limit) {
@@ -77,8 +77,8 @@ public enum Setting {
     }
 
     public long check(long value) {
-        if (value < least || value > most) {
-            throw new IllegalArgumentException(key() + " must be " + least + " to " + most + ", not " + value);
+        if (value < min || value > max) {
+            throw new IllegalArgumentException(key() + " must be " + min + " to " + max + ", not " + value);
         }
         return value;
     }

@@ -8,7 +8,7 @@ public final class Gateway {
     public final Nid nid;
 
     /** Why it counts as unreachable, or null. */
-    public @Nullable String silence;
+    public @Nullable String unreachableReason;
 
     Gateway(Nid nid) {
         this.nid = nid;

@@ -36,8 +36,8 @@ public final class RouteState {
         boolean wasUp = trouble == null;
         singleHop = route.hops() == 1
                 || (info != null && on(info, route.net()).findAny().isPresent());
-        if (gateway.silence != null || info == null) {
-            trouble = gateway.silence;
+        if (gateway.unreachableReason != null || info == null) {
+            trouble = gateway.unreachableReason;
         } else if (info.has(PingInfo.NOT_ROUTING)) {
             trouble = "the gateway has routing turned off";
         } else if (on(info, gateway.nid.net()).noneMatch(PingInfo.Entry::up)) {

@@ -73,7 +73,7 @@ public final class RouteTable {
     }
 
     /** Returns whether any net behind a gateway has a live route through another. */
-    public boolean hasStandIn(Gateway gateway) {
+    public boolean hasAlternative(Gateway gateway) {
         return through(gateway).stream()
                 .flatMap(own -> to(own.route.net()).stream())
                 .anyMatch(other -> other.gateway != gateway && other.trouble() == null);
@@ -106,7 +106,8 @@ public final class RouteTable {
 
     private Gateway newGateway(Nid nid) {
         Gateway gateway = new Gateway(nid);
-        gateway.silence = settings.isOn(Setting.CHECK_ROUTERS_BEFORE_USE) ? "the gateway has not answered yet" : null;
+        gateway.unreachableReason =
+                settings.isOn(Setting.CHECK_ROUTERS_BEFORE_USE) ? "the gateway has not answered yet" : null;
         return gateway;
     }
 

@@ -19,9 +19,9 @@ public final class RouterPool {
     public final CreditPool<Inbound> credits;
 
     private final ArrayDeque<Memory> idle = new ArrayDeque<>();
-    private int made;
+    private int allocated;
     private int wanted;
-    private int mostKept;
+    private int maxKept;
 
     public RouterPool(int size, Setting count) {
         this.size = size;
@@ -35,29 +35,29 @@ public final class RouterPool {
         if (size == 0) {
             return Memory.EMPTY;
         }
-        if (idle.isEmpty() && !make(buffers)) {
+        if (idle.isEmpty() && !allocate(buffers)) {
             // Until the queue has drained, messages wait for the buffers that there are.
-            credits.resize(Math.max(1, made));
+            credits.resize(Math.max(1, allocated));
         }
         return idle.pollLast();
     }
 
     /** Returns whether {@link #take} would have to make a buffer. */
-    public boolean isSpent() {
+    public boolean isExhausted() {
         return size > 0 && idle.isEmpty();
     }
 
     /** Makes its first buffer ahead of need, if the node's pool has room. */
-    public void stock(Buffers buffers) {
-        if (size > 0 && made == 0) {
-            make(buffers);
+    public void allocateFirst(Buffers buffers) {
+        if (size > 0 && allocated == 0) {
+            allocate(buffers);
         }
     }
 
-    private boolean make(Buffers buffers) {
+    private boolean allocate(Buffers buffers) {
         try {
             idle.add(Memory.of(buffers.allocate(size), buffers));
-            made++;
+            allocated++;
             return true;
         } catch (LnetException e) {
             return false;
@@ -65,11 +65,11 @@ public final class RouterPool {
     }
 
     /** Returns whether some of its buffers are out, and so will come back. */
-    public boolean isLending() {
-        return made > idle.size();
+    public boolean hasBuffersInUse() {
+        return allocated > idle.size();
     }
 
-    public void give(Memory buffer) {
+    public void giveBack(Memory buffer) {
         if (size > 0) {
             idle.add(buffer);
             trim();
@@ -88,12 +88,12 @@ public final class RouterPool {
     public void resize(int buffers, boolean keep) {
         wanted = buffers;
         credits.resize(buffers);
-        mostKept = keep ? buffers : 0;
+        maxKept = keep ? buffers : 0;
         trim();
     }
 
     private void trim() {
-        for (; made > mostKept && !idle.isEmpty(); made--) {
+        for (; allocated > maxKept && !idle.isEmpty(); allocated--) {
             idle.removeLast().close();
         }
     }

@@ -50,7 +50,7 @@ public final class PathExplainer {
         }
         Path used = paths.get(0);
         Net net = used.local.nid.net();
-        if (!used.isWhole()) {
+        if (!used.isHealthy()) {
             Net tried = used.isConnected() && !used.isDown() ? net : null;
             return new Transport(nids.get(0), nids, tried, null, true, "no path is sound: " + used.trouble());
         }
@@ -92,14 +92,14 @@ public final class PathExplainer {
     }
 
     private PeerTransport routed(List<Nid> nids) {
-        PathRequest trip = new PathRequest();
-        trip.set(Nid.ANY, nids.get(0), PathRequest.Latitude.IF_NEED_BE);
-        if (!selection.choose(trip, null)) {
+        PathRequest pathRequest = new PathRequest();
+        pathRequest.set(Nid.ANY, nids.get(0), PathConstraint.PREFER_DESTINATION);
+        if (!selection.choose(pathRequest, null)) {
             return new Transport(
-                    nids.get(0), nids, null, null, true, whyNoPath(trip).detail());
+                    nids.get(0), nids, null, null, true, whyNoPath(pathRequest).detail());
         }
-        Path path = requireNonNull(trip.path);
-        Net remote = requireNonNull(trip.target).nid.net();
+        Path path = requireNonNull(pathRequest.path);
+        Net remote = requireNonNull(pathRequest.target).nid.net();
         Optional<String> loss = deadRoutes(remote).findFirst();
         String reason = loss.orElse(remote + " is reached through a gateway");
         return new Transport(nids.get(0), nids, path.local.nid.net(), path.remote.nid, loss.isPresent(), reason);
@@ -112,29 +112,29 @@ public final class PathExplainer {
     }
 
     /** Says why {@link Selection#choose} found nothing. */
-    public Fault whyNoPath(PathRequest trip) {
-        Nid source = trip.source;
-        Net net = trip.destination.net();
-        List<RouteState> ways = routes.to(net);
+    public Fault whyNoPath(PathRequest pathRequest) {
+        Nid source = pathRequest.source;
+        Net net = pathRequest.destination.net();
+        List<RouteState> candidates = routes.to(net);
         if (source != Nid.ANY && locals.stream().noneMatch(local -> local.nid.equals(source))) {
             return new Fault(Reason.NO_SUCH_NET, "the source " + source + " is not a NID of this node");
         }
-        if (!ways.isEmpty() && deadRoutes(net).count() == ways.size()) {
+        if (!candidates.isEmpty() && deadRoutes(net).count() == candidates.size()) {
             return noRoute(
                     deadRoutes(net).limit(4).collect(Collectors.joining("; ")),
-                    "'jlnetctl doctor --peer " + ways.get(0).route.gateway() + "' examines the gateway");
+                    "'jlnetctl doctor --peer " + candidates.get(0).route.gateway() + "' examines the gateway");
         }
-        if (trip.latitude == PathRequest.Latitude.NONE && selection.isOwnGateway(trip.destination)) {
+        if (pathRequest.constraint == PathConstraint.EXACT_PAIR && selection.isOwnGateway(pathRequest.destination)) {
             return noRoute(
-                    trip.destination + " is the gateway's own NID, which it does not route to",
+                    pathRequest.destination + " is the gateway's own NID, which it does not route to",
                     "name the gateway's NID on this node's net");
         }
         if (source != Nid.ANY && !source.net().equals(net)) {
-            String more = ways.isEmpty() ? "" : ", nor on that of a live gateway to it";
+            String more = candidates.isEmpty() ? "" : ", nor on that of a live gateway to it";
             return noRoute("the source " + source + " is not on net " + net + more, "name another source, or none");
         }
         if (locals.stream().anyMatch(local -> local.nid.net().equals(net))) {
-            String family = trip.destination.isLarge() ? "IPv6" : "IPv4";
+            String family = pathRequest.destination.isLarge() ? "IPv6" : "IPv4";
             String who = source == Nid.ANY ? "this node has no " : "the source " + source + " is not an ";
             return noRoute(
                     who + family + " NID on net " + net,

@@ -22,7 +22,7 @@ public final class Ranking {
 
         /** Of the paths that were set low, the healthiest comes first. */
         int healthLacking() {
-            return grade == Path.Grade.SET_LOW ? Path.WHOLE - path.health() : 0;
+            return grade == Path.Grade.SET_LOW ? Path.MAX_HEALTH - path.health() : 0;
         }
     }
 

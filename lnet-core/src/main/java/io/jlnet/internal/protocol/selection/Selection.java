@@ -10,7 +10,6 @@ import io.jlnet.internal.protocol.policy.Route;
 import io.jlnet.internal.protocol.policy.Rules;
 import io.jlnet.internal.protocol.routing.RouteState;
 import io.jlnet.internal.protocol.routing.RouteTable;
-import io.jlnet.internal.protocol.selection.PathRequest.Latitude;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.Nid;
 import java.util.List;
@@ -32,35 +31,37 @@ public final class Selection {
     }
 
     /** Fills in the path and the target, or returns false. It allocates nothing. */
-    public boolean choose(PathRequest trip, @Nullable Path avoided) {
-        PeerInterface named =
-                peers.get(trip.latitude == Latitude.FULL ? peers.successorOf(trip.destination) : trip.destination);
+    public boolean choose(PathRequest pathRequest, @Nullable Path avoided) {
+        PeerInterface named = peers.get(
+                pathRequest.constraint == PathConstraint.ANY_PATH
+                        ? peers.successorOf(pathRequest.destination)
+                        : pathRequest.destination);
         Path[] paths = ranking.of(named.peer());
-        Path direct = paths.length == 0 ? null : chooseDirect(paths, trip, named, avoided);
+        Path direct = paths.length == 0 ? null : chooseDirect(paths, pathRequest, named, avoided);
         if (direct != null) {
-            trip.path = direct;
-            trip.target = direct.remote;
+            pathRequest.path = direct;
+            pathRequest.target = direct.remote;
             return true;
         }
-        return chooseRouted(trip, named, avoided);
+        return chooseRouted(pathRequest, named, avoided);
     }
 
     private static @Nullable Path chooseDirect(
-            Path[] paths, PathRequest trip, PeerInterface named, @Nullable Path avoided) {
+            Path[] paths, PathRequest pathRequest, PeerInterface named, @Nullable Path avoided) {
         Peer peer = named.peer();
-        boolean free = trip.latitude == Latitude.FULL && peer.takesAnyPath();
-        if (free && trip.source == Nid.ANY) {
-            return lightest(paths, null, Nid.ANY, avoided);
+        boolean free = pathRequest.constraint == PathConstraint.ANY_PATH && peer.takesAnyPath();
+        if (free && pathRequest.source == Nid.ANY) {
+            return leastLoaded(paths, null, Nid.ANY, avoided);
         }
-        Path asked = first(paths, trip.source, named, avoided);
-        if (!trip.allowsOtherNids() || !peer.isMultiRail()) {
+        Path asked = first(paths, pathRequest.source, named, avoided);
+        if (!pathRequest.allowsOtherNids() || !peer.isMultiRail()) {
             return asked;
         }
-        if (asked == null || !asked.isWhole()) {
-            return lightest(paths, null, Nid.ANY, avoided);
+        if (asked == null || !asked.isHealthy()) {
+            return leastLoaded(paths, null, Nid.ANY, avoided);
         }
         // An answer keeps to the net that the peer chose, since the peer may know of a fault that this node does not.
-        return free ? lightest(paths, named.nid.net(), Nid.ANY, avoided) : asked;
+        return free ? leastLoaded(paths, named.nid.net(), Nid.ANY, avoided) : asked;
     }
 
     private static @Nullable Path first(Path[] paths, Nid source, PeerInterface remote, @Nullable Path avoided) {
@@ -73,7 +74,7 @@ public final class Selection {
     }
 
     /** Returns the least loaded path in the best tier that has any which fits. */
-    private static @Nullable Path lightest(Path[] paths, @Nullable Net net, Nid source, @Nullable Path avoided) {
+    private static @Nullable Path leastLoaded(Path[] paths, @Nullable Net net, Nid source, @Nullable Path avoided) {
         Path best = null;
         for (Path path : paths) {
             if (best != null && path.tier != best.tier) {
@@ -82,7 +83,7 @@ public final class Selection {
             if (path != avoided
                     && (net == null || net.equals(path.local.nid.net()))
                     && leavesFrom(path, source)
-                    && (best == null || isLighter(path, best))) {
+                    && (best == null || isLessLoaded(path, best))) {
                 best = path;
             }
         }
@@ -94,17 +95,17 @@ public final class Selection {
     }
 
     /** Taking turns by bytes, not by messages, keeps small and large ones that alternate from each getting one rail. */
-    private static boolean isLighter(Path path, Path other) {
+    private static boolean isLessLoaded(Path path, Path other) {
         return path.load != other.load ? path.load < other.load : path.carried < other.carried;
     }
 
-    private boolean chooseRouted(PathRequest trip, PeerInterface named, @Nullable Path avoided) {
-        if (routeTo(named, trip, avoided)) {
+    private boolean chooseRouted(PathRequest pathRequest, PeerInterface named, @Nullable Path avoided) {
+        if (routeTo(named, pathRequest, avoided)) {
             return true;
         }
-        if (trip.allowsOtherNids()) {
+        if (pathRequest.allowsOtherNids()) {
             for (PeerInterface other : named.peer().interfaces()) {
-                if (other != named && routeTo(other, trip, avoided)) {
+                if (other != named && routeTo(other, pathRequest, avoided)) {
                     return true;
                 }
             }
@@ -112,30 +113,33 @@ public final class Selection {
         return false;
     }
 
-    private boolean routeTo(PeerInterface target, PathRequest trip, @Nullable Path avoided) {
+    private boolean routeTo(PeerInterface target, PathRequest pathRequest, @Nullable Path avoided) {
         // A peer that does not know our other NIDs must keep hearing from the same one.
-        boolean keepsSource =
-                trip.latitude != Latitude.IF_NEED_BE && !target.peer().takesAnyPath();
-        Nid source = trip.source == Nid.ANY && keepsSource ? target.routedFrom : trip.source;
-        Path path = throughGateway(target, trip, source, avoided);
+        boolean keepsSource = pathRequest.constraint != PathConstraint.PREFER_DESTINATION
+                && !target.peer().takesAnyPath();
+        Nid source = pathRequest.source == Nid.ANY && keepsSource ? target.routedFrom : pathRequest.source;
+        Path path = throughGateway(target, pathRequest, source, avoided);
         // An answer from a NID that the peer cannot know as ours is worth less than one over a doubtful path.
-        boolean mayMove = trip.source == Nid.ANY || target.peer().isMultiRail();
-        if ((path == null || (mayMove && !path.isWhole())) && source != Nid.ANY && trip.latitude != Latitude.NONE) {
-            path = throughGateway(target, trip, Nid.ANY, avoided);
+        boolean mayMove = pathRequest.source == Nid.ANY || target.peer().isMultiRail();
+        if ((path == null || (mayMove && !path.isHealthy()))
+                && source != Nid.ANY
+                && pathRequest.constraint != PathConstraint.EXACT_PAIR) {
+            path = throughGateway(target, pathRequest, Nid.ANY, avoided);
         }
         if (path == null) {
             return false;
         }
-        if (trip.source == Nid.ANY && keepsSource) {
+        if (pathRequest.source == Nid.ANY && keepsSource) {
             target.routedFrom = path.local.nid;
         }
-        trip.path = path;
+        pathRequest.path = path;
         // A gateway hangs up on a message for its own NID on another net.
-        trip.target = path.remote.peer() == target.peer() ? path.remote : target;
+        pathRequest.target = path.remote.peer() == target.peer() ? path.remote : target;
         return true;
     }
 
-    private @Nullable Path throughGateway(PeerInterface target, PathRequest trip, Nid source, @Nullable Path avoided) {
+    private @Nullable Path throughGateway(
+            PeerInterface target, PathRequest pathRequest, Nid source, @Nullable Path avoided) {
         Nid destination = target.nid;
         List<RouteState> candidates = routes.to(destination.net());
         RouteState chosen = null;
@@ -144,7 +148,9 @@ public final class Selection {
         for (int i = 0; i < candidates.size(); i++) {
             RouteState each = candidates.get(i);
             Path path = each.trouble() == null ? toGateway(each.gateway.nid, source, avoided) : null;
-            if (path != null && trip.latitude == Latitude.NONE && path.remote.peer() == target.peer()) {
+            if (path != null
+                    && pathRequest.constraint == PathConstraint.EXACT_PAIR
+                    && path.remote.peer() == target.peer()) {
                 continue;
             }
             long cost = path == null ? Long.MAX_VALUE : costOf(each.route, path, destination);
@@ -164,7 +170,7 @@ public final class Selection {
     }
 
     private long costOf(Route route, Path path, Nid destination) {
-        return (path.isWhole() ? 0 : 2L << 40)
+        return (path.isHealthy() ? 0 : 2L << 40)
                 | (rules.prefersGateway(destination, route.gateway()) ? 0 : 1L << 40)
                 | route.cost();
     }
@@ -180,6 +186,6 @@ public final class Selection {
 
     /** Returns the best path to any NID that a gateway has on the net of this one. */
     public @Nullable Path toGateway(Nid gateway, Nid source, @Nullable Path avoided) {
-        return lightest(ranking.of(peers.get(gateway).peer()), gateway.net(), source, avoided);
+        return leastLoaded(ranking.of(peers.get(gateway).peer()), gateway.net(), source, avoided);
     }
 }

@@ -14,13 +14,13 @@ public final class TransportNotifier {
     private static final Logger LOG = LoggerFactory.getLogger(TransportNotifier.class);
 
     private final Ranking ranking;
-    private final PathExplainer explanations;
+    private final PathExplainer explainer;
     private final Liveness liveness;
     private final PeerLog log;
 
-    public TransportNotifier(Ranking ranking, PathExplainer explanations, Liveness liveness, PeerLog log) {
+    public TransportNotifier(Ranking ranking, PathExplainer explainer, Liveness liveness, PeerLog log) {
         this.ranking = ranking;
-        this.explanations = explanations;
+        this.explainer = explainer;
         this.liveness = liveness;
         this.log = log;
     }
@@ -30,15 +30,15 @@ public final class TransportNotifier {
         if (peer.announced == null && (paths.length < 2 || !peer.isMultiRail() || !paths[0].isConnected())) {
             return;
         }
-        PeerTransport now = explanations.transportTo(peer);
+        PeerTransport now = explainer.transportTo(peer);
         long count = Stream.of(paths).filter(path -> path.tier == 0).count();
-        String way =
+        String transport =
                 now.net() == null ? "has no way" : "is on " + now.net() + (count > 1 ? " (" + count + " paths)" : "");
-        String state = way + (now.isDegraded() && now.net() != null ? ", degraded" : "");
+        String state = transport + (now.isDegraded() && now.net() != null ? ", degraded" : "");
         if (!state.equals(peer.announced)) {
             peer.announced = state;
             log.info(LOG, "Traffic to {} {}: {}", now.peer(), state, now.reason());
-            liveness.tell(listener -> listener.onTransportChange(now));
+            liveness.notifyListeners(listener -> listener.onTransportChange(now));
         }
     }
 }

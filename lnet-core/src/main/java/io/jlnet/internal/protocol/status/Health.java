@@ -11,7 +11,7 @@ import java.util.List;
 public record Health(int value, long pings, long secondsToPing) {
     public static Health of(List<PathStatus> paths) {
         return new Health(
-                paths.stream().mapToInt(PathStatus::health).max().orElse(PathStatus.WHOLE),
+                paths.stream().mapToInt(PathStatus::health).max().orElse(PathStatus.MAX_HEALTH),
                 paths.stream().mapToLong(PathStatus::pings).sum(),
                 paths.stream()
                         .mapToLong(PathStatus::secondsToPing)
@@ -20,7 +20,7 @@ public record Health(int value, long pings, long secondsToPing) {
                         .orElse(0));
     }
 
-    public boolean isWhole() {
-        return value == PathStatus.WHOLE;
+    public boolean isHealthy() {
+        return value == PathStatus.MAX_HEALTH;
     }
 }

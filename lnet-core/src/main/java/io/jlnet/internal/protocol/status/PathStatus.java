@@ -19,5 +19,5 @@ public record PathStatus(
         @Nullable String trouble,
         long pings,
         long secondsToPing) {
-    public static final int WHOLE = 1000;
+    public static final int MAX_HEALTH = 1000;
 }

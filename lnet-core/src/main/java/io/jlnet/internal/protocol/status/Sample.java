@@ -7,9 +7,9 @@ import java.util.List;
 public record Sample(List<Local> interfaces, List<Remote> peers) {
     public record Local(boolean up, Gauges gauges) {}
 
-    /** {@code transport} is the net that carries the peer's traffic, or {@link #NO_WAY}. Its primary NID is first. */
+    /** {@code transport} is the net that carries the peer's traffic, or {@link #NO_TRANSPORT}. Its primary NID is first. */
     public record Remote(String transport, boolean degraded, List<Gauges> interfaces) {
-        public static final String NO_WAY = "none";
+        public static final String NO_TRANSPORT = "none";
 
         public Nid nid() {
             return interfaces.get(0).nid();

@@ -18,9 +18,9 @@ public record PingInfo(int features, int pid, int sequence, List<Entry> entries)
     public static final int MULTI_RAIL = 0x08;
     public static final int DISCOVERY = 0x10;
     /** LNet's own default limit on a node's interfaces, {@code 0@lo} included. */
-    public static final int MOST_ENTRIES = 200;
+    public static final int MAX_ENTRIES = 200;
     /** Enough for that many of the largest entries. */
-    public static final int MOST_BYTES = 8192;
+    public static final int MAX_BYTES = 8192;
 
     private static final int LARGE_ADDRESSES = 0x20;
     private static final int PRIMARY_IS_LARGE = 0x40;
@@ -94,7 +94,7 @@ public record PingInfo(int features, int pid, int sequence, List<Entry> entries)
             check(size >= from.position() && size <= from.limit(), "it lacks some of the large NIDs it announces");
             entries.addAll((features & PRIMARY_IS_LARGE) != 0 ? 0 : entries.size(), decodeLarge(from.limit(size)));
         }
-        check(entries.size() < MOST_ENTRIES, "it lists too many interfaces");
+        check(entries.size() < MAX_ENTRIES, "it lists too many interfaces");
         check(entries.stream().noneMatch(entry -> entry.nid == Nid.ANY), "it lists the wildcard NID");
         return new PingInfo(features, pid, sequence, List.copyOf(entries));
     }

@@ -238,9 +238,9 @@ class TopologyCommandsTest {
     @Test
     void everySettingCanBeSetAndIsShown() {
         for (Setting setting : Setting.values()) {
-            long value = setting.byDefault == setting.most ? setting.least : setting.byDefault + 1;
+            long value = setting.byDefault == setting.max ? setting.min : setting.byDefault + 1;
             here.run("set --name " + setting.key() + " --value " + value);
-            here.refuses("set --name " + setting.key() + " --value " + (setting.most + 1L), "bad-argument", "must be");
+            here.refuses("set --name " + setting.key() + " --value " + (setting.max + 1L), "bad-argument", "must be");
             Object shown = setting == Setting.ROUTING
                     ? here.get("routing show", "routing", 1, "enable")
                     : setting.key().endsWith("_buffers")

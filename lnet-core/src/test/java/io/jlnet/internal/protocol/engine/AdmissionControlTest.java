@@ -34,7 +34,7 @@ class AdmissionControlTest extends Fabric {
         a.engine.peers.merge(B, List.of(B, B2));
         assertThat(a.link().offer(B, header(MessageType.PUT, Nid.parse(source), A), 0))
                 .isEqualTo(verdict);
-        assertThat(a.engine.statistics()).containsEntry(Statistic.DENIED_COUNT, verdict == Verdict.DROP ? 1L : 0L);
+        assertThat(a.engine.statistics.all()).containsEntry(Statistic.DENIED_COUNT, verdict == Verdict.DROP ? 1L : 0L);
     }
 
     @Test

@@ -25,7 +25,7 @@ class LazyPortalTest extends Fabric {
     void holdsPutsInOrderButNeverAGet() {
         IntStream.of(1, 2, 3).forEach(number -> put(a.transfer(B, 0).headerData(number)));
         get(a.transfer(B, 0));
-        assertThat(b.engine.counters().dropped()).isOne();
+        assertThat(b.engine.statistics.counters().dropped()).isOne();
         assertThat(attach(b.entry(0, MatchOption.PUT).threshold(1)).headerData).containsExactly(1L);
         // This one is read in the same step as the attach.
         b.link().inject(A, numbered(4), ByteBuffer.allocate(0));
@@ -58,9 +58,9 @@ class LazyPortalTest extends Fabric {
     @Test
     void dropsWhatItHoldsWhenNoLongerLazy() {
         put(a.transfer(B, 0));
-        assertThat(b.engine.counters().dropped()).isZero();
+        assertThat(b.engine.statistics.counters().dropped()).isZero();
         b.run(() -> b.engine.setLazy(PORTAL, false));
-        assertThat(b.engine.counters().dropped()).isOne();
+        assertThat(b.engine.statistics.counters().dropped()).isOne();
     }
 
     @Test

@@ -54,7 +54,7 @@ class MatchingTest extends Fabric {
                 .forEach(bits -> b.entry(0, PUT).matchBits(bits).attach(event -> order.add("filler")));
         IntStream.range(0, 5).forEach(i -> put(a.transfer(B, 0).matchBits(7)));
         assertThat(order).containsExactly("wild", "first", "early", "late");
-        assertThat(b.engine.counters().dropped()).isOne();
+        assertThat(b.engine.statistics.counters().dropped()).isOne();
     }
 
     @Test
@@ -95,7 +95,7 @@ class MatchingTest extends Fabric {
         put(a.transfer(B, 1).remoteOffset(offset));
         get(a.transfer(B, 0).remoteOffset(offset));
         assertThat(events.heard).isEmpty();
-        assertThat(b.engine.counters().dropped()).isEqualTo(2);
+        assertThat(b.engine.statistics.counters().dropped()).isEqualTo(2);
     }
 
     @Test
@@ -144,7 +144,7 @@ class MatchingTest extends Fabric {
         assertThat(put(a.transfer(B, 0).matchBits(1)).heard).isEmpty();
         put(a.transfer(B, 0).acknowledged(false)).assertEnded("moved 0");
         assertThat(b.link().sent).isEmpty();
-        assertThat(b.engine.counters().received()).isEqualTo(2);
+        assertThat(b.engine.statistics.counters().received()).isEqualTo(2);
     }
 
     @Test

@@ -47,7 +47,7 @@ class MultiRailTest extends Rails {
         load(a, B, seconds(1));
         assertThat(putsFrom(A2) - before).isBetween(8L, 12L);
         assertThat(a.admin.peers(List.of(B)).get(0).interfaces())
-                .extracting(remote -> remote.health() == PathStatus.WHOLE)
+                .extracting(remote -> remote.health() == PathStatus.MAX_HEALTH)
                 .containsExactly(true, false);
     }
 

@@ -33,7 +33,7 @@ class OutcomeTest extends Fabric {
         assertThat(outcomes.heard).isEmpty();
         advance(Duration.ofNanos(1));
         outcomes.assertEnded("TIMED_OUT at RESPONSE");
-        assertThat(a.engine.counters().timedOut()).isOne();
+        assertThat(a.engine.statistics.counters().timedOut()).isOne();
     }
 
     @Test
@@ -157,11 +157,11 @@ class OutcomeTest extends Fabric {
 
     @Test
     void aFullQueueStartsNothing() {
-        IntStream.range(0, Engine.MOST_TRANSFERS).forEach(i -> a.engine.transfers.tryEnter());
+        IntStream.range(0, CallerAdmission.MAX_TRANSFERS).forEach(i -> a.engine.transfers.tryEnter());
         Outcomes refused = new Outcomes();
         assertThat(transfer.put(refused)).isFalse();
         assertThat(transfer.put()).isCompletedExceptionally();
-        IntStream.range(0, Engine.MOST_TRANSFERS).forEach(i -> a.engine.transfers.leave());
+        IntStream.range(0, CallerAdmission.MAX_TRANSFERS).forEach(i -> a.engine.transfers.leave());
         put(transfer.acknowledged(false)).assertEnded("moved 4");
         assertThat(refused.heard).isEmpty();
     }

@@ -96,7 +96,7 @@ class ReceiptTest extends Fabric {
         a.link().offer(B, oversized, 0);
         a.link().offer(B, answer(a.link().sent.get(0), MessageType.ACK, B), 0);
         assertThat(second.heard).isEmpty();
-        assertThat(a.engine.counters().dropped()).isEqualTo(2);
+        assertThat(a.engine.statistics.counters().dropped()).isEqualTo(2);
     }
 
     @Test

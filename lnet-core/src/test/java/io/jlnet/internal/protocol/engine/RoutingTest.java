@@ -99,13 +99,13 @@ class RoutingTest extends Rails {
 
     @Test
     void theAllowListHoldsForPeersBehindARouter() {
-        b.engine.gate.allowOnly(GATE_FAR::equals);
+        b.engine.admission.allowOnly(GATE_FAR::equals);
         Outcomes denied = put(a.transfer(B_RDMA, 0));
         advance(seconds(10));
         denied.assertEnded("TIMED_OUT at RESPONSE");
         assertThat(b.engine.guards.denials()).isPositive();
         put(b.transfer(A, 0)).assertEnded("NOT_ALLOWED at QUEUE");
-        b.engine.gate.allowOnly(List.of(GATE_FAR, A)::contains);
+        b.engine.admission.allowOnly(List.of(GATE_FAR, A)::contains);
         put(a.transfer(B_RDMA, 0)).assertEnded("moved 0");
     }
 
@@ -409,7 +409,7 @@ class RoutingTest extends Rails {
         assertThat(links.get(GATE_FAR).host.statistics.dropped().bytes()).isEqualTo(8);
         assertThat(router.engine.peers.get(absent).statistics.dropped().messages())
                 .isOne();
-        assertThat(router.engine.counters().dropped()).isOne();
+        assertThat(router.engine.statistics.counters().dropped()).isOne();
         assertThat(router.admin.statistics()).containsEntry(Statistic.DROP_COUNT, 1L);
     }
 

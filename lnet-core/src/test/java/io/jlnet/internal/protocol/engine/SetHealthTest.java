@@ -73,7 +73,7 @@ class SetHealthTest extends Rails {
         assertThat(putsFrom(A_RDMA)).isZero();
         load(a, B, seconds(10));
         assertThat(putsFrom(A_RDMA)).isPositive();
-        assertThat(a.admin.standingOf(A_RDMA, Health.of(List.of())).health().isWhole())
+        assertThat(a.admin.standingOf(A_RDMA, Health.of(List.of())).health().isHealthy())
                 .isTrue();
     }
 

@@ -71,7 +71,7 @@ final class TestNode {
     }
 
     long refusals(Limit limit) {
-        return engine.statistics().get(Statistic.refusalsAt(limit));
+        return engine.statistics.all().get(Statistic.refusalsAt(limit));
     }
 
     ScriptedLink link() {
@@ -132,8 +132,8 @@ final class TestNode {
         Stream.concat(ofPeers, links.stream().map(link -> link.host.credits.status()))
                 .forEach(credits -> assertThat(credits.available()).isEqualTo(credits.max()));
         assertThat(engine.sender.underWay()).isZero();
-        assertThat(engine.tally.deferred).isZero();
-        assertThat(engine.routerStatus().pools().values()).allMatch(pool -> pool.available() == pool.max());
+        assertThat(engine.counters.deferred).isZero();
+        assertThat(engine.statistics.router().pools().values()).allMatch(pool -> pool.available() == pool.max());
         assertThat(engine.peers.peers().stream().flatMap(Peer::paths))
                 .allMatch(path -> path.load == 0
                         && path.movable == 0

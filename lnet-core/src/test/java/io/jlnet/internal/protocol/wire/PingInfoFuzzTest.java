@@ -34,7 +34,7 @@ class PingInfoFuzzTest extends FuzzTest {
         if (info == null) {
             return false;
         }
-        assertThat(info.nids()).hasSizeLessThan(PingInfo.MOST_ENTRIES).doesNotContain(Nid.ANY);
+        assertThat(info.nids()).hasSizeLessThan(PingInfo.MAX_ENTRIES).doesNotContain(Nid.ANY);
         PingInfo again = PingInfo.decode(info.encode());
         assertThat(again.entries()).containsExactlyInAnyOrderElementsOf(info.entries());
         assertThat(again.nids().stream().findFirst())

@@ -124,7 +124,7 @@ class InMemoryVerbsDoctorTest {
         node.ping(PEER, Duration.ofSeconds(10)).get();
         int queuePair = host.queuePairs().get(0).number();
         assertThat(examine("doctor peer", arguments)).contains("read=ok, write=ok", "findings=[]");
-        assertThat(node.peers().get(0).interfaces().get(0).health()).isEqualTo(PathStatus.WHOLE);
+        assertThat(node.peers().get(0).interfaces().get(0).health()).isEqualTo(PathStatus.MAX_HEALTH);
         assertThat(host.queuePairs()).extracting(each -> each.number()).contains(queuePair);
     }
 

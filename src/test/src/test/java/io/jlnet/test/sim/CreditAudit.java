@@ -39,7 +39,7 @@ final class CreditAudit {
         int atInterfaces = 0;
         for (LocalInterface local : locals) {
             atInterfaces +=
-                    held(local.credits, local.nid) + local.credits.waiting().size() + local.loans.uncovered();
+                    held(local.credits, local.nid) + local.credits.waiting().size() + local.outstanding.uncovered();
         }
         int atPools = 0;
         for (RouterPool pool : node.engine.forwarder.pools()) {

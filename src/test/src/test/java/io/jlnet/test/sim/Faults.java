@@ -286,7 +286,7 @@ final class Faults {
                 .filter(each -> each != Limit.PINNED_BYTES)
                 .toList());
         Setting setting = Setting.of(limit);
-        change(node, FaultKind.LOW_LIMIT, setting, Math.max(setting.least, random.spread(1, 8)), setting.byDefault);
+        change(node, FaultKind.LOW_LIMIT, setting, Math.max(setting.min, random.spread(1, 8)), setting.byDefault);
     }
 
     private void change(Incarnation node, FaultKind kind, Setting setting, long value, long afterwards) {

@@ -180,19 +180,20 @@ final class Incarnation {
         memoryPressure.giveBack();
         buffers.close();
         credits.checkConserved();
-        Counters counters = engine.counters();
+        Counters counters = engine.statistics.counters();
         context.require(counters.protocolErrors() == 0, Check.PROTOCOL, () -> machine + " saw a breach of protocol");
         requireNone(buffers.pooledBytes(), "bytes of its pool");
         requireNone(budget.used(), "bytes of its budget for pinning");
         requireNone(machine.device.pinnedBytes(), "pinned bytes");
         requireNone(sockets.openSockets(), "sockets");
-        requireNone(engine.statistics().get(Statistic.MSGS_ALLOC), "messages");
+        requireNone(engine.statistics.all().get(Statistic.MSGS_ALLOC), "messages");
         requireNone(engine.guards.connections(), "connections");
         Stream.of(Limit.values())
                 .forEach(limit -> context.counts.add(FaultKind.LOW_LIMIT, engine.guards.refusals(limit)));
         context.counts.add(
-                "messages forwarded", engine.routerStatus().forwarded().messages());
-        context.counts.add("messages moved to another path", engine.statistics().get(Statistic.RESEND_COUNT));
+                "messages forwarded", engine.statistics.router().forwarded().messages());
+        context.counts.add(
+                "messages moved to another path", engine.statistics.all().get(Statistic.RESEND_COUNT));
     }
 
     private void requireNone(long count, String what) {

@@ -43,7 +43,7 @@ class RpcLoadTest {
             }
             run.await(50, outcomes::areAllIn);
             assertThat(outcomes.failures).isEmpty();
-            assertThat(run.server.node.engine.counters().sentBytes()).isLessThan(1550L * Rpc.MAX_BODY);
+            assertThat(run.server.node.engine.statistics.counters().sentBytes()).isLessThan(1550L * Rpc.MAX_BODY);
         }
     }
 

@@ -206,7 +206,7 @@ final class Addition {
         List<Nid> all = Stream.concat(earlier.nids().stream(), later.nids().stream())
                 .distinct()
                 .toList();
-        if (all.size() >= PingInfo.MOST_ENTRIES || (all.size() > 1 && !later.multiRail())) {
+        if (all.size() >= PingInfo.MAX_ENTRIES || (all.size() > 1 && !later.multiRail())) {
             throw later.place()
                     .flaw("with the NIDs that it has on this node, the peer " + all.get(0) + " would have too many");
         }

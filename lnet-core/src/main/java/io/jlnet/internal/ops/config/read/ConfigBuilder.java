@@ -165,7 +165,7 @@ final class ConfigBuilder {
         List<Nid> all = Stream.concat(earlier == null ? Stream.of() : earlier.nids().stream(), nids.stream())
                 .distinct()
                 .toList();
-        Bounds.require(place, all.size(), PingInfo.MOST_ENTRIES - 1, "NIDs of one peer");
+        Bounds.require(place, all.size(), PingInfo.MAX_ENTRIES - 1, "NIDs of one peer");
         if (all.size() > 1 && !multiRail) {
             throw place.flaw("the peer " + primary + " is not Multi-Rail, and so can have one NID only");
         }
@@ -181,7 +181,7 @@ final class ConfigBuilder {
     }
 
     void set(Setting setting, Value value) {
-        long number = setting.most > Integer.MAX_VALUE ? value.largeNumber() : value.number();
+        long number = setting.max > Integer.MAX_VALUE ? value.largeNumber() : value.number();
         boolean buffers = Config.BUFFERS.contains(setting);
         // To the kernel, a count of buffers is left as it is by -1, and is the default at 0.
         if (!buffers || number != -1) {

@@ -66,7 +66,7 @@ public final class PeerReport {
         }
         if (level > 0) {
             PeerTransport transport = peer.transport();
-            tree.put("transport", Objects.toString(transport.net(), Sample.Remote.NO_WAY));
+            tree.put("transport", Objects.toString(transport.net(), Sample.Remote.NO_TRANSPORT));
             tree.put("degraded", transport.isDegraded());
             tree.put("reason", transport.reason());
             Nid gateway = transport.gateway();

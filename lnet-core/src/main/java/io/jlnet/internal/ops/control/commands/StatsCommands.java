@@ -40,7 +40,7 @@ public final class StatsCommands {
                     tree,
                     "local NI recovery",
                     node.nids().stream()
-                            .filter(nid -> !node.standingOf(nid).health().isWhole()));
+                            .filter(nid -> !node.standingOf(nid).health().isHealthy()));
         }
         if (request.isSet("peer")) {
             put(
@@ -48,7 +48,7 @@ public final class StatsCommands {
                     "peer NI recovery",
                     node.peers().stream()
                             .flatMap(peer -> peer.interfaces().stream())
-                            .filter(remote -> !Health.of(remote.paths()).isWhole())
+                            .filter(remote -> !Health.of(remote.paths()).isHealthy())
                             .map(PeerStatus.Interface::nid));
         }
         return Reply.of(tree);

@@ -6,7 +6,7 @@ import io.jlnet.lnet.Nid;
 import org.jspecify.annotations.Nullable;
 
 /** The routing of a node's tcp interfaces that share a subnet with another interface. */
-public interface Rails {
+public interface RailRouting {
     /** Lets the node change the host's routing for the interfaces that it gets from now on. */
     void routeWith(SourceRouter router);
 

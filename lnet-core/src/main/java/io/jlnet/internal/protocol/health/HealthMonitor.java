@@ -11,20 +11,20 @@ import java.util.Map;
 import java.util.function.Consumer;
 
 /** Keeps a watch on each peer that has a choice of paths, and a check on each gateway and routed net. Runs on the loop. */
-public final class Monitor implements Paths.Observer {
+public final class HealthMonitor implements Paths.Observer {
     private final Engine engine;
     private final Discovery discovery;
-    private final HoldSignals holds;
+    private final HoldKeepalives keepalives;
     private final Recovery recovery;
     private final InterfaceRecovery interfaceRecovery;
     private final NetChecks nets;
-    private final Map<Peer, PeerWatch> watches = new HashMap<>();
+    private final Map<Peer, PeerMonitor> monitors = new HashMap<>();
     private final Map<Gateway, GatewayCheck> checks = new HashMap<>();
 
-    public Monitor(Engine engine, Discovery discovery) {
+    public HealthMonitor(Engine engine, Discovery discovery) {
         this.engine = engine;
         this.discovery = discovery;
-        this.holds = new HoldSignals(engine, discovery);
+        this.keepalives = new HoldKeepalives(engine, discovery);
         this.recovery = new Recovery(engine, discovery);
         this.interfaceRecovery = new InterfaceRecovery(engine);
         this.nets = new NetChecks(engine, discovery);
@@ -46,9 +46,9 @@ public final class Monitor implements Paths.Observer {
 
     @Override
     public void onUse(Peer peer) {
-        PeerWatch watch = watches.get(peer);
-        if (watch != null) {
-            watch.wake();
+        PeerMonitor monitor = monitors.get(peer);
+        if (monitor != null) {
+            monitor.wake();
         }
         if (peer.isGateway) {
             forChecksOf(peer, GatewayCheck::wake);
@@ -57,11 +57,11 @@ public final class Monitor implements Paths.Observer {
 
     @Override
     public void onChange(Peer peer) {
-        if (PeerWatch.isNeeded(engine, peer)) {
-            watches.computeIfAbsent(peer, added -> new PeerWatch(engine, discovery, added))
+        if (PeerMonitor.isNeeded(engine, peer)) {
+            monitors.computeIfAbsent(peer, added -> new PeerMonitor(engine, discovery, added))
                     .onChange();
-        } else if (watches.containsKey(peer)) {
-            watches.remove(peer).stop();
+        } else if (monitors.containsKey(peer)) {
+            monitors.remove(peer).stop();
         }
         recovery.review(peer);
         peer.isGateway = !engine.paths.routes.gatewaysOf(peer).isEmpty();
@@ -70,7 +70,7 @@ public final class Monitor implements Paths.Observer {
 
     @Override
     public void onHold(Path path) {
-        holds.add(path);
+        keepalives.add(path);
     }
 
     private void forChecksOf(Peer peer, Consumer<GatewayCheck> action) {

@@ -15,17 +15,17 @@ import io.jlnet.lnet.Nid;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link MatchEntry}: its settings for the caller, and its life from attach to unlink on the loop. */
-final class Entry extends Descriptor implements MatchEntry {
+final class ReusableMatchEntry extends Descriptor implements MatchEntry {
     private final Engine engine;
     private final int lowestPortal;
     private final Uses uses = new Uses("the match entry is attached; wait for its unlink");
     private final Runnable begin = this::begin;
-    private final Runnable heedUnlink = this::heedUnlink;
+    private final Runnable applyUnlink = this::applyUnlink;
     private final Task end = new Task(this::end);
     private @Nullable MatchListener listener;
     private int requestsUnderWay;
 
-    Entry(Engine engine, int lowestPortal) {
+    ReusableMatchEntry(Engine engine, int lowestPortal) {
         super(new Span(engine.buffers));
         this.engine = engine;
         this.lowestPortal = lowestPortal;
@@ -34,7 +34,7 @@ final class Entry extends Descriptor implements MatchEntry {
     @Override
     public MatchEntry portal(int index) {
         uses.requireIdle();
-        portal = Engine.checkPortal(index, lowestPortal);
+        portal = CallerAdmission.checkPortal(index, lowestPortal);
         return this;
     }
 
@@ -117,7 +117,7 @@ final class Entry extends Descriptor implements MatchEntry {
             throw new IllegalStateException(
                     "the maximum size, " + maxSize + ", is above the buffer's " + span.length());
         }
-        Engine.admit(engine.entries, 0, span, has(MatchOption.PUT), uses);
+        CallerAdmission.admit(engine.entries, 0, span, has(MatchOption.PUT), uses);
         listener = reportTo;
         engine.receiver.change(begin);
     }
@@ -133,11 +133,11 @@ final class Entry extends Descriptor implements MatchEntry {
     @Override
     public void unlink() {
         if (uses.cancel(uses.latest())) {
-            engine.loop.dispatch(heedUnlink);
+            engine.loop.dispatch(applyUnlink);
         }
     }
 
-    private void heedUnlink() {
+    private void applyUnlink() {
         if (uses.isCancelled()) {
             detach();
         }

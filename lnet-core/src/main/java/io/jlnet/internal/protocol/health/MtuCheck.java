@@ -8,14 +8,14 @@ import java.util.concurrent.TimeUnit;
  * Keeps pings from vouching for a path that drops only long packets, as one with a wrong MTU does. Where the link has
  * filler, pings wait behind that. Elsewhere a path that keeps failing at its first long message is kept out ever longer.
  */
-final class LongPackets {
+final class MtuCheck {
     /** No RDMA packet carries more. */
     private static final int FULL_PACKET = 4096;
     /** A cable that is cut again just as it returns looks the same, once. */
     private static final int FAILURES_TO_HOLD_DOWN = 2;
 
     private static final long FIRST_HOLD_DOWN = TimeUnit.SECONDS.toNanos(30);
-    private static final int MOST_DOUBLINGS = 4;
+    private static final int MAX_DOUBLINGS = 4;
 
     /** The length of the longest message on any path of the peer, since this one may have let none through. */
     int longest;
@@ -27,34 +27,34 @@ final class LongPackets {
     private boolean untested;
 
     private long testedAt;
-    private boolean hasFiller;
+    private boolean canPad;
 
-    private boolean whole = true;
+    private boolean healthy = true;
     private int longestSinceReturn;
     private int failuresInRow;
     private long failedAt;
 
-    LongPackets(Path path, Scheduler clock) {
+    MtuCheck(Path path, Scheduler clock) {
         this.path = path;
         this.clock = clock;
         this.testedAt = clock.now();
     }
 
-    void look() {
+    void sample() {
         untested |= path.longest > 0 || path.longUnderWay > 0;
         longest = Math.max(longest, path.longest);
         longestSinceReturn = Math.max(longestSinceReturn, path.longest);
         path.longest = 0;
-        if (whole && path.health() < Path.WHOLE) {
+        if (healthy && path.health() < Path.MAX_HEALTH) {
             // A peer that restarts takes all its paths with it.
-            boolean alone = path.peer().paths().anyMatch(other -> other.grade() == Path.Grade.SOUND);
+            boolean alone = path.peer().paths().anyMatch(other -> other.grade() == Path.Grade.HEALTHY);
             boolean noneMoved = path.longestMoved < Math.min(FULL_PACKET, longestSinceReturn);
             failuresInRow = alone && noneMoved ? failuresInRow + 1 : 0;
             failedAt = clock.now();
             longestSinceReturn = 0;
             path.longestMoved = 0;
         }
-        whole = path.health() == Path.WHOLE;
+        healthy = path.health() == Path.MAX_HEALTH;
     }
 
     boolean isTestDue() {
@@ -63,19 +63,19 @@ final class LongPackets {
 
     /** Returns whether filler has gone, behind which small messages and pings stop if the path drops it. */
     boolean testEvery(long nanos) {
-        return untested && clock.now() - testedAt >= nanos && test() && hasFiller;
+        return untested && clock.now() - testedAt >= nanos && test() && canPad;
     }
 
     /** Returns whether an answer will show that the path is fit. One to a ping that must dial first does not. */
     boolean beforePing() {
-        return longest == 0 || (!path.isWhole() && test());
+        return longest == 0 || (!path.isHealthy() && test());
     }
 
     /** Returns false if there is no connection to put the filler on. */
     private boolean test() {
         boolean padded = path.local.link().pad(path.remote.nid, longest);
-        hasFiller |= padded;
-        if (!padded && (hasFiller || !path.isConnected())) {
+        canPad |= padded;
+        if (!padded && (canPad || !path.isConnected())) {
             return false;
         }
         untested = false;
@@ -85,10 +85,10 @@ final class LongPackets {
 
     /** Returns for how long pings are still to give the path no health. */
     long holdDownLeft() {
-        if (whole || hasFiller || failuresInRow < FAILURES_TO_HOLD_DOWN) {
+        if (healthy || canPad || failuresInRow < FAILURES_TO_HOLD_DOWN) {
             return 0;
         }
-        int doublings = Math.min(failuresInRow - FAILURES_TO_HOLD_DOWN, MOST_DOUBLINGS);
+        int doublings = Math.min(failuresInRow - FAILURES_TO_HOLD_DOWN, MAX_DOUBLINGS);
         return failedAt + (FIRST_HOLD_DOWN << doublings) - clock.now();
     }
 }

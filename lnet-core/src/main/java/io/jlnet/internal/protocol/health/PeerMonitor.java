@@ -17,15 +17,15 @@ import java.util.stream.Stream;
  * Finds the dead paths to one peer, and brings them back. A path is given up only if it stays silent while the peer
  * answers on another. So neither a pause of this process nor one of the peer's gets a path blamed.
  */
-final class PeerWatch {
+final class PeerMonitor {
     /** The failover time is this many ticks: up to two to notice the silence, one for a probe, and the strikes. */
     private static final int TICKS = 8;
 
-    private static final int STRIKES = 5;
+    private static final int MAX_SILENT_TICKS = 5;
     private static final long USUAL_TICK = TimeUnit.MILLISECONDS.toNanos(Setting.FAILOVER_MS.byDefault / TICKS);
     private static final long STANDBY_INTERVAL = TimeUnit.SECONDS.toNanos(10);
     /** A path that has never worked probably never will, so it is tried up to 2^this times more rarely. */
-    private static final int MOST_DOUBLINGS = 4;
+    private static final int MAX_DOUBLINGS = 4;
 
     private static final long NEVER = Long.MAX_VALUE;
 
@@ -37,7 +37,7 @@ final class PeerWatch {
     private boolean ticking;
     private long lastUsed;
 
-    PeerWatch(Engine engine, Discovery discovery, Peer peer) {
+    PeerMonitor(Engine engine, Discovery discovery, Peer peer) {
         this.engine = engine;
         this.discovery = discovery;
         this.peer = peer;
@@ -85,20 +85,20 @@ final class PeerWatch {
         int longest = 0;
         boolean used = false;
         for (Prober prober : probers) {
-            used |= prober.look();
+            used |= prober.sample();
             heard += prober.heard ? 1 : 0;
-            longest = Math.max(longest, prober.longPackets.longest);
+            longest = Math.max(longest, prober.mtuCheck.longest);
         }
         lastUsed = used ? engine.loop.now() : lastUsed;
-        boolean suspicion = false;
+        boolean anySuspect = false;
         for (Prober prober : probers) {
-            prober.longPackets.longest = longest;
-            suspicion |= judge(prober, heard > 0);
+            prober.mtuCheck.longest = longest;
+            anySuspect |= checkSilence(prober, heard > 0);
         }
-        long wait = used || suspicion ? 0 : NEVER;
+        long wait = used || anySuspect ? 0 : NEVER;
         for (Prober prober : probers) {
-            boolean witness = suspicion && (prober.path.isConnected() || prober.path.isWhole());
-            long due = witness ? 0 : nanosToProbe(prober, used);
+            boolean checksPeer = anySuspect && (prober.path.isConnected() || prober.path.isHealthy());
+            long due = checksPeer ? 0 : nanosToProbe(prober, used);
             prober.path.pingPlanned = due != NEVER;
             prober.path.pingAt = engine.loop.now() + due;
             if (due <= 0) {
@@ -113,13 +113,13 @@ final class PeerWatch {
     }
 
     /** Returns whether the path is under suspicion. */
-    private boolean judge(Prober prober, boolean peerIsAlive) {
+    private boolean checkSilence(Prober prober, boolean peerIsAlive) {
         if (!prober.failsOver()) {
             return false;
         }
-        prober.doubted |= prober.longPackets.testEvery(tickNanos() * TICKS / 2);
+        prober.needsProbe |= prober.mtuCheck.testEvery(tickNanos() * TICKS / 2);
         boolean suspect = prober.isSuspect();
-        if (suspect && peerIsAlive && ++prober.strikes >= STRIKES) {
+        if (suspect && peerIsAlive && ++prober.silentTicks >= MAX_SILENT_TICKS) {
             prober.giveUp(new Fault(Reason.CONNECTION_LOST, "it fell silent while the peer answered on another path"));
             return false;
         }
@@ -133,29 +133,29 @@ final class PeerWatch {
             return NEVER;
         }
         if (prober.misses > 0 && !(prober.heard && !path.isDown())) {
-            return path.isWhole() && !prober.doubted && !peerIsUsed
+            return path.isHealthy() && !prober.needsProbe && !peerIsUsed
                     ? NEVER
                     : prober.missedAt + retryDelay(prober) - now;
         }
         if (path.grade() == Path.Grade.SET_LOW) {
             return engine.settings.isOn(Setting.HEALTH_SENSITIVITY) ? prober.nanosToNextGain() : NEVER;
         }
-        if (!path.isWhole()) {
+        if (!path.isHealthy()) {
             return path.isConnected()
-                    ? Math.max(0, prober.longPackets.holdDownLeft())
+                    ? Math.max(0, prober.mtuCheck.holdDownLeft())
                     : Math.min(path.failedAt() + retryDelay(prober) - now, retryDelay(prober));
         }
         // A standby is kept connected, and known to work, while the peer is busy.
-        boolean standby = peerIsUsed && (!path.isConnected() || now - prober.askedAt > STANDBY_INTERVAL);
-        return !prober.heard && (prober.doubted || standby) ? 0 : NEVER;
+        boolean standby = peerIsUsed && (!path.isConnected() || now - prober.pingedAt > STANDBY_INTERVAL);
+        return !prober.heard && (prober.needsProbe || standby) ? 0 : NEVER;
     }
 
     /** It grows with the time for which nobody has needed the peer. */
     private long retryDelay(Prober prober) {
-        long least = TimeUnit.SECONDS.toNanos(engine.settings.get(Setting.RECOVERY_INTERVAL));
-        int doublings = prober.path.hasWorked() ? 0 : Math.min(prober.misses, MOST_DOUBLINGS);
+        long min = TimeUnit.SECONDS.toNanos(engine.settings.get(Setting.RECOVERY_INTERVAL));
+        int doublings = prober.path.hasWorked() ? 0 : Math.min(prober.misses, MAX_DOUBLINGS);
         long idle = prober.missedAt - lastUsed;
-        long most = TimeUnit.SECONDS.toNanos(engine.settings.get(Setting.MAX_RECOVERY_PING_INTERVAL));
-        return Math.min(most, Math.max(least << doublings, idle / 4));
+        long max = TimeUnit.SECONDS.toNanos(engine.settings.get(Setting.MAX_RECOVERY_PING_INTERVAL));
+        return Math.min(max, Math.max(min << doublings, idle / 4));
     }
 }

@@ -12,15 +12,15 @@ import java.util.List;
  * Pings the peers whose messages this node is holding. Those messages may block the peer's own pings, and hearing from
  * this node keeps it from taking the path, or the gateway, for dead.
  */
-final class HoldSignals {
+final class HoldKeepalives {
     private static final Duration INTERVAL = Duration.ofMillis(400);
 
     private final Engine engine;
     private final Discovery discovery;
     private final List<Path> paths = new ArrayList<>();
-    private final Timer timer = new Timer(this::signal);
+    private final Timer timer = new Timer(this::pingAll);
 
-    HoldSignals(Engine engine, Discovery discovery) {
+    HoldKeepalives(Engine engine, Discovery discovery) {
         this.engine = engine;
         this.discovery = discovery;
     }
@@ -32,7 +32,7 @@ final class HoldSignals {
         }
     }
 
-    private void signal() {
+    private void pingAll() {
         int kept = 0;
         for (int i = 0; i < paths.size(); i++) {
             Path path = paths.get(i);
