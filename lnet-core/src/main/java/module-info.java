@@ -71,6 +71,8 @@ module io.jlnet.core {
     exports io.jlnet.internal.runtime.runner to
             io.jlnet.o2ib,
             io.jlnet.cli;
+    exports io.jlnet.internal.runtime.text to
+            io.jlnet.socket;
 
     uses io.jlnet.internal.driver.DriverProvider;
 }

@@ -8,10 +8,10 @@ import io.jlnet.internal.host.Host;
 import io.jlnet.internal.host.LinuxHost;
 import io.jlnet.internal.host.Networks;
 import io.jlnet.internal.host.Subnets;
-import io.jlnet.internal.node.DefaultNode;
 import io.jlnet.internal.node.NodeSettings;
 import io.jlnet.internal.node.Prerequisites;
 import io.jlnet.internal.node.admin.ManagedNode;
+import io.jlnet.internal.ops.NodeFactory;
 import io.jlnet.internal.ops.config.Config;
 import io.jlnet.internal.ops.config.StartOption;
 import io.jlnet.internal.ops.config.Value;
@@ -321,7 +321,7 @@ public final class NodeBuilder {
             }
         }
         PoolSettings pool = new PoolSettings(poolBytes, detectLeaks);
-        return DefaultNode.start(
+        return NodeFactory.start(
                 new NodeSettings(host, providers.get(), drivers, pool, progress, drainTime, executor, socket()),
                 allLimits,
                 configs);

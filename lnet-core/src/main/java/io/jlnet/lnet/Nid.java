@@ -1,5 +1,6 @@
 package io.jlnet.lnet;
 
+import io.jlnet.internal.access.Accessors;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.ByteBuffer;
@@ -15,6 +16,11 @@ public final class Nid implements Comparable<Nid> {
     public static final Nid LO = new Nid(Net.LO, new byte[4]);
     /** The wildcard, written {@code *} and printed {@code <?>}. */
     public static final Nid ANY = new Nid(Net.of(0xff, 0xffff), new byte[] {-1, -1, -1, -1});
+
+    static {
+        // The wire encoder must not allocate, so it reads the array itself.
+        Accessors.register(Nid.class, nid -> nid.address);
+    }
 
     private final Net net;
     private final byte[] address;
@@ -80,12 +86,6 @@ public final class Nid implements Comparable<Nid> {
 
     int addressByte(int index) {
         return Byte.toUnsignedInt(address[index]);
-    }
-
-    /** Writes the address at an index, in network order and without allocating, and returns its length. */
-    public int copyAddressTo(ByteBuffer to, int index) {
-        to.put(index, address);
-        return address.length;
     }
 
     /** Returns the address as an IP address, which means something on IP nets only. */

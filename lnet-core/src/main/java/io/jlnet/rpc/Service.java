@@ -2,6 +2,8 @@ package io.jlnet.rpc;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jlnet.internal.access.Accessors;
+import io.jlnet.internal.access.ServiceSettings;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
@@ -11,6 +13,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A name, a handler for each operation code, and limits. Immutable; each {@code with} method returns a changed copy. */
 public final class Service {
+    static {
+        Accessors.register(Service.class, Service::settings);
+    }
+
     private final String name;
     private final Map<Integer, Handler> handlers;
     private final Map<Integer, InlineHandler> inlineHandlers;
@@ -44,7 +50,8 @@ public final class Service {
     }
 
     /**
-     * Sets how many calls may run at once, in all and for one peer. Any more wait their turn. The last quarter of the
+     * Sets how many calls may run at once, in all and for one peer: 512 and 128 by default. Any more wait
+     * their turn. The last quarter of the
      * places, as far as one peer's quota leaves it, is kept for peers that run few calls.
      */
     public Service withQuotas(int inAll, int perPeer) {
@@ -57,7 +64,10 @@ public final class Service {
         });
     }
 
-    /** Sets the memory for replies that a client may yet ask for again. One that is pushed out has an unknown outcome. */
+    /**
+     * Sets the memory for replies that a client may yet ask for again; 16 MiB by default. One that is pushed out has an
+     * unknown outcome.
+     */
     public Service withReplyCacheBytes(long bytes) {
         if (bytes < 0) {
             throw new IllegalArgumentException("a size cannot be " + bytes);
@@ -75,34 +85,14 @@ public final class Service {
         return name;
     }
 
-    /** Returns the operations that were added by {@link #with}. */
-    public Map<Integer, Handler> handlers() {
-        return Collections.unmodifiableMap(handlers);
-    }
-
-    /** Returns the operations that were added by {@link #withInline}. */
-    public Map<Integer, InlineHandler> inlineHandlers() {
-        return Collections.unmodifiableMap(inlineHandlers);
-    }
-
-    /** See {@link #withQuotas}; 512 by default. */
-    public int quota() {
-        return quota;
-    }
-
-    /** See {@link #withQuotas}; 128 by default. */
-    public int quotaPerPeer() {
-        return quotaPerPeer;
-    }
-
-    /** See {@link #withReplyCacheBytes}; 16 MiB by default. */
-    public long replyCacheBytes() {
-        return replyCacheBytes;
-    }
-
-    /** See {@link #withExecutor}; null by default. */
-    public @Nullable Executor executor() {
-        return executor;
+    private ServiceSettings<Handler, InlineHandler> settings() {
+        return new ServiceSettings<>(
+                Collections.unmodifiableMap(handlers),
+                Collections.unmodifiableMap(inlineHandlers),
+                quota,
+                quotaPerPeer,
+                replyCacheBytes,
+                executor);
     }
 
     private int unused(int operation) {

@@ -6,8 +6,8 @@ import com.sun.management.ThreadMXBean;
 import io.jlnet.internal.driver.DriverProvider;
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.host.ImaginaryHost;
-import io.jlnet.internal.node.DefaultNode;
 import io.jlnet.internal.node.NodeSettings;
+import io.jlnet.internal.ops.NodeFactory;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.MatchOption;
 import io.jlnet.lnet.NetConfig;
@@ -48,7 +48,7 @@ class AllocationTest {
 
     private static Node start(FakeFabric fabric, Nid nid) throws LnetException {
         DriverProvider driver = new O2ibDriverProvider(fabric.host((int) nid.toLong()));
-        Node node = DefaultNode.start(new NodeSettings(new ImaginaryHost(), List.of(driver), DriverSettings.DEFAULTS));
+        Node node = NodeFactory.start(new NodeSettings(new ImaginaryHost(), List.of(driver), DriverSettings.DEFAULTS));
         node.addNet(NetConfig.of(nid));
         return node;
     }

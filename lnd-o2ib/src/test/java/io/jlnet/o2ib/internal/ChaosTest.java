@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.host.ImaginaryHost;
-import io.jlnet.internal.node.DefaultNode;
 import io.jlnet.internal.node.NodeSettings;
+import io.jlnet.internal.ops.NodeFactory;
 import io.jlnet.lnet.Buffer;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.MatchOption;
@@ -75,7 +75,7 @@ class ChaosTest {
     private Node start(FakeFabric fabric, Nid nid, int depth) throws LnetException {
         FakeHost host = fabric.host((int) nid.toLong());
         hosts.add(host);
-        Node node = DefaultNode.start(
+        Node node = NodeFactory.start(
                 new NodeSettings(new ImaginaryHost(), List.of(new O2ibDriverProvider(host)), DriverSettings.DEFAULTS));
         node.addNet(NetConfig.of(nid).withPeerCredits(depth).withConnsPerPeer(2));
         return node;

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.host.ImaginaryHost;
-import io.jlnet.internal.node.DefaultNode;
 import io.jlnet.internal.node.NodeSettings;
 import io.jlnet.internal.node.admin.ManagedNode;
+import io.jlnet.internal.ops.NodeFactory;
 import io.jlnet.internal.protocol.status.InterfaceStatus;
 import io.jlnet.lnet.Buffer;
 import io.jlnet.lnet.LnetException;
@@ -103,7 +103,7 @@ class DeviceReturnTest {
     }
 
     private static ManagedNode start(FakeHost on, Nid... nids) throws LnetException {
-        return DefaultNode.start(
+        return NodeFactory.start(
                 new NodeSettings(new ImaginaryHost(), List.of(new O2ibDriverProvider(on)), DriverSettings.DEFAULTS),
                 Arrays.stream(nids).map(NetConfig::of).toList());
     }

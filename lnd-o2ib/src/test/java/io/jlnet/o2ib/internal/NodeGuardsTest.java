@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.jlnet.internal.driver.DriverProvider;
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.host.ImaginaryHost;
-import io.jlnet.internal.node.DefaultNode;
 import io.jlnet.internal.node.NodeSettings;
+import io.jlnet.internal.ops.NodeFactory;
 import io.jlnet.internal.protocol.policy.Setting;
 import io.jlnet.lnet.Buffer;
 import io.jlnet.lnet.LnetException;
@@ -43,7 +43,7 @@ class NodeGuardsTest {
     private Node start(Nid nid, Predicate<Nid> allowed, Map<Setting, Long> limits) throws LnetException {
         DriverProvider driver = new O2ibDriverProvider(fabric.host((int) nid.toLong()));
         DriverSettings drivers = new DriverSettings(988, 987, DriverSettings.Accept.BY_PORT, false, allowed, WAIT);
-        Node node = DefaultNode.start(
+        Node node = NodeFactory.start(
                 new NodeSettings(new ImaginaryHost(), List.of(driver), drivers), limits, List.of(NetConfig.of(nid)));
         nodes.add(node);
         return node;

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.host.ImaginaryHost;
-import io.jlnet.internal.node.DefaultNode;
 import io.jlnet.internal.node.NodeSettings;
+import io.jlnet.internal.ops.NodeFactory;
 import io.jlnet.internal.protocol.wire.MessageType;
 import io.jlnet.internal.runtime.log.CapturedLog;
 import io.jlnet.internal.runtime.memory.DirectMemory;
@@ -100,7 +100,7 @@ class PageSizeTest extends RigTest {
         host.usePageSize(LARGE);
         NodeSettings settings = new NodeSettings(
                 new ImaginaryHost(limit, LARGE), List.of(new O2ibDriverProvider(host)), DriverSettings.DEFAULTS);
-        try (Node node = DefaultNode.start(settings, Map.of(), List.of(Rig.DEFAULTS))) {
+        try (Node node = NodeFactory.start(settings, Map.of(), List.of(Rig.DEFAULTS))) {
             assertThatThrownBy(() -> {
                         for (int i = 0; i <= limit / LARGE; i++) {
                             node.buffers().register(ByteBuffer.allocateDirect(1));

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.host.ImaginaryHost;
-import io.jlnet.internal.node.DefaultNode;
 import io.jlnet.internal.node.NodeSettings;
 import io.jlnet.internal.node.admin.ManagedNode;
+import io.jlnet.internal.ops.NodeFactory;
 import io.jlnet.internal.protocol.policy.Setting;
 import io.jlnet.internal.protocol.wire.Header;
 import io.jlnet.lnet.NetConfig;
@@ -34,7 +34,7 @@ class RouterBufferTest {
     @Test
     void aSenderThatWritesNothingGetsZerosForwarded() throws Exception {
         var driver = new O2ibDriverProvider(fabric.host((int) NEAR.toLong()));
-        try (ManagedNode router = DefaultNode.start(
+        try (ManagedNode router = NodeFactory.start(
                         new NodeSettings(new ImaginaryHost(), List.of(driver), DriverSettings.DEFAULTS),
                         List.of(NetConfig.of(NEAR), NetConfig.of(FAR)));
                 LivePeer sender = peerOf(NEAR, "10.0.0.2@o2ib");

@@ -34,7 +34,7 @@ public record Finding(Severity severity, Reason reason, String descr, Diagnosis 
     }
 
     /** Returns this with a context in front of its description. */
-    public Finding during(String context) {
+    public Finding withContext(String context) {
         return new Finding(severity, reason, context + ": " + descr, diagnosis);
     }
 

@@ -44,7 +44,7 @@ public enum PeerCause implements Cause {
         return reason;
     }
 
-    public boolean names(Diagnosis diagnosis) {
+    public boolean matches(Diagnosis diagnosis) {
         return code().equals(diagnosis.cause());
     }
 }

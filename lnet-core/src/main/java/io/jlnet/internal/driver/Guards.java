@@ -27,7 +27,7 @@ public final class Guards {
 
     private final Scheduler scheduler;
     private final ToLongFunction<Limit> limits;
-    private final Timer sumUp;
+    private final Timer logSuppressed;
     private final Map<Limit, Long> refusals = new EnumMap<>(Limit.class);
     private long connections;
     private long stalls;
@@ -38,12 +38,12 @@ public final class Guards {
         this.scheduler = scheduler;
         this.limits = limits;
         this.log = new PeerLog(scheduler::now, this::planSumUp);
-        this.sumUp = new Timer(log::sumUp);
+        this.logSuppressed = new Timer(log::logSuppressed);
     }
 
     private void planSumUp() {
-        if (!sumUp.isSet()) {
-            scheduler.schedule(sumUp, PeerLog.PERIOD_NANOS);
+        if (!logSuppressed.isSet()) {
+            scheduler.schedule(logSuppressed, PeerLog.PERIOD_NANOS);
         }
     }
 

@@ -1,6 +1,5 @@
 package io.jlnet.internal.host;
 
-import io.jlnet.internal.driver.DriverSettings;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.DatagramSocket;
@@ -10,6 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Asks the kernel for its route to an address. Connecting a datagram socket only looks that up; nothing is sent. */
 public final class IpRoutes {
+    private static final int LNET_PORT = 988;
+
     private IpRoutes() {}
 
     /** Returns the address that this host would send from. Throws if it has no route. */
@@ -29,7 +30,7 @@ public final class IpRoutes {
 
     private static InetAddress lookUp(@Nullable InetAddress own, InetAddress peer) throws IOException {
         try (DatagramSocket probe = new DatagramSocket(0, own)) {
-            probe.connect(new InetSocketAddress(peer, DriverSettings.DEFAULTS.acceptPort()));
+            probe.connect(new InetSocketAddress(peer, LNET_PORT));
             return probe.getLocalAddress();
         }
     }

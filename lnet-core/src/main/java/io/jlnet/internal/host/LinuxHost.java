@@ -8,7 +8,7 @@ import io.jlnet.internal.host.checks.InterfaceChecks;
 import io.jlnet.internal.host.checks.Nic;
 import io.jlnet.internal.host.checks.PortChecks;
 import io.jlnet.internal.host.checks.Snapshot;
-import io.jlnet.internal.protocol.wire.AddressText;
+import io.jlnet.internal.runtime.text.AddressText;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.NetConfig;

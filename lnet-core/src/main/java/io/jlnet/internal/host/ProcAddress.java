@@ -1,6 +1,6 @@
 package io.jlnet.internal.host;
 
-import io.jlnet.internal.protocol.wire.AddressText;
+import io.jlnet.internal.runtime.text.AddressText;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.ByteBuffer;

@@ -1,6 +1,6 @@
 package io.jlnet.internal.host;
 
-import io.jlnet.internal.protocol.wire.AddressText;
+import io.jlnet.internal.runtime.text.AddressText;
 import java.io.IOException;
 import java.net.Inet6Address;
 import java.net.InetAddress;

@@ -1,6 +1,6 @@
 package io.jlnet.internal.host;
 
-import io.jlnet.internal.protocol.wire.AddressText;
+import io.jlnet.internal.runtime.text.AddressText;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.NetConfig;

@@ -89,7 +89,7 @@ final class InterfaceState implements LinkHost {
 
     /** Says why no link can be opened. */
     void stillLost(Finding why) {
-        deviceTrouble = why.during("it cannot be opened yet");
+        deviceTrouble = why.withContext("it cannot be opened yet");
         update();
     }
 

@@ -20,7 +20,7 @@ public final class Prerequisites {
             internal.protocol.policy.HealthError internal.protocol.policy.InertSetting
             internal.protocol.policy.NetRange internal.protocol.policy.Rank internal.protocol.selection.PathConstraint
             internal.protocol.status.Failure internal.protocol.status.Statistic internal.protocol.wire.Header
-            internal.protocol.wire.MessageType internal.protocol.wire.RecentNids internal.runtime.loop.Timeouts
+            internal.protocol.wire.LargeNid internal.protocol.wire.MessageType internal.protocol.wire.RecentNids internal.runtime.loop.Timeouts
             internal.runtime.memory.DirectMemory internal.runtime.runner.Watcher lnet.Limit lnet.MatchOption
             lnet.NetType lnet.NidText lnet.NumberSet lnet.RdmaPolicy lnet.Reason lnet.SinkProtection lnet.Stage
             lnet.UsualFixes

@@ -157,6 +157,7 @@ class ArchitectureTest {
                 .should()
                 .dependOnClassesThat(resideInAPackage("io.jlnet..internal..")
                         .and(resideOutsideOfPackages(
+                                "io.jlnet.internal.access",
                                 "io.jlnet.internal.rpc..",
                                 "io.jlnet.internal.runtime.collections..",
                                 "io.jlnet.internal.runtime.jvm..",

@@ -74,7 +74,7 @@ final class NioPoller implements Poller {
 
     /** Reading a socket outright saves the select before it, about a tenth of a round trip on loopback. */
     @Override
-    public int glance() {
+    public int pollRecent() {
         return likely == null || !found.isEmpty() ? poll() : readLikely();
     }
 

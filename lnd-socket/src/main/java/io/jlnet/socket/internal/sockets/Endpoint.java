@@ -1,6 +1,6 @@
 package io.jlnet.socket.internal.sockets;
 
-import io.jlnet.internal.protocol.wire.AddressText;
+import io.jlnet.internal.runtime.text.AddressText;
 import io.jlnet.lnet.Nid;
 import java.net.Inet6Address;
 import java.net.InetAddress;

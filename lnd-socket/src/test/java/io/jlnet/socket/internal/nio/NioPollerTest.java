@@ -43,7 +43,7 @@ class NioPollerTest implements Stream.Handler {
         passAByte(poller::poll);
         for (int i = 0; i < NioPoller.HITS_BEFORE_HIDING; i++) {
             assertThat(isHidden()).isFalse();
-            passAByte(poller::glance);
+            passAByte(poller::pollRecent);
         }
         assertThat(isHidden()).isTrue();
     }

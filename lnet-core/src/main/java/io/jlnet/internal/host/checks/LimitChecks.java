@@ -2,6 +2,7 @@ package io.jlnet.internal.host.checks;
 
 import io.jlnet.internal.cause.Finding;
 import io.jlnet.internal.cause.HostCause;
+import io.jlnet.internal.cause.LockedMemory;
 import io.jlnet.lnet.Net;
 import org.jspecify.annotations.Nullable;
 
@@ -12,29 +13,16 @@ public final class LimitChecks {
     /** The limit of which the default buffer pool is three quarters. */
     private static final long FULL_LOCKED = 342 << 20;
 
-    private static final String RAISE_LOCKED = "raise the limit: 'ulimit -l unlimited' in a shell, which without root"
-            + " needs 'USER - memlock unlimited' in /etc/security/limits.conf and a new login;"
-            + " LimitMEMLOCK=infinity in a systemd unit; or '--ulimit memlock=-1' for Docker";
-
     private LimitChecks() {}
-
-    /** For something that could not be pinned. */
-    public static Finding tooLittleLocked(String descr, long needed, long allowed) {
-        return HostCause.LOCKED_MEMORY_LOW.broken(descr, neededAgainstAllowed(needed, allowed), RAISE_LOCKED);
-    }
-
-    private static String neededAgainstAllowed(long needed, long allowed) {
-        return (needed >> 10) + " KiB are needed, and " + (allowed >> 10) + " KiB are allowed";
-    }
 
     static @Nullable Finding lockedMemory(Snapshot host, int interfaces) {
         long allowed = host.number("process/locked_memory", Long.MAX_VALUE);
         if (allowed < LEAST_LOCKED * interfaces) {
-            return tooLittleLocked(
+            return LockedMemory.tooLow(
                     subject(host) + " may lock too little memory for RDMA", LEAST_LOCKED * interfaces, allowed);
         }
         return allowed < FULL_LOCKED * interfaces
-                ? tooLittleLocked(
+                ? LockedMemory.tooLow(
                                 subject(host) + " may lock too little memory for a buffer pool of the full size",
                                 FULL_LOCKED * interfaces,
                                 allowed)

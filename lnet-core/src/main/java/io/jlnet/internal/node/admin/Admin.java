@@ -46,7 +46,7 @@ public interface Admin {
 
     void resetStatistics();
 
-    LocalHealth standingOf(Nid local, Health health);
+    LocalHealth localHealth(Nid local, Health health);
 
     /** Returns the direct paths from one of this node's NIDs to some peers. */
     List<PathStatus> pathsFrom(Nid local, List<Nid> peers);

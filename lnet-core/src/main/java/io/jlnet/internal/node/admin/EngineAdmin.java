@@ -103,7 +103,7 @@ public final class EngineAdmin implements Admin {
     }
 
     @Override
-    public LocalHealth standingOf(Nid local, Health health) {
+    public LocalHealth localHealth(Nid local, Health health) {
         LocalInterface own = engine.interfaces.find(local);
         int value = own == null ? health.value() : Math.min(own.health, health.value());
         return new LocalHealth(

@@ -9,7 +9,6 @@ import io.jlnet.internal.protocol.status.Health;
 import io.jlnet.internal.protocol.status.InterfaceStatus;
 import io.jlnet.internal.protocol.status.LocalHealth;
 import io.jlnet.internal.protocol.status.PeerStatus;
-import io.jlnet.internal.protocol.status.RailRouting;
 import io.jlnet.internal.protocol.status.Sample;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Net;
@@ -36,10 +35,7 @@ public interface ManagedNode extends Node {
     /** Returns why each interface that was meant to listen cannot. Never blocks. */
     Map<Nid, String> listenFailures();
 
-    DriverDefaults driverDefaults();
-
-    /** The node only keeps them, for those who add its interfaces from commands and files. */
-    void setDriverDefaults(DriverDefaults defaults);
+    ConfigFrontEnd configFrontEnd();
 
     Host host();
 
@@ -68,31 +64,31 @@ public interface ManagedNode extends Node {
     Finding downReason(Nid local);
 
     default List<PeerStatus> peers() {
-        return overPeers(Admin::peers);
+        return mapPeerBatches(Admin::peers);
     }
 
     /** Returns the peers that have one of the chosen NIDs. */
     default List<PeerStatus> peers(Predicate<Nid> chosen) {
-        return overPeers((admin, batch) -> admin.peers(admin.nidsOf(batch).stream()
+        return mapPeerBatches((admin, batch) -> admin.peers(admin.nidsOf(batch).stream()
                 .filter(peer -> peer.nids().stream().anyMatch(chosen))
                 .map(peer -> peer.nids().get(0))
                 .toList()));
     }
 
-    default LocalHealth standingOf(Nid local) {
-        Health health = Health.of(overPeers((admin, batch) -> admin.pathsFrom(local, batch)));
-        return inspect(admin -> admin.standingOf(local, health));
+    default LocalHealth localHealth(Nid local) {
+        Health health = Health.of(mapPeerBatches((admin, batch) -> admin.pathsFrom(local, batch)));
+        return inspect(admin -> admin.localHealth(local, health));
     }
 
     /** Sets the health of the chosen paths, and returns how many there were. */
     default int setHealth(Predicate<Nid> local, Predicate<Nid> remote, int health) {
-        return overPeers((admin, batch) -> List.of(admin.setHealth(batch, local, remote, health))).stream()
+        return mapPeerBatches((admin, batch) -> List.of(admin.setHealth(batch, local, remote, health))).stream()
                 .mapToInt(Integer::intValue)
                 .sum();
     }
 
     /** Runs a function on the loop for each batch of the peers' primary NIDs, at least once, and joins the results. */
-    default <T> List<T> overPeers(BiFunction<Admin, List<Nid>, List<T>> action) {
+    default <T> List<T> mapPeerBatches(BiFunction<Admin, List<Nid>, List<T>> action) {
         record Turn<R>(List<R> results, boolean more) {}
         Iterator<List<Nid>> batches = inspect(Admin::peerBatches);
         List<T> all = new ArrayList<>();

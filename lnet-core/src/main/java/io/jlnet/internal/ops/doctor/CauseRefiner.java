@@ -58,10 +58,10 @@ public final class CauseRefiner {
     }
 
     private static @Nullable Finding settle(ManagedNode node, Nid peer, LnetException failure, Duration timeout) {
-        boolean open = PeerCause.PEER_UNREACHABLE.names(failure.diagnosis());
-        boolean filtered = PeerCause.FILTERED.names(failure.diagnosis());
+        boolean open = PeerCause.PEER_UNREACHABLE.matches(failure.diagnosis());
+        boolean filtered = PeerCause.FILTERED.matches(failure.diagnosis());
         boolean timedOut = failure.reason() == Reason.TIMED_OUT;
-        if ((open || PeerCause.ADDRESS_UNRESOLVED.names(failure.diagnosis()))
+        if ((open || PeerCause.ADDRESS_UNRESOLVED.matches(failure.diagnosis()))
                 && node.nids().stream()
                         .filter(own -> own.net().equals(peer.net()))
                         .allMatch(own -> IpRoutes.isMissing(own.inetAddress(), peer.inetAddress()))) {

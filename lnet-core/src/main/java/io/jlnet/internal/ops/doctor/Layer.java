@@ -17,7 +17,7 @@ public enum Layer {
     /** Returns the layer at which a ping has failed. */
     static Layer of(LnetException failure) {
         for (PeerCause cause : PeerCause.values()) {
-            if (cause.names(failure.diagnosis())) {
+            if (cause.matches(failure.diagnosis())) {
                 return of(cause);
             }
         }

@@ -92,6 +92,6 @@ public final class LoopbackTransfer {
 
     private static boolean isShortage(LnetException failure) {
         return Set.of(Reason.SHUT_DOWN, Reason.QUEUE_FULL, Reason.OUT_OF_MEMORY).contains(failure.reason())
-                || PeerCause.REJECTED_NO_RESOURCES.names(failure.diagnosis());
+                || PeerCause.REJECTED_NO_RESOURCES.matches(failure.diagnosis());
     }
 }

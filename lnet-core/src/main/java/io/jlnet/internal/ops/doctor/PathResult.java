@@ -87,7 +87,7 @@ public final class PathResult {
                         PeerCause.FILTERED,
                         PeerCause.RDMA_UNANSWERED,
                         PeerCause.NOT_LISTENING)
-                .anyMatch(cause -> cause.names(diagnosis));
+                .anyMatch(cause -> cause.matches(diagnosis));
     }
 
     private void passUpTo(Layer end) {
@@ -108,7 +108,7 @@ public final class PathResult {
 
     void find(Finding finding) {
         String pair = local == null ? remote.toString() : source() + " to " + remote;
-        findings.add(finding.during(pair));
+        findings.add(finding.withContext(pair));
     }
 
     /** Its failure is no fault, for the reason given. */

@@ -22,7 +22,7 @@ final class TemporaryPeers implements AutoCloseable {
 
     TemporaryPeers(ManagedNode node) {
         this.node = node;
-        this.knownBefore = node.overPeers(Admin::nidsOf).stream()
+        this.knownBefore = node.mapPeerBatches(Admin::nidsOf).stream()
                 .flatMap(peer -> peer.nids().stream())
                 .collect(Collectors.toSet());
     }

@@ -1,8 +1,10 @@
 package io.jlnet.internal.protocol.wire;
 
+import io.jlnet.internal.access.Accessors;
 import io.jlnet.lnet.Nid;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The 20-byte form that holds any NID. It is in network order, whatever the order of the buffer around it. */
@@ -10,6 +12,9 @@ public final class LargeNid {
     public static final int SIZE = 20;
     /** The address's length less 4, the net's type and its number. */
     static final int PREFIX_SIZE = 4;
+
+    /** Returns the NID's own array, which must not be changed. */
+    private static final Function<Nid, byte[]> ADDRESS = Accessors.of(Nid.class);
 
     private LargeNid() {}
 
@@ -20,7 +25,9 @@ public final class LargeNid {
 
     /** Leaves out the zeros after the address, and returns how many bytes that makes. */
     static int encodeUnpadded(Nid nid, ByteBuffer to, int at) {
-        int length = nid.copyAddressTo(to, at + PREFIX_SIZE);
+        byte[] address = ADDRESS.apply(nid);
+        int length = address.length;
+        to.put(at + PREFIX_SIZE, address);
         int prefix = (length - 4) << 24 | nid.net().type() << 16 | nid.net().number();
         to.putInt(at, to.order() == ByteOrder.BIG_ENDIAN ? prefix : Integer.reverseBytes(prefix));
         return PREFIX_SIZE + length;

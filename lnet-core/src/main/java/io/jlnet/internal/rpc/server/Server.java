@@ -1,5 +1,7 @@
 package io.jlnet.internal.rpc.server;
 
+import io.jlnet.internal.access.Accessors;
+import io.jlnet.internal.access.ServiceSettings;
 import io.jlnet.internal.rpc.transport.BestEffortSender;
 import io.jlnet.internal.rpc.transport.GracefulClose;
 import io.jlnet.internal.rpc.transport.MessageReceiver;
@@ -28,6 +30,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -60,19 +63,21 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
     private final PeerLog log = new PeerLog(System::nanoTime, () -> {});
 
     private Server(Node node, Service service, long seed) {
+        Function<Service, ServiceSettings<Handler, InlineHandler>> settingsOf = Accessors.of(Service.class);
+        ServiceSettings<Handler, InlineHandler> settings = settingsOf.apply(service);
         this.node = node;
         this.losses = new LossDetectors(node.loop());
         this.name = service.name();
-        this.quotas = new Quotas(service.quota(), service.quotaPerPeer());
+        this.quotas = new Quotas(settings.quota(), settings.quotaPerPeer());
         this.waiting = new WaitQueue(node.loop(), quotas);
         this.leases = new Leases(node);
         this.claim = new NameClaim(node, name, leases);
-        service.handlers().forEach((operation, handler) -> handlers.put(operation, handler));
-        service.inlineHandlers().forEach((operation, handler) -> inlineHandlers.put(operation, handler));
+        settings.handlers().forEach((operation, handler) -> handlers.put(operation, handler));
+        settings.inlineHandlers().forEach((operation, handler) -> inlineHandlers.put(operation, handler));
         // A thread for each call that runs, which the quotas bound: one blocked handler then holds up no other.
-        this.ownThreads = service.executor() == null ? Executors.newCachedThreadPool(Server::newThread) : null;
-        this.executor = Objects.requireNonNullElse(service.executor(), ownThreads);
-        this.ledger = new ExecutionHistory(service.replyCacheBytes(), seed);
+        this.ownThreads = settings.executor() == null ? Executors.newCachedThreadPool(Server::newThread) : null;
+        this.executor = Objects.requireNonNullElse(settings.executor(), ownThreads);
+        this.ledger = new ExecutionHistory(settings.replyCacheBytes(), seed);
         this.courier = new BestEffortSender(node);
         this.mailbox = new MessageReceiver(node, RpcHeader.REQUEST_PORTAL, RpcHeader.serviceBits(name), this);
         this.refusals = new RefusalSender(courier);

@@ -35,7 +35,7 @@ public final class PeerLog {
     private final LongSupplier clock;
     private final Runnable onLeftOut;
 
-    /** The action runs when a line is the first to be left out, and may arrange for a later {@link #sumUp}. */
+    /** The action runs when a line is the first to be left out, and may arrange for a later {@link #logSuppressed}. */
     public PeerLog(LongSupplier clock, Runnable onLeftOut) {
         this.clock = clock;
         this.onLeftOut = onLeftOut;
@@ -68,7 +68,7 @@ public final class PeerLog {
         Ration ration = rations.computeIfAbsent(format, unused -> new Ration(logger, level));
         long now = clock.getAsLong();
         if (ration.lines == 0 || now - ration.since >= PERIOD_NANOS) {
-            sumUp(format, ration);
+            logSuppressed(format, ration);
             ration.since = now;
             ration.lines = 0;
         }
@@ -83,11 +83,11 @@ public final class PeerLog {
     }
 
     /** Says how many lines have been left out. Otherwise the next line of their kind does. */
-    public synchronized void sumUp() {
-        rations.forEach(PeerLog::sumUp);
+    public synchronized void logSuppressed() {
+        rations.forEach(PeerLog::logSuppressed);
     }
 
-    private static void sumUp(String format, Ration ration) {
+    private static void logSuppressed(String format, Ration ration) {
         if (ration.leftOut > 0) {
             String kind = format.replace("{}", "...");
             ration.logger.atLevel(ration.level).log("Left out {} more lines like '{}'", ration.leftOut, kind);

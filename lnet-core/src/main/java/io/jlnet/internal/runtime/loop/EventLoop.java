@@ -25,7 +25,7 @@ public final class EventLoop implements Scheduler {
     private static final long GRACE = TimeUnit.MILLISECONDS.toNanos(100);
 
     /** The start of this library's class names, even if it has been relocated. */
-    private static final String OWN_PACKAGES = EventLoop.class.getPackageName().replace("internal.loop", "");
+    private static final String OWN_PACKAGES = EventLoop.class.getPackageName().replace("internal.runtime.loop", "");
 
     public final PendingList pending = new PendingList();
 
@@ -72,7 +72,7 @@ public final class EventLoop implements Scheduler {
         return step(time, false);
     }
 
-    /** As {@link #step(long)}; with {@code glance}, pollers may {@link Poller#glance}. */
+    /** As {@link #step(long)}; with {@code pollRecent}, pollers may {@link Poller#pollRecent}. */
     public int step(long time, boolean glance) {
         now = time;
         // Not while a grace is being served or just was, lest a loop that is always slow never expire anything.
@@ -134,7 +134,7 @@ public final class EventLoop implements Scheduler {
         int done = 0;
         for (int i = 0; i < pollers.size() && mayGoOn(); i++) {
             try {
-                done += glance ? pollers.get(i).glance() : pollers.get(i).poll();
+                done += glance ? pollers.get(i).pollRecent() : pollers.get(i).poll();
             } catch (RuntimeException | Error e) {
                 report(e);
             }

@@ -6,7 +6,7 @@ public interface Poller {
     int poll();
 
     /** As {@link #poll}, but may look only where the last event came from, if that is quicker. For a spinning loop. */
-    default int glance() {
+    default int pollRecent() {
         return poll();
     }
 

@@ -1,6 +1,6 @@
 package io.jlnet.internal.runtime.memory;
 
-import io.jlnet.internal.host.checks.LimitChecks;
+import io.jlnet.internal.cause.LockedMemory;
 import io.jlnet.lnet.LnetException;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -39,7 +39,7 @@ public final class PinBudget {
             throw ceiling.refuse("to pin " + (bytes >> 10) + " KiB for " + purpose);
         }
         if (bytes > limit - used) {
-            throw LimitChecks.tooLittleLocked(
+            throw LockedMemory.tooLow(
                             String.format(
                                     Locale.ROOT,
                                     "cannot pin %d KiB for %s: %d of %d KiB are in use (%s)",

@@ -1,6 +1,6 @@
 package io.jlnet.internal.runtime.memory;
 
-import io.jlnet.internal.host.checks.LimitChecks;
+import io.jlnet.internal.cause.LockedMemory;
 import io.jlnet.lnet.LnetException;
 
 /**
@@ -26,7 +26,7 @@ public record PoolSettings(long bytes, boolean detectLeaks) {
             return Math.min(DEFAULT_BYTES, share - Math.max(share / 4, Math.min(HEADROOM, share / 2)));
         }
         if (bytes > share - HEADROOM) {
-            throw LimitChecks.tooLittleLocked(
+            throw LockedMemory.tooLow(
                             "with RDMA, a buffer pool of " + (bytes >> 10)
                                     + " KiB does not fit the locked-memory limit or max_pinned_bytes",
                             (bytes + HEADROOM) * devices,

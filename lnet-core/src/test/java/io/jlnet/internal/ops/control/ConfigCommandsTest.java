@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jlnet.internal.node.admin.ManagedNode;
 import io.jlnet.internal.ops.config.Config;
+import io.jlnet.internal.ops.config.DriverDefaults;
 import io.jlnet.internal.ops.config.Warnings;
 import io.jlnet.internal.ops.config.read.ConfigReader;
 import io.jlnet.internal.ops.config.read.Source;
@@ -235,7 +236,7 @@ class ConfigCommandsTest {
                 "options lnet networks=tcp(eth7)\noptions ksocklnd tos=8",
                 "no-such-interface",
                 "f:1");
-        assertThat(machine.node.driverDefaults().of(Net.TCP)).isEmpty();
+        assertThat(DriverDefaults.get(machine.node).of(Net.TCP)).isEmpty();
         assertThat(machine.run("lnet configure --all", options).warnings())
                 .singleElement()
                 .asString()

@@ -6,9 +6,9 @@ import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.driver.inprocess.Fabric;
 import io.jlnet.internal.host.Host;
 import io.jlnet.internal.host.HostInterface;
-import io.jlnet.internal.node.DefaultNode;
 import io.jlnet.internal.node.NodeSettings;
 import io.jlnet.internal.node.admin.ManagedNode;
+import io.jlnet.internal.ops.NodeFactory;
 import io.jlnet.internal.ops.config.Config;
 import io.jlnet.internal.ops.config.Warnings;
 import io.jlnet.internal.ops.config.read.ConfigReader;
@@ -68,7 +68,7 @@ final class Machine implements Host, AutoCloseable {
     private final Commands commands;
 
     Machine() {
-        node = DefaultNode.start(settings(this));
+        node = NodeFactory.start(settings(this));
         commands = new Commands(node, NodeOwner.APPLICATION);
     }
 
@@ -86,7 +86,7 @@ final class Machine implements Host, AutoCloseable {
 
     /** Starts another node on the same network. */
     ManagedNode neighbour(String... nids) throws LnetException {
-        return DefaultNode.start(
+        return NodeFactory.start(
                 settings(fabric),
                 Stream.of(nids).map(Nid::parse).map(NetConfig::of).toList());
     }

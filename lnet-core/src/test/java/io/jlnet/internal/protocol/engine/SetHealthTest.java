@@ -67,13 +67,13 @@ class SetHealthTest extends Rails {
         TestNode a = server(A, A_RDMA);
         server(B, B_RDMA);
         a.administer(admin -> admin.setInterfaceHealth(A_RDMA::equals, 0));
-        assertThat(a.admin.standingOf(A_RDMA, Health.of(List.of())).health().value())
+        assertThat(a.admin.localHealth(A_RDMA, Health.of(List.of())).health().value())
                 .isZero();
         assertAllMoved(load(a, B, seconds(5)));
         assertThat(putsFrom(A_RDMA)).isZero();
         load(a, B, seconds(10));
         assertThat(putsFrom(A_RDMA)).isPositive();
-        assertThat(a.admin.standingOf(A_RDMA, Health.of(List.of())).health().isHealthy())
+        assertThat(a.admin.localHealth(A_RDMA, Health.of(List.of())).health().isHealthy())
                 .isTrue();
     }
 

@@ -2,9 +2,9 @@ package io.jlnet.test.baseline;
 
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.host.ImaginaryHost;
-import io.jlnet.internal.node.DefaultNode;
 import io.jlnet.internal.node.NodeSettings;
 import io.jlnet.internal.node.admin.ManagedNode;
+import io.jlnet.internal.ops.NodeFactory;
 import io.jlnet.internal.ops.control.ControlServer;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Nid;
@@ -45,7 +45,7 @@ final class Site implements AutoCloseable {
 
     /** Returns the control socket of a new node, which has no net yet. */
     Path start(FakeHost host) throws LnetException {
-        ManagedNode node = DefaultNode.start(new NodeSettings(
+        ManagedNode node = NodeFactory.start(new NodeSettings(
                 new ImaginaryHost(), List.of(new SocketDriverProvider(), new O2ibDriverProvider(host)), drivers));
         closers.push(node::close);
         Path socket = folder.resolve("node" + closers.size());

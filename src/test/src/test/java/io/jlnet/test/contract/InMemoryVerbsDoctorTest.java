@@ -8,9 +8,9 @@ import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.host.ImaginaryHost;
 import io.jlnet.internal.host.checks.HostDiagnosis;
 import io.jlnet.internal.host.checks.Snapshot;
-import io.jlnet.internal.node.DefaultNode;
 import io.jlnet.internal.node.NodeSettings;
 import io.jlnet.internal.node.admin.ManagedNode;
+import io.jlnet.internal.ops.NodeFactory;
 import io.jlnet.internal.ops.control.Commands;
 import io.jlnet.internal.ops.control.NodeOwner;
 import io.jlnet.internal.ops.control.message.Problem;
@@ -64,7 +64,7 @@ class InMemoryVerbsDoctorTest {
     }
 
     private ManagedNode node(FakeHost on, Nid nid) throws LnetException {
-        ManagedNode started = DefaultNode.start(
+        ManagedNode started = NodeFactory.start(
                 new NodeSettings(new ImaginaryHost(), List.of(new O2ibDriverProvider(on)), DriverSettings.DEFAULTS));
         closers.add(started::close);
         started.addNet(NetConfig.of(nid));

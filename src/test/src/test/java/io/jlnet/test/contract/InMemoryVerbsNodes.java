@@ -3,8 +3,8 @@ package io.jlnet.test.contract;
 import io.jlnet.internal.driver.DriverProvider;
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.host.ImaginaryHost;
-import io.jlnet.internal.node.DefaultNode;
 import io.jlnet.internal.node.NodeSettings;
+import io.jlnet.internal.ops.NodeFactory;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
@@ -21,7 +21,7 @@ public final class InMemoryVerbsNodes {
     public static Node start(FakeFabric fabric, String text, UnaryOperator<NetConfig> tuning) throws LnetException {
         Nid nid = Nid.parse(text);
         DriverProvider driver = new O2ibDriverProvider(fabric.host((int) nid.toLong()));
-        Node node = DefaultNode.start(new NodeSettings(new ImaginaryHost(), List.of(driver), DriverSettings.DEFAULTS));
+        Node node = NodeFactory.start(new NodeSettings(new ImaginaryHost(), List.of(driver), DriverSettings.DEFAULTS));
         node.addNet(tuning.apply(NetConfig.of(nid)));
         return node;
     }

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.jlnet.internal.driver.DriverProvider;
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.host.ImaginaryHost;
-import io.jlnet.internal.node.DefaultNode;
 import io.jlnet.internal.node.NodeSettings;
 import io.jlnet.internal.node.admin.ManagedNode;
+import io.jlnet.internal.ops.NodeFactory;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
@@ -57,7 +57,7 @@ public final class RoutedNodes implements AutoCloseable {
                 false,
                 DriverSettings.DEFAULTS.allowed(),
                 DriverSettings.DEFAULTS.timeout());
-        ManagedNode node = DefaultNode.start(
+        ManagedNode node = NodeFactory.start(
                 new NodeSettings(new ImaginaryHost(), drivers, settings),
                 Stream.of(nids).map(NetConfig::of).toList());
         all.add(node);

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.host.ImaginaryHost;
-import io.jlnet.internal.node.DefaultNode;
 import io.jlnet.internal.node.NodeSettings;
+import io.jlnet.internal.ops.NodeFactory;
 import io.jlnet.internal.runtime.memory.PoolSettings;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.NetConfig;
@@ -58,7 +58,7 @@ enum TestTransport {
                     Duration.ZERO,
                     null,
                     null);
-            Node node = DefaultNode.start(settings, nets);
+            Node node = NodeFactory.start(settings, nets);
             nodes.add(node);
             return node;
         }

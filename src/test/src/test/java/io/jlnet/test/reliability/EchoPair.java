@@ -3,8 +3,8 @@ package io.jlnet.test.reliability;
 import io.jlnet.Rpc;
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.host.ImaginaryHost;
-import io.jlnet.internal.node.DefaultNode;
 import io.jlnet.internal.node.NodeSettings;
+import io.jlnet.internal.ops.NodeFactory;
 import io.jlnet.internal.runtime.memory.PoolSettings;
 import io.jlnet.lnet.Buffer;
 import io.jlnet.lnet.NetConfig;
@@ -77,7 +77,7 @@ final class EchoPair implements AutoCloseable {
                 Duration.ofSeconds(1),
                 executor,
                 null);
-        return DefaultNode.start(settings, List.of(NetConfig.of(nid)));
+        return NodeFactory.start(settings, List.of(NetConfig.of(nid)));
     }
 
     CompletableFuture<ByteBuffer> call(int operation, long number, Duration timeout) {

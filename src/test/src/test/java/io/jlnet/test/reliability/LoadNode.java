@@ -7,8 +7,8 @@ import io.jlnet.Rpc;
 import io.jlnet.internal.driver.DriverProvider;
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.host.ImaginaryHost;
-import io.jlnet.internal.node.DefaultNode;
 import io.jlnet.internal.node.NodeSettings;
+import io.jlnet.internal.ops.NodeFactory;
 import io.jlnet.internal.runtime.memory.PoolSettings;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.NetConfig;
@@ -58,7 +58,7 @@ final class LoadNode implements AutoCloseable {
     static Node onImaginaryHost(List<DriverProvider> drivers, int port, Progress progress, NetConfig... nets)
             throws LnetException {
         DriverSettings usual = DriverSettings.DEFAULTS;
-        return DefaultNode.start(
+        return NodeFactory.start(
                 new NodeSettings(
                         new ImaginaryHost(),
                         drivers,

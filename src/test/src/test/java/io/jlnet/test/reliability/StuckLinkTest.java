@@ -9,9 +9,9 @@ import io.jlnet.internal.driver.DriverProvider;
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.driver.Link;
 import io.jlnet.internal.host.LinuxHost;
-import io.jlnet.internal.node.DefaultNode;
 import io.jlnet.internal.node.NodeSettings;
 import io.jlnet.internal.node.admin.ManagedNode;
+import io.jlnet.internal.ops.NodeFactory;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
@@ -64,7 +64,7 @@ class StuckLinkTest {
                         usual.timeout()));
         NetConfig net = NetConfig.of(LoopbackNodes.freshNid());
         try (Node peer = nodes.builder().start();
-                ManagedNode node = DefaultNode.start(settings, List.of(net))) {
+                ManagedNode node = NodeFactory.start(settings, List.of(net))) {
             CompletableFuture<Nid> down = new CompletableFuture<>();
             peer.addPeerListener(new PeerListener() {
                 @Override

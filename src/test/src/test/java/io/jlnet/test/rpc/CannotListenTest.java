@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import io.jlnet.Rpc;
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.host.ImaginaryHost;
-import io.jlnet.internal.node.DefaultNode;
 import io.jlnet.internal.node.NodeSettings;
+import io.jlnet.internal.ops.NodeFactory;
 import io.jlnet.internal.ops.config.StartOption;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.NetConfig;
@@ -28,7 +28,7 @@ class CannotListenTest {
 
     private static Node start(DriverSettings settings) throws LnetException {
         FakeHost host = new FakeFabric(DeviceProfile.CONNECTX5).unprivilegedHost((int) SERVER.toLong());
-        return DefaultNode.start(
+        return NodeFactory.start(
                 new NodeSettings(new ImaginaryHost(), List.of(new O2ibDriverProvider(host)), settings),
                 List.of(NetConfig.of(SERVER)));
     }

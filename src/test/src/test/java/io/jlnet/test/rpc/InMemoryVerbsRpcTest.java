@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.jlnet.internal.driver.DriverProvider;
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.host.ImaginaryHost;
-import io.jlnet.internal.node.DefaultNode;
 import io.jlnet.internal.node.NodeSettings;
+import io.jlnet.internal.ops.NodeFactory;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
@@ -37,7 +37,7 @@ class InMemoryVerbsRpcTest extends RpcContract {
 
     private static Node node(Nid nid, FakeHost host) throws LnetException {
         List<DriverProvider> drivers = List.of(new O2ibDriverProvider(host));
-        return DefaultNode.start(
+        return NodeFactory.start(
                 new NodeSettings(new ImaginaryHost(), drivers, DriverSettings.DEFAULTS), List.of(NetConfig.of(nid)));
     }
 

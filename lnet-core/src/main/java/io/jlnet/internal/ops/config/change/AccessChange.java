@@ -3,6 +3,7 @@ package io.jlnet.internal.ops.config.change;
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.node.admin.ManagedNode;
 import io.jlnet.internal.ops.config.Config;
+import io.jlnet.internal.ops.config.DriverDefaults;
 import io.jlnet.internal.ops.config.FileLocation;
 import io.jlnet.internal.ops.config.StartOption;
 import io.jlnet.internal.ops.config.Value;
@@ -37,7 +38,7 @@ record AccessChange(DriverSettings from, DriverSettings to) {
                 to = idle && option == StartOption.ACCEPT ? option.set(to, value) : to;
                 continue;
             }
-            Value preset = node.driverDefaults().startOptions().get(option);
+            Value preset = DriverDefaults.get(node).startOptions().get(option);
             if (!idle || !(preset == null ? option.isDefaultIn(from) : option.holds(preset, from))) {
                 throw value.place()
                         .refusal(
@@ -60,7 +61,7 @@ record AccessChange(DriverSettings from, DriverSettings to) {
     /** Tells of each rule that is still in force although a node's whole file lacks it, and so a restart may. */
     void warnOfKeptRules(ManagedNode node, Config config, Warnings warnings) {
         for (StartOption option : List.of(StartOption.ACCEPT, StartOption.REQUIRE_PRIVILEGED_PORT, StartOption.ALLOW)) {
-            Value preset = node.driverDefaults().startOptions().get(option);
+            Value preset = DriverDefaults.get(node).startOptions().get(option);
             boolean usual = preset == null ? option.isDefaultIn(from) : option.holds(preset, from);
             if (!usual && !config.interfaces.isEmpty() && !config.startOptions.containsKey(option)) {
                 warnings.add(

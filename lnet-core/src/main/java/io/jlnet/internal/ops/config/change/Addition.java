@@ -6,6 +6,7 @@ import io.jlnet.internal.cause.Finding;
 import io.jlnet.internal.host.HostInterface;
 import io.jlnet.internal.node.admin.ManagedNode;
 import io.jlnet.internal.ops.config.Config;
+import io.jlnet.internal.ops.config.DriverDefaults;
 import io.jlnet.internal.ops.config.FileLocation;
 import io.jlnet.internal.ops.config.Tunable;
 import io.jlnet.internal.ops.config.Value;
@@ -54,7 +55,7 @@ final class Addition {
             throw config.unmatched.refusal(Reason.NO_ADDRESS, "the ip2nets rules give this host no net");
         }
         config.unusedDefaults().forEach((driver, options) -> {
-            if (!node.driverDefaults().of(driver).entrySet().containsAll(options.entrySet())) {
+            if (!DriverDefaults.get(node).of(driver).entrySet().containsAll(options.entrySet())) {
                 options.values().forEach(warnings::noEffect);
             }
         });
@@ -93,7 +94,7 @@ final class Addition {
         NetConfig earlier = wanted.nets.get(chosen.nid());
         NetConfig base = earlier != null
                 ? earlier
-                : node.driverDefaults().tune(NetConfig.of(chosen.nid()).withInterface(chosen.name()));
+                : DriverDefaults.get(node).tune(NetConfig.of(chosen.nid()).withInterface(chosen.name()));
         NetConfig config = tuning.apply(Tunable.setAll(base, entry.tuning()));
         if (config.connsPerPeer() == connectionsByDefault(chosen.nid())) {
             config = config.withConnsPerPeer(0);

@@ -1,8 +1,8 @@
 package io.jlnet.internal.ops.config.change;
 
-import io.jlnet.internal.node.admin.DriverDefaults;
 import io.jlnet.internal.node.admin.ManagedNode;
 import io.jlnet.internal.ops.config.Config;
+import io.jlnet.internal.ops.config.DriverDefaults;
 import io.jlnet.internal.ops.config.FileLocation;
 import io.jlnet.internal.ops.config.Warnings;
 import io.jlnet.lnet.LnetException;
@@ -59,12 +59,12 @@ public final class Configurer {
     /** As {@link #add}; and the drivers' options, if it has any, stay with the node. */
     public void configure(Config config) throws LnetException {
         synchronized (node) {
-            DriverDefaults before = node.driverDefaults();
-            node.setDriverDefaults(config.defaults.isEmpty() ? before : before.with(config));
+            DriverDefaults before = DriverDefaults.get(node);
+            DriverDefaults.set(node, config.defaults.isEmpty() ? before : before.with(config));
             try {
                 add(config, UnaryOperator.identity());
             } catch (LnetException | RuntimeException e) {
-                node.setDriverDefaults(before);
+                DriverDefaults.set(node, before);
                 throw e;
             }
         }
@@ -77,8 +77,8 @@ public final class Configurer {
             State wanted = new Removal(node.host(), present, warnings).without(config);
             config.settings
                     .keySet()
-                    .forEach(setting ->
-                            wanted.settings.put(setting, node.driverDefaults().of(setting)));
+                    .forEach(setting -> wanted.settings.put(
+                            setting, DriverDefaults.get(node).of(setting)));
             goTo(present, wanted);
         }
     }
@@ -96,7 +96,7 @@ public final class Configurer {
         synchronized (node) {
             State present = State.of(node);
             State wanted = new Addition(
-                            node, present, Replacement.base(present, config, node.driverDefaults()), true, warnings)
+                            node, present, Replacement.base(present, config, DriverDefaults.get(node)), true, warnings)
                     .with(config, UnaryOperator.identity());
             Replacement.requireNoLossBySlip(config, present, wanted);
             Transition.dropRoutesOfFallback(node, present, wanted, warnings);

@@ -6,6 +6,7 @@ import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.host.Host;
 import io.jlnet.internal.node.admin.ManagedNode;
 import io.jlnet.internal.ops.config.Config;
+import io.jlnet.internal.ops.config.DriverDefaults;
 import io.jlnet.internal.ops.config.FileLocation;
 import io.jlnet.internal.ops.config.StartOption;
 import io.jlnet.internal.ops.config.Tunable;
@@ -40,7 +41,7 @@ public final class Export {
         Config config = new Config();
         for (NetConfig net : inOrder(List.copyOf(state.nets.values()))) {
             Map<Tunable, Value> tuning = InterfaceMatcher.tuningOf(net);
-            Set<Tunable> preset = node.driverDefaults().of(net.net()).keySet();
+            Set<Tunable> preset = DriverDefaults.get(node).of(net.net()).keySet();
             tuning.keySet()
                     .removeIf(tunable ->
                             !USUAL.contains(tunable) && !preset.contains(tunable) && tunable.isDefaultIn(net));
@@ -68,9 +69,9 @@ public final class Export {
                 .entrySet()
                 .removeIf(each -> !Config.GLOBAL.contains(each.getKey())
                         && each.getValue() == each.getKey().byDefault
-                        && each.getValue() == node.driverDefaults().of(each.getKey()));
+                        && each.getValue() == DriverDefaults.get(node).of(each.getKey()));
         // Older versions of lnetctl do not know this one.
-        if (node.driverDefaults().of(Setting.MAX_RECOVERY_PING_INTERVAL)
+        if (DriverDefaults.get(node).of(Setting.MAX_RECOVERY_PING_INTERVAL)
                 == Setting.MAX_RECOVERY_PING_INTERVAL.byDefault) {
             config.settings.remove(Setting.MAX_RECOVERY_PING_INTERVAL, Setting.MAX_RECOVERY_PING_INTERVAL.byDefault);
         }
@@ -80,7 +81,7 @@ public final class Export {
         for (StartOption option : StartOption.values()) {
             // A default that overrides a module option has to be said too.
             if (!option.isDefaultIn(access)
-                    || node.driverDefaults().startOptions().containsKey(option)) {
+                    || DriverDefaults.get(node).startOptions().containsKey(option)) {
                 config.startOptions.put(option, option.value(option.of(access)));
             }
         }

@@ -2,8 +2,8 @@ package io.jlnet.internal.ops.config.change;
 
 import static java.util.Objects.requireNonNull;
 
-import io.jlnet.internal.node.admin.DriverDefaults;
 import io.jlnet.internal.ops.config.Config;
+import io.jlnet.internal.ops.config.DriverDefaults;
 import io.jlnet.internal.protocol.policy.Route;
 import io.jlnet.internal.protocol.policy.Setting;
 import io.jlnet.lnet.LnetException;

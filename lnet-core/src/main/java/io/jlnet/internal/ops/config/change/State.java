@@ -78,7 +78,7 @@ final class State {
             state.settings.replaceAll((setting, byDefault) -> admin.get(setting));
             return admin.rules();
         }));
-        for (PeerNids peer : node.overPeers(Admin::nidsOf)) {
+        for (PeerNids peer : node.mapPeerBatches(Admin::nidsOf)) {
             List<Nid> nids = peer.nids();
             if (peer.configured()) {
                 state.peers.put(nids.get(0), new Config.PeerEntry(FileLocation.NONE, nids, peer.multiRail(), false));

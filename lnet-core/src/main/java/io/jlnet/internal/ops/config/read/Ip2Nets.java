@@ -8,7 +8,7 @@ import io.jlnet.internal.ops.config.FileLocation;
 import io.jlnet.internal.ops.config.HostAddresses;
 import io.jlnet.internal.ops.config.Tunable;
 import io.jlnet.internal.ops.config.Value;
-import io.jlnet.internal.protocol.wire.AddressText;
+import io.jlnet.internal.runtime.text.AddressText;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.NidList;

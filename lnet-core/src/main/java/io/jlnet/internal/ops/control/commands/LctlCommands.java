@@ -37,7 +37,7 @@ public final class LctlCommands {
         Predicate<Nid> chosen = nid -> nids.contains(nid)
                 && (net == null || net.equals(nid.net()))
                 && (at == null || at.inetAddress().equals(nid.inetAddress()));
-        List<Nid> ended = node.overPeers((admin, batch) -> disconnect(admin, batch, chosen));
+        List<Nid> ended = node.mapPeerBatches((admin, batch) -> disconnect(admin, batch, chosen));
         // The kernel's tcp driver misses a connection only if an address is named, and neither does for a wildcard.
         if (ended.isEmpty()
                 && !named.contains("*")

@@ -1,6 +1,6 @@
 package io.jlnet.internal.ops.control.commands;
 
-import io.jlnet.internal.node.admin.DriverDefaults;
+import io.jlnet.internal.ops.config.DriverDefaults;
 import io.jlnet.internal.ops.config.FileLocation;
 import io.jlnet.internal.ops.config.Tunable;
 import io.jlnet.internal.ops.config.Value;

@@ -1,6 +1,7 @@
 package io.jlnet.internal.ops.control.commands;
 
 import io.jlnet.internal.node.admin.ManagedNode;
+import io.jlnet.internal.ops.config.DriverDefaults;
 import io.jlnet.internal.ops.config.change.InterfaceWarnings;
 import io.jlnet.internal.ops.control.message.Problem;
 import io.jlnet.internal.ops.control.message.Reply;
@@ -55,7 +56,7 @@ public final class NetCommands {
                 request.has("ip2net") ? Ip2NetOption.expand(request, node.host(), warnings) : List.of(request)) {
             NetArguments arguments = new NetArguments(each);
             warnings.addAll(arguments.warnings());
-            configs.addAll(arguments.configs(node.driverDefaults()));
+            configs.addAll(arguments.configs(DriverDefaults.get(node)));
         }
         long deadline = System.nanoTime() + request.waitTime().toNanos();
         for (NetConfig config : configs) {

@@ -99,7 +99,7 @@ public final class NetReport {
         Map<String, Object> tree = Tree.of("statistics", TrafficReport.totals(status.statistics()));
         if (level >= 2) {
             Nid nid = status.settings().nid();
-            LocalHealth standing = node.standingOf(nid);
+            LocalHealth standing = node.localHealth(nid);
             if (level >= 4) {
                 tree.put("udsp info", TrafficReport.priorities(standing.netPriority(), standing.nidPriority()));
             }

@@ -52,7 +52,7 @@ public final class PeerReport {
         request.allowOnly();
         return Reply.of(Tree.of(
                 "peer list",
-                node.overPeers(Admin::nidsOf).stream()
+                node.mapPeerBatches(Admin::nidsOf).stream()
                         .map(peer -> Tree.of("nid", peer.nids().get(0).toString()))
                         .toList()));
     }

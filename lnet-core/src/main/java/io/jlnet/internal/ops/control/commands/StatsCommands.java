@@ -40,7 +40,7 @@ public final class StatsCommands {
                     tree,
                     "local NI recovery",
                     node.nids().stream()
-                            .filter(nid -> !node.standingOf(nid).health().isHealthy()));
+                            .filter(nid -> !node.localHealth(nid).health().isHealthy()));
         }
         if (request.isSet("peer")) {
             put(

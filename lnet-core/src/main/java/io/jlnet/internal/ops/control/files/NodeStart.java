@@ -2,9 +2,9 @@ package io.jlnet.internal.ops.control.files;
 
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.host.LinuxHost;
-import io.jlnet.internal.node.admin.DriverDefaults;
 import io.jlnet.internal.node.admin.ManagedNode;
 import io.jlnet.internal.ops.config.Config;
+import io.jlnet.internal.ops.config.DriverDefaults;
 import io.jlnet.internal.ops.config.FileLocation;
 import io.jlnet.internal.ops.config.StartOption;
 import io.jlnet.internal.ops.config.Value;
@@ -100,7 +100,7 @@ public final class NodeStart {
 
     /** Gives a new node the rest of the module options, and returns the warnings. */
     public List<String> load(ManagedNode node) throws LnetException {
-        node.setDriverDefaults(new DriverDefaults(modules));
+        DriverDefaults.set(node, new DriverDefaults(modules));
         new Configurer(node, warnings).configure(modules);
         return warnings.all();
     }

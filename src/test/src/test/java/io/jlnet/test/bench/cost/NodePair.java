@@ -3,8 +3,8 @@ package io.jlnet.test.bench.cost;
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.host.Host;
 import io.jlnet.internal.host.HostInterface;
-import io.jlnet.internal.node.DefaultNode;
 import io.jlnet.internal.node.NodeSettings;
+import io.jlnet.internal.ops.NodeFactory;
 import io.jlnet.internal.runtime.memory.PoolSettings;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.NetConfig;
@@ -72,7 +72,7 @@ final class NodePair implements AutoCloseable {
     }
 
     private Node start(NetConfig net) throws LnetException {
-        return DefaultNode.start(
+        return NodeFactory.start(
                 new NodeSettings(
                         HOST,
                         List.of(new O2ibDriverProvider(verbs)),

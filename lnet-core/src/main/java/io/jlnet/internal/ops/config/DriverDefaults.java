@@ -1,9 +1,6 @@
-package io.jlnet.internal.node.admin;
+package io.jlnet.internal.ops.config;
 
-import io.jlnet.internal.ops.config.Config;
-import io.jlnet.internal.ops.config.StartOption;
-import io.jlnet.internal.ops.config.Tunable;
-import io.jlnet.internal.ops.config.Value;
+import io.jlnet.internal.node.admin.ManagedNode;
 import io.jlnet.internal.protocol.policy.Setting;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.NetConfig;
@@ -16,6 +13,13 @@ import java.util.Map;
  * was configured with. As a module's do, they tune whatever is added later.
  */
 public final class DriverDefaults {
+    /** Keeps one node's defaults. Every node's configuration front end is one. */
+    public interface Holder {
+        DriverDefaults driverDefaults();
+
+        void setDriverDefaults(DriverDefaults defaults);
+    }
+
     public static final DriverDefaults NONE = new DriverDefaults(new Config());
 
     private final Config modules;
@@ -29,6 +33,15 @@ public final class DriverDefaults {
         this.modules = modules;
         modules.defaults.forEach(this::add);
         configured.defaults.forEach(this::add);
+    }
+
+    public static DriverDefaults get(ManagedNode node) {
+        return ((Holder) node.configFrontEnd()).driverDefaults();
+    }
+
+    /** Sets the defaults for the interfaces that commands and files add to a node from now on. */
+    public static void set(ManagedNode node, DriverDefaults defaults) {
+        ((Holder) node.configFrontEnd()).setDriverDefaults(defaults);
     }
 
     private void add(Net driver, Map<Tunable, Value> tuning) {

@@ -1,4 +1,4 @@
-package io.jlnet.internal.protocol.wire;
+package io.jlnet.internal.runtime.text;
 
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.Nid;

@@ -1,4 +1,4 @@
-package io.jlnet.internal.protocol.status;
+package io.jlnet.internal.node.admin;
 
 import io.jlnet.internal.cause.Detour;
 import io.jlnet.internal.host.SourceRouter;
