@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The routing of a node's tcp interfaces that share a subnet with another interface. */
 public interface RailRouting {
-    /** Lets the node change the host's routing for the interfaces that it gets from now on. */
+    /** Lets the node change the host's routing for the interfaces that are added from now on. */
     void routeWith(SourceRouter router);
 
     /** Sets whether the host's routing is left alone for a NID. Rules in place stay until it is deleted. */

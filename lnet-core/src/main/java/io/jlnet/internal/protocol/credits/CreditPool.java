@@ -5,7 +5,7 @@ import io.jlnet.internal.runtime.collections.Linked;
 import io.jlnet.internal.runtime.collections.LinkedQueue;
 import org.jspecify.annotations.Nullable;
 
-/** Send credits, and the messages that wait their turn for one. */
+/** Send credits, and the queue of messages that wait for one. */
 public final class CreditPool<T extends Linked<T>> {
     private final LinkedQueue<T> waiting = new LinkedQueue<>();
     private int max;
@@ -32,7 +32,7 @@ public final class CreditPool<T extends Linked<T>> {
         return granted;
     }
 
-    /** Gives a credit back, and returns the message that has it now. */
+    /** Returns a credit to the pool. The result is the waiting message that gets it, or null. */
     public @Nullable T release() {
         T next = held <= max ? waiting.poll() : null;
         if (next == null) {
@@ -41,7 +41,7 @@ public final class CreditPool<T extends Linked<T>> {
         return next;
     }
 
-    /** Returns a message that has a credit now since the pool has grown, or null. */
+    /** After the pool has grown, grants a credit to the next waiting message and returns it, or null. */
     public @Nullable T grant() {
         T next = held < max ? waiting.poll() : null;
         held += next == null ? 0 : 1;

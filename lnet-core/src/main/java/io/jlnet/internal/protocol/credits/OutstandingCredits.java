@@ -1,6 +1,6 @@
 package io.jlnet.internal.protocol.credits;
 
-/** Knows how many credits of a pool have been out for a whole round, without knowing who has them. */
+/** Counts how many credits of a pool have been held for a whole round, without tracking who holds them. */
 public final class OutstandingCredits {
     private static final long NONE = -1;
 
@@ -9,24 +9,24 @@ public final class OutstandingCredits {
     private int older;
     private int uncovered;
 
-    /** Returns the receipt for a credit that is lent now. */
+    /** Counts a credit as taken, and returns the round to pass to {@link #giveBack}. */
     public long take() {
         recent++;
         return round;
     }
 
-    /** Returns the receipt for a message that goes without a credit. */
+    /** Counts a message that goes without a credit, and returns the value to pass to {@link #giveBack}. */
     public long exempt() {
         uncovered++;
         return NONE;
     }
 
-    /** Returns how many receipts are out that stand for no credit, having been waived or written off. */
+    /** Returns how many messages are in flight without a credit: exempt, or with one that was written off. */
     public int uncovered() {
         return uncovered;
     }
 
-    /** Returns whether a credit comes back with the receipt, which it does not once it is written off. */
+    /** Returns whether the message frees a credit. One that was exempt or written off does not. */
     public boolean giveBack(long creditRound) {
         if (creditRound == round) {
             recent--;
@@ -39,7 +39,7 @@ public final class OutstandingCredits {
         return true;
     }
 
-    /** Begins a round, and returns how many credits it has written off since they were out for all of the last. */
+    /** Starts a round. Writes off the credits that were held for all of the last one, and returns their number. */
     public int nextRound() {
         int overdue = older;
         uncovered += overdue;

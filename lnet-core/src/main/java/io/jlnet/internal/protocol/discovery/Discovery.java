@@ -35,10 +35,12 @@ import org.slf4j.LoggerFactory;
 public final class Discovery implements Engine.Observer {
     private static final Logger LOG = LoggerFactory.getLogger(Discovery.class);
 
-    /** A peer that answered so would do it again, for each message. After other failures the next message asks anew. */
+    /**
+     * A peer that failed like this would do so again for each message. After other failures the next message retries.
+     */
     private static final Set<Reason> BAD_ANSWERS = Set.of(Reason.PROTOCOL_ERROR, Reason.NO_MATCH, Reason.REMOTE_ERROR);
 
-    /** What shows that nobody is at a NID, rather than that this node could not ask. */
+    /** The failures which show that no node is at a NID, rather than that this node could not send the ping. */
     private static final Set<Reason> NO_ANSWER = Set.of(
             Reason.TIMED_OUT, Reason.NO_ROUTE, Reason.PEER_UNREACHABLE, Reason.NOT_LISTENING, Reason.PEER_REFUSED);
 
@@ -54,7 +56,7 @@ public final class Discovery implements Engine.Observer {
     private final PeerWalk announcement;
     private PingInfo own;
 
-    /** Whether discovery has been turned on or off since all peers were last told of this node. */
+    /** Whether discovery has been turned on or off since the last push to all peers. */
     private boolean switched;
 
     public Discovery(Engine engine, Duration backgroundTimeout) {
@@ -75,7 +77,7 @@ public final class Discovery implements Engine.Observer {
         List<LocalInterface> locals = engine.interfaces.all().stream()
                 .filter(local -> local.nid() != Nid.LO)
                 .toList();
-        // Without DISCOVERY, a peer keeps to the NID it heard from, and never dials one that cannot answer.
+        // Without the DISCOVERY flag, a peer uses only the NID that it heard from, and never dials a dial-only one.
         boolean dialable = locals.stream().allMatch(local -> local.link().dialOnlyReason() == null);
         int discovering = dialable && engine.settings.isOn(Setting.DISCOVERY) ? PingInfo.DISCOVERY : 0;
         int routing = engine.settings.isOn(Setting.ROUTING) ? 0 : PingInfo.NOT_ROUTING;
@@ -104,7 +106,7 @@ public final class Discovery implements Engine.Observer {
         announcement.start();
     }
 
-    /** Has a router's list say that its interfaces on a net are down, which takes the routes to that net down. */
+    /** Sets whether a router's NID list reports its interfaces on a net as down, which takes the routes there down. */
     public void reportNet(Net net, boolean alive) {
         if (!engine.isClosing() && (alive ? silentNets.remove(net) : silentNets.add(net))) {
             engine.guards.log.info(
@@ -113,7 +115,7 @@ public final class Discovery implements Engine.Observer {
         }
     }
 
-    /** Ahead of the answer, or a node that has just come would be told that its own net is down. */
+    /** Runs before the reply is sent. Otherwise a node that has just started would be told that its own net is down. */
     @Override
     public void expectPing(Net net) {
         reportNet(net, true);
@@ -126,7 +128,7 @@ public final class Discovery implements Engine.Observer {
         }
         if (peer.isMultiRail() && !engine.isClosing()) {
             Path[] paths = engine.paths.ranking.of(peer);
-            // Into a silent net it would arrive, if ever, when it is no longer true.
+            // A push into a silent net would be out of date if it ever arrived.
             if (paths.length > 0 && paths[0].isConnected() && !silentNets.contains(paths[0].local.nid.net())) {
                 pushes.sendIfOutdated(paths[0].remote.nid);
             } else {
@@ -138,7 +140,7 @@ public final class Discovery implements Engine.Observer {
     @Override
     public void firstContact(Nid peer) {
         if (!own.has(PingInfo.DISCOVERY)) {
-            // Ahead of the message: otherwise a kernel would try to discover us by dialling.
+            // Push before the first message. Otherwise a kernel would dial us to discover us.
             pushes.sendIfOutdated(peer);
         }
         ask(peer);
@@ -176,19 +178,19 @@ public final class Discovery implements Engine.Observer {
         fetch(peer, source, timeout, info -> result.succeed(answer(peer, info)), result::fail);
     }
 
-    /** Pings over one path, learns from the answer, and reports the failure or null. */
+    /** Pings over one path, merges the reply, and reports the failure or null. */
     public void probe(Path path, Duration timeout, Consumer<@Nullable LnetException> onEnd) {
         Nid peer = path.remote.nid;
         fetch(peer, path.local.nid, timeout, learnerFor(peer).andThen(info -> onEnd.accept(null)), onEnd);
     }
 
-    /** Returns what takes the answer to a ping that is about to be sent. */
+    /** Returns the handler for the reply to a ping that is about to be sent. */
     private Consumer<PingInfo> learnerFor(Nid peer) {
         PeerInterface asked = engine.peers.find(peer);
         int heardBefore = asked == null ? 0 : asked.peer().heardSequence;
         return info -> {
             if (asked != null && asked.peer().heardSequence == heardBefore && isOlder(info, asked.peer())) {
-                // No list has overtaken this one, so the peer has restarted; behind a router nothing else shows it.
+                // No newer list came meanwhile, so the peer has restarted. Behind a router nothing else shows that.
                 asked.peer().forgetDiscovery();
             }
             onList(peer, info);
@@ -245,7 +247,7 @@ public final class Discovery implements Engine.Observer {
     private void onPush(Nid sender, PingInfo info) {
         PeerInterface known = lists.recordOf(sender);
         if (known != null && isOlder(info, known.peer())) {
-            // It was overtaken, as happens with several connections, or else its sender has restarted.
+            // A newer list overtook it, as happens with several connections, or its sender has restarted.
             ask(sender);
         }
         onList(sender, info);
@@ -266,7 +268,7 @@ public final class Discovery implements Engine.Observer {
         }
     }
 
-    /** Takes the lists again that a limit may have cut short. */
+    /** Merges again the NID lists that a limit may have cut short. */
     public void limitChanged() {
         lists.learnAllAgain();
     }

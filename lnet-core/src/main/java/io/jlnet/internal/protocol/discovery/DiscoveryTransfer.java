@@ -14,7 +14,7 @@ import java.time.Duration;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
-/** One ping or push, on LNet's own portal. */
+/** One ping or push, on LNet's reserved portal. */
 final class DiscoveryTransfer implements TransferListener {
     static final int PORTAL = 0;
     static final long MATCH_BITS = Long.MIN_VALUE;

@@ -12,11 +12,11 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
- * Settles a claim to a NID that another peer holds, by asking. Whoever answers at the NID itself has it. The holder
- * loses it otherwise only by being silent, there and on its best path.
+ * Resolves a claim to a NID that another peer holds, by pinging. Whoever answers at that NID gets it. Otherwise the
+ * holder loses it only if it answers neither there nor on its best path.
  */
 final class NidConflicts {
-    /** Pings a NID, learns from the answer, and says whether it was silent. */
+    /** Pings a NID, merges the reply, and reports true if nobody answered. */
     @FunctionalInterface
     interface Inquiry {
         void ask(Nid nid, Consumer<Boolean> onEnd);
@@ -27,7 +27,7 @@ final class NidConflicts {
     private final Consumer<Nid> onWon;
     private final Set<Peer> open = new HashSet<>();
 
-    /** The last is told of a claimant whose list is to be taken again. */
+    /** {@code onWon} gets a claimant whose NID list must be merged again. */
     NidConflicts(Engine engine, Inquiry inquiry, Consumer<Nid> onWon) {
         this.engine = engine;
         this.inquiry = inquiry;

@@ -13,13 +13,13 @@ import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Decides how much of a peer's list of NIDs to believe, and enters that in the peer table. */
+/** Decides how much of a peer's NID list to accept, and enters that in the peer table. */
 final class NidLists {
     private final Engine engine;
     private final NidConflicts conflicts;
     private final Consumer<Nid> ask;
 
-    /** The last asks a NID for its own list. */
+    /** {@code ask} pings a NID for its own list. */
     NidLists(Engine engine, NidConflicts.Inquiry inquiry, Consumer<Nid> ask) {
         this.engine = engine;
         this.conflicts = new NidConflicts(engine, inquiry, this::learnAgain);
@@ -58,7 +58,7 @@ final class NidLists {
         return true;
     }
 
-    /** Returns the NIDs that others hold. */
+    /** Returns the listed NIDs that other peers hold. */
     private List<Nid> merge(PeerInterface sender, PingInfo info) {
         List<Nid> listed = info.nids().stream()
                 .filter(nid -> engine.interfaces.find(nid) == null)
@@ -77,12 +77,12 @@ final class NidLists {
                         ? listed
                         : known.stream().map(each -> each.nid).toList());
         sender.peer().contacted = true;
-        // Most likely the sender itself, on another rail. If not, its own answer takes its NID back.
+        // These are most likely the sender on another rail. If one is not, its ping reply takes its NID back.
         undiscovered.stream().filter(each -> each.peer() == sender.peer()).forEach(each -> ask.accept(each.nid));
         return refused;
     }
 
-    /** Takes the lists again that were not taken whole, since a limit may have stood in the way. */
+    /** Merges again the lists that were accepted only in part, since a limit may have been the cause. */
     void learnAllAgain() {
         new PeerWalk(engine, batch -> batch.forEach(remote -> learnIfCut(remote.peer())), () -> {}).start();
     }

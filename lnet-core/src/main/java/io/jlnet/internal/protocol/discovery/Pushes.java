@@ -23,7 +23,7 @@ import org.slf4j.LoggerFactory;
 final class Pushes {
     private static final Logger LOG = LoggerFactory.getLogger(Pushes.class);
 
-    /** A kernel acknowledges a list before it merges it, and in between it discards any that is longer. */
+    /** A kernel acknowledges a push before it merges it, and in between it discards any longer one. */
     private static final long MERGE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     private final Engine engine;
@@ -49,7 +49,7 @@ final class Pushes {
         lastAddition = hasAddition ? next.sequence() : lastAddition;
     }
 
-    /** If an older list is still on its way to the peer, the newest follows when that has ended. */
+    /** If an older list is still in flight to the peer, the newest is sent after it. */
     void sendIfOutdated(Nid nid) {
         PeerInterface known = engine.peers.find(nid);
         if (known != null && known.peer().pushedSequence != own.sequence() && !mustWait(known.peer())) {
@@ -67,7 +67,7 @@ final class Pushes {
                 .anyMatch(push -> push != null && push.holdsBack(own));
     }
 
-    /** Sends at once. If it overtakes an older list, the end of that one sends the newest again. */
+    /** Sends at once. If it overtakes an older list, the newest is sent again when the older one completes. */
     void send(Nid nid, Duration timeout, Runnable onAck, Consumer<LnetException> onError) {
         Push push = new Push(engine.peers.get(nid), own);
         recent.put(nid, push);
@@ -128,7 +128,7 @@ final class Pushes {
 
         private void sendNewer() {
             if (list.sequence() != own.sequence() && !engine.isClosing()) {
-                // The peer may have been merged into another since, or have given up this NID.
+                // The peer may have been merged into another since, or have dropped this NID.
                 sendIfOutdated(
                         originalPeer.isGone() || originalPeer == remote.peer()
                                 ? remote.nid

@@ -29,7 +29,7 @@ final class Responder {
         this.onPush = onPush;
     }
 
-    /** Each push gets a buffer of its own, so that one which stalls holds up no other. */
+    /** Each push gets its own buffer, so that a stalled one blocks no other. */
     void expectPush(Header header) {
         if (header.matchBits == DiscoveryTransfer.MATCH_BITS) {
             ByteBuffer bytes = ByteBuffer.allocate(Math.min(header.payloadLength, PingInfo.MAX_BYTES));
@@ -55,7 +55,7 @@ final class Responder {
         onPush.accept(push.source(), info);
     }
 
-    /** Replaces the answer. A reply under way keeps the bytes it began with. */
+    /** Replaces the ping reply. A reply in flight keeps its old contents. */
     void publish(PingInfo info) {
         MatchEntry next = entryOver(info.encode())
                 .options(MatchOption.GET, MatchOption.TRUNCATE, MatchOption.REMOTE_OFFSET, MatchOption.FIRST);
@@ -70,7 +70,7 @@ final class Responder {
         try {
             entry.attach(listener);
         } catch (ClosedException e) {
-            // A link may report its port, or bring a push, while the node closes.
+            // A link may report a port change, or deliver a push, while the node closes.
         }
     }
 

@@ -15,7 +15,7 @@ import java.util.Set;
 
 /** Gives a message its path, and writes the two ends of that path into its header. */
 final class Addressing {
-    /** What a path's failure looks like in one driver or another. */
+    /** The reasons that drivers give when a path fails. */
     private static final Set<Reason> PATH_FAILURES = EnumSet.of(
             Reason.PEER_UNREACHABLE, Reason.NO_ROUTE, Reason.DEVICE_ERROR, Reason.INTERFACE_DOWN, Reason.SHUT_DOWN);
 
@@ -35,7 +35,7 @@ final class Addressing {
         return found;
     }
 
-    /** Moves a message of which nothing has left to another path, if it may take one and there is one. */
+    /** Moves an unsent message to another path, if it may take one and there is one. */
     boolean readdress(Message message) {
         if (!hasOtherPath(message)) {
             return false;
@@ -54,7 +54,7 @@ final class Addressing {
                 && !requireNonNull(trial.path).isDown();
     }
 
-    /** Where another path is left, any failure of one is to the caller a lost connection: worth another try. */
+    /** While another path is left, a path failure is reported as a lost connection, which the caller may retry. */
     Fault asRetryable(Fault why, Message message) {
         return PATH_FAILURES.contains(why.reason()) && hasOtherPath(message)
                 ? new Fault(Reason.CONNECTION_LOST, why.detail())

@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Decides which peers and messages the engine takes on at all. It allocates only to refuse. */
+/** Applies the limits and the allow-list to peers and messages. It allocates only when it refuses. */
 public final class AdmissionControl {
     private final Engine engine;
     private final PeerLimit peerLimit;
@@ -24,12 +24,12 @@ public final class AdmissionControl {
         this.peerLimit = new PeerLimit(engine.peers, engine.loop, engine.guards);
     }
 
-    /** Drivers hold neighbours to the allow-list. This holds the peers behind routers to it. */
+    /** Drivers apply the allow-list to directly connected peers. This applies it to peers behind routers. */
     public void allowOnly(Predicate<Nid> peers) {
         allowed = peers;
     }
 
-    /** Returns why a NID cannot have a record, or null if it has one or may be given one. */
+    /** Returns why a NID cannot enter the peer table, or null if it is there or may be added. */
     public @Nullable Fault refusalFor(Nid nid) {
         return !peerLimit.isReached()
                         || engine.peers.find(engine.peers.successorOf(nid)) != null
@@ -38,12 +38,12 @@ public final class AdmissionControl {
                 : peerLimit.admit(List.of(nid));
     }
 
-    /** Returns whether every NID of a list has a record or may be given one. */
+    /** Returns whether every NID of a list is in the peer table or may be added. */
     public boolean admitsAll(List<Nid> nids) {
         return peerLimit.admit(nids) == null;
     }
 
-    /** Returns why a request of this node's may not take the path that it was given, or null. */
+    /** Returns why an outgoing request may not take its chosen path, or null. */
     @Nullable
     Fault refusalToSend(Message message) {
         Nid target = message.header.destination;
@@ -55,7 +55,7 @@ public final class AdmissionControl {
                 : null;
     }
 
-    /** Judges a request that is for this node. */
+    /** Returns whether to accept a request that is addressed to this node. */
     boolean admitsRequest(IncomingMessage request) {
         Header header = request.header;
         if (!header.source.equals(request.sender) && request.local().nid != Nid.LO) {
@@ -67,15 +67,17 @@ public final class AdmissionControl {
             }
         }
         if (isQueueFull(request.remote()) && (header.type == MessageType.GET || header.wantsAck())) {
-            engine.guards.refuse(Limit.QUEUED_MESSAGES, "a request from " + request.sender + ", whose answers pile up");
+            engine.guards.refuse(
+                    Limit.QUEUED_MESSAGES,
+                    "a request from " + request.sender + ", which has too many responses queued");
             return false;
         }
         return true;
     }
 
     /**
-     * A header's source is a claim. Any neighbour may be a router, so one from another net cannot be checked. But a node
-     * on the net that a request arrived on needs no router, and this node sends nothing to itself through others.
+     * Rejects a source NID that must be forged. One on another net cannot be checked, since any neighbour may be a
+     * router. But a node on the arrival net needs no router, and this node sends nothing to itself through others.
      */
     boolean isSourcePossible(IncomingMessage request) {
         Nid source = request.header.source;
@@ -97,7 +99,7 @@ public final class AdmissionControl {
         return false;
     }
 
-    /** Returns whether a message that has no place yet may wait for one. */
+    /** Returns whether a message that has no buffer yet may wait for one. */
     boolean admitsDeferral(IncomingMessage incoming) {
         if (hasUsedItsShare(incoming.path().held, engine.counters.deferred, Limit.DEFERRED_MESSAGES)) {
             engine.guards.refuse(Limit.DEFERRED_MESSAGES, "to hold a message from " + incoming.sender);
@@ -106,13 +108,13 @@ public final class AdmissionControl {
         return true;
     }
 
-    /** A peer that keeps within its credits has no queue, and so is served whatever others do. */
+    /** A peer that stays within its credits has no queue, so other peers cannot get it refused. */
     private boolean isQueueFull(PeerInterface remote) {
         int waiting = remote.credits.waitingCount();
         return waiting > 0 && hasUsedItsShare(waiting, engine.sender.underWay(), Limit.QUEUED_MESSAGES);
     }
 
-    /** A peer may have as much as is still free, so the greedy always leave some for the rest. */
+    /** A peer may use only as much as is still free, so some of the limit is always left for the others. */
     private boolean hasUsedItsShare(long own, long ofAll, Limit limit) {
         return own >= engine.guards.limit(limit) - ofAll;
     }

@@ -15,7 +15,7 @@ import io.jlnet.lnet.Node;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Gives each message that this node routes a buffer. With none to give, it has the link wait, within a limit. */
+/** Gives each routed message a router buffer. If none is free, the link waits, within a limit. */
 public final class Forwarder {
     private final List<RouterPool> pools = List.of(
             new RouterPool(0, Setting.TINY_BUFFERS),
@@ -81,7 +81,7 @@ public final class Forwarder {
             incoming.offset = 0;
             incoming.length = incoming.header.payloadLength;
             if (incoming.length > 0 && incoming.local().link().registrar() != null) {
-                // By RDMA a peer can write less than it says, and the rest would be another peer's message.
+                // An RDMA peer can write less than it announces, which would forward another peer's old data.
                 DirectMemory.wipe(buffer.window(0, incoming.length), incoming.length);
             }
             return Verdict.ACCEPT;
@@ -96,7 +96,9 @@ public final class Forwarder {
         return Verdict.LATER;
     }
 
-    /** Buffers are kept, so each size gets one before any gets two: or one size could shut the other out for ever. */
+    /**
+     * Buffers are never freed, so each size gets one before any gets two. Otherwise one size could starve the other.
+     */
     private @Nullable Memory take(RouterPool pool) {
         if (pool.isExhausted() && pool.hasBuffersInUse()) {
             pools.forEach(each -> each.allocateFirst(engine.buffers));
@@ -104,7 +106,7 @@ public final class Forwarder {
         return pool.take(engine.buffers);
     }
 
-    /** Takes back all that a message holds. It is in no queue. */
+    /** Returns a message's buffer and credits. The message must not be in a queue. */
     void release(RoutedMessage routedMessage) {
         Step was = routedMessage.step;
         RouterPool pool = poolOf(routedMessage);
@@ -122,7 +124,7 @@ public final class Forwarder {
         }
     }
 
-    /** A link is resumed only with no driver on the stack. */
+    /** Resumes the link from a task, so that no driver is re-entered. */
     private void wake(@Nullable Inbound next) {
         if (next instanceof IncomingMessage incoming) {
             incoming.routedMessage().step = Step.READY;

@@ -31,15 +31,15 @@ final class IncomingMessage extends Inbound implements Message.Owner {
     private @Nullable ReusableMatchEntry entry;
     private @Nullable Operation operation;
     private boolean dropped;
-    /** Dropped by a rule for tests, and so no sign of life. */
+    /** Dropped by a fault rule, so it does not count as a sign of life. */
     private boolean lost;
 
     private boolean submitted;
-    /** The bytes that move with it, or 0 if they are few. */
+    /** The number of bytes that it moves, or 0 if that is below {@link Path#LONG}. */
     private int longLength;
 
     private boolean deferred;
-    /** The event and the response, while they are still to end. */
+    /** How many of its event and its response have not finished yet. */
     private int holds;
 
     long delayedUntil;
@@ -117,7 +117,7 @@ final class IncomingMessage extends Inbound implements Message.Owner {
         return verdict;
     }
 
-    /** For a message that a rule has delayed. It is too late by now to close its connection. */
+    /** Dispatches a message that a fault rule has delayed. It is too late by now to close its connection. */
     void dispatchDelayed() {
         Verdict verdict = engine.receiver.dispatch(this);
         if (verdict != Verdict.LATER) {
@@ -136,13 +136,13 @@ final class IncomingMessage extends Inbound implements Message.Owner {
         }
     }
 
-    /** Gives the link the verdict that was put off. */
+    /** Gives the link the verdict for a deferred message. */
     void resume(Verdict verdict) {
         setDeferred(false);
         try {
             requireNonNull(resumer).resume(this, verdict);
         } catch (RuntimeException | Error e) {
-            // One link's fault must not strand what others have held.
+            // A failure in one link must not block the deferred messages of others.
             engine.loop.report(e);
         }
     }
@@ -152,7 +152,7 @@ final class IncomingMessage extends Inbound implements Message.Owner {
         return Verdict.DROP;
     }
 
-    /** Takes a request that the entry has just placed. */
+    /** Accepts a request that has just matched an entry. */
     Verdict acceptInto(ReusableMatchEntry matched) {
         entry = matched;
         matchedOffset = offset;
@@ -211,7 +211,7 @@ final class IncomingMessage extends Inbound implements Message.Owner {
     private void finishRequest(@Nullable Fault why) {
         failure = why;
         if (why == null && header.type == MessageType.GET && !direct) {
-            // The event waits for the REPLY, which has the buffer until then.
+            // The event waits until the REPLY is sent, since that still reads the buffer.
             respond(MessageType.REPLY, matchedLength);
             return;
         }
@@ -234,7 +234,7 @@ final class IncomingMessage extends Inbound implements Message.Owner {
         answer.length = matchedLength;
         response.carry(
                 payloadLength == 0 ? Memory.EMPTY : memory, payloadLength == 0 ? 0 : matchedOffset, payloadLength);
-        // Back the way it came, which for a routed request is through the same gateway.
+        // The response takes the request's path, so a routed one goes through the same gateway.
         response.isUrgent = type == MessageType.REPLY && header.portal == 0;
         response.route(path(), sender.equals(header.source) ? header.sourcePid : Node.PID);
         engine.sender.send(response);

@@ -11,7 +11,7 @@ import io.jlnet.internal.runtime.loop.Timer;
 import io.jlnet.lnet.Nid;
 import java.util.List;
 
-/** One {@link FaultRule} at work. It hits at a random place in each round, so that no pattern of traffic escapes it. */
+/** The state of one {@link FaultRule}. It hits at a random point in each round, so periodic traffic cannot avoid it. */
 final class InjectedFault {
     final FaultRule rule;
 
@@ -20,7 +20,7 @@ final class InjectedFault {
     private final Timer release = new Timer(this::release);
     private Traffic hit = new Traffic();
     private long matched;
-    /** These two count matched messages for a rule with a rate, and otherwise the loop's time. */
+    /** This and {@code due} count matched messages for a rule with a rate, and are loop times otherwise. */
     private long roundEnd;
 
     private long due;
@@ -81,7 +81,7 @@ final class InjectedFault {
         return true;
     }
 
-    /** Returns how an outgoing message that it has hit fails. */
+    /** Picks the error for an outgoing message that the rule has hit. */
     HealthError drawError() {
         List<HealthError> errors = rule.errors().isEmpty() ? List.of(HealthError.values()) : rule.errors();
         return errors.get(engine.loop.random().nextInt(errors.size()));
@@ -95,7 +95,7 @@ final class InjectedFault {
         }
     }
 
-    /** A link may finish any held message, or bring new ones, while it resumes one. */
+    /** While it resumes one message, a link may finish other delayed ones or submit new ones. */
     private void release() {
         while (held.peek() instanceof IncomingMessage first) {
             long wait = first.delayedUntil - engine.loop.now();

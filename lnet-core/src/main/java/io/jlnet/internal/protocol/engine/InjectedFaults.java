@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** A node's rules for dropping, delaying and failing messages. The first rule to hit a message has it. */
+/** A node's rules for dropping, delaying and failing messages. Only the first rule that hits a message applies. */
 public final class InjectedFaults {
     private static final int MAX_RULES = 1024;
 
@@ -27,7 +27,7 @@ public final class InjectedFaults {
         faults.add(new InjectedFault(engine, rule));
     }
 
-    /** Returns how many it removed. What they were delaying goes on at once. */
+    /** Returns how many rules it removed. The messages that they were delaying proceed at once. */
     public int removeIf(Predicate<FaultRule> chosen) {
         List<InjectedFault> removed = matching(chosen);
         faults.removeAll(removed);
@@ -51,7 +51,7 @@ public final class InjectedFaults {
         return firstToHit(incoming, true) != null;
     }
 
-    /** If this returns true, the message is judged later. */
+    /** If this returns true, the message is dispatched after the delay. */
     boolean delays(IncomingMessage incoming) {
         InjectedFault fault = firstToHit(incoming, false);
         if (fault != null) {
@@ -72,7 +72,7 @@ public final class InjectedFaults {
         return null;
     }
 
-    /** Returns how a message that is about to leave is to fail instead, or null. */
+    /** Returns the error to simulate for a message that is about to be sent, or null. */
     @Nullable
     HealthError errorFor(Message message) {
         for (int i = 0; i < faults.size(); i++) {

@@ -9,11 +9,11 @@ import io.jlnet.internal.runtime.loop.Timer;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Lends the interfaces' credits, and writes off those that stalled peers keep, so that they cannot hold up an
- * interface. Their peer credits still bound what they hold.
+ * Hands out interface credits, and replaces those that stalled peers hold, so that they cannot block an interface. Peer
+ * credits still limit what each peer holds.
  */
 final class InterfaceCredits {
-    /** While messages wait, a credit that has been out for one or two of these is written off. */
+    /** While messages wait, a credit that has been held for one to two rounds is written off and replaced. */
     private static final long ROUND_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
     private final Timer round = new Timer(this::nextRound);
@@ -25,17 +25,17 @@ final class InterfaceCredits {
         this.sender = sender;
     }
 
-    /** Returns true if the message may go now. Otherwise it waits, and the sender gets it back in its turn. */
+    /** Returns true if the message may go now. Otherwise it queues, until {@link Sender#onInterfaceCredit}. */
     boolean take(Message message) {
         Path path = message.path();
         message.state = State.WAITING_FOR_INTERFACE_CREDIT;
         if (!path.isConnected() && path.waitingForInterface == 0) {
-            // It will wait for a dial, which uses nothing of the interface.
+            // It will wait for a connection, and uses nothing of the interface meanwhile.
             message.creditRound = path.local.outstanding.exempt();
             return true;
         }
         if (!message.isBulk && path.remote.credits.isOverdrawn()) {
-            // It has passed its peer's bulk, which may hold the interface's credits too.
+            // It has overtaken its peer's bulk messages, which may hold all interface credits too.
             message.creditRound = path.local.outstanding.exempt();
             return true;
         }
@@ -48,7 +48,7 @@ final class InterfaceCredits {
         return false;
     }
 
-    /** For a message that was let go, with a credit or without. */
+    /** Call for every message that was allowed to go, with a credit or without. */
     void giveBack(Message message) {
         if (message.local().outstanding.giveBack(message.creditRound)) {
             passOn(message.local());
@@ -66,7 +66,7 @@ final class InterfaceCredits {
             LocalEnd local = engine.interfaces.live.get(i);
             LinkedQueue<Outbound> waiting = local.credits.waiting();
             int overdue = waiting.isEmpty() ? 0 : local.outstanding.nextRound();
-            // Where nothing at all moves, the queue may be as full of stalled peers' messages.
+            // If every credit is overdue, the queue may be full of stalled peers' messages too, so all pass.
             while (overdue == local.settings.config().credits() && waiting.poll() instanceof Message next) {
                 endWait(next, local.outstanding.exempt());
             }

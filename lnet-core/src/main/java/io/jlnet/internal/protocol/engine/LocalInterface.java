@@ -43,7 +43,7 @@ public final class LocalInterface extends LocalEnd implements LinkHost {
         return requireNonNull(link);
     }
 
-    /** Again for each link that takes the place of one that lost its device. */
+    /** Called again when a new link replaces one that lost its device. */
     public void bind(Link opened) {
         link = opened;
     }
@@ -62,7 +62,7 @@ public final class LocalInterface extends LocalEnd implements LinkHost {
     public void peerUp(Nid peer, long incarnation) {
         PeerInterface remote = engine.peers.get(peer);
         if (engine.liveness.up(remote.pathFrom(this), incarnation)) {
-            // Other interfaces may take long to find that their connections lead to the old incarnation.
+            // Other interfaces may take long to notice that their connections are to the old incarnation.
             Fault restarted = new Fault(Reason.PEER_RESTARTED, peer + " restarted");
             remote.paths().stream().filter(other -> other.local != this).forEach(other -> other.abandon(restarted));
         }

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** An outgoing message, with the path it takes and the credits it holds. */
 final class Message extends Outbound {
-    /** Hears how the message ended, after its credits are back. */
+    /** Is told how the message ended, after its credits have been returned. */
     interface Owner {
         void onSent();
 
@@ -28,11 +28,11 @@ final class Message extends Outbound {
 
         void onFailed(Fault why, Stage stage);
 
-        /** The message is about to be sent again, another way. */
+        /** The message is about to be resent on another path. */
         default void onNewPath() {}
     }
 
-    /** Each place holds one more thing than the one before. */
+    /** The order matters: in each state the message holds one more resource than in the one before. */
     enum State {
         IDLE,
         WAITING_FOR_ANOTHER_PATH,
@@ -42,30 +42,30 @@ final class Message extends Outbound {
         WITH_LINK
     }
 
-    /** About what a message costs a path besides its payload. */
+    /** Roughly the cost of a message besides its payload, in bytes. */
     private static final int BASE_WEIGHT = 256;
 
     final Owner owner;
     final PathRequest pathRequest = new PathRequest();
     State state = State.IDLE;
 
-    /** An ACK or REPLY of this node's, which goes back the way that its request came. */
+    /** An ACK or REPLY from this node, which takes its request's path. */
     boolean isResponse;
 
     boolean isForwarded;
     boolean isRouted;
-    /** A ping or its reply. These tell whether a path works, so a few may pass the queues for credits. */
+    /** A ping or its reply. These test a path, so a few may bypass the credit queues. */
     boolean isUrgent;
 
     boolean passedQueues;
-    /** Whether it keeps its peer credit for as long as many bytes take. */
+    /** Whether it holds its peer credit for the duration of a large transfer. */
     boolean isBulk;
 
-    /** For its interface credit. */
+    /** The round in which it took its interface credit, for {@code OutstandingCredits}. */
     long creditRound;
 
     int resends;
-    /** What happened on the path before, while it waits for another. */
+    /** Why its previous path failed, while it waits for another. */
     @Nullable
     Fault lastFailure;
 
@@ -107,7 +107,7 @@ final class Message extends Outbound {
         return BASE_WEIGHT + length;
     }
 
-    /** A GET is only a header, unless the link fetches the bytes by itself. */
+    /** A GET is only a header, unless the link fetches the data itself by RDMA. */
     boolean carriesBulk() {
         return length > MAX_SMALL_PAYLOAD
                 && (header.payloadLength > 0

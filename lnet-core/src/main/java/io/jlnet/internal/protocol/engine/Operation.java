@@ -21,7 +21,7 @@ import io.jlnet.lnet.Stage;
 import io.jlnet.lnet.TransferListener;
 import org.jspecify.annotations.Nullable;
 
-/** The loop's side of a transfer: one outcome by its deadline, then one release when nothing has the buffer. */
+/** The loop's side of a transfer: one outcome by its deadline, then one release once the buffer is unused. */
 final class Operation extends PendingResponse implements Message.Owner {
     private static final Fault CANCELLED = new Fault(Reason.CANCELLED, "cancelled by the caller");
 
@@ -43,7 +43,7 @@ final class Operation extends PendingResponse implements Message.Owner {
     private long moved;
     private @Nullable LnetException failure;
 
-    /** Why the peer went down while the message was still going out. */
+    /** Why the peer went down while the message was still being sent. */
     private @Nullable Fault interruption;
 
     Operation(Engine engine, ReusableTransfer transfer) {
@@ -52,14 +52,14 @@ final class Operation extends PendingResponse implements Message.Owner {
         this.message = new Message(engine.sender, this);
     }
 
-    /** From any thread. */
+    /** Callable from any thread. */
     void start(MessageType kind, TransferListener reportTo) {
         type = kind;
         listener = reportTo;
         engine.loop.dispatch(begin);
     }
 
-    /** From any thread. A cancel that comes late does not touch the next start. */
+    /** Callable from any thread. A late cancel does not affect the next start. */
     void cancel(long startedAs) {
         if (transfer.uses.cancel(startedAs)) {
             engine.loop.dispatch(applyCancel);
@@ -109,7 +109,7 @@ final class Operation extends PendingResponse implements Message.Owner {
     }
 
     private void prepareMessage() {
-        // A ping asks after one NID, so no other may answer for it.
+        // A ping tests one NID, so it must not go to another NID of the peer.
         boolean ping = transfer.portal == 0 && type == MessageType.GET;
         PathConstraint constraint = transfer.pinned
                 ? PathConstraint.EXACT_PAIR
@@ -151,7 +151,7 @@ final class Operation extends PendingResponse implements Message.Owner {
         }
     }
 
-    /** What has not been sent may yet leave on a new connection. */
+    /** A message that has not been sent yet may still go on a new connection. */
     @Override
     public void onPathLost(Fault why) {
         if (sending) {
@@ -183,8 +183,8 @@ final class Operation extends PendingResponse implements Message.Owner {
         if (!fits || message.isWaiting()) {
             return false;
         }
-        // A router may pick another NID of the peer, and the answer another router. The handle is a secret instead.
-        // Otherwise the header's source is only a claim; the connection says who is speaking.
+        // A router may pick another NID of the peer, and the response another router, so a routed request relies on its
+        // secret handle. Otherwise the header's source could be forged, so the connection's peer is checked too.
         return message.isRouted
                 || (engine.peers.isSamePeer(message.header.destination, response.source)
                         && engine.peers.isSamePeer(message.peer, lastHop));
@@ -212,7 +212,7 @@ final class Operation extends PendingResponse implements Message.Owner {
         } else if (!pending) {
             engine.loop.callBack(report);
         } else if (interruption != null) {
-            // Later, since a link may send on a new connection before it reports that one.
+            // Checked later, since a link may send on a new connection before it reports that connection.
             engine.loop.callBack(checkPath);
         }
     }
@@ -242,11 +242,11 @@ final class Operation extends PendingResponse implements Message.Owner {
             abort(new Fault(
                     Reason.TIMED_OUT,
                     "timed out after " + limit + " while the message was "
-                            + (receiving ? "being answered" : "still going out")));
+                            + (receiving ? "being answered" : "still being sent")));
         } else {
             abort(new Fault(
                     Reason.TIMED_OUT,
-                    "no answer within " + limit + "; a peer says nothing of a request that it drops",
+                    "no answer within " + limit + "; a peer does not report a request that it drops",
                     unanswered()));
         }
     }
@@ -254,8 +254,9 @@ final class Operation extends PendingResponse implements Message.Owner {
     private Diagnosis unanswered() {
         return Diagnosis.of(
                 Reason.TIMED_OUT.code(),
-                "the request has left over a connection to " + message.peer + ", so the handshake is not at fault",
-                "'jlnetctl doctor --peer " + message.header.destination + "' shows whether the way still works");
+                "the request was sent on a connection to " + message.peer + ", so the handshake is not at fault",
+                "check that the peer is still reachable, with Node.ping or 'jlnetctl doctor --peer "
+                        + message.header.destination + "'");
     }
 
     private void abort(Fault why) {
@@ -281,7 +282,7 @@ final class Operation extends PendingResponse implements Message.Owner {
     }
 
     void fail(Fault why, Stage stage) {
-        // Made first: a decision with no failure would be reported as a success.
+        // Set before completing, since a completed operation with no failure is reported as a success.
         if (pending) {
             failure = why.toException(stage, requireNonNull(transfer.peer));
             engine.counters.failed++;
@@ -289,7 +290,7 @@ final class Operation extends PendingResponse implements Message.Owner {
         complete();
     }
 
-    /** Returns whether this is the outcome. Either way, the release may be due. */
+    /** Returns false if the operation already has its outcome. Either way, the release may be due. */
     private boolean complete() {
         engine.loop.callBack(report);
         if (!pending) {
@@ -309,7 +310,7 @@ final class Operation extends PendingResponse implements Message.Owner {
             reportOutcome(reportTo);
         }
         if (!sending && !receiving) {
-            // The listener's own calls may have ended the message, and asked for this task again.
+            // The listener may have ended the message, which queues this task again.
             LinkedQueue.unlink(report);
             listener = null;
             transfer.release();

@@ -14,17 +14,17 @@ import io.jlnet.internal.runtime.loop.Task;
 import io.jlnet.lnet.Stage;
 import org.jspecify.annotations.Nullable;
 
-/** All that the choice of a path rests on, wired together. */
+/** Wires together path selection: rules, routes and ranking. Ranks changed peers again, in batches. */
 public final class Paths {
-    /** What the health monitor needs to hear. */
+    /** The events that the health monitor acts on. */
     public interface Observer {
-        /** An application's message has gone or come over a path whose {@link Path#used} was clear. */
+        /** An application's message was sent or received on a path whose {@link Path#used} was clear. */
         default void onUse(Peer peer) {}
 
         /** The peer's NIDs, or the state of its paths, may have changed. */
         default void onChange(Peer peer) {}
 
-        /** This node has put off a message from a path whose {@link Path#holdNoted} was clear. */
+        /** This node has deferred a message from a path whose {@link Path#holdNoted} was clear. */
         default void onHold(Path path) {}
     }
 
@@ -74,12 +74,12 @@ public final class Paths {
         }
     }
 
-    /** Returns how many of the peers' NIDs one step may rank or describe, in a millisecond or so. */
+    /** Returns how many peer NIDs one loop step may rank or describe, which takes about a millisecond. */
     public int batchSize() {
         return Math.max(1, NIDS_PER_STEP / Math.max(1, engine.interfaces.live.size() - 1) / (1 + rules.cost() / 32));
     }
 
-    /** The rules or the interfaces have changed. Each peer is ranked again at its next use, or else in its turn. */
+    /** Call when rules or interfaces change. Each peer is ranked again at its next use, or else in the background. */
     public void rankAgain() {
         ranking.invalidate();
         everyPeer = engine.peers.cursor();
@@ -116,7 +116,7 @@ public final class Paths {
         }
     }
 
-    /** Blames a path and ends its connections. What has not left takes another path if it can; the rest fails. */
+    /** Marks a path as failed and closes its connections. Unsent messages move if they can; the rest fail. */
     public void giveUp(Path path, Fault why) {
         engine.liveness.recordFailure(path, why);
         engine.sender.evacuate(path, message -> true, why, Stage.QUEUE);

@@ -6,7 +6,7 @@ import io.jlnet.internal.runtime.loop.Task;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** Does something for every NID in the peer table: for one batch at once, and for one more in each later step. */
+/** Runs an action for every NID in the peer table: one batch at once, and one more in each later loop step. */
 public final class PeerWalk {
     private final Engine engine;
     private final Consumer<List<PeerInterface>> action;
@@ -21,7 +21,7 @@ public final class PeerWalk {
         this.cursor = engine.peers.cursor();
     }
 
-    /** One that is under way starts over. */
+    /** A walk that is still running starts over. */
     public void start() {
         cursor = engine.peers.cursor();
         if (!next.isQueued()) {

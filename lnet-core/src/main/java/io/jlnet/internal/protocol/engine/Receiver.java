@@ -53,8 +53,9 @@ final class Receiver {
     }
 
     /**
-     * From any thread: changes a portal ahead of every request that is sent after this returns. The loop's own queue
-     * would not do, since such a request can arrive between that queue's turn and the drivers'.
+     * Callable from any thread. The change applies before any request that is sent after this returns. The loop's own
+     * queue would not ensure that: a request can arrive after the loop has run that queue and before it polls the
+     * drivers.
      */
     void change(Runnable change) {
         if (engine.loop.isCurrent()) {
@@ -78,7 +79,8 @@ final class Receiver {
             if (header.destination.net().equals(local.net()) || incoming.direct) {
                 return Verdict.FATAL;
             }
-            // The kernel hangs up on one for its own NID on another net, but a sender need not know whose NID that is.
+            // The kernel disconnects on a message for its own NID on another net. We only drop it, since the sender may
+            // not know whose NID that is.
             return engine.forwarder.isOn()
                             && engine.interfaces.find(header.destination) == null
                             && header.destination != Nid.ANY
@@ -113,7 +115,7 @@ final class Receiver {
             engine.observer.expectPing(local.net());
         }
         applyChanges();
-        // Those held before it go first, if an entry has just come.
+        // If an entry has just been attached, the requests deferred earlier match first.
         boolean mustQueue = ((changed | beingRetried) & 1L << header.portal) != 0 && header.type == MessageType.PUT;
         Verdict verdict = mustQueue ? Verdict.LATER : match(incoming);
         if (verdict == Verdict.LATER) {
@@ -163,7 +165,7 @@ final class Receiver {
         }
     }
 
-    /** A link may finish any held message, or bring new ones, while it resumes one. The new ones get the next round. */
+    /** While it resumes one message, a link may finish other deferred ones, or submit new ones for the next round. */
     private void retryPortal(int portal) {
         LinkedQueue<Inbound> queue = held.get(portal);
         for (int left = queue.size(); left > 0 && queue.poll() instanceof IncomingMessage incoming; left--) {

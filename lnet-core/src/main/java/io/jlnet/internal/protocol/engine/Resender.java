@@ -11,7 +11,7 @@ import io.jlnet.internal.runtime.loop.Task;
 import io.jlnet.lnet.Reason;
 import io.jlnet.lnet.Stage;
 
-/** Finds another path for each message that provably never arrived. LNet has no duplicate filter, so for no other. */
+/** Resends a message on another path, but only if it provably never arrived, since LNet has no duplicate filter. */
 final class Resender {
     private final Engine engine;
     private final LinkedQueue<Outbound> waiting = new LinkedQueue<>();
@@ -21,7 +21,7 @@ final class Resender {
         this.engine = engine;
     }
 
-    /** Takes a message that holds no credit. It waits until the link has reported all of the failure. */
+    /** Takes a message that holds no credit. The resend waits until the link has finished reporting the failure. */
     void take(Message message, Fault why, Stage stage) {
         if (stage != Stage.QUEUE) {
             message.count(Failure.of(why.reason()));
@@ -29,7 +29,7 @@ final class Resender {
         takeCounted(message, why, stage);
     }
 
-    /** The same for a message whose failure is in the statistics already. */
+    /** As {@link #take}, for a message whose failure has already been counted. */
     void takeCounted(Message message, Fault why, Stage stage) {
         if (stage == Stage.SEND || message.isResponse || why.reason() == Reason.BAD_BUFFER) {
             giveUp(message, why, stage);
@@ -45,7 +45,7 @@ final class Resender {
     private void resend() {
         while (waiting.poll() instanceof Message message) {
             message.state = Message.State.IDLE;
-            // Leaving a queue is no try, so a message may do that as often as paths fail.
+            // A message that only left a queue has not been tried, so that does not count against retry_count.
             boolean tried = message.lastFailureStage == Stage.CONNECT;
             if ((!tried || message.resends < engine.settings.get(Setting.RETRY_COUNT))
                     && engine.addressing.readdress(message)) {

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
-/** The operations that wait for an ACK or a REPLY, by the handle that it will bring back. */
+/** The operations that wait for an ACK or a REPLY, looked up by the handle that the response carries. */
 final class Responses {
     private static final int SLOT_BITS = 20;
 
@@ -24,7 +24,7 @@ final class Responses {
         this.nodeCookie = newCookie();
     }
 
-    /** Random, so that no response to an earlier life of this node fits; never {@link Header#NO_HANDLE}. */
+    /** Random, so that no response to an earlier incarnation of this node matches; never {@link Header#NO_HANDLE}. */
     private long newCookie() {
         return random.nextLong() >>> 1;
     }
@@ -40,10 +40,10 @@ final class Responses {
         awaitOnPath(operation);
     }
 
-    /** For a request that has been given a path, its first or another, and has not left. */
+    /** Call each time that an unsent request is given a path. */
     void awaitOnPath(Operation operation) {
         operation.message.path().pendingResponses.add(operation);
-        // Any neighbour may bring the answer to a routed request, so none must be able to guess its handle.
+        // Any neighbour may deliver the response to a routed request, so its handle must not be guessable.
         operation.message.header.handleNode = operation.message.isRouted ? newCookie() : nodeCookie;
     }
 

@@ -150,7 +150,7 @@ final class ReusableMatchEntry extends Descriptor implements MatchEntry {
         }
     }
 
-    /** A request has been placed in the buffer. */
+    /** Called when a request has been given its part of the buffer. */
     void onMatch() {
         requestsUnderWay++;
         if (isUsedUp() && !has(MatchOption.RETAIN)) {

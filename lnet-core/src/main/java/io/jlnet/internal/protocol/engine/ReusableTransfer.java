@@ -187,7 +187,7 @@ final class ReusableTransfer implements Transfer {
         if (peer == null || portal < 0) {
             throw new IllegalStateException("a transfer needs a peer and a portal");
         }
-        // The queue fills just when a path stalls, which is when the node's own pings are needed most.
+        // Pings get extra room: the queue fills when a path stalls, which is when they are needed most.
         int reserve = portal == 0 ? CallerAdmission.MAX_TRANSFERS : 0;
         boolean admitted = CallerAdmission.admit(engine.transfers, reserve, span, type == MessageType.GET, uses);
         if (admitted) {

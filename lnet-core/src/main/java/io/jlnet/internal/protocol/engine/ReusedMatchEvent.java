@@ -12,7 +12,7 @@ import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Stage;
 import org.jspecify.annotations.Nullable;
 
-/** The one {@link MatchEvent} of a node: a view of the arrival that a listener is being told of. */
+/** A node's only {@link MatchEvent}: a view of the incoming message that a listener is being called for. */
 final class ReusedMatchEvent implements MatchEvent {
     private final EventLoop loop;
     private final PeerTable peers;

@@ -13,9 +13,9 @@ import io.jlnet.lnet.Stage;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Another node's message on its way through this router: stored whole, then sent on. */
+/** Another node's message that this router stores whole and then forwards. */
 final class RoutedMessage implements Message.Owner {
-    /** Each step holds one more thing than the one before. */
+    /** The order matters: at each step the message holds one more resource than at the one before. */
     enum Step {
         NONE,
         WAITING_FOR_SENDER_CREDIT,
@@ -24,7 +24,7 @@ final class RoutedMessage implements Message.Owner {
         BUFFERED
     }
 
-    /** A message holds one of its sender's few credits, so a dead destination must not keep it for long. */
+    /** A message holds one of its sender's few credits, so it must not wait long for a dead destination. */
     private static final long DIAL_NANOS = TimeUnit.SECONDS.toNanos(4);
 
     final IncomingMessage incoming;
@@ -41,7 +41,9 @@ final class RoutedMessage implements Message.Owner {
         message.isForwarded = true;
     }
 
-    /** Returns whether there is a way on. Where a dial has hung, one message at a time tries another. */
+    /**
+     * Returns whether there is a path to the next hop. After a dial has hung, only one message at a time retries it.
+     */
     boolean address() {
         message.header.copyFrom(incoming.header);
         message.pathRequest.set(Nid.ANY, incoming.header.destination, PathConstraint.PREFER_DESTINATION);
@@ -50,9 +52,9 @@ final class RoutedMessage implements Message.Owner {
                 && !(message.path().dialHung && message.path().load > 0);
     }
 
-    /** The last says whether the arrival has counted it as dropped. */
+    /** {@code counted} says whether the incoming message has already been counted as dropped. */
     void onStored(@Nullable Fault why, boolean counted) {
-        // Afresh, since paths may have come and gone while the payload did.
+        // The path is chosen again, since paths may have changed while the payload arrived.
         if (why != null || step != Step.BUFFERED || !address()) {
             if (!counted) {
                 countDrop(incoming.path());

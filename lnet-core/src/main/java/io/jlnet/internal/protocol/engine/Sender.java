@@ -74,7 +74,7 @@ final class Sender {
         path.load += sign * (long) message.weight();
         path.movable += message.isMovable() ? sign : 0;
         path.urgent += message.passedQueues ? sign : 0;
-        // A ping's length is only the room for its answer.
+        // A ping's length is only the size of its reply buffer.
         if (message.length >= Path.LONG && !message.isUrgent) {
             path.countLong(message.length, sign);
         }
@@ -110,7 +110,7 @@ final class Sender {
         }
     }
 
-    /** A link that throws must cost neither this message its end, nor those behind it their turn. */
+    /** If the link throws, this message must still end and the queued ones must still be sent. */
     private void handOver(Message message) {
         HealthError simulated = engine.faults.errorFor(message);
         if (simulated != null) {
@@ -161,7 +161,7 @@ final class Sender {
 
     void fail(Message message, Fault why, Stage stage) {
         if (stage == Stage.CONNECT && isFailedDial(message, why)) {
-            // Those behind it would each only dial and fail in their turn.
+            // The messages queued behind it would each dial again and fail.
             evacuate(message.path(), other -> other.peerPid == message.peerPid, why, stage);
         }
         returnCredits(message);
@@ -174,15 +174,15 @@ final class Sender {
                 && why.reason() != Reason.PEER_RESTARTED;
     }
 
-    /** Takes the chosen ones among the messages that wait for credits off a path, to go another way or fail. */
+    /** Takes the chosen messages that wait for credits off a path. They are resent on another, or fail. */
     void evacuate(Path path, Predicate<Message> chosen, Fault why, Stage stage) {
         List<Message> leaving = new ArrayList<>();
         collect(path.remote.credits.waiting(false), path, Integer.MAX_VALUE, leaving);
         collect(path.remote.credits.waiting(true), path, Integer.MAX_VALUE, leaving);
-        // The interface's queue has every peer's messages, so it is read no further than need be.
+        // The interface's queue holds every peer's messages, so the search stops once this path's are found.
         collect(path.local.credits.waiting(), path, path.waitingForInterface, leaving);
         leaving.removeIf(chosen.negate());
-        // All leave their queues first, or the credits of one would go to the next.
+        // Unlink them all first, or the credits that one returns would be granted to the next.
         leaving.forEach(LinkedQueue::unlink);
         for (Message message : leaving) {
             returnCredits(message);
@@ -199,7 +199,7 @@ final class Sender {
         }
     }
 
-    /** Takes a message back, unless some of it may have left. Its owner hears nothing of it. */
+    /** Takes a message back, unless part of it may have been sent. Its owner is not called. */
     boolean withdraw(Message message) {
         if (message.state != State.WITH_LINK) {
             LinkedQueue.unlink(message);

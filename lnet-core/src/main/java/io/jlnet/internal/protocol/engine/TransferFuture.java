@@ -5,7 +5,7 @@ import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Transfer;
 import io.jlnet.lnet.TransferListener;
 
-/** The future form of a transfer, over the callback form. */
+/** Adapts a transfer's callbacks to futures. */
 final class TransferFuture extends UseFutures<Long> implements TransferListener {
     TransferFuture(Engine engine) {
         super(engine.newFuture(), engine.executor);

@@ -2,9 +2,9 @@ package io.jlnet.internal.protocol.health;
 
 import io.jlnet.internal.protocol.peers.Path;
 
-/** What the data path has counted on some paths between two looks at them. */
+/** What the data path has counted on some paths between two samples. */
 final class Activity {
-    /** Whether an application's message went or came. */
+    /** Whether an application's message was sent or received. */
     boolean used;
     /** Whether the peer gave a sign of life. */
     boolean heard;

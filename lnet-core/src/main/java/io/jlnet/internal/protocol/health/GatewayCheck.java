@@ -58,13 +58,13 @@ final class GatewayCheck {
         }
     }
 
-    /** A connection that ends or begins may be the first news of a gateway that has gone or come back. */
+    /** A connection that ends or starts may be the first sign that a gateway went down or came back. */
     void onChange() {
         routes.review(gateway);
         Path path = bestPath();
         boolean contradictsState = path != null
                 && (gateway.unreachableReason == null ? !isUsable(path) : isUsable(path) && path.isConnected());
-        // The push that would bring a route back may never come.
+        // A route that is down is checked too, since the push that would bring it back may never come.
         if (!pinging && (contradictsState || (badChecks == 0 && !areRoutesUp()))) {
             checkSoon();
         }

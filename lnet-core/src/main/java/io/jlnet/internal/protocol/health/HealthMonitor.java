@@ -10,7 +10,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
 
-/** Keeps a watch on each peer that has a choice of paths, and a check on each gateway and routed net. Runs on the loop. */
+/** Monitors each peer that has several paths, and checks each gateway and routed net. Runs on the loop. */
 public final class HealthMonitor implements Paths.Observer {
     private final Engine engine;
     private final Discovery discovery;

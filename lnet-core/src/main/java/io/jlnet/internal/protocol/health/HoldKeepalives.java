@@ -9,8 +9,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Pings the peers whose messages this node is holding. Those messages may block the peer's own pings, and hearing from
- * this node keeps it from taking the path, or the gateway, for dead.
+ * Pings the peers whose messages this node has deferred. Those messages may block the peer's own pings, and ours keep
+ * it from treating the path, or the gateway, as dead.
  */
 final class HoldKeepalives {
     private static final Duration INTERVAL = Duration.ofMillis(400);
@@ -45,7 +45,7 @@ final class HoldKeepalives {
             paths.remove(paths.size() - 1);
         }
         for (int i = 0; i < kept; i++) {
-            // A peer that has never described itself checks nothing, and may not be one that can be pinged.
+            // A peer that has never sent its NID list does no health checks, and may not answer pings.
             if (paths.get(i).peer().info != null) {
                 discovery.probe(paths.get(i), INTERVAL, failure -> {});
             }

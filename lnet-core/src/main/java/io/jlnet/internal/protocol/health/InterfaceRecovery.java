@@ -6,7 +6,7 @@ import io.jlnet.internal.protocol.peers.Path;
 import io.jlnet.internal.protocol.policy.Setting;
 import io.jlnet.internal.runtime.loop.Timer;
 
-/** Raises the health that an interface was given by hand, at the pace of its paths. There may be no peer to ping. */
+/** Raises an interface's health that was set by hand, at the rate of path recovery. There may be no peer to ping. */
 final class InterfaceRecovery {
     private final Engine engine;
     private final Timer timer = new Timer(this::tick);

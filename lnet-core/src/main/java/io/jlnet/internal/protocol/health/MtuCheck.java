@@ -5,25 +5,25 @@ import io.jlnet.internal.runtime.loop.Scheduler;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Keeps pings from vouching for a path that drops only long packets, as one with a wrong MTU does. Where the link has
- * filler, pings wait behind that. Elsewhere a path that keeps failing at its first long message is kept out ever longer.
+ * Detects a path that passes pings but drops long packets, as one with a wrong MTU does. If the link can send padding,
+ * pings queue behind that. Otherwise a path that keeps failing at its first long message is held down for ever longer.
  */
 final class MtuCheck {
-    /** No RDMA packet carries more. */
+    /** The largest RDMA MTU. */
     private static final int FULL_PACKET = 4096;
-    /** A cable that is cut again just as it returns looks the same, once. */
+    /** One such failure could also be a cable that is cut again just as it comes back. */
     private static final int FAILURES_TO_HOLD_DOWN = 2;
 
     private static final long FIRST_HOLD_DOWN = TimeUnit.SECONDS.toNanos(30);
     private static final int MAX_DOUBLINGS = 4;
 
-    /** The length of the longest message on any path of the peer, since this one may have let none through. */
+    /** The length of the longest message on any path to the peer, since none may have passed on this one. */
     int longest;
 
     private final Path path;
     private final Scheduler clock;
 
-    /** Whether there were long messages since the last filler. */
+    /** Whether there were long messages since the last padding. */
     private boolean untested;
 
     private long testedAt;
@@ -46,7 +46,7 @@ final class MtuCheck {
         longestSinceReturn = Math.max(longestSinceReturn, path.longest);
         path.longest = 0;
         if (healthy && path.health() < Path.MAX_HEALTH) {
-            // A peer that restarts takes all its paths with it.
+            // Count it only if another path still works: a peer that restarts fails all its paths.
             boolean alone = path.peer().paths().anyMatch(other -> other.grade() == Path.Grade.HEALTHY);
             boolean noneMoved = path.longestMoved < Math.min(FULL_PACKET, longestSinceReturn);
             failuresInRow = alone && noneMoved ? failuresInRow + 1 : 0;
@@ -61,17 +61,17 @@ final class MtuCheck {
         return untested && path.isConnected();
     }
 
-    /** Returns whether filler has gone, behind which small messages and pings stop if the path drops it. */
+    /** Returns whether padding was sent. If the path drops it, small messages and pings stall behind it. */
     boolean testEvery(long nanos) {
         return untested && clock.now() - testedAt >= nanos && test() && canPad;
     }
 
-    /** Returns whether an answer will show that the path is fit. One to a ping that must dial first does not. */
+    /** Returns whether a reply will show that the path works. The reply to a ping that must dial first does not. */
     boolean beforePing() {
         return longest == 0 || (!path.isHealthy() && test());
     }
 
-    /** Returns false if there is no connection to put the filler on. */
+    /** Returns false if there is no connection to send the padding on. */
     private boolean test() {
         boolean padded = path.local.link().pad(path.remote.nid, longest);
         canPad |= padded;
@@ -83,7 +83,7 @@ final class MtuCheck {
         return true;
     }
 
-    /** Returns for how long pings are still to give the path no health. */
+    /** Returns how much longer answered pings must not raise the path's health. */
     long holdDownLeft() {
         if (healthy || canPad || failuresInRow < FAILURES_TO_HOLD_DOWN) {
             return 0;

@@ -19,14 +19,14 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells a dead net of a router from an idle one. When nothing has come from the net for as long as its nodes take to
- * check their gateway, it pings some of them. The net is reported down only if none answers.
+ * Tells a router's dead net from an idle one. When nothing has come from the net for as long as its nodes take to check
+ * their gateway, it pings some of them. The net is reported down only if none answers.
  */
 final class NetCheck {
     private static final int MAX_PINGS = 16;
     private static final long FIRST_RETRY = TimeUnit.SECONDS.toNanos(2);
 
-    /** What shows that nobody answers, rather than that this node could not ask. */
+    /** The failures which show that nobody answers, rather than that this node could not send the ping. */
     private static final Set<Reason> NO_ANSWER = Set.of(
             Reason.TIMED_OUT, Reason.NO_ROUTE, Reason.PEER_UNREACHABLE, Reason.NOT_LISTENING, Reason.CONNECTION_LOST);
 
@@ -38,7 +38,7 @@ final class NetCheck {
     private final Discovery discovery;
     private final Net net;
 
-    /** So that the rounds of one silence reach every node in turn. */
+    /** The paths pinged since the net fell silent, so that successive rounds reach every node. */
     private final Set<Path> pinged = new HashSet<>();
 
     private final List<Path> chosen = new ArrayList<>();
@@ -105,7 +105,7 @@ final class NetCheck {
         for (PeerInterface remote : batch) {
             if (remote.nid.net().equals(net) && engine.interfaces.find(remote.nid) == null) {
                 for (Path path : remote.paths()) {
-                    // A connection that this node has stopped reading is silent for that reason.
+                    // A connection with a deferred message is silent only because this node has stopped reading it.
                     sawHold |= path.held > 0;
                     if ((path.hasWorked() || path.uses > 0) && path.local.isUp() && !pinged.contains(path)) {
                         chosen.add(path);

@@ -14,17 +14,17 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Finds the dead paths to one peer, and brings them back. A path is given up only if it stays silent while the peer
- * answers on another. So neither a pause of this process nor one of the peer's gets a path blamed.
+ * Detects the dead paths to one peer, and recovers them. A path is given up only if it stays silent while the peer
+ * answers on another. So a pause of this process or of the peer does not fail a path.
  */
 final class PeerMonitor {
-    /** The failover time is this many ticks: up to two to notice the silence, one for a probe, and the strikes. */
+    /** The failover time in ticks: up to two to notice the silence, one to send a probe, and the silent ticks. */
     private static final int TICKS = 8;
 
     private static final int MAX_SILENT_TICKS = 5;
     private static final long USUAL_TICK = TimeUnit.MILLISECONDS.toNanos(Setting.FAILOVER_MS.byDefault / TICKS);
     private static final long STANDBY_INTERVAL = TimeUnit.SECONDS.toNanos(10);
-    /** A path that has never worked probably never will, so it is tried up to 2^this times more rarely. */
+    /** A path that has never worked probably never will, so its retry interval doubles up to this many times. */
     private static final int MAX_DOUBLINGS = 4;
 
     private static final long NEVER = Long.MAX_VALUE;
@@ -44,7 +44,7 @@ final class PeerMonitor {
         this.lastUsed = engine.loop.now();
     }
 
-    /** Returns whether a peer has a choice of paths. */
+    /** Returns whether a peer has several paths to choose from. */
     static boolean isNeeded(Engine engine, Peer peer) {
         return !peer.isGone() && peer.isMultiRail() && engine.paths.ranking.of(peer).length > 1;
     }
@@ -112,7 +112,7 @@ final class PeerMonitor {
         }
     }
 
-    /** Returns whether the path is under suspicion. */
+    /** Gives up a path that has been silent for too long. Returns whether the path is still suspect. */
     private boolean checkSilence(Prober prober, boolean peerIsAlive) {
         if (!prober.failsOver()) {
             return false;
@@ -145,12 +145,12 @@ final class PeerMonitor {
                     ? Math.max(0, prober.mtuCheck.holdDownLeft())
                     : Math.min(path.failedAt() + retryDelay(prober) - now, retryDelay(prober));
         }
-        // A standby is kept connected, and known to work, while the peer is busy.
+        // A standby path is kept connected and tested while the peer is in use.
         boolean standby = peerIsUsed && (!path.isConnected() || now - prober.pingedAt > STANDBY_INTERVAL);
         return !prober.heard && (prober.needsProbe || standby) ? 0 : NEVER;
     }
 
-    /** It grows with the time for which nobody has needed the peer. */
+    /** The delay grows with the time for which the peer has been unused. */
     private long retryDelay(Prober prober) {
         long min = TimeUnit.SECONDS.toNanos(engine.settings.get(Setting.RECOVERY_INTERVAL));
         int doublings = prober.path.hasWorked() ? 0 : Math.min(prober.misses, MAX_DOUBLINGS);

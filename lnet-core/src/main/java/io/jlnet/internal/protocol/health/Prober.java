@@ -12,14 +12,16 @@ import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Pings over one path, one at a time, and keeps the path's health by what comes of it. */
+/** Pings over one path, one ping at a time, and updates the path's health from the results. */
 final class Prober {
     private static final Duration MIN_PING_TIMEOUT = Duration.ofSeconds(3);
-    /** Silence on every path says nothing against any, but it must not keep the watch ticking for ever. */
+    /**
+     * Silence on all paths is not held against any at first, but it must not keep the peer's monitor ticking for ever.
+     */
     private static final int MAX_IGNORED_MISSES = 3;
 
     final Path path;
-    /** Whether the peer gave a sign of life on it since the look before. */
+    /** Whether the peer gave a sign of life on it since the previous sample. */
     boolean heard;
     /** Whether it has had traffic since the last probe. */
     boolean needsProbe;
@@ -53,14 +55,15 @@ final class Prober {
         this.gainedAt = pingedAt;
     }
 
-    /** Takes in what has happened since the last look, and returns whether there was traffic. */
+    /** Reads the path's activity since the last sample, and returns whether there was traffic. */
     boolean sample() {
         activity.sample(pathAlone);
         boolean used = activity.used || path.movable > 0 || path.held > 0 || path.longUnderWay > 0;
         mtuCheck.sample();
         heard = activity.heard;
         needsProbe |= used;
-        // Under loss a ping can wait long behind bulk. The device's word clears this path, though not the peer.
+        // Under packet loss a ping can wait long behind bulk. Progress reported by the device shows that this path
+        // works, though not that the peer is alive.
         long before = progress;
         progress = path.local.link().progress(path.remote.nid);
         if (heard || isBlockedByUs() || (progress != before && path.isConnected())) {
@@ -73,7 +76,9 @@ final class Prober {
         return used;
     }
 
-    /** What this node holds may be what keeps the answer away, and a link without a device's word cannot tell. */
+    /**
+     * A deferred message may be blocking the reply, and a link that reports no device progress cannot rule that out.
+     */
     private boolean isBlockedByUs() {
         return path.held > 0 && progress == 0;
     }
@@ -86,7 +91,7 @@ final class Prober {
         return pinging || ((needsProbe || (mtuCheck.isTestDue() && failsOver())) && path.isHealthy() && misses == 0);
     }
 
-    /** A dial may take its time, unless messages wait for it that could go elsewhere. */
+    /** A slow dial is not suspect, unless messages that could take another path wait for it. */
     boolean isSuspect() {
         return pinging && !heard && !isBlockedByUs() && (path.isConnected() || path.movable > 0);
     }
@@ -146,7 +151,7 @@ final class Prober {
             return;
         }
         if (!path.isConnected() && path.load == 0) {
-            // A fresh dial gets through a mended rail sooner than an old one that has backed off.
+            // A new dial gets through a repaired rail sooner than an old one that has backed off.
             giveUp(new Fault(Reason.PEER_UNREACHABLE, why.detail()));
         } else if (misses >= MAX_IGNORED_MISSES) {
             engine.liveness.recordFailure(path, why);
@@ -155,7 +160,7 @@ final class Prober {
         }
     }
 
-    /** Leaves a path whose interface has gone down without waiting for silence, if there is a better. */
+    /** Gives up at once a path whose interface has gone down, if a healthy one exists. */
     void leaveIfDown(Path best) {
         boolean down = !path.local.isUp();
         if (down && !leftAsDown && best.isHealthy() && (path.isConnected() || path.load > 0)) {

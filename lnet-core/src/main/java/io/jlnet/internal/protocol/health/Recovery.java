@@ -11,8 +11,8 @@ import java.util.HashSet;
 import java.util.Set;
 
 /**
- * Pings back to full health the paths of peers that have no {@link PeerMonitor}. A peer whose connection has ended is
- * left alone: it may be a client that has gone, and its next connection makes the path whole.
+ * Pings back to full health the paths of peers that have no {@link PeerMonitor}. A disconnected peer is left alone: it
+ * may be a client that has exited, and its next connection restores the path's health.
  */
 final class Recovery {
     private static final Duration PING_TIMEOUT = Duration.ofSeconds(3);

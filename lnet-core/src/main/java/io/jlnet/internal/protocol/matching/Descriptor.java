@@ -40,7 +40,7 @@ public abstract class Descriptor extends Linked<Descriptor> {
         return (options & bit(option)) != 0;
     }
 
-    /** Makes the whole descriptor available again. */
+    /** Resets the threshold and the local offset. */
     final void rewind() {
         requestsLeft = threshold;
         nextOffset = 0;
@@ -58,7 +58,7 @@ public abstract class Descriptor extends Linked<Descriptor> {
                 && (peer == Nid.ANY || peers.isSamePeer(peer, request.source));
     }
 
-    /** Gives an accepted request its bytes, or returns false if it does not fit. */
+    /** Assigns an accepted request its range of the buffer, or returns false if it does not fit. */
     public final boolean place(Inbound request) {
         long wanted = requestedLength(request.header);
         long start = has(MatchOption.REMOTE_OFFSET) ? Integer.toUnsignedLong(request.header.offset) : nextOffset;

@@ -10,7 +10,9 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The match entries of one portal. Those without ignore bits are hashed, so a request costs the same among many. */
+/**
+ * The match entries of one portal. Those without ignore bits are hashed, so matching does not slow with their number.
+ */
 public final class Portal {
     private final LinkedQueue<Descriptor> wildcards = new LinkedQueue<>();
     private final LinkedQueue<Descriptor> fallbacks = new LinkedQueue<>();

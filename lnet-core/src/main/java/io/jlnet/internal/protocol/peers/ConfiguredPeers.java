@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The rules for giving a peer its NIDs by hand. A refused change changes nothing. */
+/** Adds, changes and deletes the peers that are configured by hand. A refused change has no effect. */
 public final class ConfiguredPeers {
     private ConfiguredPeers() {}
 
@@ -47,7 +47,7 @@ public final class ConfiguredPeers {
         table.get(primary).peer.setLocked(true);
     }
 
-    /** Gives the peers that have these NIDs a state. One that is no longer discovered is asked at its next message. */
+    /** Sets the state of the peers with these NIDs. One marked as not discovered is pinged at its next message. */
     public static void setState(PeerTable table, List<Nid> nids, PeerState state) throws LnetException {
         for (Nid nid : nids) {
             PeerInterface known = table.find(nid);
@@ -60,11 +60,11 @@ public final class ConfiguredPeers {
         }
         for (Nid nid : nids) {
             Peer peer = table.get(nid).peer;
-            // What it last said was not merged while it was configured.
+            // Its last NID list was not merged while it was configured.
             if (!state.discovered() || (peer.configured && !state.configured())) {
                 peer.forgetDiscovery();
             }
-            // A gateway's routes are judged by what it last said.
+            // A gateway's last ping reply decides whether its routes are up, so it is kept.
             if (!state.discovered() && !peer.isGateway) {
                 peer.info = null;
             }
@@ -75,7 +75,7 @@ public final class ConfiguredPeers {
         }
     }
 
-    /** A NID that was only ever heard from belongs to nobody yet. */
+    /** A NID that has only been seen in traffic belongs to no peer yet, and is free. */
     private static void requireFree(@Nullable PeerInterface wanted, Nid primary) throws LnetException {
         if (wanted != null
                 && (wanted.peer.configured || wanted.peer.isLocked() || wanted.peer.interfaces.size() > 1)

@@ -16,7 +16,7 @@ import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Turns what links say of their connections into the state of peers, and tells the listeners. */
+/** Derives the state of peers from their links' connection events, and tells the listeners. */
 public final class Liveness {
     private static final Logger LOG = LoggerFactory.getLogger(Liveness.class);
 
@@ -46,7 +46,7 @@ public final class Liveness {
         if (!path.isSetLow()
                 && (!remote.peer.isMultiRail()
                         || remote.peer.paths().noneMatch(other -> other.grade() == Path.Grade.HEALTHY))) {
-            // With nothing better to use meanwhile, there is no point in asking for proof.
+            // There is no healthy path to use instead, so this one need not recover by pings first.
             path.setHealth(Path.MAX_HEALTH);
         }
         path.connect();
@@ -74,7 +74,7 @@ public final class Liveness {
             remote.peer.forgetDiscovery();
         }
         if (changed && !remote.isConnected()) {
-            // Our own shutdown is no news about the peer, and a failover has a line of its own.
+            // Our own shutdown says nothing about the peer, and a failover is logged separately.
             if (why.reason() != Reason.SHUT_DOWN && !remote.peer.isConnected()) {
                 log.info(LOG, "Peer {} is down: {}", nid, why.detail());
             }

@@ -19,7 +19,7 @@ public abstract class LocalEnd {
     public final OutstandingCredits outstanding = new OutstandingCredits();
     public final Statistics statistics = new Statistics();
 
-    /** What is left of a health that was set by hand. A new path starts with it. */
+    /** The health that was set by hand, as far as it has recovered. A new path starts with it. */
     public int health = Path.MAX_HEALTH;
 
     /** Set once it is being removed. */
@@ -31,7 +31,7 @@ public abstract class LocalEnd {
         this.credits = new CreditPool<>(settings.config().credits());
     }
 
-    /** Returns how many messages one peer may have given this interface to forward. */
+    /** Returns how many of one peer's messages this interface may hold for forwarding. */
     public int routerCreditsPerPeer() {
         NetConfig config = settings.config();
         return config.peerBufferCredits() > 0 ? config.peerBufferCredits() : config.peerCredits();

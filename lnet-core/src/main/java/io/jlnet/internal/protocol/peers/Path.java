@@ -7,13 +7,13 @@ import io.jlnet.internal.runtime.collections.LinkedQueue;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** One of this node's interfaces and one of a peer's. Health belongs to the pair, since either may work with others. */
+/** A local interface paired with a peer's. Health belongs to the pair, since either end may work with others. */
 public final class Path {
     public static final int MAX_HEALTH = PathStatus.MAX_HEALTH;
     /** From this length on, a payload may take another connection than pings do, and needs longer packets. */
     public static final int LONG = 900;
 
-    /** How fit a path is for traffic, the best first. A connection comes before health, since a dial may hang. */
+    /** How usable a path is, the best first. Being connected counts more than health, since a dial may hang. */
     public enum Grade {
         HEALTHY,
         RECOVERING,
@@ -24,11 +24,11 @@ public final class Path {
         DOWN_HERE
     }
 
-    /** However often it has failed, a path is whole after so many answers in a row. */
+    /** However often it has failed, this many answered pings in a row restore a path's full health. */
     private static final int MAX_RECOVERY_PINGS = 10;
-    /** One failure shows as several: the engine gives up, and then the driver reports the end. */
+    /** Failures this close together count as one: the engine gives up, and then the driver reports the disconnect. */
     private static final long SAME_FAILURE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
-    /** A path that fails again this soon is dead or flapping, and has to give the most proof. */
+    /** A path that fails again this soon is dead or flapping, and drops to the lowest health. */
     private static final long FLAP_NANOS = TimeUnit.MINUTES.toNanos(1);
 
     public final LocalEnd local;
@@ -36,10 +36,10 @@ public final class Path {
 
     public final LinkedQueue<PendingResponse> pendingResponses = new LinkedQueue<>();
 
-    /** Its place among its peer's paths; those that share the traffic have the same, and the first is 0. */
+    /** Its rank among its peer's paths, from 0. Paths of one tier share the traffic. */
     public int tier;
 
-    /** What the rules make of it, and the version of them that it is for. */
+    /** Its rank under the rules, and the version of the rules that it was computed for. */
     public @Nullable Rank rank;
 
     public int rankedFor;
@@ -47,33 +47,33 @@ public final class Path {
     public long load;
 
     public long carried;
-    /** The messages on it now that could take another path, and those that have passed the queues. */
+    /** The counts of its current messages that could take another path, and of those that bypassed the queues. */
     public int movable;
 
     public int urgent;
-    /** The incoming messages that this node has put off, and that may be holding up all behind them. */
+    /** The count of deferred incoming messages, which may be blocking all later ones on their connection. */
     public int held;
 
-    /** Whether the health monitor knows of those. */
+    /** Whether the health monitor has been told of the deferred messages. */
     public boolean holdNoted;
-    /** The messages on it that have their peer credit and wait for one of the interface. */
+    /** The count of its messages that have a peer credit and wait for an interface credit. */
     public int waitingForInterface;
-    /** The long messages that are going or coming now. */
+    /** The count of long messages in flight, in either direction. */
     public int longUnderWay;
-    /** The length of the longest since the health monitor last cleared this. */
+    /** The length of the longest message since the health monitor last cleared this. */
     public int longest;
-    /** The same for those that the link has moved whole. */
+    /** As {@link #longest}, for the messages that the link has transferred completely. */
     public int longestMoved;
     /** Whether a dial has hung, and none has succeeded since. */
     public boolean dialHung;
-    /** The count of applications' messages that have gone or come. */
+    /** The count of application messages sent or received. */
     public long uses;
-    /** Whether its watchers have been told of a use. They clear this to hear of the next. */
+    /** Whether the health monitor has been told of a use. It clears this to be told of the next. */
     public boolean used;
     /** The count of the peer's signs of life on it. */
     public long signsOfLife;
 
-    /** The pings that have tried it since it was last whole, and the time of the next. These are only shown. */
+    /** The recovery pings since it last had full health, and the time of the next. Only for display. */
     public long recoveryPings;
 
     public boolean pingPlanned;
@@ -118,7 +118,7 @@ public final class Path {
         return health == MAX_HEALTH ? Grade.UNTRIED : Grade.FAILED;
     }
 
-    /** Returns whether nothing is known against it. */
+    /** Returns whether it has full health and neither end is down. */
     public boolean isHealthy() {
         return health == MAX_HEALTH && local.isUp() && !remote.reportedDown;
     }
@@ -127,7 +127,7 @@ public final class Path {
         return !local.isUp() || remote.reportedDown;
     }
 
-    /** A long message begins, with 1, or ends, with -1. */
+    /** {@code sign} is 1 when a long message starts, and -1 when it ends. */
     public void countLong(int length, int sign) {
         longUnderWay += sign;
         longest = Math.max(longest, length);
@@ -166,14 +166,14 @@ public final class Path {
         if (health == MAX_HEALTH || since > SAME_FAILURE_NANOS) {
             int floor = Math.max(0, MAX_HEALTH - MAX_RECOVERY_PINGS * sensitivity);
             int lowered = since < FLAP_NANOS ? floor : Math.max(floor, health - sensitivity);
-            // The first fault says what happened; the later ones only that it lasts.
+            // Keep the first fault, which gives the cause. Later ones only show that it persists.
             lastFault = health == MAX_HEALTH || lastFault == null ? why : lastFault;
             failedAt = now;
             setHealth(Math.min(health, lowered));
         }
     }
 
-    /** Tells all that wait for a response that none can come this way. */
+    /** Tells every operation that awaits a response on this path that none can come. */
     public void abandon(Fault why) {
         for (PendingResponse each = pendingResponses.peek(), next; each != null; each = next) {
             next = each.next();
@@ -185,7 +185,7 @@ public final class Path {
         return !connected && load == 0 && held == 0 && pendingResponses.isEmpty();
     }
 
-    /** Has it pinged until it is whole, even if it has no connection and is its peer's only path. */
+    /** Has it pinged until it has full health, even if it has no connection and is its peer's only path. */
     public void askForRecovery() {
         recoveryAsked = health < MAX_HEALTH;
     }
@@ -194,7 +194,7 @@ public final class Path {
         return health < MAX_HEALTH && (connected || recoveryAsked);
     }
 
-    /** Returns whether its health was lowered by hand, and has not come back since. Only pings then raise it. */
+    /** Returns whether its health was lowered by hand and has not recovered since. Only pings then raise it. */
     public boolean isSetLow() {
         return setLow;
     }
@@ -213,7 +213,7 @@ public final class Path {
         peer().changed();
     }
 
-    /** Says what is wrong with it, or returns null if nothing is known to be. */
+    /** Returns what is wrong with it, or null if no problem is known. */
     public @Nullable String trouble() {
         return switch (grade()) {
             case HEALTHY, UNTRIED -> null;

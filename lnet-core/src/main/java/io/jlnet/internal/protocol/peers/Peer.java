@@ -9,26 +9,26 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Another node: its interfaces, the primary one first, the paths to it, and how far discovery has come. */
+/** Another node: its interfaces (the primary one first), the paths to it, and its discovery state. */
 public final class Peer extends Linked<Peer> {
     final List<PeerInterface> interfaces = new ArrayList<>();
     boolean multiRail;
     boolean configured;
 
-    /** When its primary NID was locked, as a count of locks, or 0 if it is not. */
+    /** The table's lock counter when its primary NID was locked, or 0 if it is not locked. */
     long lockedAt;
-    /** When one of its NIDs was last looked up, as a count of look-ups. */
+    /** The table's look-up counter when one of its NIDs was last looked up. */
     long lastLookUp;
 
-    /** Whether discovery has been set off since the peer last came up. */
+    /** Whether discovery has been started since the peer last came up. */
     public boolean contacted;
     /** The sequence number of our own NID list that the peer has been sent, or 0. */
     public int pushedSequence;
     /** The sequence number of the newest NID list heard from the peer since it last came up, or 0. */
     public int heardSequence;
-    /** The table's count of our additions when it last acknowledged a list with all our NIDs, or 0. */
+    /** {@link PeerTable#ownAdditions} when it last acknowledged a push with all our NIDs, or 0. */
     private int knownAdditions;
-    /** What it last said of itself. */
+    /** Its latest ping reply or push. */
     public @Nullable PingInfo info;
 
     /** Its paths by tier, or null if they have to be ranked again. */
@@ -36,7 +36,7 @@ public final class Peer extends Linked<Peer> {
 
     /** The version of the rules and interfaces that they were ranked for. */
     public int rankedFor;
-    /** What listeners were last told of the way that its traffic takes. */
+    /** The transport state that listeners were last told of. */
     public @Nullable String announced;
 
     public boolean isGateway;
@@ -64,12 +64,12 @@ public final class Peer extends Linked<Peer> {
         return interfaces.stream().anyMatch(PeerInterface::isConnected);
     }
 
-    /** Returns whether forgetting it would lose nothing that cannot be learnt again. */
+    /** Returns whether it can be deleted without losing anything that cannot be discovered again. */
     boolean isIdle() {
         return !configured && !isLocked() && !isGateway && interfaces.stream().allMatch(PeerInterface::isIdle);
     }
 
-    /** One that has been heard from keeps its NIDs, unless it says itself that the claimant is the same node. */
+    /** A peer that has been in contact keeps its NIDs, unless its own NID list includes the claimant. */
     boolean givesUpNidsTo(Nid claimant) {
         return !configured && (info == null ? !contacted : info.nids().contains(claimant));
     }
@@ -103,12 +103,12 @@ public final class Peer extends Linked<Peer> {
         return multiRail && (knownAdditions == table.ownAdditions || configured);
     }
 
-    /** It has acknowledged a list with all our NIDs, and so takes them for one node. */
+    /** The peer has acknowledged a push with all our NIDs, and so knows that they belong to one node. */
     public void onPushAcknowledged() {
         knownAdditions = table.ownAdditions;
     }
 
-    /** The peer may have restarted, and so know nothing of this node. */
+    /** Call when the peer may have restarted, and so may know nothing of this node. */
     public void forgetDiscovery() {
         contacted = false;
         knownAdditions = 0;

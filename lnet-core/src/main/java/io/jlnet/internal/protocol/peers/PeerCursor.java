@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableMap;
 
-/** Goes in batches through the NIDs that a table had when it began, while the table changes between them. */
+/** Iterates in batches over the NIDs that a table had at the start. The table may change between batches. */
 public final class PeerCursor {
     private final NavigableMap<Long, PeerInterface> bySerial;
     private final long last;
@@ -20,7 +20,7 @@ public final class PeerCursor {
         return next != null && next <= last;
     }
 
-    /** Returns the next interfaces, whose peers have about so many NIDs in all. */
+    /** Returns the next interfaces, whose peers have about {@code max} NIDs in total. */
     public List<PeerInterface> nextInterfaces(int max) {
         List<PeerInterface> batch = new ArrayList<>();
         int nids = 0;
@@ -35,7 +35,7 @@ public final class PeerCursor {
         return batch;
     }
 
-    /** Returns each peer at its oldest NID. One that gains or loses NIDs meanwhile may be missed, or come twice. */
+    /** Returns each peer at its oldest NID. One whose NIDs change meanwhile may be missed, or returned twice. */
     public List<Peer> nextPeers(int max) {
         return nextInterfaces(max).stream()
                 .filter(remote -> remote.peer.interfaces.stream().allMatch(other -> other.serial >= remote.serial))

@@ -16,16 +16,16 @@ import org.jspecify.annotations.Nullable;
 public final class PeerInterface {
     public final Nid nid;
     public final PeerCredits<Outbound> credits = new PeerCredits<>(8);
-    /** For the messages that it has given this node to forward. */
+    /** The credits for its messages that this node forwards. */
     public final CreditPool<Inbound> routerCredits = new CreditPool<>(8);
 
     public final Statistics statistics = new Statistics();
-    /** The NID of ours that it has been sent routed messages from. */
+    /** The local NID that routed messages to it have used as their source. */
     public Nid routedFrom = Nid.ANY;
 
     final long serial;
     Peer peer;
-    /** Whether its node's latest list has it as down. */
+    /** Whether the peer's latest NID list reports it as down. */
     boolean reportedDown;
 
     @Nullable
@@ -34,7 +34,7 @@ public final class PeerInterface {
     @Nullable
     Fault lastError;
 
-    /** The RDMA NIDs that it last became the successor of. */
+    /** The RDMA NIDs that it last replaced, when its peer fell back to TCP. */
     List<Nid> predecessors = List.of();
 
     private final List<Path> paths = new ArrayList<>(1);
@@ -51,7 +51,7 @@ public final class PeerInterface {
         return peer;
     }
 
-    /** Returns the paths that have been asked for so far. */
+    /** Returns the paths that have been created so far. */
     public List<Path> paths() {
         return Collections.unmodifiableList(paths);
     }

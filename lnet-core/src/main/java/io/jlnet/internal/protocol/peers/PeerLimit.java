@@ -12,9 +12,11 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Holds the peer table to {@link Limit#PEERS}, by forgetting idle peers and only then refusing new ones. */
+/** Keeps the peer table within {@link Limit#PEERS}: evicts idle peers first, and only then refuses new ones. */
 public final class PeerLimit {
-    /** A search reads the whole table, so it frees this share of it at once, and is not repeated straight away. */
+    /**
+     * An eviction scans the whole table, so it frees an eighth of the limit at once and is not repeated straight away.
+     */
     private static final int BATCH_SHARE = 8;
 
     private static final long PAUSE_PER_1024_NIDS = TimeUnit.MILLISECONDS.toNanos(4);
@@ -35,7 +37,7 @@ public final class PeerLimit {
         return table.size() >= guards.limit(Limit.PEERS);
     }
 
-    /** Makes room for those of the NIDs that have no record, or returns the refusal. The others keep theirs. */
+    /** Makes room for those NIDs that are not in the table, or returns the refusal. None of the NIDs is evicted. */
     public @Nullable Fault admit(List<Nid> nids) {
         List<Nid> unknown =
                 nids.stream().distinct().filter(nid -> table.find(nid) == null).toList();

@@ -18,7 +18,7 @@ public final class PeerTable {
 
     private final Map<Nid, PeerInterface> byNid = new HashMap<>();
 
-    /** In the order of their arrival, which a cursor can take up anywhere. */
+    /** In order of addition, so that a cursor can resume anywhere. */
     private final NavigableMap<Long, PeerInterface> bySerial = new TreeMap<>();
 
     long locks;
@@ -27,13 +27,13 @@ public final class PeerTable {
 
     /** How often this node has gained a NID, counted from 1. */
     int ownAdditions = 1;
-    /** For an RDMA NID that its peer has given up for TCP, that peer's tcp NID. */
+    /** Maps an RDMA NID whose peer has fallen back to TCP to that peer's tcp NID. */
     private final Map<Nid, Nid> successors = new HashMap<>();
 
     private int nextSweep = FIRST_SWEEP;
     private long lookUps;
 
-    /** Messages come and go in runs, and this spares all but the first of a run the map. */
+    /** The last look-up. Messages come in runs for one peer, so this saves most map look-ups. */
     private @Nullable PeerInterface latest;
 
     private final LinkedQueue<Peer> changed = new LinkedQueue<>();
@@ -91,8 +91,8 @@ public final class PeerTable {
     }
 
     /**
-     * Any header can make a record, so once there are many, those that hold nothing of worth are dropped. Looks at so
-     * many NIDs, and returns whether it has more to look at.
+     * Any header can add a record, so once there are many, the disposable ones are deleted. Checks about {@code max}
+     * NIDs, and returns whether more remain.
      */
     public boolean sweep(int max) {
         PeerCursor cursor = sweeping;
@@ -118,7 +118,7 @@ public final class PeerTable {
         return new PeerCursor(bySerial, serials);
     }
 
-    /** This node has a NID that no peer has acknowledged yet. */
+    /** Call when this node gains a NID, which no peer has acknowledged yet. */
     public void noteOwnAddition() {
         ownAdditions++;
     }
@@ -138,17 +138,17 @@ public final class PeerTable {
     }
 
     /**
-     * Takes a list as the whole of the peer that sent it. A list that leaves out its sender is not believed, and
-     * neither is a claim to a NID of another peer that has been heard from, unless that one lists the sender.
+     * Replaces the sender's NIDs with its list. A list that omits the sender is ignored. So is a claim to a NID of
+     * another peer that has been in contact, unless that peer lists the sender.
      *
-     * @return the NIDs that it was not granted
+     * @return the NIDs that the sender was not granted
      */
     public List<Nid> merge(Nid sender, List<Nid> nids) {
         Peer peer = get(sender).peer;
         if (!nids.contains(sender) || peer.configured) {
             return List.of();
         }
-        // Judged first, since each move changes what is left of the other peer.
+        // Decide all claims before moving any NID, since each move changes the other peer.
         List<PeerInterface> granted = nids.stream()
                 .distinct()
                 .map(this::get)
@@ -168,7 +168,7 @@ public final class PeerTable {
         return nids.stream().filter(nid -> get(nid).peer != peer).toList();
     }
 
-    /** Of the locked primary NIDs that a merge brings together, the earliest leads, and the peer takes over its lock. */
+    /** If a merge joins several locked primary NIDs, the earliest becomes primary, and the peer takes over its lock. */
     private static List<PeerInterface> withLockedPrimary(Peer peer, List<PeerInterface> granted) {
         List<PeerInterface> all = new ArrayList<>(granted);
         if (peer.isLocked() && !all.contains(peer.interfaces.get(0))) {
@@ -201,7 +201,7 @@ public final class PeerTable {
         successor.predecessors.forEach(nid -> successors.remove(nid, successor.nid));
     }
 
-    /** Knows a peer by one NID alone again, since it no longer takes part in discovery. */
+    /** Reduces a peer to one NID, since it no longer takes part in discovery. */
     public void split(Nid sender) {
         PeerInterface heard = get(sender);
         Peer peer = heard.peer;
@@ -211,7 +211,7 @@ public final class PeerTable {
         }
     }
 
-    /** Keeps what a peer has said of itself, and of each of its interfaces. */
+    /** Stores a peer's ping reply or push, with the status of each of its interfaces. */
     public void note(Peer peer, PingInfo info) {
         peer.info = info;
         peer.heardSequence = info.sequence();
@@ -229,7 +229,7 @@ public final class PeerTable {
 
     private void detach(PeerInterface dropped) {
         move(dropped, new Peer(this));
-        // A second record of the NID would have credits of its own.
+        // Keep the record while it is in use: a second one for the NID would have separate credits.
         if (!dropped.isConnected() && dropped.credits.isIdle() && dropped.routerCredits.isIdle()) {
             forget(dropped);
         }

@@ -3,8 +3,8 @@ package io.jlnet.internal.protocol.peers;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.runtime.collections.Linked;
 
-/** What waits on a path for a response. */
+/** An operation that waits on a path for its ACK or REPLY. */
 public abstract class PendingResponse extends Linked<PendingResponse> {
-    /** No answer can come to what has been sent. */
+    /** No response can arrive for what has already been sent. */
     public abstract void onPathLost(Fault why);
 }

@@ -18,7 +18,7 @@ public enum HealthError {
         return this == REMOTE_DROPPED || this == REMOTE_ERROR || this == REMOTE_TIMEOUT;
     }
 
-    /** Returns whether the kernel sends a message again that has failed so. */
+    /** Returns whether the kernel resends a message that failed with this error. */
     public boolean allowsResend() {
         return this != LOCAL_ERROR && this != REMOTE_ERROR && this != REMOTE_TIMEOUT && this != NETWORK_TIMEOUT;
     }

@@ -18,7 +18,7 @@ public enum InertSetting {
         this.why = why;
     }
 
-    /** Returns a value that the kernel would take too, so that a file tried here does not fail there. */
+    /** Accepts only values that the kernel accepts too, so that a file tested here does not fail there. */
     public long check(long value) {
         long max = switch (this) {
             case RESPONSE_TRACKING -> 3;

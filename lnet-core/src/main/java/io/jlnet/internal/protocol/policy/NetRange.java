@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class NetRange {
     private static final Pattern FORM = Pattern.compile("(?:([^@\\s]+)@)?([a-z][a-z0-9]*[a-z])(\\*|\\[[^\\]@]*\\])");
 
-    /** Its addresses are plain numbers, so a list of its NIDs is a set of numbers. */
+    /** This net type's addresses are plain numbers, so a {@link NidList} on it can serve as a set of net numbers. */
     private static final Net NUMBERED = Net.parse("gni");
 
     private final @Nullable String addresses;

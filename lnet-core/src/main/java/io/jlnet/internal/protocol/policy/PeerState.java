@@ -1,6 +1,6 @@
 package io.jlnet.internal.protocol.policy;
 
-/** What jlnet has of the bits that lnetctl calls {@code peer state}. */
+/** The bits of lnetctl's {@code peer state} that jlnet supports. */
 public record PeerState(boolean multiRail, boolean configured, boolean discovered, boolean locked) {
     private static final int MULTI_RAIL = 1;
     private static final int CONFIGURED = 1 << 3;

@@ -2,7 +2,7 @@ package io.jlnet.internal.protocol.policy;
 
 import java.util.Comparator;
 
-/** How much a pair of interfaces is wanted, health aside. Lower comes first, and pairs of one rank share the traffic. */
+/** The preference for a pair of interfaces, health aside. Lower comes first, and pairs of equal rank share traffic. */
 public record Rank(int net, int source, int destination, boolean paired, boolean rdma) implements Comparable<Rank> {
     private static final Comparator<Rank> BY_RULES = Comparator.comparing(Rank::net, Integer::compareUnsigned)
             .thenComparing(Rank::source, Integer::compareUnsigned)

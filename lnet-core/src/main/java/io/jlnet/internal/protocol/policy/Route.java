@@ -4,7 +4,7 @@ import io.jlnet.lnet.Net;
 import io.jlnet.lnet.Nid;
 
 /**
- * The way to a remote net.
+ * A route to a remote net.
  *
  * @param hops 1 to 255, or {@link #UNKNOWN_HOPS}
  * @param priority 0 is the first
@@ -24,7 +24,7 @@ public record Route(Net net, Nid gateway, int hops, int priority) {
         }
     }
 
-    /** Returns a number by which the more wanted route is the lower. */
+    /** Returns its cost from priority and hops. The lowest is preferred. */
     public long cost() {
         return (long) priority << 8 | Math.max(1, hops);
     }

@@ -28,7 +28,7 @@ public record Rule(
         }
     }
 
-    /** Returns the length of what it names, as text. */
+    /** Returns the total length of its scopes as text. */
     public int characters() {
         return lengthOf(source) + lengthOf(destination) + lengthOf(gateway);
     }

@@ -25,7 +25,7 @@ public final class Rules {
         }
     }
 
-    /** Takes rules of which no two name the same things. */
+    /** No two of the rules may have the same scopes. */
     public void replaceAll(List<Rule> others) {
         rules.clear();
         rules.addAll(others);
@@ -36,7 +36,7 @@ public final class Rules {
         return List.copyOf(rules);
     }
 
-    /** Inserts a rule, or appends it if the index is out of range. It replaces one that names the same things. */
+    /** Inserts a rule, or appends it if the index is out of range. It replaces one with the same scopes. */
     public void add(Rule rule, int index) {
         if (!rules.removeIf(rule::namesTheSameAs) && rules.size() == MAX_RULES) {
             throw new IllegalArgumentException("a node has at most " + MAX_RULES + " rules");

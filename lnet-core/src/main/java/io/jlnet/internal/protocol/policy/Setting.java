@@ -17,7 +17,7 @@ public enum Setting {
     TRANSACTION_TIMEOUT(50, 1, 86_400),
     HEALTH_SENSITIVITY(100, 0, 1000),
     RECOVERY_INTERVAL(1, 1, 900),
-    /** The most seconds between two tries of a failed path. */
+    /** The longest time between two pings of a failed path, in seconds. */
     MAX_RECOVERY_PING_INTERVAL(900, 1, Integer.MAX_VALUE),
     /** How long a busy path may be silent while its peer answers on another; 0 is for ever. */
     FAILOVER_MS(2000, 0, 3_600_000),

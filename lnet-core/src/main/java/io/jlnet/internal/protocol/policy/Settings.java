@@ -10,7 +10,7 @@ public final class Settings {
     private final AtomicLongArray values = new AtomicLongArray(
             Stream.of(Setting.values()).mapToLong(each -> each.byDefault).toArray());
 
-    /** For those whose range fits. */
+    /** Only for settings whose range fits in an int. */
     public int get(Setting setting) {
         return Math.toIntExact(getLong(setting));
     }
@@ -27,7 +27,7 @@ public final class Settings {
         return Duration.ofSeconds(get(setting));
     }
 
-    /** Returns whether that is a change. */
+    /** Returns whether the value changed. */
     public boolean set(Setting setting, long value) {
         return values.getAndSet(setting.ordinal(), setting.check(value)) != value;
     }

@@ -3,7 +3,7 @@ package io.jlnet.internal.protocol.policy;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.Nid;
 
-/** Names the tcp interface that stands beside an o2ib one, or in for it. */
+/** Gives the NID of the tcp interface that accompanies an o2ib one, or replaces it. */
 public final class Twins {
     private Twins() {}
 

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 public final class RouteState {
     public final Route route;
     public final Gateway gateway;
-    /** Routes of one cost take turns. */
+    /** When it was last chosen, for round-robin among routes of equal cost. */
     public long lastTurn;
 
     private @Nullable String trouble;
@@ -31,7 +31,7 @@ public final class RouteState {
         return singleHop;
     }
 
-    /** Judges it by what the gateway last said of itself, and returns whether it went up or down. */
+    /** Updates its state from the gateway's latest ping reply or push, and returns whether it went up or down. */
     boolean review(@Nullable PingInfo info, boolean needsFarSide) {
         boolean wasUp = trouble == null;
         singleHop = route.hops() == 1

@@ -127,7 +127,7 @@ public final class RouteTable {
         index.values().removeIf(List::isEmpty);
     }
 
-    /** Judges a gateway's routes again, and logs each that went up or down. */
+    /** Updates the state of a gateway's routes, and logs each that went up or down. */
     public void review(Gateway gateway) {
         for (RouteState state : through(gateway)) {
             if (review(state)) {

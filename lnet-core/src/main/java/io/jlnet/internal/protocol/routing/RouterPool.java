@@ -30,24 +30,24 @@ public final class RouterPool {
         this.credits = new CreditPool<>(wanted);
     }
 
-    /** For the holder of a credit. Returns null if the node's pool has no more. */
+    /** The caller must hold a credit. Returns null if the node's pool is exhausted. */
     public @Nullable Memory take(Buffers buffers) {
         if (size == 0) {
             return Memory.EMPTY;
         }
         if (idle.isEmpty() && !allocate(buffers)) {
-            // Until the queue has drained, messages wait for the buffers that there are.
+            // Until the queue has drained, messages wait for the existing buffers.
             credits.resize(Math.max(1, allocated));
         }
         return idle.pollLast();
     }
 
-    /** Returns whether {@link #take} would have to make a buffer. */
+    /** Returns whether {@link #take} would have to allocate a buffer. */
     public boolean isExhausted() {
         return size > 0 && idle.isEmpty();
     }
 
-    /** Makes its first buffer ahead of need, if the node's pool has room. */
+    /** Allocates its first buffer in advance, if the node's pool has room. */
     public void allocateFirst(Buffers buffers) {
         if (size > 0 && allocated == 0) {
             allocate(buffers);
@@ -64,7 +64,7 @@ public final class RouterPool {
         }
     }
 
-    /** Returns whether some of its buffers are out, and so will come back. */
+    /** Returns whether some of its buffers are in use, and so will be returned. */
     public boolean hasBuffersInUse() {
         return allocated > idle.size();
     }
@@ -76,7 +76,7 @@ public final class RouterPool {
         }
     }
 
-    /** Takes a credit back, and returns the message that has it now. */
+    /** Returns a credit to the pool. The result is the waiting message that gets it, or null. */
     public @Nullable Inbound release() {
         if (credits.waiting().isEmpty()) {
             credits.resize(wanted);

@@ -20,7 +20,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Says why traffic takes the way that it does, or why it has none. */
+/** Explains why a peer's traffic takes its current path, or why there is none. */
 public final class PathExplainer {
     private record Transport(
             Nid peer,
@@ -52,10 +52,10 @@ public final class PathExplainer {
         Net net = used.local.nid.net();
         if (!used.isHealthy()) {
             Net tried = used.isConnected() && !used.isDown() ? net : null;
-            return new Transport(nids.get(0), nids, tried, null, true, "no path is sound: " + used.trouble());
+            return new Transport(nids.get(0), nids, tried, null, true, "no path is healthy: " + used.trouble());
         }
         Rank rank = ranking.rankOf(used);
-        // A pair of equal rank that never worked is no loss: rails on separate subnets have many.
+        // A pair of equal rank that never worked is no degradation: rails on separate subnets have many such pairs.
         Optional<String> loss = paths.stream()
                 .filter(path -> ranking.rankOf(path).compareTo(rank) < (path.hasWorked() ? 1 : 0))
                 .flatMap(path -> Stream.ofNullable(path.trouble()))
@@ -122,7 +122,8 @@ public final class PathExplainer {
         if (!candidates.isEmpty() && deadRoutes(net).count() == candidates.size()) {
             return noRoute(
                     deadRoutes(net).limit(4).collect(Collectors.joining("; ")),
-                    "'jlnetctl doctor --peer " + candidates.get(0).route.gateway() + "' examines the gateway");
+                    "check the gateway with Node.ping or 'jlnetctl doctor --peer "
+                            + candidates.get(0).route.gateway() + "'");
         }
         if (pathRequest.constraint == PathConstraint.EXACT_PAIR && selection.isOwnGateway(pathRequest.destination)) {
             return noRoute(
@@ -138,7 +139,7 @@ public final class PathExplainer {
             String who = source == Nid.ANY ? "this node has no " : "the source " + source + " is not an ";
             return noRoute(
                     who + family + " NID on net " + net,
-                    "send from an " + family + " NID; 'jlnetctl net add --nid' adds one");
+                    "send from an " + family + " NID; add one with Node.addNet or 'jlnetctl net add --nid'");
         }
         String nets = locals.stream()
                 .map(each -> each.nid.net().toString())
@@ -146,8 +147,9 @@ public final class PathExplainer {
                 .collect(Collectors.joining(", "));
         return noRoute(
                 "this node has no interface on net " + net + ", only on " + nets,
-                "check the net number; then 'jlnetctl net add --net " + net
-                        + " --if NAME', or 'jlnetctl route add --net " + net + " --gateway NID'");
+                "check the net number; then add the net (Node.addNet, or 'jlnetctl net add --net " + net
+                        + " --if NAME') or a route (Topology.addRoute, or 'jlnetctl route add --net " + net
+                        + " --gateway NID')");
     }
 
     private Fault noRoute(String descr, String fix) {

@@ -15,7 +15,7 @@ import java.util.List;
 /** Sorts each peer's paths into tiers: by grade, then by rank. That is done on a change, never for a message. */
 public final class Ranking {
     private record Ranked(Path path, Path.Grade grade, Rank rank) {
-        /** Paths that have all failed take turns, the one that failed longest ago first. */
+        /** Failed paths are retried in turn, starting with the one that failed longest ago. */
         long lastFailure() {
             return grade == Path.Grade.FAILED ? path.failedAt() : 0;
         }
@@ -31,7 +31,7 @@ public final class Ranking {
             .thenComparingInt(Ranked::healthLacking)
             .thenComparing(Ranked::rank);
 
-    /** The longest common prefix finds the rail whose subnet the peer is on, and gives the same answer each time. */
+    /** The longest common prefix picks the rail on the peer's subnet, and makes the order stable. */
     private static final Comparator<Ranked> ORDER =
             TIERS.thenComparingInt(each -> -commonBits(each.path.local.nid, each.path.remote.nid));
 
@@ -87,7 +87,7 @@ public final class Ranking {
         return paths;
     }
 
-    /** A socket joins two addresses of one family. */
+    /** Both NIDs must be on one net, and of one address family, as a socket requires. */
     public static boolean canPair(Nid local, Nid remote) {
         return local.net().equals(remote.net()) && local.isLarge() == remote.isLarge();
     }

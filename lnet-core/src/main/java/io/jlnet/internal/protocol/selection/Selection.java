@@ -60,7 +60,7 @@ public final class Selection {
         if (asked == null || !asked.isHealthy()) {
             return leastLoaded(paths, null, Nid.ANY, avoided);
         }
-        // An answer keeps to the net that the peer chose, since the peer may know of a fault that this node does not.
+        // A response stays on the net that the peer chose, since the peer may know of a fault that this node does not.
         return free ? leastLoaded(paths, named.nid.net(), Nid.ANY, avoided) : asked;
     }
 
@@ -73,7 +73,7 @@ public final class Selection {
         return null;
     }
 
-    /** Returns the least loaded path in the best tier that has any which fits. */
+    /** Returns the least loaded matching path from the best tier that has one. */
     private static @Nullable Path leastLoaded(Path[] paths, @Nullable Net net, Nid source, @Nullable Path avoided) {
         Path best = null;
         for (Path path : paths) {
@@ -94,7 +94,7 @@ public final class Selection {
         return source == Nid.ANY || source.equals(path.local.nid);
     }
 
-    /** Taking turns by bytes, not by messages, keeps small and large ones that alternate from each getting one rail. */
+    /** Balances by bytes, not by messages. Otherwise alternating small and large ones would each keep to one rail. */
     private static boolean isLessLoaded(Path path, Path other) {
         return path.load != other.load ? path.load < other.load : path.carried < other.carried;
     }
@@ -114,12 +114,12 @@ public final class Selection {
     }
 
     private boolean routeTo(PeerInterface target, PathRequest pathRequest, @Nullable Path avoided) {
-        // A peer that does not know our other NIDs must keep hearing from the same one.
+        // A peer that does not know our other NIDs must always see the same source NID.
         boolean keepsSource = pathRequest.constraint != PathConstraint.PREFER_DESTINATION
                 && !target.peer().takesAnyPath();
         Nid source = pathRequest.source == Nid.ANY && keepsSource ? target.routedFrom : pathRequest.source;
         Path path = throughGateway(target, pathRequest, source, avoided);
-        // An answer from a NID that the peer cannot know as ours is worth less than one over a doubtful path.
+        // A response over an unhealthy path is better than one from a NID that the peer does not know as ours.
         boolean mayMove = pathRequest.source == Nid.ANY || target.peer().isMultiRail();
         if ((path == null || (mayMove && !path.isHealthy()))
                 && source != Nid.ANY
@@ -133,7 +133,7 @@ public final class Selection {
             target.routedFrom = path.local.nid;
         }
         pathRequest.path = path;
-        // A gateway hangs up on a message for its own NID on another net.
+        // A gateway disconnects on a message for its own NID on another net.
         pathRequest.target = path.remote.peer() == target.peer() ? path.remote : target;
         return true;
     }

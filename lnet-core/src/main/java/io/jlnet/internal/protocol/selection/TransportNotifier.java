@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Logs each change in the way to a peer that has a choice of paths, and tells the listeners. */
+/** Logs each change of transport for a peer that has several paths, and tells the listeners. */
 public final class TransportNotifier {
     private static final Logger LOG = LoggerFactory.getLogger(TransportNotifier.class);
 
@@ -33,7 +33,7 @@ public final class TransportNotifier {
         PeerTransport now = explainer.transportTo(peer);
         long count = Stream.of(paths).filter(path -> path.tier == 0).count();
         String transport =
-                now.net() == null ? "has no way" : "is on " + now.net() + (count > 1 ? " (" + count + " paths)" : "");
+                now.net() == null ? "has no path" : "is on " + now.net() + (count > 1 ? " (" + count + " paths)" : "");
         String state = transport + (now.isDegraded() && now.net() != null ? ", degraded" : "");
         if (!state.equals(peer.announced)) {
             peer.announced = state;

@@ -2,7 +2,7 @@ package io.jlnet.internal.protocol.status;
 
 import io.jlnet.lnet.Reason;
 
-/** The ways in which one try to send a message can fail, as LNet's health statistics sort them. */
+/** The ways in which one send attempt can fail, as LNet's health statistics classify them. */
 public enum Failure {
     LOCAL_INTERRUPT(Statistic.LOCAL_INTERRUPT_COUNT),
     LOCAL_DROPPED(Statistic.LOCAL_DROPPED_COUNT),
@@ -15,7 +15,7 @@ public enum Failure {
     REMOTE_ERROR(Statistic.REMOTE_ERROR_COUNT),
     /** It was sent, but the deadline passed before its answer was in. */
     REMOTE_TIMEOUT(Statistic.REMOTE_TIMEOUT_COUNT),
-    /** Time ran out while a link had it. */
+    /** The deadline passed while a link had it. */
     NETWORK_TIMEOUT(Statistic.NETWORK_TIMEOUT_COUNT);
 
     public final Statistic statistic;
@@ -24,7 +24,7 @@ public enum Failure {
         this.statistic = statistic;
     }
 
-    /** Sorts what a link reports. */
+    /** Classifies the reason that a link reports. */
     public static Failure of(Reason reason) {
         return switch (reason) {
             case INTERFACE_DOWN, NO_ADDRESS -> LOCAL_INTERRUPT;

@@ -3,11 +3,11 @@ package io.jlnet.internal.protocol.status;
 import io.jlnet.lnet.Nid;
 
 /**
- * What a monitor reads of one interface, local or remote.
+ * The metrics of one interface, local or remote.
  *
- * @param epoch differs if the NID has gone and come back, and so counts from 0 again
+ * @param epoch changes when the NID is removed and added again, which restarts its counters
  * @param atMicros when it was read, on the loop's clock
- * @param credits those that are free; below 0 by the number of messages that wait
+ * @param credits the free credits; below 0 by the number of messages that wait
  */
 public record Gauges(
         Nid nid,

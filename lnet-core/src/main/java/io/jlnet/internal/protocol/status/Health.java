@@ -5,8 +5,8 @@ import java.util.List;
 /**
  * The health of an interface, local or remote, which is that of the best path through it.
  *
- * @param pings the recovery pings sent over its paths since each was last whole
- * @param secondsToPing until the next of those, or 0 if none is waiting
+ * @param pings the recovery pings sent over its paths since each last had full health
+ * @param secondsToPing until the next recovery ping, or 0 if none is scheduled
  */
 public record Health(int value, long pings, long secondsToPing) {
     public static Health of(List<PathStatus> paths) {

@@ -1,4 +1,4 @@
 package io.jlnet.internal.protocol.status;
 
-/** How fit and how wanted one of this node's interfaces is. A priority is -1 if no rule gives it. */
+/** The health and the selection priorities of a local interface. A priority is -1 if no rule sets it. */
 public record LocalHealth(Health health, int netPriority, int nidPriority) {}

@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param active whether it is among those that new messages take
  * @param trouble what is wrong with it, or null
- * @param pings the recovery pings since it was last whole
- * @param secondsToPing until the next of those, or 0 if none is waiting
+ * @param pings the recovery pings since it last had full health
+ * @param secondsToPing until the next recovery ping, or 0 if none is scheduled
  */
 public record PathStatus(
         Nid local,

@@ -24,9 +24,10 @@ public record PeerStatus(
     /**
      * One of the peer's interfaces.
      *
-     * @param state {@code up}, {@code down}, or {@code NA} if nothing is known or it has been silent for the peer timeout
-     * @param queuedBytes what the messages on their way to it weigh, headers included
-     * @param routerCredits for the messages that it gives this node to forward
+     * @param state {@code up}, {@code down}, or {@code NA} if nothing is known or it has been silent for the peer
+     *     timeout
+     * @param queuedBytes the size of the messages in flight to it, headers included
+     * @param routerCredits the credits for its messages that this node forwards
      */
     public record Interface(
             Nid nid,

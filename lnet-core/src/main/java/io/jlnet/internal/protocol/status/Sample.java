@@ -3,7 +3,7 @@ package io.jlnet.internal.protocol.status;
 import io.jlnet.lnet.Nid;
 import java.util.List;
 
-/** A node's interfaces and peers, as lean as a monitor needs them. {@code stats reset} does not touch the counts. */
+/** The metrics of a node's interfaces and peers. {@code stats reset} does not affect them. */
 public record Sample(List<Local> interfaces, List<Remote> peers) {
     public record Local(boolean up, Gauges gauges) {}
 

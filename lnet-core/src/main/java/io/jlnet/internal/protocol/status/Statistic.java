@@ -39,7 +39,7 @@ public enum Statistic {
     DROP_LENGTH,
     /** Connections and handshakes that were closed because the peer kept them waiting. */
     STALL_COUNT,
-    /** Connections and messages that broke the allow-list, the source-port rule or the rule for sources. */
+    /** Connections and messages refused for the allow-list, their source port, or a forged source NID. */
     DENIED_COUNT,
     MAX_CONNECTIONS_REFUSALS,
     MAX_HANDSHAKES_REFUSALS,
@@ -57,7 +57,7 @@ public enum Statistic {
         return name().toLowerCase(Locale.ROOT);
     }
 
-    /** Returns whether it is a level, and not a count that only grows. */
+    /** Returns whether it is a current level rather than a counter. */
     public boolean isGauge() {
         return this == MSGS_ALLOC || this == MSGS_MAX || this == RST_ALLOC;
     }

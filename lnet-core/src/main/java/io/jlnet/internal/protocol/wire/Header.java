@@ -84,14 +84,14 @@ public final class Header {
         to.putLong(at + SIZE - 16, first).putLong(at + SIZE - 8, second);
     }
 
-    /** Two adjacent fields as one word, since a buffer's checks cost more than its stores. */
+    /** Packs two adjacent fields into one word, since a buffer's bounds checks cost more than its stores. */
     private static long pair(int first, int second) {
         return Integer.toUnsignedLong(first) | (long) second << 32;
     }
 
     /**
-     * Reads a header from a little-endian buffer. A NID that equals the expected one is that very object, and others
-     * are allocated only when they have not been seen of late.
+     * Reads a header from a little-endian buffer. A NID that equals the expected one reuses that object, and others are
+     * allocated only if they were not seen recently.
      *
      * @return false if the type is unknown or cannot have that payload length, which is fatal to the connection
      */

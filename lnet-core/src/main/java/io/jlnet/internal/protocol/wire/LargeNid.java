@@ -23,7 +23,7 @@ public final class LargeNid {
         encodeUnpadded(nid, to, at);
     }
 
-    /** Leaves out the zeros after the address, and returns how many bytes that makes. */
+    /** Leaves out the zeros after the address, and returns the number of bytes written. */
     static int encodeUnpadded(Nid nid, ByteBuffer to, int at) {
         byte[] address = ADDRESS.apply(nid);
         int length = address.length;

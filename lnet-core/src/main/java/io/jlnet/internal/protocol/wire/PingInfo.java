@@ -8,7 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * What a node says of itself in a ping reply or a push, in its own byte order.
+ * The contents of a ping reply or a push, in the sender's byte order.
  *
  * @param entries its interfaces without {@code 0@lo}, the primary one first
  */
@@ -30,7 +30,7 @@ public record PingInfo(int features, int pid, int sequence, List<Entry> entries)
     private static final int HEADER_SIZE = 16;
     private static final int ENTRY_SIZE = 16;
     private static final int LARGE_ENTRY_PREFIX = 4 + LargeNid.PREFIX_SIZE;
-    /** Where entry 0 says how long everything is, if there are large entries. */
+    /** The offset of the field in entry 0 that holds the total size, if there are large entries. */
     private static final int TOTAL_SIZE = 28;
 
     public record Entry(Nid nid, boolean up) {}
@@ -43,7 +43,7 @@ public record PingInfo(int features, int pid, int sequence, List<Entry> entries)
         return entries.stream().map(Entry::nid).toList();
     }
 
-    /** Large NIDs follow all others, where a reader that knows nothing of them does not look. */
+    /** Large NIDs follow all others, where a reader without support for them does not look. */
     public ByteBuffer encode() {
         List<Entry> small =
                 entries.stream().filter(entry -> !entry.nid.isLarge()).toList();
