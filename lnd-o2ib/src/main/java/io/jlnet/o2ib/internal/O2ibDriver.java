@@ -13,7 +13,7 @@ import io.jlnet.lnet.Reason;
 import io.jlnet.o2ib.internal.connection.LinkResources;
 import io.jlnet.o2ib.internal.connection.Registrations;
 import io.jlnet.o2ib.internal.control.ControlPlane;
-import io.jlnet.o2ib.internal.device.WindowTrial;
+import io.jlnet.o2ib.internal.device.WindowProbe;
 import io.jlnet.o2ib.internal.link.Listener;
 import io.jlnet.o2ib.internal.link.RdmaLink;
 import io.jlnet.o2ib.internal.verbs.DeviceEvent;
@@ -74,7 +74,7 @@ final class O2ibDriver implements Driver, Poller, RdmaLink.Parent {
                     context,
                     registrations,
                     listener.device,
-                    WindowTrial.choose(
+                    WindowProbe.choose(
                             verbs,
                             listener.device,
                             listener.address,

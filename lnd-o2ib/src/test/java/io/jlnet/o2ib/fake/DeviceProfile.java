@@ -17,14 +17,14 @@ public enum DeviceProfile {
 
     final String deviceName;
     final int maxWorkRequests;
-    final int maxPieces;
+    final int maxSges;
     final int maxCompletions;
     private final int maxInline;
 
-    DeviceProfile(String deviceName, int maxWorkRequests, int maxPieces, int maxCompletions, int maxInline) {
+    DeviceProfile(String deviceName, int maxWorkRequests, int maxSges, int maxCompletions, int maxInline) {
         this.deviceName = deviceName;
         this.maxWorkRequests = maxWorkRequests;
-        this.maxPieces = maxPieces;
+        this.maxSges = maxSges;
         this.maxCompletions = maxCompletions;
         this.maxInline = maxInline;
     }
@@ -50,20 +50,20 @@ public enum DeviceProfile {
     Capacity grant(Capacity wanted) throws VerbsException {
         if (outside(wanted.sends(), maxWorkRequests)
                 || outside(wanted.receives(), maxWorkRequests)
-                || outside(wanted.pieces(), maxPieces)
+                || outside(wanted.sges(), maxSges)
                 || outside(wanted.inlineBytes(), maxInline)) {
             throw Call.CREATE_QUEUE_PAIR.failure(VerbsException.EINVAL);
         }
-        int body = Math.max(wanted.pieces() * PIECE_BYTES, wanted.inlineBytes());
+        int body = Math.max(wanted.sges() * PIECE_BYTES, wanted.inlineBytes());
         if (!isCard()) {
-            return new Capacity(wanted.sends(), wanted.receives(), wanted.pieces(), body);
+            return new Capacity(wanted.sends(), wanted.receives(), wanted.sges(), body);
         }
         int slot = slotBytes(body);
         int queueBytes = powerOfTwo(wanted.sends() * slot);
         if (queueBytes > SEND_QUEUE_BYTES) {
             throw Call.CREATE_QUEUE_PAIR.failure(this == CONNECTX5 ? VerbsException.EINVAL : VerbsException.ENOMEM);
         }
-        return new Capacity(queueBytes / slot, powerOfTwo(wanted.receives()), wanted.pieces(), body);
+        return new Capacity(queueBytes / slot, powerOfTwo(wanted.receives()), wanted.sges(), body);
     }
 
     /** A send slot holds its pieces or its inline bytes, and a queue is a power of two of bytes. */

@@ -86,12 +86,12 @@ class FakeFabricTest {
 
         void addSend(boolean inline) {
             batch.addSend(0, inline);
-            batch.addPiece(region.address(), 1, region.localKey());
+            batch.addSge(region.address(), 1, region.localKey());
         }
 
         void addWrite(long address, int length, int key) {
             batch.addWrite(0, address, key);
-            batch.addPiece(region.address(), length, region.localKey());
+            batch.addSge(region.address(), length, region.localKey());
         }
 
         int post() {

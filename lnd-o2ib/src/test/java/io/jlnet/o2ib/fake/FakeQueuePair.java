@@ -64,8 +64,8 @@ final class FakeQueuePair extends Resource {
         if (!failed && (peer == null || !id.wasEstablished())) {
             return refuse(VerbsException.EINVAL, "was given work before it was established");
         }
-        if (work.pieces > Math.min(capacity.pieces(), SendBatch.MAX_PIECES)) {
-            return refuse(VerbsException.EINVAL, "cannot gather " + work.pieces + " pieces");
+        if (work.sges > Math.min(capacity.sges(), SendBatch.MAX_SGES)) {
+            return refuse(VerbsException.EINVAL, "cannot gather " + work.sges + " pieces");
         }
         if (work.has(SendBatch.INLINE) && (work.length() > capacity.inlineBytes() || !work.captureInline())) {
             return refuse(VerbsException.ENOMEM, "cannot send these " + work.length() + " bytes inline");

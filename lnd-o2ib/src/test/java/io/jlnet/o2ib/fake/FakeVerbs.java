@@ -66,7 +66,7 @@ final class FakeVerbs implements Verbs {
                     host.portActive,
                     profile.advertisesWindows(),
                     profile.maxWorkRequests,
-                    profile.maxPieces,
+                    profile.maxSges,
                     profile.maxCompletions,
                     profile == DeviceProfile.SOFT_ROCE ? Device.SOFT_ROCE_VENDOR : 0x02c9);
         });
@@ -241,7 +241,7 @@ final class FakeVerbs implements Verbs {
                     || owner.queuePair != null
                     || wanted.sends() > limit.sends()
                     || wanted.receives() > limit.receives()
-                    || wanted.pieces() > limit.pieces()
+                    || wanted.sges() > limit.sges()
                     || wanted.inlineBytes() > limit.inlineBytes()) {
                 throw call.failure(VerbsException.EINVAL);
             }

@@ -8,9 +8,9 @@ import java.nio.ByteBuffer;
 final class Work {
     static final int RECEIVE = -1;
 
-    final long[] addresses = new long[SendBatch.MAX_PIECES];
-    final int[] lengths = new int[SendBatch.MAX_PIECES];
-    final int[] keys = new int[SendBatch.MAX_PIECES];
+    final long[] addresses = new long[SendBatch.MAX_SGES];
+    final int[] lengths = new int[SendBatch.MAX_SGES];
+    final int[] keys = new int[SendBatch.MAX_SGES];
     final ByteBuffer inlineBytes = ByteBuffer.allocate(1024);
 
     FakeQueuePair queuePair;
@@ -19,7 +19,7 @@ final class Work {
     int flags;
     long address;
     int key;
-    int pieces;
+    int sges;
     long window;
     long region;
     long bindLength;
@@ -35,15 +35,15 @@ final class Work {
         flags = records.getInt(at + SendBatch.FLAGS);
         address = records.getLong(at + SendBatch.ADDRESS);
         key = records.getInt(at + SendBatch.KEY);
-        pieces = records.getInt(at + SendBatch.PIECE_COUNT);
+        sges = records.getInt(at + SendBatch.SGE_COUNT);
         window = records.getLong(at + SendBatch.BIND_WINDOW);
         region = records.getLong(at + SendBatch.BIND_REGION);
         bindLength = records.getLong(at + SendBatch.BIND_LENGTH);
-        for (int i = 0; i < Math.min(pieces, SendBatch.MAX_PIECES); i++) {
-            int piece = at + SendBatch.PIECES + i * SendBatch.PIECE_SIZE;
-            addresses[i] = records.getLong(piece + SendBatch.PIECE_ADDRESS);
-            lengths[i] = records.getInt(piece + SendBatch.PIECE_LENGTH);
-            keys[i] = records.getInt(piece + SendBatch.PIECE_KEY);
+        for (int i = 0; i < Math.min(sges, SendBatch.MAX_SGES); i++) {
+            int sge = at + SendBatch.SGES + i * SendBatch.SGE_SIZE;
+            addresses[i] = records.getLong(sge + SendBatch.SGE_ADDRESS);
+            lengths[i] = records.getInt(sge + SendBatch.SGE_LENGTH);
+            keys[i] = records.getInt(sge + SendBatch.SGE_KEY);
         }
     }
 
@@ -51,7 +51,7 @@ final class Work {
         id = records.getLong(at + ReceiveBatch.ID);
         operation = RECEIVE;
         flags = 0;
-        pieces = 1;
+        sges = 1;
         addresses[0] = records.getLong(at + ReceiveBatch.ADDRESS);
         lengths[0] = records.getInt(at + ReceiveBatch.LENGTH);
         keys[0] = records.getInt(at + ReceiveBatch.KEY);
@@ -63,25 +63,25 @@ final class Work {
 
     long length() {
         long total = 0;
-        for (int i = 0; i < pieces; i++) {
+        for (int i = 0; i < sges; i++) {
             total += Integer.toUnsignedLong(lengths[i]);
         }
         return total;
     }
 
     /** Returns the region that a piece lies in, or null if its key does not allow it. */
-    FakeRegion regionOf(int piece) {
-        return queuePair.fabric.findByKey(keys[piece]) instanceof FakeRegion found
-                        && found.key == keys[piece]
+    FakeRegion regionOf(int sge) {
+        return queuePair.fabric.findByKey(keys[sge]) instanceof FakeRegion found
+                        && found.key == keys[sge]
                         && found.domain == queuePair.domain
-                        && found.covers(addresses[piece], lengths[piece])
+                        && found.covers(addresses[sge], lengths[sge])
                 ? found
                 : null;
     }
 
     /** A card reads an empty piece as one of 2 GiB. */
     boolean piecesAreValid() {
-        for (int i = 0; i < pieces; i++) {
+        for (int i = 0; i < sges; i++) {
             if (regionOf(i) == null || (lengths[i] == 0 && queuePair.fabric.profile.isCard())) {
                 return false;
             }
@@ -92,7 +92,7 @@ final class Work {
     /** Copies the pieces now. The processor does that, by address, so keys do not matter. */
     boolean captureInline() {
         int at = 0;
-        for (int i = 0; i < pieces; i++) {
+        for (int i = 0; i < sges; i++) {
             FakeRegion source = regionOf(i) != null ? regionOf(i) : regionAt(addresses[i], lengths[i]);
             if (source == null) {
                 return false;
@@ -109,7 +109,7 @@ final class Work {
             sink.memory.put(at, inlineBytes, 0, (int) length());
             return;
         }
-        for (int i = 0; i < pieces; i++) {
+        for (int i = 0; i < sges; i++) {
             FakeRegion source = regionOf(i);
             sink.memory.put(at, source.memory, source.offsetOf(addresses[i]), lengths[i]);
             at += lengths[i];

@@ -108,10 +108,9 @@ class DeviceFaultTest extends RigTest {
         "9999, 70, 8, 999, 32",
         "9999, 18, 8, 999, 8"
     })
-    void stepsDownUntilTheDeviceAgrees(int sends, int receives, int pieces, int inline, int leastDepth)
-            throws Exception {
+    void stepsDownUntilTheDeviceAgrees(int sends, int receives, int sges, int inline, int leastDepth) throws Exception {
         start(Rig.DEFAULTS.withPeerCredits(128));
-        rig.host.limitQueuePairs(new Capacity(sends, receives, pieces, inline));
+        rig.host.limitQueuePairs(new Capacity(sends, receives, sges, inline));
         Departure put = rig.put(Node.MTU);
         PeerConnection connection = peer.accept();
         assertThat(connection.handshake.depth()).isBetween(leastDepth, (receives - 2) / 2);

@@ -271,7 +271,7 @@ public final class PeerConnection {
     private void post(byte[] data) throws VerbsException {
         ByteBuffer memory = ByteBuffer.allocateDirect(data.length).put(data);
         MemoryRegion source = peer.register(memory, Verbs.Access.READ_ONLY);
-        sends.addPiece(source.address(), data.length, source.localKey());
+        sends.addSge(source.address(), data.length, source.localKey());
         sends.signalLast();
         receives.clear();
         assertThat(verbs.post(queuePair.handle(), receives, sends)).isOne();

@@ -16,13 +16,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One node's limits, and the one way in which its engine and its drivers turn a peer away: counted, and logged within
- * bounds. On the loop, unless a method says otherwise.
+ * One node's limits. The engine and the drivers report every refusal of a peer here, where it is counted and logged at
+ * a limited rate. On the loop, unless a method says otherwise.
  */
 public final class Guards {
     private static final Logger LOG = LoggerFactory.getLogger(Guards.class);
 
-    /** For every other line that a peer can cause. */
+    /** The rate-limited log, for any other line that a peer can cause. */
     public final PeerLog log;
 
     private final Scheduler scheduler;
@@ -37,11 +37,11 @@ public final class Guards {
     public Guards(Scheduler scheduler, ToLongFunction<Limit> limits) {
         this.scheduler = scheduler;
         this.limits = limits;
-        this.log = new PeerLog(scheduler::now, this::planSumUp);
+        this.log = new PeerLog(scheduler::now, this::scheduleSuppressedLog);
         this.logSuppressed = new Timer(log::logSuppressed);
     }
 
-    private void planSumUp() {
+    private void scheduleSuppressedLog() {
         if (!logSuppressed.isSet()) {
             scheduler.schedule(logSuppressed, PeerLog.PERIOD_NANOS);
         }
@@ -53,7 +53,7 @@ public final class Guards {
     }
 
     /**
-     * Counts and logs a refusal at a limit, and returns the fault for whoever of ours asked.
+     * Counts and logs a refusal at a limit, and returns the fault to give to a local caller.
      *
      * @param what such as "a connection from 10.0.0.1@tcp"
      */
@@ -98,13 +98,13 @@ public final class Guards {
         log.info(LOG, "{} broke the protocol: {}", peer, what);
     }
 
-    /** A peer kept a connection or a handshake waiting for too long, and loses it. */
+    /** Counts and logs a connection or handshake that is closed because the peer kept it waiting too long. */
     public void stalled(String what) {
         stalls++;
         log.info(LOG, "Closed a stalled connection: {}", what);
     }
 
-    /** A connection or a message broke the allow-list or the source-port rule, or named a source that it cannot have. */
+    /** Counts and logs a breach of the allow-list or the source-port rule, or a false source NID. */
     public void deny(String what, String why) {
         denials++;
         log.info(LOG, "Denied {}: {}", what, why);

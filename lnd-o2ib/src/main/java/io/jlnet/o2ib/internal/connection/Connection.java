@@ -48,18 +48,18 @@ public final class Connection {
     final long tag;
     private final LinkResources resources;
     private final CmId id;
-    private final QueuePairResources endpoint;
+    private final QueuePairResources qpResources;
     private final Owner owner;
     private final List<EarlyMessage> early = new ArrayList<>();
 
-    private final Timer readyToUseLimit = new Timer(() -> confirm(this::awaitConfirmation));
-    private final Timer confirmationLimit = new Timer(this::disconnect);
-    private final Timer drainLimit = new Timer(this::destroy);
+    private final Timer readyToUseTimeout = new Timer(() -> confirm(this::awaitConfirmation));
+    private final Timer confirmationTimeout = new Timer(this::disconnect);
+    private final Timer drainTimeout = new Timer(this::destroy);
 
     final long createdAt;
     private @Nullable ReceiveRing receives;
-    private @Nullable EstablishedConnection session;
-    private @Nullable Runnable onGone;
+    private @Nullable EstablishedConnection established;
+    private @Nullable Runnable onDestroyed;
 
     /** We have accepted it, and the connection manager has not said what came of that. */
     private boolean unconfirmed;
@@ -73,7 +73,7 @@ public final class Connection {
         this.resources = resources;
         this.id = id;
         this.owner = owner;
-        this.endpoint = new QueuePairResources(resources.domain, resources.queues, id);
+        this.qpResources = new QueuePairResources(resources.domain, resources.queues, id);
         this.createdAt = resources.scheduler.now();
         this.tag = resources.connections.add(this);
         id.onEvent((subject, event) -> onEvent(event));
@@ -118,14 +118,14 @@ public final class Connection {
 
     /** Makes the queue pair and posts its receives. Goes on with the depth that it could get, or may be tried again. */
     public void build(int depth, IntConsumer then, Consumer<Fault> otherwise) {
-        call((verbs, unused) -> endpoint.build(depth), () -> onBuilt(then), otherwise);
+        call((verbs, unused) -> qpResources.build(depth), () -> onBuilt(then), otherwise);
     }
 
     private void onBuilt(IntConsumer then) {
-        resources.reportShortfall(endpoint.shortfall());
-        receives = new ReceiveRing(resources, endpoint, tag);
+        resources.reportShortfall(qpResources.shortfall());
+        receives = new ReceiveRing(resources, qpResources, tag);
         if (receives.post()) {
-            then.accept(endpoint.depth());
+            then.accept(qpResources.depth());
         } else {
             onPostFailed();
         }
@@ -133,8 +133,8 @@ public final class Connection {
 
     /** Lets messages flow. The caller then calls {@link #takeEarlyMessages}. */
     public void establish(ConnectionEnds ends, int depth) {
-        session = new EstablishedConnection(this, resources, endpoint, requireNonNull(receives), ends, depth);
-        session.watchdog.start();
+        established = new EstablishedConnection(this, resources, qpResources, requireNonNull(receives), ends, depth);
+        established.watchdog.start();
     }
 
     /** Handles what arrived before the connection manager reported the connection. */
@@ -143,17 +143,17 @@ public final class Connection {
         early.clear();
     }
 
-    EstablishedConnection session() {
-        return requireNonNull(session);
+    EstablishedConnection established() {
+        return requireNonNull(established);
     }
 
     public void send(Outbound message) {
-        session().outbox.send(message);
+        established().outbox.send(message);
     }
 
     private void onEvent(CmEvent event) {
         unconfirmed &= event.kind() == CmEvent.Kind.ADDRESS_CHANGE;
-        if (!unconfirmed && (readyToUseLimit.isSet() || confirmationLimit.isSet())) {
+        if (!unconfirmed && (readyToUseTimeout.isSet() || confirmationTimeout.isSet())) {
             disconnect();
         }
         if (!isOpen()) {
@@ -161,21 +161,21 @@ public final class Connection {
         }
         switch (event.kind()) {
             case DISCONNECTED -> {
-                resources.catchUp();
+                resources.drainCompletions();
                 close(new Fault(Reason.CONNECTION_LOST, "the peer disconnected"));
             }
             case DEVICE_REMOVAL ->
                 close(new Fault(Reason.DEVICE_ERROR, resources.domain.device.name() + " was removed"));
             case ADDRESS_CHANGE -> close(new Fault(Reason.CONNECTION_LOST, "the address moved to another device"));
             case REJECTED, CONNECT_ERROR, UNREACHABLE -> {
-                if (session == null) {
+                if (established == null) {
                     owner.onHandshakeEvent(event);
                 } else {
                     close(new Fault(Reason.CONNECTION_LOST, "the peer gave the connection up"));
                 }
             }
             default -> {
-                if (session == null) {
+                if (established == null) {
                     owner.onHandshakeEvent(event);
                 }
             }
@@ -183,7 +183,7 @@ public final class Connection {
     }
 
     void onQueuePairEvent(DeviceEvent event) {
-        if (!isOpen() || receives == null || endpoint.queuePair().number() != event.subject()) {
+        if (!isOpen() || receives == null || qpResources.queuePair().number() != event.subject()) {
             return;
         }
         if (event.kind() == DeviceEvent.Kind.QUEUE_PAIR_ERROR) {
@@ -201,8 +201,8 @@ public final class Connection {
     void onCompletion(long workId, int status, int length) {
         int index = (int) workId & ConnectionTable.INDEX_MASK;
         boolean succeeded = status == Completions.SUCCESS;
-        if (session != null) {
-            session.watchdog.onSignOfLife();
+        if (established != null) {
+            established.watchdog.onCompletion();
         }
         if ((workId & ConnectionTable.RECEIVE) != 0) {
             requireNonNull(receives).onCompletion();
@@ -210,12 +210,12 @@ public final class Connection {
                 onMessage(index, length);
             }
         } else if (succeeded) {
-            requireNonNull(session).outbox.onCompleted(index);
+            requireNonNull(established).outbox.onCompleted(index);
         } else {
-            requireNonNull(session).sends.onFailed(index);
+            requireNonNull(established).sends.onFailed(index);
         }
         // Before it is established, a flush comes with a connection-manager event, which says more.
-        if (!succeeded && (session != null || status != Completions.FLUSHED)) {
+        if (!succeeded && (established != null || status != Completions.FLUSHED)) {
             onFailure(status);
         }
         destroyIfDrained();
@@ -223,8 +223,8 @@ public final class Connection {
 
     private void onFailure(int status) {
         String what = Completions.describe(status);
-        if (isOpen() && session != null && Completions.isPeersFault(status)) {
-            resources.protocolError(session.ends.peer(), what);
+        if (isOpen() && established != null && Completions.isPeersFault(status)) {
+            resources.protocolError(established.ends.peer(), what);
         }
         close(new Fault(Reason.CONNECTION_LOST, what));
     }
@@ -233,7 +233,7 @@ public final class Connection {
         if (!isOpen()) {
             return;
         }
-        if (session == null) {
+        if (established == null) {
             // A device need not report the first data on a queue pair that is ready to send, and Soft-RoCE does not.
             if (unconfirmed && early.isEmpty()) {
                 confirm(() -> {});
@@ -241,9 +241,9 @@ public final class Connection {
             early.add(new EarlyMessage(buffer, length));
             return;
         }
-        String flaw = session.inbox.onMessage(buffer, length);
-        if (flaw != null) {
-            close(resources.protocolError(session.ends.peer(), "the peer sent " + flaw));
+        String violation = established.inbox.onMessage(buffer, length);
+        if (violation != null) {
+            close(resources.protocolError(established.ends.peer(), "the peer sent " + violation));
         }
     }
 
@@ -261,14 +261,14 @@ public final class Connection {
         closedBy = why;
 
         owner.onClosing(this, why);
-        if (session != null) {
-            session.abandon(why);
+        if (established != null) {
+            established.abandon(why);
         }
         if (unconfirmed) {
             // Destroying it as it is would send a reject. If the peer is connected by then, that is an LBUG in Lustre
             // 2.15 and earlier. A peer ignores a disconnect until it is ready, so it gets a moment for that.
             long age = resources.scheduler.now() - acceptedAt;
-            resources.scheduler.schedule(readyToUseLimit, Math.max(0, READY_NANOS - age));
+            resources.scheduler.schedule(readyToUseTimeout, Math.max(0, READY_NANOS - age));
         } else {
             disconnect();
         }
@@ -276,15 +276,15 @@ public final class Connection {
 
     private void awaitConfirmation() {
         if (unconfirmed) {
-            resources.scheduler.schedule(confirmationLimit, DRAIN_NANOS);
+            resources.scheduler.schedule(confirmationTimeout, DRAIN_NANOS);
         } else {
             disconnect();
         }
     }
 
     private void disconnect() {
-        resources.scheduler.cancel(readyToUseLimit);
-        resources.scheduler.cancel(confirmationLimit);
+        resources.scheduler.cancel(readyToUseTimeout);
+        resources.scheduler.cancel(confirmationTimeout);
         resources.control.release(
                 () -> {
                     if (id.handle() != 0) {
@@ -292,35 +292,35 @@ public final class Connection {
                     }
                 },
                 () -> {
-                    resources.scheduler.schedule(drainLimit, DRAIN_NANOS);
+                    resources.scheduler.schedule(drainTimeout, DRAIN_NANOS);
                     destroyIfDrained();
                 });
     }
 
     private void destroyIfDrained() {
         if (!isOpen()
-                && drainLimit.isSet()
+                && drainTimeout.isSet()
                 && (receives == null || receives.isDrained())
-                && (session == null || session.sends.isDrained())) {
+                && (established == null || established.sends.isDrained())) {
             destroy();
         }
     }
 
     private void destroy() {
-        resources.scheduler.cancel(drainLimit);
-        resources.control.release(endpoint::destroy, () -> {
-            if (session != null) {
-                session.bury(requireNonNull(closedBy));
+        resources.scheduler.cancel(drainTimeout);
+        resources.control.release(qpResources::destroy, () -> {
+            if (established != null) {
+                established.failRemaining(requireNonNull(closedBy));
             }
             resources.connections.remove(tag);
-            if (onGone != null) {
-                onGone.run();
+            if (onDestroyed != null) {
+                onDestroyed.run();
             }
         });
     }
 
     /** Runs an action once this is closed and all its memory is back. */
-    public void whenGone(Runnable action) {
-        onGone = action;
+    public void whenDestroyed(Runnable action) {
+        onDestroyed = action;
     }
 }

@@ -19,17 +19,17 @@ public final class ConnectionSet {
     /** A connection that has completed nothing for this long lags. It is also the time between looks at it. */
     private static final long LAG_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-    private static final int MOST_LOOKS_BEHIND = 10;
+    private static final int MAX_LAGGING_CHECKS = 10;
 
     private final LinkResources resources;
     private final Scheduler scheduler;
     private final Nid peer;
     private final List<EstablishedConnection> members = new ArrayList<>();
     /** For each that lags, at how many looks the others had gone on. */
-    private final Map<EstablishedConnection, Integer> looksBehind = new HashMap<>();
+    private final Map<EstablishedConnection, Integer> laggingChecks = new HashMap<>();
 
-    private final Timer look = new Timer(this::look);
-    private long completionsAtLastLook;
+    private final Timer lagCheck = new Timer(this::lagCheck);
+    private long completionsAtLastCheck;
     // Each kind has its own, or a pattern of the two could keep all bulk on one queue pair.
     private int bulkTurn;
     private int smallTurn;
@@ -42,18 +42,18 @@ public final class ConnectionSet {
 
     public void add(Connection connection) {
         // A peer dials only when it has no connection, and the news of their end may have been lost.
-        members.forEach(older -> older.watchdog.doubt());
-        members.add(connection.session());
+        members.forEach(older -> older.watchdog.verifyPeer());
+        members.add(connection.established());
         resources.guards.countConnections(1);
     }
 
     public void remove(Connection connection) {
-        members.remove(connection.session());
+        members.remove(connection.established());
         resources.guards.countConnections(-1);
-        looksBehind.remove(connection.session());
-        completionsAtLastLook -= connection.session().outbox.completions();
+        laggingChecks.remove(connection.established());
+        completionsAtLastCheck -= connection.established().outbox.completions();
         if (members.isEmpty()) {
-            scheduler.cancel(look);
+            scheduler.cancel(lagCheck);
         }
     }
 
@@ -81,14 +81,14 @@ public final class ConnectionSet {
         if (members.size() == 1) {
             return members.get(0);
         }
-        if (!look.isSet()) {
-            scheduler.schedule(look, LAG_NANOS);
+        if (!lagCheck.isSet()) {
+            scheduler.schedule(lagCheck, LAG_NANOS);
         }
         EstablishedConnection next = nextInTurn(message);
-        if (next.watchdog.isInDoubt()) {
+        if (next.watchdog.isVerifyingPeer()) {
             return members.get(members.size() - 1);
         }
-        return lags(next) ? insteadOf(next) : next;
+        return lags(next) ? alternativeTo(next) : next;
     }
 
     private EstablishedConnection nextInTurn(Outbound message) {
@@ -112,11 +112,11 @@ public final class ConnectionSet {
         return member.outbox.stalledNanos() >= LAG_NANOS;
     }
 
-    private EstablishedConnection insteadOf(EstablishedConnection lagging) {
+    private EstablishedConnection alternativeTo(EstablishedConnection lagging) {
         int turn = members.indexOf(lagging);
         for (int left = members.size() - 1; left > 0; left--) {
             turn = after(turn);
-            if (!lags(members.get(turn)) && !members.get(turn).watchdog.isInDoubt()) {
+            if (!lags(members.get(turn)) && !members.get(turn).watchdog.isVerifyingPeer()) {
                 return members.get(turn);
             }
         }
@@ -124,15 +124,15 @@ public final class ConnectionSet {
     }
 
     /** Each message asks for a look, so an idle set costs nothing. */
-    private void look() {
+    private void lagCheck() {
         long completions = completions();
-        boolean othersWentOn = completions != completionsAtLastLook;
-        completionsAtLastLook = completions;
+        boolean othersProgressed = completions != completionsAtLastCheck;
+        completionsAtLastCheck = completions;
         for (EstablishedConnection member : List.copyOf(members)) {
             if (!member.isOpen() || !lags(member)) {
-                looksBehind.remove(member);
-            } else if (looksBehind.merge(member, othersWentOn ? 1 : 0, Integer::sum) >= MOST_LOOKS_BEHIND
-                    && member.outbox.stalledNanos() >= MOST_LOOKS_BEHIND * LAG_NANOS) {
+                laggingChecks.remove(member);
+            } else if (laggingChecks.merge(member, othersProgressed ? 1 : 0, Integer::sum) >= MAX_LAGGING_CHECKS
+                    && member.outbox.stalledNanos() >= MAX_LAGGING_CHECKS * LAG_NANOS) {
                 member.connection.close(resources.stalled(peer, "a queue pair hung while the peer's others worked"));
             }
         }

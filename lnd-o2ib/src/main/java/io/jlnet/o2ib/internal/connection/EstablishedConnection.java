@@ -17,7 +17,7 @@ final class EstablishedConnection {
     final Credits credits;
     final ReceiveRing receives;
     final SendRing sends;
-    final RdmaTransfers exchanges;
+    final RdmaTransfers transfers;
     final Sources sources;
     final Sinks sinks;
     final Outbox outbox;
@@ -26,28 +26,28 @@ final class EstablishedConnection {
     long sentBytes;
     long receivedBytes;
     final Connection connection;
-    private final QueuePairResources endpoint;
+    private final QueuePairResources qpResources;
 
     EstablishedConnection(
             Connection connection,
             LinkResources resources,
-            QueuePairResources endpoint,
+            QueuePairResources qpResources,
             ReceiveRing receives,
             ConnectionEnds ends,
             int depth) {
         this.connection = connection;
-        this.endpoint = endpoint;
+        this.qpResources = qpResources;
         this.resources = resources;
         this.ends = ends;
         this.depth = depth;
         this.receives = receives;
         this.credits = new Credits(depth);
-        this.sends = new SendRing(resources, endpoint, receives, connection.tag);
-        this.exchanges = new RdmaTransfers(this);
-        this.sources = new Sources(this, endpoint.queuePair().capacity());
-        this.sinks = new Sinks(this, endpoint);
-        this.outbox = new Outbox(this, sends, endpoint.messages().bytes);
-        this.inbox = new Inbox(this, endpoint);
+        this.sends = new SendRing(resources, qpResources, receives, connection.tag);
+        this.transfers = new RdmaTransfers(this);
+        this.sources = new Sources(this, qpResources.queuePair().capacity());
+        this.sinks = new Sinks(this, qpResources);
+        this.outbox = new Outbox(this, sends, qpResources.messages().bytes);
+        this.inbox = new Inbox(this, qpResources);
         this.watchdog = new Watchdog(connection, ends.peer(), resources, outbox);
     }
 
@@ -73,30 +73,30 @@ final class EstablishedConnection {
         watchdog.stop();
         // Held messages first, since the end of one may resume another.
         inbox.failHeld(why);
-        exchanges.freeze();
+        transfers.unlinkAll();
         outbox.failUnsent(why);
     }
 
     /** Ends the rest, once the queue pair and its keys are destroyed. */
-    void bury(Fault why) {
+    void failRemaining(Fault why) {
         outbox.failPosted(why);
-        exchanges.endAll(why);
+        transfers.endAll(why);
     }
 
     /** Returns whether a transfer by RDMA, in either direction, is under way or queued. */
     boolean carriesBulk() {
-        return exchanges.liveCount() > 0 || outbox.hasRequests();
+        return transfers.liveCount() > 0 || outbox.hasRequests();
     }
 
     /** Returns its row of {@code conn_list}. */
     Listing listing(@Nullable Fault lastError) {
         Map<String, Object> fields = new LinkedHashMap<>();
         fields.put("peer", ends.peer().toString());
-        fields.put("mtu", endpoint.pathMtu());
+        fields.put("mtu", qpResources.pathMtu());
         Map<String, Object> details = new LinkedHashMap<>();
         details.put("state", "established");
         details.put("age_seconds", TimeUnit.NANOSECONDS.toSeconds(resources.scheduler.now() - connection.createdAt));
-        details.put("qp_num", endpoint.queuePair().number());
+        details.put("qp_num", qpResources.queuePair().number());
         details.put("depth", depth);
         details.put("credits", credits.send);
         details.put("owed_credits", credits.owed);
@@ -105,6 +105,6 @@ final class EstablishedConnection {
         details.put("tx_bytes", sentBytes);
         details.put("rx_bytes", receivedBytes);
         details.put("last_error", lastError == null ? "none" : lastError.detail());
-        return new Listing(ends.peer() + " mtu " + endpoint.pathMtu(), fields, details);
+        return new Listing(ends.peer() + " mtu " + qpResources.pathMtu(), fields, details);
     }
 }

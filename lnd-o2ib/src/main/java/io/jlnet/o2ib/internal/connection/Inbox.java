@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Checks each message that a connection receives, acts on it, and gives its buffer back with the right credit. */
 final class Inbox {
-    private final EstablishedConnection session;
+    private final EstablishedConnection connection;
     private final Credits credits;
     private final MessageReader reader;
     /** By buffer: the message that waits there for a match entry. */
@@ -22,34 +22,34 @@ final class Inbox {
 
     private final Inbound.Resumer resumer = this::resume;
     /** Twice what a peer that keeps to its credits can cause, with those of ours. */
-    private final int mostExchanges;
+    private final int maxTransfers;
 
-    Inbox(EstablishedConnection session, QueuePairResources endpoint) {
-        this.session = session;
-        this.credits = session.credits;
-        this.reader = new MessageReader(endpoint.messages().bytes);
-        this.held = new Inbound[endpoint.buffers()];
-        this.mostExchanges = 2 * (2 * endpoint.buffers() + endpoint.sends());
+    Inbox(EstablishedConnection connection, QueuePairResources qpResources) {
+        this.connection = connection;
+        this.credits = connection.credits;
+        this.reader = new MessageReader(qpResources.messages().bytes);
+        this.held = new Inbound[qpResources.buffers()];
+        this.maxTransfers = 2 * (2 * qpResources.buffers() + qpResources.sends());
     }
 
     /** Returns what the peer did wrong, or null. */
     @Nullable
     String onMessage(int buffer, int length) {
-        String flaw = reader.open(ReceiveRing.offsetOf(buffer), length);
-        if (flaw != null) {
-            return flaw;
+        String violation = reader.open(ReceiveRing.offsetOf(buffer), length);
+        if (violation != null) {
+            return violation;
         }
-        if (!reader.belongsTo(session.ends)) {
+        if (!reader.belongsTo(connection.ends)) {
             return "a message with another NID or incarnation than the connection's";
         }
         if (!credits.onReturned(reader.credits())) {
             return "more credits than it was given";
         }
-        session.receivedBytes += length;
-        session.outbox.flushSoon();
+        connection.receivedBytes += length;
+        connection.outbox.flushSoon();
         return switch (reader.type()) {
             case NOOP -> {
-                session.receives.recycle(buffer);
+                connection.receives.recycle(buffer);
                 yield null;
             }
             case IMMEDIATE, PUT_REQ, GET_REQ -> onRequest(buffer);
@@ -60,24 +60,24 @@ final class Inbox {
 
     private @Nullable String onRequest(int buffer) {
         IbType type = reader.type();
-        if (session.exchanges.liveCount() > mostExchanges) {
+        if (connection.transfers.liveCount() > maxTransfers) {
             return "more RDMA requests than it has credits for";
         }
-        Inbound message = session.resources.host.newInbound();
-        message.sender = session.ends.peer();
+        Inbound message = connection.resources.host.newInbound();
+        message.sender = connection.ends.peer();
         message.direct = type == IbType.GET_REQ;
         Verdict verdict = Verdict.FATAL;
-        if (reader.readHeader(message.header, session.ends) && canCarry(type, message.header)) {
+        if (reader.readHeader(message.header, connection.ends) && canCarry(type, message.header)) {
             if (type == IbType.IMMEDIATE && reader.size() - type.size < message.header.payloadLength) {
                 // As in the kernel, this costs the one message only.
-                message.finish(session.resources.protocolError(message.sender, "the payload was cut short"));
+                message.finish(connection.resources.protocolError(message.sender, "the payload was cut short"));
                 recycleWithCredit(buffer);
                 return null;
             }
             verdict = message.submit(resumer);
             // Meanwhile the engine may have closed this connection, or resumed another of its messages.
-            if (!session.isOpen()) {
-                message.finish(session.closedBy());
+            if (!connection.isOpen()) {
+                message.finish(connection.closedBy());
                 return null;
             }
             reader.returnTo(ReceiveRing.offsetOf(buffer));
@@ -97,7 +97,7 @@ final class Inbox {
         MessageType type = header.type;
         return carrier == IbType.IMMEDIATE
                 || (carrier == IbType.GET_REQ
-                        ? type == MessageType.GET && header.destination.equals(session.ends.local())
+                        ? type == MessageType.GET && header.destination.equals(connection.ends.local())
                         : type == MessageType.PUT || type == MessageType.REPLY);
     }
 
@@ -106,7 +106,7 @@ final class Inbox {
         held[buffer] = null;
         reader.returnTo(ReceiveRing.offsetOf(buffer));
         serve(buffer, message, verdict == Verdict.ACCEPT);
-        session.outbox.flushSoon();
+        connection.outbox.flushSoon();
     }
 
     private void serve(int buffer, Inbound message, boolean accepted) {
@@ -118,9 +118,9 @@ final class Inbox {
             serveGet(message, accepted);
             recycleWithCredit(buffer);
         } else if (accepted && message.length > 0) {
-            session.sinks.expose(answer(IbType.PUT_ACK, message));
+            connection.sinks.expose(answer(IbType.PUT_ACK, message));
             // No credit yet: the peer's PUT_DONE will need this buffer.
-            session.receives.recycle(buffer);
+            connection.receives.recycle(buffer);
         } else {
             decline(IbType.PUT_NAK, 0, message);
             recycleWithCredit(buffer);
@@ -141,75 +141,76 @@ final class Inbox {
             decline(IbType.GET_DONE, -Reason.NO_MATCH.errno(), message);
             return;
         }
-        RdmaTransfer exchange = answer(IbType.GET_DONE, message);
-        reader.readDescriptor(exchange.remote);
-        if (exchange.remote.total() < exchange.length) {
-            session.sources.refuse(
-                    exchange,
-                    session.resources.protocolError(exchange.peer(), "the peer's sink is smaller than its GET says"));
+        RdmaTransfer transfer = answer(IbType.GET_DONE, message);
+        reader.readDescriptor(transfer.remote);
+        if (transfer.remote.total() < transfer.length) {
+            connection.sources.refuse(
+                    transfer,
+                    connection.resources.protocolError(
+                            transfer.peer(), "the peer's sink is smaller than its GET says"));
         } else {
-            session.sources.start(exchange);
+            connection.sources.start(transfer);
         }
     }
 
     private RdmaTransfer answer(IbType type, Inbound message) {
-        RdmaTransfer exchange = session.exchanges.open(type);
-        exchange.peerCookie = reader.cookieToEcho();
-        exchange.inbound = message;
-        exchange.carry(message.memory, message.offset, message.length);
-        return exchange;
+        RdmaTransfer transfer = connection.transfers.open(type);
+        transfer.peerCookie = reader.cookieToEcho();
+        transfer.inbound = message;
+        transfer.carry(message.memory, message.offset, message.length);
+        return transfer;
     }
 
     private void decline(IbType type, int status, Inbound message) {
-        RdmaTransfer exchange = session.exchanges.open(type);
-        exchange.peerCookie = reader.cookieToEcho();
-        exchange.status = status;
-        session.outbox.enqueue(exchange);
+        RdmaTransfer transfer = connection.transfers.open(type);
+        transfer.peerCookie = reader.cookieToEcho();
+        transfer.status = status;
+        connection.outbox.enqueue(transfer);
         message.finish(null);
     }
 
     private @Nullable String onAnswer(int buffer) {
         IbType type = reader.type();
-        RdmaTransfer exchange =
-                session.exchanges.claim(reader.answeredCookie(), type == IbType.PUT_NAK ? IbType.PUT_ACK : type);
-        if (exchange == null) {
+        RdmaTransfer transfer =
+                connection.transfers.claim(reader.answeredCookie(), type == IbType.PUT_NAK ? IbType.PUT_ACK : type);
+        if (transfer == null) {
             return "a " + type + " that answers nothing";
         }
-        if (type == IbType.GET_DONE && reader.status() > exchange.length) {
+        if (type == IbType.GET_DONE && reader.status() > transfer.length) {
             return "a GET_DONE for more bytes than were asked";
         }
-        session.receives.recycle(buffer);
+        connection.receives.recycle(buffer);
         if (type == IbType.PUT_DONE) {
             credits.owed++;
         } else {
             credits.reserved++;
         }
         if (type == IbType.PUT_ACK) {
-            onPutAck(exchange);
+            onPutAck(transfer);
             return null;
         }
-        exchange.failure = failureOf(type, reader.status());
+        transfer.failure = failureOf(type, reader.status());
         if (type == IbType.PUT_NAK) {
-            session.exchanges.finish(exchange);
+            connection.transfers.finish(transfer);
         } else {
-            exchange.status = type == IbType.GET_DONE ? reader.status() : exchange.length;
-            session.sinks.revoke(exchange);
+            transfer.status = type == IbType.GET_DONE ? reader.status() : transfer.length;
+            connection.sinks.revoke(transfer);
         }
         return null;
     }
 
-    private void onPutAck(RdmaTransfer exchange) {
-        exchange.next = IbType.PUT_DONE;
-        exchange.peerCookie = reader.cookieToEcho();
-        reader.readDescriptor(exchange.remote);
-        if (exchange.remote.total() > exchange.length) {
-            session.sources.refuse(
-                    exchange,
-                    session.resources.protocolError(
-                            exchange.peer(), "the peer asked for more bytes than were offered"));
+    private void onPutAck(RdmaTransfer transfer) {
+        transfer.next = IbType.PUT_DONE;
+        transfer.peerCookie = reader.cookieToEcho();
+        reader.readDescriptor(transfer.remote);
+        if (transfer.remote.total() > transfer.length) {
+            connection.sources.refuse(
+                    transfer,
+                    connection.resources.protocolError(
+                            transfer.peer(), "the peer asked for more bytes than were offered"));
         } else {
-            exchange.length = (int) exchange.remote.total();
-            session.sources.start(exchange);
+            transfer.length = (int) transfer.remote.total();
+            connection.sources.start(transfer);
         }
     }
 
@@ -223,7 +224,7 @@ final class Inbox {
     }
 
     private void recycleWithCredit(int buffer) {
-        session.receives.recycle(buffer);
+        connection.receives.recycle(buffer);
         credits.owed++;
     }
 

@@ -28,7 +28,7 @@ import org.slf4j.LoggerFactory;
 /** What all the connections of one interface share. */
 public final class LinkResources {
     private static final Logger LOG = LoggerFactory.getLogger(LinkResources.class);
-    private static final int MOST_POLLS_TO_CATCH_UP = 64;
+    private static final int MAX_DRAIN_POLLS = 64;
 
     public final ControlPlane control;
     public final Scheduler scheduler;
@@ -116,9 +116,9 @@ public final class LinkResources {
     }
 
     /** Handles what has completed so far, since news of a disconnection may overtake the last messages. */
-    void catchUp() {
+    void drainCompletions() {
         int polls = 0;
-        while (poll() >= Completions.CAPACITY && polls < MOST_POLLS_TO_CATCH_UP) {
+        while (poll() >= Completions.CAPACITY && polls < MAX_DRAIN_POLLS) {
             polls++;
         }
     }

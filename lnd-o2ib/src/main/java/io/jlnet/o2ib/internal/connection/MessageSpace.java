@@ -11,7 +11,7 @@ final class MessageSpace {
 
     private final int firstOffset;
     private final int lastOffset;
-    private final int mostMessages;
+    private final int maxMessages;
     private int offset;
     private int messages;
 
@@ -20,12 +20,12 @@ final class MessageSpace {
         firstOffset = start;
         offset = start;
         // One fewer than fit, for what the wrap leaves unused.
-        mostMessages = buffers - 1;
-        lastOffset = start + mostMessages * Layout.MAX_MESSAGE;
+        maxMessages = buffers - 1;
+        lastOffset = start + maxMessages * Layout.MAX_MESSAGE;
     }
 
     boolean hasRoom() {
-        return messages < mostMessages;
+        return messages < maxMessages;
     }
 
     /** Returns where the next message goes, whatever its size. */

@@ -17,14 +17,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides what a connection sends next, and posts all that can go in one batch at the end of each step. */
 final class Outbox {
-    private static final int MOST_NOOPS = 2;
+    private static final int MAX_NOOPS = 2;
     /** For so long after a small request found no receive free for its answer, bulk leaves one. */
-    private static final long SPARING = TimeUnit.SECONDS.toNanos(10);
+    private static final long RESERVE_FOR_SMALL = TimeUnit.SECONDS.toNanos(10);
 
     private static final Object NOOP = new Object();
     private static final long KEEPALIVE = TimeUnit.SECONDS.toNanos(100);
 
-    private final EstablishedConnection session;
+    private final EstablishedConnection connection;
     private final Scheduler scheduler;
     private final Credits credits;
     private final SendRing ring;
@@ -41,27 +41,27 @@ final class Outbox {
     private final Task flush = new Task(this::flush);
     private int noops;
     private long completions;
-    private boolean prodDue;
+    private boolean probeDue;
     private boolean timingRoundTrip;
     private long lastDeadline;
     private long lastSent;
-    private long sparingUntil;
+    private long reserveForSmallUntil;
     private long lastProgress;
 
-    Outbox(EstablishedConnection session, SendRing ring, ByteBuffer messages) {
-        this.session = session;
-        this.scheduler = session.resources.scheduler;
-        this.credits = session.credits;
+    Outbox(EstablishedConnection connection, SendRing ring, ByteBuffer messages) {
+        this.connection = connection;
+        this.scheduler = connection.resources.scheduler;
+        this.credits = connection.credits;
         this.ring = ring;
         this.writer = new MessageWriter(messages);
         this.lastDeadline = now();
         this.lastSent = now();
-        this.sparingUntil = now();
+        this.reserveForSmallUntil = now();
     }
 
     void send(Outbound message) {
         // No two are equal, since they also tell which queue has the oldest message.
-        lastDeadline += Math.max(1, session.deadline() - lastDeadline);
+        lastDeadline += Math.max(1, connection.deadline() - lastDeadline);
         message.linkDeadline = lastDeadline;
         if (!needsRdma(message)) {
             immediates.add(message);
@@ -69,7 +69,7 @@ final class Outbox {
             bulkRequests.add(message);
         } else {
             smallRequests.add(message);
-            sparingUntil = credits.reserved == 0 ? now() + SPARING : sparingUntil;
+            reserveForSmallUntil = credits.reserved == 0 ? now() + RESERVE_FOR_SMALL : reserveForSmallUntil;
         }
         flushSoon();
     }
@@ -82,12 +82,12 @@ final class Outbox {
         return message.header.type != MessageType.GET
                 || (message.exactLength
                         && message.header.destination.equals(message.peer)
-                        && message.header.source.equals(session.ends.local())
-                        && session.sinks.backingOf(message.memory, message.offset, message.length) != null);
+                        && message.header.source.equals(connection.ends.local())
+                        && connection.sinks.backingOf(message.memory, message.offset, message.length) != null);
     }
 
-    void enqueue(RdmaTransfer exchange) {
-        ready.add(exchange);
+    void enqueue(RdmaTransfer transfer) {
+        ready.add(transfer);
         flushSoon();
     }
 
@@ -105,7 +105,7 @@ final class Outbox {
      * lost packet it makes the peer's device ask for that at once, where the ACK time-out takes seconds.
      */
     void probe() {
-        prodDue = true;
+        probeDue = true;
         flushSoon();
     }
 
@@ -116,8 +116,8 @@ final class Outbox {
     }
 
     private void flush() {
-        if (session.isOpen() && !post()) {
-            session.onPostFailed();
+        if (connection.isOpen() && !post()) {
+            connection.onPostFailed();
         }
     }
 
@@ -128,10 +128,10 @@ final class Outbox {
         }
         ring.window.beforePosting(now(), !writes.isEmpty());
         ring.begin();
-        if (prodDue && ring.hasRoom()) {
+        if (probeDue && ring.hasRoom()) {
             ring.batch().addWrite(ring.claim(null), 0, 0);
         }
-        prodDue = false;
+        probeDue = false;
         while (ring.hasRoom() && addNext()) {
             if (ring.isBatchFull() && !ring.post()) {
                 return false;
@@ -147,20 +147,20 @@ final class Outbox {
             addStepOf(writing);
             return true;
         }
-        RdmaTransfer exchange = ready.peek();
-        if (exchange != null) {
-            if (mustWait(exchange)) {
-                ready.remove(exchange);
-                writes.add(exchange);
+        RdmaTransfer transfer = ready.peek();
+        if (transfer != null) {
+            if (mustWait(transfer)) {
+                ready.remove(transfer);
+                writes.add(transfer);
                 return true;
             }
-            if (exchange.window != null
-                    && exchange.next != null
+            if (transfer.window != null
+                    && transfer.next != null
                     && !ring.isEmpty()
-                    && session.resources.domain.device.bindsOnlyAtHead()) {
+                    && connection.resources.domain.device.bindsOnlyAtHead()) {
                 return false;
             }
-            addStepOf(exchange);
+            addStepOf(transfer);
             return true;
         }
         Outbound immediate = credits.send > 0 ? immediates.peek() : null;
@@ -169,7 +169,7 @@ final class Outbox {
             startRequest(request);
         } else if (immediate != null) {
             addImmediate(immediate);
-        } else if (noops < MOST_NOOPS && (credits.isNoopDue() || now() - lastSent >= KEEPALIVE)) {
+        } else if (noops < MAX_NOOPS && (credits.isNoopDue() || now() - lastSent >= KEEPALIVE)) {
             noops++;
             begin(IbType.NOOP);
             end(NOOP);
@@ -182,7 +182,7 @@ final class Outbox {
     private @Nullable Outbound nextRequest() {
         // While bulk waits for the window, more of it would gain nothing by taking the last credit.
         boolean spare = (credits.send == 1 && !writes.isEmpty())
-                || (credits.reserved == 1 && session.depth > 1 && now() - sparingUntil < 0);
+                || (credits.reserved == 1 && connection.depth > 1 && now() - reserveForSmallUntil < 0);
         return older(smallRequests.peek(), spare ? null : bulkRequests.peek());
     }
 
@@ -190,13 +190,13 @@ final class Outbox {
         return one == null || (other != null && other.linkDeadline - one.linkDeadline < 0) ? other : one;
     }
 
-    private boolean mustWait(RdmaTransfer exchange) {
-        return exchange.length > Outbound.MAX_SMALL_PAYLOAD && hasBytesToWrite(exchange) && !ring.window.hasRoom();
+    private boolean mustWait(RdmaTransfer transfer) {
+        return transfer.length > Outbound.MAX_SMALL_PAYLOAD && hasBytesToWrite(transfer) && !ring.window.hasRoom();
     }
 
-    private static boolean hasBytesToWrite(RdmaTransfer exchange) {
-        return (exchange.next == IbType.PUT_DONE || exchange.next == IbType.GET_DONE)
-                && exchange.written < exchange.length;
+    private static boolean hasBytesToWrite(RdmaTransfer transfer) {
+        return (transfer.next == IbType.PUT_DONE || transfer.next == IbType.GET_DONE)
+                && transfer.written < transfer.length;
     }
 
     private void addImmediate(Outbound message) {
@@ -219,62 +219,62 @@ final class Outbox {
         credits.send--;
         credits.reserved--;
         boolean get = message.header.type == MessageType.GET;
-        RdmaTransfer exchange = session.exchanges.open(get ? IbType.GET_REQ : IbType.PUT_REQ);
-        exchange.outbound = message;
-        exchange.carry(message.memory, message.offset, message.length);
+        RdmaTransfer transfer = connection.transfers.open(get ? IbType.GET_REQ : IbType.PUT_REQ);
+        transfer.outbound = message;
+        transfer.carry(message.memory, message.offset, message.length);
         if (get) {
-            session.sinks.expose(exchange);
+            connection.sinks.expose(transfer);
         } else {
-            ready.add(exchange);
+            ready.add(transfer);
         }
     }
 
-    private void addStepOf(RdmaTransfer exchange) {
-        IbType next = exchange.next;
-        if (hasBytesToWrite(exchange)) {
-            session.sources.addWrite(exchange, ring);
+    private void addStepOf(RdmaTransfer transfer) {
+        IbType next = transfer.next;
+        if (hasBytesToWrite(transfer)) {
+            connection.sources.addWrite(transfer, ring);
             return;
         }
-        LinkedQueue.unlink(exchange);
-        exchange.peerKnows = true;
+        LinkedQueue.unlink(transfer);
+        transfer.peerKnows = true;
         if (next == null) {
-            ring.batch().addInvalidate(ring.claim(exchange), exchange.key);
+            ring.batch().addInvalidate(ring.claim(transfer), transfer.key);
         } else if (next == IbType.PUT_REQ) {
-            begin(next).request(requireNonNull(exchange.outbound).header, exchange.cookie);
-            await(exchange, IbType.PUT_ACK);
+            begin(next).request(requireNonNull(transfer.outbound).header, transfer.cookie);
+            await(transfer, IbType.PUT_ACK);
         } else if (next == IbType.GET_REQ) {
-            session.sinks.addBind(exchange, ring);
+            connection.sinks.addBind(transfer, ring);
             begin(next)
-                    .request(requireNonNull(exchange.outbound).header, exchange.cookie)
-                    .descriptor(exchange.key, exchange.address, exchange.length);
-            await(exchange, IbType.GET_DONE);
+                    .request(requireNonNull(transfer.outbound).header, transfer.cookie)
+                    .descriptor(transfer.key, transfer.address, transfer.length);
+            await(transfer, IbType.GET_DONE);
         } else if (next == IbType.PUT_ACK) {
-            session.sinks.addBind(exchange, ring);
+            connection.sinks.addBind(transfer, ring);
             begin(next)
-                    .putAck(exchange.peerCookie, exchange.cookie)
-                    .descriptor(exchange.key, exchange.address, exchange.length);
-            await(exchange, IbType.PUT_DONE);
+                    .putAck(transfer.peerCookie, transfer.cookie)
+                    .descriptor(transfer.key, transfer.address, transfer.length);
+            await(transfer, IbType.PUT_DONE);
         } else {
-            begin(next).completion(exchange.peerCookie, exchange.status);
-            end(exchange);
+            begin(next).completion(transfer.peerCookie, transfer.status);
+            end(transfer);
             // So that a batch of many transfers shows progress, and gives each buffer back when it is done.
             ring.batch().signalLast();
         }
     }
 
-    private void await(RdmaTransfer exchange, IbType answer) {
-        exchange.awaited = answer;
-        exchange.deadline = session.deadline();
+    private void await(RdmaTransfer transfer, IbType answer) {
+        transfer.awaited = answer;
+        transfer.deadline = connection.deadline();
         end(null);
     }
 
     private MessageWriter begin(IbType type) {
-        return writer.begin(ring.messageOffset(), type, credits.takeOwed(), session.ends);
+        return writer.begin(ring.messageOffset(), type, credits.takeOwed(), connection.ends);
     }
 
     private void end(@Nullable Object owner) {
         lastSent = now();
-        session.sentBytes += writer.size();
+        connection.sentBytes += writer.size();
         ring.send(writer.size(), owner);
     }
 
@@ -289,10 +289,10 @@ final class Outbox {
             Object owner = ring.retire();
             if (owner instanceof Outbound message) {
                 message.sent();
-            } else if (owner instanceof RdmaTransfer exchange && exchange.next == null) {
-                session.sinks.onRevoked(exchange);
-            } else if (owner instanceof RdmaTransfer exchange) {
-                session.exchanges.finish(exchange);
+            } else if (owner instanceof RdmaTransfer transfer && transfer.next == null) {
+                connection.sinks.onRevoked(transfer);
+            } else if (owner instanceof RdmaTransfer transfer) {
+                connection.transfers.finish(transfer);
             } else if (owner == NOOP) {
                 noops--;
             }
@@ -308,10 +308,10 @@ final class Outbox {
     /** Says what has waited longer than the timeout, or returns null. */
     @Nullable
     String overdue() {
-        if (stalledNanos() > session.resources.timeoutNanos()) {
+        if (stalledNanos() > connection.resources.timeoutNanos()) {
             return "a send did not complete";
         }
-        if (session.exchanges.isAnyOverdue(now())) {
+        if (connection.transfers.isAnyOverdue(now())) {
             return "the peer did not answer an RDMA request";
         }
         Outbound first = oldestUnsent();

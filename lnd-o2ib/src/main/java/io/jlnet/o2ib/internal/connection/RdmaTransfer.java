@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class RdmaTransfer extends Linked<RdmaTransfer> implements SlotPool.User {
     final int index;
     final RemoteSink remote = new RemoteSink();
-    private final EstablishedConnection session;
+    private final EstablishedConnection connection;
 
     boolean live;
     long cookie;
@@ -74,8 +74,8 @@ final class RdmaTransfer extends Linked<RdmaTransfer> implements SlotPool.User {
     int key;
     long address;
 
-    RdmaTransfer(EstablishedConnection session, int index) {
-        this.session = session;
+    RdmaTransfer(EstablishedConnection connection, int index) {
+        this.connection = connection;
         this.index = index;
     }
 
@@ -107,16 +107,16 @@ final class RdmaTransfer extends Linked<RdmaTransfer> implements SlotPool.User {
 
     @Override
     public Nid peer() {
-        return session.ends.peer();
+        return connection.ends.peer();
     }
 
     @Override
     public void onSlot(Slot granted) {
         slot = granted;
         if (isSink) {
-            session.sinks.onSlot(this, granted);
+            connection.sinks.onSlot(this, granted);
         } else {
-            session.sources.onSlot(this, granted);
+            connection.sources.onSlot(this, granted);
         }
     }
 
@@ -127,15 +127,15 @@ final class RdmaTransfer extends Linked<RdmaTransfer> implements SlotPool.User {
 
     void onCharged() {
         chargedBytes = bytesToPin();
-        session.sinks.register(this);
+        connection.sinks.register(this);
     }
 
     @Override
     public void onNoMemory(Fault why) {
         if (isSink) {
-            session.sinks.onCannotExpose(this, why);
+            connection.sinks.onCannotExpose(this, why);
         } else {
-            session.sources.refuse(this, why);
+            connection.sources.refuse(this, why);
         }
     }
 }

@@ -16,25 +16,25 @@ import org.jspecify.annotations.Nullable;
 final class RdmaTransfers {
     private static final int INDEX_BITS = 16;
 
-    private final EstablishedConnection session;
+    private final EstablishedConnection connection;
     private final List<RdmaTransfer> all = new ArrayList<>();
     private final ArrayDeque<RdmaTransfer> idle = new ArrayDeque<>();
     private long serial;
 
-    RdmaTransfers(EstablishedConnection session) {
-        this.session = session;
+    RdmaTransfers(EstablishedConnection connection) {
+        this.connection = connection;
     }
 
     RdmaTransfer open(IbType next) {
         if (idle.isEmpty()) {
-            all.add(new RdmaTransfer(session, all.size()));
+            all.add(new RdmaTransfer(connection, all.size()));
             idle.add(all.get(all.size() - 1));
         }
-        RdmaTransfer exchange = idle.removeLast();
-        exchange.live = true;
-        exchange.next = next;
-        exchange.cookie = ++serial << INDEX_BITS | exchange.index;
-        return exchange;
+        RdmaTransfer transfer = idle.removeLast();
+        transfer.live = true;
+        transfer.next = next;
+        transfer.cookie = ++serial << INDEX_BITS | transfer.index;
+        return transfer;
     }
 
     int liveCount() {
@@ -65,13 +65,13 @@ final class RdmaTransfers {
     }
 
     /** Ends an exchange whose memory the device can no longer reach, and tells the engine. */
-    void finish(RdmaTransfer exchange) {
-        Outbound outbound = exchange.outbound;
-        Inbound inbound = exchange.inbound;
-        Fault failure = exchange.failure;
-        boolean peerKnows = exchange.peerKnows;
-        int fetched = exchange.isSink ? exchange.status : -1;
-        recycle(exchange);
+    void finish(RdmaTransfer transfer) {
+        Outbound outbound = transfer.outbound;
+        Inbound inbound = transfer.inbound;
+        Fault failure = transfer.failure;
+        boolean peerKnows = transfer.peerKnows;
+        int fetched = transfer.isSink ? transfer.status : -1;
+        recycle(transfer);
         if (inbound != null) {
             inbound.finish(failure);
         } else if (outbound != null && failure != null) {
@@ -83,14 +83,15 @@ final class RdmaTransfers {
         }
     }
 
-    private void recycle(RdmaTransfer exchange) {
-        Slot slot = exchange.slot;
-        int chargedBytes = exchange.chargedBytes;
-        SlotPool<RdmaTransfer> pool = exchange.isSink ? session.resources.sinkSlots : session.resources.sourceSlots;
-        exchange.reset();
-        idle.add(exchange);
+    private void recycle(RdmaTransfer transfer) {
+        Slot slot = transfer.slot;
+        int chargedBytes = transfer.chargedBytes;
+        SlotPool<RdmaTransfer> pool =
+                transfer.isSink ? connection.resources.sinkSlots : connection.resources.sourceSlots;
+        transfer.reset();
+        idle.add(transfer);
         if (chargedBytes > 0) {
-            session.resources.registrations.release(exchange.peer(), chargedBytes);
+            connection.resources.registrations.release(transfer.peer(), chargedBytes);
         }
         if (slot != null) {
             pool.release(slot);
@@ -98,18 +99,18 @@ final class RdmaTransfers {
     }
 
     /** Takes them all out of the queues they wait in, so that nothing more happens to them. */
-    void freeze() {
+    void unlinkAll() {
         all.forEach(LinkedQueue::unlink);
     }
 
     /** Once all keys are dead. A sink that was filled before the connection ended keeps its bytes. */
     void endAll(Fault why) {
-        for (RdmaTransfer exchange : all) {
-            if (exchange.peerIsDone) {
-                session.sinks.onRevoked(exchange);
-            } else if (exchange.live) {
-                exchange.failure = why;
-                finish(exchange);
+        for (RdmaTransfer transfer : all) {
+            if (transfer.peerIsDone) {
+                connection.sinks.onRevoked(transfer);
+            } else if (transfer.live) {
+                transfer.failure = why;
+                finish(transfer);
             }
         }
     }

@@ -13,18 +13,18 @@ import org.jspecify.annotations.Nullable;
 final class ReceiveRing {
     private final Verbs verbs;
     private final ReceiveBatch batch;
-    private final QueuePairResources endpoint;
+    private final QueuePairResources qpResources;
     private final long tag;
     private final int[] free;
     private int freeCount;
     private int posted;
 
-    ReceiveRing(LinkResources resources, QueuePairResources endpoint, long tag) {
+    ReceiveRing(LinkResources resources, QueuePairResources qpResources, long tag) {
         this.verbs = resources.control.verbs;
         this.batch = resources.receiveBatch;
-        this.endpoint = endpoint;
+        this.qpResources = qpResources;
         this.tag = tag;
-        this.free = IntStream.range(0, endpoint.buffers()).toArray();
+        this.free = IntStream.range(0, qpResources.buffers()).toArray();
         this.freeCount = free.length;
     }
 
@@ -50,7 +50,7 @@ final class ReceiveRing {
         int beyond;
         do {
             fillBatch();
-            int accepted = verbs.post(endpoint.queuePair().handle(), batch, freeCount == 0 ? sends : null);
+            int accepted = verbs.post(qpResources.queuePair().handle(), batch, freeCount == 0 ? sends : null);
             posted += Math.min(accepted, batch.count());
             beyond = accepted - batch.count();
         } while (beyond == 0 && freeCount > 0);
@@ -58,7 +58,7 @@ final class ReceiveRing {
     }
 
     private void fillBatch() {
-        MemoryRegion region = endpoint.messages().region;
+        MemoryRegion region = qpResources.messages().region;
         batch.clear();
         while (freeCount > 0 && batch.count() < ReceiveBatch.CAPACITY) {
             int buffer = free[--freeCount];

@@ -24,8 +24,8 @@ public final class Registrations {
         this.budget = budget;
     }
 
-    void request(RdmaTransfer exchange) {
-        waiting.add(exchange);
+    void request(RdmaTransfer transfer) {
+        waiting.add(transfer);
         grant();
     }
 
@@ -36,7 +36,7 @@ public final class Registrations {
     }
 
     private void grant() {
-        for (RdmaTransfer first; (first = firstThatMayGo()) != null; ) {
+        for (RdmaTransfer first; (first = nextGrantable()) != null; ) {
             waiting.remove(first);
             try {
                 budget.reserve(first.bytesToPin(), "a transfer");
@@ -50,7 +50,7 @@ public final class Registrations {
     }
 
     /** A peer that has one leaves room for another peer's first, so that one which stalls holds up nobody else. */
-    private @Nullable RdmaTransfer firstThatMayGo() {
+    private @Nullable RdmaTransfer nextGrantable() {
         long free = budget.limit() - budget.used();
         for (RdmaTransfer next = waiting.peek(); next != null; next = next.next()) {
             if (!held.containsKey(next.peer())) {

@@ -32,14 +32,14 @@ final class SendRing {
     private int lastPosted = -1;
     private boolean flushed;
 
-    SendRing(LinkResources resources, QueuePairResources endpoint, ReceiveRing receives, long tag) {
+    SendRing(LinkResources resources, QueuePairResources qpResources, ReceiveRing receives, long tag) {
         this.receives = receives;
         this.batch = resources.sendBatch;
         this.tag = tag;
-        this.inlineBytes = endpoint.queuePair().capacity().inlineBytes();
-        this.region = endpoint.messages().region;
-        this.space = new MessageSpace(endpoint.buffers() * Layout.MAX_MESSAGE, endpoint.buffers());
-        this.owners = new Object[endpoint.sends()];
+        this.inlineBytes = qpResources.queuePair().capacity().inlineBytes();
+        this.region = qpResources.messages().region;
+        this.space = new MessageSpace(qpResources.buffers() * Layout.MAX_MESSAGE, qpResources.buffers());
+        this.owners = new Object[qpResources.sends()];
         this.holdsBuffer = new boolean[owners.length];
         this.writeBytes = new int[owners.length];
     }
@@ -83,7 +83,7 @@ final class SendRing {
 
     void send(int size, @Nullable Object owner) {
         batch.addSend(claim(owner), size <= inlineBytes);
-        batch.addPiece(region.address() + messageOffset(), size, region.localKey());
+        batch.addSge(region.address() + messageOffset(), size, region.localKey());
         holdsBuffer[indexOf(used - 1)] = true;
         space.take(size);
     }

@@ -30,18 +30,18 @@ final class Sinks {
         }
     }
 
-    private final EstablishedConnection session;
+    private final EstablishedConnection connection;
     private final Domain domain;
-    private final QueuePairResources endpoint;
+    private final QueuePairResources qpResources;
     // Used in turn, so that a key, which has only 8 bits of ours, comes round as late as can be.
     private final ArrayDeque<ReusableWindow> windows = new ArrayDeque<>();
     private final LinkedQueue<RdmaTransfer> waitingForWindow = new LinkedQueue<>();
 
-    Sinks(EstablishedConnection session, QueuePairResources endpoint) {
-        this.session = session;
-        this.domain = session.resources.domain;
-        this.endpoint = endpoint;
-        endpoint.windows().forEach(window -> windows.add(new ReusableWindow(window)));
+    Sinks(EstablishedConnection connection, QueuePairResources qpResources) {
+        this.connection = connection;
+        this.domain = connection.resources.domain;
+        this.qpResources = qpResources;
+        qpResources.windows().forEach(window -> windows.add(new ReusableWindow(window)));
     }
 
     /** Returns the registration that holds a whole range, or null: a descriptor has one key, so the rest is copied. */
@@ -52,138 +52,139 @@ final class Sinks {
     }
 
     /** Queues the exchange's message as soon as it has a key to advertise. */
-    void expose(RdmaTransfer exchange) {
-        exchange.isSink = true;
-        Memory memory = exchange.memory;
-        Pinned backing = backingOf(memory, exchange.offset, exchange.length);
+    void expose(RdmaTransfer transfer) {
+        transfer.isSink = true;
+        Memory memory = transfer.memory;
+        Pinned backing = backingOf(memory, transfer.offset, transfer.length);
         if (backing == null) {
-            session.resources.sinkSlots.request(exchange);
+            connection.resources.sinkSlots.request(transfer);
         } else {
-            int index = memory.indexAt(exchange.offset);
+            int index = memory.indexAt(transfer.offset);
             open(
-                    exchange,
+                    transfer,
                     backing,
-                    memory.segment(index).regionOffset() + (int) (exchange.offset - memory.startOf(index)));
+                    memory.segment(index).regionOffset() + (int) (transfer.offset - memory.startOf(index)));
         }
     }
 
-    void onSlot(RdmaTransfer exchange, Slot slot) {
-        slot.expect(exchange.length);
-        open(exchange, slot.pinned, 0);
+    void onSlot(RdmaTransfer transfer, Slot slot) {
+        slot.expect(transfer.length);
+        open(transfer, slot.pinned, 0);
     }
 
-    private void open(RdmaTransfer exchange, Pinned backing, int offset) {
-        exchange.backing = backing;
-        exchange.address = backing.region.address() + offset;
+    private void open(RdmaTransfer transfer, Pinned backing, int offset) {
+        transfer.backing = backing;
+        transfer.address = backing.region.address() + offset;
         switch (domain.protection) {
             case WINDOW -> {
-                waitingForWindow.add(exchange);
+                waitingForWindow.add(transfer);
                 grantWindow();
             }
             case NONE -> {
-                exchange.key = backing.region.remoteKey();
-                session.outbox.enqueue(exchange);
+                transfer.key = backing.region.remoteKey();
+                connection.outbox.enqueue(transfer);
             }
-            case AUTO, REGISTRATION -> session.resources.registrations.request(exchange);
+            case AUTO, REGISTRATION -> connection.resources.registrations.request(transfer);
         }
     }
 
     private void grantWindow() {
-        RdmaTransfer exchange = windows.isEmpty() ? null : waitingForWindow.poll();
-        if (exchange != null) {
+        RdmaTransfer transfer = windows.isEmpty() ? null : waitingForWindow.poll();
+        if (transfer != null) {
             ReusableWindow window = windows.remove();
             window.key = MemoryWindow.keyAfter(window.key);
-            exchange.window = window;
-            exchange.key = window.key;
-            session.outbox.enqueue(exchange);
+            transfer.window = window;
+            transfer.key = window.key;
+            connection.outbox.enqueue(transfer);
         }
     }
 
-    void register(RdmaTransfer exchange) {
-        Pinned backing = requireNonNull(exchange.backing);
-        ByteBuffer bytes = backing.bytes.slice((int) (exchange.address - backing.region.address()), exchange.length);
-        session.resources.control.submit(
-                () -> endpoint.expose(bytes),
+    void register(RdmaTransfer transfer) {
+        Pinned backing = requireNonNull(transfer.backing);
+        ByteBuffer bytes = backing.bytes.slice((int) (transfer.address - backing.region.address()), transfer.length);
+        connection.resources.control.submit(
+                () -> qpResources.registerSink(bytes),
                 region -> {
-                    if (session.isOpen()) {
-                        exchange.registration = region;
-                        exchange.key = region.remoteKey();
-                        exchange.address = region.address();
-                        session.outbox.enqueue(exchange);
+                    if (connection.isOpen()) {
+                        transfer.registration = region;
+                        transfer.key = region.remoteKey();
+                        transfer.address = region.address();
+                        connection.outbox.enqueue(transfer);
                     }
                 },
                 why -> {
-                    if (session.isOpen()) {
-                        onCannotExpose(exchange, why);
+                    if (connection.isOpen()) {
+                        onCannotExpose(transfer, why);
                     }
                 });
     }
 
-    void onCannotExpose(RdmaTransfer exchange, Fault why) {
-        Outbound get = exchange.outbound;
+    void onCannotExpose(RdmaTransfer transfer, Fault why) {
+        Outbound get = transfer.outbound;
         if (get == null) {
             // The buffer that was kept for PUT_DONE is not needed after all.
-            session.credits.owed++;
-            exchange.next = IbType.PUT_NAK;
-            session.sources.refuse(exchange, why);
+            connection.credits.owed++;
+            transfer.next = IbType.PUT_NAK;
+            connection.sources.refuse(transfer, why);
         } else {
-            session.credits.send++;
-            session.credits.reserved++;
-            exchange.failure = why;
-            session.exchanges.finish(exchange);
-            session.outbox.flushSoon();
+            connection.credits.send++;
+            connection.credits.reserved++;
+            transfer.failure = why;
+            connection.transfers.finish(transfer);
+            connection.outbox.flushSoon();
         }
     }
 
     /** Adds the request that makes the key valid, if one is needed, just ahead of the message that advertises it. */
-    void addBind(RdmaTransfer exchange, SendRing ring) {
-        ReusableWindow window = exchange.window;
+    void addBind(RdmaTransfer transfer, SendRing ring) {
+        ReusableWindow window = transfer.window;
         if (window != null) {
             ring.batch()
                     .addBind(
                             ring.claim(null),
                             window.window,
                             window.key,
-                            requireNonNull(exchange.backing).region,
-                            exchange.address,
-                            exchange.length);
+                            requireNonNull(transfer.backing).region,
+                            transfer.address,
+                            transfer.length);
         }
     }
 
     /** The peer says that it is done. The exchange ends once its key is dead. */
-    void revoke(RdmaTransfer exchange) {
-        exchange.peerIsDone = true;
-        MemoryRegion registration = exchange.registration;
-        if (exchange.window != null) {
-            exchange.next = null;
-            session.outbox.enqueue(exchange);
+    void revoke(RdmaTransfer transfer) {
+        transfer.peerIsDone = true;
+        MemoryRegion registration = transfer.registration;
+        if (transfer.window != null) {
+            transfer.next = null;
+            connection.outbox.enqueue(transfer);
         } else if (registration != null) {
             // Jobs come back in order, so this precedes the end of a connection that closes meanwhile.
-            session.resources.control.release(() -> endpoint.conceal(registration), () -> onRevoked(exchange));
+            connection.resources.control.release(
+                    () -> qpResources.deregisterSink(registration), () -> onRevoked(transfer));
         } else {
-            onRevoked(exchange);
+            onRevoked(transfer);
         }
     }
 
-    void onRevoked(RdmaTransfer exchange) {
-        if (exchange.window != null) {
-            windows.add(exchange.window);
+    void onRevoked(RdmaTransfer transfer) {
+        if (transfer.window != null) {
+            windows.add(transfer.window);
             grantWindow();
         }
-        if (exchange.failure == null) {
-            session.receivedBytes += exchange.status;
-            copyOut(exchange);
+        if (transfer.failure == null) {
+            connection.receivedBytes += transfer.status;
+            copyOut(transfer);
         }
-        session.exchanges.finish(exchange);
+        connection.transfers.finish(transfer);
     }
 
-    private static void copyOut(RdmaTransfer exchange) {
+    private static void copyOut(RdmaTransfer transfer) {
         try {
-            if (exchange.slot != null) {
-                exchange.memory.copyFrom(exchange.offset, exchange.slot.pinned.bytes, 0, exchange.status);
+            if (transfer.slot != null) {
+                transfer.memory.copyFrom(transfer.offset, transfer.slot.pinned.bytes, 0, transfer.status);
             }
         } catch (RuntimeException e) {
-            exchange.failure = Fault.ofMemory(e);
+            transfer.failure = Fault.ofMemory(e);
         }
     }
 }

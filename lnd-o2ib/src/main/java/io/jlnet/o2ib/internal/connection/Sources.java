@@ -20,23 +20,23 @@ final class Sources {
     /** Whether writes go in steps that each have a completion. */
     boolean watched;
 
-    private final EstablishedConnection session;
+    private final EstablishedConnection connection;
     private final Domain domain;
-    private final int mostPieces;
+    private final int maxSges;
 
-    Sources(EstablishedConnection session, QueuePair.Capacity capacity) {
-        this.session = session;
-        this.domain = session.resources.domain;
-        this.mostPieces = Math.min(capacity.pieces(), SendBatch.MAX_PIECES);
+    Sources(EstablishedConnection connection, QueuePair.Capacity capacity) {
+        this.connection = connection;
+        this.domain = connection.resources.domain;
+        this.maxSges = Math.min(capacity.sges(), SendBatch.MAX_SGES);
     }
 
     /** Queues the writes of an exchange whose remote sink holds at least its length. */
-    void start(RdmaTransfer exchange) {
-        exchange.status = exchange.length;
-        if (isRegistered(exchange.memory, exchange.offset, exchange.length)) {
-            session.outbox.enqueue(exchange);
+    void start(RdmaTransfer transfer) {
+        transfer.status = transfer.length;
+        if (isRegistered(transfer.memory, transfer.offset, transfer.length)) {
+            connection.outbox.enqueue(transfer);
         } else {
-            session.resources.sourceSlots.request(exchange);
+            connection.resources.sourceSlots.request(transfer);
         }
     }
 
@@ -49,56 +49,56 @@ final class Sources {
         return true;
     }
 
-    void onSlot(RdmaTransfer exchange, Slot slot) {
+    void onSlot(RdmaTransfer transfer, Slot slot) {
         try {
-            exchange.memory.copyTo(exchange.offset, slot.pinned.bytes, 0, exchange.length);
+            transfer.memory.copyTo(transfer.offset, slot.pinned.bytes, 0, transfer.length);
         } catch (RuntimeException e) {
-            refuse(exchange, Fault.ofMemory(e));
+            refuse(transfer, Fault.ofMemory(e));
             return;
         }
-        session.outbox.enqueue(exchange);
+        connection.outbox.enqueue(transfer);
     }
 
     /** Queues the exchange's last message with an error and no data. */
-    void refuse(RdmaTransfer exchange, Fault why) {
-        exchange.failure = why;
-        exchange.status = -why.reason().errno();
-        exchange.length = 0;
-        session.outbox.enqueue(exchange);
+    void refuse(RdmaTransfer transfer, Fault why) {
+        transfer.failure = why;
+        transfer.status = -why.reason().errno();
+        transfer.length = 0;
+        connection.outbox.enqueue(transfer);
     }
 
     /** Adds the next write, which fills as much of one remote fragment as one request can gather. */
-    void addWrite(RdmaTransfer exchange, SendRing ring) {
-        RemoteSink remote = exchange.remote;
+    void addWrite(RdmaTransfer transfer, SendRing ring) {
+        RemoteSink remote = transfer.remote;
         SendBatch batch = ring.batch();
         batch.addWrite(ring.claim(null), remote.address(), remote.key());
-        int wanted = (int) Math.min(remote.room(), exchange.length - exchange.written);
+        int wanted = (int) Math.min(remote.room(), transfer.length - transfer.written);
         boolean inSteps = watched || ring.window.isSmall();
         wanted = inSteps ? Math.min(wanted, STEP) : wanted;
         int added = 0;
-        if (exchange.slot != null) {
-            MemoryRegion region = exchange.slot.pinned.region;
-            batch.addPiece(region.address() + exchange.written, wanted, region.localKey());
+        if (transfer.slot != null) {
+            MemoryRegion region = transfer.slot.pinned.region;
+            batch.addSge(region.address() + transfer.written, wanted, region.localKey());
             added = wanted;
         }
-        for (int pieces = 0; added < wanted && pieces < mostPieces; pieces++) {
-            added += addPiece(batch, exchange.memory, exchange.offset + exchange.written + added, wanted - added);
+        for (int sges = 0; added < wanted && sges < maxSges; sges++) {
+            added += addSge(batch, transfer.memory, transfer.offset + transfer.written + added, wanted - added);
         }
-        if (inSteps && (exchange.written + added) / STEP != exchange.written / STEP) {
+        if (inSteps && (transfer.written + added) / STEP != transfer.written / STEP) {
             batch.signalLast();
         }
         ring.countWrite(added);
-        exchange.written += added;
+        transfer.written += added;
         remote.fill(added);
-        session.sentBytes += added;
+        connection.sentBytes += added;
     }
 
-    private int addPiece(SendBatch batch, Memory memory, long offset, int wanted) {
+    private int addSge(SendBatch batch, Memory memory, long offset, int wanted) {
         int index = memory.indexAt(offset);
         Segment segment = memory.segment(index);
         MemoryRegion region = requireNonNull(domain.find(segment)).region;
         int count = memory.runAt(index, offset, wanted);
-        batch.addPiece(
+        batch.addSge(
                 region.address() + segment.regionOffset() + offset - memory.startOf(index), count, region.localKey());
         return count;
     }

@@ -12,7 +12,7 @@ final class Watchdog {
     /** Connections that are made this close together are one set, or the two sides of a race. */
     private static final long SAME_SET_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-    private static final long DOUBT_NANOS = TimeUnit.SECONDS.toNanos(4);
+    private static final long VERIFY_NANOS = TimeUnit.SECONDS.toNanos(4);
     private static final int CHECKS_PER_TIMEOUT = 4;
 
     private final Connection connection;
@@ -20,7 +20,7 @@ final class Watchdog {
     private final LinkResources resources;
     private final Outbox outbox;
     private final Timer check = new Timer(this::check);
-    private final Timer doubtLimit = new Timer(this::onDoubtConfirmed);
+    private final Timer verifyTimeout = new Timer(this::onVerifyTimeout);
 
     Watchdog(Connection connection, Nid peer, LinkResources resources, Outbox outbox) {
         this.connection = connection;
@@ -35,7 +35,7 @@ final class Watchdog {
 
     void stop() {
         resources.scheduler.cancel(check);
-        resources.scheduler.cancel(doubtLimit);
+        resources.scheduler.cancel(verifyTimeout);
     }
 
     private void check() {
@@ -51,24 +51,24 @@ final class Watchdog {
     }
 
     /** Asks whether the peer still has its end. The next completion says that it has; without one this closes. */
-    void doubt() {
-        if (!isInDoubt() && resources.scheduler.now() - connection.createdAt > SAME_SET_NANOS) {
-            resources.scheduler.schedule(doubtLimit, DOUBT_NANOS);
+    void verifyPeer() {
+        if (!isVerifyingPeer() && resources.scheduler.now() - connection.createdAt > SAME_SET_NANOS) {
+            resources.scheduler.schedule(verifyTimeout, VERIFY_NANOS);
             outbox.keepAliveNow();
         }
     }
 
-    boolean isInDoubt() {
-        return doubtLimit.isSet();
+    boolean isVerifyingPeer() {
+        return verifyTimeout.isSet();
     }
 
-    void onSignOfLife() {
-        if (isInDoubt()) {
-            resources.scheduler.cancel(doubtLimit);
+    void onCompletion() {
+        if (isVerifyingPeer()) {
+            resources.scheduler.cancel(verifyTimeout);
         }
     }
 
-    private void onDoubtConfirmed() {
+    private void onVerifyTimeout() {
         connection.close(new Fault(Reason.CONNECTION_LOST, "the peer has replaced the connection with a new one"));
     }
 }

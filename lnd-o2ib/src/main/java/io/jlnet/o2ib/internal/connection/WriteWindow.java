@@ -8,11 +8,11 @@ import java.util.concurrent.TimeUnit;
  */
 final class WriteWindow {
     private static final long QUEUE_NANOS = TimeUnit.MILLISECONDS.toNanos(4);
-    private static final long LEAST = 256 << 10;
-    private static final long FIRST = 1 << 20;
-    private static final long MOST = 1 << 30;
+    private static final long MIN_BYTES = 256 << 10;
+    private static final long INITIAL_BYTES = 1 << 20;
+    private static final long MAX_BYTES = 1 << 30;
 
-    private long limit = FIRST;
+    private long limit = INITIAL_BYTES;
     private long roundTrip = TimeUnit.SECONDS.toNanos(1);
     private long posted;
     private long completed;
@@ -28,7 +28,7 @@ final class WriteWindow {
 
     /** Returns whether whole transfers are too large to keep the queue both short and filled. */
     boolean isSmall() {
-        return limit < FIRST;
+        return limit < INITIAL_BYTES;
     }
 
     void onPosted(int bytes) {
@@ -63,7 +63,7 @@ final class WriteWindow {
         } else {
             limit = fitting < sampleBytes ? fitting : Math.max(limit, fitting);
         }
-        limit = Math.max(LEAST, Math.min(MOST, limit));
+        limit = Math.max(MIN_BYTES, Math.min(MAX_BYTES, limit));
         sampleBytes = 0;
     }
 }

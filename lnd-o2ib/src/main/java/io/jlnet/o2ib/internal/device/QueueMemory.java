@@ -9,20 +9,20 @@ final class QueueMemory {
     private static final int SEND_HEADER = 192;
 
     private static final int INLINE_HEADER = 4;
-    private static final int PIECE = 16;
+    private static final int SGE = 16;
     private static final int CACHE_LINE = 64;
 
     /** A queue pair's doorbell record has a cache line to itself, of up to this size. */
     private static final int DOORBELL = 128;
     /** What a queue pair of the least depth reserves in a completion queue, rounded down. */
-    private static final int FEWEST_ENTRIES = 32;
+    private static final int MIN_ENTRIES = 32;
 
     private QueueMemory() {}
 
     static long ofQueuePair(QueuePair.Capacity capacity, Pages pages) {
-        int body = Math.max(capacity.pieces() * PIECE, INLINE_HEADER + capacity.inlineBytes());
+        int body = Math.max(capacity.sges() * SGE, INLINE_HEADER + capacity.inlineBytes());
         long sends = powerOfTwo(capacity.sends() * roundUp(SEND_HEADER + body, CACHE_LINE));
-        return pages.roundUp(sends + powerOfTwo(capacity.receives()) * PIECE);
+        return pages.roundUp(sends + powerOfTwo(capacity.receives()) * SGE);
     }
 
     /**
@@ -30,7 +30,7 @@ final class QueueMemory {
      * frees one. Its own doorbell is on another page on mlx4.
      */
     static long ofCompletionQueue(int entries, Pages pages) {
-        long doorbells = pages.size() + pages.roundUp((long) entries / FEWEST_ENTRIES * DOORBELL);
+        long doorbells = pages.size() + pages.roundUp((long) entries / MIN_ENTRIES * DOORBELL);
         return pages.roundUp(powerOfTwo(entries + 1L) * CACHE_LINE) + doorbells;
     }
 

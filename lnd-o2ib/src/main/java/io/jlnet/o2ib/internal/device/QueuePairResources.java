@@ -24,15 +24,15 @@ import org.jspecify.annotations.Nullable;
  */
 public final class QueuePairResources {
     private static final int INLINE_BYTES = 188;
-    private static final int PIECES = 4;
-    private static final int FEWEST_SENDS = 8;
-    private static final int MOST_WINDOWS = 64;
+    private static final int SGES = 4;
+    private static final int MIN_SENDS = 8;
+    private static final int MAX_WINDOWS = 64;
 
     private final Domain domain;
     private final CompletionQueues queues;
     private final CmId id;
     private final List<MemoryWindow> windows = new ArrayList<>();
-    private final Set<MemoryRegion> exposed = new HashSet<>();
+    private final Set<MemoryRegion> sinkRegions = new HashSet<>();
     private CompletionQueues.@Nullable SharedQueue completionQueue;
     private @Nullable QueuePair queuePair;
     private @Nullable Pinned messages;
@@ -66,7 +66,7 @@ public final class QueuePairResources {
         }
         messages = domain.allocate(
                 2 * buffers() * Layout.MAX_MESSAGE, Verbs.Access.LOCAL_WRITE, "a connection's messages");
-        while (domain.protection == SinkProtection.WINDOW && windows.size() < Math.min(2 * depth, MOST_WINDOWS)) {
+        while (domain.protection == SinkProtection.WINDOW && windows.size() < Math.min(2 * depth, MAX_WINDOWS)) {
             windows.add(domain.verbs.allocateWindow(domain.handle));
         }
         pathMtu = domain.verbs.pathMtu(id.handle());
@@ -77,13 +77,13 @@ public final class QueuePairResources {
         depth = wantedDepth;
         // A transfer takes a bind, a message and an invalidate, or a write and a message; longer ones post in parts.
         sends = Math.min(6 * depth + 16, domain.device.maxWorkRequests());
-        int pieces = Math.min(PIECES, domain.device.maxPieces());
+        int sges = Math.min(SGES, domain.device.maxSges());
         int inline = INLINE_BYTES;
-        QueuePair.Capacity wanted = new QueuePair.Capacity(sends, buffers(), pieces, inline);
+        QueuePair.Capacity wanted = new QueuePair.Capacity(sends, buffers(), sges, inline);
         VerbsException refusal = null;
         while (true) {
             try {
-                QueuePair.Capacity asked = new QueuePair.Capacity(sends, buffers(), pieces, inline);
+                QueuePair.Capacity asked = new QueuePair.Capacity(sends, buffers(), sges, inline);
                 tryQueuePair(asked);
                 shortfall = refusal == null ? null : Shortfall.describe(wanted, asked, refusal);
                 return;
@@ -93,12 +93,12 @@ public final class QueuePairResources {
                     throw e;
                 } else if (inline > 0) {
                     inline = inline > 64 ? 64 : 0;
-                } else if (pieces > 1) {
-                    pieces /= 2;
-                } else if (sends > Math.max(buffers(), FEWEST_SENDS)) {
-                    sends = Math.max(sends / 2, FEWEST_SENDS);
-                } else if (depth > Layout.LEAST_DEPTH) {
-                    depth = Math.max(depth / 2, Layout.LEAST_DEPTH);
+                } else if (sges > 1) {
+                    sges /= 2;
+                } else if (sends > Math.max(buffers(), MIN_SENDS)) {
+                    sends = Math.max(sends / 2, MIN_SENDS);
+                } else if (depth > Layout.MIN_DEPTH) {
+                    depth = Math.max(depth / 2, Layout.MIN_DEPTH);
                 } else {
                     throw e;
                 }
@@ -132,17 +132,17 @@ public final class QueuePairResources {
     }
 
     /**
-     * Opens exactly these bytes to remote writes, until {@link #conceal} or {@link #destroy}. The caller charges them to
+     * Opens exactly these bytes to remote writes, until {@link #deregisterSink} or {@link #destroy}. The caller charges them to
      * the budget, and keeps them reachable.
      */
-    public MemoryRegion expose(ByteBuffer bytes) throws VerbsException {
+    public MemoryRegion registerSink(ByteBuffer bytes) throws VerbsException {
         MemoryRegion region = domain.verbs.register(domain.handle, bytes, Verbs.Access.REMOTE_WRITE);
-        exposed.add(region);
+        sinkRegions.add(region);
         return region;
     }
 
-    public void conceal(MemoryRegion region) {
-        if (exposed.remove(region)) {
+    public void deregisterSink(MemoryRegion region) {
+        if (sinkRegions.remove(region)) {
             domain.verbs.deregister(region);
         }
     }
@@ -162,7 +162,7 @@ public final class QueuePairResources {
             queuePair = null;
             releaseQueueSpace();
         }
-        exposed.forEach(domain.verbs::deregister);
+        sinkRegions.forEach(domain.verbs::deregister);
         if (messages != null) {
             messages.close();
             messages = null;

@@ -13,7 +13,7 @@ final class Shortfall {
                 : "";
         return made.sends() + " of " + wanted.sends() + " sends, "
                 + made.receives() + " of " + wanted.receives() + " receives, "
-                + made.pieces() + " of " + wanted.pieces() + " scatter-gather entries and "
+                + made.sges() + " of " + wanted.sges() + " scatter-gather entries and "
                 + made.inlineBytes() + " of " + wanted.inlineBytes() + " inline bytes ("
                 + refusal.getMessage() + hint + ")";
     }

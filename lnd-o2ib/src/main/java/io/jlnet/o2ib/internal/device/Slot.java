@@ -22,7 +22,7 @@ public final class Slot {
     }
 
     /** Wipes what another peer wrote, so that one which writes less than it says cannot pass that off as its own. */
-    void handTo(Nid next) {
+    void assignTo(Nid next) {
         taken = true;
         if (!next.equals(peer)) {
             DirectMemory.wipe(pinned.bytes, written);

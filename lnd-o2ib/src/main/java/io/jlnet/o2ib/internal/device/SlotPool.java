@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
  * peer, which may need one too, has written it.
  */
 public final class SlotPool<T extends Linked<T> & SlotPool.User> {
-    private static final int MOST_SLOTS = 64;
-    private static final int MOST_FOR_A_PEER = 8;
+    private static final int MAX_SLOTS = 64;
+    private static final int MAX_PER_PEER = 8;
     /** One pool takes at most this fraction of the pinned-memory budget. */
     private static final int BUDGET_SHARE = 8;
 
@@ -34,9 +34,9 @@ public final class SlotPool<T extends Linked<T> & SlotPool.User> {
     private final Domain domain;
     private final ControlPlane control;
     private final Verbs.Access access;
-    private final int leastSlots;
-    private final int mostSlots;
-    private final int mostForAPeer;
+    private final int minSlots;
+    private final int maxSlots;
+    private final int maxPerPeer;
     private final List<Slot> slots = new ArrayList<>();
     private final LinkedQueue<T> waiting = new LinkedQueue<>();
     /** For control jobs: includes a slot that the loop has not heard of yet. */
@@ -49,11 +49,10 @@ public final class SlotPool<T extends Linked<T> & SlotPool.User> {
         this.domain = domain;
         this.control = control;
         this.access = forSinks ? domain.sinkAccess() : Verbs.Access.READ_ONLY;
-        this.leastSlots = forSinks ? 2 : 1;
-        this.mostSlots =
-                (int) Math.max(leastSlots, Math.min(MOST_SLOTS, domain.budget.limit() / BUDGET_SHARE / Node.MTU));
+        this.minSlots = forSinks ? 2 : 1;
+        this.maxSlots = (int) Math.max(minSlots, Math.min(MAX_SLOTS, domain.budget.limit() / BUDGET_SHARE / Node.MTU));
         // So that a peer which stalls cannot hold them all.
-        this.mostForAPeer = Math.max(1, Math.min(MOST_FOR_A_PEER, mostSlots / 2));
+        this.maxPerPeer = Math.max(1, Math.min(MAX_PER_PEER, maxSlots / 2));
     }
 
     public void request(T user) {
@@ -79,7 +78,7 @@ public final class SlotPool<T extends Linked<T> & SlotPool.User> {
                     return;
                 }
                 waiting.remove(user);
-                slot.handTo(user.peer());
+                slot.assignTo(user.peer());
                 user.onSlot(slot);
             }
         } finally {
@@ -90,7 +89,7 @@ public final class SlotPool<T extends Linked<T> & SlotPool.User> {
     private @Nullable T firstWithinShare() {
         Nid full = Nid.ANY;
         for (T user = waiting.peek(); user != null; user = user.next()) {
-            if (!user.peer().equals(full) && heldBy(user.peer()) < mostForAPeer) {
+            if (!user.peer().equals(full) && heldBy(user.peer()) < maxPerPeer) {
                 return user;
             }
             full = user.peer();
@@ -119,7 +118,7 @@ public final class SlotPool<T extends Linked<T> & SlotPool.User> {
     }
 
     private void grow() {
-        if (!growing && (slots.size() < leastSlots || (slots.size() < mostSlots && hasMemoryToSpare()))) {
+        if (!growing && (slots.size() < minSlots || (slots.size() < maxSlots && hasMemoryToSpare()))) {
             growing = true;
             control.submit(this::makeSlot, this::onGrown, this::onCannotGrow);
         }

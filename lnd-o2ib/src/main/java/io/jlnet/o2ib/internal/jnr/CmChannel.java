@@ -33,21 +33,21 @@ final class CmChannel {
     private final Map<Long, Long> pointers = new HashMap<>();
     private final Map<Long, Long> handles = new HashMap<>();
     /** For each device context, an id that is bound to it and that the driver never sees. */
-    private final Map<Long, Long> anchors = new HashMap<>();
+    private final Map<Long, Long> keepOpenIds = new HashMap<>();
 
     /** The contexts of the anchors whose device has been removed. */
     private final Set<Long> removed = new HashSet<>();
 
     /** The ids that were disconnected without a word to the peer. */
-    private final Set<Long> silenced = new HashSet<>();
+    private final Set<Long> disconnectedLocally = new HashSet<>();
 
     /** The events of route queries that failed before they reached the kernel. */
     private final Queue<CmEvent> routeErrors = new ConcurrentLinkedQueue<>();
 
     private final RouteResolver routes = new RouteResolver();
     private final Waiter waiter;
-    private final DeferredCmIds farewells;
-    private final LongConsumer letGo;
+    private final DeferredCmIds deferredIds;
+    private final LongConsumer release;
     private long lastHandle;
     private boolean closed;
 
@@ -55,10 +55,10 @@ final class CmChannel {
     record IdState(long context, int localAddress, long queuePair, int mtuCode, int peerAddress) {}
 
     /** The consumer is given a removed device's context when this channel is about to make no more use of it. */
-    CmChannel(Libraries libraries, Waiter waiter, LongConsumer letGo) throws VerbsException {
-        this.letGo = letGo;
+    CmChannel(Libraries libraries, Waiter waiter, LongConsumer release) throws VerbsException {
+        this.release = release;
         this.waiter = waiter;
-        this.farewells = new DeferredCmIds(libraries.rdmacm::rdma_destroy_id);
+        this.deferredIds = new DeferredCmIds(libraries.rdmacm::rdma_destroy_id);
         this.libraries = libraries;
         long[] out = new long[1];
         libraries.check("rdma_create_event_channel", libraries.shim.jl_create_event_channel(waiter.handle, out));
@@ -67,7 +67,7 @@ final class CmChannel {
 
     synchronized long createId() throws VerbsException {
         // First, since those that were accepted still hold the service port.
-        farewells.sendWherePossible();
+        deferredIds.destroyWherePossible();
         return adopt(createNativeId());
     }
 
@@ -102,17 +102,17 @@ final class CmChannel {
      *
      * @return whether the device is new to this channel
      */
-    synchronized boolean anchor(IdState id) throws VerbsException {
-        if (anchors.containsKey(id.context())) {
+    synchronized boolean keepOpen(IdState id) throws VerbsException {
+        if (keepOpenIds.containsKey(id.context())) {
             return false;
         }
-        long anchor = createNativeId();
-        int result = libraries.shim.jl_bind(anchor, id.localAddress(), 0);
-        if (result < 0 || stateOf(anchor).context() != id.context()) {
-            libraries.rdmacm.rdma_destroy_id(anchor);
+        long keepOpen = createNativeId();
+        int result = libraries.shim.jl_bind(keepOpen, id.localAddress(), 0);
+        if (result < 0 || stateOf(keepOpen).context() != id.context()) {
+            libraries.rdmacm.rdma_destroy_id(keepOpen);
             throw libraries.error("rdma_bind_addr", result < 0 ? -result : VerbsException.ENODEV);
         }
-        anchors.put(id.context(), anchor);
+        keepOpenIds.put(id.context(), keepOpen);
         return true;
     }
 
@@ -133,9 +133,9 @@ final class CmChannel {
         if (pointer != 0) {
             IdState state = stateOf(pointer);
             if (state.queuePair() != 0 && !DeferredCmIds.canSendFrom(state.localAddress())) {
-                silenced.add(id);
+                disconnectedLocally.add(id);
             }
-            libraries.shim.jl_disconnect(pointer, silenced.contains(id) ? 0 : 1);
+            libraries.shim.jl_disconnect(pointer, disconnectedLocally.contains(id) ? 0 : 1);
         }
     }
 
@@ -151,8 +151,8 @@ final class CmChannel {
         Long pointer = pointers.remove(id);
         if (pointer != null) {
             handles.remove(pointer);
-            if (silenced.remove(id)) {
-                farewells.keep(stateOf(pointer).localAddress(), pointer);
+            if (disconnectedLocally.remove(id)) {
+                deferredIds.keep(stateOf(pointer).localAddress(), pointer);
             } else {
                 routes.destroy(pointer, () -> libraries.rdmacm.rdma_destroy_id(pointer));
             }
@@ -165,9 +165,9 @@ final class CmChannel {
         for (long context : List.copyOf(removed)) {
             if (handles.keySet().stream().noneMatch(pointer -> stateOf(pointer).context() == context)) {
                 removed.remove(context);
-                letGo.accept(context);
-                farewells.sendAll();
-                libraries.rdmacm.rdma_destroy_id(requireNonNull(anchors.remove(context)));
+                release.accept(context);
+                deferredIds.destroyAll();
+                libraries.rdmacm.rdma_destroy_id(requireNonNull(keepOpenIds.remove(context)));
             }
         }
     }
@@ -180,7 +180,7 @@ final class CmChannel {
         }
         long[] out = new long[5];
         byte[] data = new byte[MAX_PRIVATE_DATA];
-        farewells.sendWherePossible();
+        deferredIds.destroyWherePossible();
         while (!closed) {
             int result = libraries.shim.jl_next_cm_event(channel, out, data);
             if (result < 0) {
@@ -193,8 +193,8 @@ final class CmChannel {
             long id = kind == CmEvent.Kind.CONNECT_REQUEST ? adopt(out[1]) : handles.getOrDefault(out[1], 0L);
             // Any other id may have been freed by the route resolver since its event was acknowledged.
             if (kind == CmEvent.Kind.DEVICE_REMOVAL
-                    && (id != 0 || anchors.containsValue(out[1]))
-                    && anchors.containsKey(stateOf(out[1]).context())) {
+                    && (id != 0 || keepOpenIds.containsValue(out[1]))
+                    && keepOpenIds.containsKey(stateOf(out[1]).context())) {
                 removed.add(stateOf(out[1]).context());
                 dropRemovedDevices();
             }
@@ -226,9 +226,9 @@ final class CmChannel {
             destroyQueuePair(id);
             destroyId(id);
         }
-        farewells.sendAll();
-        anchors.values().forEach(libraries.rdmacm::rdma_destroy_id);
-        anchors.clear();
+        deferredIds.destroyAll();
+        keepOpenIds.values().forEach(libraries.rdmacm::rdma_destroy_id);
+        keepOpenIds.clear();
         routes.close(() -> libraries.rdmacm.rdma_destroy_event_channel(channel));
     }
 

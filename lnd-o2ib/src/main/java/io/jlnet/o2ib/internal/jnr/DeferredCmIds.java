@@ -44,20 +44,20 @@ final class DeferredCmIds {
         byAddress.computeIfAbsent(address, unused -> new ArrayList<>()).add(pointer);
     }
 
-    void sendWherePossible() {
+    void destroyWherePossible() {
         if (!byAddress.isEmpty()) {
             byAddress.keySet().stream()
                     .filter(DeferredCmIds::canSendFrom)
                     .toList()
-                    .forEach(this::send);
+                    .forEach(this::destroyAt);
         }
     }
 
-    void sendAll() {
-        List.copyOf(byAddress.keySet()).forEach(this::send);
+    void destroyAll() {
+        List.copyOf(byAddress.keySet()).forEach(this::destroyAt);
     }
 
-    private void send(int address) {
+    private void destroyAt(int address) {
         requireNonNull(byAddress.remove(address)).forEach(destroy::accept);
     }
 }

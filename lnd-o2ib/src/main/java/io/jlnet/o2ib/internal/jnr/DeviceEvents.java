@@ -36,7 +36,7 @@ final class DeviceEvents {
         this.waiter = waiter;
     }
 
-    /** The caller keeps the context open until {@link #letGo} or {@link #close}, and subscribes to it once. */
+    /** The caller keeps the context open until {@link #release} or {@link #close}, and subscribes to it once. */
     void subscribe(long context) throws VerbsException {
         synchronized (REGISTRY) {
             libraries.check("watching the device", libraries.shim.jl_watch_device(waiter.handle, context));
@@ -69,13 +69,13 @@ final class DeviceEvents {
      * Unsubscribes from a removed device, and the last channel to do so lets go of it. Soft-RoCE's removal waits for
      * that, and librdmacm would keep it open until it next finds another device.
      */
-    void letGo(long context) {
+    void release(long context) {
         synchronized (REGISTRY) {
             pending.removeIf(event -> event.context() == context);
             if (contexts.contains(context)) {
                 unsubscribe(context);
                 if (!REGISTRY.containsKey(context)) {
-                    OpenDevice.of(libraries.shim, context).letGo();
+                    OpenDevice.of(libraries.shim, context).release();
                 }
             }
         }

@@ -16,15 +16,15 @@ final class IdleDevices {
     /** By the descriptor for commands. */
     private static final Map<Integer, OpenDevice> WATCHED = new HashMap<>();
 
-    private static boolean looking;
+    private static boolean checking;
 
     private IdleDevices() {}
 
     static synchronized void watch(OpenDevice device) {
         WATCHED.put(device.commands(), device);
-        if (!looking) {
-            looking = true;
-            IN_A_SECOND.execute(IdleDevices::look);
+        if (!checking) {
+            checking = true;
+            IN_A_SECOND.execute(IdleDevices::check);
         }
     }
 
@@ -32,19 +32,19 @@ final class IdleDevices {
         WATCHED.remove(device.commands());
     }
 
-    private static synchronized void look() {
+    private static synchronized void check() {
         for (OpenDevice device : List.copyOf(WATCHED.values())) {
             String file = device.file();
             if (file.endsWith(" (deleted)")) {
-                device.letGo();
+                device.release();
                 forget(device);
             } else if (file.isEmpty()) {
                 forget(device);
             }
         }
-        looking = !WATCHED.isEmpty();
-        if (looking) {
-            IN_A_SECOND.execute(IdleDevices::look);
+        checking = !WATCHED.isEmpty();
+        if (checking) {
+            IN_A_SECOND.execute(IdleDevices::check);
         }
     }
 }

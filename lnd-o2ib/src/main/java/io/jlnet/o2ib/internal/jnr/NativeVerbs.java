@@ -43,7 +43,7 @@ public final class NativeVerbs implements Verbs {
         this.events = events;
         this.completions = completions;
         this.deviceEvents = new DeviceEvents(libraries, events);
-        this.cm = new CmChannel(libraries, events, deviceEvents::letGo);
+        this.cm = new CmChannel(libraries, events, deviceEvents::release);
     }
 
     /** Loads the libraries if this is the first call, and opens a channel. */
@@ -90,7 +90,7 @@ public final class NativeVerbs implements Verbs {
             return null;
         }
         // Before the query, so that no change of the port's state falls between the two.
-        boolean isNew = cm.anchor(state);
+        boolean isNew = cm.keepOpen(state);
         if (isNew) {
             deviceEvents.subscribe(context);
         }
@@ -268,7 +268,7 @@ public final class NativeVerbs implements Verbs {
     public QueuePair createQueuePair(long id, long domain, long completionQueue, QueuePair.Capacity wanted)
             throws VerbsException {
         long pointer = onDevice("rdma_create_qp", id);
-        long[] io = {wanted.sends(), wanted.receives(), wanted.pieces(), wanted.inlineBytes(), 0, 0};
+        long[] io = {wanted.sends(), wanted.receives(), wanted.sges(), wanted.inlineBytes(), 0, 0};
         libraries.check("rdma_create_qp", shim.jl_create_queue_pair(pointer, domain, completionQueue, io));
         return new QueuePair(
                 io[4], (int) io[5], new QueuePair.Capacity((int) io[0], (int) io[1], (int) io[2], (int) io[3]));

@@ -25,7 +25,7 @@ record OpenDevice(Shim shim, int commands, int events) {
     }
 
     /** Only for a device that is being removed. */
-    void letGo() {
+    void release() {
         shim.jl_let_go_of_device(commands, events);
     }
 }

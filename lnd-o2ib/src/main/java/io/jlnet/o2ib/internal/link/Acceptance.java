@@ -14,7 +14,7 @@ import io.jlnet.o2ib.internal.wire.Rejection;
 
 /** The passive side of one connection, from a request that has passed its checks. */
 final class Acceptance implements Connection.Owner {
-    /** Where the request came from. */
+    /** The IPv4 address that the request came from. */
     final int address;
 
     long answeredAt;
@@ -24,11 +24,11 @@ final class Acceptance implements Connection.Owner {
     private final CmId id;
     private final ConnectionEnds ends;
     private final Connection connection;
-    private final Timer limit = new Timer(this::expire);
+    private final Timer timeout = new Timer(this::expire);
     private int depth;
     private boolean established;
     private byte[] rejection;
-    /** For control jobs. */
+    /** Only control jobs use it. */
     private boolean accepted;
 
     Acceptance(RdmaPeer peer, LocalSide local, CmId id, int address, long peerStamp) {
@@ -42,11 +42,11 @@ final class Acceptance implements Connection.Owner {
     }
 
     /**
-     * Grants the offer whole or not at all. A dialling kernel allocates by the depth that it offered and frees by the one
-     * that it was granted, so a smaller grant can crash it when the connection closes.
+     * Grants the offered queue depth or rejects the request. A dialling kernel allocates by the depth that it offered
+     * and frees by the depth granted, so a smaller grant can crash it when the connection closes.
      */
     void start(ConnectionParams offer) {
-        local.resources().scheduler.schedule(limit, local.resources().timeoutNanos());
+        local.resources().scheduler.schedule(timeout, local.resources().timeoutNanos());
         build(offer);
     }
 
@@ -65,14 +65,16 @@ final class Acceptance implements Connection.Owner {
         }
     }
 
-    /** Requests that are never confirmed must not keep the pinned memory from one that will be. */
+    /**
+     * If pinned memory has run out, evicts another request and retries, so that unconfirmed ones cannot hold it all.
+     */
     private void onNotBuilt(ConnectionParams offer, Fault why) {
-        Acceptance other = why.reason() == Reason.OUT_OF_MEMORY ? peer.link.handshakes.toDisplaceFor(this) : null;
+        Acceptance other = why.reason() == Reason.OUT_OF_MEMORY ? peer.link.handshakes.toEvictFor(this) : null;
         if (other == null) {
             end(why);
         } else {
-            other.connection.whenGone(() -> build(offer));
-            other.displace();
+            other.connection.whenDestroyed(() -> build(offer));
+            other.evict();
         }
     }
 
@@ -111,8 +113,8 @@ final class Acceptance implements Connection.Owner {
         peer.onEstablished(this, connection, ends, depth);
     }
 
-    void displace() {
-        end(local.resources().stalled(peer.nid, "its unconfirmed connection request made way for another"));
+    void evict() {
+        end(local.resources().stalled(peer.nid, "its unconfirmed connection request was evicted for a newer one"));
     }
 
     private void expire() {
@@ -124,7 +126,7 @@ final class Acceptance implements Connection.Owner {
     }
 
     private void stop() {
-        local.resources().scheduler.cancel(limit);
+        local.resources().scheduler.cancel(timeout);
         peer.link.handshakes.end(this);
     }
 

@@ -32,7 +32,7 @@ final class AddressWatch {
         this.onMoved = onMoved;
     }
 
-    /** Starts the watch, or changes its pace: a bond fails over some time after its port has gone down. */
+    /** Starts the checks, or changes their period: a bond fails over some time after its port has gone down. */
     void onPortState(boolean active) {
         running = true;
         portActive = active;
@@ -48,12 +48,12 @@ final class AddressWatch {
         check(true);
     }
 
-    /** A check that fails, as for lack of descriptors, shows a move only if one has been reported. */
+    /** If the check itself fails, as for lack of descriptors, assumes a move only if one was reported. */
     private void check(boolean reported) {
         control.submit(this::hasSamePort, this::onChecked, why -> onChecked(!reported));
     }
 
-    /** In a control job. A bond that the card itself runs fails over without the address leaving its port. */
+    /** In a control job. A bond that is offloaded to the card fails over without the address leaving its port. */
     private boolean hasSamePort() throws VerbsException {
         long probe = control.verbs.createId();
         try {

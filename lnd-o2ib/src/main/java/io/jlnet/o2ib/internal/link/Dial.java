@@ -2,6 +2,7 @@ package io.jlnet.o2ib.internal.link;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jlnet.internal.driver.Backoff;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.runtime.loop.Scheduler;
 import io.jlnet.internal.runtime.loop.Timer;
@@ -21,16 +22,16 @@ import java.nio.ByteBuffer;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** The active side of one connection, through as many attempts as rejections call for. */
+/** The active side of one connection's handshake, including the retries after rejections. */
 final class Dial implements Connection.Owner {
     private static final int RESOLVE_MILLIS = 5000;
     private static final int HIGHEST_LOW_PORT = 1023;
     private static final int LOWEST_LOW_PORT = 512;
-    /** Depth, fragments and a stale stamp can take one round each. */
+    /** Retries without delay: the queue depth, the fragment count and a stale stamp can each need one. */
     private static final int PROMPT_RETRIES = 3;
 
-    private static final long FIRST_DELAY = TimeUnit.MILLISECONDS.toNanos(20);
-    private static final long LONGEST_DELAY = TimeUnit.SECONDS.toNanos(1);
+    /** How long to wait while the interface is at its limit of dials. */
+    private static final long DELAY_AT_LIMIT = TimeUnit.MILLISECONDS.toNanos(250);
 
     private final RdmaPeer peer;
     private final LocalSide local;
@@ -38,8 +39,9 @@ final class Dial implements Connection.Owner {
     private final DialFaults faults;
     private final int index;
     private final int setSize;
+    private final Backoff backoff = new Backoff(40, 1000, Backoff::jitterAround);
     private final Timer retry = new Timer(this::attempt);
-    private final Timer limit = new Timer(this::expire);
+    private final Timer timeout = new Timer(this::expire);
     private @Nullable Connection connection;
     private ConnectionParams offered;
     private int retries;
@@ -49,7 +51,7 @@ final class Dial implements Connection.Owner {
 
     private Fault waitReason = new Fault(Reason.TIMED_OUT, "waiting for other handshakes to finish");
 
-    /** This is one of a set of dials to the peer, counted from 0. */
+    /** The index, from 0, is this dial's place among the {@code setSize} dials to the peer. */
     Dial(RdmaPeer peer, LocalSide local, int index, int setSize) {
         this.index = index;
         this.setSize = setSize;
@@ -61,7 +63,7 @@ final class Dial implements Connection.Owner {
     }
 
     void start() {
-        scheduler.schedule(limit, local.resources().timeoutNanos());
+        scheduler.schedule(timeout, local.resources().timeoutNanos());
         attempt();
     }
 
@@ -69,17 +71,17 @@ final class Dial implements Connection.Owner {
         return waitReason;
     }
 
-    /** On a retry, the rejection that led to it says more. */
-    private void await(Fault step) {
+    /** A retry keeps the rejection that caused it, which is more informative. */
+    private void setWaitReason(Fault step) {
         waitReason = retries == 0 ? step : waitReason;
     }
 
     private void attempt() {
         if (!peer.link.handshakes.tryBegin(this)) {
-            scheduler.schedule(retry, jittered(LONGEST_DELAY / 4));
+            scheduler.schedule(retry, Backoff.jitterAround(DELAY_AT_LIMIT, scheduler.random()));
             return;
         }
-        await(faults.resolving());
+        setWaitReason(faults.resolving());
         connection = new Connection(local.resources(), new CmId(local.resources().control), this);
         connection.call(
                 (verbs, id) -> {
@@ -95,8 +97,8 @@ final class Dial implements Connection.Owner {
     }
 
     /**
-     * Takes a privileged port if it may, as some peers demand one, and returns whether it has. No two of a set take the
-     * same: on RoCEv2 the port decides a connection's path through ECMP and link aggregation.
+     * Binds a privileged port if permitted, as some peers demand one, and returns whether it did. Each dial of a set
+     * uses a different port: on RoCEv2 the port decides a connection's path through ECMP and link aggregation.
      */
     private boolean bindSource(Verbs verbs, long id) throws VerbsException {
         int address = LocalSide.addressOf(local.nid());
@@ -122,12 +124,12 @@ final class Dial implements Connection.Owner {
         Connection current = requireNonNull(connection);
         switch (event.kind()) {
             case ADDRESS_RESOLVED -> {
-                await(faults.noPath("has not answered yet"));
+                setWaitReason(faults.noPath("has not answered yet"));
                 current.call(this::resolveRoute, () -> {});
             }
             case ROUTE_RESOLVED -> {
-                await(new Fault(Reason.TIMED_OUT, "the queue pair is still being made"));
-                current.build(peer.terms.depth(), depth -> connect(current, depth), current::close);
+                setWaitReason(new Fault(Reason.TIMED_OUT, "the queue pair is still being made"));
+                current.build(peer.params.depth(), depth -> connect(current, depth), current::close);
             }
             case ESTABLISHED -> onAccepted(current, event.privateData());
             case REJECTED -> onRejected(event);
@@ -147,8 +149,8 @@ final class Dial implements Connection.Owner {
     }
 
     private void connect(Connection current, int depth) {
-        await(faults.unanswered(""));
-        offered = peer.terms.withDepth(depth);
+        setWaitReason(faults.unanswered(""));
+        offered = peer.params.withDepth(depth);
         byte[] request = MessageWriter.handshake(
                 IbType.CONNREQ, new ConnectionEnds(local.nid(), local.stamp(), peer.nid, peer.stamp), offered);
         current.call(
@@ -161,10 +163,10 @@ final class Dial implements Connection.Owner {
 
     private void onAccepted(Connection current, ByteBuffer answer) {
         MessageReader reader = new MessageReader(answer);
-        String flaw = reader.open(0, answer.remaining());
-        flaw = flaw != null ? flaw : checkAcceptance(reader);
-        if (flaw != null) {
-            end(local.resources().protocolError(peer.nid, "the peer accepted with " + flaw));
+        String violation = reader.open(0, answer.remaining());
+        violation = violation != null ? violation : checkAcceptance(reader);
+        if (violation != null) {
+            end(local.resources().protocolError(peer.nid, "the peer accepted with " + violation));
             return;
         }
         Fault full = local.resources().guards.connectionRefusal(peer.nid);
@@ -174,7 +176,7 @@ final class Dial implements Connection.Owner {
         }
         established = true;
         stop();
-        peer.onEstablished(this, current, reader.identity(), reader.terms().depth());
+        peer.onEstablished(this, current, reader.ends(), reader.params().depth());
     }
 
     private @Nullable String checkAcceptance(MessageReader reader) {
@@ -182,10 +184,10 @@ final class Dial implements Connection.Owner {
             return "a " + reader.type();
         }
         if (!reader.belongsTo(new ConnectionEnds(
-                local.nid(), local.stamp(), peer.nid, reader.identity().peerStamp()))) {
+                local.nid(), local.stamp(), peer.nid, reader.ends().peerStamp()))) {
             return "another NID or incarnation than was dialled";
         }
-        ConnectionParams granted = reader.terms();
+        ConnectionParams granted = reader.params();
         boolean fits =
                 granted.areUsable() && granted.depth() <= offered.depth() && granted.fragments() <= offered.fragments();
         return fits ? null : granted + ", though we offered " + offered;
@@ -196,8 +198,8 @@ final class Dial implements Connection.Owner {
                 event.status() == CmEvent.REJECT_BY_CONSUMER ? Rejection.decode(event.privateData()) : null;
         if (rejection != null) {
             Fault why = new RejectFaults(local.nid(), peer.nid, offered, fromLowPort).of(rejection);
-            boolean raceIsSettled = rejection.why() == Rejection.CONN_RACE && peer.hasOtherWayIn();
-            if (!raceIsSettled && peer.learnFrom(rejection, offered)) {
+            boolean raceIsSettled = rejection.why() == Rejection.CONN_RACE && peer.hasConnectionOrAcceptance();
+            if (!raceIsSettled && peer.applyRejection(rejection, offered)) {
                 retry(why);
             } else {
                 end(why);
@@ -212,26 +214,21 @@ final class Dial implements Connection.Owner {
     }
 
     private void retry(Fault why) {
-        if (!peer.isWanted()) {
+        if (!peer.needsConnection()) {
             end(why);
             return;
         }
         waitReason = why;
         dropConnection(why);
         retries++;
-        long delay = Math.min(LONGEST_DELAY, FIRST_DELAY << Math.min(retries, 16) >> PROMPT_RETRIES);
-        scheduler.schedule(retry, retries <= PROMPT_RETRIES ? 0 : jittered(delay));
-    }
-
-    private long jittered(long nanos) {
-        return nanos / 2 + scheduler.random().nextLong(nanos);
+        scheduler.schedule(retry, retries <= PROMPT_RETRIES ? 0 : backoff.next(scheduler.random()));
     }
 
     private void expire() {
         end(waitReason);
     }
 
-    /** Gives up. */
+    /** Fails this dial. */
     void end(Fault why) {
         stop();
         dropConnection(why);
@@ -240,7 +237,7 @@ final class Dial implements Connection.Owner {
 
     private void stop() {
         scheduler.cancel(retry);
-        scheduler.cancel(limit);
+        scheduler.cancel(timeout);
         peer.link.handshakes.end(this);
     }
 

@@ -7,7 +7,7 @@ import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
 import io.jlnet.o2ib.internal.verbs.VerbsException;
 
-/** Says why a dial has failed or hangs short of a rejection by LNet, and no more than it can know. */
+/** The faults of a dial that fails or hangs without a rejection by LNet. They claim only what was observed. */
 record DialFaults(Nid peer, int port) {
     Fault resolving() {
         return Fault.of(PeerCause.PEER_UNREACHABLE.broken(
@@ -54,7 +54,7 @@ record DialFaults(Nid peer, int port) {
         return Fault.of(PeerFindings.notListening(
                 "RDMA port " + port + " at " + address(),
                 "its connection manager knows no such service, so the host is up and RDMA reaches it",
-                "--service-port"));
+                "service port (NodeBuilder.servicePort, --service-port)"));
     }
 
     private String address() {

@@ -1,34 +1,30 @@
 package io.jlnet.o2ib.internal.link;
 
-import static java.util.Objects.requireNonNull;
-
 import io.jlnet.internal.driver.Guards;
+import io.jlnet.internal.driver.PendingHandshakes;
 import io.jlnet.internal.runtime.loop.Scheduler;
 import io.jlnet.lnet.Limit;
-import java.util.Comparator;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Caps an interface's handshakes in progress, each way by itself so that requests cannot starve dials, and says which
- * request makes way for a new one.
+ * Limits an interface's handshakes in progress. Dials and incoming requests have a limit each, so that requests cannot
+ * starve dials.
  */
 final class Handshakes {
-    /** A working peer confirms within one round trip. */
-    private static final long SILENT_NANOS = TimeUnit.SECONDS.toNanos(2);
+    /** A request that is unconfirmed for this long is evicted first. A working peer confirms within one round trip. */
+    private static final long UNCONFIRMED_NANOS = TimeUnit.SECONDS.toNanos(2);
 
     private final Guards guards;
     private final Scheduler scheduler;
     private final Set<Dial> dials = new HashSet<>();
-    // In these sets the oldest comes first.
-    private final Map<Integer, Set<Acceptance>> byAddress = new HashMap<>();
+    private final PendingHandshakes<Integer, Acceptance> acceptances = new PendingHandshakes<>();
+
+    /** Those that wait for the peer's confirmation, oldest first. */
     private final Set<Acceptance> answered = new LinkedHashSet<>();
-    private int acceptances;
 
     Handshakes(Guards guards, Scheduler scheduler) {
         this.guards = guards;
@@ -43,45 +39,34 @@ final class Handshakes {
         dials.remove(dial);
     }
 
-    /** Returns whether a request from an address may begin, perhaps in the place of another. */
+    /** Returns whether a request from an address may begin. At the limit, that takes the eviction of another. */
     boolean makeRoomFor(int address) {
-        if (acceptances < guards.limit(Limit.HANDSHAKES)) {
+        if (acceptances.size() < guards.limit(Limit.HANDSHAKES)) {
             return true;
         }
-        Acceptance other = toDisplace(countFrom(address) + 1);
+        Acceptance other = toEvict(acceptances.countFrom(address) + 1);
         if (other != null) {
-            other.displace();
+            other.evict();
         }
         return other != null;
     }
 
-    /** For one that has begun. */
+    /** Returns the request to evict in favour of one that has already begun, or null. */
     @Nullable
-    Acceptance toDisplaceFor(Acceptance newcomer) {
-        return toDisplace(countFrom(newcomer.address));
+    Acceptance toEvictFor(Acceptance newcomer) {
+        return toEvict(acceptances.countFrom(newcomer.address));
     }
 
-    /** One that has fallen silent, or else the oldest from an address that has more than the newcomer's share. */
-    private @Nullable Acceptance toDisplace(int share) {
+    /** Prefers one that is long unconfirmed. Otherwise only an address with more than the newcomer's loses one. */
+    private @Nullable Acceptance toEvict(int newcomerCount) {
         return answered.stream()
                 .findFirst()
-                .filter(oldest -> scheduler.now() - oldest.answeredAt >= SILENT_NANOS)
-                .or(() -> byAddress.values().stream()
-                        .max(Comparator.comparingInt(Set::size))
-                        .filter(most -> most.size() > share)
-                        .map(most -> most.iterator().next()))
-                .orElse(null);
-    }
-
-    private int countFrom(int address) {
-        return byAddress.getOrDefault(address, Set.of()).size();
+                .filter(oldest -> scheduler.now() - oldest.answeredAt >= UNCONFIRMED_NANOS)
+                .orElseGet(() -> acceptances.toEvict(newcomerCount));
     }
 
     void begin(Acceptance acceptance) {
-        byAddress
-                .computeIfAbsent(acceptance.address, unused -> new LinkedHashSet<>())
-                .add(acceptance);
-        acceptances++;
+        acceptances.add(acceptance, acceptance.address);
     }
 
     void onAnswered(Acceptance acceptance) {
@@ -91,11 +76,6 @@ final class Handshakes {
 
     void end(Acceptance acceptance) {
         answered.remove(acceptance);
-        Set<Acceptance> ofAddress = requireNonNull(byAddress.get(acceptance.address));
-        ofAddress.remove(acceptance);
-        acceptances--;
-        if (ofAddress.isEmpty()) {
-            byAddress.remove(acceptance.address);
-        }
+        acceptances.remove(acceptance);
     }
 }

@@ -51,7 +51,7 @@ public final class Listener {
         id.onEvent(this::onEvent);
     }
 
-    /** In a control job. Even a dial-only interface keeps an id, which is how it hears of its device's removal. */
+    /** In a control job. Even a dial-only interface keeps a CM id, to receive its device's removal event. */
     public static Listener open(ControlPlane control, LinkSettings link, DriverSettings settings)
             throws VerbsException, LnetException {
         Verbs verbs = control.verbs;
@@ -83,7 +83,7 @@ public final class Listener {
         }
     }
 
-    /** Returns why the service port was not taken, or null if it was. */
+    /** Returns null if it has bound the service port, and otherwise why the interface is dial-only. */
     private static @Nullable String bind(Verbs verbs, long id, LinkSettings link, DriverSettings settings)
             throws VerbsException, LnetException {
         int address = LocalSide.addressOf(link.nid());
@@ -97,7 +97,7 @@ public final class Listener {
             return null;
         } catch (VerbsException e) {
             if (e.errno() == VerbsException.EADDRNOTAVAIL) {
-                // Linux says this of a bad address, but also of a port that is held on the wildcard address.
+                // Linux returns this for a bad address, but also for a port that is bound on the wildcard address.
                 verbs.bind(id, address, 0);
                 throw portInUse(link, settings, e);
             }
@@ -154,19 +154,19 @@ public final class Listener {
 
     private void onRequest(CmId request, int from, int port, ByteBuffer data) {
         MessageReader reader = new MessageReader(data);
-        String flaw = reader.open(0, data.remaining());
-        RdmaLink link = flaw == null ? links.get(reader.identity().local()) : null;
+        String violation = reader.open(0, data.remaining());
+        RdmaLink link = violation == null ? links.get(reader.ends().local()) : null;
         if (link != null) {
             link.onRequest(request, from, port, reader);
             return;
         }
         String sender = LocalSide.describe(from);
         links.values().stream().findFirst().map(RdmaLink::resources).ifPresent(any -> {
-            if (flaw == null) {
-                Nid wanted = reader.identity().local();
+            if (violation == null) {
+                Nid wanted = reader.ends().local();
                 any.guards.log.info(LOG, "Rejected a connection from {}: this node does not have {}", sender, wanted);
             } else {
-                any.protocolError(sender, "its connection request has " + flaw);
+                any.protocolError(sender, "its connection request has " + violation);
             }
         });
         request.refuse(Rejection.UNRECOGNISED.encode());

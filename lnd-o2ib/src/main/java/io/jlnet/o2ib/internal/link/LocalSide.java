@@ -14,7 +14,7 @@ import io.jlnet.o2ib.internal.wire.Rejection;
 import java.nio.ByteBuffer;
 
 /**
- * What handshakes need to know of their own side.
+ * The local interface's identity and settings, as handshakes need them.
  *
  * @param stamp this interface's incarnation
  */
@@ -25,7 +25,7 @@ record LocalSide(Nid nid, long stamp, NetConfig config, DriverSettings settings,
     static final int RNR_RETRIES = 6;
 
     ConnectionParams offer() {
-        return new ConnectionParams(Math.max(Layout.LEAST_DEPTH, config.peerCredits()), Layout.MAX_FRAGMENTS);
+        return new ConnectionParams(Math.max(Layout.MIN_DEPTH, config.peerCredits()), Layout.MAX_FRAGMENTS);
     }
 
     int connsPerPeer() {

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 /** One o2ib interface and its peers. */
 public final class RdmaLink implements Link {
 
-    /** The driver, as a link sees it. */
+    /** The link's callbacks to its driver. */
     public interface Parent {
         void onStarted(RdmaLink link);
 
@@ -42,11 +42,11 @@ public final class RdmaLink implements Link {
 
     final Handshakes handshakes;
     private final LocalSide local;
-    private final RequestCheck screening;
+    private final RequestCheck requestCheck;
     private final Listener listener;
     private final Parent parent;
     private final Map<Nid, RdmaPeer> peers = new LinkedHashMap<>();
-    /** Messages go in runs, and this spares all but the first of a run the map. */
+    /** The last peer sent to, which saves a map lookup for consecutive messages. */
     private @Nullable RdmaPeer latest;
 
     /** Set once nothing more can be sent. */
@@ -57,7 +57,7 @@ public final class RdmaLink implements Link {
         long micros = TimeUnit.MICROSECONDS.convert(Duration.between(Instant.EPOCH, link.startedAt()));
         this.local = new LocalSide(link.nid(), Math.max(1, micros), link.config(), settings, resources);
         this.handshakes = new Handshakes(resources.guards, resources.scheduler);
-        this.screening = new RequestCheck(local, handshakes);
+        this.requestCheck = new RequestCheck(local, handshakes);
         this.listener = listener;
         this.parent = parent;
     }
@@ -79,7 +79,7 @@ public final class RdmaLink implements Link {
             onDeviceLost(lostBy);
         } else {
             onPortState(listener.device.portActive());
-            // The port's events have gone unheard since the listener was opened.
+            // Port events since the listener was opened were not handled, so query the state again.
             resources().control.submit(listener::isPortActive, this::onPortState, why -> {});
         }
     }
@@ -97,7 +97,7 @@ public final class RdmaLink implements Link {
             latest = peers.get(message.peer);
         }
         RdmaPeer peer = latest;
-        Fault refusal = stoppedBy != null || peer != null ? stoppedBy : whyNotDial(message.peer);
+        Fault refusal = stoppedBy != null || peer != null ? stoppedBy : dialRefusal(message.peer);
         if (refusal != null) {
             message.failed(refusal, false);
         } else if (message.header.hasLargeNid()) {
@@ -112,7 +112,7 @@ public final class RdmaLink implements Link {
                 + " to " + header.destination);
     }
 
-    private @Nullable Fault whyNotDial(Nid nid) {
+    private @Nullable Fault dialRefusal(Nid nid) {
         if (nid.equals(local.nid())) {
             return listener.dialOnlyReason == null
                     ? null
@@ -130,17 +130,17 @@ public final class RdmaLink implements Link {
         latest = null;
     }
 
-    /** Takes a well-formed request that names this interface. */
+    /** Handles a well-formed connection request for this interface. */
     void onRequest(CmId request, int from, int port, MessageReader reader) {
-        if (!screening.admitsPort(from, port)) {
-            // As the kernel does, which has not yet read the request at this point.
+        if (!requestCheck.admitsPort(from, port)) {
+            // The same rejection as a kernel's, which checks the port before it reads the request.
             request.refuse(Rejection.UNRECOGNISED.encode());
             return;
         }
-        int why = stoppedBy != null ? Rejection.NO_RESOURCES : screening.judge(from, reader);
+        int why = stoppedBy != null ? Rejection.NO_RESOURCES : requestCheck.check(from, reader);
         if (why == RequestCheck.ADMITTED) {
-            ConnectionEnds ends = reader.identity();
-            peer(ends.peer()).accept(request, from, ends.peerStamp(), reader.terms());
+            ConnectionEnds ends = reader.ends();
+            peer(ends.peer()).accept(request, from, ends.peerStamp(), reader.params());
         } else {
             request.refuse(local.rejection(why));
         }
@@ -162,7 +162,7 @@ public final class RdmaLink implements Link {
         }
     }
 
-    /** The listener is tied to the interface that had the address, and another may have it next. */
+    /** Gives up the listener: it is bound to the interface that had the address, which may move to another. */
     @Override
     public void addressLost(String what) {
         listener.lose(what);
@@ -182,7 +182,7 @@ public final class RdmaLink implements Link {
 
     @Override
     public boolean withdraw(Outbound message) {
-        // A message is in a queue only for as long as nothing of it has been posted.
+        // A message is queued only while none of it has been posted.
         return LinkedQueue.unlink(message);
     }
 

@@ -29,9 +29,9 @@ final class RdmaPeer {
 
     final RdmaLink link;
     final Nid nid;
-    /** What to offer, as its rejections have taught us. */
-    ConnectionParams terms;
-    /** Its incarnation as last heard, or 0. */
+    /** The parameters to offer, lowered after the peer's rejections. */
+    ConnectionParams params;
+    /** The peer's last known incarnation, or 0. */
     long stamp;
 
     private final LocalSide local;
@@ -47,7 +47,7 @@ final class RdmaPeer {
         this.link = link;
         this.local = local;
         this.nid = nid;
-        this.terms = local.offer();
+        this.params = local.offer();
         this.connections = new ConnectionSet(local.resources(), nid);
     }
 
@@ -72,7 +72,7 @@ final class RdmaPeer {
         }
     }
 
-    /** Never a race to settle: kernels disagree on who wins one, and a duplicate connection is harmless. */
+    /** Accepts even while we dial: kernels disagree on who wins a race, and a duplicate connection is harmless. */
     void accept(CmId id, int address, long peerStamp, ConnectionParams offer) {
         Acceptance acceptance = new Acceptance(this, local, id, address, peerStamp);
         acceptances.add(acceptance);
@@ -80,21 +80,21 @@ final class RdmaPeer {
         acceptance.start(offer);
     }
 
-    /** Keeps what a rejection teaches, and returns whether another attempt could succeed. */
-    boolean learnFrom(Rejection rejection, ConnectionParams offered) {
+    /** Adopts the stamp and the limits in a rejection, and returns whether a retry could succeed. */
+    boolean applyRejection(Rejection rejection, ConnectionParams offered) {
         if (rejection.version() != Layout.VERSION) {
             return false;
         }
         stamp = rejection.incarnation();
-        ConnectionParams theirs = rejection.terms();
+        ConnectionParams theirs = rejection.params();
         if (rejection.why() == Rejection.MSG_QUEUE_SIZE && theirs.depth() >= 1 && theirs.depth() < offered.depth()) {
-            terms = terms.withDepth(theirs.depth());
+            params = params.withDepth(theirs.depth());
             return true;
         }
         if (rejection.why() == Rejection.RDMA_FRAGS
                 && theirs.fragments() >= 1
                 && theirs.fragments() < offered.fragments()) {
-            terms = new ConnectionParams(terms.depth(), theirs.fragments());
+            params = new ConnectionParams(params.depth(), theirs.fragments());
             return true;
         }
         return rejection.why() == Rejection.CONN_STALE || rejection.why() == Rejection.CONN_RACE;
@@ -108,18 +108,18 @@ final class RdmaPeer {
         connections.probe();
     }
 
-    boolean hasOtherWayIn() {
+    boolean hasConnectionOrAcceptance() {
         return !connections.isEmpty() || !acceptances.isEmpty();
     }
 
-    /** Returns whether a message waits, or the set is in use and short of a member. */
-    boolean isWanted() {
+    /** Returns whether a message waits, or other connections are up and the set is to be completed. */
+    boolean needsConnection() {
         return !waiting.isEmpty() || !connections.isEmpty();
     }
 
     void onEstablished(Connection.Owner handshake, Connection connection, ConnectionEnds ends, int depth) {
         if (ends.peerStamp() != connectedStamp) {
-            // While the handshake still counts, so that this peer is neither forgotten nor dialled meanwhile.
+            // Before the handshake is removed, so that this peer is neither forgotten nor dialled meanwhile.
             Fault restarted = new Fault(Reason.PEER_RESTARTED, "the peer restarted");
             connections.closeAll(restarted);
         }
@@ -153,8 +153,8 @@ final class RdmaPeer {
     void onDialFailed(Dial dial, Fault why) {
         dials.remove(dial);
         lastError = why;
-        if (dials.isEmpty() && !hasOtherWayIn() && !abandoned) {
-            // Forgotten first, so that a message sent in response starts afresh.
+        if (dials.isEmpty() && !hasConnectionOrAcceptance() && !abandoned) {
+            // Forget the peer first, so that a message sent from a callback starts a new dial.
             link.forget(this);
             local.resources().host.peerDown(nid, why);
             failWaiting(why);
@@ -170,12 +170,14 @@ final class RdmaPeer {
     }
 
     private void forgetIfUnused() {
-        if (dials.isEmpty() && !hasOtherWayIn()) {
+        if (dials.isEmpty() && !hasConnectionOrAcceptance()) {
             link.forget(this);
         }
     }
 
-    /** Ends all that it has. It is forgotten first, so that a message sent in response starts afresh. */
+    /**
+     * Ends all connections, handshakes and messages. Forgets the peer first, so that a send from a callback dials anew.
+     */
     void abandon(Fault why) {
         abandoned = true;
         link.forget(this);

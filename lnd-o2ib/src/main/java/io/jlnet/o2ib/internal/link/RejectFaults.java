@@ -9,12 +9,12 @@ import io.jlnet.o2ib.internal.wire.Layout;
 import io.jlnet.o2ib.internal.wire.Rejection;
 
 /**
- * Says what a peer meant by rejecting one connection request, with both sides' values.
+ * Turns a peer's rejection of a connection request into a fault that has both sides' values.
  *
  * @param fromLowPort whether the request came from a port below 1024
  */
 record RejectFaults(Nid self, Nid peer, ConnectionParams offered, boolean fromLowPort) {
-    private static final String PEERS_LOG = "the peer's log says more: a kernel's always, jlnet's at level info";
+    private static final String SEE_PEER_LOG = "the peer's log says more: a kernel's always, jlnet's at level info";
 
     Fault of(Rejection rejection) {
         if (rejection.version() != Layout.VERSION || rejection.why() == Rejection.CONN_UNCOMPAT) {
@@ -25,7 +25,7 @@ record RejectFaults(Nid self, Nid peer, ConnectionParams offered, boolean fromLo
                     "it gave reason " + rejection.why(),
                     "use a tcp net to this peer, or upgrade it");
         }
-        ConnectionParams theirs = rejection.terms();
+        ConnectionParams theirs = rejection.params();
         String both = "we offered " + offered + (rejection.incarnation() == 0 ? "" : "; it has " + theirs);
         return switch (rejection.why()) {
             case Rejection.CONN_RACE ->
@@ -39,15 +39,16 @@ record RejectFaults(Nid self, Nid peer, ConnectionParams offered, boolean fromLo
                         PeerCause.REJECTED_NO_RESOURCES,
                         "it is out of memory or queue pairs, or at a limit (NO_RESOURCES)",
                         both,
-                        "raise the peer's locked-memory limit, or lower --peer-credits and --conns-per-peer");
+                        "raise the peer's locked-memory limit, or lower the peer credits and connections per peer"
+                                + " (NetConfig.withPeerCredits and withConnsPerPeer, --peer-credits and --conns-per-peer)");
             case Rejection.FATAL ->
                 rejection.incarnation() == 0
                         ? unrecognised()
                         : fault(
                                 PeerCause.REJECTED_FATAL,
-                                "it has " + peer + ", but turns " + self + " down (FATAL)",
+                                "it has " + peer + ", but refuses " + self + " (FATAL)",
                                 both,
-                                "check the peer's --allow; " + PEERS_LOG);
+                                "check the peer's allow-list (NodeBuilder.allow, --allow); " + SEE_PEER_LOG);
             case Rejection.CONN_STALE ->
                 fault(
                         PeerCause.REJECTED_STALE,
@@ -68,24 +69,24 @@ record RejectFaults(Nid self, Nid peer, ConnectionParams offered, boolean fromLo
                         "we offered queue depth " + offered.depth() + " and it wants " + theirs.depth()
                                 + " (MSG_QUEUE_SIZE)",
                         both,
-                        "make --peer-credits here the same as the peer's peer_credits");
+                        "set the peer credits here (NetConfig.withPeerCredits, --peer-credits) to the peer's peer_credits");
             case Rejection.INVALID_SRV_ID ->
                 fault(
                         PeerCause.REJECTED_SERVICE_ID,
                         "it does not serve that port (INVALID_SRV_ID)",
                         both,
-                        "make --service-port here the same as the peer's service");
+                        "set the service port here (NodeBuilder.servicePort, --service-port) to the peer's service");
             case Rejection.EARLY ->
                 fault(
                         PeerCause.REJECTED_EARLY,
                         "its interface is still starting (EARLY)",
                         both,
                         "try again in a moment");
-            default -> fault(PeerCause.PEER_REFUSED, "unknown reason " + rejection.why(), both, PEERS_LOG);
+            default -> fault(PeerCause.PEER_REFUSED, "unknown reason " + rejection.why(), both, SEE_PEER_LOG);
         };
     }
 
-    /** Of the checks that come before a peer names itself, jlnet can fail only two. */
+    /** A rejection without an incarnation comes from the peer's early checks, of which jlnet can fail only two. */
     private Fault unrecognised() {
         String seen = "LNet listens at that address, but rejected the request before it had found the NID in it";
         String fix = "compare " + peer + " with the peer's 'list_nids'";

@@ -28,16 +28,16 @@ record RequestCheck(LocalSide local, Handshakes handshakes) {
     }
 
     /** Returns {@link #ADMITTED}, or the reason for a {@link Rejection}. */
-    int judge(int from, MessageReader request) {
-        ConnectionEnds ends = request.identity();
+    int check(int from, MessageReader request) {
+        ConnectionEnds ends = request.ends();
         Nid peer = ends.peer();
         if (ends.localStamp() != 0 && ends.localStamp() != local.stamp()) {
             guards().log.debug(LOG, "Rejected {}, which knows an earlier incarnation of {}", peer, local.nid());
             return Rejection.CONN_STALE;
         }
-        String flaw = flawOf(request);
-        if (flaw != null) {
-            local.resources().protocolError(LocalSide.describe(from), "its connection request " + flaw);
+        String violation = violationIn(request);
+        if (violation != null) {
+            local.resources().protocolError(LocalSide.describe(from), "its connection request " + violation);
             return Rejection.FATAL;
         }
         // A kernel always dials from its NID's own address.
@@ -45,7 +45,7 @@ record RequestCheck(LocalSide local, Handshakes handshakes) {
             guards().deny("a connection from " + LocalSide.describe(from) + " as " + peer, "not on the allow-list");
             return Rejection.FATAL;
         }
-        ConnectionParams offer = request.terms();
+        ConnectionParams offer = request.params();
         if (offer.depth() > local.offer().depth() || offer.fragments() > Layout.MAX_FRAGMENTS) {
             guards().log.debug(LOG, "Asked {} to offer less than {}", peer, offer);
             return offer.depth() > local.offer().depth() ? Rejection.MSG_QUEUE_SIZE : Rejection.RDMA_FRAGS;
@@ -53,14 +53,14 @@ record RequestCheck(LocalSide local, Handshakes handshakes) {
         return hasRoomFor(peer, from) ? ADMITTED : Rejection.NO_RESOURCES;
     }
 
-    private @Nullable String flawOf(MessageReader request) {
+    private @Nullable String violationIn(MessageReader request) {
         if (request.type() != IbType.CONNREQ) {
             return "is a " + request.type();
         }
-        if (!request.terms().areUsable()) {
-            return "offers " + request.terms();
+        if (!request.params().areUsable()) {
+            return "offers " + request.params();
         }
-        Nid peer = request.identity().peer();
+        Nid peer = request.ends().peer();
         return peer.net().equals(local.nid().net()) ? null : "comes from " + peer + ", which is on another net";
     }
 

@@ -13,7 +13,7 @@ public record Device(
         boolean portActive,
         boolean hasWindows,
         int maxWorkRequests,
-        int maxPieces,
+        int maxSges,
         int maxCompletions,
         int vendor) {
     public static final int SOFT_ROCE_VENDOR = 0xffffff;

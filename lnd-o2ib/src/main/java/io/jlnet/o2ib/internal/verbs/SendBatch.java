@@ -4,7 +4,7 @@ import java.nio.ByteBuffer;
 
 /** Work for a send queue, which the shim turns into work requests. */
 public final class SendBatch extends Batch {
-    public static final int MAX_PIECES = 8;
+    public static final int MAX_SGES = 8;
 
     public static final int SEND = 0;
     public static final int WRITE = 1;
@@ -22,21 +22,21 @@ public final class SendBatch extends Batch {
     /** The remote key of a write, the new key of a bind, or the key to invalidate. */
     public static final int KEY = 24;
 
-    public static final int PIECE_COUNT = 28;
+    public static final int SGE_COUNT = 28;
     public static final int BIND_WINDOW = 32;
     public static final int BIND_REGION = 40;
     public static final int BIND_LENGTH = 48;
-    public static final int PIECES = 64;
+    public static final int SGES = 64;
 
-    public static final int PIECE_ADDRESS = 0;
-    public static final int PIECE_LENGTH = 8;
-    public static final int PIECE_KEY = 12;
-    public static final int PIECE_SIZE = 16;
-    public static final int RECORD_SIZE = PIECES + MAX_PIECES * PIECE_SIZE;
+    public static final int SGE_ADDRESS = 0;
+    public static final int SGE_LENGTH = 8;
+    public static final int SGE_KEY = 12;
+    public static final int SGE_SIZE = 16;
+    public static final int RECORD_SIZE = SGES + MAX_SGES * SGE_SIZE;
 
     private int count;
     private int last;
-    private int pieces;
+    private int sges;
 
     public SendBatch() {
         super(RECORD_SIZE);
@@ -73,12 +73,12 @@ public final class SendBatch extends Batch {
     }
 
     /** Adds local bytes to the last send or write. */
-    public void addPiece(long address, int length, int localKey) {
-        int at = last + PIECES + pieces * PIECE_SIZE;
-        records.putLong(at + PIECE_ADDRESS, address)
-                .putInt(at + PIECE_LENGTH, length)
-                .putInt(at + PIECE_KEY, localKey)
-                .putInt(last + PIECE_COUNT, ++pieces);
+    public void addSge(long address, int length, int localKey) {
+        int at = last + SGES + sges * SGE_SIZE;
+        records.putLong(at + SGE_ADDRESS, address)
+                .putInt(at + SGE_LENGTH, length)
+                .putInt(at + SGE_KEY, localKey)
+                .putInt(last + SGE_COUNT, ++sges);
     }
 
     /** Asks for a completion of the last record. */
@@ -88,10 +88,10 @@ public final class SendBatch extends Batch {
 
     private ByteBuffer add(long id, int operation, int flags) {
         last = count++ * RECORD_SIZE;
-        pieces = 0;
+        sges = 0;
         return records.putLong(last + ID, id)
                 .putInt(last + OPERATION, operation)
                 .putInt(last + FLAGS, flags)
-                .putInt(last + PIECE_COUNT, 0);
+                .putInt(last + SGE_COUNT, 0);
     }
 }

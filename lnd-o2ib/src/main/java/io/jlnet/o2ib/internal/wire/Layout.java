@@ -9,7 +9,7 @@ public final class Layout {
     /** Enough for an unaligned 1 MiB of 4 KiB pages. */
     public static final int MAX_FRAGMENTS = 257;
     /** The kernel's least queue depth: far below it, its high-water mark means endless NOOPs. */
-    public static final int LEAST_DEPTH = 8;
+    public static final int MIN_DEPTH = 8;
 
     static final int AT_VERSION = 4;
     static final int AT_TYPE = 6;

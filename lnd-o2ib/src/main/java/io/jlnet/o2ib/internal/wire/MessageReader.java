@@ -80,7 +80,7 @@ public final class MessageReader {
     }
 
     /** Returns the two ends as the receiver sees them. */
-    public ConnectionEnds identity() {
+    public ConnectionEnds ends() {
         return new ConnectionEnds(
                 Nid.fromLong(fields.getLong(at + Layout.AT_DESTINATION)),
                 fields.getLong(at + Layout.AT_DESTINATION_STAMP),
@@ -95,7 +95,7 @@ public final class MessageReader {
                 && fields.getLong(at + Layout.AT_DESTINATION_STAMP) == ends.localStamp();
     }
 
-    public ConnectionParams terms() {
+    public ConnectionParams params() {
         return ConnectionParams.read(fields, at + Layout.AT_QUEUE_DEPTH);
     }
 

@@ -42,9 +42,9 @@ public final class MessageWriter {
     }
 
     /** Returns a whole CONNREQ or CONNACK. */
-    public static byte[] handshake(IbType type, ConnectionEnds ends, ConnectionParams terms) {
+    public static byte[] handshake(IbType type, ConnectionEnds ends, ConnectionParams params) {
         ByteBuffer bytes = ByteBuffer.allocate(type.size);
-        terms.write(new MessageWriter(bytes).begin(0, type, 0, ends).memory, Layout.AT_QUEUE_DEPTH);
+        params.write(new MessageWriter(bytes).begin(0, type, 0, ends).memory, Layout.AT_QUEUE_DEPTH);
         return bytes.array();
     }
 

@@ -9,9 +9,9 @@ import org.jspecify.annotations.Nullable;
  * The private data of a rejected connection request.
  *
  * @param incarnation the rejecting side's stamp, or 0
- * @param terms its terms, or zeros
+ * @param params its terms, or zeros
  */
-public record Rejection(int version, int why, long incarnation, ConnectionParams terms) {
+public record Rejection(int version, int why, long incarnation, ConnectionParams params) {
     public static final int CONN_RACE = 1;
     public static final int NO_RESOURCES = 2;
     public static final int FATAL = 3;
@@ -28,13 +28,13 @@ public record Rejection(int version, int why, long incarnation, ConnectionParams
     private static final int GENERIC_MAGIC = 0x45726963;
     private static final int AT_WHY = 6;
     private static final int AT_INCARNATION = 8;
-    private static final int AT_TERMS = 16;
+    private static final int AT_PARAMS = 16;
     private static final int SIZE = 24;
 
     public byte[] encode() {
         ByteBuffer to = ByteBuffer.allocate(SIZE).order(ByteOrder.LITTLE_ENDIAN);
         to.putInt(Layout.MAGIC).putShort((short) version).put((byte) why).putLong(AT_INCARNATION, incarnation);
-        terms.write(to, AT_TERMS);
+        params.write(to, AT_PARAMS);
         return to.array();
     }
 
@@ -48,7 +48,7 @@ public record Rejection(int version, int why, long incarnation, ConnectionParams
                 int why = Byte.toUnsignedInt(from.get(AT_WHY));
                 return version >= Layout.VERSION && from.remaining() >= SIZE
                         ? new Rejection(
-                                version, why, from.getLong(AT_INCARNATION), ConnectionParams.read(from, AT_TERMS))
+                                version, why, from.getLong(AT_INCARNATION), ConnectionParams.read(from, AT_PARAMS))
                         : new Rejection(version, why, 0, new ConnectionParams(0, 0));
             }
         }

@@ -40,7 +40,7 @@ class GoldenVectorTest {
         assertThat(reader.open(0, vector.length)).isNull();
         assertThat(reader.type()).isEqualTo(type);
         assertThat(reader.credits()).isEqualTo(credits);
-        assertThat(reader.identity()).isEqualTo(receiver);
+        assertThat(reader.ends()).isEqualTo(receiver);
         Arrays.fill(written.array(), (byte) 0xee);
         return new MessageWriter(written).begin(0, type, credits, sender(receiver));
     }
@@ -63,11 +63,11 @@ class GoldenVectorTest {
                 "911be90b1200c0003800000000000000",
                 "01004d0a00000500574e9d067463060002004d0a000005000000000000000000",
                 "0800010100100000");
-        assertThat(reader.terms()).isEqualTo(new ConnectionParams(8, 257));
-        assertThat(MessageWriter.handshake(IbType.CONNREQ, sender(unknown), reader.terms()))
+        assertThat(reader.params()).isEqualTo(new ConnectionParams(8, 257));
+        assertThat(MessageWriter.handshake(IbType.CONNREQ, sender(unknown), reader.params()))
                 .isEqualTo(vector);
         read(IbType.CONNACK, 0, AT_ONE, "911be90b1200c1003800000000000000", TWO_TO_ONE, "0800010100100000");
-        assertThat(MessageWriter.handshake(IbType.CONNACK, AT_TWO, reader.terms()))
+        assertThat(MessageWriter.handshake(IbType.CONNACK, AT_TWO, reader.params()))
                 .isEqualTo(vector);
     }
 

@@ -58,13 +58,13 @@ class ReaderFuzzTest extends FuzzTest {
     }
 
     private static void readBody(MessageReader reader) {
-        ConnectionEnds ends = reader.identity();
+        ConnectionEnds ends = reader.ends();
         switch (reader.type()) {
             case CONNREQ, CONNACK -> {
                 MessageReader again = new MessageReader(ByteBuffer.wrap(MessageWriter.handshake(
-                        reader.type(), new ConnectionEnds(Rig.NID, 1, Rig.PEER, 2), reader.terms())));
+                        reader.type(), new ConnectionEnds(Rig.NID, 1, Rig.PEER, 2), reader.params())));
                 assertThat(again.open(0, reader.type().size)).isNull();
-                assertThat(again.terms()).isEqualTo(reader.terms());
+                assertThat(again.params()).isEqualTo(reader.params());
             }
             case IMMEDIATE -> reader.readHeader(new Header(), ends);
             case PUT_REQ -> reader.cookieToEcho();

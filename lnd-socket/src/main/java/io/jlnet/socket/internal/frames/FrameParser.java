@@ -59,17 +59,17 @@ public final class FrameParser {
     /** Why the sink could not take the payload, of which the rest is discarded. */
     private @Nullable Fault sinkFault;
 
-    public FrameParser(HandshakeResult agreement, Nid self, LinkHost host, Owner owner) {
+    public FrameParser(HandshakeResult handshake, Nid self, LinkHost host, Owner owner) {
         this.host = host;
         this.owner = owner;
         this.self = self;
-        this.peer = agreement.hello().source();
-        this.anonymous = agreement.anonymous();
-        this.alias = anonymous ? agreement.hello().destination() : self;
-        this.swapped = agreement.swapped();
-        this.largeNids = agreement.hasLargeNids();
+        this.peer = handshake.hello().source();
+        this.anonymous = handshake.anonymous();
+        this.alias = anonymous ? handshake.hello().destination() : self;
+        this.swapped = handshake.swapped();
+        this.largeNids = handshake.hasLargeNids();
         this.headersSize = FrameHeader.headersSize(largeNids);
-        this.sum = agreement.hello().version() == Hello.V2 ? new CRC32() : null;
+        this.sum = handshake.hello().version() == Hello.V2 ? new CRC32() : null;
     }
 
     /** Consumes a little-endian buffer, up to its end, to headers that are incomplete, or to a pause. */
@@ -157,16 +157,16 @@ public final class FrameParser {
             throw new WireException("a message for " + header.destination + " on a connection to " + self);
         }
         if (verdict != Verdict.LATER) {
-            obey(message, verdict);
+            applyVerdict(message, verdict);
         }
     }
 
     private void resume(Inbound message, Verdict verdict) {
-        obey(message, verdict);
+        applyVerdict(message, verdict);
         owner.onVerdict();
     }
 
-    private void obey(Inbound message, Verdict verdict) {
+    private void applyVerdict(Inbound message, Verdict verdict) {
         paused = false;
         storedLength = verdict == Verdict.ACCEPT ? Math.min(message.length, payloadLength) : 0;
     }
@@ -238,7 +238,7 @@ public final class FrameParser {
 
     /** Returns whether the current message, or else the last, is large enough to be read directly. */
     boolean isInBulk() {
-        return storedLength >= Staging.LEAST_DIRECT_RUN;
+        return storedLength >= Staging.MIN_DIRECT_RUN;
     }
 
     /** Returns whether the engine has put off its verdict. */

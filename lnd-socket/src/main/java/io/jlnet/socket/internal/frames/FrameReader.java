@@ -22,7 +22,7 @@ public final class FrameReader {
     private final Staging staging;
     private final FrameParser parser;
     /** Incomplete headers, between reads. */
-    private final byte[] carried = new byte[FrameHeader.MOST_HEADERS_SIZE];
+    private final byte[] carried = new byte[FrameHeader.MAX_HEADERS_SIZE];
 
     private int carriedLength;
     /** What had been read beyond a header whose verdict was put off. */

@@ -44,7 +44,7 @@ public final class FrameWriter {
     /** The message at whose payload staging has stopped, to let the socket take the rest from where it lies. */
     private @Nullable Outbound unstaged;
     /** True from a write until it has been accounted for, when any queued message may have left. */
-    private boolean unsure;
+    private boolean writeInProgress;
 
     private long queuedBytes;
     private long bytesWritten;
@@ -124,7 +124,7 @@ public final class FrameWriter {
         boolean fromFile = source != null && payload == null && out.position() == 0;
         int offered = out.flip().remaining() + (payload == null ? 0 : payload.remaining());
         int count;
-        unsure = true;
+        writeInProgress = true;
         try {
             if (fromFile) {
                 Outbound message = requireNonNull(source);
@@ -140,7 +140,7 @@ public final class FrameWriter {
                 count = out.hasRemaining() ? stream.write(out, payload) : stream.write(payload);
             }
         } catch (IOException e) {
-            unsure = false;
+            writeInProgress = false;
             if (source == null || !source.memory.isFileBacked() || isReadable(source)) {
                 throw e;
             }
@@ -148,7 +148,7 @@ public final class FrameWriter {
             return true;
         }
         advance(count);
-        unsure = false;
+        writeInProgress = false;
         reportWritten();
         return count == offered;
     }
@@ -303,7 +303,7 @@ public final class FrameWriter {
             zeroCopy.abort(why);
         }
         for (Outbound message; (message = queue.poll()) != null; ) {
-            boolean begun = unsure || messageProgress > 0;
+            boolean begun = writeInProgress || messageProgress > 0;
             messageProgress = 0;
             message.failed(why, begun);
         }

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Staging {
     /** From this size on, moving a run of bytes by a call of its own is cheaper than copying it. */
-    static final int LEAST_DIRECT_RUN = 16 * 1024;
+    static final int MIN_DIRECT_RUN = 16 * 1024;
 
     private static final int SIZE = 128 * 1024;
 
@@ -21,17 +21,17 @@ public final class Staging {
     final ByteBuffer out = ByteBuffer.allocateDirect(SIZE).order(ByteOrder.LITTLE_ENDIAN);
     /** For a frame of which a part has been written already. */
     final ByteBuffer headers =
-            ByteBuffer.allocateDirect(FrameHeader.MOST_HEADERS_SIZE).order(ByteOrder.LITTLE_ENDIAN);
+            ByteBuffer.allocateDirect(FrameHeader.MAX_HEADERS_SIZE).order(ByteOrder.LITTLE_ENDIAN);
 
     /**
      * Returns a view for the socket to use directly, or null if the next bytes are better copied. Heap memory always is:
      * the JDK would copy it anyway, through a hidden buffer of the same size.
      */
     static @Nullable ByteBuffer directWindow(Memory memory, long offset, int wanted) {
-        if (wanted < LEAST_DIRECT_RUN || !(memory.segment(memory.indexAt(offset)) instanceof BufferSegment)) {
+        if (wanted < MIN_DIRECT_RUN || !(memory.segment(memory.indexAt(offset)) instanceof BufferSegment)) {
             return null;
         }
         ByteBuffer window = memory.window(offset, wanted);
-        return window.isDirect() && window.remaining() >= LEAST_DIRECT_RUN ? window : null;
+        return window.isDirect() && window.remaining() >= MIN_DIRECT_RUN ? window : null;
     }
 }

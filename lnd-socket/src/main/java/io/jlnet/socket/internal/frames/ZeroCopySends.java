@@ -36,7 +36,7 @@ public final class ZeroCopySends {
 
     static boolean startsFileRun(Memory memory, long offset, int wanted) {
         return memory.isFileBacked()
-                && wanted >= Staging.LEAST_DIRECT_RUN
+                && wanted >= Staging.MIN_DIRECT_RUN
                 && memory.segment(memory.indexAt(offset)) instanceof FileSegment file
                 && file.canTransfer();
     }

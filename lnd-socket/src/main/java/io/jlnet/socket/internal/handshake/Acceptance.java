@@ -1,7 +1,7 @@
 package io.jlnet.socket.internal.handshake;
 
 import io.jlnet.internal.driver.Guards;
-import io.jlnet.internal.runtime.collections.Linked;
+import io.jlnet.internal.driver.PendingHandshakes;
 import io.jlnet.internal.runtime.loop.Scheduler;
 import io.jlnet.internal.runtime.loop.Timer;
 import io.jlnet.lnet.Limit;
@@ -13,6 +13,7 @@ import io.jlnet.socket.internal.wire.Hello;
 import io.jlnet.socket.internal.wire.Magic;
 import io.jlnet.socket.internal.wire.WireException;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.nio.ByteBuffer;
 import java.util.Comparator;
 import java.util.Map;
@@ -22,31 +23,34 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The listener's side of one handshake. */
-final class Acceptance extends Linked<Acceptance> implements Stream.Handler {
+final class Acceptance implements Stream.Handler {
     private static final Logger LOG = LoggerFactory.getLogger(Acceptance.class);
 
-    final Handshakes.Share share;
     final long startedAt;
 
     private final Scheduler scheduler;
     private final Guards guards;
-    private final Handshakes handshakes;
+    private final PendingHandshakes<InetAddress, Acceptance> handshakes;
     private final Stream stream;
-    private final HandshakeIo exchange;
-    private final Map<Nid, AcceptingLink> callees;
+    private final HandshakeIo io;
+    private final Map<Nid, AcceptingLink> links;
     private final Timer deadline = new Timer(this::expire);
-    private @Nullable AcceptingLink callee;
+    private @Nullable AcceptingLink acceptingLink;
 
     Acceptance(
-            Scheduler scheduler, Guards guards, Stream stream, Map<Nid, AcceptingLink> callees, Handshakes handshakes) {
+            Scheduler scheduler,
+            Guards guards,
+            Stream stream,
+            Map<Nid, AcceptingLink> links,
+            PendingHandshakes<InetAddress, Acceptance> handshakes) {
         this.scheduler = scheduler;
         this.stream = stream;
-        this.exchange = new HandshakeIo(stream);
-        this.callees = callees;
+        this.io = new HandshakeIo(stream);
+        this.links = links;
         this.guards = guards;
         this.handshakes = handshakes;
         this.startedAt = scheduler.now();
-        this.share = handshakes.add(this, stream.remote().address());
+        handshakes.add(this, stream.remote().address());
     }
 
     void start(long timeoutNanos) {
@@ -56,21 +60,21 @@ final class Acceptance extends Linked<Acceptance> implements Stream.Handler {
     }
 
     boolean isFor(AcceptingLink link) {
-        return callee == link;
+        return acceptingLink == link;
     }
 
     @Override
     public void onReadable() {
         try {
-            if (callee == null) {
+            if (acceptingLink == null) {
                 readRequest();
             }
-            if (callee != null) {
-                readHello(callee);
+            if (acceptingLink != null) {
+                readHello(acceptingLink);
             }
         } catch (WireException e) {
-            // The count is the node's, so any link will do.
-            (callee != null ? callee : callees.values().iterator().next()).onBadHello();
+            // The counter is per node, so any link can report it.
+            (acceptingLink != null ? acceptingLink : links.values().iterator().next()).onBadHello();
             guards.malformed(stream.remote(), "it sent " + e.getMessage());
             close();
         } catch (IOException e) {
@@ -82,58 +86,58 @@ final class Acceptance extends Linked<Acceptance> implements Stream.Handler {
     public void onWritable() {}
 
     private void readRequest() throws IOException {
-        if (!exchange.has(Magic.PREFIX_SIZE)) {
+        if (!io.has(Magic.PREFIX_SIZE)) {
             return;
         }
-        Magic magic = Magic.detect(exchange.bytes);
+        Magic magic = Magic.detect(io.bytes);
         if (magic != Magic.REQUEST && magic != Magic.HELLO) {
             throw new WireException("no connection request");
         }
-        int size = magic == Magic.REQUEST ? ConnectionRequest.sizeOf(Magic.version(exchange.bytes)) : 0;
+        int size = magic == Magic.REQUEST ? ConnectionRequest.sizeOf(Magic.version(io.bytes)) : 0;
         if (size == 0) {
-            exchange.writeLast(ConnectionRequest.versionNotice());
+            io.writeLast(ConnectionRequest.versionNotice());
             drop("its connection request is in an unknown version");
-        } else if (exchange.has(size)) {
-            Nid wanted = ConnectionRequest.decode(exchange.bytes);
-            exchange.nextPart();
-            callee = callees.get(wanted);
-            if (callee == null) {
-                introduceOurselves();
+        } else if (io.has(size)) {
+            Nid wanted = ConnectionRequest.decode(io.bytes);
+            io.nextPart();
+            acceptingLink = links.get(wanted);
+            if (acceptingLink == null) {
+                refuseWithOwnNid();
                 drop("it asked for " + wanted + ", which is not ours");
             }
         }
     }
 
-    /** A kernel just closes. A refusal under our own NID lets the dialler, kernel or not, say what is wrong. */
-    private void introduceOurselves() throws IOException {
-        Optional<Identity> self = callees.values().stream()
+    /** A kernel just closes. A refusal that has our NID lets any dialler report the mismatch. */
+    private void refuseWithOwnNid() throws IOException {
+        Optional<Identity> self = links.values().stream()
                 .filter(link -> link.allows(stream.remote()))
                 .map(AcceptingLink::identity)
                 .min(Comparator.comparing(Identity::nid));
         if (self.isPresent()) {
-            exchange.writeLast(notice(self.get()));
+            io.writeLast(refusal(self.get()));
         }
     }
 
-    private static ByteBuffer notice(Identity self) {
+    private static ByteBuffer refusal(Identity self) {
         return self.hello(Hello.usualFor(self.nid()), self.nid(), 0, null).encode();
     }
 
     private void readHello(AcceptingLink link) throws IOException {
-        if (!exchange.has(Magic.PREFIX_SIZE)) {
+        if (!io.has(Magic.PREFIX_SIZE)) {
             return;
         }
-        if (Magic.detect(exchange.bytes) != Magic.HELLO) {
+        if (Magic.detect(io.bytes) != Magic.HELLO) {
             throw new WireException("no hello after its connection request");
         }
         Identity self = link.identity();
-        int version = Magic.version(exchange.bytes);
+        int version = Magic.version(io.bytes);
         if (!Hello.isKnown(version) || (self.nid().isLarge() && !Hello.hasLargeNids(version))) {
-            exchange.writeLast(notice(self));
+            io.writeLast(refusal(self));
             drop("its hello is in a version that " + self.nid() + " cannot use");
             return;
         }
-        Hello hello = exchange.restOfHello();
+        Hello hello = io.restOfHello();
         if (hello != null) {
             answer(link, hello.standard(), version);
         }
@@ -149,15 +153,16 @@ final class Acceptance extends Linked<Acceptance> implements Stream.Handler {
         switch (link.decide(hello, type, stream.remote())) {
             case FORBID -> close();
             case REFUSE -> {
-                exchange.writeLast(self.hello(version, hello.source(), 0, null).encode());
-                drop("it is to try again");
+                io.writeLast(self.hello(version, hello.source(), 0, null).encode());
+                drop("we told it to try again");
             }
             case ACCEPT -> {
-                // Tells a dialler on a high port that we believe its hello, which a kernel would not.
+                // Echoing its incarnation tells a dialler on a high port that we trust the NID in its hello. A kernel
+                // does not.
                 long echo = stream.remote().isLow() ? 0 : hello.sourceIncarnation();
-                exchange.write(self.hello(version, hello.source(), echo, type).encode());
+                io.write(self.hello(version, hello.source(), echo, type).encode());
                 end();
-                link.adopt(new HandshakeResult(stream, hello, type, exchange.isSwapped(), false, false));
+                link.adopt(new HandshakeResult(stream, hello, type, io.isSwapped(), false, false));
             }
         }
     }

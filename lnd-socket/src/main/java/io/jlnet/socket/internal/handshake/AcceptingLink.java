@@ -4,14 +4,14 @@ import io.jlnet.socket.internal.sockets.Endpoint;
 import io.jlnet.socket.internal.wire.ConnectionType;
 import io.jlnet.socket.internal.wire.Hello;
 
-/** A link, as the acceptor sees it. */
+/** What the acceptor needs of a link. */
 public interface AcceptingLink {
-    /** What to do about a good hello. */
+    /** The response to a valid hello. */
     enum Decision {
         ACCEPT,
         /** Tell the dialler to try again. */
         REFUSE,
-        /** Close without a word, which a dialler takes as final. The link has counted and logged why. */
+        /** Close without a reply, which a dialler takes as final. The link has counted and logged why. */
         FORBID
     }
 
@@ -22,8 +22,8 @@ public interface AcceptingLink {
 
     Decision decide(Hello hello, ConnectionType type, Endpoint from);
 
-    /** Takes the connection that it has just decided to accept. */
-    void adopt(HandshakeResult agreement);
+    /** Takes over a connection for which {@link #decide} has just returned {@code ACCEPT}. */
+    void adopt(HandshakeResult handshake);
 
     /** A dialler broke the protocol during its handshake. */
     void onBadHello();

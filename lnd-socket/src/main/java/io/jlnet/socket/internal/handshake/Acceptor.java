@@ -1,7 +1,10 @@
 package io.jlnet.socket.internal.handshake;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.driver.Guards;
+import io.jlnet.internal.driver.PendingHandshakes;
 import io.jlnet.internal.runtime.loop.Scheduler;
 import io.jlnet.internal.runtime.loop.Timer;
 import io.jlnet.lnet.Limit;
@@ -10,6 +13,7 @@ import io.jlnet.socket.internal.sockets.Endpoint;
 import io.jlnet.socket.internal.sockets.ListeningSocket;
 import io.jlnet.socket.internal.sockets.Stream;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -24,7 +28,7 @@ public final class Acceptor {
     private static final long HANDSHAKE_TIMEOUT = TimeUnit.SECONDS.toNanos(5);
     private static final long PAUSE_AFTER_FAILURE = TimeUnit.MILLISECONDS.toNanos(100);
 
-    /** With no descriptor left, a handshake that has taken this long makes way. */
+    /** When descriptors run out, handshakes older than this are closed. */
     private static final long SLOW_HANDSHAKE = TimeUnit.SECONDS.toNanos(1);
 
     private final Scheduler scheduler;
@@ -33,8 +37,8 @@ public final class Acceptor {
     private final Endpoint at;
     private final boolean demandsLowPort;
     private final long timeoutNanos;
-    private final Map<Nid, AcceptingLink> callees = new HashMap<>();
-    private final Handshakes handshakes = new Handshakes();
+    private final Map<Nid, AcceptingLink> links = new HashMap<>();
+    private final PendingHandshakes<InetAddress, Acceptance> handshakes = new PendingHandshakes<>();
     private final Timer pause = new Timer(this::watch);
     private boolean failing;
 
@@ -48,16 +52,18 @@ public final class Acceptor {
     }
 
     public void add(AcceptingLink link) {
-        callees.put(link.identity().nid(), link);
+        links.put(link.identity().nid(), link);
         watch();
     }
 
     public void remove(AcceptingLink link) {
-        callees.remove(link.identity().nid(), link);
-        handshakes.forEach(
-                acceptance -> callees.isEmpty() || acceptance.isFor(link),
-                acceptance -> acceptance.drop("the net is going down"));
-        if (callees.isEmpty()) {
+        links.remove(link.identity().nid(), link);
+        for (Acceptance acceptance : handshakes.all()) {
+            if (links.isEmpty() || acceptance.isFor(link)) {
+                acceptance.drop("the net is going down");
+            }
+        }
+        if (links.isEmpty()) {
             scheduler.cancel(pause);
             port.unwatch();
         }
@@ -75,13 +81,16 @@ public final class Acceptor {
                 admit(stream);
             }
         } catch (IOException e) {
-            // The connection still waits, so with no descriptor for it every poll would fail in the same way.
+            // The connection stays in the backlog, so without a pause every poll would fail again.
             if (!failing) {
                 guards.log.warn(LOG, "Cannot accept connections on {}: {}", at, e.getMessage());
             }
             failing = true;
-            handshakes.forEach(
-                    acceptance -> scheduler.now() - acceptance.startedAt >= SLOW_HANDSHAKE, Acceptance::expire);
+            for (Acceptance acceptance : handshakes.all()) {
+                if (scheduler.now() - acceptance.startedAt >= SLOW_HANDSHAKE) {
+                    acceptance.expire();
+                }
+            }
             port.unwatch();
             scheduler.schedule(pause, PAUSE_AFTER_FAILURE);
         }
@@ -93,9 +102,9 @@ public final class Acceptor {
             stream.close();
             return;
         }
-        new Acceptance(scheduler, guards, stream, callees, handshakes).start(timeoutNanos);
+        new Acceptance(scheduler, guards, stream, links, handshakes).start(timeoutNanos);
         while (handshakes.size() > guards.limit(Limit.HANDSHAKES)) {
-            handshakes.leastDeserving().evict();
+            requireNonNull(handshakes.toEvict(0)).evict();
         }
     }
 

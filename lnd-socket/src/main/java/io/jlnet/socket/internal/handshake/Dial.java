@@ -22,11 +22,11 @@ import org.jspecify.annotations.Nullable;
 
 /** One attempt at one connection. Unless it is cancelled, it has exactly one outcome. */
 public final class Dial implements Stream.Handler {
-    /** Takes the outcome. */
+    /** Receives the outcome. */
     public interface Listener {
-        void onAgreed(HandshakeResult agreement);
+        void onCompleted(HandshakeResult handshake);
 
-        /** The peer says to try again, in the given version. */
+        /** The peer asks for a retry, in the given protocol version. */
         void onRefused(int version);
 
         void onFailed(Fault why);
@@ -43,7 +43,7 @@ public final class Dial implements Stream.Handler {
     private final DialFaults faults;
     private final Timer deadline = new Timer(() -> fail(waitReason()));
     private @Nullable Stream stream;
-    private @Nullable HandshakeIo exchange;
+    private @Nullable HandshakeIo io;
     private Endpoint source;
     private long startedAt;
     private long connectingSince;
@@ -88,8 +88,8 @@ public final class Dial implements Stream.Handler {
         stream.watchWrites(true);
     }
 
-    /** Starts over if TCP has had no answer for so long that its own retries have become rare. */
-    public void hurry() {
+    /** Reconnects if the SYN has been unanswered for so long that TCP's own retransmissions have become rare. */
+    public void restartIfUnanswered() {
         if (stream != null && !hasSentHello() && scheduler.now() - connectingSince > DialFaults.ARP_LATEST) {
             stream.close();
             connect();
@@ -97,10 +97,10 @@ public final class Dial implements Stream.Handler {
     }
 
     public boolean hasSentHello() {
-        return exchange != null;
+        return io != null;
     }
 
-    /** Returns what this is waiting for. */
+    /** Returns what the dial is waiting for, as the fault to report on a time-out. */
     public Fault waitReason() {
         return hasSentHello() ? faults.helloUnanswered() : faults.silent(source, scheduler.now() - startedAt);
     }
@@ -113,11 +113,11 @@ public final class Dial implements Stream.Handler {
                 return;
             }
             connecting.watchWrites(false);
-            exchange = new HandshakeIo(connecting);
+            io = new HandshakeIo(connecting);
             ByteBuffer request = ConnectionRequest.encode(peer);
             ByteBuffer hello =
                     settings.self().hello(versionOn(connecting), peer, 0, type).encode();
-            exchange.write(ByteBuffer.allocate(request.remaining() + hello.remaining())
+            io.write(ByteBuffer.allocate(request.remaining() + hello.remaining())
                     .put(request)
                     .put(hello)
                     .flip());
@@ -137,17 +137,17 @@ public final class Dial implements Stream.Handler {
     public void onReadable() {
         Stream connected = requireNonNull(stream);
         try {
-            if (!requireNonNull(exchange).has(Magic.PREFIX_SIZE)) {
+            if (!requireNonNull(io).has(Magic.PREFIX_SIZE)) {
                 return;
             }
-            Magic magic = Magic.detect(exchange.bytes);
+            Magic magic = Magic.detect(io.bytes);
             if (magic == null) {
                 fail(faults.notLnet());
                 return;
             }
-            Hello answer = readAnswer(exchange, magic);
+            Hello answer = readAnswer(io, magic);
             if (answer != null) {
-                take(answer, connected, exchange.isSwapped());
+                take(answer, connected, io.isSwapped());
             }
         } catch (WireException e) {
             fail(new Fault(Reason.PROTOCOL_ERROR, target + " answered with " + e.getMessage()));
@@ -156,15 +156,15 @@ public final class Dial implements Stream.Handler {
         }
     }
 
-    private static @Nullable Hello readAnswer(HandshakeIo exchange, Magic magic) throws IOException {
+    private static @Nullable Hello readAnswer(HandshakeIo io, Magic magic) throws IOException {
         if (magic == Magic.REQUEST) {
             throw new WireException("a notice that it does not know our version of the connection request");
         }
-        int theirs = magic == Magic.VERSION_1_HELLO ? 1 : Magic.version(exchange.bytes);
+        int theirs = magic == Magic.VERSION_1_HELLO ? 1 : Magic.version(io.bytes);
         if (!Hello.isKnown(theirs)) {
             throw new WireException("a hello in version " + theirs + ", and jlnet speaks versions 2 to 4");
         }
-        return exchange.restOfHello();
+        return io.restOfHello();
     }
 
     private void take(Hello answer, Stream connected, boolean swapped) throws WireException {
@@ -186,13 +186,14 @@ public final class Dial implements Stream.Handler {
             throw new WireException("type " + answer.type() + " in version " + answer.version() + " to our type " + type
                     + " in version " + version);
         }
-        // A kernel names a dialler on a high port by its socket. jlnet believes the hello, and says so in this way.
-        boolean believed = !target.isLow()
+        // A kernel identifies a dialler on a high port by its socket. jlnet trusts the hello, and echoes our
+        // incarnation to show it.
+        boolean helloTrusted = !target.isLow()
                 && answer.destinationIncarnation() == settings.self().incarnation();
-        boolean anonymous = !connected.local().isLow() && !believed && !jlnetOnly;
+        boolean anonymous = !connected.local().isLow() && !helloTrusted && !jlnetOnly;
         scheduler.cancel(deadline);
         stream = null;
-        listener.onAgreed(new HandshakeResult(connected, answer.standard(), type, swapped, true, anonymous));
+        listener.onCompleted(new HandshakeResult(connected, answer.standard(), type, swapped, true, anonymous));
     }
 
     private void fail(Fault why) {

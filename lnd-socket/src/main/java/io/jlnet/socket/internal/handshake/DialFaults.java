@@ -11,7 +11,7 @@ import java.net.NoRouteToHostException;
 import java.util.Arrays;
 import java.util.concurrent.TimeUnit;
 
-/** Says why a dial has failed or hangs, and no more than it can know. */
+/** The faults of a dial that fails or hangs. They claim only what was observed. */
 record DialFaults(Nid self, Nid peer, Endpoint target) {
     /** Linux gives up on an address after three ARP requests, a second apart. A firewall's rejection comes sooner. */
     private static final long ARP_EARLIEST = TimeUnit.MILLISECONDS.toNanos(2500);
@@ -57,7 +57,7 @@ record DialFaults(Nid self, Nid peer, Endpoint target) {
                 target + " answered with something that is not LNet",
                 "the first bytes of its answer are none of LNet's magic numbers",
                 "see on the peer what holds port " + target.port() + " ('ss -ltnp'), and give both sides the same"
-                        + " --accept-port"));
+                        + " accept port (NodeBuilder.acceptPort, --accept-port)"));
     }
 
     Fault answeredAs(Nid other) {
@@ -86,19 +86,21 @@ record DialFaults(Nid self, Nid peer, Endpoint target) {
     /** A listener that closes gives no reason. On a low port, the source port is the first thing that it checks. */
     Fault closed(Endpoint from) {
         String descr = target + " closed the connection during the hello";
-        String suspects = "is a kernel that does not have " + peer + " (another net number, or NAT), or does not allow "
-                + self + ", or is jlnet at its max_connections or max_peers";
+        String possibleCauses =
+                "is a kernel that does not have " + peer + " (another net number, or NAT), or does not allow " + self
+                        + ", or is jlnet at its max_connections or max_peers";
         if (!from.isLow() && target.isLow()) {
             return Fault.of(PeerCause.HIGH_PORT_REFUSED.broken(
                     descr + ": by default it demands a source port below 1024",
                     "we dialled from port " + from.port() + "; it gave no reason, so if it does take high ports, it "
-                            + suspects,
-                    GET_LOW_PORTS + ", or have the peer take any port (accept=all, --accept all)"
+                            + possibleCauses,
+                    GET_LOW_PORTS
+                            + ", or have the peer take any port (accept=all, NodeBuilder.acceptHighPorts, --accept all)"
                             + (peer.isLarge() ? "; but " + KERNEL_AND_IPV6 : "")));
         }
         return Fault.of(PeerCause.PEER_REFUSED.broken(
                 descr,
-                "it gave no reason; route, address and port are in order. Either it " + suspects
+                "it gave no reason; route, address and port are in order. Either it " + possibleCauses
                         + (from.isLow()
                                 ? ", or NAT has changed our source port " + from.port() + " to a high one"
                                 : ", or has accept=secure and refuses our high source port " + from.port()),

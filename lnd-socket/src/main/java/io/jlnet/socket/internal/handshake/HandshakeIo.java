@@ -18,7 +18,7 @@ final class HandshakeIo {
         this.stream = stream;
     }
 
-    /** Returns whether the first bytes of the current part, as many as asked for, are in {@link #bytes}. */
+    /** Reads on, and returns whether {@link #bytes} has the first {@code size} bytes of the current part. */
     boolean has(int size) throws IOException {
         if (bytes.position() < size && stream.read(bytes.limit(size)) < 0) {
             throw new EOFException("end of stream");
@@ -26,7 +26,7 @@ final class HandshakeIo {
         return bytes.position() >= size;
     }
 
-    /** Returns the hello whose magic and version were found good, once all of it is here. */
+    /** Reads the rest of a hello whose magic and version were checked. Returns null until it is complete. */
     @Nullable
     Hello restOfHello() throws IOException {
         return has(Hello.sizeOf(Magic.version(bytes))) && has(Hello.wholeSize(bytes)) ? Hello.decode(bytes) : null;
@@ -40,7 +40,7 @@ final class HandshakeIo {
         return bytes.order() == ByteOrder.BIG_ENDIAN;
     }
 
-    /** A new socket has room for far more than a handshake, so there is no waiting for room. */
+    /** Never waits: a new socket's send buffer is far larger than a handshake. */
     void write(ByteBuffer part) throws IOException {
         stream.write(part);
         if (part.hasRemaining()) {
@@ -48,7 +48,7 @@ final class HandshakeIo {
         }
     }
 
-    /** Writes before a close. Input left unread would turn that into a reset, which can destroy these words. */
+    /** Writes, and drains the input: closing with unread input sends a reset, which can discard what was written. */
     void writeLast(ByteBuffer part) throws IOException {
         write(part);
         stream.read(bytes.clear());

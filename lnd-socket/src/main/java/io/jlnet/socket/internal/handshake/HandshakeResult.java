@@ -14,7 +14,7 @@ import io.jlnet.socket.internal.wire.Hello;
  */
 public record HandshakeResult(
         Stream stream, Hello hello, ConnectionType type, boolean swapped, boolean dialled, boolean anonymous) {
-    /** Returns whether headers are in the form that holds any NID. */
+    /** Returns whether message headers use the large-NID format. */
     public boolean hasLargeNids() {
         return Hello.hasLargeNids(hello.version());
     }

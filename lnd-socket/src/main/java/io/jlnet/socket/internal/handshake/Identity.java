@@ -6,7 +6,7 @@ import io.jlnet.socket.internal.wire.ConnectionType;
 import io.jlnet.socket.internal.wire.Hello;
 import org.jspecify.annotations.Nullable;
 
-/** Who a link says it is in every hello. */
+/** The NID and incarnation that a link puts in every hello. */
 public record Identity(Nid nid, long incarnation) {
     Hello hello(int version, Nid peer, long peerIncarnation, @Nullable ConnectionType type) {
         return new Hello(version, nid, peer, Node.PID, 0, incarnation, peerIncarnation, type);

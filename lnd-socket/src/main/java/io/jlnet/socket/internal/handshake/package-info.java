@@ -1,2 +1,2 @@
-/** From a new socket to an agreed connection, in either role. */
+/** The socklnd handshake, on the dialling and on the accepting side. */
 package io.jlnet.socket.internal.handshake;

@@ -21,11 +21,11 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One agreed connection: when it reads and writes, and why it ends. */
+/** One established connection: its reads and writes, time-outs and closing. */
 final class Connection implements Stream.Handler, FrameParser.Owner {
     private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
 
-    final HandshakeResult agreement;
+    final HandshakeResult handshake;
     final FrameReader reader;
     final FrameWriter writer;
     final @Nullable ZeroCopySends zeroCopy;
@@ -39,28 +39,28 @@ final class Connection implements Stream.Handler, FrameParser.Owner {
     private final Task flush = new Task(this::flush);
     private final Task resume = new Task(this::resume);
     private final Runnable flushInNextStep = this::flushSoon;
-    /** The socket is full, or this connection has had its turn in this step. */
-    private boolean flushIsComing;
+    /** The socket is full, or this connection has used its write budget for this step. */
+    private boolean flushPending;
 
     private boolean closed;
     private long lastRead;
-    /** When bytes last left, or began to wait. */
+    /** When bytes were last written, or were queued on an empty queue. */
     private long lastWrite;
 
-    Connection(LinkContext link, SocketPeer peer, HandshakeResult agreement) {
+    Connection(LinkContext link, SocketPeer peer, HandshakeResult handshake) {
         this.link = link;
         this.scheduler = link.scheduler();
         this.peer = peer;
-        this.agreement = agreement;
-        this.stream = agreement.stream();
-        this.parser = new FrameParser(agreement, link.nid(), link.host(), this);
+        this.handshake = handshake;
+        this.stream = handshake.stream();
+        this.parser = new FrameParser(handshake, link.nid(), link.host(), this);
         this.reader = new FrameReader(stream, link.staging(), parser);
-        // Only the other end of a BULK_OUT is sure to have a way for acknowledgements, and one that we always read.
+        // Only on BULK_OUT is the peer sure to have a connection for acknowledgements that we always read.
         this.zeroCopy =
-                agreement.type() == ConnectionType.BULK_OUT && agreement.hello().version() != Hello.V2
+                handshake.type() == ConnectionType.BULK_OUT && handshake.hello().version() != Hello.V2
                         ? new ZeroCopySends(peer::nextCookie, scheduler::now)
                         : null;
-        this.writer = new FrameWriter(stream, link.staging(), agreement.hasLargeNids(), zeroCopy);
+        this.writer = new FrameWriter(stream, link.staging(), handshake.hasLargeNids(), zeroCopy);
         this.openedAt = scheduler.now();
         this.lastRead = openedAt;
         this.lastWrite = openedAt;
@@ -73,11 +73,11 @@ final class Connection implements Stream.Handler, FrameParser.Owner {
     }
 
     ConnectionType type() {
-        return agreement.type();
+        return handshake.type();
     }
 
     void send(Outbound message) {
-        if (message.header.hasLargeNid() && !agreement.hasLargeNids()) {
+        if (message.header.hasLargeNid() && !handshake.hasLargeNids()) {
             message.failed(cannotCarry(message.header), false);
             return;
         }
@@ -89,7 +89,7 @@ final class Connection implements Stream.Handler, FrameParser.Owner {
         return Fault.ofLargeNid(
                 "a message from " + header.source + " to " + header.destination + " cannot go through " + peer.nid
                         + ": the connection is in protocol version "
-                        + agreement.hello().version()
+                        + handshake.hello().version()
                         + ", which has no room for an IPv6 NID");
     }
 
@@ -102,7 +102,7 @@ final class Connection implements Stream.Handler, FrameParser.Owner {
         if (writer.queuedBytes() == 0) {
             lastWrite = scheduler.now();
         }
-        if (!flushIsComing) {
+        if (!flushPending) {
             flushSoon();
         }
     }
@@ -120,7 +120,7 @@ final class Connection implements Stream.Handler, FrameParser.Owner {
         if (closed || scheduler.hasFailed()) {
             return;
         }
-        flushIsComing = true;
+        flushPending = true;
         try {
             long before = writer.bytesWritten();
             boolean full = !writer.write();
@@ -128,8 +128,8 @@ final class Connection implements Stream.Handler, FrameParser.Owner {
                 lastWrite = scheduler.now();
             }
             stream.watchWrites(full);
-            flushIsComing = full || writer.queuedBytes() > 0;
-            if (flushIsComing && !full) {
+            flushPending = full || writer.queuedBytes() > 0;
+            if (flushPending && !full) {
                 scheduler.execute(flushInNextStep);
             }
         } catch (IOException | RuntimeException e) {
@@ -168,7 +168,7 @@ final class Connection implements Stream.Handler, FrameParser.Owner {
 
     @Override
     public void onVerdict() {
-        // The wait was ours, not the peer's.
+        // We had paused reading, so that time does not count against the peer.
         lastRead = scheduler.now();
         scheduler.atEndOfStep(resume);
     }
@@ -201,7 +201,7 @@ final class Connection implements Stream.Handler, FrameParser.Owner {
         }
     }
 
-    /** Returns how the peer has kept this connection waiting for too long, if it has. */
+    /** Returns the fault if the peer has stalled this connection past the time-out, and otherwise null. */
     @Nullable
     Fault stall() {
         long now = scheduler.now();
@@ -229,12 +229,12 @@ final class Connection implements Stream.Handler, FrameParser.Owner {
         return parser.isPaused();
     }
 
-    /** Ends its messages, so it must be out of its peer's set by now. */
+    /** Fails its messages, so the caller must first remove it from the peer's set. */
     void close(Fault why) {
         link.guards().countConnections(closed ? 0 : -1);
         closed = true;
         if (zeroCopy != null && zeroCopy.isUnderWay()) {
-            // The file is the caller's again, and what it writes there next must not leave.
+            // The caller gets its file back now, and what it writes there next must not be sent.
             stream.discardOnClose();
         }
         stream.close();

@@ -18,9 +18,9 @@ import org.jspecify.annotations.Nullable;
 /** The connections to one peer, and which of them carries what. They share a version and an incarnation. */
 final class ConnectionSet {
     /** The kernel's {@code min_bulk}: a frame of this size goes on a bulk connection. */
-    private static final int LEAST_BULK_FRAME = 1024;
+    private static final int MIN_BULK_FRAME = 1024;
 
-    /** For so long after bulk was queued, the sockets' buffers may still be full of it. */
+    /** For this long after bulk was queued, the socket buffers may still be full of it. */
     private static final long AFTER_BULK = TimeUnit.SECONDS.toNanos(1);
 
     private static final Connection[] NONE = {};
@@ -29,7 +29,7 @@ final class ConnectionSet {
     private Connection[] forSmall = NONE;
     private Connection[] forLarge = NONE;
     private Connection[] forAcks = NONE;
-    private int leastBulkPayload;
+    private int minBulkPayload;
     private int turn;
     private boolean sealed;
     private boolean carriesBulk;
@@ -56,7 +56,7 @@ final class ConnectionSet {
         replace(changed);
     }
 
-    /** Offers no connection for sending any more, until {@link #clear}. */
+    /** Stops choosing connections for sending, until {@link #clear}. */
     void seal() {
         sealed = true;
         replace(all);
@@ -70,9 +70,9 @@ final class ConnectionSet {
     private void replace(List<Connection> changed) {
         all = changed;
         // From version 3 on, a peer may have no way to answer until there is a connection of another type.
-        boolean anyWillDo = !all.isEmpty() && all.get(0).agreement.hello().version() == Hello.V2;
-        boolean largeNids = !all.isEmpty() && all.get(0).agreement.hasLargeNids();
-        leastBulkPayload = LEAST_BULK_FRAME - FrameHeader.headersSize(largeNids);
+        boolean anyWillDo = !all.isEmpty() && all.get(0).handshake.hello().version() == Hello.V2;
+        boolean largeNids = !all.isEmpty() && all.get(0).handshake.hasLargeNids();
+        minBulkPayload = MIN_BULK_FRAME - FrameHeader.headersSize(largeNids);
         forSmall = firstPresent(CONTROL, ANY, BULK_OUT, anyWillDo ? BULK_IN : CONTROL);
         forLarge = firstPresent(BULK_OUT, ANY, CONTROL, anyWillDo ? BULK_IN : CONTROL);
         forAcks = firstPresent(BULK_IN, ANY, CONTROL, BULK_OUT);
@@ -95,10 +95,10 @@ final class ConnectionSet {
         return count;
     }
 
-    /** Returns whether it is in version 4 and lacks a type. See {@link SocketPeer} for why that must not last. */
+    /** Returns whether the set is in version 4 and lacks a connection type. {@link SocketPeer} explains the danger. */
     boolean isPartial() {
         return !all.isEmpty()
-                && all.get(0).agreement.hasLargeNids()
+                && all.get(0).handshake.hasLargeNids()
                 && (count(CONTROL) == 0 || count(BULK_IN) == 0 || count(BULK_OUT) == 0);
     }
 
@@ -106,13 +106,13 @@ final class ConnectionSet {
         return forSmall.length > 0;
     }
 
-    /** Beside bulk, a few kB go on the control connection, as from a kernel with a higher {@code min_bulk}. */
+    /** While bulk is queued, small payloads use the control connection, as with a kernel's higher {@code min_bulk}. */
     @Nullable
     Connection forPayload(int length, long now) {
         if (length > Outbound.MAX_SMALL_PAYLOAD) {
             carriesBulk = true;
             bulkQueuedAt = now;
-        } else if (length < leastBulkPayload || isBulkAhead(now)) {
+        } else if (length < minBulkPayload || isBulkAhead(now)) {
             return forControl();
         }
         return leastBusy(forLarge);
@@ -133,7 +133,7 @@ final class ConnectionSet {
         return leastBusy(forSmall);
     }
 
-    /** Dials that cross can leave several. The result must not be changed. */
+    /** Simultaneous dials can leave several. The caller must not modify the array. */
     Connection[] allForControl() {
         return forSmall;
     }
@@ -144,12 +144,12 @@ final class ConnectionSet {
         return leastBusy(forAcks);
     }
 
-    /** Equals take turns. */
+    /** Chooses the shortest queue, round-robin among equals. */
     private @Nullable Connection leastBusy(Connection[] candidates) {
         if (candidates.length <= 1) {
             return candidates.length == 0 ? null : candidates[0];
         }
-        // Only bulk moves the turn on, lest other traffic in step with it always leave it the same connection.
+        // Only bulk advances the round-robin, or traffic that alternates with it could pin it to one connection.
         int start = Math.floorMod(candidates == forLarge ? turn++ : turn, candidates.length);
         Connection best = candidates[start];
         for (int i = 1; i < candidates.length && best.writer.queuedBytes() > 0; i++) {
@@ -164,7 +164,7 @@ final class ConnectionSet {
     /** Returns the type to dial next, in the kernel's order, or null if the set is complete. */
     @Nullable
     ConnectionType missing(int connsPerPeer, Set<ConnectionType> declined) {
-        if (!all.isEmpty() && all.get(0).agreement.anonymous()) {
+        if (!all.isEmpty() && all.get(0).handshake.anonymous()) {
             return null;
         }
         if (count(CONTROL) == 0 && !declined.contains(CONTROL)) {

@@ -8,18 +8,18 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
-/** Caps a link's dials in progress. While others wait for a slot, a dial that hangs has to give its own up. */
+/** Limits a link's dials in progress. While others wait for a slot, a dial that hangs is evicted. */
 final class DialSlots {
     static final int COUNT = 512;
 
     /** Long enough to tell an absent host from a firewall. */
-    private static final long LONGEST_TURN = TimeUnit.SECONDS.toNanos(5);
+    private static final long EVICT_AFTER = TimeUnit.SECONDS.toNanos(5);
 
     private final Scheduler scheduler;
     private final LinkedQueue<Task> waiting = new LinkedQueue<>();
     private final Timer eviction = new Timer(this::evict);
 
-    /** What ends each dial, and when it began; oldest first. */
+    /** Each dial's cancel action and start time, oldest first. */
     private final Map<Runnable, Long> taken = new LinkedHashMap<>();
 
     DialSlots(Scheduler scheduler) {
@@ -48,7 +48,7 @@ final class DialSlots {
     private void evict() {
         while (!waiting.isEmpty() && !taken.isEmpty()) {
             Map.Entry<Runnable, Long> oldest = taken.entrySet().iterator().next();
-            long left = oldest.getValue() + LONGEST_TURN - scheduler.now();
+            long left = oldest.getValue() + EVICT_AFTER - scheduler.now();
             if (left > 0) {
                 scheduler.schedule(eviction, left);
                 return;
@@ -56,7 +56,7 @@ final class DialSlots {
             oldest.getKey().run();
         }
         if (!waiting.isEmpty()) {
-            scheduler.schedule(eviction, LONGEST_TURN);
+            scheduler.schedule(eviction, EVICT_AFTER);
         }
     }
 
@@ -65,7 +65,7 @@ final class DialSlots {
         offer();
     }
 
-    /** Offers a free slot to the next in line, who may no longer want it. */
+    /** Offers a free slot to the next waiter, which may no longer need it. */
     void offer() {
         Task next = taken.size() < COUNT ? waiting.poll() : null;
         if (next != null) {

@@ -1,6 +1,7 @@
 package io.jlnet.socket.internal.link;
 
 import io.jlnet.internal.cause.PeerCause;
+import io.jlnet.internal.driver.Backoff;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.runtime.loop.Scheduler;
 import io.jlnet.internal.runtime.loop.Task;
@@ -20,12 +21,12 @@ import org.jspecify.annotations.Nullable;
  * or from a timer, so that no outcome reaches the engine from inside its own call.
  */
 final class Dialer implements Dial.Listener {
-    static final int MOST_REDIALS = 20;
+    static final int MAX_REDIALS = 20;
 
-    private static final int MOST_REFUSALS_OF_A_TYPE = 3;
-    /** How long we leave the set to a peer that is dialling it. */
+    private static final int MAX_REFUSALS_OF_A_TYPE = 3;
+    /** How long we hold back our own dials after accepting one from the peer. */
     private static final long PEER_IS_DIALLING = TimeUnit.MILLISECONDS.toNanos(500);
-    /** Connections that lasted this long were good, so their loss starts a new round of redials. */
+    /** Losing connections that have lasted this long resets the redial back-off. */
     private static final long STABLE = TimeUnit.SECONDS.toNanos(10);
 
     private final LinkContext link;
@@ -35,13 +36,13 @@ final class Dialer implements Dial.Listener {
     private final Task step = new Task(this::step);
     private final Runnable giveUp = this::giveUp;
     private final Timer pause = new Timer(this::stepSoon);
-    private final Backoff refusals = new Backoff(20, 1000);
-    private final Backoff redials = new Backoff(50, 5000);
+    private final Backoff refusals = new Backoff(20, 1000, Backoff::jitterBelow);
+    private final Backoff redials = new Backoff(50, 5000, Backoff::jitterBelow);
     private final Set<ConnectionType> declined = EnumSet.noneOf(ConnectionType.class);
     private @Nullable Dial dial;
     private ConnectionType type = ConnectionType.CONTROL;
     private int version;
-    /** Whether we mean to complete the set. A peer that dials us decides on the set by itself. */
+    /** Whether we are to dial the rest of the set. A peer that dials us decides on the set by itself. */
     private boolean active;
 
     private boolean redialling;
@@ -55,8 +56,8 @@ final class Dialer implements Dial.Listener {
         this.version = Hello.usualFor(link.nid());
     }
 
-    /** A message waits for a connection. Only a peer's refusal makes it wait for the next dial. */
-    void demand() {
+    /** Asks for a connection for a waiting message. Cancels the redial delay, unless the peer has refused a dial. */
+    void requestConnection() {
         active = true;
         if (refusals.count() == 0) {
             scheduler.cancel(pause);
@@ -70,7 +71,7 @@ final class Dialer implements Dial.Listener {
 
     private void step() {
         if (dial != null) {
-            dial.hurry();
+            dial.restartIfUnanswered();
         } else if (active && !pause.isSet() && !peer.isEnding()) {
             dialNext();
         }
@@ -87,26 +88,26 @@ final class Dialer implements Dial.Listener {
             peer.endHold();
             return;
         }
-        Fault bar = link.barToDialling(peer.nid);
-        bar = bar != null ? bar : link.guards().connectionRefusal(peer.nid);
-        if (bar != null) {
+        Fault refusal = link.dialRefusal(peer.nid);
+        refusal = refusal != null ? refusal : link.guards().connectionRefusal(peer.nid);
+        if (refusal != null) {
             stop();
             peer.endHold();
-            peer.failWaiting(bar);
+            peer.failWaiting(refusal);
         } else if (link.slots().tryTake(step, giveUp)) {
             link.guards().countConnections(1);
             type = missing;
             int agreed =
-                    set.isEmpty() ? version : set.all().get(0).agreement.hello().version();
+                    set.isEmpty() ? version : set.all().get(0).handshake.hello().version();
             dial = new Dial(scheduler, link.sockets(), link.dial(), peer.nid, type, agreed, this);
             dial.start();
         }
     }
 
     @Override
-    public void onAgreed(HandshakeResult agreement) {
+    public void onCompleted(HandshakeResult handshake) {
         endDial();
-        peer.adopt(agreement);
+        peer.adopt(handshake);
         refusals.reset();
         redialling = false;
         active = true;
@@ -122,8 +123,8 @@ final class Dialer implements Dial.Listener {
         long delay = refusals.next(scheduler.random());
         boolean downgrade = set.isEmpty() && theirVersion != version && refusals.count() == 1;
         version = theirVersion;
-        boolean dispensable = refusals.count() >= MOST_REFUSALS_OF_A_TYPE && !set.isPartial();
-        if (set.canSend() && (set.count(type) > 0 || dispensable)) {
+        boolean optional = refusals.count() >= MAX_REFUSALS_OF_A_TYPE && !set.isPartial();
+        if (set.canSend() && (set.count(type) > 0 || optional)) {
             // The peer has as many as it wants: conns_per_peer is not negotiated.
             declined.add(type);
             refusals.reset();
@@ -137,8 +138,9 @@ final class Dialer implements Dial.Listener {
     private Fault refused() {
         return Fault.of(PeerCause.REJECTED_RACE.broken(
                 peer.nid + " keeps telling us to try again",
-                "it has refused " + refusals.count() + " hellos: it may be dialling us in vain, or still hold"
-                        + " connections from " + link.nid(),
+                "it has refused " + refusals.count()
+                        + " hellos: its own dial to us may be failing, or it may still hold" + " connections from "
+                        + link.nid(),
                 "check that the peer can dial " + link.nid() + ", and that no second host has that NID"));
     }
 
@@ -159,7 +161,7 @@ final class Dialer implements Dial.Listener {
         }
     }
 
-    /** Returns whether the peer must give way to a dial of ours. One that has not yet said hello gives way itself. */
+    /** Returns whether our dial wins a connection race. One that has not yet sent its hello always loses. */
     boolean winsRace() {
         return dial != null && dial.hasSentHello() && link.nid().compareTo(peer.nid) > 0;
     }
@@ -169,11 +171,11 @@ final class Dialer implements Dial.Listener {
             endDial();
         }
         if (active) {
-            scheduler.schedule(pause, Backoff.jitter(PEER_IS_DIALLING, scheduler.random()));
+            scheduler.schedule(pause, Backoff.jitterBelow(PEER_IS_DIALLING, scheduler.random()));
         }
     }
 
-    /** The connections are gone, after being up for so long. */
+    /** All connections were lost, after being up for {@code ageNanos}. */
     void onSetLost(long ageNanos) {
         stop();
         declined.clear();
@@ -186,19 +188,19 @@ final class Dialer implements Dial.Listener {
             redialLater();
         }
         if (peer.hasWaiting()) {
-            demand();
+            requestConnection();
         }
     }
 
     private void redialLater() {
-        redialling = redials.count() < MOST_REDIALS;
+        redialling = redials.count() < MAX_REDIALS;
         if (redialling) {
             active = true;
             scheduler.schedule(pause, redials.next(scheduler.random()));
         }
     }
 
-    /** Stops and forgets all that past dials have taught, and returns whether it was dialling or about to. */
+    /** Stops, resets the version, declined types and back-off, and returns whether it was dialling or about to. */
     boolean abandon() {
         boolean wasActive = active;
         stop();

@@ -33,9 +33,9 @@ record LinkContext(
         return dial.self().nid();
     }
 
-    /** Returns why a peer is never to be dialled, or null if it may be. */
+    /** Returns why a peer may never be dialled, or null if it may. */
     @Nullable
-    Fault barToDialling(Nid peer) {
+    Fault dialRefusal(Nid peer) {
         if (!allowed.test(peer)) {
             return Fault.notAllowed(peer);
         }

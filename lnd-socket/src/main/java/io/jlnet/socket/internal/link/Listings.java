@@ -16,7 +16,7 @@ final class Listings {
     private Listings() {}
 
     static Listing of(Connection connection, SocketPeer peer, long now) {
-        Stream stream = connection.agreement.stream();
+        Stream stream = connection.handshake.stream();
         String id = processId(peer);
         int sendBuffer = stream.sendBufferSize();
         int receiveBuffer = stream.receiveBufferSize();
@@ -53,7 +53,7 @@ final class Listings {
     private static String processId(SocketPeer peer) {
         int pid = peer.set.isEmpty()
                 ? Node.PID
-                : peer.set.all().get(0).agreement.hello().sourcePid();
+                : peer.set.all().get(0).handshake.hello().sourcePid();
         // The top bit marks a user's process.
         return (pid < 0 ? "U" : "") + (pid & Integer.MAX_VALUE) + "-" + peer.nid;
     }
@@ -77,7 +77,7 @@ final class Listings {
             sent += connection.writer.bytesWritten();
             received += connection.reader.bytesRead();
             queued += connection.writer.queuedMessages();
-            version = connection.agreement.hello().version();
+            version = connection.handshake.hello().version();
         }
         Fault fault = peer.lastFault();
         Map<String, Object> details = new LinkedHashMap<>();

@@ -103,11 +103,11 @@ public final class SocketDriver implements Driver {
         if (!lowPorts && at.isLow()) {
             cost += ", and since it dials from a high port, only peers that accept high ports (accept=all) answer";
         }
-        String cure = settings.listen()
+        String fix = settings.listen()
                 ? "; run as root, grant CAP_NET_BIND_SERVICE, or give all nodes an accept port above 1023 ("
                         + HostCause.NO_LOW_PORT.code() + ")"
-                : "; start it with listening on to change that";
-        return cause + cost + cure;
+                : "; to listen, start it without NodeBuilder.dialOnly or accept=none";
+        return cause + cost + fix;
     }
 
     private synchronized @Nullable Acceptor acquire(Endpoint at) throws LnetException {

@@ -29,14 +29,14 @@ import org.slf4j.LoggerFactory;
 /** One tcp interface. */
 final class SocketLink implements Link, AcceptingLink {
     private static final Logger LOG = LoggerFactory.getLogger(SocketLink.class);
-    private static final long LONGEST_SWEEP_PERIOD = TimeUnit.SECONDS.toNanos(5);
+    private static final long MAX_SWEEP_PERIOD = TimeUnit.SECONDS.toNanos(5);
 
     private final LinkContext link;
     private final @Nullable Acceptor acceptor;
     private final @Nullable String dialOnlyReason;
     private final Runnable onDispose;
     private final Map<Nid, SocketPeer> peers = new HashMap<>();
-    /** One timer for all peers, so that a message costs none. */
+    /** One timer for all peers, so that a message needs no timer of its own. */
     private final Timer sweep = new Timer(this::sweep);
 
     private @Nullable Fault closed;
@@ -58,9 +58,9 @@ final class SocketLink implements Link, AcceptingLink {
     @Override
     public void send(Outbound message) {
         SocketPeer known = peers.get(message.peer);
-        Fault bar = closed == null && known == null ? link.barToDialling(message.peer) : closed;
-        if (bar != null) {
-            message.failed(bar, false);
+        Fault refusal = closed == null && known == null ? link.dialRefusal(message.peer) : closed;
+        if (refusal != null) {
+            message.failed(refusal, false);
         } else {
             (known != null ? known : peer(message.peer)).send(message);
         }
@@ -78,7 +78,7 @@ final class SocketLink implements Link, AcceptingLink {
 
     private void planSweep() {
         if (!sweep.isSet() && !peers.isEmpty()) {
-            link.scheduler().schedule(sweep, Math.min(LONGEST_SWEEP_PERIOD, link.timeoutNanos() / 4));
+            link.scheduler().schedule(sweep, Math.min(MAX_SWEEP_PERIOD, link.timeoutNanos() / 4));
         }
     }
 
@@ -98,7 +98,7 @@ final class SocketLink implements Link, AcceptingLink {
         SocketPeer peer = peers.get(nid);
         if (peer != null) {
             peer.disconnect(why);
-            link.sockets().settle();
+            link.sockets().releaseClosed();
         }
     }
 
@@ -133,7 +133,7 @@ final class SocketLink implements Link, AcceptingLink {
             return Decision.FORBID;
         }
         SocketPeer peer = peers.get(claimed);
-        if (peer != null && peer.isBetterPlacedThan(from)) {
+        if (peer != null && peer.rejectsSourceAddress(from)) {
             link.guards().deny(describe(claimed, from), "that NID is connected from its own address");
             return Decision.FORBID;
         }
@@ -152,10 +152,10 @@ final class SocketLink implements Link, AcceptingLink {
     }
 
     @Override
-    public void adopt(HandshakeResult agreement) {
+    public void adopt(HandshakeResult handshake) {
         try {
             if (link.dial().tos() >= 0) {
-                agreement.stream().setTos(link.dial().tos());
+                handshake.stream().setTos(link.dial().tos());
             }
         } catch (IOException e) {
             link.guards()
@@ -163,10 +163,10 @@ final class SocketLink implements Link, AcceptingLink {
                     .warn(
                             LOG,
                             "Cannot set the type of service towards {}",
-                            agreement.hello().source(),
+                            handshake.hello().source(),
                             e);
         }
-        peer(agreement.hello().source()).adopt(agreement);
+        peer(handshake.hello().source()).adopt(handshake);
     }
 
     @Override
@@ -220,7 +220,7 @@ final class SocketLink implements Link, AcceptingLink {
         List.copyOf(peers.values()).forEach(peer -> peer.close(why));
         peers.clear();
         link.scheduler().cancel(sweep);
-        link.sockets().settle();
+        link.sockets().releaseClosed();
         link.scheduler().execute(done);
     }
 

@@ -24,27 +24,27 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One NID that a link has connections to, or wants some. Its connections stand and fall together, as a kernel's do.
+ * One NID that a link is connected to or dialling. If one connection fails all are closed, as in the kernel.
  *
  * <p>In version 4, a kernel fails an assertion if its last connection closes while a frame waits for one of another
  * type. So we give it nothing to answer while we dial the set, and close a partial set before its keepalive is due.
  */
 final class SocketPeer {
-    /** The most that a kernel can count, and so the largest {@code conns_per_peer} of its module. */
-    static final int MOST_OF_A_TYPE = 255;
+    /** The limit of a kernel's counter, and so the largest {@code conns_per_peer} of its module. */
+    static final int MAX_OF_A_TYPE = 255;
 
     private static final Logger LOG = LoggerFactory.getLogger(SocketPeer.class);
-    private static final int MOST_QUEUED_ACKS = 1 << 16;
+    private static final int MAX_QUEUED_ACKS = 1 << 16;
     /** Fills a jumbo frame. */
-    private static final int MOST_PADDING = 9216;
+    private static final int MAX_PADDING = 9216;
 
     private static final long KEEPALIVE = TimeUnit.SECONDS.toNanos(30);
     /** After one connection has ended, how long the others may still deliver what the peer sent before. */
-    private static final long LAST_WORDS = TimeUnit.MILLISECONDS.toNanos(250);
+    private static final long DRAIN_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
     /** How long messages wait for the rest of a version 4 set. */
-    private static final long LONGEST_HOLD = TimeUnit.SECONDS.toNanos(1);
-    /** With the sweep's delay, still well short of {@link #KEEPALIVE}. */
-    private static final long LONGEST_PARTIAL = TimeUnit.SECONDS.toNanos(10);
+    private static final long MAX_HOLD = TimeUnit.SECONDS.toNanos(1);
+    /** Even with the sweep period added, this is well below {@link #KEEPALIVE}. */
+    private static final long MAX_PARTIAL = TimeUnit.SECONDS.toNanos(10);
 
     final Nid nid;
     final ConnectionSet set = new ConnectionSet();
@@ -77,12 +77,12 @@ final class SocketPeer {
             message.linkDeadline = link.scheduler().now() + link.timeoutNanos();
             waiting.add(message);
             if (!hold.isSet()) {
-                dialer.demand();
+                dialer.requestConnection();
             }
         }
     }
 
-    /** The dialler has done all that it can, so messages wait for it no longer. */
+    /** Sends the messages held for the rest of the set, since the dialler has finished or failed. */
     void endHold() {
         if (hold.isSet()) {
             link.scheduler().cancel(hold);
@@ -107,7 +107,7 @@ final class SocketPeer {
 
     void acknowledge(long cookie, Connection arrivedOn) throws WireException {
         Connection connection = Objects.requireNonNullElse(set.forAck(), arrivedOn);
-        if (connection.writer.queuedNoops() >= MOST_QUEUED_ACKS) {
+        if (connection.writer.queuedNoops() >= MAX_QUEUED_ACKS) {
             throw new WireException("zero-copy requests without reading their acknowledgements");
         }
         connection.sendNoop(cookie);
@@ -117,7 +117,7 @@ final class SocketPeer {
         return ++lastCookie;
     }
 
-    /** They may come on any connection, and after the one that had the message has closed. */
+    /** Acknowledgements may come on any connection, even after the one that carried the message has closed. */
     void onAcknowledged(long first, long last) throws WireException {
         if (first <= FrameHeader.KEEPALIVE || last > lastCookie) {
             throw new WireException("a zero-copy acknowledgement that we did not ask for");
@@ -132,10 +132,10 @@ final class SocketPeer {
     /** See {@link io.jlnet.internal.driver.Link#pad}. The filler is keepalives, which version 2 lacks. */
     boolean pad(int length) {
         Connection control = set.forControl();
-        if (control == null || control.agreement.hello().version() == Hello.V2) {
+        if (control == null || control.handshake.hello().version() == Hello.V2) {
             return false;
         }
-        int wanted = Math.min(MOST_PADDING, length + FrameHeader.MOST_HEADERS_SIZE);
+        int wanted = Math.min(MAX_PADDING, length + FrameHeader.MAX_HEADERS_SIZE);
         for (Connection each : set.allForControl()) {
             while (each.writer.queuedNoops() * FrameHeader.SIZE < wanted) {
                 each.sendNoop(FrameHeader.KEEPALIVE);
@@ -146,29 +146,29 @@ final class SocketPeer {
 
     /** Returns whether a connection that the peer has dialled is to be accepted. */
     boolean admits(Hello hello, ConnectionType type) {
-        return !dialer.winsRace() && (isOutdatedBy(hello) || set.count(type) < MOST_OF_A_TYPE);
+        return !dialer.winsRace() && (isOutdatedBy(hello) || set.count(type) < MAX_OF_A_TYPE);
     }
 
     boolean isOutdatedBy(Hello hello) {
         return outdatedBy(hello) != null;
     }
 
-    /** Returns whether it has a live connection at its NID's own address, and a caller is somewhere else. */
-    boolean isBetterPlacedThan(Endpoint caller) {
+    /** Returns whether the peer is connected from its NID's own address, and the caller has another address. */
+    boolean rejectsSourceAddress(Endpoint caller) {
         InetAddress own = nid.inetAddress();
         return !isEnding()
                 && !caller.address().equals(own)
                 && set.all().stream()
                         .anyMatch(each ->
-                                each.agreement.stream().remote().address().equals(own));
+                                each.handshake.stream().remote().address().equals(own));
     }
 
-    /** Returns why the present connections cannot stand beside a new one, if they cannot. */
+    /** Returns why a new connection with this hello must replace the present ones, or null. */
     private @Nullable Fault outdatedBy(Hello hello) {
         if (set.isEmpty()) {
             return null;
         }
-        Hello known = set.all().get(0).agreement.hello();
+        Hello known = set.all().get(0).handshake.hello();
         if (known.sourceIncarnation() != hello.sourceIncarnation() || known.sourcePid() != hello.sourcePid()) {
             return new Fault(Reason.PEER_RESTARTED, nid + " has restarted");
         }
@@ -178,38 +178,38 @@ final class SocketPeer {
         return isEnding() ? lastFault : null;
     }
 
-    void adopt(HandshakeResult agreement) {
-        Fault outdated = outdatedBy(agreement.hello());
+    void adopt(HandshakeResult handshake) {
+        Fault outdated = outdatedBy(handshake.hello());
         if (outdated != null) {
             dropConnections(outdated);
         }
         boolean first = set.isEmpty();
-        Connection connection = new Connection(link, this, agreement);
+        Connection connection = new Connection(link, this, handshake);
         set.add(connection);
         connection.start();
-        if (!agreement.dialled()) {
+        if (!handshake.dialled()) {
             dialer.onAccepted();
         } else if (first && set.isPartial()) {
-            link.scheduler().schedule(hold, LONGEST_HOLD);
+            link.scheduler().schedule(hold, MAX_HOLD);
         }
         sendWaiting();
         if (first) {
             since = link.scheduler().now();
-            link.host().peerUp(nid, agreement.hello().sourceIncarnation());
+            link.host().peerUp(nid, handshake.hello().sourceIncarnation());
         }
     }
 
-    /** One connection is of no more use. */
+    /** One connection has failed or was closed by the peer. */
     void onLost(Connection connection, Fault why) {
         // A kernel that finds it has dialled one too many closes just that one, straight after the hello.
-        boolean surplus = !connection.agreement.dialled()
+        boolean surplus = !connection.handshake.dialled()
                 && connection.reader.bytesRead() == 0
                 && set.count(connection.type()) > 1;
         if (!surplus && !isEnding()) {
             lastFault = why;
             set.seal();
             dialer.stop();
-            link.scheduler().schedule(ending, LAST_WORDS);
+            link.scheduler().schedule(ending, DRAIN_NANOS);
         }
         if (set.all().size() == 1) {
             finishEnding();
@@ -234,7 +234,7 @@ final class SocketPeer {
         dialer.onSetLost(ageNanos());
         since = link.scheduler().now();
         if (held) {
-            // Otherwise they would have us dial without a pause a peer that closes each set at once.
+            // Fail the held messages, or we would redial without a pause a peer that closes each set at once.
             failWaiting(why, dropped);
         } else {
             dropped.forEach(connection -> connection.close(why));
@@ -242,19 +242,21 @@ final class SocketPeer {
         link.host().peerDown(nid, why);
     }
 
-    /** Gives the peer up. What its sockets hold is discarded, lest it arrive after its resend on another rail. */
+    /**
+     * Disconnects the peer. Unsent socket data is discarded, so that it cannot arrive after a resend on another rail.
+     */
     void disconnect(Fault why) {
         List<Connection> dropped = detach(why);
         boolean dialling = dialer.abandon();
         since = link.scheduler().now();
-        dropped.forEach(connection -> connection.agreement.stream().discardOnClose());
+        dropped.forEach(connection -> connection.handshake.stream().discardOnClose());
         failWaiting(why, dropped);
         if (dialling || !dropped.isEmpty()) {
             link.host().peerDown(nid, why);
         }
     }
 
-    /** Comes before any message is ended, since the engine may then send more. */
+    /** Empties the set. Call it before failing any message, since the engine may then send more. */
     private List<Connection> detach(Fault why) {
         List<Connection> all = set.all();
         set.clear();
@@ -264,7 +266,7 @@ final class SocketPeer {
         return all;
     }
 
-    /** Fails the messages that wait now. Those that the engine sends in turn get a dial of their own. */
+    /** Fails the messages that wait now. Any that the engine sends in response get a new dial. */
     void failWaiting(Fault why) {
         failWaiting(why, List.of());
     }
@@ -281,14 +283,14 @@ final class SocketPeer {
         }
     }
 
-    /** Ends what has waited for too long, and keeps a quiet peer's connections alive. */
+    /** Applies the time-outs, and sends keepalives to an idle peer. */
     void sweep() {
         long now = link.scheduler().now();
         for (Outbound message; (message = waiting.peek()) != null && now - message.linkDeadline >= 0; ) {
             waiting.remove(message);
             message.failed(dialer.waitReason(), false);
         }
-        if (set.isPartial() && !isEnding() && ageNanos() >= LONGEST_PARTIAL) {
+        if (set.isPartial() && !isEnding() && ageNanos() >= MAX_PARTIAL) {
             dropConnections(new Fault(
                     Reason.CONNECTION_LOST,
                     "protocol version 4 needs a connection of each of three types, and some to " + nid
@@ -308,7 +310,7 @@ final class SocketPeer {
         }
         // TCP's own keepalive finds a dead host sooner than a write does, but only on a socket with nothing in flight.
         Connection carrier = quiet && set.all().size() > 1 ? set.forAck() : null;
-        if (carrier != null && carrier.agreement.hello().version() != Hello.V2) {
+        if (carrier != null && carrier.handshake.hello().version() != Hello.V2) {
             carrier.sendNoop(FrameHeader.KEEPALIVE);
         }
     }
@@ -319,7 +321,7 @@ final class SocketPeer {
         }
     }
 
-    /** For a link that takes no more messages. What the sockets take at once still goes out. */
+    /** Closes with the link. What the sockets accept without blocking is still sent. */
     void close(Fault why) {
         set.all().forEach(Connection::flush);
         List<Connection> dropped = detach(why);
@@ -348,7 +350,7 @@ final class SocketPeer {
         return lastFault;
     }
 
-    /** Returns for how long it has had connections, or none. */
+    /** Returns the time since it became connected, or since it became disconnected. */
     long ageNanos() {
         return link.scheduler().now() - since;
     }

@@ -17,10 +17,10 @@ final class NioPoller implements Poller {
     private static final long NANOS_PER_MILLI = 1_000_000;
 
     /** Enough to pay for the two system calls that take a socket out of the selector and put it back. */
-    static final int HITS_BEFORE_HIDING = 64;
+    static final int HITS_BEFORE_BYPASS = 64;
 
     /** A hidden socket costs each poll a read, which a loop that is busy with other things must not pay for ever. */
-    private static final int POLLS_BEFORE_SHOWING = 64;
+    private static final int MAX_EMPTY_POLLS = 64;
 
     final Selector selector;
     private final List<Watched> found = new ArrayList<>();
@@ -35,7 +35,7 @@ final class NioPoller implements Poller {
     /** Glances that have brought something since the last sleep, or the last event elsewhere. */
     private int hits;
 
-    private int pollsInVain;
+    private int emptyPolls;
 
     NioPoller(Selector selector) {
         this.selector = selector;
@@ -54,11 +54,11 @@ final class NioPoller implements Poller {
         }
         int count = found.size();
         if (count == 0) {
-            return isHiding() ? pollHidden() : 0;
+            return isBypassing() ? pollBypassed() : 0;
         }
         Watched only = count == 1 ? found.get(0) : null;
-        if (only != likely || isHiding()) {
-            stopHiding();
+        if (only != likely || isBypassing()) {
+            stopBypassing();
         }
         likely = only == lastOnly && only instanceof NioStream stream ? stream : null;
         lastOnly = only;
@@ -78,10 +78,10 @@ final class NioPoller implements Poller {
         return likely == null || !found.isEmpty() ? poll() : readLikely();
     }
 
-    private int pollHidden() {
+    private int pollBypassed() {
         int count = readLikely();
-        if (count == 0 && ++pollsInVain == POLLS_BEFORE_SHOWING) {
-            stopHiding();
+        if (count == 0 && ++emptyPolls == MAX_EMPTY_POLLS) {
+            stopBypassing();
         }
         return count;
     }
@@ -91,21 +91,21 @@ final class NioPoller implements Poller {
         if (!stream.tryRead()) {
             return 0;
         }
-        pollsInVain = 0;
-        if (!isHiding() && ++hits == HITS_BEFORE_HIDING) {
+        emptyPolls = 0;
+        if (!isBypassing() && ++hits == HITS_BEFORE_BYPASS) {
             // Telling the selector of each packet delays the read by about 0.1 µs.
-            stream.hide(SelectionKey.OP_READ);
+            stream.bypassSelector(SelectionKey.OP_READ);
         }
         return 1;
     }
 
-    private boolean isHiding() {
-        return hits == HITS_BEFORE_HIDING;
+    private boolean isBypassing() {
+        return hits == HITS_BEFORE_BYPASS;
     }
 
-    private void stopHiding() {
-        if (isHiding()) {
-            requireNonNull(likely).hide(0);
+    private void stopBypassing() {
+        if (isBypassing()) {
+            requireNonNull(likely).bypassSelector(0);
         }
         hits = 0;
     }
@@ -125,7 +125,7 @@ final class NioPoller implements Poller {
 
     @Override
     public boolean arm() {
-        stopHiding();
+        stopBypassing();
         return found.isEmpty();
     }
 

@@ -25,7 +25,7 @@ public final class NioSockets implements Sockets {
     private final NioPoller poller;
     private final SourcePorts sourcePorts = new SourcePorts();
     /** Whether a closed stream may still have its low port, as it does until the next select. */
-    private boolean unsettled;
+    private boolean hasPendingCloses;
 
     private NioSockets(NioPoller poller) {
         this.poller = poller;
@@ -47,7 +47,7 @@ public final class NioSockets implements Sockets {
 
     @Override
     public @Nullable ListeningSocket listen(Endpoint at) throws LnetException {
-        return NioPort.bind(poller, at);
+        return NioListeningSocket.bind(poller, at);
     }
 
     @Override
@@ -92,8 +92,8 @@ public final class NioSockets implements Sockets {
     }
 
     private @Nullable Stream tryLowPorts(InetAddress fromAddress, Endpoint to, int tos) throws LnetException {
-        if (unsettled) {
-            settle();
+        if (hasPendingCloses) {
+            releaseClosed();
         }
         int port = Endpoint.HIGHEST_LOW_PORT + 1;
         while ((port = sourcePorts.next(fromAddress, to, port)) != SourcePorts.NONE) {
@@ -103,7 +103,7 @@ public final class NioSockets implements Sockets {
                 sourcePorts.take(from, to);
                 stream.onClose(() -> {
                     sourcePorts.release(from, to);
-                    unsettled = true;
+                    hasPendingCloses = true;
                 });
                 return stream;
             }
@@ -159,8 +159,8 @@ public final class NioSockets implements Sockets {
     }
 
     @Override
-    public void settle() {
-        unsettled = false;
+    public void releaseClosed() {
+        hasPendingCloses = false;
         poller.releaseClosed();
     }
 

@@ -13,7 +13,7 @@ abstract class Watched {
     private final SelectableChannel channel;
     private @Nullable SelectionKey key;
     private int wanted;
-    private int hidden;
+    private int bypassed;
     /** What the last select found. */
     int ready;
 
@@ -37,21 +37,21 @@ abstract class Watched {
         }
         wanted = changed;
         if (key != null) {
-            key.interestOps(changed & ~hidden);
+            key.interestOps(changed & ~bypassed);
             return;
         }
         try {
-            key = channel.register(selector, changed & ~hidden, this);
+            key = channel.register(selector, changed & ~bypassed, this);
         } catch (ClosedChannelException e) {
             throw new UncheckedIOException(e);
         }
     }
 
     /** Keeps these operations, and no others, from the selector, for as long as the poller tries them itself. */
-    final void hide(int operations) {
-        hidden = operations;
+    final void bypassSelector(int operations) {
+        bypassed = operations;
         if (key != null && key.isValid()) {
-            key.interestOps(wanted & ~hidden);
+            key.interestOps(wanted & ~bypassed);
         }
     }
 

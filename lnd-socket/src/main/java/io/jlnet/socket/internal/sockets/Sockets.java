@@ -25,7 +25,7 @@ public interface Sockets {
     Stream dial(InetAddress fromAddress, boolean fromLowPort, Endpoint to, int tos) throws LnetException;
 
     /** Gives the descriptors of closed streams back to the system now, rather than at the next poll. */
-    void settle();
+    void releaseClosed();
 
     /** Off the loop, after every stream and port is closed. */
     void close();

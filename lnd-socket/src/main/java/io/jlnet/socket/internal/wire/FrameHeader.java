@@ -9,7 +9,7 @@ public final class FrameHeader {
     /** The frame header alone, which is the whole of a NOOP. */
     public static final int SIZE = 24;
     /** The most that precedes a message's payload. */
-    public static final int MOST_HEADERS_SIZE = SIZE + Header.LARGE_SIZE;
+    public static final int MAX_HEADERS_SIZE = SIZE + Header.LARGE_SIZE;
 
     public static final int NOOP = 0xc0;
     public static final int MESSAGE = 0xc1;

@@ -32,7 +32,7 @@ public record Hello(
     public static final int V4_FROM_HIGH_PORT = 0x6a6c0004;
 
     private static final int REFUSAL = -1;
-    private static final int MOST_ADDRESSES = 16;
+    private static final int MAX_ADDRESSES = 16;
     private static final int SOURCE = 8;
     // These count from the end of the two NIDs.
     private static final int SOURCE_PID = 0;
@@ -43,7 +43,7 @@ public record Hello(
     private static final int ADDRESS_COUNT = 28;
     private static final int ADDRESSES = 32;
 
-    public static final int LARGEST_SIZE = Math.max(sizeOf(V4), sizeOf(V3) + 4 * MOST_ADDRESSES);
+    public static final int LARGEST_SIZE = Math.max(sizeOf(V4), sizeOf(V3) + 4 * MAX_ADDRESSES);
 
     public static boolean isKnown(int version) {
         return version == V2 || version == V3 || hasLargeNids(version);
@@ -101,7 +101,7 @@ public record Hello(
     public static int wholeSize(ByteBuffer bytes) throws WireException {
         int version = Magic.version(bytes);
         int count = bytes.getInt(afterNids(version) + ADDRESS_COUNT);
-        if (count < 0 || count > (hasLargeNids(version) ? 0 : MOST_ADDRESSES)) {
+        if (count < 0 || count > (hasLargeNids(version) ? 0 : MAX_ADDRESSES)) {
             throw new WireException("a hello with " + Integer.toUnsignedString(count) + " addresses");
         }
         return sizeOf(version) + 4 * count;

@@ -182,7 +182,7 @@ class AcceptingTest extends LinkFixture {
     @Test
     void pausesWhileThereAreNoDescriptors() throws Exception {
         start();
-        FakePort listener = network.ports.get(Endpoint.of(US, port));
+        FakeListeningSocket listener = network.ports.get(Endpoint.of(US, port));
         listener.outOfDescriptors = true;
         FakeStream peer = call(PEER, 1023, REQUEST, HELLO);
         network.advanceMillis(1000);

@@ -38,7 +38,7 @@ class DialFuzzTest extends FuzzTest {
         LinkFixture link = new LinkFixture() {};
         link.start();
         link.us.sinks = size -> Memory.wrap(ByteBuffer.allocate(size));
-        FakePort listener = link.listenAs(PEER);
+        FakeListeningSocket listener = link.listenAs(PEER);
         FakeEngine.Sent message = link.us.put(PEER, Memory.EMPTY, 0);
         for (Inputs.Part part : Inputs.parts(input)) {
             link.network.advanceMillis(100);

@@ -20,7 +20,7 @@ class DiallingTest extends LinkFixture {
     @Test
     void dialsTheKernelsSetInItsOrderAndSendsOnceControlIsUp() throws Exception {
         us = start(NetConfig.of(US).withConnsPerPeer(2).withTos(96));
-        FakePort listener = listenAs(PEER);
+        FakeListeningSocket listener = listenAs(PEER);
         us.put(PEER, 8);
 
         assertThat(answerDial(PEER, 3, CONTROL, CONTROL).take()).isEqualTo(Bytes.put(US, PEER, 8, 0));
@@ -75,7 +75,7 @@ class DiallingTest extends LinkFixture {
     @Test
     void endlessRefusalsEndWithTheTimeout() throws Exception {
         start();
-        FakePort listener = listenAs(PEER);
+        FakeListeningSocket listener = listenAs(PEER);
         FakeEngine.Sent message = us.put(PEER, 8);
         for (int i = 0; i < 600; i++) {
             network.advanceMillis(100);

@@ -23,7 +23,7 @@ import java.util.concurrent.TimeUnit;
 /** In-memory TCP and one loop on virtual time, for any number of links. */
 final class FakeNetwork implements Poller {
     final EventLoop loop = new EventLoop(0, new SplittableRandom(1));
-    final Map<Endpoint, FakePort> ports = new HashMap<>();
+    final Map<Endpoint, FakeListeningSocket> ports = new HashMap<>();
     /** Where connections get no answer at all. */
     final Set<Endpoint> silent = new HashSet<>();
     /** The dialling ends that drivers have opened. */
@@ -36,8 +36,8 @@ final class FakeNetwork implements Poller {
         loop.addPoller(this);
     }
 
-    FakePort listen(Endpoint at) {
-        ports.put(at, new FakePort());
+    FakeListeningSocket listen(Endpoint at) {
+        ports.put(at, new FakeListeningSocket());
         return ports.get(at);
     }
 
@@ -96,7 +96,7 @@ final class FakeNetwork implements Poller {
             }
 
             @Override
-            public void settle() {}
+            public void releaseClosed() {}
 
             @Override
             public void close() {}
@@ -131,7 +131,7 @@ final class FakeNetwork implements Poller {
     @Override
     public int poll() {
         int events = 0;
-        for (FakePort port : ports.values()) {
+        for (FakeListeningSocket port : ports.values()) {
             events += port.poll();
         }
         for (FakeStream stream : List.copyOf(streams)) {

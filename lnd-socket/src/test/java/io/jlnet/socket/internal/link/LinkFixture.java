@@ -99,7 +99,7 @@ abstract class LinkFixture {
     /** Takes the one dial that waits at a scripted peer's port, and checks its greeting. */
     FakeStream expectDial(Nid peer, int version, int type) {
         network.settle();
-        FakePort listener = network.ports.get(Endpoint.of(peer, port));
+        FakeListeningSocket listener = network.ports.get(Endpoint.of(peer, port));
         assertThat(listener.waiting).hasSize(1);
         FakeStream stream = listener.waiting.poll();
         assertThat(stream.take())
@@ -114,7 +114,7 @@ abstract class LinkFixture {
         return stream;
     }
 
-    FakePort listenAs(Nid peer) {
+    FakeListeningSocket listenAs(Nid peer) {
         return network.listen(Endpoint.of(peer, port));
     }
 

@@ -133,7 +133,7 @@ class PortRulesTest extends LinkFixture {
         peer.link.dispose();
         network.advanceMillis(600_000);
 
-        assertThat(network.dialled).hasSize(3 + Dialer.MOST_REDIALS);
+        assertThat(network.dialled).hasSize(3 + Dialer.MAX_REDIALS);
         assertThat(us.events).containsExactly("up 5", "down CONNECTION_LOST");
         assertThat(us.link.peers()).isEmpty();
     }

@@ -41,7 +41,7 @@ class NioPollerTest implements Stream.Handler {
         stream.watchReads(true);
         passAByte(poller::poll);
         passAByte(poller::poll);
-        for (int i = 0; i < NioPoller.HITS_BEFORE_HIDING; i++) {
+        for (int i = 0; i < NioPoller.HITS_BEFORE_BYPASS; i++) {
             assertThat(isHidden()).isFalse();
             passAByte(poller::pollRecent);
         }

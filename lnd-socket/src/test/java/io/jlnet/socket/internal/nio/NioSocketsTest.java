@@ -81,7 +81,7 @@ class NioSocketsTest {
         try (Socket accepted = server.accept()) {
             stream.close();
             sockets.poller().poll();
-            sockets.settle();
+            sockets.releaseClosed();
 
             assertThat(events).isEmpty();
             assertThat(accepted.getInputStream().read()).isEqualTo(-1);
@@ -96,7 +96,7 @@ class NioSocketsTest {
             int written = stream.write(ByteBuffer.allocateDirect(16 << 20));
             stream.discardOnClose();
             stream.close();
-            sockets.settle();
+            sockets.releaseClosed();
 
             ByteArrayOutputStream arrived = new ByteArrayOutputStream();
             assertThatThrownBy(() -> accepted.getInputStream().transferTo(arrived))
@@ -112,7 +112,7 @@ class NioSocketsTest {
             stream.finishConnect();
             stream.discardOnClose();
             stream.close();
-            sockets.settle();
+            sockets.releaseClosed();
 
             assertThat(accepted.getInputStream().read()).isEqualTo(-1);
         }

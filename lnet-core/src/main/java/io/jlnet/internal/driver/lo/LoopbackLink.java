@@ -25,7 +25,7 @@ public final class LoopbackLink implements Link {
     private final LinkHost host;
     private final Scheduler scheduler;
     private final LinkedQueue<Outbound> queued = new LinkedQueue<>();
-    private final IdentityHashMap<Inbound, Outbound> heldByArrival = new IdentityHashMap<>();
+    private final IdentityHashMap<Inbound, Outbound> heldByInbound = new IdentityHashMap<>();
     private final IdentityHashMap<Outbound, Inbound> heldByMessage = new IdentityHashMap<>();
     private final Task flush = new Task(this::flush);
     private final Inbound.Resumer resumer = this::resume;
@@ -47,35 +47,35 @@ public final class LoopbackLink implements Link {
     private void flush() {
         Outbound message;
         for (int left = queued.size(); left > 0 && (message = queued.poll()) != null; left--) {
-            Inbound arrival = host.newInbound();
-            arrival.header.copyFrom(message.header);
-            arrival.sender = Nid.LO;
-            Inbound.Verdict verdict = arrival.submit(resumer);
+            Inbound inbound = host.newInbound();
+            inbound.header.copyFrom(message.header);
+            inbound.sender = Nid.LO;
+            Inbound.Verdict verdict = inbound.submit(resumer);
             if (verdict == Inbound.Verdict.LATER) {
-                heldByArrival.put(arrival, message);
-                heldByMessage.put(message, arrival);
+                heldByInbound.put(inbound, message);
+                heldByMessage.put(message, inbound);
             } else {
-                deliver(message, arrival, verdict);
+                deliver(message, inbound, verdict);
             }
         }
     }
 
-    private void resume(Inbound arrival, Inbound.Verdict verdict) {
-        Outbound message = requireNonNull(heldByArrival.remove(arrival));
+    private void resume(Inbound inbound, Inbound.Verdict verdict) {
+        Outbound message = requireNonNull(heldByInbound.remove(inbound));
         heldByMessage.remove(message);
-        deliver(message, arrival, verdict);
+        deliver(message, inbound, verdict);
     }
 
-    private static void deliver(Outbound message, Inbound arrival, Inbound.Verdict verdict) {
+    private static void deliver(Outbound message, Inbound inbound, Inbound.Verdict verdict) {
         Fault failure = null;
         try {
             if (verdict == Inbound.Verdict.ACCEPT) {
-                arrival.memory.copyFrom(arrival.offset, message.memory, message.offset, arrival.length);
+                inbound.memory.copyFrom(inbound.offset, message.memory, message.offset, inbound.length);
             }
         } catch (RuntimeException e) {
             failure = Fault.ofMemory(e);
         }
-        arrival.finish(failure);
+        inbound.finish(failure);
         if (failure == null) {
             message.sent();
         } else {
@@ -89,7 +89,7 @@ public final class LoopbackLink implements Link {
         if (held == null) {
             return queued.remove(message);
         }
-        heldByArrival.remove(held);
+        heldByInbound.remove(held);
         held.finish(WITHDRAWN);
         return true;
     }

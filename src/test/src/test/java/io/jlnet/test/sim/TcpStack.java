@@ -3,7 +3,7 @@ package io.jlnet.test.sim;
 import io.jlnet.internal.runtime.loop.Poller;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Reason;
-import io.jlnet.socket.internal.link.FakePort;
+import io.jlnet.socket.internal.link.FakeListeningSocket;
 import io.jlnet.socket.internal.link.FakeStream;
 import io.jlnet.socket.internal.sockets.Endpoint;
 import io.jlnet.socket.internal.sockets.ListeningSocket;
@@ -27,7 +27,7 @@ final class TcpStack implements Sockets, Poller {
 
     private final Function<Endpoint, TcpStack> owners;
     private final Runnable waker;
-    private final Map<Endpoint, FakePort> ports = new LinkedHashMap<>();
+    private final Map<Endpoint, FakeListeningSocket> ports = new LinkedHashMap<>();
     private boolean crashed;
     private int dials;
 
@@ -45,7 +45,7 @@ final class TcpStack implements Sockets, Poller {
 
     /** Sends what the process has written, and what its reads have made room for. */
     void pump() {
-        for (FakePort port : ports.values()) {
+        for (FakeListeningSocket port : ports.values()) {
             while (port.closed && !port.waiting.isEmpty()) {
                 FakeStream unaccepted = port.waiting.remove();
                 unaccepted.discardOnClose();
@@ -95,7 +95,7 @@ final class TcpStack implements Sockets, Poller {
     private void answer(TcpEnd caller) {
         Endpoint at = caller.stream.remote();
         Endpoint from = caller.stream.local();
-        FakePort port = ports.get(at);
+        FakeListeningSocket port = ports.get(at);
         Runnable answer = caller::establish;
         if (port == null || port.closed || crashed) {
             answer = () -> {
@@ -134,7 +134,7 @@ final class TcpStack implements Sockets, Poller {
     @Override
     public int poll() {
         int events = 0;
-        for (FakePort port : ports.values()) {
+        for (FakeListeningSocket port : ports.values()) {
             port.outOfDescriptors = outOfDescriptors;
             events += port.poll();
         }
@@ -147,7 +147,7 @@ final class TcpStack implements Sockets, Poller {
     @Override
     public ListeningSocket listen(Endpoint at) {
         pump();
-        ports.put(at, new FakePort());
+        ports.put(at, new FakeListeningSocket());
         return ports.get(at);
     }
 
@@ -162,7 +162,7 @@ final class TcpStack implements Sockets, Poller {
     }
 
     @Override
-    public void settle() {}
+    public void releaseClosed() {}
 
     @Override
     public void close() {

@@ -15,28 +15,28 @@ import java.nio.channels.SocketChannel;
 import org.jspecify.annotations.Nullable;
 
 /** A non-blocking server socket channel. */
-final class NioPort extends Watched implements ListeningSocket {
+final class NioListeningSocket extends Watched implements ListeningSocket {
     private static final int BACKLOG = 4096;
 
     private final NioPoller poller;
     private final ServerSocketChannel channel;
     private Runnable onWaiting = () -> {};
 
-    private NioPort(NioPoller poller, ServerSocketChannel channel) {
+    private NioListeningSocket(NioPoller poller, ServerSocketChannel channel) {
         super(poller.selector, channel);
         this.poller = poller;
         this.channel = channel;
     }
 
     /** See {@link Sockets#listen}. */
-    static @Nullable NioPort bind(NioPoller poller, Endpoint at) throws LnetException {
+    static @Nullable NioListeningSocket bind(NioPoller poller, Endpoint at) throws LnetException {
         ServerSocketChannel channel = null;
         try {
             channel = ServerSocketChannel.open(Channels.familyOf(at.address()));
             channel.configureBlocking(false);
             channel.setOption(StandardSocketOptions.SO_REUSEADDR, true);
             channel.bind(Channels.toAddress(at), BACKLOG);
-            return new NioPort(poller, channel);
+            return new NioListeningSocket(poller, channel);
         } catch (IOException e) {
             Channels.close(channel);
             if (!(e instanceof BindException)) {

@@ -25,8 +25,8 @@ import org.slf4j.LoggerFactory;
  * Makes one memory window and binds it, since a device may advertise windows and refuse them. A ConnectX-3 with SR-IOV
  * on does. The bind runs on a queue pair that is connected to itself, and sends no packet.
  */
-public final class WindowTrial {
-    private static final Logger LOG = LoggerFactory.getLogger(WindowTrial.class);
+public final class WindowProbe {
+    private static final Logger LOG = LoggerFactory.getLogger(WindowProbe.class);
     private static final int BYTES = 64;
     /** Some tens of milliseconds' worth. A bind takes microseconds. */
     private static final int POLLS = 200_000;
@@ -37,7 +37,7 @@ public final class WindowTrial {
     /** Frees what the trial has made, the latest first. */
     private final ArrayDeque<Runnable> undo = new ArrayDeque<>();
 
-    private WindowTrial(Verbs verbs, Device device) {
+    private WindowProbe(Verbs verbs, Device device) {
         this.verbs = verbs;
         this.device = device;
     }
@@ -52,7 +52,7 @@ public final class WindowTrial {
             return wanted;
         }
         String refusal = device.hasWindows()
-                ? new WindowTrial(verbs, device).refusal(address, pages)
+                ? new WindowProbe(verbs, device).refusal(address, pages)
                 : "has no type 2 memory windows";
         if (refusal == null) {
             return SinkProtection.WINDOW;

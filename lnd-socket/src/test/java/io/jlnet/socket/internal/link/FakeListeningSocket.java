@@ -6,7 +6,7 @@ import java.io.IOException;
 import java.util.ArrayDeque;
 
 /** An in-memory listening socket. One that nobody watches is the test's to script. */
-public final class FakePort implements ListeningSocket {
+public final class FakeListeningSocket implements ListeningSocket {
     public final ArrayDeque<FakeStream> waiting = new ArrayDeque<>();
     public boolean outOfDescriptors;
     public boolean closed;
