@@ -5,14 +5,14 @@
 #include <string.h>
 
 #define BATCH 64
-#define MAX_PIECES 8
+#define MAX_SGES 8
 #define AT(type, field, offset) _Static_assert(offsetof(struct type, field) == (offset), #type "." #field " moved")
 #define SIZE(type, size) _Static_assert(sizeof(struct type) == (size), #type " changed size")
 
 enum { OP_SEND, OP_WRITE, OP_BIND, OP_INVALIDATE };
 enum { FLAG_SIGNALLED = 1, FLAG_INLINE = 2 };
 
-/* Pieces are handed to the provider as they lie. */
+/* SGEs are passed to the provider in place, without a copy. */
 AT(ibv_sge, addr, 0);
 AT(ibv_sge, length, 8);
 AT(ibv_sge, lkey, 12);
@@ -25,30 +25,30 @@ struct send_record {
     uint32_t flags;
     uint64_t address;
     uint32_t key;
-    uint32_t piece_count;
+    uint32_t sge_count;
     struct ibv_mw *window;
     struct ibv_mr *region;
     uint64_t bind_length;
     uint64_t unused;
-    struct ibv_sge pieces[MAX_PIECES];
+    struct ibv_sge sges[MAX_SGES];
 };
 AT(send_record, operation, 8);
 AT(send_record, flags, 12);
 AT(send_record, address, 16);
 AT(send_record, key, 24);
-AT(send_record, piece_count, 28);
+AT(send_record, sge_count, 28);
 AT(send_record, window, 32);
 AT(send_record, region, 40);
 AT(send_record, bind_length, 48);
-AT(send_record, pieces, 64);
+AT(send_record, sges, 64);
 SIZE(send_record, 192);
 
 /* ReceiveBatch */
 struct receive_record {
     uint64_t id;
-    struct ibv_sge piece;
+    struct ibv_sge sge;
 };
-AT(receive_record, piece, 8);
+AT(receive_record, sge, 8);
 SIZE(receive_record, 24);
 
 /* Completions */
@@ -77,8 +77,8 @@ static int posted(int accepted, int error) {
 
 static int fill_send(struct ibv_send_wr *request, struct send_record *record) {
     request->wr_id = record->id;
-    request->sg_list = record->pieces;
-    request->num_sge = record->piece_count;
+    request->sg_list = record->sges;
+    request->num_sge = record->sge_count;
     request->send_flags =
         (record->flags & FLAG_SIGNALLED ? IBV_SEND_SIGNALED : 0) | (record->flags & FLAG_INLINE ? IBV_SEND_INLINE : 0);
     switch (record->operation) {
@@ -104,7 +104,7 @@ static int fill_send(struct ibv_send_wr *request, struct send_record *record) {
     default:
         return EINVAL;
     }
-    return record->piece_count > MAX_PIECES ? EINVAL : 0;
+    return record->sge_count > MAX_SGES ? EINVAL : 0;
 }
 
 static int post_sends(struct ibv_qp *qp, struct send_record *records, int count) {
@@ -135,7 +135,7 @@ static int post_receives(struct ibv_qp *qp, struct receive_record *records, int 
         requests[i] = (struct ibv_recv_wr){
             .wr_id = records[i].id,
             .next = i + 1 < count ? &requests[i + 1] : NULL,
-            .sg_list = &records[i].piece,
+            .sg_list = &records[i].sge,
             .num_sge = 1,
         };
     int error = provider_errno(ibv_post_recv(qp, requests, &refused));

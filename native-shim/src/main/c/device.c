@@ -83,8 +83,8 @@ EXPORT void jl_describe_device(struct ibv_context *context, int64_t *out) {
 }
 
 /*
- * Ends the kernel's side of a removed device's context. The context is librdmacm's to close, so its descriptors keep
- * their numbers, and lead to a file on which every command fails.
+ * Releases a removed device's context in the kernel. librdmacm will close the context itself, so its descriptors keep
+ * their numbers but are redirected to a file on which every command fails.
  */
 EXPORT void jl_let_go_of_device(int commands, int events) {
     int dead = open("/dev/null", O_RDONLY | O_CLOEXEC);

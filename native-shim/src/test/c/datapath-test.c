@@ -31,8 +31,8 @@ static struct send_record *sends_of(int count) {
     for (int i = 0; i < count; i++)
         records[i] =
             (struct send_record){.id = 1000 + i,
-                                 .piece_count = 1,
-                                 .pieces = {{(uintptr_t)memset(memory + i * MESSAGE, i + 1, MESSAGE), MESSAGE, 0}}};
+                                 .sge_count = 1,
+                                 .sges = {{(uintptr_t)memset(memory + i * MESSAGE, i + 1, MESSAGE), MESSAGE, 0}}};
     return records;
 }
 
@@ -55,7 +55,7 @@ static void moves_a_batch_of(int count, struct ibv_qp *qp) {
     CHECK(first == (count < BATCH ? count + 1 : BATCH));
     for (int i = 0; i < count; i++)
         CHECK(done[i].id == (unsigned)i && done[i].status == IBV_WC_SUCCESS && done[i].length == MESSAGE &&
-              ((uint8_t *)receives[i].piece.addr)[MESSAGE - 1] == i + 1);
+              ((uint8_t *)receives[i].sge.addr)[MESSAGE - 1] == i + 1);
     int last = count < BATCH ? count : jl_poll(qp->recv_cq, done) - 1;
     CHECK(done[last].id == sends[count - 1].id);
     CHECK(jl_poll(qp->recv_cq, done) == 0);
@@ -80,7 +80,7 @@ static void fills_every_kind_of_request(void) {
     struct ibv_mr region;
     struct send_record *sends = sends_of(4);
     sends[0].flags = FLAG_INLINE;
-    sends[1] = (struct send_record){.operation = OP_WRITE, .address = UINT64_MAX, .key = 7, .piece_count = MAX_PIECES};
+    sends[1] = (struct send_record){.operation = OP_WRITE, .address = UINT64_MAX, .key = 7, .sge_count = MAX_SGES};
     sends[2] = (struct send_record){
         .operation = OP_BIND, .address = 9, .key = 8, .window = &window, .region = &region, .bind_length = 1L << 32};
     sends[3] = (struct send_record){.operation = OP_INVALIDATE, .flags = FLAG_SIGNALLED, .key = 8};
@@ -94,7 +94,7 @@ static void fills_every_kind_of_request(void) {
     refused_index = -1;
     CHECK(jl_post(&kept, NULL, 0, sends, 4) == 4 && seen_count == 4 && window.rkey == 8);
     CHECK(seen[0].opcode == IBV_WR_SEND && seen[0].send_flags == IBV_SEND_INLINE && seen[0].wr_id == 1000);
-    CHECK(seen[1].opcode == IBV_WR_RDMA_WRITE && seen[1].num_sge == MAX_PIECES && seen[1].sg_list == sends[1].pieces);
+    CHECK(seen[1].opcode == IBV_WR_RDMA_WRITE && seen[1].num_sge == MAX_SGES && seen[1].sg_list == sends[1].sges);
     CHECK(seen[1].wr.rdma.remote_addr == UINT64_MAX && seen[1].wr.rdma.rkey == 7);
     struct ibv_mw_bind_info *bound = &seen[2].bind_mw.bind_info;
     CHECK(seen[2].opcode == IBV_WR_BIND_MW && seen[2].bind_mw.mw == &window && seen[2].bind_mw.rkey == 8);
@@ -113,7 +113,7 @@ static void refuses_what_is_out_of_bounds(void) {
     CHECK(jl_post(&kept, NULL, 0, sends, -1) == invalid);
     CHECK(jl_post(&kept, receives_of(BATCH + 1), BATCH + 1, sends, 1) == invalid);
     CHECK(jl_post(&kept, NULL, -1, sends, 1) == invalid);
-    sends[1].piece_count = MAX_PIECES + 1;
+    sends[1].sge_count = MAX_SGES + 1;
     CHECK(jl_post(&kept, NULL, 0, sends, 2) == invalid);
     sends[0].operation = OP_INVALIDATE + 1;
     CHECK(jl_post(&kept, NULL, 0, sends, 1) == invalid);

@@ -44,7 +44,7 @@ final class ControlThread implements ControlPlane.Stepper {
         }
     }
 
-    /** An error may have cost an event, or the result of a job, for which the loop would wait for ever. */
+    /** An Error fails the node: it may have lost an event or a job's result, for which the loop would wait for ever. */
     private void report(Throwable thrown) {
         if (thrown instanceof Error) {
             control.scheduler.fail(thrown);

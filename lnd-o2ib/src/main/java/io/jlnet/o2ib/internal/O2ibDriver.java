@@ -64,8 +64,7 @@ final class O2ibDriver implements Driver, Poller, RdmaLink.Parent {
         InetAddress address = settings.nid().inetAddress();
         Listener shared = listenerAt(address);
         if (shared != null && shared.lostBy != null) {
-            throw new LnetException(
-                    Reason.DEVICE_ERROR, "another net on the address is still letting go of its device");
+            throw new LnetException(Reason.DEVICE_ERROR, "another net on the address is still releasing its device");
         }
         Listener listener = shared != null ? shared : Listener.open(control, settings, context.settings());
         try {

@@ -20,7 +20,7 @@ public final class SocketDriverProvider implements DriverProvider {
     public Driver create(DriverContext context) throws LnetException {
         Preload.initialize(SocketDriverProvider.class, """
                 handshake.Acceptance handshake.AcceptingLink handshake.DialFaults link.Connection link.ConnectionSet
-                link.Dialer link.SocketPeer wire.ConnectionType wire.Hello wire.Magic
+                link.Dialer link.SocketPeer nio.Errno wire.ConnectionType wire.Hello wire.Magic
                 """);
         NioSockets sockets = NioSockets.open();
         try {

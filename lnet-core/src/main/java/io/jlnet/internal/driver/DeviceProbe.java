@@ -5,12 +5,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
-/** Finds out what only native code can tell of a host's RDMA devices. */
+/** Queries the facts about a host's RDMA devices that need native code. */
 public interface DeviceProbe {
-    /** Loads the libraries, opens each device of a snapshot for a moment, and returns more facts for it. */
+    /** Loads the libraries, briefly opens each device in the snapshot, and returns the facts to add to it. */
     Map<String, String> read(Snapshot host);
 
-    /** Returns those of the drivers on the class path or module path. */
+    /** Returns the probes of the drivers on the class path or module path. */
     static List<DeviceProbe> installed() {
         return DriverProvider.installed().stream()
                 .map(DriverProvider::probe)

@@ -6,7 +6,7 @@ import java.time.Duration;
 import java.util.function.Predicate;
 
 /**
- * The node-wide settings that drivers heed.
+ * The node-wide settings that apply to drivers.
  *
  * @param acceptPort the TCP port listened on and dialled
  * @param servicePort the RDMA port listened on and dialled

@@ -26,13 +26,13 @@ public record Fault(Reason reason, String detail, Diagnosis diagnosis) {
         return new Fault(Reason.NOT_ALLOWED, peer + " is not on this node's allow-list");
     }
 
-    /** A message has an IPv6 NID, and its way has no room for one. */
+    /** A message has an IPv6 NID, which its connection's wire format cannot carry. */
     public static Fault ofLargeNid(String detail) {
         String fix = "give both ends IPv4 NIDs, or route only over tcp connections on IPv6";
         return new Fault(Reason.NO_ROUTE, detail, Diagnosis.of(Reason.NO_ROUTE.code(), "", fix));
     }
 
-    /** The caller's memory went away under a copy, as a mapping does when its file is cut short. */
+    /** The caller's memory became invalid during a copy, as a mapping does when its file is truncated. */
     public static Fault ofMemory(RuntimeException thrown) {
         Object why = thrown instanceof UncheckedIOException ? thrown.getMessage() : thrown;
         return new Fault(Reason.BAD_BUFFER, "the buffer cannot be used: " + why);

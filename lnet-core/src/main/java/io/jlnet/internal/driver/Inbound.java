@@ -18,13 +18,13 @@ public abstract class Inbound extends Linked<Inbound> {
         ACCEPT,
         /** Discard it. */
         DROP,
-        /** Hold it until the {@link Resumer} is called. Until then the engine has this object in a queue. */
+        /** Hold it until the {@link Resumer} is called. Until then this object is in one of the engine's queues. */
         LATER,
         /** The header is one that no correct peer sends: close the connection. */
         FATAL
     }
 
-    /** Takes the verdict that was put off. It is not called after {@link #finish}. */
+    /** Receives a deferred verdict. It is not called after {@link #finish}. */
     @FunctionalInterface
     public interface Resumer {
         /** The verdict is {@link Verdict#ACCEPT} or {@link Verdict#DROP}. */
@@ -53,6 +53,8 @@ public abstract class Inbound extends Linked<Inbound> {
         }
     }
 
-    /** The payload has moved or been discarded, or else could not. Its memory is out of any device's reach. */
+    /**
+     * Ends the message: its payload was moved or discarded, or has failed. No device may access its memory any more.
+     */
     public abstract void finish(@Nullable Fault failure);
 }

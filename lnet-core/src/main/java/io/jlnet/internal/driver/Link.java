@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** One local interface, as its driver runs it. */
+/** The driver's side of one local interface (an LNet NI). */
 public interface Link {
     /** Begins to accept. Nothing calls the {@link LinkHost} before this. */
     void start();
@@ -21,18 +21,19 @@ public interface Link {
     boolean withdraw(Outbound message);
 
     /**
-     * Gives up on a peer at once, without waiting for it: ends its connections, dials and redial delays, and fails its
-     * messages in both directions with the fault. Those of which nothing has left fail as not arrived. The next send
-     * dials afresh.
+     * Disconnects a peer without waiting for it: ends its connections, dials and redial delays, and fails its messages
+     * in both directions with the fault. Wholly unsent messages fail as not arrived. The next send dials again.
      */
     default void disconnect(Nid peer, Fault why) {}
 
-    /** The host no longer has this link's address. One that cannot just wait for it calls {@link LinkHost#deviceLost}. */
+    /**
+     * The host has lost this link's address. A link that cannot wait for its return calls {@link LinkHost#deviceLost}.
+     */
     default void addressLost(String what) {}
 
     /**
-     * Returns a count that changes when the peer's device acknowledges something, which shows a path to be slow rather
-     * than dead. Once asked, the link keeps its steps small enough for that.
+     * Returns a count that changes when the peer's device acknowledges something, which tells a slow path from a dead
+     * one. After the first call, the link splits large writes so that the count changes often.
      */
     default long progress(Nid peer) {
         return 0;
@@ -42,23 +43,23 @@ public interface Link {
     default void probe(Nid peer) {}
 
     /**
-     * Puts filler, as long as a message of this length or a full packet, ahead of the next ping. A path that drops only
-     * long packets then falls silent like a dead one. Returns false if no connection can carry filler.
+     * Sends padding, the size of a message of this length or of a full packet, ahead of the next ping. The ping then
+     * fails on a path that drops only long packets. Returns false if no connection can carry padding.
      */
     default boolean pad(Nid peer, int length) {
         return false;
     }
 
-    /** Says what messages to a peer are waiting for, if it is a connection; this explains a time-out. */
+    /** Returns why there is no connection to a peer yet, to explain a time-out. Null if none is being set up. */
     @Nullable
     Fault waitReason(Nid peer);
 
-    /** Returns what pins memory for this link, or null if nothing need be. From any thread. */
+    /** Returns what registers memory for this link, or null if it needs no registration. From any thread. */
     default @Nullable Registrar registrar() {
         return null;
     }
 
-    /** Returns why this link cannot be dialled and what that costs, or null if it listens. From any thread. */
+    /** Returns why this link cannot be dialled and the consequence, or null if it listens. From any thread. */
     default @Nullable String dialOnlyReason() {
         return null;
     }

@@ -2,9 +2,9 @@ package io.jlnet.internal.driver;
 
 import io.jlnet.lnet.Nid;
 
-/** The engine, as one link sees it. */
+/** A link's callbacks to the engine. */
 public interface LinkHost {
-    /** Lends an object for one incoming message, until {@link Inbound#finish}. */
+    /** Returns a pooled object for one incoming message, valid until {@link Inbound#finish}. */
     Inbound newInbound();
 
     /**
@@ -24,7 +24,7 @@ public interface LinkHost {
     /** A peer broke the protocol, and lost its connection for it. */
     void protocolError();
 
-    /** Returns how many connections to dial to a peer: those that the link began with, unless that has been changed. */
+    /** Returns {@code conns_per_peer}: the link's initial value, unless it was changed at run time. */
     default int connsPerPeer(int atStart) {
         return atStart;
     }
@@ -38,8 +38,8 @@ public interface LinkHost {
     void setUp(boolean up);
 
     /**
-     * The link can do nothing more. It may be closed from inside this call, and another opened in its place. Until then
-     * it must still answer, closed and disposed as it is: it fails what is sent, and can be closed again.
+     * The link has failed for good. The engine may close it from inside this call, and open a replacement. Until then
+     * the link must still take calls, even once closed and disposed: it fails every send, and can be closed again.
      */
     default void deviceLost(String what) {
         setUp(false);

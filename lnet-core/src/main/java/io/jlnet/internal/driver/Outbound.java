@@ -11,7 +11,7 @@ import io.jlnet.lnet.Nid;
  * device's reach. The engine reuses it at once.
  */
 public abstract class Outbound extends Linked<Outbound> {
-    /** A payload up to this, as that of any RPC message, passes bulk where it can. */
+    /** A payload up to this size, which includes every RPC message, overtakes queued bulk where it can. */
     public static final int MAX_SMALL_PAYLOAD = 20 << 10;
 
     public final Header header = new Header();
@@ -30,7 +30,7 @@ public abstract class Outbound extends Linked<Outbound> {
     /** For the link's own use. */
     public long linkDeadline;
 
-    /** The link has done its part. */
+    /** The link has sent the message, and no longer uses its memory. */
     public abstract void sent();
 
     /** The link has carried out an exact GET by itself, and no REPLY will come. */

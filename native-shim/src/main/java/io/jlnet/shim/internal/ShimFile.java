@@ -24,7 +24,7 @@ public final class ShimFile implements AutoCloseable {
         this.folder = folder;
     }
 
-    /** The shim is sound, but cannot be run from the folder that it was to be unpacked in. */
+    /** The shim itself is valid, but cannot be unpacked in or run from the chosen folder. */
     public static final class FolderException extends IOException {
         private static final long serialVersionUID = 1;
 
@@ -42,7 +42,7 @@ public final class ShimFile implements AutoCloseable {
         return unpack(System.getProperty("os.arch"), Path.of(System.getProperty("java.io.tmpdir")));
     }
 
-    /** Takes a file of the user's. */
+    /** Checks and uses a shim that the user has named. */
     public static ShimFile at(Path file) throws IOException {
         if (!Files.isRegularFile(file) || !Files.isReadable(file)) {
             throw new IOException(PATH_PROPERTY + " names " + file + ", which is not a readable file");

@@ -22,14 +22,17 @@ import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** One queue pair, from its id until nothing of it is left. A handshake sets it up, and a session carries its data. */
+/**
+ * One queue pair, from the creation of its CM id to its destruction. An {@link Owner} runs the handshake, and an {@link
+ * EstablishedConnection} then carries the data.
+ */
 public final class Connection {
     /** Flushes may never come, as after a device's removal. Destroying the queue pair is safe without them. */
     private static final long DRAIN_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
     private static final long READY_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
-    /** Hears of the connection until it begins to close. */
+    /** Receives the connection's events until it begins to close. */
     public interface Owner {
         /** An event before it is established. */
         void onHandshakeEvent(CmEvent event);
@@ -61,7 +64,7 @@ public final class Connection {
     private @Nullable EstablishedConnection established;
     private @Nullable Runnable onDestroyed;
 
-    /** We have accepted it, and the connection manager has not said what came of that. */
+    /** We have called rdma_accept, and the connection manager has not reported the result. */
     private boolean unconfirmed;
 
     private long acceptedAt;
@@ -83,7 +86,9 @@ public final class Connection {
         return closedBy == null;
     }
 
-    /** Makes a call on the control thread and then goes on, unless it fails or the connection closes meanwhile. */
+    /**
+     * Runs a call on the control thread and then {@code then} on the loop, unless the call fails or this has closed.
+     */
     public void call(Call call, Runnable then) {
         call(call, then, this::close);
     }
@@ -116,7 +121,7 @@ public final class Connection {
                 });
     }
 
-    /** Makes the queue pair and posts its receives. Goes on with the depth that it could get, or may be tried again. */
+    /** Creates the queue pair, posts its receives, and passes on the depth obtained. May be retried after a failure. */
     public void build(int depth, IntConsumer then, Consumer<Fault> otherwise) {
         call((verbs, unused) -> qpResources.build(depth), () -> onBuilt(then), otherwise);
     }
@@ -131,7 +136,7 @@ public final class Connection {
         }
     }
 
-    /** Lets messages flow. The caller then calls {@link #takeEarlyMessages}. */
+    /** Starts the data path. The caller then calls {@link #takeEarlyMessages}. */
     public void establish(ConnectionEnds ends, int depth) {
         established = new EstablishedConnection(this, resources, qpResources, requireNonNull(receives), ends, depth);
         established.watchdog.start();
@@ -171,7 +176,7 @@ public final class Connection {
                 if (established == null) {
                     owner.onHandshakeEvent(event);
                 } else {
-                    close(new Fault(Reason.CONNECTION_LOST, "the peer gave the connection up"));
+                    close(new Fault(Reason.CONNECTION_LOST, "the peer aborted the connection"));
                 }
             }
             default -> {
@@ -193,7 +198,7 @@ public final class Connection {
         }
     }
 
-    /** Stands in for the peer's last handshake message, which is otherwise asked for again only after 4 s. */
+    /** Calls rdma_notify in place of the peer's RTU. The connection manager would ask for a lost RTU only after 4 s. */
     private void confirm(Runnable then) {
         resources.control.release(() -> resources.control.verbs.notifyEstablished(id.handle()), then);
     }
@@ -214,7 +219,7 @@ public final class Connection {
         } else {
             requireNonNull(established).sends.onFailed(index);
         }
-        // Before it is established, a flush comes with a connection-manager event, which says more.
+        // During the handshake, a flush comes with a connection-manager event, which gives the cause.
         if (!succeeded && (established != null || status != Completions.FLUSHED)) {
             onFailure(status);
         }
@@ -253,7 +258,7 @@ public final class Connection {
                 "the device refused a work request, with errno " + resources.control.verbs.lastPostError()));
     }
 
-    /** Stops posting and drains. Messages that the device has are failed only after its part is destroyed. */
+    /** Stops posting and drains. Posted messages are failed only after the queue pair is destroyed. */
     public void close(Fault why) {
         if (!isOpen()) {
             return;
@@ -265,8 +270,8 @@ public final class Connection {
             established.abandon(why);
         }
         if (unconfirmed) {
-            // Destroying it as it is would send a reject. If the peer is connected by then, that is an LBUG in Lustre
-            // 2.15 and earlier. A peer ignores a disconnect until it is ready, so it gets a moment for that.
+            // Destroying an unconfirmed id would send a reject. If the peer is connected by then, that is an LBUG in
+            // Lustre 2.15 and earlier. A peer ignores a disconnect until it is ready, so wait briefly for that.
             long age = resources.scheduler.now() - acceptedAt;
             resources.scheduler.schedule(readyToUseTimeout, Math.max(0, READY_NANOS - age));
         } else {
@@ -319,7 +324,7 @@ public final class Connection {
         });
     }
 
-    /** Runs an action once this is closed and all its memory is back. */
+    /** Runs an action once this is destroyed and its memory is released. */
     public void whenDestroyed(Runnable action) {
         onDestroyed = action;
     }

@@ -14,9 +14,13 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The established connections to one peer: which takes a message, and whether one hangs while the others work. */
+/**
+ * The established connections to one peer. Chooses one for each message, and closes one that hangs while others work.
+ */
 public final class ConnectionSet {
-    /** A connection that has completed nothing for this long lags. It is also the time between looks at it. */
+    /**
+     * A connection whose posted work has had no completion for this long lags. This is also the period of the check.
+     */
     private static final long LAG_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private static final int MAX_LAGGING_CHECKS = 10;
@@ -25,12 +29,12 @@ public final class ConnectionSet {
     private final Scheduler scheduler;
     private final Nid peer;
     private final List<EstablishedConnection> members = new ArrayList<>();
-    /** For each that lags, at how many looks the others had gone on. */
+    /** For each lagging connection, the number of checks at which the others had made progress. */
     private final Map<EstablishedConnection, Integer> laggingChecks = new HashMap<>();
 
     private final Timer lagCheck = new Timer(this::lagCheck);
     private long completionsAtLastCheck;
-    // Each kind has its own, or a pattern of the two could keep all bulk on one queue pair.
+    // Separate round-robin positions, or alternating small and bulk messages could put all bulk on one queue pair.
     private int bulkTurn;
     private int smallTurn;
 
@@ -41,7 +45,7 @@ public final class ConnectionSet {
     }
 
     public void add(Connection connection) {
-        // A peer dials only when it has no connection, and the news of their end may have been lost.
+        // A peer dials only when it has no connection, so we may have missed the disconnection of the older ones.
         members.forEach(older -> older.watchdog.verifyPeer());
         members.add(connection.established());
         resources.guards.countConnections(1);
@@ -96,7 +100,8 @@ public final class ConnectionSet {
             bulkTurn = after(bulkTurn);
             return members.get(bulkTurn);
         }
-        // A bind is fenced, so whatever follows it waits for the writes before it. If all are busy, the turn stands.
+        // Prefer a connection without bulk, if any: a bind is fenced, so what follows it waits for the writes before
+        // it.
         smallTurn = after(smallTurn);
         for (int left = members.size(); left > 0 && members.get(smallTurn).carriesBulk(); left--) {
             smallTurn = after(smallTurn);
@@ -123,7 +128,7 @@ public final class ConnectionSet {
         return lagging;
     }
 
-    /** Each message asks for a look, so an idle set costs nothing. */
+    /** Scheduled by sends, so an idle set needs no timer. */
     private void lagCheck() {
         long completions = completions();
         boolean othersProgressed = completions != completionsAtLastCheck;

@@ -7,8 +7,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds a completion's connection by its work id: a serial number, a slot, one bit for receives, and an index. The
- * serial makes a completion that outlived its connection find nothing.
+ * Finds a completion's connection by its {@code wr_id}: a serial number, a slot, one bit for receives, and an index.
+ * The serial number keeps a stale completion from matching a newer connection.
  */
 final class ConnectionTable {
     static final int INDEX_MASK = (1 << 16) - 1;

@@ -3,7 +3,7 @@ package io.jlnet.o2ib.internal.connection;
 /** One connection's flow control: no message is sent unless the peer has a receive posted for it. */
 final class Credits {
     private final int depth;
-    /** Receives that the peer has ready for messages which it did not ask for. */
+    /** Send credits: the peer's posted receives for messages that it did not ask for. */
     int send;
     /** Receives that we have posted again and not yet announced. */
     int owed;
@@ -22,7 +22,7 @@ final class Credits {
         return send <= depth;
     }
 
-    /** Returns what the next message is to carry. */
+    /** Returns the credits that the next message gives back. */
     int takeOwed() {
         int taken = Math.min(owed, depth);
         owed = 0;

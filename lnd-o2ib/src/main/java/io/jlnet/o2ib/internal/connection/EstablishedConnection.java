@@ -68,7 +68,7 @@ final class EstablishedConnection {
         connection.onPostFailed();
     }
 
-    /** Ends what the device has no part in. */
+    /** Fails the messages that are not posted to the device. */
     void abandon(Fault why) {
         watchdog.stop();
         // Held messages first, since the end of one may resume another.
@@ -77,7 +77,7 @@ final class EstablishedConnection {
         outbox.failUnsent(why);
     }
 
-    /** Ends the rest, once the queue pair and its keys are destroyed. */
+    /** Fails the remaining messages, once the queue pair and its keys are destroyed. */
     void failRemaining(Fault why) {
         outbox.failPosted(why);
         transfers.endAll(why);

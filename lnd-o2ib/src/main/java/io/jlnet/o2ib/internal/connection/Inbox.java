@@ -21,7 +21,7 @@ final class Inbox {
     private final @Nullable Inbound[] held;
 
     private final Inbound.Resumer resumer = this::resume;
-    /** Twice what a peer that keeps to its credits can cause, with those of ours. */
+    /** Twice the transfers, ours included, that can be live with a peer that respects its credits. */
     private final int maxTransfers;
 
     Inbox(EstablishedConnection connection, QueuePairResources qpResources) {
@@ -69,7 +69,7 @@ final class Inbox {
         Verdict verdict = Verdict.FATAL;
         if (reader.readHeader(message.header, connection.ends) && canCarry(type, message.header)) {
             if (type == IbType.IMMEDIATE && reader.size() - type.size < message.header.payloadLength) {
-                // As in the kernel, this costs the one message only.
+                // As in the kernel, this fails only the message, not the connection.
                 message.finish(connection.resources.protocolError(message.sender, "the payload was cut short"));
                 recycleWithCredit(buffer);
                 return null;

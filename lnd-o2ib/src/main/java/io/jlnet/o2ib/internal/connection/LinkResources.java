@@ -91,7 +91,7 @@ public final class LinkResources {
         return new Fault(Reason.TIMED_OUT, what);
     }
 
-    /** Logs once for each size that queue pairs had to be made smaller, since every connection would say the same. */
+    /** Logs a reduced queue pair once for each size, since every connection would report the same. */
     void reportShortfall(@Nullable String shortfall) {
         if (shortfall != null && reportedShortfalls.add(shortfall)) {
             guards.log.warn(LOG, "A queue pair on {} is smaller than wanted: {}", domain.device.name(), shortfall);
@@ -115,7 +115,7 @@ public final class LinkResources {
         return poll() == 0;
     }
 
-    /** Handles what has completed so far, since news of a disconnection may overtake the last messages. */
+    /** Handles pending completions, since a disconnect event may overtake the last messages. */
     void drainCompletions() {
         int polls = 0;
         while (poll() >= Completions.CAPACITY && polls < MAX_DRAIN_POLLS) {

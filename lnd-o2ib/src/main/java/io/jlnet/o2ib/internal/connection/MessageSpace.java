@@ -3,8 +3,8 @@ package io.jlnet.o2ib.internal.connection;
 import io.jlnet.o2ib.internal.wire.Layout;
 
 /**
- * Where a connection writes the messages that it sends, which end in the order they began. They lie end to end: a page
- * apart, they would all compete for the same few places in the CPU's cache.
+ * The ring buffer for a connection's outgoing messages, which complete in order. They are packed together, since at
+ * page intervals they would all map to the same few CPU cache sets.
  */
 final class MessageSpace {
     private static final int CACHE_LINE = 64;
@@ -15,7 +15,7 @@ final class MessageSpace {
     private int offset;
     private int messages;
 
-    /** It is as long as the given number of the largest messages. */
+    /** The ring has room for {@code buffers} messages of the largest size. */
     MessageSpace(int start, int buffers) {
         firstOffset = start;
         offset = start;

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** Decides what a connection sends next, and posts all that can go in one batch at the end of each step. */
 final class Outbox {
     private static final int MAX_NOOPS = 2;
-    /** For so long after a small request found no receive free for its answer, bulk leaves one. */
+    /** For this long after a small request found no reserved credit, bulk leaves the last one free. */
     private static final long RESERVE_FOR_SMALL = TimeUnit.SECONDS.toNanos(10);
 
     private static final Object NOOP = new Object();
@@ -29,10 +29,10 @@ final class Outbox {
     private final Credits credits;
     private final SendRing ring;
     private final MessageWriter writer;
-    /** These have their credits or need none, so they never wait behind the messages' queues. */
+    /** Transfers that have their credits or need none, and so never wait behind queued messages. */
     private final LinkedQueue<RdmaTransfer> ready = new LinkedQueue<>();
 
-    /** Bulk that waits for room in the {@link WriteWindow}. All else passes it. */
+    /** Bulk that waits for room in the {@link WriteWindow}. Everything else overtakes it. */
     private final LinkedQueue<RdmaTransfer> writes = new LinkedQueue<>();
 
     private final LinkedQueue<Outbound> immediates = new LinkedQueue<>();
@@ -60,7 +60,7 @@ final class Outbox {
     }
 
     void send(Outbound message) {
-        // No two are equal, since they also tell which queue has the oldest message.
+        // Deadlines are unique, since they also order messages across the queues.
         lastDeadline += Math.max(1, connection.deadline() - lastDeadline);
         message.linkDeadline = lastDeadline;
         if (!needsRdma(message)) {
@@ -101,8 +101,8 @@ final class Outbox {
     }
 
     /**
-     * An empty write needs no key, no credit and no receive buffer, so it completes whatever the peer is doing. Behind a
-     * lost packet it makes the peer's device ask for that at once, where the ACK time-out takes seconds.
+     * Posts a zero-length RDMA write. It needs no key, credit or receive buffer, so it completes whatever the peer's
+     * software does. After a lost packet it makes the peer's device send a NAK at once; the ACK time-out takes seconds.
      */
     void probe() {
         probeDue = true;
@@ -213,7 +213,7 @@ final class Outbox {
         end(message);
     }
 
-    /** Credits come first, so that a sink is never held open while its request waits for the peer. */
+    /** Takes the credits first, so that a sink is never exposed while its request waits for the peer. */
     private void startRequest(Outbound message) {
         LinkedQueue.unlink(message);
         credits.send--;
@@ -257,7 +257,7 @@ final class Outbox {
         } else {
             begin(next).completion(transfer.peerCookie, transfer.status);
             end(transfer);
-            // So that a batch of many transfers shows progress, and gives each buffer back when it is done.
+            // Signalled, so that a batch of many transfers shows progress and releases each buffer when it is done.
             ring.batch().signalLast();
         }
     }

@@ -16,7 +16,7 @@ import io.jlnet.o2ib.internal.wire.IbType;
 import io.jlnet.o2ib.internal.wire.RemoteSink;
 import org.jspecify.annotations.Nullable;
 
-/** One transfer by RDMA, from this side: as its source or its sink, for a message of ours or of the peer's. Pooled. */
+/** The local side of one RDMA transfer, as source or sink, for a message of ours or of the peer's. Pooled. */
 final class RdmaTransfer extends Linked<RdmaTransfer> implements SlotPool.User {
     final int index;
     final RemoteSink remote = new RemoteSink();
@@ -37,16 +37,16 @@ final class RdmaTransfer extends Linked<RdmaTransfer> implements SlotPool.User {
     long offset;
     int length;
 
-    /** What to send when its turn comes, after any writes; null to invalidate its window. */
+    /** The message to send next, after any writes; null to invalidate its memory window. */
     @Nullable
     IbType next;
-    /** What the peer may send for it now. A PUT_NAK counts as a PUT_ACK. */
+    /** The message expected from the peer. A PUT_NAK counts as a PUT_ACK. */
     @Nullable
     IbType awaited;
 
     boolean isSink;
     boolean peerKnows;
-    /** As a sink: the peer has said that it is done, so only the key is left to deal with. */
+    /** As a sink: the peer has reported completion, so only the key remains to be revoked. */
     boolean peerIsDone;
     /** The status of its last message: the byte count, or a negative errno. */
     int status;
@@ -59,7 +59,7 @@ final class RdmaTransfer extends Linked<RdmaTransfer> implements SlotPool.User {
     /** As a source: the bytes that are posted. */
     int written;
 
-    /** As a sink: the lasting registration that the bytes lie in. */
+    /** As a sink: the long-lived registration that contains the bytes. */
     @Nullable
     Pinned backing;
 
@@ -68,7 +68,7 @@ final class RdmaTransfer extends Linked<RdmaTransfer> implements SlotPool.User {
     @Nullable
     MemoryRegion registration;
 
-    /** What it has to give back to the node's {@link Registrations}. */
+    /** The bytes to release to the node's {@link Registrations}. */
     int chargedBytes;
 
     int key;
@@ -120,7 +120,7 @@ final class RdmaTransfer extends Linked<RdmaTransfer> implements SlotPool.User {
         }
     }
 
-    /** As a sink: what a registration of its own pins. */
+    /** As a sink: the bytes that a per-transfer registration pins. */
     int bytesToPin() {
         return requireNonNull(backing).pinnedBytesOf(address, length);
     }

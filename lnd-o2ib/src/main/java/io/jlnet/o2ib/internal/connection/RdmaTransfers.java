@@ -12,7 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A connection's transfers by RDMA, by cookie, and how each one ends. */
+/** A connection's RDMA transfers: their pool, their lookup by cookie, and their completion. */
 final class RdmaTransfers {
     private static final int INDEX_BITS = 16;
 
@@ -41,7 +41,7 @@ final class RdmaTransfers {
         return all.size() - idle.size();
     }
 
-    /** Returns the exchange that waits for a message with this cookie, and ends that wait. */
+    /** Returns the transfer that waits for a message with this cookie, and ends that wait. */
     @Nullable
     RdmaTransfer claim(long cookie, IbType answer) {
         int index = (int) cookie & ((1 << INDEX_BITS) - 1);
@@ -54,7 +54,7 @@ final class RdmaTransfers {
         return found;
     }
 
-    /** Only the wait for the peer counts. One for a slot or a key is another transfer's fault, and ends with it. */
+    /** Only waits for the peer time out. A wait for a slot or a key ends when the transfer that holds it does. */
     boolean isAnyOverdue(long now) {
         for (int i = 0; i < all.size(); i++) {
             if (all.get(i).awaited != null && now - all.get(i).deadline > 0) {
@@ -64,7 +64,7 @@ final class RdmaTransfers {
         return false;
     }
 
-    /** Ends an exchange whose memory the device can no longer reach, and tells the engine. */
+    /** Ends a transfer whose memory the device can no longer access, and tells the engine. */
     void finish(RdmaTransfer transfer) {
         Outbound outbound = transfer.outbound;
         Inbound inbound = transfer.inbound;
@@ -98,12 +98,12 @@ final class RdmaTransfers {
         }
     }
 
-    /** Takes them all out of the queues they wait in, so that nothing more happens to them. */
+    /** Removes every transfer from the queue it waits in, so that none advances. */
     void unlinkAll() {
         all.forEach(LinkedQueue::unlink);
     }
 
-    /** Once all keys are dead. A sink that was filled before the connection ended keeps its bytes. */
+    /** Call once all keys are invalid. A sink that was filled before the connection ended still succeeds. */
     void endAll(Fault why) {
         for (RdmaTransfer transfer : all) {
             if (transfer.peerIsDone) {

@@ -43,8 +43,8 @@ final class ReceiveRing {
     }
 
     /**
-     * Posts the free buffers and then the sends, whose credits stand for them. Returns how many sends the device
-     * accepted, or a negative number if it refused a receive.
+     * Posts the free receive buffers, and then the sends that return credits for them. Returns how many sends the
+     * device accepted, or a negative number if it refused a receive.
      */
     int postBefore(@Nullable SendBatch sends) {
         int beyond;

@@ -12,12 +12,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Charges per-transfer registrations to a node's budget. One that does not fit waits for the others to end. */
 public final class Registrations {
-    /** What further registrations leave free, for the slot or the connection that the earlier ones may depend on. */
+    /** What additional registrations leave free, for a slot or a connection that earlier transfers may need. */
     private static final int HEADROOM = Node.MTU;
 
     private final PinBudget budget;
     private final LinkedQueue<RdmaTransfer> waiting = new LinkedQueue<>();
-    /** How many each peer has. */
+    /** The number of registrations that each peer holds. */
     private final Map<Nid, Integer> held = new HashMap<>();
 
     public Registrations(PinBudget budget) {
@@ -49,7 +49,7 @@ public final class Registrations {
         }
     }
 
-    /** A peer that has one leaves room for another peer's first, so that one which stalls holds up nobody else. */
+    /** A peer with a registration leaves room for another peer's first, so that a stalled peer blocks no other. */
     private @Nullable RdmaTransfer nextGrantable() {
         long free = budget.limit() - budget.used();
         for (RdmaTransfer next = waiting.peek(); next != null; next = next.next()) {

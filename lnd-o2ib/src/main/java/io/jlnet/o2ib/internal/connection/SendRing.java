@@ -22,7 +22,7 @@ final class SendRing {
     private final int inlineBytes;
     private final MemoryRegion region;
     private final MessageSpace space;
-    /** For each request, who is to hear that it has completed. */
+    /** For each work request, the object to notify of its completion. */
     private final @Nullable Object[] owners;
 
     private final boolean[] holdsBuffer;
@@ -70,7 +70,7 @@ final class SendRing {
         return tag | index;
     }
 
-    /** The latest request writes so many bytes. */
+    /** Records the size of the RDMA write that was just added. */
     void countWrite(int bytes) {
         writeBytes[indexOf(used - 1)] = bytes;
         window.onPosted(bytes);
@@ -103,7 +103,7 @@ final class SendRing {
         return accepted == count;
     }
 
-    /** Returns how many requests a completion vouches for. */
+    /** Returns how many work requests a completion retires. */
     int completedBy(int index) {
         return index >= oldest ? index - oldest + 1 : index + owners.length - oldest + 1;
     }
@@ -122,7 +122,7 @@ final class SendRing {
         return owner;
     }
 
-    /** A request failed or was flushed. It keeps its slot, as all behind it will. */
+    /** A request failed or was flushed. Its slot and all later ones stay in use. */
     void onFailed(int index) {
         flushed |= index == lastPosted;
     }

@@ -17,7 +17,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
-/** The receiving half of a transfer: opens exactly its bytes to the peer, and shuts them before anyone reads them. */
+/** The receiving half of a transfer: exposes exactly its bytes to the peer, and revokes access before they are read. */
 final class Sinks {
     /** A window, and the key it was last bound with. */
     static final class ReusableWindow {
@@ -33,7 +33,7 @@ final class Sinks {
     private final EstablishedConnection connection;
     private final Domain domain;
     private final QueuePairResources qpResources;
-    // Used in turn, so that a key, which has only 8 bits of ours, comes round as late as can be.
+    // Used round-robin, so that a key, of which we choose only 8 bits, repeats as late as possible.
     private final ArrayDeque<ReusableWindow> windows = new ArrayDeque<>();
     private final LinkedQueue<RdmaTransfer> waitingForWindow = new LinkedQueue<>();
 
@@ -44,14 +44,16 @@ final class Sinks {
         qpResources.windows().forEach(window -> windows.add(new ReusableWindow(window)));
     }
 
-    /** Returns the registration that holds a whole range, or null: a descriptor has one key, so the rest is copied. */
+    /**
+     * Returns the registration that covers a whole range, or null if it must be copied: a descriptor has only one key.
+     */
     @Nullable
     Pinned backingOf(Memory memory, long offset, int length) {
         int index = memory.indexAt(offset);
         return memory.runAt(index, offset, length) == length ? domain.find(memory.segment(index)) : null;
     }
 
-    /** Queues the exchange's message as soon as it has a key to advertise. */
+    /** Queues the transfer's message as soon as it has a key to advertise. */
     void expose(RdmaTransfer transfer) {
         transfer.isSink = true;
         Memory memory = transfer.memory;
@@ -150,7 +152,7 @@ final class Sinks {
         }
     }
 
-    /** The peer says that it is done. The exchange ends once its key is dead. */
+    /** The peer has reported completion. The transfer ends once its key is invalid. */
     void revoke(RdmaTransfer transfer) {
         transfer.peerIsDone = true;
         MemoryRegion registration = transfer.registration;
@@ -158,7 +160,7 @@ final class Sinks {
             transfer.next = null;
             connection.outbox.enqueue(transfer);
         } else if (registration != null) {
-            // Jobs come back in order, so this precedes the end of a connection that closes meanwhile.
+            // Jobs complete in order, so this runs before the destruction of a connection that closes meanwhile.
             connection.resources.control.release(
                     () -> qpResources.deregisterSink(registration), () -> onRevoked(transfer));
         } else {

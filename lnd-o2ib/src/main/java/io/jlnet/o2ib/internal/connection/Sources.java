@@ -14,7 +14,7 @@ import io.jlnet.o2ib.internal.wire.RemoteSink;
 
 /** The sending half of a transfer: RDMA writes from registered memory, or from a copy, into a peer's fragments. */
 final class Sources {
-    /** Small enough to get through a lossy path in well under the time after which a silent one is given up. */
+    /** Small enough to cross a lossy path well within the time after which a silent path is declared down. */
     private static final int STEP = 128 << 10;
 
     /** Whether writes go in steps that each have a completion. */
@@ -30,7 +30,7 @@ final class Sources {
         this.maxSges = Math.min(capacity.sges(), SendBatch.MAX_SGES);
     }
 
-    /** Queues the writes of an exchange whose remote sink holds at least its length. */
+    /** Queues the writes of a transfer whose remote sink holds at least its length. */
     void start(RdmaTransfer transfer) {
         transfer.status = transfer.length;
         if (isRegistered(transfer.memory, transfer.offset, transfer.length)) {
@@ -59,7 +59,7 @@ final class Sources {
         connection.outbox.enqueue(transfer);
     }
 
-    /** Queues the exchange's last message with an error and no data. */
+    /** Queues the transfer's last message with an error and no data. */
     void refuse(RdmaTransfer transfer, Fault why) {
         transfer.failure = why;
         transfer.status = -why.reason().errno();

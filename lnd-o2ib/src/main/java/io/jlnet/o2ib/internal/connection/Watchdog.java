@@ -7,7 +7,7 @@ import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
 import java.util.concurrent.TimeUnit;
 
-/** Closes an established connection whose peer has stopped doing its part. */
+/** Closes an established connection whose peer has stalled. */
 final class Watchdog {
     /** Connections that are made this close together are one set, or the two sides of a race. */
     private static final long SAME_SET_NANOS = TimeUnit.SECONDS.toNanos(1);
@@ -50,7 +50,7 @@ final class Watchdog {
         }
     }
 
-    /** Asks whether the peer still has its end. The next completion says that it has; without one this closes. */
+    /** Sends a keepalive to check that the peer still has this connection, and closes it if no completion follows. */
     void verifyPeer() {
         if (!isVerifyingPeer() && resources.scheduler.now() - connection.createdAt > SAME_SET_NANOS) {
             resources.scheduler.schedule(verifyTimeout, VERIFY_NANOS);

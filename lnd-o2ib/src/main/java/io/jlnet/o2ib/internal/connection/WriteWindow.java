@@ -26,7 +26,7 @@ final class WriteWindow {
         return posted - completed < limit;
     }
 
-    /** Returns whether whole transfers are too large to keep the queue both short and filled. */
+    /** Returns whether the limit is so small that transfers must be split to keep the queue both short and busy. */
     boolean isSmall() {
         return limit < INITIAL_BYTES;
     }
@@ -39,7 +39,7 @@ final class WriteWindow {
         completed += bytes;
     }
 
-    /** A request has completed that went into an empty queue so long ago. */
+    /** Records the completion time of a request that was posted to an empty queue. */
     void onRoundTrip(long nanos) {
         roundTrip = Math.min(roundTrip, nanos);
     }
@@ -58,7 +58,7 @@ final class WriteWindow {
         }
         long fitting = (long) ((double) sampleBytes * (2 * roundTrip + QUEUE_NANOS) / Math.max(1, now - sampleStart));
         if (completed == posted) {
-            // The queue has run empty, so the time may be the loop's and not the path's.
+            // The queue has run empty, so the sample may measure the loop's delay and not the path's speed.
             limit = Math.max(fitting, writesWait ? 2 * limit : limit);
         } else {
             limit = fitting < sampleBytes ? fitting : Math.max(limit, fitting);

@@ -14,7 +14,7 @@ public final class CmId {
         this.control = control;
     }
 
-    /** Sets who hears of events. With a connection request comes the new id, and otherwise this one. */
+    /** Sets the event handler. It gets the new id with a connection request, and otherwise this one. */
     public void onEvent(BiConsumer<CmId, CmEvent> newHandler) {
         handler = newHandler;
     }
@@ -47,7 +47,7 @@ public final class CmId {
         }
     }
 
-    /** In a control job: turns a connection request down. */
+    /** In a control job: rejects a connection request. */
     public void reject(byte[] privateData) {
         try {
             control.verbs.reject(handle, privateData);
@@ -56,7 +56,7 @@ public final class CmId {
         }
     }
 
-    /** Turns a connection request down and frees its id. */
+    /** Rejects a connection request and destroys its id. */
     public void refuse(byte[] privateData) {
         control.release(
                 () -> {

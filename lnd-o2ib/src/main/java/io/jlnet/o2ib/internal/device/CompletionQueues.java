@@ -96,7 +96,7 @@ public final class CompletionQueues {
 
     /** Asks to be notified of the next completion, and returns false if a queue has just failed. */
     public boolean arm() {
-        // As many as it is about to ask for, so they never pile up. One that is left costs only an empty wake-up.
+        // Take as many events as are about to be requested, so that none pile up. A leftover costs one empty wake-up.
         verbs.takeNotifications(channel, Math.max(1, queues.size()));
         for (int q = 0; q < queues.size(); q++) {
             SharedQueue queue = queues.get(q);

@@ -58,7 +58,7 @@ public final class Domain implements Registrar {
         return errno == VerbsException.EFAULT || errno == VerbsException.EOPNOTSUPP || errno == VerbsException.EINVAL;
     }
 
-    /** Returns what lasting memory needs so that parts of it can be opened to peers. */
+    /** Returns the access that a long-lived registration needs so that parts of it can be exposed to peers. */
     Verbs.Access sinkAccess() {
         return switch (protection) {
             case WINDOW -> Verbs.Access.WINDOW_BIND;
@@ -67,7 +67,7 @@ public final class Domain implements Registrar {
         };
     }
 
-    /** Asks the budget first, since direct memory that was made in vain stays until the next garbage collection. */
+    /** Charges the budget first, since unused direct memory is freed only at the next garbage collection. */
     Pinned allocate(int length, Verbs.Access access, String purpose) throws LnetException {
         long bytes = budget.pages.roundUp(length);
         budget.reserve(bytes, purpose);

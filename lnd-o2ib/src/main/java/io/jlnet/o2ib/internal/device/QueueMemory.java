@@ -3,9 +3,9 @@ package io.jlnet.o2ib.internal.device;
 import io.jlnet.internal.runtime.memory.Pages;
 import io.jlnet.o2ib.internal.verbs.QueuePair;
 
-/** What a device's queues pin. These are the sizes on mlx5, which are the largest. */
+/** The memory that a device's queues pin. These are the sizes on mlx5, which are the largest. */
 final class QueueMemory {
-    /** Each send slot has room for the largest header, that of a bind, besides its pieces or its inline bytes. */
+    /** Each send WQE has room for the largest header, that of a bind, besides its SGEs or its inline bytes. */
     private static final int SEND_HEADER = 192;
 
     private static final int INLINE_HEADER = 4;

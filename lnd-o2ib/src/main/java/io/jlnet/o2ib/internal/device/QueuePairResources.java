@@ -72,7 +72,7 @@ public final class QueuePairResources {
         pathMtu = domain.verbs.pathMtu(id.handle());
     }
 
-    /** No attribute tells what a device can make, so this asks for less and less. */
+    /** No device attribute gives the real limits, so this retries with ever smaller capacities. */
     private void createQueuePair(int wantedDepth) throws VerbsException, LnetException {
         depth = wantedDepth;
         // A transfer takes a bind, a message and an invalidate, or a write and a message; longer ones post in parts.
@@ -132,8 +132,8 @@ public final class QueuePairResources {
     }
 
     /**
-     * Opens exactly these bytes to remote writes, until {@link #deregisterSink} or {@link #destroy}. The caller charges them to
-     * the budget, and keeps them reachable.
+     * Registers exactly these bytes for remote writes, until {@link #deregisterSink} or {@link #destroy}. The caller
+     * charges them to the budget, and keeps them reachable.
      */
     public MemoryRegion registerSink(ByteBuffer bytes) throws VerbsException {
         MemoryRegion region = domain.verbs.register(domain.handle, bytes, Verbs.Access.REMOTE_WRITE);

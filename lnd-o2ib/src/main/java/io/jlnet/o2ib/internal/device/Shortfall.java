@@ -3,7 +3,7 @@ package io.jlnet.o2ib.internal.device;
 import io.jlnet.o2ib.internal.verbs.QueuePair.Capacity;
 import io.jlnet.o2ib.internal.verbs.VerbsException;
 
-/** Words for a queue pair that the device made only after it was asked for less. */
+/** Describes a queue pair that the device created only with less than the wanted capacity. */
 final class Shortfall {
     private Shortfall() {}
 

@@ -3,7 +3,7 @@ package io.jlnet.o2ib.internal.device;
 import io.jlnet.internal.runtime.memory.DirectMemory;
 import io.jlnet.lnet.Nid;
 
-/** A registered MiB through which one transfer's unregistered memory is copied. */
+/** A bounce buffer: a registered MiB through which one transfer's unregistered memory is copied. */
 public final class Slot {
     public final Pinned pinned;
     /** The peer that has it, or had it last. */
@@ -21,7 +21,7 @@ public final class Slot {
         written = Math.max(written, length);
     }
 
-    /** Wipes what another peer wrote, so that one which writes less than it says cannot pass that off as its own. */
+    /** Zeroes what another peer wrote, so that a peer which writes less than it claims cannot pass on the old data. */
     void assignTo(Nid next) {
         taken = true;
         if (!next.equals(peer)) {

@@ -39,7 +39,7 @@ public final class SlotPool<T extends Linked<T> & SlotPool.User> {
     private final int maxPerPeer;
     private final List<Slot> slots = new ArrayList<>();
     private final LinkedQueue<T> waiting = new LinkedQueue<>();
-    /** For control jobs: includes a slot that the loop has not heard of yet. */
+    /** For control jobs. May include a slot that is not yet in {@link #slots}. */
     private final List<Pinned> made = new ArrayList<>();
 
     private boolean growing;
@@ -124,7 +124,7 @@ public final class SlotPool<T extends Linked<T> & SlotPool.User> {
         }
     }
 
-    /** Slots are kept, and those of several interfaces must not leave new connections without memory for ever. */
+    /** Slots are never freed, so those of several interfaces must leave memory for new connections. */
     private boolean hasMemoryToSpare() {
         return domain.budget.used() + Node.MTU <= domain.budget.limit() / 2;
     }

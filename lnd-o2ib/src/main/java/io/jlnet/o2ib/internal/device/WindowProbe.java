@@ -28,13 +28,13 @@ import org.slf4j.LoggerFactory;
 public final class WindowProbe {
     private static final Logger LOG = LoggerFactory.getLogger(WindowProbe.class);
     private static final int BYTES = 64;
-    /** Some tens of milliseconds' worth. A bind takes microseconds. */
+    /** Takes some tens of milliseconds. A bind takes microseconds. */
     private static final int POLLS = 200_000;
 
     private final Verbs verbs;
     private final Device device;
 
-    /** Frees what the trial has made, the latest first. */
+    /** Frees what the probe has created, in reverse order. */
     private final ArrayDeque<Runnable> undo = new ArrayDeque<>();
 
     private WindowProbe(Verbs verbs, Device device) {

@@ -32,13 +32,13 @@ final class CmChannel {
     private final long channel;
     private final Map<Long, Long> pointers = new HashMap<>();
     private final Map<Long, Long> handles = new HashMap<>();
-    /** For each device context, an id that is bound to it and that the driver never sees. */
+    /** For each device context, an id that is bound to it only to keep it open. The driver never sees these. */
     private final Map<Long, Long> keepOpenIds = new HashMap<>();
 
-    /** The contexts of the anchors whose device has been removed. */
+    /** The contexts in {@link #keepOpenIds} whose device has been removed. */
     private final Set<Long> removed = new HashSet<>();
 
-    /** The ids that were disconnected without a word to the peer. */
+    /** The ids that were disconnected without notifying the peer. */
     private final Set<Long> disconnectedLocally = new HashSet<>();
 
     /** The events of route queries that failed before they reached the kernel. */
@@ -54,7 +54,7 @@ final class CmChannel {
     /** What librdmacm knows of an id; a context or queue pair that it lacks is 0, and an MTU code -1. */
     record IdState(long context, int localAddress, long queuePair, int mtuCode, int peerAddress) {}
 
-    /** The consumer is given a removed device's context when this channel is about to make no more use of it. */
+    /** {@code release} is given a removed device's context just before this channel stops using it. */
     CmChannel(Libraries libraries, Waiter waiter, LongConsumer release) throws VerbsException {
         this.release = release;
         this.waiter = waiter;
@@ -66,7 +66,7 @@ final class CmChannel {
     }
 
     synchronized long createId() throws VerbsException {
-        // First, since those that were accepted still hold the service port.
+        // Destroy deferred ids first, since accepted ones still hold the service port.
         deferredIds.destroyWherePossible();
         return adopt(createNativeId());
     }
@@ -198,7 +198,7 @@ final class CmChannel {
                 removed.add(stateOf(out[1]).context());
                 dropRemovedDevices();
             }
-            // The anchors have no handle.
+            // The ids that keep a device open have no handle.
             if (id != 0) {
                 ByteBuffer copy = ByteBuffer.wrap(Arrays.copyOf(data, (int) out[4]));
                 int requester =

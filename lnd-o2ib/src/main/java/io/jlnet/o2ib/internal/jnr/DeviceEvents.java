@@ -40,7 +40,7 @@ final class DeviceEvents {
     void subscribe(long context) throws VerbsException {
         synchronized (REGISTRY) {
             libraries.check("watching the device", libraries.shim.jl_watch_device(waiter.handle, context));
-            // What happened earlier is old news: a port error may have been mended long ago.
+            // Drain earlier events before subscribing: a port may have recovered from its error long ago.
             read(context);
             REGISTRY.computeIfAbsent(context, unused -> new ArrayList<>()).add(this);
             contexts.add(context);
@@ -66,8 +66,8 @@ final class DeviceEvents {
     }
 
     /**
-     * Unsubscribes from a removed device, and the last channel to do so lets go of it. Soft-RoCE's removal waits for
-     * that, and librdmacm would keep it open until it next finds another device.
+     * Unsubscribes from a removed device, and the last channel to do so releases it. Soft-RoCE's removal waits for
+     * that, and librdmacm would keep the device open until it next finds another.
      */
     void release(long context) {
         synchronized (REGISTRY) {

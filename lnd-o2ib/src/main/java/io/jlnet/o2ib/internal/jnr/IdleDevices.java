@@ -8,12 +8,12 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Lets go of a Soft-RoCE device that is removed while no channel uses it. The removal waits for that, and with no id
- * on the device its only sign is that the device's file is deleted. The JDK's shared timer looks once a second.
+ * Releases a Soft-RoCE device that is removed while no channel uses it. The removal waits for that, and with no id on
+ * the device its only sign is that the device's file is deleted. The JDK's shared timer checks once a second.
  */
 final class IdleDevices {
     private static final Executor IN_A_SECOND = CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS, Runnable::run);
-    /** By the descriptor for commands. */
+    /** Keyed by the device's command descriptor. */
     private static final Map<Integer, OpenDevice> WATCHED = new HashMap<>();
 
     private static boolean checking;

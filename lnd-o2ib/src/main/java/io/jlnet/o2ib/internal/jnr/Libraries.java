@@ -40,7 +40,7 @@ final class Libraries {
         this.shim = shim;
     }
 
-    /** A part did not load. The message is what was seen. */
+    /** A native library did not load. The message is the underlying error. */
     static final class NotLoadedException extends Exception {
         private static final long serialVersionUID = 1;
 
@@ -122,7 +122,7 @@ final class Libraries {
         return new VerbsException(call, errno, shim.jl_describe_errno(errno));
     }
 
-    /** Notes the failure of a call that frees something. EIO is what a removed device says to everything. */
+    /** Logs the failure of a call that frees something, except EIO, which a removed device returns for every call. */
     void checkFreed(String call, int errno) {
         if (errno != 0 && errno != EIO) {
             LOG.warn("{}: {}", call, shim.jl_describe_errno(Math.abs(errno)));
@@ -130,8 +130,8 @@ final class Libraries {
     }
 
     /**
-     * Left alone, jffi unpacks its library straight into the temporary folder, as writable as the umask lets it be, or
-     * else into the current one. It reads its property once, so the application never needs to see it.
+     * By default jffi unpacks its library into the temporary folder, with only the umask to protect it, or else into
+     * the current one. It reads its property once, so the property is set only for this call.
      */
     private static void requireJnr() throws NotLoadedException {
         if (System.getProperty(JFFI_FOLDER) != null || System.getProperty("jffi.boot.library.path") != null) {
@@ -150,7 +150,7 @@ final class Libraries {
 
     private static void startJnr() throws NotLoadedException {
         try {
-            // A runtime that failed to load is still handed out, and throws only when it is used.
+            // A runtime that failed to load is still returned, and throws only when it is used.
             jnr.ffi.Runtime.getSystemRuntime().addressSize();
         } catch (LinkageError | RuntimeException e) {
             throw new NotLoadedException("jnr", firstLine(e), e);

@@ -360,7 +360,7 @@ public final class NativeVerbs implements Verbs {
         return shim.jl_address(direct.duplicate().clear());
     }
 
-    /** librdmacm follows an id's device pointer without looking at it first. */
+    /** Requires a device, since librdmacm dereferences an id's device pointer without a null check. */
     private long onDevice(String call, long id) throws VerbsException {
         long pointer = cm.require(id);
         if (cm.stateOf(pointer).context() == 0) {

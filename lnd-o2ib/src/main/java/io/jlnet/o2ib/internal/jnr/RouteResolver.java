@@ -33,8 +33,8 @@ final class RouteResolver {
     /** Queues the call for an {@code rdma_cm_id}. */
     synchronized void submit(long pointer, Runnable call) {
         waiting.put(pointer, call);
-        // Ids that are given up leave their tasks behind, which must not pile up while ibacm hangs.
-        // There is a task but no thread if the system has refused one.
+        // Destroyed ids leave their tasks queued, and those must not pile up while ibacm hangs. If the system has
+        // refused a thread, there is a task but no thread.
         if (thread.getQueue().size() < waiting.size() || thread.getPoolSize() == 0) {
             thread.execute(this::resolveNext);
         }

@@ -4,7 +4,7 @@ import io.jlnet.o2ib.internal.jnr.bound.Shim;
 import io.jlnet.o2ib.internal.verbs.VerbsException;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** Descriptors to sleep on. Waiting and waking may race with closing: whoever leaves last frees them. */
+/** An epoll set to sleep on. Waiting and waking may race with closing, so the last user frees it. */
 final class Waiter {
     private static final int CLOSED = Integer.MIN_VALUE;
 

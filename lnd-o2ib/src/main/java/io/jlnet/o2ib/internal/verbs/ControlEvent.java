@@ -1,4 +1,4 @@
 package io.jlnet.o2ib.internal.verbs;
 
-/** News from the connection manager or from a device. */
+/** An event from the connection manager or from a device. */
 public sealed interface ControlEvent permits CmEvent, DeviceEvent {}

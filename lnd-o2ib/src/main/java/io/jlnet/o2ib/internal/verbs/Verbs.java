@@ -63,7 +63,7 @@ public interface Verbs {
 
     void reject(long id, byte[] privateData) throws VerbsException;
 
-    /** Has an accepted connection count as confirmed. Unless it has ended, its ESTABLISHED event follows or has come. */
+    /** Marks an accepted connection as confirmed. Unless it has ended, its ESTABLISHED event follows or has come. */
     void notifyEstablished(long id);
 
     /** Disconnects if connected, and moves the id's queue pair, if any, to the error state so that it flushes. */
@@ -107,7 +107,7 @@ public interface Verbs {
     /** After its queue pairs. */
     void destroyCompletionQueue(long queue);
 
-    /** Makes the id's queue pair. Receives have one piece each, and only sends that ask for it are signalled. */
+    /** Creates the id's queue pair. Receives have one SGE each, and only sends that ask for it are signalled. */
     QueuePair createQueuePair(long id, long domain, long completionQueue, QueuePair.Capacity wanted)
             throws VerbsException;
 

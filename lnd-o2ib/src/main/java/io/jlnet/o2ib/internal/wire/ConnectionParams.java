@@ -2,7 +2,7 @@ package io.jlnet.o2ib.internal.wire;
 
 import java.nio.ByteBuffer;
 
-/** What a handshake offers, grants or gives as its reason to reject. */
+/** o2iblnd's connection parameters, as offered, granted or sent with a rejection. */
 public record ConnectionParams(int depth, int fragments, int messageSize) {
     private static final int FRAGMENTS = Layout.AT_MAX_FRAGMENTS - Layout.AT_QUEUE_DEPTH;
     private static final int MESSAGE_SIZE = Layout.AT_MAX_MESSAGE - Layout.AT_QUEUE_DEPTH;

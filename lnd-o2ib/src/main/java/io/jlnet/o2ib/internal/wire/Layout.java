@@ -1,6 +1,6 @@
 package io.jlnet.o2ib.internal.wire;
 
-/** Where the fields of an o2iblnd message lie, and the protocol's limits. */
+/** The field offsets of an o2iblnd message, and the protocol's limits. */
 public final class Layout {
     public static final int MAGIC = 0x0be91b91;
     public static final int VERSION = 0x12;
@@ -8,7 +8,7 @@ public final class Layout {
     public static final int MAX_IMMEDIATE = MAX_MESSAGE - IbType.IMMEDIATE.size;
     /** Enough for an unaligned 1 MiB of 4 KiB pages. */
     public static final int MAX_FRAGMENTS = 257;
-    /** The kernel's least queue depth: far below it, its high-water mark means endless NOOPs. */
+    /** The kernel's minimum queue depth. Far below it, its credit high-water mark causes endless NOOPs. */
     public static final int MIN_DEPTH = 8;
 
     static final int AT_VERSION = 4;

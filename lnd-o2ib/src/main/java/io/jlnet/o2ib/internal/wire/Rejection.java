@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * The private data of a rejected connection request.
  *
  * @param incarnation the rejecting side's stamp, or 0
- * @param params its terms, or zeros
+ * @param params its connection parameters, or zeros
  */
 public record Rejection(int version, int why, long incarnation, ConnectionParams params) {
     public static final int CONN_RACE = 1;

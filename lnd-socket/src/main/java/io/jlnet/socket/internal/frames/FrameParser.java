@@ -27,7 +27,9 @@ public final class FrameParser {
         /** The peer acknowledges a range of our zero-copy requests, both ends included. */
         void onAcknowledged(long first, long last) throws WireException;
 
-        /** A verdict that was put off has come, perhaps in the midst of anything; {@link #parse} is to follow. */
+        /**
+         * A deferred verdict has come. This may be called from inside any other call, so {@link #parse} must run later.
+         */
         void onVerdict();
     }
 
@@ -35,7 +37,7 @@ public final class FrameParser {
     private final Owner owner;
     private final Nid self;
     private final Nid peer;
-    /** What the peer calls us, which behind address translation is not our NID. */
+    /** Our NID as the peer knows it, which differs behind NAT. */
     private final Nid alias;
 
     private final boolean anonymous;
@@ -120,7 +122,7 @@ public final class FrameParser {
         }
     }
 
-    /** A NOOP's two cookies are a range if they rise, and otherwise stand each for itself. */
+    /** A NOOP's two cookies are a range if they ascend, and otherwise two separate acknowledgements. */
     private void takeAcknowledgement(long other, long acknowledged) throws WireException {
         if (other > acknowledged) {
             owner.onAcknowledged(other, other);
@@ -213,8 +215,8 @@ public final class FrameParser {
     }
 
     /**
-     * A read into the {@link #directWindow} has failed. Returns whether the sink may be to blame, in which case the bytes
-     * are still in the socket, and a copy will tell.
+     * A read into the {@link #directWindow} has failed. Returns whether the sink may be the cause. If so the bytes are
+     * still in the socket, and a retry by copying will show which side failed.
      */
     boolean fallBackToCopying() {
         readsDirectly = false;
@@ -241,7 +243,7 @@ public final class FrameParser {
         return storedLength >= Staging.MIN_DIRECT_RUN;
     }
 
-    /** Returns whether the engine has put off its verdict. */
+    /** Returns whether the engine has deferred its verdict. */
     public boolean isPaused() {
         return paused;
     }

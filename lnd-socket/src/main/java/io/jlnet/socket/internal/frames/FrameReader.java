@@ -13,8 +13,8 @@ public final class FrameReader {
     private static final int READS_PER_TURN = 4;
 
     /**
-     * About how many small frames one turn takes. Their answers then leave while the rest are read, so that both ends
-     * work at once instead of passing one large batch to and fro.
+     * About how many small frames one turn reads. Their answers are then sent while the rest are read, so that both
+     * ends work in parallel instead of alternating on one large batch.
      */
     private static final int FRAMES_PER_TURN = 64;
 
@@ -25,9 +25,9 @@ public final class FrameReader {
     private final byte[] carried = new byte[FrameHeader.MAX_HEADERS_SIZE];
 
     private int carriedLength;
-    /** What had been read beyond a header whose verdict was put off. */
+    /** The bytes that were read beyond a header whose verdict is deferred. */
     private @Nullable ByteBuffer held;
-    /** The last {@link #held}, since a router that is short of buffers puts off one verdict after another. */
+    /** The last {@link #held} buffer, for reuse: a router that is short of buffers defers many verdicts in a row. */
     private @Nullable ByteBuffer spare;
 
     private long bytesRead;
@@ -42,7 +42,7 @@ public final class FrameReader {
     public boolean read() throws IOException {
         for (int i = 0; i < READS_PER_TURN && !parser.isPaused(); i++) {
             ByteBuffer in = staging.in.clear();
-            // Even to copy nothing would fetch the array, which with many peers is in no cache.
+            // Even an empty copy would load the array, a cache miss when there are many peers.
             if (carriedLength > 0) {
                 in.put(carried, 0, carriedLength);
             }
@@ -83,7 +83,7 @@ public final class FrameReader {
         }
     }
 
-    /** Goes on after a verdict that was put off. */
+    /** Continues after a deferred verdict. */
     public void resume() throws WireException {
         if (held != null) {
             parse(held);
@@ -107,12 +107,12 @@ public final class FrameReader {
         }
     }
 
-    /** Lets go of memory that it keeps only in case it is needed again. */
+    /** Frees the spare buffer. */
     public void trim() {
         spare = null;
     }
 
-    /** Returns whether the peer owes us the rest of a frame. */
+    /** Returns whether a frame is partly read. */
     public boolean isInFrame() {
         return carriedLength > 0 || parser.payloadLeft() > 0;
     }

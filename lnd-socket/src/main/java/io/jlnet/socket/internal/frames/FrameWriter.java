@@ -30,10 +30,10 @@ public final class FrameWriter {
     private final boolean largeNids;
     private final int headersSize;
     private final LinkedQueue<Outbound> queue = new LinkedQueue<>();
-    /** Written in full; the engine hears of them only once this writer's state is whole again. */
+    /** Fully written. They are reported to the engine only once this writer's state is consistent again. */
     private final LinkedQueue<Outbound> written = new LinkedQueue<>();
 
-    /** Their sources could not be read. The engine hears of them with those that were written. */
+    /** Messages whose memory could not be read. They are reported together with the written ones. */
     private final ArrayDeque<Unreadable> unreadable = new ArrayDeque<>(0);
 
     private final CookieQueue noops = new CookieQueue();
@@ -41,15 +41,15 @@ public final class FrameWriter {
     private int messageProgress;
     private int stagedNoops;
 
-    /** The message at whose payload staging has stopped, to let the socket take the rest from where it lies. */
+    /** The message at which staging has stopped, because the socket is to take its payload without a copy. */
     private @Nullable Outbound unstaged;
-    /** True from a write until it has been accounted for, when any queued message may have left. */
+    /** True from a write until it is accounted for. Meanwhile any queued message may have been sent. */
     private boolean writeInProgress;
 
     private long queuedBytes;
     private long bytesWritten;
 
-    /** Without the last, files are copied. */
+    /** If {@code zeroCopy} is null, file payloads are copied. */
     public FrameWriter(Stream stream, Staging staging, boolean largeNids, @Nullable ZeroCopySends zeroCopy) {
         this.zeroCopy = zeroCopy;
         this.stream = stream;
@@ -58,7 +58,7 @@ public final class FrameWriter {
         this.headersSize = FrameHeader.headersSize(largeNids);
     }
 
-    /** A small message passes bulk, but not the first of it, so that neither kind can keep the other waiting. */
+    /** A small message overtakes all but the first of the bulk at the queue's tail, so that neither kind starves. */
     public void add(Outbound message) {
         Outbound place = isBulk(message) ? null : secondOfLastBulk();
         if (place == null) {
@@ -153,7 +153,7 @@ public final class FrameWriter {
         return count == offered;
     }
 
-    /** Fills the buffer, and returns the run of payload that is to follow it from where it lies, if any. */
+    /** Fills the buffer, and returns the payload that is to follow it without a copy, if any. */
     private @Nullable ByteBuffer stage(ByteBuffer out) throws IOException {
         stagedNoops = 0;
         for (; messageProgress == 0 && stagedNoops < noops.size(); stagedNoops++) {
@@ -187,7 +187,9 @@ public final class FrameWriter {
         return null;
     }
 
-    /** After a write has failed, which may have been the file's fault and not the socket's. */
+    /**
+     * Called after a failed write, to tell an unreadable file from a socket error. Fails the message in the first case.
+     */
     private boolean isReadable(Outbound message) throws IOException {
         try {
             message.memory.requireReadable(message.offset, message.header.payloadLength);
@@ -198,7 +200,7 @@ public final class FrameWriter {
         }
     }
 
-    /** Fails a message whose source cannot be read. Throws if it has begun, since a frame cannot be called off. */
+    /** Fails a message whose source cannot be read. Throws if it is partly sent, since a frame cannot be cancelled. */
     private void giveUp(Outbound message, RuntimeException cause) throws IOException {
         boolean begun = !withdraw(message);
         unreadable.add(new Unreadable(message, Fault.ofMemory(cause), begun));
@@ -236,7 +238,7 @@ public final class FrameWriter {
         Memory memory = message.memory;
         int length = message.header.payloadLength;
         if (memory.isFileBacked()) {
-            // While the frame has not begun, this costs only the one message.
+            // Checked early: before the frame has begun, a failure affects only this message.
             memory.requirePresent(message.offset + skip, length - skip);
         }
         for (int done = skip; done < length && out.hasRemaining(); ) {

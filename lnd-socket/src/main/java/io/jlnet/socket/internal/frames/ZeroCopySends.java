@@ -27,7 +27,7 @@ public final class ZeroCopySends {
         this.clock = clock;
     }
 
-    /** Takes a message if its payload starts in a file and is worth it. */
+    /** Assigns a cookie to a message whose payload starts in a file and is large enough. */
     void offer(Outbound message) {
         if (startsFileRun(message.memory, message.offset, message.header.payloadLength)) {
             queued.put(message, nextCookie.getAsLong());
@@ -41,7 +41,7 @@ public final class ZeroCopySends {
                 && file.canTransfer();
     }
 
-    /** Returns 0 for a message that it has not taken. */
+    /** Returns 0 for a message that is not sent by zero-copy. */
     long cookieOf(Outbound message) {
         return queued.isEmpty() ? 0 : queued.getOrDefault(message, 0L);
     }
@@ -52,7 +52,7 @@ public final class ZeroCopySends {
         }
     }
 
-    /** Returns whether the message is one of these, and so not yet at its end. */
+    /** Returns whether the message is a zero-copy send, which must now wait for its acknowledgement. */
     boolean onWritten(Outbound message) {
         long cookie = cookieOf(message);
         if (cookie != 0) {

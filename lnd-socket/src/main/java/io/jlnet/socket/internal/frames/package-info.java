@@ -1,2 +1,2 @@
-/** Turns an agreed connection's bytes into messages, and messages into bytes. */
+/** Converts between an established connection's bytes and LNet messages. */
 package io.jlnet.socket.internal.frames;

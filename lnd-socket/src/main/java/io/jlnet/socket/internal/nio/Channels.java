@@ -53,11 +53,6 @@ final class Channels {
         }
     }
 
-    /** The JDK keeps no errno, only its text. */
-    static boolean says(IOException failure, String words) {
-        return String.valueOf(failure.getMessage()).contains(words);
-    }
-
     static void close(@Nullable Closeable channel) {
         try {
             if (channel != null) {

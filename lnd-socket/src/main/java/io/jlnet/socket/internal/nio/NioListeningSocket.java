@@ -7,6 +7,8 @@ import io.jlnet.socket.internal.sockets.ListeningSocket;
 import io.jlnet.socket.internal.sockets.Stream;
 import java.io.IOException;
 import java.net.BindException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.StandardSocketOptions;
 import java.nio.channels.DatagramChannel;
 import java.nio.channels.SelectionKey;
@@ -42,10 +44,11 @@ final class NioListeningSocket extends Watched implements ListeningSocket {
             if (!(e instanceof BindException)) {
                 throw new LnetException(Reason.SYSTEM_ERROR, "cannot listen on " + at + ": " + e.getMessage(), e);
             }
-            if (!mayBind(new Endpoint(at.address(), 0))) {
+            if (!isLocal(at.address())) {
                 throw new LnetException(Reason.NO_ADDRESS, "this host has no address " + at.addressText(), e);
             }
-            if (Channels.says(e, "Permission denied") || (at.isLow() && !Channels.says(e, "in use") && !mayBind(at))) {
+            if (Errno.EADDRINUSE.isRuledOutFor(e, at.address())) {
+                // That leaves EACCES.
                 return null;
             }
             throw new LnetException(
@@ -57,10 +60,10 @@ final class NioListeningSocket extends Watched implements ListeningSocket {
         }
     }
 
-    /** Tells the causes of a failed bind apart in any language: UDP has the same rules, and ports of its own. */
-    private static boolean mayBind(Endpoint at) {
-        try (DatagramChannel probe = DatagramChannel.open(Channels.familyOf(at.address()))) {
-            probe.bind(Channels.toAddress(at));
+    /** Returns whether this host has an address, by binding any free port on it. */
+    private static boolean isLocal(InetAddress address) {
+        try (DatagramChannel probe = DatagramChannel.open(Channels.familyOf(address))) {
+            probe.bind(new InetSocketAddress(address, 0));
             return true;
         } catch (IOException refused) {
             return false;

@@ -16,23 +16,23 @@ import org.jspecify.annotations.Nullable;
 final class NioPoller implements Poller {
     private static final long NANOS_PER_MILLI = 1_000_000;
 
-    /** Enough to pay for the two system calls that take a socket out of the selector and put it back. */
+    /** Direct reads before a socket bypasses the selector: enough to pay for the two system calls that this costs. */
     static final int HITS_BEFORE_BYPASS = 64;
 
-    /** A hidden socket costs each poll a read, which a loop that is busy with other things must not pay for ever. */
+    /** A bypassed socket costs a read in every poll, so it returns to the selector after this many empty ones. */
     private static final int MAX_EMPTY_POLLS = 64;
 
     final Selector selector;
     private final List<Watched> found = new ArrayList<>();
     private final Consumer<SelectionKey> remember = this::remember;
-    // The selector's own wake-up is not enough, since a poll would use it up.
+    // The selector's own wake-up is not enough, since a poll would consume it.
     private volatile boolean woken;
 
     private @Nullable Watched lastOnly;
-    /** The stream that alone was ready, twice running. */
+    /** The only ready stream in each of the last two selects. */
     private @Nullable NioStream likely;
 
-    /** Glances that have brought something since the last sleep, or the last event elsewhere. */
+    /** Direct reads that have returned data since the last sleep, or the last event on another socket. */
     private int hits;
 
     private int emptyPolls;
@@ -72,7 +72,7 @@ final class NioPoller implements Poller {
         return count;
     }
 
-    /** Reading a socket outright saves the select before it, about a tenth of a round trip on loopback. */
+    /** Reading the likely socket directly saves a select, about a tenth of a round trip on loopback. */
     @Override
     public int pollRecent() {
         return likely == null || !found.isEmpty() ? poll() : readLikely();

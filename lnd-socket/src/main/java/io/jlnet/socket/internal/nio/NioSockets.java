@@ -111,7 +111,7 @@ public final class NioSockets implements Sockets {
         return null;
     }
 
-    /** Returns null if the source port cannot be had. */
+    /** Returns null if the source port is not available. */
     private @Nullable NioStream tryDial(Endpoint from, Endpoint to, int tos) throws LnetException {
         SocketChannel channel = null;
         NioStream stream = null;
@@ -147,8 +147,8 @@ public final class NioSockets implements Sockets {
         } catch (ConnectException e) {
             throw NioStream.connectFailure(from, to, e);
         } catch (IOException e) {
-            // A route that forbids the address shows as a failure to bind, too.
-            if (e instanceof BindException && !Channels.says(e, "Permission denied")) {
+            // A BindException is a source port in use, or else EACCES from a route that forbids the address.
+            if (e instanceof BindException && !Errno.EADDRNOTAVAIL.isRuledOutFor(e, from.address())) {
                 return false;
             }
             throw PeerFindings.noIpRoute(

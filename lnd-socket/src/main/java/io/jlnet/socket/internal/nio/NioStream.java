@@ -54,7 +54,7 @@ final class NioStream extends Watched implements Stream {
         }
     }
 
-    /** Lets the handler read though no select has asked for it, and returns whether that brought anything. */
+    /** Calls the handler to read without a select, and returns whether it read anything. */
     boolean tryRead() {
         readSomething = false;
         ready = SelectionKey.OP_READ;
@@ -93,16 +93,17 @@ final class NioStream extends Watched implements Stream {
 
     private static Finding explain(Endpoint from, Endpoint to, IOException cause) {
         String seen = "connecting gave '" + cause.getMessage() + "'";
-        if (Channels.says(cause, "timed out")) {
+        if (Errno.ECONNREFUSED.isRuledOutFor(cause, from.address())) {
+            // That leaves ETIMEDOUT.
             return PeerFindings.filtered(to.dialledFrom(from), to.port(), seen);
         }
         if (cause instanceof ConnectException) {
             return PeerFindings.notListening(
                     to.toString(),
                     seen + ", so a host is there; a firewall that rejects the port can say the same",
-                    "--accept-port");
+                    "accept port (NodeBuilder.acceptPort, --accept-port)");
         }
-        if (Channels.says(cause, "Network is unreachable")) {
+        if (Errno.ENETUNREACH.caused(cause, from.address())) {
             return PeerFindings.noIpRoute(to.addressText(), seen + " after it had begun, so a router lacks the route");
         }
         return PeerCause.PEER_UNREACHABLE.broken(
@@ -191,7 +192,8 @@ final class NioStream extends Watched implements Stream {
     public void discardOnClose() {
         try {
             channel.setOption(StandardSocketOptions.SO_LINGER, 0);
-            // A FIN wakes kernel LNet. A bare reset it finds up to 12 s later, and takes our next dial for a duplicate.
+            // A FIN wakes kernel LNet. It notices a bare reset up to 12 s later, and takes our next dial for a
+            // duplicate.
             if (channel.isConnected()) {
                 channel.shutdownOutput();
             }

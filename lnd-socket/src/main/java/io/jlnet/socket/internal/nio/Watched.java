@@ -7,7 +7,7 @@ import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import org.jspecify.annotations.Nullable;
 
-/** A channel's place in the selector. */
+/** A channel's registration with the selector. */
 abstract class Watched {
     private final Selector selector;
     private final SelectableChannel channel;
@@ -47,7 +47,7 @@ abstract class Watched {
         }
     }
 
-    /** Keeps these operations, and no others, from the selector, for as long as the poller tries them itself. */
+    /** Withholds exactly these operations from the selector, while the poller tries them directly. */
     final void bypassSelector(int operations) {
         bypassed = operations;
         if (key != null && key.isValid()) {

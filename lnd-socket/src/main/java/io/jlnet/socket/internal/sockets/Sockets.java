@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A node's access to TCP. Methods run on the loop unless they say otherwise. */
 public interface Sockets {
-    /** Returns what calls the handlers of streams and ports. */
+    /** Returns the poller that calls the handlers of streams and listening sockets. */
     Poller poller();
 
     /** Binds a listening port, or returns null if this process lacks the privilege. Off the loop. */

@@ -9,7 +9,7 @@ import java.nio.ByteBuffer;
 public interface Stream {
     /** Is called in each poll for as long as a watched condition holds, and never after {@link #close}. */
     interface Handler {
-        /** A spinning loop also calls it on the chance, with nothing to read. */
+        /** A spinning loop may also call it when there is nothing to read. */
         void onReadable();
 
         void onWritable();

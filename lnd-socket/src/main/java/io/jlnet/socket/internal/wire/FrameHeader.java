@@ -13,7 +13,7 @@ public final class FrameHeader {
 
     public static final int NOOP = 0xc0;
     public static final int MESSAGE = 0xc1;
-    /** Stands in the place of an acknowledged cookie. */
+    /** The value in the acknowledgement cookie that marks a keepalive. */
     public static final long KEEPALIVE = 1;
 
     private static final int CHECKSUM = 4;

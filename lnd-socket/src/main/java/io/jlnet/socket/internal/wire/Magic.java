@@ -4,7 +4,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import org.jspecify.annotations.Nullable;
 
-/** The first word of each part of a handshake, which also gives away the sender's byte order. */
+/** The first word of each part of a handshake, which also shows the sender's byte order. */
 public enum Magic {
     REQUEST(0xacce7100),
     HELLO(0x45726963),

@@ -103,7 +103,7 @@ public final class Fabric implements Host {
         return isCut(from, to) || (dropRate > 0 && random.nextDouble() < dropRate);
     }
 
-    /** Counts how often either of two links has given the other up, which destroys what is on its way. */
+    /** Returns how often either link has disconnected the other. Each reset discards the messages in flight. */
     int resets(Nid first, Nid second) {
         return resets.isEmpty() ? 0 : resets.getOrDefault(pair(first, second), 0);
     }
