@@ -61,7 +61,8 @@ module io.jlnet.core {
             io.jlnet.cli;
     exports io.jlnet.internal.runtime.log to
             io.jlnet.socket,
-            io.jlnet.o2ib;
+            io.jlnet.o2ib,
+            io.jlnet.cli;
     exports io.jlnet.internal.runtime.loop to
             io.jlnet.socket,
             io.jlnet.o2ib;

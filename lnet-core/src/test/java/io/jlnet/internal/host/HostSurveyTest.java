@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jlnet.internal.host.checks.RdmaPort;
-import io.jlnet.internal.host.checks.RoceChecks;
 import io.jlnet.internal.host.checks.Snapshot;
+import io.jlnet.internal.ops.doctor.RoceChecks;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Reason;

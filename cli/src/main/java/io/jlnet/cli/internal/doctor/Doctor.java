@@ -1,9 +1,10 @@
 package io.jlnet.cli.internal.doctor;
 
-import io.jlnet.internal.host.checks.HostDiagnosis;
 import io.jlnet.internal.host.checks.Snapshot;
 import io.jlnet.internal.ops.control.message.Reply;
 import io.jlnet.internal.ops.control.message.Request;
+import io.jlnet.internal.ops.doctor.HostDiagnosis;
+import io.jlnet.internal.ops.doctor.HostReport;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

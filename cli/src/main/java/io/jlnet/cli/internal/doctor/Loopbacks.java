@@ -1,8 +1,6 @@
 package io.jlnet.cli.internal.doctor;
 
 import io.jlnet.NodeBuilder;
-import io.jlnet.internal.host.checks.HostDiagnosis;
-import io.jlnet.internal.host.checks.LoopbackCheck;
 import io.jlnet.internal.host.checks.Nic;
 import io.jlnet.internal.host.checks.Snapshot;
 import io.jlnet.internal.node.admin.ManagedNode;
@@ -10,6 +8,7 @@ import io.jlnet.internal.ops.control.ControlClient;
 import io.jlnet.internal.ops.control.message.Problem;
 import io.jlnet.internal.ops.control.message.Reply;
 import io.jlnet.internal.ops.control.message.Request;
+import io.jlnet.internal.ops.doctor.LoopbackCheck;
 import io.jlnet.internal.ops.doctor.LoopbackTransfer;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Net;
@@ -31,10 +30,8 @@ final class Loopbacks {
     /** Returns facts for the snapshot. */
     static Map<String, String> test(Path socket, Snapshot host) {
         Map<String, String> facts = new HashMap<>();
-        for (Nic nic : new HostDiagnosis(host).interfaces()) {
-            if (LoopbackCheck.isDue(nic)) {
-                facts.put("net/" + nic.name() + "/" + LoopbackCheck.FACT, test(socket, nic));
-            }
+        for (Nic nic : LoopbackCheck.interfacesToTest(host)) {
+            facts.put("net/" + nic.name() + "/" + LoopbackCheck.FACT, test(socket, nic));
         }
         return facts;
     }

@@ -5,7 +5,7 @@ import ch.qos.logback.classic.LoggerContext;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.classic.spi.ThrowableProxyUtil;
 import ch.qos.logback.core.AppenderBase;
-import io.jlnet.cli.internal.output.Lines;
+import io.jlnet.internal.runtime.log.Escaping;
 import java.time.temporal.ChronoUnit;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
@@ -34,11 +34,11 @@ final class LineAppender extends AppenderBase<ILoggingEvent> {
     @Override
     protected void append(ILoggingEvent event) {
         lines.accept(event.getInstant().truncatedTo(ChronoUnit.MILLIS) + " " + event.getLevel() + " "
-                + Lines.printable(event.getFormattedMessage()));
+                + Escaping.toAscii(event.getFormattedMessage()));
         if (event.getThrowableProxy() != null) {
             ThrowableProxyUtil.asString(event.getThrowableProxy())
                     .lines()
-                    .forEach(line -> lines.accept("    " + Lines.printable(line.strip())));
+                    .forEach(line -> lines.accept("    " + Escaping.toAscii(line.strip())));
         }
     }
 }

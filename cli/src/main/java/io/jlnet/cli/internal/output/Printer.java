@@ -5,6 +5,7 @@ import io.jlnet.internal.ops.control.message.Reply;
 import io.jlnet.internal.ops.control.text.JsonWriter;
 import io.jlnet.internal.ops.control.text.Tree;
 import io.jlnet.internal.ops.control.text.YamlWriter;
+import io.jlnet.internal.runtime.log.Escaping;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
@@ -54,7 +55,7 @@ public record Printer(PrintWriter out, PrintWriter err, boolean json) {
     /** Prints a line for a person at once, unless the output is JSON. */
     public void progress(String line) {
         if (!json) {
-            out.println(Lines.printable(line));
+            out.println(Escaping.toAscii(line));
             out.flush();
         }
     }

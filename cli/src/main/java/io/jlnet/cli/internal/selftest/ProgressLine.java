@@ -1,8 +1,8 @@
 package io.jlnet.cli.internal.selftest;
 
-import io.jlnet.cli.internal.output.Lines;
 import io.jlnet.cli.internal.output.Printer;
 import io.jlnet.cli.internal.output.Terminal;
+import io.jlnet.internal.runtime.log.Escaping;
 import java.util.Map;
 
 /** One line on the standard error that is written over and over, if that is a terminal. */
@@ -25,7 +25,7 @@ final class ProgressLine {
     void show(Map<?, ?> progress) {
         if (wanted) {
             shown = true;
-            write(ERASE + Lines.printable(new Summary(progress).asProgress()));
+            write(ERASE + Escaping.toAscii(new Summary(progress).asProgress()));
         }
     }
 

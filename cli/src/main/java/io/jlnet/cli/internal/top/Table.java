@@ -1,6 +1,6 @@
 package io.jlnet.cli.internal.top;
 
-import io.jlnet.cli.internal.output.Lines;
+import io.jlnet.internal.runtime.log.Escaping;
 import io.jlnet.lnet.Nid;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -40,7 +40,7 @@ final class Table {
     private static List<String> cells(Nid nid, String state, Rates rates) {
         return List.of(
                 nid.toString(),
-                Lines.printable(state),
+                Escaping.toAscii(state),
                 brief(rates.sent()),
                 brief(rates.sentBytes()),
                 brief(rates.received()),

@@ -2,11 +2,12 @@ package io.jlnet.cli.internal.doctor;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jlnet.internal.host.checks.HostDiagnosis;
 import io.jlnet.internal.host.checks.Nic;
 import io.jlnet.internal.host.checks.RdmaChecks;
 import io.jlnet.internal.host.checks.Snapshot;
 import io.jlnet.internal.ops.control.message.Reply;
+import io.jlnet.internal.ops.doctor.HostDiagnosis;
+import io.jlnet.internal.ops.doctor.HostReport;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Reason;
 import java.io.IOException;

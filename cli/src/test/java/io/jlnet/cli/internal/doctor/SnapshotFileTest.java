@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jlnet.fuzz.Work;
-import io.jlnet.internal.host.checks.HostDiagnosis;
 import io.jlnet.internal.host.checks.Snapshot;
+import io.jlnet.internal.ops.doctor.HostDiagnosis;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -4,9 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jlnet.fuzz.FuzzTest;
 import io.jlnet.fuzz.Inputs;
-import io.jlnet.internal.host.checks.HostDiagnosis;
 import io.jlnet.internal.host.checks.Snapshot;
 import io.jlnet.internal.ops.control.text.YamlWriter;
+import io.jlnet.internal.ops.doctor.HostDiagnosis;
+import io.jlnet.internal.ops.doctor.HostReport;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;

@@ -21,9 +21,9 @@ public final class ConflictChecks {
     }
 
     /** Returns what another holds of what a net would take on an interface, or null. The node's own is no conflict. */
-    static @Nullable Finding conflict(Nic nic, Net net) {
+    public static @Nullable Finding conflict(Nic nic, Net net) {
         String first = nic.addressOn(net);
-        Finding held = HostDiagnosis.nodeUses(nic, net) ? null : conflict(nic, first, net);
+        Finding held = nic.isUsedByNode(net) ? null : conflict(nic, first, net);
         if (held == null) {
             return null;
         }

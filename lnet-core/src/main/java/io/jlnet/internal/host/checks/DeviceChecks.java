@@ -11,7 +11,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Why no RDMA device is behind an interface. */
-final class DeviceChecks {
+public final class DeviceChecks {
     private static final String MLX5 = "mlx5_ib";
     private static final Map<String, String> MELLANOX_MODULES =
             Map.of("mlx5_core", MLX5, "mlx4_core", "mlx4_ib", "mlx4_en", "mlx4_ib");
@@ -24,7 +24,7 @@ final class DeviceChecks {
     private DeviceChecks() {}
 
     /** Returns whether it has an RDMA device, or is a card that ought to. */
-    static boolean isMeantForRdma(Nic nic) {
+    public static boolean isMeantForRdma(Nic nic) {
         return nic.port() != null || MELLANOX_MODULES.containsKey(nic.text("driver"));
     }
 
@@ -122,7 +122,7 @@ final class DeviceChecks {
                 nic.name() + " has no RDMA device", why + "; " + alternatives(nic.host(), nic.name()), fix);
     }
 
-    static Finding noneAtAll(Snapshot host) {
+    public static Finding noneAtAll(Snapshot host) {
         return HostCause.NO_RDMA_DEVICE.broken(
                 "no interface has an RDMA device, so this host can have tcp nets only",
                 alternatives(host, ""),
@@ -143,7 +143,7 @@ final class DeviceChecks {
     }
 
     private static String alternatives(Snapshot host, String except) {
-        List<String> served = host.once("served", () -> served(host)).entrySet().stream()
+        List<String> served = host.cached("served", () -> served(host)).entrySet().stream()
                 .filter(each -> !each.getKey().equals(except))
                 .map(Map.Entry::getValue)
                 .toList();
@@ -157,8 +157,8 @@ final class DeviceChecks {
     }
 
     /** An InfiniBand port gets its interface from a module of its own. */
-    static List<Finding> withoutIpoib(Snapshot host) {
-        return host.once(
+    public static List<Finding> withoutIpoib(Snapshot host) {
+        return host.cached(
                 "without IPoIB",
                 () -> host.names("rdma").stream()
                         .filter(device -> !host.has("modules/ib_ipoib")

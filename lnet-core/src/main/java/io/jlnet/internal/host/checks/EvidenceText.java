@@ -3,13 +3,13 @@ package io.jlnet.internal.host.checks;
 import java.util.List;
 
 /** Words for evidence. */
-final class EvidenceText {
+public final class EvidenceText {
     private static final int MOST_LISTED = 16;
 
     private EvidenceText() {}
 
     /** Lists the first few, and counts the rest. */
-    static String list(List<String> items) {
+    public static String list(List<String> items) {
         int more = items.size() - MOST_LISTED;
         return more > 0
                 ? String.join(", ", items.subList(0, MOST_LISTED)) + " and " + more + " more"

@@ -40,7 +40,7 @@ public final class InterfaceChecks {
         return null;
     }
 
-    static Finding noneAtAll() {
+    public static Finding noneAtAll() {
         return HostCause.NO_SUCH_INTERFACE.broken(
                 "there is no interface that leads to another host",
                 "this network namespace shows none but lo",
@@ -77,7 +77,7 @@ public final class InterfaceChecks {
     }
 
     private static String candidates(Snapshot host) {
-        return host.once(
+        return host.cached(
                 "candidates",
                 () -> EvidenceText.list(Nic.all(host).stream()
                         .sorted(Comparator.comparing(

@@ -65,7 +65,7 @@ public final class LibraryChecks {
         };
     }
 
-    static @Nullable Finding loading(Snapshot host) {
+    public static @Nullable Finding loading(Snapshot host) {
         return host.has("libraries/failed")
                 ? notLoaded(host.text("libraries/failed"), host.text("libraries/error"))
                 : null;

@@ -15,7 +15,7 @@ public final class LimitChecks {
 
     private LimitChecks() {}
 
-    static @Nullable Finding lockedMemory(Snapshot host, int interfaces) {
+    public static @Nullable Finding lockedMemory(Snapshot host, int interfaces) {
         long allowed = host.number("process/locked_memory", Long.MAX_VALUE);
         if (allowed < LEAST_LOCKED * interfaces) {
             return LockedMemory.tooLow(
@@ -30,7 +30,7 @@ public final class LimitChecks {
                 : null;
     }
 
-    static @Nullable Finding lowPort(Snapshot host, Net net) {
+    public static @Nullable Finding lowPort(Snapshot host, Net net) {
         if (mayListen(host, net)) {
             return null;
         }

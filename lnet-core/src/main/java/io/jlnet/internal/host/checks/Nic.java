@@ -1,6 +1,7 @@
 package io.jlnet.internal.host.checks;
 
 import io.jlnet.lnet.Net;
+import io.jlnet.lnet.Nid;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -19,25 +20,25 @@ public record Nic(Snapshot host, String name) {
         return host.number("net/" + name + "/" + fact, otherwise);
     }
 
-    boolean exists() {
+    public boolean exists() {
         return !text("state").isEmpty();
     }
 
-    boolean isUp() {
+    public boolean isUp() {
         return text("state").equals("up");
     }
 
     /** Returns whether it leaves addresses to a bond, a bridge or a VLAN on top of it. */
-    boolean isUnderAnother() {
+    public boolean isUnderAnother() {
         return addresses().isEmpty() && !text("upper").isEmpty();
     }
 
-    boolean isLabel() {
+    public boolean isLabel() {
         return name.indexOf(':') >= 0;
     }
 
     /** Returns the name that {@code ip link} knows. */
-    String link() {
+    public String link() {
         return name.split(":", 2)[0];
     }
 
@@ -59,8 +60,7 @@ public record Nic(Snapshot host, String name) {
     }
 
     /** Returns the subnet of the primary IPv4 address, or null. */
-    @Nullable
-    Subnet subnet() {
+    public @Nullable Subnet subnet() {
         return addresses().isEmpty() ? null : Subnet.parse(addresses().get(0));
     }
 
@@ -68,6 +68,13 @@ public record Nic(Snapshot host, String name) {
     public @Nullable RdmaPort port() {
         String[] parts = text("rdma").split("/", -1);
         return parts.length == 2 ? new RdmaPort(host, parts[0], parts[1]) : null;
+    }
+
+    /** Returns whether the running node has a NID of this net's type on the interface. */
+    public boolean isUsedByNode(Net net) {
+        return host.names("node/nids").stream()
+                .anyMatch(nid -> host.text("node/nids/" + nid).equals(name)
+                        && Nid.parse(nid).net().type() == net.type());
     }
 
     String describe() {

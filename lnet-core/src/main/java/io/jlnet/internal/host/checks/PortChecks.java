@@ -3,6 +3,7 @@ package io.jlnet.internal.host.checks;
 import io.jlnet.internal.cause.Finding;
 import io.jlnet.internal.cause.HostCause;
 import io.jlnet.internal.cause.Shell;
+import io.jlnet.lnet.Net;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -60,11 +61,30 @@ public final class PortChecks {
                         : "check its cable and its switch port, or use the interface of a port that is active");
     }
 
+    /** Returns null unless a RoCE port lacks a GID for the interface's address. */
+    static @Nullable Finding noGid(Nic nic, RdmaPort port) {
+        if (!port.isRoce() || nic.subnet() == null || !port.gidTypes(nic).isEmpty()) {
+            return null;
+        }
+        int used = port.host().names(port.key("gids")).size();
+        long size = port.host().number(port.key("gid_table"), -1);
+        if (size < 0) {
+            return null;
+        }
+        return HostCause.NO_GID.broken(
+                port + " has no GID for " + nic.addressOn(Net.O2IB) + ", the address of " + nic.name(),
+                used + " of its " + size + " GIDs are in use, and none is that address",
+                used >= size
+                        ? "the table is full: remove addresses or VLANs from this port"
+                        : "remove the address and add it again; under a bridge or a macvlan, put it on the card's own"
+                                + " interface or a VLAN of it");
+    }
+
     /** Names the card's ports that do work. Each port of a newer card is a PCI function with a device of its own. */
     static String siblings(RdmaPort port) {
         List<String> active = port
                 .host()
-                .once("active by card", () -> activeByCard(port.host()))
+                .cached("active by card", () -> activeByCard(port.host()))
                 .getOrDefault(cardOf(port), List.of())
                 .stream()
                 .filter(other -> !other.port.equals(port))

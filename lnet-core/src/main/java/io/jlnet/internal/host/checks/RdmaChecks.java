@@ -25,7 +25,7 @@ public final class RdmaChecks {
         return Stream.of(
                         PortChecks.zeroGuid(nic),
                         LibraryChecks.access(port),
-                        state != null ? state : RoceChecks.noGid(nic, port))
+                        state != null ? state : PortChecks.noGid(nic, port))
                 .filter(Objects::nonNull)
                 .toList();
     }
@@ -48,7 +48,7 @@ public final class RdmaChecks {
     }
 
     /** For an interface that has no obstacle, and yet does not start. */
-    static Diagnosis ruledOut(Reason reason, Nic nic) {
+    public static Diagnosis ruledOut(Reason reason, Nic nic) {
         return Diagnosis.of(
                 reason.code(),
                 nic.name() + " is on " + nic.port() + "; ruled out: a zero node GUID, its device nodes, its provider,"

@@ -22,7 +22,7 @@ public record RdmaPort(Snapshot host, String device, String number) {
         return host.text("rdma/" + device + "/" + fact);
     }
 
-    boolean isRoce() {
+    public boolean isRoce() {
         return text("link_layer").equals("Ethernet") && !ofDevice("node_type").equals("RNIC");
     }
 

@@ -34,7 +34,7 @@ public final class Snapshot {
 
     /** Remembers an answer about the whole host, which the checks of each of thousands of interfaces may ask for. */
     @SuppressWarnings("unchecked")
-    <T> T once(String question, Supplier<T> work) {
+    public <T> T cached(String question, Supplier<T> work) {
         Object answer = derived.get(question);
         if (answer == null) {
             answer = work.get();
@@ -68,7 +68,7 @@ public final class Snapshot {
     /** Returns the names directly under a key, as of a folder. */
     public List<String> names(String folder) {
         // '0' is the character after '/'.
-        return once(
+        return cached(
                 folder + "/",
                 () -> facts.subMap(folder + "/", folder + "0").keySet().stream()
                         .map(key -> key.substring(folder.length() + 1).split("/", 2)[0])

@@ -6,7 +6,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** An IPv4 address with the length of its prefix. */
-record Subnet(long address, int length) {
+public record Subnet(long address, int length) {
     private static final Pattern TEXT = Pattern.compile("(\\d{1,3})\\.(\\d{1,3})\\.(\\d{1,3})\\.(\\d{1,3})/(\\d\\d?)");
 
     static @Nullable Subnet parse(String text) {
@@ -22,7 +22,7 @@ record Subnet(long address, int length) {
     }
 
     /** A lone address, as a tunnel or a service has, is on no subnet. */
-    boolean overlaps(Subnet other) {
+    public boolean overlaps(Subnet other) {
         return Math.max(length, other.length) < 32
                 && (address ^ other.address) >> (32 - Math.min(length, other.length)) == 0;
     }

@@ -1,7 +1,6 @@
 package io.jlnet.internal.ops.doctor;
 
 import io.jlnet.internal.cause.Finding;
-import io.jlnet.internal.host.checks.FaultRuleCheck;
 import io.jlnet.internal.node.admin.Admin;
 import io.jlnet.internal.node.admin.ManagedNode;
 import io.jlnet.internal.ops.control.message.Reply;

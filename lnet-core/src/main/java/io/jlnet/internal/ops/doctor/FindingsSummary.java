@@ -11,11 +11,11 @@ import java.util.Map;
 import java.util.StringJoiner;
 
 /** How every report of the doctor ends: the findings and a summary. The worst error also gives the exit status. */
-public final class FindingsSummary {
+final class FindingsSummary {
     private FindingsSummary() {}
 
     /** Adds to a result. The findings come worst first. */
-    public static Reply of(Map<String, Object> result, List<Finding> findings, String subject, List<String> warnings) {
+    static Reply of(Map<String, Object> result, List<Finding> findings, String subject, List<String> warnings) {
         result.put("findings", findings.stream().map(FindingsSummary::describe).toList());
         result.put("summary", count(findings) + " for " + subject);
         List<Problem> errors = findings.stream()

@@ -3,7 +3,6 @@ package io.jlnet.internal.ops.doctor;
 import static java.util.Objects.requireNonNull;
 
 import io.jlnet.internal.cause.PeerCause;
-import io.jlnet.internal.host.checks.LoopbackCheck;
 import io.jlnet.internal.node.admin.ManagedNode;
 import io.jlnet.internal.ops.selftest.wire.SrpcService;
 import io.jlnet.internal.protocol.status.InterfaceStatus;

@@ -8,7 +8,6 @@ import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.host.HostSurvey;
 import io.jlnet.internal.host.checks.Nic;
 import io.jlnet.internal.host.checks.RdmaPort;
-import io.jlnet.internal.host.checks.RoceChecks;
 import io.jlnet.internal.host.checks.Snapshot;
 import io.jlnet.internal.node.admin.ManagedNode;
 import io.jlnet.internal.ops.selftest.load.CheckedTransfers;

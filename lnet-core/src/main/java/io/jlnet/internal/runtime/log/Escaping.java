@@ -1,7 +1,5 @@
 package io.jlnet.internal.runtime.log;
 
-import java.util.Locale;
-
 /** Keeps what a peer has sent from forging a line of the log, or steering the terminal that shows it. */
 public final class Escaping {
     private static final int LONGEST = 2000;
@@ -17,11 +15,34 @@ public final class Escaping {
                         Character.FORMAT,
                         Character.SURROGATE,
                         Character.LINE_SEPARATOR,
-                        Character.PARAGRAPH_SEPARATOR -> line.append(String.format(Locale.ROOT, "\\u%04x", each));
+                        Character.PARAGRAPH_SEPARATOR -> appendEscape(line, each);
                 default -> line.appendCodePoint(each);
             }
         });
         return text.codePointCount(0, text.length()) > LONGEST ? line + "..." : line.toString();
+    }
+
+    /** Escapes every character that is not printable ASCII. */
+    public static String toAscii(String text) {
+        StringBuilder line = new StringBuilder();
+        for (int i = 0; i < text.length(); i++) {
+            appendAscii(line, text.charAt(i));
+        }
+        return line.toString();
+    }
+
+    /** Appends a character, escaped unless it is printable ASCII. */
+    public static void appendAscii(StringBuilder out, char c) {
+        if (c < ' ' || c > '~') {
+            appendEscape(out, c);
+        } else {
+            out.append(c);
+        }
+    }
+
+    private static void appendEscape(StringBuilder out, int codePoint) {
+        String hex = Integer.toHexString(codePoint);
+        out.append("\\u").append("0".repeat(Math.max(0, 4 - hex.length()))).append(hex);
     }
 
     /** Returns it as it is, unless its message or a cause's needs escaping; then a copy with the same stacks. */

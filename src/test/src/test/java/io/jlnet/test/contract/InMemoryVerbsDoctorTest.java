@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.jlnet.internal.cause.Finding;
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.host.ImaginaryHost;
-import io.jlnet.internal.host.checks.HostDiagnosis;
 import io.jlnet.internal.host.checks.Snapshot;
 import io.jlnet.internal.node.NodeSettings;
 import io.jlnet.internal.node.admin.ManagedNode;
@@ -16,6 +15,7 @@ import io.jlnet.internal.ops.control.NodeOwner;
 import io.jlnet.internal.ops.control.message.Problem;
 import io.jlnet.internal.ops.control.message.Reply;
 import io.jlnet.internal.ops.control.message.Request;
+import io.jlnet.internal.ops.doctor.HostDiagnosis;
 import io.jlnet.internal.protocol.status.PathStatus;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.NetConfig;
@@ -135,7 +135,7 @@ class InMemoryVerbsDoctorTest {
         "192.0.2.3@o2ib, connect=failed, not-listening",
         "192.0.2.2@o2ib, handshake=failed, wrong-net-number"
     })
-    void theLadderStopsWhereThePingDoes(String peer, String stop, String cause) throws Exception {
+    void thePeerCheckStopsWhereThePingDoes(String peer, String stop, String cause) throws Exception {
         node(fabric.host((int) PEER.toLong()), Nid.parse("192.0.2.2@o2ib7"));
         fabric.host((int) Nid.parse("192.0.2.3@o2ib").toLong());
 

@@ -1,6 +1,6 @@
 package io.jlnet.internal.ops.control.text;
 
-import java.util.HexFormat;
+import io.jlnet.internal.runtime.log.Escaping;
 import java.util.List;
 import java.util.Map;
 
@@ -60,10 +60,8 @@ public final class JsonWriter {
                 out.append('\\').append(c);
             } else if (c == '\n') {
                 out.append("\\n");
-            } else if (c < ' ' || c > '~') {
-                out.append("\\u").append(HexFormat.of().toHexDigits(c));
             } else {
-                out.append(c);
+                Escaping.appendAscii(out, c);
             }
             if (out.length() >= PART) {
                 sink.accept(out.toString());

@@ -1,10 +1,19 @@
-package io.jlnet.internal.host.checks;
+package io.jlnet.internal.ops.doctor;
 
 import static java.util.Objects.requireNonNull;
 
 import io.jlnet.internal.cause.Finding;
 import io.jlnet.internal.cause.Finding.Severity;
 import io.jlnet.internal.cause.HostCause;
+import io.jlnet.internal.host.checks.ConflictChecks;
+import io.jlnet.internal.host.checks.DeviceChecks;
+import io.jlnet.internal.host.checks.InterfaceChecks;
+import io.jlnet.internal.host.checks.LibraryChecks;
+import io.jlnet.internal.host.checks.LimitChecks;
+import io.jlnet.internal.host.checks.Nic;
+import io.jlnet.internal.host.checks.RdmaChecks;
+import io.jlnet.internal.host.checks.RdmaPort;
+import io.jlnet.internal.host.checks.Snapshot;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
@@ -124,12 +133,12 @@ public final class HostDiagnosis {
     }
 
     private boolean isAskedFor(Nic nic) {
-        return !named.isEmpty() || nodeUses(nic, net);
+        return !named.isEmpty() || nic.isUsedByNode(net);
     }
 
     /** A member of a bond, or the parent of a VLAN or of a partition, needs no address. */
     private boolean servesAnother(Nic nic) {
-        Set<RdmaPort> addressed = host.once(
+        Set<RdmaPort> addressed = host.cached(
                 "addressed ports",
                 () -> all.stream()
                         .filter(other -> !other.addresses().isEmpty())
@@ -207,13 +216,6 @@ public final class HostDiagnosis {
                 .forEach(nic ->
                         RoceChecks.warnings(nic, requireNonNull(nic.port())).forEach(this::add));
         add(RailChecks.differentMtus(working.stream().filter(this::isAskedFor).toList()));
-    }
-
-    /** Returns whether the running node has a NID of a net's type on an interface. */
-    static boolean nodeUses(Nic nic, Net net) {
-        return nic.host().names("node/nids").stream()
-                .anyMatch(nid -> nic.host().text("node/nids/" + nid).equals(nic.name())
-                        && Nid.parse(nid).net().type() == net.type());
     }
 
     private void add(@Nullable Finding finding) {

@@ -1,9 +1,14 @@
-package io.jlnet.internal.host.checks;
+package io.jlnet.internal.ops.doctor;
 
 import io.jlnet.internal.cause.Finding;
 import io.jlnet.internal.cause.PeerCause;
+import io.jlnet.internal.host.checks.InterfaceChecks;
+import io.jlnet.internal.host.checks.Nic;
+import io.jlnet.internal.host.checks.RdmaChecks;
+import io.jlnet.internal.host.checks.Snapshot;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.Reason;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What a snapshot says of a transfer from an interface to itself. */
@@ -17,8 +22,13 @@ public final class LoopbackCheck {
 
     private LoopbackCheck() {}
 
-    /** Returns whether nothing else is known to be in the way, so that a failure would be news. */
-    public static boolean isDue(Nic nic) {
+    /** Returns the interfaces to test: those with an RDMA device and no other known fault. */
+    public static List<Nic> interfacesToTest(Snapshot host) {
+        return new HostDiagnosis(host)
+                .interfaces().stream().filter(LoopbackCheck::isTestable).toList();
+    }
+
+    private static boolean isTestable(Nic nic) {
         return nic.port() != null
                 && InterfaceChecks.obstacle(nic, Net.O2IB) == null
                 && RdmaChecks.obstacles(nic).isEmpty();

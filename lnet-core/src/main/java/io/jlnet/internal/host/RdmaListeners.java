@@ -1,4 +1,4 @@
-package io.jlnet.cli.internal.doctor;
+package io.jlnet.internal.host;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -13,7 +13,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Who listens on an RDMA port. No file tells, and trying the port could take it from a node, so iproute2 is asked. */
-final class RdmaListeners {
+public final class RdmaListeners {
     private static final Pattern LISTENER =
             Pattern.compile("state LISTEN ps TCP (?:pid (\\d+) )?comm (.*?) src-addr \\[?([^ \\]]+)]?:(\\d+)");
     private static final int MOST_BYTES = 16 << 20;
@@ -22,7 +22,7 @@ final class RdmaListeners {
     private RdmaListeners() {}
 
     /** Returns facts for a snapshot; none if the tool is missing. */
-    static Map<String, String> read(long port) {
+    public static Map<String, String> read(long port) {
         try {
             Process tool = new ProcessBuilder("rdma", "resource", "show", "cm_id")
                     .redirectError(ProcessBuilder.Redirect.DISCARD)

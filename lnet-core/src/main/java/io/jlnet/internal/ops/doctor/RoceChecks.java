@@ -1,9 +1,11 @@
-package io.jlnet.internal.host.checks;
+package io.jlnet.internal.ops.doctor;
 
 import io.jlnet.internal.cause.Finding;
 import io.jlnet.internal.cause.HostCause;
 import io.jlnet.internal.cause.Shell;
-import io.jlnet.lnet.Net;
+import io.jlnet.internal.host.checks.EvidenceText;
+import io.jlnet.internal.host.checks.Nic;
+import io.jlnet.internal.host.checks.RdmaPort;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -19,24 +21,6 @@ public final class RoceChecks {
     private static final long TOLERATED_LOSSES = 4;
 
     private RoceChecks() {}
-
-    static @Nullable Finding noGid(Nic nic, RdmaPort port) {
-        if (!port.isRoce() || nic.subnet() == null || !port.gidTypes(nic).isEmpty()) {
-            return null;
-        }
-        int used = port.host().names(port.key("gids")).size();
-        long size = port.host().number(port.key("gid_table"), -1);
-        if (size < 0) {
-            return null;
-        }
-        return HostCause.NO_GID.broken(
-                port + " has no GID for " + nic.addressOn(Net.O2IB) + ", the address of " + nic.name(),
-                used + " of its " + size + " GIDs are in use, and none is that address",
-                used >= size
-                        ? "the table is full: remove addresses or VLANs from this port"
-                        : "remove the address and add it again; under a bridge or a macvlan, put it on the card's own"
-                                + " interface or a VLAN of it");
-    }
 
     static List<Finding> warnings(Nic nic, RdmaPort port) {
         return port.isRoce()

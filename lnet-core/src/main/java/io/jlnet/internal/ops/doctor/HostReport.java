@@ -1,21 +1,18 @@
-package io.jlnet.cli.internal.doctor;
+package io.jlnet.internal.ops.doctor;
 
-import io.jlnet.internal.host.checks.HostDiagnosis;
-import io.jlnet.internal.host.checks.LoopbackCheck;
 import io.jlnet.internal.host.checks.Nic;
 import io.jlnet.internal.host.checks.RdmaPort;
 import io.jlnet.internal.host.checks.Snapshot;
 import io.jlnet.internal.ops.control.message.Reply;
 import io.jlnet.internal.ops.control.text.Tree;
-import io.jlnet.internal.ops.doctor.FindingsSummary;
 import java.util.List;
 import java.util.Map;
 
 /** What the doctor prints: the interfaces, then the findings. */
-final class HostReport {
+public final class HostReport {
     private HostReport() {}
 
-    static Reply of(HostDiagnosis checkup, List<String> warnings) {
+    public static Reply of(HostDiagnosis checkup, List<String> warnings) {
         Map<String, Object> result = Tree.of(
                 "interfaces",
                 checkup.interfaces().stream().map(HostReport::describe).toList());

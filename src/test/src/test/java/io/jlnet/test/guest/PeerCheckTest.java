@@ -6,8 +6,8 @@ import org.junit.jupiter.api.Test;
 
 /** {@code doctor --peer} and the loopback on Soft-RoCE, with each fault provoked for real. */
 @GuestTier
-class LadderTest {
-    private static final String CLIMB = "doctor --timeout 20 --peer ";
+class PeerCheckTest {
+    private static final String DOCTOR = "doctor --timeout 20 --peer ";
 
     private static Agent startBoth(Bed bed) {
         bed.both(guest -> guest.agent().start("--net o2ib --if eth0"));
@@ -15,9 +15,9 @@ class LadderTest {
         return bed.one().agent();
     }
 
-    private static void assertStops(Outcome doctor, String rung, String cause) {
+    private static void assertStops(Outcome doctor, String layer, String cause) {
         doctor.failed();
-        assertThat(doctor.out()).contains(rung + ": failed", "cause: " + cause + "\n");
+        assertThat(doctor.out()).contains(layer + ": failed", "cause: " + cause + "\n");
     }
 
     @Test
@@ -28,14 +28,14 @@ class LadderTest {
     }
 
     @Test
-    void theLadderStopsAtTheLayerThatFails(Bed bed) {
+    void theCheckStopsAtTheLayerThatFails(Bed bed) {
         Agent agent = bed.one().agent().start("--net o2ib --if eth0");
         // Other tests leave interfaces in 10.78.0.0/16 behind.
-        assertStops(agent.cli(CLIMB + "10.79.0.9@o2ib"), "route", "no-ip-route");
-        assertStops(agent.cli(CLIMB + "10.77.0.9@o2ib"), "address", "address-unresolved");
-        assertStops(agent.cli(CLIMB + "10.77.0.2@o2ib"), "connect", "not-listening");
+        assertStops(agent.cli(DOCTOR + "10.79.0.9@o2ib"), "route", "no-ip-route");
+        assertStops(agent.cli(DOCTOR + "10.77.0.9@o2ib"), "address", "address-unresolved");
+        assertStops(agent.cli(DOCTOR + "10.77.0.2@o2ib"), "connect", "not-listening");
         bed.two().agent().start("--net o2ib1 --if eth0");
-        assertStops(agent.cli(CLIMB + "10.77.0.2@o2ib"), "handshake", "wrong-net-number");
+        assertStops(agent.cli(DOCTOR + "10.77.0.2@o2ib"), "handshake", "wrong-net-number");
         assertThat(agent.cli("peer show").ok()).doesNotContain("@o2ib");
     }
 
@@ -43,7 +43,7 @@ class LadderTest {
     void aHealthyPairHasNoFinding(Bed bed) {
         Agent agent = startBoth(bed);
 
-        assertThat(agent.cli(CLIMB + "10.77.0.2@o2ib").ok()).contains("read: ok", "write: ok", "no findings");
+        assertThat(agent.cli(DOCTOR + "10.77.0.2@o2ib").ok()).contains("read: ok", "write: ok", "no findings");
         // The node tests eth0, and the doctor itself eth1.
         assertThat(agent.cli("doctor").ok().lines())
                 .filteredOn(line -> line.endsWith("loopback: ok"))
@@ -51,7 +51,7 @@ class LadderTest {
         assertThat(agent.cli("peer show").ok()).doesNotContain("@o2ib");
 
         agent.call("stop").ok();
-        assertThat(agent.cli(CLIMB + "10.77.0.2@o2ib").ok()).contains("read: ok", "write: ok", "no findings");
+        assertThat(agent.cli(DOCTOR + "10.77.0.2@o2ib").ok()).contains("read: ok", "write: ok", "no findings");
     }
 
     @Test
@@ -73,7 +73,7 @@ class LadderTest {
         agent.cli("ping --timeout 20 10.77.0.2@o2ib").ok();
         bed.one().sh("tc qdisc add dev eth0 root netem loss 2%").ok();
         try {
-            assertThat(agent.cli(CLIMB + "10.77.0.2@o2ib").ok())
+            assertThat(agent.cli(DOCTOR + "10.77.0.2@o2ib").ok())
                     .contains("severity: warning", "cause: retransmits-rising", "rxe0 counted");
         } finally {
             bed.one().sh("tc qdisc del dev eth0 root").ok();

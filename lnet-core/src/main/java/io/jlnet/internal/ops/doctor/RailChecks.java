@@ -1,9 +1,14 @@
-package io.jlnet.internal.host.checks;
+package io.jlnet.internal.ops.doctor;
 
 import io.jlnet.internal.cause.Detour;
 import io.jlnet.internal.cause.Finding;
 import io.jlnet.internal.cause.HostCause;
 import io.jlnet.internal.cause.Shell;
+import io.jlnet.internal.host.checks.EvidenceText;
+import io.jlnet.internal.host.checks.Nic;
+import io.jlnet.internal.host.checks.RdmaPort;
+import io.jlnet.internal.host.checks.Snapshot;
+import io.jlnet.internal.host.checks.Subnet;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;

@@ -1,13 +1,13 @@
-package io.jlnet.internal.host.checks;
+package io.jlnet.internal.ops.doctor;
 
 import io.jlnet.internal.cause.Finding;
 import io.jlnet.internal.cause.HostCause;
 
 /** A fault rule that a test has left behind looks like a bad network. */
-public final class FaultRuleCheck {
+final class FaultRuleCheck {
     private FaultRuleCheck() {}
 
-    public static Finding active(String rules) {
+    static Finding active(String rules) {
         return HostCause.FAULT_RULES_ACTIVE
                 .broken(
                         "the node has fault rules, which drop or delay messages on purpose",
