@@ -43,6 +43,9 @@ public interface Topology {
     /** Removes a route. */
     void removeRoute(Net remote, Nid gateway) throws LnetException;
 
-    /** Sets whether this node forwards other nodes' messages between its nets. */
+    /**
+     * Sets whether this node forwards other nodes' messages between its nets. Once turned off, it still forwards for
+     * one router check, 65 s by default, while its peers learn of it.
+     */
     void setRouting(boolean on);
 }

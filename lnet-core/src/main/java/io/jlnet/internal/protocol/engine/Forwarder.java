@@ -9,6 +9,7 @@ import io.jlnet.internal.protocol.routing.RouterPool;
 import io.jlnet.internal.protocol.wire.MessageType;
 import io.jlnet.internal.runtime.collections.LinkedQueue;
 import io.jlnet.internal.runtime.loop.Task;
+import io.jlnet.internal.runtime.loop.Timer;
 import io.jlnet.internal.runtime.memory.DirectMemory;
 import io.jlnet.internal.runtime.memory.Memory;
 import io.jlnet.lnet.Node;
@@ -25,6 +26,9 @@ public final class Forwarder {
     private final Engine engine;
     private final LinkedQueue<Inbound> ready = new LinkedQueue<>();
     private final Task resume = new Task(this::resume);
+    private final Timer stop = new Timer(this::stop);
+    /** Stays true for a while after routing is turned off, since senders learn of that only later. */
+    private boolean forwarding;
 
     Forwarder(Engine engine) {
         this.engine = engine;
@@ -35,10 +39,31 @@ public final class Forwarder {
     }
 
     boolean isOn() {
-        return engine.settings.isOn(Setting.ROUTING) && !engine.closing;
+        return forwarding && !engine.closing;
     }
 
     public void applySettings() {
+        if (engine.closing || engine.settings.isOn(Setting.ROUTING)) {
+            forwarding = !engine.closing;
+            engine.loop.cancel(stop);
+        } else if (forwarding && !stop.isSet()) {
+            // By then even a sender that gets no push has checked its gateway.
+            engine.loop.schedule(
+                    stop,
+                    engine.settings
+                            .seconds(Setting.ALIVE_ROUTER_CHECK_INTERVAL)
+                            .plus(engine.settings.seconds(Setting.ROUTER_PING_TIMEOUT))
+                            .toNanos());
+        }
+        resizePools();
+    }
+
+    private void stop() {
+        forwarding = false;
+        resizePools();
+    }
+
+    private void resizePools() {
         for (RouterPool pool : pools) {
             pool.resize(engine.settings.get(pool.count), isOn());
             for (Inbound next; (next = pool.credits.grant()) != null; ) {

@@ -377,6 +377,26 @@ class RoutingTest extends Rails {
     }
 
     @Test
+    void aRouterThatIsTurnedOffForwardsUntilItsSendersHaveCheckedIt() throws LnetException {
+        Header request = header(MessageType.PUT, A, B_RDMA);
+        router.administer(admin -> admin.set(Setting.ROUTING, 0));
+        advance(seconds(64));
+        assertThat(a.admin.routes().get(0).trouble()).isNotNull();
+        assertThat(links.get(GATE).offer(A, request, 8)).isEqualTo(Inbound.Verdict.ACCEPT);
+        advance(seconds(2));
+        assertThat(links.get(GATE).offer(A, request, 8)).isEqualTo(Inbound.Verdict.DROP);
+    }
+
+    @Test
+    void aRouterThatIsTurnedOnAgainGoesOnForwarding() throws LnetException {
+        router.administer(admin -> admin.set(Setting.ROUTING, 0));
+        advance(seconds(10));
+        router.administer(admin -> admin.set(Setting.ROUTING, 1));
+        advance(seconds(70));
+        put(a.transfer(B_RDMA, 100)).assertEnded("moved 100");
+    }
+
+    @Test
     void anIdleGatewayIsPingedOnceAMinute() {
         advance(seconds(5));
         a.link().sent.clear();
