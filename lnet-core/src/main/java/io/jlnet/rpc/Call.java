@@ -32,26 +32,28 @@ public interface Call {
     /** Sets whether each piece of bulk is checked by CRC32C from end to end. Off by default. */
     Call checksums(boolean wanted);
 
-    /** Sets the time from send to outcome, with any wait for its turn. The server heeds it too. 50 seconds by default. */
+    /** Sets the time from send to outcome, queueing included. The server enforces it too. 50 seconds by default. */
     Call timeout(Duration timeout);
 
     /**
-     * Sends the call, and allocates nothing. A source or sink is the node's until the release.
+     * Sends the call, and allocates nothing. The node owns a source or sink until the release.
      *
      * @return false if the client's queue is full, and so nothing was sent; see {@link RpcClient#whenReady}
      */
     boolean send(CallListener listener);
 
     /**
-     * Sends the call, and gives the reply's body. Success includes the release. After a failure a call with no source or
-     * sink is free at once; one with bulk is after {@link #whenReleased}. Ending the future early, as by {@code cancel}
-     * or {@code orTimeout}, cancels the call.
+     * Sends the call, and returns a future for the reply's body. On success the call is also released. After a failure,
+     * a call with no source or sink can be reused at once, and one with bulk after {@link #whenReleased}. Completing
+     * the future early, as by {@code cancel} or {@code orTimeout}, cancels the call.
      */
     CompletableFuture<ByteBuffer> send();
 
     /** Returns a future for the release of the latest {@link #send()}. */
     CompletableFuture<Void> whenReleased();
 
-    /** Fails the send that is under way with {@link Reason#CANCELLED}, unless it has its outcome, and tells the server. */
+    /**
+     * Fails the current send with {@link Reason#CANCELLED}, unless it already has its outcome, and tells the server.
+     */
     void cancel();
 }

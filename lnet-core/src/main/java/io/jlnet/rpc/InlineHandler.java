@@ -6,7 +6,8 @@ import java.nio.ByteBuffer;
 @FunctionalInterface
 public interface InlineHandler {
     /**
-     * Reads the request and puts the answer into {@code reply}. Both are lent for this call only, and are big-endian.
+     * Reads the request and puts the answer into {@code reply}. Both are big-endian, and valid only until this method
+     * returns.
      *
      * @throws ServiceException to fail the call with that error; anything else is logged, and the caller gets only
      *     {@code HANDLER_FAILED}

@@ -14,7 +14,7 @@ public interface Request {
     /** Returns the caller's primary NID. */
     Nid peer();
 
-    /** Returns the body, big-endian and the handler's to keep. Every call returns the same buffer. */
+    /** Returns the body, which is big-endian and may be kept. Every call returns the same buffer. */
     ByteBuffer body();
 
     /** Returns the length of the caller's source or sink; 0 if it gave neither. */
@@ -27,16 +27,16 @@ public interface Request {
     boolean isCancelled();
 
     /**
-     * Fills a buffer from the caller's source, starting at an offset in that. The future completes once the buffer is
-     * the handler's again, which after a failure may be later than the deadline.
+     * Fills a buffer from the caller's source, starting at an offset in the source. The future completes once the
+     * handler may use the buffer again, which after a failure may be later than the deadline.
      *
      * @throws IllegalArgumentException if the caller gave no source, the range is beyond it or the buffer is read-only
      */
     CompletableFuture<Void> pull(long offset, Buffer into);
 
     /**
-     * Writes a buffer to the caller's sink, starting at an offset in that; otherwise as {@link #pull}. Write each range
-     * once: a piece that had to be sent again may also arrive late, after a later push.
+     * Writes a buffer to the caller's sink, starting at an offset in the sink; otherwise as {@link #pull}. Write each
+     * range once: a chunk that had to be resent may also arrive late, after a later push.
      */
     CompletableFuture<Void> push(long offset, Buffer from);
 
@@ -50,6 +50,6 @@ public interface Request {
      */
     void reply(ByteBuffer body);
 
-    /** Answers with an error, and gives up any pull or push. */
+    /** Answers with an error, and aborts any pull or push. */
     void fail(ServiceException error);
 }

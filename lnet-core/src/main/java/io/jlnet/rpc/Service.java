@@ -50,9 +50,8 @@ public final class Service {
     }
 
     /**
-     * Sets how many calls may run at once, in all and for one peer: 512 and 128 by default. Any more wait
-     * their turn. The last quarter of the
-     * places, as far as one peer's quota leaves it, is kept for peers that run few calls.
+     * Sets how many calls may run at once, in total and for one peer: 512 and 128 by default. Further calls wait. Up to
+     * a quarter of the total, but no more than one peer's quota leaves over, is reserved for peers that run few calls.
      */
     public Service withQuotas(int inAll, int perPeer) {
         if (inAll < 1 || perPeer < 1) {
@@ -65,8 +64,8 @@ public final class Service {
     }
 
     /**
-     * Sets the memory for replies that a client may yet ask for again; 16 MiB by default. One that is pushed out has an
-     * unknown outcome.
+     * Sets the size of the cache for replies that a client may ask for again; 16 MiB by default. A call that is resent
+     * after its reply was evicted has an unknown outcome.
      */
     public Service withReplyCacheBytes(long bytes) {
         if (bytes < 0) {

@@ -12,13 +12,13 @@ public final class ServiceException extends LnetException {
     /** The service's own code. */
     private final int code;
 
-    /** Makes one for a handler to throw. Only the first 1,000 characters of the message travel. */
+    /** Creates one for a handler to throw. Only the first 1,000 characters of the message are sent. */
     public ServiceException(int code, String message) {
         super(Reason.SERVICE_ERROR, message);
         this.code = code;
     }
 
-    /** Makes one as a caller gets it. */
+    /** Creates one as a caller receives it. */
     public ServiceException(int code, String message, Nid server) {
         super(Reason.SERVICE_ERROR, Stage.RESPONSE, server, message);
         this.code = code;

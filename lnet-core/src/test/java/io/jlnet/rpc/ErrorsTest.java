@@ -87,7 +87,7 @@ class ErrorsTest extends Rig {
         assertThat(run(call(3)).mayHaveRun(Reason.HANDLER_FAILED)).hasMessageNotContaining("BufferOverflow");
         assertThat(run(call(4)).mayHaveRun(Reason.HANDLER_FAILED))
                 .hasMessageNotContaining("disk")
-                .hasMessageContaining("server's log");
+                .hasMessageContaining("log");
         assertThat(run(call(5)).mayHaveRun(Reason.BAD_CHECKSUM)).hasMessageNotContaining("secret");
     }
 

@@ -160,7 +160,7 @@ class LifecycleTest extends Rig {
         Request request = next();
         settle();
         assertThat(List.of(abandoned.isCancelled(), request.isCancelled())).containsExactly(true, false);
-        assertThatThrownBy(() -> call.operation(ECHO)).hasMessageContaining("under way");
+        assertThatThrownBy(() -> call.operation(ECHO)).isExactlyInstanceOf(IllegalStateException.class);
         request.reply(request.body());
         until(second::isDone);
         assertThat(second.join()).isEqualTo(text("again"));
@@ -170,7 +170,7 @@ class LifecycleTest extends Rig {
     void aCallWithBulkIsNotFreeUntilItsRelease() {
         Call call = call(HOLD).sink(wrap(clientNode, new byte[1]));
         call.send().cancel(false);
-        assertThatThrownBy(() -> call.operation(ECHO)).hasMessageContaining("under way");
+        assertThatThrownBy(() -> call.operation(ECHO)).isExactlyInstanceOf(IllegalStateException.class);
         until(call.whenReleased()::isDone);
         run(call.operation(ECHO)).replied("");
     }

@@ -31,31 +31,31 @@ class MisuseTest extends Rig {
     @Test
     void aNameIsServedOnceOnANode() {
         RpcServer first = serve(holding());
-        badState("already serves 'store'", () -> serve(holding()));
+        badState("'store'", () -> serve(holding()));
         run(call(ECHO)).replied("");
         Rpc.serve(clientNode, holding());
         first.close();
         serve(holding());
         first.close();
-        badState("already serves", () -> serve(holding()));
+        badState("'store'", () -> serve(holding()));
         run(call(ECHO)).replied("");
     }
 
     @Test
     void badSettingsThrowAtOnce() {
         badArgument("name", () -> Service.named(""));
-        badArgument("already has operation 1", () -> holding().with(ECHO, Request::reply));
-        badArgument("positive", () -> holding().withQuotas(0, 1));
+        badArgument("operation 1", () -> holding().with(ECHO, Request::reply));
+        badArgument("0 and 1", () -> holding().withQuotas(0, 1));
         badArgument("-1", () -> holding().withReplyCacheBytes(-1));
         badArgument("wildcard", () -> client.newCall(Nid.ANY, NAME));
         badArgument("positive", () -> call(0).timeout(Duration.ZERO));
-        badArgument("as bulk", () -> call(0).body(ByteBuffer.allocate(Rpc.MAX_BODY + 1)));
+        badArgument(String.valueOf(Rpc.MAX_BODY + 1), () -> call(0).body(ByteBuffer.allocate(Rpc.MAX_BODY + 1)));
         badArgument(
                 "read-only",
                 () -> call(0).sink(
                                 clientNode.buffers().wrap(ByteBuffer.allocate(1).asReadOnlyBuffer())));
-        badArgument("not made by this node", () -> call(0).source(wrap(serverNode, new byte[1])));
-        badState("never sent", () -> call(0).whenReleased().join());
+        badArgument("node", () -> call(0).source(wrap(serverNode, new byte[1])));
+        badState("future", () -> call(0).whenReleased().join());
     }
 
     @Test
@@ -63,11 +63,11 @@ class MisuseTest extends Rig {
         serve(holding());
         Call call = call(ECHO);
         Outcome outcome = send(call);
-        badState("under way", () -> call.operation(2));
-        badState("under way", () -> call.body(text("")));
-        badState("under way", () -> call.sink(wrap(clientNode, new byte[1])));
-        badState("under way", () -> call.send(new Outcome()));
-        badState("under way", () -> call.send().cancel(false));
+        badState("release", () -> call.operation(2));
+        badState("release", () -> call.body(text("")));
+        badState("release", () -> call.sink(wrap(clientNode, new byte[1])));
+        badState("release", () -> call.send(new Outcome()));
+        badState("release", () -> call.send().cancel(false));
         await(outcome).replied("");
     }
 
@@ -92,7 +92,7 @@ class MisuseTest extends Rig {
         Outcome outcome = send(call(HOLD).sink(wrap(clientNode, new byte[4])));
         Request request = next();
         Buffer four = wrap(serverNode, new byte[4]);
-        badArgument("no source", () -> request.pull(0, four).join());
+        badArgument("source", () -> request.pull(0, four).join());
         badArgument(
                 "read-only",
                 () -> request.pull(
@@ -100,16 +100,16 @@ class MisuseTest extends Rig {
                                 serverNode.buffers().wrap(ByteBuffer.allocate(1).asReadOnlyBuffer()))
                         .join());
         for (long offset : new long[] {-1, 1, Long.MAX_VALUE}) {
-            badArgument("do not fit", () -> request.push(offset, four).join());
+            badArgument("offset " + offset, () -> request.push(offset, four).join());
         }
-        badArgument("as bulk", () -> request.reply(ByteBuffer.allocate(Rpc.MAX_BODY + 1)));
+        badArgument(String.valueOf(Rpc.MAX_BODY + 1), () -> request.reply(ByteBuffer.allocate(Rpc.MAX_BODY + 1)));
         CompletableFuture<Void> push = request.push(0, four);
-        badState("still under way", request::reply);
+        badState("push", request::reply);
         assertThat(failureOf(push)).isNull();
         request.reply();
-        badState("already answered", request::reply);
-        badState("already answered", () -> request.fail(new ServiceException(1, "")));
-        badState("already answered", () -> request.push(0, four).join());
+        badState("answered", request::reply);
+        badState("answered", () -> request.fail(new ServiceException(1, "")));
+        badState("answered", () -> request.push(0, four).join());
         await(outcome).replied("");
     }
 

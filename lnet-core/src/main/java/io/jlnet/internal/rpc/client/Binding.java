@@ -15,7 +15,7 @@ import java.util.concurrent.TimeUnit;
 final class Binding {
     record Key(Nid server, String service) {}
 
-    /** Bodies from this size on can fill a link, and are dear to send twice. */
+    /** Bodies of this size or more can fill a link, and are costly to send twice. */
     private static final int LARGE_BODY = 1024;
 
     private static final long PERIOD = TimeUnit.MILLISECONDS.toNanos(500);
@@ -23,17 +23,17 @@ final class Binding {
 
     final Key key;
     final long serviceBits;
-    /** The client instance that this service knows us as. Two NIDs may be one server, so each binding has its own. */
+    /** The client id that this service knows us by. Two NIDs may be one server, so each binding has its own. */
     final long client;
     /** The calls that are sent and have no outcome yet, in the order of their ids. */
     final LinkedQueue<Attempts> open = new LinkedQueue<>();
     /** By operation. */
-    final LongMap<OperationQueue> lanes = new LongMap<>();
-    /** What the server last told us; 0 before the first answer, and after its close. */
+    final LongMap<OperationQueue> queues = new LongMap<>();
+    /** The server's incarnation as last reported; 0 before the first reply, and after the server has closed. */
     long incarnation;
 
     long lastSentAt;
-    /** Counts the calls that the server has ended by running them. */
+    /** The count of calls that the server has executed and answered. */
     long answers;
 
     private long closedIncarnation;
@@ -68,7 +68,7 @@ final class Binding {
         }
     }
 
-    /** Returns whether large calls that went before one are still being answered, so that it is probably just queued. */
+    /** Returns whether earlier large calls are still being answered, in which case this one is probably just queued. */
     boolean isAnsweringBefore(long id, long now) {
         advancePeriod(now);
         return Math.min(lowestNow, lowestBefore) < id;
@@ -92,13 +92,13 @@ final class Binding {
         for (Attempts call = open.peek(); call != null; call = call.next()) {
             calls.add(call);
         }
-        calls.forEach(call -> call.onGoaway(closed, goaway));
+        calls.forEach(call -> call.replies.onGoaway(closed, goaway));
     }
 
     List<Attempts> waiting() {
         List<Attempts> calls = new ArrayList<>();
-        for (OperationQueue lane : lanes.values()) {
-            for (SendWindow.Slot slot = lane.waiting.peek(); slot != null; slot = slot.next()) {
+        for (OperationQueue queue : queues.values()) {
+            for (SendWindow.Slot slot = queue.waiting.peek(); slot != null; slot = slot.next()) {
                 calls.add(slot.call);
             }
         }

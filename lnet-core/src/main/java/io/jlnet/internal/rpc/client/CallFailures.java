@@ -10,11 +10,11 @@ import io.jlnet.rpc.ServiceException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 
-/** Turns what a server says into what the caller gets. */
+/** Turns a server's reply status into the caller's exception. */
 final class CallFailures {
     private CallFailures() {}
 
-    /** For an outcome, which speaks for every copy of the call. */
+    /** For a final status, which applies to every copy of the call. */
     static LnetException ofReply(RpcHeader reply, ByteBuffer body, CallState call) {
         Nid server = call.target.server();
         String text = StandardCharsets.UTF_8.decode(body).toString();
@@ -59,7 +59,7 @@ final class CallFailures {
         return new LnetException(reason, Stage.RESPONSE, server, detail);
     }
 
-    /** For a refusal that ends the call. Another copy of it may have been executed all the same. */
+    /** For a refusal that ends the call. Another copy of it may still have been executed. */
     static LnetException ofRefusal(ReplyStatus status, CallState call, boolean mayHaveRun) {
         String service = nameOf(call);
         Stage stage = mayHaveRun ? Stage.RESPONSE : Stage.REFUSED;

@@ -8,7 +8,7 @@ import io.jlnet.rpc.Call;
 import io.jlnet.rpc.CallListener;
 import java.nio.ByteBuffer;
 
-/** The future form of a call, over the callback form. */
+/** Adapts a call's callbacks to futures. */
 final class CallFuture extends UseFutures<ByteBuffer> implements CallListener {
     CallFuture(Node node) {
         super(node.loop().newFuture(), node.executor());

@@ -10,38 +10,38 @@ import io.jlnet.lnet.Transfer;
 final class CallMessages {
     private final Client client;
     private final CallState call;
-    private final OutgoingMessage envelope;
+    private final OutgoingMessage outgoing;
 
     CallMessages(Client client, CallState call) {
         this.client = client;
         this.call = call;
-        this.envelope = new OutgoingMessage(client.node);
-        envelope.transfer.to(call.target.server()).portal(RpcHeader.REQUEST_PORTAL);
+        this.outgoing = new OutgoingMessage(client.node);
+        outgoing.transfer.to(call.target.server()).portal(RpcHeader.REQUEST_PORTAL);
     }
 
-    /** Returns a copy of the request, for the caller to start. The last must have been released. */
+    /** Returns a copy of the request, for the caller to start. The previous copy must have been released. */
     Transfer request(Binding binding, long incarnation, long id, long nanosLeft) {
-        RpcHeader request = client.frame.reset(RpcHeader.REQUEST, binding.client, incarnation, id);
+        RpcHeader request = client.header.reset(RpcHeader.REQUEST, binding.client, incarnation, id);
         request.watermark = binding.watermark();
         request.microsLeft = nanosLeft / 1000;
         request.code = call.operation;
         call.bulk.describe(request);
-        // A copy that names no incarnation only asks for it.
-        return envelope.fill(request, incarnation == 0 ? OutgoingMessage.NO_BODY : call.body.view())
+        // A copy without an incarnation only asks for that, so it needs no body.
+        return outgoing.fill(request, incarnation == 0 ? OutgoingMessage.NO_BODY : call.body.view())
                 .matchBits(binding.serviceBits)
                 .headerData(RpcHeader.returnAddress(client.replyBits, id, incarnation != 0));
     }
 
     void withdrawRequest() {
-        envelope.transfer.cancel();
+        outgoing.transfer.cancel();
     }
 
     void sendCancel(Binding binding, long incarnation, long id) {
-        send(binding, client.frame.reset(RpcHeader.CANCEL, binding.client, incarnation, id));
+        send(binding, client.header.reset(RpcHeader.CANCEL, binding.client, incarnation, id));
     }
 
     void sendChecksum(Binding binding, long incarnation, long id, long offset, long length, int sum) {
-        RpcHeader checksum = client.frame.reset(RpcHeader.CHECKSUM, binding.client, incarnation, id);
+        RpcHeader checksum = client.header.reset(RpcHeader.CHECKSUM, binding.client, incarnation, id);
         checksum.bulkKey = offset;
         checksum.bulkLength = length;
         checksum.code = sum;
@@ -50,7 +50,7 @@ final class CallMessages {
 
     private void send(Binding binding, RpcHeader message) {
         Nid server = binding.key.server();
-        client.courier.send(
+        client.bestEffort.send(
                 Nid.ANY,
                 server,
                 Node.PID,

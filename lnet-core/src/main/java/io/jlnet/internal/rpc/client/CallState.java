@@ -30,7 +30,7 @@ final class CallState {
         this.bulk = new ExposedBulk(client, target.server(), attempts);
     }
 
-    /** Returns an idle one with the same settings, but for bulk. */
+    /** Returns an idle copy with the same settings, without the source or sink. */
     CallState copy() {
         CallState copy = new CallState(client, owner, target);
         copy.body.set(body.view());

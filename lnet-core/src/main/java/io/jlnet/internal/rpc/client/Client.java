@@ -29,22 +29,22 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** An {@link RpcClient}: finds the call that each reply is for. Its state is the loop's. */
+/** An {@link RpcClient}: finds the call that each reply is for. The loop owns its state. */
 public final class Client implements RpcClient, MessageReceiver.Reader, PeerListener {
-    private static final int MOST_CALLS = 1 << 14;
+    private static final int MAX_CALLS = 1 << 14;
 
     final Node node;
     final Loop loop;
-    final BestEffortSender courier;
-    final Admission admission = new Admission(MOST_CALLS, "the RPC client");
-    final RpcHeader frame = new RpcHeader();
+    final BestEffortSender bestEffort;
+    final Admission admission = new Admission(MAX_CALLS, "the RPC client");
+    final RpcHeader header = new RpcHeader();
     final SendWindow window;
     final int replyBits;
 
     private final Map<Binding.Key, Binding> bindings = new HashMap<>();
     private final SplittableRandom random;
     private final LongMap<Attempts> open = new LongMap<>();
-    private final MessageReceiver mailbox;
+    private final MessageReceiver receiver;
     private final GracefulClose shutdown;
     private final AtomicLong bulkKeys;
     private long lastId;
@@ -54,19 +54,19 @@ public final class Client implements RpcClient, MessageReceiver.Reader, PeerList
         this.random = new SplittableRandom(seed);
         this.node = node;
         this.loop = node.loop();
-        this.courier = new BestEffortSender(node);
+        this.bestEffort = new BestEffortSender(node);
         this.window = new SendWindow(loop);
-        // Never 0, which marks a message that wants no answer.
+        // Never 0, which marks a message that wants no reply.
         this.replyBits = random.nextInt() | 1;
         this.bulkKeys = new AtomicLong(random.nextLong());
-        this.mailbox = new MessageReceiver(node, RpcHeader.REPLY_PORTAL, Integer.toUnsignedLong(replyBits), this);
-        this.shutdown = new GracefulClose(loop, mailbox::close);
+        this.receiver = new MessageReceiver(node, RpcHeader.REPLY_PORTAL, Integer.toUnsignedLong(replyBits), this);
+        this.shutdown = new GracefulClose(loop, receiver::close);
     }
 
     public static RpcClient start(Node node, long seed) {
         Client client = new Client(node, seed);
         node.addPeerListener(client);
-        client.mailbox.open();
+        client.receiver.open();
         return client;
     }
 
@@ -83,7 +83,7 @@ public final class Client implements RpcClient, MessageReceiver.Reader, PeerList
         return ready;
     }
 
-    /** From any thread. Never used again, so bulk of an earlier call can never reach a later one's buffer. */
+    /** Callable from any thread. No key is reused, so an earlier call's bulk cannot reach a later one's buffer. */
     long nextBulkKey() {
         return bulkKeys.incrementAndGet() << RpcHeader.WINDOW_BITS;
     }
@@ -92,27 +92,27 @@ public final class Client implements RpcClient, MessageReceiver.Reader, PeerList
         return bindings.computeIfAbsent(key, added -> new Binding(added, random.nextLong() | 1, loop.nanoTime()));
     }
 
-    OperationQueue laneOf(Binding binding, int operation) {
-        OperationQueue lane = binding.lanes.get(operation);
-        if (lane == null) {
-            lane = new OperationQueue(loop, window);
-            binding.lanes.put(operation, lane);
+    OperationQueue queueOf(Binding binding, int operation) {
+        OperationQueue queue = binding.queues.get(operation);
+        if (queue == null) {
+            queue = new OperationQueue(loop, window);
+            binding.queues.put(operation, queue);
         }
-        return lane;
+        return queue;
     }
 
     long jittered(long nanos) {
         return nanos - nanos / 4 + random.nextLong(nanos / 2);
     }
 
-    /** Gives a call a new id, and its reply room. */
+    /** Gives a call a new id, and reserves receive space for its reply. */
     void enter(Attempts call, Binding binding) {
         do {
             call.id = ++lastId;
         } while (open.get(RpcHeader.shortId(call.id)) != null);
         open.put(RpcHeader.shortId(call.id), call);
         binding.open.add(call);
-        mailbox.expect(open.size());
+        receiver.expect(open.size());
     }
 
     void leave(Attempts call) {
@@ -138,14 +138,14 @@ public final class Client implements RpcClient, MessageReceiver.Reader, PeerList
             return;
         }
         Attempts call = reply.kind == RpcHeader.REPLY ? open.get(RpcHeader.shortIdOf(reply.returnAddress())) : null;
-        if (call != null && call.isAnsweredBy(event, reply)) {
-            call.onReply(reply, body);
+        if (call != null && call.replies.matches(event, reply)) {
+            call.replies.onReply(reply, body);
         }
     }
 
     @Override
-    public void onUnread(MatchEvent event, boolean noRoom) {
-        // Only the replies of calls that are no longer recent can lack room. The server's cache still has them.
+    public void onDropped(MatchEvent event, boolean noRoom) {
+        // Only calls that are no longer recent have no space reserved. The server's cache still has their replies.
         Attempts call = noRoom && event.headerData() != 0 ? open.get(RpcHeader.shortIdOf(event.headerData())) : null;
         if (call != null) {
             call.onMessageLost("the client had no room for the reply");
@@ -185,7 +185,9 @@ public final class Client implements RpcClient, MessageReceiver.Reader, PeerList
         finishClosing();
     }
 
-    /** Lets close return once every call has had its outcome. A release can take as long as the transport does. */
+    /**
+     * Lets close return once every call has its outcome. It does not wait for releases, which the transport can delay.
+     */
     void finishClosing() {
         if (stopped && open.size() == 0 && !window.hasWaiting()) {
             shutdown.onStopped();

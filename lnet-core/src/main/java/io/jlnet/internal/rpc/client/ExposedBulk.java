@@ -16,7 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A call's source or sink, open to its server from the send until the outcome. */
+/** A call's source or sink, accessible to its server from the send until the outcome. */
 final class ExposedBulk implements MatchListener {
     private static final MatchOption[] SOURCE = {MatchOption.GET, MatchOption.REMOTE_OFFSET};
     private static final MatchOption[] SINK = {MatchOption.PUT, MatchOption.REMOTE_OFFSET};
@@ -38,7 +38,7 @@ final class ExposedBulk implements MatchListener {
         this.call = call;
     }
 
-    /** On the caller's thread, so that a buffer of no use throws there. */
+    /** Runs on the caller's thread, so that an unusable buffer throws there. */
     void set(Buffer bytes, int newDirection) {
         if (newDirection == RpcHeader.HAS_SINK && bytes.isReadOnly()) {
             throw new IllegalArgumentException("a read-only buffer cannot be a sink");
@@ -120,7 +120,7 @@ final class ExposedBulk implements MatchListener {
             return;
         }
         if (!event.isPut()) {
-            call.sendChecksum(offset, event.length(), sum);
+            call.sender.sendChecksum(offset, event.length(), sum);
         } else if (sum != (int) event.headerData()) {
             call.abort(
                     Reason.BAD_CHECKSUM,

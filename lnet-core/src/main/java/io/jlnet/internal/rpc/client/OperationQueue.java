@@ -6,18 +6,18 @@ import io.jlnet.lnet.Alarm;
 import io.jlnet.lnet.Loop;
 import java.util.concurrent.TimeUnit;
 
-/** The calls of one operation of one binding, and how many may be sent. Other operations pass them. On the loop. */
+/** Queues and limits the calls of one operation of one binding. Other operations can overtake them. On the loop. */
 final class OperationQueue extends Linked<OperationQueue> {
-    /** Their replies are at most 4 MiB, which is well within what a server lets wait for one peer. */
-    private static final int MOST_RECENT = 256;
+    /** Their replies total at most 4 MiB, well within what a server queues for one peer. */
+    private static final int MAX_RECENT = 256;
 
     private static final long PROBE_INTERVAL = TimeUnit.MILLISECONDS.toNanos(200);
     private static final int UNLIMITED = Integer.MAX_VALUE;
 
     final LinkedQueue<SendWindow.Slot> waiting = new LinkedQueue<>();
-    /** The calls that are with the server. */
+    /** The count of calls that are sent and not yet answered. */
     int sent;
-    /** Those of them that count against the {@link SendWindow}. */
+    /** How many of those count against the {@link SendWindow}. */
     int recent;
 
     private final SendWindow window;
@@ -31,24 +31,24 @@ final class OperationQueue extends Linked<OperationQueue> {
     }
 
     boolean hasRoom() {
-        return recent < MOST_RECENT && sent < limit;
+        return recent < MAX_RECENT && sent < limit;
     }
 
-    /** The server takes no more than it has now. */
+    /** Limits the calls to those already sent, since the server takes no more. */
     void throttle() {
         limit = sent;
         step = 1;
         probe.set(PROBE_INTERVAL);
     }
 
-    /** The server's room also grows when the calls of others end, of which it says nothing. */
+    /** Probes for room, since the server does not announce when other clients' calls end. */
     private void raiseLimit() {
         if (waiting.isEmpty()) {
             limit = UNLIMITED;
             return;
         }
         limit = Math.min(limit, sent) + step;
-        step = Math.min(2 * step, MOST_RECENT);
+        step = Math.min(2 * step, MAX_RECENT);
         probe.set(PROBE_INTERVAL);
         window.review(this);
     }

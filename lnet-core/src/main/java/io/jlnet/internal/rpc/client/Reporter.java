@@ -13,8 +13,10 @@ final class Reporter {
     private final Client client;
     private final CallState call;
     private @Nullable CallListener listener;
-    private boolean undecided;
-    /** From begin to release. The listener cannot tell, since the next sender's thread may have set it already. */
+    private boolean pending;
+    /**
+     * True from begin to release. {@link #listener} cannot tell this: the next sender's thread may have set it already.
+     */
     private boolean held;
 
     Reporter(Client client, CallState call) {
@@ -28,16 +30,16 @@ final class Reporter {
     }
 
     void begin() {
-        undecided = true;
+        pending = true;
         held = true;
     }
 
-    boolean isUndecided() {
-        return undecided;
+    boolean isPending() {
+        return pending;
     }
 
-    void decide() {
-        undecided = false;
+    void complete() {
+        pending = false;
     }
 
     void report(ByteBuffer body, @Nullable LnetException failure) {
@@ -52,8 +54,8 @@ final class Reporter {
         }
     }
 
-    void releaseIfDecided() {
-        if (held && !undecided) {
+    void releaseIfComplete() {
+        if (held && !pending) {
             CallListener last = requireNonNull(listener);
             held = false;
             listener = null;

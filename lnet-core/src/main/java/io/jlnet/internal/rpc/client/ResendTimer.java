@@ -3,16 +3,16 @@ package io.jlnet.internal.rpc.client;
 import io.jlnet.lnet.Alarm;
 import java.util.concurrent.TimeUnit;
 
-/** When a call next needs attention: for another copy, with back-off, or at its deadline. On the loop. */
+/** Times a call's next resend, with back-off, and its deadline. On the loop. */
 final class ResendTimer {
-    /** Lost connections are reported, so this is only for messages that vanish. */
+    /** Lost connections are reported, so this wait only matters for messages that are dropped silently. */
     static final long FIRST_WAIT = TimeUnit.MILLISECONDS.toNanos(250);
     /** Servers rely on it to tell a live client from a dead one. */
     static final long LONGEST_WAIT = TimeUnit.SECONDS.toNanos(2);
 
     private static final long FIRST_PAUSE = TimeUnit.MILLISECONDS.toNanos(5);
 
-    /** Those sent since the call last had its turn. */
+    /** The count of copies sent since the call last left the send queue. */
     int copies;
 
     private final Client client;
@@ -34,7 +34,7 @@ final class ResendTimer {
         return deadline - client.loop.nanoTime();
     }
 
-    /** Returns whether there is a sign that the last copy is in vain, beyond the wait for its reply. */
+    /** Returns whether anything besides the missing reply suggests that the last copy was lost. */
     boolean suspectsLoss() {
         return suspectsLoss;
     }

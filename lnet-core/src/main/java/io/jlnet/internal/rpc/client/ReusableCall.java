@@ -26,7 +26,9 @@ final class ReusableCall implements Call {
         this.current = new CallState(client, this, target);
     }
 
-    /** A send with no bulk holds nothing of the caller's, so once its future has ended it can wind down on its own. */
+    /**
+     * A send without bulk holds none of the caller's memory, so once its future is done, a fresh state can replace it.
+     */
     private CallState idle() {
         CallState last = current;
         if (latestFuture != null

@@ -11,15 +11,16 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A client's flow control: a call waits here until its reply has room, and its server takes it. Only recent calls count
- * for the room, so that slow handlers and silent servers hold up no others. Lanes take turns. On the loop.
+ * A client's flow control: a call waits here until there is receive space for its reply and its server accepts it. Only
+ * recent calls count against the space, so that slow handlers and silent servers block no others. The operation queues
+ * are served round-robin. On the loop.
  */
 final class SendWindow {
-    /** Just under the first wait for a reply, which is when a call asks. */
+    /** Just under the first wait for a reply, at the end of which a call checks its age. */
     private static final long RECENT_NANOS = TimeUnit.MILLISECONDS.toNanos(150);
 
     private final Loop loop;
-    /** The lanes whose first call lacks nothing but room. */
+    /** The queues whose first call waits only for receive space. */
     private final LinkedQueue<OperationQueue> ready = new LinkedQueue<>();
 
     private final Alarm nextTurn;
@@ -35,22 +36,22 @@ final class SendWindow {
         return waiting > 0;
     }
 
-    void review(OperationQueue lane) {
-        if (!lane.waiting.isEmpty() && lane.hasRoom() && !lane.isQueued()) {
-            ready.add(lane);
+    void review(OperationQueue queue) {
+        if (!queue.waiting.isEmpty() && queue.hasRoom() && !queue.isQueued()) {
+            ready.add(queue);
         }
-        if (!ready.isEmpty() && recent < MessageReceiver.MOST_EXPECTED) {
+        if (!ready.isEmpty() && recent < MessageReceiver.MAX_EXPECTED) {
             nextTurn.set(0);
         }
     }
 
     private void sendWaiting() {
-        for (OperationQueue lane; recent < MessageReceiver.MOST_EXPECTED && (lane = ready.poll()) != null; ) {
-            Slot next = lane.hasRoom() ? lane.waiting.poll() : null;
+        for (OperationQueue queue; recent < MessageReceiver.MAX_EXPECTED && (queue = ready.poll()) != null; ) {
+            Slot next = queue.hasRoom() ? queue.waiting.poll() : null;
             if (next != null) {
                 waiting--;
                 next.take();
-                review(lane);
+                review(queue);
                 next.call.onTurn();
             }
         }
@@ -59,7 +60,7 @@ final class SendWindow {
     /** One call's place in the window, or in the queue for it. */
     final class Slot extends Linked<Slot> {
         final Attempts call;
-        private @Nullable OperationQueue lane;
+        private @Nullable OperationQueue queue;
         private boolean isSent;
         private boolean isRecent;
         private long sentAt;
@@ -68,10 +69,10 @@ final class SendWindow {
             this.call = call;
         }
 
-        /** Returns whether the call may go now. Otherwise it hears of its turn. */
+        /** Returns whether the call may be sent now. Otherwise {@link Attempts#onTurn} is called later. */
         boolean enter(OperationQueue into) {
-            lane = into;
-            if (into.waiting.isEmpty() && into.hasRoom() && ready.isEmpty() && recent < MessageReceiver.MOST_EXPECTED) {
+            queue = into;
+            if (into.waiting.isEmpty() && into.hasRoom() && ready.isEmpty() && recent < MessageReceiver.MAX_EXPECTED) {
                 take();
                 return true;
             }
@@ -85,48 +86,48 @@ final class SendWindow {
             isSent = true;
             isRecent = true;
             sentAt = loop.nanoTime();
-            lane().sent++;
-            lane().recent++;
+            queue().sent++;
+            queue().recent++;
             recent++;
         }
 
-        /** The call is still unanswered. */
+        /** Stops counting an unanswered call as recent, once it is old enough. */
         void age() {
             if (isRecent && loop.nanoTime() - sentAt >= RECENT_NANOS) {
-                giveRoom();
-                review(lane());
+                releaseSpace();
+                review(queue());
             }
         }
 
-        private void giveRoom() {
+        private void releaseSpace() {
             isRecent = false;
-            lane().recent--;
+            queue().recent--;
             recent--;
         }
 
-        /** The server has turned the call away for now, so it waits again. */
+        /** The server has refused the call for now, so it returns to the head of its queue. */
         void holdBack() {
             leave();
-            lane().throttle();
-            lane().waiting.addFirst(this);
+            queue().throttle();
+            queue().waiting.addFirst(this);
             waiting++;
         }
 
         void leave() {
             if (isRecent) {
-                giveRoom();
+                releaseSpace();
             }
             if (isSent) {
                 isSent = false;
-                lane().sent--;
-                review(lane());
+                queue().sent--;
+                review(queue());
             } else if (LinkedQueue.unlink(this)) {
                 waiting--;
             }
         }
 
-        private OperationQueue lane() {
-            return requireNonNull(lane);
+        private OperationQueue queue() {
+            return requireNonNull(queue);
         }
     }
 }

@@ -14,13 +14,13 @@ import org.jspecify.annotations.Nullable;
 
 /** The outcome of a handler, ready to send. */
 record Answer(ReplyStatus status, int code, ByteBuffer body) {
-    private static final int MOST_CHARACTERS = 1000;
+    private static final int MAX_CHARACTERS = 1000;
 
     static Answer of(ReplyStatus status, int code) {
         return new Answer(status, code, OutgoingMessage.NO_BODY);
     }
 
-    /** Only a {@link ServiceException} is meant for the caller. The text of any other may tell what it must not know. */
+    /** Only a {@link ServiceException} is meant for the caller. Any other's text might leak the server's secrets. */
     static Answer of(Throwable thrown) {
         Throwable cause = thrown;
         if ((thrown instanceof ExecutionException || thrown instanceof CompletionException)
@@ -39,6 +39,6 @@ record Answer(ReplyStatus status, int code, ByteBuffer body) {
 
     private static ByteBuffer text(@Nullable String message) {
         String text = Objects.requireNonNullElse(message, "");
-        return StandardCharsets.UTF_8.encode(text.substring(0, Math.min(text.length(), MOST_CHARACTERS)));
+        return StandardCharsets.UTF_8.encode(text.substring(0, Math.min(text.length(), MAX_CHARACTERS)));
     }
 }

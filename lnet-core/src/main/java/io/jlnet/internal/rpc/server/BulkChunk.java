@@ -15,23 +15,23 @@ import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Moves one piece of bulk at a time, again if it may have been lost: writing the same bytes twice does no harm. */
+/** Transfers one chunk of bulk at a time, and repeats one that may have been lost, which is harmless. */
 final class BulkChunk extends Linked<BulkChunk> implements TransferListener {
-    /** The call's deadline ends a piece, and a {@link LossDetector} repeats it. */
+    /** A chunk needs no timeout: the call's deadline ends it, and a {@link LossDetector} repeats it. */
     private static final Duration NO_TIMEOUT = Duration.ofNanos(Timeouts.LONGEST_NANOS);
 
     private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
 
     private static final long LONGEST_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
-    /** A dial-only caller cannot be dialled, but comes back with its next resend, which these outlast. */
-    private static final int MOST_REFUSED_DIALS = 16;
+    /** A dial-only caller refuses dials, but reconnects with its next resend. This many retries last until then. */
+    private static final int MAX_REFUSED_DIALS = 16;
 
-    // For its detector.
+    // These three belong to its {@link LossDetector}.
     long serial;
     long sentAt;
     long movedAt;
 
-    private final BulkTransfer move;
+    private final BulkTransfer bulk;
     private final ServedCall call;
     private final Transfer transfer;
     private final Alarm retry;
@@ -45,15 +45,15 @@ final class BulkChunk extends Linked<BulkChunk> implements TransferListener {
     private int refusedDials;
     private long pauseNanos;
 
-    BulkChunk(BulkTransfer move) {
-        this.move = move;
-        this.call = move.call;
+    BulkChunk(BulkTransfer bulk) {
+        this.bulk = bulk;
+        this.call = bulk.call;
         this.transfer = call.node.newTransfer().portal(RpcHeader.BULK_PORTAL).exactLength(true);
 
         this.retry = call.node.loop().newAlarm(this::send);
     }
 
-    void move(long bulkOffset, long count) {
+    void start(long bulkOffset, long count) {
         offset = bulkOffset;
         length = count;
         hasSum = false;
@@ -69,12 +69,12 @@ final class BulkChunk extends Linked<BulkChunk> implements TransferListener {
                     .address(transfer)
                     .matchBits(call.bulkKey + offset / RpcHeader.WINDOW)
                     .remoteOffset(offset % RpcHeader.WINDOW)
-                    .buffer(move.buffer, offset - move.start, length)
-                    .headerData(move.push && call.checksums ? Integer.toUnsignedLong(sum()) : 0)
+                    .buffer(bulk.buffer, offset - bulk.start, length)
+                    .headerData(bulk.push && call.checksums ? Integer.toUnsignedLong(sum()) : 0)
                     .timeout(NO_TIMEOUT);
-            underWay = move.push ? transfer.put(this) : transfer.get(this);
+            underWay = bulk.push ? transfer.put(this) : transfer.get(this);
         } catch (LnetException | RuntimeException e) {
-            move.fail(unusable(e));
+            bulk.fail(unusable(e));
             return;
         }
         if (underWay) {
@@ -85,7 +85,7 @@ final class BulkChunk extends Linked<BulkChunk> implements TransferListener {
     }
 
     private void watch() {
-        detector = move.losses.watch(call.peer(), this);
+        detector = bulk.lossDetectors.watch(call.peer(), this);
     }
 
     private void stopWatching() {
@@ -99,10 +99,10 @@ final class BulkChunk extends Linked<BulkChunk> implements TransferListener {
         return transfer.isMoving();
     }
 
-    /** The piece or its checksum may have been lost. */
+    /** The chunk or its checksum may have been lost. */
     void onLost() {
         stopWatching();
-        if (move.hasFailed()) {
+        if (bulk.hasFailed()) {
             return;
         }
         if (underWay) {
@@ -113,7 +113,7 @@ final class BulkChunk extends Linked<BulkChunk> implements TransferListener {
     }
 
     private int sum() throws LnetException {
-        return Checksums.of(move.buffer, offset - move.start, length);
+        return Checksums.of(bulk.buffer, offset - bulk.start, length);
     }
 
     private static LnetException unusable(Exception thrown) {
@@ -132,7 +132,7 @@ final class BulkChunk extends Linked<BulkChunk> implements TransferListener {
         call.onProgress();
         arrived = moved == length;
         if (!arrived) {
-            move.fail(failure(Reason.SHORT_REPLY, "were not all taken by the caller"));
+            bulk.fail(failure(Reason.SHORT_REPLY, "were not all taken by the caller"));
         }
     }
 
@@ -140,35 +140,35 @@ final class BulkChunk extends Linked<BulkChunk> implements TransferListener {
     public void onFailure(Transfer done, LnetException failure) {
         stopWatching();
         Reason reason = failure.reason();
-        if (reason == Reason.NOT_LISTENING && ++refusedDials <= MOST_REFUSED_DIALS) {
+        if (reason == Reason.NOT_LISTENING && ++refusedDials <= MAX_REFUSED_DIALS) {
             pauseNanos = Math.min(2 * pauseNanos, LONGEST_PAUSE_NANOS);
         } else if (reason != Reason.CONNECTION_LOST && reason != Reason.TIMED_OUT && reason != Reason.CANCELLED) {
-            move.fail(failure);
+            bulk.fail(failure);
         }
     }
 
     @Override
     public void onRelease(Transfer done) {
         underWay = false;
-        if (move.hasFailed()) {
-            move.onIdle(this);
+        if (bulk.hasFailed()) {
+            bulk.onIdle(this);
         } else if (!arrived) {
             retry.set(pauseNanos);
-        } else if (move.push || !call.checksums) {
-            move.onIdle(this);
+        } else if (bulk.push || !call.checksums) {
+            bulk.onIdle(this);
         } else if (hasSum) {
             verify();
         } else {
-            // The checksum may be behind all that was asked for since. If it was lost, another GET brings another.
+            // The checksum may be queued behind later chunks. If it was lost, repeating the GET brings another.
             watch();
         }
     }
 
     void onChecksum(long ofOffset, long ofLength, int sum) {
-        if (!move.push && ofOffset == offset && ofLength == length) {
+        if (!bulk.push && ofOffset == offset && ofLength == length) {
             hasSum = true;
             expectedSum = sum;
-            if (arrived && !underWay && !move.hasFailed()) {
+            if (arrived && !underWay && !bulk.hasFailed()) {
                 retry.cancel();
                 stopWatching();
                 verify();
@@ -181,23 +181,23 @@ final class BulkChunk extends Linked<BulkChunk> implements TransferListener {
         try {
             right = sum() == expectedSum;
         } catch (LnetException | RuntimeException e) {
-            move.fail(unusable(e));
+            bulk.fail(unusable(e));
             return;
         }
         if (right) {
-            move.onIdle(this);
+            bulk.onIdle(this);
         } else {
-            move.fail(failure(Reason.BAD_CHECKSUM, "are not those in the caller's source"));
+            bulk.fail(failure(Reason.BAD_CHECKSUM, "are not those in the caller's source"));
         }
     }
 
-    void giveUp() {
+    void abort() {
         stopWatching();
         retry.cancel();
         if (underWay) {
             transfer.cancel();
         } else {
-            move.onIdle(this);
+            bulk.onIdle(this);
         }
     }
 

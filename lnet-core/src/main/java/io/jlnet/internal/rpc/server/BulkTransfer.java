@@ -11,26 +11,26 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** One pull or push, cut into pieces of at most 1 MiB of which several are on their way at once. On the loop. */
+/** One pull or push, split into chunks of at most 1 MiB, several of which are in flight at once. On the loop. */
 final class BulkTransfer {
     private static final int DEPTH = 8;
 
     final CompletableFuture<Void> done;
     final ServedCall call;
-    final LossDetectors losses;
+    final LossDetectors lossDetectors;
     final boolean push;
     final Buffer buffer;
     /** Where the buffer starts in the caller's bulk. */
     final long start;
 
-    private final List<BulkChunk> pieces = new ArrayList<>();
+    private final List<BulkChunk> chunks = new ArrayList<>();
     private long assigned;
     private @Nullable Exception failure;
     private boolean ended;
 
-    /** From any thread. */
-    BulkTransfer(ServedCall call, LossDetectors losses, boolean push, long start, Buffer buffer) {
-        this.losses = losses;
+    /** Callable from any thread. */
+    BulkTransfer(ServedCall call, LossDetectors lossDetectors, boolean push, long start, Buffer buffer) {
+        this.lossDetectors = lossDetectors;
         this.call = call;
         this.push = push;
         this.start = start;
@@ -40,10 +40,10 @@ final class BulkTransfer {
 
     void start() {
         try {
-            while (pieces.size() < DEPTH && failure == null && assigned < buffer.length()) {
-                BulkChunk piece = new BulkChunk(this);
-                pieces.add(piece);
-                assign(piece);
+            while (chunks.size() < DEPTH && failure == null && assigned < buffer.length()) {
+                BulkChunk chunk = new BulkChunk(this);
+                chunks.add(chunk);
+                assign(chunk);
             }
         } catch (IllegalStateException e) {
             fail(new LnetException(Reason.SHUT_DOWN, "the node was closed", e));
@@ -51,26 +51,26 @@ final class BulkTransfer {
         endIfIdle();
     }
 
-    private void assign(BulkChunk piece) {
+    private void assign(BulkChunk chunk) {
         long offset = start + assigned;
         long length =
                 Math.min(Math.min(Node.MTU, buffer.length() - assigned), RpcHeader.WINDOW - offset % RpcHeader.WINDOW);
         assigned += length;
-        piece.move(offset, length);
+        chunk.start(offset, length);
     }
 
-    /** The piece has let go of the buffer. */
-    void onIdle(BulkChunk piece) {
+    /** The chunk no longer uses the buffer. */
+    void onIdle(BulkChunk chunk) {
         if (failure == null && assigned < buffer.length()) {
-            assign(piece);
+            assign(chunk);
         } else {
-            pieces.remove(piece);
+            chunks.remove(chunk);
             endIfIdle();
         }
     }
 
     void onChecksum(long offset, long length, int sum) {
-        List.copyOf(pieces).forEach(piece -> piece.onChecksum(offset, length, sum));
+        List.copyOf(chunks).forEach(chunk -> chunk.onChecksum(offset, length, sum));
     }
 
     boolean hasFailed() {
@@ -80,17 +80,17 @@ final class BulkTransfer {
     void fail(Exception why) {
         if (failure == null) {
             failure = why;
-            List.copyOf(pieces).forEach(BulkChunk::giveUp);
+            List.copyOf(chunks).forEach(BulkChunk::abort);
             endIfIdle();
         }
     }
 
     private void endIfIdle() {
-        if (ended || !pieces.isEmpty()) {
+        if (ended || !chunks.isEmpty()) {
             return;
         }
         ended = true;
-        call.onMoved(this);
+        call.onTransferEnded(this);
         Exception why = failure;
         call.node.executor().execute(() -> {
             if (why == null) {

@@ -6,7 +6,7 @@ import io.jlnet.internal.runtime.collections.Linked;
 import io.jlnet.internal.runtime.collections.LinkedQueue;
 import java.util.stream.LongStream;
 
-/** What a server remembers of one client instance. To forget it is, for that client, the same as a restart. */
+/** A server's state for one client instance. If it is evicted, that client sees a restart of the server. */
 final class ClientSession extends Linked<ClientSession> {
     final long client;
     final long incarnation;
@@ -14,24 +14,24 @@ final class ClientSession extends Linked<ClientSession> {
     final LinkedQueue<Execution> executions = new LinkedQueue<>();
 
     long watermark;
-    /** A call up to this id that is not remembered may have been executed. */
+    /** A call up to this id that has no record may still have been executed. */
     long forgottenUpTo;
 
     int running;
-    /** That of its latest request. */
+    /** The return path of its latest request. */
     final ReturnPath path = new ReturnPath();
 
-    /** When it was last heard, as {@link Leases} counts. */
+    /** When the client was last heard from, in the ticks and the disconnect count of {@link Leases}. */
     long heardAtTick;
 
-    long heardAfterLoss;
+    long heardAfterDisconnect;
 
     ClientSession(long client, long incarnation) {
         this.client = client;
         this.incarnation = incarnation;
     }
 
-    /** For a server that takes no more requests. */
+    /** Call only once the server takes no more requests. */
     Goaway goaway() {
         LongStream.Builder mayHaveRun = LongStream.builder();
         for (Execution each = executions.peek(); each != null; each = each.next()) {

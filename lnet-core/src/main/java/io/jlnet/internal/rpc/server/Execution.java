@@ -7,16 +7,16 @@ import io.jlnet.internal.rpc.wire.ReplyStatus;
 import io.jlnet.internal.runtime.collections.Linked;
 import org.jspecify.annotations.Nullable;
 
-/** The server's record that a call has been taken on, and then its reply. Pooled. */
+/** The server's record of an accepted call, and later of its reply. Pooled. */
 final class Execution extends Linked<Execution> {
-    /** Its place among all cached replies, as this object is itself in its session's queue. */
-    final class Age extends Linked<Age> {
+    /** Its node in the list of all cached replies. The record itself is already linked into its session's queue. */
+    final class CacheNode extends Linked<CacheNode> {
         Execution execution() {
             return Execution.this;
         }
     }
 
-    final Age age = new Age();
+    final CacheNode cacheNode = new CacheNode();
     final ReturnPath path = new ReturnPath();
     final BodyCopy body = new BodyCopy();
     private @Nullable ClientSession session;
@@ -36,6 +36,6 @@ final class Execution extends Linked<Execution> {
     }
 
     boolean isAnswered() {
-        return age.isQueued();
+        return cacheNode.isQueued();
     }
 }

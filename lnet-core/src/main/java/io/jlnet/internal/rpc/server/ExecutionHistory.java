@@ -13,11 +13,11 @@ import java.util.SplittableRandom;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Remembers, within bounds, which calls have been executed, and knows where its memory ends. On the loop. */
+/** Records which calls have been executed, within limits, and up to which id records were evicted. On the loop. */
 final class ExecutionHistory {
-    private static final int MOST_SESSIONS = 1 << 16;
-    private static final int MOST_POOLED = 1024;
-    /** About what a record costs besides its body. */
+    private static final int MAX_SESSIONS = 1 << 16;
+    private static final int MAX_POOLED = 1024;
+    /** Roughly the memory that a record takes besides its body. */
     private static final int RECORD_BYTES = 256;
 
     private final SplittableRandom random;
@@ -26,7 +26,7 @@ final class ExecutionHistory {
     private final LongMap<Execution> executions = new LongMap<>();
 
     private final LinkedQueue<ClientSession> leastRecentFirst = new LinkedQueue<>();
-    private final LinkedQueue<Execution.Age> oldestReplyFirst = new LinkedQueue<>();
+    private final LinkedQueue<Execution.CacheNode> oldestReplyFirst = new LinkedQueue<>();
     private final ArrayDeque<Execution> pool = new ArrayDeque<>();
     private final long budget;
     private long cachedBytes;
@@ -41,7 +41,7 @@ final class ExecutionHistory {
         return sessions.get(client);
     }
 
-    /** Returns a call's record, or by rare chance or malice that of another session's call with the same key. */
+    /** Returns a call's record. By rare chance or by malice it may be another session's, with the same key. */
     @Nullable
     Execution find(ClientSession session, long id) {
         return executions.get(keyOf(session, id));
@@ -70,7 +70,7 @@ final class ExecutionHistory {
     }
 
     private void makeRoomForSession() {
-        ClientSession oldest = sessions.size() < MOST_SESSIONS ? null : leastRecentFirst.peek();
+        ClientSession oldest = sessions.size() < MAX_SESSIONS ? null : leastRecentFirst.peek();
         while (oldest != null && oldest.running > 0) {
             oldest = oldest.next();
         }
@@ -83,7 +83,7 @@ final class ExecutionHistory {
         }
     }
 
-    /** Drops what the client has ended, and cancels any of it that still runs. */
+    /** Drops the records below the client's watermark, and cancels those calls that still run. */
     void advance(ClientSession session, long watermark) {
         session.watermark = Math.max(session.watermark, watermark);
         for (Execution first; (first = session.executions.peek()) != null && first.id < session.watermark; ) {
@@ -95,7 +95,7 @@ final class ExecutionHistory {
         }
     }
 
-    /** Its answer goes the way that the session's latest request came. */
+    /** The reply will take the return path of the session's latest request. */
     Execution begin(ClientSession session, long id) {
         Execution execution = pool.isEmpty() ? new Execution() : pool.removeLast();
         execution.belongTo(session);
@@ -107,14 +107,14 @@ final class ExecutionHistory {
         return execution;
     }
 
-    /** Keeps the reply, as far as the budget allows. The caller must not use the record afterwards. */
+    /** Caches the reply, as far as the budget allows. The caller must not use the record afterwards. */
     void finish(Execution execution, ReplyStatus status, int code, ByteBuffer body) {
         execution.call = null;
         execution.status = status;
         execution.code = code;
         execution.body.set(body);
         execution.session().running--;
-        oldestReplyFirst.add(execution.age);
+        oldestReplyFirst.add(execution.cacheNode);
         cachedBytes += costOf(execution);
         while (cachedBytes > budget) {
             Execution oldest = requireNonNull(oldestReplyFirst.peek()).execution();
@@ -125,7 +125,7 @@ final class ExecutionHistory {
 
     private void forget(Execution execution) {
         ClientSession session = execution.session();
-        if (oldestReplyFirst.remove(execution.age)) {
+        if (oldestReplyFirst.remove(execution.cacheNode)) {
             cachedBytes -= costOf(execution);
         } else {
             session.running--;
@@ -134,7 +134,7 @@ final class ExecutionHistory {
         session.executions.remove(execution);
         execution.belongTo(null);
         execution.call = null;
-        if (pool.size() < MOST_POOLED) {
+        if (pool.size() < MAX_POOLED) {
             pool.add(execution);
         }
     }

@@ -10,11 +10,11 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
 
-/** Tells the clients of a closed server which calls it has run, and waits for the ACKs: its node may close next. */
+/** Tells a closed server's clients which calls it has run. It waits for the ACKs, since the node may close next. */
 final class GoawaySender implements TransferListener {
-    private static final Duration PATIENCE = Duration.ofSeconds(1);
+    private static final Duration ACK_TIMEOUT = Duration.ofSeconds(1);
     /** Leaves most of the node's queue to others. */
-    private static final int MOST_SESSIONS = 1 << 14;
+    private static final int MAX_SESSIONS = 1 << 14;
 
     private final Runnable done;
     private int pending = 1;
@@ -26,17 +26,17 @@ final class GoawaySender implements TransferListener {
     /** Takes the sessions with the least recent first. On the loop. */
     static void send(Node node, List<ClientSession> sessions, Runnable done) {
         GoawaySender sender = new GoawaySender(done);
-        RpcHeader frame = new RpcHeader();
+        RpcHeader header = new RpcHeader();
         try {
             for (ClientSession session :
-                    sessions.subList(Math.max(0, sessions.size() - MOST_SESSIONS), sessions.size())) {
-                ByteBuffer body = session.goaway().write(frame, session.client, session.incarnation);
+                    sessions.subList(Math.max(0, sessions.size() - MAX_SESSIONS), sessions.size())) {
+                ByteBuffer body = session.goaway().write(header, session.client, session.incarnation);
                 Transfer transfer = session.path
-                        .address(new OutgoingMessage(node).fill(frame, body))
+                        .address(new OutgoingMessage(node).fill(header, body))
                         .portal(RpcHeader.REPLY_PORTAL)
                         .matchBits(RpcHeader.replyBitsOf(session.path.address))
                         .acknowledged(true)
-                        .timeout(PATIENCE);
+                        .timeout(ACK_TIMEOUT);
                 sender.pending += transfer.put(sender) ? 1 : 0;
             }
         } catch (IllegalStateException e) {

@@ -17,30 +17,30 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Ends the calls of clients that have fallen silent: a live one sends something at least every 2.5 s while it has a
- * call open. Time is counted in ticks, so a pause of this process is held against no client. On the loop.
+ * call open. Time is counted in ticks, so a pause of this process expires no lease. On the loop.
  */
 final class Leases implements PeerListener {
     private static final long TICK = TimeUnit.SECONDS.toNanos(1);
-    /** Outlasts a long garbage collection. */
+    /** Longer than a long garbage collection. */
     private static final int SILENT_TICKS = 10;
-    /** Outlasts a live client's next resend, with a failover before it. */
+    /** Longer than a failover plus a live client's next resend. */
     private static final int DISCONNECTED_TICKS = 4;
 
-    private static final int MOST_LOSSES = 1 << 16;
+    private static final int MAX_DISCONNECTS = 1 << 16;
 
-    private record Loss(long number, long tick) {}
+    private record Disconnect(long number, long tick) {}
 
     private final Node node;
     private final Alarm alarm;
-    /** The calls that are open, or have ended with bulk still in a driver's hands. */
+    /** The calls that are open, or have ended while a driver still holds their bulk. */
     private final Set<ServedCall> watched = new LinkedHashSet<>();
     /** When each NID last lost its connections or restarted, oldest first. */
-    private final Map<Nid, Loss> losses = new LinkedHashMap<>();
+    private final Map<Nid, Disconnect> disconnects = new LinkedHashMap<>();
 
     /** The tick in which each peer's bulk last moved, if that was this one or the one before. */
     private final Map<Nid, Long> bulkAtTick = new HashMap<>();
 
-    private long lossCount;
+    private long disconnectCount;
     private long tick;
     private boolean ticking;
 
@@ -51,7 +51,7 @@ final class Leases implements PeerListener {
 
     void renew(ClientSession session) {
         session.heardAtTick = tick;
-        session.heardAfterLoss = lossCount;
+        session.heardAfterDisconnect = disconnectCount;
     }
 
     void onBulk(ClientSession session) {
@@ -61,12 +61,12 @@ final class Leases implements PeerListener {
 
     /** Returns whether the client's connection has ended since it was last heard. */
     boolean isDisconnected(ClientSession session) {
-        return lossOf(session) != null;
+        return disconnectOf(session) != null;
     }
 
-    private @Nullable Loss lossOf(ClientSession session) {
-        Loss loss = losses.get(session.path.peer);
-        return loss != null && loss.number > session.heardAfterLoss ? loss : null;
+    private @Nullable Disconnect disconnectOf(ClientSession session) {
+        Disconnect disconnect = disconnects.get(session.path.peer);
+        return disconnect != null && disconnect.number > session.heardAfterDisconnect ? disconnect : null;
     }
 
     void watch(ServedCall call) {
@@ -83,20 +83,20 @@ final class Leases implements PeerListener {
 
     @Override
     public void onDown(Nid nid, LnetException why) {
-        noteLoss(nid);
+        noteDisconnect(nid);
     }
 
-    /** It proves no more than a lost connection does, since the client may only have added its net again. */
+    /** A restart is treated only as a lost connection, since the client may just have added its net again. */
     @Override
     public void onRestart(Nid nid) {
-        noteLoss(nid);
+        noteDisconnect(nid);
     }
 
-    private void noteLoss(Nid nid) {
-        losses.remove(nid);
-        losses.put(nid, new Loss(++lossCount, tick));
-        if (losses.size() > MOST_LOSSES) {
-            losses.remove(losses.keySet().iterator().next());
+    private void noteDisconnect(Nid nid) {
+        disconnects.remove(nid);
+        disconnects.put(nid, new Disconnect(++disconnectCount, tick));
+        if (disconnects.size() > MAX_DISCONNECTS) {
+            disconnects.remove(disconnects.keySet().iterator().next());
         }
     }
 
@@ -106,7 +106,7 @@ final class Leases implements PeerListener {
         if (ticking) {
             alarm.set(TICK);
         }
-        excuseSessionsBehindBulk();
+        renewSessionsBehindBulk();
         List<ServedCall> expired =
                 watched.stream().filter(call -> hasExpired(call.session)).toList();
         Set<Nid> stalled = new LinkedHashSet<>();
@@ -117,12 +117,12 @@ final class Leases implements PeerListener {
                 stalled.add(call.path.peer);
             }
         }
-        // A message that has partly left holds its buffer until the peer reads on, or the connection ends.
+        // A partly sent message holds its buffer until the peer reads on or the connection ends.
         stalled.forEach(peer -> node.topology().disconnect(peer));
     }
 
     /** A peer's requests to any service may be queued behind its bulk, as they always are from jlnet 0.1.0. */
-    private void excuseSessionsBehindBulk() {
+    private void renewSessionsBehindBulk() {
         bulkAtTick.values().removeIf(last -> !ticking || tick - last > 1);
         Set<Nid> busy = NameClaim.leasesOn(node)
                 .flatMap(leases -> leases.bulkAtTick.keySet().stream())
@@ -133,7 +133,8 @@ final class Leases implements PeerListener {
     }
 
     private boolean hasExpired(ClientSession session) {
-        Loss loss = lossOf(session);
-        return tick - session.heardAtTick > SILENT_TICKS || (loss != null && tick - loss.tick > DISCONNECTED_TICKS);
+        Disconnect disconnect = disconnectOf(session);
+        return tick - session.heardAtTick > SILENT_TICKS
+                || (disconnect != null && tick - disconnect.tick > DISCONNECTED_TICKS);
     }
 }

@@ -8,22 +8,22 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Decides which of the pieces under way to or from one caller may have been lost. They share its link, so a piece's
- * wait counts only from when it, and all that were sent before it, last made progress. On the loop.
+ * Decides which of the chunks in flight to or from one caller may have been lost. They share its link, so a chunk's
+ * wait counts only from the last progress of that chunk or an earlier one. On the loop.
  */
 final class LossDetector {
     private static final long TICK = TimeUnit.MILLISECONDS.toNanos(250);
-    private static final long LEAST_PATIENCE = TimeUnit.SECONDS.toNanos(2);
-    private static final long MOST_PATIENCE = TimeUnit.MINUTES.toNanos(1);
-    private static final int MOST_DOUBLINGS = 5;
+    private static final long MIN_TIMEOUT = TimeUnit.SECONDS.toNanos(2);
+    private static final long MAX_TIMEOUT = TimeUnit.MINUTES.toNanos(1);
+    private static final int MAX_DOUBLINGS = 5;
 
     private final Loop loop;
     private final Alarm alarm;
     private final Runnable onIdle;
     /** Oldest first. */
-    private final LinkedQueue<BulkChunk> pieces = new LinkedQueue<>();
+    private final LinkedQueue<BulkChunk> chunks = new LinkedQueue<>();
 
-    private long patience = LEAST_PATIENCE;
+    private long timeout = MIN_TIMEOUT;
     private int doublings;
     private long serial;
     private long latestAnswered;
@@ -37,32 +37,32 @@ final class LossDetector {
         this.answeredAt = loop.nanoTime();
     }
 
-    void watch(BulkChunk piece) {
-        piece.serial = ++serial;
-        piece.sentAt = loop.nanoTime();
-        piece.movedAt = piece.sentAt;
-        pieces.add(piece);
+    void watch(BulkChunk chunk) {
+        chunk.serial = ++serial;
+        chunk.sentAt = loop.nanoTime();
+        chunk.movedAt = chunk.sentAt;
+        chunks.add(chunk);
         if (!ticking) {
             ticking = true;
             alarm.set(TICK);
         }
     }
 
-    void onAnswered(BulkChunk piece) {
+    void onAnswered(BulkChunk chunk) {
         long now = loop.nanoTime();
-        long took = now - later(piece.sentAt, answeredAt);
-        patience = Math.min(MOST_PATIENCE, Math.max(LEAST_PATIENCE, Math.max(2 * took, patience - patience / 4)));
+        long took = now - later(chunk.sentAt, answeredAt);
+        timeout = Math.min(MAX_TIMEOUT, Math.max(MIN_TIMEOUT, Math.max(2 * took, timeout - timeout / 4)));
         doublings = 0;
         answeredAt = now;
-        latestAnswered = Math.max(latestAnswered, piece.serial);
-        piece.movedAt = now;
-        forget(piece);
+        latestAnswered = Math.max(latestAnswered, chunk.serial);
+        chunk.movedAt = now;
+        forget(chunk);
     }
 
-    void forget(BulkChunk piece) {
-        BulkChunk next = piece.next();
-        if (pieces.remove(piece) && next != null) {
-            next.movedAt = later(next.movedAt, piece.movedAt);
+    void forget(BulkChunk chunk) {
+        BulkChunk next = chunk.next();
+        if (chunks.remove(chunk) && next != null) {
+            next.movedAt = later(next.movedAt, chunk.movedAt);
         }
     }
 
@@ -70,23 +70,24 @@ final class LossDetector {
         long now = loop.nanoTime();
         List<BulkChunk> lost = new ArrayList<>();
         BulkChunk before = null;
-        for (BulkChunk piece = pieces.peek(); piece != null; before = piece, piece = piece.next()) {
-            if (piece.isMoving()) {
-                piece.movedAt = now;
+        for (BulkChunk chunk = chunks.peek(); chunk != null; before = chunk, chunk = chunk.next()) {
+            if (chunk.isMoving()) {
+                chunk.movedAt = now;
             } else if (before != null) {
-                piece.movedAt = later(piece.movedAt, before.movedAt);
+                chunk.movedAt = later(chunk.movedAt, before.movedAt);
             }
-            long waited = now - piece.movedAt;
-            if (piece.serial < latestAnswered && waited >= patience) {
-                lost.add(piece);
-            } else if (before == null && waited >= Math.min(MOST_PATIENCE, patience << doublings)) {
-                // The link may only be slow, so just the oldest goes again. Its answer tells for the others.
-                doublings = Math.min(MOST_DOUBLINGS, doublings + 1);
-                lost.add(piece);
+            long waited = now - chunk.movedAt;
+            if (chunk.serial < latestAnswered && waited >= timeout) {
+                lost.add(chunk);
+            } else if (before == null && waited >= Math.min(MAX_TIMEOUT, timeout << doublings)) {
+                // The link may only be slow, so just the oldest is repeated. Its answer shows whether the others were
+                // lost.
+                doublings = Math.min(MAX_DOUBLINGS, doublings + 1);
+                lost.add(chunk);
             }
         }
         lost.forEach(BulkChunk::onLost);
-        ticking = !pieces.isEmpty();
+        ticking = !chunks.isEmpty();
         if (ticking) {
             alarm.set(TICK);
         } else {

@@ -14,11 +14,11 @@ final class LossDetectors {
         this.loop = loop;
     }
 
-    /** Returns the detector that now watches the piece. */
-    LossDetector watch(Nid caller, BulkChunk piece) {
+    /** Returns the detector that now watches the chunk. */
+    LossDetector watch(Nid caller, BulkChunk chunk) {
         LossDetector detector =
                 byCaller.computeIfAbsent(caller, added -> new LossDetector(loop, () -> byCaller.remove(added)));
-        detector.watch(piece);
+        detector.watch(chunk);
         return detector;
     }
 }

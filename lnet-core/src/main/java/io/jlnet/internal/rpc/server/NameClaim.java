@@ -7,11 +7,11 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
-/** Keeps a second service of one name off a node: it would take the first one's requests. Thread-safe. */
+/** Prevents a second service of the same name on a node, which would take the first one's requests. Thread-safe. */
 final class NameClaim {
     private record Key(Node node, long matchBits) {}
 
-    /** A node has no place for a layer's state. A claim ends with its server or its node, so this keeps none alive. */
+    /** Static, since a node cannot store a layer's state. A claim ends with its server or node, so nothing leaks. */
     private static final Map<Key, NameClaim> HOLDERS = new ConcurrentHashMap<>();
 
     private final Key key;
@@ -24,7 +24,7 @@ final class NameClaim {
         this.name = name;
     }
 
-    /** Returns those of all the services on a node. */
+    /** Returns the leases of all the services on a node. */
     static Stream<Leases> leasesOn(Node node) {
         return HOLDERS.values().stream().filter(claim -> claim.key.node == node).map(claim -> claim.leases);
     }

@@ -4,22 +4,22 @@ import io.jlnet.lnet.Nid;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Counts the calls that run, in all and for each peer. On the loop. */
+/** Counts the running calls, in total and for each peer. On the loop. */
 final class Quotas {
-    /** A peer takes a reserved place only while it has fewer calls than this fraction of the free places. */
+    /** A peer gets a reserved slot only while its calls number less than this fraction of the free slots. */
     private static final int RESERVE_SHARE = 8;
 
     private final Map<Nid, Integer> byPeer = new HashMap<>();
-    private final int mostPerPeer;
-    /** The last places are for peers with few calls, so that no few peers can take all. */
+    private final int maxPerPeer;
+    /** The last slots are for peers with few calls, so that a few peers cannot take them all. */
     private final int reserve;
 
     private int free;
 
-    Quotas(int mostInAll, int mostPerPeer) {
-        this.free = mostInAll;
-        this.mostPerPeer = mostPerPeer;
-        this.reserve = Math.max(0, Math.min(mostInAll / 4, mostInAll - mostPerPeer));
+    Quotas(int maxTotal, int maxPerPeer) {
+        this.free = maxTotal;
+        this.maxPerPeer = maxPerPeer;
+        this.reserve = Math.max(0, Math.min(maxTotal / 4, maxTotal - maxPerPeer));
     }
 
     boolean isFull() {
@@ -28,7 +28,7 @@ final class Quotas {
 
     boolean tryTake(Nid peer) {
         int own = byPeer.getOrDefault(peer, 0);
-        if (own >= mostPerPeer || (free <= reserve && (long) own * RESERVE_SHARE >= free)) {
+        if (own >= maxPerPeer || (free <= reserve && (long) own * RESERVE_SHARE >= free)) {
             return false;
         }
         free--;
@@ -36,12 +36,12 @@ final class Quotas {
         return true;
     }
 
-    /** A place stops counting against its peer. It is not free until {@link #give}. */
-    void disown(Nid peer) {
+    /** Stops counting a slot against its peer. The slot is not free until {@link #release}. */
+    void detachFromPeer(Nid peer) {
         byPeer.computeIfPresent(peer, (nid, count) -> count == 1 ? null : count - 1);
     }
 
-    void give() {
+    void release() {
         free++;
     }
 }

@@ -11,20 +11,20 @@ import io.jlnet.lnet.Node;
 
 /** Refuses copies of requests, by their return address alone. On the loop. */
 public final class RefusalSender {
-    private final BestEffortSender courier;
-    private final RpcHeader frame = new RpcHeader();
+    private final BestEffortSender bestEffort;
+    private final RpcHeader header = new RpcHeader();
     private final ReturnPath path = new ReturnPath();
 
-    RefusalSender(BestEffortSender courier) {
-        this.courier = courier;
+    RefusalSender(BestEffortSender bestEffort) {
+        this.bestEffort = bestEffort;
     }
 
-    /** Makes a node answer for the services and clients that it does not have, until it closes. From any thread. */
+    /** Makes a node answer for the services and clients that it does not have, until it closes. Thread-safe. */
     public static void answerForAbsent(Node node) {
         RefusalSender refusals = new RefusalSender(new BestEffortSender(node));
         fallback(node, RpcHeader.REQUEST_PORTAL)
                 .attach(event -> refusals.send(event, ReplyStatus.NO_SUCH_SERVICE, 0, 0));
-        // Its ACK spares a closing server the wait for a client that has closed before it.
+        // This ACKs a GOAWAY for a client that has already closed, so that the closing server need not wait.
         fallback(node, RpcHeader.REPLY_PORTAL).attach(event -> {});
     }
 
@@ -37,9 +37,9 @@ public final class RefusalSender {
 
     void send(MatchEvent request, ReplyStatus status, int code, long incarnation) {
         if (request.headerData() != 0) {
-            frame.reset(RpcHeader.REPLY, 0, incarnation, 0).status = status;
-            frame.code = code;
-            path.of(request).send(courier, frame, OutgoingMessage.NO_BODY);
+            header.reset(RpcHeader.REPLY, 0, incarnation, 0).status = status;
+            header.code = code;
+            path.of(request).send(bestEffort, header, OutgoingMessage.NO_BODY);
         }
     }
 }

@@ -7,7 +7,7 @@ import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Transfer;
 import java.nio.ByteBuffer;
 
-/** Where the answer to a request goes, and the NID of ours that the caller expects it from. Reusable. */
+/** Where the reply to a request goes, and the local NID that the caller expects it from. Reusable. */
 final class ReturnPath {
     Nid local = Nid.ANY;
     Nid peer = Nid.ANY;
@@ -33,8 +33,8 @@ final class ReturnPath {
         return transfer.preferFrom(local).to(peer, pid);
     }
 
-    void send(BestEffortSender courier, RpcHeader reply, ByteBuffer body) {
+    void send(BestEffortSender bestEffort, RpcHeader reply, ByteBuffer body) {
         reply.returnAddress(address);
-        courier.send(local, peer, pid, RpcHeader.REPLY_PORTAL, RpcHeader.replyBitsOf(address), reply, body);
+        bestEffort.send(local, peer, pid, RpcHeader.REPLY_PORTAL, RpcHeader.replyBitsOf(address), reply, body);
     }
 }

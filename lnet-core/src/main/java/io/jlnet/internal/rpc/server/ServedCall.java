@@ -27,15 +27,15 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** A {@link Request}. It is never reused, so a stale one can do no harm. Handlers reach its state through the loop. */
+/** A {@link Request}. It is never reused, so a stale reference is harmless. Handlers change it through the loop. */
 final class ServedCall extends Linked<ServedCall> implements Request {
-    /** A call stops waiting a little before its deadline, so that its caller still learns that it never ran. */
+    /** A queued call is refused up to this long before its deadline, so that its caller learns that it never ran. */
     private static final long LONGEST_NOTICE = TimeUnit.MILLISECONDS.toNanos(500);
 
     final Node node;
     final ClientSession session;
     final WaitQueue.Flow flow;
-    /** That of the latest copy of the request, so that bulk follows a caller that has failed over. */
+    /** The return path of the request's latest copy, so that bulk follows a caller that has failed over. */
     final ReturnPath path = new ReturnPath();
 
     final long bulkKey;
@@ -49,23 +49,23 @@ final class ServedCall extends Linked<ServedCall> implements Request {
     private final long bulkLength;
     private final long deadline;
     private final Alarm alarm;
-    /** By the handler's thread, or by the loop to keep it from running. */
+    /** Set by the handler's thread when it starts, or by the loop to keep the handler from running. */
     private final AtomicBoolean taken = new AtomicBoolean();
 
     private final AtomicBoolean answered = new AtomicBoolean();
-    private final AtomicInteger movesUnderWay = new AtomicInteger();
-    /** The call, and its handler: a handler that is stuck keeps its place in the quotas. */
+    private final AtomicInteger transfersUnderWay = new AtomicInteger();
+    /** One for the call and one for its handler, so that a stuck handler keeps its quota slot. */
     private final AtomicInteger holds = new AtomicInteger(2);
 
     private volatile boolean cancelled;
-    private final List<BulkTransfer> moves = new ArrayList<>();
+    private final List<BulkTransfer> transfers = new ArrayList<>();
     /** Null once the call has ended. */
     private @Nullable Execution execution;
 
     private Reason endedBy = Reason.CANCELLED;
 
-    /** Whether its place in the quotas has stopped counting against its peer. */
-    private boolean disowned;
+    /** Whether its quota slot has stopped counting against its peer. */
+    private boolean detachedFromPeer;
 
     ServedCall(
             Server server,
@@ -100,13 +100,13 @@ final class ServedCall extends Linked<ServedCall> implements Request {
         server.waiting.add(this);
     }
 
-    /** It has its place in the quotas. */
+    /** Call once it has a quota slot. */
     void start() {
         alarm.set(deadline - node.loop().nanoTime());
         try {
             server.executor.execute(this::run);
         } catch (RuntimeException | OutOfMemoryError e) {
-            // The error is how the system refuses another thread. Neither proves that the task was dropped.
+            // The JVM throws OutOfMemoryError when it cannot start a thread. Either way the task may still run.
             tryRefuse(RpcHeader.OVERLOADED);
         }
     }
@@ -130,7 +130,7 @@ final class ServedCall extends Linked<ServedCall> implements Request {
             }
         } catch (Exception | Error e) {
             HeapReserve.awaitRoom();
-            // What a handler throws because its call has ended is no news.
+            // An exception after the call has ended is expected, and is not logged.
             Answer answer = cancelled ? Answer.of(ReplyStatus.ABANDONED, 0) : server.answerTo(e);
             if (answered.compareAndSet(false, true)) {
                 onLoop(() -> end(answer, true));
@@ -138,7 +138,7 @@ final class ServedCall extends Linked<ServedCall> implements Request {
         } finally {
             HeapReserve.awaitRoom();
             if (holds.decrementAndGet() == 0) {
-                onLoop(this::givePlace);
+                onLoop(this::releaseSlot);
             }
         }
     }
@@ -173,15 +173,15 @@ final class ServedCall extends Linked<ServedCall> implements Request {
         if (into.isReadOnly()) {
             throw new IllegalArgumentException("a read-only buffer cannot be pulled into");
         }
-        return move(RpcHeader.HAS_SOURCE, "source", offset, into);
+        return startBulk(RpcHeader.HAS_SOURCE, "source", offset, into);
     }
 
     @Override
     public CompletableFuture<Void> push(long offset, Buffer from) {
-        return move(RpcHeader.HAS_SINK, "sink", offset, from);
+        return startBulk(RpcHeader.HAS_SINK, "sink", offset, from);
     }
 
-    private CompletableFuture<Void> move(int direction, String what, long offset, Buffer buffer) {
+    private CompletableFuture<Void> startBulk(int direction, String what, long offset, Buffer buffer) {
         if (answered.get() || !buffer.isOpen()) {
             throw new IllegalStateException(
                     answered.get() ? "the request is already answered" : "the buffer is closed");
@@ -193,37 +193,38 @@ final class ServedCall extends Linked<ServedCall> implements Request {
             throw new IllegalArgumentException(buffer.length() + " bytes at offset " + offset
                     + " do not fit the caller's " + what + " of " + bulkLength);
         }
-        BulkTransfer move = new BulkTransfer(this, server.losses, direction == RpcHeader.HAS_SINK, offset, buffer);
-        movesUnderWay.incrementAndGet();
-        if (!onLoop(() -> start(move))) {
-            movesUnderWay.decrementAndGet();
-            move.done.completeExceptionally(ended(Reason.SHUT_DOWN));
+        BulkTransfer transfer =
+                new BulkTransfer(this, server.lossDetectors, direction == RpcHeader.HAS_SINK, offset, buffer);
+        transfersUnderWay.incrementAndGet();
+        if (!onLoop(() -> start(transfer))) {
+            transfersUnderWay.decrementAndGet();
+            transfer.done.completeExceptionally(ended(Reason.SHUT_DOWN));
         }
-        return move.done;
+        return transfer.done;
     }
 
-    private void start(BulkTransfer move) {
-        moves.add(move);
+    private void start(BulkTransfer transfer) {
+        transfers.add(transfer);
         if (execution == null) {
-            move.fail(ended(endedBy));
+            transfer.fail(ended(endedBy));
         } else {
-            move.start();
+            transfer.start();
         }
     }
 
-    void onMoved(BulkTransfer move) {
-        moves.remove(move);
-        movesUnderWay.decrementAndGet();
+    void onTransferEnded(BulkTransfer transfer) {
+        transfers.remove(transfer);
+        transfersUnderWay.decrementAndGet();
         forgetIfOver();
     }
 
-    /** A piece has arrived, which shows that the client lives even if its requests are stuck behind its bulk. */
+    /** A chunk has arrived, which shows that the client is alive even if its requests are stuck behind its bulk. */
     void onProgress() {
         server.leases.onBulk(session);
     }
 
     void onChecksum(long offset, long length, int sum) {
-        List.copyOf(moves).forEach(move -> move.onChecksum(offset, length, sum));
+        List.copyOf(transfers).forEach(transfer -> transfer.onChecksum(offset, length, sum));
     }
 
     @Override
@@ -234,7 +235,7 @@ final class ServedCall extends Linked<ServedCall> implements Request {
     @Override
     public void reply(ByteBuffer bytes) {
         RpcHeader.checkBody(bytes);
-        if (movesUnderWay.get() > 0 && !cancelled) {
+        if (transfersUnderWay.get() > 0 && !cancelled) {
             throw new IllegalStateException("a pull or push is still under way; wait for it before replying");
         }
         answer(new Answer(ReplyStatus.OK, 0, BodyCopy.copyOf(bytes)));
@@ -246,7 +247,7 @@ final class ServedCall extends Linked<ServedCall> implements Request {
     }
 
     private void answer(Answer answer) {
-        // An error between the mark and the hand-over would leave the call unanswered until its deadline.
+        // Running out of heap after setting {@code answered} would leave the call unanswered until its deadline.
         if (!node.loop().isCurrent()) {
             HeapReserve.awaitRoom();
         }
@@ -273,8 +274,8 @@ final class ServedCall extends Linked<ServedCall> implements Request {
 
     void onClientGone() {
         if (!tryRefuse(RpcHeader.HOLD_BACK)) {
-            // A handler that does not return must not lock out the client's successor.
-            disown();
+            // A handler that does not return must not use up the quota of the peer's next client.
+            detachFromPeer();
             cancel(Answer.of(ReplyStatus.ABANDONED, RpcHeader.CLIENT_SILENT));
         }
     }
@@ -294,22 +295,22 @@ final class ServedCall extends Linked<ServedCall> implements Request {
         end(answer, false);
     }
 
-    private void disown() {
-        if (!disowned) {
-            disowned = true;
-            server.quotas.disown(peer);
+    private void detachFromPeer() {
+        if (!detachedFromPeer) {
+            detachedFromPeer = true;
+            server.quotas.detachFromPeer(peer);
             server.waiting.onRoom();
         }
     }
 
-    private void givePlace() {
-        disown();
-        server.quotas.give();
+    private void releaseSlot() {
+        detachFromPeer();
+        server.quotas.release();
         server.waiting.onRoom();
     }
 
     private void forgetIfOver() {
-        if (execution == null && moves.isEmpty()) {
+        if (execution == null && transfers.isEmpty()) {
             server.leases.forget(this);
         }
     }
@@ -324,13 +325,13 @@ final class ServedCall extends Linked<ServedCall> implements Request {
         if (isQueued()) {
             server.waiting.remove(this);
         } else if (handlerDone || holds.decrementAndGet() == 0) {
-            // An answer frees the place at once, since the caller's next request may come before the handler returns.
-            givePlace();
+            // An answer frees the slot at once, since the caller's next request may come before the handler returns.
+            releaseSlot();
         }
         endedBy = answer.status() == ReplyStatus.SERVER_CLOSED
                 ? Reason.SHUT_DOWN
                 : node.loop().nanoTime() - deadline >= 0 ? Reason.TIMED_OUT : Reason.CANCELLED;
-        List.copyOf(moves).forEach(move -> move.fail(ended(endedBy)));
+        List.copyOf(transfers).forEach(transfer -> transfer.fail(ended(endedBy)));
         forgetIfOver();
         server.finish(this, ending, answer);
     }

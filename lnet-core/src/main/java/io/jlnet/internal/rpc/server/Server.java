@@ -44,21 +44,21 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
     final WaitQueue waiting;
     final Leases leases;
     final Executor executor;
-    final LossDetectors losses;
+    final LossDetectors lossDetectors;
     private final String name;
     private final NameClaim claim;
     private final LongMap<Handler> handlers = new LongMap<>();
     private final LongMap<InlineHandler> inlineHandlers = new LongMap<>();
     private final @Nullable ExecutorService ownThreads;
-    private final ExecutionHistory ledger;
-    private final BestEffortSender courier;
-    private final MessageReceiver mailbox;
+    private final ExecutionHistory history;
+    private final BestEffortSender bestEffort;
+    private final MessageReceiver receiver;
     private final RefusalSender refusals;
     private final GracefulClose shutdown;
-    /** Those that run or wait. */
+    /** The calls that run or wait. */
     private final Set<ServedCall> open = new LinkedHashSet<>();
 
-    private final RpcHeader frame = new RpcHeader();
+    private final RpcHeader header = new RpcHeader();
     private final ByteBuffer inlineReply = ByteBuffer.allocate(RpcHeader.MAX_BODY);
     private final PeerLog log = new PeerLog(System::nanoTime, () -> {});
 
@@ -66,7 +66,7 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
         Function<Service, ServiceSettings<Handler, InlineHandler>> settingsOf = Accessors.of(Service.class);
         ServiceSettings<Handler, InlineHandler> settings = settingsOf.apply(service);
         this.node = node;
-        this.losses = new LossDetectors(node.loop());
+        this.lossDetectors = new LossDetectors(node.loop());
         this.name = service.name();
         this.quotas = new Quotas(settings.quota(), settings.quotaPerPeer());
         this.waiting = new WaitQueue(node.loop(), quotas);
@@ -74,14 +74,14 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
         this.claim = new NameClaim(node, name, leases);
         settings.handlers().forEach((operation, handler) -> handlers.put(operation, handler));
         settings.inlineHandlers().forEach((operation, handler) -> inlineHandlers.put(operation, handler));
-        // A thread for each call that runs, which the quotas bound: one blocked handler then holds up no other.
+        // One thread for each running call, bounded by the quotas, so that a blocked handler delays no other.
         this.ownThreads = settings.executor() == null ? Executors.newCachedThreadPool(Server::newThread) : null;
         this.executor = Objects.requireNonNullElse(settings.executor(), ownThreads);
-        this.ledger = new ExecutionHistory(settings.replyCacheBytes(), seed);
-        this.courier = new BestEffortSender(node);
-        this.mailbox = new MessageReceiver(node, RpcHeader.REQUEST_PORTAL, RpcHeader.serviceBits(name), this);
-        this.refusals = new RefusalSender(courier);
-        this.shutdown = new GracefulClose(node.loop(), mailbox::close);
+        this.history = new ExecutionHistory(settings.replyCacheBytes(), seed);
+        this.bestEffort = new BestEffortSender(node);
+        this.receiver = new MessageReceiver(node, RpcHeader.REQUEST_PORTAL, RpcHeader.serviceBits(name), this);
+        this.refusals = new RefusalSender(bestEffort);
+        this.shutdown = new GracefulClose(node.loop(), receiver::close);
     }
 
     public static Server start(Node node, Service service, long seed) {
@@ -89,7 +89,7 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
         server.claim.take();
         node.addPeerListener(server.leases);
         try {
-            server.mailbox.open();
+            server.receiver.open();
         } catch (IllegalStateException e) {
             node.removePeerListener(server.leases);
             server.claim.release();
@@ -110,28 +110,28 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
             onRequest(event, message, body);
             return;
         }
-        ClientSession session = ledger.find(message.client);
+        ClientSession session = history.find(message.client);
         if (session == null || session.incarnation != message.incarnation) {
             return;
         }
         leases.renew(session);
-        Execution execution = ledger.find(session, message.call);
+        Execution execution = history.find(session, message.call);
         ServedCall call = execution == null || execution.session() != session ? null : execution.call;
         if (message.kind == RpcHeader.CHECKSUM && call != null) {
             call.onChecksum(message.bulkKey, message.bulkLength, message.code);
         } else if (message.kind == RpcHeader.CANCEL && call != null) {
             call.abandon();
         } else if (message.kind == RpcHeader.CANCEL && execution == null && message.call >= session.watermark) {
-            // It has overtaken its request, which now must not run.
-            ledger.finish(ledger.begin(session, message.call), ReplyStatus.ABANDONED, 0, OutgoingMessage.NO_BODY);
+            // The cancel has overtaken its request, which now must not run.
+            history.finish(history.begin(session, message.call), ReplyStatus.ABANDONED, 0, OutgoingMessage.NO_BODY);
         }
     }
 
     private void onRequest(MatchEvent event, RpcHeader request, ByteBuffer body) {
-        ClientSession session = ledger.sessionOf(request.client);
+        ClientSession session = history.sessionOf(request.client);
         session.path.of(event);
         leases.renew(session);
-        if (courier.isBacklogged(session.path.peer)) {
+        if (bestEffort.isBacklogged(session.path.peer)) {
             refusals.send(event, ReplyStatus.TRY_AGAIN, 0, 0);
             return;
         }
@@ -139,11 +139,11 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
             refusals.send(event, ReplyStatus.WRONG_INCARNATION, 0, session.incarnation);
             return;
         }
-        ledger.advance(session, request.watermark);
+        history.advance(session, request.watermark);
         if (request.call < session.watermark) {
             return;
         }
-        Execution known = ledger.find(session, request.call);
+        Execution known = history.find(session, request.call);
         if (known != null && known.session() == session) {
             known.path.of(event);
             if (known.call != null) {
@@ -159,16 +159,16 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
         }
     }
 
-    /** "Busy" is recorded like any outcome, so that no other copy can run once the caller has been told it. */
+    /** BUSY is recorded like any outcome, so that no other copy can run once the caller has received it. */
     private void dispatch(ClientSession session, MatchEvent event, RpcHeader request, ByteBuffer body) {
         InlineHandler inline = inlineHandlers.get(request.code);
         Handler handler = handlers.get(request.code);
         if (shutdown.isDraining()) {
-            finish(ledger.begin(session, request.call), ReplyStatus.BUSY, RpcHeader.CLOSING, OutgoingMessage.NO_BODY);
+            finish(history.begin(session, request.call), ReplyStatus.BUSY, RpcHeader.CLOSING, OutgoingMessage.NO_BODY);
         } else if (inline != null) {
-            runInline(inline, ledger.begin(session, request.call), body);
+            runInline(inline, history.begin(session, request.call), body);
         } else if (handler == null) {
-            finish(ledger.begin(session, request.call), ReplyStatus.NO_SUCH_OPERATION, 0, OutgoingMessage.NO_BODY);
+            finish(history.begin(session, request.call), ReplyStatus.NO_SUCH_OPERATION, 0, OutgoingMessage.NO_BODY);
         } else {
             admit(handler, session, event, request, body);
         }
@@ -179,16 +179,16 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
         WaitQueue.Flow flow = new WaitQueue.Flow(request.client, request.code);
         WaitQueue.Verdict verdict = waiting.admit(peer, flow, body.remaining());
         if (verdict == WaitQueue.Verdict.HOLD_BACK) {
-            // A refusal, since even a client that does not know the code then tries again.
+            // Sent as a refusal, so that even a client that does not know the code retries.
             refusals.send(event, ReplyStatus.TRY_AGAIN, RpcHeader.HOLD_BACK, 0);
         } else if (verdict == WaitQueue.Verdict.OVERLOADED) {
             finish(
-                    ledger.begin(session, request.call),
+                    history.begin(session, request.call),
                     ReplyStatus.BUSY,
                     RpcHeader.OVERLOADED,
                     OutgoingMessage.NO_BODY);
         } else {
-            ServedCall call = newCall(handler, ledger.begin(session, request.call), peer, flow, request, body);
+            ServedCall call = newCall(handler, history.begin(session, request.call), peer, flow, request, body);
             open.add(call);
             leases.watch(call);
             if (verdict == WaitQueue.Verdict.RUN) {
@@ -199,7 +199,9 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
         }
     }
 
-    /** This is most of what a call allocates on the loop, where an error would fail the node. */
+    /**
+     * Retries on a full heap: this is most of what a call allocates on the loop, where an error would fail the node.
+     */
     private ServedCall newCall(
             Handler handler, Execution execution, Nid peer, WaitQueue.Flow flow, RpcHeader request, ByteBuffer body) {
         for (int retries = 0; ; retries++) {
@@ -221,11 +223,11 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
             return;
         }
         finish(execution, ReplyStatus.OK, 0, inlineReply.flip());
-        // Bytes that the next handler skips, as padding, must not be this caller's.
+        // If the next handler skips bytes as padding, they must not leak this caller's data.
         Arrays.fill(inlineReply.array(), 0, inlineReply.limit(), (byte) 0);
     }
 
-    /** From any thread. */
+    /** Callable from any thread. */
     Answer answerTo(Throwable thrown) {
         Answer answer = Answer.of(thrown);
         if (answer.status() != ReplyStatus.SERVICE_ERROR) {
@@ -244,19 +246,19 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
 
     private void finish(Execution execution, ReplyStatus status, int code, ByteBuffer body) {
         send(execution, status, code, body);
-        ledger.finish(execution, status, code, body);
+        history.finish(execution, status, code, body);
     }
 
     private void send(Execution execution, ReplyStatus status, int code, ByteBuffer body) {
         ClientSession session = execution.session();
-        frame.reset(RpcHeader.REPLY, session.client, session.incarnation, execution.id);
-        frame.status = status;
-        frame.code = code;
-        execution.path.send(courier, frame, body);
+        header.reset(RpcHeader.REPLY, session.client, session.incarnation, execution.id);
+        header.status = status;
+        header.code = code;
+        execution.path.send(bestEffort, header, body);
     }
 
     @Override
-    public void onUnread(MatchEvent event, boolean noRoom) {
+    public void onDropped(MatchEvent event, boolean noRoom) {
         refusals.send(event, noRoom ? ReplyStatus.TRY_AGAIN : ReplyStatus.BAD_REQUEST, 0, 0);
     }
 
@@ -269,7 +271,7 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
             // Not interrupted, which would close any file channel that a handler is using.
             ownThreads.shutdown();
         }
-        List<ClientSession> connected = ledger.sessions().stream()
+        List<ClientSession> connected = history.sessions().stream()
                 .filter(session -> session.path.address != 0 && !leases.isDisconnected(session))
                 .toList();
         GoawaySender.send(node, connected, shutdown::onStopped);

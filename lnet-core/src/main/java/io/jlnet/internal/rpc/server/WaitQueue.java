@@ -10,13 +10,13 @@ import io.jlnet.lnet.Nid;
 import java.util.HashMap;
 import java.util.Map;
 
-/** The calls that wait for a place in the quotas. Peers take turns, and each one's calls keep their order. On the loop. */
+/** The calls that wait for a quota slot. Peers are served round-robin, each one's calls in order. On the loop. */
 final class WaitQueue {
-    private static final long MOST_BYTES = 16 << 20;
-    /** About what a call costs besides its body. */
+    private static final long MAX_BYTES = 16 << 20;
+    /** Roughly the memory that a call takes besides its body. */
     private static final int CALL_BYTES = 1024;
 
-    private static final int MOST_PER_FLOW = 256;
+    private static final int MAX_PER_FLOW = 256;
 
     /** One session's calls of one operation, which its client holds back together. */
     record Flow(long client, int operation) {}
@@ -47,7 +47,7 @@ final class WaitQueue {
         this.nextTurn = loop.newAlarm(this::startCalls);
     }
 
-    /** With {@link Verdict#RUN}, the call has taken its place in the quotas. */
+    /** With {@link Verdict#RUN}, the call has taken a quota slot. */
     Verdict admit(Nid peer, Flow flow, int bodyBytes) {
         PeerQueue own = byPeer.get(peer);
         if (own == null && !turnDue && quotas.tryTake(peer)) {
@@ -55,10 +55,10 @@ final class WaitQueue {
         }
         int ofFlow = byFlow.getOrDefault(flow, 0);
         if (ofFlow == 0) {
-            return bytes + CALL_BYTES + bodyBytes <= MOST_BYTES ? Verdict.WAIT : Verdict.OVERLOADED;
+            return bytes + CALL_BYTES + bodyBytes <= MAX_BYTES ? Verdict.WAIT : Verdict.OVERLOADED;
         }
-        // Half of the queue is for the first call of each flow. Of the rest, a peer may have as much as is still free.
-        boolean fits = ofFlow < MOST_PER_FLOW && (own == null ? 0 : own.bytes) < MOST_BYTES / 2 - bytes;
+        // Half of the queue is for the first call of each flow. Of the rest, a peer may use as much as is still free.
+        boolean fits = ofFlow < MAX_PER_FLOW && (own == null ? 0 : own.bytes) < MAX_BYTES / 2 - bytes;
         return fits ? Verdict.WAIT : Verdict.HOLD_BACK;
     }
 
@@ -88,7 +88,7 @@ final class WaitQueue {
         byFlow.merge(call.flow, sign, (count, change) -> count + change == 0 ? null : count + change);
     }
 
-    /** The quotas may have room. Calls start later, since the caller may be about to end some that wait. */
+    /** A quota slot may be free. Calls start later, since this method's caller may be about to end some that wait. */
     void onRoom() {
         if (!turnDue && !turns.isEmpty()) {
             turnDue = true;

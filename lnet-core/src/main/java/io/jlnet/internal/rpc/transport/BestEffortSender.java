@@ -11,74 +11,76 @@ import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Sends messages whose loss the protocol makes up for, and so reports nothing. On the loop. */
+/** Sends messages whose loss the protocol recovers from, and so reports no failures. On the loop. */
 public final class BestEffortSender {
-    private static final int MOST_IDLE = 1024;
-    private static final int MOST_IDLE_PEERS = 4096;
-    /** About what a message costs besides its body. */
-    private static final int TRIP_BYTES = 1024;
+    private static final int MAX_IDLE = 1024;
+    private static final int MAX_IDLE_PEERS = 4096;
+    /** Roughly the memory that a message takes besides its body. */
+    private static final int MESSAGE_OVERHEAD = 1024;
 
-    /** A peer that asks but never reads must not fill the heap, or the node's queue that all peers share. */
-    private static final long MOST_BACKLOG = 16 << 20;
+    /** A peer that sends requests but never reads must not fill the heap, or the node's shared transfer queue. */
+    private static final long MAX_BACKLOG = 16 << 20;
 
-    /** Nor must many such peers. Most of the node's queue, of which each peer may have as much as is still free. */
-    private static final int MOST_TRIPS = 48 << 10;
+    /**
+     * The limit for all peers together: most of the node's transfer queue. Each peer may use as much as is still free.
+     */
+    private static final int MAX_MESSAGES = 48 << 10;
 
-    /** So many messages to a peer are no backlog, however much waits for others. */
-    private static final int FEW_TRIPS = 8;
+    /** Fewer messages than this to one peer never count as a backlog, however many wait for others. */
+    private static final int FEW_MESSAGES = 8;
 
     private final Node node;
-    private final ArrayDeque<Trip> idle = new ArrayDeque<>();
+    private final ArrayDeque<PendingSend> idle = new ArrayDeque<>();
     private final Map<Nid, Backlog> backlogs = new HashMap<>();
 
-    private int trips;
+    private int messages;
 
     public BestEffortSender(Node node) {
         this.node = node;
     }
 
-    /** Returns whether so much waits to go to a peer that it should be given no more work. */
+    /** Returns whether so much is queued for a peer that no more of its requests should be accepted. */
     public boolean isBacklogged(Nid peer) {
         return isFull(peer, 2);
     }
 
-    /** Returns whether a peer would have no more room with so many times its backlog. */
+    /** Returns whether a peer's backlog, multiplied by {@code times}, would reach a limit. */
     private boolean isFull(Nid peer, long times) {
         Backlog backlog = backlogs.get(peer);
         return backlog != null
-                && (times * backlog.bytes >= MOST_BACKLOG
-                        || (backlog.trips >= FEW_TRIPS && times * backlog.trips >= MOST_TRIPS - trips));
+                && (times * backlog.bytes >= MAX_BACKLOG
+                        || (backlog.messages >= FEW_MESSAGES && times * backlog.messages >= MAX_MESSAGES - messages));
     }
 
     private void addToBacklog(Nid peer, int bytes) {
         Backlog backlog = backlogs.computeIfAbsent(peer, added -> new Backlog());
         backlog.bytes += bytes;
-        backlog.trips += Integer.signum(bytes);
-        trips += Integer.signum(bytes);
-        if (backlog.bytes == 0 && backlogs.size() > MOST_IDLE_PEERS) {
+        backlog.messages += Integer.signum(bytes);
+        messages += Integer.signum(bytes);
+        if (backlog.bytes == 0 && backlogs.size() > MAX_IDLE_PEERS) {
             backlogs.remove(peer);
         }
     }
 
-    public void send(Nid from, Nid to, int pid, int portal, long matchBits, RpcHeader frame, ByteBuffer body) {
+    public void send(Nid from, Nid to, int pid, int portal, long matchBits, RpcHeader header, ByteBuffer body) {
         if (isFull(to, 1)) {
             return;
         }
         try {
-            Trip trip = idle.isEmpty() ? new Trip() : idle.removeLast();
-            if (trip.envelope
-                    .fill(frame, body)
+            PendingSend pending = idle.isEmpty() ? new PendingSend() : idle.removeLast();
+            if (pending.outgoing
+                    .fill(header, body)
                     .preferFrom(from)
                     .to(to, pid)
                     .portal(portal)
                     .matchBits(matchBits)
-                    .headerData(frame.kind == RpcHeader.REPLY ? frame.returnAddress() : 0)
-                    .put(trip)) {
-                trip.peer = to;
-                trip.cost = TRIP_BYTES + body.remaining();
-                addToBacklog(to, trip.cost);
+                    .headerData(header.kind == RpcHeader.REPLY ? header.returnAddress() : 0)
+                    .put(pending)) {
+                pending.peer = to;
+                pending.cost = MESSAGE_OVERHEAD + body.remaining();
+                addToBacklog(to, pending.cost);
             } else {
-                idle.add(trip);
+                idle.add(pending);
             }
         } catch (IllegalStateException e) {
             // The node is closing, which the peer learns from its connection.
@@ -87,11 +89,11 @@ public final class BestEffortSender {
 
     private static final class Backlog {
         long bytes;
-        int trips;
+        int messages;
     }
 
-    private final class Trip implements TransferListener {
-        final OutgoingMessage envelope = new OutgoingMessage(node);
+    private final class PendingSend implements TransferListener {
+        final OutgoingMessage outgoing = new OutgoingMessage(node);
         Nid peer = Nid.ANY;
         int cost;
 
@@ -104,7 +106,7 @@ public final class BestEffortSender {
         @Override
         public void onRelease(Transfer transfer) {
             addToBacklog(peer, -cost);
-            if (idle.size() < MOST_IDLE) {
+            if (idle.size() < MAX_IDLE) {
                 idle.add(this);
             }
         }

@@ -8,7 +8,7 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 
-/** How a server or a client closes: it drains for a time, then stops, while the closing thread waits. */
+/** Closes a server or a client: it drains for a time and then stops, while the closing thread waits. */
 public final class GracefulClose {
     public static final Duration DEFAULT_DRAIN_TIME = Duration.ofSeconds(2);
 
@@ -28,7 +28,7 @@ public final class GracefulClose {
         begin(drainTime, isIdle).join();
     }
 
-    /** As {@link #run}, without the wait. The supplier is asked on the loop, as the drain begins. */
+    /** As {@link #run}, without the wait. {@code isIdle} is called on the loop, when the drain begins. */
     public CompletableFuture<Boolean> begin(Duration drainTime, BooleanSupplier isIdle) {
         long nanos = drainTime.isZero() ? 0 : Timeouts.toNanos(drainTime);
         if (loop.isCurrent()) {

@@ -14,8 +14,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Receives the RPC messages for one set of match bits, packed end to end into buffers that are used again once full.
- * An entry with no room stands behind them, so that even a message which finds none free is noticed. On the loop.
+ * Receives the RPC messages for one set of match bits, packed end to end into buffers that are reposted once full. A
+ * zero-length entry behind them catches any message that finds no free buffer, so its loss is noticed. On the loop.
  */
 public final class MessageReceiver {
     /** The match bit that is not compared. */
@@ -25,20 +25,20 @@ public final class MessageReceiver {
 
     private static final int BUFFER_BYTES = 128 << 10;
     private static final int FIRST_BUFFERS = 2;
-    private static final int MOST_BUFFERS = 128;
+    private static final int MAX_BUFFERS = 128;
     private static final int MESSAGES_PER_BUFFER = BUFFER_BYTES / MAX_MESSAGE;
 
     /** How many messages of the largest size it can make room for. One buffer may be partly used. */
-    public static final int MOST_EXPECTED = (MOST_BUFFERS - 1) * MESSAGES_PER_BUFFER;
+    public static final int MAX_EXPECTED = (MAX_BUFFERS - 1) * MESSAGES_PER_BUFFER;
 
-    /** Takes the mail. The event, the frame and the body are lent for one call. */
+    /** Handles the messages. The event, the header and the body are valid only during the call. */
     public interface Reader {
-        void onMessage(MatchEvent event, RpcHeader frame, ByteBuffer body);
+        void onMessage(MatchEvent event, RpcHeader header, ByteBuffer body);
 
-        /** A message that was lost: for want of room or to the close, or else because it made no sense. */
-        void onUnread(MatchEvent event, boolean noRoom);
+        /** A message was dropped: with {@code noRoom} for lack of a buffer or during close, otherwise as malformed. */
+        void onDropped(MatchEvent event, boolean noRoom);
 
-        /** The mailbox, or its node, has closed. */
+        /** The receiver, or its node, has closed. */
         void onClosed();
     }
 
@@ -46,13 +46,13 @@ public final class MessageReceiver {
     private final int portal;
     private final long matchBits;
     private final Reader reader;
-    private final RpcHeader frame = new RpcHeader();
+    private final RpcHeader header = new RpcHeader();
     private final List<MatchEntry> entries = new ArrayList<>();
     private boolean closed;
-    /** The bytes that have overflowed, less the room that has been added for them. */
+    /** The bytes that have overflowed, less the buffer space that has been added for them. */
     private long shortfall;
 
-    private @Nullable Tray lastUsed;
+    private @Nullable ReceiveBuffer lastUsed;
 
     public MessageReceiver(Node node, int portal, long matchBits, Reader reader) {
         this.node = node;
@@ -61,7 +61,7 @@ public final class MessageReceiver {
         this.reader = reader;
     }
 
-    /** From any thread, once. */
+    /** Callable from any thread, once. */
     public void open() {
         List<MatchEntry> first =
                 Stream.generate(this::newEntry).limit(1 + FIRST_BUFFERS).toList();
@@ -75,7 +75,7 @@ public final class MessageReceiver {
         entries.forEach(MatchEntry::unlink);
     }
 
-    /** Makes room for so many messages at once, up to {@link #MOST_EXPECTED}. */
+    /** Makes room for this many messages at once, up to {@link #MAX_EXPECTED}. */
     public void expect(int messages) {
         while ((buffers() - 1) * MESSAGES_PER_BUFFER < messages) {
             if (!grow()) {
@@ -89,7 +89,7 @@ public final class MessageReceiver {
     }
 
     private boolean grow() {
-        if (closed || buffers() >= MOST_BUFFERS) {
+        if (closed || buffers() >= MAX_BUFFERS) {
             return false;
         }
         try {
@@ -112,16 +112,16 @@ public final class MessageReceiver {
 
     private void attachBuffer(MatchEntry entry) {
         ByteBuffer bytes = ByteBuffer.allocate(BUFFER_BYTES).order(ByteOrder.LITTLE_ENDIAN);
-        entry.buffer(node.buffers().wrap(bytes)).maxSize(MAX_MESSAGE).attach(new Tray(entry, bytes));
+        entry.buffer(node.buffers().wrap(bytes)).maxSize(MAX_MESSAGE).attach(new ReceiveBuffer(entry, bytes));
     }
 
-    private final class Tray implements MatchListener {
+    private final class ReceiveBuffer implements MatchListener {
         private final ByteBuffer bytes;
         private final ByteBuffer body;
         private final MatchEntry entry;
-        private boolean recalled;
+        private boolean unlinkedEarly;
 
-        Tray(MatchEntry entry, ByteBuffer bytes) {
+        ReceiveBuffer(MatchEntry entry, ByteBuffer bytes) {
             this.entry = entry;
             this.bytes = bytes;
             this.body = bytes.asReadOnlyBuffer();
@@ -134,18 +134,18 @@ public final class MessageReceiver {
                 return;
             }
             if (closed) {
-                reader.onUnread(event, true);
+                reader.onDropped(event, true);
                 return;
             }
             int at = (int) event.offset();
             int length = (int) event.length();
-            if (length == event.requestedLength() && frame.decode(bytes, at, length)) {
+            if (length == event.requestedLength() && header.decode(bytes, at, length)) {
                 reader.onMessage(
                         event,
-                        frame,
-                        body.order(ByteOrder.BIG_ENDIAN).limit(at + length).position(at + frame.headerSize));
+                        header,
+                        body.order(ByteOrder.BIG_ENDIAN).limit(at + length).position(at + header.headerSize));
             } else {
-                reader.onUnread(event, false);
+                reader.onDropped(event, false);
             }
         }
 
@@ -155,19 +155,19 @@ public final class MessageReceiver {
                 return;
             }
             entry.attach(this);
-            // This one is in front again. The one that took over must be emptied too, or the reserve would silt up.
-            if (!recalled && lastUsed != null && lastUsed != this) {
-                lastUsed.recalled = true;
+            // This buffer is first again. Repost the one that took over too, or the spare buffers would slowly fill up.
+            if (!unlinkedEarly && lastUsed != null && lastUsed != this) {
+                lastUsed.unlinkedEarly = true;
                 lastUsed.entry.unlink();
             }
-            recalled = false;
+            unlinkedEarly = false;
         }
     }
 
     private final class Overflow implements MatchListener {
         @Override
         public void onEvent(MatchEvent event) {
-            reader.onUnread(event, true);
+            reader.onDropped(event, true);
             shortfall += Math.min(event.requestedLength(), MAX_MESSAGE);
             if (shortfall > 0 && grow()) {
                 shortfall -= BUFFER_BYTES - MAX_MESSAGE;

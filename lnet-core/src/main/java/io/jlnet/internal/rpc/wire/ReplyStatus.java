@@ -1,6 +1,6 @@
 package io.jlnet.internal.rpc.wire;
 
-/** What a reply says: the outcome of a call, or from 128 on a refusal, which speaks for one copy of it only. */
+/** A reply's status: the outcome of a call, or from 128 on a refusal, which applies to one copy of it only. */
 public enum ReplyStatus {
     OK(0),
     SERVICE_ERROR(1),
@@ -11,7 +11,7 @@ public enum ReplyStatus {
     BAD_CHECKSUM(5),
     /** No copy of the call has been executed, and none will be. */
     BUSY(6),
-    /** Likewise. */
+    /** As with {@link #BUSY}, no copy has been or will be executed. */
     NO_SUCH_OPERATION(7),
     /** Stands for any outcome that this version does not know. */
     UNKNOWN(127),

@@ -15,17 +15,17 @@ public final class RpcHeader {
     public static final int REQUEST = 1;
     public static final int REPLY = 2;
     public static final int CANCEL = 3;
-    /** The CRC32C of a piece that the server has pulled. */
+    /** The CRC32C of a chunk that the server has pulled. */
     public static final int CHECKSUM = 4;
 
-    /** A closed server's last word to a session; see {@link Goaway}. */
+    /** A closed server's last message to a session; see {@link Goaway}. */
     public static final int GOAWAY = 5;
 
     /** A code of BUSY: the server has no room for the call, or had none until nearly its deadline. */
     public static final int OVERLOADED = 1;
     /** A code of BUSY. */
     public static final int CLOSING = 2;
-    /** A code of BUSY and TRY_AGAIN: the call should wait at the client, and come again as a new one. */
+    /** A code of BUSY and TRY_AGAIN: the call should wait at the client, and be resent as a new one. */
     public static final int HOLD_BACK = 3;
     /** A code of ABANDONED. */
     public static final int CLIENT_SILENT = 4;
@@ -66,7 +66,7 @@ public final class RpcHeader {
     public long watermark;
 
     public long microsLeft;
-    /** The match bits of the first window; in a checksum, the piece's offset. */
+    /** The match bits of the first window; in a checksum, the chunk's offset. */
     public long bulkKey;
 
     public long bulkLength;

@@ -57,7 +57,7 @@ class AdmissionControlTest extends Fabric {
 
         Outcomes refused = put(a.transfer(stranger(1), 0));
         refused.assertEnded("LIMIT_REACHED at QUEUE");
-        assertThat(refused.failure).hasMessageContaining("max_peers is 2");
+        assertThat(refused.failure).hasMessageContainingAll("max_peers", " 2");
         assertThat(refused.failure.diagnosis().fix()).contains("jlnetctl set max_peers");
         assertThat(a.link().host.admits(stranger(1))).isFalse();
         assertThat(a.link().host.admits(B)).isTrue();

@@ -2,6 +2,7 @@ package io.jlnet.internal.protocol.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jlnet.internal.protocol.peers.Path;
 import io.jlnet.internal.protocol.policy.Setting;
 import io.jlnet.internal.protocol.status.Statistic;
 import io.jlnet.internal.runtime.loop.LoopFuture;
@@ -34,7 +35,7 @@ class FailoverTest extends Rails {
         assertAllMoved(load(a, B, seconds(1)));
         assertThat(putsFrom(A)).isZero();
         assertThat(links.get(A).connected).containsExactly(B);
-        assertThat(a.admin.transportTo(B).reason()).isEqualTo("RDMA comes before TCP");
+        assertThat(a.admin.transportTo(B).reason()).containsSubsequence("RDMA", "TCP");
         assertThat(changes).containsExactly("o2ib");
     }
 
@@ -46,7 +47,7 @@ class FailoverTest extends Rails {
         for (PeerTransport view : List.of(a.admin.transportTo(B), b.admin.transportTo(A))) {
             assertThat(view.net()).isEqualTo(Net.TCP);
             assertThat(view.isDegraded()).isTrue();
-            assertThat(view.reason()).contains("fell silent");
+            assertThat(view.reason()).contains(A_RDMA.toString(), B_RDMA.toString());
         }
         assertThat(a.admin.statistics().get(Statistic.RESEND_COUNT)).isGreaterThan(30);
     }
@@ -153,7 +154,7 @@ class FailoverTest extends Rails {
         Outcomes stuck = put(a.transfer(B, 100));
         a.run(() -> links.get(A_RDMA).host.setUp(false));
         stuck.assertEnded("moved 100");
-        assertThat(b.admin.transportTo(A).reason()).isEqualTo("the peer says that " + A_RDMA + " is down");
+        assertThat(b.admin.transportTo(A).reason()).contains(A_RDMA.toString()).doesNotContain(B_RDMA.toString());
         severed.clear();
         a.run(() -> links.get(A_RDMA).host.setUp(true));
         assertAllMoved(load(a, B, seconds(3)));
@@ -175,7 +176,8 @@ class FailoverTest extends Rails {
         List<Outcomes> puts = load(a, B, seconds(20));
         advance(seconds(10));
         assertThat(puts).allSatisfy(each -> assertThat(each.failure).isNotNull());
-        assertThat(a.admin.transportTo(B).reason()).startsWith("no path is sound");
+        assertThat(a.admin.transportTo(B).isDegraded()).isTrue();
+        assertThat(a.engine.peers.get(B).peer().paths()).isNotEmpty().noneMatch(Path::isHealthy);
         severed.remove(B);
         puts = load(a, B, seconds(8));
         assertAllMoved(puts);

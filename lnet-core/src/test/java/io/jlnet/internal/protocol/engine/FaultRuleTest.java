@@ -9,8 +9,10 @@ import io.jlnet.internal.protocol.status.Failure;
 import io.jlnet.internal.protocol.status.Statistic;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.NidList;
+import io.jlnet.lnet.Reason;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -44,7 +46,8 @@ class FaultRuleTest extends Rails {
         server(B, B_RDMA);
         load(a, B, seconds(2));
         addRule(a, "*", Choice.ONE_PER_ROUND, 0, error);
-        assertThat(put(a.transfer(B, 100)).failure).hasMessageContaining("a fault rule simulated");
+        assertThat(put(a.transfer(B, 100)).failure)
+                .hasMessageContaining(error.name().toLowerCase(Locale.ROOT));
         assertThat(a.admin.statistics())
                 .containsEntry(Statistic.RESEND_COUNT, resends)
                 .containsEntry(Statistic.FAILED_RESENDS, resends == 0 ? 0L : 1L)
@@ -99,7 +102,7 @@ class FaultRuleTest extends Rails {
         TestNode a = server(A);
         TestNode b = server(B);
         addRule(a, "*", Choice.ALL, 3600);
-        assertThat(put(a.transfer(B, 100)).failure).hasMessageContaining("a fault rule simulated");
+        assertThat(put(a.transfer(B, 100)).failure.reason()).isEqualTo(Reason.CONNECTION_LOST);
         Outcomes incoming = put(b.transfer(A, 100));
         advance(seconds(10));
         incoming.assertEnded("TIMED_OUT at RESPONSE");

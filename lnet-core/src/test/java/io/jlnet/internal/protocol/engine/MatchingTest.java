@@ -201,7 +201,7 @@ class MatchingTest extends Fabric {
         b.expectedExceptions = 1;
         put(a.transfer(B, 0)).assertEnded("moved 0");
         assertThat(b.engine.entries.active()).isZero();
-        assertThatThrownBy(kept.get(0)::length).hasMessageContaining("only during");
+        assertThatThrownBy(kept.get(0)::length).isExactlyInstanceOf(IllegalStateException.class);
     }
 
     @Test

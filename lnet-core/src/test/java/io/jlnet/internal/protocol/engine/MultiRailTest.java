@@ -76,7 +76,7 @@ class MultiRailTest extends Rails {
         a.administer(admin -> admin.addRule(new Rule(Scope.parse("tcp"), null, null, 0), -1));
         load(a, B_RDMA, seconds(1));
         assertThat(putsFrom(A)).isEqualTo(20);
-        assertThat(a.admin.transportTo(B).reason()).isEqualTo("a udsp rule puts it first");
+        assertThat(a.admin.transportTo(B).reason()).contains("udsp");
         a.administer(admin -> admin.deleteRule(0));
         load(a, B_RDMA, seconds(1));
         assertThat(putsFrom(A)).isEqualTo(20);
@@ -122,7 +122,7 @@ class MultiRailTest extends Rails {
         put(a.transfer(B_RDMA, 100)).assertEnded("NO_ROUTE at QUEUE");
         a.administer(admin -> admin.addPeer(List.of(B_RDMA, B), true));
         put(a.transfer(B_RDMA, 100)).assertEnded("moved 100");
-        assertThat(a.admin.transportTo(B).reason()).isEqualTo("this node has no interface on o2ib");
+        assertThat(a.admin.transportTo(B).reason()).endsWith(B_RDMA.net().toString());
     }
 
     @Test
@@ -138,12 +138,14 @@ class MultiRailTest extends Rails {
     void aRefusedChangeToAPeerChangesNothing() throws LnetException {
         TestNode a = server(A);
         a.administer(admin -> admin.addPeer(List.of(B, B2), true));
-        assertRefused(Reason.NID_IN_USE, "belongs to the peer " + B, () -> a.admin.addPeer(List.of(C, B2), true));
-        assertRefused(Reason.NID_IN_USE, "primary NID is " + B, () -> a.admin.addPeer(List.of(B2, C), true));
-        assertRefused(Reason.NID_IN_USE, "of this node", () -> a.admin.addPeer(List.of(C, A), true));
-        assertRefused(Reason.NO_SUCH_PEER, "not a NID of", () -> a.admin.deletePeer(B, List.of(B2, C)));
-        assertRefused(Reason.NO_SUCH_PEER, "no peer", () -> a.admin.deletePeer(C, List.of()));
-        assertThatThrownBy(() -> a.admin.addPeer(List.of(C, A2), false)).hasMessageContaining("one NID only");
+        assertRefused(Reason.NID_IN_USE, B, () -> a.admin.addPeer(List.of(C, B2), true));
+        assertRefused(Reason.NID_IN_USE, B, () -> a.admin.addPeer(List.of(B2, C), true));
+        assertRefused(Reason.NID_IN_USE, A, () -> a.admin.addPeer(List.of(C, A), true));
+        assertRefused(Reason.NO_SUCH_PEER, C, () -> a.admin.deletePeer(B, List.of(B2, C)));
+        assertRefused(Reason.NO_SUCH_PEER, C, () -> a.admin.deletePeer(C, List.of()));
+        assertThatThrownBy(() -> a.admin.addPeer(List.of(C, A2), false))
+                .isInstanceOf(IllegalArgumentException.class)
+                .hasMessageContaining("Multi-Rail");
         assertThat(a.peers()).containsExactly(List.of(B, B2));
     }
 

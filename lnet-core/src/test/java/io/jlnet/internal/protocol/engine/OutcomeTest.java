@@ -43,7 +43,7 @@ class OutcomeTest extends Fabric {
         Outcomes outcomes = put(transfer);
         advance(Duration.ofSeconds(10));
         outcomes.assertEnded("TIMED_OUT at CONNECT");
-        assertThat(outcomes.failure).hasMessageContaining("nothing listens");
+        assertThat(outcomes.failure).hasMessageContaining(REFUSED.detail());
         assertThat(link.waiting).isEmpty();
     }
 
@@ -69,7 +69,7 @@ class OutcomeTest extends Fabric {
         a.run(transfer::cancel);
         assertThat(cancelled.heard).containsExactly("CANCELLED at SEND");
         assertThat(acknowledged.heard).containsExactly("moved 4");
-        assertThatThrownBy(() -> transfer.put(new Outcomes())).hasMessageContaining("under way");
+        assertThatThrownBy(() -> transfer.put(new Outcomes())).isExactlyInstanceOf(IllegalStateException.class);
         a.run(() -> link.holdCompletions = false);
         cancelled.assertEnded("CANCELLED at SEND");
         acknowledged.assertEnded("moved 4");

@@ -60,11 +60,11 @@ abstract class Rails extends Fabric {
     }
 
     static void assertRefused(
-            Reason reason, String words, org.assertj.core.api.ThrowableAssert.ThrowingCallable change) {
+            Reason reason, Object named, org.assertj.core.api.ThrowableAssert.ThrowingCallable change) {
         assertThatThrownBy(change)
                 .isInstanceOfSatisfying(
                         LnetException.class, e -> assertThat(e.reason()).isEqualTo(reason))
-                .hasMessageContaining(words);
+                .hasMessageContaining(named.toString());
     }
 
     static Duration seconds(double count) {

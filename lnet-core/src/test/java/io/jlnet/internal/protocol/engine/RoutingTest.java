@@ -327,7 +327,9 @@ class RoutingTest extends Rails {
         load(a, B_RDMA, seconds(2));
         severed.addAll(List.of(GATE, GATE_FAR));
         assertAllMoved(load(a, B_RDMA, seconds(8)));
-        assertThat(a.admin.routes().get(0).trouble()).contains("does not answer");
+        assertThat(a.admin.routes().get(0).trouble())
+                .isNotNull()
+                .isEqualTo(a.engine.paths.routes.gateway(GATE).unreachableReason);
         assertThat(a.admin.transportTo(B_RDMA).isDegraded()).isTrue();
         severed.clear();
         assertAllMoved(load(a, B_RDMA, seconds(10)));
@@ -369,11 +371,13 @@ class RoutingTest extends Rails {
         router.run(() -> links.get(GATE_FAR).host.setUp(false));
         Outcomes refused = put(a.transfer(B_RDMA, 100));
         refused.assertEnded("NO_ROUTE at QUEUE");
-        assertThat(refused.failure).hasMessageContaining("no interface up on o2ib");
+        assertThat(refused.failure).hasMessageContaining(GATE.toString()).hasMessageEndingWith(Net.O2IB.toString());
         router.run(() -> links.get(GATE_FAR).host.setUp(true));
         put(a.transfer(B_RDMA, 100)).assertEnded("moved 100");
         router.administer(admin -> admin.set(Setting.ROUTING, 0));
-        assertThat(put(a.transfer(B_RDMA, 100)).failure).hasMessageContaining("routing turned off");
+        Outcomes notRouted = put(a.transfer(B_RDMA, 100));
+        notRouted.assertEnded("NO_ROUTE at QUEUE");
+        assertThat(notRouted.failure).hasMessageContainingAll(GATE.toString(), "routing");
     }
 
     @Test
@@ -439,7 +443,7 @@ class RoutingTest extends Rails {
         load(a, B_RDMA, seconds(1));
         severed.add(GATE_FAR);
         advance(seconds(73));
-        assertThat(a.admin.routes().get(0).trouble()).contains("no interface up on o2ib");
+        assertThat(a.admin.routes().get(0).trouble()).endsWith(Net.O2IB.toString());
         assertAllMoved(load(a, B_RDMA, seconds(1)));
         severed.clear();
         advance(seconds(10));
@@ -508,11 +512,11 @@ class RoutingTest extends Rails {
     @Test
     void aRefusedRouteChangesNothing() {
         Net far = Net.parse("tcp7");
-        assertRefused(Reason.NET_EXISTS, "needs no route", () -> a.admin.addRoute(new Route(Net.TCP, GATE, 1, 0)));
-        assertRefused(Reason.NO_ROUTE, "no interface", () -> a.admin.addRoute(new Route(far, GATE_FAR, 1, 0)));
-        assertRefused(Reason.NID_IN_USE, "of this node", () -> a.admin.addRoute(new Route(far, A, 1, 0)));
-        assertRefused(Reason.ROUTE_EXISTS, "already", () -> a.admin.addRoute(new Route(Net.O2IB, GATE, 2, 0)));
-        assertRefused(Reason.BUSY, "is a gateway", () -> a.admin.deletePeer(GATE, List.of()));
+        assertRefused(Reason.NET_EXISTS, Net.TCP, () -> a.admin.addRoute(new Route(Net.TCP, GATE, 1, 0)));
+        assertRefused(Reason.NO_ROUTE, GATE_FAR.net(), () -> a.admin.addRoute(new Route(far, GATE_FAR, 1, 0)));
+        assertRefused(Reason.NID_IN_USE, A, () -> a.admin.addRoute(new Route(far, A, 1, 0)));
+        assertRefused(Reason.ROUTE_EXISTS, GATE, () -> a.admin.addRoute(new Route(Net.O2IB, GATE, 2, 0)));
+        assertRefused(Reason.BUSY, GATE, () -> a.admin.deletePeer(GATE, List.of()));
         assertThat(a.admin.routes()).extracting(RouteStatus::route).containsExactly(new Route(Net.O2IB, GATE, -1, 1));
     }
 

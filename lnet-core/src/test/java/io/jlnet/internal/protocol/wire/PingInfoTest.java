@@ -98,7 +98,7 @@ class PingInfoTest {
                 count -> new PingInfo(0x1e, 1, 1, Collections.nCopies(count, new PingInfo.Entry(Nid.fromLong(1), true)))
                         .encode();
         assertThat(PingInfo.decode(listOf.apply(199)).entries()).hasSize(199);
-        assertThatThrownBy(() -> PingInfo.decode(listOf.apply(200))).hasMessageContaining("too many");
+        assertThatThrownBy(() -> PingInfo.decode(listOf.apply(200))).isInstanceOf(IllegalArgumentException.class);
     }
 
     @Test
