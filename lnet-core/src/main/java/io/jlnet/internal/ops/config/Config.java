@@ -16,30 +16,30 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** What one or more files say, whatever their kind, or what a node would export. Filled once, and then only read. */
+/** The parsed content of one or more files of any kind, or a node's export. Filled once, and then only read. */
 public final class Config {
     /**
      * With neither a name nor a NID it is the net's default interface; in a deletion, the whole net.
      *
-     * @param doubt what was not understood, and may have been meant as its NID or its name
+     * @param ambiguity describes a key or value that was not understood, and may have been meant as its NID or name
      */
     public record Interface(
-            FileLocation place,
+            FileLocation location,
             Net net,
             @Nullable String name,
             @Nullable Nid nid,
             Map<Tunable, Value> tuning,
-            @Nullable String doubt) {
+            @Nullable String ambiguity) {
         public Interface(
-                FileLocation place, Net net, @Nullable String name, @Nullable Nid nid, Map<Tunable, Value> tuning) {
-            this(place, net, name, nid, tuning, null);
+                FileLocation location, Net net, @Nullable String name, @Nullable Nid nid, Map<Tunable, Value> tuning) {
+            this(location, net, name, nid, tuning, null);
         }
 
         public boolean isDefault() {
             return name == null && nid == null;
         }
 
-        /** Returns whether it fits an interface of a node, in as much as it says. */
+        /** Returns whether every field that is given matches an interface of a node. */
         public boolean fits(Nid local, @Nullable String localName) {
             return net.equals(local.net())
                     && (name == null || name.equals(localName))
@@ -47,17 +47,18 @@ public final class Config {
         }
 
         public Interface with(@Nullable String otherName, @Nullable Nid otherNid) {
-            return new Interface(place, net, otherName, otherNid, tuning);
+            return new Interface(location, net, otherName, otherNid, tuning);
         }
     }
 
     /**
      * Only a deletion or a query may leave the gateway out.
      *
-     * @param siteWide whether it is from the lnet module's list, of which each host takes what concerns it
+     * @param siteWide whether it is from the lnet module's route list, where each host takes only the routes that
+     *     apply to it
      */
     public record RouteEntry(
-            FileLocation place,
+            FileLocation location,
             Net net,
             @Nullable Route route,
             @Nullable Integer sensitivity,
@@ -68,20 +69,20 @@ public final class Config {
      *
      * @param othersOnly whether the file lists other NIDs without that one, so that a deletion takes only those
      */
-    public record PeerEntry(FileLocation place, List<Nid> nids, boolean multiRail, boolean othersOnly) {}
+    public record PeerEntry(FileLocation location, List<Nid> nids, boolean multiRail, boolean othersOnly) {}
 
     /** Only a deletion or a query may give the index alone. It is -1 if it is not given. */
     public record RuleEntry(
-            FileLocation place, int index, @Nullable Rule rule) {}
+            FileLocation location, int index, @Nullable Rule rule) {}
 
     /** A {@code ping} or {@code discover}, with the arguments of that command besides its NIDs. */
-    public record Probe(FileLocation place, String command, List<Nid> nids, Map<String, String> arguments) {}
+    public record Probe(FileLocation location, String command, List<Nid> nids, Map<String, String> arguments) {}
 
-    /** The settings that lnetctl has under {@code global}. */
+    /** The settings that lnetctl lists under {@code global}. */
     public static final Set<Setting> GLOBAL =
             Collections.unmodifiableSet(EnumSet.range(Setting.DISCOVERY, Setting.MAX_RECOVERY_PING_INTERVAL));
 
-    /** Those that it has under {@code buffers}. */
+    /** The settings that lnetctl lists under {@code buffers}. */
     public static final Set<Setting> BUFFERS =
             Collections.unmodifiableSet(EnumSet.range(Setting.TINY_BUFFERS, Setting.LARGE_BUFFERS));
 
@@ -102,19 +103,19 @@ public final class Config {
     /** The options of each driver, under its net number 0. */
     public final Map<Net, Map<Tunable, Value>> defaults = new LinkedHashMap<>();
 
-    /** The top-level keys, or those that stand for the same, each with the level of detail that a query asks for. */
+    /** The top-level keys, or their equivalents in other kinds of file, each with the level of detail for a query. */
     public final Map<String, Integer> sections = new LinkedHashMap<>();
 
-    /** Where there are ip2nets rules of which none is for this host. */
+    /** The location of ip2nets rules, if none of them matches this host. */
     public @Nullable FileLocation unmatched;
 
     /** The interfaces that ip2nets rules name, and that are left out since this host has no address on them. */
     public final List<Interface> absentInterfaces = new ArrayList<>();
 
-    /** Whether the start options are printed where lnetctl passes over them, as an export has them. */
+    /** Whether the start options are printed under {@code routing}, where lnetctl ignores them, as in an export. */
     public boolean startOptionsUnderRouting;
 
-    /** Whether a section that it lacks stands for an empty one. An export says so, since lnetctl takes no empty ones. */
+    /** Whether a missing section means an empty one. An export sets this, since lnetctl refuses empty sections. */
     public boolean wholeNode;
 
     /** Returns the sections that {@code apply} replaces. A part cut from an export, without its nets, is a fragment. */
@@ -126,7 +127,9 @@ public final class Config {
         return Net.of(net.type(), 0);
     }
 
-    /** Returns the options of those drivers of which it has no interface. The others' are in their interfaces too. */
+    /**
+     * Returns the options of drivers that have no interface here. The other drivers' are copied to their interfaces.
+     */
     public Map<Net, Map<Tunable, Value>> unusedDefaults() {
         Map<Net, Map<Tunable, Value>> unused = new LinkedHashMap<>();
         for (Net driver : List.of(Net.TCP, Net.O2IB)) {
@@ -136,7 +139,7 @@ public final class Config {
         return unused;
     }
 
-    /** Returns whether it describes no node, not even an empty one, as {@code net:} alone does. */
+    /** Returns whether no section describes a node. An empty {@code net:} does describe one. */
     public boolean describesNothing() {
         return Collections.disjoint(sections.keySet(), DESCRIBING)
                 && interfaces.isEmpty()
@@ -145,16 +148,16 @@ public final class Config {
                 && unmatched == null;
     }
 
-    /** Returns if every route and rule says enough to be added. */
+    /** Throws if a route or a rule lacks a field that adding it needs. */
     public void requireComplete() {
         for (RouteEntry entry : routes) {
             if (entry.route == null) {
-                throw entry.place.flaw("the route to " + entry.net + " has no gateway");
+                throw entry.location.error("the route to " + entry.net + " has no gateway");
             }
         }
         for (RuleEntry entry : rules) {
             if (entry.rule == null) {
-                throw entry.place.flaw("a rule needs src or dst");
+                throw entry.location.error("a rule needs src or dst");
             }
         }
     }

@@ -15,7 +15,7 @@ final class CptList {
         String ranges = text.startsWith("[") && text.endsWith("]") ? text.substring(1, text.length() - 1) : text;
         for (String range : ranges.split(",", -1)) {
             if (!isRange(range.strip())) {
-                throw value.place().flaw("CPT is a list such as [0,2-3], not '" + value.text() + "'");
+                throw value.location().error("CPT is a list such as [0,2-3], not '" + value.text() + "'");
             }
         }
         return value.text();

@@ -6,46 +6,47 @@ import java.util.function.Supplier;
 
 /** A line of a file, for messages. */
 public record FileLocation(String file, int line) {
-    /** Of what comes from a node, and not from a file. */
+    /** For entries that come from a running node, and not from a file. */
     public static final FileLocation NONE = new FileLocation("", 0);
 
-    private static final int LONGEST_MESSAGE = 600;
+    private static final int MAX_MESSAGE_LENGTH = 600;
 
-    /** A fault that names its place already. */
-    public static final class Flaw extends IllegalArgumentException {
+    /** An error in a file. Its message already begins with the location. */
+    public static final class BadFileException extends IllegalArgumentException {
         private static final long serialVersionUID = 1;
 
-        private Flaw(String message) {
+        private BadFileException(String message) {
             super(message);
         }
     }
 
-    /** Puts this place before a message, and cuts one short that quotes much of the file. */
-    public String say(String message) {
-        String brief = message.length() > LONGEST_MESSAGE ? message.substring(0, LONGEST_MESSAGE) + "..." : message;
+    /** Prefixes a message with this location, and truncates one that quotes much of the file. */
+    public String prefix(String message) {
+        String brief =
+                message.length() > MAX_MESSAGE_LENGTH ? message.substring(0, MAX_MESSAGE_LENGTH) + "..." : message;
         return equals(NONE) ? brief : this + ": " + brief;
     }
 
-    public Flaw flaw(String cause) {
-        return new Flaw(say(cause));
+    public BadFileException error(String cause) {
+        return new BadFileException(prefix(cause));
     }
 
     public LnetException refusal(Reason reason, String cause) {
-        return new LnetException(reason, say(cause));
+        return new LnetException(reason, prefix(cause));
     }
 
-    public LnetException blame(LnetException failure) {
-        return new LnetException(failure.reason(), say(String.valueOf(failure.getMessage())), failure);
+    public LnetException wrap(LnetException failure) {
+        return new LnetException(failure.reason(), prefix(String.valueOf(failure.getMessage())), failure);
     }
 
-    /** Returns what a parser or a range check gives, or blames its complaint on this place. */
+    /** Runs a parser or a range check, and adds this location to its error. */
     public <T> T check(Supplier<T> work) {
         try {
             return work.get();
-        } catch (Flaw e) {
+        } catch (BadFileException e) {
             throw e;
         } catch (IllegalArgumentException e) {
-            throw flaw(String.valueOf(e.getMessage()));
+            throw error(String.valueOf(e.getMessage()));
         }
     }
 

@@ -20,7 +20,7 @@ public final class HostAddresses {
     private final List<HostInterface> up;
     private final List<HostInterface> configured;
 
-    /** Takes the interfaces that a node has. */
+    /** {@code configured} holds the node's current interfaces. */
     public HostAddresses(Host host, Collection<HostInterface> configured) throws LnetException {
         this.host = host;
         this.up = host.addresses(Net.TCP);
@@ -34,7 +34,7 @@ public final class HostAddresses {
         return Stream.concat(up.stream(), down.distinct()).toList();
     }
 
-    /** An address that has moved to another interface, or has been replaced by another, is not down but gone. */
+    /** Returns false for an address that has moved to another interface or been replaced: that is gone, not down. */
     public boolean isDown(HostInterface local) {
         return up.stream().noneMatch(each -> sameAddress(each, local) || sameInterfaceAndFamily(each, local));
     }
@@ -44,7 +44,9 @@ public final class HostAddresses {
         return up.stream().anyMatch(each -> sameInterfaceAndFamily(each, local) && !sameAddress(each, local));
     }
 
-    /** Returns what "the first interface" stands for on a net. That depends on carriers, so a node keeps what it has. */
+    /**
+     * Returns a net's default interface. The choice depends on carriers, so those that the node already has come first.
+     */
     public List<HostInterface> first(Net net) {
         List<HostInterface> candidates = all().stream()
                 .filter(each -> !each.nid().inetAddress().isLoopbackAddress())
@@ -62,7 +64,10 @@ public final class HostAddresses {
         return !isDown(address) && host.isReady(address);
     }
 
-    /** Returns the first candidate. Any that the node has on the net and is down may have been the first, and stays. */
+    /**
+     * Returns the first candidate that is up, and keeps the net's interfaces that are down: one may have been the
+     * first.
+     */
     public List<HostInterface> first(Net net, List<HostInterface> candidates) {
         List<HostInterface> chosen = new ArrayList<>(candidates.stream()
                 .filter(each -> isConfigured(net, each) && isDown(each))

@@ -7,13 +7,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the word that was probably meant. */
 public final class Spelling {
-    private static final int LONGEST = 64;
+    private static final int MAX_WORD_LENGTH = 64;
 
     private Spelling() {}
 
     /** Returns null if more than half of the word would have to change. */
     static @Nullable String nearest(String word, Collection<String> known) {
-        if (word.length() > LONGEST) {
+        if (word.length() > MAX_WORD_LENGTH) {
             return null;
         }
         String nearest = null;
@@ -29,8 +29,8 @@ public final class Spelling {
     }
 
     /** Returns whether two words in lower case differ in at most two letters. */
-    public static boolean isSlipOf(String word, String meant) {
-        return word.length() <= LONGEST && edits(word, meant) <= 2;
+    public static boolean isTypoOf(String word, String meant) {
+        return word.length() <= MAX_WORD_LENGTH && edits(word, meant) <= 2;
     }
 
     private static int edits(String from, String to) {

@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 
-/** A setting that decides who gets in. It cannot change while the node has a net. */
+/** A port or access setting. It cannot change while the node has a net. */
 public enum StartOption {
     ACCEPT_PORT,
     SERVICE_PORT,
@@ -32,13 +32,13 @@ public enum StartOption {
         return switch (this) {
             case ACCEPT_PORT, SERVICE_PORT -> {
                 if (value.number() < 1 || value.number() > 0xffff) {
-                    throw value.place().flaw(value.key() + " must be 1 to 65535, not " + value.text());
+                    throw value.location().error(value.key() + " must be 1 to 65535, not " + value.text());
                 }
                 yield value.number();
             }
             case ACCEPT -> {
                 if (!List.of("secure", "all", "none").contains(value.word())) {
-                    throw value.place().flaw("accept is secure, all or none, not '" + value.text() + "'");
+                    throw value.location().error("accept is secure, all or none, not '" + value.text() + "'");
                 }
                 yield value.word();
             }
@@ -47,7 +47,7 @@ public enum StartOption {
         };
     }
 
-    /** Returns what is in force, as it is printed. */
+    /** Returns the current value, as it is printed. */
     public Object of(DriverSettings drivers) {
         return switch (this) {
             case ACCEPT_PORT -> drivers.acceptPort();
@@ -58,7 +58,7 @@ public enum StartOption {
         };
     }
 
-    /** Returns whether a value is in force. The order of an allow-list does not matter. */
+    /** Returns whether a value equals the current one. The order of an allow-list does not matter. */
     public boolean holds(Value value, DriverSettings drivers) {
         return words(read(value)).equals(words(of(drivers)));
     }
@@ -85,7 +85,7 @@ public enum StartOption {
         return new Value(FileLocation.NONE, key(), text.toString());
     }
 
-    /** Returns whether this is the {@code secure} that the lnet module's {@code accept_port} brings with it. */
+    /** Returns whether this is the {@code secure} that the lnet module's {@code accept_port} implies. */
     public boolean isImplied(Value value) {
         return this == ACCEPT && value.key().equals(ACCEPT_PORT.key());
     }

@@ -10,7 +10,7 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A setting of one interface, under its key in lnet.conf. Those of the kernel alone are only carried along. */
+/** A setting of one interface, under its key in lnet.conf. Those that only the kernel uses are kept for output. */
 public enum Tunable {
     PEER_TIMEOUT(Block.COMMON),
     PEER_CREDITS(Block.COMMON),
@@ -99,7 +99,7 @@ public enum Tunable {
         };
     }
 
-    /** Returns the switch as it is when it is on. */
+    /** Returns the value that turns this switch on. */
     public Value on() {
         return new Value(FileLocation.NONE, key(), "1");
     }
@@ -113,7 +113,7 @@ public enum Tunable {
     }
 
     public NetConfig set(NetConfig config, Value value) {
-        return value.place().check(() -> switch (this) {
+        return value.location().check(() -> switch (this) {
             case PEER_TIMEOUT -> config.withPeerTimeoutSeconds(value.number());
             case PEER_CREDITS -> config.withPeerCredits(value.number());
             case PEER_BUFFER_CREDITS -> config.withPeerBufferCredits(value.number());
@@ -132,15 +132,15 @@ public enum Tunable {
         return Stream.of(SinkProtection.values())
                 .filter(mode -> mode.name().equalsIgnoreCase(value.text()))
                 .findFirst()
-                .orElseThrow(() -> value.place()
-                        .flaw("sink_protection is auto, window, registration or none, not '" + value.text() + "'"));
+                .orElseThrow(() -> value.location()
+                        .error("sink_protection is auto, window, registration or none, not '" + value.text() + "'"));
     }
 
     private static RdmaPolicy policy(Value value) {
         return switch (value.word()) {
             case "tcp" -> RdmaPolicy.PREFER;
             case "none" -> RdmaPolicy.REQUIRE;
-            default -> throw value.place().flaw("fallback is tcp or none, not '" + value.text() + "'");
+            default -> throw value.location().error("fallback is tcp or none, not '" + value.text() + "'");
         };
     }
 }

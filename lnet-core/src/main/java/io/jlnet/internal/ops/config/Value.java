@@ -6,7 +6,7 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 
 /** A value as a file gives it, under the key that the file uses. */
-public record Value(FileLocation place, String key, String text) {
+public record Value(FileLocation location, String key, String text) {
     private static final Pattern DECIMAL = Pattern.compile("[-+]?[0-9]{1,10}");
     private static final Pattern HEXADECIMAL = Pattern.compile("0x[0-9a-f]{1,8}");
     private static final Set<String> YES = Set.of("true", "yes", "y", "on", "enabled");
@@ -30,7 +30,7 @@ public record Value(FileLocation place, String key, String text) {
                 return (int) number;
             }
         }
-        throw place.flaw(key + " takes a whole number, not '" + text + "'");
+        throw location.error(key + " takes a whole number, not '" + text + "'");
     }
 
     /** As {@link #number}, for a size. */
@@ -40,16 +40,16 @@ public record Value(FileLocation place, String key, String text) {
 
     public boolean isOn() {
         if (!YES.contains(word()) && !NO.contains(word()) && !text.equals("0") && !text.equals("1")) {
-            throw place.flaw(key + " is true or false, not '" + text + "'");
+            throw location.error(key + " is true or false, not '" + text + "'");
         }
         return number() == 1;
     }
 
     public <T> T parse(Function<String, T> parser) {
-        return place.check(() -> parser.apply(text));
+        return location.check(() -> parser.apply(text));
     }
 
     public Value with(Object other) {
-        return new Value(place, key, other.toString());
+        return new Value(location, key, other.toString());
     }
 }

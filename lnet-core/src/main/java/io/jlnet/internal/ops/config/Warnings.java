@@ -14,43 +14,45 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** What a file says that is not wrong enough to refuse it. Each is told once, and their number is bounded. */
+/** Collects the warnings about a file. Each is reported once, and their number is bounded. */
 public final class Warnings {
-    private static final int MOST = 100;
-    private static final int MOST_UNKNOWN = 1024;
+    private static final int MAX_WARNINGS = 100;
+    private static final int MAX_UNKNOWN_WORDS = 1024;
 
-    /** The unknown words that have been compared with the known ones, which takes time. */
-    private final Set<String> judged = new HashSet<>();
+    /** Unknown words that have already been compared with the known ones, since that is slow. */
+    private final Set<String> compared = new HashSet<>();
 
-    private final Set<String> told = new LinkedHashSet<>();
+    private final Set<String> messages = new LinkedHashSet<>();
     /** By file, and then by key. */
     private final Map<String, Map<String, Integer>> withoutEffect = new LinkedHashMap<>();
 
     private boolean overflowed;
     private boolean netsCount = true;
-    private FileLocation.@Nullable Flaw firstUnknown;
+    private FileLocation.@Nullable BadFileException firstUnknown;
 
-    /** What may warn. */
+    /** Work that may add warnings. */
     @FunctionalInterface
     public interface Work<T> {
         T run(Warnings warnings) throws LnetException;
     }
 
-    /** Does work for an application, to which a bad file is a checked failure. It hears the warnings in any case. */
+    /**
+     * Runs work for the API, where a bad file is an {@link LnetException}. The listener gets the warnings even then.
+     */
     public static <T> T collect(Consumer<String> listener, Work<T> work) throws LnetException {
         Warnings warnings = new Warnings();
         try {
             return work.run(warnings);
-        } catch (FileLocation.Flaw e) {
+        } catch (FileLocation.BadFileException e) {
             throw new LnetException(Reason.BAD_ARGUMENT, String.valueOf(e.getMessage()), e);
         } finally {
             warnings.all().forEach(listener);
         }
     }
 
-    public void add(FileLocation place, String message) {
-        if (told.size() < MOST) {
-            told.add(place.say(message));
+    public void add(FileLocation location, String message) {
+        if (messages.size() < MAX_WARNINGS) {
+            messages.add(location.prefix(message));
         } else {
             overflowed = true;
         }
@@ -58,57 +60,60 @@ public final class Warnings {
 
     public void noEffect(Value value) {
         withoutEffect
-                .computeIfAbsent(value.place().file(), file -> new LinkedHashMap<>())
-                .merge(value.key(), value.place().line(), Math::min);
+                .computeIfAbsent(value.location().file(), file -> new LinkedHashMap<>())
+                .merge(value.key(), value.location().line(), Math::min);
     }
 
     /**
-     * Takes what was not understood, such as {@code key}, and the words that would have been. Throws if the node could
-     * listen elsewhere without it.
+     * Warns of an unknown word of some kind, such as {@code key}, and suggests a known one. Throws if ignoring it could
+     * change where the node listens.
      */
-    public void unknown(FileLocation place, String what, String word, Collection<String> known) {
+    public void unknown(FileLocation location, String what, String word, Collection<String> known) {
         String unknown = "unknown " + what + " '" + word + "'";
-        if (judged.add(word + " " + known.hashCode())) {
-            if (judged.size() > MOST_UNKNOWN) {
-                throw place.flaw("more than the limit of " + MOST_UNKNOWN + " unknown words");
+        if (compared.add(word + " " + known.hashCode())) {
+            if (compared.size() > MAX_UNKNOWN_WORDS) {
+                throw location.error("more than the limit of " + MAX_UNKNOWN_WORDS + " unknown words");
             }
-            String meant = ListeningWords.meantBy(word, known);
+            String meant = ListenKeys.nearestKey(word, known);
             if (meant != null && matters(meant)) {
-                throw listensElsewhere(place, unknown + (meant.equals(word) ? " here" : question(meant)));
+                throw listenError(location, unknown + (meant.equals(word) ? " here" : suggestion(meant)));
             }
         }
-        add(place, unknown + " is ignored" + question(told.size() < MOST ? Spelling.nearest(word, known) : null));
-        unclear(place, unknown);
+        add(
+                location,
+                unknown + " is ignored"
+                        + suggestion(messages.size() < MAX_WARNINGS ? Spelling.nearest(word, known) : null));
+        unsafeForDeletion(location, unknown);
     }
 
-    /** For module options of which the nets are not taken, so that a slip in those does no harm. */
-    public void netsDoNotCount() {
+    /** For module options whose nets are ignored, so that a typo in those is harmless. */
+    public void ignoreNets() {
         netsCount = false;
     }
 
-    /** Returns whether one of the {@link ListeningWords} has an effect in what is being read. */
+    /** Returns whether one of the {@link ListenKeys} has an effect in what is being read. */
     public boolean matters(String word) {
-        return netsCount || !ListeningWords.namesNets(word);
+        return netsCount || !ListenKeys.namesNets(word);
     }
 
-    private static String question(@Nullable String meant) {
+    private static String suggestion(@Nullable String meant) {
         return meant == null ? "" : "; did you mean '" + meant + "'?";
     }
 
-    public static FileLocation.Flaw listensElsewhere(FileLocation place, String cause) {
-        return place.flaw(cause + (cause.endsWith("?") ? "" : ".")
+    public static FileLocation.BadFileException listenError(FileLocation location, String cause) {
+        return location.error(cause + (cause.endsWith("?") ? "" : ".")
                 + " The node might listen elsewhere than was meant, so nothing is changed");
     }
 
-    /** Takes what does no harm when a file is added, but might when it says what to delete. */
-    public void unclear(FileLocation place, String cause) {
+    /** Records a problem that is harmless when a file is added, but makes it unsafe to delete by that file. */
+    public void unsafeForDeletion(FileLocation location, String cause) {
         if (firstUnknown == null) {
-            firstUnknown = place.flaw(cause + "; that could delete or reset what was not meant, so nothing is"
-                    + " changed. Mend it, or let 'convert' leave it out");
+            firstUnknown = location.error(cause + "; that could delete or reset what was not meant, so nothing is"
+                    + " changed. Correct it, or let 'jlnetctl convert' leave it out");
         }
     }
 
-    /** Returns if all that was read was understood, as it must be for anything to be deleted. */
+    /** Throws if anything in the file was not understood. Called before anything is deleted. */
     public void requireAllKnown() {
         if (firstUnknown != null) {
             throw firstUnknown;
@@ -116,9 +121,9 @@ public final class Warnings {
     }
 
     public List<String> all() {
-        List<String> all = new ArrayList<>(told);
+        List<String> all = new ArrayList<>(messages);
         if (overflowed) {
-            all.add("there are more warnings than these " + MOST);
+            all.add("there are more warnings than these " + MAX_WARNINGS);
         }
         withoutEffect.forEach((file, lines) -> all.add(lines.entrySet().stream()
                 .sorted(Map.Entry.comparingByValue())

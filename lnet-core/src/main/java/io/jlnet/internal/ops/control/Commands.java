@@ -53,7 +53,7 @@ public final class Commands {
         this.doctor = new DoctorCommands(node);
     }
 
-    /** Ends what commands have left running. Comes before the node's own close. */
+    /** Stops the selftests that commands have started. Call before closing the node. */
     public void close() {
         selftest.close();
     }

@@ -16,37 +16,51 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.ArrayList;
+import java.util.List;
 import jdk.net.ExtendedSocketOptions;
 import org.jspecify.annotations.Nullable;
 
-/** Asks a node through its control socket. */
+/** Sends a command to a node through its control socket. */
 public final class ControlClient {
     private static final int MAX_REPLY_BYTES = 256 << 20;
+
+    /** Collects a request's JSON, so that one that is too long is refused before any of it is sent. */
+    private static final class JsonParts implements JsonWriter.Sink<LnetException> {
+        final List<String> parts = new ArrayList<>();
+        private long length;
+
+        @Override
+        public void accept(String part) throws LnetException {
+            length += part.length();
+            if (length > Request.MAX_BYTES) {
+                throw new LnetException(
+                        Reason.BAD_ARGUMENT, "the command is longer than " + Request.MAX_BYTES + " bytes");
+            }
+            parts.add(part);
+        }
+    }
 
     private ControlClient() {}
 
     /** Returns the node's reply, or null if no node listens there. */
-    public static @Nullable Reply call(Path socket, Request request, Duration patience) throws IOException {
-        AtomicLong length = new AtomicLong();
-        JsonWriter.write(request.toTree(), part -> length.addAndGet(part.length()));
-        if (length.get() > Request.MAX_BYTES) {
-            throw new LnetException(Reason.BAD_ARGUMENT, "the command is longer than " + Request.MAX_BYTES + " bytes");
-        }
+    public static @Nullable Reply call(Path socket, Request request, Duration timeout) throws IOException {
+        JsonParts json = new JsonParts();
+        JsonWriter.write(request.toTree(), json);
         try (SocketChannel channel = connect(socket)) {
-            return channel == null ? null : exchange(socket, channel, request, patience);
+            return channel == null ? null : exchange(socket, channel, json.parts, timeout);
         }
     }
 
-    private static Reply exchange(Path socket, SocketChannel channel, Request request, Duration patience)
+    private static Reply exchange(Path socket, SocketChannel channel, List<String> json, Duration timeout)
             throws LnetException {
         try (LineChannel line = new LineChannel(channel)) {
-            line.writeJson(request.toTree(), patience);
-            return Reply.fromJson(line.reader(MAX_REPLY_BYTES, patience));
+            line.writeLine(json, timeout);
+            return Reply.fromJson(line.reader(MAX_REPLY_BYTES, timeout));
         } catch (SocketTimeoutException e) {
             throw new LnetException(
                     Reason.TIMED_OUT,
-                    "the node at " + socket + " gave no answer in " + patience.toSeconds()
+                    "the node at " + socket + " gave no answer in " + timeout.toSeconds()
                             + " s; it may be stopped, or out of descriptors",
                     e);
         } catch (IOException e) {

@@ -32,8 +32,8 @@ public final class ControlServer implements AutoCloseable {
     static final int MAX_CLIENTS = 64;
 
     private static final Logger LOG = LoggerFactory.getLogger(ControlServer.class);
-    private static final Duration BIND_PATIENCE = Duration.ofSeconds(10);
-    private static final long CLOSE_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final Duration BIND_TIMEOUT = Duration.ofSeconds(10);
+    private static final long CLOSE_TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final long ACCEPT_RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
 
     private final Path socket;
@@ -61,8 +61,8 @@ public final class ControlServer implements AutoCloseable {
         BounceBuffer.prepare();
         try {
             SocketFiles.prepareFolder(socket);
-            LockFile turn = LockFile.take(socket, ".lock", BIND_PATIENCE);
-            try (turn) {
+            LockFile lock = LockFile.take(socket, ".lock", BIND_TIMEOUT);
+            try (lock) {
                 removeStale(socket);
                 ControlServer server = bind(commands, socket);
                 server.acceptor.setDaemon(true);
@@ -121,7 +121,7 @@ public final class ControlServer implements AutoCloseable {
         try {
             LOG.warn("Cannot accept commands on {}: {}", socket, cause.getMessage());
         } catch (RuntimeException | Error e) {
-            // Accepting matters more than the line.
+            // A failure to log must not stop the acceptor.
         }
     }
 
@@ -143,19 +143,19 @@ public final class ControlServer implements AutoCloseable {
                 sessions.remove(session);
             }
         }
-        // One that finds no room is only told so, and is the first to be dropped for the next.
+        // A client beyond the limit only gets an error, and is the first to be dropped for the next.
         Function<Request, Reply> handler = sessions.size() < MAX_CLIENTS
                 ? commands::execute
                 : request -> Reply.failed(
                         Problem.of(Reason.QUEUE_FULL, "the node is busy with " + MAX_CLIENTS + " commands"));
-        // An accept holds its descriptor while it waits. If it lacks one, it should take this client's before TCP does.
+        // A waiting accept reserves a descriptor. When none is free, wake it to take this client's before TCP does.
         sessions.add(ControlSession.start(client, users, handler, () -> LockSupport.unpark(acceptor)));
     }
 
     /** Removes the socket, so that another node can take its place. Commands under way carry on. */
     public synchronized void stopListening() {
         if (listener.isOpen()) {
-            // In this order, since the file of a closed socket may already be its successor's.
+            // Delete before closing: once the socket is closed, the file may belong to a new node.
             try (listener) {
                 Files.deleteIfExists(socket);
             } catch (IOException e) {
@@ -169,9 +169,9 @@ public final class ControlServer implements AutoCloseable {
     public void close() {
         stopListening();
         commands.close();
-        long deadline = System.nanoTime() + CLOSE_PATIENCE_NANOS;
+        long deadline = System.nanoTime() + CLOSE_TIMEOUT_NANOS;
         try {
-            TimeUnit.NANOSECONDS.timedJoin(acceptor, CLOSE_PATIENCE_NANOS);
+            TimeUnit.NANOSECONDS.timedJoin(acceptor, CLOSE_TIMEOUT_NANOS);
             for (ControlSession session : sessions) {
                 session.finishBy(deadline);
             }

@@ -22,8 +22,8 @@ import org.slf4j.LoggerFactory;
 /** One client of a control socket: one request and its reply, on a thread of its own. */
 final class ControlSession {
     private static final Logger LOG = LoggerFactory.getLogger(ControlSession.class);
-    private static final Duration PATIENCE = Duration.ofSeconds(30);
-    private static final int STRANGER_BYTES = 64 << 10;
+    private static final Duration TIMEOUT = Duration.ofSeconds(30);
+    private static final int MAX_UNAUTHORIZED_BYTES = 64 << 10;
 
     private enum State {
         READING,
@@ -60,7 +60,7 @@ final class ControlSession {
                 LineChannel line = new LineChannel(client)) {
             Reply reply = answer(line);
             state.set(State.WRITING);
-            line.writeJson(reply.toTree(), PATIENCE);
+            line.writeJson(reply.toTree(), TIMEOUT);
         } catch (IOException e) {
             LOG.debug("A control client went away: {}", e.toString());
         } catch (RuntimeException | Error e) {
@@ -75,7 +75,7 @@ final class ControlSession {
                 client.getOption(ExtendedSocketOptions.SO_PEERCRED).user());
         Request request;
         try {
-            Reader json = line.reader(allowed ? Request.MAX_BYTES : STRANGER_BYTES, PATIENCE);
+            Reader json = line.reader(allowed ? Request.MAX_BYTES : MAX_UNAUTHORIZED_BYTES, TIMEOUT);
             if (!allowed) {
                 skipRest(json);
                 return Reply.failed(Problem.of(Reason.NOT_ALLOWED, "only the node's owner and root may control it"));
@@ -102,7 +102,7 @@ final class ControlSession {
         }
     }
 
-    /** A client is heard out, or it would get a reset in place of the refusal. */
+    /** Reads the rest of the request, or the client would get a connection reset instead of the error. */
     private static void skipRest(Reader json) throws IOException {
         json.transferTo(Writer.nullWriter());
     }
@@ -111,7 +111,10 @@ final class ControlSession {
         return !thread.isAlive();
     }
 
-    /** Drops the client if it is the one being waited for, and says so. A command is never cut short. */
+    /**
+     * Drops the client if the session is reading or writing, and returns whether it did. A command is never
+     * interrupted.
+     */
     boolean dropIfWaiting() {
         boolean waiting = state.compareAndSet(State.READING, State.DROPPED) || state.get() == State.WRITING;
         if (waiting) {

@@ -16,6 +16,7 @@ import java.nio.channels.Selector;
 import java.nio.channels.SocketChannel;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -43,8 +44,8 @@ final class LineChannel implements Closeable {
     }
 
     /** Reads up to a newline or the end of the stream; a longer line than the limit is an illegal argument. */
-    Reader reader(int maxBytes, Duration patience) {
-        return new InputStreamReader(new LineInput(maxBytes, patience), StandardCharsets.UTF_8);
+    Reader reader(int maxBytes, Duration timeout) {
+        return new InputStreamReader(new LineInput(maxBytes, timeout), StandardCharsets.UTF_8);
     }
 
     private final class LineInput extends InputStream {
@@ -53,9 +54,9 @@ final class LineChannel implements Closeable {
         private long total;
         private boolean ended;
 
-        LineInput(int maxBytes, Duration patience) {
+        LineInput(int maxBytes, Duration timeout) {
             this.maxBytes = maxBytes;
-            this.deadline = System.nanoTime() + patience.toNanos();
+            this.deadline = System.nanoTime() + timeout.toNanos();
         }
 
         @Override
@@ -89,9 +90,17 @@ final class LineChannel implements Closeable {
     }
 
     /** Writes a tree as a line of JSON, without ever holding all of its text. */
-    void writeJson(Object tree, Duration patience) throws IOException {
-        long deadline = System.nanoTime() + patience.toNanos();
+    void writeJson(Object tree, Duration timeout) throws IOException {
+        long deadline = System.nanoTime() + timeout.toNanos();
         JsonWriter.write(tree, part -> write(part, deadline));
+        write("\n", deadline);
+    }
+
+    void writeLine(List<String> parts, Duration timeout) throws IOException {
+        long deadline = System.nanoTime() + timeout.toNanos();
+        for (String part : parts) {
+            write(part, deadline);
+        }
         write("\n", deadline);
     }
 

@@ -31,10 +31,10 @@ public final class LockFile implements Closeable {
         this.channel = channel;
     }
 
-    public static LockFile take(Path socket, String suffix, Duration patience) throws IOException {
+    public static LockFile take(Path socket, String suffix, Duration timeout) throws IOException {
         Path file =
                 requireNonNull(socket.toAbsolutePath().getParent()).toRealPath().resolve(socket.getFileName() + suffix);
-        long deadline = System.nanoTime() + patience.toNanos();
+        long deadline = System.nanoTime() + timeout.toNanos();
         while (deadline - System.nanoTime() > 0) {
             if (OPEN_HERE.add(file)) {
                 FileChannel locked = null;
@@ -57,7 +57,7 @@ public final class LockFile implements Closeable {
             }
         }
         throw new LnetException(
-                Reason.TIMED_OUT, "another process has held " + file + " for " + patience.toSeconds() + " s");
+                Reason.TIMED_OUT, "another process has held " + file + " for " + timeout.toSeconds() + " s");
     }
 
     private static @Nullable FileChannel tryLock(Path socket, String suffix) throws IOException {
@@ -72,7 +72,8 @@ public final class LockFile implements Closeable {
             if (channel.tryLock() != null) {
                 locked = channel.size() == 0;
                 if (!locked && hasContent(Path.of(socket + suffix))) {
-                    throw new LnetException(Reason.BAD_ARGUMENT, socket + suffix + " is in the way of a lock file");
+                    throw new LnetException(
+                            Reason.BAD_ARGUMENT, socket + suffix + " is not empty, so it is not a lock file");
                 }
             }
             return locked ? channel : null;
@@ -91,7 +92,7 @@ public final class LockFile implements Closeable {
     public void close() throws IOException {
         try (channel) {
             Files.deleteIfExists(file);
-            // The byte tells whoever opened the file before it was deleted that a lock on it is worthless.
+            // The byte marks the file as deleted, for a process that opened it earlier and locks it next.
             channel.write(ByteBuffer.allocate(1));
         } finally {
             OPEN_HERE.remove(file);

@@ -4,9 +4,9 @@ import io.jlnet.internal.ops.control.message.Request;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Reason;
 
-/** Whoever started a node, and so decides on {@code lnet configure} and {@code lnet unconfigure}. */
+/** The program that started a node. It handles {@code lnet configure} and {@code lnet unconfigure}. */
 public interface NodeOwner {
-    /** An application that embeds the node, and keeps those decisions to itself. */
+    /** An application that embeds the node, and refuses both commands. */
     NodeOwner APPLICATION = new NodeOwner() {
         @Override
         public void configure(Request request) throws LnetException {
@@ -21,10 +21,10 @@ public interface NodeOwner {
         }
     };
 
-    /** Returns if the node already has the settings that are asked for. */
+    /** Throws unless the node already has the requested settings. */
     void configure(Request request) throws LnetException;
 
-    /** Hears that a command has read files, which may have changed who gets in. */
+    /** Called after a command has read files, which may have changed the ports or access settings. */
     default void onConfigLoaded() throws LnetException {}
 
     /** Closes the node and removes its socket. The process ends after the reply. */

@@ -20,14 +20,14 @@ import java.util.Set;
 
 /** Where a control socket and the files beside it go, such that no other user can use or replace them. */
 public final class SocketFiles {
-    /** Linux takes one more than Java does. */
+    /** Java's limit. Linux allows one byte more. */
     private static final int MAX_PATH_BYTES = 106;
 
-    /** The packages' service has this for its runtime folder. */
+    /** The runtime folder of the packaged systemd service. */
     private static final Path SERVICE_FOLDER = Path.of("/run/jlnet-service");
 
     /** As many as Linux follows. */
-    private static final int MOST_LINKS = 40;
+    private static final int MAX_SYMLINKS = 40;
 
     private static final int STICKY = 01000;
     private static final int GROUP_WRITE = 0020;
@@ -99,7 +99,7 @@ public final class SocketFiles {
         }
         try {
             if (!Files.isDirectory(folder)) {
-                requireTrusted(folder, MOST_LINKS);
+                requireTrusted(folder, MAX_SYMLINKS);
                 Files.createDirectories(
                         folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
             }
@@ -108,13 +108,13 @@ public final class SocketFiles {
         } catch (FileAlreadyExistsException e) {
             throw new LnetException(Reason.BAD_ARGUMENT, e.getFile() + " is not a folder", e);
         }
-        requireTrusted(folder, MOST_LINKS);
+        requireTrusted(folder, MAX_SYMLINKS);
         if (!Files.isWritable(folder)) {
             throw new LnetException(Reason.NOT_ALLOWED, "no permission to make a socket in " + folder);
         }
     }
 
-    /** Looks at all that exists of the way to a folder, and of the way that each link on it takes. */
+    /** Checks the owner and mode of each existing component of a path, and of each symbolic link's target. */
     private static void requireTrusted(Path folder, int linksLeft) throws IOException {
         // In a user namespace the real root has another number.
         int root = attribute(Path.of("/"), "uid");
@@ -143,8 +143,8 @@ public final class SocketFiles {
     }
 
     /**
-     * Refuses a node that another user may have put in the place of this user's. Root may visit other users' nodes, but
-     * not where anybody could have taken the name first.
+     * Refuses a node that another user may have substituted for this user's. Root may use other users' nodes, but not
+     * at a path that anybody could have created first.
      */
     static void requireExpected(Path socket, UserPrincipal server) throws IOException {
         if (server.equals(root()) || server.equals(Files.getOwner(Path.of("/proc/self")))) {

@@ -4,11 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jlnet.NodeBuilder;
-import io.jlnet.internal.ops.control.message.Problem;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.NidList;
 import io.jlnet.lnet.Node;
+import io.jlnet.lnet.Reason;
 import java.time.Duration;
+import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
@@ -36,7 +37,9 @@ class AccessTest {
     }
 
     private String error(String command, String text) {
-        return machine.call(command, text).errors().stream().map(Problem::descr).collect(Collectors.joining());
+        return machine.call(command, text).errors().stream()
+                .map(problem -> problem.descr() + " (" + problem.cause() + ")")
+                .collect(Collectors.joining());
     }
 
     @Test
@@ -67,7 +70,8 @@ class AccessTest {
             assertThatThrownBy(() -> machine.node
                             .ping(other.nids().get(0), Duration.ofSeconds(30))
                             .join())
-                    .hasMessageContaining("allow-list");
+                    .cause()
+                    .hasFieldOrPropertyWithValue("reason", Reason.NOT_ALLOWED);
         }
     }
 
@@ -76,7 +80,7 @@ class AccessTest {
         String before = machine.node.export();
         assertThat(machine.print("apply --dry-run", NET + ACCESS)).contains("accept_port: 988 -> 7988", "allow: * ->");
         machine.portsInUse = 1;
-        assertThat(error("import", NET + ACCESS)).contains("port taken");
+        assertThat(error("import", NET + ACCESS)).endsWith("(port-in-use)");
         assertThat(machine.node.export()).isEqualTo(before).doesNotContain("accept", "allow");
     }
 
@@ -84,10 +88,12 @@ class AccessTest {
     void aNodeWithANetRefusesOthersAndKeepsItsOwn() {
         machine.run("import", NET + ACCESS);
         machine.run("import", "global: {allow: ['198.51.100.*@o2ib', '192.0.2.[1-9]@tcp']}");
-        assertThat(error("apply", NET + "global: {allow: '*'}")).contains("only a new one can have *");
+        assertThat(error("apply", NET + "global: {allow: '*'}")).contains("allow", "*", "(net-exists)");
         assertThat(machine.run("apply", NET).warnings())
                 .hasSize(3)
-                .allMatch(warning -> warning.contains("keeps its own"));
+                .zipSatisfy(
+                        List.of("'accept'", "'require_privileged_port'", "'allow'"),
+                        (warning, key) -> assertThat(warning).contains(key));
         machine.run("import --del", ACCESS);
         assertThat(machine.node.export()).contains(ACCESS);
     }
@@ -95,7 +101,7 @@ class AccessTest {
     @Test
     void aFileDoesNotReplaceWhatWasStated() {
         machine.run("import", "global: {accept: none}");
-        assertThat(error("import", "global: {accept: all}")).contains("runs with accept none");
+        assertThat(error("import", "global: {accept: all}")).contains("accept none", "(net-exists)");
         machine.run("import", "options lnet accept_port=7988");
         assertThat(machine.node.export()).contains("accept: none", "accept_port: 7988");
     }
@@ -105,15 +111,15 @@ class AccessTest {
             delimiter = '|',
             quoteCharacter = '"',
             value = {
-                "global: {allow: }|'allow' is empty",
-                "routing: {allow: []}|'allow' is empty",
-                "global: {accept: }|'accept' is empty",
-                "global: {allow: 1.2.*@tcp}|four parts",
-                "global: {alow: 192.0.2.1@tcp}|did you mean 'allow'",
-                "options lnet acept=none|did you mean 'accept'"
+                "global: {allow: }|'allow'",
+                "routing: {allow: []}|'allow'",
+                "global: {accept: }|'accept'",
+                "global: {allow: 1.2.*@tcp}|1.2.*@tcp",
+                "global: {alow: 192.0.2.1@tcp}|'allow'",
+                "options lnet acept=none|'accept'"
             })
-    void aSlipDoesNotLeaveTheNodeOpen(String text, String message) {
-        assertThat(error("import", text)).startsWith("f:1: ").contains(message);
+    void aTypoDoesNotLeaveTheNodeOpen(String text, String message) {
+        assertThat(error("import", text)).startsWith("f:1: ").contains(message).endsWith("(bad-argument)");
     }
 
     @Test

@@ -14,9 +14,11 @@ import io.jlnet.internal.ops.control.message.Reply;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Reason;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -43,10 +45,11 @@ class ConfigCommandsTest {
         machine.close();
     }
 
-    private void refuses(String line, String text, String cause, String message) {
+    private void refuses(String line, String text, String cause, String location, String... values) {
         String before = machine.node.export();
         assertThat(machine.call(line, text).errors()).singleElement().satisfies(problem -> {
-            assertThat(problem.descr()).startsWith(message);
+            assertThat(problem.descr()).startsWith(location);
+            Stream.of(values).forEach(value -> assertThat(problem.descr()).contains(value));
             assertThat(problem.cause()).isEqualTo(cause);
         });
         assertThat(machine.node.export()).isEqualTo(before);
@@ -67,26 +70,20 @@ class ConfigCommandsTest {
     void aConflictIsFoundBeforeAnythingChanges() {
         machine.run("import", BASE);
         String more = "net: {net type: tcp1, interfaces: eth1}\n";
-        refuses(
-                "import",
-                more + "net: {net type: tcp2, interfaces: eth7}",
-                "no-such-interface",
-                "f:2: no interface eth7");
+        refuses("import", more + "net: {net type: tcp2, interfaces: eth7}", "no-such-interface", "f:2: ", "eth7");
         refuses(
                 "import",
                 more + "net: {net type: tcp, interfaces: eth0, credits: 9}",
                 "net-exists",
-                "f:2: this node has 192.0.2.5@tcp with other tunables (credits 256 -> 9)");
+                "f:2: ",
+                "192.0.2.5@tcp",
+                "credits 256 -> 9");
         refuses("import", more + "net: {net type: tcp9, interfaces: eth0}", "route-exists", "f:2: ");
         refuses("import", more + "route: {net: tcp9, gateway: 192.0.2.1, hop: 4}", "route-exists", "f:2: ");
         refuses("import", more + "route: {net: tcp1, gateway: 192.0.2.1}", "net-exists", "f:2: ");
         refuses("import", more + "route: {net: tcp8, gateway: 192.0.2.1@tcp4}", "no-route", "f:2: ");
         refuses("import", more + "peer: {peer ni: [192.0.2.2, 198.51.100.1@o2ib]}", "nid-in-use", "f:2: ");
-        refuses(
-                "import",
-                more + "global: {accept_port: 7000}",
-                "net-exists",
-                "f:2: this node runs with accept_port 988");
+        refuses("import", more + "global: {accept_port: 7000}", "net-exists", "f:2: ", "accept_port 988");
         refuses("apply", "options lnet ip2nets='tcp 203.0.113.*'", "no-address", "f:1: ");
         refuses("import --del", "net: {net type: o2ib}\npeer: {primary nid: 192.0.2.1}", "busy", "f:2: ");
         assertThat(machine.claimed).hasSize(2);
@@ -101,7 +98,7 @@ class ConfigCommandsTest {
                 command,
                 "net:\n- {net type: tcp1, interfaces: eth1}\n- {net type: o2ib1, interfaces: ib1}\nglobal: {discovery: 0}",
                 "no-rdma-device",
-                "f:3: no device");
+                "f:3: ");
         assertThat(machine.claimed)
                 .map(Nid::toString)
                 .containsExactly("192.0.2.5@tcp", "198.51.100.40@o2ib", "192.0.2.130@tcp1");
@@ -112,15 +109,15 @@ class ConfigCommandsTest {
         machine.run("import", BASE + "route: {net: o2ib9, gateway: 198.51.100.1@o2ib}");
         String retuned = BASE.replace("interfaces: ib0", "interfaces: ib0, credits: 64");
         machine.portsInUse = 1;
-        refuses("apply", retuned, "port-in-use", "f:3: port taken");
+        refuses("apply", retuned, "port-in-use", "f:3: ");
         machine.portsInUse = 1;
-        refuses("apply", "net: {net type: tcp9, interfaces: eth1}\nroute:", "port-in-use", "f:1: port taken");
+        refuses("apply", "net: {net type: tcp9, interfaces: eth1}\nroute:", "port-in-use", "f:1: ");
 
         machine.portsInUse = 2;
         assertThat(machine.call("apply", retuned).warnings())
                 .singleElement()
                 .asString()
-                .startsWith("the node is not as it was before");
+                .contains("undoing", "port taken");
     }
 
     @Test
@@ -129,7 +126,7 @@ class ConfigCommandsTest {
         assertThat(machine.run("import", text).warnings())
                 .singleElement()
                 .asString()
-                .endsWith("RDMA has started");
+                .contains("route to o2ib through 192.0.2.1@tcp", "started");
         assertThat(machine.print("apply", text)).isEmpty();
         machine.run("import --del", text);
         assertThat(machine.nids()).isEmpty();
@@ -149,7 +146,7 @@ class ConfigCommandsTest {
         assertThat(machine.node.export()).isEqualTo(empty);
         assertThat(machine.run("import --del", BASE).warnings())
                 .hasSize(5)
-                .allMatch(line -> line.contains("this node has no"));
+                .allMatch(line -> line.matches("f:\\d+: .* no .*"));
     }
 
     @Test
@@ -205,7 +202,11 @@ class ConfigCommandsTest {
         Reply reply =
                 machine.run("apply", "options lnet networks=tcp(eth0),o2ib", routes, "peer: {primary nid: 192.0.2.5}");
         assertThat(machine.node.export()).contains("enable: 1").doesNotContain("gateway", "primary nid");
-        assertThat(reply.warnings()).containsExactly("f:1: the peer 192.0.2.5@tcp is left out: it is this node");
+        assertThat(reply.warnings())
+                .singleElement()
+                .asString()
+                .startsWith("f:1: ")
+                .contains("peer 192.0.2.5@tcp");
     }
 
     @Test
@@ -213,7 +214,7 @@ class ConfigCommandsTest {
         machine.addresses.remove("eth0 192.0.2.6");
         assertThat(machine.run("import", Machine.resource("samples/by-hand.conf"))
                         .warnings())
-                .contains("f:7: 203.0.113.99@tcp is not an address of eth0 on this host, so 192.0.2.5@tcp is used");
+                .anyMatch(line -> line.matches("f:7: 203.0.113.99@tcp .*eth0.* 192.0.2.5@tcp.*"));
         assertThat(machine.nids()).containsExactly("192.0.2.5@tcp", "192.0.2.130@tcp6", "192.0.2.5@tcp6");
     }
 
@@ -223,7 +224,7 @@ class ConfigCommandsTest {
                         .warnings())
                 .singleElement()
                 .asString()
-                .contains("takes 192.0.2.5@tcp on eth0", "not eth1 or ib0 or ib1", "networks=");
+                .contains("192.0.2.5@tcp", "eth0", "eth1", "ib0", "ib1", "networks=");
         assertThat(machine.nids()).containsExactly("192.0.2.5@tcp");
         assertThat(machine.node.export()).contains("credits: 77");
     }
@@ -240,7 +241,7 @@ class ConfigCommandsTest {
         assertThat(machine.run("lnet configure --all", options).warnings())
                 .singleElement()
                 .asString()
-                .startsWith("no net is named");
+                .contains("192.0.2.5@tcp", "networks=");
 
         machine.run("net add --net o2ib --if ib0 --retry-count 7");
         assertThat(machine.print("net show --net o2ib --verbose 1")).contains("peer_credits: 32", "credits: 256");
@@ -265,7 +266,7 @@ class ConfigCommandsTest {
     void applyingAFileThatDescribesNoNodeLosesNothing(String text) {
         machine.run("import", BASE);
         String before = machine.node.export();
-        assertThat(machine.run("apply", text).warnings()).anyMatch(line -> line.startsWith("nothing is changed"));
+        assertThat(machine.run("apply", text).warnings()).anyMatch(line -> line.contains("'net:'"));
         assertThat(machine.node.export()).isEqualTo(before);
         machine.run("apply", "net:");
         assertThat(machine.nids()).isEmpty();
@@ -289,7 +290,8 @@ class ConfigCommandsTest {
         refuses("apply --dry-run", text, "bad-argument", "f:");
         assertThatThrownBy(() -> machine.node.apply(text, warning -> {}))
                 .isInstanceOf(LnetException.class)
-                .hasMessageContainingAll(": unknown ", "nothing is changed");
+                .hasFieldOrPropertyWithValue("reason", Reason.BAD_ARGUMENT)
+                .hasMessageContaining("unknown");
         assertThat(machine.node.export()).isEqualTo(before);
     }
 

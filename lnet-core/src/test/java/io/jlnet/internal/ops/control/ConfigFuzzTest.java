@@ -6,6 +6,7 @@ import io.jlnet.fuzz.FuzzTest;
 import io.jlnet.fuzz.Inputs;
 import io.jlnet.internal.ops.config.FileLocation;
 import io.jlnet.internal.ops.config.read.Source;
+import java.io.IOException;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -29,11 +30,11 @@ class ConfigFuzzTest extends FuzzTest {
     }
 
     @Override
-    protected boolean accepts(byte[] input) {
+    protected boolean accepts(byte[] input) throws IOException {
         String canonical;
         try {
             canonical = meaningOf(Source.of("f", input).text());
-        } catch (FileLocation.Flaw e) {
+        } catch (FileLocation.BadFileException e) {
             assertThat(e.getMessage()).startsWith("f:").hasSizeLessThan(1000);
             return false;
         }

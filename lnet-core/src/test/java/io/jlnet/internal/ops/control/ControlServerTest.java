@@ -32,7 +32,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** The socket of an embedded node that has only lo. */
 class ControlServerTest {
-    private static final Duration PATIENCE = Duration.ofSeconds(20);
+    private static final Duration TIMEOUT = Duration.ofSeconds(20);
 
     @TempDir
     Path folder;
@@ -55,7 +55,7 @@ class ControlServerTest {
     }
 
     private Reply call(String command, Map<String, String> arguments) throws IOException {
-        return ControlClient.call(socket, new Request(command, arguments), PATIENCE);
+        return ControlClient.call(socket, new Request(command, arguments), TIMEOUT);
     }
 
     private SocketChannel connect() throws IOException {
@@ -65,8 +65,8 @@ class ControlServerTest {
     private String exchange(String line) throws IOException {
         try (SocketChannel client = connect();
                 LineChannel channel = new LineChannel(client)) {
-            channel.write(line + "\n", System.nanoTime() + PATIENCE.toNanos());
-            return new BufferedReader(channel.reader(1 << 20, PATIENCE)).readLine();
+            channel.write(line + "\n", System.nanoTime() + TIMEOUT.toNanos());
+            return new BufferedReader(channel.reader(1 << 20, TIMEOUT)).readLine();
         }
     }
 
@@ -93,9 +93,9 @@ class ControlServerTest {
             delimiter = '|',
             value = {
                 "{\"version\":2,\"command\":\"net show\"} | protocol-error | version 2",
-                "hello | protocol-error | bad JSON",
-                "{\"version\":1} | protocol-error | has a command",
-                "{\"version\":1,\"command\":\"ping\",\"arguments\":{\"timeout\":1}} | protocol-error | not a string",
+                "hello | protocol-error | JSON",
+                "{\"version\":1} | protocol-error | command",
+                "{\"version\":1,\"command\":\"ping\",\"arguments\":{\"timeout\":1}} | protocol-error | timeout",
                 "{\"version\":1,\"command\":\"frob\"} | bad-argument | frob",
                 "{\"version\":1,\"command\":\"net show\",\"arguments\":{\"new\":\"1\"}} | bad-argument | --new",
                 "{\"version\":1,\"command\":\"lnet unconfigure\"} | not-allowed | application",
@@ -110,7 +110,17 @@ class ControlServerTest {
 
     @Test
     void aRequestIsBounded() throws Exception {
-        assertThat(exchange("x".repeat(Request.MAX_BYTES + 1))).contains("longer than " + Request.MAX_BYTES);
+        assertThat(exchange("x".repeat(Request.MAX_BYTES + 1)))
+                .contains("protocol-error", String.valueOf(Request.MAX_BYTES));
+    }
+
+    @Test
+    void aClientRefusesAnOversizedRequestBeforeItConnects() {
+        // Each of these characters takes six bytes in JSON.
+        Request request = new Request("import", Map.of("text.0", "\u00e9".repeat(Request.MAX_BYTES / 6 + 1)));
+
+        assertThatThrownBy(() -> ControlClient.call(folder.resolve("absent"), request, TIMEOUT))
+                .hasFieldOrPropertyWithValue("reason", Reason.BAD_ARGUMENT);
     }
 
     @Test
@@ -144,7 +154,8 @@ class ControlServerTest {
                 .isEqualTo("rwx------");
         Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwxrwxrwx"));
         assertThatThrownBy(() -> ControlServer.open(node, socket.resolveSibling("t")))
-                .hasMessageContaining(folder + " is writable by others");
+                .hasFieldOrPropertyWithValue("reason", Reason.NOT_ALLOWED)
+                .hasMessageContaining(folder + " ");
     }
 
     @Test
@@ -157,11 +168,14 @@ class ControlServerTest {
         Files.setPosixFilePermissions(open, PosixFilePermissions.fromString("rwxrwxrwx"));
         for (String name : List.of("t", "new/t")) {
             assertThatThrownBy(() -> ControlServer.open(node, link.resolve(name)))
-                    .hasMessageContaining(open + " is writable by others");
+                    .hasFieldOrPropertyWithValue("reason", Reason.NOT_ALLOWED)
+                    .hasMessageContaining(open + " ");
         }
         assertThat(socket.resolveSibling("new")).doesNotExist();
         Path loop = Files.createSymbolicLink(folder.resolve("loop"), Path.of("loop"));
-        assertThatThrownBy(() -> ControlServer.open(node, loop.resolve("t"))).hasMessageContaining("too many links");
+        assertThatThrownBy(() -> ControlServer.open(node, loop.resolve("t")))
+                .hasFieldOrPropertyWithValue("reason", Reason.BAD_ARGUMENT)
+                .hasMessageContaining(loop.toString());
     }
 
     @Test
@@ -169,18 +183,24 @@ class ControlServerTest {
         Path kept = Files.writeString(folder.resolve("kept"), "kept");
         Files.createLink(Path.of(socket + ".hard"), kept);
         Files.createSymbolicLink(Path.of(socket + ".soft"), kept);
-        assertThatThrownBy(() -> SocketFiles.openBeside(socket, ".hard")).hasMessageContaining("hard link");
+        assertThatThrownBy(() -> SocketFiles.openBeside(socket, ".hard"))
+                .hasFieldOrPropertyWithValue("reason", Reason.NOT_ALLOWED)
+                .hasMessageContaining(socket + ".hard");
         assertThatThrownBy(() -> SocketFiles.openBeside(socket, ".soft")).isInstanceOf(IOException.class);
     }
 
     @Test
     void replacesOnlyTheSocketOfANodeThatHasGone() throws Exception {
-        assertThatThrownBy(() -> ControlServer.open(node, socket)).hasMessageContaining("already running");
+        assertThatThrownBy(() -> ControlServer.open(node, socket))
+                .hasFieldOrPropertyWithValue("reason", Reason.PORT_IN_USE);
         Path file = Files.writeString(folder.resolve("file"), "kept");
-        assertThatThrownBy(() -> ControlServer.open(node, file)).hasMessageContaining("not a socket");
+        assertThatThrownBy(() -> ControlServer.open(node, file))
+                .hasFieldOrPropertyWithValue("reason", Reason.BAD_ARGUMENT)
+                .hasMessageContaining(file.toString());
         assertThat(file).hasContent("kept");
         assertThatThrownBy(() -> ControlServer.open(node, folder.resolve("s".repeat(100))))
-                .hasMessageContaining("at most 106");
+                .hasFieldOrPropertyWithValue("reason", Reason.BAD_ARGUMENT)
+                .hasMessageContaining(" 106 ");
 
         server.close();
         ServerSocketChannel.open(StandardProtocolFamily.UNIX)

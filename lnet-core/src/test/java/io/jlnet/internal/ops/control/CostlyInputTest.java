@@ -25,7 +25,8 @@ class CostlyInputTest {
                 "10.[0-3].*.[" + "1,".repeat(30_000) + "1]",
                 "[" + "0-1023,".repeat(9000) + "0]@gni")) {
             assertThatThrownBy(() -> Work.bounded(() -> NidList.parse(text).expand(1024)))
-                    .hasMessageEndingWith("repeats its NIDs too often");
+                    .isInstanceOf(IllegalArgumentException.class)
+                    .hasMessageContaining("repeats");
         }
         assertThat(NidList.parse("10.0.0.1 ".repeat(100)).expand(1)).hasSize(1);
     }
@@ -34,7 +35,8 @@ class CostlyInputTest {
     void separatorsAreReadOnce() throws Exception {
         String spaces = " ".repeat(300_000);
         assertThatThrownBy(() -> Work.bounded(() -> Subnets.parse(Net.TCP, "10.0.0.1" + spaces + "]")))
-                .hasMessageContaining("bad NID range");
+                .isInstanceOf(IllegalArgumentException.class)
+                .hasMessageContaining("']@tcp'");
         assertThat(Work.bounded(() -> new Request("net add", Map.of("if", "a" + spaces + "b , c")).words("if")))
                 .containsExactly("a" + spaces + "b", "c");
     }
@@ -44,6 +46,6 @@ class CostlyInputTest {
         String text = "defaults: {tcp: {CPT: [&a " + "x".repeat(60_000) + ", *a".repeat(100_000) + "]}}";
         assertThatThrownBy(() -> Work.bounded(
                         () -> ConfigReader.read(List.of(new Source("f", text)), new ImaginaryHost(), new Warnings())))
-                .hasMessageMatching("f:1: more than the limit of \\d+ characters, with aliases written out");
+                .hasMessageMatching("f:1: .* \\d+ characters.*aliases.*");
     }
 }

@@ -74,7 +74,7 @@ class CountsTest {
         assertThat(peer.get("fault delay show", "fault")).isEqualTo(List.of());
         peer.run("fault drop reset");
         assertThat(peer.get("fault drop show", "fault", 0, "fs_count")).isEqualTo(0L);
-        peer.refuses("fault drop del --source * --dest *", "bad-argument", "no such rule");
+        peer.refuses("fault drop del --source * --dest *", "bad-argument", "from * to *");
         peer.run("fault drop del" + ALL);
         here.run(PING);
     }
@@ -135,15 +135,15 @@ class CountsTest {
 
     @Test
     void badRulesAreRefused() {
-        here.refuses("fault drop add" + ALL, "bad-argument", "either a rate");
-        here.refuses("fault drop add --rate 1 --interval 1" + ALL, "bad-argument", "either a rate");
+        here.refuses("fault drop add" + ALL, "bad-argument", "rate", "interval");
+        here.refuses("fault drop add --rate 1 --interval 1" + ALL, "bad-argument", "rate", "interval");
         here.refuses("fault drop add --rate 1 --portal 64" + ALL, "bad-argument", "0 to 63");
-        here.refuses("fault drop add --rate 1 --portal 1 --message ACK" + ALL, "bad-argument", "only a PUT or a GET");
+        here.refuses("fault drop add --rate 1 --portal 1 --message ACK" + ALL, "bad-argument", "PUT", "GET");
         here.refuses("fault drop add --rate 1 --message HELLO" + ALL, "bad-argument", "HELLO");
         here.refuses("fault delay add --rate 1" + ALL, "bad-argument", "--latency");
         here.refuses("fault drop add --rate 1 --health_error late" + ALL, "bad-argument", "local_timeout");
-        here.refuses("fault drop add --rate 1 --random" + ALL, "bad-argument", "has an interval");
-        here.refuses("fault delay add --rate 1 --latency 1 --drop_all" + ALL, "bad-argument", "no --drop_all");
+        here.refuses("fault drop add --rate 1 --random" + ALL, "bad-argument", "interval");
+        here.refuses("fault delay add --rate 1 --latency 1 --drop_all" + ALL, "bad-argument", "--drop_all");
     }
 
     @Test
@@ -173,8 +173,8 @@ class CountsTest {
         assertThat(here.run("debug recovery --local --peer").result()).isEmpty();
 
         here.run("set --name health_sensitivity --value 1");
-        here.refuses("net set --nid 10.0.0.1@o2ib --net tcp --health 0", "bad-argument", "one of --nid, --net");
-        here.refuses("net set --all --net o2ib --health 0", "bad-argument", "one of --nid, --net");
+        here.refuses("net set --nid 10.0.0.1@o2ib --net tcp --health 0", "bad-argument", "--nid", "--net");
+        here.refuses("net set --all --net o2ib --health 0", "bad-argument", "--nid", "--net");
         here.run("net set --nid 10.0.0.1@o2ib --health 0");
         assertThat(here.get("debug recovery --local --peer"))
                 .isEqualTo(Map.of(
@@ -197,7 +197,7 @@ class CountsTest {
                         .warnings())
                 .singleElement()
                 .asString()
-                .contains("--cpt has no effect");
+                .contains("--cpt");
         peer.run("set --name routing --value 1");
         here.run("route add --net tcp5 --gateway 10.1.0.2@tcp");
         try (Terminal far = new Terminal(network, "10.5.0.3@tcp5")) {

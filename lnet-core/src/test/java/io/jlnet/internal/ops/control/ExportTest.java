@@ -29,7 +29,7 @@ class ExportTest {
             machine.rdma = false;
             assertThat(machine.run("import", stored).warnings())
                     .hasSize(2)
-                    .anyMatch(line -> line.contains("stands in"));
+                    .anyMatch(line -> line.startsWith("198.51.100.40@tcp ") && line.contains("o2ib"));
             assertThat(machine.nids()).containsExactly("198.51.100.40@tcp", "2001:db8::5@tcp");
             assertThat(machine.print("export"))
                     .isEqualTo(stored.replaceAll("route:\n( .*\n)+", "")

@@ -44,8 +44,11 @@ class FileWaitTest {
                 .extracting(Problem::cause)
                 .containsExactly("no-such-interface");
         assertThat(machine.call("import --del --wait 1", "net:").errors())
-                .extracting(Problem::descr)
-                .containsExactly("--wait is for adding, and does not go with --del");
+                .singleElement()
+                .satisfies(problem -> {
+                    assertThat(problem.cause()).isEqualTo("bad-argument");
+                    assertThat(problem.descr()).contains("--wait", "--del");
+                });
     }
 
     @ParameterizedTest

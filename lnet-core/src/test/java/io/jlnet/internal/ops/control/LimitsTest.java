@@ -30,7 +30,8 @@ class LimitsTest {
             here.refuses(
                     "set --name " + Setting.of(limit).key() + " --value 0",
                     "bad-argument",
-                    Setting.of(limit).key() + " must be");
+                    Setting.of(limit).key(),
+                    "not 0");
 
             here.run("set --name " + Setting.of(limit).key() + " --value " + changed);
             String after = here.node.export();
@@ -57,6 +58,7 @@ class LimitsTest {
     @Test
     void aValueOutOfRangeThrowsAtOnce() {
         assertThatThrownBy(() -> new NodeBuilder().limit(Limit.NIDS_PER_PEER, 200))
-                .hasMessage("max_nids_per_peer must be 1 to 199, not 200");
+                .isInstanceOf(IllegalArgumentException.class)
+                .hasMessageContainingAll("max_nids_per_peer", "1 to 199", "200");
     }
 }

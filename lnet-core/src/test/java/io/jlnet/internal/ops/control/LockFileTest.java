@@ -31,7 +31,8 @@ class LockFileTest {
         Path notes = Files.writeString(folder.resolve("s.lock"), "notes");
         Files.createSymbolicLink(folder.resolve("t.lock"), folder.resolve("target"));
         assertThatThrownBy(() -> LockFile.take(folder.resolve("s"), ".lock", Duration.ofSeconds(5)))
-                .hasMessageContaining("in the way");
+                .hasFieldOrPropertyWithValue("reason", Reason.BAD_ARGUMENT)
+                .hasMessageContaining(notes.toString());
         assertThatThrownBy(() -> LockFile.take(folder.resolve("t"), ".lock", Duration.ofSeconds(5)))
                 .isInstanceOf(IOException.class);
         assertThat(notes).hasContent("notes");

@@ -67,7 +67,7 @@ class NodeStartTest {
     @Test
     void aBadModuleOptionStopsTheStart() throws Exception {
         write("etc/lnet.conf", "options lnet accept=nobody");
-        assertThatThrownBy(() -> start("net add", "")).hasMessageContaining("lnet.conf:1: accept is");
+        assertThatThrownBy(() -> start("net add", "")).hasMessageContainingAll("lnet.conf:1: ", "accept", "'nobody'");
     }
 
     @Test

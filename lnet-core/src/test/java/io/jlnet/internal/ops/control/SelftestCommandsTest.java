@@ -95,7 +95,7 @@ class SelftestCommandsTest {
 
             assertThat(call(node, "stop", Map.of("run", run))).isEqualTo(Reply.DONE);
             assertThat(finish(node, Map.of("run", run, "wait", "5")).errors()).isEmpty();
-            assertThat(call(node, "stop", Map.of("run", run)).toString()).contains("no test numbered");
+            assertThat(call(node, "stop", Map.of("run", run)).toString()).contains("bad-argument", "'" + run + "'");
         }
     }
 
@@ -126,8 +126,8 @@ class SelftestCommandsTest {
         "size, 0, 8 bytes to 1 MiB",
         "size, 2M, 8 bytes to 1 MiB",
         "size, 4G, 8 bytes to 1 MiB",
-        "size, 0.1k, whole number",
-        "size, -8, whole number",
+        "size, 0.1k, 0.1k",
+        "size, -8, -8",
         "concurrency, 0, 1 to 1024",
         "concurrency, 1025, 1 to 1024",
         "seconds, 0, 0.001 to",

@@ -67,10 +67,10 @@ final class Terminal implements AutoCloseable {
         return here;
     }
 
-    void refuses(String line, String cause, String words) {
+    void refuses(String line, String cause, String... values) {
         assertThat(call(line).errors()).as(line).singleElement().satisfies(problem -> {
             assertThat(problem.cause()).isEqualTo(cause);
-            assertThat(problem.descr()).contains(words);
+            assertThat(problem.descr()).contains(values);
         });
     }
 

@@ -32,14 +32,14 @@ class TopologyCommandsTest {
         here.run("peer add --prim_nid 10.0.0.5@o2ib --nid 10.1.0.[5-6]@tcp --lock_prim");
         here.run("peer add --nid 10.1.0.9@tcp --non_mr");
         Object before = here.get("peer show --verbose 4");
-        here.refuses("peer add --nid 10.1.0.[3-5]@tcp", "nid-in-use", "belongs to the peer 10.0.0.5@o2ib");
-        here.refuses("peer add --nid 10.1.0.[0-1]@tcp", "nid-in-use", "NID of this node");
-        here.refuses("peer add --nid 10.1.0.[20-21]@tcp --non_mr", "bad-argument", "one NID only");
+        here.refuses("peer add --nid 10.1.0.[3-5]@tcp", "nid-in-use", "10.0.0.5@o2ib");
+        here.refuses("peer add --nid 10.1.0.[0-1]@tcp", "nid-in-use", "10.1.0.1@tcp");
+        here.refuses("peer add --nid 10.1.0.[20-21]@tcp --non_mr", "bad-argument", "Multi-Rail");
         here.refuses("peer add", "bad-argument", "--prim_nid");
         here.refuses("peer del --prim_nid 10.0.0.5@o2ib --nid 10.1.0.[6-7]@tcp", "no-such-peer", "10.1.0.7@tcp");
         here.refuses("peer set --nid 10.1.0.[6-7]@tcp --health 5", "no-such-peer", "10.1.0.7@tcp");
         here.refuses("peer set --all --health 1001", "bad-argument", "0 to 1000");
-        here.refuses("peer set --health 5", "bad-argument", "--nid or --all");
+        here.refuses("peer set --health 5", "bad-argument", "--nid", "--all");
         assertThat(here.get("peer show --verbose 4")).isEqualTo(before);
 
         assertThat(here.column("peer list", "nid", "peer list"))
@@ -99,10 +99,10 @@ class TopologyCommandsTest {
     @Test
     void aStateThatCannotHoldIsRefused() {
         here.run("peer add --nid 10.1.0.[5-6]@tcp");
-        here.refuses("peer set --nid 10.1.0.5@tcp --state 8", "bad-argument", "one NID only");
+        here.refuses("peer set --nid 10.1.0.5@tcp --state 8", "bad-argument", "Multi-Rail");
         here.refuses("peer set --nid 10.1.0.[6-7]@tcp --state 1", "no-such-peer", "10.1.0.7@tcp");
-        here.refuses("peer set --nid 10.1.0.5@tcp --state up", "bad-argument", "as a number");
-        here.refuses("peer set --all --state 1", "bad-argument", "takes --nid");
+        here.refuses("peer set --nid 10.1.0.5@tcp --state up", "bad-argument", "'up'");
+        here.refuses("peer set --all --state 1", "bad-argument", "--nid");
         assertThat(here.get("peer show --verbose 3", "peer", 0, "peer state")).isEqualTo(9L);
         assertThat(here.run("peer set --nid 10.1.0.5@tcp --state 73").warnings())
                 .singleElement()
@@ -120,7 +120,8 @@ class TopologyCommandsTest {
             assertThat(here.map(show, "peer", 0))
                     .containsEntry("transport", "o2ib")
                     .containsEntry("degraded", false)
-                    .containsEntry("reason", "RDMA comes before TCP");
+                    .hasEntrySatisfying(
+                            "reason", why -> assertThat(why).asString().containsSubsequence("RDMA", "TCP"));
             assertThat(here.get(show, "peer", 0, "peer ni", 0, "paths", 0))
                     .isEqualTo(Map.of("from", "10.0.0.1@o2ib", "health", 1000L, "connected", true, "active", true));
 
@@ -128,8 +129,8 @@ class TopologyCommandsTest {
             assertThat(here.map(show, "peer", 0)).containsEntry("transport", "tcp");
             assertThat(here.get("udsp show", "udsp", 0))
                     .isEqualTo(Map.of("idx", 0L, "src", "tcp", "action", Map.of("priority", 0L)));
-            here.refuses("udsp del --idx 1", "bad-argument", "no rule 1");
-            here.refuses("udsp add --rte 10.0.0.2@o2ib", "bad-argument", "dst with src or with rte");
+            here.refuses("udsp del --idx 1", "bad-argument", "rule 1");
+            here.refuses("udsp add --rte 10.0.0.2@o2ib", "bad-argument", "dst", "src", "rte");
             here.run("udsp del --idx 0");
 
             here.run("udsp add --src tcp[0-3] --priority 0");
@@ -149,8 +150,8 @@ class TopologyCommandsTest {
     void aRangeOfRoutesIsAddedAndDeletedWhollyOrNotAtAll() {
         here.run("route add --net tcp5 --gateway 10.0.0.[8-9]@o2ib --hop 2 --priority 3");
         here.refuses("route add --net tcp5 --gateway 10.0.0.[7-8]@o2ib", "route-exists", "10.0.0.8@o2ib");
-        here.refuses("route add --net tcp6 --gateway 10.0.0.7@o2ib,10.0.0.7@o2ib9", "no-route", "no interface");
-        here.refuses("route add --net tcp --gateway 10.0.0.7@o2ib", "net-exists", "itself");
+        here.refuses("route add --net tcp6 --gateway 10.0.0.7@o2ib,10.0.0.7@o2ib9", "no-route", "10.0.0.7@o2ib9");
+        here.refuses("route add --net tcp --gateway 10.0.0.7@o2ib", "net-exists", "tcp");
         here.refuses("route add --net tcp6 --gateway 10.0.0.7@o2ib --hop 0", "bad-argument", "1 to 255");
         here.refuses("route del --net tcp5 --gateway 10.0.0.[9-10]@o2ib", "no-route", "10.0.0.10@o2ib");
         assertThat(here.column("route show", "gateway", "route")).containsExactly("10.0.0.8@o2ib", "10.0.0.9@o2ib");
@@ -167,9 +168,8 @@ class TopologyCommandsTest {
         Map.of(
                         "route del --net tcp6", "route show",
                         "route del --net tcp5 --gateway 10.0.0.9@o2ib", "route show",
-                        "route add --net tcp6 --gateway 10.0.0.9@o2ib9", "a NID of the gateway",
-                        "import --name.0 f --text.0 route: {net: tcp6, gateway: 10.0.0.9@o2ib9}",
-                                "a NID of the gateway",
+                        "route add --net tcp6 --gateway 10.0.0.9@o2ib9", "gateway",
+                        "import --name.0 f --text.0 route: {net: tcp6, gateway: 10.0.0.9@o2ib9}", "gateway",
                         "peer set --nid 10.0.0.9@o2ib9 --health 0", "peer show -v")
                 .forEach((line, fix) -> assertThat(here.call(line).errors())
                         .as(line)
@@ -188,7 +188,8 @@ class TopologyCommandsTest {
             Terminal.eventually(() -> assertThat(here.map("route show --verbose 1", "route", 0))
                     .containsEntry("state", "down")
                     .containsEntry("type", "single-hop")
-                    .containsEntry("down_reason", "the gateway has routing turned off"));
+                    .hasEntrySatisfying(
+                            "down_reason", why -> assertThat(why).asString().contains("routing")));
             router.run("set --name large_buffers --value 16");
             router.run("set --name routing --value 1");
             far.run("route add --net tcp --gateway 10.5.0.2@o2ib5");
@@ -215,7 +216,8 @@ class TopologyCommandsTest {
             here.run("peer set --nid 10.0.0.2@o2ib --health 0");
             assertThat(selftest(peer, "10.0.0.2@o2ib"))
                     .asString()
-                    .startsWith("tcp; the test went over tcp, which --to does not name");
+                    .startsWith("tcp; ")
+                    .contains(" tcp", "--to");
         }
     }
 
@@ -240,7 +242,11 @@ class TopologyCommandsTest {
         for (Setting setting : Setting.values()) {
             long value = setting.byDefault == setting.max ? setting.min : setting.byDefault + 1;
             here.run("set --name " + setting.key() + " --value " + value);
-            here.refuses("set --name " + setting.key() + " --value " + (setting.max + 1L), "bad-argument", "must be");
+            here.refuses(
+                    "set --name " + setting.key() + " --value " + (setting.max + 1L),
+                    "bad-argument",
+                    setting.key(),
+                    String.valueOf(setting.max));
             Object shown = setting == Setting.ROUTING
                     ? here.get("routing show", "routing", 1, "enable")
                     : setting.key().endsWith("_buffers")
@@ -251,8 +257,8 @@ class TopologyCommandsTest {
         assertThat(here.run("set --name numa_range --value 3").warnings())
                 .singleElement()
                 .asString()
-                .contains("no effect");
-        here.refuses("set --name colour --value 3", "bad-argument", "no setting 'colour'");
-        here.refuses("set --name routing --value on", "bad-argument", "whole number");
+                .contains("numa_range");
+        here.refuses("set --name colour --value 3", "bad-argument", "'colour'");
+        here.refuses("set --name routing --value on", "bad-argument", "'on'");
     }
 }

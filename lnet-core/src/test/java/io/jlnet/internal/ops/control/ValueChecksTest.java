@@ -18,10 +18,11 @@ class ValueChecksTest {
         machine.close();
     }
 
-    private static void isRefused(Reply reply, String message) {
-        assertThat(reply.errors())
-                .singleElement()
-                .satisfies(problem -> assertThat(problem.descr()).contains(message));
+    private static void isRefused(Reply reply, String... values) {
+        assertThat(reply.errors()).singleElement().satisfies(problem -> {
+            assertThat(problem.cause()).isEqualTo("bad-argument");
+            assertThat(problem.descr()).contains(values);
+        });
     }
 
     @ParameterizedTest
@@ -29,7 +30,8 @@ class ValueChecksTest {
     void aMalformedCptListIsRefused(String list) {
         isRefused(
                 machine.call("import", "net:\n  - net type: tcp\n    interfaces: eth0\n    CPT: " + list),
-                "f:4: CPT is a list such as");
+                "f:4: ",
+                "CPT");
         assertThat(machine.nids()).isEmpty();
     }
 
@@ -45,10 +47,10 @@ class ValueChecksTest {
     void aSettingWithoutEffectKeepsTheKernelsRange(String name, int most) {
         machine.run("set --name " + name + " --value " + most);
         machine.run("import", "global: {" + name + ": 0}");
-        String range = name + " must be 0 to " + most;
-        isRefused(machine.call("set --name " + name + " --value " + (most + 1)), range);
-        isRefused(machine.call("import", "global: {" + name + ": " + (most + 1) + "}"), "f:1: " + range);
-        isRefused(machine.call("import", "global: {" + name + ": -1}"), "f:1: " + range);
+        String range = "0 to " + most;
+        isRefused(machine.call("set --name " + name + " --value " + (most + 1)), name, range);
+        isRefused(machine.call("import", "global: {" + name + ": " + (most + 1) + "}"), "f:1: ", name, range);
+        isRefused(machine.call("import", "global: {" + name + ": -1}"), "f:1: ", name, range);
     }
 
     @ParameterizedTest
@@ -75,16 +77,14 @@ class ValueChecksTest {
                 "net: [{net type: tcp, interfaces: eth0, tunables: {peer_credits: }}]"
             })
     void aNumberLeftBlankIsRefusedInAnySection(String text) {
-        isRefused(machine.call("import", text), "has no value");
+        isRefused(machine.call("import", text), "f:1: ", "'" + text.replaceAll(".*\\b(\\w+): }.*", "$1") + "'");
     }
 
     @Test
     void aSettingWithoutAValueIsRefused() {
         machine.run("import", "global: {discovery: 0}");
         for (String command : new String[] {"import", "apply"}) {
-            isRefused(
-                    machine.call(command, "global:\n  retry_count: 1\n  discovery:\n"),
-                    "f:3: 'discovery' has no value");
+            isRefused(machine.call(command, "global:\n  retry_count: 1\n  discovery:\n"), "f:3: ", "'discovery'");
         }
         assertThat(machine.node.export()).contains("discovery: 0", "retry_count: 2");
     }

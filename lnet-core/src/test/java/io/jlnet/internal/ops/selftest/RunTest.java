@@ -60,7 +60,7 @@ class RunTest {
         server.agree(server.next(4));
     }
 
-    private Outcome seeOff() throws InterruptedException {
+    private Outcome endSession() throws InterruptedException {
         server.agree(server.next(2));
         return run.await(LONG);
     }
@@ -84,7 +84,7 @@ class RunTest {
                         .put(40, make, 32, 16)
                         .putLong(56, 1));
         server.answer(test, server.message(9).putInt(24, 12));
-        assertFailure(seeOff(), Reason.REMOTE_ERROR, "cannot add the test on 10.0.0.2@tcp", "errno 12");
+        assertFailure(endSession(), Reason.REMOTE_ERROR, "10.0.0.2@tcp", "errno 12");
     }
 
     @Test
@@ -93,8 +93,8 @@ class RunTest {
         ByteBuffer busy = server.message(1).putInt(24, 16).putLong(28, SERVER.toLong());
         server.answer(server.next(1), busy.put(48, (byte) 'x'));
         Outcome outcome = run.await(LONG);
-        assertFailure(outcome, Reason.BUSY, "session 'x' of the console 10.0.0.2@tcp");
-        assertThat(outcome.warnings()).as("an unanswered farewell").isEmpty();
+        assertFailure(outcome, Reason.BUSY, "'x'", "console 10.0.0.2@tcp");
+        assertThat(outcome.warnings()).as("an unanswered REMOVE_SESSION").isEmpty();
     }
 
     @Test
@@ -113,7 +113,7 @@ class RunTest {
             Outcome outcome = Run.start(client, plan, LONG).await(LONG);
             assertFailure(outcome, Reason.NO_SUCH_SERVICE, "fd00::2@tcp");
             assertThat(outcome.failure().diagnosis().fix())
-                    .contains("jlnetctl selftest serve", "cannot answer over IPv6")
+                    .contains("jlnetctl selftest serve", "IPv6")
                     .doesNotContain("modprobe");
         }
     }
@@ -128,8 +128,8 @@ class RunTest {
             server.put(52, read.getLong(32), data);
             server.agree(read);
         }
-        Outcome outcome = seeOff();
-        assertFailure(outcome, Reason.BAD_CHECKSUM, "a read with 10.0.0.2@tcp", "offset " + word);
+        Outcome outcome = endSession();
+        assertFailure(outcome, Reason.BAD_CHECKSUM, "read", "10.0.0.2@tcp", "offset " + word);
         assertThat(outcome.reading().operations()).isOne();
     }
 
@@ -146,7 +146,7 @@ class RunTest {
         ByteBuffer write = server.next(11);
         assertThat(server.get(write.getLong(32), 24).getLong(8)).isEqualTo(RawPeer.MAGIC_WORD);
         server.answer(write, server.message(13).putInt(24, 74));
-        assertFailure(seeOff(), Reason.BAD_CHECKSUM, "the server received wrong data");
+        assertFailure(endSession(), Reason.BAD_CHECKSUM, "write", "10.0.0.2@tcp");
     }
 
     @ParameterizedTest
@@ -155,7 +155,7 @@ class RunTest {
         admit(Workload.PING);
         server.answer(
                 server.next(12), server.message(type).putInt(28, 0xbabeface).putInt(32, sequence));
-        assertFailure(seeOff(), Reason.PROTOCOL_ERROR, "a ping");
+        assertFailure(endSession(), Reason.PROTOCOL_ERROR, "ping");
     }
 
     @Test
@@ -164,8 +164,8 @@ class RunTest {
         server.agree(server.next(1));
         server.agree(server.next(4));
         Outcome outcome = run.await(LONG);
-        assertFailure(outcome, Reason.TIMED_OUT, "no answer within 900 ms");
-        assertThat(outcome.warnings()).singleElement().asString().contains("left to time out");
+        assertFailure(outcome, Reason.TIMED_OUT, "900 ms");
+        assertThat(outcome.warnings()).singleElement().asString().contains("session", "10.0.0.2@tcp");
     }
 
     @Test
@@ -175,7 +175,7 @@ class RunTest {
         run.stop();
         Outcome outcome = run.await(LONG);
         assertThat(outcome.failure()).isNull();
-        assertThat(outcome.warnings()).singleElement().asString().contains("may still be working");
+        assertThat(outcome.warnings()).singleElement().asString().contains("session", "10.0.0.2@tcp");
         assertThat(server.waitingServices()).doesNotContain(2);
     }
 
@@ -185,22 +185,22 @@ class RunTest {
         ByteBuffer read = server.next(11);
         server.put(52, read.getLong(32), server.pattern(64));
         server.answer(read, server.message(13).putInt(24, 22));
-        assertThat(seeOff().warnings()).isEmpty();
+        assertThat(endSession().warnings()).isEmpty();
     }
 
     @Test
-    void aTrialDoesNotEndTheSessionAfterAnUnansweredTransfer() throws Exception {
-        CheckedTransfers trial = new CheckedTransfers(node, SERVER, Duration.ofSeconds(1));
+    void checkedTransfersDoNotEndTheSessionAfterAnUnansweredTransfer() throws Exception {
+        CheckedTransfers transfers = new CheckedTransfers(node, SERVER, Duration.ofSeconds(1));
         var opening = new FutureTask<>(() -> {
-            trial.open();
+            transfers.open();
             return null;
         });
         new Thread(opening).start();
         server.agree(server.next(1));
         server.agree(server.next(4));
         opening.get();
-        assertThat(trial.transfer(CLIENT, SERVER, Kind.READ, 64)).isNotNull();
-        trial.close();
+        assertThat(transfers.transfer(CLIENT, SERVER, Kind.READ, 64)).isNotNull();
+        transfers.close();
         assertThat(server.waitingServices()).containsExactly(11);
     }
 
@@ -223,7 +223,7 @@ class RunTest {
         admit(Workload.PING);
         server.next(12);
         server.agree(server.next(0));
-        assertFailure(run.await(LONG), Reason.REMOTE_ERROR, "has ended the session");
+        assertFailure(run.await(LONG), Reason.REMOTE_ERROR, "session", "10.0.0.2@tcp");
     }
 
     @Test
@@ -233,6 +233,6 @@ class RunTest {
         ByteBuffer test = server.next(4);
         Thread.sleep(SHORT.toMillis() + 10);
         server.agree(test);
-        assertFailure(seeOff(), Reason.CANCELLED, "stopped asking");
+        assertFailure(endSession(), Reason.CANCELLED, "client");
     }
 }

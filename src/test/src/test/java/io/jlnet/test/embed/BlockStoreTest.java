@@ -62,20 +62,20 @@ class BlockStoreTest {
     }
 
     @Test
-    void errorsSayWhatIsWrongAndSpoilNothing() throws IOException {
+    void errorsSayWhatIsWrongAndChangeNothing() throws IOException {
         Path file = Files.writeString(folder.resolve("file"), "precious");
         assertThatThrownBy(() -> client.copyOut("absent", file))
                 .isInstanceOfSatisfying(
                         ServiceException.class, e -> assertThat(e.code()).isEqualTo(2))
-                .hasMessageContaining("no volume absent");
-        assertThatThrownBy(() -> client.copyIn(file, "../file")).hasMessageContaining("a volume's name");
+                .hasMessageContaining("absent");
+        assertThatThrownBy(() -> client.copyIn(file, "../file")).hasFieldOrPropertyWithValue("code", 22);
         assertThatThrownBy(() -> client.copyIn(folder.resolve("none"), "v")).isInstanceOf(NoSuchFileException.class);
         assertThat(file).hasContent("precious");
 
         client.copyIn(file, "v");
         try (Buffer part = clientNode.buffers().allocate(4)) {
-            assertThatThrownBy(() -> client.read("v", 5, part)).hasMessageContaining("past the volume's end");
-            assertThatThrownBy(() -> client.read("v", -1, part)).hasMessageContaining("not negative");
+            assertThatThrownBy(() -> client.read("v", 5, part)).hasFieldOrPropertyWithValue("code", 22);
+            assertThatThrownBy(() -> client.read("v", -1, part)).hasFieldOrPropertyWithValue("code", 22);
             client.read("v", 4, part);
             assertThat(Bytes.of(part)).asString(StandardCharsets.UTF_8).isEqualTo("ious");
         }

@@ -46,7 +46,7 @@ class LargeFileTest {
             Files.delete(file);
             assertThat(Jvm.run(0, port, MAIN, from, "stat", at, "big").lines()).contains("" + LENGTH);
             Jvm.run(0, port, MAIN, from, "get", at, "big", file.toString());
-            assertThat(Jvm.run(1, port, MAIN, from, "stat", at, "absent")).contains("stat failed", "no volume absent");
+            assertThat(Jvm.run(1, port, MAIN, from, "stat", at, "absent")).contains("stat failed", "absent");
             server.toHandle().destroy();
             assertThat(server.waitFor(30, TimeUnit.SECONDS)).isTrue();
         } finally {

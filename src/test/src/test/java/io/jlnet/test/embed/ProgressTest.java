@@ -3,6 +3,7 @@ package io.jlnet.test.embed;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.jlnet.internal.runtime.loop.ClosedException;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
 import io.jlnet.lnet.Progress;
@@ -91,7 +92,7 @@ class ProgressTest {
                             node.loop().poll(Duration.ofHours(1));
                         }
                     })
-                    .hasMessageContaining("closed");
+                    .isInstanceOf(ClosedException.class);
             List<Future<Object>> pollers = List.of(threads.submit(poller), threads.submit(poller));
             Callable<Object> pinger = () -> {
                 for (int i = 0; i < 20; i++) {

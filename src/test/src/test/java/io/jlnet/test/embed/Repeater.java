@@ -2,6 +2,7 @@ package io.jlnet.test.embed;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jlnet.internal.runtime.loop.ClosedException;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Transfer;
 import io.jlnet.lnet.TransferListener;
@@ -62,7 +63,7 @@ final class Repeater implements TransferListener, CallListener {
             }
         } catch (IllegalStateException e) {
             move(State.STARTED, State.RELEASED);
-            if (!e.getMessage().contains("closed")) {
+            if (!(e instanceof ClosedException)) {
                 faults.add(e.toString());
             }
         }

@@ -57,7 +57,7 @@ class FailoverTest {
         awaitWay("tcp degraded");
         awaitCalls(Seen.by(client).calls + 10);
         assertThat(Seen.by(client).longestStall).isLessThan(Duration.ofSeconds(3));
-        assertThat(client.cli("peer show -v").ok()).contains("transport: tcp", "fell silent");
+        assertThat(client.cli("peer show -v").ok()).contains("transport: tcp", "silent");
         mendAndAwaitRdma();
         assertThat(Seen.by(client).ways).containsExactly("tcp degraded", "o2ib");
     }

@@ -11,7 +11,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class InterfaceEventsTest {
     @ParameterizedTest
     @CsvSource({
-        "ip link set eth0 down, eth0 is down, ip link set eth0 up",
+        "ip link set eth0 down, eth0.*down, ip link set eth0 up",
         "ip addr del 10.77.0.1/24 dev eth0, eth0, ip addr add 10.77.0.1/24 dev eth0"
     })
     void anInterfaceGoesDownAndComesBackByItself(String damage, String reason, String repair, Bed bed) {
@@ -56,7 +56,7 @@ class InterfaceEventsTest {
             assertThat(agent.cli("net add --net o2ib --if plain2").failed()).contains("no-rdma-device");
             Outcome added = agent.cli("net add --net o2ib --if late0");
             added.ok();
-            assertThat(added.err()).contains("10.77.7.1@o2ib is down", "no-carrier");
+            assertThat(added.err()).contains("10.77.7.1@o2ib", "no-carrier");
             assertThat(agent.cli("net show --net o2ib").ok()).contains("status: down");
 
             guest.sh("ip link set late1 up").ok();

@@ -20,7 +20,7 @@ class QuickStartTest {
 
             one.cut();
             assertThat(one.agent().cli("ping --timeout 1 10.77.0.2@o2ib").failed())
-                    .contains("timed out after 1 s");
+                    .contains("errno: -110", " 1 s");
             Eventually.inFiveSeconds(() -> one.agent().cli("lnet unconfigure").ok());
             assertThat(one.sh("cat /proc/[0-9]*/cmdline || true").ok())
                     .contains("AgentMain")

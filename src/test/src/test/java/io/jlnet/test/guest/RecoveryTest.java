@@ -28,7 +28,7 @@ class RecoveryTest {
             awaitFlood(one, "released");
             Eventually.holds(() -> assertThat(one.cli("net show --net o2ib -v").ok())
                     .contains("nid: " + ONE, "status: down")
-                    .containsPattern("down_reason: .*eth0 has no RDMA device"));
+                    .containsPattern("down_reason: .*eth0.*RDMA device"));
             assertThat(one.pinnedKib()).isZero();
         } finally {
             bed.one().sh(ADD_DEVICE).ok();
@@ -81,7 +81,7 @@ class RecoveryTest {
     void aPeerIsKilledInMidTransferAndStartsAgain(Bed bed) {
         Agent survivor = bed.one().agent().start(NET);
         for (int round = 0; round < 3; round++) {
-            Path log = bed.sharedFile("doomed-" + round + ".log");
+            Path log = bed.sharedFile("killed-" + round + ".log");
             String pid = bed.two()
                     .sh("%s %s %s >%s 2>&1 & echo $!"
                             .formatted(Guest.java(FloodUntilKilled.class), TWO, ONE, Guest.quote(log)))

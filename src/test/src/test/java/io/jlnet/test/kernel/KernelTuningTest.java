@@ -87,7 +87,7 @@ class KernelTuningTest {
         pair.jlnet().start("--net o2ib --if eth0").cli("set discovery 0").ok();
         pair.kernelPings();
 
-        assertThat(pair.jlnet().cli("ping " + pair.kernelNid()).failed()).contains("wrong checksum");
+        assertThat(pair.jlnet().cli("ping " + pair.kernelNid()).failed()).contains("checksum");
 
         assertThat(pair.jlnet().call("stop").err()).contains("protocol errors and 0 exceptions");
         kernel.awaitNoConnections("o2ib");

@@ -149,6 +149,7 @@ final class CallLoop implements CallListener {
 
     @Override
     public String toString() {
-        return "the lane of " + size + " bytes from " + node.nids() + ", " + state + ", last failure " + lastFailure;
+        return "the call loop of " + size + " bytes from " + node.nids() + ", " + state + ", last failure "
+                + lastFailure;
     }
 }

@@ -72,7 +72,7 @@ final class LoadNode implements AutoCloseable {
                 List.of(nets));
     }
 
-    /** Adds a lane of each size, which rests until {@link #run}. */
+    /** Adds a call loop of each size, which rests until {@link #run}. */
     void addLanes(Nid peer, Duration timeout) {
         for (int size : SIZES) {
             callLoops.add(new CallLoop(
@@ -88,7 +88,7 @@ final class LoadNode implements AutoCloseable {
         callLoops.forEach(CallLoop::cancel);
     }
 
-    /** Waits until each lane has made a whole call from now on. */
+    /** Waits until each call loop has made a whole call from now on. */
     void awaitProgress() {
         List<Long> before = callLoops.stream().map(CallLoop::successes).toList();
         for (int i = 0; i < callLoops.size(); i++) {
@@ -98,14 +98,14 @@ final class LoadNode implements AutoCloseable {
         }
     }
 
-    /** Lets the lanes' calls end. */
+    /** Lets the call loops' calls end. */
     void rest() {
         callLoops.forEach(callLoop -> callLoop.run(0, Duration.ZERO));
         CompletableFuture.runAsync(() -> {}, node.loop()).join();
         callLoops.forEach(callLoop -> await(callLoop::isReleased, () -> "the release of " + callLoop));
     }
 
-    /** Waits until nothing is under way, once its own lanes and those of its peers rest. */
+    /** Waits until nothing is under way, once its own call loops and those of its peers rest. */
     void awaitIdle() {
         await(() -> service.running() == 0, () -> "the end of " + service.running() + " served calls");
         await(

@@ -10,7 +10,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.stream.Collectors;
 
-/** A {@link LoadNode} that obeys a {@link Remote}, and ends with its input. {@code StationMain NID PORT JOURNAL} */
+/** A {@link LoadNode} that obeys a {@link Remote}, and ends with its input. {@code LoadNodeMain NID PORT JOURNAL} */
 public final class LoadNodeMain {
     static final String ANSWER = "answer: ";
 

@@ -12,11 +12,11 @@ final class LogWatch extends AppenderBase<ILoggingEvent> implements AutoCloseabl
     private final Logger logger = (Logger) LoggerFactory.getLogger("io.jlnet");
     private final Level levelBefore = logger.getLevel();
     private final Thread own = Thread.currentThread();
-    private final SimulationContext context;
+    private final SimulationContext simulation;
 
-    LogWatch(SimulationContext context) {
-        this.context = context;
-        logger.setLevel(context.trace.isShown() ? Level.DEBUG : Level.WARN);
+    LogWatch(SimulationContext simulation) {
+        this.simulation = simulation;
+        logger.setLevel(simulation.trace.isShown() ? Level.DEBUG : Level.WARN);
         logger.setAdditive(false);
         logger.addAppender(this);
         start();
@@ -27,11 +27,11 @@ final class LogWatch extends AppenderBase<ILoggingEvent> implements AutoCloseabl
         if (Thread.currentThread() != own) {
             return;
         }
-        String line = context.actor + " logs: " + event.getFormattedMessage();
+        String line = simulation.actor + " logs: " + event.getFormattedMessage();
         if (event.getThrowableProxy() instanceof ThrowableProxy thrown) {
-            context.fail(Check.LOOP, line + ": " + thrown.getThrowable(), thrown.getThrowable());
+            simulation.fail(Check.LOOP, line + ": " + thrown.getThrowable(), thrown.getThrowable());
         } else {
-            context.trace.show(line);
+            simulation.trace.show(line);
         }
     }
 

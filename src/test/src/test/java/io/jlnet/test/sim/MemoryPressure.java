@@ -34,7 +34,7 @@ final class MemoryPressure {
     Runnable fillPinBudget(long leaving) {
         long bytes = Math.max(0, budget.limit() - budget.used() - leaving);
         try {
-            budget.reserve(bytes, "a hoard");
+            budget.reserve(bytes, "simulated memory pressure");
         } catch (LnetException e) {
             throw new AssertionError(e);
         }

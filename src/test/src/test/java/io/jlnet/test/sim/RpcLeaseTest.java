@@ -8,6 +8,7 @@ import io.jlnet.internal.rpc.wire.RpcHeader;
 import io.jlnet.lnet.Buffer;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.NidList;
+import io.jlnet.lnet.Reason;
 import io.jlnet.rpc.Call;
 import io.jlnet.rpc.Request;
 import io.jlnet.rpc.Service;
@@ -63,7 +64,8 @@ class RpcLeaseTest {
             run.context.pass(20 * Clock.SECOND);
             assertThat(outcomes.failures)
                     .hasSizeGreaterThanOrEqualTo(running)
-                    .allMatch(failure -> failure.getMessage().contains("heard nothing from this client"));
+                    .allMatch(failure -> failure.reason() == Reason.TIMED_OUT
+                            && failure.getMessage().contains("client"));
             assertThat(held).as("those that had only waited").hasSize(6 * QUOTA);
         }
     }

@@ -15,11 +15,11 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * What a file does to the settings that decide who gets in. A node that has no net yet takes those that it was not
- * started with, so that {@code lnet configure} can be followed by {@code import}. None is ever reset.
+ * A file's change to the ports and access settings. A node with no net yet takes those that it was not started with, so
+ * that {@code lnet configure} can be followed by {@code import}. None is ever reset.
  */
 record AccessChange(DriverSettings from, DriverSettings to) {
-    /** Throws if the node cannot have what the file gives. */
+    /** Throws if the file gives a setting that the node cannot take. */
     static AccessChange of(ManagedNode node, Config config) throws LnetException {
         DriverSettings from = node.driverSettings();
         DriverSettings to = from;
@@ -28,19 +28,19 @@ record AccessChange(DriverSettings from, DriverSettings to) {
         for (Map.Entry<StartOption, Value> given : config.startOptions.entrySet()) {
             StartOption option = given.getKey();
             Value value = given.getValue();
-            boolean moot = option.isImplied(value)
+            boolean overridden = option.isImplied(value)
                     && !(option.isDefaultIn(from) && config.startOptions.containsKey(StartOption.ACCEPT_PORT));
-            if (moot) {
+            if (overridden) {
                 continue;
             }
             if (option.holds(value, to)) {
-                // A stated accept is exported again, and holds on any port.
+                // An explicit accept is exported again, and applies to any port.
                 to = idle && option == StartOption.ACCEPT ? option.set(to, value) : to;
                 continue;
             }
             Value preset = DriverDefaults.get(node).startOptions().get(option);
             if (!idle || !(preset == null ? option.isDefaultIn(from) : option.holds(preset, from))) {
-                throw value.place()
+                throw value.location()
                         .refusal(
                                 Reason.NET_EXISTS,
                                 "this node runs with " + option.key() + " " + option.of(from)
@@ -58,12 +58,12 @@ record AccessChange(DriverSettings from, DriverSettings to) {
                 .toList();
     }
 
-    /** Tells of each rule that is still in force although a node's whole file lacks it, and so a restart may. */
+    /** Warns of each access setting that stays in force although the file lacks it, since a restart would lose it. */
     void warnOfKeptRules(ManagedNode node, Config config, Warnings warnings) {
         for (StartOption option : List.of(StartOption.ACCEPT, StartOption.REQUIRE_PRIVILEGED_PORT, StartOption.ALLOW)) {
             Value preset = DriverDefaults.get(node).startOptions().get(option);
-            boolean usual = preset == null ? option.isDefaultIn(from) : option.holds(preset, from);
-            if (!usual && !config.interfaces.isEmpty() && !config.startOptions.containsKey(option)) {
+            boolean unchanged = preset == null ? option.isDefaultIn(from) : option.holds(preset, from);
+            if (!unchanged && !config.interfaces.isEmpty() && !config.startOptions.containsKey(option)) {
                 warnings.add(
                         FileLocation.NONE,
                         "the file has no '" + option.key() + "', but this node keeps its own: " + option.of(from));
@@ -71,7 +71,7 @@ record AccessChange(DriverSettings from, DriverSettings to) {
         }
     }
 
-    /** Comes before the file's nets, so that they never listen under the old settings. */
+    /** Call before adding the file's nets, so that they never listen with the old settings. */
     void make(ManagedNode node) throws LnetException {
         if (!to.equals(from)) {
             node.setDriverSettings(to);

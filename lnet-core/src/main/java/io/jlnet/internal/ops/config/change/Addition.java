@@ -30,9 +30,9 @@ import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
-/** Works out a state with what a file says added to it, and refuses whatever the node would refuse. Changes no node. */
+/** Computes the state that results from adding a file, and refuses whatever the node would refuse. Changes no node. */
 final class Addition {
-    private static final String USE_APPLY = "; 'apply' changes it";
+    private static final String USE_APPLY = "; 'jlnetctl apply' or Node.apply changes it";
 
     private final ManagedNode node;
     private final State present;
@@ -40,7 +40,7 @@ final class Addition {
     private final boolean applying;
     private final Warnings warnings;
 
-    /** Takes the state to add to, which for an {@code apply} is less than the present one. */
+    /** {@code base} is the state to add to. For {@code apply} it lacks the sections that the file replaces. */
     Addition(ManagedNode node, State present, State base, boolean applying, Warnings warnings) {
         this.applying = applying;
         this.node = node;
@@ -62,8 +62,8 @@ final class Addition {
         Configurer.requireDrivers(node, config);
         InterfaceResolver resolver = new InterfaceResolver(node.host(), present, warnings);
         for (Config.Interface entry : config.interfaces) {
-            for (Config.Interface spelt : resolver.spelt(entry)) {
-                addInterface(spelt, resolver.resolve(spelt, applying), tuning);
+            for (Config.Interface expanded : resolver.expandDefault(entry)) {
+                addInterface(expanded, resolver.resolve(expanded, applying), tuning);
             }
         }
         keepTwins();
@@ -74,11 +74,11 @@ final class Addition {
         Set<Nid> nids = wanted.localNids();
         Set<Net> nets = wanted.localNets();
         // A route cannot outlast the net of its gateway.
-        wanted.routes.keySet().removeIf(way -> !nets.contains(way.gateway().net()));
+        wanted.routes.keySet().removeIf(key -> !nets.contains(key.gateway().net()));
         for (Config.RouteEntry entry : config.routes) {
             Route route = requireNonNull(entry.route());
-            if (!entry.siteWide() || concernsThisHost(entry.place(), route, nids, nets)) {
-                addRoute(entry.place(), route, nids, nets);
+            if (!entry.siteWide() || concernsThisHost(entry.location(), route, nids, nets)) {
+                addRoute(entry.location(), route, nids, nets);
             } else if (nids.contains(route.gateway()) && !config.settings.containsKey(Setting.ROUTING)) {
                 // As in the kernel, a host that finds itself among the gateways is a router.
                 wanted.settings.put(Setting.ROUTING, 1L);
@@ -100,9 +100,9 @@ final class Addition {
             config = config.withConnsPerPeer(0);
         }
         if (earlier != null && !InterfaceMatcher.differences(earlier, config).isEmpty()) {
-            FileLocation first = wanted.places.get(chosen.nid());
+            FileLocation first = wanted.locations.get(chosen.nid());
             String differences = String.join(", ", InterfaceMatcher.differences(earlier, config));
-            throw entry.place()
+            throw entry.location()
                     .refusal(
                             Reason.NET_EXISTS,
                             first == null
@@ -113,7 +113,7 @@ final class Addition {
         Set<Net> nets = InterfaceMatcher.netsOf(config);
         for (Route route : wanted.routes.values()) {
             if (earlier == null && !present.nets.containsKey(chosen.nid()) && nets.contains(route.net())) {
-                throw entry.place().refusal(Reason.ROUTE_EXISTS, "this node has a " + route + "; delete it first");
+                throw entry.location().refusal(Reason.ROUTE_EXISTS, "this node has a " + route + "; delete it first");
             }
         }
         wanted.nets.put(chosen.nid(), config);
@@ -121,10 +121,10 @@ final class Addition {
         if (skip != null && skip.isOn()) {
             wanted.withoutRouteSetup.add(config.net().isRdma() ? Twins.of(chosen.nid()) : chosen.nid());
         }
-        wanted.places.putIfAbsent(chosen.nid(), entry.place());
+        wanted.locations.putIfAbsent(chosen.nid(), entry.location());
     }
 
-    /** A file that spells out what a running interface got from its driver asks for no change. */
+    /** Returns a running interface's default conns_per_peer, since a file that states this value asks for no change. */
     private int connectionsByDefault(Nid nid) {
         NetConfig running = present.nets.get(nid);
         return running == null || running.connsPerPeer() != 0
@@ -145,32 +145,32 @@ final class Addition {
         });
     }
 
-    private boolean concernsThisHost(FileLocation place, Route route, Set<Nid> nids, Set<Net> nets) {
+    private boolean concernsThisHost(FileLocation location, Route route, Set<Nid> nids, Set<Net> nets) {
         boolean remote = !nets.contains(route.net()) && !nids.contains(route.gateway());
         if (remote && !nets.contains(route.gateway().net())) {
-            warnings.add(place, "routes through " + route.gateway().net() + " are left out: this node is not on it");
+            warnings.add(location, "routes through " + route.gateway().net() + " are left out: this node is not on it");
             return false;
         }
         return remote;
     }
 
-    private void addRoute(FileLocation place, Route route, Set<Nid> nids, Set<Net> nets) throws LnetException {
+    private void addRoute(FileLocation location, Route route, Set<Nid> nids, Set<Net> nets) throws LnetException {
         if (nets.contains(route.net()) && !mayFallBack(route.net())) {
-            throw place.refusal(
+            throw location.refusal(
                     Reason.NET_EXISTS, "this node is on net " + route.net() + " itself, and needs no route to it");
         }
         if (!nets.contains(route.gateway().net())) {
             throw Finding.refusal(
                     Reason.NO_ROUTE,
-                    place.say("the gateway " + route.gateway() + " is on a net where this node has no interface"),
+                    location.prefix("the gateway " + route.gateway() + " is on a net where this node has no interface"),
                     "give the file an interface on that net, or name a NID of the gateway that is on a net of this node");
         }
         if (nids.contains(route.gateway())) {
-            throw place.refusal(Reason.NID_IN_USE, "the gateway " + route.gateway() + " is a NID of this node");
+            throw location.refusal(Reason.NID_IN_USE, "the gateway " + route.gateway() + " is a NID of this node");
         }
-        Route earlier = wanted.routes.put(new State.Way(route), route);
+        Route earlier = wanted.routes.put(new State.RouteKey(route), route);
         if (earlier != null && !earlier.equals(route)) {
-            throw place.refusal(
+            throw location.refusal(
                     Reason.ROUTE_EXISTS, "this node has the " + route + " with another hop or priority" + USE_APPLY);
         }
     }
@@ -188,7 +188,7 @@ final class Addition {
             Nid primary = peer.nids().get(0);
             if (peer.nids().stream().anyMatch(own::contains)) {
                 // The kernel lists itself after a ping of itself, and a site's list of peers has every host.
-                warnings.add(peer.place(), "the peer " + primary + " is left out: it is this node");
+                warnings.add(peer.location(), "the peer " + primary + " is left out: it is this node");
                 continue;
             }
             for (Nid nid : peer.nids()) {
@@ -196,7 +196,7 @@ final class Addition {
                 Nid holder = primaries.getOrDefault(
                         nid, found.size() > 1 && !found.contains(primary) ? found.get(0) : primary);
                 if (!holder.equals(primary)) {
-                    throw peer.place().refusal(Reason.NID_IN_USE, nid + " belongs to the peer " + holder);
+                    throw peer.location().refusal(Reason.NID_IN_USE, nid + " belongs to the peer " + holder);
                 }
             }
             wanted.peers.merge(primary, peer, Addition::joined);
@@ -208,10 +208,10 @@ final class Addition {
                 .distinct()
                 .toList();
         if (all.size() >= PingInfo.MAX_ENTRIES || (all.size() > 1 && !later.multiRail())) {
-            throw later.place()
-                    .flaw("with the NIDs that it has on this node, the peer " + all.get(0) + " would have too many");
+            throw later.location()
+                    .error("with the NIDs that it has on this node, the peer " + all.get(0) + " would have too many");
         }
-        return new Config.PeerEntry(later.place(), all, later.multiRail(), false);
+        return new Config.PeerEntry(later.location(), all, later.multiRail(), false);
     }
 
     private void addRules(List<Config.RuleEntry> entries) {
@@ -220,7 +220,7 @@ final class Addition {
         for (Config.RuleEntry entry : entries) {
             Rule rule = requireNonNull(entry.rule());
             if (!rules.all().contains(rule)) {
-                entry.place().check(() -> {
+                entry.location().check(() -> {
                     rules.add(rule, entry.index());
                     return rule;
                 });

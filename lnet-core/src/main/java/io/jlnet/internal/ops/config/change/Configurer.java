@@ -24,7 +24,7 @@ public final class Configurer {
         this.access = new AccessChange(node.driverSettings(), node.driverSettings());
     }
 
-    /** Returns if the node has, or can take with the change, what a file says of who gets in. */
+    /** Throws unless the node has the file's ports and access settings, or can take them with the change. */
     public void requireStartOptions(Config config) throws LnetException {
         access = AccessChange.of(node, config);
     }
@@ -35,7 +35,7 @@ public final class Configurer {
         }
     }
 
-    /** So that a net which can never start is not blamed on its interface. An o2ib net may still fall back. */
+    /** Reports a missing driver ahead of any error about the interface. Skips o2ib nets, which may fall back. */
     public static void requireDrivers(ManagedNode node, Config config) throws LnetException {
         for (Config.Interface entry : config.interfaces) {
             try {
@@ -43,7 +43,7 @@ public final class Configurer {
                     node.requireDriver(entry.net());
                 }
             } catch (LnetException e) {
-                throw entry.place().blame(e);
+                throw entry.location().wrap(e);
             }
         }
     }
@@ -52,11 +52,11 @@ public final class Configurer {
         takeRouteSetup(config);
         synchronized (node) {
             State present = State.of(node);
-            goTo(present, new Addition(node, present, present.copy(), false, warnings).with(config, tuning));
+            transitionTo(present, new Addition(node, present, present.copy(), false, warnings).with(config, tuning));
         }
     }
 
-    /** As {@link #add}; and the drivers' options, if it has any, stay with the node. */
+    /** As {@link #add}, and keeps the file's driver options, if any, as the node's defaults. */
     public void configure(Config config) throws LnetException {
         synchronized (node) {
             DriverDefaults before = DriverDefaults.get(node);
@@ -79,7 +79,7 @@ public final class Configurer {
                     .keySet()
                     .forEach(setting -> wanted.settings.put(
                             setting, DriverDefaults.get(node).of(setting)));
-            goTo(present, wanted);
+            transitionTo(present, wanted);
         }
     }
 
@@ -87,7 +87,7 @@ public final class Configurer {
     public List<Change> apply(Config config, boolean dryRun) throws LnetException {
         warnings.requireAllKnown();
         if (config.describesNothing()) {
-            // Far more often a wrong name, or a command that failed to write the file, than a wish for an empty node.
+            // An empty file usually means a wrong name or a failed write, not a request for an empty node.
             warnings.add(
                     FileLocation.NONE,
                     "nothing is changed, since the file describes no node; 'net:' alone is an empty one");
@@ -98,7 +98,7 @@ public final class Configurer {
             State wanted = new Addition(
                             node, present, Replacement.base(present, config, DriverDefaults.get(node)), true, warnings)
                     .with(config, UnaryOperator.identity());
-            Replacement.requireNoLossBySlip(config, present, wanted);
+            Replacement.requireNoLossByTypo(config, present, wanted);
             Transition.dropRoutesOfFallback(node, present, wanted, warnings);
             List<Change> changes = new ArrayList<>(access.changes());
             changes.addAll(Change.between(present, wanted));
@@ -107,14 +107,14 @@ public final class Configurer {
                 takeRouteSetup(config);
             }
             if (!dryRun && !changes.isEmpty()) {
-                goTo(present, wanted);
+                transitionTo(present, wanted);
                 warnOfPrimary(wanted);
             }
             return changes;
         }
     }
 
-    private void goTo(State present, State wanted) throws LnetException {
+    private void transitionTo(State present, State wanted) throws LnetException {
         access.make(node);
         try {
             Transition.run(node, present, wanted, warnings);
@@ -123,7 +123,7 @@ public final class Configurer {
             throw e;
         }
         InterfaceWarnings.of(node, nid -> !present.nets.containsKey(nid))
-                .forEach(caveat -> warnings.add(FileLocation.NONE, caveat));
+                .forEach(warning -> warnings.add(FileLocation.NONE, warning));
     }
 
     private void warnOfPrimary(State wanted) {

@@ -25,7 +25,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** Describes a node so that a node made from the description is described in the very same words. */
+/** Exports a node's configuration, such that a node that imports it gives the same export. */
 public final class Export {
     /** The tunables that lnetctl always prints. Others are printed if they are not at their defaults. */
     private static final Set<Tunable> USUAL = EnumSet.range(Tunable.PEER_TIMEOUT, Tunable.CREDITS);
@@ -52,7 +52,7 @@ public final class Export {
             config.interfaces.add(new Config.Interface(FileLocation.NONE, net.net(), net.interfaceName(), nid, tuning));
         }
         // A peer's NID that the node has taken since is of no use, and could not be imported.
-        state.routes.keySet().removeIf(way -> state.nets.containsKey(way.gateway()));
+        state.routes.keySet().removeIf(key -> state.nets.containsKey(key.gateway()));
         state.peers.values().removeIf(peer -> peer.nids().stream().anyMatch(state.nets::containsKey));
         List<Route> routes = new ArrayList<>(state.routes.values());
         routes.sort(Comparator.comparing((Route route) -> route.net().type())
@@ -79,7 +79,7 @@ public final class Export {
         config.startOptionsUnderRouting = true;
         DriverSettings access = node.driverSettings();
         for (StartOption option : StartOption.values()) {
-            // A default that overrides a module option has to be said too.
+            // A default that overrides a module option has to be exported too.
             if (!option.isDefaultIn(access)
                     || DriverDefaults.get(node).startOptions().containsKey(option)) {
                 config.startOptions.put(option, option.value(option.of(access)));
@@ -88,7 +88,10 @@ public final class Export {
         return config;
     }
 
-    /** A twin comes up right after its o2ib interface, wherever a file has it. So with twins, only the first keeps its place. */
+    /**
+     * A tcp twin starts right after its o2ib interface, whatever the file's order. So with twins, all interfaces but
+     * the first are sorted by NID.
+     */
     private static List<NetConfig> inOrder(List<NetConfig> nets) {
         if (nets.stream().noneMatch(InterfaceMatcher::hasTwin)) {
             return nets;

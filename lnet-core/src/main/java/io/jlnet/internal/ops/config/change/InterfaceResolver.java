@@ -35,8 +35,8 @@ final class InterfaceResolver {
         this.warnings = warnings;
     }
 
-    /** Returns the entry, with its net's default interface named if it names none. */
-    List<Config.Interface> spelt(Config.Interface entry) throws LnetException {
+    /** Returns the entry, or if it names no interface, an entry for each default interface of its net. */
+    List<Config.Interface> expandDefault(Config.Interface entry) throws LnetException {
         if (!entry.isDefault()) {
             return List.of(entry);
         }
@@ -46,15 +46,15 @@ final class InterfaceResolver {
                     ? List.of(entry.with(byName(entry).interfaceName(), null))
                     : first.stream().map(each -> entry.with(each.name(), null)).toList();
         } catch (LnetException e) {
-            throw entry.place().blame(e);
+            throw entry.location().wrap(e);
         }
     }
 
-    /** For {@code apply}, an address stands in for the file's NID only if the node has it already. */
+    /** For {@code apply}, another address replaces the file's NID only if the node has that address already. */
     HostInterface resolve(Config.Interface entry, boolean applying) throws LnetException {
         Nid nid = entry.nid();
         String name = entry.name();
-        if (entry.doubt() != null) {
+        if (entry.ambiguity() != null) {
             return substitute(entry, applying);
         }
         try {
@@ -68,17 +68,17 @@ final class InterfaceResolver {
                     ? found
                     : configured(entry, addresses::isDown).orElse(found);
         } catch (LnetException e) {
-            // One that has lost its link or its address since it was added is still there.
+            // An interface that has lost its link or its address since it was added still counts.
             Optional<HostInterface> down =
                     configured(entry, each -> e.reason() == Reason.INTERFACE_DOWN || addresses.isDown(each));
             if (down.isPresent()) {
                 return down.get();
             }
             if (name == null || !isForeign(entry)) {
-                throw entry.place().blame(e);
+                throw entry.location().wrap(e);
             }
             HostInterface own = substitute(entry, applying);
-            warnings.add(entry.place(), complaint(entry) + ", so " + own.nid() + " is used");
+            warnings.add(entry.location(), problemWith(entry) + ", so " + own.nid() + " is used");
             return own;
         }
     }
@@ -110,12 +110,12 @@ final class InterfaceResolver {
     private HostInterface substitute(Config.Interface entry, boolean applying) throws LnetException {
         HostInterface own = onlyAddress(entry);
         if (applying && !present.nets.containsKey(own.nid())) {
-            throw refusal(entry, "'apply' does not take " + own.nid() + " in its place");
+            throw refusal(entry, "apply does not take " + own.nid() + " in its place");
         }
         return own;
     }
 
-    /** Returns the address of an entry whose NID is of no use, if its interface leaves no choice. */
+    /** Returns the address of an entry whose NID is unusable. Throws if its interface has several. */
     HostInterface onlyAddress(Config.Interface entry) throws LnetException {
         Config.Interface byName = entry.with(entry.name(), null);
         HostInterface own = resolve(byName, false);
@@ -129,12 +129,12 @@ final class InterfaceResolver {
     }
 
     private static LnetException refusal(Config.Interface entry, String why) {
-        return entry.place()
-                .refusal(Reason.NO_ADDRESS, complaint(entry) + ", and " + why + ". Mend it, or leave it out");
+        return entry.location()
+                .refusal(Reason.NO_ADDRESS, problemWith(entry) + ", and " + why + ". Correct it, or leave it out");
     }
 
-    private static String complaint(Config.Interface entry) {
-        String doubt = entry.doubt();
-        return doubt != null ? doubt : entry.nid() + " is not an address of " + entry.name() + " on this host";
+    private static String problemWith(Config.Interface entry) {
+        String ambiguity = entry.ambiguity();
+        return ambiguity != null ? ambiguity : entry.nid() + " is not an address of " + entry.name() + " on this host";
     }
 }

@@ -11,32 +11,32 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** What to tell whoever has added interfaces that came up as less than was asked for. */
+/** Warnings about added interfaces that fell back to tcp, are down, are misrouted or are dial-only. */
 public final class InterfaceWarnings {
     private InterfaceWarnings() {}
 
     public static List<String> of(ManagedNode node, Predicate<Nid> chosen) {
-        List<String> caveats = new ArrayList<>();
+        List<String> warnings = new ArrayList<>();
         for (InterfaceStatus status : node.interfaces()) {
             Nid nid = status.settings().nid();
             LnetException cause = node.fallbackCause(nid);
             if (cause != null && chosen.test(nid)) {
-                caveats.add(nid + " stands in for "
+                warnings.add(nid + " is the fallback for "
                         + Net.of(Net.O2IB.type(), nid.net().number()) + ", which cannot start: "
                         + Finding.of(cause).toLine());
             }
             Finding down = node.downReason(nid);
             if (down != null && chosen.test(nid)) {
-                caveats.add(nid + " is down for now: " + down.toLine());
+                warnings.add(nid + " is down for now: " + down.toLine());
             }
             Detour detour = node.rails().detourOf(nid);
             if (down == null && detour != null && chosen.test(nid)) {
-                caveats.add(detour.toFinding().toLine());
+                warnings.add(detour.toFinding().toLine());
             }
             if (status.dialOnlyReason() != null && chosen.test(nid)) {
-                caveats.add(nid + " is dial-only: " + status.dialOnlyReason());
+                warnings.add(nid + " is dial-only: " + status.dialOnlyReason());
             }
         }
-        return caveats;
+        return warnings;
     }
 }

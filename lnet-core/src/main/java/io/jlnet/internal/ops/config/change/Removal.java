@@ -19,7 +19,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** Works out a state without what a file names. What is gone already is worth a warning only. Changes no node. */
+/** Computes the state that results from deleting a file's entries. A missing entry is a warning. Changes no node. */
 final class Removal {
     private final InterfaceResolver resolver;
     private final State present;
@@ -39,9 +39,9 @@ final class Removal {
         }
         config.routes.forEach(this::removeRoute);
         Set<Net> nets = wanted.localNets();
-        wanted.routes.keySet().removeIf(way -> !nets.contains(way.gateway().net()));
+        wanted.routes.keySet().removeIf(key -> !nets.contains(key.gateway().net()));
         Set<Nid> gateways =
-                wanted.routes.keySet().stream().map(State.Way::gateway).collect(Collectors.toSet());
+                wanted.routes.keySet().stream().map(State.RouteKey::gateway).collect(Collectors.toSet());
         for (Config.PeerEntry peer : config.peers.values()) {
             removePeer(peer, gateways);
         }
@@ -52,19 +52,19 @@ final class Removal {
     private void removeInterface(Config.Interface entry) throws LnetException {
         List<NetConfig> named = named(entry);
         if (entry.name() != null && !named(entry.with(entry.name(), null)).isEmpty()) {
-            if (entry.doubt() != null || (named.isEmpty() && resolver.isForeign(entry))) {
+            if (entry.ambiguity() != null || (named.isEmpty() && resolver.isForeign(entry))) {
                 named = named(
                         entry.with(entry.name(), resolver.onlyAddress(entry).nid()));
             }
         }
-        if (entry.isDefault() && entry.doubt() != null && !named.isEmpty()) {
-            List<Config.Interface> byDefault = resolver.spelt(entry);
+        if (entry.isDefault() && entry.ambiguity() != null && !named.isEmpty()) {
+            List<Config.Interface> byDefault = resolver.expandDefault(entry);
             if (named.size() > 1 || !InterfaceMatcher.names(byDefault.get(0), named.get(0))) {
-                throw entry.place().flaw(entry.doubt() + "; to delete the whole net, name the net alone");
+                throw entry.location().error(entry.ambiguity() + "; to delete the whole net, name the net alone");
             }
         }
         if (named.isEmpty()) {
-            missing(entry.place(), "such interface on " + entry.net());
+            missing(entry.location(), "such interface on " + entry.net());
         }
         for (NetConfig config : named) {
             Nid nid = requireNonNull(config.nid());
@@ -84,41 +84,41 @@ final class Removal {
     private void removeRoute(Config.RouteEntry entry) {
         Route route = entry.route();
         boolean found = route != null
-                ? wanted.routes.remove(new State.Way(route)) != null
-                : wanted.routes.keySet().removeIf(way -> way.net().equals(entry.net()));
+                ? wanted.routes.remove(new State.RouteKey(route)) != null
+                : wanted.routes.keySet().removeIf(key -> key.net().equals(entry.net()));
         if (!found && !entry.siteWide()) {
-            missing(entry.place(), route != null ? route.toString() : "route to " + entry.net());
+            missing(entry.location(), route != null ? route.toString() : "route to " + entry.net());
         }
     }
 
     private void removePeer(Config.PeerEntry entry, Set<Nid> gateways) throws LnetException {
         Nid primary = entry.nids().get(0);
-        Config.PeerEntry handMade = wanted.peers.get(primary);
-        List<Nid> known = handMade != null ? handMade.nids() : present.discovered.getOrDefault(primary, List.of());
+        Config.PeerEntry configured = wanted.peers.get(primary);
+        List<Nid> known = configured != null ? configured.nids() : present.discovered.getOrDefault(primary, List.of());
         if (known.isEmpty() || !known.get(0).equals(primary)) {
-            missing(entry.place(), "peer whose primary NID is " + primary);
+            missing(entry.location(), "peer whose primary NID is " + primary);
             return;
         }
-        if (handMade == null && entry.othersOnly()) {
-            throw entry.place()
+        if (configured == null && entry.othersOnly()) {
+            throw entry.location()
                     .refusal(
                             Reason.BAD_ARGUMENT,
                             "the peer " + primary + " was discovered, and so can only be deleted with all its NIDs");
         }
-        List<Nid> doomed =
+        List<Nid> deleted =
                 entry.othersOnly() ? entry.nids().subList(1, entry.nids().size()) : known;
-        for (Nid nid : doomed) {
+        for (Nid nid : deleted) {
             if (gateways.contains(nid)) {
-                throw entry.place().refusal(Reason.BUSY, nid + " is a gateway; delete its routes too");
+                throw entry.location().refusal(Reason.BUSY, nid + " is a gateway; delete its routes too");
             }
         }
-        List<Nid> left = known.stream().filter(nid -> !doomed.contains(nid)).toList();
-        if (handMade == null) {
-            wanted.forgotten.add(primary);
+        List<Nid> left = known.stream().filter(nid -> !deleted.contains(nid)).toList();
+        if (configured == null) {
+            wanted.discoveredToDelete.add(primary);
         } else if (left.isEmpty()) {
             wanted.peers.remove(primary);
         } else {
-            wanted.peers.put(primary, new Config.PeerEntry(entry.place(), left, handMade.multiRail(), false));
+            wanted.peers.put(primary, new Config.PeerEntry(entry.location(), left, configured.multiRail(), false));
         }
     }
 
@@ -126,11 +126,11 @@ final class Removal {
         boolean indexed = entry.index() >= 0 && entry.index() < present.rules.size();
         Rule rule = entry.rule() == null && indexed ? present.rules.get(entry.index()) : entry.rule();
         if (!wanted.rules.remove(rule)) {
-            missing(entry.place(), "such rule");
+            missing(entry.location(), "such rule");
         }
     }
 
-    private void missing(FileLocation place, String what) {
-        warnings.add(place, "this node has no " + what);
+    private void missing(FileLocation location, String what) {
+        warnings.add(location, "this node has no " + what);
     }
 }

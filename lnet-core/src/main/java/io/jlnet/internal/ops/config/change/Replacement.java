@@ -46,41 +46,48 @@ final class Replacement {
         return Config.GLOBAL.contains(setting) ? "global" : Config.BUFFERS.contains(setting) ? "buffers" : "routing";
     }
 
-    /** An entry that does not fit this host may be for others. But if its like would be deleted, it may be mistyped. */
-    static void requireNoLossBySlip(Config config, State present, State wanted) throws LnetException {
+    /**
+     * An entry that does not match this host may be for other hosts. But if skipping it would delete an interface or a
+     * route of the same net, it may be a typo, so this throws.
+     */
+    static void requireNoLossByTypo(Config config, State present, State wanted) throws LnetException {
         Stream<Config.Interface> blank =
-                config.interfaces.stream().filter(entry -> entry.isDefault() && entry.doubt() != null);
+                config.interfaces.stream().filter(entry -> entry.isDefault() && entry.ambiguity() != null);
         for (Config.Interface absent :
                 Stream.concat(config.absentInterfaces.stream(), blank).toList()) {
             String why = absent.isDefault()
-                    ? absent.doubt()
+                    ? absent.ambiguity()
                     : "this host has no interface '" + absent.name() + "' with an address";
             for (Nid nid : present.nets.keySet()) {
                 if (nid.net().equals(absent.net()) && !wanted.nets.containsKey(nid)) {
-                    throw absent.place()
+                    throw absent.location()
                             .refusal(
                                     Reason.NO_SUCH_INTERFACE,
-                                    why + ", and " + nid + " would be deleted. Mend the name, or use 'net del' first");
+                                    why + ", and " + nid
+                                            + " would be deleted. Correct the name, or first delete it with"
+                                            + " 'jlnetctl net del' or Node.removeNet");
                 }
             }
         }
         Set<Net> nets = wanted.localNets();
         List<Route> deleted = present.routes.values().stream()
                 .filter(route -> nets.contains(route.gateway().net()) && !nets.contains(route.net()))
-                .filter(route -> !wanted.routes.containsKey(new State.Way(route)))
+                .filter(route -> !wanted.routes.containsKey(new State.RouteKey(route)))
                 .toList();
-        Set<Net> reached = wanted.routes.keySet().stream().map(State.Way::net).collect(Collectors.toSet());
+        Set<Net> reached =
+                wanted.routes.keySet().stream().map(State.RouteKey::net).collect(Collectors.toSet());
         for (Config.RouteEntry entry : config.routes) {
             Nid gateway = requireNonNull(entry.route()).gateway();
             for (Route route : nets.contains(gateway.net()) ? List.<Route>of() : deleted) {
                 if (route.net().equals(entry.net())
                         && (!reached.contains(route.net())
                                 || Arrays.equals(route.gateway().address(), gateway.address()))) {
-                    throw entry.place()
+                    throw entry.location()
                             .refusal(
                                     Reason.NO_ROUTE,
                                     "the gateway " + gateway + " is on a net where this node has no interface, and the "
-                                            + route + " would be deleted. Mend the net, or use 'route del' first");
+                                            + route + " would be deleted. Correct the net, or first delete it with"
+                                            + " 'jlnetctl route del' or Topology.removeRoute");
                 }
             }
         }

@@ -27,11 +27,11 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A node's configuration: as it is, or as it is to be. */
+/** A node's current or wanted configuration. */
 final class State {
-    /** What a node has one route for, at most. */
-    record Way(Net net, Nid gateway) {
-        Way(Route route) {
+    /** A node has at most one route for each of these. */
+    record RouteKey(Net net, Nid gateway) {
+        RouteKey(Route route) {
             this(route.net(), route.gateway());
         }
     }
@@ -39,8 +39,8 @@ final class State {
     /** Each has its NID and its interface's name. */
     final Map<Nid, NetConfig> nets = new LinkedHashMap<>();
 
-    final Map<Way, Route> routes = new LinkedHashMap<>();
-    /** The hand-made ones, by primary NID. */
+    final Map<RouteKey, Route> routes = new LinkedHashMap<>();
+    /** The configured peers, by primary NID. */
     final Map<Nid, Config.PeerEntry> peers = new LinkedHashMap<>();
 
     /** The tcp NIDs for which the host's routing is left alone. */
@@ -49,14 +49,14 @@ final class State {
     final List<Rule> rules = new ArrayList<>();
     final Map<Setting, Long> settings = new EnumMap<>(Setting.class);
 
-    /** Of a state that is: the NIDs of the peers that the node has found by itself, by each of them. */
+    /** Current state only: for each NID of a discovered peer, all that peer's NIDs. */
     final Map<Nid, List<Nid>> discovered = new HashMap<>();
 
-    /** Of a state to be: the discovered peers to drop, by primary NID. */
-    final Set<Nid> forgotten = new LinkedHashSet<>();
+    /** Wanted state only: the discovered peers to delete, by primary NID. */
+    final Set<Nid> discoveredToDelete = new LinkedHashSet<>();
 
-    /** Of a state to be: the lines that ask for its interfaces. */
-    final Map<Nid, FileLocation> places = new HashMap<>();
+    /** Wanted state only: where the file names each interface. */
+    final Map<Nid, FileLocation> locations = new HashMap<>();
 
     State() {
         Stream.of(Setting.values()).forEach(setting -> settings.put(setting, setting.byDefault));
@@ -73,7 +73,7 @@ final class State {
         state.nets.replaceAll(
                 (nid, config) -> state.nets.containsKey(Twins.of(nid)) ? config : config.withRdma(RdmaPolicy.REQUIRE));
         state.tcpNids().filter(node.rails()::skipsRouteSetup).forEach(state.withoutRouteSetup::add);
-        node.inspect(Admin::routes).forEach(status -> state.routes.put(new Way(status.route()), status.route()));
+        node.inspect(Admin::routes).forEach(status -> state.routes.put(new RouteKey(status.route()), status.route()));
         state.rules.addAll(node.inspect(admin -> {
             state.settings.replaceAll((setting, byDefault) -> admin.get(setting));
             return admin.rules();
@@ -100,7 +100,7 @@ final class State {
         return copy;
     }
 
-    /** Returns its NIDs, with the twins that come with some. */
+    /** Returns its NIDs, including the tcp twins of o2ib interfaces with a fallback. */
     Set<Nid> localNids() {
         Set<Nid> nids = new HashSet<>(nets.keySet());
         nets.forEach((nid, config) -> {

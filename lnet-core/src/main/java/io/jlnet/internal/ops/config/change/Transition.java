@@ -24,12 +24,12 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes a node to a state that has been checked. Only bringing an interface up can still fail, so that comes first:
- * before anything is deleted whose connections could not be given back.
+ * Takes a node to a state that has been checked. Only bringing an interface up can still fail, so that comes first: a
+ * deleted interface's connections could not be restored.
  */
 final class Transition {
-    /** So that no step of the loop is long. */
-    private static final int NIDS_AT_ONCE = 64;
+    /** Keeps each step of the loop short. */
+    private static final int NIDS_PER_BATCH = 64;
 
     /** A change, and how many NIDs it concerns. */
     private record Work(int nids, Admin.Change change) {}
@@ -44,7 +44,7 @@ final class Transition {
         this.warnings = warnings;
     }
 
-    /** Goes back to the present state if it fails. */
+    /** Rolls back to the present state if it fails. */
     static void run(ManagedNode node, State present, State wanted, Warnings warnings) throws LnetException {
         try {
             new Transition(node, wanted, warnings).from(present);
@@ -60,17 +60,17 @@ final class Transition {
         }
     }
 
-    /** An o2ib net with a fallback may be up or not. Leaves out the routes to it if it is, and through it if not. */
+    /** For an o2ib net with a fallback: drops the routes to it if RDMA is up, and those through it if RDMA is not. */
     static void dropRoutesOfFallback(ManagedNode node, State present, State wanted, Warnings warnings) {
         Set<Net> up = node.nids().stream().map(Nid::net).collect(Collectors.toSet());
-        Set<Net> fallen = present.localNets();
-        fallen.removeAll(up);
+        Set<Net> fellBack = present.localNets();
+        fellBack.removeAll(up);
         up.retainAll(wanted.localNets());
         for (Route route : List.copyOf(wanted.routes.values())) {
-            if (up.contains(route.net()) || fallen.contains(route.gateway().net())) {
+            if (up.contains(route.net()) || fellBack.contains(route.gateway().net())) {
                 String why = up.contains(route.net()) ? "has started" : "cannot start";
                 warnings.add(FileLocation.NONE, "the " + route + " is left out, since RDMA " + why);
-                wanted.routes.remove(new State.Way(route));
+                wanted.routes.remove(new State.RouteKey(route));
             }
         }
     }
@@ -125,27 +125,27 @@ final class Transition {
             try {
                 node.addNets(twin == null ? List.of(entry.getValue()) : List.of(entry.getValue(), twin));
             } catch (LnetException e) {
-                throw wanted.places
+                throw wanted.locations
                         .getOrDefault(entry.getKey(), FileLocation.NONE)
-                        .blame(e);
+                        .wrap(e);
             }
         }
     }
 
     private void changeTables(State now) throws LnetException {
         List<Work> peerChanges = new ArrayList<>();
-        Set<Nid> doomed = new HashSet<>();
+        Set<Nid> deleted = new HashSet<>();
         now.peers.forEach((primary, peer) -> {
             Config.PeerEntry kept = wanted.peers.get(primary);
             List<Nid> gone = peer.nids().stream()
                     .filter(nid -> kept == null || !kept.nids().contains(nid))
                     .toList();
             if (!gone.isEmpty()) {
-                doomed.addAll(gone);
+                deleted.addAll(gone);
                 peerChanges.add(new Work(peer.nids().size(), admin -> admin.deletePeer(primary, gone)));
             }
         });
-        wanted.forgotten.stream()
+        wanted.discoveredToDelete.stream()
                 .filter(now.discovered::containsKey)
                 .forEach(primary -> peerChanges.add(new Work(1, admin -> admin.deletePeer(primary, List.of()))));
         wanted.peers.forEach((primary, peer) -> {
@@ -153,10 +153,10 @@ final class Transition {
                 peerChanges.add(new Work(peer.nids().size(), admin -> admin.addPeer(peer.nids(), peer.multiRail())));
             }
         });
-        // A gateway's record cannot be deleted from under its routes.
-        Predicate<Route> stays = route -> route.equals(wanted.routes.get(new State.Way(route)))
-                && route.equals(now.routes.get(new State.Way(route)))
-                && !doomed.contains(route.gateway());
+        // A gateway's peer cannot be deleted while routes use it.
+        Predicate<Route> stays = route -> route.equals(wanted.routes.get(new State.RouteKey(route)))
+                && route.equals(now.routes.get(new State.RouteKey(route)))
+                && !deleted.contains(route.gateway());
         node.administer(admin -> {
             wanted.settings.forEach(admin::set);
             wanted.nets.forEach((nid, config) -> {
@@ -183,7 +183,7 @@ final class Transition {
 
     private void inBatches(List<Work> changes) throws LnetException {
         for (int from = 0, to = 0; from < changes.size(); from = to) {
-            for (int nids = 0; nids < NIDS_AT_ONCE && to < changes.size(); to++) {
+            for (int nids = 0; nids < NIDS_PER_BATCH && to < changes.size(); to++) {
                 nids += changes.get(to).nids();
             }
             List<Work> some = changes.subList(from, to);

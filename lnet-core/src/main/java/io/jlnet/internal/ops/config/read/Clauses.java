@@ -17,7 +17,7 @@ final class Clauses {
             int comment = part.indexOf('#');
             if (comment >= 0 && likeAClause.matcher(part.substring(comment)).find()) {
                 warnings.add(
-                        value.place(),
+                        value.location(),
                         "a comment in " + value.key() + " runs to the next ';', and hides what looks like a rule: '"
                                 + part.substring(comment).strip().replaceAll("\\s+", " ") + "'");
             }

@@ -29,7 +29,7 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A {@link Config} in the making: the rules that hold for every kind of file. */
+/** Builds a {@link Config}, with the checks that apply to every kind of file. */
 final class ConfigBuilder {
     private record InterfaceKey(
             Net net, @Nullable String name, @Nullable Nid nid) {}
@@ -50,12 +50,12 @@ final class ConfigBuilder {
     private final Collection<HostInterface> configured;
     private @Nullable HostAddresses addresses;
 
-    /** The interface of an o2ib net that module options give none. */
+    /** The {@code ipif_name} option: the interface of an o2ib net that names none. */
     @Nullable
     String rdmaDefault;
 
     /** The first unknown section or option of lnet, which may have been meant to name the nets. */
-    FileLocation.@Nullable Flaw unknownNets;
+    FileLocation.@Nullable BadFileException unknownNets;
 
     ConfigBuilder(Host host, Collection<HostInterface> configured, Warnings warnings) {
         this.configured = configured;
@@ -63,20 +63,20 @@ final class ConfigBuilder {
         this.warnings = warnings;
     }
 
-    HostAddresses addresses(FileLocation place) {
+    HostAddresses addresses(FileLocation location) {
         if (addresses == null) {
             try {
                 addresses = new HostAddresses(host, configured);
             } catch (LnetException e) {
-                throw place.flaw(String.valueOf(e.getMessage()));
+                throw location.error(String.valueOf(e.getMessage()));
             }
         }
         return addresses;
     }
 
-    /** Names do have capitals, as in {@code enP1s0}; so the host's spelling counts, and failing that the file's. */
-    String interfaceName(FileLocation place, String written) {
-        List<String> alike = addresses(place).all().stream()
+    /** Names can have capitals, as in {@code enP1s0}. Prefers the host's spelling, and otherwise takes the file's. */
+    String interfaceName(FileLocation location, String written) {
+        List<String> alike = addresses(location).all().stream()
                 .map(HostInterface::name)
                 .filter(written::equalsIgnoreCase)
                 .toList();
@@ -87,39 +87,40 @@ final class ConfigBuilder {
     }
 
     void addInterface(
-            FileLocation place, Net net, @Nullable String name, @Nullable Nid nid, Map<Tunable, Value> tuning) {
-        addInterface(new Config.Interface(place, net, name, nid, tuning));
+            FileLocation location, Net net, @Nullable String name, @Nullable Nid nid, Map<Tunable, Value> tuning) {
+        addInterface(new Config.Interface(location, net, name, nid, tuning));
     }
 
-    void addInterface(FileLocation place, Networks.Item item) {
+    void addInterface(FileLocation location, Networks.Item item) {
         String name = item.interfaceName() == null && item.net().isRdma() ? rdmaDefault : item.interfaceName();
-        addInterface(place, item.net(), name, null, withPartitions(Map.of(), place, item));
+        addInterface(location, item.net(), name, null, withPartitions(Map.of(), location, item));
     }
 
     void addInterface(Config.Interface entry) {
-        Bounds.require(entry.place(), ++interfacesRead, Bounds.INTERFACES, "interfaces");
-        String name = entry.name() == null ? null : interfaceName(entry.place(), entry.name());
+        Bounds.require(entry.location(), ++interfacesRead, Bounds.INTERFACES, "interfaces");
+        String name = entry.name() == null ? null : interfaceName(entry.location(), entry.name());
         InterfaceKey key = new InterfaceKey(entry.net(), name, entry.nid());
         Config.Interface earlier = interfaces.getOrDefault(key, entry);
         Map<Tunable, Value> tuning = new EnumMap<>(Tunable.class);
         tuning.putAll(earlier.tuning());
         tuning.putAll(entry.tuning());
-        String doubt = entry.doubt() != null ? entry.doubt() : earlier.doubt();
-        interfaces.put(key, new Config.Interface(earlier.place(), entry.net(), name, entry.nid(), tuning, doubt));
+        String ambiguity = entry.ambiguity() != null ? entry.ambiguity() : earlier.ambiguity();
+        interfaces.put(
+                key, new Config.Interface(earlier.location(), entry.net(), name, entry.nid(), tuning, ambiguity));
     }
 
-    static Map<Tunable, Value> withPartitions(Map<Tunable, Value> tuning, FileLocation place, Networks.Item item) {
+    static Map<Tunable, Value> withPartitions(Map<Tunable, Value> tuning, FileLocation location, Networks.Item item) {
         Map<Tunable, Value> all = new EnumMap<>(Tunable.class);
         all.putAll(tuning);
         if (item.partitions() != null) {
-            all.put(Tunable.CPT, new Value(place, Tunable.CPT.key(), item.partitions()));
+            all.put(Tunable.CPT, new Value(location, Tunable.CPT.key(), item.partitions()));
         }
         return all;
     }
 
-    void mayHaveNamedNets(FileLocation place, String word) {
+    void mayHaveNamedNets(FileLocation location, String word) {
         if (unknownNets == null) {
-            unknownNets = Warnings.listensElsewhere(place, "'" + word + "' is unknown, and no net is named");
+            unknownNets = Warnings.listenError(location, "'" + word + "' is unknown, and no net is named");
         }
     }
 
@@ -136,46 +137,47 @@ final class ConfigBuilder {
     }
 
     static List<Route> routes(Net net, Value gateways, int hops, int priority) {
-        return gateways.place()
+        return gateways.location()
                 .check(() -> nids(gateways).stream()
                         .map(gateway -> new Route(net, gateway, hops, priority))
                         .toList());
     }
 
     void addRoute(Config.RouteEntry entry) {
-        Bounds.require(entry.place(), ++routesRead, Bounds.ROUTES, "routes");
+        Bounds.require(entry.location(), ++routesRead, Bounds.ROUTES, "routes");
         Route route = entry.route();
         Config.RouteEntry earlier =
                 routes.put(new RouteKey(entry.net(), route == null ? null : route.gateway()), entry);
         if (earlier != null && !Objects.equals(earlier.route(), route)) {
-            warnings.add(entry.place(), "the " + route + " replaces that at " + earlier.place());
+            warnings.add(entry.location(), "the " + route + " replaces that at " + earlier.location());
         }
     }
 
     List<Nid> peerNids(Value list) {
         List<Nid> nids = nids(list);
         peerNidsRead += nids.size();
-        Bounds.require(list.place(), peerNidsRead, Bounds.PEER_NIDS, "NIDs of peers");
+        Bounds.require(list.location(), peerNidsRead, Bounds.PEER_NIDS, "NIDs of peers");
         return nids;
     }
 
-    void addPeer(FileLocation place, List<Nid> nids, boolean multiRail) {
+    void addPeer(FileLocation location, List<Nid> nids, boolean multiRail) {
         Nid primary = nids.get(0);
         Config.PeerEntry earlier = config.peers.get(primary);
         List<Nid> all = Stream.concat(earlier == null ? Stream.of() : earlier.nids().stream(), nids.stream())
                 .distinct()
                 .toList();
-        Bounds.require(place, all.size(), PingInfo.MAX_ENTRIES - 1, "NIDs of one peer");
+        Bounds.require(location, all.size(), PingInfo.MAX_ENTRIES - 1, "NIDs of one peer");
         if (all.size() > 1 && !multiRail) {
-            throw place.flaw("the peer " + primary + " is not Multi-Rail, and so can have one NID only");
+            throw location.error("the peer " + primary + " is not Multi-Rail, and so can have one NID only");
         }
         Config.PeerEntry peer =
-                new Config.PeerEntry(place, all, multiRail, nids.size() > 1 && nids.lastIndexOf(primary) == 0);
+                new Config.PeerEntry(location, all, multiRail, nids.size() > 1 && nids.lastIndexOf(primary) == 0);
         config.peers.put(primary, peer);
         for (Nid nid : nids) {
             Config.PeerEntry other = peerByNid.put(nid, peer);
             if (other != null && !other.nids().get(0).equals(primary)) {
-                throw place.flaw(nid + " belongs to the peer " + other.nids().get(0) + " at " + other.place());
+                throw location.error(
+                        nid + " belongs to the peer " + other.nids().get(0) + " at " + other.location());
             }
         }
     }
@@ -183,16 +185,18 @@ final class ConfigBuilder {
     void set(Setting setting, Value value) {
         long number = setting.max > Integer.MAX_VALUE ? value.largeNumber() : value.number();
         boolean buffers = Config.BUFFERS.contains(setting);
-        // To the kernel, a count of buffers is left as it is by -1, and is the default at 0.
+        // As in the kernel, a buffer count of -1 means no change, and 0 means the default.
         if (!buffers || number != -1) {
             config.settings.put(
                     setting,
-                    buffers && number == 0 ? setting.byDefault : value.place().check(() -> setting.check(number)));
+                    buffers && number == 0
+                            ? setting.byDefault
+                            : value.location().check(() -> setting.check(number)));
         }
     }
 
     void set(InertSetting setting, Value value) {
-        value.place().check(() -> setting.check(value.number()));
+        value.location().check(() -> setting.check(value.number()));
         config.inertSettings.put(setting, value.number());
         if (value.number() != setting.shown) {
             warnings.noEffect(value);
@@ -211,10 +215,10 @@ final class ConfigBuilder {
                     && (!entry.net().isRdma() || entry.tuning().containsKey(Tunable.FALLBACK))) {
                 entry.tuning().put(Tunable.SKIP_MR_ROUTE_SETUP, Tunable.SKIP_MR_ROUTE_SETUP.on());
             }
-            Tuning.settle(entry.net(), entry.tuning(), warnings);
+            Tuning.normalize(entry.net(), entry.tuning(), warnings);
             config.interfaces.add(entry);
         }
-        config.defaults.forEach((driver, tuning) -> Tuning.settle(driver, tuning, warnings));
+        config.defaults.forEach((driver, tuning) -> Tuning.normalize(driver, tuning, warnings));
         config.defaults.values().removeIf(Map::isEmpty);
         return config;
     }

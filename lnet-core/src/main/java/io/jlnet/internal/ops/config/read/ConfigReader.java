@@ -13,7 +13,9 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 
-/** Reads files of any kind into one {@link Config}. A fault is an {@link IllegalArgumentException} that names its place. */
+/**
+ * Reads files of any kind into one {@link Config}. An error is an {@link IllegalArgumentException} with file and line.
+ */
 public final class ConfigReader {
     private ConfigReader() {}
 
@@ -22,7 +24,7 @@ public final class ConfigReader {
         return read(sources, host, List.of(), warnings);
     }
 
-    /** Reads for a node that has some interfaces, which rules match even while they are down. */
+    /** Reads for a running node, whose interfaces match ip2nets rules even while they are down. */
     public static Config read(
             List<Source> sources, Host host, Collection<HostInterface> configured, Warnings warnings) {
         return read(sources, new ConfigBuilder(host, configured, warnings)).finish();
@@ -31,60 +33,60 @@ public final class ConfigReader {
     /** As {@link #read}; but as when the lnet module starts, files that name no net mean tcp on the first interface. */
     public static Config readAsModule(
             List<Source> sources, Host host, Collection<HostInterface> configured, Warnings warnings) {
-        ConfigBuilder draft = read(sources, new ConfigBuilder(host, configured, warnings));
-        if (!draft.hasInterfaces() && draft.config.unmatched == null) {
-            if (draft.unknownNets != null) {
-                throw draft.unknownNets;
+        ConfigBuilder builder = read(sources, new ConfigBuilder(host, configured, warnings));
+        if (!builder.hasInterfaces() && builder.config.unmatched == null) {
+            if (builder.unknownNets != null) {
+                throw builder.unknownNets;
             }
-            draft.addInterface(FileLocation.NONE, Net.TCP, null, null, Map.of());
+            builder.addInterface(FileLocation.NONE, Net.TCP, null, null, Map.of());
             Networks.describeDefault(host).ifPresent(choice -> warnings.add(FileLocation.NONE, choice));
         }
-        return draft.finish();
+        return builder.finish();
     }
 
-    /** Returns the module options that count from the modules' loading: all but those for nets, routes and routing. */
+    /** Returns the module options that apply at module load: all but those for nets, routes and routing. */
     public static Config readAtModuleLoad(List<Source> sources, Host host, Warnings warnings) {
-        ConfigBuilder draft = new ConfigBuilder(host, List.of(), warnings);
-        warnings.netsDoNotCount();
-        Modprobe modprobe = new Modprobe(draft);
+        ConfigBuilder builder = new ConfigBuilder(host, List.of(), warnings);
+        warnings.ignoreNets();
+        Modprobe modprobe = new Modprobe(builder);
         for (Source source : sources) {
-            Bounds.require(source.place(0), source.longestLine(), Bounds.LINE, "characters in a line");
+            Bounds.require(source.location(0), source.longestLine(), Bounds.LINE, "characters in a line");
             if (source.kind() == Source.Kind.MODPROBE) {
                 modprobe.read(source);
             }
         }
-        draft.config.settings.remove(Setting.ROUTING);
-        return draft.finish();
+        builder.config.settings.remove(Setting.ROUTING);
+        return builder.finish();
     }
 
     /** Returns the interfaces that ip2nets rules in the lnet module's form choose on a host. */
     public static Config readIp2Nets(Value rules, Host host, Warnings warnings) {
-        ConfigBuilder draft = new ConfigBuilder(host, List.of(), warnings);
-        new Ip2Nets(draft).chooseHosts(rules);
-        return draft.finish();
+        ConfigBuilder builder = new ConfigBuilder(host, List.of(), warnings);
+        new Ip2Nets(builder).chooseHosts(rules);
+        return builder.finish();
     }
 
     /** Returns whether a text is for modprobe, so that the rest of a folder of such files can be left out. */
     public static boolean isForModprobe(Source source) {
-        // One that is too long to tell is kept, to be refused.
+        // A file with a line too long to classify is kept, so that reading it reports the error.
         return source.longestLine() > Bounds.LINE || source.kind() == Source.Kind.MODPROBE;
     }
 
-    private static ConfigBuilder read(List<Source> sources, ConfigBuilder draft) {
-        Modprobe modprobe = new Modprobe(draft);
-        LnetConf lnetConf = new LnetConf(draft);
+    private static ConfigBuilder read(List<Source> sources, ConfigBuilder builder) {
+        Modprobe modprobe = new Modprobe(builder);
+        LnetConf lnetConf = new LnetConf(builder);
         long size = 0;
         for (Source source : sources) {
             size += source.text().length();
-            Bounds.require(source.place(0), size, Bounds.BYTES, "bytes");
-            Bounds.require(source.place(0), source.longestLine(), Bounds.LINE, "characters in a line");
+            Bounds.require(source.location(0), size, Bounds.BYTES, "bytes");
+            Bounds.require(source.location(0), source.longestLine(), Bounds.LINE, "characters in a line");
             switch (source.kind()) {
                 case YAML -> lnetConf.read(source);
                 case MODPROBE -> modprobe.read(source);
-                case ROUTES -> RoutesConf.read(source, draft);
+                case ROUTES -> RoutesConf.read(source, builder);
             }
         }
         modprobe.finish();
-        return draft;
+        return builder;
     }
 }

@@ -1,7 +1,7 @@
 package io.jlnet.internal.ops.config.read;
 
 import io.jlnet.internal.ops.config.FileLocation;
-import io.jlnet.internal.ops.config.ListeningWords;
+import io.jlnet.internal.ops.config.ListenKeys;
 import io.jlnet.internal.ops.config.Value;
 import io.jlnet.internal.ops.config.Warnings;
 import java.util.ArrayList;
@@ -13,7 +13,7 @@ import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** A YAML mapping as it is being read. What nobody has asked for by the end is reported as unknown. */
+/** A YAML mapping as it is being read. Keys that were never asked for are reported as unknown. */
 final class Fields {
     private static final Pattern BETWEEN_WORDS = Pattern.compile("[\\s,]+(?![0-9,/ -]{0,200}])");
 
@@ -24,17 +24,17 @@ final class Fields {
     Fields(Item item, Warnings warnings) {
         if (!(item instanceof Item.Mapping given)) {
             String found = item instanceof Item.Text text ? "'" + text.text() + "'" : "a list";
-            throw item.place().flaw("expected 'key: value', but found " + found);
+            throw item.location().error("expected 'key: value', but found " + found);
         }
         this.mapping = given;
         this.warnings = warnings;
     }
 
-    FileLocation place() {
-        return mapping.place();
+    FileLocation location() {
+        return mapping.location();
     }
 
-    /** Returns every use of a key that has something after it. */
+    /** Returns every occurrence of a key that has a value. */
     List<Item.Pair> all(String key) {
         asked.add(key);
         return mapping.pairs().stream()
@@ -42,7 +42,7 @@ final class Fields {
                 .toList();
     }
 
-    /** Returns whether a key stands there with nothing after it, as a template leaves it whose variable is not set. */
+    /** Returns whether a key is present with no value, as when a template's variable is not set. */
     boolean isBlank(String key) {
         return mapping.pairs().stream().anyMatch(pair -> pair.key().equalsIgnoreCase(key) && pair.isEmpty());
     }
@@ -51,26 +51,26 @@ final class Fields {
     List<Fields> nested(String key) {
         List<Item.Pair> uses = all(key);
         long entries = uses.stream().mapToLong(pair -> pair.items().size()).sum();
-        Bounds.require(place(), entries, Bounds.ENTRIES, "entries in a list");
+        Bounds.require(location(), entries, Bounds.ENTRIES, "entries in a list");
         return uses.stream().flatMap(pair -> of(pair, warnings).stream()).toList();
     }
 
     static List<Fields> of(Item.Pair pair, Warnings warnings) {
-        Bounds.require(pair.place(), pair.items().size(), Bounds.ENTRIES, "entries in a list");
+        Bounds.require(pair.location(), pair.items().size(), Bounds.ENTRIES, "entries in a list");
         return pair.items().stream()
                 .filter(item -> !(item instanceof Item.Text text && text.text().isEmpty()))
                 .map(item -> new Fields(item, warnings))
                 .toList();
     }
 
-    /** For a key that says what an entry is about. A second value would be a second entry that has lost its dash. */
+    /** Reads a key that identifies an entry. A second value is refused: it is probably an entry that lacks its dash. */
     @Nullable
     Value only(String key) {
         Value only = null;
         for (Item.Pair pair : all(key)) {
             if (only != null && !only.text().equalsIgnoreCase(pair.value().text())) {
-                throw pair.place()
-                        .flaw("'" + key + "' is on line " + only.place().line() + " already; is a '- ' missing?");
+                throw pair.location()
+                        .error("'" + key + "' is on line " + only.location().line() + " already; is a '- ' missing?");
             }
             only = pair.value();
         }
@@ -85,27 +85,28 @@ final class Fields {
         return value;
     }
 
-    FileLocation.Flaw missing(String key) {
-        return place().flaw("'" + key + (isBlank(key) ? "' is empty" : "' is missing") + "; this entry has "
-                + mapping.pairs().stream().map(Item.Pair::key).limit(8).toList());
+    FileLocation.BadFileException missing(String key) {
+        return location()
+                .error("'" + key + (isBlank(key) ? "' is empty" : "' is missing") + "; this entry has "
+                        + mapping.pairs().stream().map(Item.Pair::key).limit(8).toList());
     }
 
-    /** For a setting, of which the last value counts. */
+    /** Reads a setting. The last value counts. */
     @Nullable
     Value last(String key) {
         for (Item.Pair pair : mapping.pairs()) {
             // A template leaves this when its variable is not set, and the default is not what was meant.
             if (pair.isEmpty() && pair.key().equalsIgnoreCase(key)) {
-                throw pair.place().flaw("'" + key + "' has no value");
+                throw pair.location().error("'" + key + "' has no value");
             }
         }
         Value last = null;
         for (Item.Pair pair : all(key)) {
             if (last != null && !last.text().equalsIgnoreCase(pair.value().text())) {
                 warnings.add(
-                        pair.place(),
+                        pair.location(),
                         "'" + key + "' replaces the value on line "
-                                + last.place().line());
+                                + last.location().line());
             }
             last = pair.value();
         }
@@ -115,7 +116,7 @@ final class Fields {
     void refuseEmpty(String key) {
         for (Item.Pair pair : mapping.pairs()) {
             if (pair.key().equalsIgnoreCase(key) && pair.items().isEmpty()) {
-                throw pair.place().flaw("'" + key + "' is empty");
+                throw pair.location().error("'" + key + "' is empty");
             }
         }
     }
@@ -132,7 +133,7 @@ final class Fields {
         return value == null ? otherwise : value.number();
     }
 
-    /** Reads a numbered mapping, a list or one line. What has no number in a mapping is handed on. */
+    /** Reads a numbered mapping, a list or one line. Keys that are not numbers go to {@code unnumbered}. */
     List<Value> words(String key, Consumer<Item.Pair> unnumbered) {
         List<Item.Pair> listed = new ArrayList<>();
         for (Item item :
@@ -142,41 +143,44 @@ final class Fields {
                         .forEach(pair -> (pair.key().matches("[0-9]+") ? (Consumer<Item.Pair>) listed::add : unnumbered)
                                 .accept(pair));
             } else {
-                listed.add(new Item.Pair(item.place(), key, item));
+                listed.add(new Item.Pair(item.location(), key, item));
             }
         }
         List<Value> words = new ArrayList<>();
         for (Item.Pair pair : listed) {
             if (pair.isEmpty()) {
-                throw pair.place().flaw("an item of '" + key + "' is empty");
+                throw pair.location().error("an item of '" + key + "' is empty");
             }
             BETWEEN_WORDS
                     .splitAsStream(pair.value().text())
                     .forEach(word -> words.add(pair.value().with(word)));
-            Bounds.require(pair.place(), words.size(), Bounds.INTERFACES, "items of '" + key + "'");
+            Bounds.require(pair.location(), words.size(), Bounds.INTERFACES, "items of '" + key + "'");
         }
         return words;
     }
 
-    /** All that stands under an unknown key is lost with it. */
+    /** Reports an unknown key. Throws if one of the {@link ListenKeys} is under it, since that would be ignored too. */
     static void unknown(Item.Pair pair, Collection<String> known, Warnings warnings) {
         if (decidesListening(pair.item(), Bounds.DEPTH)) {
-            throw Warnings.listensElsewhere(pair.place(), "unknown key '" + pair.key() + "'");
+            throw Warnings.listenError(pair.location(), "unknown key '" + pair.key() + "'");
         }
-        warnings.unknown(pair.place(), "key", pair.key(), known);
+        warnings.unknown(pair.location(), "key", pair.key(), known);
     }
 
     private static boolean decidesListening(Item item, int depth) {
         if (depth > 0 && item instanceof Item.Mapping nested) {
             return nested.pairs().stream()
-                    .anyMatch(pair -> ListeningWords.has(pair.key()) || decidesListening(pair.item(), depth - 1));
+                    .anyMatch(pair -> ListenKeys.has(pair.key()) || decidesListening(pair.item(), depth - 1));
         }
         return depth > 0
                 && item instanceof Item.Sequence list
                 && list.items().stream().anyMatch(each -> decidesListening(each, depth - 1));
     }
 
-    /** Ends the reading, and returns whether all keys were known. Takes those that only {@code show} prints. */
+    /**
+     * Ends the reading, and returns whether all keys were known. The keys in {@code shownOnly} are accepted and
+     * ignored.
+     */
     boolean finish(Set<String> shownOnly) {
         boolean clean = true;
         for (Item.Pair pair : mapping.pairs()) {
@@ -187,7 +191,7 @@ final class Fields {
                 clean = false;
             }
         }
-        // A long list keeps all its entries until the last is read.
+        // Frees the keys, since a long list holds all its entries until the last is read.
         asked = new LinkedHashSet<>();
         return clean;
     }

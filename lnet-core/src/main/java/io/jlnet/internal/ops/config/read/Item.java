@@ -6,25 +6,25 @@ import java.util.List;
 
 /** A node of a YAML file with its line. Unlike a map, it keeps repeated keys. */
 sealed interface Item {
-    FileLocation place();
+    FileLocation location();
 
-    record Text(FileLocation place, String text) implements Item {}
+    record Text(FileLocation location, String text) implements Item {}
 
-    record Sequence(FileLocation place, List<Item> items) implements Item {}
+    record Sequence(FileLocation location, List<Item> items) implements Item {}
 
-    record Mapping(FileLocation place, List<Pair> pairs) implements Item {}
+    record Mapping(FileLocation location, List<Pair> pairs) implements Item {}
 
     /** The key is in lower case. */
-    record Pair(FileLocation place, String key, Item item) {
+    record Pair(FileLocation location, String key, Item item) {
         boolean isEmpty() {
             return item instanceof Text text && text.text.isEmpty();
         }
 
         Value value() {
             if (item instanceof Text text) {
-                return new Value(place, key, text.text);
+                return new Value(location, key, text.text);
             }
-            throw place.flaw("'" + key + "' takes one value; is the line after it indented too far?");
+            throw location.error("'" + key + "' takes one value; is the line after it indented too far?");
         }
 
         /** Returns a list's items. Anything else is a list of one, or of none. */

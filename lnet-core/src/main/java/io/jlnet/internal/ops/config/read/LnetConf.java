@@ -58,14 +58,14 @@ final class LnetConf {
             "last_error",
             "paths");
 
-    private final ConfigBuilder draft;
+    private final ConfigBuilder builder;
     private final NetSections nets;
     private int probed;
     private long ruleText;
 
-    LnetConf(ConfigBuilder draft) {
-        this.draft = draft;
-        this.nets = new NetSections(draft);
+    LnetConf(ConfigBuilder builder) {
+        this.builder = builder;
+        this.nets = new NetSections(builder);
     }
 
     void read(Source source) {
@@ -73,28 +73,28 @@ final class LnetConf {
             if (document instanceof Item.Mapping mapping) {
                 mapping.pairs().forEach(this::section);
             } else if (!(document instanceof Item.Text text && text.text().isEmpty())) {
-                throw document.place().flaw("this is neither lnet.conf, modprobe's options nor lnet_routes.conf");
+                throw document.location().error("this is neither lnet.conf, modprobe's options nor lnet_routes.conf");
             }
         }
     }
 
     private void section(Item.Pair section) {
         if (!SECTIONS.contains(section.key())) {
-            Fields.unknown(section, SECTIONS, draft.warnings);
-            draft.mayHaveNamedNets(section.place(), section.key());
+            Fields.unknown(section, SECTIONS, builder.warnings);
+            builder.mayHaveNamedNets(section.location(), section.key());
             return;
         }
-        List<Fields> entries = Fields.of(section, draft.warnings);
+        List<Fields> entries = Fields.of(section, builder.warnings);
         int detail = entries.stream()
                 .mapToInt(entry -> entry.number("detail", 0))
                 .max()
                 .orElse(0);
-        draft.config.sections.merge(section.key(), detail, Math::max);
+        builder.config.sections.merge(section.key(), detail, Math::max);
         switch (section.key()) {
             case "net" -> entries.forEach(nets::net);
             case "ip2nets" -> nets.ip2nets(entries);
             case "defaults" -> entries.forEach(nets::defaults);
-            case "route" -> entries.forEach(entry -> route(draft, entry.required("net"), entry));
+            case "route" -> entries.forEach(entry -> route(builder, entry.required("net"), entry));
             case "peer" -> entries.forEach(this::peer);
             case "udsp" -> entries.forEach(this::rule);
             case "routing" -> entries.forEach(this::routing);
@@ -106,24 +106,24 @@ final class LnetConf {
         }
     }
 
-    static void route(ConfigBuilder draft, Value to, Fields entry) {
+    static void route(ConfigBuilder builder, Value to, Fields entry) {
         Net net = to.parse(Net::parse);
         Value gateways = entry.only("gateway");
         int hops = entry.number("hop", Route.UNKNOWN_HOPS);
         int priority = entry.number("priority", 0);
         Value sensitivity = entry.last("health_sensitivity");
         if (sensitivity != null && sensitivity.number() != 1) {
-            draft.warnings.noEffect(sensitivity);
+            builder.warnings.noEffect(sensitivity);
         }
         boolean clean = entry.finish(SHOWN_OF_ROUTE);
         if (gateways != null) {
             // A priority of -1 is lnetctl's "not given".
             for (Route route : ConfigBuilder.routes(net, gateways, hops, priority == -1 ? 0 : priority)) {
-                draft.addRoute(new Config.RouteEntry(
-                        to.place(), net, route, sensitivity == null ? null : sensitivity.number(), false));
+                builder.addRoute(new Config.RouteEntry(
+                        to.location(), net, route, sensitivity == null ? null : sensitivity.number(), false));
             }
         } else if (clean && !entry.isBlank("gateway")) {
-            draft.addRoute(new Config.RouteEntry(to.place(), net, null, null, false));
+            builder.addRoute(new Config.RouteEntry(to.location(), net, null, null, false));
         } else {
             throw entry.missing("gateway");
         }
@@ -133,25 +133,25 @@ final class LnetConf {
         List<Nid> nids = new ArrayList<>();
         Value primary = entry.only("primary nid");
         if (primary != null) {
-            nids.addAll(draft.peerNids(primary));
+            nids.addAll(builder.peerNids(primary));
             if (nids.size() != 1) {
-                throw primary.place().flaw("a peer has one primary NID, not " + nids.size());
+                throw primary.location().error("a peer has one primary NID, not " + nids.size());
             }
         }
         // 2.17 prints the second spelling after a ping or a discovery.
         List<String> spellings = List.of("peer ni", "peer_ni");
         if (spellings.stream().anyMatch(entry::isBlank) || entry.isBlank("primary nid")) {
-            draft.warnings.unclear(entry.place(), "this peer has an empty 'primary nid' or 'peer ni'");
+            builder.warnings.unsafeForDeletion(entry.location(), "this peer has an empty 'primary nid' or 'peer ni'");
         }
         for (Item item : spellings.stream()
                 .flatMap(key -> entry.all(key).stream())
                 .flatMap(list -> list.items().stream())
                 .toList()) {
             if (item instanceof Item.Text nid) {
-                nids.addAll(draft.peerNids(new Value(nid.place(), "nid", nid.text())));
+                nids.addAll(builder.peerNids(new Value(nid.location(), "nid", nid.text())));
             } else {
-                Fields remote = new Fields(item, draft.warnings);
-                nids.addAll(draft.peerNids(remote.required("nid")));
+                Fields remote = new Fields(item, builder.warnings);
+                nids.addAll(builder.peerNids(remote.required("nid")));
                 remote.finish(SHOWN_OF_PEER_NI);
             }
         }
@@ -166,7 +166,8 @@ final class LnetConf {
         entry.finish(SHOWN_OF_PEER);
         // Some versions list a node among its own peers.
         if (!nids.get(0).equals(Nid.LO)) {
-            draft.addPeer(entry.place(), nids, multiRail != null ? multiRail.isOn() : older == null || !older.isOn());
+            builder.addPeer(
+                    entry.location(), nids, multiRail != null ? multiRail.isOn() : older == null || !older.isOn());
         }
     }
 
@@ -183,15 +184,15 @@ final class LnetConf {
         entry.finish(Set.of());
         int rank = priority;
         boolean indexOnly = source == null && destination == null && gateway == null;
-        Rule rule = indexOnly ? null : entry.place().check(() -> new Rule(source, destination, gateway, rank));
-        draft.config.rules.add(new Config.RuleEntry(entry.place(), index, rule));
-        Bounds.require(entry.place(), draft.config.rules.size(), Bounds.RULES, "rules");
+        Rule rule = indexOnly ? null : entry.location().check(() -> new Rule(source, destination, gateway, rank));
+        builder.config.rules.add(new Config.RuleEntry(entry.location(), index, rule));
+        Bounds.require(entry.location(), builder.config.rules.size(), Bounds.RULES, "rules");
     }
 
     private @Nullable Scope scope(@Nullable Value value) {
         if (value != null) {
             ruleText += value.text().length();
-            Bounds.require(value.place(), ruleText, Bounds.RULE_TEXT, "characters in all rules");
+            Bounds.require(value.location(), ruleText, Bounds.RULE_TEXT, "characters in all rules");
         }
         return value == null || value.word().equals("na")
                 ? null
@@ -199,12 +200,12 @@ final class LnetConf {
     }
 
     private void routing(Fields entry) {
-        draft.config.startOptionsUnderRouting |= AccessKeys.read(entry, draft);
-        entry.ifGiven("whole_node", value -> draft.config.wholeNode = value.isOn());
+        builder.config.startOptionsUnderRouting |= AccessKeys.read(entry, builder);
+        entry.ifGiven("whole_node", value -> builder.config.wholeNode = value.isOn());
         // 2.17 prints 3 while routing starts, and 2 while it stops.
         entry.ifGiven(
                 "enable",
-                value -> draft.set(
+                value -> builder.set(
                         Setting.ROUTING,
                         value.number() == 2 || value.number() == 3 ? value.with(value.number() - 2) : value));
         settings(entry);
@@ -212,37 +213,37 @@ final class LnetConf {
     }
 
     private void buffers(Fields entry) {
-        entry.ifGiven("tiny", value -> draft.set(Setting.TINY_BUFFERS, value));
-        entry.ifGiven("small", value -> draft.set(Setting.SMALL_BUFFERS, value));
-        entry.ifGiven("large", value -> draft.set(Setting.LARGE_BUFFERS, value));
+        entry.ifGiven("tiny", value -> builder.set(Setting.TINY_BUFFERS, value));
+        entry.ifGiven("small", value -> builder.set(Setting.SMALL_BUFFERS, value));
+        entry.ifGiven("large", value -> builder.set(Setting.LARGE_BUFFERS, value));
         entry.finish(Set.of());
     }
 
     private void global(Fields entry) {
-        AccessKeys.read(entry, draft);
+        AccessKeys.read(entry, builder);
         settings(entry);
-        entry.ifGiven("max_intf", value -> draft.set(InertSetting.MAX_INTERFACES, value));
+        entry.ifGiven("max_intf", value -> builder.set(InertSetting.MAX_INTERFACES, value));
         for (InertSetting setting : InertSetting.values()) {
-            entry.ifGiven(setting.key(), value -> draft.set(setting, value));
+            entry.ifGiven(setting.key(), value -> builder.set(setting, value));
         }
         entry.finish(Set.of("lnd_timeout"));
     }
 
     private void settings(Fields entry) {
         for (Setting setting : Setting.values()) {
-            entry.ifGiven(setting.key(), value -> draft.set(setting, value));
+            entry.ifGiven(setting.key(), value -> builder.set(setting, value));
         }
     }
 
     private void numa(Fields entry) {
-        entry.ifGiven("range", value -> draft.set(InertSetting.NUMA_RANGE, value));
+        entry.ifGiven("range", value -> builder.set(InertSetting.NUMA_RANGE, value));
         entry.finish(Set.of());
     }
 
     private void probe(String command, Fields entry) {
         // The list is 2.17's form, and the single NID that of earlier versions.
         List<Value> listed = entry.words("nids", other -> {
-            throw other.place().flaw("the keys under 'nids' are numbers, not '" + other.key() + "'");
+            throw other.location().error("the keys under 'nids' are numbers, not '" + other.key() + "'");
         });
         List<Value> targets = new ArrayList<>(listed);
         Stream.ofNullable(entry.only("primary nid")).forEach(targets::add);
@@ -252,7 +253,7 @@ final class LnetConf {
         List<Nid> nids = new ArrayList<>();
         for (Value target : targets) {
             nids.addAll(ConfigBuilder.nids(target.with(target.text().replaceFirst("^12345-", ""))));
-            Bounds.require(entry.place(), probed + nids.size(), Bounds.PROBED_NIDS, "NIDs to ping or discover");
+            Bounds.require(entry.location(), probed + nids.size(), Bounds.PROBED_NIDS, "NIDs to ping or discover");
         }
         probed += nids.size();
         Map<String, String> arguments = new LinkedHashMap<>();
@@ -267,6 +268,6 @@ final class LnetConf {
             entry.ifGiven("source", value -> arguments.put("source", value.text()));
         }
         entry.finish(Set.of("force", "multi-rail", "peer ni", "peer_ni"));
-        draft.config.probes.add(new Config.Probe(entry.place(), command, nids, arguments));
+        builder.config.probes.add(new Config.Probe(entry.location(), command, nids, arguments));
     }
 }

@@ -17,26 +17,26 @@ import java.util.regex.Pattern;
  * @param module in lower case, and with underscores, since modprobe takes hyphens for the same
  * @param rest has a newline wherever a line was continued
  */
-record ModprobeLine(FileLocation place, String directive, String module, String rest) {
+record ModprobeLine(FileLocation location, String directive, String module, String rest) {
     private static final Pattern HEAD = Pattern.compile("\\s*+([^\\s#]\\S*+)\\s*+(\\S*+)");
 
     static void forEach(Source source, Consumer<ModprobeLine> action) {
         int number = 0;
         for (Iterator<String> lines = source.lines().iterator(); lines.hasNext(); ) {
-            FileLocation place = source.place(++number);
+            FileLocation location = source.location(++number);
             StringBuilder text = new StringBuilder(lines.next().strip());
             while (!text.isEmpty() && text.charAt(text.length() - 1) == '\\') {
                 text.setCharAt(text.length() - 1, '\n');
                 text.append(lines.hasNext() ? lines.next() : "");
                 number++;
-                Bounds.require(place, text.length(), Bounds.LINE, "characters in a line");
+                Bounds.require(location, text.length(), Bounds.LINE, "characters in a line");
             }
             Matcher head = HEAD.matcher(text);
             if (head.lookingAt()) {
-                int line = place.line()
+                int line = location.line()
                         + (int) head.group().chars().filter(c -> c == '\n').count();
                 action.accept(new ModprobeLine(
-                        source.place(line),
+                        source.location(line),
                         head.group(1).toLowerCase(Locale.ROOT),
                         name(head.group(2)),
                         text.substring(head.end())));
@@ -50,16 +50,16 @@ record ModprobeLine(FileLocation place, String directive, String module, String 
 
     /** Reads words such as {@code key=value} and {@code key="two words"}. */
     List<Value> options() {
-        Bounds.require(place, rest.length(), Bounds.CHARACTERS, "characters in a line");
+        Bounds.require(location, rest.length(), Bounds.CHARACTERS, "characters in a line");
         List<Value> options = new ArrayList<>();
         StringBuilder word = new StringBuilder();
-        int line = place.line();
-        FileLocation start = place;
+        int line = location.line();
+        FileLocation start = location;
         char quote = 0;
         for (int i = 0; i <= rest.length(); i++) {
             char c = i < rest.length() ? rest.charAt(i) : ' ';
             if (word.isEmpty() && quote == 0) {
-                start = new FileLocation(place.file(), line);
+                start = new FileLocation(location.file(), line);
                 if (c == '#') {
                     break;
                 }
@@ -77,18 +77,18 @@ record ModprobeLine(FileLocation place, String directive, String module, String 
             }
         }
         if (quote != 0) {
-            throw start.flaw("the quote " + quote + " is not closed; a line that goes on must end with a backslash");
+            throw start.error("the quote " + quote + " is not closed; a line that goes on must end with a backslash");
         }
         return options;
     }
 
-    private static Value option(FileLocation place, String word) {
+    private static Value option(FileLocation location, String word) {
         int equals = word.indexOf('=');
         if (equals <= 0) {
-            throw place.flaw("expected name=value, not '" + word + "'; a value with spaces needs quotes");
+            throw location.error("expected name=value, not '" + word + "'; a value with spaces needs quotes");
         }
         return new Value(
-                place,
+                location,
                 name(word.substring(0, equals)),
                 word.substring(equals + 1).strip());
     }

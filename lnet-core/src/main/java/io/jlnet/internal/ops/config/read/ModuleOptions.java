@@ -29,13 +29,13 @@ final class ModuleOptions {
             nconnds_max nonblk_zcack nscheds protocol round_robin rx_buffer_size
             tx_buffer_size typed_conns zc_min_payload zc_recv zc_recv_min_nfrags""";
 
-    private final ConfigBuilder draft;
-    private final Consumer<Value> forLater;
+    private final ConfigBuilder builder;
+    private final Consumer<Value> deferred;
 
-    /** The options that name nets and routes are handed on, since only the last of each counts. */
-    ModuleOptions(ConfigBuilder draft, Consumer<Value> forLater) {
-        this.draft = draft;
-        this.forLater = forLater;
+    /** The options that name nets and routes go to {@code deferred}, since only the last of each counts. */
+    ModuleOptions(ConfigBuilder builder, Consumer<Value> deferred) {
+        this.builder = builder;
+        this.deferred = deferred;
     }
 
     Map<String, Map<String, Consumer<Value>>> byModule() {
@@ -44,15 +44,15 @@ final class ModuleOptions {
 
     private Map<String, Consumer<Value>> lnet() {
         Map<String, Consumer<Value>> options = inert(INERT_IN_LNET);
-        Stream.of("networks", "ip2nets", "routes").forEach(name -> options.put(name, forLater));
+        Stream.of("networks", "ip2nets", "routes").forEach(name -> options.put(name, deferred));
         for (Setting setting : EnumSet.range(Setting.DROP_ASYM_ROUTE, Setting.MAX_RECOVERY_PING_INTERVAL)) {
-            options.put("lnet_" + setting.key(), value -> draft.set(setting, value));
+            options.put("lnet_" + setting.key(), value -> builder.set(setting, value));
         }
         for (Setting setting : EnumSet.range(Setting.ALIVE_ROUTER_CHECK_INTERVAL, Setting.CHECK_ROUTERS_BEFORE_USE)) {
-            options.put(setting.key(), value -> draft.set(setting, value));
+            options.put(setting.key(), value -> builder.set(setting, value));
         }
         for (Setting setting : Config.BUFFERS) {
-            options.put(setting.key().replace("_", "_router_"), value -> draft.set(setting, value));
+            options.put(setting.key().replace("_", "_router_"), value -> builder.set(setting, value));
         }
         for (InertSetting setting : InertSetting.values()) {
             String name = switch (setting) {
@@ -60,33 +60,33 @@ final class ModuleOptions {
                 case ROUTER_SENSITIVITY -> "router_sensitivity_percentage";
                 default -> "lnet_" + setting.key();
             };
-            options.put(name, value -> draft.set(setting, value));
+            options.put(name, value -> builder.set(setting, value));
         }
-        options.put("lnet_peer_discovery_disabled", value -> draft.set(Setting.DISCOVERY, value.with(!value.isOn())));
+        options.put("lnet_peer_discovery_disabled", value -> builder.set(Setting.DISCOVERY, value.with(!value.isOn())));
         options.put(
                 "forwarding",
-                value -> draft.set(Setting.ROUTING, value.with(!value.text().isEmpty() && value.isOn())));
-        options.put("accept", value -> draft.set(StartOption.ACCEPT, value));
+                value -> builder.set(Setting.ROUTING, value.with(!value.text().isEmpty() && value.isOn())));
+        options.put("accept", value -> builder.set(StartOption.ACCEPT, value));
         options.put("accept_port", this::acceptPort);
         options.put(
                 "peer_buffer_credits",
                 value -> Stream.of(Net.TCP, Net.O2IB)
-                        .forEach(driver -> draft.defaultsOf(driver).putIfAbsent(Tunable.PEER_BUFFER_CREDITS, value)));
+                        .forEach(driver -> builder.defaultsOf(driver).putIfAbsent(Tunable.PEER_BUFFER_CREDITS, value)));
         return options;
     }
 
     /** The module's default is {@code secure} on any port, and ours only on a low one. */
     private void acceptPort(Value port) {
-        draft.set(StartOption.ACCEPT_PORT, port);
+        builder.set(StartOption.ACCEPT_PORT, port);
         if (port.number() >= DriverSettings.FIRST_HIGH_PORT) {
-            draft.config.startOptions.putIfAbsent(StartOption.ACCEPT, port.with("secure"));
+            builder.config.startOptions.putIfAbsent(StartOption.ACCEPT, port.with("secure"));
         }
     }
 
     private Map<String, Consumer<Value>> tcp() {
         Map<String, Consumer<Value>> options = driver(Net.TCP, INERT_IN_TCP);
-        options.put("skip_mr_route_setup", value -> draft.config.skipsRouteSetup = value.isOn());
-        options.put("sock_timeout", value -> draft.set(Setting.SOCK_TIMEOUT, value));
+        options.put("skip_mr_route_setup", value -> builder.config.skipsRouteSetup = value.isOn());
+        options.put("sock_timeout", value -> builder.set(Setting.SOCK_TIMEOUT, value));
         return options;
     }
 
@@ -97,10 +97,10 @@ final class ModuleOptions {
         }
         options.put("peer_credits_hiw", setter(Net.O2IB, Tunable.PEERCREDITS_HIW));
         options.put("retry_count", setter(Net.O2IB, Tunable.RETRY_COUNT));
-        options.put("service", value -> draft.set(StartOption.SERVICE_PORT, value));
-        options.put("require_privileged_port", value -> draft.set(StartOption.REQUIRE_PRIVILEGED_PORT, value));
-        options.put("timeout", value -> draft.set(Setting.O2IB_TIMEOUT, value));
-        options.put("ipif_name", forLater);
+        options.put("service", value -> builder.set(StartOption.SERVICE_PORT, value));
+        options.put("require_privileged_port", value -> builder.set(StartOption.REQUIRE_PRIVILEGED_PORT, value));
+        options.put("timeout", value -> builder.set(Setting.O2IB_TIMEOUT, value));
+        options.put("ipif_name", deferred);
         return options;
     }
 
@@ -113,12 +113,12 @@ final class ModuleOptions {
     }
 
     private Consumer<Value> setter(Net driver, Tunable tunable) {
-        return value -> draft.defaultsOf(driver).put(tunable, value);
+        return value -> builder.defaultsOf(driver).put(tunable, value);
     }
 
     private Map<String, Consumer<Value>> inert(String names) {
         Map<String, Consumer<Value>> options = new TreeMap<>();
-        Stream.of(names.split("\\s+")).forEach(name -> options.put(name, draft.warnings::noEffect));
+        Stream.of(names.split("\\s+")).forEach(name -> options.put(name, builder.warnings::noEffect));
         return options;
     }
 }

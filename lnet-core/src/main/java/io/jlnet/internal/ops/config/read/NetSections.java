@@ -30,10 +30,10 @@ final class NetSections {
             "rdma_unavailable",
             "down_reason");
 
-    private final ConfigBuilder draft;
+    private final ConfigBuilder builder;
 
-    NetSections(ConfigBuilder draft) {
-        this.draft = draft;
+    NetSections(ConfigBuilder builder) {
+        this.builder = builder;
     }
 
     void net(Fields entry) {
@@ -44,12 +44,13 @@ final class NetSections {
         }
         Net net = type.parse(Net::parse);
         if (net.equals(Net.LO)) {
-            draft.config.sections.put("lo", 0);
+            builder.config.sections.put("lo", 0);
             return;
         }
         List<Fields> locals = entry.nested("local NI(s)");
         if (modern == null && !locals.isEmpty()) {
-            draft.warnings.add(type.place(), "'net' is read as 'net type', which lnetctl wants beside 'local NI(s)'");
+            builder.warnings.add(
+                    type.location(), "'net' is read as 'net type', which lnetctl wants beside 'local NI(s)'");
         }
         // Before Multi-Rail, the net's own entry described its interface.
         if (locals.isEmpty()) {
@@ -65,42 +66,43 @@ final class NetSections {
         Map<Tunable, Value> tuning = Tuning.read(entry, shared);
         List<Value> names = interfaces(entry, tuning);
         Value written = entry.only("nid");
-        String doubt = entry.finish(SHOWN_ONLY) ? null : "this entry has an unknown key";
+        String ambiguity = entry.finish(SHOWN_ONLY) ? null : "this entry has an unknown key";
         Nid nid = null;
         try {
             // It is never looked up, since lnetctl does not read it at all.
             nid = written == null ? null : nid(net, written);
         } catch (IllegalArgumentException e) {
-            if (e instanceof FileLocation.Flaw || names.isEmpty()) {
-                throw e instanceof FileLocation.Flaw
+            if (e instanceof FileLocation.BadFileException || names.isEmpty()) {
+                throw e instanceof FileLocation.BadFileException
                         ? e
-                        : requireNonNull(written).place().flaw(String.valueOf(e.getMessage()));
+                        : requireNonNull(written).location().error(String.valueOf(e.getMessage()));
             }
-            doubt = e.getMessage();
-            draft.warnings.add(requireNonNull(written).place(), doubt + "; the interface's own address is used");
+            ambiguity = e.getMessage();
+            builder.warnings.add(
+                    requireNonNull(written).location(), ambiguity + "; the interface's own address is used");
         }
         if (entry.isBlank("nid")) {
-            doubt = "'nid' is empty";
+            ambiguity = "'nid' is empty";
         }
         if (names.isEmpty()) {
-            if (nid == null && (doubt != null || entry.isBlank("local NI(s)"))) {
+            if (nid == null && (ambiguity != null || entry.isBlank("local NI(s)"))) {
                 // It would be taken for the net's default interface, and in a deletion for the whole net.
                 throw entry.missing(entry.isBlank("local NI(s)") ? "local NI(s)" : "interfaces");
             }
-            // That is how 'convert' writes the default interface, but also what is left of a template.
+            // 'convert' writes the default interface this way, but so does a template with an unset variable.
             String blank = nid == null && entry.isBlank("interfaces") ? "'interfaces' is empty" : null;
-            draft.addInterface(new Config.Interface(entry.place(), net, null, nid, tuning, blank));
+            builder.addInterface(new Config.Interface(entry.location(), net, null, nid, tuning, blank));
         }
         for (int i = 0; i < names.size(); i++) {
-            FileLocation place = names.get(i).place();
+            FileLocation location = names.get(i).location();
             Networks.Item item = Networks.item(net, names.get(i).text());
-            draft.addInterface(new Config.Interface(
-                    place,
+            builder.addInterface(new Config.Interface(
+                    location,
                     net,
                     item.interfaceName(),
                     i == 0 ? nid : null,
-                    ConfigBuilder.withPartitions(tuning, place, item),
-                    i == 0 && nid == null ? doubt : null));
+                    ConfigBuilder.withPartitions(tuning, location, item),
+                    i == 0 && nid == null ? ambiguity : null));
         }
     }
 
@@ -108,8 +110,8 @@ final class NetSections {
         Nid nid = Nid.parse(written.text());
         if (!nid.net().equals(net)) {
             String cause = nid + " is not on the net " + net;
-            // With two nets spelt out, either may be the slip.
-            throw written.text().contains("@") ? written.place().flaw(cause) : new IllegalArgumentException(cause);
+            // If the NID names its net too, either net may be the typo.
+            throw written.text().contains("@") ? written.location().error(cause) : new IllegalArgumentException(cause);
         }
         return nid;
     }
@@ -117,24 +119,24 @@ final class NetSections {
     private List<Value> interfaces(Fields entry, Map<Tunable, Value> tuning) {
         // 2.10 prints the driver's tunables among the interfaces.
         return entry.words("interfaces", other -> {
-            Fields block = new Fields(new Item.Mapping(other.place(), List.of(other)), draft.warnings);
+            Fields block = new Fields(new Item.Mapping(other.location(), List.of(other)), builder.warnings);
             tuning.putAll(Tuning.read(block, Map.of()));
             if (!block.finish(Set.of()) && other.item() instanceof Item.Text) {
-                throw other.place().flaw("the keys under 'interfaces' are numbers, not '" + other.key() + "'");
+                throw other.location().error("the keys under 'interfaces' are numbers, not '" + other.key() + "'");
             }
         });
     }
 
     void ip2nets(List<Fields> entries) {
-        Ip2Nets matcher = new Ip2Nets(draft);
+        Ip2Nets matcher = new Ip2Nets(builder);
         for (Fields entry : entries) {
             Value spec = entry.required("net-spec");
             Map<Tunable, Value> tuning = Tuning.read(entry, Map.of());
             List<Value> names = interfaces(entry, tuning);
             List<Value> ranges = entry.words("ip-range", other -> {
-                throw other.place().flaw("the keys under 'ip-range' are numbers, not '" + other.key() + "'");
+                throw other.location().error("the keys under 'ip-range' are numbers, not '" + other.key() + "'");
             });
-            // Without either, a rule matches more.
+            // A rule that lacks either key matches more, so a misspelt or empty one is refused.
             boolean clean = entry.finish(Set.of());
             if (ranges.isEmpty() && (!clean || entry.isBlank("ip-range"))) {
                 throw entry.missing("ip-range");
@@ -145,14 +147,14 @@ final class NetSections {
             matcher.chooseInterfaces(spec, names, ranges, tuning);
         }
         if (!entries.isEmpty()) {
-            matcher.finish(entries.get(0).place());
+            matcher.finish(entries.get(0).location());
         }
     }
 
     void defaults(Fields drivers) {
         for (Net driver : List.of(Net.TCP, Net.O2IB)) {
             for (Fields entry : drivers.nested(driver.toString())) {
-                draft.defaultsOf(driver).putAll(Tuning.read(entry, Map.of()));
+                builder.defaultsOf(driver).putAll(Tuning.read(entry, Map.of()));
                 entry.finish(Set.of());
             }
         }

@@ -17,39 +17,40 @@ final class RoutesConf {
 
     private RoutesConf() {}
 
-    static void read(Source source, ConfigBuilder draft) {
-        draft.config.sections.putIfAbsent("route", 0);
+    static void read(Source source, ConfigBuilder builder) {
+        builder.config.sections.putIfAbsent("route", 0);
         int number = 0;
         for (Iterator<String> lines = source.lines().iterator(); lines.hasNext(); ) {
-            FileLocation place = source.place(++number);
+            FileLocation location = source.location(++number);
             String text = lines.next().replaceFirst("#.*", "").strip();
             if (text.isEmpty() || text.equals("---")) {
                 continue;
             }
-            Bounds.require(place, text.length(), Bounds.CHARACTERS, "characters in a line");
+            Bounds.require(location, text.length(), Bounds.CHARACTERS, "characters in a line");
             Matcher line = LINE.matcher(text);
             if (!line.matches()) {
-                throw place.flaw("expected something like 'tcp1: { gateway: 10.0.0.1@tcp }', not '" + text + "'");
+                throw location.error("expected something like 'tcp1: { gateway: 10.0.0.1@tcp }', not '" + text + "'");
             }
-            Fields entry = new Fields(new Item.Mapping(place, pairs(place, line.group(2))), draft.warnings);
+            Fields entry = new Fields(new Item.Mapping(location, pairs(location, line.group(2))), builder.warnings);
             entry.required("gateway");
-            LnetConf.route(draft, new Value(place, "net", line.group(1)), entry);
+            LnetConf.route(builder, new Value(location, "net", line.group(1)), entry);
         }
     }
 
-    private static List<Item.Pair> pairs(FileLocation place, String text) {
+    private static List<Item.Pair> pairs(FileLocation location, String text) {
         List<MatchResult> keys = KEY.matcher(text).results().toList();
         String before =
                 keys.isEmpty() ? "" : text.substring(0, keys.get(0).start()).strip();
         if (!before.isEmpty()) {
-            throw place.flaw("expected 'key: value', not '" + before + "'");
+            throw location.error("expected 'key: value', not '" + before + "'");
         }
         List<Item.Pair> pairs = new ArrayList<>();
         for (int i = 0; i < keys.size(); i++) {
             String value = text.substring(
                     keys.get(i).end(), i + 1 < keys.size() ? keys.get(i + 1).start() : text.length());
             String bare = value.strip().replaceAll("[\"']|,$", "").strip();
-            pairs.add(new Item.Pair(place, keys.get(i).group(1).toLowerCase(Locale.ROOT), new Item.Text(place, bare)));
+            pairs.add(new Item.Pair(
+                    location, keys.get(i).group(1).toLowerCase(Locale.ROOT), new Item.Text(location, bare)));
         }
         return pairs;
     }

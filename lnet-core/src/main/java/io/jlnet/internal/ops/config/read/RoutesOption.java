@@ -21,28 +21,30 @@ final class RoutesOption {
 
     private RoutesOption() {}
 
-    static void read(Value routes, ConfigBuilder draft) {
-        for (String clause : Clauses.of(routes, LIKE_A_ROUTE, draft.warnings)) {
+    static void read(Value routes, ConfigBuilder builder) {
+        for (String clause : Clauses.of(routes, LIKE_A_ROUTE, builder.warnings)) {
             List<String> words = List.of(clause.split("\\s+"));
             for (String word : words) {
                 if (word.contains("[") && PADDED.matcher(word).find()) {
-                    throw routes.place().flaw("'" + word + "' could be octal or decimal; leave out the leading zeros");
+                    throw routes.location()
+                            .error("'" + word + "' could be octal or decimal; leave out the leading zeros");
                 }
             }
             boolean hasHops = words.size() > 1 && words.get(1).matches("[0-9]+");
-            int hops = hasHops ? new Value(routes.place(), "a hop count", words.get(1)).number() : Route.UNKNOWN_HOPS;
+            int hops =
+                    hasHops ? new Value(routes.location(), "a hop count", words.get(1)).number() : Route.UNKNOWN_HOPS;
             List<String> gateways = words.subList(hasHops ? 2 : 1, words.size());
             if (gateways.isEmpty()) {
-                throw routes.place().flaw("bad route '" + clause + "': expected something like o2ib1 10.0.0.1@tcp");
+                throw routes.location().error("bad route '" + clause + "': expected something like o2ib1 10.0.0.1@tcp");
             }
             for (Net net : routes.with(words.get(0)).parse(RoutesOption::nets)) {
                 for (String gateway : gateways) {
                     Matcher ranked = PRIORITY.matcher(gateway);
                     boolean isRanked = ranked.matches();
-                    int priority = isRanked ? new Value(routes.place(), "a priority", ranked.group(2)).number() : 0;
+                    int priority = isRanked ? new Value(routes.location(), "a priority", ranked.group(2)).number() : 0;
                     for (Route route : ConfigBuilder.routes(
                             net, routes.with(isRanked ? ranked.group(1) : gateway), hops, priority)) {
-                        draft.addRoute(new Config.RouteEntry(routes.place(), net, route, null, true));
+                        builder.addRoute(new Config.RouteEntry(routes.location(), net, route, null, true));
                     }
                 }
             }

@@ -1,12 +1,15 @@
 package io.jlnet.internal.ops.config.read;
 
 import io.jlnet.internal.ops.config.FileLocation;
-import java.nio.ByteBuffer;
-import java.nio.charset.StandardCharsets;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.nio.charset.CharacterCodingException;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
 
-/** The text of a file, and what messages call it. */
+/** The text of a file, and its name for messages. */
 public record Source(String name, String text) {
     enum Kind {
         YAML,
@@ -22,23 +25,32 @@ public record Source(String name, String text) {
     private static final Pattern ROUTE =
             Pattern.compile("(tcp|o2ib|gni|gip|ptlf|kfi|efa|bxi3f)[0-9]*\\s*:", Pattern.CASE_INSENSITIVE);
 
-    /** Reads UTF-8, or UTF-16 after its byte order mark. A stray byte, as of Latin-1 in a comment, is no fault. */
-    public static Source of(String name, byte[] bytes) {
-        int mark = bytes.length < 2 ? 0 : ByteBuffer.wrap(bytes).getChar();
-        boolean wide = mark == 0xfeff || mark == 0xfffe;
-        return new Source(name, new String(bytes, wide ? StandardCharsets.UTF_16 : StandardCharsets.UTF_8));
+    /** Reads UTF-8, or the encoding that a byte order mark names. */
+    public static Source of(String name, byte[] bytes) throws IOException {
+        YamlUnicodeReader reader = new YamlUnicodeReader(new ByteArrayInputStream(bytes));
+        StringWriter text = new StringWriter(bytes.length);
+        try {
+            reader.transferTo(text);
+            return new Source(name, text.toString());
+        } catch (CharacterCodingException e) {
+            // The reader is strict, but a stray byte, such as Latin-1 in a comment, must not fail the file.
+            return new Source(name, new String(bytes, reader.getEncoding()));
+        }
     }
 
-    FileLocation place(int line) {
+    FileLocation location(int line) {
         return new FileLocation(name, line);
     }
 
-    /** Returns the lines without trailing space, and without the marks that joined files may have on any line. */
+    /**
+     * Returns the lines without trailing space, and without byte order marks, which concatenated files may have on any
+     * line.
+     */
     Stream<String> lines() {
         return text.lines().map(line -> line.replace("\ufeff", "").stripTrailing());
     }
 
-    /** Copies no line, so it is safe before the others are. */
+    /** Allocates nothing, so it can check the limit before {@link #lines} copies a line. */
     int longestLine() {
         int longest = 0;
         for (int i = 0, length = 0; i < text.length(); i++) {
@@ -48,16 +60,16 @@ public record Source(String name, String text) {
         return longest;
     }
 
-    /** The first line that is not a comment tells. */
+    /** Detects the kind of file from its first line that is not a comment. */
     Kind kind() {
         String first = lines().map(String::strip)
                 .filter(line -> !line.isEmpty() && !line.startsWith("#") && !line.equals("---"))
                 .findFirst()
                 .orElse("");
-        // Else a slip in the first line would hide a whole file of a folder.
-        Stream<String> telling = first.contains(":") ? Stream.of(first) : lines();
+        // Look at every line, or a typo in the first would make a folder's reader skip the whole file.
+        Stream<String> candidates = first.contains(":") ? Stream.of(first) : lines();
         if (DIRECTIVE.matcher(first).lookingAt()
-                || telling.anyMatch(line -> OPTIONS.matcher(line).lookingAt())) {
+                || candidates.anyMatch(line -> OPTIONS.matcher(line).lookingAt())) {
             return Kind.MODPROBE;
         }
         return ROUTE.matcher(first).lookingAt() ? Kind.ROUTES : Kind.YAML;

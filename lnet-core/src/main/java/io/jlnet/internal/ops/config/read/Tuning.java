@@ -11,16 +11,18 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** Reads an interface's tunables, and settles them as the kernel would. */
+/** Reads an interface's tunables, and adjusts them as the kernel would. */
 final class Tuning {
-    private static final int MOST_PEER_CREDITS = 255;
+    private static final int MAX_PEER_CREDITS = 255;
 
     /** What {@code net show} derives from other settings. */
     private static final Set<String> SHOWN_ONLY = Set.of("timeout", "device");
 
     private Tuning() {}
 
-    /** Takes the tunables that stand among some keys, or in a block under them. Versions differ in where they go. */
+    /**
+     * Reads the tunables among an entry's keys, or in a block under it. Versions of lnetctl differ in where they go.
+     */
     static Map<Tunable, Value> read(Fields fields, Map<Tunable, Value> inherited) {
         Map<Tunable, Value> tuning = new EnumMap<>(Tunable.class);
         tuning.putAll(inherited);
@@ -43,17 +45,17 @@ final class Tuning {
         for (Item.Pair partitions : fields.all(Tunable.CPT.key())) {
             String text = partitions.item() instanceof Item.Sequence
                     ? partitions.items().stream()
-                            .map(item -> new Item.Pair(item.place(), "CPT", item)
+                            .map(item -> new Item.Pair(item.location(), "CPT", item)
                                     .value()
                                     .text())
                             .collect(Collectors.joining(",", "[", "]"))
                     : partitions.value().text();
-            tuning.put(Tunable.CPT, new Value(partitions.place(), "CPT", text));
+            tuning.put(Tunable.CPT, new Value(partitions.location(), "CPT", text));
         }
     }
 
-    /** Drops what stands for "not set", moves into range what the kernel moves, and refuses what else is wrong. */
-    static void settle(Net net, Map<Tunable, Value> tuning, Warnings warnings) {
+    /** Drops values that mean "not set", clamps those that the kernel clamps, and refuses other bad values. */
+    static void normalize(Net net, Map<Tunable, Value> tuning, Warnings warnings) {
         tuning.entrySet()
                 .removeIf(given -> given.getKey().isUnsetBy(given.getKey().read(given.getValue())));
         NetConfig defaults = NetConfig.of(net, "");
@@ -61,9 +63,9 @@ final class Tuning {
         int credits = (givenCredits == null ? defaults : Tunable.CREDITS.set(defaults, givenCredits)).credits();
         tuning.computeIfPresent(
                 Tunable.PEER_CREDITS,
-                (key, value) -> credits < MOST_PEER_CREDITS
+                (key, value) -> credits < MAX_PEER_CREDITS
                         ? clamp(value, Integer.MIN_VALUE, credits, "it cannot exceed credits", warnings)
-                        : clamp(value, Integer.MIN_VALUE, MOST_PEER_CREDITS, "that is the most", warnings));
+                        : clamp(value, Integer.MIN_VALUE, MAX_PEER_CREDITS, "that is the most", warnings));
         int depth = Tunable.setAll(defaults, tuning).peerCredits();
         tuning.forEach((tunable, value) -> {
             if (!tunable.hasEffectOn(net) && tunable != Tunable.SKIP_MR_ROUTE_SETUP) {
@@ -83,10 +85,10 @@ final class Tuning {
     }
 
     private static Value clamp(Value value, int least, int most, String why, Warnings warnings) {
-        int settled = Math.max(least, Math.min(most, value.number()));
-        if (settled != value.number()) {
-            warnings.add(value.place(), value.key() + " " + value.text() + " becomes " + settled + ": " + why);
+        int clamped = Math.max(least, Math.min(most, value.number()));
+        if (clamped != value.number()) {
+            warnings.add(value.location(), value.key() + " " + value.text() + " becomes " + clamped + ": " + why);
         }
-        return value.with(settled);
+        return value.with(clamped);
     }
 }

@@ -4,9 +4,9 @@ import java.io.Reader;
 import java.util.Iterator;
 import java.util.regex.Pattern;
 
-/** Gives the parser a file a line at a time, mended of what people write but YAML forbids. */
+/** Feeds the parser a line at a time, after replacing tabs and quoting bare stars, which YAML forbids. */
 final class YamlText extends Reader {
-    /** The parser copies all that it has of a token whenever it reads on. */
+    /** Large, since the parser copies its unfinished token at every read. */
     static final int BUFFER = 1 << 20;
 
     /** A pattern such as {@code *.*.*.*} or {@code *@tcp}, which YAML would take for an alias. */
@@ -27,7 +27,9 @@ final class YamlText extends Reader {
         this.tab = tab;
     }
 
-    /** The parser has given up what it had collected. Until then it would hold a value of any length. */
+    /**
+     * Call for each parser event. Between events the parser buffers without limit, so that distance is bounded here.
+     */
     void onEvent() {
         sinceEvent = 0;
     }
@@ -42,7 +44,7 @@ final class YamlText extends Reader {
             count += part;
             sinceEvent += part;
         }
-        Bounds.require(source.place(number), sinceEvent, Bounds.LINE, "characters from one value to the next");
+        Bounds.require(source.location(number), sinceEvent, Bounds.LINE, "characters from one value to the next");
         return count == 0 && length > 0 ? -1 : count;
     }
 
@@ -60,7 +62,7 @@ final class YamlText extends Reader {
         line = (spaced.indexOf('*') < 0 ? spaced : BARE_STAR.matcher(spaced).replaceFirst("$1\"$2\"")) + '\n';
         at = 0;
         total += line.length();
-        Bounds.require(source.place(0), total - 1, Bounds.BYTES, "bytes");
+        Bounds.require(source.location(0), total - 1, Bounds.BYTES, "bytes");
         return true;
     }
 
@@ -69,7 +71,7 @@ final class YamlText extends Reader {
         for (int i = 0; i < tabbed.length(); i++) {
             if (tabbed.charAt(i) == '\t') {
                 spaced.append(" ".repeat(tab - spaced.length() % tab));
-                Bounds.require(source.place(number), spaced.length(), Bounds.LINE, "characters in a line");
+                Bounds.require(source.location(number), spaced.length(), Bounds.LINE, "characters in a line");
             } else {
                 spaced.append(tabbed.charAt(i));
             }

@@ -26,7 +26,7 @@ import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
 import org.snakeyaml.engine.v2.parser.ParserImpl;
 import org.snakeyaml.engine.v2.scanner.StreamReader;
 
-/** Builds {@link Item}s from the parser's events. No tag is ever resolved, so no file can have an object made. */
+/** Builds {@link Item}s from the parser's events. No tag is ever resolved, so no file can instantiate a class. */
 final class YamlTree {
 
     private static final Pattern HARMLESS_TAG = Pattern.compile("tag:yaml\\.org,2002:(str|int|bool|null|seq|map)");
@@ -36,7 +36,7 @@ final class YamlTree {
     private static final Set<String> COUNTERS =
             Set.of("statistics", "sent_stats", "received_stats", "dropped_stats", "health stats", "udsp info", "paths");
 
-    private static final int MOST_SHARED_TEXTS = 4096;
+    private static final int MAX_SHARED_TEXTS = 4096;
 
     private record Anchored(Item item, long values, long characters) {}
 
@@ -53,7 +53,7 @@ final class YamlTree {
     private YamlTree(Source source, int tab) {
         this.input = new YamlText(source, tab);
         this.source = source;
-        this.latest = source.place(0);
+        this.latest = source.location(0);
         LoadSettings settings = LoadSettings.builder()
                 .setCodePointLimit(Integer.MAX_VALUE)
                 .setBufferSize(Math.min(YamlText.BUFFER, source.text().length() + 2))
@@ -65,15 +65,15 @@ final class YamlTree {
     static List<Item> read(Source source) {
         try {
             return read(source, 8);
-        } catch (FileLocation.Flaw flaw) {
+        } catch (FileLocation.BadFileException error) {
             for (int tab = 4; tab >= 2 && source.text().indexOf('\t') >= 0; tab /= 2) {
                 try {
                     return read(source, tab);
-                } catch (FileLocation.Flaw again) {
-                    flaw.addSuppressed(again);
+                } catch (FileLocation.BadFileException again) {
+                    error.addSuppressed(again);
                 }
             }
-            throw flaw;
+            throw error;
         }
     }
 
@@ -82,17 +82,17 @@ final class YamlTree {
         try {
             return new YamlTree(source, tab).documents();
         } catch (MarkedYamlEngineException e) {
-            throw source.place(lineOf(e.getProblemMark())).flaw("bad YAML: " + e.getProblem() + context(e));
+            throw source.location(lineOf(e.getProblemMark())).error("bad YAML: " + e.getProblem() + context(e));
         } catch (ReaderException e) {
             long line = text.chars()
                             .limit(text.indexOf(e.getCodePoint()) + 1L)
                             .filter(c -> c == '\n')
                             .count()
                     + 1;
-            throw source.place((int) line)
-                    .flaw("this is not text: it has the character U+%04X".formatted(e.getCodePoint()));
+            throw source.location((int) line)
+                    .error("this is not text: it has the character U+%04X".formatted(e.getCodePoint()));
         } catch (YamlEngineException | NumberFormatException e) {
-            throw source.place(0).flaw("bad YAML: " + e.getMessage());
+            throw source.location(0).error("bad YAML: " + e.getMessage());
         }
     }
 
@@ -122,62 +122,65 @@ final class YamlTree {
     }
 
     private Item item(Event event, int depth) {
-        FileLocation place = placeOf(event);
-        Bounds.require(place, depth, Bounds.DEPTH, "levels of nesting");
+        FileLocation location = locationOf(event);
+        Bounds.require(location, depth, Bounds.DEPTH, "levels of nesting");
         if (event instanceof AliasEvent alias) {
             Anchored earlier = anchors.get(alias.getAlias().getValue());
             if (earlier == null) {
-                throw place.flaw("*" + alias.getAlias().getValue() + " names no anchor that is complete by then");
+                throw location.error("*" + alias.getAlias().getValue() + " names no anchor that is complete by then");
             }
             anchorsAndAliases++;
-            count(place, earlier.values, earlier.characters);
+            count(location, earlier.values, earlier.characters);
             return earlier.item;
         }
         long valuesBefore = values;
         long charactersBefore = characters;
-        count(place, 1, event instanceof ScalarEvent scalar ? scalar.getValue().length() : 0);
+        count(
+                location,
+                1,
+                event instanceof ScalarEvent scalar ? scalar.getValue().length() : 0);
         Item item = event instanceof ScalarEvent scalar
-                ? text(place, scalar)
-                : collection(place, (CollectionStartEvent) event, depth);
+                ? text(location, scalar)
+                : collection(location, (CollectionStartEvent) event, depth);
         ((NodeEvent) event).getAnchor().ifPresent(name -> {
             anchorsAndAliases++;
             anchors.put(name.getValue(), new Anchored(item, values - valuesBefore, characters - charactersBefore));
-            count(place, 0, name.getValue().length());
-            Bounds.require(place, anchors.size(), Bounds.ANCHORS, "anchors");
+            count(location, 0, name.getValue().length());
+            Bounds.require(location, anchors.size(), Bounds.ANCHORS, "anchors");
         });
         return item;
     }
 
-    /** The items of a line share their place, as the usual words share their text. */
-    private FileLocation placeOf(Event event) {
+    /** To save memory, the items of a line share one location. */
+    private FileLocation locationOf(Event event) {
         int line = lineOf(event.getStartMark());
         if (line != latest.line()) {
-            latest = source.place(line);
+            latest = source.location(line);
         }
         return latest;
     }
 
-    private void count(FileLocation place, long moreValues, long moreCharacters) {
+    private void count(FileLocation location, long moreValues, long moreCharacters) {
         values += moreValues;
         characters += moreCharacters;
-        Bounds.require(place, characters, Bounds.TEXT, "characters, with aliases written out");
-        Bounds.require(place, values, Bounds.VALUES, "keys and values, with aliases written out");
+        Bounds.require(location, characters, Bounds.TEXT, "characters, with aliases written out");
+        Bounds.require(location, values, Bounds.VALUES, "keys and values, with aliases written out");
     }
 
     private String share(String text) {
-        String known = shared.size() < MOST_SHARED_TEXTS ? shared.putIfAbsent(text, text) : shared.get(text);
+        String known = shared.size() < MAX_SHARED_TEXTS ? shared.putIfAbsent(text, text) : shared.get(text);
         return known == null ? text : known;
     }
 
-    private Item text(FileLocation place, ScalarEvent scalar) {
-        requireHarmless(place, scalar.getTag());
+    private Item text(FileLocation location, ScalarEvent scalar) {
+        requireHarmless(location, scalar.getTag());
         String text = scalar.getValue();
-        Bounds.require(place, text.length(), Bounds.CHARACTERS, "characters in a value");
-        return new Item.Text(place, scalar.isPlain() && NULLS.contains(text) ? "" : share(text.strip()));
+        Bounds.require(location, text.length(), Bounds.CHARACTERS, "characters in a value");
+        return new Item.Text(location, scalar.isPlain() && NULLS.contains(text) ? "" : share(text.strip()));
     }
 
-    private Item collection(FileLocation place, CollectionStartEvent start, int depth) {
-        requireHarmless(place, start.getTag());
+    private Item collection(FileLocation location, CollectionStartEvent start, int depth) {
+        requireHarmless(location, start.getTag());
         List<Item> items = new ArrayList<>();
         for (Event next = next(); !(next instanceof CollectionEndEvent); next = next()) {
             boolean counters = depth > 2
@@ -188,23 +191,23 @@ final class YamlTree {
             items.add(counters ? unread(next, depth + 1) : item(next, depth + 1));
         }
         return start instanceof SequenceStartEvent
-                ? new Item.Sequence(place, List.copyOf(items))
-                : new Item.Mapping(place, List.copyOf(pairs(items)));
+                ? new Item.Sequence(location, List.copyOf(items))
+                : new Item.Mapping(location, List.copyOf(pairs(items)));
     }
 
-    /** Checks an item, but neither keeps nor counts it, unless it has to do with an anchor. */
+    /** Checks an item, but neither keeps nor counts it, unless it contains an anchor or an alias. */
     private Item unread(Event event, int depth) {
         long valuesBefore = values;
         long charactersBefore = characters;
         long anchorsBefore = anchorsAndAliases;
-        FileLocation place = latest;
+        FileLocation location = latest;
         Item item = item(event, depth);
         if (anchorsAndAliases != anchorsBefore || item instanceof Item.Text) {
             return item;
         }
         values = valuesBefore + 1;
         characters = charactersBefore;
-        return new Item.Mapping(place, List.of());
+        return new Item.Mapping(location, List.of());
     }
 
     private List<Item.Pair> pairs(List<Item> keysAndValues) {
@@ -212,13 +215,13 @@ final class YamlTree {
         List<Item.Pair> merged = new ArrayList<>();
         for (int i = 0; i < keysAndValues.size(); i += 2) {
             if (!(keysAndValues.get(i) instanceof Item.Text key)) {
-                throw keysAndValues.get(i).place().flaw("a key must be plain text; is this a template?");
+                throw keysAndValues.get(i).location().error("a key must be plain text; is this a template?");
             }
             if (key.text().equals("<<") && keysAndValues.get(i + 1) instanceof Item.Mapping base) {
                 merged.addAll(base.pairs());
             } else {
                 String name = share(key.text().toLowerCase(Locale.ROOT));
-                pairs.add(new Item.Pair(key.place(), name, keysAndValues.get(i + 1)));
+                pairs.add(new Item.Pair(key.location(), name, keysAndValues.get(i + 1)));
             }
         }
         if (!merged.isEmpty()) {
@@ -228,9 +231,9 @@ final class YamlTree {
         return pairs;
     }
 
-    private static void requireHarmless(FileLocation place, Optional<String> tag) {
+    private static void requireHarmless(FileLocation location, Optional<String> tag) {
         if (tag.isPresent() && !HARMLESS_TAG.matcher(tag.get()).matches()) {
-            throw place.flaw("the YAML tag '" + tag.get() + "' has no meaning here");
+            throw location.error("the YAML tag '" + tag.get() + "' has no meaning here");
         }
     }
 }

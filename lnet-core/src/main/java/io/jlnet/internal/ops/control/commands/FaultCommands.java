@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 
 /** The commands of {@code fault drop}, or those of {@code fault delay}. */
 public final class FaultCommands {
-    private static final int MOST_SECONDS = 86_400;
+    private static final int MAX_SECONDS = 86_400;
     private static final List<MessageType> ORDER =
             List.of(MessageType.PUT, MessageType.ACK, MessageType.GET, MessageType.REPLY);
 
@@ -69,8 +69,8 @@ public final class FaultCommands {
                 types(request),
                 choice(request),
                 request.number("rate", 0),
-                request.seconds("interval", Duration.ZERO, false, MOST_SECONDS),
-                request.seconds("latency", Duration.ZERO, false, MOST_SECONDS),
+                request.seconds("interval", Duration.ZERO, false, MAX_SECONDS),
+                request.seconds("latency", Duration.ZERO, false, MAX_SECONDS),
                 errors(request));
         node.administer(admin -> admin.addFault(rule));
         return Reply.DONE;

@@ -29,7 +29,7 @@ final class Ip2NetOption {
                     "--ip2net chooses the interfaces, so it goes with neither --if nor --nid");
         }
         Value rules = new Value(FileLocation.NONE, "--ip2net", request.text("ip2net"));
-        Config chosen = Warnings.collect(warnings::add, heard -> ConfigReader.readIp2Nets(rules, host, heard));
+        Config chosen = Warnings.collect(warnings::add, collected -> ConfigReader.readIp2Nets(rules, host, collected));
         List<Request> requests = new ArrayList<>();
         for (Config.Interface local : chosen.interfaces) {
             if (!request.has("net") || Net.parse(request.text("net")).equals(local.net())) {

@@ -38,7 +38,8 @@ public final class LctlCommands {
                 && (net == null || net.equals(nid.net()))
                 && (at == null || at.inetAddress().equals(nid.inetAddress()));
         List<Nid> ended = node.mapPeerBatches((admin, batch) -> disconnect(admin, batch, chosen));
-        // The kernel's tcp driver misses a connection only if an address is named, and neither does for a wildcard.
+        // As in the kernel: finding no connection is an error on o2ib, and on tcp if an address is given, but never for
+        // a wildcard.
         if (ended.isEmpty()
                 && !named.contains("*")
                 && (at != null

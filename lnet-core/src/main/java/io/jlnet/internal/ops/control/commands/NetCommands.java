@@ -23,7 +23,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Predicate;
 
-/** {@code net add} and {@code net del}, one at a time, so that none sees half of another. */
+/** {@code net add} and {@code net del}, one at a time, so that none sees another's partial change. */
 public final class NetCommands {
     private final ManagedNode node;
 
@@ -101,7 +101,7 @@ public final class NetCommands {
                 node.rails().skipRouteSetup(tcp, skip);
             }
         } catch (LnetException e) {
-            // Adding it reports that, unless it has a graver fault, such as a net without a driver.
+            // Adding it reports that, unless there is a more basic error, such as a net without a driver.
         }
     }
 
@@ -138,7 +138,7 @@ public final class NetCommands {
                 .toList();
     }
 
-    /** Side by side, so that several stuck interfaces take no longer than one. */
+    /** In parallel, so that several stuck interfaces take no longer than one. */
     private List<Problem> removeAll(Collection<Nid> nids) {
         Executor threadEach = task -> new Thread(task, "jlnet-control-remove").start();
         List<CompletableFuture<Optional<Problem>>> removals = nids.stream()

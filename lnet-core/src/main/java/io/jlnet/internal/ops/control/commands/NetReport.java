@@ -24,7 +24,7 @@ import java.util.Map;
 
 /** {@code net show}. */
 public final class NetReport {
-    /** What ko2iblnd shows and this driver lacks. Monitors insist on the keys. */
+    /** Tunables that ko2iblnd shows and this driver lacks. Monitoring tools require the keys. */
     private static final List<String> KERNEL_ONLY =
             List.of("map_on_demand", "concurrent_sends", "fmr_pool_size", "fmr_flush_trigger", "fmr_cache", "ntx");
 
@@ -37,7 +37,7 @@ public final class NetReport {
         try {
             selected = selected(node, request);
         } catch (LnetException absent) {
-            // The status and the words are those of lnetctl 2.17, for scripts that look before they add.
+            // The status and the words are those of lnetctl 2.17, for scripts that check for a net before adding it.
             Problem problem = Problem.of(absent).during("Network is down");
             return Reply.failed(new Problem(-Reason.BAD_ARGUMENT.errno(), problem.descr(), problem.diagnosis()));
         }
@@ -99,12 +99,12 @@ public final class NetReport {
         Map<String, Object> tree = Tree.of("statistics", TrafficReport.totals(status.statistics()));
         if (level >= 2) {
             Nid nid = status.settings().nid();
-            LocalHealth standing = node.localHealth(nid);
+            LocalHealth localHealth = node.localHealth(nid);
             if (level >= 4) {
-                tree.put("udsp info", TrafficReport.priorities(standing.netPriority(), standing.nidPriority()));
+                tree.put("udsp info", TrafficReport.priorities(localHealth.netPriority(), localHealth.nidPriority()));
             }
             tree.putAll(TrafficReport.byType(status.statistics()));
-            tree.put("health stats", health(status, standing.health()));
+            tree.put("health stats", health(status, localHealth.health()));
         }
         return tree;
     }

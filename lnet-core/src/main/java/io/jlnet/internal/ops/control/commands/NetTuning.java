@@ -41,7 +41,10 @@ public final class NetTuning {
         return Reply.DONE;
     }
 
-    /** As in the kernel, it is the driver's, and so holds for all its nets, even those that are added later. */
+    /**
+     * As in the kernel, the time-out belongs to the driver, and so applies to all its nets, even those that are added
+     * later.
+     */
     private static Reply setTimeout(ManagedNode node, Request request) throws LnetException {
         List<Net> nets = request.has("net") && !request.has("nid") && !request.isSet("all")
                 ? List.of(Net.parse(request.text("net")))

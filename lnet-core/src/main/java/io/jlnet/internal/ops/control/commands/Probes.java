@@ -27,10 +27,10 @@ import java.util.stream.Stream;
 /** {@code ping} and {@code discover}. Many peers are asked at once. */
 public final class Probes {
     /** Half of the default credits: a silent peer holds one, and a ping that waits for a credit uses up its time. */
-    private static final int AT_ONCE = 128;
+    private static final int MAX_IN_FLIGHT = 128;
 
-    private static final int MOST_ROUNDS = 1000;
-    private static final int MOST_QUESTIONS = 100_000;
+    private static final int MAX_ROUNDS = 1000;
+    private static final int MAX_REQUESTS = 100_000;
 
     private record Answer(PeerInfo info, long nanos) {}
 
@@ -39,15 +39,16 @@ public final class Probes {
     /** Returns how long the command can take. Throws for arguments that a node would refuse. */
     public static Duration maxDuration(Request request) {
         int peers = request.nids("nids").size();
-        return request.timeout().multipliedBy((long) rounds(request, peers) * ((peers + AT_ONCE - 1) / AT_ONCE));
+        return request.timeout()
+                .multipliedBy((long) rounds(request, peers) * ((peers + MAX_IN_FLIGHT - 1) / MAX_IN_FLIGHT));
     }
 
     private static int rounds(Request request, int peers) {
         int count = request.number("count", 1);
-        int most = Math.min(MOST_ROUNDS, MOST_QUESTIONS / Math.max(1, peers));
+        int most = Math.min(MAX_ROUNDS, MAX_REQUESTS / Math.max(1, peers));
         if (count < 1 || count > most) {
             throw new IllegalArgumentException("--count takes 1 to " + most
-                    + (most < MOST_ROUNDS ? " for " + peers + " peers" : "") + ", not " + count);
+                    + (most < MAX_ROUNDS ? " for " + peers + " peers" : "") + ", not " + count);
         }
         return count;
     }
@@ -76,7 +77,7 @@ public final class Probes {
         if (peers.isEmpty()) {
             throw new IllegalArgumentException("no NID to " + request.command());
         }
-        List<Nid> strangers = node.inspect(admin -> peers.stream()
+        List<Nid> newPeers = node.inspect(admin -> peers.stream()
                 .map(each -> each.peer)
                 .filter(nid -> admin.nidsOf(List.of(nid)).isEmpty())
                 .toList());
@@ -87,7 +88,7 @@ public final class Probes {
                 .filter(each -> each.identity() == null)
                 .map(each -> each.peer)
                 .collect(Collectors.toSet());
-        node.administer(admin -> strangers.stream().filter(silent::contains).forEach(admin::forgetIfNeverReached));
+        node.administer(admin -> newPeers.stream().filter(silent::contains).forEach(admin::forgetIfNeverReached));
         List<Map<String, Object>> found = peers.stream()
                 .flatMap(peer -> Stream.ofNullable(request.has("count") ? peer.withTimes() : peer.identity()))
                 .toList();
@@ -100,7 +101,7 @@ public final class Probes {
 
     private static List<CompletableFuture<Answer>> askAll(
             List<RoundTrips> peers, Function<Nid, CompletableFuture<PeerInfo>> ask) throws InterruptedException {
-        Semaphore room = new Semaphore(AT_ONCE);
+        Semaphore room = new Semaphore(MAX_IN_FLIGHT);
         List<CompletableFuture<Answer>> answers = new ArrayList<>();
         for (RoundTrips each : peers) {
             room.acquire();

@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** What has come of the questions to one peer. */
+/** The results of the pings or discoveries of one peer. */
 final class RoundTrips {
     final Nid peer;
     private final List<Object> each = new ArrayList<>();

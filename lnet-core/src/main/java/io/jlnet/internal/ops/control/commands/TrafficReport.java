@@ -36,7 +36,7 @@ final class TrafficReport {
     private static Map<String, Object> byType(Traffic traffic) {
         Map<String, Object> tree = Tree.of();
         ORDER.forEach(type -> tree.put(type.name().toLowerCase(Locale.ROOT), traffic.messages(type)));
-        // Drivers greet each other below the level at which messages are counted.
+        // Drivers exchange HELLOs below the level at which messages are counted.
         tree.put("hello", 0);
         return tree;
     }

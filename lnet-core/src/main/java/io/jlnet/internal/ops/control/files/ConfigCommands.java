@@ -24,7 +24,7 @@ public final class ConfigCommands {
     private ConfigCommands() {}
 
     public static Reply convert(Request request) {
-        return warned(warnings -> {
+        return withWarnings(warnings -> {
             Config config = ConfigReader.read(RequestFiles.attached(request), new LinuxHost(), warnings);
             config.requireComplete();
             if (config.skipsRouteSetup && config.interfaces.isEmpty()) {
@@ -36,7 +36,7 @@ public final class ConfigCommands {
         });
     }
 
-    /** Returns a {@code lnet configure} with only the options that a node has for life. */
+    /** Returns a {@code lnet configure} with only the options that are fixed when a node starts. */
     public static Request ownStartOptions(Request configure) {
         return RequestFiles.withoutFiles(configure, "all", "wait");
     }
@@ -47,7 +47,7 @@ public final class ConfigCommands {
         if (sources.isEmpty() && !all) {
             return Reply.DONE;
         }
-        return warned(warnings -> {
+        return withWarnings(warnings -> {
             Config config = read(node, request, all, warnings);
             config.startOptions.keySet().removeIf(option -> request.has(option.flag()));
             configurer(node, config, warnings).configure(config);
@@ -66,7 +66,7 @@ public final class ConfigCommands {
         if (modes.size() > 1) {
             throw new IllegalArgumentException("give one of --add, --del, --show and --exec");
         }
-        return warned(warnings -> {
+        return withWarnings(warnings -> {
             Config config = read(node, request, false, warnings);
             return switch (modes.isEmpty() ? "add" : modes.get(0)) {
                 case "show" -> ConfigQueries.show(config, commands);
@@ -85,7 +85,7 @@ public final class ConfigCommands {
 
     public static Reply apply(ManagedNode node, Request request) {
         RequestFiles.withoutFiles(request).allowOnly("dry-run", "wait");
-        return warned(warnings -> {
+        return withWarnings(warnings -> {
             Config config = read(node, request, false, warnings);
             List<Map<String, Object>> changes =
                     configurer(node, config, warnings).apply(config, request.isSet("dry-run")).stream()
@@ -104,9 +104,9 @@ public final class ConfigCommands {
     private static Config read(ManagedNode node, Request request, boolean asModule, Warnings warnings)
             throws LnetException {
         List<Source> sources = RequestFiles.attached(request);
-        Warnings.Work<Config> reader = heard -> asModule
-                ? ConfigReader.readAsModule(sources, node.host(), node.configs().keySet(), heard)
-                : ConfigReader.read(sources, node.host(), node.configs().keySet(), heard);
+        Warnings.Work<Config> reader = collected -> asModule
+                ? ConfigReader.readAsModule(sources, node.host(), node.configs().keySet(), collected)
+                : ConfigReader.read(sources, node.host(), node.configs().keySet(), collected);
         InterfaceWait.await(node, reader, request.waitTime());
         return reader.run(warnings);
     }
@@ -120,11 +120,11 @@ public final class ConfigCommands {
 
     private static void warnOfProbes(Config config, Warnings warnings) {
         config.probes.forEach(
-                probe -> warnings.add(probe.place(), "a " + probe.command() + " is only for 'import --exec'"));
+                probe -> warnings.add(probe.location(), "a " + probe.command() + " is only for 'import --exec'"));
     }
 
     /** Warnings are kept when the work fails, since an unknown key is often why. */
-    private static Reply warned(Warnings.Work<Reply> work) {
+    private static Reply withWarnings(Warnings.Work<Reply> work) {
         Warnings warnings = new Warnings();
         Reply reply;
         try {

@@ -35,7 +35,7 @@ final class ConfigQueries {
         if (config.sections.containsKey("lo")) {
             nets.add("lo");
         }
-        Set<String> ways = texts(config.routes.stream()
+        Set<String> routeKeys = texts(config.routes.stream()
                 .map(entry -> entry.route() == null
                         ? entry.net()
                         : entry.net() + " " + entry.route().gateway()));
@@ -46,7 +46,7 @@ final class ConfigQueries {
         if (!nets.isEmpty()) {
             sections.putIfAbsent("net", 0);
         }
-        if (!ways.isEmpty()) {
+        if (!routeKeys.isEmpty()) {
             sections.putIfAbsent("route", 0);
         }
         sections.forEach((section, detail) -> {
@@ -57,8 +57,8 @@ final class ConfigQueries {
                     queries.run(
                             "route show",
                             level,
-                            row -> isIn(ways, row.get("net"))
-                                    || ways.contains(row.get("net") + " " + row.get("gateway")));
+                            row -> isIn(routeKeys, row.get("net"))
+                                    || routeKeys.contains(row.get("net") + " " + row.get("gateway")));
                 case "peer" -> queries.run("peer show", level, row -> isIn(peers, row.get("primary nid")));
                 case "udsp" -> queries.run("udsp show", Map.of(), row -> isIn(rules, row.get("idx")));
                 case "routing", "buffers" -> queries.run("routing show", Map.of(), row -> true);

@@ -124,7 +124,7 @@ public final class ConfigReport {
         return tree;
     }
 
-    /** lnetctl 2.17 refuses a key under {@code global} that it does not know, but passes over one here. */
+    /** lnetctl 2.17 refuses a key under {@code global} that it does not know, but ignores one under {@code routing}. */
     private static Map<String, Object> routing(Config config) {
         Map<String, Object> others = Tree.of();
         config.settings.forEach((setting, value) -> {

@@ -15,22 +15,22 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 
-/** Waits for the interfaces of a file, with no lock held. What is still wrong at the end is for the change to report. */
+/** Waits for the interfaces of a file, with no lock held. The change itself reports any that are still missing. */
 final class InterfaceWait {
     private static final long RECHECK_MILLIS = 200;
 
     private final ManagedNode node;
     private final long deadline;
 
-    private InterfaceWait(ManagedNode node, Duration patience) {
+    private InterfaceWait(ManagedNode node, Duration timeout) {
         this.node = node;
-        this.deadline = System.nanoTime() + patience.toNanos();
+        this.deadline = System.nanoTime() + timeout.toNanos();
     }
 
-    /** Takes the means to read the file, since what ip2nets rules say changes with the host's addresses. */
-    static void await(ManagedNode node, Warnings.Work<Config> reader, Duration patience) throws LnetException {
-        if (!patience.isZero()) {
-            new InterfaceWait(node, patience).await(reader);
+    /** Takes a reader and not a {@link Config}, since what ip2nets rules match changes with the host's addresses. */
+    static void await(ManagedNode node, Warnings.Work<Config> reader, Duration timeout) throws LnetException {
+        if (!timeout.isZero()) {
+            new InterfaceWait(node, timeout).await(reader);
         }
     }
 

@@ -43,7 +43,7 @@ public record ModprobeFiles(List<Path> folders, @Nullable Path commandLine) {
     /**
      * Returns them by name, and then the kernel's command line. A file hides those of its name in later folders.
      *
-     * @param forbidden hears of each file or folder that this user may not read
+     * @param forbidden gets a message for each file or folder that this user may not read
      */
     public List<Source> read(Consumer<String> forbidden) throws LnetException {
         try {

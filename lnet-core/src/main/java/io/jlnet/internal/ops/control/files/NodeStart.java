@@ -23,8 +23,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
- * What a stand-alone node starts with. The command's options count first, then its files, then what a killed node had,
- * and last the host's module options, which the kernel too reads however LNet is brought up.
+ * The start options of a stand-alone node. In order of precedence they come from the command's options, its files, the
+ * previous node if that was killed, and the host's module options, which the kernel also always reads.
  */
 public final class NodeStart {
     private static final Pattern ABOUT_LNET = Pattern.compile("(?i)\\b(lnet|ksocklnd|ko2iblnd)");
@@ -73,7 +73,7 @@ public final class NodeStart {
     private static Map<StartOption, Value> optionsOf(List<Source> files) {
         try {
             return ConfigReader.read(files, new LinuxHost(), new Warnings()).startOptions;
-        } catch (FileLocation.Flaw e) {
+        } catch (FileLocation.BadFileException e) {
             // The command itself will report it, with the warnings that came before, and the node then ends.
             return Map.of();
         }
@@ -116,7 +116,7 @@ public final class NodeStart {
         return stated;
     }
 
-    /** Returns if all that a later {@code lnet configure} asks for already holds. */
+    /** Throws if a later {@code lnet configure} asks for an option that differs from the running node's. */
     public static void requireSame(Request later, DriverSettings running) throws LnetException {
         for (Map.Entry<StartOption, Value> given : named(later.arguments()).entrySet()) {
             StartOption option = given.getKey();

@@ -23,7 +23,10 @@ public record Problem(int errno, String descr, Diagnosis diagnosis) {
         return new Problem(-fault.reason().errno(), fault.detail(), fault.diagnosis());
     }
 
-    /** The one cause that only a client meets. Its errno is ENETDOWN, as lnetctl's is before {@code lnet configure}. */
+    /**
+     * No node is running, which only a client reports. The errno is ENETDOWN, as lnetctl's is before {@code lnet
+     * configure}.
+     */
     public static Problem noNode(String descr) {
         return new Problem(-100, descr, Diagnosis.of("no-node", "", ""));
     }
@@ -44,7 +47,7 @@ public record Problem(int errno, String descr, Diagnosis diagnosis) {
         return of(Reason.SYSTEM_ERROR, explained ? message : failure.toString());
     }
 
-    /** Returns this problem with what was being tried in front. */
+    /** Returns this problem with the attempted action before its description. */
     public Problem during(String attempt) {
         return new Problem(errno, attempt + ": " + descr, diagnosis);
     }

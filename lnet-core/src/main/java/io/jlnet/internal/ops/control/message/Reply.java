@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * What a command gave. It failed, wholly or in part, if there are errors.
+ * The result of a command. It failed, wholly or in part, if there are errors.
  *
  * @param result the data, for YAML or JSON
  * @param lines what to print instead of YAML, for the commands that come from lctl

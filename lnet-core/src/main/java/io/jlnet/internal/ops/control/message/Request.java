@@ -26,12 +26,12 @@ public record Request(String command, Map<String, String> arguments) {
     /** Room for the largest configuration, with its line ends and quotes escaped. */
     public static final int MAX_BYTES = 64 << 20;
 
-    /** How the names of the arguments that hold a file's text begin. */
+    /** The prefix of the arguments that hold a file's text. */
     public static final String FILE_TEXT = "text.";
 
     private static final int MAX_VALUES = 4 * Bounds.FILES;
 
-    /** Of all but the files' text. */
+    /** The limit for everything except the files' text. */
     private static final int MAX_CHARACTERS = 1 << 20;
 
     private static final int DEFAULT_TIMEOUT_SECONDS = 10;

@@ -11,9 +11,9 @@ import java.time.Duration;
 /** Reads the arguments of {@code selftest start}. */
 public final class SelftestArguments {
     private static final int DEFAULT_CONCURRENCY = 8;
-    private static final int MOST_SECONDS = 7 * 24 * 3600;
+    private static final int MAX_SECONDS = 7 * 24 * 3600;
     private static final Duration TIMEOUT = Duration.ofSeconds(30);
-    private static final Duration GREETING = Duration.ofSeconds(3);
+    private static final Duration JOIN_TIMEOUT = Duration.ofSeconds(3);
 
     private SelftestArguments() {}
 
@@ -34,9 +34,9 @@ public final class SelftestArguments {
                 request.nids("to").stream().distinct().toList(),
                 kind == Kind.PING ? Workload.PING : new Workload(kind, Workload.requireSize(size), check),
                 request.number("concurrency", DEFAULT_CONCURRENCY),
-                request.seconds("warm-up", Duration.ofSeconds(1), true, MOST_SECONDS),
-                request.seconds("seconds", Duration.ofSeconds(10), false, MOST_SECONDS),
+                request.seconds("warm-up", Duration.ofSeconds(1), true, MAX_SECONDS),
+                request.seconds("seconds", Duration.ofSeconds(10), false, MAX_SECONDS),
                 request.has("timeout") ? request.timeout() : TIMEOUT,
-                request.has("timeout") ? request.timeout() : GREETING);
+                request.has("timeout") ? request.timeout() : JOIN_TIMEOUT);
     }
 }

@@ -22,13 +22,13 @@ import org.jspecify.annotations.Nullable;
 
 /** {@code selftest serve}, and the start, polling and stop of runs. Thread-safe. */
 public final class SelftestCommands {
-    /** The longest that a poll may wait. It adds to the time for which a killed client's load goes on. */
+    /** The longest that a poll may wait. A killed client's test runs on for this long, plus the lease. */
     public static final int MAX_POLL_SECONDS = 5;
 
-    private static final int MOST_RUNS = 16;
+    private static final int MAX_RUNS = 16;
     private static final Duration LEASE = Duration.ofSeconds(5);
     private static final Duration POLL = Duration.ofMillis(500);
-    private static final Duration TO_LEAVE = Duration.ofSeconds(1);
+    private static final Duration LEAVE_TIMEOUT = Duration.ofSeconds(1);
 
     private final Node node;
     private final Map<Integer, Run> runs = new ConcurrentHashMap<>();
@@ -69,9 +69,9 @@ public final class SelftestCommands {
 
     private synchronized int start(Plan plan) throws LnetException {
         requireOpen();
-        runs.values().removeIf(Run::isForgotten);
-        if (runs.size() >= MOST_RUNS) {
-            throw new LnetException(Reason.BUSY, "the node is already running " + MOST_RUNS + " tests");
+        runs.values().removeIf(Run::isExpired);
+        if (runs.size() >= MAX_RUNS) {
+            throw new LnetException(Reason.BUSY, "the node is already running " + MAX_RUNS + " tests");
         }
         runs.put(++latestRun, Run.start(node, plan, LEASE));
         return latestRun;
@@ -105,13 +105,13 @@ public final class SelftestCommands {
                         ? Map.of()
                         : SelftestReport.outcome(run.plan, outcome),
                 List.of(),
-                Stream.concat(outcome.warnings().stream(), detours(run.plan, outcome))
+                Stream.concat(outcome.warnings().stream(), unexpectedNets(run.plan, outcome))
                         .toList(),
                 failure == null ? List.of() : List.of(Problem.of(failure)));
     }
 
-    /** Names each net that carried some of a test, though it has neither a server nor a gateway to one. */
-    private Stream<String> detours(Plan plan, Outcome outcome) {
+    /** Warns of each net that carried test traffic, though it has neither a server nor a gateway to one. */
+    private Stream<String> unexpectedNets(Plan plan, Outcome outcome) {
         return outcome.nets().stream()
                 .filter(net ->
                         plan.servers().stream().noneMatch(server -> server.net().equals(net)))
@@ -137,7 +137,7 @@ public final class SelftestCommands {
     }
 
     private void awaitRuns() {
-        long deadline = System.nanoTime() + TO_LEAVE.toNanos();
+        long deadline = System.nanoTime() + LEAVE_TIMEOUT.toNanos();
         try {
             for (Run run : runs.values()) {
                 run.await(Duration.ofNanos(deadline - System.nanoTime()));

@@ -39,11 +39,11 @@ final class SelftestReport {
         report.putAll(rates(plan, measured ? outcome.reading() : new Reading(Reading.Phase.MEASURING, 0, 0)));
         report.put("errors", outcome.errors());
         Histogram latency = outcome.latency();
-        Map<String, Object> micros = Tree.of("min", micros(latency.least()));
+        Map<String, Object> micros = Tree.of("min", micros(latency.min()));
         micros.put("p50", micros(latency.permille(500)));
         micros.put("p99", micros(latency.permille(990)));
         micros.put("p999", micros(latency.permille(999)));
-        micros.put("max", micros(latency.most()));
+        micros.put("max", micros(latency.max()));
         report.put("latency_us", micros);
         report.put("histogram", bins(latency));
         return report;

@@ -21,8 +21,8 @@ public final class JsonReader {
     private static final int PART = 64 << 10;
 
     private final Reader input;
-    private final long mostValues;
-    private final long mostCharacters;
+    private final long maxValues;
+    private final long maxCharacters;
     private final char[] buffer = new char[8192];
     private int position;
     private int limit;
@@ -30,10 +30,10 @@ public final class JsonReader {
     private long values;
     private long characters;
 
-    private JsonReader(Reader input, long mostValues, long mostCharacters) {
+    private JsonReader(Reader input, long maxValues, long maxCharacters) {
         this.input = input;
-        this.mostValues = mostValues;
-        this.mostCharacters = mostCharacters;
+        this.maxValues = maxValues;
+        this.maxCharacters = maxCharacters;
     }
 
     /**
@@ -46,9 +46,9 @@ public final class JsonReader {
     }
 
     /** As {@link #read(String)}, but refuses more than so many values, or characters in all strings. */
-    public static Map<String, Object> read(Reader input, long mostValues, long mostCharacters) throws IOException {
+    public static Map<String, Object> read(Reader input, long maxValues, long maxCharacters) throws IOException {
         try {
-            return new JsonReader(input, mostValues, mostCharacters).whole();
+            return new JsonReader(input, maxValues, maxCharacters).whole();
         } catch (UncheckedIOException e) {
             throw requireNonNull(e.getCause());
         }
@@ -68,8 +68,8 @@ public final class JsonReader {
         if (depth > MAX_DEPTH) {
             throw bad("nested too deeply");
         }
-        if (++values > mostValues) {
-            throw bad("more than " + mostValues + " values");
+        if (++values > maxValues) {
+            throw bad("more than " + maxValues + " values");
         }
         if (take('{')) {
             return object(depth + 1);
@@ -111,8 +111,8 @@ public final class JsonReader {
         StringBuilder part = new StringBuilder();
         for (char c = next(); c != '"'; c = next()) {
             part.append(c == '\\' ? escaped() : c);
-            if (++characters > mostCharacters) {
-                throw bad("more than " + mostCharacters + " characters in its strings");
+            if (++characters > maxCharacters) {
+                throw bad("more than " + maxCharacters + " characters in its strings");
             }
             if (part.length() == PART) {
                 parts.add(part.toString());

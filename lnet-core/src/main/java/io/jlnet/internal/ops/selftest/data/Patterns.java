@@ -28,7 +28,7 @@ final class Patterns {
         repeat(littleEndian, bytes, bytes.capacity());
     }
 
-    /** Spoils the words that will be verified, so that a transfer that never came shows. */
+    /** Overwrites the words that will be verified, so that a transfer that never arrived is detected. */
     void poison(ByteBuffer bytes, int length, Check check) {
         if (check == Check.FULL) {
             repeat(poison, bytes, length);

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The memory of bulk tests: one source for all, one sink for all unchecked data, and a budget of checked sinks. */
 public final class Payloads {
-    /** One who waits for a checked sink. */
+    /** A test that waits for a checked sink. */
     public interface Borrower {
         int sinkBytes();
 
@@ -108,7 +108,7 @@ public final class Payloads {
         return idle.get(Integer.numberOfTrailingZeros(size));
     }
 
-    /** Frees the checked sinks that nobody has. */
+    /** Frees the idle checked sinks. */
     public void trim() {
         for (int power = 0; power < idle.size(); power++) {
             for (Sink sink; (sink = idle.get(power).poll()) != null; ) {
@@ -119,7 +119,7 @@ public final class Payloads {
         }
     }
 
-    /** Frees everything as soon as no transfer has it. Whoever has a sink must no longer look into it. */
+    /** Frees each buffer once no transfer uses it. Borrowers must no longer read their sinks. */
     public void close() {
         if (!closed) {
             closed = true;

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Single checked transfers in a session with one server. For one thread, off the loop. */
 public final class CheckedTransfers {
-    private static final Duration GREETING = Duration.ofSeconds(3);
+    private static final Duration JOIN_TIMEOUT = Duration.ofSeconds(3);
     private static final Duration GRACE = Duration.ofMillis(500);
 
     private final Nid server;
@@ -32,12 +32,13 @@ public final class CheckedTransfers {
     private final Console console;
     private final Payloads payloads;
 
-    /** The time-out is that of each answer. It must be closed, whether it has opened or not. */
+    /** The time-out applies to each answer. Call {@link #close} even if {@link #open} fails. */
     public CheckedTransfers(Node node, Nid server, Duration timeout) {
         this.server = server;
         Workload largest = new Workload(Kind.READ, Node.MTU, Check.FULL);
         srpc = new Srpc(node, timeout);
-        console = new Console(srpc, new Plan(List.of(server), largest, 1, Duration.ZERO, timeout, timeout, GREETING));
+        console =
+                new Console(srpc, new Plan(List.of(server), largest, 1, Duration.ZERO, timeout, timeout, JOIN_TIMEOUT));
         payloads = new Payloads(node.buffers(), Node.MTU, 0);
     }
 
@@ -45,7 +46,7 @@ public final class CheckedTransfers {
         console.open();
     }
 
-    /** Asks over exactly one path for a read or a write, and returns its failure or null. */
+    /** Runs one read or write over exactly one path, and returns its failure or null. */
     public @Nullable LnetException transfer(Nid from, Nid to, Kind kind, int size) throws InterruptedException {
         CompletableFuture<Boolean> end = srpc.node.loop().newFuture();
         TestClient.Observer observer = new TestClient.Observer() {
@@ -64,11 +65,11 @@ public final class CheckedTransfers {
                 end.completeExceptionally(failure);
             }
         };
-        TestClient traffic = new TestClient(
+        TestClient client = new TestClient(
                 srpc, payloads, new Workload(kind, size, Check.FULL), SrpcMessage.BYTE_LENGTHS, observer);
         srpc.node.loop().execute(() -> {
-            traffic.addUnits(new Destination(to, Node.PID, from), 1);
-            traffic.run(1, true);
+            client.addUnits(new Destination(to, Node.PID, from), 1);
+            client.run(1, true);
         });
         try {
             // A call whose data hangs half-way ends only with its connection, long after its deadline.
@@ -78,11 +79,11 @@ public final class CheckedTransfers {
             return (LnetException) requireNonNull(e.getCause());
         } catch (TimeoutException e) {
             console.keepSessionOn(server);
-            return new LnetException(Reason.TIMED_OUT, "it hung", e);
+            return new LnetException(Reason.TIMED_OUT, "the transfer stalled", e);
         }
     }
 
-    /** A server that does not hear of the end lets the session time out. */
+    /** If the server misses the request to leave, its session times out. */
     public void close() throws InterruptedException {
         try {
             console.close(srpc.timeout);

@@ -27,15 +27,15 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.function.Function;
 
-/** The least of a console that a kernel needs before it serves tests. For the thread of one run. */
+/** A minimal {@code lst} console: what a kernel needs before it serves tests. Used only by the thread of one run. */
 final class Console {
-    /** The same for every run, so that runs share a server, and one that was killed keeps no other out. */
+    /** The same for every run, so that runs share a server, and a killed run's session does not block later ones. */
     static final SessionId SESSION = new SessionId(Nid.LO.toLong(), 0x6a6c6e6574L);
 
     private static final String NAME = "jlnet";
     private static final long BATCH = 1;
-    /** A server that is slow to answer an LNet ping, being far away or busy, gets that much longer to greet us. */
-    private static final int PINGS_TO_A_GREETING = 4;
+    /** The time-out for MAKE_SESSION grows by this many LNet ping times, to allow for a distant or busy server. */
+    private static final int JOIN_TIMEOUT_PINGS = 4;
 
     /**
      * A kernel posts at least twice this many request buffers for each test. With fewer than a quarter left it posts
@@ -43,7 +43,7 @@ final class Console {
      */
     private static final int REQUESTS_PER_TEST = 128;
 
-    /** For a kernel to learn that its last reply has left. */
+    /** The wait before ending a session, so that a kernel sees the completion of its last reply. */
     private static final long SETTLE_MILLIS = 20;
 
     private final Srpc srpc;
@@ -57,15 +57,15 @@ final class Console {
         this.plan = plan;
     }
 
-    /** Brings every server into the session, and has it expect the test. */
+    /** Starts the session on every server, and adds the test there. */
     void open() throws LnetException, InterruptedException {
-        // A node without selftest says nothing, so first learn that it is there at all.
+        // A node without selftest does not answer, so first check with a ping that it is up.
         long start = System.nanoTime();
         for (var ping : toAll(plan.servers(), server -> srpc.node.ping(server, plan.timeout()))
                 .entrySet()) {
             await(ping.getValue(), "cannot reach " + ping.getKey());
         }
-        join(plan.greeting().plusNanos(PINGS_TO_A_GREETING * (System.nanoTime() - start)));
+        join(plan.joinTimeout().plusNanos(JOIN_TIMEOUT_PINGS * (System.nanoTime() - start)));
         for (int room = 0; room < plan.concurrency(); room += REQUESTS_PER_TEST) {
             addTest();
         }
@@ -79,10 +79,10 @@ final class Console {
         }
     }
 
-    /** Hears every server out, so that all who joined are known when one has not. */
-    private void join(Duration patience) throws LnetException, InterruptedException {
+    /** Waits for every server even after a failure, so that all that joined can be made to leave. */
+    private void join(Duration timeout) throws LnetException, InterruptedException {
         LnetException first = null;
-        for (var made : toAll(plan.servers(), server -> call(server, SrpcService.MAKE_SESSION, patience))
+        for (var made : toAll(plan.servers(), server -> call(server, SrpcService.MAKE_SESSION, timeout))
                 .entrySet()) {
             try {
                 awaitSession(made.getKey(), made.getValue());
@@ -125,7 +125,7 @@ final class Console {
         requireOk(reply, attempt);
     }
 
-    /** Asks each server that has answered the last time whether the session still stands. Does not wait. */
+    /** Checks each server's last keep-alive answer, and sends the next. Does not wait. */
     void keepAlive() throws LnetException, InterruptedException {
         for (Nid server : joined) {
             CompletableFuture<SrpcMessage> last = keepAlives.get(server);
@@ -150,7 +150,7 @@ final class Console {
     }
 
     /** Leaves the session. Returns a warning for each server where it is left to time out. */
-    List<String> close(Duration patience) throws InterruptedException {
+    List<String> close(Duration timeout) throws InterruptedException {
         List<String> warnings = new ArrayList<>();
         List<Nid> idle = new ArrayList<>();
         for (Nid server : joined) {
@@ -161,7 +161,7 @@ final class Console {
             }
         }
         Thread.sleep(SETTLE_MILLIS);
-        for (var left : toAll(idle, server -> call(server, SrpcService.REMOVE_SESSION, patience))
+        for (var left : toAll(idle, server -> call(server, SrpcService.REMOVE_SESSION, timeout))
                 .entrySet()) {
             try {
                 await(left.getValue(), leftOpen(left.getKey()));
@@ -182,20 +182,20 @@ final class Console {
         return answers;
     }
 
-    private CompletableFuture<SrpcMessage> call(Nid server, SrpcService service, Duration patience) {
+    private CompletableFuture<SrpcMessage> call(Nid server, SrpcService service, Duration timeout) {
         Loop loop = srpc.node.loop();
         CompletableFuture<Void> ended = loop.newFuture();
-        ClientRpc caller = new ClientRpc(srpc, service, server, Node.PID, failure -> {
+        ClientRpc rpc = new ClientRpc(srpc, service, server, Node.PID, failure -> {
             if (failure == null) {
                 ended.complete(null);
             } else {
                 ended.completeExceptionally(failure);
             }
         });
-        caller.setTimeout(patience);
-        write(caller.request, service);
-        loop.execute(caller::call);
-        return ended.thenApply(nothing -> caller.reply);
+        rpc.setTimeout(timeout);
+        write(rpc.request, service);
+        loop.execute(rpc::call);
+        return ended.thenApply(nothing -> rpc.reply);
     }
 
     private void write(SrpcMessage request, SrpcService service) {
@@ -204,7 +204,7 @@ final class Console {
         if (service == SrpcService.MAKE_SESSION) {
             request.setName(SrpcLayout.MAKE_NAME, NAME);
         } else if (service == SrpcService.TEST) {
-            // To a server, the loops say how many requests to have room for.
+            // A server takes the loop count as the number of request buffers to post.
             request.bytes
                     .putLong(SrpcLayout.TEST_BATCH, BATCH)
                     .putInt(SrpcLayout.TEST_LOOPS, Math.min(plan.concurrency(), REQUESTS_PER_TEST))
@@ -228,7 +228,7 @@ final class Console {
         }
     }
 
-    /** Returns a failure with what was being tried in front. */
+    /** Returns a failure with the attempted action before its message. */
     static LnetException during(String attempt, Throwable failure) {
         Reason reason = failure instanceof LnetException known ? known.reason() : Reason.SYSTEM_ERROR;
         return new LnetException(reason, attempt + ": " + failure.getMessage(), failure);

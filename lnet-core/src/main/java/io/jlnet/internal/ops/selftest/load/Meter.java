@@ -13,8 +13,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
 /**
- * Runs the traffic of a plan and times it. The measurement starts and ends with the end of an operation, so even a slow
- * one has a whole number of them.
+ * Runs the traffic of a plan and times it. The measurement starts and ends with the end of an operation, so it covers a
+ * whole number of operations even when they are slow.
  */
 final class Meter implements TestClient.Observer {
     final Histogram latency = new Histogram();
@@ -23,7 +23,7 @@ final class Meter implements TestClient.Observer {
     private final Plan plan;
     private final long warmUpNanos;
     private final long durationNanos;
-    private final TestClient traffic;
+    private final TestClient client;
     private final Console console;
     private final Consumer<LnetException> onFailure;
     private boolean measuring;
@@ -40,13 +40,13 @@ final class Meter implements TestClient.Observer {
         warmUpNanos = plan.warmUp().toNanos();
         durationNanos = plan.duration().toNanos();
         idle = srpc.node.loop().newFuture();
-        traffic = new TestClient(srpc, payloads, plan.workload(), SrpcMessage.BYTE_LENGTHS, this);
+        client = new TestClient(srpc, payloads, plan.workload(), SrpcMessage.BYTE_LENGTHS, this);
     }
 
     void start() {
-        plan.servers().forEach(server -> traffic.addUnits(new Destination(server, Node.PID), plan.concurrency()));
+        plan.servers().forEach(server -> client.addUnits(new Destination(server, Node.PID), plan.concurrency()));
         beginPhase(warmUpNanos == 0, System.nanoTime());
-        traffic.run(-1, true);
+        client.run(-1, true);
     }
 
     private void beginPhase(boolean measured, long now) {
@@ -58,12 +58,12 @@ final class Meter implements TestClient.Observer {
 
     void stop() {
         stopped = true;
-        traffic.stop();
+        client.stop();
     }
 
     void abort() {
         stopped = true;
-        traffic.abort();
+        client.abort();
     }
 
     Reading reading() {
@@ -75,7 +75,7 @@ final class Meter implements TestClient.Observer {
         return errors;
     }
 
-    /** The loop's own time is that of its turn, which is too coarse for this. */
+    /** The loop's clock is read once per step, which is too coarse for latency. */
     @Override
     public long onStart() {
         return System.nanoTime();

@@ -11,7 +11,7 @@ import java.util.List;
  *
  * @param concurrency the RPCs in flight to each server
  * @param timeout how long to wait for any one answer
- * @param greeting how long to wait for the first answer of a server that is known to be up
+ * @param joinTimeout how long to wait for MAKE_SESSION from a server that is known to be up
  */
 public record Plan(
         List<Nid> servers,
@@ -20,17 +20,17 @@ public record Plan(
         Duration warmUp,
         Duration duration,
         Duration timeout,
-        Duration greeting) {
+        Duration joinTimeout) {
     public Plan {
-        if (concurrency < 1 || concurrency > Workload.MOST_CONCURRENCY) {
+        if (concurrency < 1 || concurrency > Workload.MAX_CONCURRENCY) {
             throw new IllegalArgumentException(
-                    "the concurrency is 1 to " + Workload.MOST_CONCURRENCY + ", not " + concurrency);
+                    "the concurrency is 1 to " + Workload.MAX_CONCURRENCY + ", not " + concurrency);
         }
         if (servers.isEmpty() || servers.contains(Nid.ANY)) {
             throw new IllegalArgumentException("a test needs the NID of each server");
         }
-        if (servers.size() * concurrency > TestClient.MOST_UNITS) {
-            throw new IllegalArgumentException("a test has at most " + TestClient.MOST_UNITS
+        if (servers.size() * concurrency > TestClient.MAX_UNITS) {
+            throw new IllegalArgumentException("a test has at most " + TestClient.MAX_UNITS
                     + " operations in flight, not " + concurrency + " to each of " + servers.size() + " servers");
         }
     }

@@ -19,14 +19,14 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/** One load on some servers, led by a thread of its own. It goes on only while it is asked about. Thread-safe. */
+/** One test against some servers, driven by its own thread. It runs only while a client polls it. Thread-safe. */
 public final class Run {
     private static final long TICK_MILLIS = 200;
-    private static final int TICKS_TO_A_KEEP_ALIVE = 5;
+    private static final int KEEP_ALIVE_TICKS = 5;
     /** How long the operations in flight get, once the run has failed or been stopped. */
-    private static final int TICKS_OF_GRACE = 5;
+    private static final int GRACE_TICKS = 5;
 
-    private static final Duration HASTY_FAREWELL = Duration.ofSeconds(1);
+    private static final Duration SHORT_LEAVE_TIMEOUT = Duration.ofSeconds(1);
 
     public final Plan plan;
 
@@ -36,7 +36,7 @@ public final class Run {
     private final Srpc srpc;
     private final Console console;
     private final Meter meter;
-    private final Thread thread = new Thread(this::lead, "jlnet-selftest");
+    private final Thread thread = new Thread(this::drive, "jlnet-selftest");
     private final AtomicReference<@Nullable LnetException> failure = new AtomicReference<>();
     private volatile long renewedAt = System.nanoTime();
     private volatile boolean stopped;
@@ -67,9 +67,9 @@ public final class Run {
     }
 
     /** Waits a while for the end. The lease starts again after that. Returns null if the run goes on. */
-    public @Nullable Outcome await(Duration patience) throws InterruptedException {
-        renewedAt = System.nanoTime() + patience.toNanos();
-        TimeUnit.NANOSECONDS.timedJoin(thread, patience.toNanos());
+    public @Nullable Outcome await(Duration timeout) throws InterruptedException {
+        renewedAt = System.nanoTime() + timeout.toNanos();
+        TimeUnit.NANOSECONDS.timedJoin(thread, timeout.toNanos());
         renewedAt = System.nanoTime();
         return outcome;
     }
@@ -93,16 +93,16 @@ public final class Run {
         thread.interrupt();
     }
 
-    /** Returns whether the run is over, and nobody is asking for its outcome. */
-    public boolean isForgotten() {
-        return outcome != null && hasLapsed();
+    /** Returns whether the run is over, and its lease has expired. */
+    public boolean isExpired() {
+        return outcome != null && leaseExpired();
     }
 
-    private boolean hasLapsed() {
+    private boolean leaseExpired() {
         return System.nanoTime() - renewedAt > leaseNanos;
     }
 
-    private void lead() {
+    private void drive() {
         List<String> warnings = List.of();
         try {
             try {
@@ -113,39 +113,34 @@ public final class Run {
             } catch (LnetException e) {
                 fail(e);
             }
-            warnings = console.close(mustEnd() ? HASTY_FAREWELL : plan.timeout());
+            warnings = console.close(mustEnd() ? SHORT_LEAVE_TIMEOUT : plan.timeout());
         } catch (InterruptedException | IllegalStateException e) {
             fail(new LnetException(Reason.SHUT_DOWN, "the node is closing", e));
         } catch (ExecutionException | RuntimeException | Error e) {
             HeapReserve.awaitRoom();
-            fail(Console.during("the test broke down", e));
+            fail(Console.during("the test failed unexpectedly", e));
         } finally {
             release();
             LnetException first = failure.get();
             outcome = new Outcome(
-                    reading,
-                    srpc.netsHeardOn(),
-                    meter.latency,
-                    Math.max(errors, first == null ? 0 : 1),
-                    first,
-                    warnings);
+                    reading, srpc.netsUsed(), meter.latency, Math.max(errors, first == null ? 0 : 1), first, warnings);
         }
     }
 
     private boolean mustEnd() {
-        if (hasLapsed()) {
-            fail(new LnetException(Reason.CANCELLED, "the test was ended because its client had stopped asking"));
+        if (leaseExpired()) {
+            fail(new LnetException(Reason.CANCELLED, "the test was ended because its client stopped polling"));
         }
         return stopped || failure.get() != null;
     }
 
     private void measure() throws InterruptedException, ExecutionException {
         runOnLoop(meter::start);
-        int graceLeft = TICKS_OF_GRACE;
+        int graceLeft = GRACE_TICKS;
         for (long tick = 1; !becomesIdle(); tick++) {
             if (mustEnd()) {
                 runOnLoop(graceLeft-- > 0 ? meter::stop : meter::abort);
-            } else if (tick % TICKS_TO_A_KEEP_ALIVE == 0) {
+            } else if (tick % KEEP_ALIVE_TICKS == 0) {
                 keepAlive();
             }
         }
@@ -186,7 +181,7 @@ public final class Run {
                 payloads.close();
             });
         } catch (IllegalStateException nodeIsClosed) {
-            // Its memory has gone with it.
+            // The node has freed the buffers.
         }
     }
 }

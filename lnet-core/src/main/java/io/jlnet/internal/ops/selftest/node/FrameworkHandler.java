@@ -19,14 +19,14 @@ final class FrameworkHandler implements ServerRpc.Handler {
     private static final int STOP = 2;
     private static final int QUERY = 3;
 
-    private final ServerRpc callee;
+    private final ServerRpc rpc;
     private final TestSessions sessions;
     private final Srpc srpc;
     private final Payloads payloads;
     private @Nullable ByteBuffer servers;
 
-    FrameworkHandler(ServerRpc callee, TestSessions sessions, Srpc srpc, Payloads payloads) {
-        this.callee = callee;
+    FrameworkHandler(ServerRpc rpc, TestSessions sessions, Srpc srpc, Payloads payloads) {
+        this.rpc = rpc;
         this.sessions = sessions;
         this.srpc = srpc;
         this.payloads = payloads;
@@ -35,7 +35,7 @@ final class FrameworkHandler implements ServerRpc.Handler {
     @Override
     public void onRequest(SrpcService service) {
         sessions.keepAlive();
-        SrpcMessage request = callee.request;
+        SrpcMessage request = rpc.request;
         TestSession session = sessions.current();
         boolean agreed = (service == SrpcService.MAKE_SESSION || service == SrpcService.DEBUG)
                 ? request.hasKnownFeatures()
@@ -45,18 +45,18 @@ final class FrameworkHandler implements ServerRpc.Handler {
             return;
         }
         switch (service) {
-            case DEBUG -> answer(sessions.describe(callee.reply));
-            case MAKE_SESSION -> answer(sessions.make(request, callee.reply));
+            case DEBUG -> answer(sessions.describe(rpc.reply));
+            case MAKE_SESSION -> answer(sessions.make(request, rpc.reply));
             case REMOVE_SESSION -> answer(sessions.remove(request));
-            case STAT -> answer(sessions.report(request, callee.reply));
+            case STAT -> answer(sessions.report(request, rpc.reply));
             case BATCH -> controlBatch(request.bytes);
             case TEST -> addTest(new TestRequest(request));
-            case BRW, PING -> callee.drop();
+            case BRW, PING -> rpc.drop();
         }
     }
 
     private void controlBatch(ByteBuffer request) {
-        TestSession session = sessions.named(callee.request.session(SrpcLayout.SESSION));
+        TestSession session = sessions.named(rpc.request.session(SrpcLayout.SESSION));
         TestBatch batch = session == null ? null : session.batch(request.getLong(SrpcLayout.BATCH_ID));
         if (batch == null) {
             answer(session == null ? SrpcStatus.ESRCH : SrpcStatus.ENOENT);
@@ -72,7 +72,7 @@ final class FrameworkHandler implements ServerRpc.Handler {
                 answer(SrpcStatus.OK);
             }
             case QUERY -> answer(query(batch, request.getInt(SrpcLayout.BATCH_TEST_INDEX)));
-            default -> callee.drop();
+            default -> rpc.drop();
         }
     }
 
@@ -80,19 +80,19 @@ final class FrameworkHandler implements ServerRpc.Handler {
         if (test < 0 || !batch.hasTest(test)) {
             return test < 0 ? SrpcStatus.EINVAL : SrpcStatus.ENOENT;
         }
-        callee.reply.bytes.putInt(
+        rpc.reply.bytes.putInt(
                 SrpcLayout.BATCH_REPLY_ACTIVE, test == 0 ? batch.activeTests() : batch.activeUnits(test));
         return SrpcStatus.OK;
     }
 
     private void addTest(TestRequest test) {
-        int status = test.obstacle(sessions);
+        int status = test.validate(sessions);
         if (status != SrpcStatus.OK) {
             answer(status);
         } else if (test.isClient()) {
             ByteBuffer list = test.newList();
             servers = list;
-            callee.fetch(srpc.node.buffers().wrap(list), list.capacity());
+            rpc.fetch(srpc.node.buffers().wrap(list), list.capacity());
         } else {
             test.addServer(requireNonNull(sessions.current()));
             answer(SrpcStatus.OK);
@@ -102,25 +102,25 @@ final class FrameworkHandler implements ServerRpc.Handler {
     @Override
     public void onBulkEnd(boolean moved) {
         if (!moved) {
-            callee.drop();
+            rpc.drop();
             return;
         }
-        // Other requests have been served meanwhile.
-        TestRequest test = new TestRequest(callee.request);
-        int status = test.obstacle(sessions);
+        // Check again: other requests may have changed the session during the fetch.
+        TestRequest test = new TestRequest(rpc.request);
+        int status = test.validate(sessions);
         answer(
                 status != SrpcStatus.OK
                         ? status
                         : test.addClient(requireNonNull(sessions.current()), requireNonNull(servers), srpc, payloads));
     }
 
-    /** A reply names the node's own session, from which the console tells whose the node is. */
+    /** A reply names the node's own session, so a console can tell whether another console holds the node. */
     private void answer(int status) {
         TestSession session = sessions.current();
-        callee.reply.setSession(SrpcLayout.REPLY_SESSION, session == null ? SessionId.NONE : session.id);
+        rpc.reply.setSession(SrpcLayout.REPLY_SESSION, session == null ? SessionId.NONE : session.id);
         if (session != null && status != SrpcStatus.EPROTO) {
-            callee.reply.setFeatures(session.features);
+            rpc.reply.setFeatures(session.features);
         }
-        callee.answer(status);
+        rpc.answer(status);
     }
 }

@@ -6,7 +6,7 @@ import java.util.Map;
 
 /** Tests that a console runs and stops together. */
 final class TestBatch {
-    private record ClientTest(TestClient traffic, int loops, boolean stopOnError) {}
+    private record ClientTest(TestClient client, int loops, boolean stopOnError) {}
 
     /** By the number that a query gives, from 1. A server's test takes a number and needs nothing else. */
     private final Map<Integer, ClientTest> clients = new LinkedHashMap<>();
@@ -17,27 +17,27 @@ final class TestBatch {
         tests++;
     }
 
-    void addClient(TestClient traffic, int loops, boolean stopOnError) {
-        clients.put(++tests, new ClientTest(traffic, loops, stopOnError));
+    void addClient(TestClient client, int loops, boolean stopOnError) {
+        clients.put(++tests, new ClientTest(client, loops, stopOnError));
     }
 
     void run() {
         if (activeTests() == 0) {
-            clients.values().forEach(test -> test.traffic.run(test.loops, test.stopOnError));
+            clients.values().forEach(test -> test.client.run(test.loops, test.stopOnError));
         }
     }
 
     void stop(boolean force) {
-        // All first, or one would start RPCs with the sinks that another gives back.
-        clients.values().forEach(test -> test.traffic.stop());
+        // Stop all tests before aborting any, or one would start RPCs with the sinks that another returns.
+        clients.values().forEach(test -> test.client.stop());
         if (force) {
-            clients.values().forEach(test -> test.traffic.abort());
+            clients.values().forEach(test -> test.client.abort());
         }
     }
 
     int activeTests() {
         return (int) clients.values().stream()
-                .filter(test -> test.traffic.activeUnits() > 0)
+                .filter(test -> test.client.activeUnits() > 0)
                 .count();
     }
 
@@ -47,6 +47,6 @@ final class TestBatch {
 
     int activeUnits(int number) {
         ClientTest test = clients.get(number);
-        return test == null ? 0 : test.traffic.activeUnits();
+        return test == null ? 0 : test.client.activeUnits();
     }
 }

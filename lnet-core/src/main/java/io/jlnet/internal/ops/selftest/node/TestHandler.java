@@ -15,35 +15,35 @@ import org.jspecify.annotations.Nullable;
 
 /** The server's side of PING and BRW. Each request describes itself, so it needs no session. */
 final class TestHandler implements ServerRpc.Handler, Payloads.Borrower {
-    private final ServerRpc callee;
+    private final ServerRpc rpc;
     private final Payloads payloads;
     private int length;
     private Check check = Check.NONE;
     private @Nullable Sink sink;
 
-    TestHandler(ServerRpc callee, Payloads payloads) {
-        this.callee = callee;
+    TestHandler(ServerRpc rpc, Payloads payloads) {
+        this.rpc = rpc;
         this.payloads = payloads;
     }
 
     @Override
     public void onRequest(SrpcService service) {
-        ByteBuffer request = callee.request.bytes;
+        ByteBuffer request = rpc.request.bytes;
         if (service == SrpcService.PING && request.getInt(SrpcLayout.PING_MAGIC) != SrpcMessage.PING_MAGIC) {
-            callee.drop();
+            rpc.drop();
             return;
         }
-        if (!callee.request.hasKnownFeatures()) {
-            callee.answer(SrpcStatus.EPROTO);
+        if (!rpc.request.hasKnownFeatures()) {
+            rpc.answer(SrpcStatus.EPROTO);
             return;
         }
-        callee.reply.setFeatures(callee.request.features());
+        rpc.reply.setFeatures(rpc.request.features());
         if (service == SrpcService.PING) {
-            callee.reply
+            rpc.reply
                     .bytes
                     .putInt(SrpcLayout.PING_REPLY_MAGIC, SrpcMessage.PING_MAGIC)
                     .putInt(SrpcLayout.PING_REPLY_SEQUENCE, request.getInt(SrpcLayout.PING_SEQUENCE));
-            callee.answer(SrpcStatus.OK);
+            rpc.answer(SrpcStatus.OK);
         } else {
             onBulkRequest(request);
         }
@@ -53,13 +53,13 @@ final class TestHandler implements ServerRpc.Handler, Payloads.Borrower {
         Kind kind = Kind.withBulkCode(request.getInt(SrpcLayout.BRW_OPERATION));
         Check asked = Check.withCode(request.getInt(SrpcLayout.BRW_CHECK));
         length = request.getInt(SrpcLayout.BRW_LENGTH);
-        boolean fits = Workload.isSize(length) && (callee.request.features() != 0 || length % Workload.PAGE == 0);
+        boolean fits = Workload.isSize(length) && (rpc.request.features() != 0 || length % Workload.PAGE == 0);
         if (kind == null || asked == null || !fits) {
-            callee.answer(SrpcStatus.EINVAL);
+            rpc.answer(SrpcStatus.EINVAL);
         } else if (kind == Kind.READ) {
-            callee.push(payloads.source, length);
+            rpc.push(payloads.source, length);
         } else if (asked == Check.NONE) {
-            callee.fetch(payloads.uncheckedSink, length);
+            rpc.fetch(payloads.uncheckedSink, length);
         } else {
             check = asked;
             payloads.borrow(this);
@@ -75,21 +75,21 @@ final class TestHandler implements ServerRpc.Handler, Payloads.Borrower {
     public void onSink(Sink lent) {
         sink = lent;
         lent.poison(length, check);
-        callee.fetch(lent.buffer, length);
+        rpc.fetch(lent.buffer, length);
     }
 
     @Override
     public void onBulkEnd(boolean moved) {
         Sink used = sink;
-        boolean wrong = moved && used != null && used.firstWrong(length, check, callee.request.bytes.order()) >= 0;
+        boolean wrong = moved && used != null && used.firstWrong(length, check, rpc.request.bytes.order()) >= 0;
         if (used != null) {
             sink = null;
             payloads.giveBack(used);
         }
         if (moved) {
-            callee.answer(wrong ? SrpcStatus.EBADMSG : SrpcStatus.OK);
+            rpc.answer(wrong ? SrpcStatus.EBADMSG : SrpcStatus.OK);
         } else {
-            callee.drop();
+            rpc.drop();
         }
     }
 }

@@ -10,13 +10,13 @@ import io.jlnet.lnet.Loop;
 import io.jlnet.lnet.Node;
 import java.time.Duration;
 
-/** Makes a node one that a console can use as a test client and as a test server. Started and closed off the loop. */
+/** Lets a console use a node as a test client and as a test server. Started and closed off the loop. */
 public final class TestNode implements AutoCloseable {
     /** The kernel's defaults. */
     private static final Duration SESSION_TIMEOUT = Duration.ofSeconds(100);
 
     private static final Duration RPC_TIMEOUT = Duration.ofSeconds(64);
-    private static final int MOST_FRAMEWORK_REQUESTS = 256;
+    private static final int MAX_FRAMEWORK_REQUESTS = 256;
 
     private final Loop loop;
     private final Payloads payloads;
@@ -30,12 +30,12 @@ public final class TestNode implements AutoCloseable {
         payloads = new Payloads(node.buffers(), Node.MTU, Node.MTU);
         sessions = new TestSessions(srpc, sessionTimeout, this::onSessionEnd);
         tests = new RequestDispatcher(
-                srpc, SrpcService.TEST_PORTAL, TestClient.MOST_UNITS, callee -> new TestHandler(callee, payloads));
+                srpc, SrpcService.TEST_PORTAL, TestClient.MAX_UNITS, rpc -> new TestHandler(rpc, payloads));
         framework = new RequestDispatcher(
                 srpc,
                 SrpcService.FRAMEWORK_PORTAL,
-                MOST_FRAMEWORK_REQUESTS,
-                callee -> new FrameworkHandler(callee, sessions, srpc, payloads));
+                MAX_FRAMEWORK_REQUESTS,
+                rpc -> new FrameworkHandler(rpc, sessions, srpc, payloads));
     }
 
     public static TestNode start(Node node) {
@@ -57,7 +57,7 @@ public final class TestNode implements AutoCloseable {
         payloads.trim();
     }
 
-    /** Ends the session, and gives back the memory. Comes before the node's own close. */
+    /** Ends the session, and gives back the memory. Call before closing the node. */
     @Override
     public void close() {
         runOnLoop(() -> {

@@ -16,43 +16,43 @@ import java.nio.ByteBuffer;
 /** A console's request to add a test. */
 final class TestRequest {
     /** What one page holds. A kernel console garbles a longer list. */
-    private static final int MOST_DESTINATIONS = 341;
+    private static final int MAX_DESTINATIONS = 341;
 
     private static final int DESTINATION_BYTES = 12;
 
-    private final SrpcMessage frame;
+    private final SrpcMessage message;
     private final long batchId;
     private final int loops;
     private final int concurrency;
     private final int destinations;
 
-    TestRequest(SrpcMessage frame) {
-        this.frame = frame;
-        batchId = frame.bytes.getLong(SrpcLayout.TEST_BATCH);
-        loops = frame.bytes.getInt(SrpcLayout.TEST_LOOPS);
-        concurrency = frame.bytes.getInt(SrpcLayout.TEST_CONCURRENCY);
-        destinations = isClient() ? frame.bytes.getInt(SrpcLayout.TEST_DESTINATIONS) : 0;
+    TestRequest(SrpcMessage message) {
+        this.message = message;
+        batchId = message.bytes.getLong(SrpcLayout.TEST_BATCH);
+        loops = message.bytes.getInt(SrpcLayout.TEST_LOOPS);
+        concurrency = message.bytes.getInt(SrpcLayout.TEST_CONCURRENCY);
+        destinations = isClient() ? message.bytes.getInt(SrpcLayout.TEST_DESTINATIONS) : 0;
     }
 
     boolean isClient() {
-        return frame.bytes.get(SrpcLayout.TEST_IS_CLIENT) != 0;
+        return message.bytes.get(SrpcLayout.TEST_IS_CLIENT) != 0;
     }
 
     /** Returns room for a client's list of servers, which it fetches from the console. */
     ByteBuffer newList() {
-        return ByteBuffer.allocate(destinations * DESTINATION_BYTES).order(frame.bytes.order());
+        return ByteBuffer.allocate(destinations * DESTINATION_BYTES).order(message.bytes.order());
     }
 
     /** Returns why the test cannot be added now, or {@link SrpcStatus#OK}. */
-    int obstacle(TestSessions sessions) {
-        SessionId id = frame.session(SrpcLayout.TEST_SESSION);
-        SrpcService service = SrpcService.withId(frame.bytes.getInt(SrpcLayout.TEST_SERVICE));
+    int validate(TestSessions sessions) {
+        SessionId id = message.session(SrpcLayout.TEST_SESSION);
+        SrpcService service = SrpcService.withId(message.bytes.getInt(SrpcLayout.TEST_SERVICE));
         if (loops == 0
                 || concurrency < 1
-                || concurrency > Workload.MOST_CONCURRENCY
+                || concurrency > Workload.MAX_CONCURRENCY
                 || !id.isValid()
                 || (service != SrpcService.BRW && service != SrpcService.PING)
-                || (isClient() && (destinations < 1 || destinations > MOST_DESTINATIONS))) {
+                || (isClient() && (destinations < 1 || destinations > MAX_DESTINATIONS))) {
             return SrpcStatus.EINVAL;
         }
         TestSession session = sessions.named(id);
@@ -67,26 +67,26 @@ final class TestRequest {
     }
 
     void addServer(TestSession session) {
-        session.makeRoom(batchId, 0).addServer();
+        session.reserve(batchId, 0).addServer();
     }
 
     /** Returns a status. */
     int addClient(TestSession session, ByteBuffer list, Srpc srpc, Payloads payloads) {
-        Workload workload = Workload.askedBy(frame);
+        Workload workload = Workload.askedBy(message);
         if (workload == null) {
             return SrpcStatus.EINVAL;
         }
-        TestClient traffic = new TestClient(
+        TestClient client = new TestClient(
                 srpc, payloads, workload, session.features, (server, failure) -> session.countError(workload.kind()));
         while (list.hasRemaining()) {
             Destination server = new Destination(Nid.fromLong(list.getLong()), list.getInt());
             if (server.nid().equals(Nid.ANY) || server.pid() == -1) {
                 return SrpcStatus.EINVAL;
             }
-            traffic.addUnits(server, concurrency);
+            client.addUnits(server, concurrency);
         }
-        session.makeRoom(batchId, destinations * concurrency)
-                .addClient(traffic, loops, frame.bytes.get(SrpcLayout.TEST_STOP_ON_ERROR) != 0);
+        session.reserve(batchId, destinations * concurrency)
+                .addClient(client, loops, message.bytes.get(SrpcLayout.TEST_STOP_ON_ERROR) != 0);
         return SrpcStatus.OK;
     }
 }

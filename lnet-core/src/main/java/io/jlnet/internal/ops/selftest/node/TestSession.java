@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What one console has set up on this node. */
 final class TestSession {
-    private static final int MOST_BATCHES = 1024;
+    private static final int MAX_BATCHES = 1024;
 
     final SessionId id;
     final String name;
@@ -38,12 +38,12 @@ final class TestSession {
     }
 
     boolean hasRoom(long batchId, long moreUnits) {
-        return units + moreUnits <= TestClient.MOST_UNITS
-                && (batches.size() < MOST_BATCHES || batches.containsKey(batchId));
+        return units + moreUnits <= TestClient.MAX_UNITS
+                && (batches.size() < MAX_BATCHES || batches.containsKey(batchId));
     }
 
     /** Returns the batch for a new test, which the first one creates. */
-    TestBatch makeRoom(long batchId, int moreUnits) {
+    TestBatch reserve(long batchId, int moreUnits) {
         units += moreUnits;
         return batches.computeIfAbsent(batchId, unknown -> new TestBatch());
     }

@@ -20,9 +20,9 @@ final class TestSessions {
     private final Duration timeout;
     private final Runnable onEnd;
     private final Alarm expiry;
-    private final List<TestSession> windingDown = new ArrayList<>();
+    private final List<TestSession> zombies = new ArrayList<>();
     private @Nullable TestSession current;
-    private long mostActive;
+    private long maxActive;
 
     TestSessions(Srpc srpc, Duration timeout, Runnable onEnd) {
         this.srpc = srpc;
@@ -100,13 +100,13 @@ final class TestSessions {
         }
         session.reportIn(reply, loop.nanoTime());
         srpc.reportIn(reply);
-        forgetEnded();
+        removeEndedZombies();
         Counters counters = srpc.node.counters();
-        mostActive = Math.max(mostActive, counters.active());
+        maxActive = Math.max(maxActive, counters.active());
         reply.bytes
-                .putInt(SrpcLayout.STAT_ZOMBIE_SESSIONS, windingDown.size())
+                .putInt(SrpcLayout.STAT_ZOMBIE_SESSIONS, zombies.size())
                 .putInt(SrpcLayout.STAT_LNET_ACTIVE, (int) counters.active())
-                .putInt(SrpcLayout.STAT_LNET_MOST_ACTIVE, (int) mostActive)
+                .putInt(SrpcLayout.STAT_LNET_MAX_ACTIVE, (int) maxActive)
                 .putInt(SrpcLayout.STAT_LNET_ERRORS, (int) counters.failed())
                 .putInt(SrpcLayout.STAT_LNET_SENT, (int) counters.sent())
                 .putInt(SrpcLayout.STAT_LNET_RECEIVED, (int) counters.received())
@@ -122,13 +122,13 @@ final class TestSessions {
             current = null;
             expiry.cancel();
             session.abort();
-            windingDown.add(session);
-            forgetEnded();
+            zombies.add(session);
+            removeEndedZombies();
             onEnd.run();
         }
     }
 
-    private void forgetEnded() {
-        windingDown.removeIf(session -> session.activeBatches() == 0);
+    private void removeEndedZombies() {
+        zombies.removeIf(session -> session.activeBatches() == 0);
     }
 }

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes one RPC at a time to one service of one peer, and allocates nothing unless it fails. */
 public final class ClientRpc {
-    /** Hears that request, reply and bulk are all over. Without a failure, the reply is there to read. */
+    /** Called when request, reply and bulk have all ended. Without a failure, the reply can be read. */
     public interface Listener {
         void onEnd(@Nullable LnetException failure);
     }
@@ -83,12 +83,12 @@ public final class ClientRpc {
         }
     }
 
-    public void setTimeout(Duration patience) {
-        timeout = patience;
-        transfer.timeout(patience);
+    public void setTimeout(Duration timeout) {
+        this.timeout = timeout;
+        transfer.timeout(timeout);
     }
 
-    /** Sends the request, and opens a buffer for the callee to fill or to fetch. */
+    /** Sends the request, and opens a buffer for the server to fill or to fetch. */
     public void call(Buffer bulk, int length, boolean asSink) {
         long id = srpc.newId();
         request.bytes.putLong(SrpcLayout.BULK_ID, id);
@@ -99,7 +99,7 @@ public final class ClientRpc {
         call();
     }
 
-    /** Sends the request. The listener hears of it once, and never within this call. */
+    /** Sends the request. The listener is called once, and never within this call. */
     public void call() {
         long id = srpc.newId();
         request.bytes.putLong(SrpcLayout.REPLY_ID, id);
@@ -108,7 +108,7 @@ public final class ClientRpc {
         unanswered = true;
         replyEntry.matchBits(id).attach(events);
         partsUnderWay++;
-        // Just after the transfer's own, which can say what held the request up.
+        // Expires just after the transfer's time-out, whose error can say what delayed the request.
         deadline.set(timeout.toNanos() + 1);
         if (transfer.put(events)) {
             partsUnderWay++;
@@ -125,7 +125,7 @@ public final class ClientRpc {
         }
     }
 
-    /** Returns whether the RPC ended without a reply, so that the callee may still be working on it. */
+    /** Returns whether the RPC ended without a reply, so that the server may still be working on it. */
     public boolean isUnanswered() {
         return unanswered;
     }
@@ -197,7 +197,7 @@ public final class ClientRpc {
                 onLnetFailure(why);
                 return;
             }
-            srpc.heardOn(event.target().net());
+            srpc.recordNet(event.target().net());
             if (event.entry() == replyEntry) {
                 onReply(event.length());
             } else if (event.length() != bulkLength) {

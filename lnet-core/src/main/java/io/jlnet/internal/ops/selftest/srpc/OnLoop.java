@@ -3,7 +3,7 @@ package io.jlnet.internal.ops.selftest.srpc;
 import io.jlnet.lnet.Loop;
 import java.util.concurrent.CompletableFuture;
 
-/** Gets work from another thread onto a node's loop. */
+/** Runs a task from another thread on a node's loop. */
 public final class OnLoop {
     private OnLoop() {}
 

@@ -16,8 +16,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes the requests of one portal and hands each to a callee. Beyond a limit it drops them: a request that waited in
- * LNet would hold up its connection, and with it the bulk data that the callees are waiting for.
+ * Takes the requests of one portal and hands each to a {@link ServerRpc}. Beyond a limit it drops them: a request that
+ * waited in LNet would hold up its connection, and with it the bulk data that running RPCs are waiting for.
  */
 public final class RequestDispatcher {
     private static final int INBOXES = 4;
@@ -25,17 +25,18 @@ public final class RequestDispatcher {
 
     private final Srpc srpc;
     private final int portal;
-    private final int mostAtOnce;
+    private final int maxConcurrent;
     private final Function<ServerRpc, ServerRpc.Handler> handlers;
     private final List<MatchEntry> inboxes = new ArrayList<>();
-    private final List<ServerRpc> callees = new ArrayList<>();
+    private final List<ServerRpc> rpcs = new ArrayList<>();
     private final ArrayDeque<ServerRpc> idle = new ArrayDeque<>();
     private boolean closed;
 
-    public RequestDispatcher(Srpc srpc, int portal, int mostAtOnce, Function<ServerRpc, ServerRpc.Handler> handlers) {
+    public RequestDispatcher(
+            Srpc srpc, int portal, int maxConcurrent, Function<ServerRpc, ServerRpc.Handler> handlers) {
         this.srpc = srpc;
         this.portal = portal;
-        this.mostAtOnce = mostAtOnce;
+        this.maxConcurrent = maxConcurrent;
         this.handlers = handlers;
     }
 
@@ -58,7 +59,7 @@ public final class RequestDispatcher {
 
     /** Ends the requests that are being served. */
     public void abortAll() {
-        callees.forEach(ServerRpc::abort);
+        rpcs.forEach(ServerRpc::abort);
     }
 
     public void close() {
@@ -68,13 +69,13 @@ public final class RequestDispatcher {
         srpc.node.setLazy(portal, false);
     }
 
-    private @Nullable ServerRpc idleCallee() {
-        ServerRpc callee = idle.pollLast();
-        if (callee == null && callees.size() < mostAtOnce) {
-            callee = new ServerRpc(srpc, handlers, idle::add);
-            callees.add(callee);
+    private @Nullable ServerRpc idleRpc() {
+        ServerRpc rpc = idle.pollLast();
+        if (rpc == null && rpcs.size() < maxConcurrent) {
+            rpc = new ServerRpc(srpc, handlers, idle::add);
+            rpcs.add(rpc);
         }
-        return callee;
+        return rpc;
     }
 
     private final class Inbox implements MatchListener {
@@ -89,11 +90,11 @@ public final class RequestDispatcher {
             srpc.received++;
             SrpcService service = SrpcService.withId(event.matchBits());
             boolean answerable = !closed && event.length() == SrpcMessage.SIZE && event.sourcePid() != -1;
-            ServerRpc callee = answerable && service != null && service.portal() == portal ? idleCallee() : null;
-            if (callee == null) {
+            ServerRpc rpc = answerable && service != null && service.portal() == portal ? idleRpc() : null;
+            if (rpc == null) {
                 srpc.dropped++;
             } else {
-                callee.serve(requireNonNull(service), event, bytes);
+                rpc.serve(requireNonNull(service), event, bytes);
             }
         }
 

@@ -14,9 +14,9 @@ import java.util.function.Function;
 
 /** Serves one RPC at a time, and allocates nothing. Each request ends with {@link #answer} or {@link #drop}. */
 public final class ServerRpc {
-    /** What serves the requests of one callee, and so may keep the state of the present one. */
+    /** Serves the requests of one {@code ServerRpc}, one at a time, so it may keep the current request's state. */
     public interface Handler {
-        /** The reply has been begun, with every feature that is supported. */
+        /** The reply's header is already written, with every supported feature. */
         void onRequest(SrpcService service);
 
         /** A push or a fetch is over, and its buffer is free. */

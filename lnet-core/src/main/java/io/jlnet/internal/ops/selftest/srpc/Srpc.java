@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadLocalRandom;
 
-/** What the callers and callees of one test node or one run share: the node, fresh ids and the counts of STAT. */
+/** State that the RPCs of one test node or one run share: the node, fresh ids and the STAT counters. */
 public final class Srpc {
     public final Node node;
     public final Duration timeout;
@@ -26,12 +26,12 @@ public final class Srpc {
     long bytesFetched;
     long bytesPushed;
 
-    private final List<Net> netsHeardOn = new CopyOnWriteArrayList<>();
+    private final List<Net> netsUsed = new CopyOnWriteArrayList<>();
 
     /** Random, since all on a node share one portal, and a late reply to an earlier run must match nothing. */
     private long nextId = ThreadLocalRandom.current().nextLong();
 
-    /** The time-out is that of one call, and of each transfer of a callee. */
+    /** The time-out applies to each client RPC, and to each transfer of a server RPC. */
     public Srpc(Node node, Duration timeout) {
         this.node = node;
         this.timeout = timeout;
@@ -46,15 +46,15 @@ public final class Srpc {
                 .orElse(Nid.ANY);
     }
 
-    void heardOn(Net net) {
-        if (!netsHeardOn.contains(net)) {
-            netsHeardOn.add(net);
+    void recordNet(Net net) {
+        if (!netsUsed.contains(net)) {
+            netsUsed.add(net);
         }
     }
 
-    /** Returns the nets of this node that its callers' replies and bulk data have taken. From any thread. */
-    public List<Net> netsHeardOn() {
-        return List.copyOf(netsHeardOn);
+    /** Returns the nets of this node that client RPCs' replies and bulk data have taken. From any thread. */
+    public List<Net> netsUsed() {
+        return List.copyOf(netsUsed);
     }
 
     long newId() {
@@ -62,8 +62,8 @@ public final class Srpc {
     }
 
     /** Messages this small are copied by every driver, so they take no pinned memory. */
-    Buffer bufferOf(SrpcMessage frame) {
-        return node.buffers().wrap(frame.bytes);
+    Buffer bufferOf(SrpcMessage message) {
+        return node.buffers().wrap(message.bytes);
     }
 
     public void reportIn(SrpcMessage stat) {

@@ -11,9 +11,9 @@ import java.util.List;
 /** The client's side of one test: units that each keep one RPC in flight. */
 public final class TestClient {
     /** The most units of one session or one run. */
-    public static final int MOST_UNITS = 16384;
+    public static final int MAX_UNITS = 16384;
 
-    /** Hears how the RPCs fare. One that is aborted is not reported. */
+    /** Gets the result of each RPC, except those that are aborted. */
     public interface Observer {
         /** An RPC is about to be sent. Returns a time, which comes back with its success. */
         default long onStart() {

@@ -24,9 +24,9 @@ final class TestUnit implements ClientRpc.Listener, Payloads.Borrower {
     /** An RPC can fail at once, and repeating it at once would leave the loop no time for anything else. */
     private static final long PAUSE_AFTER_FAILURE_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
-    private final TestClient traffic;
+    private final TestClient client;
     private final Workload workload;
-    private final ClientRpc caller;
+    private final ClientRpc rpc;
     private final Alarm pause;
     private int loopsLeft;
     private boolean stopOnError;
@@ -36,14 +36,14 @@ final class TestUnit implements ClientRpc.Listener, Payloads.Borrower {
     private long startedAt;
     private @Nullable Sink sink;
 
-    TestUnit(TestClient traffic, Destination server) {
-        this.traffic = traffic;
-        workload = traffic.workload;
+    TestUnit(TestClient client, Destination server) {
+        this.client = client;
+        workload = client.workload;
         SrpcService service = workload.kind().service;
-        caller = new ClientRpc(traffic.srpc, service, server.nid(), server.pid(), this);
-        caller.setSource(server.source());
-        pause = traffic.srpc.node.loop().newAlarm(this::next);
-        ByteBuffer request = caller.request.begin(service.requestType, traffic.features);
+        rpc = new ClientRpc(client.srpc, service, server.nid(), server.pid(), this);
+        rpc.setSource(server.source());
+        pause = client.srpc.node.loop().newAlarm(this::next);
+        ByteBuffer request = rpc.request.begin(service.requestType, client.features);
         if (service == SrpcService.PING) {
             // The time of day, which follows, is of no use to a server.
             request.putInt(SrpcLayout.PING_MAGIC, SrpcMessage.PING_MAGIC);
@@ -63,36 +63,36 @@ final class TestUnit implements ClientRpc.Listener, Payloads.Borrower {
 
     void stop() {
         loopsLeft = 0;
-        if (waitingForSink && traffic.payloads.withdraw(this)) {
+        if (waitingForSink && client.payloads.withdraw(this)) {
             waitingForSink = false;
-            traffic.onUnitEnd();
+            client.onUnitEnd();
         }
     }
 
     void abort() {
         aborted = true;
-        caller.abort();
+        rpc.abort();
     }
 
     private void next() {
         if (loopsLeft == 0) {
-            traffic.onUnitEnd();
+            client.onUnitEnd();
             return;
         }
         if (loopsLeft > 0) {
             loopsLeft--;
         }
         if (workload.kind() == Kind.PING) {
-            caller.request.bytes.putInt(SrpcLayout.PING_SEQUENCE, ++sequence);
-            startedAt = traffic.observer.onStart();
-            caller.call();
+            rpc.request.bytes.putInt(SrpcLayout.PING_SEQUENCE, ++sequence);
+            startedAt = client.observer.onStart();
+            rpc.call();
         } else if (workload.kind() == Kind.WRITE) {
-            call(traffic.payloads.source);
+            call(client.payloads.source);
         } else if (workload.check() == Check.NONE) {
-            call(traffic.payloads.uncheckedSink);
+            call(client.payloads.uncheckedSink);
         } else {
             waitingForSink = true;
-            traffic.payloads.borrow(this);
+            client.payloads.borrow(this);
         }
     }
 
@@ -110,8 +110,8 @@ final class TestUnit implements ClientRpc.Listener, Payloads.Borrower {
     }
 
     private void call(Buffer bulk) {
-        startedAt = traffic.observer.onStart();
-        caller.call(bulk, workload.size(), workload.kind() == Kind.READ);
+        startedAt = client.observer.onStart();
+        rpc.call(bulk, workload.size(), workload.kind() == Kind.READ);
     }
 
     @Override
@@ -120,20 +120,20 @@ final class TestUnit implements ClientRpc.Listener, Payloads.Borrower {
         Sink used = sink;
         if (used != null) {
             sink = null;
-            traffic.payloads.giveBack(used);
+            client.payloads.giveBack(used);
         }
-        if (caller.isUnanswered()) {
-            traffic.observer.onUnanswered(caller.peer);
+        if (rpc.isUnanswered()) {
+            client.observer.onUnanswered(rpc.peer);
         }
         if (aborted) {
-            traffic.onUnitEnd();
+            client.onUnitEnd();
         } else if (failure == null) {
-            traffic.observer.onSuccess(startedAt);
+            client.observer.onSuccess(startedAt);
             next();
         } else {
-            traffic.observer.onFailure(caller.peer, failure);
+            client.observer.onFailure(rpc.peer, failure);
             if (stopOnError || loopsLeft == 0) {
-                traffic.onUnitEnd();
+                client.onUnitEnd();
             } else {
                 pause.set(PAUSE_AFTER_FAILURE_NANOS);
             }
@@ -141,8 +141,8 @@ final class TestUnit implements ClientRpc.Listener, Payloads.Borrower {
     }
 
     private @Nullable LnetException faultOfReply() {
-        ByteBuffer reply = caller.reply.bytes;
-        int status = caller.reply.status();
+        ByteBuffer reply = rpc.reply.bytes;
+        int status = rpc.reply.status();
         if (status == SrpcStatus.EBADMSG) {
             return fault(Reason.BAD_CHECKSUM, "the server received wrong data");
         }
@@ -159,6 +159,6 @@ final class TestUnit implements ClientRpc.Listener, Payloads.Borrower {
     }
 
     private LnetException fault(Reason reason, String message) {
-        return new LnetException(reason, Stage.RESPONSE, caller.peer, message);
+        return new LnetException(reason, Stage.RESPONSE, rpc.peer, message);
     }
 }

@@ -66,7 +66,7 @@ public final class SrpcLayout {
     public static final int STAT_BULK_GET = 84;
     public static final int STAT_BULK_PUT = 92;
     public static final int STAT_LNET_ACTIVE = 100;
-    public static final int STAT_LNET_MOST_ACTIVE = 104;
+    public static final int STAT_LNET_MAX_ACTIVE = 104;
     public static final int STAT_LNET_ERRORS = 108;
     public static final int STAT_LNET_SENT = 112;
     public static final int STAT_LNET_RECEIVED = 116;

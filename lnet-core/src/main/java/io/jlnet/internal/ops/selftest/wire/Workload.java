@@ -10,7 +10,7 @@ public record Workload(Kind kind, int size, Check check) {
     /** What a page counts for, in a session without {@link SrpcMessage#BYTE_LENGTHS}. */
     public static final int PAGE = 4096;
 
-    public static final int MOST_CONCURRENCY = 1024;
+    public static final int MAX_CONCURRENCY = 1024;
 
     public Workload {
         if (kind != Kind.PING) {

@@ -22,7 +22,7 @@ class HistogramTest {
             long exact = times[10 * share - 1];
             assertThat(histogram.permille(share)).isBetween(exact - exact / 200, exact + exact / 200);
         }
-        assertThat(List.of(histogram.least(), histogram.most())).containsExactly(times[0], times[times.length - 1]);
+        assertThat(List.of(histogram.min(), histogram.max())).containsExactly(times[0], times[times.length - 1]);
         assertThat(histogram.countBelow(100))
                 .isEqualTo(Arrays.stream(times).filter(time -> time < 100).count());
     }
@@ -30,7 +30,7 @@ class HistogramTest {
     @Test
     void noTimesAndAbsurdOnes() {
         Histogram histogram = new Histogram();
-        assertThat(List.of(histogram.least(), histogram.permille(500), histogram.most()))
+        assertThat(List.of(histogram.min(), histogram.permille(500), histogram.max()))
                 .containsOnly(0L);
         histogram.record(-1);
         histogram.record(Long.MAX_VALUE);

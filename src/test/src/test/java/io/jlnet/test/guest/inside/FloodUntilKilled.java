@@ -6,7 +6,7 @@ import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
 import java.util.concurrent.TimeUnit;
 
-/** A node that floods a peer and offers it the {@link Echo} buffer, until it is killed: {@code Doomed NID PEER}. */
+/** A node that floods a peer and offers it the {@link Echo} buffer, until it is killed: {@code FloodUntilKilled NID PEER}. */
 public final class FloodUntilKilled {
     public static final String READY = "flooding";
 

@@ -6,8 +6,8 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The keys and options that decide where a node listens, and for whom. A slip in one is never passed over. */
-public final class ListeningWords {
+/** The keys and options that decide where a node listens, and for whom. A typo in one is always an error. */
+public final class ListenKeys {
     private static final List<String> OF_NETS = List.of(
             "networks", "ip2nets", "ipif_name", "net type", "local ni(s)", "interfaces", "net-spec", "ip-range");
 
@@ -21,9 +21,9 @@ public final class ListeningWords {
     private static final Set<String> PARTS =
             Set.of("accept", "allow", "allowed", "allowlist", "whitelist", "deny", "denied", "listen", "port", "ports");
 
-    private ListeningWords() {}
+    private ListenKeys() {}
 
-    /** Returns whether a word in lower case is one of them wherever it stands. */
+    /** Returns whether a word in lower case is such a key in any section. */
     public static boolean has(String word) {
         return DISTINCTIVE.contains(word);
     }
@@ -32,8 +32,8 @@ public final class ListeningWords {
         return OF_NETS.contains(word) || word.equals("net") || word.equals("nid");
     }
 
-    /** Returns the one that an unknown word is at least as close to as to any that is known in its place. */
-    static @Nullable String meantBy(String word, Collection<String> known) {
+    /** Returns the key that an unknown word may be a typo of, or null if a key of its own section is closer. */
+    static @Nullable String nearestKey(String word, Collection<String> known) {
         String nearest = Spelling.nearest(
                 word,
                 Stream.of(DISTINCTIVE, SHARED, known)

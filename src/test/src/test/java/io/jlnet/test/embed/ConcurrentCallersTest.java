@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jlnet.Rpc;
+import io.jlnet.internal.runtime.loop.ClosedException;
 import io.jlnet.lnet.Buffer;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.MatchOption;
@@ -34,7 +35,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** 64 threads on one node. */
-class CrowdTest {
+class ConcurrentCallersTest {
     private static final int THREADS = 64;
     private static final int LENGTH = 8192;
 
@@ -102,8 +103,7 @@ class CrowdTest {
                                 settle(client.ping(peer, Duration.ofMinutes(1)), client.whenReady());
                             }
                         })
-                        .isInstanceOf(IllegalStateException.class)
-                        .hasMessageContaining("closed");
+                        .isInstanceOf(ClosedException.class);
             });
             assertThat(client.counters().active()).isZero();
         }

@@ -28,7 +28,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Nothing that is not understood deletes anything, or makes the node listen elsewhere. */
-class SlipsTest {
+class TyposTest {
     private static final long SEED = 16;
 
     /** Keys and sections, and modprobe's directives, modules and options. */
@@ -123,17 +123,17 @@ class SlipsTest {
         List<String> files = new ArrayList<>();
         for (MatchResult word : WORD.matcher(good).results().toList()) {
             for (int kind = 0; kind < 4; kind++) {
-                StringBuilder slip = new StringBuilder(word.group());
-                int at = random.nextInt(slip.length() - 1);
+                StringBuilder typo = new StringBuilder(word.group());
+                int at = random.nextInt(typo.length() - 1);
                 char letter = (char) ('a' + random.nextInt(26));
                 switch (kind) {
-                    case 0 -> slip.deleteCharAt(at + 1);
-                    case 1 -> slip.insert(at, letter);
-                    case 2 -> slip.setCharAt(at, letter);
-                    default -> slip.insert(at, slip.charAt(at + 1)).deleteCharAt(at + 2);
+                    case 0 -> typo.deleteCharAt(at + 1);
+                    case 1 -> typo.insert(at, letter);
+                    case 2 -> typo.setCharAt(at, letter);
+                    default -> typo.insert(at, typo.charAt(at + 1)).deleteCharAt(at + 2);
                 }
-                if (!slip.toString().equalsIgnoreCase(word.group())) {
-                    files.add(good.substring(0, word.start()) + slip + good.substring(word.end()));
+                if (!typo.toString().equalsIgnoreCase(word.group())) {
+                    files.add(good.substring(0, word.start()) + typo + good.substring(word.end()));
                 }
             }
         }
@@ -146,8 +146,9 @@ class SlipsTest {
         assertThat(machine.call(command, text).errors())
                 .as("%s of%n%s", command, text)
                 .singleElement()
-                .satisfies(
-                        problem -> assertThat(problem.descr()).startsWith("f:").contains(message));
+                .satisfies(problem -> assertThat(problem.descr() + " (" + problem.cause() + ")")
+                        .startsWith("f:")
+                        .contains(message));
         assertThat(machine.node.export()).isEqualTo(before);
     }
 
@@ -198,7 +199,7 @@ class SlipsTest {
     }
 
     @Test
-    void aSlipInItsFirstLineDoesNotHideAFileOfAFolder(@TempDir Path folder) throws IOException {
+    void aTypoInItsFirstLineDoesNotHideAFileOfAFolder(@TempDir Path folder) throws IOException {
         Files.writeString(folder.resolve("lnet.conf"), "option lnet networks=tcp(eth1)\n");
 
         assertThat(ConfigFiles.read(folder)).hasSize(1);
@@ -206,29 +207,29 @@ class SlipsTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-            lnet configure --all|options lnet network=tcp(eth1)|did you mean 'networks'?
-            lnet configure --all|options lnet cards=eth1|no net is named
-            import|global: {listen: none}|unknown key 'listen'
-            import|buffers: {accept: none}|unknown key 'accept' here
-            import|net: {net type: tcp1, nid: 192.0.2.66@tcp1, interfaces: eth0}|not the only address
-            import|net: {net type: tcp1, nid: 192.0.2.6x@tcp1, interfaces: eth0}|not the only address
-            import|net: {net type: tcp1, nid: '', interfaces: eth0}|not the only address
-            import|net: {net type: tcp1, address: 192.0.2.6, interfaces: eth0}|not the only address
-            import|net: {net type: tcp1, nid: '2001:db8::6@tcp1', interfaces: eth1}|not the only address
-            import|net: {net type: tcp1, nid: 192.0.2.6@tcp1, interfaces: eth1}|no address
-            apply|net: {net type: tcp, nid: 192.0.2.66@tcp, interfaces: eth0}|not the only address
-            apply|net: {net type: tcp1, nid: 192.0.2.13@tcp1, interfaces: eth1}|does not take 192.0.2.130@tcp1
-            apply|net: {net type: tcp, interfaces: ''}|'interfaces' is empty
-            apply|ip2nets: {net-spec: tcp, interfaces: [eth1, eht0]}|no interface 'eht0'
-            apply|options lnet routes="tcp9 192.0.2.1@tcp1"|would be deleted
-            apply|options lnet routes="tcp9 192.0.2.1@tcp1 192.0.2.7@tcp"|would be deleted
-            apply|route: {net: tcp9, gateway: 192.0.2.1@tcp1}|has no interface
-            import --del|net: {net type: tcp, nid: 192.0.2.66@tcp, interfaces: eth0}|not the only address
-            import --del|net: {net type: tcp, interfaces: ''}|'interfaces' is empty
-            import --del|peer: {primary nid: 192.0.2.2, peer ni: ''}|empty
-            import --del|route: {net: tcp9, gateway: ''}|'gateway' is empty
+            lnet configure --all|options lnet network=tcp(eth1)|'networks'
+            lnet configure --all|options lnet cards=eth1|'cards'
+            import|global: {listen: none}|'listen'
+            import|buffers: {accept: none}|'accept'
+            import|net: {net type: tcp1, nid: 192.0.2.66@tcp1, interfaces: eth0}|(no-address)
+            import|net: {net type: tcp1, nid: 192.0.2.6x@tcp1, interfaces: eth0}|(no-address)
+            import|net: {net type: tcp1, nid: '', interfaces: eth0}|(no-address)
+            import|net: {net type: tcp1, address: 192.0.2.6, interfaces: eth0}|(no-address)
+            import|net: {net type: tcp1, nid: '2001:db8::6@tcp1', interfaces: eth1}|(no-address)
+            import|net: {net type: tcp1, nid: 192.0.2.6@tcp1, interfaces: eth1}|192.0.2.6@tcp1
+            apply|net: {net type: tcp, nid: 192.0.2.66@tcp, interfaces: eth0}|(no-address)
+            apply|net: {net type: tcp1, nid: 192.0.2.13@tcp1, interfaces: eth1}|192.0.2.130@tcp1
+            apply|net: {net type: tcp, interfaces: ''}|'interfaces'
+            apply|ip2nets: {net-spec: tcp, interfaces: [eth1, eht0]}|'eht0'
+            apply|options lnet routes="tcp9 192.0.2.1@tcp1"|route to tcp9 through 192.0.2.1@tcp
+            apply|options lnet routes="tcp9 192.0.2.1@tcp1 192.0.2.7@tcp"|route to tcp9 through 192.0.2.1@tcp
+            apply|route: {net: tcp9, gateway: 192.0.2.1@tcp1}|(no-route)
+            import --del|net: {net type: tcp, nid: 192.0.2.66@tcp, interfaces: eth0}|(no-address)
+            import --del|net: {net type: tcp, interfaces: ''}|'interfaces'
+            import --del|peer: {primary nid: 192.0.2.2, peer ni: ''}|'peer ni'
+            import --del|route: {net: tcp9, gateway: ''}|'gateway'
             """)
-    void aSlipIsRefused(String command, String text, String message) {
+    void aTypoIsRefused(String command, String text, String message) {
         machine.run("import", YAML);
 
         refuses(command, text, message);
@@ -239,10 +240,11 @@ class SlipsTest {
         Warnings warnings = new Warnings();
         ConfigReader.readAtModuleLoad(List.of(new Source("f", "options lnet network=tcp")), machine, warnings);
 
-        assertThat(warnings.all()).singleElement().asString().contains("did you mean 'networks'?");
+        assertThat(warnings.all()).singleElement().asString().contains("'network'", "'networks'");
         assertThatThrownBy(() -> ConfigReader.readAtModuleLoad(
                         List.of(new Source("f", "options lnte accept=none")), machine, warnings))
-                .hasMessageStartingWith("f:1: unknown module 'lnte'");
+                .hasMessageStartingWith("f:1: ")
+                .hasMessageContaining("'lnte'");
     }
 
     @Test
@@ -278,7 +280,7 @@ class SlipsTest {
         try (ManagedNode other = machine.neighbour("192.0.2.77@tcp", "192.0.2.78@tcp")) {
             machine.node.discover(other.nids().get(0), Duration.ofSeconds(30)).get();
 
-            refuses("import --del", "peer: {primary nid: 192.0.2.77, peer ni: [192.0.2.78]}", "was discovered");
+            refuses("import --del", "peer: {primary nid: 192.0.2.77, peer ni: [192.0.2.78]}", "192.0.2.77@tcp");
         }
     }
 }
