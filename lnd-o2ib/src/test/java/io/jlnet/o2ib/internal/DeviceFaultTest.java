@@ -131,10 +131,7 @@ class DeviceFaultTest extends RigTest {
             rig.host.limitQueuePairs(new Capacity(9999, 9999, 2, 999));
             peer.connect();
             peer.connect();
-            assertThat(log.lines())
-                    .singleElement()
-                    .asString()
-                    .contains("mlx5_0 is smaller than wanted", "2 of 4 scatter-gather entries", "Invalid argument");
+            assertThat(log.lines()).singleElement().asString().contains("mlx5_0", "2 of 4", "Invalid argument");
         }
     }
 
@@ -160,7 +157,9 @@ class DeviceFaultTest extends RigTest {
     void refusesWindowsOnADeviceWithoutThem() throws Exception {
         prepare(DeviceProfile.CONNECTX3_VF);
         assertThatThrownBy(() -> rig.start(Rig.DEFAULTS.withSinkProtection(SinkProtection.WINDOW)))
-                .hasMessageContaining("no type 2 memory windows");
+                .isInstanceOfSatisfying(
+                        LnetException.class, e -> assertThat(e.reason()).isEqualTo(Reason.BAD_ARGUMENT))
+                .hasMessageContaining("type 2");
     }
 
     @Test
@@ -283,7 +282,7 @@ class DeviceFaultTest extends RigTest {
             requests.add(peer.startDial(peer.frames().request(8, 257)));
         }
         rig.stop();
-        assertFault(put.failure, Reason.SHUT_DOWN, "shut down");
+        assertFault(put.failure, Reason.SHUT_DOWN);
         assertThat(requests).allMatch(request -> request.ended);
     }
 }

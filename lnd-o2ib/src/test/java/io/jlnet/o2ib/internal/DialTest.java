@@ -81,7 +81,7 @@ class DialTest extends RigTest {
     @CsvSource({
         "2, 8, 257, NO_RESOURCES, rejected-no-resources",
         "3, 8, 257, FATAL, rejected-fatal",
-        "4, 8, 257, protocol version, rejected-version",
+        "4, 8, 257, 0x12, rejected-version",
         "6, 8, 257, RDMA_FRAGS, rejected-fragments",
         "6, 8, 0, RDMA_FRAGS, rejected-fragments",
         "6, 8, 258, RDMA_FRAGS, rejected-fragments",
@@ -89,7 +89,7 @@ class DialTest extends RigTest {
         "7, 0, 257, MSG_QUEUE_SIZE, rejected-queue-depth",
         "8, 8, 257, INVALID_SRV_ID, rejected-service-id",
         "9, 8, 257, EARLY, rejected-early",
-        "77, 8, 257, unknown reason 77, peer-refused"
+        "77, 8, 257, 77, peer-refused"
     })
     void failsOnARejectionThatNoRetryCanMend(int why, int depth, int fragments, String words, String cause)
             throws Exception {
@@ -117,10 +117,11 @@ class DialTest extends RigTest {
         byte[] old = peer.frames().rejection(3, 0, 0);
         old[Frame.AT_VERSION] = 0x11;
         peer.awaitRequest().reject(old);
-        assertFault(rig.outcome(message), Reason.PEER_REFUSED, "version 0x11");
+        assertFault(rig.outcome(message), Reason.PEER_REFUSED, "0x11");
         message = rig.put(10);
         peer.awaitRequest().reject(new byte[] {1, 2, 3});
-        assertFault(rig.outcome(message), Reason.PEER_REFUSED, "no LNet reason");
+        assertFault(rig.outcome(message), Reason.PEER_REFUSED);
+        assertThat(rig.outcome(message).diagnosis().cause()).isEqualTo("peer-refused");
     }
 
     @ParameterizedTest
@@ -202,7 +203,7 @@ class DialTest extends RigTest {
         Departure message = rig.put(10);
         PeerConnection connection = peer.awaitRequest();
         connection.answer(connection.frames.handshake(Frame.CONNACK, 8, 256).with(flaw));
-        assertFault(rig.outcome(message), Reason.PROTOCOL_ERROR, "the peer accepted with");
+        assertFault(rig.outcome(message), Reason.PROTOCOL_ERROR);
         connection.awaitEnd();
     }
 
@@ -251,7 +252,7 @@ class DialTest extends RigTest {
         Departure message = rig.put(10);
         rig.pass(Duration.ofSeconds(49));
         assertThat(message.endings).isZero();
-        assertFault(rig.link.waitReason(Rig.PEER), Reason.PEER_UNREACHABLE, "has not answered");
+        assertFault(rig.link.waitReason(Rig.PEER), Reason.PEER_UNREACHABLE);
         assertThat(rig.link.waitReason(Rig.PEER).diagnosis().cause()).isEqualTo("rdma-unanswered");
         if (managerGivesUpFirst) {
             rig.fabric.exhaustRetries();

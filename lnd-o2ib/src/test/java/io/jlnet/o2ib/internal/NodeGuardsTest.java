@@ -83,7 +83,7 @@ class NodeGuardsTest {
         Node old = start(GOOD);
         assertPings(old, WARY);
 
-        assertPingFails(start(OTHER), WARY, Reason.PEER_REFUSED, "at a limit");
+        assertPingFails(start(OTHER), WARY, Reason.PEER_REFUSED, "NO_RESOURCES");
         assertPingFails(full, OTHER, Reason.LIMIT_REACHED, "max_peers is 1");
         assertPings(old, WARY);
     }

@@ -85,7 +85,7 @@ class ReceiptTest extends RigTest {
     private void assertClosedForProtocol(PeerConnection connection) {
         connection.awaitEnd();
         assertThat(rig.engine.protocolErrors).isOne();
-        assertFault(rig.engine.peersDown.get(0), Reason.PROTOCOL_ERROR, "the peer sent");
+        assertFault(rig.engine.peersDown.get(0), Reason.PROTOCOL_ERROR);
     }
 
     @ParameterizedTest

@@ -52,9 +52,11 @@ abstract class RigTest {
         return peer.connect();
     }
 
-    static void assertFault(Fault fault, Reason reason, String words) {
+    static void assertFault(Fault fault, Reason reason, String... values) {
         assertThat(fault).isNotNull();
         assertThat(fault.reason()).as(fault.detail()).isEqualTo(reason);
-        assertThat(fault.detail()).contains(words);
+        for (String value : values) {
+            assertThat(fault.detail()).contains(value);
+        }
     }
 }

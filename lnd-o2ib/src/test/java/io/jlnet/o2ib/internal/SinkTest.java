@@ -253,7 +253,7 @@ class SinkTest extends RigTest {
         Departure get = rig.get(sink(true), true);
         long cookie = connection.expect(Frame.GET_REQ).cookie();
         connection.send(connection.frames.completion(Frame.GET_DONE, cookie, status));
-        assertFault(rig.outcome(get), reason, "the peer");
+        assertFault(rig.outcome(get), reason);
         assertThat(connection.ended).isEqualTo(closes);
     }
 

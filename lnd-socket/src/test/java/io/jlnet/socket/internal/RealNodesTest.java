@@ -69,12 +69,13 @@ class RealNodesTest {
         assertThat(from.ping(peer, WAIT).get().nids()).contains(peer);
     }
 
-    private static void assertPingFails(Node from, Nid peer, Reason reason, String words) {
-        assertThatThrownBy(() -> from.ping(peer, WAIT).get())
+    private static LnetException assertPingFails(Node from, Nid peer, Reason reason, String words) {
+        return (LnetException) assertThatThrownBy(() -> from.ping(peer, WAIT).get())
                 .cause()
                 .isInstanceOfSatisfying(
                         LnetException.class, e -> assertThat(e.reason()).isEqualTo(reason))
-                .hasMessageContaining(words);
+                .hasMessageContaining(words)
+                .actual();
     }
 
     @Test
@@ -110,7 +111,7 @@ class RealNodesTest {
     @Test
     void pingWorksAsSoonAsThePeerIsUpAndAgainAfterItsRestart() throws Exception {
         Node client = start(first);
-        String nobody = "nothing listens on " + second.inetAddress().getHostAddress() + ":" + port;
+        String nobody = second.inetAddress().getHostAddress() + ":" + port;
         assertPingFails(client, second, Reason.NOT_LISTENING, nobody);
 
         Node server = start(second);
@@ -128,7 +129,7 @@ class RealNodesTest {
         Node client = start(first);
         client.addNet(NetConfig.of(Nid.of(first.address(), tcp1)));
         Node server = start(second);
-        assertPingFails(client, serverOnTcp1, Reason.PEER_REFUSED, "the NID " + second + " in place of");
+        assertPingFails(client, serverOnTcp1, Reason.PEER_REFUSED, second.toString());
 
         server.addNet(NetConfig.of(serverOnTcp1));
         server.removeNet(second);
@@ -146,7 +147,8 @@ class RealNodesTest {
         Node old = start(second);
         assertPings(old, first);
         Nid third = Nid.fromLong(second.toLong() + 1);
-        assertPingFails(start(third), first, Reason.PEER_REFUSED, "closed the connection during the hello");
+        LnetException refusal = assertPingFails(start(third), first, Reason.PEER_REFUSED, ":" + port);
+        assertThat(refusal.diagnosis().cause()).isEqualTo("peer-refused");
         assertPingFails(full, third, Reason.LIMIT_REACHED, "max_peers is 1");
         assertPings(old, first);
     }
@@ -156,7 +158,8 @@ class RealNodesTest {
         Node wary = start(new NodeBuilder().net(NetConfig.of(first)).allow(NidList.parse(second.toString())));
         Nid third = Nid.fromLong(second.toLong() + 1);
 
-        assertPingFails(start(third), first, Reason.PEER_REFUSED, "closed the connection during the hello");
+        LnetException refusal = assertPingFails(start(third), first, Reason.PEER_REFUSED, ":" + port);
+        assertThat(refusal.diagnosis().cause()).isEqualTo("peer-refused");
         assertPingFails(wary, third, Reason.NOT_ALLOWED, "allow-list");
         assertPings(start(second), first);
     }
@@ -175,7 +178,7 @@ class RealNodesTest {
     void aDialOnlyNodeIsReachedOverItsOwnConnections() throws Exception {
         Node client = start(new NodeBuilder().net(NetConfig.of(first)).dialOnly());
         Node server = start(second);
-        assertPingFails(server, first, Reason.NOT_LISTENING, "nothing listens");
+        assertPingFails(server, first, Reason.NOT_LISTENING, first.inetAddress().getHostAddress());
 
         assertPings(client, second);
         assertPings(server, first);

@@ -26,7 +26,7 @@ class DialCausesTest extends LinkFixture {
         network.settle();
 
         assertThat(us.link.waitReason(PEER).diagnosis().cause()).isEqualTo("filtered");
-        assertThat(us.link.waitReason(PEER).detail()).contains("10.0.0.3:988 (dialled from port 1022)");
+        assertThat(us.link.waitReason(PEER).detail()).contains("10.0.0.3:988", "port 1022");
     }
 
     @ParameterizedTest
@@ -54,12 +54,12 @@ class DialCausesTest extends LinkFixture {
         expectDial(PEER, 3, CONTROL).send(Bytes.hello(Bytes.LITTLE, 3, Nid.parse(other), US, 7, CONTROL));
         network.settle();
 
-        assertFailed(message, Reason.PEER_REFUSED, false, other + " in place of " + PEER);
+        assertFailed(message, Reason.PEER_REFUSED, false, other, PEER.toString());
         assertThat(message.failure.diagnosis().cause()).isEqualTo(cause);
     }
 
     @Test
-    void aCloseWithoutAWordIsNotGuessedAt() throws Exception {
+    void aCloseWithoutAReasonListsThePossibleCauses() throws Exception {
         start();
         listenAs(PEER);
         FakeEngine.Sent message = us.put(PEER, 8);
@@ -68,6 +68,7 @@ class DialCausesTest extends LinkFixture {
         network.settle();
 
         assertThat(message.failure.diagnosis().cause()).isEqualTo("peer-refused");
-        assertThat(message.failure.diagnosis().evidence()).contains("gave no reason", "another net number", "NAT");
+        assertThat(message.failure.diagnosis().evidence())
+                .contains(PEER.toString(), US.toString(), "net number", "NAT");
     }
 }

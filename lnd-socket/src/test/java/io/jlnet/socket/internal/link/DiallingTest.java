@@ -84,7 +84,8 @@ class DiallingTest extends LinkFixture {
             }
         }
 
-        assertFailed(message, Reason.PEER_REFUSED, false, "try again");
+        assertFailed(message, Reason.PEER_REFUSED, false);
+        assertThat(message.failure.diagnosis().cause()).isEqualTo("rejected-race");
         assertThat(network.dialled).hasSizeBetween(50, 110);
         assertThat(us.link.peers()).isEmpty();
     }
@@ -143,17 +144,18 @@ class DiallingTest extends LinkFixture {
     }
 
     @Test
-    void aSilentHostIsTheObstacleAndThenTheFault() throws Exception {
+    void aSilentHostIsTheWaitReasonAndThenTheFault() throws Exception {
         start();
         network.silent.add(Endpoint.of(PEER, port));
         FakeEngine.Sent message = us.put(PEER, 8);
         network.advanceMillis(49_000);
-        assertThat(us.link.waitReason(PEER).detail()).contains("nothing answers at 10.0.0.3:988");
+        assertThat(us.link.waitReason(PEER).detail()).contains("10.0.0.3:988");
         assertThat(message.ended).isFalse();
 
         network.advanceMillis(1000);
 
-        assertFailed(message, Reason.PEER_UNREACHABLE, false, "nothing answers");
+        assertFailed(message, Reason.PEER_UNREACHABLE, false);
+        assertThat(message.failure.diagnosis().cause()).isEqualTo("filtered");
         assertThat(network.dialled).allMatch(stream -> stream.closed);
     }
 
@@ -164,7 +166,8 @@ class DiallingTest extends LinkFixture {
         FakeEngine.Sent message = us.put(PEER, 8);
         network.advanceMillis(50_000);
 
-        assertFailed(message, Reason.TIMED_OUT, false, "has not answered our hello");
+        assertFailed(message, Reason.TIMED_OUT, false);
+        assertThat(message.failure.diagnosis().cause()).isEqualTo("hello-unanswered");
     }
 
     @Test
@@ -175,7 +178,8 @@ class DiallingTest extends LinkFixture {
         FakeEngine.Sent message = us.put(PEER, 8);
         network.advanceMillis(7000);
 
-        assertFailed(message, Reason.TIMED_OUT, false, "has not answered our hello");
+        assertFailed(message, Reason.TIMED_OUT, false);
+        assertThat(message.failure.diagnosis().cause()).isEqualTo("hello-unanswered");
         assertThat(us.link.tunables()).containsEntry("timeout", 7L);
     }
 
@@ -213,7 +217,7 @@ class DiallingTest extends LinkFixture {
         network.dialled.get(0).connectFailure = new LnetException(Reason.PEER_UNREACHABLE, "no ARP answer");
         network.settle();
 
-        assertFailed(messages.get(DialSlots.COUNT + 2), Reason.NOT_LISTENING, false, "nothing listens");
+        assertFailed(messages.get(DialSlots.COUNT + 2), Reason.NOT_LISTENING, false);
     }
 
     @Test

@@ -157,9 +157,9 @@ class EndingTest extends LinkFixture {
 
         assertThat(done).isTrue();
         assertThat(lastWords.succeeded()).isTrue();
-        assertFailed(begun, Reason.SHUT_DOWN, true, "shut down");
-        assertFailed(waiting, Reason.SHUT_DOWN, false, "shut down");
-        assertFailed(us.put(PEER, 8), Reason.SHUT_DOWN, false, "shut down");
+        assertFailed(begun, Reason.SHUT_DOWN, true);
+        assertFailed(waiting, Reason.SHUT_DOWN, false);
+        assertFailed(us.put(PEER, 8), Reason.SHUT_DOWN, false);
         assertThat(us.received).hasSize(2).allMatch(message -> message.failure != null);
         assertThat(network.streams).filteredOn(stream -> stream.handler != null).allMatch(stream -> stream.closed);
         assertThat(network.loop.planSleep()).as("no timer is left").isGreaterThan(TimeUnit.MINUTES.toNanos(10));

@@ -148,7 +148,7 @@ class Ipv6Test extends LinkFixture {
         network.advanceMillis(6000);
 
         assertThat(streams).allMatch(stream -> stream.ended);
-        assertThat(us.lastDown.detail()).contains("three types", "max_connections");
+        assertThat(us.lastDown.detail()).contains("version 4", "max_connections");
     }
 
     @ParameterizedTest
@@ -232,7 +232,8 @@ class Ipv6Test extends LinkFixture {
         answer6(JLNET_ONLY, CONTROL, theirs(4, REFUSAL));
         network.advanceMillis(5000);
 
-        assertFailed(message, Reason.PEER_REFUSED, false, "is kernel LNet");
+        assertFailed(message, Reason.PEER_REFUSED, false);
+        assertThat(message.failure.diagnosis().cause()).isEqualTo("high-port-refused");
         assertThat(network.dialled).hasSize(1);
     }
 
@@ -256,9 +257,9 @@ class Ipv6Test extends LinkFixture {
         start();
         FakeEngine six = start(NetConfig.of(US6));
 
-        assertFailed(us.put(PEER6, 8), Reason.NO_ROUTE, false, "whose address is not IPv4");
-        assertFailed(six.put(PEER, 8), Reason.NO_ROUTE, false, "whose address is not IPv6");
-        assertFailed(six.put(Nid.of(new byte[8], Net.TCP), 8), Reason.NO_ROUTE, false, "is not IPv6");
+        assertFailed(us.put(PEER6, 8), Reason.NO_ROUTE, false, PEER6.toString(), "IPv4");
+        assertFailed(six.put(PEER, 8), Reason.NO_ROUTE, false, PEER.toString(), "IPv6");
+        assertFailed(six.put(Nid.of(new byte[8], Net.TCP), 8), Reason.NO_ROUTE, false, "IPv6");
     }
 
     @Test

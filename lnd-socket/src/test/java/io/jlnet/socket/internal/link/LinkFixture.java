@@ -124,10 +124,12 @@ abstract class LinkFixture {
         assertThat(guards.connections()).isZero();
     }
 
-    static void assertFailed(FakeEngine.Sent message, Reason reason, boolean mayHaveArrived, String words) {
+    static void assertFailed(FakeEngine.Sent message, Reason reason, boolean mayHaveArrived, String... values) {
         assertThat(message.failure).isNotNull();
         assertThat(message.failure.reason()).isEqualTo(reason);
-        assertThat(message.failure.detail()).contains(words);
+        for (String value : values) {
+            assertThat(message.failure.detail()).contains(value);
+        }
         assertThat(message.mayHaveArrived).isEqualTo(mayHaveArrived);
     }
 }

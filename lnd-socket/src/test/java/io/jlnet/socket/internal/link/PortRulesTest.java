@@ -7,6 +7,7 @@ import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.driver.Link;
 import io.jlnet.internal.driver.LinkSettings;
 import io.jlnet.internal.protocol.wire.Header;
+import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
@@ -47,9 +48,10 @@ class PortRulesTest extends LinkFixture {
         FakeEngine.Sent message = us.put(PEER, 8);
         network.settle();
 
-        assertFailed(message, Reason.PEER_REFUSED, false, "source port below 1024");
+        assertFailed(message, Reason.PEER_REFUSED, false);
+        assertThat(message.failure.diagnosis().cause()).isEqualTo("high-port-refused");
         assertThat(us.link.dialOnlyReason())
-                .contains("may not listen on port 988", "accept=all", "CAP_NET_BIND_SERVICE", "(no-low-port)");
+                .contains("port 988", "accept=all", "CAP_NET_BIND_SERVICE", "(no-low-port)");
     }
 
     @Test
@@ -109,7 +111,7 @@ class PortRulesTest extends LinkFixture {
         FakeEngine peer = start(NetConfig.of(PEER));
         listen = false;
         start();
-        assertThat(us.link.dialOnlyReason()).contains("set not to listen");
+        assertThat(us.link.dialOnlyReason()).contains("NodeBuilder.dialOnly");
         assertThat(network.ports).hasSize(1);
         us.put(PEER, 8);
         network.settle();
@@ -161,7 +163,9 @@ class PortRulesTest extends LinkFixture {
     void aLinkThatNeverStartedGivesItsPortBack() throws Exception {
         SocketDriver driver = driver();
         Link link = driver.open(new LinkSettings(NetConfig.of(US), US, "eth0", 0, Instant.EPOCH), new FakeEngine(US));
-        assertThatThrownBy(this::start).hasMessageContaining("in use");
+        assertThatThrownBy(this::start)
+                .isInstanceOfSatisfying(
+                        LnetException.class, e -> assertThat(e.reason()).isEqualTo(Reason.PORT_IN_USE));
 
         link.dispose();
         start();

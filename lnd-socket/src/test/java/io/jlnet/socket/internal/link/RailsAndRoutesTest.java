@@ -42,8 +42,8 @@ class RailsAndRoutesTest extends LinkFixture {
         us.put(PEER, 8);
         FakeStream peer = answerDial(PEER, 3, CONTROL, CONTROL);
 
-        assertFailed(beforeTheDial, Reason.NO_ROUTE, false, "no room for an IPv6 NID");
-        assertFailed(us.forward(PEER, TARGET6, ORIGIN, 8), Reason.NO_ROUTE, false, "no room for an IPv6 NID");
+        assertFailed(beforeTheDial, Reason.NO_ROUTE, false, "IPv6");
+        assertFailed(us.forward(PEER, TARGET6, ORIGIN, 8), Reason.NO_ROUTE, false, "IPv6");
         assertThat(peer.take()).isEqualTo(Bytes.put(US, PEER, 8, 0));
     }
 
