@@ -14,7 +14,7 @@ find_java() {
   fi
   java_home=$(readlink -f "$java")
   java_home=${java_home%/bin/java}
-  # Asking the JVM takes as long as a third of a command, so that is left for wrappers, which have no such file.
+  # `java -version` takes a third as long as a command, so it runs only for wrappers, which have no release file.
   [[ ! -r $java_home/release ]] || about=$(<"$java_home/release")
   [[ $about == *JAVA_VERSION=* ]] || about=$("$java" -version 2>&1 </dev/null) || true
   [[ $about =~ (JAVA_VERSION=|version\ )\"(1\.)?([0-9]+) ]] || fail "$java does not tell its version; $advice"
@@ -24,7 +24,7 @@ find_java() {
 # choose_options WORD...: sets options to the JVM's options for that command line.
 choose_options() {
   local word extra
-  # Most commands end before the optimising compiler would pay; a node that stays or is measured needs it.
+  # Most commands are too short to gain from the optimising compiler. serve and selftest need it.
   options=(-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData)
   for word; do
     [[ $word != serve && $word != selftest ]] || options=()

@@ -2,8 +2,8 @@ package io.jlnet.cli;
 
 import io.jlnet.cli.internal.command.Dispatcher;
 import io.jlnet.cli.internal.command.Prompt;
-import io.jlnet.cli.internal.log.LogChoice;
-import io.jlnet.cli.internal.node.Halt;
+import io.jlnet.cli.internal.log.LogSetup;
+import io.jlnet.cli.internal.node.HaltOnFailure;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
 
@@ -13,10 +13,10 @@ public final class Main {
 
     /** Runs one command, or those on standard input, and ends the process with the status. */
     public static void main(String[] args) {
-        LogChoice.quietUnlessAsked();
+        LogSetup.quietUnlessAsked();
         PrintWriter out = new PrintWriter(System.out, false, StandardCharsets.UTF_8);
         PrintWriter err = new PrintWriter(System.err, false, StandardCharsets.UTF_8);
-        Thread.currentThread().setUncaughtExceptionHandler(new Halt());
+        Thread.currentThread().setUncaughtExceptionHandler(new HaltOnFailure());
         System.exit(Prompt.isAskedFor(args) ? Prompt.onStandardInput(args, out, err) : run(args, out, err));
     }
 

@@ -65,7 +65,7 @@ class MainTest {
 
     @Test
     void aLinkLocalPeerIsRefusedWithAFixThatFits() {
-        assertThat(run("ping fe80::1@tcp").err).contains("cause: no-route", "global or unique local address");
+        assertThat(run("ping fe80::1@tcp").err).contains("cause: no-route", "link-local", "unique local");
     }
 
     @Test
@@ -119,24 +119,24 @@ class MainTest {
     void startsABackgroundNodeFromThisClassPath() {
         assertThat(run("lnet configure --accept none")).isEqualTo(new Result(0, "", ""));
         assertThat(run("net add --nid 127.77.2.1@tcp43 --retry-count 2").err)
-                .contains("127.77.2.1@tcp43 is dial-only", "--retry-count has no effect on tcp43");
+                .contains("127.77.2.1@tcp43", "dial-only", "--retry-count");
         assertThat(run("list_nids").out).isEqualTo("127.77.2.1@tcp43\n");
         assertThat(run("lnet configure").status).isZero();
-        assertThat(run("lnet configure --accept all").err).contains("already running with --accept none");
+        assertThat(run("lnet configure --accept all").err).contains("--accept none");
 
         Map.of(
                         "net add --net tcp", "needs an interface",
                         "net add --if lo", "--net is missing",
                         "net add --net foo --if lo", "unknown net",
-                        "net add --net tcp1 --nid 127.0.0.1@tcp", "not on the net tcp1",
+                        "net add --net tcp1 --nid 127.0.0.1@tcp", "net tcp1",
                         "net add --net tcp --if lo --peer-credits 256", "1 to 255",
                         "net add --net o2ib --if lo --sink-protection x", "auto, window, registration, none",
-                        "net del --net lo", "cannot be added or deleted",
-                        "net del --net tcp9", "no net tcp9",
-                        "net del --net tcp43 --if eth9", "no interface 'eth9'",
-                        "ping 127.77.2.2@tcp43 --source 127.77.2.3@tcp43", "not one of this node's")
+                        "net del --net lo", "cause: bad-argument",
+                        "net del --net tcp9", "cause: no-such-net",
+                        "net del --net tcp43 --if eth9", "'eth9'",
+                        "ping 127.77.2.2@tcp43 --source 127.77.2.3@tcp43", "cause: no-such-net")
                 .forEach((line, cause) -> assertThat(run(line).err).contains(cause));
-        assertThat(run("ping 127.77.2.2@tcp43 --accept-port 9").err).contains("dials its own ports");
+        assertThat(run("ping 127.77.2.2@tcp43 --accept-port 9").err).contains("cause: bad-argument", "--accept-port");
         assertThat(run("list_nids --json").out).isEqualTo("{\"list_nids\":[\"127.77.2.1@tcp43\"]}\n");
     }
 }

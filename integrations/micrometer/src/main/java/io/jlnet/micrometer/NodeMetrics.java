@@ -68,7 +68,7 @@ public final class NodeMetrics implements MeterBinder, AutoCloseable {
         bound.computeIfAbsent(registry, key -> new Meters(key, tags)).update(metrics);
     }
 
-    /** Whatever it threw would silently end all refreshing. */
+    /** Catches everything, because an exception would silently cancel the scheduled refresh. */
     private void tryRefresh() {
         try {
             refresh();
@@ -91,7 +91,7 @@ public final class NodeMetrics implements MeterBinder, AutoCloseable {
             try {
                 meters.update(metrics);
             } catch (RuntimeException e) {
-                // Thrown on, it would silently end all refreshing.
+                // One failing registry must not stop the others from being refreshed.
                 LOG.warn("A registry refused the node's metrics", e);
             }
         }

@@ -56,6 +56,6 @@ class NodeMetricsTest {
         assertThat(registry.getMeters()).isNotEmpty();
         metrics.refresh();
         assertThat(registry.getMeters()).isEmpty();
-        assertThatThrownBy(() -> metrics.bindTo(registry)).hasMessageContaining("closed");
+        assertThatThrownBy(() -> metrics.bindTo(registry)).isInstanceOf(IllegalStateException.class);
     }
 }

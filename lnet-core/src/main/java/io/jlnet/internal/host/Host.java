@@ -12,25 +12,25 @@ import org.jspecify.annotations.Nullable;
 /** The machine, as far as a node needs to know it. Its methods may block. */
 public interface Host {
     /**
-     * Finds the interface and the NID that a configuration means, changing nothing. As in kernel LNet, the interface
-     * must be set up, but needs no carrier.
+     * Finds the interface and the NID for a configuration, changing nothing. As in kernel LNet, the interface must be
+     * administratively up, but needs no carrier.
      */
     HostInterface resolve(NetConfig config) throws LnetException;
 
-    /** Returns this host, giving an interface its IPv6 address on tcp even if it has an IPv4 one. */
+    /** Returns a view of this host in which tcp prefers an interface's IPv6 address to its IPv4 one. */
     default Host preferringIpv6() {
         return this;
     }
 
     /**
-     * Returns every address that a net can use of the interfaces that are set up, carrier or not, as a NID; the
-     * preferred come first.
+     * Returns, as NIDs, the addresses that a net can use on interfaces that are administratively up, with or without a
+     * carrier. The preferred ones come first.
      */
     default List<HostInterface> addresses(Net net) throws LnetException {
         return List.of();
     }
 
-    /** Throws if the interface is now gone, down, or without a carrier or the address. Cheap if not. */
+    /** Throws if the interface is now gone, down, or without a carrier or the address. Cheap when all is well. */
     default void check(HostInterface chosen) throws LnetException {}
 
     /** Returns whether {@link #check} passes. */
@@ -52,12 +52,12 @@ public interface Host {
         return false;
     }
 
-    /** Returns whether it has the hardware for which Lustre's packages tune ko2iblnd apart. */
+    /** Returns whether the host has an hfi or qib device, for which Lustre's packages tune ko2iblnd differently. */
     default boolean hasOmniPath() {
         return false;
     }
 
-    /** Reads what the diagnoses need. */
+    /** Reads the facts that the host checks need. */
     default Snapshot snapshot() throws LnetException {
         return new Snapshot(Map.of());
     }
@@ -70,7 +70,7 @@ public interface Host {
         return null;
     }
 
-    /** Takes a NID for one node, unless another node or kernel LNet holds it. */
+    /** Locks a NID for one node. Throws if another node or kernel LNet holds it. */
     Claim claim(HostInterface chosen) throws LnetException;
 
     /** Returns how many bytes this process may pin; {@link Long#MAX_VALUE} if there is no limit. */

@@ -52,7 +52,7 @@ record HostFiles(Path root) {
         return lines == null || lines.isEmpty() ? "" : lines.get(0).strip();
     }
 
-    /** Unlike a path, it takes a name that this JVM's locale cannot encode. */
+    /** Unlike a Path, a File accepts a name that this JVM's locale cannot encode. */
     private File file(String path) {
         return new File(root.toFile(), path);
     }

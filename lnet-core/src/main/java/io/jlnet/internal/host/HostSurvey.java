@@ -64,7 +64,7 @@ public final class HostSurvey {
         return new Snapshot(facts.all);
     }
 
-    /** Reads what this process is allowed. */
+    /** Reads this process's limits on locked memory and ports. */
     public Map<String, String> limits() {
         ProcessLimits limits = new ProcessLimits(files);
         long locked = limits.lockedMemory();

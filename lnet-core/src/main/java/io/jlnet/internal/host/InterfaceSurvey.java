@@ -14,8 +14,8 @@ import java.util.stream.Collectors;
 final class InterfaceSurvey {
     private static final String CLASS = "sys/class/net";
     private static final List<String> SYSCTLS = List.of("arp_ignore", "arp_announce", "arp_filter", "rp_filter");
-    /** A VLAN on a bond of cards. */
-    private static final int MOST_LAYERS = 3;
+    /** Deep enough for a VLAN on a bond of cards. */
+    private static final int MAX_DEPTH = 3;
 
     private final HostFiles files;
     private final Facts facts;
@@ -73,7 +73,7 @@ final class InterfaceSurvey {
 
     private void readSys(String key, String link) {
         List<String> stack = new ArrayList<>();
-        descend(link, MOST_LAYERS, stack);
+        addWithLowerDevices(link, MAX_DEPTH, stack);
         String card = stack.stream()
                 .map(name -> CLASS + "/" + name + "/device")
                 .filter(files::exists)
@@ -99,12 +99,12 @@ final class InterfaceSurvey {
                 .ifPresent(port -> facts.put(key + "rdma", port));
     }
 
-    /** Lists an interface, and then those that it stands on. */
-    private void descend(String link, int layers, List<String> stack) {
+    /** Lists an interface, and then its lower devices. */
+    private void addWithLowerDevices(String link, int depth, List<String> stack) {
         stack.add(link);
-        for (String entry : layers == 0 ? List.<String>of() : files.names(CLASS + "/" + link)) {
+        for (String entry : depth == 0 ? List.<String>of() : files.names(CLASS + "/" + link)) {
             if (entry.startsWith("lower_")) {
-                descend(entry.substring("lower_".length()), layers - 1, stack);
+                addWithLowerDevices(entry.substring("lower_".length()), depth - 1, stack);
             }
         }
     }

@@ -22,7 +22,7 @@ public final class IpCommand {
         command.addAll(arguments);
         Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
         CompletableFuture<Boolean> ended = new CompletableFuture<>();
-        // Killing it ends the read.
+        // On a time-out, killing the process unblocks the read below.
         var unused =
                 ended.completeOnTimeout(false, LIMIT_SECONDS, TimeUnit.SECONDS).thenRun(process::destroyForcibly);
         try {
@@ -47,7 +47,7 @@ public final class IpCommand {
         return at < 0 || at + 1 == line.size() ? "" : line.get(at + 1);
     }
 
-    /** Not from PATH, which often lacks sbin. */
+    /** PATH is not searched, because it often lacks sbin. */
     private static String program() throws IOException {
         return Stream.of("/usr/sbin/ip", "/sbin/ip", "/usr/bin/ip", "/bin/ip")
                 .filter(path -> new File(path).canExecute())

@@ -18,7 +18,7 @@ public final class IpRoutes {
         return lookUp(null, peer);
     }
 
-    /** Returns whether no route leads from an address that this host has. */
+    /** Returns whether there is no route to the peer from a local address. */
     public static boolean isMissing(InetAddress own, InetAddress peer) {
         try {
             lookUp(own, peer);

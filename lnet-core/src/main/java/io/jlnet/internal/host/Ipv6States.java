@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What the kernel says of this namespace's IPv6 addresses, and Java does not. */
+/** The kernel's flags for this namespace's IPv6 addresses, which Java does not expose. */
 final class Ipv6States {
     private static final int TEMPORARY = 0x01;
     private static final int DUPLICATE = 0x08;
@@ -29,14 +29,14 @@ final class Ipv6States {
         return (flags.getOrDefault(HexFormat.of().formatHex(address.getAddress()), 0) & wanted) != 0;
     }
 
-    /** Returns whether an address is bound to go away or has not come up, and so is the last choice for a NID. */
-    boolean isUnsteady(InetAddress address) {
+    /** Returns whether an address is temporary, deprecated or tentative, and so the last choice for a NID. */
+    boolean isUnstable(InetAddress address) {
         return isAny(address, TEMPORARY | DEPRECATED | TENTATIVE);
     }
 
-    /** Returns why nothing can bind an address that its interface has, or null if something can. */
+    /** Returns why an address of an interface cannot be bound, or null if it can. */
     @Nullable
-    String obstacle(InetAddress address) {
+    String whyUnbindable(InetAddress address) {
         if (isAny(address, DUPLICATE)) {
             return AddressText.of(address) + " is in use by another host on its link";
         }

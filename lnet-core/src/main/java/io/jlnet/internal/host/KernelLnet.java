@@ -2,18 +2,14 @@ package io.jlnet.internal.host;
 
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.Nid;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** Looks for the kernel's own LNet on a NID. */
 record KernelLnet(HostFiles files) {
     private static final String NIS = "sys/kernel/debug/lnet/nis";
-    private static final String LISTENING = "0A";
 
     /**
-     * Returns why the kernel is taken to hold a NID, or null if it does not.
+     * Returns the evidence that the kernel holds a NID, or null if there is none.
      *
      * @param primary whether the address is its interface's first, which is the one that the kernel takes
      */
@@ -41,17 +37,6 @@ record KernelLnet(HostFiles files) {
 
     private boolean listensOn(byte[] address) {
         long port = files.number("sys/module/lnet/parameters/accept_port", 988);
-        StringBuilder local = new StringBuilder();
-        for (ByteBuffer words = ByteBuffer.wrap(address).order(ByteOrder.nativeOrder()); words.hasRemaining(); ) {
-            local.append(String.format(Locale.ROOT, "%08X", words.getInt()));
-        }
-        local.append(String.format(Locale.ROOT, ":%04X", port));
-        return hasListener(address.length == 4 ? "proc/net/tcp" : "proc/net/tcp6", local.toString());
-    }
-
-    private boolean hasListener(String table, String local) {
-        return files.rows(table).stream()
-                .anyMatch(row ->
-                        row.size() > 3 && row.get(1).equals(local) && row.get(3).equals(LISTENING));
+        return ProcSocket.tcpListeners(files, port).anyMatch(socket -> socket.isBoundTo(address));
     }
 }

@@ -15,7 +15,6 @@ import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
 import java.io.IOException;
-import java.math.BigInteger;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.SocketException;
@@ -31,7 +30,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The Linux machine, and the network namespace, that this process runs in. */
 public final class LinuxHost implements Host {
-    private static final int CAP_NET_ADMIN = 12;
 
     private final HostFiles files;
     private final boolean prefersIpv6;
@@ -67,7 +65,7 @@ public final class LinuxHost implements Host {
             throw new LnetException(Reason.BAD_ARGUMENT, "every node has 0@lo; it cannot be added");
         }
         if (nid != null && nid.isLarge()) {
-            checkLarge(nid);
+            checkLargeNid(nid);
         }
         List<NetworkDevice> devices = devices();
         if (nid != null && nid.isLarge() && devices.stream().noneMatch(NetworkDevice::hasIpv6)) {
@@ -94,23 +92,23 @@ public final class LinuxHost implements Host {
     }
 
     private void requireBindable(HostInterface chosen) throws LnetException {
-        String obstacle = new Ipv6States(files).obstacle(chosen.nid().inetAddress());
-        if (obstacle != null) {
-            throw new LnetException(Reason.NO_ADDRESS, "on interface " + chosen.name() + ", " + obstacle);
+        String reason = new Ipv6States(files).whyUnbindable(chosen.nid().inetAddress());
+        if (reason != null) {
+            throw new LnetException(Reason.NO_ADDRESS, "on interface " + chosen.name() + ", " + reason);
         }
     }
 
-    private static void checkLarge(Nid nid) throws LnetException {
-        String flaw = null;
+    private static void checkLargeNid(Nid nid) throws LnetException {
+        String problem = null;
         if (!takesIpv6(nid.net())) {
-            flaw = nid.net() + " takes IPv4 addresses only";
+            problem = nid.net() + " takes IPv4 addresses only";
         } else if (nid.address().length != 16 || !(nid.inetAddress() instanceof Inet6Address)) {
-            flaw = "its address is neither plain IPv4 nor IPv6";
+            problem = "its address is neither plain IPv4 nor IPv6";
         } else if (nid.inetAddress().isLinkLocalAddress()) {
-            flaw = "its address is link-local, and a NID cannot say of which link; use a global or unique local one";
+            problem = "its address is link-local, and a NID cannot say of which link; use a global or unique local one";
         }
-        if (flaw != null) {
-            throw new LnetException(Reason.BAD_ARGUMENT, "cannot use " + nid + ": " + flaw);
+        if (problem != null) {
+            throw new LnetException(Reason.BAD_ARGUMENT, "cannot use " + nid + ": " + problem);
         }
     }
 
@@ -194,7 +192,7 @@ public final class LinuxHost implements Host {
 
     @Override
     public void check(HostInterface chosen) throws LnetException {
-        if (!NetworkDevice.surelyCarries(chosen.name(), chosen.nid().inetAddress())) {
+        if (!NetworkDevice.isUpWithAddress(chosen.name(), chosen.nid().inetAddress())) {
             requireDescriptors();
             try {
                 find(NetConfig.of(chosen.nid()).withInterface(chosen.name()), NetworkDevice::running);
@@ -205,7 +203,7 @@ public final class LinuxHost implements Host {
         }
     }
 
-    /** Short of the two that a selector takes, Java leaves addresses out of its lists without a word. */
+    /** With fewer than two free descriptors, Java silently omits addresses from its lists. A selector needs two. */
     private static void requireDescriptors() throws LnetException {
         try {
             Selector.open().close();
@@ -230,9 +228,12 @@ public final class LinuxHost implements Host {
 
     /** Returns whether this process has CAP_NET_ADMIN. */
     public boolean mayChangeRoutes() {
-        return files.rows("proc/self/status").stream()
-                .filter(row -> row.size() == 2 && row.get(0).equals("CapEff:"))
-                .anyMatch(row -> new BigInteger(row.get(1), 16).testBit(CAP_NET_ADMIN));
+        return new ProcessLimits(files).mayChangeRoutes();
+    }
+
+    /** Returns the lowest TCP port that this process may bind. */
+    public long lowestPort() {
+        return new ProcessLimits(files).lowestPort();
     }
 
     public boolean hasIpv6() {

@@ -38,7 +38,7 @@ record NetworkDevice(String name, List<InetAddress> addresses, boolean enabled, 
         // Java lists only the interfaces that have an address, and throws if there are none.
         List<NetworkInterface> addressed;
         try {
-            // In the kernel's order, by which LNet's "first interface" goes.
+            // Sorted by ifindex, which defines LNet's "first interface".
             addressed = NetworkInterface.networkInterfaces()
                     .sorted(Comparator.comparingInt(NetworkInterface::getIndex))
                     .toList();
@@ -85,8 +85,8 @@ record NetworkDevice(String name, List<InetAddress> addresses, boolean enabled, 
         return new LnetException(Reason.SYSTEM_ERROR, "cannot list the network interfaces: " + e.getMessage(), e);
     }
 
-    /** Asks far less of the kernel and the drivers than {@link #list}. */
-    static boolean surelyCarries(String name, InetAddress address) {
+    /** A check that is much cheaper than {@link #list}. Also returns false if it cannot tell. */
+    static boolean isUpWithAddress(String name, InetAddress address) {
         try {
             NetworkInterface device = NetworkInterface.getByName(name);
             return device != null
@@ -124,7 +124,7 @@ record NetworkDevice(String name, List<InetAddress> addresses, boolean enabled, 
                 .filter(address -> address instanceof Inet6Address && !address.isLinkLocalAddress())
                 .toList());
         Collections.reverse(addresses);
-        addresses.sort(Comparator.comparing(states::isUnsteady));
+        addresses.sort(Comparator.comparing(states::isUnstable));
         return addresses;
     }
 
@@ -132,7 +132,7 @@ record NetworkDevice(String name, List<InetAddress> addresses, boolean enabled, 
         return isInSys(device, files) ? files.number("sys/class/net/" + device.getName() + "/speed", 0) : 0;
     }
 
-    /** Returns whether what /sys has under this name is this very device. */
+    /** Returns whether /sys shows this device under its name, and not one of another namespace. */
     static boolean isInSys(NetworkInterface device, HostFiles files) throws SocketException {
         String folder = "sys/class/net/" + device.getName() + "/";
         byte[] hardware = device.getHardwareAddress();

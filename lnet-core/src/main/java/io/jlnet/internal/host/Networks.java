@@ -24,7 +24,7 @@ public final class Networks {
     /**
      * One interface on one net. Without a name, it is the net type's default.
      *
-     * @param partitions a CPT list such as {@code [0,1]}, which means something to the kernel alone
+     * @param partitions a CPT list such as {@code [0,1]}, which only kernel LNet uses
      */
     public record Item(
             Net net,

@@ -11,8 +11,8 @@ import java.nio.channels.DatagramChannel;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A lock on a NID: a UDP port on its address. Unlike a file it belongs to the network namespace, needs no folder that
- * all users can write, and goes with its process. Every release must derive the same port.
+ * A lock on a NID, held as a UDP port on its address. Unlike a lock file it is scoped to the network namespace, needs
+ * no world-writable folder, and is released when the process ends. Every release must derive the same port.
  */
 final class NidLock implements Host.Claim {
     /** Above Linux's ephemeral ports. */
@@ -34,7 +34,7 @@ final class NidLock implements Host.Claim {
         return port >= FIRST_PORT && (port - FIRST_PORT) % 2 == 0;
     }
 
-    /** Returns the lock, or null if another has it. */
+    /** Returns the lock, or null if it is already held. */
     static @Nullable NidLock tryTake(Nid nid) throws IOException {
         InetSocketAddress address = new InetSocketAddress(nid.inetAddress(), port(nid.net()));
         DatagramChannel socket =

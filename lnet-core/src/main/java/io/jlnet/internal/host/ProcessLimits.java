@@ -2,14 +2,15 @@ package io.jlnet.internal.host;
 
 import java.util.List;
 
-/** What this process is allowed. */
+/** This process's capabilities and resource limits. */
 record ProcessLimits(HostFiles files) {
     private static final int CAP_NET_BIND_SERVICE = 10;
+    private static final int CAP_NET_ADMIN = 12;
     private static final int CAP_IPC_LOCK = 14;
 
     /** Returns how many bytes it may pin; {@link Long#MAX_VALUE} if there is no limit. */
     long lockedMemory() {
-        if (hasOnHost(CAP_IPC_LOCK)) {
+        if (hasInInitialNamespace(CAP_IPC_LOCK)) {
             return Long.MAX_VALUE;
         }
         for (List<String> row : files.rows("proc/self/limits")) {
@@ -20,18 +21,22 @@ record ProcessLimits(HostFiles files) {
         return Long.MAX_VALUE;
     }
 
+    boolean mayChangeRoutes() {
+        return has(CAP_NET_ADMIN);
+    }
+
     /** Returns the lowest TCP port that it may bind. */
     long lowestPort() {
         return has(CAP_NET_BIND_SERVICE) ? 0 : files.number("proc/sys/net/ipv4/ip_unprivileged_port_start", 1024);
     }
 
-    /** Returns the lowest RDMA port that it may bind. The connection manager heeds no sysctl. */
+    /** Returns the lowest RDMA port that it may bind. rdma_cm ignores ip_unprivileged_port_start. */
     long lowestRdmaPort() {
-        return hasOnHost(CAP_NET_BIND_SERVICE) ? 0 : 1024;
+        return hasInInitialNamespace(CAP_NET_BIND_SERVICE) ? 0 : 1024;
     }
 
-    /** RDMA counts a capability only in the first user namespace, which is the one that maps every uid. */
-    private boolean hasOnHost(int capability) {
+    /** RDMA checks capabilities in the initial user namespace, which is the one that maps every uid. */
+    private boolean hasInInitialNamespace(int capability) {
         List<List<String>> uids = files.rows("proc/self/uid_map");
         return (uids.isEmpty() || uids.get(0).equals(List.of("0", "0", "4294967295"))) && has(capability);
     }

@@ -12,12 +12,15 @@ import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Who listens on an RDMA port. No file tells, and trying the port could take it from a node, so iproute2 is asked. */
+/**
+ * Finds the listeners on an rdma_cm port with iproute2's {@code rdma}. No file lists them, and a trial bind could take
+ * the port from a node.
+ */
 public final class RdmaListeners {
     private static final Pattern LISTENER =
             Pattern.compile("state LISTEN ps TCP (?:pid (\\d+) )?comm (.*?) src-addr \\[?([^ \\]]+)]?:(\\d+)");
-    private static final int MOST_BYTES = 16 << 20;
-    private static final long PATIENCE_SECONDS = 20;
+    private static final int MAX_BYTES = 16 << 20;
+    private static final long TIMEOUT_SECONDS = 20;
 
     private RdmaListeners() {}
 
@@ -27,10 +30,9 @@ public final class RdmaListeners {
             Process tool = new ProcessBuilder("rdma", "resource", "show", "cm_id")
                     .redirectError(ProcessBuilder.Redirect.DISCARD)
                     .start();
-            CompletableFuture.delayedExecutor(PATIENCE_SECONDS, TimeUnit.SECONDS)
-                    .execute(tool::destroyForcibly);
+            CompletableFuture.delayedExecutor(TIMEOUT_SECONDS, TimeUnit.SECONDS).execute(tool::destroyForcibly);
             try (InputStream output = tool.getInputStream()) {
-                return parse(new String(output.readNBytes(MOST_BYTES), StandardCharsets.UTF_8), port);
+                return parse(new String(output.readNBytes(MAX_BYTES), StandardCharsets.UTF_8), port);
             }
         } catch (IOException unknown) {
             return Map.of();
@@ -52,7 +54,7 @@ public final class RdmaListeners {
         return facts;
     }
 
-    /** The kernel records the thread that made an id. */
+    /** The kernel records the thread that created a cm_id, so this looks up its process. */
     private static String processOf(String thread) {
         try {
             String status = Files.readString(Path.of("/proc", thread, "status"), StandardCharsets.ISO_8859_1);

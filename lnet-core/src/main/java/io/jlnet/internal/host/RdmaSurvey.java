@@ -12,7 +12,7 @@ final class RdmaSurvey {
     static final String DEVICES = "sys/class/infiniband";
 
     private static final String VERBS = "sys/class/infiniband_verbs";
-    /** An unused entry is zero, or on InfiniBand and under OFED a prefix with nothing behind it. */
+    /** An unused GID entry is zero. On InfiniBand and under OFED, it is a subnet prefix with a zero GUID. */
     private static final Pattern USED_GID = Pattern.compile("([0-9a-f]{4}:){4}(?!0000:0000:0000:0000)[0-9a-f:]{19}");
     /** Each vendor's names for packets that were lost or sent again. */
     private static final List<String> RETRANSMITS = List.of(
@@ -35,8 +35,11 @@ final class RdmaSurvey {
             // irdma, which has renamed it since Linux 6.12
             "tcpRetransSegs",
             "RetransSegs");
-    /** A table has gaps where addresses have gone, but most of its up to 1,024 entries were never used. */
-    private static final int LONGEST_GAP = 64;
+    /**
+     * The scan stops after this many unused entries. Removed addresses leave gaps in a GID table, but most of its up to
+     * 1,024 entries were never used.
+     */
+    private static final int MAX_GID_GAP = 64;
 
     private final HostFiles files;
     private final Facts facts;
@@ -83,7 +86,7 @@ final class RdmaSurvey {
         boolean soft = softIwarp || !parent.isEmpty();
         facts.put(key + "uverbs", "none");
         facts.put(key + "node_guid", files.word(folder + "node_guid"));
-        facts.put(key + "node_type", named(folder + "node_type"));
+        facts.put(key + "node_type", enumValue(folder + "node_type"));
         facts.put(key + "firmware", files.line(folder + "fw_ver"));
         facts.put(key + "driver", softIwarp ? "siw" : soft ? "rxe" : files.linkName(folder + "device/driver"));
         facts.put(key + "bus", soft ? "" : files.linkName(folder + "device"));
@@ -103,7 +106,7 @@ final class RdmaSurvey {
         String key = "rdma/" + device + "/ports/" + port + "/";
         String folder = DEVICES + "/" + device + "/ports/" + port + "/";
         for (String name : List.of("state", "phys_state", "rate", "link_layer", "lid", "sm_lid")) {
-            facts.put(key + name, named(folder + name));
+            facts.put(key + name, enumValue(folder + name));
         }
         facts.put(
                 key + "default_roce_mode",
@@ -113,7 +116,7 @@ final class RdmaSurvey {
         }
         int size = files.names(folder + "gids").size();
         facts.put(key + "gid_table", size);
-        for (int index = 0, gap = 0; index < size && gap < LONGEST_GAP; index++) {
+        for (int index = 0, gap = 0; index < size && gap < MAX_GID_GAP; index++) {
             String gid = files.word(folder + "gids/" + index);
             gap = USED_GID.matcher(gid).matches() ? 0 : gap + 1;
             if (gap == 0) {
@@ -125,11 +128,11 @@ final class RdmaSurvey {
     }
 
     /** Reads a value without the number that sysfs puts in front of some, as in "4: ACTIVE". */
-    private String named(String file) {
+    private String enumValue(String file) {
         return files.line(file).replaceFirst("^\\d+: ", "");
     }
 
-    /** Returns the port that an interface itself is on, as {@code DEVICE/NUMBER}, or null. After {@link #read}. */
+    /** Returns an interface's own RDMA port, as {@code DEVICE/NUMBER}, or null. Call {@link #read} first. */
     @Nullable
     String portOf(String interfaceName) {
         // The 20 bytes of an IPoIB address end with the port's GUID.

@@ -13,7 +13,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An address whose subnet another interface is on too. Linux chooses between them by the destination alone, unless a
+ * An address whose subnet is also on another interface. Linux chooses between them by the destination alone, unless a
  * rule looks at the source.
  *
  * @param link its interface, without an alias label
@@ -84,8 +84,8 @@ public record SharedSubnet(
 
     /** Asks the kernel by which interface a packet from the address leaves for its subnet. Nothing is sent. */
     public String outgoingLink() throws IOException {
-        List<String> question = List.of("route", "get", AddressText.of(neighbour), "from", AddressText.of(address));
-        return IpCommand.run(isIpv6(), question).stream()
+        List<String> arguments = List.of("route", "get", AddressText.of(neighbour), "from", AddressText.of(address));
+        return IpCommand.run(isIpv6(), arguments).stream()
                 .map(line -> IpCommand.valueOf("dev", line))
                 .findFirst()
                 .orElse("");

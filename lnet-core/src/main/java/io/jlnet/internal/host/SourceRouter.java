@@ -2,9 +2,9 @@ package io.jlnet.internal.host;
 
 import java.io.IOException;
 
-/** Changes the host's routing for a node's tcp interfaces. Only a node that is a process of its own has one. */
+/** Sets up source routing for a node's tcp interfaces. Only a stand-alone node has one. */
 public interface SourceRouter {
-    /** Makes packets from the address leave by its own interface. Repeating it mends what has been lost since. */
+    /** Makes packets from the address leave by its own interface. Calling it again restores lost routes. */
     void route(SharedSubnet rail) throws IOException;
 
     /** Undoes {@link #route} for every address on which no node has a tcp NID any more, whichever node routed it. */

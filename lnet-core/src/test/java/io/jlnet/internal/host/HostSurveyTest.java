@@ -56,7 +56,7 @@ class HostSurveyTest {
         "0, 0 0 4294967295, 0, 0, 1024",
         "0, 0 0 4294967295, 2000, 2000, 1024"
     })
-    void rdmaPortsHeedNeitherTheSysctlNorAUserNamespace(
+    void rdmaPortsIgnoreTheSysctlAndAUserNamespace(
             String capabilities, String uids, String sysctl, String tcp, String rdma) throws Exception {
         write("proc/self/status", "CapEff:\t" + capabilities);
         write("proc/self/uid_map", uids);
@@ -93,7 +93,8 @@ class HostSurveyTest {
         assertThatThrownBy(() -> new LinuxHost(root).resolve(NetConfig.of(Net.O2IB, "ib9.8001")))
                 .hasFieldOrPropertyWithValue("reason", Reason.INTERFACE_DOWN)
                 .hasMessageContaining("port 2 of mlx4_0")
-                .hasStackTraceContaining(
-                        "no-subnet-manager; evidence: its state is INIT and its physical state LinkUp");
+                .hasStackTraceContaining("no-subnet-manager")
+                .hasStackTraceContaining("INIT")
+                .hasStackTraceContaining("LinkUp");
     }
 }

@@ -27,6 +27,10 @@ class LinuxHostTest {
         Files.writeString(root.resolve(path), text);
     }
 
+    private static String listenerOn988(String hexAddress) {
+        return " 0: " + hexAddress + ":03DC 0:0 0A 0:0 00:0 0 0 0 4711\n";
+    }
+
     @Test
     void everyLoopbackAddressIsOnLo() throws Exception {
         Host host = new LinuxHost();
@@ -50,7 +54,7 @@ class LinuxHostTest {
         assertThatThrownBy(() -> host.claim(chosen))
                 .hasFieldOrPropertyWithValue("reason", Reason.NID_IN_USE)
                 .hasMessageContaining("pid " + ProcessHandle.current().pid())
-                .hasStackTraceContaining("second address");
+                .hasStackTraceContaining("ip address add");
         for (String other : List.of("127.77.1.9@o2ib41", "127.77.1.9@tcp42", "127.77.1.10@tcp41")) {
             host.claim(new HostInterface(Nid.parse(other), "lo", 0)).close();
         }
@@ -63,7 +67,8 @@ class LinuxHostTest {
         write("sys/kernel/debug/lnet/nis", "nid   status alive\n0@lo   up 0\n" + SPARE + "   up -1\n");
         Host host = new LinuxHost(root);
         assertThatThrownBy(() -> host.claim(new HostInterface(SPARE, "lo", 0)))
-                .hasMessageContaining("kernel LNet holds " + SPARE);
+                .hasFieldOrPropertyWithValue("reason", Reason.NID_IN_USE)
+                .hasMessageContainingAll("kernel LNet", SPARE.toString());
         host.claim(new HostInterface(Nid.parse("127.77.1.90@tcp41"), "lo", 0)).close();
     }
 
@@ -74,7 +79,7 @@ class LinuxHostTest {
         write("sys/module/ko2iblnd/refcnt", "0\n");
         assertThat(kernel.evidence(rdma, true)).isNull();
         write("sys/module/ko2iblnd/refcnt", "1\n");
-        assertThat(kernel.evidence(rdma, true)).contains("ko2iblnd is in use");
+        assertThat(kernel.evidence(rdma, true)).contains("ko2iblnd");
         assertThat(kernel.evidence(rdma, false)).isNull();
 
         Nid tcp = Nid.parse("10.0.0.1@tcp");
@@ -82,8 +87,8 @@ class LinuxHostTest {
         assertThat(kernel.evidence(tcp, true))
                 .as("no acceptor in this namespace")
                 .isNull();
-        write("proc/net/tcp", "  sl local_address rem_address st\n 0: 00000000:03DC 00000000:0000 0A\n");
-        assertThat(kernel.evidence(tcp, true)).contains("ksocklnd is in use");
+        write("proc/net/tcp", "  sl local_address rem_address st\n" + listenerOn988("00000000"));
+        assertThat(kernel.evidence(tcp, true)).contains("ksocklnd");
         assertThat(kernel.evidence(tcp, false)).isNull();
     }
 
@@ -91,19 +96,17 @@ class LinuxHostTest {
     void anIpv6NidOfTheKernelIsKnownByItsListener() throws Exception {
         KernelLnet kernel = new KernelLnet(new HostFiles(root));
         write("sys/module/ksocklnd/refcnt", "1\n");
-        write(
-                "proc/net/tcp6",
-                " 0: 000000FD000000000000000001000000:03DC 0:0 0A\n 1: " + "0".repeat(32) + ":03DC 0:0 0A\n");
-        assertThat(kernel.evidence(Nid.parse("fd00::1@tcp"), false)).contains("ksocklnd is in use");
+        write("proc/net/tcp6", listenerOn988("000000FD000000000000000001000000") + listenerOn988("0".repeat(32)));
+        assertThat(kernel.evidence(Nid.parse("fd00::1@tcp"), false)).contains("ksocklnd");
         assertThat(kernel.evidence(Nid.parse("fd00::2@tcp"), true)).isNull();
-        assertThat(kernel.evidence(Nid.parse("10.0.0.1@tcp"), true)).contains("ksocklnd is in use");
+        assertThat(kernel.evidence(Nid.parse("10.0.0.1@tcp"), true)).contains("ksocklnd");
     }
 
     @Test
     void largeNidsThatCannotWorkAreRefused() {
         Map.of(
                         Nid.parse("fe80::1@tcp"), "link-local",
-                        Nid.of(Nid.parse("fd00::1").address(), Net.O2IB), "o2ib takes IPv4 addresses only",
+                        Nid.of(Nid.parse("fd00::1").address(), Net.O2IB), "IPv4",
                         Nid.of(new byte[8], Net.TCP), "neither")
                 .forEach((nid, cause) -> assertThatThrownBy(() -> new LinuxHost().resolve(NetConfig.of(nid)))
                         .hasFieldOrPropertyWithValue("reason", Reason.BAD_ARGUMENT)

@@ -8,7 +8,7 @@ import picocli.CommandLine;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParameterException;
 
-/** Writes out long options of which only the beginning is given, as getopt does. picocli's own rule is another. */
+/** Expands abbreviated long options as getopt does. picocli abbreviates by a different rule. */
 final class Abbreviations {
     private Abbreviations() {}
 

@@ -22,10 +22,10 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** Gets a command to the node that is to run it: the running one, a new one, or one for this call alone. */
+/** Sends a command to the running node, a new background node or a one-call node. */
 final class Actions {
     /** Long enough for an emulated machine that has yet to load the RDMA libraries. */
-    static final Duration PATIENCE_TO_ADD = Duration.ofMinutes(3);
+    static final Duration ADD_TIMEOUT = Duration.ofMinutes(3);
 
     private Actions() {}
 
@@ -47,7 +47,7 @@ final class Actions {
                 named == null ? SocketFiles.defaultSocket() : Path.of(named).toAbsolutePath();
         Request request = new Request(command.words, arguments);
         return switch (command) {
-            case SERVE -> StandaloneNode.serve(socket, FileActions.configuring(request), printer.err());
+            case SERVE -> StandaloneNode.serve(socket, FileActions.withConfig(request), printer.err());
             case LNET_CONFIGURE, IMPORT, EXPORT, APPLY -> FileActions.run(command, socket, request, printer);
             case NETWORK_UP -> LctlActions.networkUp(socket, request, printer);
             case NETWORK_DOWN -> LctlActions.networkDown(socket);
@@ -66,11 +66,11 @@ final class Actions {
     }
 
     static Reply send(Command command, Path socket, Request request) throws IOException {
-        Duration patience = command == Command.NET_ADD
-                ? PATIENCE_TO_ADD.plus(request.waitTime())
-                : command.takesNids() ? RunningNode.PATIENCE.plus(Probes.maxDuration(request)) : RunningNode.PATIENCE;
-        new RunningNode(socket).refusePorts(request);
-        Reply reply = ControlClient.call(socket, request, patience);
+        Duration timeout = command == Command.NET_ADD
+                ? ADD_TIMEOUT.plus(request.waitTime())
+                : command.takesNids() ? RunningNode.TIMEOUT.plus(Probes.maxDuration(request)) : RunningNode.TIMEOUT;
+        new RunningNode(socket).rejectPortOptions(request);
+        Reply reply = ControlClient.call(socket, request, timeout);
         if (reply == null) {
             return withoutNode(command, socket, request);
         }
@@ -84,7 +84,7 @@ final class Actions {
     private static Reply withoutNode(Command command, Path socket, Request request) throws IOException {
         return switch (command) {
             case NET_ADD, PEER_ADD, ROUTE_ADD, UDSP_ADD, SET ->
-                NodeLauncher.startWith(socket, request, PATIENCE_TO_ADD.plus(request.waitTime()));
+                NodeLauncher.startWith(socket, request, ADD_TIMEOUT.plus(request.waitTime()));
             case LNET_UNCONFIGURE -> {
                 new AccessRecord(socket).remove();
                 yield Reply.DONE;

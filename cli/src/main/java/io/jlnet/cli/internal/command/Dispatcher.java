@@ -10,7 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Reads a command line, has it carried out, and prints what comes of it. */
+/** Parses a command line, runs the command and prints the result. */
 public final class Dispatcher {
     private Dispatcher() {}
 
@@ -21,18 +21,18 @@ public final class Dispatcher {
         String setting = null;
         Reply reply = Reply.DONE;
         try {
-            ParsedCommand invocation = parse(words);
-            if (invocation instanceof ParsedCommand.Run run) {
+            ParsedCommand parsed = parse(words);
+            if (parsed instanceof ParsedCommand.Run run) {
                 command = run.command();
                 printer = new Printer(out, err, run.arguments().containsKey(Option.JSON.name()));
                 setting = command == Command.SET ? run.arguments().get("name") : null;
                 reply = Actions.run(command, run.arguments(), printer);
                 printer.printResult(
                         reply, command.printsLines() || !reply.lines().isEmpty());
-            } else if (invocation instanceof ParsedCommand.Mistake mistake) {
-                command = mistake.command();
-                reply = Reply.failed(Problem.of(Reason.BAD_ARGUMENT, mistake.message()));
-            } else if (invocation instanceof ParsedCommand.Text text) {
+            } else if (parsed instanceof ParsedCommand.UsageError error) {
+                command = error.command();
+                reply = Reply.failed(Problem.of(Reason.BAD_ARGUMENT, error.message()));
+            } else if (parsed instanceof ParsedCommand.Text text) {
                 out.print(text.text());
             }
         } catch (IOException | RuntimeException | Error e) {
@@ -40,21 +40,21 @@ public final class Dispatcher {
         }
         return Program.exitStatus(
                 command == null
-                        ? printer.printRemarks(reply, Program.NAME, "usage")
-                        : printer.printRemarks(reply, command.action, setting == null ? command.subject : setting));
+                        ? printer.printProblems(reply, Program.NAME, "usage")
+                        : printer.printProblems(reply, command.action, setting == null ? command.subject : setting));
     }
 
     private static ParsedCommand parse(List<String> words) {
         ParsedCommand plain = PlainParser.parse(words);
-        ParsedCommand invocation = plain != null ? plain : FullParser.parse(words);
+        ParsedCommand parsed = plain != null ? plain : FullParser.parse(words);
         String dash = PastedDashes.find(words);
-        if (dash != null && invocation instanceof ParsedCommand.Run run) {
-            return new ParsedCommand.Mistake(run.command(), dash);
+        if (dash != null && parsed instanceof ParsedCommand.Run run) {
+            return new ParsedCommand.UsageError(run.command(), dash);
         }
-        if (dash != null && invocation instanceof ParsedCommand.Mistake mistake) {
-            return new ParsedCommand.Mistake(mistake.command(), dash);
+        if (dash != null && parsed instanceof ParsedCommand.UsageError error) {
+            return new ParsedCommand.UsageError(error.command(), dash);
         }
-        return invocation;
+        return parsed;
     }
 
     /** lnetctl also takes {@code help net} and {@code net help}. */

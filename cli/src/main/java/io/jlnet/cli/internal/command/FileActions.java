@@ -2,8 +2,8 @@ package io.jlnet.cli.internal.command;
 
 import io.jlnet.cli.internal.node.NodeLauncher;
 import io.jlnet.cli.internal.node.StandaloneNode;
+import io.jlnet.cli.internal.output.AtomicFile;
 import io.jlnet.cli.internal.output.Printer;
-import io.jlnet.cli.internal.output.WholeFile;
 import io.jlnet.internal.ops.control.ControlClient;
 import io.jlnet.internal.ops.control.files.ConfigCommands;
 import io.jlnet.internal.ops.control.files.ModprobeFiles;
@@ -16,7 +16,7 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** The commands that read or write a file, which this process does with its own user's rights and folder. */
+/** The commands that read or write a file. This process opens it, with the caller's rights and working directory. */
 final class FileActions {
     private FileActions() {}
 
@@ -24,25 +24,25 @@ final class FileActions {
         if (command == Command.EXPORT) {
             return export(socket, request, printer);
         }
-        Request loaded = command == Command.LNET_CONFIGURE ? configuring(request) : reading(request);
-        Duration patience = Actions.PATIENCE_TO_ADD.plus(request.waitTime());
-        Reply reply = ControlClient.call(socket, loaded, patience);
+        Request loaded = command == Command.LNET_CONFIGURE ? withConfig(request) : withInputFile(request);
+        Duration timeout = Actions.ADD_TIMEOUT.plus(request.waitTime());
+        Reply reply = ControlClient.call(socket, loaded, timeout);
         if (reply != null) {
             return reply;
         }
         if (request.has("dry-run")) {
-            return StandaloneNode.rehearse(loaded);
+            return StandaloneNode.dryRun(loaded);
         }
-        boolean needsOne = request.has("del") || request.has("show") || request.has("exec");
-        return needsOne ? Actions.noNode(socket) : NodeLauncher.startWith(socket, loaded, patience);
+        boolean needsNode = request.has("del") || request.has("show") || request.has("exec");
+        return needsNode ? Actions.noNode(socket) : NodeLauncher.startWith(socket, loaded, timeout);
     }
 
     static Reply convert(Request request) throws IOException {
-        return ConfigCommands.convert(reading(request));
+        return ConfigCommands.convert(withInputFile(request));
     }
 
     /** Loads what {@code --config} or {@code --all} names. */
-    static Request configuring(Request request) throws IOException {
+    static Request withConfig(Request request) throws IOException {
         if (request.has("config")) {
             return load(request, "config");
         }
@@ -55,7 +55,7 @@ final class FileActions {
         }));
     }
 
-    private static Request reading(Request request) throws IOException {
+    private static Request withInputFile(Request request) throws IOException {
         return request.has("file") ? load(request, "file") : RequestFiles.attach(request, System.in);
     }
 
@@ -75,7 +75,7 @@ final class FileActions {
     }
 
     private static Reply export(Path socket, Request request, Printer printer) throws IOException {
-        Reply reply = ControlClient.call(socket, without(request, "file"), Actions.PATIENCE_TO_ADD);
+        Reply reply = ControlClient.call(socket, without(request, "file"), Actions.ADD_TIMEOUT);
         if (reply == null) {
             return Actions.noNode(socket);
         }
@@ -84,7 +84,7 @@ final class FileActions {
                 || request.text("file").equals("-")) {
             return reply;
         }
-        WholeFile.write(Path.of(request.text("file")), printer.text(reply.result()));
+        AtomicFile.write(Path.of(request.text("file")), printer.text(reply.result()));
         return Reply.DONE;
     }
 }

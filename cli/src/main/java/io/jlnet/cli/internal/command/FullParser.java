@@ -27,7 +27,7 @@ final class FullParser {
                     parser.parseArgs(Abbreviations.expand(parser, words).toArray(new String[0])));
         } catch (ParameterException e) {
             String name = e.getCommandLine().getCommandSpec().qualifiedName();
-            return new ParsedCommand.Mistake(
+            return new ParsedCommand.UsageError(
                     Grammar.commandOf(e.getCommandLine()), e.getMessage() + "; see '" + name + " --help'");
         }
     }

@@ -33,7 +33,7 @@ public final class Grammar {
             addOptions(spec, command);
             parent.addSubcommand(spec.name(), spec);
         }
-        // Arguments are text: neither a file to read, a variable to look up nor, after an option, a command.
+        // Arguments are literal: no @file expansion, no variables, and an option's value may equal a command's name.
         return new CommandLine(root)
                 .setExpandAtFiles(false)
                 .setInterpolateVariables(false)

@@ -10,22 +10,22 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** The commands of lctl that are carried out by one of lnetctl's, and only take or print other words. */
+/** lctl's commands that map to one of lnetctl's, with other arguments or output. */
 final class LctlActions {
     private LctlActions() {}
 
     /** As in the kernel, a node that is up already is left as it is. */
     static Reply networkUp(Path socket, Request request, Printer printer) throws IOException {
         Request configure = new Request(Command.LNET_CONFIGURE.words, Map.of("all", "true"));
-        Reply reply = new RunningNode(socket).isThere()
+        Reply reply = new RunningNode(socket).isRunning()
                 ? Reply.DONE
                 : FileActions.run(Command.LNET_CONFIGURE, socket, configure, printer);
-        return saying(
+        return withLineOnSuccess(
                 reply, "LNET configured: " + (request.has("override") ? "Overridden existing one" : "New Created"));
     }
 
     static Reply networkDown(Path socket) throws IOException {
-        return saying(send(Command.LNET_UNCONFIGURE, socket, Map.of()), "LNET ready to unload");
+        return withLineOnSuccess(send(Command.LNET_UNCONFIGURE, socket, Map.of()), "LNET ready to unload");
     }
 
     static Reply listNids(Path socket, Request request) throws IOException {
@@ -53,7 +53,7 @@ final class LctlActions {
     }
 
     private static String faultLine(Map<?, ?> rule, boolean drops) {
-        String pace = drops
+        String rate = drops
                 ? rule.get("da_rate") + " | " + rule.get("da_interval")
                 : rule.get("la_rate") + " | " + rule.get("la_interval") + ", latency " + rule.get("la_latency");
         long portals = mask(rule, "fa_ptl_mask");
@@ -61,7 +61,7 @@ final class LctlActions {
                 .formatted(
                         rule.get("fa_src"),
                         rule.get("fa_dst"),
-                        pace,
+                        rate,
                         portals == 0 ? "0" : "0x" + Long.toHexString(portals),
                         mask(rule, "fa_msg_mask"),
                         rule.get(drops ? "ds_dropped" : "ls_delayed"),
@@ -80,7 +80,7 @@ final class LctlActions {
         return Actions.send(command, socket, new Request(command.words, arguments));
     }
 
-    private static Reply saying(Reply reply, String line) {
+    private static Reply withLineOnSuccess(Reply reply, String line) {
         return reply.errors().isEmpty() ? reply.withLines(List.of(line)) : reply;
     }
 }

@@ -12,5 +12,5 @@ sealed interface ParsedCommand {
     record Text(String text) implements ParsedCommand {}
 
     /** A usage error, in a command if the line got as far as naming one. */
-    record Mistake(@Nullable Command command, String message) implements ParsedCommand {}
+    record UsageError(@Nullable Command command, String message) implements ParsedCommand {}
 }

@@ -5,6 +5,7 @@ import io.jlnet.internal.ops.control.message.Reply;
 import io.jlnet.internal.ops.control.message.Request;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
+import io.jlnet.lnet.Reason;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -61,11 +62,18 @@ record PingForms(Request request, boolean printsLines) {
             }
         }
         for (Problem error : reply.errors()) {
-            if (error.descr().startsWith("failed to ping ")) {
+            if (!isAboutSourceOption(error)) {
                 lines.add(error.descr());
             }
         }
         return reply.withLines(lines);
+    }
+
+    /** A bad {@code --source} fails the whole command, and lctl's lines are only for the peers. */
+    private boolean isAboutSourceOption(Problem error) {
+        return request.has("source")
+                && (error.cause().equals(Reason.BAD_ARGUMENT.code())
+                        || error.cause().equals(Reason.NO_SUCH_NET.code()));
     }
 
     private static List<?> listAt(Object tree, String key) {

@@ -1,6 +1,6 @@
 package io.jlnet.cli.internal.command;
 
-/** What the program calls itself: the launcher says so when it is installed as {@code lnetctl} or {@code lctl}. */
+/** The program's name. The launcher sets it when it is installed as {@code lnetctl} or {@code lctl}. */
 final class Program {
     static final String NAME = System.getProperty("jlnet.name", "jlnetctl");
 
@@ -8,7 +8,7 @@ final class Program {
 
     private Program() {}
 
-    /** Takes lnetctl's status, which is 256 less the errno. lctl's is the errno itself. */
+    /** Converts lnetctl's exit status, which is 256 less the errno, to lctl's, which is the errno itself. */
     static int exitStatus(int status) {
         return IS_LCTL && status > 1 ? 256 - status : status;
     }

@@ -19,10 +19,10 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** lctl's prompt: one command a line, until the input ends. Input that is not typed also ends at its first failure. */
+/** lctl's prompt: one command a line, until the input ends. A script also ends at its first failure. */
 public final class Prompt {
-    private static final int LONGEST_LINE = 64 * 1024;
-    private static final Set<String> OF_ONE_NET =
+    private static final int MAX_LINE_LENGTH = 64 * 1024;
+    private static final Set<String> TAKING_NET =
             Set.of("conn_list", "peer_list", "disconnect", "add_route", "del_route");
 
     private final List<String> common;
@@ -46,12 +46,12 @@ public final class Prompt {
 
     public static int onStandardInput(String[] args, PrintWriter out, PrintWriter err) {
         Reader input = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
-        System.setIn(new TakenInput());
+        System.setIn(new UnavailableInput());
         return new Prompt(List.of(args), out, err).run(input, Terminal.isOn(0));
     }
 
     /** Stands in for the standard input, part of which the prompt has read ahead. */
-    private static final class TakenInput extends InputStream {
+    private static final class UnavailableInput extends InputStream {
         @Override
         public int read() throws IOException {
             throw new LnetException(Reason.BAD_ARGUMENT, "the standard input holds the commands; name a file");
@@ -63,11 +63,11 @@ public final class Prompt {
         }
     }
 
-    /** Returns the status of the command that ended input which is not typed, or else 0. */
-    int run(Reader input, boolean typed) {
+    /** Returns the status of the command that failed a script, or else 0. */
+    int run(Reader input, boolean interactive) {
         try {
             while (true) {
-                if (typed) {
+                if (interactive) {
                     printer.out().print(Program.NAME + " > ");
                     printer.out().flush();
                 }
@@ -76,7 +76,7 @@ public final class Prompt {
                     return 0;
                 }
                 int status = execute(line);
-                if (status != 0 && !typed) {
+                if (status != 0 && !interactive) {
                     return status;
                 }
             }
@@ -91,8 +91,9 @@ public final class Prompt {
             if (c < 0) {
                 return line.isEmpty() ? null : line.toString();
             }
-            if (line.length() == LONGEST_LINE) {
-                throw new LnetException(Reason.BAD_ARGUMENT, "a line is longer than " + LONGEST_LINE + " characters");
+            if (line.length() == MAX_LINE_LENGTH) {
+                throw new LnetException(
+                        Reason.BAD_ARGUMENT, "a line is longer than " + MAX_LINE_LENGTH + " characters");
             }
         }
         return line.toString();
@@ -139,7 +140,7 @@ public final class Prompt {
         return words;
     }
 
-    /** lctl also takes {@code net o2ib}, which must be told from lnetctl's {@code net show}. */
+    /** lctl also takes {@code net o2ib}, which must be distinguished from lnetctl's {@code net show}. */
     private static boolean choosesNet(List<String> words) {
         return (words.get(0).equals("network")
                         && (words.size() == 1 || !words.get(1).matches("up|down|(un)?configure|help|-.*")))
@@ -159,7 +160,7 @@ public final class Prompt {
     private int dispatch(List<String> words) {
         List<String> full = new ArrayList<>(words);
         if (net != null
-                && OF_ONE_NET.contains(words.get(0))
+                && TAKING_NET.contains(words.get(0))
                 && words.stream().noneMatch(word -> word.matches("--?n.*"))) {
             full.addAll(List.of("--net", net.toString()));
         }
@@ -170,6 +171,6 @@ public final class Prompt {
     }
 
     private int report(Exception failure) {
-        return Program.exitStatus(printer.printRemarks(Reply.failed(Problem.of(failure)), Program.NAME, "usage"));
+        return Program.exitStatus(printer.printProblems(Reply.failed(Problem.of(failure)), Program.NAME, "usage"));
     }
 }

@@ -16,32 +16,32 @@ import java.util.function.Supplier;
 /** Writes random megabytes to the server and reads them back, comparing every byte after each move. */
 final class Bulk {
     private static final int PORTAL = 10;
-    private static final int LEAST_ROUNDS = 2;
-    private static final int MOST_ROUNDS = 128;
-    private static final Duration ENOUGH = Duration.ofSeconds(2);
+    private static final int MIN_ROUNDS = 2;
+    private static final int MAX_ROUNDS = 128;
+    private static final Duration TARGET_DURATION = Duration.ofSeconds(2);
 
     /** What was moved each way, and the time that the transfers alone took. */
     record Outcome(int mebibytes, long putNanos, long getNanos) {}
 
     private Bulk() {}
 
-    static Outcome move(Pair pair) throws LnetException {
-        try (Buffer store = pair.server().buffers().allocate(Node.MTU);
-                Buffer local = pair.client().buffers().allocate(Node.MTU)) {
-            MatchEntry entry = pair.server()
+    static Outcome move(DemoNodes nodes) throws LnetException {
+        try (Buffer store = nodes.server().buffers().allocate(Node.MTU);
+                Buffer local = nodes.client().buffers().allocate(Node.MTU)) {
+            MatchEntry entry = nodes.server()
                     .newMatchEntry()
                     .portal(PORTAL)
-                    .from(pair.clientNid())
+                    .from(nodes.clientNid())
                     .buffer(store)
                     .options(MatchOption.PUT, MatchOption.GET, MatchOption.REMOTE_OFFSET);
             entry.attach(event -> {});
-            // Anything that the server does for this thread comes after the attach.
-            pair.server().counters();
+            // The server's loop runs this after the attach, so the entry is attached when it returns.
+            nodes.server().counters();
             try {
                 return move(
-                        pair.client()
+                        nodes.client()
                                 .newTransfer()
-                                .to(pair.serverNid())
+                                .to(nodes.serverNid())
                                 .portal(PORTAL)
                                 .buffer(local)
                                 .exactLength(true),
@@ -61,7 +61,7 @@ final class Bulk {
         long putNanos = 0;
         long getNanos = 0;
         int rounds = 0;
-        while (rounds < LEAST_ROUNDS || (rounds < MOST_ROUNDS && System.nanoTime() - start < ENOUGH.toNanos())) {
+        while (rounds < MIN_ROUNDS || (rounds < MAX_ROUNDS && System.nanoTime() - start < TARGET_DURATION.toNanos())) {
             random.nextBytes(expected);
             local.bytes().put(expected);
             putNanos += checked("PUT", transfer::put, store, expected);

@@ -20,29 +20,29 @@ public final class Demo {
     private Demo() {}
 
     public static Reply run(Printer printer) throws LnetException {
-        DemoTransport venue = DemoTransport.open();
-        printer.progress("Using " + venue.transport() + ", because " + venue.reason() + ".");
-        Map<String, Object> result = Tree.of("transport", venue.transport(), "reason", venue.reason());
-        try (Pair pair = venue.pair()) {
-            result.put("client", pair.clientNid().toString());
-            result.put("server", pair.serverNid().toString());
+        DemoTransport chosen = DemoTransport.open();
+        printer.progress("Using " + chosen.transport() + ", because " + chosen.reason() + ".");
+        Map<String, Object> result = Tree.of("transport", chosen.transport(), "reason", chosen.reason());
+        try (DemoNodes nodes = chosen.nodes()) {
+            result.put("client", nodes.clientNid().toString());
+            result.put("server", nodes.serverNid().toString());
             printer.progress(
-                    pair.client() == pair.server()
-                            ? "Started one node, " + pair.clientNid()
+                    nodes.client() == nodes.server()
+                            ? "Started one node, " + nodes.clientNid()
                                     + ", which talks to itself through a real queue pair."
                                     + " Two nodes would need a second address on the interface."
-                            : "Started two nodes, " + pair.clientNid() + " and " + pair.serverNid() + ".");
+                            : "Started two nodes, " + nodes.clientNid() + " and " + nodes.serverNid() + ".");
 
-            PeerInfo answer = Futures.await(pair.client().ping(pair.serverNid(), PING_TIMEOUT));
-            printer.progress("Pinged " + pair.serverNid() + ", which has the NIDs " + answer.nids() + ".");
+            PeerInfo answer = Futures.await(nodes.client().ping(nodes.serverNid(), PING_TIMEOUT));
+            printer.progress("Pinged " + nodes.serverNid() + ", which has the NIDs " + answer.nids() + ".");
 
-            Bulk.Outcome moved = Bulk.move(pair);
+            Bulk.Outcome moved = Bulk.move(nodes);
             printer.progress(describe("PUT", moved.mebibytes(), moved.putNanos()));
             printer.progress(describe("GET", moved.mebibytes(), moved.getNanos()));
             result.put("checked_bytes", 2L * moved.mebibytes() * Node.MTU);
 
-            List<Listing> connections = ((ManagedNode) pair.client()).connections(pair.clientNid());
-            printer.progress("Connections of " + pair.clientNid() + ":");
+            List<Listing> connections = ((ManagedNode) nodes.client()).connections(nodes.clientNid());
+            printer.progress("Connections of " + nodes.clientNid() + ":");
             connections.forEach(connection -> printer.progress("    " + connection.line()));
             result.put("conn_list", connections.stream().map(Listing::fields).toList());
         }

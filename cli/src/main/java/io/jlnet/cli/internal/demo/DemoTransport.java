@@ -12,27 +12,27 @@ import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 
-/** Where the demo runs, and why there. */
-record DemoTransport(Pair pair, String transport, String reason) {
+/** The demo's nodes, their transport, and why it was chosen. */
+record DemoTransport(DemoNodes nodes, String transport, String reason) {
 
     /** Starts the nodes on the first interface where RDMA works, or else on TCP over loopback. */
     static DemoTransport open() throws LnetException {
         String[] devices = new File("/sys/class/infiniband").list();
-        String obstacle = "this host has no RDMA device";
+        String whyNotRdma = "this host has no RDMA device";
         if (devices != null && devices.length > 0) {
-            StringJoiner obstacles = new StringJoiner("; ", "RDMA did not start: ", "")
+            StringJoiner failures = new StringJoiner("; ", "RDMA did not start: ", "")
                     .setEmptyValue("no interface for the RDMA device is up with an IPv4 address");
             for (List<HostInterface> addresses : addressesByInterface()) {
                 try {
                     return overRdma(addresses);
                 } catch (LnetException e) {
-                    obstacles.add(e.getMessage());
+                    failures.add(e.getMessage());
                 }
             }
-            obstacle = obstacles.toString();
+            whyNotRdma = failures.toString();
         }
         return new DemoTransport(
-                Pair.start(Nid.parse("127.0.0.1@tcp"), Nid.parse("127.0.0.2@tcp")), "TCP on loopback", obstacle);
+                DemoNodes.start(Nid.parse("127.0.0.1@tcp"), Nid.parse("127.0.0.2@tcp")), "TCP on loopback", whyNotRdma);
     }
 
     /** Those with a second address come first, as they can hold two nodes. */
@@ -51,6 +51,7 @@ record DemoTransport(Pair pair, String transport, String reason) {
     private static DemoTransport overRdma(List<HostInterface> addresses) throws LnetException {
         HostInterface first = addresses.get(0);
         HostInterface second = addresses.get(Math.min(1, addresses.size() - 1));
-        return new DemoTransport(Pair.start(first.nid(), second.nid()), "RDMA", first.name() + " has an RDMA device");
+        return new DemoTransport(
+                DemoNodes.start(first.nid(), second.nid()), "RDMA", first.name() + " has an RDMA device");
     }
 }

@@ -12,7 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** {@code jlnetctl doctor}: examines this host, a snapshot of another, or the way to a peer. */
+/** {@code jlnetctl doctor}: examines this host, a snapshot of another, or the paths to a peer. */
 public final class Doctor {
     private Doctor() {}
 

@@ -23,7 +23,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.ThreadLocalRandom;
 
-/** Has each RDMA interface that looks sound send to itself: in the running node if that can, else in one made for it. */
+/** Runs the loopback transfer on each healthy RDMA interface: in the running node, or else in a temporary one. */
 final class Loopbacks {
     private Loopbacks() {}
 
@@ -39,7 +39,7 @@ final class Loopbacks {
     private static String test(Path socket, Nic nic) {
         try {
             String ofNode = nic.host().has("node/pid") ? inRunningNode(socket, nic.name()) : "";
-            return ofNode.isEmpty() ? inOwnNode(nic.name()) : ofNode;
+            return ofNode.isEmpty() ? inTemporaryNode(nic.name()) : ofNode;
         } catch (IOException e) {
             return LoopbackCheck.SKIPPED + Problem.of(e).descr();
         } catch (InterruptedException e) {
@@ -54,8 +54,8 @@ final class Loopbacks {
         return reply != null && reply.result().get("loopback") instanceof String result ? result : "";
     }
 
-    /** On a net and a port that are nobody's, so that it takes no NID or port from a node, and admitting no peer. */
-    private static String inOwnNode(String name) throws LnetException, InterruptedException {
+    /** Uses a random net and port, so that it takes no NID or port from another node. It admits no peer. */
+    private static String inTemporaryNode(String name) throws LnetException, InterruptedException {
         Random random = ThreadLocalRandom.current();
         Net net = Net.parse("o2ib" + random.nextInt(1000, 2000));
         NodeBuilder builder = new NodeBuilder()

@@ -14,29 +14,29 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** {@code doctor --peer}: has the running node climb the layers to a peer, or else a node of its own. */
+/** {@code doctor --peer}: runs the peer check in the running node, or else in a one-call node. */
 final class PeerDoctor {
 
     private PeerDoctor() {}
 
     static Reply run(Path socket, Request request) throws IOException {
         Map<String, String> arguments = new HashMap<>(request.arguments());
-        arguments.keySet().removeAll(RunningNode.PORTS);
+        arguments.keySet().removeAll(RunningNode.PORT_OPTIONS);
         for (String name : arguments.keySet()) {
             if (!name.equals("peer") && !name.equals("timeout")) {
-                throw new IllegalArgumentException("--peer examines the way to a peer, and takes no --" + name);
+                throw new IllegalArgumentException("--peer checks the paths to a peer, and takes no --" + name);
             }
         }
-        Request climb = new Request("doctor peer", arguments);
-        Nid peer = DoctorCommands.peerOf(climb);
-        Duration patience = RunningNode.PATIENCE.plus(DoctorCommands.longest(climb));
-        new RunningNode(socket).refusePorts(request);
-        Reply reply = ControlClient.call(socket, climb, patience);
+        Request check = new Request("doctor peer", arguments);
+        Nid peer = DoctorCommands.peerOf(check);
+        Duration timeout = RunningNode.TIMEOUT.plus(DoctorCommands.longest(check));
+        new RunningNode(socket).rejectPortOptions(request);
+        Reply reply = ControlClient.call(socket, check, timeout);
         if (reply != null) {
             return reply;
         }
         try (OneCallNode node = new OneCallNode(request, List.of(peer), null)) {
-            return node.examine(climb);
+            return node.checkPeer(check);
         }
     }
 }

@@ -26,13 +26,13 @@ import java.util.concurrent.locks.LockSupport;
 
 /** Gathers a snapshot: from the host's files, the running node if there is one, and the RDMA libraries. */
 record SnapshotCollector(Path socket, Request request, List<String> warnings) {
-    private static final Duration PATIENCE = Duration.ofSeconds(10);
-    private static final long WATCH_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final Duration TIMEOUT = Duration.ofSeconds(10);
+    private static final long COUNTER_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     Snapshot take(Map<String, String> asked) throws IOException {
-        DriverSettings usual = settingsOfNewNode();
-        Map<String, String> ports =
-                NodeFacts.ports(port("accept-port", usual.acceptPort()), port("service-port", usual.servicePort()));
+        DriverSettings defaults = settingsOfNewNode();
+        Map<String, String> ports = NodeFacts.ports(
+                port("accept-port", defaults.acceptPort()), port("service-port", defaults.servicePort()));
         Map<String, String> ofNode = askNode();
         HostSurvey survey = new HostSurvey();
         Map<String, String> facts = new HashMap<>(survey.take().facts());
@@ -41,7 +41,7 @@ record SnapshotCollector(Path socket, Request request, List<String> warnings) {
             facts.keySet().removeIf(key -> key.startsWith("process/"));
         }
         Snapshot host = new Snapshot(facts).with(asked).with(ofNode.isEmpty() ? ports : ofNode);
-        long watchedUntil = System.nanoTime() + WATCH_NANOS;
+        long secondReadingAt = System.nanoTime() + COUNTER_INTERVAL_NANOS;
         Net net = new HostDiagnosis(host).net();
         host = host.with(survey.holders(
                 new LinkedHashSet<>(List.of(net, Net.TCP, Net.O2IB)), (int) host.number("process/accept_port", 0)));
@@ -53,7 +53,7 @@ record SnapshotCollector(Path socket, Request request, List<String> warnings) {
         }
         if (!host.names("rdma").isEmpty()) {
             host = host.with(RdmaListeners.read(host.number("process/service_port", 0)));
-            LockSupport.parkNanos(watchedUntil - System.nanoTime());
+            LockSupport.parkNanos(secondReadingAt - System.nanoTime());
         }
         return host.with(survey.countersLater(host)).with(Loopbacks.test(socket, host));
     }
@@ -75,12 +75,12 @@ record SnapshotCollector(Path socket, Request request, List<String> warnings) {
         return port;
     }
 
-    /** A node that does not answer is a reason to see the doctor, and must not stop it. */
+    /** A node that does not answer gives only a warning, since that is when the doctor is needed. */
     private Map<String, String> askNode() {
         Map<String, String> facts = new HashMap<>();
-        String trouble;
+        String failure;
         try {
-            Reply reply = ControlClient.call(socket, new Request("doctor facts", Map.of()), PATIENCE);
+            Reply reply = ControlClient.call(socket, new Request("doctor facts", Map.of()), TIMEOUT);
             if (reply == null) {
                 return facts;
             }
@@ -88,11 +88,11 @@ record SnapshotCollector(Path socket, Request request, List<String> warnings) {
                 reply.result().forEach((key, value) -> facts.put(key, value.toString()));
                 return facts;
             }
-            trouble = reply.errors().get(0).descr();
+            failure = reply.errors().get(0).descr();
         } catch (IOException e) {
-            trouble = Problem.of(e).descr();
+            failure = Problem.of(e).descr();
         }
-        warnings.add("the limits are this process's, and the node's NIDs count as another's, because " + trouble);
+        warnings.add("the limits are this process's, and the node's NIDs count as another's, because " + failure);
         return facts;
     }
 }

@@ -1,6 +1,6 @@
 package io.jlnet.cli.internal.doctor;
 
-import io.jlnet.cli.internal.output.WholeFile;
+import io.jlnet.cli.internal.output.AtomicFile;
 import io.jlnet.internal.host.checks.Snapshot;
 import io.jlnet.internal.ops.control.text.JsonReader;
 import io.jlnet.internal.ops.control.text.JsonWriter;
@@ -23,10 +23,10 @@ final class SnapshotFile {
     static final int MAX_BYTES = 8 << 20;
 
     private static final String FORMAT = "jlnet-doctor";
-    /** Changes only when a key changes its meaning. Readers pass over keys that they do not know. */
+    /** Changes only when a key changes its meaning. Readers ignore keys that they do not know. */
     private static final long VERSION = 1;
-    /** The checks compare each interface with the others. */
-    private static final int MOST_INTERFACES = 4096;
+    /** Bounded, because the checks compare each interface with all the others. */
+    private static final int MAX_INTERFACES = 4096;
 
     private SnapshotFile() {}
 
@@ -58,8 +58,8 @@ final class SnapshotFile {
         });
         Snapshot host = new Snapshot(facts);
         host.names("node/nids").forEach(Nid::parse);
-        if (host.names("net").size() > MOST_INTERFACES) {
-            throw new IllegalArgumentException("it has more than " + MOST_INTERFACES + " interfaces");
+        if (host.names("net").size() > MAX_INTERFACES) {
+            throw new IllegalArgumentException("it has more than " + MAX_INTERFACES + " interfaces");
         }
         return host;
     }
@@ -84,7 +84,7 @@ final class SnapshotFile {
                     Reason.SYSTEM_ERROR,
                     "cannot write " + file + ": it would be larger than " + (MAX_BYTES >> 20) + " MiB");
         }
-        WholeFile.write(file, text);
+        AtomicFile.write(file, text);
     }
 
     private static String why(Exception e) {

@@ -7,7 +7,7 @@ import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
 import java.util.function.Consumer;
 
-/** A log file that drops its older half when it is full. It is never renamed, so no other user gets at its name. */
+/** A log file that drops its older half when it is full. It is never renamed, so no other user can take its name. */
 public final class BoundedLog implements Consumer<String> {
     private final FileChannel file;
     private final int maxBytes;
@@ -19,7 +19,7 @@ public final class BoundedLog implements Consumer<String> {
 
     @Override
     public synchronized void accept(String line) {
-        // An interrupted thread would close the file for all.
+        // I/O on an interrupted thread would close the channel for all threads.
         boolean interrupted = Thread.interrupted();
         try {
             String kept = line.substring(0, Math.min(line.length(), maxBytes / 4));

@@ -26,7 +26,7 @@ final class LineAppender extends AppenderBase<ILoggingEvent> {
             appender.setContext(context);
             appender.start();
             var root = context.getLogger(Logger.ROOT_LOGGER_NAME);
-            root.setLevel(Level.toLevel(System.getProperty(LogChoice.LEVEL), Level.INFO));
+            root.setLevel(Level.toLevel(System.getProperty(LogSetup.LEVEL), Level.INFO));
             root.addAppender(appender);
         }
     }

@@ -60,7 +60,7 @@ final class ManPages {
     }
 
     private String page(CommandSpec command) {
-        List<CommandSpec> members = Specs.family(command).stream()
+        List<CommandSpec> members = Specs.withDescendants(command).stream()
                 .filter(member -> !Specs.isOnlyAGroup(member))
                 .toList();
         StringBuilder page = new StringBuilder(head(command, members));

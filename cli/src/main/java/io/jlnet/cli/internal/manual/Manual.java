@@ -14,7 +14,7 @@ import picocli.CommandLine.Model.CommandSpec;
 public final class Manual {
     private Manual() {}
 
-    /** Takes the folder to write to, which stands for a prefix's {@code share}, the version and an ISO time. */
+    /** The arguments are the {@code share} folder to write to, the version and an ISO time. */
     public static void main(String[] args) throws IOException {
         Path share = Path.of(args[0]);
         CommandSpec program = Grammar.parser().getCommandSpec();
@@ -22,8 +22,8 @@ public final class Manual {
         for (Map.Entry<String, String> page : pages.of(program).entrySet()) {
             write(share.resolve("man/man1/" + page.getKey() + ".1.gz"), page.getValue());
         }
-        write(share.resolve("bash-completion/completions/jlnetctl"), BashCompletion.of(program));
-        write(share.resolve("zsh/site-functions/_jlnetctl"), ZshCompletion.of(program));
+        write(share.resolve("bash-completion/completions/jlnetctl"), Completion.forBash(program));
+        write(share.resolve("zsh/site-functions/_jlnetctl"), Completion.forZsh(program));
     }
 
     private static void write(Path file, String text) throws IOException {

@@ -1,10 +1,7 @@
 package io.jlnet.cli.internal.manual;
 
-import io.jlnet.internal.protocol.policy.Setting;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.ArgSpec;
 import picocli.CommandLine.Model.CommandSpec;
@@ -13,14 +10,6 @@ import picocli.CommandLine.Model.CommandSpec;
 final class Specs {
     private Specs() {}
 
-    /** What a shell can offer for a value. */
-    enum Offer {
-        FILES,
-        INTERFACES,
-        SETTINGS,
-        NOTHING
-    }
-
     static List<CommandSpec> children(CommandSpec command) {
         return command.subcommands().values().stream()
                 .map(CommandLine::getCommandSpec)
@@ -28,10 +17,10 @@ final class Specs {
     }
 
     /** Returns a command and all below it, each before its children. */
-    static List<CommandSpec> family(CommandSpec command) {
-        List<CommandSpec> family = new ArrayList<>(List.of(command));
-        children(command).forEach(child -> family.addAll(family(child)));
-        return family;
+    static List<CommandSpec> withDescendants(CommandSpec command) {
+        List<CommandSpec> withDescendants = new ArrayList<>(List.of(command));
+        children(command).forEach(child -> withDescendants.addAll(withDescendants(child)));
+        return withDescendants;
     }
 
     static String help(CommandSpec command) {
@@ -49,18 +38,5 @@ final class Specs {
                         .allMatch(child -> child.optionsMap()
                                 .keySet()
                                 .containsAll(command.optionsMap().keySet()));
-    }
-
-    static Offer offer(ArgSpec argument) {
-        return switch (argument.paramLabel()) {
-            case "FILE", "PATH" -> Offer.FILES;
-            case "NAMES" -> Offer.INTERFACES;
-            case "NAME" -> Offer.SETTINGS;
-            default -> Offer.NOTHING;
-        };
-    }
-
-    static String settings() {
-        return Stream.of(Setting.values()).map(Setting::key).collect(Collectors.joining(" "));
     }
 }

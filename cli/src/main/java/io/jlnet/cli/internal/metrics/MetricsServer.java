@@ -2,6 +2,7 @@ package io.jlnet.cli.internal.metrics;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import io.jlnet.internal.host.LinuxHost;
 import io.jlnet.internal.node.admin.ManagedNode;
 import io.jlnet.internal.node.metrics.Metrics;
 import io.jlnet.internal.runtime.jvm.HeapReserve;
@@ -10,6 +11,9 @@ import io.jlnet.lnet.Diagnosis;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Reason;
 import java.io.IOException;
+import java.net.BindException;
+import java.net.InetSocketAddress;
+import java.net.Socket;
 import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -18,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Serves a node's metrics over HTTP. Clients have threads of their own, and share one reading a second. */
 public final class MetricsServer implements AutoCloseable {
-    private static final long FRESH_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final long CACHE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     /** The JDK's server takes its limits from properties, and has hardly any by default. Times are in seconds. */
     private static final Map<String, String> LIMITS = Map.of(
@@ -47,15 +51,15 @@ public final class MetricsServer implements AutoCloseable {
         server.http.setExecutor(server.clients);
         server.http.createContext("/", server::answer);
         // The JDK's accepting thread joins the group of whoever starts it.
-        Thread starter = new Thread(new Restarting(), server.http::start, "jlnet-metrics");
+        Thread starter = new Thread(new RestartingGroup(), server.http::start, "jlnet-metrics");
         starter.start();
         Threads.join(starter);
         return server;
     }
 
-    /** Carries on with the work of a thread that ran out of memory, which the JDK's server does not catch. */
-    private static final class Restarting extends ThreadGroup {
-        Restarting() {
+    /** Restarts the accepting thread's work after an OutOfMemoryError, which the JDK's server does not catch. */
+    private static final class RestartingGroup extends ThreadGroup {
+        RestartingGroup() {
             super("jlnet-metrics");
         }
 
@@ -63,10 +67,10 @@ public final class MetricsServer implements AutoCloseable {
         public void uncaughtException(Thread thread, Throwable thrown) {
             Runnable work = thread;
             Throwable last = thrown;
-            // The threads that answer are the pool's to replace.
+            // The pool replaces its own worker threads.
             while (last instanceof OutOfMemoryError && !thread.getName().equals(getName())) {
                 try {
-                    HeapReserve.pause(FRESH_NANOS);
+                    HeapReserve.pause(CACHE_NANOS);
                     work.run();
                     return;
                 } catch (RuntimeException | Error e) {
@@ -79,31 +83,32 @@ public final class MetricsServer implements AutoCloseable {
 
     private static HttpServer bind(String address) throws LnetException {
         LIMITS.forEach(System.getProperties()::putIfAbsent);
+        InetSocketAddress local = ListenAddress.parse(address);
         try {
-            return HttpServer.create(ListenAddress.parse(address), 0);
+            return HttpServer.create(local, 0);
         } catch (IOException e) {
             String why = String.valueOf(e.getMessage());
-            Reason reason = reasonOf(why);
-            // The usual fixes of these causes speak of LNet's ports.
+            Reason reason = e instanceof BindException ? whyBindFailed(local) : Reason.SYSTEM_ERROR;
+            // The default fixes for these reasons are about LNet's ports.
             Diagnosis advice = Diagnosis.of(
                     reason.code(), "", "give --metrics a free port above 1023, on an address of this host");
             throw new LnetException(reason, "cannot serve metrics on " + address + ": " + why, advice, e);
         }
     }
 
-    private static Reason reasonOf(String why) {
-        if (why.contains("in use")) {
-            return Reason.PORT_IN_USE;
+    /** The JDK reports EADDRNOTAVAIL, EACCES and EADDRINUSE alike, so this tests for them in the kernel's order. */
+    private static Reason whyBindFailed(InetSocketAddress local) {
+        try (Socket probe = new Socket()) {
+            probe.bind(new InetSocketAddress(local.getAddress(), 0));
+        } catch (IOException e) {
+            return e instanceof BindException ? Reason.NO_ADDRESS : Reason.SYSTEM_ERROR;
         }
-        if (why.contains("Permission denied")) {
-            return Reason.NOT_ALLOWED;
-        }
-        return why.contains("assign") ? Reason.NO_ADDRESS : Reason.SYSTEM_ERROR;
+        return local.getPort() < new LinuxHost().lowestPort() ? Reason.NOT_ALLOWED : Reason.PORT_IN_USE;
     }
 
     private void answer(HttpExchange exchange) throws IOException {
         try (exchange) {
-            // No connection idles between scrapes, so none keeps a place from others.
+            // An idle connection between scrapes would count against the connection limit.
             exchange.getResponseHeaders().set("Connection", "close");
             if (!"/metrics".equals(exchange.getRequestURI().getPath())) {
                 exchange.sendResponseHeaders(404, -1);
@@ -120,7 +125,7 @@ public final class MetricsServer implements AutoCloseable {
     }
 
     private synchronized byte[] page() throws IOException {
-        if (page == null || System.nanoTime() - readAt >= FRESH_NANOS) {
+        if (page == null || System.nanoTime() - readAt >= CACHE_NANOS) {
             page = Exposition.of(Metrics.read(node));
             readAt = System.nanoTime();
         }

@@ -19,8 +19,8 @@ import java.nio.file.Path;
 import java.util.Map;
 
 /**
- * A file beside the control socket that says who may get in. Only {@code lnet unconfigure} removes it, so the node that
- * takes the place of a killed one is no more open.
+ * A file beside the control socket that stores the node's access restrictions. Only {@code lnet unconfigure} removes
+ * it, so a node that replaces a killed one keeps them.
  */
 public record AccessRecord(Path socket) {
     private static final String SUFFIX = ".access";
@@ -42,13 +42,13 @@ public record AccessRecord(Path socket) {
         } catch (IOException | IllegalArgumentException e) {
             throw new LnetException(
                     Reason.SYSTEM_ERROR,
-                    "cannot tell from " + file() + " whom the last node let in (" + e.getMessage()
+                    "cannot read the last node's access restrictions from " + file() + " (" + e.getMessage()
                             + "); 'lnet unconfigure' removes it",
                     e);
         }
     }
 
-    /** A node that keeps out no more than the default does has no record. */
+    /** Removes the record instead if the settings restrict no more than the defaults. */
     void write(DriverSettings settings) throws LnetException {
         Map<String, String> options = NodeStart.nonDefaultOptions(settings);
         boolean restricts = options.containsKey("allow")

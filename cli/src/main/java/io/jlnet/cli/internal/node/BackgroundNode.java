@@ -1,7 +1,7 @@
 package io.jlnet.cli.internal.node;
 
 import io.jlnet.cli.internal.log.BoundedLog;
-import io.jlnet.cli.internal.log.LogChoice;
+import io.jlnet.cli.internal.log.LogSetup;
 import io.jlnet.internal.ops.control.SocketFiles;
 import io.jlnet.internal.ops.control.message.Problem;
 import io.jlnet.internal.ops.control.message.Reply;
@@ -28,7 +28,7 @@ public final class BackgroundNode {
 
     /** Takes the path of the control socket. */
     public static void main(String[] args) {
-        Thread.currentThread().setUncaughtExceptionHandler(new Halt());
+        Thread.currentThread().setUncaughtExceptionHandler(new HaltOnFailure());
         try {
             run(Path.of(args[0]));
         } catch (IOException | RuntimeException | Error e) {
@@ -41,7 +41,7 @@ public final class BackgroundNode {
     private static void run(Path socket) throws IOException {
         Request first = Request.fromJson(new InputStreamReader(System.in, StandardCharsets.UTF_8));
         NodeOptions options = new NodeOptions(first, new AccessRecord(socket).read());
-        LogChoice.logTo(new BoundedLog(SocketFiles.openBeside(socket, LOG_SUFFIX), MAX_LOG_BYTES));
+        LogSetup.logTo(new BoundedLog(SocketFiles.openBeside(socket, LOG_SUFFIX), MAX_LOG_BYTES));
         Thread.setDefaultUncaughtExceptionHandler((thread, failure) ->
                 LoggerFactory.getLogger(BackgroundNode.class).error("Thread {} failed", thread.getName(), failure));
         try (StandaloneNode node = new StandaloneNode(options)) {

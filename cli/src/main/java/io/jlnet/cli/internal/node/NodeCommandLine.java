@@ -17,7 +17,7 @@ final class NodeCommandLine {
 
     static List<String> of(Path socket) {
         List<String> command = new ArrayList<>();
-        // In a session of its own, the node outlives the terminal and is deaf to its Ctrl-C.
+        // In a session of its own, the node outlives the terminal and does not get its Ctrl-C.
         Stream.of("/usr/bin/setsid", "/bin/setsid")
                 .filter(setsid -> Files.isExecutable(Path.of(setsid)))
                 .findFirst()

@@ -25,35 +25,35 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
 
-/** Starts a node in the background, and sees one off. */
+/** Starts a node in the background, and waits for a node's process to end. */
 public final class NodeLauncher {
-    private static final int MOST_CHATTER = 2000;
+    private static final int MAX_OUTPUT_CHARS = 2000;
     private static final long CLOSE_SECONDS = 10;
     private static final long EXIT_NANOS = TimeUnit.SECONDS.toNanos(2);
     private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
 
     private NodeLauncher() {}
 
-    /** Runs a command on a new node, which stays only if it succeeds; or on the node that another has just started. */
-    public static Reply startWith(Path socket, Request first, Duration patience) throws IOException {
+    /** Runs a command on a new node, which stays only if it succeeds, or on one that another process just started. */
+    public static Reply startWith(Path socket, Request first, Duration timeout) throws IOException {
         SocketFiles.prepareFolder(socket);
-        LockFile turn = LockFile.take(socket, ".start", patience);
-        try (turn) {
-            Reply reply = ControlClient.call(socket, first, patience);
-            return reply != null ? reply : launch(socket, first, patience);
+        LockFile lock = LockFile.take(socket, ".start", timeout);
+        try (lock) {
+            Reply reply = ControlClient.call(socket, first, timeout);
+            return reply != null ? reply : launch(socket, first, timeout);
         }
     }
 
-    private static Reply launch(Path socket, Request first, Duration patience) throws IOException {
+    private static Reply launch(Path socket, Request first, Duration timeout) throws IOException {
         Process node = new ProcessBuilder(NodeCommandLine.of(socket))
                 .directory(new File("/"))
                 .redirectErrorStream(true)
                 .start();
         CompletableFuture<Reply> answer = CompletableFuture.supplyAsync(
-                () -> converse(node, first), task -> new Thread(task, "jlnet-launch").start());
+                () -> sendFirstCommand(node, first), task -> new Thread(task, "jlnet-launch").start());
         boolean stays = false;
         try {
-            Reply reply = answer.get(patience.toSeconds(), TimeUnit.SECONDS);
+            Reply reply = answer.get(timeout.toSeconds(), TimeUnit.SECONDS);
             stays = reply.errors().isEmpty();
             if (!stays) {
                 node.waitFor(CLOSE_SECONDS, TimeUnit.SECONDS);
@@ -61,7 +61,7 @@ public final class NodeLauncher {
             }
             return reply;
         } catch (TimeoutException e) {
-            throw new LnetException(Reason.TIMED_OUT, "the node did not start in " + patience.toSeconds() + " s", e);
+            throw new LnetException(Reason.TIMED_OUT, "the node did not start in " + timeout.toSeconds() + " s", e);
         } catch (ExecutionException e) {
             throw new LnetException(Reason.SYSTEM_ERROR, "the node did not start: " + e.getCause(), e);
         } catch (InterruptedException e) {
@@ -74,27 +74,27 @@ public final class NodeLauncher {
         }
     }
 
-    private static Reply converse(Process node, Request first) {
-        StringJoiner chatter = new StringJoiner("; ").setEmptyValue("it ended without a word");
-        String unheard = "";
+    private static Reply sendFirstCommand(Process node, Request first) {
+        StringJoiner otherOutput = new StringJoiner("; ").setEmptyValue("it ended with no output");
+        String writeFailure = "";
         try (OutputStream input = node.getOutputStream()) {
             JsonWriter.write(first.toTree(), part -> input.write(part.getBytes(StandardCharsets.UTF_8)));
         } catch (IOException e) {
-            unheard = " (" + e.getMessage() + ")";
+            writeFailure = " (" + e.getMessage() + ")";
         }
         try (BufferedReader output = node.inputReader(StandardCharsets.UTF_8)) {
             for (String line; (line = output.readLine()) != null; ) {
                 if (line.startsWith(BackgroundNode.REPLY_MARK)) {
                     return Reply.fromJson(line.substring(BackgroundNode.REPLY_MARK.length()));
                 }
-                if (!line.isBlank() && !line.startsWith("\t") && chatter.length() < MOST_CHATTER) {
-                    chatter.add(line);
+                if (!line.isBlank() && !line.startsWith("\t") && otherOutput.length() < MAX_OUTPUT_CHARS) {
+                    otherOutput.add(line);
                 }
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        return Reply.failed(Problem.of(Reason.SYSTEM_ERROR, "the node did not start: " + chatter + unheard));
+        return Reply.failed(Problem.of(Reason.SYSTEM_ERROR, "the node did not start: " + otherOutput + writeFailure));
     }
 
     private static void removeEmptyLog(Path socket) throws IOException {

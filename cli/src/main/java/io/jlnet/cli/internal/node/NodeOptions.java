@@ -44,7 +44,7 @@ final class NodeOptions {
         return start.load(node);
     }
 
-    /** Returns if all that a later {@code lnet configure} asks for already holds. */
+    /** Throws if a later {@code lnet configure} asks for settings other than those of the running node. */
     void requireSame(Request later, DriverSettings running) throws LnetException {
         later.allowOnly("accept-port", "service-port", "accept", "allow", "large");
         NodeStart.requireSame(later, running);

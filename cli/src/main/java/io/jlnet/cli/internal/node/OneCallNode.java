@@ -42,7 +42,7 @@ public final class OneCallNode implements AutoCloseable {
     }
 
     /** Runs {@code doctor peer}, with an interface for each NID that the peer turns out to have. */
-    public Reply examine(Request request) throws LnetException {
+    public Reply checkPeer(Request request) throws LnetException {
         return new DoctorCommands(node).peer(request, remote -> {
             if (sourceFor(remote) == null) {
                 throw Finding.refusal(
@@ -60,10 +60,10 @@ public final class OneCallNode implements AutoCloseable {
         }
     }
 
-    /** Brings up the NID to reach a peer from. Null if that is the peer's own, when this node would answer itself. */
+    /** Brings up the local NID for a peer. Returns null if that is the peer's NID, as the node would answer itself. */
     public @Nullable Nid sourceFor(Nid peer) throws LnetException {
         List<Nid> candidates = new ArrayList<>(chosenSource != null ? List.of(chosenSource) : candidates(peer));
-        // Any address on loopback will do, so leave those of the other peers alone.
+        // Any loopback address works as a source, so avoid those of the other peers.
         candidates.removeIf(
                 nid -> nid.equals(peer) || (chosenSource == null && isLoopback(nid) && peers.contains(nid)));
         if (candidates.isEmpty() || peer.equals(Nid.LO)) {
@@ -72,7 +72,7 @@ public final class OneCallNode implements AutoCloseable {
         for (int i = 0; ; i++) {
             Nid source = candidates.get(i);
             try {
-                // This node does not live to see a carrier come.
+                // Fail at once without a carrier: a one-call node does not wait for one.
                 node.host().check(node.host().resolve(NetConfig.of(source)));
                 return node.nids().contains(source) ? source : node.addNet(NetConfig.of(source));
             } catch (LnetException e) {
@@ -101,7 +101,7 @@ public final class OneCallNode implements AutoCloseable {
                     "name the peer by a global or unique local address");
         }
         if (isLoopback(peer) && !peer.isLarge()) {
-            // Out of the way of the low addresses that people give their nodes.
+            // Avoids the low loopback addresses, which users give their nodes.
             return IntStream.rangeClosed(1, LOOPBACK_SOURCES)
                     .mapToObj(last -> Nid.parse("127.0.255." + last + "@" + peer.net()))
                     .toList();

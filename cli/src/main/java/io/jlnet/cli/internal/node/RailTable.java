@@ -12,8 +12,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an interface's own routing table holds: its subnets, and the main table's routes through gateways on them. A more
- * specific route of the main table that leads elsewhere is thrown back to it, so that no packet changes its next hop.
+ * An interface's own routing table: its subnets, and the main table's routes through gateways on them. A more specific
+ * main route that leads elsewhere gets a {@code throw} route, so that no packet changes its next hop.
  */
 record RailTable(SharedSubnet rail, String table) {
     private static final String ON_LINK = "";
@@ -68,7 +68,7 @@ record RailTable(SharedSubnet rail, String table) {
         return wanted;
     }
 
-    /** Of several routes to one destination, the one that counts is listed first. */
+    /** Of several routes to one destination, {@code ip} lists the effective one first. */
     private Map<Prefix, String> nextHops(
             List<List<String>> routes, String inTable, Function<List<String>, String> hopOf) {
         Map<Prefix, String> hops = new LinkedHashMap<>();
@@ -81,7 +81,7 @@ record RailTable(SharedSubnet rail, String table) {
         return hops;
     }
 
-    /** It follows the route's type, if that is not unicast. */
+    /** The destination is the first word, or the second after a route type other than unicast. */
     private @Nullable Prefix destination(List<String> route) {
         return route.stream()
                 .limit(2)

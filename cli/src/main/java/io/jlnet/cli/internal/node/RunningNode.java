@@ -13,24 +13,24 @@ import org.jspecify.annotations.Nullable;
 
 /** The node at a control socket, if there is one. */
 public record RunningNode(Path socket) {
-    /** How long a node may take over a command that waits for nothing. */
-    public static final Duration PATIENCE = Duration.ofSeconds(30);
+    /** The time-out for a command that does not wait for the network. */
+    public static final Duration TIMEOUT = Duration.ofSeconds(30);
 
-    /** The options that are for a node that lives for one call. */
-    public static final List<String> PORTS = List.of("accept-port", "service-port");
+    /** The port options of a one-call node. */
+    public static final List<String> PORT_OPTIONS = List.of("accept-port", "service-port");
 
     /** Returns null if there is none. */
     public @Nullable Reply call(Request request) throws IOException {
-        return ControlClient.call(socket, request, PATIENCE);
+        return ControlClient.call(socket, request, TIMEOUT);
     }
 
-    public boolean isThere() throws IOException {
+    public boolean isRunning() throws IOException {
         return call(new Request("list_nids", Map.of())) != null;
     }
 
-    /** Returns unless a command names ports to dial although a node is running. */
-    public void refusePorts(Request request) throws IOException {
-        if (!Collections.disjoint(PORTS, request.arguments().keySet()) && isThere()) {
+    /** Throws if a command names ports to dial although a node is running. */
+    public void rejectPortOptions(Request request) throws IOException {
+        if (!Collections.disjoint(PORT_OPTIONS, request.arguments().keySet()) && isRunning()) {
             throw new IllegalArgumentException(
                     "a node is running, and dials its own ports; leave out --accept-port and --service-port");
         }

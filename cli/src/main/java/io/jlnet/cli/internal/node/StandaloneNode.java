@@ -1,6 +1,6 @@
 package io.jlnet.cli.internal.node;
 
-import io.jlnet.cli.internal.log.LogChoice;
+import io.jlnet.cli.internal.log.LogSetup;
 import io.jlnet.cli.internal.metrics.MetricsServer;
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.host.LinuxHost;
@@ -26,14 +26,14 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A node that is a process's whole purpose, with its control socket. */
+/** A node that runs as a process of its own, with its control socket. */
 public final class StandaloneNode implements NodeOwner, AutoCloseable {
     private static final long WATCH_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
     /** A node whose heap stays full may lack the memory to close. */
     private static final long CLOSING_NANOS = TimeUnit.SECONDS.toNanos(10);
 
-    /** Not static: the back end is chosen just before a node is made. */
+    /** Not static: the logging back end is chosen just before a node is made. */
     private final Logger log = LoggerFactory.getLogger(StandaloneNode.class);
 
     private final NodeOptions options;
@@ -62,7 +62,7 @@ public final class StandaloneNode implements NodeOwner, AutoCloseable {
         String metricsAddress = arguments.remove("metrics");
         Request first = new Request("lnet configure", arguments);
         NodeOptions options = new NodeOptions(first, Map.of());
-        LogChoice.logTo(line -> {
+        LogSetup.logTo(line -> {
             log.println(line);
             log.flush();
         });
@@ -81,8 +81,8 @@ public final class StandaloneNode implements NodeOwner, AutoCloseable {
         }
     }
 
-    /** Runs a command that changes nothing on a node such as would be started for it. */
-    public static Reply rehearse(Request request) throws LnetException {
+    /** Runs a {@code --dry-run} command on a temporary node, started as a real one would be. */
+    public static Reply dryRun(Request request) throws LnetException {
         try (StandaloneNode node = new StandaloneNode(new NodeOptions(request, Map.of()))) {
             return node.begin(request);
         }
@@ -103,7 +103,7 @@ public final class StandaloneNode implements NodeOwner, AutoCloseable {
         log.info("Node {} serves {}", ProcessHandle.current().pid(), socket);
     }
 
-    /** On the thread that made the node. Throws if the node has failed. */
+    /** Call it on the thread that made the node. Throws if the node has failed. */
     void awaitEnd() throws LnetException {
         Thread onSignal = new Thread(this::close, "jlnet-shutdown");
         Runtime.getRuntime().addShutdownHook(onSignal);
@@ -116,7 +116,7 @@ public final class StandaloneNode implements NodeOwner, AutoCloseable {
         if (failure != null) {
             for (long waited = 0; !closed.isDone(); waited += WATCH_NANOS) {
                 if (waited >= CLOSING_NANOS) {
-                    Halt.now(failure);
+                    HaltOnFailure.now(failure);
                 }
                 HeapReserve.pause(WATCH_NANOS);
             }

@@ -31,23 +31,23 @@ public record Printer(PrintWriter out, PrintWriter err, boolean json) {
     }
 
     /** Prints a reply's warnings, and its errors under two headings. Returns the exit status. */
-    public int printRemarks(Reply reply, String action, String subject) {
-        Map<String, Object> remarks = Tree.of();
+    public int printProblems(Reply reply, String action, String subject) {
+        Map<String, Object> problems = Tree.of();
         List<Object> warnings = new ArrayList<>();
         for (String warning : reply.warnings()) {
             warnings.add(Tree.of("descr", warning));
         }
         if (!warnings.isEmpty()) {
-            remarks.put("warning", warnings);
+            problems.put("warning", warnings);
         }
         List<Object> errors = new ArrayList<>();
         for (Problem error : reply.errors()) {
             errors.add(Tree.of(subject, error.toTree()));
         }
         if (!errors.isEmpty()) {
-            remarks.put(action, errors);
+            problems.put(action, errors);
         }
-        print(err, remarks);
+        print(err, problems);
         // As lnetctl, which returns the negative errno from main.
         return errors.isEmpty() ? 0 : Math.max(1, reply.errors().get(0).errno() & 0xff);
     }

@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** Finds out what a file descriptor leads to. {@link System#console} speaks of two streams at once, or of none. */
+/** Finds out what a file descriptor leads to. {@link System#console} cannot test one stream alone. */
 public final class Terminal {
     private Terminal() {}
 

@@ -59,12 +59,12 @@ public final class Selftest {
         } finally {
             selftest.ended.countDown();
             if (!selftest.interrupted.isDone()) {
-                forget(onSignal);
+                removeHook(onSignal);
             }
         }
     }
 
-    private static void forget(Thread hook) {
+    private static void removeHook(Thread hook) {
         try {
             Runtime.getRuntime().removeShutdownHook(hook);
         } catch (IllegalStateException signalCameJustNow) {
@@ -72,7 +72,7 @@ public final class Selftest {
         }
     }
 
-    /** Holds the process back until the load has stopped and its servers are free again. */
+    /** Delays the process's exit until the load has stopped and its servers are free again. */
     private void interrupt() {
         interrupted.complete(true);
         try {
@@ -85,7 +85,7 @@ public final class Selftest {
     private static List<Request> runsOf(Request request, boolean sweep) {
         Map<String, String> arguments = new LinkedHashMap<>(request.arguments());
         arguments.remove("sweep");
-        arguments.keySet().removeAll(RunningNode.PORTS);
+        arguments.keySet().removeAll(RunningNode.PORT_OPTIONS);
         Request whole = new Request("selftest start", Map.copyOf(arguments));
         int largest = SelftestArguments.validate(whole);
         if (!sweep) {
@@ -105,8 +105,8 @@ public final class Selftest {
 
     private Reply runOnSomeNode(Path socket, Request request) throws IOException {
         RunningNode running = new RunningNode(socket);
-        running.refusePorts(request);
-        if (running.isThere()) {
+        running.rejectPortOptions(request);
+        if (running.isRunning()) {
             return runAll(next -> Objects.requireNonNullElse(
                     running.call(next),
                     Reply.failed(Problem.noNode("the node at " + socket + " ended during the test"))));
@@ -170,7 +170,7 @@ public final class Selftest {
         }
     }
 
-    /** A poll takes CPU from the load, so they are rare unless someone watches. */
+    /** A poll takes CPU from the load, so polls are rare unless progress is shown. */
     private Request pollOf(String run) {
         String wait = progress.isWanted() ? SECONDS_TO_REDRAW : String.valueOf(SelftestCommands.MAX_POLL_SECONDS);
         return new Request("selftest poll", Map.of("run", run, "wait", wait));
@@ -180,7 +180,7 @@ public final class Selftest {
         try {
             node.call(new Request("selftest stop", Map.of("run", run)));
         } catch (IOException nodeIsGone) {
-            // The poll meets that too, and reports it.
+            // The poll fails too, and reports it.
         }
     }
 }

@@ -9,7 +9,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Words a run's result, or its progress, for a person. */
+/** Formats a run's result, or its progress, as text. */
 final class Summary {
     private static final int BAR = 40;
     private static final String ROW = "%9s %10s %12s %11s %11s %11s %7s";

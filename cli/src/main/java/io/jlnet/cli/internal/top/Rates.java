@@ -16,10 +16,10 @@ record Rates(
         int credits,
         int maxCredits,
         int health) {
-    /** An interface that is new, or back, has counted from 0 within the frame. */
-    static Rates between(@Nullable Gauges before, Gauges now, double frameSeconds) {
+    /** An interface that is new, or back, has counted from 0 within the interval. */
+    static Rates between(@Nullable Gauges before, Gauges now, double intervalSeconds) {
         Gauges from = before != null && before.epoch() == now.epoch() ? before : null;
-        double seconds = from == null ? frameSeconds : secondsBetween(from, now);
+        double seconds = from == null ? intervalSeconds : secondsBetween(from, now);
         Function<ToLongFunction<Gauges>, Double> rate =
                 count -> (count.applyAsLong(now) - (from == null ? 0 : count.applyAsLong(from))) / seconds;
         return new Rates(

@@ -13,7 +13,7 @@ import java.util.StringJoiner;
  */
 final class Screen implements AutoCloseable {
     private static final String CSI = "\u001b[";
-    private static final Size USUAL = new Size(24, 80);
+    private static final Size DEFAULT_SIZE = new Size(24, 80);
 
     record Size(int rows, int columns) {}
 
@@ -27,10 +27,10 @@ final class Screen implements AutoCloseable {
         write(CSI + "?1049h");
     }
 
-    /** Asks anew each time, since Java hears of no resize. */
+    /** Asks anew each time, since Java gets no resize signal. */
     static Size size() throws InterruptedException {
         try {
-            // stty asks its input. After su, the terminal can be inherited but not opened anew.
+            // stty queries its standard input. After su, the terminal can be inherited but not reopened.
             Process stty = new ProcessBuilder("sh", "-c", "exec stty size <&1 >&2")
                     .redirectOutput(ProcessBuilder.Redirect.INHERIT)
                     .start();
@@ -41,9 +41,9 @@ final class Screen implements AutoCloseable {
                     return new Size(Integer.parseInt(numbers[0]), Integer.parseInt(numbers[1]));
                 }
             }
-            return USUAL;
+            return DEFAULT_SIZE;
         } catch (IOException e) {
-            return USUAL;
+            return DEFAULT_SIZE;
         }
     }
 

@@ -7,27 +7,27 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.StringJoiner;
 
-/** Lays a frame out as lines of text. */
+/** Formats an interval's rates as a table. */
 final class Table {
     private static final String UNITS = " kMGTPE";
 
     private Table() {}
 
     /** Shows as many peers as fit a height, and says how many there are. */
-    static List<String> of(Interval frame, String time, int height) {
+    static List<String> of(Interval interval, String time, int height) {
         List<List<String>> rows = new ArrayList<>();
         rows.add(heading("INTERFACE", "STATUS"));
-        frame.interfaces().forEach(row -> rows.add(cells(row.nid(), row.status(), row.rates())));
+        interval.interfaces().forEach(row -> rows.add(cells(row.nid(), row.status(), row.rates())));
         rows.add(List.of());
         rows.add(heading("PEER", "TRANSPORT"));
-        int all = frame.peers().size();
+        int all = interval.peers().size();
         int shown = Math.max(0, Math.min(all, height - 1 - rows.size()));
-        for (Interval.PeerRow peer : frame.peers().subList(0, shown)) {
+        for (Interval.PeerRow peer : interval.peers().subList(0, shown)) {
             rows.add(cells(peer.nid(), peer.transport() + (peer.degraded() ? " degraded" : ""), peer.rates()));
         }
         List<String> lines = new ArrayList<>();
         lines.add(time + "  peers: " + all + ", degraded: "
-                + frame.peers().stream().filter(Interval.PeerRow::degraded).count()
+                + interval.peers().stream().filter(Interval.PeerRow::degraded).count()
                 + (shown < all ? ", shown: " + shown : ""));
         lines.addAll(aligned(rows));
         return lines.subList(0, Math.min(height, lines.size()));
@@ -50,7 +50,7 @@ final class Table {
                 String.valueOf(rates.health()));
     }
 
-    /** At most five characters, in powers of 1,000. Only nothing at all is 0. */
+    /** At most five characters, in powers of 1,000. Only a rate of exactly zero prints as 0. */
     static String brief(double rate) {
         if (rate == 0) {
             return "0";

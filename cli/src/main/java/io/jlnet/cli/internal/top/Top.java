@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** {@code jlnetctl top}: samples the node, and shows what has changed each time. */
 public final class Top {
 
-    private static final Duration SHORTEST = Duration.ofMillis(100);
+    private static final Duration MIN_INTERVAL = Duration.ofMillis(100);
 
     private final RunningNode node;
     private final Printer printer;
@@ -36,7 +36,7 @@ public final class Top {
         this.node = new RunningNode(socket);
         this.printer = printer;
         Duration interval = request.seconds("interval", Duration.ofSeconds(1), false, 3600);
-        if (interval.compareTo(SHORTEST) < 0) {
+        if (interval.compareTo(MIN_INTERVAL) < 0) {
             throw new IllegalArgumentException("--interval is at least 0.1 seconds");
         }
         intervalNanos = interval.toNanos();
@@ -83,7 +83,7 @@ public final class Top {
         long due = System.nanoTime();
         for (long shown = 0; shown < count && !printer.out().checkError(); shown++) {
             due += intervalNanos;
-            // After a stall there is no catching up, and a slow node always gets a rest.
+            // Skips the samples missed in a stall, and leaves a slow node at least half an interval between them.
             due += Math.max(0, System.nanoTime() + intervalNanos / 2 - due);
             TimeUnit.NANOSECONDS.sleep(due - System.nanoTime());
             Reply reply = askAgain();
@@ -118,18 +118,18 @@ public final class Top {
         }
     }
 
-    private void show(Interval frame, @Nullable Screen screen) throws InterruptedException {
+    private void show(Interval interval, @Nullable Screen screen) throws InterruptedException {
         if (printer.json()) {
-            printer.printResult(Reply.of(frame.toTree()), false);
+            printer.printResult(Reply.of(interval.toTree()), false);
             return;
         }
         String time = LocalTime.now(ZoneId.systemDefault()).format(DateTimeFormatter.ofPattern("HH:mm:ss"));
         if (screen == null) {
-            printer.out().print(String.join("\n", Table.of(frame, time, Integer.MAX_VALUE)) + "\n\n");
+            printer.out().print(String.join("\n", Table.of(interval, time, Integer.MAX_VALUE)) + "\n\n");
             printer.out().flush();
         } else {
             Screen.Size size = Screen.size();
-            onScreen = Table.of(frame, time, size.rows());
+            onScreen = Table.of(interval, time, size.rows());
             screen.draw(onScreen, size.columns());
         }
     }

@@ -89,7 +89,7 @@ class LctlTest {
     @Test
     void listNidsTakesAll() {
         assertThat(ok("list_nids all")).isEqualTo("0@lo\n10.0.0.1@tcp\n");
-        fails("list_nids some", 234, "only 'all'");
+        fails("list_nids some", 234, "'all'", "'some'");
     }
 
     @Test
@@ -99,7 +99,8 @@ class LctlTest {
         }
         assertThat(ok("ping 12345-10.0.0.2@tcp")).startsWith("ping:\n");
         assertThat(ok("ping 10.0.0.2@tcp 30 --json")).startsWith("{\"ping\":");
-        fails("ping 10.0.0.2@tcp 3 --timeout 4", 234, "twice");
+        fails("ping 10.0.0.2@tcp 3 --timeout 4", 234, "--timeout");
+        fails("ping 10.0.0.2@tcp 3 --source 10.0.0.7@tcp", 254, "cause: no-such-net");
         Result failed = run("ping 10.0.0.99@tcp 0.05");
         assertThat(failed.out()).startsWith("failed to ping 10.0.0.99@tcp: ");
         assertThat(failed.status()).isNotZero();
@@ -145,11 +146,11 @@ class LctlTest {
         assertThat(ok("show_route")).containsPattern("net +tcp1 hops 2 gw +10.0.0.8@tcp (up|down) pri 3\n");
         ok("--net tcp1 del_route 10.0.0.8@tcp");
         assertThat(ok("show_route")).hasLineCount(3).doesNotContain("tcp1");
-        fails("--net tcp1 del_route 10.0.0.8@tcp", 143, "no route to tcp1");
+        fails("--net tcp1 del_route 10.0.0.8@tcp", 143, "cause: no-route", "tcp1");
         ok("del_route 10.0.0.8@tcp");
         ok("del_route 10.0.0.8@tcp");
         assertThat(ok("show_route")).hasLineCount(1).contains("10.0.0.9@tcp");
-        fails("add_route 10.0.0.8@tcp", 234, "--net is missing");
+        fails("add_route 10.0.0.8@tcp", 234, "--net");
         fails("del_route", 234, "GATEWAY");
     }
 
@@ -158,8 +159,8 @@ class LctlTest {
         node.addNet(NetConfig.of(Nid.parse("10.0.0.1@o2ib")));
         peer.addNet(NetConfig.of(Nid.parse("10.0.0.2@o2ib")));
         ok("ping 10.0.0.2@tcp 10.0.0.2@o2ib");
-        fails("disconnect", 234, "give a NID");
-        fails("--net tcp9 disconnect", 254, "no net tcp9");
+        fails("disconnect", 234, "NID");
+        fails("--net tcp9 disconnect", 254, "cause: no-such-net", "tcp9");
         fails("--net tcp disconnect 10.0.0.2@tcp 10.0.0.3", 254, "no connection");
         ok("--net tcp disconnect 10.0.0.3@tcp");
         assertThat(ok("peer show")).doesNotContain("state: down");
@@ -219,10 +220,10 @@ class LctlTest {
 
     @Test
     void aPastedDashIsNamed() {
-        fails("net add --net tcp --if eth0 \u2013credits 512", 234, "add:", "stands for '--', so type --credits");
+        fails("net add --net tcp --if eth0 \u2013credits 512", 234, "add:", "'--'", " --credits");
         fails("ping \u2014timeout=3 10.0.0.2@tcp", 234, "type --timeout");
-        fails("net show \uFFFD\uFFFD\uFFFDv", 234, "stands for '-', so type -v");
-        fails("net add --peer\u2011credits 4", 234, "stands for '-', so type --peer-credits");
+        fails("net show \uFFFD\uFFFD\uFFFDv", 234, "'-'", " -v");
+        fails("net add --peer\u2011credits 4", 234, "'-'", " --peer-credits");
         assertThat(PastedDashes.find(List.of("import", "a\u2013b", "\u2013old.conf")))
                 .isNull();
     }
@@ -233,6 +234,6 @@ class LctlTest {
         assertThat(run("set max_recovery_ping_interval 4")).isEqualTo(new Result(0, "", ""));
         assertThat(ok("global show")).contains("max_recovery_ping_interval: 4\n");
         assertThat(ok("export")).containsSubsequence("global:", "max_recovery_ping_interval: 4\n");
-        fails("set max_recovery_ping_interval 0", 234, "must be 1 to");
+        fails("set max_recovery_ping_interval 0", 234, "1 to");
     }
 }

@@ -48,7 +48,7 @@ class PromptTest {
         assertThat(run("# lctl\r\n\nnet tcp\nconn_list # none\nnetwork o2ib\nconn_list\nlist_nids\n", false))
                 .isEqualTo(254);
         assertThat(out).hasToString("<no connections>\n");
-        assertThat(err.toString()).contains("no net o2ib");
+        assertThat(err.toString()).contains("cause: no-such-net", "o2ib");
     }
 
     @Test
@@ -56,7 +56,7 @@ class PromptTest {
         assertThat(run("network nonsense\nping 'open\nlist_nids\nquit\nlist_nids\n", true))
                 .isZero();
         assertThat(out).hasToString("jlnetctl > jlnetctl > jlnetctl > 10.0.0.1@tcp\njlnetctl > ");
-        assertThat(err.toString()).contains("nonsense", "a quote is not closed");
+        assertThat(err.toString()).contains("nonsense", "quote");
     }
 
     @Test
@@ -90,13 +90,13 @@ class PromptTest {
         } finally {
             System.setIn(real);
         }
-        assertThat(err.toString()).contains("the standard input holds the commands");
+        assertThat(err.toString()).contains("cause: bad-argument", "standard input");
     }
 
     @Test
     void aLineHasALimit() {
         assertThat(run("x".repeat(100_000), false)).isEqualTo(234);
-        assertThat(err.toString()).contains("longer than").hasSizeLessThan(500);
+        assertThat(err.toString()).contains("65536").hasSizeLessThan(500);
     }
 
     @Test

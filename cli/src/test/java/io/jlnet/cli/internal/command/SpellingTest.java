@@ -38,7 +38,7 @@ class SpellingTest {
     void refusesAnAmbiguousAbbreviation() {
         assertThat(parse("net add --peer 4"))
                 .isInstanceOfSatisfying(
-                        ParsedCommand.Mistake.class,
-                        mistake -> assertThat(mistake.message()).contains("--peer-credits", "--peer-timeout"));
+                        ParsedCommand.UsageError.class,
+                        error -> assertThat(error.message()).contains("--peer-credits", "--peer-timeout"));
     }
 }

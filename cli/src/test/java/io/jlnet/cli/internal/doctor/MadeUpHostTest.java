@@ -60,37 +60,37 @@ class MadeUpHostTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            asked/if=eth0 | ERROR no-rdma-device | igb is not one that has RDMA; these have one: ib0 (mlx5_0), roce0
+            asked/if=eth0 | ERROR no-rdma-device | igb & ib0 (mlx5_0), roce0
             asked/if=roce0; -net/roce0/rdma; -modules/mlx5_ib | ERROR no-rdma-device | modprobe mlx5_ib
-            asked/if=roce0; -net/roce0/rdma; net/roce0/roce_enable=0 | ERROR no-rdma-device | RoCE is turned off
+            asked/if=roce0; -net/roce0/rdma; net/roce0/roce_enable=0 | ERROR no-rdma-device | roce_enable & enable_roce
             asked/if=roce0; -ROCE/gids/; ROCE/gid_table=0 | ERROR no-rdma-device | pci/0000:3b:00.1 name enable_roce
             asked/if=roce0; -net/roce0/rdma | ERROR no-rdma-device | name enable_rdma value true cmode driverinit
             asked/if=eth0; net/eth0/driver=ice; modules/irdma= | ERROR no-rdma-device | name enable_roce value true cmode runtime
-            asked/if=eth0; net/eth0/driver=cxgb4 | ERROR no-rdma-device | only iWARP
+            asked/if=eth0; net/eth0/driver=cxgb4 | ERROR no-rdma-device | iWARP
             asked/if=ib0; rdma/mlx5_0/node_guid=0000:0000:0000:0000; rdma/mlx5_0/driver=mlx4_core | ERROR zero-node-guid | modprobe mlx4_ib
             process/lowest_port=0; process/lowest_rdma_port=1024 | WARNING no-low-port | user namespace
-            process/lowest_port=512 | WARNING no-low-port | RDMA ports below 1024
-            asked/net=tcp; process/lowest_port=1000; process/lowest_rdma_port=1024 | WARNING no-low-port | ports below 1000
+            process/lowest_port=512 | WARNING no-low-port | RDMA & 1024
+            asked/net=tcp; process/lowest_port=1000; process/lowest_rdma_port=1024 | WARNING no-low-port | below 1000
             -net/ib0; -net/roce0; -modules/ib_ipoib | ERROR no-such-interface | modprobe ib_ipoib
             asked/if=ib0; rdma/mlx5_0/open=unlisted; libraries/providers=rxe | ERROR no-rdma-provider | mlx5_core
             asked/if=ib0; rdma/mlx5_0/open=unlisted; modules/mlx_compat=; modules/mlx5_core=5.8 | ERROR rdma-version-mismatch | OFED 5.8, device ABI 1, libibverbs 1.14.44.0
             asked/if=ib0; rdma/mlx5_0/open=denied: x | ERROR device-node-denied | DevicePolicy
             asked/if=ib0; rdma/mlx5_0/uverbs=none | ERROR no-device-node | modprobe ib_uverbs
             libraries/failed=shim; libraries/error=not for s390x | ERROR shim-not-loadable | s390x
-            net/ib0/state=no-carrier; IB/state=DOWN | WARNING port-down | port 1 of mlx5_1 (roce0) is active
+            net/ib0/state=no-carrier; IB/state=DOWN | WARNING port-down | port 1 of mlx5_1 (roce0)
             net/ib0/state=no-carrier; IB/state=DOWN; -net/roce0 | ERROR port-down | cable
             net/ib0/state=no-carrier; IB/state=DOWN; node/nids/192.0.2.1@o2ib=ib0 | ERROR port-down | cable
             asked/if=ib0; net/ib0/state=no-carrier; IB/state=INIT; IB/lid=0xffff | ERROR no-subnet-manager | opensm
-            asked/if=ib0; IB/lid=0x0 | ERROR no-subnet-manager | its LID is 0x0
+            asked/if=ib0; IB/lid=0x0 | ERROR no-subnet-manager | LID & 0x0
             asked/if=ib0; rdma/mlx5_0/node_guid=0000:0000:0000:0000 | ERROR zero-node-guid | vf N node_guid
             asked/if=ib0; holders/nid/192.0.2.1@o2ib=kernel LNet holds it | ERROR nid-in-use | kernel LNet
-            process/locked_memory=65536 | ERROR locked-memory-low | 4096 KiB are needed, and 64 KiB are allowed
-            asked/if=roce0; -ROCE/gids/; ROCE/gids/0=x; ROCE/gid_table=1 | ERROR no-gid | the table is full
+            process/locked_memory=65536 | ERROR locked-memory-low | 4096 KiB & 64 KiB
+            asked/if=roce0; -ROCE/gids/; ROCE/gids/0=x; ROCE/gid_table=1 | ERROR no-gid | full
             -ROCE/gids/3; net/roce0/gateway=198.51.100.254 | WARNING roce-v1-only | through 198.51.100.254
             ROCE/default_roce_mode=RoCE v1 | NOTE roce-v1-only | echo 'RoCE v2' > /sys/kernel/config/rdma_cm/mlx5_1/ports/1/default_roce_mode
-            net/roce0/mtu=1500 | WARNING mtu-inconsistent | active MTU is 4096
+            net/roce0/mtu=1500 | WARNING mtu-inconsistent | 4096 & 1500
             node/fault_rules=drop from * to * | WARNING fault-rules-active | fault drop del --all
-            ROCE/counters_later/packet_seq_err=907 | WARNING retransmits-rising | mlx5_1 counted packet_seq_err +900
+            ROCE/counters_later/packet_seq_err=907 | WARNING retransmits-rising | mlx5_1 & packet_seq_err +900
             asked/if=ib0; -net/ib0; -modules/ib_ipoib | ERROR no-such-interface | modprobe ib_ipoib
             -net/; -rdma/; asked/net=tcp | ERROR no-such-interface | none but lo
             -net/ib0/addresses; net/ib0/state=no-carrier; IB/state=DOWN | NOTE port-down | cable
@@ -99,17 +99,17 @@ class MadeUpHostTest {
             asked/if=ib0; net/ib0/loopback=not started: ibv_alloc_pd: EIO | ERROR device-error | ruled out
             asked/if=ib0; holders/nid/192.0.2.1@o2ib=x; net/ib0/addresses=192.0.2.1/24 192.0.2.5/24 | WARNING nid-in-use | --nid 192.0.2.5@o2ib
             holders/rdma/987/*=pid 7; process/lowest_port=1024 | WARNING no-low-port | dial-only
-            asked/if=roce0,eth0; net/eth0/rdma=mlx5_1/1; ROCE/active_mtu=1024; -ROCE/gid | NOTE mtu-inconsistent | eth0 has 1500
+            asked/if=roce0,eth0; net/eth0/rdma=mlx5_1/1; ROCE/active_mtu=1024; -ROCE/gid | NOTE mtu-inconsistent | eth0 & 1500
             net/eth0/addresses=192.0.2.9/16 | WARNING rails-share-subnet | net/ipv4/conf/ib0/rp_filter=2
             asked/if=a'$(b); asked/net=tcp; net/a'$(b)/state=down | ERROR interface-down | set dev 'a'\\''$(b)' up
             """, quoteCharacter = '`')
-    void oneFaultGivesOneFinding(String changes, String verdict, String detail) throws IOException {
+    void oneFaultGivesOneFinding(String changes, String severityAndCause, String values) throws IOException {
         assertThat(new HostDiagnosis(changed(changes)).findings())
                 .singleElement()
                 .satisfies(found -> {
                     assertThat(found.severity() + " " + found.diagnosis().cause())
-                            .isEqualTo(verdict);
-                    assertThat(found.toLine()).contains(detail);
+                            .isEqualTo(severityAndCause);
+                    assertThat(found.toLine()).contains(values.split(" & ", -1));
                 });
     }
 
@@ -163,9 +163,9 @@ class MadeUpHostTest {
     @Test
     void whatCannotBeToldIsRuledOut() throws IOException {
         LnetException failure = new LnetException(Reason.DEVICE_ERROR, "ibv_alloc_pd: Input/output error");
-        LnetException told = RdmaChecks.explain(failure, new Nic(SnapshotFile.fromText(sample()), "ib0"));
-        assertThat(told).hasMessage(failure.getMessage());
-        assertThat(told.diagnosis().toString()).startsWith("device-error").contains("ruled out");
+        LnetException explained = RdmaChecks.explain(failure, new Nic(SnapshotFile.fromText(sample()), "ib0"));
+        assertThat(explained).hasMessage(failure.getMessage());
+        assertThat(explained.diagnosis().toString()).startsWith("device-error").contains("ruled out");
     }
 
     @Test

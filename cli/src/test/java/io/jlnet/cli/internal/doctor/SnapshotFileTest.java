@@ -6,8 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.jlnet.fuzz.Work;
 import io.jlnet.internal.host.checks.Snapshot;
 import io.jlnet.internal.ops.doctor.HostDiagnosis;
+import io.jlnet.lnet.Reason;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
@@ -35,14 +37,17 @@ class SnapshotFileTest {
         Map<String, String> bad = Map.of(
                 "version 2", sample.replace("\"version\": 1", "\"version\": 2"),
                 "cut short", sample.substring(0, 20),
-                "not a file of", "{\"version\": 1}",
-                "not a string", sample.replace("\"988\"", "988"),
-                "larger than 8 MiB", " ".repeat(SnapshotFile.MAX_BYTES + 1));
+                "doctor --save", "{\"version\": 1}",
+                "process/accept_port", sample.replace("\"988\"", "988"),
+                "8 MiB", " ".repeat(SnapshotFile.MAX_BYTES + 1));
         for (var each : bad.entrySet()) {
             Path file = Files.writeString(folder.resolve("bad.json"), each.getValue());
-            assertThatThrownBy(() -> SnapshotFile.read(file)).hasMessageContainingAll("bad.json", each.getKey());
+            assertThatThrownBy(() -> SnapshotFile.read(file))
+                    .hasFieldOrPropertyWithValue("reason", Reason.BAD_ARGUMENT)
+                    .hasMessageContainingAll("bad.json", each.getKey());
         }
-        assertThatThrownBy(() -> SnapshotFile.read(folder.resolve("absent"))).hasMessageContaining("no such file");
+        assertThatThrownBy(() -> SnapshotFile.read(folder.resolve("absent")))
+                .hasCauseInstanceOf(NoSuchFileException.class);
     }
 
     /** Each finding of these speaks of the other interfaces. */
@@ -51,13 +56,13 @@ class SnapshotFileTest {
             strings = {"state=up addresses=192.0.2.9/24", "state=up driver=mlx5_core", "state=no-carrier rdma=mlx5_1/1"
             })
     void aThousandInterfacesAreJudgedWithoutSurveyingTheHostForEach(String facts) throws Exception {
-        Map<String, String> crowd = new HashMap<>(Map.of("asked/net", facts.contains("addresses") ? "tcp" : "o2ib"));
+        Map<String, String> many = new HashMap<>(Map.of("asked/net", facts.contains("addresses") ? "tcp" : "o2ib"));
         for (int i = 0; i < 1000; i++) {
             for (String fact : facts.split(" ", -1)) {
-                crowd.put("net/vf" + i + "/" + fact.split("=", 2)[0], fact.split("=", 2)[1]);
+                many.put("net/vf" + i + "/" + fact.split("=", 2)[0], fact.split("=", 2)[1]);
             }
         }
-        Snapshot host = SnapshotFile.fromText(MadeUpHostTest.sample()).with(crowd);
+        Snapshot host = SnapshotFile.fromText(MadeUpHostTest.sample()).with(many);
         assertThat(Work.bounded(() -> new HostDiagnosis(host).findings())).isNotEmpty();
     }
 }

@@ -36,12 +36,13 @@ class SnapshotFuzzTest extends FuzzTest {
     @Override
     protected boolean accepts(byte[] input) {
         Snapshot host = Inputs.parsed(() -> SnapshotFile.fromText(Inputs.text(input)));
-        HostDiagnosis checkup = host == null ? null : Inputs.parsed(() -> new HostDiagnosis(host));
-        if (checkup == null) {
+        HostDiagnosis diagnosis = host == null ? null : Inputs.parsed(() -> new HostDiagnosis(host));
+        if (diagnosis == null) {
             return false;
         }
         assertThat(SnapshotFile.fromText(SnapshotFile.toText(host)).facts()).isEqualTo(host.facts());
-        assertThat(YamlWriter.write(HostReport.of(checkup, List.of()).result())).matches("[ -~\n]*");
+        assertThat(YamlWriter.write(HostReport.of(diagnosis, List.of()).result()))
+                .matches("[ -~\n]*");
         return true;
     }
 }

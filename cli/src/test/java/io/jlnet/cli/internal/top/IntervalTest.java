@@ -30,23 +30,23 @@ class IntervalTest {
 
     @Test
     void anInterfaceThatIsNewOrBackCountsFromZero() {
-        Interval frame = Interval.between(
+        Interval interval = Interval.between(
                 sample(0, List.of(sent("1.0.0.1", 1, 0, 50), sent("1.0.0.2", 2, 0, 50), sent("1.0.0.3", 3, 0, 50))),
                 sample(2, List.of(sent("1.0.0.1", 1, 2, 70), sent("1.0.0.2", 9, 2, 70), sent("1.0.0.4", 4, 2, 6))));
-        assertThat(frame.interfaces()).extracting(row -> row.rates().sent()).containsExactly(0.0, 10.0, 35.0, 3.0);
+        assertThat(interval.interfaces()).extracting(row -> row.rates().sent()).containsExactly(0.0, 10.0, 35.0, 3.0);
     }
 
     @Test
     void peersThatMergeShowNoJumpAndEachHasItsOwnTimes() {
-        Interval frame = Interval.between(
+        Interval interval = Interval.between(
                 sample(0, List.of(), peer(false, sent("1.0.0.1", 1, 0, 500)), peer(false, sent("1.0.0.2", 2, 1, 900))),
                 sample(2, List.of(), peer(false, sent("1.0.0.1", 1, 2, 502), sent("1.0.0.2", 2, 2, 904))));
-        assertThat(frame.peers()).extracting(row -> row.rates().sent()).containsExactly(5.0);
+        assertThat(interval.peers()).extracting(row -> row.rates().sent()).containsExactly(5.0);
     }
 
     @Test
     void theBusiestComeFirstAndTheRestIsCut() {
-        Interval frame = Interval.between(
+        Interval interval = Interval.between(
                 sample(0, List.of()),
                 sample(
                         1,
@@ -54,7 +54,7 @@ class IntervalTest {
                         peer(false, sent("1.0.0.1", 1, 1, 0)),
                         peer(true, sent("1.0.0.2", 2, 1, 0)),
                         peer(false, sent("1.0.0.3", 3, 1, 1234))));
-        assertThat(String.join("\n", Table.of(frame, "12:00:00", 7))).isEqualTo("""
+        assertThat(String.join("\n", Table.of(interval, "12:00:00", 7))).isEqualTo("""
                 12:00:00  peers: 3, degraded: 1, shown: 2
                 INTERFACE   STATUS        TX/s TXB/s  RX/s RXB/s DROP/s CREDITS HEALTH
                 0@lo        up               0     0     0     0      0       -   1000
@@ -62,7 +62,7 @@ class IntervalTest {
                 PEER        TRANSPORT     TX/s TXB/s  RX/s RXB/s DROP/s CREDITS HEALTH
                 1.0.0.3@tcp tcp           1.2k  1.2M     0     0      0     7/8   1000
                 1.0.0.2@tcp tcp degraded     0     0     0     0      0     7/8   1000""");
-        assertThat(Table.of(frame, "", 2)).hasSize(2);
+        assertThat(Table.of(interval, "", 2)).hasSize(2);
     }
 
     @ParameterizedTest

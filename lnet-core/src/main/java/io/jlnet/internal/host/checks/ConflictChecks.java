@@ -7,7 +7,7 @@ import io.jlnet.lnet.Diagnosis;
 import io.jlnet.lnet.Net;
 import org.jspecify.annotations.Nullable;
 
-/** What others hold already of the NID and the port that an interface would take. */
+/** Checks whether the NID or the port that an interface needs is already in use. */
 public final class ConflictChecks {
     private ConflictChecks() {}
 
@@ -20,7 +20,7 @@ public final class ConflictChecks {
                         + Shell.quote(interfaceName.split(":", 2)[0]));
     }
 
-    /** Returns what another holds of what a net would take on an interface, or null. The node's own is no conflict. */
+    /** Returns a conflict over the NID or port of a net on an interface, or null. Ignores the running node's own. */
     public static @Nullable Finding conflict(Nic nic, Net net) {
         String first = nic.addressOn(net);
         Finding held = nic.isUsedByNode(net) ? null : conflict(nic, first, net);
@@ -46,7 +46,7 @@ public final class ConflictChecks {
         if (!holder.isEmpty()) {
             return nidHeld(holder, nic.name());
         }
-        // A dial-only interface does not want the port.
+        // A dial-only interface does not need the port.
         return LimitChecks.mayListen(nic.host(), net) ? portHeld(nic.host(), address, net) : null;
     }
 
@@ -63,7 +63,10 @@ public final class ConflictChecks {
         return HostCause.PORT_IN_USE.broken(
                 (tcp ? "TCP" : "RDMA") + " port " + port + " on " + address + " is in use",
                 holder + " listens there" + (everywhere ? ", on every address" : ""),
-                "stop that, or give every node another " + (tcp ? "--accept-port" : "--service-port")
+                "stop that, or give every node another "
+                        + (tcp
+                                ? "--accept-port (in Java, NodeBuilder.acceptPort)"
+                                : "--service-port (in Java, NodeBuilder.servicePort)")
                         + (everywhere ? "" : ", or use a second address"));
     }
 }

@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Why no RDMA device is behind an interface. */
+/** Explains why an interface has no RDMA device. */
 public final class DeviceChecks {
     private static final String MLX5 = "mlx5_ib";
     private static final Map<String, String> MELLANOX_MODULES =
@@ -23,13 +23,13 @@ public final class DeviceChecks {
 
     private DeviceChecks() {}
 
-    /** Returns whether it has an RDMA device, or is a card that ought to. */
-    public static boolean isMeantForRdma(Nic nic) {
+    /** Returns whether an interface has an RDMA device, or is a Mellanox card, which should have one. */
+    public static boolean shouldHaveRdma(Nic nic) {
         return nic.port() != null || MELLANOX_MODULES.containsKey(nic.text("driver"));
     }
 
     /** Returns null if the interface has a device. */
-    static @Nullable Finding absence(Nic nic) {
+    static @Nullable Finding missingDevice(Nic nic) {
         Snapshot host = nic.host();
         RdmaPort port = nic.port();
         String driver = nic.text("driver");
@@ -82,26 +82,26 @@ public final class DeviceChecks {
     }
 
     private static Finding noDeviceMade(Nic nic, String module) {
-        String sign = module + " is loaded, yet made no device for this Mellanox card";
+        String evidence = module + " is loaded, yet made no device for this Mellanox card";
         if (!module.equals(MLX5)) {
             // mlx4 has no switch for RoCE: it makes a device whenever the firmware offers it.
             return absent(
                     nic,
-                    sign + ": its firmware does not offer RoCE, or the driver failed",
+                    evidence + ": its firmware does not offer RoCE, or the driver failed",
                     "see 'dmesg | grep mlx4' for a failure; otherwise update the card's firmware, or use a tcp net");
         }
         return nic.text("roce_enable").equals("0")
-                ? roceOff(nic, sign)
-                : absent(nic, "RDMA seems to be turned off: " + sign, setAndReload(nic, "enable_rdma"));
+                ? roceOff(nic, evidence)
+                : absent(nic, "RDMA seems to be turned off: " + evidence, setAndReload(nic, "enable_rdma"));
     }
 
     /** Only OFED has the file roce_enable. */
-    private static Finding roceOff(Nic nic, String sign) {
+    private static Finding roceOff(Nic nic, String evidence) {
         return absent(
                 nic,
                 nic.text("roce_enable").equals("0")
                         ? "RoCE is turned off: roce_enable is 0"
-                        : "RoCE seems to be turned off: " + sign,
+                        : "RoCE seems to be turned off: " + evidence,
                 setAndReload(nic, "enable_roce"));
     }
 
@@ -122,7 +122,7 @@ public final class DeviceChecks {
                 nic.name() + " has no RDMA device", why + "; " + alternatives(nic.host(), nic.name()), fix);
     }
 
-    public static Finding noneAtAll(Snapshot host) {
+    public static Finding noneOnHost(Snapshot host) {
         return HostCause.NO_RDMA_DEVICE.broken(
                 "no interface has an RDMA device, so this host can have tcp nets only",
                 alternatives(host, ""),
@@ -130,25 +130,25 @@ public final class DeviceChecks {
     }
 
     /** Describes each interface that has a device, by its name. */
-    private static Map<String, String> served(Snapshot host) {
-        Map<String, String> served = new LinkedHashMap<>();
+    private static Map<String, String> withDevice(Snapshot host) {
+        Map<String, String> withDevice = new LinkedHashMap<>();
         for (Nic nic : Nic.all(host)) {
             RdmaPort port = nic.port();
             if (port != null && !nic.isLabel()) {
-                String flaw = !nic.isUp() ? ", down" : nic.addressOn(Net.O2IB).isEmpty() ? ", no address" : "";
-                served.put(nic.name(), nic.name() + " (" + port.device() + flaw + ")");
+                String remark = !nic.isUp() ? ", down" : nic.addressOn(Net.O2IB).isEmpty() ? ", no address" : "";
+                withDevice.put(nic.name(), nic.name() + " (" + port.device() + remark + ")");
             }
         }
-        return served;
+        return withDevice;
     }
 
     private static String alternatives(Snapshot host, String except) {
-        List<String> served = host.cached("served", () -> served(host)).entrySet().stream()
+        List<String> withDevice = host.cached("served", () -> withDevice(host)).entrySet().stream()
                 .filter(each -> !each.getKey().equals(except))
                 .map(Map.Entry::getValue)
                 .toList();
-        if (!served.isEmpty()) {
-            return "these have one: " + EvidenceText.list(served);
+        if (!withDevice.isEmpty()) {
+            return "these have one: " + EvidenceText.list(withDevice);
         }
         List<String> devices = host.names("rdma");
         return devices.isEmpty()
@@ -156,7 +156,7 @@ public final class DeviceChecks {
                 : "this host has " + EvidenceText.list(devices) + ", but no other interface is known to be on it";
     }
 
-    /** An InfiniBand port gets its interface from a module of its own. */
+    /** Reports the InfiniBand devices that have no IP interface because ib_ipoib is not loaded. */
     public static List<Finding> withoutIpoib(Snapshot host) {
         return host.cached(
                 "without IPoIB",

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 public final class InterfaceChecks {
     private InterfaceChecks() {}
 
-    /** Returns what keeps an interface off a net of any type, or null. */
+    /** Returns why an interface cannot join a net, leaving RDMA aside, or null. */
     public static @Nullable Finding obstacle(Nic nic, Net net) {
         if (!nic.exists()) {
             return HostCause.NO_SUCH_INTERFACE.broken(
@@ -21,7 +21,8 @@ public final class InterfaceChecks {
                     (DeviceChecks.withoutIpoib(nic.host()).isEmpty()
                                     ? ""
                                     : "InfiniBand ports have no interfaces until 'modprobe ib_ipoib'; otherwise ")
-                            + "name one of those; for one that comes up late at boot, use --wait SECONDS");
+                            + "name one of those; for one that comes up late at boot, use --wait SECONDS"
+                            + " (in Java, NetConfig.withWaitTime)");
         }
         if (!nic.isUp()) {
             return down(nic);
@@ -33,14 +34,14 @@ public final class InterfaceChecks {
             return HostCause.NO_ADDRESS.broken(
                     "interface " + nic.name() + " has no IPv4 address, " + lack,
                     "it is set up; this host has " + candidates(nic.host()),
-                    nic.isUnderAnother()
+                    nic.isLowerDevice()
                             ? "use " + nic.text("upper") + ", which is on top of it"
                             : "ip address add ADDRESS/LENGTH dev " + Shell.quote(nic.link()));
         }
         return null;
     }
 
-    public static Finding noneAtAll() {
+    public static Finding noneOnHost() {
         return HostCause.NO_SUCH_INTERFACE.broken(
                 "there is no interface that leads to another host",
                 "this network namespace shows none but lo",
@@ -67,7 +68,7 @@ public final class InterfaceChecks {
                 "check its cable or its other end; on IPoIB, also that the fabric has its partition");
     }
 
-    /** For a NID whose address is not where it was looked for. */
+    /** Reports a NID whose address is not on the named interface, or not on this host. */
     public static Finding foreignAddress(Snapshot host, Nid nid, @Nullable String interfaceName) {
         return HostCause.NO_ADDRESS.broken(
                 "the address of " + nid + " is not on "

@@ -6,25 +6,25 @@ import io.jlnet.internal.cause.LockedMemory;
 import io.jlnet.lnet.Net;
 import org.jspecify.annotations.Nullable;
 
-/** What a process is allowed. */
+/** Checks a process's limits on locked memory and privileged ports. */
 public final class LimitChecks {
-    /** An interface's queues, its first connections and its staging slots, and one buffer of the largest message. */
-    private static final long LEAST_LOCKED = 4 << 20;
-    /** The limit of which the default buffer pool is three quarters. */
-    private static final long FULL_LOCKED = 342 << 20;
+    /** Enough for an interface's queues, first connections and staging slots, and one buffer of the largest message. */
+    private static final long MIN_LOCKED_BYTES = 4 << 20;
+    /** The default buffer pool is three quarters of this limit. */
+    private static final long FULL_POOL_LOCKED_BYTES = 342 << 20;
 
     private LimitChecks() {}
 
     public static @Nullable Finding lockedMemory(Snapshot host, int interfaces) {
         long allowed = host.number("process/locked_memory", Long.MAX_VALUE);
-        if (allowed < LEAST_LOCKED * interfaces) {
+        if (allowed < MIN_LOCKED_BYTES * interfaces) {
             return LockedMemory.tooLow(
-                    subject(host) + " may lock too little memory for RDMA", LEAST_LOCKED * interfaces, allowed);
+                    subject(host) + " may lock too little memory for RDMA", MIN_LOCKED_BYTES * interfaces, allowed);
         }
-        return allowed < FULL_LOCKED * interfaces
+        return allowed < FULL_POOL_LOCKED_BYTES * interfaces
                 ? LockedMemory.tooLow(
                                 subject(host) + " may lock too little memory for a buffer pool of the full size",
-                                FULL_LOCKED * interfaces,
+                                FULL_POOL_LOCKED_BYTES * interfaces,
                                 allowed)
                         .as(Finding.Severity.WARNING)
                 : null;
@@ -55,7 +55,7 @@ public final class LimitChecks {
 
     private static long lowestPort(Snapshot host, Net net) {
         long tcp = host.number("process/lowest_port", 0);
-        // Where only TCP's is known, any limit there shows that the capability is missing.
+        // If a snapshot has only the limit for TCP, any limit above 0 shows that the capability is missing.
         return net.isRdma() ? host.number("process/lowest_rdma_port", tcp > 0 ? 1024 : 0) : tcp;
     }
 

@@ -28,8 +28,8 @@ public record Nic(Snapshot host, String name) {
         return text("state").equals("up");
     }
 
-    /** Returns whether it leaves addresses to a bond, a bridge or a VLAN on top of it. */
-    public boolean isUnderAnother() {
+    /** Returns whether it has no address and is a lower device of a bond, a bridge or a VLAN. */
+    public boolean isLowerDevice() {
         return addresses().isEmpty() && !text("upper").isEmpty();
     }
 

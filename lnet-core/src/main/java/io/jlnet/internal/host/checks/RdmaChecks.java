@@ -10,15 +10,15 @@ import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 
-/** All that can keep o2ib off an interface that is up, from the bottom layer upwards. */
+/** Checks, from the device upwards, whether o2ib can use an interface that is up. */
 public final class RdmaChecks {
     private RdmaChecks() {}
 
     /** Returns the obstacles of the device and its port, leaving out those that merely follow from another. */
     public static List<Finding> obstacles(Nic nic) {
-        Finding absence = DeviceChecks.absence(nic);
-        if (absence != null) {
-            return List.of(absence);
+        Finding missingDevice = DeviceChecks.missingDevice(nic);
+        if (missingDevice != null) {
+            return List.of(missingDevice);
         }
         RdmaPort port = requireNonNull(nic.port());
         Finding state = PortChecks.state(nic, port);
@@ -32,7 +32,7 @@ public final class RdmaChecks {
 
     /** Returns the failure of an o2ib interface to start, with its cause if the snapshot shows one. */
     public static LnetException explain(LnetException failure, Nic nic) {
-        // A link starts on a port that is down, so that is never why it did not.
+        // A link can start on a port that is down, so a down port is never the cause.
         Finding found = obstacles(nic).stream()
                 .filter(each -> each.reason() != Reason.INTERFACE_DOWN)
                 .findFirst()
@@ -47,7 +47,7 @@ public final class RdmaChecks {
                 failure.reason(), String.valueOf(failure.getMessage()), ruledOut(failure.reason(), nic), failure);
     }
 
-    /** For an interface that has no obstacle, and yet does not start. */
+    /** Lists what was ruled out for an interface that passes every check but does not start. */
     public static Diagnosis ruledOut(Reason reason, Nic nic) {
         return Diagnosis.of(
                 reason.code(),
@@ -56,7 +56,7 @@ public final class RdmaChecks {
                 "look for the device in the kernel's log, and try 'rping -s -a ADDRESS' on the same address");
     }
 
-    /** Returns a failure to get memory as one of the locked-memory limit, if that is too low for any interface. */
+    /** Attributes an allocation failure to the locked-memory limit, if that is too low for even one interface. */
     public static LnetException explainMemory(LnetException failure, Snapshot host) {
         Finding low = LimitChecks.lockedMemory(host, 1);
         return low != null && low.severity() == Finding.Severity.ERROR

@@ -10,8 +10,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 
 /**
- * What was read from a host, as texts under keys like paths; docs/doctor.md lists them. A fact that is missing or makes
- * no sense is unknown, and never an error: a snapshot may come from a file.
+ * The facts read from a host, as strings under path-like keys, which docs/doctor.md lists. A snapshot may come from a
+ * file, so a missing or malformed fact counts as unknown and is never an error.
  */
 public final class Snapshot {
     private final NavigableMap<String, String> facts;
@@ -32,15 +32,15 @@ public final class Snapshot {
         return new Snapshot(all);
     }
 
-    /** Remembers an answer about the whole host, which the checks of each of thousands of interfaces may ask for. */
+    /** Caches a value derived from the whole host, which the checks may need for each of thousands of interfaces. */
     @SuppressWarnings("unchecked")
-    public <T> T cached(String question, Supplier<T> work) {
-        Object answer = derived.get(question);
-        if (answer == null) {
-            answer = work.get();
-            derived.put(question, answer);
+    public <T> T cached(String key, Supplier<T> compute) {
+        Object value = derived.get(key);
+        if (value == null) {
+            value = compute.get();
+            derived.put(key, value);
         }
-        return (T) answer;
+        return (T) value;
     }
 
     public boolean has(String key) {

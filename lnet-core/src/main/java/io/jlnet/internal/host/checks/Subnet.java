@@ -21,7 +21,7 @@ public record Subnet(long address, int length) {
         return new Subnet(address, Math.min(32, Integer.parseInt(parts.group(5))));
     }
 
-    /** A lone address, as a tunnel or a service has, is on no subnet. */
+    /** A /32 address, as on a tunnel or a service, overlaps no subnet. */
     public boolean overlaps(Subnet other) {
         return Math.max(length, other.length) < 32
                 && (address ^ other.address) >> (32 - Math.min(length, other.length)) == 0;

@@ -14,17 +14,17 @@ import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Settles by the host's routes and ARP table what a driver, which may read no file, has had to leave open. */
+/** Refines a connection error with the route and ARP tables, which a driver may not read. */
 public final class CauseRefiner {
-    /** Silence for less than this proves nothing. */
-    private static final Duration LEAST_WAIT = Duration.ofSeconds(1);
+    /** A shorter time-out says nothing about the cause. */
+    private static final Duration MIN_TIMEOUT = Duration.ofSeconds(1);
 
     private CauseRefiner() {}
 
-    /** Returns what an operation with this time-out has just failed with, more finely diagnosed if that can be. */
+    /** Returns the failure of an operation that has just ended, with a more specific cause if one is found. */
     public static LnetException of(ManagedNode node, LnetException failure, Duration timeout) {
         Nid peer = failure.peer();
-        // What was dialled for a peer on another net is its gateway.
+        // For a peer on another net, the failed connection was to its gateway.
         if (peer == null || node.nids().stream().noneMatch(own -> own.net().equals(peer.net()))) {
             return failure;
         }
@@ -32,18 +32,18 @@ public final class CauseRefiner {
         if (down != null) {
             return down.toException();
         }
-        Finding finer = settle(node, peer, failure, timeout);
-        return finer == null
+        Finding refined = refine(node, peer, failure, timeout);
+        return refined == null
                 ? failure
                 : new LnetException(
                         failure.reason(),
                         failure.stage(),
                         peer,
                         String.valueOf(failure.getMessage()),
-                        finer.diagnosis());
+                        refined.diagnosis());
     }
 
-    /** The peer is not to blame while this node has no working interface on its net. */
+    /** Returns why this node's interfaces on a net are down, or null if one is up. */
     private static @Nullable Finding whyAllAreDown(ManagedNode node, Net net) {
         Finding down = null;
         for (Nid own : node.nids()) {
@@ -57,11 +57,11 @@ public final class CauseRefiner {
         return down;
     }
 
-    private static @Nullable Finding settle(ManagedNode node, Nid peer, LnetException failure, Duration timeout) {
-        boolean open = PeerCause.PEER_UNREACHABLE.matches(failure.diagnosis());
+    private static @Nullable Finding refine(ManagedNode node, Nid peer, LnetException failure, Duration timeout) {
+        boolean unreachable = PeerCause.PEER_UNREACHABLE.matches(failure.diagnosis());
         boolean filtered = PeerCause.FILTERED.matches(failure.diagnosis());
         boolean timedOut = failure.reason() == Reason.TIMED_OUT;
-        if ((open || PeerCause.ADDRESS_UNRESOLVED.matches(failure.diagnosis()))
+        if ((unreachable || PeerCause.ADDRESS_UNRESOLVED.matches(failure.diagnosis()))
                 && node.nids().stream()
                         .filter(own -> own.net().equals(peer.net()))
                         .allMatch(own -> IpRoutes.isMissing(own.inetAddress(), peer.inetAddress()))) {
@@ -69,13 +69,13 @@ public final class CauseRefiner {
                     peer.inetAddress().getHostAddress(),
                     "this host has none; without one, RDMA looks for the address on its own link, in vain");
         }
-        boolean hasty = timedOut && timeout.compareTo(LEAST_WAIT) < 0;
-        return (open || filtered) && !hasty
-                ? lookUp(peer, node.driverSettings().acceptPort(), timedOut || filtered)
+        boolean tooShort = timedOut && timeout.compareTo(MIN_TIMEOUT) < 0;
+        return (unreachable || filtered) && !tooShort
+                ? fromArpTable(peer, node.driverSettings().acceptPort(), timedOut || filtered)
                 : null;
     }
 
-    private static @Nullable Finding lookUp(Nid peer, int port, boolean silent) {
+    private static @Nullable Finding fromArpTable(Nid peer, int port, boolean silent) {
         String address = peer.inetAddress().getHostAddress();
         List<ArpEntry> entries = ArpEntry.allFor(address);
         if (entries.isEmpty()) {

@@ -19,15 +19,15 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
-/** The node's part of {@code doctor}: the ladder to a peer, and the loopback through its devices. Thread-safe. */
+/** The node's part of {@code doctor}: the peer check and the RDMA loopback transfer. Thread-safe. */
 public final class DoctorCommands {
-    private interface Examination {
+    private interface Check {
         Reply run() throws InterruptedException;
     }
 
     private final ManagedNode node;
-    /** One at a time, since each deletes the peers that it has brought. */
-    private final Semaphore turn = new Semaphore(1);
+    /** Checks run one at a time, since each deletes the peers that it added. */
+    private final Semaphore running = new Semaphore(1);
 
     public DoctorCommands(ManagedNode node) {
         this.node = node;
@@ -55,16 +55,16 @@ public final class DoctorCommands {
         request.allowOnly("peer", "timeout");
         Nid peer = peerOf(request);
         Duration timeout = request.timeout();
-        return inTurn(timeout, () -> {
-            List<PathResult> climbs = PeerCheck.climb(node, peer, timeout, sources);
+        return runExclusively(timeout, () -> {
+            List<PathResult> paths = PeerCheck.run(node, peer, timeout, sources);
             List<FaultStatus> faults = node.inspect(Admin::faults);
             Stream<Finding> ofRules =
                     faults.isEmpty() ? Stream.empty() : Stream.of(FaultRuleCheck.active(NodeFacts.describe(faults)));
             return FindingsSummary.of(
                     Tree.of(
                             "paths",
-                            climbs.stream().map(DoctorCommands::describe).toList()),
-                    Stream.concat(climbs.stream().flatMap(climb -> climb.findings().stream()), ofRules)
+                            paths.stream().map(DoctorCommands::describe).toList()),
+                    Stream.concat(paths.stream().flatMap(path -> path.findings().stream()), ofRules)
                             .sorted(Comparator.comparing(Finding::severity))
                             .toList(),
                     peer.toString(),
@@ -74,38 +74,38 @@ public final class DoctorCommands {
 
     public Reply loopback(Request request) throws LnetException {
         request.allowOnly("if");
-        return inTurn(
+        return runExclusively(
                 Duration.ofSeconds(1),
                 () -> Reply.of(Tree.of("loopback", LoopbackTransfer.test(node, request.text("if")))));
     }
 
-    private Reply inTurn(Duration patience, Examination examination) throws LnetException {
+    private Reply runExclusively(Duration maxWait, Check check) throws LnetException {
         try {
-            if (!turn.tryAcquire(patience.toNanos(), TimeUnit.NANOSECONDS)) {
-                throw new LnetException(Reason.BUSY, "another doctor is at work in this node; try again");
+            if (!running.tryAcquire(maxWait.toNanos(), TimeUnit.NANOSECONDS)) {
+                throw new LnetException(Reason.BUSY, "another doctor command is running in this node; try again");
             }
             try {
-                return examination.run();
+                return check.run();
             } finally {
-                turn.release();
+                running.release();
             }
         } catch (InterruptedException e) {
             return Reply.interrupted();
         }
     }
 
-    private static Map<String, Object> describe(PathResult climb) {
-        Map<String, Object> tree = Tree.of(
-                "from", climb.local == null ? "none" : climb.source().toString(), "to", climb.remote.toString());
-        for (Layer rung : Layer.values()) {
-            tree.put(Tree.word(rung), Tree.word(climb.stateOf(rung)));
+    private static Map<String, Object> describe(PathResult path) {
+        Map<String, Object> tree =
+                Tree.of("from", path.local == null ? "none" : path.source().toString(), "to", path.remote.toString());
+        for (Layer layer : Layer.values()) {
+            tree.put(Tree.word(layer), Tree.word(path.stateOf(layer)));
         }
-        if (climb.stateOf(Layer.READ) != PathResult.State.SKIPPED) {
-            tree.put("largest_read", climb.largest(Layer.READ));
-            tree.put("largest_write", climb.largest(Layer.WRITE));
+        if (path.stateOf(Layer.READ) != PathResult.State.SKIPPED) {
+            tree.put("largest_read", path.largest(Layer.READ));
+            tree.put("largest_write", path.largest(Layer.WRITE));
         }
-        if (!climb.remark().isEmpty()) {
-            tree.put("remark", climb.remark());
+        if (!path.remark().isEmpty()) {
+            tree.put("remark", path.remark());
         }
         return tree;
     }

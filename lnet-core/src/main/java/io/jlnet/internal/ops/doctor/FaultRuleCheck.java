@@ -3,7 +3,7 @@ package io.jlnet.internal.ops.doctor;
 import io.jlnet.internal.cause.Finding;
 import io.jlnet.internal.cause.HostCause;
 
-/** A fault rule that a test has left behind looks like a bad network. */
+/** Warns of active fault rules: one left over from a test looks like a bad network. */
 final class FaultRuleCheck {
     private FaultRuleCheck() {}
 

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 
-/** How every report of the doctor ends: the findings and a summary. The worst error also gives the exit status. */
+/** Ends a doctor's report with the findings and a summary. The worst error also gives the exit status. */
 final class FindingsSummary {
     private FindingsSummary() {}
 

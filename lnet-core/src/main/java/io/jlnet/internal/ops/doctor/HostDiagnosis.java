@@ -29,9 +29,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The doctor's verdict on a snapshot. Only what was asked for can be an error: the interfaces that were named or that
- * the node uses, or else that some interface works. It judges for o2ib, unless tcp was asked for, or nothing was asked of
- * a host without RDMA.
+ * Runs the doctor's checks on a snapshot. A finding is an error only if it concerns an interface that was named or that
+ * the node uses, or else if no interface works. The checks are for o2ib, unless tcp was asked for, or the host has no
+ * RDMA and no net or interface was named.
  */
 public final class HostDiagnosis {
     private final Snapshot host;
@@ -55,7 +55,7 @@ public final class HostDiagnosis {
                         .toList()
                 : List.of();
         boolean tcpOnly = named.isEmpty()
-                && all.stream().noneMatch(DeviceChecks::isMeantForRdma)
+                && all.stream().noneMatch(DeviceChecks::shouldHaveRdma)
                 && DeviceChecks.withoutIpoib(host).isEmpty();
         net = host.has("asked/net") ? netOf(host.text("asked/net")) : tcpOnly ? Net.TCP : Net.O2IB;
         rdma = net.isRdma();
@@ -69,7 +69,7 @@ public final class HostDiagnosis {
         return net;
     }
 
-    /** Returns the net that the host is judged for. */
+    /** Returns the net that the host is checked for. */
     public Net net() {
         return net;
     }
@@ -81,15 +81,15 @@ public final class HostDiagnosis {
 
     /** Returns the findings, worst first. */
     public List<Finding> findings() {
-        List<Nic> subjects = subjects();
+        List<Nic> checked = checked();
         Map<Nic, List<Finding>> obstacles = new LinkedHashMap<>();
-        subjects.forEach(nic -> obstacles.put(nic, obstacles(nic)));
-        List<Nic> working = subjects.stream()
+        checked.forEach(nic -> obstacles.put(nic, obstacles(nic)));
+        List<Nic> working = checked.stream()
                 .filter(nic -> obstacles.getOrDefault(nic, List.of()).stream()
                         .noneMatch(finding -> finding.severity() == Severity.ERROR))
                 .toList();
         boolean someAddressed =
-                subjects.stream().anyMatch(nic -> !nic.addresses().isEmpty());
+                checked.stream().anyMatch(nic -> !nic.addresses().isEmpty());
         obstacles.forEach((nic, findings) -> {
             // A host has spare ports, virtual functions and idle bridges, which nobody expects to work.
             boolean spare = someAddressed && nic.addresses().isEmpty();
@@ -100,36 +100,36 @@ public final class HostDiagnosis {
             }
         });
         if (rdma) {
-            checkRdma(subjects, working);
+            checkRdma(checked, working);
         } else if (!host.has("asked/net")) {
-            add(DeviceChecks.noneAtAll(host).as(Severity.NOTE));
+            add(DeviceChecks.noneOnHost(host).as(Severity.NOTE));
         }
         if (!host.has("asked/if") && !host.has("asked/net") && nodeNids(Net.O2IB) == 0 && nodeNids(Net.TCP) > 0) {
-            // The node shows what this host is used for.
+            // The running node uses only tcp, so the findings so far are at most warnings.
             found.replaceAll(finding -> finding.atMost(Severity.WARNING));
         }
-        if (!rdma && subjects.isEmpty() && nodeNids(Net.TCP) == 0) {
-            add(InterfaceChecks.noneAtAll());
+        if (!rdma && checked.isEmpty() && nodeNids(Net.TCP) == 0) {
+            add(InterfaceChecks.noneOnHost());
         }
         checkNodesInterfaces();
         if (host.has("node/fault_rules")) {
             add(FaultRuleCheck.active(host.text("node/fault_rules")));
         }
         add(LimitChecks.lowPort(host, net));
-        RailChecks.sharedSubnets(subjects, all).forEach(this::add);
-        return worstOfEach();
+        RailChecks.sharedSubnets(checked, all).forEach(this::add);
+        return distinctWorstFirst();
     }
 
-    private List<Nic> subjects() {
+    private List<Nic> checked() {
         if (!named.isEmpty()) {
             return named;
         }
-        List<Nic> meant = all.stream()
+        List<Nic> relevant = all.stream()
                 .filter(nic -> rdma
-                        ? DeviceChecks.isMeantForRdma(nic) && !servesAnother(nic)
+                        ? DeviceChecks.shouldHaveRdma(nic) && !needsNoAddress(nic)
                         : !nic.addresses().isEmpty())
                 .toList();
-        return meant.isEmpty() && !rdma ? all : meant;
+        return relevant.isEmpty() && !rdma ? all : relevant;
     }
 
     private boolean isAskedFor(Nic nic) {
@@ -137,14 +137,14 @@ public final class HostDiagnosis {
     }
 
     /** A member of a bond, or the parent of a VLAN or of a partition, needs no address. */
-    private boolean servesAnother(Nic nic) {
+    private boolean needsNoAddress(Nic nic) {
         Set<RdmaPort> addressed = host.cached(
                 "addressed ports",
                 () -> all.stream()
                         .filter(other -> !other.addresses().isEmpty())
                         .flatMap(other -> Stream.ofNullable(other.port()))
                         .collect(Collectors.toSet()));
-        return nic.isUp() && nic.addresses().isEmpty() && (nic.isUnderAnother() || addressed.contains(nic.port()));
+        return nic.isUp() && nic.addresses().isEmpty() && (nic.isLowerDevice() || addressed.contains(nic.port()));
     }
 
     private long nodeNids(Net ofType) {
@@ -160,7 +160,7 @@ public final class HostDiagnosis {
             obstacles.add(basic);
         }
         // The members of a RoCE bond share one device, which sysfs shows under only one of them.
-        if (rdma && nic.exists() && !nic.isUnderAnother()) {
+        if (rdma && nic.exists() && !nic.isLowerDevice()) {
             // Without a link the port is down too, and may have no GID.
             RdmaChecks.obstacles(nic).stream()
                     .filter(each -> nic.isUp() || each.reason() != Reason.INTERFACE_DOWN)
@@ -175,7 +175,7 @@ public final class HostDiagnosis {
         return obstacles;
     }
 
-    /** Whatever net the host is judged for, an interface of the node must be there, with the address of its NID. */
+    /** Whatever net the host is checked for, an interface of the node must be there, with the address of its NID. */
     private void checkNodesInterfaces() {
         for (String text : host.names("node/nids")) {
             Nic nic = new Nic(host, host.text("node/nids/" + text));
@@ -197,21 +197,22 @@ public final class HostDiagnosis {
         }
     }
 
-    private void checkRdma(List<Nic> subjects, List<Nic> working) {
+    private void checkRdma(List<Nic> checked, List<Nic> working) {
         add(LibraryChecks.loading(host));
         if (named.isEmpty()) {
             List<Finding> unreachable = DeviceChecks.withoutIpoib(host);
             unreachable.forEach(each -> add(working.isEmpty() ? each : each.as(Severity.NOTE)));
-            if (subjects.isEmpty() && unreachable.isEmpty()) {
-                add(DeviceChecks.noneAtAll(host));
+            if (checked.isEmpty() && unreachable.isEmpty()) {
+                add(DeviceChecks.noneOnHost(host));
             }
         }
-        List<Nic> served = subjects.stream().filter(nic -> nic.port() != null).toList();
-        if (!served.isEmpty()) {
+        List<Nic> withDevice =
+                checked.stream().filter(nic -> nic.port() != null).toList();
+        if (!withDevice.isEmpty()) {
 
             add(LimitChecks.lockedMemory(host, (int) Math.max(1, Math.max(nodeNids(Net.O2IB), named.size()))));
         }
-        served.stream()
+        withDevice.stream()
                 .filter(Nic::isUp)
                 .forEach(nic ->
                         RoceChecks.warnings(nic, requireNonNull(nic.port())).forEach(this::add));
@@ -224,11 +225,11 @@ public final class HostDiagnosis {
         }
     }
 
-    private List<Finding> worstOfEach() {
-        Set<Finding> told = new HashSet<>();
+    private List<Finding> distinctWorstFirst() {
+        Set<Finding> seen = new HashSet<>();
         return found.stream()
                 .sorted(Comparator.comparing(Finding::severity))
-                .filter(finding -> told.add(finding.as(Severity.ERROR)))
+                .filter(finding -> seen.add(finding.as(Severity.ERROR)))
                 .toList();
     }
 }

@@ -8,15 +8,15 @@ import io.jlnet.internal.ops.control.text.Tree;
 import java.util.List;
 import java.util.Map;
 
-/** What the doctor prints: the interfaces, then the findings. */
+/** The doctor's report on a host: the interfaces, then the findings. */
 public final class HostReport {
     private HostReport() {}
 
-    public static Reply of(HostDiagnosis checkup, List<String> warnings) {
+    public static Reply of(HostDiagnosis diagnosis, List<String> warnings) {
         Map<String, Object> result = Tree.of(
                 "interfaces",
-                checkup.interfaces().stream().map(HostReport::describe).toList());
-        return FindingsSummary.of(result, checkup.findings(), checkup.net().toString(), warnings);
+                diagnosis.interfaces().stream().map(HostReport::describe).toList());
+        return FindingsSummary.of(result, diagnosis.findings(), diagnosis.net().toString(), warnings);
     }
 
     private static Map<String, Object> describe(Nic nic) {

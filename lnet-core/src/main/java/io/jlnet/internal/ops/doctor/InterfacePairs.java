@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Which interfaces of a node go with a NID of a peer. */
+/** Chooses the local interfaces from which to check a peer's NID. */
 final class InterfacePairs {
     private InterfacePairs() {}
 
@@ -46,12 +46,12 @@ final class InterfacePairs {
         return local.settings().nid();
     }
 
-    /** Rails on subnets of their own need not reach across, so long as each has a partner. */
-    static boolean crossesRails(PathResult climb, List<PathResult> all) {
-        return all.stream().anyMatch(other -> other.pings() && other.source().equals(climb.source()))
-                && all.stream().anyMatch(other -> other.pings() && other.remote.equals(climb.remote))
-                && climb.source().net().equals(climb.remote.net())
-                && isOutsideSubnet(climb.source(), climb.remote);
+    /** Returns whether a path joins two subnets, and each of its ends works on another path. It need not work then. */
+    static boolean crossesRails(PathResult path, List<PathResult> all) {
+        return all.stream().anyMatch(other -> other.pings() && other.source().equals(path.source()))
+                && all.stream().anyMatch(other -> other.pings() && other.remote.equals(path.remote))
+                && path.source().net().equals(path.remote.net())
+                && isOutsideSubnet(path.source(), path.remote);
     }
 
     private static boolean isOutsideSubnet(Nid local, Nid remote) {

@@ -11,10 +11,10 @@ import io.jlnet.lnet.Reason;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What a snapshot says of a transfer from an interface to itself. */
+/** The result of an interface's RDMA loopback transfer, as a fact of a snapshot. */
 public final class LoopbackCheck {
     public static final String FACT = "loopback";
-    // The fact is the first of these, or begins with one of the others.
+    // The fact is OK, or one of the other three followed by the reason.
     public static final String OK = "ok";
     public static final String FAILED = "failed: ";
     public static final String NOT_STARTED = "not started: ";

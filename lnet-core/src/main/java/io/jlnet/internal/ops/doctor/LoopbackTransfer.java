@@ -26,11 +26,11 @@ public final class LoopbackTransfer {
     public static final Duration TIMEOUT = Duration.ofSeconds(20);
 
     private static final int BYTES = 64 << 10;
-    private static final MatchListener UNHEARD = event -> {};
+    private static final MatchListener IGNORE_EVENTS = event -> {};
 
     private LoopbackTransfer() {}
 
-    /** Tests an interface, and returns the result as a snapshot has it; empty if it cannot dial itself. Off the loop. */
+    /** Returns an interface's {@link LoopbackCheck} fact; empty if it cannot dial itself. Not for the loop. */
     public static String test(ManagedNode node, String name) throws InterruptedException {
         for (InterfaceStatus local : node.interfaces()) {
             Nid own = local.settings().nid();
@@ -43,8 +43,8 @@ public final class LoopbackTransfer {
     }
 
     private static String test(ManagedNode node, Nid own) throws InterruptedException {
-        try (TemporaryPeers visit = new TemporaryPeers(node)) {
-            visit.add(own);
+        try (TemporaryPeers temporaryPeers = new TemporaryPeers(node)) {
+            temporaryPeers.add(own);
             String fault = transfer(node, own);
             return fault == null ? LoopbackCheck.OK : LoopbackCheck.FAILED + fault;
         } catch (LnetException e) {
@@ -52,11 +52,11 @@ public final class LoopbackTransfer {
         }
     }
 
-    /** Returns what went wrong in the device, or null. Throws for what is not its fault. */
+    /** Returns the device's failure, or null. Throws for other causes, such as a shortage of memory. */
     private static @Nullable String transfer(Node node, Nid own) throws LnetException, InterruptedException {
         byte[] data = new byte[BYTES];
         ThreadLocalRandom.current().nextBytes(data);
-        // As selftest does on this portal, so that it meets nobody's entries.
+        // Random match bits, as selftest uses on this portal, so that no other entry matches.
         long bits = ThreadLocalRandom.current().nextLong();
         MatchEntry entry = node.newMatchEntry();
         try (Buffer source = node.buffers().allocate(BYTES);
@@ -67,7 +67,7 @@ public final class LoopbackTransfer {
                     .from(own)
                     .options(MatchOption.PUT)
                     .buffer(sink)
-                    .attach(UNHEARD);
+                    .attach(IGNORE_EVENTS);
             node.newTransfer()
                     .to(own)
                     .from(own)

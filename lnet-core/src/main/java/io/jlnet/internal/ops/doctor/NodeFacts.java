@@ -16,7 +16,7 @@ import java.util.stream.Collectors;
 
 /** {@code doctor facts}: what the doctor must learn from the node's own process, as facts of a snapshot. */
 public final class NodeFacts {
-    private static final int MOST_RULES = 4;
+    private static final int MAX_RULES_LISTED = 4;
 
     private NodeFacts() {}
 
@@ -51,12 +51,14 @@ public final class NodeFacts {
 
     static String describe(List<FaultStatus> faults) {
         String first = faults.stream()
-                .limit(MOST_RULES)
+                .limit(MAX_RULES_LISTED)
                 .map(each -> (each.rule().drops() ? "drop" : "delay") + " from "
                         + each.rule().source() + " to " + each.rule().destination() + ", "
                         + each.hit().messages() + " hit")
                 .collect(Collectors.joining("; "));
-        return faults.size() > MOST_RULES ? first + "; and " + (faults.size() - MOST_RULES) + " more" : first;
+        return faults.size() > MAX_RULES_LISTED
+                ? first + "; and " + (faults.size() - MAX_RULES_LISTED) + " more"
+                : first;
     }
 
     /** Returns the facts of a process that listens on these ports. */

@@ -15,13 +15,13 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** How far one pair of interfaces has come. */
+/** The result of each layer's check for one pair of a local and a remote NID. */
 public final class PathResult {
-    /** What became of one rung. */
+    /** The result of one layer. */
     public enum State {
         OK,
         FAILED,
-        /** Tried, without a verdict. */
+        /** Tried, but inconclusive. */
         UNKNOWN,
         SKIPPED
     }
@@ -45,20 +45,20 @@ public final class PathResult {
         return local == null ? Nid.ANY : local.settings().nid();
     }
 
-    public State stateOf(Layer rung) {
-        return states.getOrDefault(rung, State.SKIPPED);
+    public State stateOf(Layer layer) {
+        return states.getOrDefault(layer, State.SKIPPED);
     }
 
     /** Returns the bytes of the largest read or write that has passed. */
-    public int largest(Layer rung) {
-        return largest.getOrDefault(rung, 0);
+    public int largest(Layer layer) {
+        return largest.getOrDefault(layer, 0);
     }
 
     public List<Finding> findings() {
         return List.copyOf(findings);
     }
 
-    /** Returns why rungs were left out though none has failed, or an empty string. */
+    /** Returns why layers were skipped though none has failed, or an empty string. */
     public String remark() {
         return remark;
     }
@@ -67,18 +67,18 @@ public final class PathResult {
         return stateOf(Layer.PING) == State.OK;
     }
 
-    void pinged() {
+    void onPingAnswered() {
         passUpTo(Layer.READ);
     }
 
-    void stop(LnetException failure) {
-        Layer rung = Layer.of(failure);
-        passUpTo(rung);
-        states.put(rung, State.FAILED);
-        if (rung == Layer.CONNECT && !provesAddress(failure.diagnosis())) {
+    void onPingFailed(LnetException failure) {
+        Layer layer = Layer.of(failure);
+        passUpTo(layer);
+        states.put(layer, State.FAILED);
+        if (layer == Layer.CONNECT && !provesAddress(failure.diagnosis())) {
             states.put(Layer.ADDRESS, State.UNKNOWN);
         }
-        find(Finding.of(failure));
+        addFinding(Finding.of(failure));
     }
 
     private static boolean provesAddress(Diagnosis diagnosis) {
@@ -92,32 +92,32 @@ public final class PathResult {
 
     private void passUpTo(Layer end) {
         EnumSet.range(Layer.ROUTE, end).stream()
-                .filter(rung -> rung != end)
-                .forEach(rung -> states.put(rung, State.OK));
+                .filter(layer -> layer != end)
+                .forEach(layer -> states.put(layer, State.OK));
     }
 
-    void moved(Layer rung, int bytes) {
-        largest.put(rung, bytes);
-        states.put(rung, bytes == Node.MTU ? State.OK : State.UNKNOWN);
+    void onTransferPassed(Layer layer, int bytes) {
+        largest.put(layer, bytes);
+        states.put(layer, bytes == Node.MTU ? State.OK : State.UNKNOWN);
     }
 
-    void fail(Layer rung, Finding finding) {
-        states.put(rung, State.FAILED);
-        find(finding);
+    void fail(Layer layer, Finding finding) {
+        states.put(layer, State.FAILED);
+        addFinding(finding);
     }
 
-    void find(Finding finding) {
+    void addFinding(Finding finding) {
         String pair = local == null ? remote.toString() : source() + " to " + remote;
         findings.add(finding.withContext(pair));
     }
 
-    /** Its failure is no fault, for the reason given. */
-    void excuse(String why) {
+    /** Turns the findings into notes, because this path is not expected to work. */
+    void downgradeToNote(String why) {
         findings.replaceAll(finding -> finding.as(Finding.Severity.NOTE));
         remark = why;
     }
 
-    void leave(String why) {
+    void setRemark(String why) {
         remark = why;
     }
 }

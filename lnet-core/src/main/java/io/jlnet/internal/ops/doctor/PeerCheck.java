@@ -17,12 +17,12 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 
-/** Climbs the layers between each interface of a node and each of a peer's, and sees where they stop. Off the loop. */
+/** Checks each layer between each of a node's interfaces and each of a peer's. Blocks, so not for the loop. */
 public final class PeerCheck {
-    /** Each silent pair holds a credit of its interface. */
-    static final int MOST_PAIRS = 64;
+    /** Bounded, because each unanswered ping holds a credit of its interface. */
+    static final int MAX_PAIRS = 64;
 
-    /** Lets a node that lives for one call bring up the interface that leads to a NID. */
+    /** Lets a one-call node bring up the interface that leads to a NID. */
     public interface Sources {
         Sources FIXED = remote -> {};
 
@@ -32,51 +32,51 @@ public final class PeerCheck {
     private final ManagedNode node;
     private final Duration timeout;
     private final Sources sources;
-    private final TemporaryPeers visit;
-    private final List<PathResult> climbs = new ArrayList<>();
+    private final TemporaryPeers temporaryPeers;
+    private final List<PathResult> paths = new ArrayList<>();
     /** The peer's NIDs, as far as they are known. */
     private final Set<Nid> remotes = new LinkedHashSet<>();
 
-    private PeerCheck(ManagedNode node, Duration timeout, Sources sources, TemporaryPeers visit) {
+    private PeerCheck(ManagedNode node, Duration timeout, Sources sources, TemporaryPeers temporaryPeers) {
         this.node = node;
         this.timeout = timeout;
         this.sources = sources;
-        this.visit = visit;
+        this.temporaryPeers = temporaryPeers;
     }
 
-    /** Returns how long {@link #climb} can take, with this time-out for each answer. */
+    /** Returns how long a check can take, with this time-out for each answer. */
     public static Duration longest(Duration timeout) {
         return TransferChecks.BUDGET.plus(timeout.multipliedBy(13));
     }
 
-    public static List<PathResult> climb(ManagedNode node, Nid peer, Duration timeout, Sources sources)
+    public static List<PathResult> run(ManagedNode node, Nid peer, Duration timeout, Sources sources)
             throws InterruptedException {
-        try (TemporaryPeers visit = new TemporaryPeers(node)) {
-            return new PeerCheck(node, timeout, sources, visit).climb(peer);
+        try (TemporaryPeers temporaryPeers = new TemporaryPeers(node)) {
+            return new PeerCheck(node, timeout, sources, temporaryPeers).run(peer);
         }
     }
 
-    private List<PathResult> climb(Nid peer) throws InterruptedException {
+    private List<PathResult> run(Nid peer) throws InterruptedException {
         node.peers().stream()
                 .map(known -> known.interfaces().stream()
                         .map(PeerStatus.Interface::nid)
                         .toList())
                 .filter(nids -> nids.contains(peer))
                 .forEach(remotes::addAll);
-        ping(pair(peer, true));
+        ping(addPathsTo(peer, true));
         List<PathResult> others = new ArrayList<>();
         for (Nid remote : remotes) {
             // Another host's loopback address would lead to this one.
             if (!remote.equals(peer) && (isLoopback(peer) || !isLoopback(remote))) {
-                others.addAll(pair(remote, false));
+                others.addAll(addPathsTo(remote, false));
             }
         }
         ping(others);
-        climbs.stream()
-                .filter(climb -> !climb.pings() && InterfacePairs.crossesRails(climb, climbs))
-                .forEach(climb -> climb.excuse("the two are on different subnets, and each works with another"));
-        TransferChecks.climb(node, climbs.stream().filter(PathResult::pings).toList(), timeout);
-        return climbs;
+        paths.stream()
+                .filter(path -> !path.pings() && InterfacePairs.crossesRails(path, paths))
+                .forEach(path -> path.downgradeToNote("the two are on different subnets, and each works with another"));
+        TransferChecks.run(node, paths.stream().filter(PathResult::pings).toList(), timeout);
+        return paths;
     }
 
     private static boolean isLoopback(Nid nid) {
@@ -84,70 +84,70 @@ public final class PeerCheck {
         return isIp && nid.inetAddress().isLoopbackAddress();
     }
 
-    /** Lists the pairs that end at a NID, and returns those that are to be pinged. */
-    private List<PathResult> pair(Nid remote, boolean named) {
-        PathResult alone = new PathResult(null, remote);
+    /** Records the paths to a NID, and returns those to ping. */
+    private List<PathResult> addPathsTo(Nid remote, boolean named) {
+        PathResult unpaired = new PathResult(null, remote);
         if (!named && InterfacePairs.hasGatewayAmong(node, remote.net(), remotes)) {
-            alone.leave("the peer is a gateway to " + remote.net() + ", and does not route to itself");
-            list(List.of(alone));
+            unpaired.setRemark("the peer is a gateway to " + remote.net() + ", and does not route to itself");
+            addPaths(List.of(unpaired));
             return List.of();
         }
         try {
             sources.prepareFor(remote);
         } catch (LnetException e) {
-            alone.stop(e);
+            unpaired.onPingFailed(e);
             if (!named) {
-                alone.excuse("this host has no way to that NID");
+                unpaired.downgradeToNote("this host has no way to that NID");
             }
-            list(List.of(alone));
+            addPaths(List.of(unpaired));
             return List.of();
         }
         List<PathResult> pairs = InterfacePairs.leadingTo(node, remote).stream()
                 .map(local -> new PathResult(local, remote))
                 .toList();
         if (!pairs.isEmpty()) {
-            return list(pairs);
+            return addPaths(pairs);
         }
-        List<PathResult> listed = list(List.of(alone));
+        List<PathResult> added = addPaths(List.of(unpaired));
         if (named) {
             // The ping's failure says what is missing.
-            return listed;
+            return added;
         }
-        alone.leave("this node has no interface on " + remote.net() + ", and no route to it");
+        unpaired.setRemark("this node has no interface on " + remote.net() + ", and no route to it");
         return List.of();
     }
 
-    private List<PathResult> list(List<PathResult> more) {
-        List<PathResult> fitting = more.subList(0, Math.min(more.size(), MOST_PAIRS - climbs.size()));
-        climbs.addAll(fitting);
+    private List<PathResult> addPaths(List<PathResult> more) {
+        List<PathResult> fitting = more.subList(0, Math.min(more.size(), MAX_PAIRS - paths.size()));
+        paths.addAll(fitting);
         if (fitting.size() < more.size()) {
-            climbs.get(MOST_PAIRS - 1).leave("only the first " + MOST_PAIRS + " pairs are examined");
+            paths.get(MAX_PAIRS - 1).setRemark("only the first " + MAX_PAIRS + " pairs are examined");
         }
         return fitting;
     }
 
     private void ping(List<PathResult> chosen) throws InterruptedException {
         Map<PathResult, CompletableFuture<PeerInfo>> answers = new LinkedHashMap<>();
-        for (PathResult climb : chosen) {
-            Finding down = climb.local == null ? null : node.downReason(climb.source());
+        for (PathResult path : chosen) {
+            Finding down = path.local == null ? null : node.downReason(path.source());
             if (down == null) {
-                visit.add(climb.remote);
-                answers.put(climb, node.ping(climb.remote, climb.source(), timeout));
+                temporaryPeers.add(path.remote);
+                answers.put(path, node.ping(path.remote, path.source(), timeout));
             } else {
-                climb.stop(down.toException());
+                path.onPingFailed(down.toException());
             }
         }
         for (var answer : answers.entrySet()) {
             try {
                 List<Nid> nids = answer.getValue().get().nids();
                 remotes.addAll(nids);
-                nids.forEach(visit::add);
-                answer.getKey().pinged();
+                nids.forEach(temporaryPeers::add);
+                answer.getKey().onPingAnswered();
             } catch (ExecutionException e) {
                 if (!(e.getCause() instanceof LnetException failure)) {
-                    throw new IllegalStateException("a ping broke down", e);
+                    throw new IllegalStateException("a ping failed unexpectedly", e);
                 }
-                answer.getKey().stop(CauseRefiner.of(node, failure, timeout));
+                answer.getKey().onPingFailed(CauseRefiner.of(node, failure, timeout));
             }
         }
     }

@@ -15,22 +15,22 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What goes wrong between the interfaces of one host. */
+/** Checks one host's interfaces against each other: shared subnets, source routing and MTUs. */
 final class RailChecks {
-    /** As many as a node can have. */
-    private static final int MOST_RAILS = 200;
+    /** The most interfaces that a node can have. */
+    private static final int MAX_RAILS = 200;
 
     private record Rail(Nic nic, Subnet subnet) {}
 
     private RailChecks() {}
 
     /** Linux answers ARP for any of its addresses on any interface, unless it is told not to. */
-    static List<Finding> sharedSubnets(List<Nic> subjects, List<Nic> all) {
+    static List<Finding> sharedSubnets(List<Nic> checked, List<Nic> all) {
         List<Rail> rails = rails(all);
-        return rails(subjects).stream()
-                .map(subject -> rails.stream()
-                        .filter(other -> subject.subnet.overlaps(other.subnet))
-                        .limit(MOST_RAILS)
+        return rails(checked).stream()
+                .map(rail -> rails.stream()
+                        .filter(other -> rail.subnet.overlaps(other.subnet))
+                        .limit(MAX_RAILS)
                         .map(Rail::nic)
                         .toList())
                 .distinct()
@@ -49,7 +49,7 @@ final class RailChecks {
         List<String> seen = new ArrayList<>();
         List<String> settings = new ArrayList<>();
         for (Nic rail : rails) {
-            Consumer<String> amiss = setting -> {
+            Consumer<String> recommend = setting -> {
                 String name = setting.substring(0, setting.indexOf('='));
                 seen.add(name + " is " + effective(rail, name) + " on " + rail.name());
                 // With slashes, because an interface's name may have dots.
@@ -57,13 +57,13 @@ final class RailChecks {
                         Shell.quote("net/ipv4/conf/" + rail.name() + "/" + name) + setting.substring(name.length()));
             };
             if (effective(rail, "arp_ignore") == 0 && effective(rail, "arp_filter") == 0) {
-                amiss.accept("arp_ignore=1");
+                recommend.accept("arp_ignore=1");
             }
             if (effective(rail, "arp_announce") == 0 || effective(rail, "arp_announce") == 1) {
-                amiss.accept("arp_announce=2");
+                recommend.accept("arp_announce=2");
             }
             if (effective(rail, "rp_filter") == 1) {
-                amiss.accept("rp_filter=2");
+                recommend.accept("rp_filter=2");
             }
         }
         if (rails.size() < 2 || seen.isEmpty()) {
@@ -79,7 +79,7 @@ final class RailChecks {
                 .as(Finding.Severity.WARNING);
     }
 
-    /** Returns what the node has found of a NID that sends by another interface, or null. */
+    /** Reports a NID whose packets the node has found to leave by another interface, or returns null. */
     static @Nullable Finding detour(Nic nic, String nid) {
         Snapshot host = nic.host();
         String key = "node/detours/" + nid;

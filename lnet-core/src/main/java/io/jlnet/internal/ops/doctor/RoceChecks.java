@@ -12,7 +12,7 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What goes wrong with RDMA over Ethernet, as far as one host shows it. */
+/** Checks a RoCE port's version, MTU and retransmit counters. */
 public final class RoceChecks {
     /** IP, UDP, the transport and RDMA headers, and the CRC. */
     private static final int HEADERS = 60;

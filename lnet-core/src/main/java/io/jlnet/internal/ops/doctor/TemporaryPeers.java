@@ -11,14 +11,14 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Takes from a node's table the peers that an examination has brought there. */
+/** Deletes the peers that a doctor's check added to the node. */
 final class TemporaryPeers implements AutoCloseable {
-    /** A message that a deletion fails looks for another path, which enters its peer again. */
-    private static final int MOST_SWEEPS = 8;
+    /** Deleting a peer fails its messages, and a resend adds the peer again. So the deletion is repeated. */
+    private static final int MAX_PASSES = 8;
 
     private final ManagedNode node;
     private final Set<Nid> knownBefore;
-    private final Set<Nid> visited = new HashSet<>();
+    private final Set<Nid> contacted = new HashSet<>();
 
     TemporaryPeers(ManagedNode node) {
         this.node = node;
@@ -28,28 +28,28 @@ final class TemporaryPeers implements AutoCloseable {
     }
 
     void add(Nid remote) {
-        visited.add(remote);
+        contacted.add(remote);
     }
 
     @Override
     public void close() {
-        int quiet = 0;
-        for (int sweep = 0; sweep < MOST_SWEEPS && quiet < 2; sweep++) {
-            quiet = node.inspect(this::deleteNewcomers) ? 0 : quiet + 1;
+        int emptyPasses = 0;
+        for (int pass = 0; pass < MAX_PASSES && emptyPasses < 2; pass++) {
+            emptyPasses = node.inspect(this::deleteAdded) ? 0 : emptyPasses + 1;
         }
     }
 
-    private boolean deleteNewcomers(Admin admin) {
+    private boolean deleteAdded(Admin admin) {
         boolean deleted = false;
-        for (PeerStatus peer : admin.peers(List.copyOf(visited))) {
+        for (PeerStatus peer : admin.peers(List.copyOf(contacted))) {
             if (!peer.configured()
-                    && nidsOf(peer).anyMatch(visited::contains)
+                    && nidsOf(peer).anyMatch(contacted::contains)
                     && nidsOf(peer).noneMatch(knownBefore::contains)) {
                 try {
                     admin.deletePeer(peer.primaryNid(), List.of());
                     deleted = true;
                 } catch (LnetException hasBecomeAGateway) {
-                    // Then it is meant to stay.
+                    // A gateway must stay.
                 }
             }
         }

@@ -22,12 +22,12 @@ import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.ExecutionException;
 
-/** The top rungs: reads and writes of growing size, with a peer that serves selftest. */
+/** Checks the top layers: reads and writes of growing size, with a peer that serves selftest. */
 final class TransferChecks {
-    /** No transfer starts later. A session lasts 100 s without a word from us. */
+    /** No transfer starts after this time, because the peer ends a selftest session that is idle for 100 s. */
     static final Duration BUDGET = Duration.ofSeconds(60);
 
-    /** Close together around the usual MTUs, and the largest again as a load. */
+    /** The sizes are close together around the usual MTUs. The largest is repeated to put load on the path. */
     private static final int[] SIZES = {
         64, 512, 1024, 2048, 4096, 16 << 10, 64 << 10, 256 << 10, Node.MTU, Node.MTU, Node.MTU
     };
@@ -45,97 +45,97 @@ final class TransferChecks {
         this.trial = trial;
     }
 
-    /** Takes the pairs whose pings were answered, one after the other. */
-    static void climb(ManagedNode node, List<PathResult> climbs, Duration timeout) throws InterruptedException {
-        if (climbs.isEmpty()) {
+    /** Checks the paths whose pings were answered, one after the other. */
+    static void run(ManagedNode node, List<PathResult> paths, Duration timeout) throws InterruptedException {
+        if (paths.isEmpty()) {
             return;
         }
-        CheckedTransfers trial = new CheckedTransfers(node, climbs.get(0).remote, timeout);
+        CheckedTransfers trial = new CheckedTransfers(node, paths.get(0).remote, timeout);
         try {
             trial.open();
             TransferChecks transfers = new TransferChecks(node, timeout, trial);
-            for (PathResult climb : climbs) {
-                transfers.growWatched(climb);
+            for (PathResult path : paths) {
+                transfers.transferAndCountRetransmits(path);
             }
         } catch (LnetException e) {
-            climbs.forEach(climb -> climb.leave(
+            paths.forEach(path -> path.setRemark(
                     "no transfers: " + e.getMessage() + "; " + e.diagnosis().fix()));
         } finally {
             trial.close();
         }
     }
 
-    private void growWatched(PathResult climb) throws LnetException, InterruptedException {
-        if (!climb.source().net().isRdma()) {
-            grow(climb);
+    private void transferAndCountRetransmits(PathResult path) throws LnetException, InterruptedException {
+        if (!path.source().net().isRdma()) {
+            transferAllSizes(path);
             return;
         }
         HostSurvey survey = new HostSurvey();
         Snapshot host = survey.take();
-        boolean passed = grow(climb);
-        String name = requireNonNull(climb.local).settings().interfaceName();
+        boolean passed = transferAllSizes(path);
+        String name = requireNonNull(path.local).settings().interfaceName();
         RdmaPort port = new Nic(host.with(survey.countersLater(host)), name).port();
-        Finding rise = passed && port != null ? RoceChecks.retransmits(port) : null;
-        if (rise != null) {
-            climb.find(rise);
+        Finding retransmits = passed && port != null ? RoceChecks.retransmits(port) : null;
+        if (retransmits != null) {
+            path.addFinding(retransmits);
         }
     }
 
-    /** Stops at the first failure, since what hangs holds up all behind it. Returns whether all passed. */
-    private boolean grow(PathResult climb) throws InterruptedException {
+    /** Stops at the first failure, since a hung transfer blocks later ones. Returns whether all passed. */
+    private boolean transferAllSizes(PathResult path) throws InterruptedException {
         for (int size : SIZES) {
-            for (Layer rung : List.of(Layer.READ, Layer.WRITE)) {
+            for (Layer layer : List.of(Layer.READ, Layer.WRITE)) {
                 if (System.nanoTime() - start > BUDGET.toNanos()) {
-                    climb.leave("the " + BUDGET.toSeconds() + " s for transfers are used up");
+                    path.setRemark("the " + BUDGET.toSeconds() + " s for transfers are used up");
                     return false;
                 }
-                Kind kind = rung == Layer.READ ? Kind.READ : Kind.WRITE;
-                LnetException failure = trial.transfer(climb.source(), climb.remote, kind, size);
+                Kind kind = layer == Layer.READ ? Kind.READ : Kind.WRITE;
+                LnetException failure = trial.transfer(path.source(), path.remote, kind, size);
                 if (failure != null) {
-                    climb.fail(rung, explain(climb, rung, size, failure));
+                    path.fail(layer, explain(path, layer, size, failure));
                     return false;
                 }
-                climb.moved(rung, size);
+                path.onTransferPassed(layer, size);
             }
         }
         return true;
     }
 
-    private Finding explain(PathResult climb, Layer rung, int size, LnetException failure) throws InterruptedException {
-        String what = "a " + rung.name().toLowerCase(Locale.ROOT) + " of " + size + " bytes";
+    private Finding explain(PathResult path, Layer layer, int size, LnetException failure) throws InterruptedException {
+        String what = "a " + layer.name().toLowerCase(Locale.ROOT) + " of " + size + " bytes";
         boolean hung = failure.reason() == Reason.TIMED_OUT || failure.reason() == Reason.CONNECTION_LOST;
-        if (!hung || !stillPings(climb) || climb.largest(rung) == 0 || size > FULL_PACKET) {
+        if (!hung || !stillPings(path) || path.largest(layer) == 0 || size > FULL_PACKET) {
             return new Finding(
                     Finding.Severity.ERROR,
                     failure.reason(),
                     what + " failed: " + failure.getMessage(),
                     failure.diagnosis());
         }
-        String name = requireNonNull(climb.local).settings().interfaceName();
+        String name = requireNonNull(path.local).settings().interfaceName();
         return PeerCause.MTU_MISMATCH.broken(
                 "small messages pass and bulk hangs",
-                "one of " + climb.largest(rung) + " bytes passed, " + what + " did not (" + failure.getMessage()
+                "one of " + path.largest(layer) + " bytes passed, " + what + " did not (" + failure.getMessage()
                         + "), and a ping after it did" + mtuOf(name),
                 "give both hosts' interfaces and every switch port between them the same MTU; 'ping -M do -s SIZE "
-                        + climb.remote.inetAddress().getHostAddress() + "' shows what passes");
+                        + path.remote.inetAddress().getHostAddress() + "' shows what passes");
     }
 
-    /** A queue pair keeps order, so that what hangs holds up the ping, and all else, until the connection ends. */
-    private boolean stillPings(PathResult climb) throws InterruptedException {
-        if (pings(climb)) {
+    /** A queue pair keeps order, so a hung transfer blocks the ping too. Then this disconnects and pings again. */
+    private boolean stillPings(PathResult path) throws InterruptedException {
+        if (pings(path)) {
             return true;
         }
         Fault why = new Fault(Reason.CONNECTION_LOST, "a transfer hung, and a ping behind it");
         node.inspect(admin -> {
-            admin.giveUp(climb.source(), climb.remote, why);
+            admin.giveUp(path.source(), path.remote, why);
             return true;
         });
-        return pings(climb);
+        return pings(path);
     }
 
-    private boolean pings(PathResult climb) throws InterruptedException {
+    private boolean pings(PathResult path) throws InterruptedException {
         try {
-            node.ping(climb.remote, climb.source(), timeout).get();
+            node.ping(path.remote, path.source(), timeout).get();
             return true;
         } catch (ExecutionException e) {
             return false;

@@ -66,7 +66,7 @@ class DropInTest {
         assertThat(piped.out()).endsWith("fs_reply: 1\n");
         assertThat(piped.status()).as(piped.err()).isEqualTo(146);
         assertThat(host.sh("jlnetctl </dev/null").ok()).isEmpty();
-        host.sh("jlnetctl </dev/zero").failed("bad-argument", "a line is longer");
+        host.sh("jlnetctl </dev/zero").failed("bad-argument", "65536");
     }
 
     @Test
@@ -121,6 +121,6 @@ class DropInTest {
                         "          interfaces:\n              0: a0\n",
                         "          lnd tunables:\n              conns_per_peer: ",
                         "    max_interfaces: 200\n    max_intf: 200\n");
-        host.sh(asLnetctl + "lnetctl frobnicate", launcher).failed("bad-argument", "lnetctl:", "see 'lnetctl --help'");
+        host.sh(asLnetctl + "lnetctl frobnicate", launcher).failed("bad-argument", "lnetctl:", "'lnetctl --help'");
     }
 }

@@ -24,13 +24,13 @@ class FailuresTest {
                 ip link add idle0 type veth peer name idle1
                 jlnetctl lnet configure
                 """).ok();
-        host.sh("jlnetctl net add --net tcp --if a0,down0").failed("interface-down", "down0 is down");
-        host.sh("jlnetctl net add --net tcp --if idle0").failed("interface-down", "idle0 is down");
-        host.sh("jlnetctl ping 10.9.2.2@tcp --socket /run/none").failed("no-carrier", "no carrier");
-        host.sh("jlnetctl net add --net tcp --if bare0").failed("no-address", "bare0 has no IPv4 address");
-        host.sh("jlnetctl net add --nid 10.9.0.2@tcp").failed("no-address", "not on this host");
-        host.sh("jlnetctl net add --nid 10.9.0.1@tcp --if lo").failed("no-address", "not on interface lo");
-        host.sh("jlnetctl net add --nid 10.9.0.300@tcp").failed("bad-argument", "above 255");
+        host.sh("jlnetctl net add --net tcp --if a0,down0").failed("interface-down", "down0");
+        host.sh("jlnetctl net add --net tcp --if idle0").failed("interface-down", "idle0");
+        host.sh("jlnetctl ping 10.9.2.2@tcp --socket /run/none").failed("no-carrier", "unplugged0");
+        host.sh("jlnetctl net add --net tcp --if bare0").failed("no-address", "bare0");
+        host.sh("jlnetctl net add --nid 10.9.0.2@tcp").failed("no-address", "10.9.0.2@tcp");
+        host.sh("jlnetctl net add --nid 10.9.0.1@tcp --if lo").failed("no-address", "10.9.0.1@tcp", "interface lo");
+        host.sh("jlnetctl net add --nid 10.9.0.300@tcp").failed("bad-argument", "10.9.0.300", "255");
         assertThat(host.sh("jlnetctl list_nids; ss -Htunl").ok()).isEmpty();
     }
 
@@ -40,7 +40,8 @@ class FailuresTest {
                 .ok();
         host.sh("jlnetctl ping 10.9.0.2@tcp2").failed("nid-in-use", "10.9.0.1@tcp2");
         host.sh("jlnetctl net add --net tcp --if a0").ok();
-        host.sh("jlnetctl net add --net tcp2 --if a0").failed("nid-in-use", "another node", "second address");
+        host.sh("jlnetctl net add --net tcp2 --if a0")
+                .failed("nid-in-use", "10.9.0.1@tcp2", "UDP port 61004", "ip address add");
         host.sh("jlnetctl net add --net tcp --if a0").failed("net-exists", "10.9.0.1@tcp");
         host.sh("JLNET_SOCKET=/run/other jlnetctl net add --net tcp1 --if a0").failed("port-in-use", "988");
         // The lock belongs to the network namespace.
@@ -50,8 +51,8 @@ class FailuresTest {
 
     @Test
     void aPeerIsAbsentOrRefuses() throws Exception {
-        host.sh("jlnetctl ping 10.8.0.2").failed("no-ip-route", "failed to ping 10.8.0.2@tcp");
-        host.sh("jlnetctl ping 10.9.0.1").failed("no-node", "this host's own");
+        host.sh("jlnetctl ping 10.8.0.2").failed("no-ip-route", "10.8.0.2@tcp");
+        host.sh("jlnetctl ping 10.9.0.1").failed("no-node", "10.9.0.1@tcp", "--source");
         host.sh("jlnetctl ping 10.9.0.2").failed("not-listening", "10.9.0.2:988");
         host.sh("echo 50 >/proc/sys/net/ipv4/neigh/a0/retrans_time_ms; jlnetctl ping 10.9.0.9")
                 .failed("address-unresolved", "10.9.0.9");
@@ -79,7 +80,7 @@ class FailuresTest {
     @Test
     void aJvmThatCannotStartIsQuoted() throws Exception {
         host.sh("JLNET_JAVA_OPTS=-Xfrob $JAVA_HOME/bin/java -jar /run/build/jlnetctl.jar lnet configure")
-                .failed("system-error", "did not start", "-Xfrob");
+                .failed("system-error", "-Xfrob");
         assertThat(host.sh("nodes; ls -A /run/jlnet").ok()).isEmpty();
     }
 }

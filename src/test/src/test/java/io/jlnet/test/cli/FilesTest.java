@@ -37,7 +37,7 @@ class FilesTest {
                 .containsAll(connections.lines().toList());
 
         host.sh("jlnetctl lnet unconfigure").ok();
-        host.sh("jlnetctl export /run/saved.yaml").failed("no-node", "no node is running");
+        host.sh("jlnetctl export /run/saved.yaml").failed("no-node", "/run/jlnet/");
         assertThat(host.sh("jlnetctl apply --dry-run /run/saved.yaml; nodes | wc -l")
                         .ok())
                 .isEqualTo("apply:\n    - add: \"interface 10.9.0.1@tcp on a0\"\n1\n");
@@ -58,7 +58,7 @@ class FilesTest {
                 .ok();
         host.sh("jlnetctl import /run/f").failed("no-such-interface", "/run/f:3: ", "a7");
         host.sh("jlnetctl serve --config /run/f").failed("no-such-interface", "/run/f:3: ");
-        host.sh("jlnetctl convert /run/g").failed("bad-argument", "cannot read /run/g");
+        host.sh("jlnetctl convert /run/g").failed("bad-argument", "/run/g");
         assertThat(host.sh("nodes").ok()).isEmpty();
     }
 }

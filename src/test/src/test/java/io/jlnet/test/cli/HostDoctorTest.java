@@ -29,7 +29,7 @@ class HostDoctorTest {
                 ip link add bare0 type veth peer name bare1; ip link set bare0 up; ip link set bare1 up
                 """).ok();
         assertThat(host.sh("jlnetctl doctor --from /run/saved").ok()).isEqualTo(live);
-        finds("jlnetctl doctor --if a0", "no-rdma-device", "a0 has no RDMA device");
+        finds("jlnetctl doctor --if a0", "no-rdma-device", "a0");
         finds(
                 "jlnetctl doctor --net tcp --if nosuch0,down0,unplugged0,bare0",
                 "no-such-interface",
@@ -39,7 +39,7 @@ class HostDoctorTest {
                 "cause: no-address");
         host.sh("mkdir /run/full; mount -t tmpfs -o size=4k none /run/full; echo old >/run/full/saved;"
                         + " jlnetctl doctor --save /run/full/saved")
-                .failed("system-error", "cannot write");
+                .failed("system-error", "/run/full/saved");
         assertThat(host.sh("cat /run/full/saved; ls -A /run/full").ok()).isEqualTo("old\nsaved\n");
     }
 
@@ -48,8 +48,8 @@ class HostDoctorTest {
         host.sh("jlnetctl net add --net tcp --if a0").ok();
         assertThat(host.sh("jlnetctl doctor --net tcp").ok()).contains("no findings");
         assertThat(host.sh("jlnetctl doctor --net tcp1 --if a0").ok()).contains("no findings");
-        finds("nobody jlnetctl doctor --net tcp", "nid-in-use", "a process of uid 0", "cause: no-low-port");
-        finds("jlnetctl doctor --net tcp1 --socket /run/other", "port-in-use", "(java) listens there");
+        finds("nobody jlnetctl doctor --net tcp", "nid-in-use", "uid 0", "cause: no-low-port");
+        finds("jlnetctl doctor --net tcp1 --socket /run/other", "port-in-use", "(java)", "988");
     }
 
     @Test

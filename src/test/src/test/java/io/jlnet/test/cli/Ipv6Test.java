@@ -76,15 +76,15 @@ class Ipv6Test {
                 jlnetctl net add --nid fd09::1@tcp
                 """).ok();
 
-        host.sh("jlnetctl net add --net tcp1 --if six0").failed("no-address", "fd0a::1 is still being checked");
-        host.sh("jlnetctl net add --net tcp1 --if six1").failed("no-address", "not link-local");
-        host.sh("jlnetctl net add --net o2ib --if six0").failed("no-address", "o2ib takes IPv4 addresses only");
+        host.sh("jlnetctl net add --net tcp1 --if six0").failed("no-address", "fd0a::1", "duplicates");
+        host.sh("jlnetctl net add --net tcp1 --if six1").failed("no-address", "six1", "link-local");
+        host.sh("jlnetctl net add --net o2ib --if six0").failed("no-address", "six0", "o2ib", "IPv4");
         host.sh("jlnetctl net add --nid fe80::1@tcp1").failed("bad-argument", "link-local");
         host.sh("jlnetctl net add --nid fd09::2@tcp1").failed("no-address", "a0 (10.9.0.1 fd09::1)");
         host.sh("JLNET_SOCKET=/run/other jlnetctl net add --nid fd09::1@tcp").failed("nid-in-use", "fd09::1@tcp");
         host.sh(
                         "JLNET_SOCKET=/run/other JLNET_JAVA_OPTS=-Djava.net.preferIPv4Stack=true jlnetctl net add --nid ::1@tcp")
-                .failed("no-address", "IPv6 is off");
+                .failed("no-address", "java.net.preferIPv4Stack");
         host.sh("jlnetctl ping fd09::2@tcp").failed("not-listening", "[fd09::2]:988");
         host.sh("jlnetctl ping 10.9.0.2@tcp").failed("no-route", "10.9.0.2@tcp");
     }

@@ -43,7 +43,7 @@ class LifetimeTest {
                 for try in $(seq 100); do [ -z "$(ss -Htuxl)" ] || sleep 0.05; done
                 test -S /run/jlnet/*.sock
                 """).ok();
-        host.sh("jlnetctl net show").failed("no-node", "no node is running");
+        host.sh("jlnetctl net show").failed("no-node", "/run/jlnet/");
         assertThat(host.sh("jlnetctl net add --net tcp --if a0; jlnetctl list_nids")
                         .ok())
                 .isEqualTo("10.9.0.1@tcp\n");

@@ -20,7 +20,7 @@ class MonitoringTest {
 
     @Test
     void topFitsItsOutputAndEndsCleanly() throws Exception {
-        host.sh("jlnetctl top").failed("no-node", "no node is running");
+        host.sh("jlnetctl top").failed("no-node", "/run/jlnet/");
         host.sh("""
                 jlnetctl net add --net tcp --if a0
                 for last in $(seq 10 29); do echo "peer add --prim_nid 10.9.0.$last@tcp"; done | jlnetctl
@@ -45,19 +45,20 @@ class MonitoringTest {
         host.sh(AWAIT + """
                 jlnetctl top --interval 0.1 >/run/frames & top=$!
                 await test -s /run/frames; jlnetctl lnet unconfigure; wait $top
-                """).failed("no-node", "has ended");
+                """).failed("no-node", "/run/jlnet/");
     }
 
     @Test
     void metricsAreServedForAsLongAsTheNodeLives() throws Exception {
         host.sh("jlnetctl serve --metrics 10.9.0.2:9988").failed("no-address", "10.9.0.2:9988");
+        host.sh("nobody jlnetctl serve --metrics 80").failed("not-allowed", "80");
         assertThat(host.sh("nodes; ss -Htuxl").ok()).isEmpty();
         host.sh(AWAIT + """
                 jlnetctl serve --metrics 9988 >/run/log 2>&1 &
                 await grep -qs serves /run/log
                 peer jlnetctl net add --net tcp --if b0; jlnetctl net add --net tcp --if a0; jlnetctl ping 10.9.0.2
                 """).ok();
-        host.sh("jlnetctl serve --metrics 9988 --socket /run/other").failed("port-in-use", "metrics on 9988");
+        host.sh("jlnetctl serve --metrics 9988 --socket /run/other").failed("port-in-use", "9988", "--metrics");
         assertThat(host.sh("ss -Htl sport = 9988").ok()).contains("127.0.0.1");
         assertThat(host.sh("""
                         exec 3<>/dev/tcp/127.0.0.1/9988 4<>/dev/tcp/127.0.0.1/9988

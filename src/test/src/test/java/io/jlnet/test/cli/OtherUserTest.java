@@ -23,19 +23,20 @@ class OtherUserTest {
     @Test
     void aNodeThatTookTheNameFirstGetsNoCommand() throws Exception {
         host.sh("nobody jlnetctl --socket /run/shared/s lnet configure").ok();
-        host.sh("jlnetctl --socket /run/shared/s lnet configure").failed("not-allowed", "run by another user");
-        // The file says that it is the caller's own, as one would that is swapped after the look.
+        host.sh("jlnetctl --socket /run/shared/s lnet configure")
+                .failed("not-allowed", "/run/shared/s", "another user");
+        // The socket file is the caller's own, as it would be if it were swapped after the owner check.
         host.sh("""
                 chown 1234 /run/shared/s
                 setpriv --reuid 1234 --regid 1234 --clear-groups jlnetctl --socket /run/shared/s net show
-                """).failed("not-allowed", "run by another user");
+                """).failed("not-allowed", "/run/shared/s", "another user");
     }
 
     @Test
     void aFileThatWaitsBesideTheSocketIsNotUsed() throws Exception {
         for (String suffix : List.of("start", "lock", "log")) {
             host.sh("nobody touch /run/shared/$1.$1; jlnetctl --socket /run/shared/$1 lnet configure", suffix)
-                    .failed("not-allowed", suffix + " belongs to another user");
+                    .failed("not-allowed", suffix + "." + suffix, "another user");
         }
         assertThat(host.sh("nodes; find /run/shared -type f -size +0").ok()).isEmpty();
     }

@@ -14,16 +14,16 @@ class PeerDoctorTest {
     @RegisterExtension
     final Sandbox host = new Sandbox();
 
-    private void assertStops(String arguments, String rung, String cause, String... details) throws Exception {
+    private void assertStops(String arguments, String layer, String cause, String... details) throws Exception {
         host.sh("jlnetctl ping " + arguments).failed(cause, details);
-        assertFinds("jlnetctl doctor --peer " + arguments, rung, cause, details);
+        assertFinds("jlnetctl doctor --peer " + arguments, layer, cause, details);
     }
 
-    private void assertFinds(String command, String rung, String cause, String... details) throws Exception {
+    private void assertFinds(String command, String layer, String cause, String... details) throws Exception {
         Output doctor = host.sh(command);
         assertThat(doctor.out())
                 .as(doctor.err())
-                .contains(rung + ": failed", "cause: " + cause + "\n", "evidence: ", "fix: ", "1 error for")
+                .contains(layer + ": failed", "cause: " + cause + "\n", "evidence: ", "fix: ", "1 error for")
                 .contains(details);
         assertThat(doctor.status()).isNotZero();
     }
@@ -59,18 +59,18 @@ class PeerDoctorTest {
                 "connect",
                 "filtered",
                 "ARP has 10.9.0.2",
-                "open TCP port 988",
-                "dialled from port 1023",
+                "TCP port 988",
+                "port 1023",
                 "source port");
         setFirewall("filter hook input", "tcp dport 988 reject with icmp type admin-prohibited");
-        assertStops("10.9.0.2", "connect", "filtered", "a firewall that rejects");
+        assertStops("10.9.0.2", "connect", "filtered", "'unreachable'");
     }
 
     @Test
     void anotherNetOrNatOrAHighPort() throws Exception {
         host.sh(SERVE).ok();
         assertStops("10.9.0.2@tcp3", "handshake", "wrong-net-number", "10.9.0.2@tcp in place of 10.9.0.2@tcp3");
-        assertFinds("nobody jlnetctl doctor --peer 10.9.0.2", "handshake", "high-port-refused", "we dialled from port");
+        assertFinds("nobody jlnetctl doctor --peer 10.9.0.2", "handshake", "high-port-refused", "from port");
 
         host.sh("peer ip address add 10.9.0.20/24 dev b0").ok();
         setFirewall("nat hook prerouting", "ip daddr 10.9.0.20 dnat to 10.9.0.2");
@@ -96,11 +96,12 @@ class PeerDoctorTest {
                 "ping: ok",
                 "largest_read: 1024",
                 "2048 bytes",
-                "the MTU of c0 is 9000");
+                "c0",
+                "9000");
     }
 
     @Test
-    void everyPairIsClimbedAndNoPeerStays() throws Exception {
+    void everyPairIsCheckedAndNoPeerStays() throws Exception {
         host.sh("""
                 ip link add a1 type veth peer name b1 netns peer; ip link set a1 up; peer ip link set b1 up
                 ip address add 10.9.1.1/24 dev a1; peer ip address add 10.9.1.2/24 dev b1
@@ -134,7 +135,7 @@ class PeerDoctorTest {
                 """).ok();
 
         assertThat(host.sh("jlnetctl doctor --peer 10.9.0.2").ok())
-                .contains("ping: ok", "the peer is a gateway to tcp1", "no findings");
+                .contains("ping: ok", "gateway to tcp1", "no findings");
     }
 
     @Test

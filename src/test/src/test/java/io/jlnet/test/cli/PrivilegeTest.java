@@ -18,7 +18,7 @@ class PrivilegeTest {
         assertThat(added.err())
                 .startsWith("warning:\n")
                 .contains(
-                        "10.9.0.1@tcp is dial-only", "CAP_NET_BIND_SERVICE", "(no-low-port)", "only over connections");
+                        "10.9.0.1@tcp", "dial-only", "CAP_NET_BIND_SERVICE", "(no-low-port)", "only over connections");
         assertThat(host.sh("nobody jlnetctl net show").ok())
                 .contains("status: up", "dial_only: \"", "only over connections");
 
@@ -53,7 +53,7 @@ class PrivilegeTest {
         host.sh("chown 65534 /run/shared/s; nobody jlnetctl --socket /run/shared/s lnet unconfigure")
                 .failed("not-allowed", "owner and root");
         host.sh("jlnetctl --socket /run/shared/s net show").ok();
-        host.sh("jlnetctl --socket /run/user/65534/s lnet configure").failed("not-allowed", "belongs to uid 65534");
-        host.sh("nobody jlnetctl --socket /run/s lnet configure").failed("not-allowed", "no permission");
+        host.sh("jlnetctl --socket /run/user/65534/s lnet configure").failed("not-allowed", "uid 65534");
+        host.sh("nobody jlnetctl --socket /run/s lnet configure").failed("not-allowed", "/run/s");
     }
 }

@@ -19,9 +19,9 @@ class SelftestTest {
 
     @Test
     void itMeasuresWithAndWithoutARunningNode() throws Exception {
-        host.sh("jlnetctl selftest serve").failed("no-node", "no node is running");
+        host.sh("jlnetctl selftest serve").failed("no-node", "/run/jlnet/");
         host.sh(BRIEFLY + "--size 100").failed("bad-argument", "multiple of 8");
-        host.sh(BRIEFLY).failed("not-listening", "cannot reach 10.9.0.2@tcp");
+        host.sh(BRIEFLY).failed("not-listening", "10.9.0.2@tcp");
         host.sh(SERVE).ok();
 
         Map<String, Object> result = JsonReader.read(
@@ -55,9 +55,11 @@ class SelftestTest {
         assertThat(signalled.status()).isEqualTo(143);
         assertThat(signalled.out()).contains(" 0 errors");
 
-        Output bereft = host.sh(underLoad + "kill -KILL $1; wait $client", server);
-        assertThat(bereft.status()).isNotZero();
-        assertThat(bereft.out()).containsPattern(", (1 error|[2-8] errors)\n");
-        assertThat(bereft.err()).contains("10.9.0.2@tcp").containsPattern("cause: (not-listening|connection-lost)");
+        Output serverKilled = host.sh(underLoad + "kill -KILL $1; wait $client", server);
+        assertThat(serverKilled.status()).isNotZero();
+        assertThat(serverKilled.out()).containsPattern(", (1 error|[2-8] errors)\n");
+        assertThat(serverKilled.err())
+                .contains("10.9.0.2@tcp")
+                .containsPattern("cause: (not-listening|connection-lost)");
     }
 }

@@ -92,15 +92,15 @@ class SharedSubnetTest {
         String routed = host.sh(ROUTING).ok();
         assertThat(routed).containsOnlyOnce("from 10.9.0.1 ").containsOnlyOnce("from 10.9.0.11 ");
 
-        String visit = """
+        String startAndEndAnotherNode = """
                 export JLNET_SOCKET=/run/jlnet/other.sock
                 jlnetctl lnet configure --accept-port 989; jlnetctl net add --net tcp1 --if a0; jlnetctl lnet unconfigure
                 """;
-        assertThat(host.sh(visit + ROUTING).ok()).isEqualTo(routed);
+        assertThat(host.sh(startAndEndAnotherNode + ROUTING).ok()).isEqualTo(routed);
 
         host.sh("kill -9 $(nodes)").ok();
         await("[ -z \"$(ss -Hua)\" ]");
-        assertThat(host.sh(visit + ROUTING).ok()).isEqualTo(sites);
+        assertThat(host.sh(startAndEndAnotherNode + ROUTING).ok()).isEqualTo(sites);
     }
 
     @Test

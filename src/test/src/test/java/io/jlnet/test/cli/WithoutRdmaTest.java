@@ -23,8 +23,8 @@ class WithoutRdmaTest {
     @Test
     void anInterfaceWithNoDevice() throws Exception {
         assumeTrue(libraries.lines().count() >= 2, "needs libibverbs and librdmacm");
-        host.sh("jlnetctl net add --net o2ib --if a0").failed("no-rdma-device", "RDMA device");
-        host.sh("jlnetctl ping 10.9.0.2@o2ib").failed("no-rdma-device", "RDMA device");
+        host.sh("jlnetctl net add --net o2ib --if a0").failed("no-rdma-device", "a0");
+        host.sh("jlnetctl ping 10.9.0.2@o2ib").failed("no-rdma-device", "a0");
         assertThat(host.sh("nodes").ok()).isEmpty();
     }
 

@@ -13,9 +13,9 @@ import java.nio.file.attribute.PosixFileAttributeView;
 import java.nio.file.attribute.PosixFileAttributes;
 import java.util.SplittableRandom;
 
-/** Writes a file so that it holds either all that it held before, or all that is new. */
-public final class WholeFile {
-    private WholeFile() {}
+/** Replaces a file atomically: it has either the old content or the new. */
+public final class AtomicFile {
+    private AtomicFile() {}
 
     /** Follows a link, and keeps the owner and the permissions. A device or a pipe is simply written to. */
     public static void write(Path file, String text) throws LnetException {
@@ -38,20 +38,20 @@ public final class WholeFile {
         if (exists && !Files.isWritable(file)) {
             throw new AccessDeniedException(file.toString());
         }
-        Path draft = Files.createFile(
+        Path temporary = Files.createFile(
                 file.resolveSibling(".jlnetctl-" + Long.toHexString(new SplittableRandom().nextLong())));
         try {
             if (exists) {
                 PosixFileAttributes old = Files.readAttributes(file, PosixFileAttributes.class);
-                PosixFileAttributeView fresh = Files.getFileAttributeView(draft, PosixFileAttributeView.class);
+                PosixFileAttributeView fresh = Files.getFileAttributeView(temporary, PosixFileAttributeView.class);
                 fresh.setOwner(old.owner());
                 fresh.setGroup(old.group());
                 fresh.setPermissions(old.permissions());
             }
-            Files.writeString(draft, text, StandardOpenOption.WRITE, StandardOpenOption.SYNC);
-            Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+            Files.writeString(temporary, text, StandardOpenOption.WRITE, StandardOpenOption.SYNC);
+            Files.move(temporary, file, StandardCopyOption.ATOMIC_MOVE);
         } finally {
-            Files.deleteIfExists(draft);
+            Files.deleteIfExists(temporary);
         }
     }
 }

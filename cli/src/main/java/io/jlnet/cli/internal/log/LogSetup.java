@@ -3,12 +3,12 @@ package io.jlnet.cli.internal.log;
 import java.util.function.Consumer;
 
 /** Chooses SLF4J's back end before its first use. Loads no logging class unless a log is wanted. */
-public final class LogChoice {
+public final class LogSetup {
     static final String LEVEL = "jlnet.log";
 
     private static final String PROVIDER = "slf4j.provider";
 
-    private LogChoice() {}
+    private LogSetup() {}
 
     /** For a process that runs one command: it logs nothing, unless {@code -Djlnet.log=LEVEL} is set. */
     public static void quietUnlessAsked() {

@@ -11,7 +11,7 @@ import io.jlnet.lnet.Reason;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** The two ends of the demo. They are one node if both have the same address. */
-record Pair(Node client, Node server) implements AutoCloseable {
+record DemoNodes(Node client, Node server) implements AutoCloseable {
     private static final int ATTEMPTS = 8;
     /** Ports that need no privilege, below the ephemeral ones. */
     private static final int FIRST_PORT = 20_000;
@@ -19,7 +19,7 @@ record Pair(Node client, Node server) implements AutoCloseable {
     private static final int PORTS = 10_000;
 
     /** Starts the nodes on a free port, and on the first net of their type whose NIDs nobody holds. */
-    static Pair start(Nid client, Nid server) throws LnetException {
+    static DemoNodes start(Nid client, Nid server) throws LnetException {
         int number = 0;
         for (int attempt = 1; ; attempt++) {
             Net net = Net.of(client.net().type(), number);
@@ -37,11 +37,11 @@ record Pair(Node client, Node server) implements AutoCloseable {
         }
     }
 
-    private static Pair start(Nid client, Nid server, int port) throws LnetException {
+    private static DemoNodes start(Nid client, Nid server, int port) throws LnetException {
         NidList eachOther = NidList.parse(client + " " + server);
         Node first = node(client, port, eachOther);
         try {
-            return new Pair(first, client.equals(server) ? first : node(server, port, eachOther));
+            return new DemoNodes(first, client.equals(server) ? first : node(server, port, eachOther));
         } catch (LnetException | RuntimeException e) {
             first.close();
             throw e;

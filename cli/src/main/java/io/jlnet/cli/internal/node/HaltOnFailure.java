@@ -1,10 +1,10 @@
 package io.jlnet.cli.internal.node;
 
 /** Ends a process whose main thread has failed. Other threads, or a shutdown hook, could keep it alive and useless. */
-public final class Halt implements Thread.UncaughtExceptionHandler {
+public final class HaltOnFailure implements Thread.UncaughtExceptionHandler {
     private static final Runtime RUNTIME = Runtime.getRuntime();
 
-    public Halt() {
+    public HaltOnFailure() {
         // This loads the classes that halting needs, while there is memory for them.
         RUNTIME.removeShutdownHook(Thread.currentThread());
     }

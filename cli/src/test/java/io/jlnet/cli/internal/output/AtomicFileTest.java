@@ -3,6 +3,7 @@ package io.jlnet.cli.internal.output;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.jlnet.lnet.Reason;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -10,7 +11,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class WholeFileTest {
+class AtomicFileTest {
     @TempDir
     Path folder;
 
@@ -19,7 +20,7 @@ class WholeFileTest {
         Path file = Files.writeString(folder.resolve("lnet.conf"), "old");
         Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-r-----"));
         Path link = Files.createSymbolicLink(folder.resolve("link"), file);
-        WholeFile.write(link, "new");
+        AtomicFile.write(link, "new");
         assertThat(link).isSymbolicLink();
         assertThat(file).hasContent("new");
         assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
@@ -30,8 +31,9 @@ class WholeFileTest {
     @Test
     void aFailedWriteLeavesTheOldFileAndNothingElse() throws IOException {
         Path file = Files.writeString(folder.resolve("lnet.conf"), "old");
-        assertThatThrownBy(() -> WholeFile.write(file, "half a character: \ud800"))
-                .hasMessageStartingWith("cannot write " + file);
+        assertThatThrownBy(() -> AtomicFile.write(file, "half a character: \ud800"))
+                .hasFieldOrPropertyWithValue("reason", Reason.SYSTEM_ERROR)
+                .hasMessageContaining(file.toString());
         assertThat(file).hasContent("old");
         assertThat(folder.toFile().list()).hasSize(1);
     }

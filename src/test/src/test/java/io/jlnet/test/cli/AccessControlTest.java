@@ -8,7 +8,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** A stand-alone node is never more open than it was told to be. */
 @Tag("slow")
-class WhoGetsInTest {
+class AccessControlTest {
     @RegisterExtension
     final Sandbox host = new Sandbox();
 
@@ -20,14 +20,14 @@ class WhoGetsInTest {
                         kill -KILL $(nodes)
                         for try in $(seq 200); do [ -z "$(ss -Htuxl)" ] || sleep 0.05; done
                         jlnetctl net add --net tcp --if a0 2>&1; jlnetctl export
-                        """).ok()).contains("keeps its accept_port 9988, allow 10.9.0.7@tcp", "allow: 10.9.0.7@tcp");
+                        """).ok()).contains("accept_port 9988, allow 10.9.0.7@tcp", "allow: 10.9.0.7@tcp");
         assertThat(host.sh("jlnetctl lnet unconfigure; jlnetctl net add --net tcp --if a0 2>&1; jlnetctl export")
                         .ok())
                 .doesNotContain("allow", "9988");
     }
 
     @Test
-    void theStockBootSequenceHeedsTheModuleOptions() throws Exception {
+    void theStockBootSequenceUsesTheModuleOptions() throws Exception {
         assertThat(host.sh("""
                         mkdir /run/modprobe.d
                         echo 'options lnet accept_port=7988' >/run/modprobe.d/lnet.conf
