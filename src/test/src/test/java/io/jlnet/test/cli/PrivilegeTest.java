@@ -54,6 +54,6 @@ class PrivilegeTest {
                 .failed("not-allowed", "owner and root");
         host.sh("jlnetctl --socket /run/shared/s net show").ok();
         host.sh("jlnetctl --socket /run/user/65534/s lnet configure").failed("not-allowed", "uid 65534");
-        host.sh("nobody jlnetctl --socket /run/s lnet configure").failed("not-allowed", "/run/s");
+        host.sh("nobody jlnetctl --socket /run/s lnet configure").failed("not-allowed", "in /run");
     }
 }
