@@ -57,21 +57,21 @@ import org.slf4j.LoggerFactory;
  * }</pre>
  */
 public final class NodeBuilder {
-    /** Interfaces that may take a look at the host to name. */
+    /** Interfaces whose names may have to be looked up on the host. */
     @FunctionalInterface
-    private interface Choice {
+    private interface InterfaceSource {
         List<NetConfig> resolve() throws LnetException;
     }
 
     /** Configuration that may have to be read from a file. */
     @FunctionalInterface
-    private interface Texts {
+    private interface ConfigSource {
         List<Source> read() throws LnetException;
     }
 
     private final Supplier<List<DriverProvider>> providers;
-    private final List<Choice> choices = new ArrayList<>();
-    private final List<Texts> files = new ArrayList<>();
+    private final List<InterfaceSource> interfaceSources = new ArrayList<>();
+    private final List<ConfigSource> files = new ArrayList<>();
     private Consumer<String> warnings =
             warning -> LoggerFactory.getLogger(NodeBuilder.class).warn("{}", warning);
     private Host host;
@@ -101,7 +101,7 @@ public final class NodeBuilder {
     /** Adds an interface, by name or by NID. */
     public NodeBuilder net(NetConfig config) {
         List<NetConfig> one = List.of(config);
-        choices.add(() -> one);
+        interfaceSources.add(() -> one);
         return this;
     }
 
@@ -111,24 +111,25 @@ public final class NodeBuilder {
      */
     public NodeBuilder subnet(Net net, String subnet) {
         NidList members = Subnets.parse(requireNonNull(net), subnet);
-        choices.add(() -> Subnets.interfacesIn(host, net, members));
+        interfaceSources.add(() -> Subnets.interfacesIn(host, net, members));
         return this;
     }
 
     /**
-     * Adds the interfaces in an LNet {@code networks} string, such as {@code o2ib(ib0,ib1),tcp(eth0)}. As in the kernel,
-     * a bare {@code o2ib} means {@code ib0}, and a bare {@code tcp} the first interface that is not the loopback.
+     * Adds the interfaces in an LNet {@code networks} string, such as {@code o2ib(ib0,ib1),tcp(eth0)}. As in the
+     * kernel, a bare {@code o2ib} means {@code ib0}, and a bare {@code tcp} the first interface that is not the
+     * loopback.
      */
     public NodeBuilder networks(String networks) {
-        Networks.parse(networks).forEach(item -> choices.add(() -> List.of(item.resolve(host))));
+        Networks.parse(networks).forEach(item -> interfaceSources.add(() -> List.of(item.resolve(host))));
         return this;
     }
 
     /**
      * Adds what a file says: an lnet.conf, modprobe's options or an lnet_routes.conf, told apart by content. A folder
      * stands for its modprobe files. All are read together by {@link #start}, which names the file and line of a fault.
-     * Their interfaces come after those added otherwise, and their ports, {@code accept} and allow-list count
-     * unless others are set here.
+     * Their interfaces come after those added otherwise, and their ports, {@code accept} and allow-list apply unless
+     * others are set here.
      */
     public NodeBuilder config(Path file) {
         requireNonNull(file);
@@ -143,7 +144,10 @@ public final class NodeBuilder {
         return this;
     }
 
-    /** Hears, during {@link #start}, what the configuration has that is unknown or has no effect. By default it is logged. */
+    /**
+     * Receives a warning during {@link #start} for each part of the configuration that is unknown or has no effect. By
+     * default they are logged.
+     */
     public NodeBuilder onConfigWarning(Consumer<String> listener) {
         warnings = requireNonNull(listener);
         return this;
@@ -193,9 +197,9 @@ public final class NodeBuilder {
         return set(StartOption.REQUIRE_PRIVILEGED_PORT, 1);
     }
 
-    private NodeBuilder accept(String whom) {
+    private NodeBuilder accept(String mode) {
         Value earlier = startOptions.get(StartOption.ACCEPT);
-        return earlier != null && earlier.text().equals("none") ? this : set(StartOption.ACCEPT, whom);
+        return earlier != null && earlier.text().equals("none") ? this : set(StartOption.ACCEPT, mode);
     }
 
     private NodeBuilder set(StartOption option, Object value) {
@@ -210,8 +214,8 @@ public final class NodeBuilder {
     }
 
     /**
-     * Changes one of the bounds on what peers can make the node hold. At the start this counts over a configuration
-     * file; a later {@link Node#apply} resets it, unless its text sets it too.
+     * Changes one of the bounds on what peers can make the node hold. At the start this overrides a configuration file;
+     * a later {@link Node#apply} resets it, unless its text sets it too.
      */
     public NodeBuilder limit(Limit limit, long value) {
         Setting setting = Setting.of(limit);
@@ -281,20 +285,21 @@ public final class NodeBuilder {
             return startWith(startOptions, limits);
         }
         List<Source> sources = new ArrayList<>();
-        for (Texts texts : files) {
-            sources.addAll(texts.read());
+        for (ConfigSource file : files) {
+            sources.addAll(file.read());
         }
-        return Warnings.collect(warnings, heard -> startWith(ConfigReader.read(sources, host, heard), heard));
+        return Warnings.collect(
+                warnings, collected -> startWith(ConfigReader.read(sources, host, collected), collected));
     }
 
-    private Node startWith(Config config, Warnings heard) throws LnetException {
+    private Node startWith(Config config, Warnings collected) throws LnetException {
         Map<StartOption, Value> options = StartOption.merge(List.of(startOptions, config.startOptions));
         config.settings.putAll(limits);
         Map<Setting, Long> allLimits = new EnumMap<>(config.settings);
         allLimits.keySet().retainAll(Setting.limits());
         ManagedNode node = startWith(options, allLimits);
         try {
-            new Configurer(node, heard).add(config, tuning);
+            new Configurer(node, collected).add(config, tuning);
             return node;
         } catch (LnetException | RuntimeException | Error e) {
             node.close();
@@ -304,16 +309,16 @@ public final class NodeBuilder {
 
     private ManagedNode startWith(Map<StartOption, Value> options, Map<Setting, Long> allLimits) throws LnetException {
         List<NetConfig> configs = new ArrayList<>();
-        for (Choice choice : choices) {
-            choice.resolve().stream().map(tuning).forEach(configs::add);
+        for (InterfaceSource source : interfaceSources) {
+            source.resolve().stream().map(tuning).forEach(configs::add);
         }
-        DriverSettings usual = DriverSettings.DEFAULTS;
+        DriverSettings defaults = DriverSettings.DEFAULTS;
         DriverSettings drivers = new DriverSettings(
-                usual.acceptPort(),
-                usual.servicePort(),
-                usual.accept(),
-                usual.requirePrivilegedPort(),
-                allowed == null ? usual.allowed() : new DriverSettings.AllowList(allowed),
+                defaults.acceptPort(),
+                defaults.servicePort(),
+                defaults.accept(),
+                defaults.requirePrivilegedPort(),
+                allowed == null ? defaults.allowed() : new DriverSettings.AllowList(allowed),
                 transportTimeout);
         for (Map.Entry<StartOption, Value> given : options.entrySet()) {
             if (given.getKey() != StartOption.ALLOW || allowed == null) {

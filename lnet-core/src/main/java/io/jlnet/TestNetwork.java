@@ -14,7 +14,7 @@ import java.time.Duration;
 public final class TestNetwork {
     private final Fabric fabric;
 
-    /** Makes a faultless network. The seed fixes the series of chances that {@link #drop} draws on. */
+    /** Makes a network with no faults. The seed fixes the random numbers that {@link #drop} uses. */
     public TestNetwork(long seed) {
         fabric = new Fabric(seed);
     }

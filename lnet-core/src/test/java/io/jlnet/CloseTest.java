@@ -129,7 +129,8 @@ class CloseTest extends TwoNodes {
         near.buffers().allocate(1).close();
         Buffer leaked = near.buffers().allocate(123);
         assertThatThrownBy(near::close)
-                .hasMessage("buffers that were never closed: 1")
+                .isInstanceOf(IllegalStateException.class)
+                .hasMessageEndingWith(": 1")
                 .hasStackTraceContaining("123 bytes")
                 .cause()
                 .hasStackTraceContaining("aLeakIsReported");

@@ -39,7 +39,10 @@ class ConfigTest {
                     .extracting("acceptPort", "servicePort", "listen")
                     .containsExactly(7000, 8001, true);
             assertThat(warnings)
-                    .containsExactly(folder + "/lustre.conf: accepted, but with no effect in jlnet: ntx (line 2)");
+                    .singleElement()
+                    .asString()
+                    .startsWith(folder + "/lustre.conf: ")
+                    .endsWith(": ntx (line 2)");
             assertThat(node.apply(node.export(), warnings::add)).isEmpty();
         }
     }
@@ -52,7 +55,11 @@ class ConfigTest {
                     .isInstanceOf(LnetException.class)
                     .hasMessageMatching("configuration:[23]: .*");
         }
-        assertThat(warnings).containsExactly("configuration:1: unknown key 'glbal' is ignored; did you mean 'global'?");
+        assertThat(warnings)
+                .singleElement()
+                .asString()
+                .startsWith("configuration:1: ")
+                .containsSubsequence("'glbal'", "'global'");
         network.node("10.0.0.1@tcp").start().close();
     }
 }

@@ -171,7 +171,8 @@ class NodeBuilderTest {
     @Test
     void aMissingDriverIsNamed() {
         assertThatThrownBy(new NodeBuilder(host, List::of).networks("o2ib")::start)
-                .hasMessageContaining("add lnd-o2ib");
+                .hasFieldOrPropertyWithValue("reason", Reason.NO_DRIVER)
+                .hasMessageContaining("lnd-o2ib");
     }
 
     @ParameterizedTest
@@ -182,7 +183,9 @@ class NodeBuilderTest {
         assertThatThrownBy(builder().progress(mode).networks("tcp,o2ib")::start).isSameAs(brokenHost);
         assertThatThrownBy(builder().progress(mode).networks("tcp(eth0,eth9)")::start)
                 .hasMessage("no eth9");
-        assertThatThrownBy(builder().progress(mode).networks("tcp,tcp")::start).hasMessageContaining("already has");
+        assertThatThrownBy(builder().progress(mode).networks("tcp,tcp")::start)
+                .hasFieldOrPropertyWithValue("reason", Reason.NET_EXISTS)
+                .hasMessageContaining("10.1.0.5@tcp");
         Path occupied = Files.writeString(folder.resolve("file"), "kept");
         assertThatThrownBy(builder().progress(mode).networks("tcp").controlSocket(occupied)::start)
                 .isInstanceOf(LnetException.class);

@@ -6,7 +6,7 @@ import java.io.Serializable;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** What lies behind a failure, what showed it, and what to do about it. */
+/** The cause of a failure, the evidence for it, and how to fix it. */
 public final class Diagnosis implements Serializable {
     private static final long serialVersionUID = 1;
 

@@ -1,14 +1,16 @@
 package io.jlnet.lnet;
 
 /**
- * A bound on what peers can make a node hold. The defaults are above what real clusters bring. What is refused at one
+ * A bound on what peers can make a node hold. The defaults are above what real clusters need. Each refusal at a limit
  * is counted and logged. Configuration files and {@code jlnetctl set} call {@link #PEERS} {@code max_peers}, and so on.
  * Later releases add limits.
  */
 public enum Limit {
     /** Connections and queue pairs of all interfaces together. A tcp peer usually has three. */
     CONNECTIONS(1 << 19),
-    /** Handshakes in progress at one listener, and apart from those, the dials of one o2ib interface. */
+    /**
+     * Handshakes in progress at one listener. The dials of one o2ib interface have the same bound, counted separately.
+     */
     HANDSHAKES(4096),
     /** Known peers, each counted once for each of its NIDs. Idle ones are forgotten before a new one is refused. */
     PEERS(1 << 18),

@@ -11,7 +11,7 @@ public class LnetException extends IOException {
     private final Reason reason;
     /** How far the operation came. */
     private final Stage stage;
-    /** What lies behind it. */
+    /** Its cause, with evidence and a fix. */
     private final Diagnosis diagnosis;
 
     private final transient @Nullable Nid peer;
@@ -21,7 +21,9 @@ public class LnetException extends IOException {
         this(reason, message, null);
     }
 
-    /** Makes a failure to set something up, caused by another. It keeps that one's diagnosis if the reason is the same. */
+    /**
+     * Makes a failure to set something up, caused by another. It keeps that one's diagnosis if the reason is the same.
+     */
     public LnetException(Reason reason, String message, @Nullable Throwable cause) {
         this(
                 reason,

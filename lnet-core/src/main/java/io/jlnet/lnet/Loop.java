@@ -21,7 +21,7 @@ public interface Loop extends Executor {
     /** Returns whether the caller is running on this loop. */
     boolean isCurrent();
 
-    /** Returns the time of the loop's present turn, as {@link System#nanoTime} counts it. On the loop only. */
+    /** Returns the time of the loop's current step, as {@link System#nanoTime} counts it. On the loop only. */
     long nanoTime();
 
     /** Returns a reusable timer that runs a task on the loop. From any thread. */

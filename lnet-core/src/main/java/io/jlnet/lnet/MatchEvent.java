@@ -2,7 +2,7 @@ package io.jlnet.lnet;
 
 import org.jspecify.annotations.Nullable;
 
-/** One PUT or GET by a peer. Lent for one call of a listener; later use throws {@link IllegalStateException}. */
+/** One PUT or GET by a peer. Valid during one call of a listener; later use throws {@link IllegalStateException}. */
 public interface MatchEvent {
     /** Returns the entry that took the request. */
     MatchEntry entry();
@@ -44,6 +44,6 @@ public interface MatchEvent {
     /** Returns how many bytes the peer asked to move. */
     long requestedLength();
 
-    /** Returns the offset that the request named, whether the entry heeds it or not. */
+    /** Returns the offset that the request named, whether the entry uses it or not. */
     long requestedOffset();
 }

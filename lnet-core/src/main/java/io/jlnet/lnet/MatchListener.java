@@ -1,6 +1,6 @@
 package io.jlnet.lnet;
 
-/** Hears what peers do to a {@link MatchEntry}. Runs on the node's loop, so it must not block. */
+/** Receives the events of a {@link MatchEntry}. Runs on the node's loop, so it must not block. */
 @FunctionalInterface
 public interface MatchListener {
     /** A peer's PUT or GET has ended. The event is valid only during this call. */

@@ -11,7 +11,7 @@ import java.util.Set;
  * Immutable.
  */
 public final class NidList {
-    private static final int MOST_REPEATS = 16;
+    private static final int MAX_REPEATS = 16;
 
     private final String text;
     private final List<NidPattern> items;
@@ -76,7 +76,7 @@ public final class NidList {
      */
     public List<Nid> expand(int limit) {
         Set<Nid> nids = new LinkedHashSet<>();
-        long[] repeatsLeft = {(long) MOST_REPEATS * limit + text.length()};
+        long[] repeatsLeft = {(long) MAX_REPEATS * limit + text.length()};
         for (NidPattern item : items) {
             if (!item.visit(nid -> nids.add(nid) ? nids.size() <= limit : --repeatsLeft[0] >= 0)) {
                 throw new IllegalArgumentException("'" + text + "' "

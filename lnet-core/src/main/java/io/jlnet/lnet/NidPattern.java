@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 final class NidPattern {
     private static final long MAX_WORD = 0xffff_ffffL;
 
-    /** An address or a subnet in numbers, of which one is 8 or more and has a leading zero. */
+    /** Matches a numeric address or subnet in which a number of 8 or more has a leading zero. */
     private static final Pattern PADDED =
             Pattern.compile("(?=[0-9./]++(?:@|$))(?:[0-9]++[./]){0,4}?0++(?:[89]|[1-9][0-9]++)(?![0-9])");
 
@@ -101,7 +101,7 @@ final class NidPattern {
         return true;
     }
 
-    /** Offers each NID until the visitor says no, and returns whether it saw them all. */
+    /** Visits each NID until the visitor returns false, and returns whether it saw them all. */
     boolean visit(Predicate<Nid> visitor) {
         if (net == null || parts.isEmpty()) {
             return false;

@@ -43,10 +43,10 @@ public interface Node extends AutoCloseable {
      */
     List<String> apply(String configuration, Consumer<String> warnings) throws LnetException;
 
-    /** Returns the interfaces, routes, hand-made peers, rules and settings, as the text of an lnet.conf. Blocks. */
+    /** Returns the interfaces, routes, configured peers, rules and settings, as the text of an lnet.conf. Blocks. */
     String export();
 
-    /** Returns why RDMA could not start, for a tcp NID that {@link RdmaPolicy#PREFER} left alone; otherwise null. */
+    /** Returns why RDMA could not start, for a tcp NID that {@link RdmaPolicy#PREFER} fell back to; otherwise null. */
     @Nullable
     LnetException fallbackCause(Nid nid);
 
@@ -80,7 +80,7 @@ public interface Node extends AutoCloseable {
     /** Stops the reports to a listener. */
     void removePeerListener(PeerListener listener);
 
-    /** Returns the node's peers and routes, and the way that traffic to each peer takes. */
+    /** Returns the node's peers and routes, and the transport to each peer. */
     Topology topology();
 
     /** Returns the node's loop, for timers, for tasks that run in turn with listeners, and to drive it. */

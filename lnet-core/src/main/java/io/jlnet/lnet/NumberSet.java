@@ -70,7 +70,10 @@ final class NumberSet {
         return false;
     }
 
-    /** Offers the numbers as written, repeats included, until the visitor says no, and returns whether it saw them all. */
+    /**
+     * Visits the numbers as written, repeats included, until the visitor returns false, and returns whether it saw them
+     * all.
+     */
     boolean visit(LongPredicate visitor) {
         for (Range range : ranges) {
             for (long number = range.low; number <= range.high; number += range.stride) {

@@ -1,6 +1,6 @@
 package io.jlnet.lnet;
 
-/** Hears of changes to a peer's interfaces. Runs on the node's loop, so it must not block. */
+/** Is notified of changes to a peer's interfaces. Runs on the node's loop, so it must not block. */
 public interface PeerListener {
     /** The first connection to this NID is up. */
     default void onUp(Nid nid) {}

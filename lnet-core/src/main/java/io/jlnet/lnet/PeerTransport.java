@@ -3,7 +3,7 @@ package io.jlnet.lnet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The way that traffic to a peer takes at one moment, and why. */
+/** The net and gateway that traffic to a peer uses at one moment, and why. */
 public interface PeerTransport {
     /** Returns the peer's primary NID. */
     Nid peer();
@@ -11,7 +11,7 @@ public interface PeerTransport {
     /** Returns all the NIDs that this node knows the peer by. */
     List<Nid> nids();
 
-    /** Returns the net of this node that carries the traffic, or null if no way is known to work. */
+    /** Returns the net of this node that carries the traffic, or null if no path is known to work. */
     @Nullable
     Net net();
 

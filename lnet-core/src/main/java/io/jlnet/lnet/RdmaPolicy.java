@@ -7,7 +7,9 @@ package io.jlnet.lnet;
 public enum RdmaPolicy {
     /** The o2ib NID alone; adding it fails if RDMA cannot start. The default. */
     REQUIRE,
-    /** The o2ib NID and its tcp twin; or the twin alone if RDMA cannot start, as {@link Node#fallbackCause} tells. */
+    /**
+     * The o2ib NID and its tcp twin; or the twin alone if RDMA cannot start, and {@link Node#fallbackCause} says why.
+     */
     PREFER,
     /** The tcp twin alone. No native code is loaded. */
     OFF

@@ -3,11 +3,11 @@ package io.jlnet.lnet;
 import java.util.List;
 
 /**
- * What a node knows of the network beyond its own interfaces. Thread-safe; the methods block briefly, unless called from
- * a listener. A change that is refused changes nothing.
+ * What a node knows of the network beyond its own interfaces. Thread-safe; the methods block briefly, unless called
+ * from a listener. A change that is refused changes nothing.
  */
 public interface Topology {
-    /** Returns the way that traffic to a peer takes now, given any of its NIDs. */
+    /** Returns the transport that traffic to a peer uses now, given any of its NIDs. */
     PeerTransport transportTo(Nid peer);
 
     /**

@@ -24,8 +24,9 @@ public interface Transfer {
     Transfer from(Nid source);
 
     /**
-     * For an answer, in place of {@link #from}: give the {@link MatchEvent#target} of the request. A peer that knows this
-     * node by that NID alone hears from it; to any other, the transfer keeps to that net while it works.
+     * For an answer, in place of {@link #from}: give the {@link MatchEvent#target} of the request. A peer that knows
+     * this node by that NID alone gets the transfer from that NID. For any other peer, the transfer stays on that NID's
+     * net while the net works.
      */
     Transfer preferFrom(Nid source);
 

@@ -1,8 +1,8 @@
 package io.jlnet.lnet;
 
 /**
- * Hears how a {@link Transfer} ends: one of {@link #onSuccess} and {@link #onFailure}, then {@link #onRelease}. Runs on
- * the node's loop, so it must not block, and never inside a call that the listener's own code made.
+ * Is told how a {@link Transfer} ends: one of {@link #onSuccess} and {@link #onFailure}, then {@link #onRelease}. Runs
+ * on the node's loop, so it must not block, and never inside a call that the listener's own code made.
  */
 public interface TransferListener {
     /** The transfer moved {@code length} bytes. */

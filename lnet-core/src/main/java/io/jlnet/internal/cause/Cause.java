@@ -5,8 +5,8 @@ import io.jlnet.lnet.Reason;
 import java.util.Locale;
 
 /**
- * The catalogue of cause codes, beside those of {@link Reason}: one enum for each area. A code is a promise, and has a
- * section in the troubleshooting manual.
+ * The catalogue of cause codes, beside those of {@link Reason}: one enum for each area. Codes never change, and each
+ * has a section in the troubleshooting manual.
  */
 public sealed interface Cause permits PeerCause, HostCause {
     String name();
@@ -18,7 +18,7 @@ public sealed interface Cause permits PeerCause, HostCause {
         return name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 
-    /** Returns a finding of something that does not work. */
+    /** Returns a finding with this cause and the severity {@code ERROR}. */
     default Finding broken(String descr, String evidence, String fix) {
         return new Finding(Finding.Severity.ERROR, reason(), descr, Diagnosis.of(code(), evidence, fix));
     }

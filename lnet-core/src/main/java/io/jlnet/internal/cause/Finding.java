@@ -20,7 +20,9 @@ public record Finding(Severity severity, Reason reason, String descr, Diagnosis 
         return new Finding(Severity.ERROR, failure.reason(), String.valueOf(failure.getMessage()), failure.diagnosis());
     }
 
-    /** For a failure that its reason's usual fix, which is written for a message to a peer, would not mend. */
+    /**
+     * Returns a failure with a fix of its own. A reason's default fix is written for a failed send, and may not apply.
+     */
     public static LnetException refusal(Reason reason, String descr, String fix) {
         return new LnetException(reason, descr, Diagnosis.of(reason.code(), "", fix), null);
     }

@@ -9,7 +9,7 @@ public enum PeerCause implements Cause {
     NO_IP_ROUTE(Reason.NO_ROUTE),
     NO_FABRIC_PATH(Reason.NO_ROUTE),
     ADDRESS_UNRESOLVED(Reason.PEER_UNREACHABLE),
-    /** Either of its neighbours here, where they cannot be told apart. */
+    /** {@link #ADDRESS_UNRESOLVED} or {@link #FILTERED}, where they cannot be told apart. */
     PEER_UNREACHABLE(Reason.PEER_UNREACHABLE),
     FILTERED(Reason.PEER_UNREACHABLE),
     RDMA_UNANSWERED(Reason.PEER_UNREACHABLE),
@@ -19,7 +19,7 @@ public enum PeerCause implements Cause {
     WRONG_NET_NUMBER(Reason.PEER_REFUSED),
     WRONG_NID(Reason.PEER_REFUSED),
     HIGH_PORT_REFUSED(Reason.PEER_REFUSED),
-    /** The peer gave no reason that tells. */
+    /** The peer gave no specific reason. */
     PEER_REFUSED(Reason.PEER_REFUSED),
     REJECTED_RACE(Reason.PEER_REFUSED),
     REJECTED_NO_RESOURCES(Reason.PEER_REFUSED),

@@ -1,6 +1,6 @@
 package io.jlnet.internal.cause;
 
-/** The findings on the way to a peer that both drivers, or a driver and a command, can come to. */
+/** Findings about the path to a peer that both drivers, or a driver and a command, report. */
 public final class PeerFindings {
     private PeerFindings() {}
 

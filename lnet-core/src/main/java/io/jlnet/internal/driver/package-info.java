@@ -4,5 +4,9 @@
  *
  * <p>The engine never calls a listener from inside these interfaces, but it may call {@link Link#send} from inside any
  * call that a driver makes to it.
+ *
+ * <p>The drivers that need no I/O, {@code lo} and {@code inprocess}, are here too. The group may use
+ * {@code io.jlnet.lnet}, {@code cause}, {@code runtime} and {@code host}. Of {@code protocol} it may use only
+ * {@code wire} and {@code policy}.
  */
 package io.jlnet.internal.driver;

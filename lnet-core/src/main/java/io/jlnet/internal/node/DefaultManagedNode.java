@@ -110,7 +110,7 @@ public final class DefaultManagedNode extends DefaultNode implements ManagedNode
 
     @Override
     public Map<HostInterface, NetConfig> configs() {
-        return nets.asked();
+        return nets.requested();
     }
 
     @Override
@@ -124,8 +124,8 @@ public final class DefaultManagedNode extends DefaultNode implements ManagedNode
     }
 
     @Override
-    public void awaitInterface(NetConfig config, Duration patience) throws LnetException {
-        nets.await(config, patience);
+    public void awaitInterface(NetConfig config, Duration timeout) throws LnetException {
+        nets.await(config, timeout);
     }
 
     @Override
@@ -153,8 +153,8 @@ public final class DefaultManagedNode extends DefaultNode implements ManagedNode
     }
 
     @Override
-    public <T> T inspect(Function<Admin, T> question) {
-        return runner.call(() -> question.apply(admin));
+    public <T> T inspect(Function<Admin, T> query) {
+        return runner.call(() -> query.apply(admin));
     }
 
     @Override

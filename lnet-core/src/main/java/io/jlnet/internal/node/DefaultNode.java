@@ -130,15 +130,15 @@ abstract class DefaultNode implements Node {
     @Override
     public CompletableFuture<PeerInfo> ping(Nid peer, Nid source, Duration timeout) {
         requireNonNull(source);
-        return ask(peer, timeout, result -> admin.discovery.ping(peer, source, timeout, result));
+        return query(peer, timeout, result -> admin.discovery.ping(peer, source, timeout, result));
     }
 
     @Override
     public CompletableFuture<PeerInfo> discover(Nid peer, Duration timeout) {
-        return ask(peer, timeout, result -> admin.discovery.discover(peer, timeout, result));
+        return query(peer, timeout, result -> admin.discovery.discover(peer, timeout, result));
     }
 
-    private CompletableFuture<PeerInfo> ask(Nid peer, Duration timeout, Consumer<LoopFuture<PeerInfo>> question) {
+    private CompletableFuture<PeerInfo> query(Nid peer, Duration timeout, Consumer<LoopFuture<PeerInfo>> request) {
         Timeouts.toNanos(timeout);
         if (requireNonNull(peer) == Nid.ANY) {
             throw new IllegalArgumentException("name one peer, not the wildcard");
@@ -148,7 +148,7 @@ abstract class DefaultNode implements Node {
         var unused = Pending.watch(result);
         Runnable begin = () -> {
             engine.transfers.leave();
-            question.accept(result);
+            request.accept(result);
         };
         // Counted until the loop has it, so that a close in between cannot leave it unanswered.
         if (engine.transfers.tryEnter()) {

@@ -7,10 +7,10 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 
-/** Brings a node's engine to rest, in order, from a thread that may block. */
+/** Shuts a node's engine down in order. Blocks, so it runs off the loop. */
 final class Drain {
     private static final long RECHECK_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
-    private static final Duration LAST_EVENTS = Duration.ofSeconds(1);
+    private static final Duration LAST_EVENTS_TIMEOUT = Duration.ofSeconds(1);
 
     private final LoopRunner runner;
     private final Engine engine;
@@ -30,10 +30,10 @@ final class Drain {
         awaitLastEvents();
     }
 
-    /** Slow listeners get the time that they need, for as long as they get anywhere. */
+    /** Waits for slow listeners as long as they make progress. */
     private void awaitLastEvents() {
         for (int before = Integer.MAX_VALUE, left; (left = unreleased()) > 0 && left < before; before = left) {
-            awaitOnLoop(() -> unreleased() == 0, LAST_EVENTS);
+            awaitOnLoop(() -> unreleased() == 0, LAST_EVENTS_TIMEOUT);
         }
     }
 
@@ -41,8 +41,8 @@ final class Drain {
         return engine.transfers.active() + engine.entries.active();
     }
 
-    private void awaitOnLoop(BooleanSupplier condition, Duration patience) {
-        long deadline = System.nanoTime() + patience.toNanos();
+    private void awaitOnLoop(BooleanSupplier condition, Duration timeout) {
+        long deadline = System.nanoTime() + timeout.toNanos();
         while (!runner.call(condition::getAsBoolean) && System.nanoTime() - deadline < 0) {
             LockSupport.parkNanos(RECHECK_NANOS);
         }

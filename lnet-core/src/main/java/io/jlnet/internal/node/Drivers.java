@@ -53,7 +53,7 @@ final class Drivers {
         throw new LnetException(Reason.NO_DRIVER, "no driver for net " + net + ": " + remedy);
     }
 
-    /** Returns the provider's driver, which the first call makes and has the loop poll. */
+    /** Returns the provider's driver. The first call creates it, and adds its poller to the loop. */
     Driver open(DriverProvider provider) throws LnetException {
         Driver driver = byNetType.get(provider.netType());
         if (driver == null) {

@@ -24,7 +24,7 @@ final class Fallback {
         return NO_USABLE_RDMA.contains(failure.reason());
     }
 
-    /** Takes over the settings that mean the same to both drivers. */
+    /** Copies the settings that mean the same to both drivers. */
     static NetConfig twinOf(NetConfig rdma, HostInterface chosen) {
         return NetConfig.of(Twins.of(chosen.nid()))
                 .withInterface(chosen.name())

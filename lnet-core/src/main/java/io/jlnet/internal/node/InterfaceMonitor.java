@@ -8,21 +8,21 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A thread that looks at a node's interfaces every second, since Java hears of no link or address event. */
+/** A thread that checks a node's interfaces every second, since Java gets no link or address events. */
 final class InterfaceMonitor {
     private static final Logger LOG = LoggerFactory.getLogger(InterfaceMonitor.class);
     private static final long PERIOD_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-    private final Iterable<OpenInterface> attachments;
+    private final Iterable<OpenInterface> interfaces;
     private final RailWatch rails;
     private final EventLoop loop;
     private volatile @Nullable Thread thread;
 
-    /** Takes a live view, which is safe to go through while it changes. */
-    InterfaceMonitor(Iterable<OpenInterface> attachments, RailWatch rails, EventLoop loop) {
+    /** Takes a live view, which must be safe to iterate while it changes. */
+    InterfaceMonitor(Iterable<OpenInterface> interfaces, RailWatch rails, EventLoop loop) {
         this.rails = rails;
         this.loop = loop;
-        this.attachments = attachments;
+        this.interfaces = interfaces;
     }
 
     /** Does nothing if it runs already. */
@@ -66,11 +66,11 @@ final class InterfaceMonitor {
     }
 
     private void inspectAll() {
-        for (OpenInterface attachment : attachments) {
+        for (OpenInterface open : interfaces) {
             try {
-                attachment.inspect();
+                open.inspect();
             } catch (RuntimeException e) {
-                LOG.error("Could not inspect {}", attachment.local.nid(), e);
+                LOG.error("Could not inspect {}", open.local.nid(), e);
             }
         }
         try {

@@ -21,10 +21,10 @@ import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Looks at the host before an interface starts, and again for the cause if it does not. */
+/** Checks the host before an interface starts, and looks for the cause if it fails to start. */
 final class InterfacePreflight {
     private static final long RECHECK_MILLIS = 200;
-    private static final Set<Reason> PASSING =
+    private static final Set<Reason> TRANSIENT =
             Set.of(Reason.NO_SUCH_INTERFACE, Reason.INTERFACE_DOWN, Reason.NO_ADDRESS, Reason.NO_RDMA_DEVICE);
 
     private final NodeSettings settings;
@@ -38,11 +38,11 @@ final class InterfacePreflight {
     }
 
     /**
-     * Returns when the interface is ready, when waiting cannot help, or when the time is up. What is then still wrong
-     * is for the attempt to report. The check throws once the node has closed.
+     * Returns when the interface is ready, when waiting cannot help, or when the time is up. The attempt to open it
+     * then reports any remaining fault. {@code checkOpen} throws once the node has closed.
      */
-    void await(NetConfig config, Duration patience, Runnable checkOpen) throws LnetException {
-        long deadline = System.nanoTime() + patience.toNanos();
+    void await(NetConfig config, Duration timeout, Runnable checkOpen) throws LnetException {
+        long deadline = System.nanoTime() + timeout.toNanos();
         while (deadline - System.nanoTime() > 0 && mayYetComeUp(config)) {
             checkOpen.run();
             try {
@@ -61,9 +61,9 @@ final class InterfacePreflight {
             return config.rdma() != RdmaPolicy.OFF
                     && usesDevices(config.net())
                     && RdmaChecks.obstacles(new Nic(host.snapshot(), chosen.name())).stream()
-                            .anyMatch(obstacle -> PASSING.contains(obstacle.reason()));
+                            .anyMatch(obstacle -> TRANSIENT.contains(obstacle.reason()));
         } catch (LnetException e) {
-            return PASSING.contains(e.reason());
+            return TRANSIENT.contains(e.reason());
         }
     }
 
@@ -99,8 +99,8 @@ final class InterfacePreflight {
                                 || each.diagnosis().cause().equals(HostCause.NO_GID.code()));
     }
 
-    /** Refuses what would crash the RDMA libraries. */
-    void guard(HostInterface chosen) throws LnetException {
+    /** Refuses a device whose node GUID is zero, which would crash the RDMA libraries. */
+    void checkNodeGuid(HostInterface chosen) throws LnetException {
         if (usesDevices(chosen.nid().net())) {
             host.checkNodeGuid(chosen);
         }

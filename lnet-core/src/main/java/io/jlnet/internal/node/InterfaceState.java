@@ -15,8 +15,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Stands between a link and the engine, and keeps the interface up only while its device, its port and the host's side
- * of it are all sound. On the loop.
+ * Passes a link's events to the engine, and keeps the interface up only while its device, its port and its host
+ * interface all work. On the loop.
  */
 final class InterfaceState implements LinkHost {
     private static final Logger LOG = LoggerFactory.getLogger(InterfaceState.class);
@@ -25,13 +25,13 @@ final class InterfaceState implements LinkHost {
 
     private final LocalInterface local;
     private final Runnable onLinkClosed;
-    private @Nullable Finding deviceTrouble;
-    private @Nullable Finding hostTrouble;
-    private @Nullable Finding portTrouble;
+    private @Nullable Finding deviceFault;
+    private @Nullable Finding hostFault;
+    private @Nullable Finding portFault;
     private volatile boolean portUp = true;
     private volatile @Nullable Finding downReason;
 
-    /** The action runs when a link that lost its device has let go of every message. */
+    /** The action runs when a link that lost its device has ended every message. */
     InterfaceState(LocalInterface local, Runnable onLinkClosed) {
         this.local = local;
         this.onLinkClosed = onLinkClosed;
@@ -43,12 +43,12 @@ final class InterfaceState implements LinkHost {
         return downReason;
     }
 
-    void setHostTrouble(@Nullable Fault trouble) {
-        hostTrouble = trouble == null
+    void setHostFault(@Nullable Fault fault) {
+        hostFault = fault == null
                 ? null
-                : new Finding(Finding.Severity.ERROR, trouble.reason(), trouble.detail(), trouble.diagnosis());
-        if (trouble != null && trouble.reason() != Reason.INTERFACE_DOWN) {
-            local.link().addressLost(trouble.detail());
+                : new Finding(Finding.Severity.ERROR, fault.reason(), fault.detail(), fault.diagnosis());
+        if (fault != null && fault.reason() != Reason.INTERFACE_DOWN) {
+            local.link().addressLost(fault.detail());
         }
         update();
     }
@@ -56,7 +56,7 @@ final class InterfaceState implements LinkHost {
     @Override
     public void setUp(boolean up) {
         portUp = up;
-        portTrouble = null;
+        portFault = null;
         update();
     }
 
@@ -65,16 +65,15 @@ final class InterfaceState implements LinkHost {
         return portUp;
     }
 
-    /** Takes what the host shows of why the port is down. */
+    /** Records why the port is down, as far as the host shows it. */
     void explainPort(@Nullable Finding why) {
-        portTrouble = why;
+        portFault = why;
         update();
     }
 
     @Override
     public void deviceLost(String what) {
-        deviceTrouble =
-                new Finding(Finding.Severity.ERROR, Reason.DEVICE_ERROR, what, Diagnosis.of(Reason.DEVICE_ERROR));
+        deviceFault = new Finding(Finding.Severity.ERROR, Reason.DEVICE_ERROR, what, Diagnosis.of(Reason.DEVICE_ERROR));
         local.link().close(onLinkClosed);
         update();
     }
@@ -82,21 +81,21 @@ final class InterfaceState implements LinkHost {
     /** Starts a link in the place of the one that lost its device. */
     void resumeWith(Link link) {
         local.bind(link);
-        deviceTrouble = null;
+        deviceFault = null;
         link.start();
         update();
     }
 
-    /** Says why no link can be opened. */
-    void stillLost(Finding why) {
-        deviceTrouble = why.withContext("it cannot be opened yet");
+    /** Records why no link can be opened. */
+    void reopenFailed(Finding why) {
+        deviceFault = why.withContext("it cannot be opened yet");
         update();
     }
 
     private void update() {
-        Finding reason = hostTrouble != null ? hostTrouble : deviceTrouble;
+        Finding reason = hostFault != null ? hostFault : deviceFault;
         if (reason == null && !portUp) {
-            reason = portTrouble != null ? portTrouble : PORT_DOWN;
+            reason = portFault != null ? portFault : PORT_DOWN;
         }
         boolean wasUp = downReason == null;
         downReason = reason;

@@ -43,16 +43,16 @@ final class Nets {
     private final NodeSettings settings;
     private final LoopRunner runner;
     private final Engine engine;
-    private final InterfacePreflight examiner;
-    private final OpenInterface.Site site;
+    private final InterfacePreflight preflight;
+    private final OpenInterface.Context context;
     private final Drivers drivers;
 
-    /** What was asked for: the running interfaces, and the o2ib ones that a twin stands in for. */
-    private final Map<HostInterface, NetConfig> asked = new LinkedHashMap<>();
+    /** The running interfaces, and the o2ib ones that have fallen back to their tcp twin. */
+    private final Map<HostInterface, NetConfig> requested = new LinkedHashMap<>();
 
     // Read without the lock.
     private final List<OpenInterface> running = new CopyOnWriteArrayList<>();
-    private final InterfaceMonitor inspector;
+    private final InterfaceMonitor monitor;
     final RailWatch rails;
     private volatile List<Nid> nids = List.of();
 
@@ -61,7 +61,7 @@ final class Nets {
         this.runner = runner;
         this.engine = engine;
         this.rails = new RailWatch(settings.host(), running);
-        this.inspector = new InterfaceMonitor(running, rails, engine.loop);
+        this.monitor = new InterfaceMonitor(running, rails, engine.loop);
         PinBudget budget = new PinBudget(
                 settings.host().lockedMemoryLimit(),
                 "the locked-memory limit",
@@ -71,8 +71,8 @@ final class Nets {
                 settings.providers(),
                 runner,
                 new DriverContext(engine.loop, settings.drivers(), budget, engine.guards));
-        this.examiner = new InterfacePreflight(settings, drivers::settings);
-        this.site = new OpenInterface.Site(settings.host(), examiner, engine, buffers, budget, inspector::wake);
+        this.preflight = new InterfacePreflight(settings, drivers::settings);
+        this.context = new OpenInterface.Context(settings.host(), preflight, engine, buffers, budget, monitor::wake);
     }
 
     DriverSettings driverSettings() {
@@ -81,7 +81,8 @@ final class Nets {
 
     synchronized void setDriverSettings(DriverSettings changed) throws LnetException {
         if (!running.isEmpty()) {
-            throw new LnetException(Reason.NET_EXISTS, "who gets in cannot change while the node has a net");
+            throw new LnetException(
+                    Reason.NET_EXISTS, "the ports and access settings cannot change while the node has a net");
         }
         runner.run(() -> engine.admission.allowOnly(changed.allowed()));
         drivers.setSettings(changed);
@@ -106,17 +107,17 @@ final class Nets {
         return nids;
     }
 
-    synchronized Map<HostInterface, NetConfig> asked() {
-        return new LinkedHashMap<>(asked);
+    synchronized Map<HostInterface, NetConfig> requested() {
+        return new LinkedHashMap<>(requested);
     }
 
     private void remember(NetConfig config, HostInterface chosen) {
         forget(chosen.nid());
-        asked.put(chosen, config);
+        requested.put(chosen, config);
     }
 
     private boolean forget(Nid nid) {
-        return asked.keySet().removeIf(each -> each.nid().equals(nid));
+        return requested.keySet().removeIf(each -> each.nid().equals(nid));
     }
 
     @Nullable
@@ -128,7 +129,7 @@ final class Nets {
     @Nullable
     Finding downReason(Nid nid) {
         OpenInterface found = find(nid);
-        return found == null ? null : found.conditions.downReason();
+        return found == null ? null : found.state.downReason();
     }
 
     private @Nullable OpenInterface find(Nid nid) {
@@ -138,7 +139,7 @@ final class Nets {
                 .orElse(null);
     }
 
-    /** A tcp twin that the list names anyway gets the settings that it has there. */
+    /** A tcp twin that the list also names gets the settings from the list. */
     synchronized void addAll(List<NetConfig> configs) throws LnetException {
         Queue<NetConfig> left = new ArrayDeque<>(configs);
         while (!left.isEmpty()) {
@@ -156,44 +157,44 @@ final class Nets {
     }
 
     /** Needs no lock, so that other changes and the node's close need not wait with it. */
-    void await(NetConfig config, Duration patience) throws LnetException {
-        examiner.await(config, patience, engine.transfers::requireOpen);
+    void await(NetConfig config, Duration timeout) throws LnetException {
+        preflight.await(config, timeout, engine.transfers::requireOpen);
     }
 
     private Nid add(NetConfig config, Collection<NetConfig> later) throws LnetException {
         engine.transfers.requireOpen();
         if (!Fallback.wantsTwin(config)) {
-            return attach(config).local.nid();
+            return open(config).local.nid();
         }
         HostInterface chosen = settings.host().resolve(config);
-        NetConfig twinConfig = takeOr(later, Fallback.twinOf(config, chosen));
+        NetConfig twinConfig = takeListedTwin(later, Fallback.twinOf(config, chosen));
         if (config.rdma() == RdmaPolicy.OFF) {
-            return attachIfAbsent(twinConfig).local.nid();
+            return openIfAbsent(twinConfig).local.nid();
         }
         OpenInterface rdma;
         try {
-            rdma = attach(config);
+            rdma = open(config);
         } catch (LnetException e) {
             if (!Fallback.covers(e)) {
                 throw e;
             }
             boolean twinIsOlder = find(Twins.of(chosen.nid())) != null;
-            OpenInterface twin = attachIfAbsent(twinConfig);
+            OpenInterface twin = openIfAbsent(twinConfig);
             twin.fallbackCause = e;
             remember(config, chosen);
             if (!twinIsOlder) {
-                // In the order that they would have had, since the first is the primary one.
+                // Keeps the o2ib NID ahead of its twin, since the first NID is the primary one.
                 remember(twinConfig, new HostInterface(twin.local.nid(), chosen.name(), chosen.speedMbit()));
             }
             LOG.warn(
-                    "{} cannot start, so {} stands alone: {}",
+                    "{} cannot start, so only {} is added: {}",
                     chosen.nid(),
                     twin.local.nid(),
                     Finding.of(e).toLine());
             return twin.local.nid();
         }
         try {
-            attachIfAbsent(twinConfig);
+            openIfAbsent(twinConfig);
         } catch (LnetException | RuntimeException | Error e) {
             stop(List.of(rdma));
             throw e;
@@ -201,7 +202,7 @@ final class Nets {
         return chosen.nid();
     }
 
-    private NetConfig takeOr(Collection<NetConfig> later, NetConfig twin) throws LnetException {
+    private NetConfig takeListedTwin(Collection<NetConfig> later, NetConfig twin) throws LnetException {
         for (NetConfig config : later) {
             if (config.net().equals(twin.net())
                     && settings.host().resolve(config).nid().equals(twin.nid())) {
@@ -212,12 +213,12 @@ final class Nets {
         return twin;
     }
 
-    private OpenInterface attachIfAbsent(NetConfig config) throws LnetException {
+    private OpenInterface openIfAbsent(NetConfig config) throws LnetException {
         OpenInterface found = find(settings.host().resolve(config).nid());
-        return found != null ? found : attach(config);
+        return found != null ? found : open(config);
     }
 
-    private OpenInterface attach(NetConfig config) throws LnetException {
+    private OpenInterface open(NetConfig config) throws LnetException {
         DriverProvider provider = drivers.providerFor(config.net());
         HostInterface chosen = settings.host().resolve(config);
         Nid nid = chosen.nid();
@@ -231,15 +232,15 @@ final class Nets {
             throw new LnetException(
                     Reason.BAD_ARGUMENT, "peers accept no more than " + running.size() + " NIDs of one node");
         }
-        examiner.guard(chosen);
+        preflight.checkNodeGuid(chosen);
         Host.Claim claim = claimIfBindable(chosen);
         OpenInterface added = null;
         try {
-            added = new OpenInterface(site, config, chosen, drivers.open(provider), claim);
+            added = new OpenInterface(context, config, chosen, drivers.open(provider), claim);
             start(added);
         } catch (LnetException e) {
             release(nid, added, claim);
-            throw examiner.explain(e, chosen);
+            throw preflight.explain(e, chosen);
         } catch (OutOfMemoryError e) {
             HeapReserve.awaitRoom();
             release(nid, added, claim);
@@ -260,7 +261,7 @@ final class Nets {
         return added;
     }
 
-    /** Returns null for an IPv6 address that is tentative. The attachment claims that when it can. */
+    /** Returns null for an IPv6 address that is tentative. {@link OpenInterface} claims it once it can be bound. */
     private Host.@Nullable Claim claimIfBindable(HostInterface chosen) throws LnetException {
         try {
             return settings.host().claim(chosen);
@@ -274,7 +275,7 @@ final class Nets {
 
     private void start(OpenInterface net) throws LnetException {
         Runnable starter = net.prepare();
-        inspector.start();
+        monitor.start();
         runner.run(starter);
         running.add(net);
         publishNids();
@@ -306,7 +307,7 @@ final class Nets {
     /** Frees what it can without the loop, which has ended. */
     synchronized void releaseAll() {
         for (OpenInterface net : List.copyOf(running)) {
-            net.retire();
+            net.stopMonitoring();
             running.remove(net);
             publishNids();
             try {
@@ -316,15 +317,15 @@ final class Nets {
                 LOG.warn("Could not release {}", net.local.nid(), e);
             }
         }
-        inspector.stop();
+        monitor.stop();
     }
 
-    /** All at once, so that their waits for dead peers overlap. */
+    /** Stops them all at once, so that their waits for dead peers overlap. */
     private void stop(List<OpenInterface> nets) {
         if (nets.isEmpty()) {
             return;
         }
-        nets.forEach(OpenInterface::retire);
+        nets.forEach(OpenInterface::stopMonitoring);
         AtomicInteger left = new AtomicInteger(nets.size());
         runner.<Boolean>await(closed -> nets.forEach(net -> engine.remove(net.local, () -> {
             if (left.decrementAndGet() == 0) {
@@ -338,11 +339,11 @@ final class Nets {
             forget(net.local.nid());
             LOG.info("Removed {}", net.local.nid());
         }
-        asked.keySet().removeIf(each -> find(each.nid()) == null && find(Twins.of(each.nid())) == null);
+        requested.keySet().removeIf(each -> find(each.nid()) == null && find(Twins.of(each.nid())) == null);
         rails.onChanged(nets.stream().map(net -> net.local.nid()).toList());
     }
 
-    /** The claim counts only if there is no attachment to hold it. */
+    /** The claim is used only if {@code net} is null. Otherwise that holds the claim. */
     private void release(Nid nid, @Nullable OpenInterface net, Host.@Nullable Claim claim) {
         if (net != null) {
             net.releaseLink();
@@ -352,7 +353,7 @@ final class Nets {
             drivers.close(type);
         }
         if (running.isEmpty()) {
-            inspector.stop();
+            monitor.stop();
         }
         if (net != null) {
             net.releaseClaim();

@@ -20,14 +20,14 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One NID's hold on the host: its claim, and a link that is opened anew whenever its device has been away. Off the
- * loop, which it never waits for.
+ * One local NID, with its claim on the host and its link. The link is reopened when its device returns. Runs off the
+ * loop, and never waits for the loop.
  */
 final class OpenInterface {
-    /** What all attachments of a node share. The action asks for an early {@link #inspect}. */
-    record Site(
+    /** What all interfaces of a node share. The action asks for an early {@link #inspect}. */
+    record Context(
             Host host,
-            InterfacePreflight examiner,
+            InterfacePreflight preflight,
             Engine engine,
             NodeBuffers buffers,
             PinBudget budget,
@@ -35,59 +35,61 @@ final class OpenInterface {
 
     final HostInterface chosen;
     final LocalInterface local;
-    final InterfaceState conditions;
+    final InterfaceState state;
 
-    /** On a tcp twin: why it stands alone. */
+    /** On a tcp twin: why its o2ib interface could not start. */
     volatile @Nullable LnetException fallbackCause;
 
-    private final Site site;
+    private final Context context;
     private final LinkSettings settings;
     private final Driver driver;
 
-    /** Null while the device is away. The engine then has the last one still, which fails all that it is sent. */
+    /** Null while the device is away. The engine then keeps the closed link, which fails every send. */
     private @Nullable Link link;
 
     private volatile boolean linkClosed;
-    private boolean retired;
-    private @Nullable Fault hostTrouble;
-    private @Nullable Fault railTrouble;
+    private boolean monitoringStopped;
+    private @Nullable Fault hostFault;
+    private @Nullable Fault railFault;
 
     /** Null until the address can be bound. */
     private volatile Host.@Nullable Claim claim;
 
-    OpenInterface(Site site, NetConfig config, HostInterface chosen, Driver driver, Host.@Nullable Claim claim) {
-        this.site = site;
+    OpenInterface(Context context, NetConfig config, HostInterface chosen, Driver driver, Host.@Nullable Claim claim) {
+        this.context = context;
         this.chosen = chosen;
         this.driver = driver;
         this.claim = claim;
         this.settings = new LinkSettings(config, chosen.nid(), chosen.name(), chosen.speedMbit(), Instant.now());
-        this.local = site.engine.newInterface(settings);
-        this.conditions = new InterfaceState(local, this::onLinkClosed);
+        this.local = context.engine.newInterface(settings);
+        this.state = new InterfaceState(local, this::onLinkClosed);
     }
 
-    /** Opens the first link, or one that stands in until there is a carrier. Returns what starts it, on the loop. */
+    /**
+     * Opens the first link, or a placeholder until there is a carrier. Returns the action that starts it on the loop.
+     */
     synchronized Runnable prepare() throws LnetException {
-        Fault trouble = troubleOnHost();
-        hostTrouble = trouble != null && trouble.reason() == Reason.INTERFACE_DOWN ? trouble : null;
+        Fault fault = findHostFault();
+        hostFault = fault != null && fault.reason() == Reason.INTERFACE_DOWN ? fault : null;
         try {
-            return starter(open(), hostTrouble, null);
+            return starter(open(), hostFault, null);
         } catch (LnetException e) {
-            if (!site.examiner.opensLater(e, chosen, hostTrouble == null)) {
+            if (!context.preflight.opensLater(e, chosen, hostFault == null)) {
                 throw e;
             }
-            Finding why = Finding.of(site.examiner.explain(e, chosen));
-            return starter(new UnopenedLink(hostTrouble != null ? hostTrouble : Fault.of(why)), hostTrouble, why);
+            Finding why = Finding.of(context.preflight.explain(e, chosen));
+            return starter(new UnopenedLink(hostFault != null ? hostFault : Fault.of(why)), hostFault, why);
         }
     }
 
     /** The state is set first, so that no peer is told that the interface is up. */
-    private Runnable starter(Link first, @Nullable Fault trouble, @Nullable Finding unopened) {
+    private Runnable starter(Link first, @Nullable Fault fault, @Nullable Finding unopened) {
         return () -> {
-            conditions.setHostTrouble(trouble);
+            state.setHostFault(fault);
             if (unopened != null) {
-                conditions.stillLost(unopened);
+                state.reopenFailed(unopened);
             }
-            site.engine.add(local, first);
+            context.engine.add(local, first);
         };
     }
 
@@ -98,14 +100,14 @@ final class OpenInterface {
     /** Opens a link and pins the node's buffers for it, or else leaves nothing behind but the claim. */
     private Link open() throws LnetException {
         if (claim == null) {
-            claim = site.host.claim(chosen);
+            claim = context.host.claim(chosen);
         }
-        Link opened = driver.open(settings, conditions);
+        Link opened = driver.open(settings, state);
         link = opened;
         try {
             Registrar registrar = opened.registrar();
             if (registrar != null) {
-                site.buffers.addDevice(registrar, site.budget.limit());
+                context.buffers.addDevice(registrar, context.budget.limit());
             }
             return opened;
         } catch (LnetException | RuntimeException | Error e) {
@@ -116,20 +118,20 @@ final class OpenInterface {
 
     private void onLinkClosed() {
         linkClosed = true;
-        site.inspectSoon.run();
+        context.inspectSoon.run();
     }
 
-    /** Looks at the host, and lets go of a device that has left or tries to get it back; never both in one call. */
+    /** Checks the host. Then releases the link of a lost device, or tries to reopen it, but never both in one call. */
     synchronized void inspect() {
-        if (retired) {
+        if (monitoringStopped) {
             return;
         }
         checkHost();
-        if (linkClosed || (link == null && hostTrouble == null)) {
+        if (linkClosed || (link == null && hostFault == null)) {
             changeLink();
-        } else if (hostTrouble == null && !conditions.isPortUp()) {
-            Finding why = site.examiner.whyPortIsDown(chosen);
-            site.engine.loop.execute(() -> conditions.explainPort(why));
+        } else if (hostFault == null && !state.isPortUp()) {
+            Finding why = context.preflight.whyPortIsDown(chosen);
+            context.engine.loop.execute(() -> state.explainPort(why));
         }
     }
 
@@ -142,59 +144,59 @@ final class OpenInterface {
                 reopen();
             }
         } catch (Error e) {
-            // Unlike a look at the host, this cannot just be repeated.
-            site.engine.loop.fail(e);
+            // Unlike a check of the host, this is not safe to repeat after an error.
+            context.engine.loop.fail(e);
         }
     }
 
-    private @Nullable Fault troubleOnHost() {
+    private @Nullable Fault findHostFault() {
         try {
-            site.host.check(chosen);
+            context.host.check(chosen);
             return null;
         } catch (LnetException e) {
             // A lack of descriptors, say, tells nothing about the interface.
-            return e.reason() == Reason.SYSTEM_ERROR ? hostTrouble : Fault.of(e);
+            return e.reason() == Reason.SYSTEM_ERROR ? hostFault : Fault.of(e);
         }
     }
 
     private void checkHost() {
-        Fault trouble = troubleOnHost();
-        if (!Objects.equals(trouble, hostTrouble)) {
-            report(trouble != null ? trouble : railTrouble);
-            hostTrouble = trouble;
+        Fault fault = findHostFault();
+        if (!Objects.equals(fault, hostFault)) {
+            report(fault != null ? fault : railFault);
+            hostFault = fault;
         }
     }
 
     synchronized boolean isReadyOnHost() {
-        return hostTrouble == null;
+        return hostFault == null;
     }
 
-    /** Keeps the interface down although the host shows it as sound, or with null ends that. */
-    synchronized void setRailTrouble(@Nullable Fault trouble) {
-        if (!retired && hostTrouble == null && !Objects.equals(trouble, railTrouble)) {
-            report(trouble);
+    /** Keeps the interface down although the host shows no fault. Null ends that. */
+    synchronized void setRailFault(@Nullable Fault fault) {
+        if (!monitoringStopped && hostFault == null && !Objects.equals(fault, railFault)) {
+            report(fault);
         }
-        railTrouble = trouble;
+        railFault = fault;
     }
 
-    private void report(@Nullable Fault trouble) {
-        site.engine.loop.execute(() -> conditions.setHostTrouble(trouble));
+    private void report(@Nullable Fault fault) {
+        context.engine.loop.execute(() -> state.setHostFault(fault));
     }
 
     private void reopen() {
         try {
-            site.examiner.guard(chosen);
+            context.preflight.checkNodeGuid(chosen);
             Link opened = open();
-            site.engine.loop.execute(() -> conditions.resumeWith(opened));
+            context.engine.loop.execute(() -> state.resumeWith(opened));
         } catch (LnetException e) {
-            Finding why = Finding.of(site.examiner.explain(e, chosen));
-            site.engine.loop.execute(() -> conditions.stillLost(why));
+            Finding why = Finding.of(context.preflight.explain(e, chosen));
+            context.engine.loop.execute(() -> state.reopenFailed(why));
         }
     }
 
-    /** Ends the inspections. What they have handed to the loop comes before whatever is handed to it next. */
-    synchronized void retire() {
-        retired = true;
+    /** Ends the inspections. The tasks that they have queued on the loop run before any that is queued later. */
+    synchronized void stopMonitoring() {
+        monitoringStopped = true;
     }
 
     void releaseClaim() {
@@ -204,14 +206,14 @@ final class OpenInterface {
         }
     }
 
-    /** Once the link is closed, or if it never started. */
+    /** Call this once the link is closed, or if it never started. */
     synchronized void releaseLink() {
         Link released = link;
         link = null;
         if (released != null) {
             Registrar registrar = released.registrar();
             if (registrar != null) {
-                site.buffers.removeDevice(registrar);
+                context.buffers.removeDevice(registrar);
             }
             released.dispose();
         }

@@ -7,7 +7,7 @@ import io.jlnet.lnet.Limit;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Reason;
 
-/** {@link Limit#PINNED_BYTES} as a bound on the pin budget. To callers it is a lack of memory like any other. */
+/** {@link Limit#PINNED_BYTES} as a bound on the pin budget. Callers see it as {@link Reason#OUT_OF_MEMORY}. */
 record PinnedLimit(Guards guards) implements PinBudget.Ceiling {
     @Override
     public long bytes() {

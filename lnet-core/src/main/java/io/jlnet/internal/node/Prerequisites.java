@@ -12,15 +12,16 @@ public final class Prerequisites {
     private static final String CLASSES = """
             internal.cause.Finding internal.cause.HostCause internal.cause.PeerCause internal.driver.Inbound
             internal.node.Drain internal.node.Fallback internal.node.admin.EngineAdmin
-            internal.protocol.engine.CallerAdmission internal.protocol.engine.InterfaceRemoval
-            internal.protocol.engine.InjectedFault internal.protocol.engine.Message internal.protocol.engine.Operation
-            internal.protocol.engine.RoutedMessage internal.protocol.health.GatewayCheck
-            internal.protocol.health.MtuCheck internal.protocol.health.NetCheck internal.protocol.health.PeerMonitor
-            internal.protocol.health.Prober internal.protocol.peers.Path internal.protocol.policy.FaultRule
-            internal.protocol.policy.HealthError internal.protocol.policy.InertSetting
-            internal.protocol.policy.NetRange internal.protocol.policy.Rank internal.protocol.selection.PathConstraint
-            internal.protocol.status.Failure internal.protocol.status.Statistic internal.protocol.wire.Header
-            internal.protocol.wire.LargeNid internal.protocol.wire.MessageType internal.protocol.wire.RecentNids internal.runtime.loop.Timeouts
+            internal.protocol.engine.CallerAdmission internal.protocol.engine.InjectedFault
+            internal.protocol.engine.InterfaceRemoval internal.protocol.engine.Message
+            internal.protocol.engine.Operation internal.protocol.engine.RoutedMessage
+            internal.protocol.health.GatewayCheck internal.protocol.health.MtuCheck internal.protocol.health.NetCheck
+            internal.protocol.health.PeerMonitor internal.protocol.health.Prober internal.protocol.peers.Path
+            internal.protocol.policy.FaultRule internal.protocol.policy.HealthError
+            internal.protocol.policy.InertSetting internal.protocol.policy.NetRange internal.protocol.policy.Rank
+            internal.protocol.selection.PathConstraint internal.protocol.status.Failure
+            internal.protocol.status.Statistic internal.protocol.wire.Header internal.protocol.wire.LargeNid
+            internal.protocol.wire.MessageType internal.protocol.wire.RecentNids internal.runtime.loop.Timeouts
             internal.runtime.memory.DirectMemory internal.runtime.runner.Watcher lnet.Limit lnet.MatchOption
             lnet.NetType lnet.NidText lnet.NumberSet lnet.RdmaPolicy lnet.Reason lnet.SinkProtection lnet.Stage
             lnet.UsualFixes
@@ -28,7 +29,7 @@ public final class Prerequisites {
 
     private Prerequisites() {}
 
-    /** SLF4J 1 would do until the first line about a peer is logged. */
+    /** Checked at the start, since with SLF4J 1 the node would fail only at its first log line about a peer. */
     public static void requireSlf4j2() throws LnetException {
         try {
             Logger.class.getMethod("atLevel", Level.class);

@@ -15,7 +15,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.LongPredicate;
 
-/** A node's loop as applications see it: the same, with a check on each call. */
+/** A node's loop as applications see it. It checks each call, and passes it on. */
 public final class PublicLoop implements Loop {
     private final LongPredicate poll;
     private final EventLoop loop;
@@ -23,7 +23,7 @@ public final class PublicLoop implements Loop {
     private final Executor executor;
     private final Runnable leave;
 
-    /** The predicate does {@link #poll}, with the wait in nanoseconds. */
+    /** The predicate implements {@link #poll}, with the wait in nanoseconds. */
     public PublicLoop(EventLoop loop, LongPredicate poll, Admission admission, Executor executor) {
         this.poll = poll;
         this.loop = loop;

@@ -21,8 +21,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Sees that each tcp interface sends by its own cable. One that sends by the cable of another on its net is no rail of
- * its own, and is kept down. Off the loop.
+ * Checks that each tcp interface's packets leave by that interface. One whose packets leave by another interface of its
+ * net is not a separate rail, and is kept down. Off the loop.
  */
 final class RailWatch implements RailRouting {
     private static final Logger LOG = LoggerFactory.getLogger(RailWatch.class);
@@ -31,7 +31,7 @@ final class RailWatch implements RailRouting {
     private static final int FIRST_SUGGESTED_TABLE = 1000;
 
     private final Host host;
-    private final List<OpenInterface> attachments;
+    private final List<OpenInterface> interfaces;
     private final Set<Nid> skipped = new HashSet<>();
     private boolean skipsAll;
     private boolean hasRouted;
@@ -41,10 +41,10 @@ final class RailWatch implements RailRouting {
     private Set<String> lastWarnings = Set.of();
     private long nextCheck = System.nanoTime();
 
-    /** Takes a live view, which is safe to go through while it changes. */
-    RailWatch(Host host, List<OpenInterface> attachments) {
+    /** Takes a live view, which must be safe to iterate while it changes. */
+    RailWatch(Host host, List<OpenInterface> interfaces) {
         this.host = host;
-        this.attachments = attachments;
+        this.interfaces = interfaces;
     }
 
     @Override
@@ -108,7 +108,7 @@ final class RailWatch implements RailRouting {
     }
 
     private List<OpenInterface> rails() {
-        return attachments.stream().filter(each -> isRail(each.chosen.nid())).toList();
+        return interfaces.stream().filter(each -> isRail(each.chosen.nid())).toList();
     }
 
     private List<OpenInterface> ready() {
@@ -121,7 +121,7 @@ final class RailWatch implements RailRouting {
         Map<Nid, Detour> found = new HashMap<>();
         Set<String> warnings = new HashSet<>();
         for (OpenInterface rail : rails) {
-            Detour detour = examine(rail, warnings);
+            Detour detour = routeAndCheck(rail, warnings);
             if (detour != null) {
                 found.put(rail.chosen.nid(), detour);
             }
@@ -131,10 +131,10 @@ final class RailWatch implements RailRouting {
         for (OpenInterface rail : rails) {
             Detour detour = found.get(rail.chosen.nid());
             if (detour != null && rails.stream().anyMatch(other -> carries(other, rail, detour))) {
-                rail.setRailTrouble(Fault.of(detour.toFinding()));
+                rail.setRailFault(Fault.of(detour.toFinding()));
                 anyDown = true;
             } else {
-                rail.setRailTrouble(null);
+                rail.setRailFault(null);
                 if (detour != null) {
                     warnings.add(detour.toFinding().toLine());
                 }
@@ -153,8 +153,11 @@ final class RailWatch implements RailRouting {
                 && !detours.containsKey(other.chosen.nid());
     }
 
-    /** Routes a rail if that is allowed, and returns where its packets then go astray. */
-    private @Nullable Detour examine(OpenInterface rail, Set<String> warnings) {
+    /**
+     * Sets up source routing for a rail if that is allowed. Returns null unless its packets still leave by another
+     * interface.
+     */
+    private @Nullable Detour routeAndCheck(OpenInterface rail, Set<String> warnings) {
         Nid nid = rail.chosen.nid();
         try {
             SharedSubnet shared = host.sharedSubnet(rail.chosen);

@@ -6,7 +6,10 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 
-/** Runs each task once, even if the executor under it refuses. An outcome on the wrong thread is better than none. */
+/**
+ * Runs each task once, even if the executor under it refuses. It is better to complete a future on the wrong thread
+ * than never.
+ */
 final class SafeExecutor implements Executor {
     /** An executor that throws may have queued the task all the same. */
     private static final class Once extends AtomicBoolean implements Runnable {
@@ -43,7 +46,7 @@ final class SafeExecutor implements Executor {
         } catch (RejectedExecutionException e) {
             once.run();
         } catch (OutOfMemoryError e) {
-            // Also how the system refuses another thread.
+            // The JVM also throws this when it cannot start a thread.
             HeapReserve.awaitRoom();
             try {
                 executor.execute(once);

@@ -2,6 +2,7 @@ package io.jlnet.internal.node;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jlnet.internal.node.admin.ManagedNode;
 import io.jlnet.internal.protocol.engine.Engine;
 import io.jlnet.internal.runtime.jvm.HeapReserve;
 import io.jlnet.internal.runtime.loop.ClosedException;
@@ -24,7 +25,7 @@ import org.slf4j.LoggerFactory;
 final class Shutdown implements LoopRunner.FailureHandler {
     private static final Logger LOG = LoggerFactory.getLogger(Shutdown.class);
     private static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(1);
-    private static final int MOST_ATTEMPTS = 3600;
+    private static final int MAX_ATTEMPTS = 3600;
 
     final CompletableFuture<Void> closed;
 
@@ -41,7 +42,7 @@ final class Shutdown implements LoopRunner.FailureHandler {
     private volatile @Nullable Runnable closeControl;
     private volatile @Nullable Counters finalCounters;
 
-    /** Under the lock of the nets. */
+    /** Guarded by the lock of {@link Nets}. */
     private boolean released;
 
     Shutdown(LoopRunner runner, Engine engine, Nets nets, NodeBuffers buffers, Workers workers) {
@@ -59,13 +60,13 @@ final class Shutdown implements LoopRunner.FailureHandler {
         closeControl = control;
     }
 
-    /** Once the loop has ended. */
+    /** Returns the final counters. Call this once the loop has ended. */
     Counters counters() {
         Counters last = finalCounters;
         return last != null ? last : engine.statistics.counters();
     }
 
-    /** Returns whether this call has closed a sound node. */
+    /** Returns whether this call closed the node, and the node had not failed. */
     boolean close(Duration drainTime) {
         HeapReserve.awaitRoom();
         Runnable control = closeControl;
@@ -82,7 +83,7 @@ final class Shutdown implements LoopRunner.FailureHandler {
         }
         Throwable failure = loop.failure();
         if (failure != null) {
-            tell(failure);
+            failFutures(failure);
         }
         if (first || failure != null) {
             workers.close();
@@ -112,11 +113,11 @@ final class Shutdown implements LoopRunner.FailureHandler {
         buffers.close();
     }
 
-    private void tell(Throwable failure) {
-        String message = "the node has failed: " + failure;
+    private void failFutures(Throwable failure) {
+        LnetException failed = ManagedNode.failedWith(failure);
+        String message = requireNonNull(failed.getMessage());
         loop.pending.abandonAll(new LnetException(Reason.SHUT_DOWN, Stage.RESPONSE, Nid.ANY, message));
-        Reason reason = failure instanceof OutOfMemoryError ? Reason.OUT_OF_MEMORY : Reason.SYSTEM_ERROR;
-        closed.completeExceptionally(new LnetException(reason, message, failure));
+        closed.completeExceptionally(failed);
     }
 
     @Override
@@ -145,7 +146,7 @@ final class Shutdown implements LoopRunner.FailureHandler {
         } catch (RuntimeException | Error e) {
             // The log may be what has failed. The embedder is told all the same.
         }
-        for (int attempt = 0; attempt < MOST_ATTEMPTS && !closed.isDone(); attempt++) {
+        for (int attempt = 0; attempt < MAX_ATTEMPTS && !closed.isDone(); attempt++) {
             try {
                 close(Duration.ZERO);
             } catch (RuntimeException | Error e) {

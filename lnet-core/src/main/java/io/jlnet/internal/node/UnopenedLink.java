@@ -7,7 +7,7 @@ import io.jlnet.internal.driver.Outbound;
 import io.jlnet.lnet.Nid;
 import java.util.List;
 
-/** Takes the place of a link that cannot be opened before its interface has a carrier, and fails all that it is sent. */
+/** Takes the place of a link that cannot be opened before its interface has a carrier, and fails every send. */
 record UnopenedLink(Fault why) implements Link {
     @Override
     public void start() {}

@@ -13,7 +13,7 @@ import java.util.concurrent.TimeUnit;
 
 /** A node's own threads for what must not run on its loop. There are none while nothing needs them. */
 final class Workers implements Executor {
-    private static final long PATIENCE_MILLIS = 500;
+    private static final long CLOSE_TIMEOUT_MILLIS = 500;
 
     private final Set<Thread> threads = ConcurrentHashMap.newKeySet();
     // A fork-join pool adds a thread when one of its own waits for a future, so chained waits cannot deadlock it.
@@ -24,11 +24,11 @@ final class Workers implements Executor {
             super(
                     Math.max(4, Runtime.getRuntime().availableProcessors()),
                     Workers.this::newThread,
-                    Workers.this::onDeath,
+                    Workers.this::onUncaught,
                     true);
         }
 
-        /** The pool wakes a thread only for the first task of a queue, so one failed attempt strands all that follow. */
+        /** The pool wakes a thread only for the first task of a queue, so if that fails, the later tasks never run. */
         List<ForkJoinTask<?>> takeStranded() {
             HeapReserve.awaitRoom();
             List<ForkJoinTask<?>> stranded = new ArrayList<>(getQueuedSubmissionCount() + 64);
@@ -47,7 +47,7 @@ final class Workers implements Executor {
         }
     }
 
-    private void onDeath(Thread thread, Throwable cause) {
+    private void onUncaught(Thread thread, Throwable cause) {
         if (cause instanceof OutOfMemoryError) {
             // What this thread submitted would go to its own queue, which the pool has dropped.
             pool.takeStranded().forEach(ForkJoinTask::quietlyInvoke);
@@ -79,9 +79,9 @@ final class Workers implements Executor {
         if (threads.contains(Thread.currentThread())) {
             return;
         }
-        long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(PATIENCE_MILLIS);
+        long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(CLOSE_TIMEOUT_MILLIS);
         try {
-            if (pool.awaitTermination(PATIENCE_MILLIS, TimeUnit.MILLISECONDS)) {
+            if (pool.awaitTermination(CLOSE_TIMEOUT_MILLIS, TimeUnit.MILLISECONDS)) {
                 for (Thread thread : threads) {
                     TimeUnit.NANOSECONDS.timedJoin(thread, deadline - System.nanoTime());
                 }

@@ -29,7 +29,9 @@ class FindingTest {
     void aFailureWithoutADiagnosisHasItsReasonAsItsCause() {
         Diagnosis usual = new LnetException(Reason.NOT_LISTENING, "outer", FOUND.toException()).diagnosis();
         assertThat(usual.cause()).isEqualTo("not-listening");
-        assertThat(usual.fix()).contains("start LNet on the peer");
+        assertThat(usual.fix())
+                .isNotEmpty()
+                .isEqualTo(Diagnosis.of(Reason.NOT_LISTENING).fix());
         assertThat(Problem.of(Reason.CANCELLED, "x").toTree().keySet()).containsExactly("errno", "descr", "cause");
     }
 

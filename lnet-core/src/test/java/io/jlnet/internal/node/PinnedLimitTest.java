@@ -9,6 +9,7 @@ import io.jlnet.internal.runtime.memory.Pages;
 import io.jlnet.internal.runtime.memory.PinBudget;
 import io.jlnet.lnet.Limit;
 import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Reason;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
 
@@ -23,10 +24,13 @@ class PinnedLimitTest {
     void theLowerOfTheTwoLimitsHoldsAndIsNamed() throws LnetException {
         budget.reserve(3 << 20, "the pool");
         assertThatThrownBy(() -> budget.reserve(2 << 20, "a region"))
-                .hasMessage("refused to pin 2048 KiB for a region, since max_pinned_bytes is 4194304");
+                .hasFieldOrPropertyWithValue("reason", Reason.OUT_OF_MEMORY)
+                .hasMessageContainingAll("2048 KiB", "a region", "max_pinned_bytes", "4194304");
         most = 16 << 20;
         budget.reserve(2 << 20, "a region");
-        assertThatThrownBy(() -> budget.reserve(4 << 20, "a region")).hasMessageContaining("the locked-memory limit");
+        assertThatThrownBy(() -> budget.reserve(4 << 20, "a region"))
+                .hasFieldOrPropertyWithValue("diagnosis.cause", "locked-memory-low")
+                .hasMessageContaining("the locked-memory limit");
         loop.step(0);
         assertThat(guards.refusals(Limit.PINNED_BYTES)).isOne();
     }

@@ -18,9 +18,14 @@ import com.tngtech.archunit.core.domain.properties.HasModifiers;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** The rules between the product's packages. */
 class ArchitectureTest {
@@ -29,23 +34,77 @@ class ArchitectureTest {
             .importPackages("io.jlnet");
 
     private static final DescribedPredicate<JavaClass> LIBRARY =
-            resideOutsideOfPackages("io.jlnet.cli..", "io.jlnet.example..");
+            outsideOurPackages("io.jlnet.cli..", "io.jlnet.example..");
 
-    /** All but the named edges, so that a new package starts out under the rule. */
-    private static final DescribedPredicate<JavaClass> PROTOCOL_LOGIC = resideInAnyPackage(
+    /** Every internal package but the listed ones, so that a new package starts out under the rules. */
+    private static final DescribedPredicate<JavaClass> PROTOCOL_LOGIC = inOurPackages(
                     "io.jlnet.internal..", "io.jlnet.socket.internal.*..", "io.jlnet.o2ib.internal.*..")
-            .and(resideOutsideOfPackages(
+            .and(outsideOurPackages(
                     "io.jlnet.internal.ops.control..",
-                    "io.jlnet.internal.host..",
+                    "io.jlnet.internal.host",
                     "io.jlnet.internal.runtime.jvm..",
                     "io.jlnet.internal.ops.doctor..",
-                    "io.jlnet.internal.node..",
+                    "io.jlnet.internal.node",
                     "io.jlnet.internal.rpc..",
                     "io.jlnet.internal.runtime.runner..",
                     "io.jlnet.internal.ops.selftest.load..",
                     "io.jlnet.socket.internal.nio..",
                     "io.jlnet.o2ib.internal.jnr.."))
             .as("are protocol logic");
+
+    /** What each group under {@code internal} may use besides itself, as its {@code package-info} says. */
+    private static final Map<String, String> MAY_USE = Map.of(
+            "access", "",
+            "cause", "lnet",
+            "runtime", "lnet internal.cause",
+            "host", "lnet internal.cause internal.runtime",
+            "driver",
+                    "lnet internal.cause internal.runtime internal.host internal.protocol.wire internal.protocol.policy",
+            "protocol", "lnet internal.access internal.cause internal.runtime internal.driver",
+            "rpc", "lnet rpc internal.access internal.runtime",
+            "node",
+                    "lnet internal.cause internal.runtime internal.host internal.driver internal.protocol"
+                            + " internal.rpc.server",
+            "ops",
+                    "lnet internal.cause internal.runtime internal.host internal.driver internal.node"
+                            + " internal.protocol.policy internal.protocol.status internal.protocol.wire"
+                            + " internal.protocol.routing");
+
+    static Set<String> groups() {
+        return new TreeSet<>(MAY_USE.keySet());
+    }
+
+    @Test
+    void everyGroupHasARule() {
+        assertThat(PRODUCT.stream()
+                        .filter(inOurPackages("io.jlnet.internal.."))
+                        .map(type -> type.getName().split("\\.", -1)[3]))
+                .hasSameElementsAs(groups());
+    }
+
+    @ParameterizedTest
+    @MethodSource("groups")
+    void aGroupUsesOnlyWhatItMay(String group) {
+        String[] allowed = Stream.of(
+                        ("internal." + group + " " + MAY_USE.get(group)).strip().split(" ", -1))
+                .map(name -> "io.jlnet." + name + "..")
+                .toArray(String[]::new);
+        noClasses()
+                .that(inOurPackages("io.jlnet.internal." + group + ".."))
+                .should()
+                .dependOnClassesThat(inOurPackages("io.jlnet..").and(outsideOurPackages(allowed)))
+                .check(PRODUCT);
+    }
+
+    @Test
+    void theApiPackagesUseNoGroupButAccess() {
+        noClasses()
+                .that(inOurPackages("io.jlnet.lnet", "io.jlnet.rpc"))
+                .should()
+                .dependOnClassesThat(
+                        inOurPackages("io.jlnet..internal..").and(outsideOurPackages("io.jlnet.internal.access")))
+                .check(PRODUCT);
+    }
 
     @Test
     void everyModuleIsSeen() {
@@ -64,16 +123,19 @@ class ArchitectureTest {
         slices().matching("io.(**)").should().beFreeOfCycles().check(PRODUCT);
     }
 
-    /** But for the buffers that a caller makes from files. */
+    /** Except for the buffers that a caller makes from files. */
     @Test
     void protocolLogicDoesNoIo() {
         noClasses()
-                .that(PROTOCOL_LOGIC.and(named(".*\\.memory\\.(FileSegment|MappedFiles|NodeBuffers)")
+                .that(PROTOCOL_LOGIC.and(internalClasses(
+                                "runtime.memory.FileSegment",
+                                "runtime.memory.MappedFiles",
+                                "runtime.memory.NodeBuffers")
                         .negate()))
                 .should()
                 .dependOnClassesThat(resideInAnyPackage("java.nio.channels..", "java.nio.file..", "jdk.net..")
                         .or(named("java\\.net\\.\\w*Socket|java\\.io\\.(RandomAccess)?File\\w*"))
-                        .or(resideInAnyPackage("io.jlnet.socket.internal.nio..", "io.jlnet.o2ib.internal.jnr..")))
+                        .or(inOurPackages("io.jlnet.socket.internal.nio..", "io.jlnet.o2ib.internal.jnr..")))
                 .check(PRODUCT);
     }
 
@@ -86,8 +148,9 @@ class ArchitectureTest {
                 .accessTargetWhere(member("java\\.lang\\.Thread\\.(?!currentThread).*|java\\.lang\\.Object\\.wait"
                         + "|java\\.util\\.concurrent\\.TimeUnit\\.sleep|.*CompletableFuture\\.(?!complete)\\w+Async"))
                 .orShould()
-                .dependOnClassesThat(named("java\\.util\\.Timer|io\\.jlnet\\.internal\\.runtime\\.runner\\..*"
-                        + "|java\\.util\\.concurrent\\.(Executors|\\w*ExecutorService|\\w*Pool\\w*|locks\\..*)"))
+                .dependOnClassesThat(named("java\\.util\\.Timer"
+                                + "|java\\.util\\.concurrent\\.(Executors|\\w*ExecutorService|\\w*Pool\\w*|locks\\..*)")
+                        .or(inOurPackages("io.jlnet.internal.runtime.runner..")))
                 .check(PRODUCT);
     }
 
@@ -104,8 +167,7 @@ class ArchitectureTest {
     @Test
     void onlyTheBindingUsesJnr() {
         noClasses()
-                .that()
-                .resideOutsideOfPackage("io.jlnet.o2ib.internal.jnr..")
+                .that(outsideOurPackages("io.jlnet.o2ib.internal.jnr.."))
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("jnr..", "com.kenai..")
@@ -152,19 +214,21 @@ class ArchitectureTest {
     @Test
     void rpcStandsOnThePublicApi() {
         noClasses()
-                .that()
-                .resideInAnyPackage("io.jlnet.rpc..", "io.jlnet.internal.rpc..")
+                .that(inOurPackages("io.jlnet.rpc..", "io.jlnet.internal.rpc.."))
                 .should()
-                .dependOnClassesThat(resideInAPackage("io.jlnet..internal..")
-                        .and(resideOutsideOfPackages(
+                .dependOnClassesThat(inOurPackages("io.jlnet..internal..")
+                        .and(outsideOurPackages(
                                 "io.jlnet.internal.access",
                                 "io.jlnet.internal.rpc..",
                                 "io.jlnet.internal.runtime.collections..",
                                 "io.jlnet.internal.runtime.jvm..",
                                 "io.jlnet.internal.runtime.log..",
                                 "io.jlnet.internal.runtime.reuse.."))
-                        .and(named(
-                                        "io\\.jlnet\\.internal\\.runtime\\.(loop\\.(Admission|ClosedException|Timeouts)|memory\\.MappedFiles)")
+                        .and(internalClasses(
+                                        "runtime.loop.Admission",
+                                        "runtime.loop.ClosedException",
+                                        "runtime.loop.Timeouts",
+                                        "runtime.memory.MappedFiles")
                                 .negate()))
                 .check(PRODUCT);
     }
@@ -195,6 +259,28 @@ class ArchitectureTest {
             types.addAll(unit.getExceptionTypes());
         });
         return types.stream();
+    }
+
+    /** Fails for a pattern that matches no class, so that moving a package cannot empty a rule unnoticed. */
+    private static DescribedPredicate<JavaClass> inOurPackages(String... patterns) {
+        for (String pattern : patterns) {
+            assertThat(PRODUCT.stream().anyMatch(resideInAPackage(pattern)))
+                    .as("%s has a class", pattern)
+                    .isTrue();
+        }
+        return resideInAnyPackage(patterns);
+    }
+
+    private static DescribedPredicate<JavaClass> outsideOurPackages(String... patterns) {
+        return DescribedPredicate.not(inOurPackages(patterns));
+    }
+
+    /** Takes names from {@code internal} down, and fails for one that no class has. */
+    private static DescribedPredicate<JavaClass> internalClasses(String... names) {
+        List<JavaClass> classes = Stream.of(names)
+                .map(name -> PRODUCT.get("io.jlnet.internal." + name))
+                .toList();
+        return describe("are one of " + List.of(names), classes::contains);
     }
 
     private static DescribedPredicate<JavaClass> named(String pattern) {

@@ -12,7 +12,6 @@ import io.jlnet.internal.ops.control.message.Reply;
 import io.jlnet.internal.ops.control.message.Request;
 import io.jlnet.internal.runtime.jvm.HeapReserve;
 import io.jlnet.lnet.LnetException;
-import io.jlnet.lnet.Reason;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -130,8 +129,7 @@ public final class StandaloneNode implements NodeOwner, AutoCloseable {
             log.debug("The process is ending on a signal");
         }
         if (failure != null) {
-            Reason reason = failure instanceof OutOfMemoryError ? Reason.OUT_OF_MEMORY : Reason.SYSTEM_ERROR;
-            throw new LnetException(reason, "the node has failed: " + failure, failure);
+            throw ManagedNode.failedWith(failure);
         }
     }
 

@@ -25,8 +25,8 @@ import java.util.Optional;
 import java.util.function.Predicate;
 
 /**
- * What an administrator reads and changes besides the interfaces. {@link ManagedNode} lends it on the loop. A
- * method that throws has changed nothing.
+ * What an administrator reads and changes besides the interfaces. Use it only on the loop, inside {@link
+ * ManagedNode#inspect} or {@link ManagedNode#administer}. A method that throws has changed nothing.
  */
 public interface Admin {
     /** Runs on the loop, in one step, and so must not block. */
@@ -51,10 +51,10 @@ public interface Admin {
     /** Returns the direct paths from one of this node's NIDs to some peers. */
     List<PathStatus> pathsFrom(Nid local, List<Nid> peers);
 
-    /** For the connections that the chosen interfaces make from now on. */
+    /** Applies to the connections that the chosen interfaces make from now on. */
     void setConnsPerPeer(Predicate<Nid> local, int count);
 
-    /** Returns the one of some NIDs that this node reaches best, if it has a way to any. */
+    /** Returns the one of some NIDs that this node reaches best, if it can reach any. */
     Optional<Nid> bestOf(List<Nid> nids);
 
     /** Returns the peers' primary NIDs, in batches that suit one step each. Past the end, the batches are empty. */
@@ -74,19 +74,19 @@ public interface Admin {
     /** Locks the primary NID of a known peer. The lock holds against discovery, and not against {@link #deletePeer}. */
     void lockPeer(Nid primary);
 
-    /** For the peers that have these NIDs. */
+    /** Sets the state of the peers that have these NIDs. */
     void setPeerState(List<Nid> nids, PeerState state) throws LnetException;
 
     /** Takes NIDs from a peer, or forgets all of it if none or its primary one is named. Their connections end. */
     void deletePeer(Nid primary, List<Nid> nids) throws LnetException;
 
-    /** Forgets a NID that has never been connected, discovered or given by hand, unless something waits for it. */
+    /** Forgets a NID that has never been connected, discovered or configured, unless something waits for it. */
     void forgetIfNeverReached(Nid nid);
 
     /** Ends every connection to the peer that has a NID, and returns whether it had any. */
     boolean disconnect(Nid peer);
 
-    /** Gives up the connections from one of this node's NIDs to one of a peer's, as after a failure of that path. */
+    /** Closes the connections from one of this node's NIDs to one of a peer's, as after a failure of that path. */
     void giveUp(Nid local, Nid remote, Fault why);
 
     /** Sets the health of the chosen paths to some peers, and returns how many there were. */
@@ -111,12 +111,12 @@ public interface Admin {
 
     List<Rule> rules();
 
-    /** Inserts a rule, or appends it if the index is out of range. It replaces one that names the same things. */
+    /** Inserts a rule, or appends it if the index is out of range. It replaces one with the same selectors. */
     void addRule(Rule rule, int index);
 
     void deleteRule(int index);
 
-    /** Takes rules of which no two name the same things. */
+    /** Replaces all rules. No two of the new ones may have the same selectors. */
     void setRules(List<Rule> rules);
 
     List<FaultStatus> faults();

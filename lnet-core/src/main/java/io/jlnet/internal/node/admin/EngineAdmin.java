@@ -40,7 +40,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** An {@link Admin} for one engine, which it also equips with discovery and a health monitor. */
+/** The {@link Admin} of one engine. It also creates that engine's discovery and health monitor. */
 public final class EngineAdmin implements Admin {
     public final Discovery discovery;
 
@@ -75,7 +75,7 @@ public final class EngineAdmin implements Admin {
                 discovery.interfacesChanged();
             }
             case DISCOVERY -> discovery.interfacesChanged();
-            // Wakes the watches that sleep for longer than the new value allows.
+            // Reschedules the health checks that are due later than the new value allows.
             case HEALTH_SENSITIVITY, MAX_RECOVERY_PING_INTERVAL -> paths.rankAgain();
             case MAX_PEERS, MAX_NIDS_PER_PEER -> discovery.limitChanged();
             case ALIVE_ROUTER_CHECK_INTERVAL, AVOID_ASYM_ROUTER_FAILURE ->
@@ -201,7 +201,7 @@ public final class EngineAdmin implements Admin {
             throw new IllegalArgumentException("a peer needs at least one NID, and no wildcard");
         }
         for (Nid nid : nids) {
-            requireForeign(nid);
+            requireNotLocal(nid);
         }
         ConfiguredPeers.add(engine.peers, nids, multiRail);
     }
@@ -216,7 +216,7 @@ public final class EngineAdmin implements Admin {
         ConfiguredPeers.setState(engine.peers, nids, state);
     }
 
-    private void requireForeign(Nid nid) throws LnetException {
+    private void requireNotLocal(Nid nid) throws LnetException {
         if (engine.interfaces.find(nid) != null) {
             throw new LnetException(Reason.NID_IN_USE, nid + " is a NID of this node");
         }
@@ -224,21 +224,21 @@ public final class EngineAdmin implements Admin {
 
     @Override
     public void deletePeer(Nid primary, List<Nid> nids) throws LnetException {
-        List<PeerInterface> doomed = ConfiguredPeers.toDelete(engine.peers, primary, nids);
-        for (PeerInterface remote : doomed) {
+        List<PeerInterface> deleted = ConfiguredPeers.toDelete(engine.peers, primary, nids);
+        for (PeerInterface remote : deleted) {
             if (paths.routes.gateway(remote.nid) != null) {
                 throw new LnetException(Reason.BUSY, remote.nid + " is a gateway; delete its routes first");
             }
         }
         Fault why = new Fault(Reason.CONNECTION_LOST, "the peer was deleted");
-        for (PeerInterface remote : doomed) {
+        for (PeerInterface remote : deleted) {
             for (Path path : List.copyOf(remote.paths())) {
                 paths.giveUp(path, why);
-                // The link may report the end when the record is gone.
+                // Reported here, since the link may report it only after the peer is forgotten.
                 engine.liveness.down(path, why);
             }
         }
-        doomed.forEach(engine.peers::forget);
+        deleted.forEach(engine.peers::forget);
     }
 
     @Override
@@ -318,14 +318,15 @@ public final class EngineAdmin implements Admin {
             throw new LnetException(
                     Reason.NET_EXISTS, "this node is on net " + route.net() + " itself, and needs no route to it");
         }
-        Net near = route.gateway().net();
-        if (!engine.interfaces.isOn(near)) {
+        Net gatewayNet = route.gateway().net();
+        if (!engine.interfaces.isOn(gatewayNet)) {
             throw Finding.refusal(
                     Reason.NO_ROUTE,
-                    "the gateway " + route.gateway() + " is on net " + near + ", where this node has no interface",
+                    "the gateway " + route.gateway() + " is on net " + gatewayNet
+                            + ", where this node has no interface",
                     "add an interface on that net first, or name a NID of the gateway that is on a net of this node");
         }
-        requireForeign(route.gateway());
+        requireNotLocal(route.gateway());
         paths.routes.requireNew(route);
     }
 

@@ -15,6 +15,7 @@ import io.jlnet.lnet.Net;
 import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
+import io.jlnet.lnet.Reason;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -42,7 +43,7 @@ public interface ManagedNode extends Node {
     RailRouting rails();
 
     /**
-     * Returns the interfaces as they were asked for, in the order they were added. An o2ib
+     * Returns the interfaces as they were requested, in the order they were added. An o2ib
      * one whose tcp twin stands in for it is among them, and {@link #removeNet} takes its NID too.
      */
     Map<HostInterface, NetConfig> configs();
@@ -53,11 +54,11 @@ public interface ManagedNode extends Node {
     /** Returns {@code 0@lo} and then the other interfaces, in the order they were added. */
     List<InterfaceStatus> interfaces();
 
-    /** Returns if the node has a driver for a net. */
+    /** Throws unless the node has a driver for a net. */
     void requireDriver(Net net) throws LnetException;
 
-    /** Waits as {@link NetConfig#withWaitTime} would, and so for long, but adds nothing. */
-    void awaitInterface(NetConfig config, Duration patience) throws LnetException;
+    /** Waits for an interface as {@link NetConfig#withWaitTime} does, but adds nothing. This may block for long. */
+    void awaitInterface(NetConfig config, Duration timeout) throws LnetException;
 
     /** Returns why an interface is down; null if it is up or gone. */
     @Nullable
@@ -89,14 +90,14 @@ public interface ManagedNode extends Node {
 
     /** Runs a function on the loop for each batch of the peers' primary NIDs, at least once, and joins the results. */
     default <T> List<T> mapPeerBatches(BiFunction<Admin, List<Nid>, List<T>> action) {
-        record Turn<R>(List<R> results, boolean more) {}
+        record BatchResult<R>(List<R> results, boolean more) {}
         Iterator<List<Nid>> batches = inspect(Admin::peerBatches);
         List<T> all = new ArrayList<>();
-        Turn<T> turn;
+        BatchResult<T> result;
         do {
-            turn = inspect(admin -> new Turn<>(action.apply(admin, batches.next()), batches.hasNext()));
-            all.addAll(turn.results());
-        } while (turn.more());
+            result = inspect(admin -> new BatchResult<>(action.apply(admin, batches.next()), batches.hasNext()));
+            all.addAll(result.results());
+        } while (result.more());
         return all;
     }
 
@@ -104,10 +105,16 @@ public interface ManagedNode extends Node {
     @Nullable
     Throwable failure();
 
-    /** Takes many short turns on the loop, however many peers there are. */
+    /** Returns the exception that reports a {@link #failure} to the node's owner. */
+    static LnetException failedWith(Throwable failure) {
+        Reason reason = failure instanceof OutOfMemoryError ? Reason.OUT_OF_MEMORY : Reason.SYSTEM_ERROR;
+        return new LnetException(reason, "the node has failed: " + failure, failure);
+    }
+
+    /** Reads the peers in batches, so that no step of the loop is long. */
     Sample sample();
 
-    <T> T inspect(Function<Admin, T> question);
+    <T> T inspect(Function<Admin, T> query);
 
     void administer(Admin.Change change) throws LnetException;
 

@@ -18,7 +18,7 @@ final class NidPreference {
         this.engine = engine;
     }
 
-    /** One of its own comes first, then one on a net of its own, then one behind a live route. */
+    /** Prefers a NID of this node, then one on a local net, then one behind a live route. */
     Optional<Nid> best(List<Nid> nids) {
         return nids.stream()
                 .filter(nid -> engine.interfaces.find(nid) != null)
@@ -28,27 +28,28 @@ final class NidPreference {
     }
 
     private Optional<Nid> bestDirect(List<Nid> nids) {
-        record Way(Nid remote, boolean troubled, Rank rank) {}
+        record Candidate(Nid remote, boolean unhealthy, Rank rank) {}
         return nids.stream()
                 .flatMap(nid -> engine.interfaces.all().stream()
                         .filter(local -> local.isUp() && Ranking.canPair(local.nid, nid))
-                        .map(local -> new Way(nid, isTroubled(local, nid), engine.paths.rules.rank(local.nid, nid))))
-                .min(Comparator.comparing(Way::troubled).thenComparing(Way::rank))
-                .map(Way::remote);
+                        .map(local -> new Candidate(
+                                nid, hasUnhealthyPath(local, nid), engine.paths.rules.rank(local.nid, nid))))
+                .min(Comparator.comparing(Candidate::unhealthy).thenComparing(Candidate::rank))
+                .map(Candidate::remote);
     }
 
-    private boolean isTroubled(LocalInterface local, Nid nid) {
+    private boolean hasUnhealthyPath(LocalInterface local, Nid nid) {
         PeerInterface remote = engine.peers.find(nid);
         return remote != null && remote.paths().stream().anyMatch(path -> path.local == local && !path.isHealthy());
     }
 
     private Optional<Nid> bestRouted(List<Nid> nids) {
-        record Way(Nid remote, long cost) {}
+        record Candidate(Nid remote, long cost) {}
         return nids.stream()
                 .flatMap(nid -> engine.paths.routes.to(nid.net()).stream()
                         .filter(state -> state.trouble() == null)
-                        .map(state -> new Way(nid, state.route.cost())))
-                .min(Comparator.comparingLong(Way::cost))
-                .map(Way::remote);
+                        .map(state -> new Candidate(nid, state.route.cost())))
+                .min(Comparator.comparingLong(Candidate::cost))
+                .map(Candidate::remote);
     }
 }

@@ -20,7 +20,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 
-/** Takes one {@link Sample} in short turns on the loop, so that traffic goes on between them. */
+/** Takes one {@link Sample} in several short steps of the loop, so that traffic goes on between them. */
 public final class Sampler {
     private final Engine engine;
     private final PeerCursor unread;
@@ -42,7 +42,7 @@ public final class Sampler {
         return unread.hasNext();
     }
 
-    /** After the peers. */
+    /** Call this after {@link #readPeers}, which collects each interface's health. */
     public List<Sample.Local> readInterfaces() {
         requireOpen();
         return engine.interfaces.all().stream().map(this::read).toList();
@@ -74,15 +74,16 @@ public final class Sampler {
             interfaces.add(
                     gauges(remote.nid, remote.statistics, remote.credits.status(), best < 0 ? Path.MAX_HEALTH : best));
         }
-        // A peer with nothing wrong needs no explaining, which costs more than all the rest.
-        if (paths.length > 0 && allWhole(paths)) {
+        // A healthy peer skips the explainer, which costs more than all the rest.
+        if (paths.length > 0 && allHealthy(paths)) {
             return new Sample.Remote(paths[0].local.nid.net().toString(), false, interfaces);
         }
-        PeerTransport way = engine.paths.explainer.transportTo(peer);
-        return new Sample.Remote(Objects.toString(way.net(), Sample.Remote.NO_TRANSPORT), way.isDegraded(), interfaces);
+        PeerTransport transport = engine.paths.explainer.transportTo(peer);
+        return new Sample.Remote(
+                Objects.toString(transport.net(), Sample.Remote.NO_TRANSPORT), transport.isDegraded(), interfaces);
     }
 
-    private static boolean allWhole(Path[] paths) {
+    private static boolean allHealthy(Path[] paths) {
         for (Path path : paths) {
             if (!path.isHealthy()) {
                 return false;

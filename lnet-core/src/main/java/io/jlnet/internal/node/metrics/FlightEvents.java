@@ -14,7 +14,7 @@ import jdk.jfr.Name;
 import jdk.jfr.StackTrace;
 import org.jspecify.annotations.Nullable;
 
-/** The events of {@link FlightLog}. Their names and fields are a promise to users. */
+/** The events of {@link FlightLog}. Their names and fields must stay stable. */
 final class FlightEvents {
     @Category("jlnet")
     @StackTrace(false)

@@ -26,7 +26,7 @@ public final class FlightLog implements PeerListener {
             return;
         }
         if (FlightRecorder.isInitialized()) {
-            // Here, it holds up no traffic.
+            // Registering is slow, so it is done before there is traffic.
             FlightEvents.register();
         }
         node.addPeerListener(new FlightLog(node));

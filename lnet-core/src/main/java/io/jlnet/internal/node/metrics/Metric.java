@@ -3,7 +3,7 @@ package io.jlnet.internal.node.metrics;
 import java.util.Map;
 
 /**
- * One metric with all its series, in no exporter's terms.
+ * One metric with all its series, independent of any exporter.
  *
  * @param name with dots between its words, and no {@code total}
  * @param series the values, by their labels

@@ -19,10 +19,12 @@ import java.util.function.Function;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 
-/** The one list of metrics, for Prometheus and Micrometer alike. Names and labels are a promise to users. */
+/** The one list of metrics, for Prometheus and Micrometer alike. Names and labels must stay stable. */
 public final class Metrics {
-    /** So many of the busiest peer NIDs have series of their own, and as many again of degraded peers. */
-    static final int MOST_PEER_NIDS = 100;
+    /**
+     * This many of the busiest peer NIDs have series of their own, and so do up to this many more of degraded peers.
+     */
+    static final int MAX_PEER_NIDS = 100;
 
     private record PeerNid(Sample.Remote peer, Gauges gauges) {
         long bytes() {
@@ -43,7 +45,7 @@ public final class Metrics {
         Metrics metrics = new Metrics();
         metrics.addNode(totals);
         metrics.addInterfaces(sample.interfaces());
-        metrics.addCensus(sample);
+        metrics.addPeerCounts(sample);
         metrics.addPeers(sample.peers());
         return metrics.all;
     }
@@ -79,21 +81,21 @@ public final class Metrics {
     }
 
     /** Every net has its series from the start, so that an alert sees 0 and not a gap. */
-    private void addCensus(Sample sample) {
-        Map<Map<String, String>, Long> census = new HashMap<>();
-        census.put(way(Sample.Remote.NO_TRANSPORT, true), 0L);
+    private void addPeerCounts(Sample sample) {
+        Map<Map<String, String>, Long> counts = new HashMap<>();
+        counts.put(transportLabels(Sample.Remote.NO_TRANSPORT, true), 0L);
         for (Sample.Local local : sample.interfaces()) {
             Nid nid = local.gauges().nid();
             if (!nid.equals(Nid.LO)) {
-                census.put(way(nid.net().toString(), false), 0L);
-                census.put(way(nid.net().toString(), true), 0L);
+                counts.put(transportLabels(nid.net().toString(), false), 0L);
+                counts.put(transportLabels(nid.net().toString(), true), 0L);
             }
         }
-        sample.peers().forEach(peer -> census.merge(way(peer.transport(), peer.degraded()), 1L, Long::sum));
-        gauge("peers", "All known peers, by the net that carries their traffic.", census);
+        sample.peers().forEach(peer -> counts.merge(transportLabels(peer.transport(), peer.degraded()), 1L, Long::sum));
+        gauge("peers", "All known peers, by the net that carries their traffic.", counts);
     }
 
-    private static Map<String, String> way(String transport, boolean degraded) {
+    private static Map<String, String> transportLabels(String transport, boolean degraded) {
         return Map.of("transport", transport, "degraded", String.valueOf(degraded));
     }
 
@@ -106,11 +108,11 @@ public final class Metrics {
         Map<Map<String, String>, PeerNid> byLabels = new HashMap<>();
         Map<Map<String, String>, Long> degraded = new HashMap<>();
         Stream.concat(
-                        busiestFirst.stream().limit(MOST_PEER_NIDS),
+                        busiestFirst.stream().limit(MAX_PEER_NIDS),
                         busiestFirst.stream()
-                                .skip(MOST_PEER_NIDS)
+                                .skip(MAX_PEER_NIDS)
                                 .filter(each -> each.peer.degraded())
-                                .limit(MOST_PEER_NIDS))
+                                .limit(MAX_PEER_NIDS))
                 .forEach(each -> {
                     String peer = each.peer.nid().toString();
                     byLabels.put(Map.of("peer", peer, "nid", each.gauges.nid().toString()), each);

@@ -2,7 +2,7 @@ package io.jlnet.internal.runtime.collections;
 
 import org.jspecify.annotations.Nullable;
 
-/** Something that can stand in one {@link LinkedQueue} at a time, so that queueing it allocates nothing. */
+/** An element that can be in one {@link LinkedQueue} at a time, so that queueing it allocates nothing. */
 public abstract class Linked<T extends Linked<T>> {
     @Nullable
     T previous;
@@ -17,12 +17,12 @@ public abstract class Linked<T extends Linked<T>> {
         return queue != null;
     }
 
-    /** Returns what stands ahead of this in its queue. */
+    /** Returns the element ahead of this in its queue. */
     public final @Nullable T previous() {
         return previous;
     }
 
-    /** Returns what stands behind this in its queue. */
+    /** Returns the element behind this in its queue. */
     public final @Nullable T next() {
         return next;
     }

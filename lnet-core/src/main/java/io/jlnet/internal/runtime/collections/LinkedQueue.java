@@ -2,7 +2,7 @@ package io.jlnet.internal.runtime.collections;
 
 import org.jspecify.annotations.Nullable;
 
-/** A queue threaded through its elements, with removal from the middle in constant time. Not thread-safe. */
+/** An intrusive doubly linked queue, with removal from the middle in constant time. Not thread-safe. */
 public final class LinkedQueue<T extends Linked<T>> {
     private @Nullable T head;
     private @Nullable T tail;

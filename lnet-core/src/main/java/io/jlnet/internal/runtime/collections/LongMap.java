@@ -32,9 +32,9 @@ public final class LongMap<V> {
             return;
         }
         size--;
-        // Moves up each later entry of the run that the hole would otherwise cut off from its home.
+        // Backward-shift deletion: moves up each later entry whose probe sequence crosses the hole.
         for (int slot = (hole + 1) & mask; values[slot] != null; slot = (slot + 1) & mask) {
-            if (((slot - homeOf(keys[slot])) & mask) >= ((slot - hole) & mask)) {
+            if (((slot - firstSlotOf(keys[slot])) & mask) >= ((slot - hole) & mask)) {
                 keys[hole] = keys[slot];
                 values[hole] = values[slot];
                 hole = slot;
@@ -56,14 +56,14 @@ public final class LongMap<V> {
     }
 
     private int slotOf(long key) {
-        int slot = homeOf(key);
+        int slot = firstSlotOf(key);
         while (values[slot] != null && keys[slot] != key) {
             slot = (slot + 1) & (keys.length - 1);
         }
         return slot;
     }
 
-    private int homeOf(long key) {
+    private int firstSlotOf(long key) {
         return spread(key, keys.length);
     }
 

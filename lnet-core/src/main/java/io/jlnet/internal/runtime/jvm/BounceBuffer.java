@@ -7,7 +7,7 @@ import java.nio.channels.WritableByteChannel;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Moves heap bytes over channels that do not block. Left to itself, the JDK allocates direct memory for that in each
+ * Reads and writes heap buffers on non-blocking channels. Without it, the JDK allocates direct memory for that in each
  * thread, as much as the whole buffer, and throws an error if there is none. One for the process, and thread-safe.
  */
 public final class BounceBuffer {

@@ -7,28 +7,30 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Warns of a full heap before an allocation fails. The JVM must clear a soft reference before it throws
- * {@link OutOfMemoryError}, so the work in hand gets the bytes that were held, and a thread that then finds them gone
- * waits before it begins more. One for the process, and thread-safe.
+ * Warns of a full heap before an allocation fails. The JVM must clear a soft reference before it throws {@link
+ * OutOfMemoryError}, so work in progress gets the reserve's bytes. A thread that finds the reserve cleared waits before
+ * it starts more work. One for the process, and thread-safe.
  */
 public final class HeapReserve {
-    public static final int PATIENCE_SECONDS = 15;
+    public static final int TIMEOUT_SECONDS = 15;
 
-    private static final long PATIENCE = TimeUnit.SECONDS.toNanos(PATIENCE_SECONDS);
-    private static final long LEAST_PAUSE = TimeUnit.MILLISECONDS.toNanos(100);
+    private static final long TIMEOUT = TimeUnit.SECONDS.toNanos(TIMEOUT_SECONDS);
+    private static final long MIN_PAUSE = TimeUnit.MILLISECONDS.toNanos(100);
     private static final long RECHECK = TimeUnit.MILLISECONDS.toNanos(10);
 
-    /** The error may be for want of threads or direct memory, which no wait for the heap brings. */
-    private static final int MOST_RETRIES = 8;
+    /**
+     * Bounded, since the error may mean a lack of threads or direct memory, which waiting for the heap does not cure.
+     */
+    private static final int MAX_RETRIES = 8;
 
     private static final int BYTES = bytesFor(Runtime.getRuntime().maxMemory());
 
     private static volatile SoftReference<byte @Nullable []> reserve = new SoftReference<>(null);
     private static volatile boolean exhausted;
 
-    /** Let go when the heap stays full, so that nodes have the memory to fail with. */
+    /** Released when the heap stays full, so that nodes have the memory to shut down. */
     @SuppressWarnings("unused")
-    private static byte @Nullable [] lastResort;
+    private static byte @Nullable [] shutdownReserve;
 
     private static boolean everHeld;
     private static boolean full;
@@ -47,7 +49,7 @@ public final class HeapReserve {
         return reserve.get() != null || restore();
     }
 
-    /** Waits while the heap is full. Returns false once it has been so for {@link #PATIENCE_SECONDS}. */
+    /** Waits while the heap is full. Returns false once it has been so for {@link #TIMEOUT_SECONDS}. */
     public static boolean awaitRoom() {
         while (!hasRoom()) {
             if (exhausted) {
@@ -65,7 +67,7 @@ public final class HeapReserve {
 
     /** For work that can be repeated: returns when another attempt is worth making, or else throws the error. */
     public static void awaitRetry(OutOfMemoryError error, int retries) {
-        if (retries >= MOST_RETRIES || !awaitRoom()) {
+        if (retries >= MAX_RETRIES || !awaitRoom()) {
             throw error;
         }
     }
@@ -104,8 +106,8 @@ public final class HeapReserve {
         // As much again must be free, or the reserve would take back the very bytes that it gave.
         byte[] margin = new byte[everHeld ? BYTES : 0];
         try {
-            if (lastResort == null) {
-                lastResort = new byte[BYTES / 4];
+            if (shutdownReserve == null) {
+                shutdownReserve = new byte[BYTES / 4];
             }
             reserve = new SoftReference<>(new byte[BYTES]);
             everHeld = true;
@@ -116,15 +118,15 @@ public final class HeapReserve {
 
     private static void noteFailure(long start, long end) {
         // After a long gap between attempts, nothing shows that the heap has been full throughout.
-        if (!full || start - nextAttempt > PATIENCE) {
+        if (!full || start - nextAttempt > TIMEOUT) {
             fullSince = start;
         }
         full = true;
-        exhausted = end - fullSince >= PATIENCE;
+        exhausted = end - fullSince >= TIMEOUT;
         if (exhausted) {
-            lastResort = null;
+            shutdownReserve = null;
         }
         // Each attempt costs a full collection, and those must not take all of the application's time.
-        nextAttempt = end + Math.max(exhausted ? 10 * LEAST_PAUSE : LEAST_PAUSE, end - start);
+        nextAttempt = end + Math.max(exhausted ? 10 * MIN_PAUSE : MIN_PAUSE, end - start);
     }
 }

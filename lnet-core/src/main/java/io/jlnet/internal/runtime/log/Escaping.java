@@ -1,15 +1,15 @@
 package io.jlnet.internal.runtime.log;
 
-/** Keeps what a peer has sent from forging a line of the log, or steering the terminal that shows it. */
+/** Escapes control characters, so that a peer's text can neither forge a log line nor control a terminal. */
 public final class Escaping {
-    private static final int LONGEST = 2000;
-    private static final int MOST_CAUSES = 8;
+    private static final int MAX_LENGTH = 2000;
+    private static final int MAX_CAUSES = 8;
 
     private Escaping() {}
 
     static String of(String text) {
         StringBuilder line = new StringBuilder();
-        text.codePoints().limit(LONGEST).forEach(each -> {
+        text.codePoints().limit(MAX_LENGTH).forEach(each -> {
             switch (Character.getType(each)) {
                 case Character.CONTROL,
                         Character.FORMAT,
@@ -19,7 +19,7 @@ public final class Escaping {
                 default -> line.appendCodePoint(each);
             }
         });
-        return text.codePointCount(0, text.length()) > LONGEST ? line + "..." : line.toString();
+        return text.codePointCount(0, text.length()) > MAX_LENGTH ? line + "..." : line.toString();
     }
 
     /** Escapes every character that is not printable ASCII. */
@@ -47,7 +47,7 @@ public final class Escaping {
 
     /** Returns it as it is, unless its message or a cause's needs escaping; then a copy with the same stacks. */
     public static Throwable of(Throwable thrown) {
-        return of(thrown, MOST_CAUSES);
+        return of(thrown, MAX_CAUSES);
     }
 
     private static Throwable of(Throwable thrown, int causesLeft) {
@@ -59,7 +59,7 @@ public final class Escaping {
         }
         Throwable copy = new Throwable(of(text), safeCause);
         copy.setStackTrace(thrown.getStackTrace());
-        for (Throwable suppressed : causesLeft == MOST_CAUSES ? thrown.getSuppressed() : new Throwable[0]) {
+        for (Throwable suppressed : causesLeft == MAX_CAUSES ? thrown.getSuppressed() : new Throwable[0]) {
             copy.addSuppressed(of(suppressed, causesLeft - 1));
         }
         return copy;

@@ -10,35 +10,35 @@ import org.slf4j.event.Level;
 import org.slf4j.helpers.MessageFormatter;
 
 /**
- * The way to log whatever a peer can cause. Each format has its own ration of lines, so that a flood of one kind hides
- * no other; so a format must be a constant. Arguments are escaped, and a last one that is a {@link Throwable} is the
- * line's cause. Thread-safe.
+ * A rate-limited log for whatever a peer can cause. Each format has its own limit, so that a flood of one kind hides no
+ * other. A format must therefore be a constant. Arguments are escaped, and a last one that is a {@link Throwable} is
+ * the line's cause. Thread-safe.
  */
 public final class PeerLog {
     public static final int LINES_PER_PERIOD = 20;
     public static final long PERIOD_NANOS = TimeUnit.SECONDS.toNanos(10);
 
-    private static final class Ration {
+    private static final class RateLimit {
         final Logger logger;
         final Level level;
         long since;
         int lines;
-        long leftOut;
+        long suppressed;
 
-        Ration(Logger logger, Level level) {
+        RateLimit(Logger logger, Level level) {
             this.logger = logger;
             this.level = level;
         }
     }
 
-    private final Map<String, Ration> rations = new LinkedHashMap<>();
+    private final Map<String, RateLimit> limits = new LinkedHashMap<>();
     private final LongSupplier clock;
-    private final Runnable onLeftOut;
+    private final Runnable onFirstSuppressed;
 
     /** The action runs when a line is the first to be left out, and may arrange for a later {@link #logSuppressed}. */
-    public PeerLog(LongSupplier clock, Runnable onLeftOut) {
+    public PeerLog(LongSupplier clock, Runnable onFirstSuppressed) {
         this.clock = clock;
-        this.onLeftOut = onLeftOut;
+        this.onFirstSuppressed = onFirstSuppressed;
     }
 
     public void warn(Logger logger, String format, @Nullable Object... arguments) {
@@ -54,7 +54,7 @@ public final class PeerLog {
     }
 
     private void log(Logger logger, Level level, String format, @Nullable Object[] arguments) {
-        // In this order, so that the log's level does not change when a loop wakes.
+        // The line is counted first, so that the loop's timers do not depend on the log level.
         if (takeLine(logger, level, format) && logger.isEnabledForLevel(level)) {
             var line = MessageFormatter.arrayFormat(format, arguments);
             Throwable cause = line.getThrowable();
@@ -65,33 +65,33 @@ public final class PeerLog {
     }
 
     private synchronized boolean takeLine(Logger logger, Level level, String format) {
-        Ration ration = rations.computeIfAbsent(format, unused -> new Ration(logger, level));
+        RateLimit limit = limits.computeIfAbsent(format, unused -> new RateLimit(logger, level));
         long now = clock.getAsLong();
-        if (ration.lines == 0 || now - ration.since >= PERIOD_NANOS) {
-            logSuppressed(format, ration);
-            ration.since = now;
-            ration.lines = 0;
+        if (limit.lines == 0 || now - limit.since >= PERIOD_NANOS) {
+            logSuppressed(format, limit);
+            limit.since = now;
+            limit.lines = 0;
         }
-        if (ration.lines < LINES_PER_PERIOD) {
-            ration.lines++;
+        if (limit.lines < LINES_PER_PERIOD) {
+            limit.lines++;
             return true;
         }
-        if (ration.leftOut++ == 0) {
-            onLeftOut.run();
+        if (limit.suppressed++ == 0) {
+            onFirstSuppressed.run();
         }
         return false;
     }
 
-    /** Says how many lines have been left out. Otherwise the next line of their kind does. */
+    /** Logs how many lines were suppressed. Without this call, that comes with the next line of the same format. */
     public synchronized void logSuppressed() {
-        rations.forEach(PeerLog::logSuppressed);
+        limits.forEach(PeerLog::logSuppressed);
     }
 
-    private static void logSuppressed(String format, Ration ration) {
-        if (ration.leftOut > 0) {
+    private static void logSuppressed(String format, RateLimit limit) {
+        if (limit.suppressed > 0) {
             String kind = format.replace("{}", "...");
-            ration.logger.atLevel(ration.level).log("Left out {} more lines like '{}'", ration.leftOut, kind);
-            ration.leftOut = 0;
+            limit.logger.atLevel(limit.level).log("Left out {} more lines like '{}'", limit.suppressed, kind);
+            limit.suppressed = 0;
         }
     }
 }

@@ -14,7 +14,7 @@ public final class Admission {
 
     private final String owner;
 
-    /** The owner is what to call closed. */
+    /** The owner is the name that a {@link ClosedException} gives. */
     public Admission(int limit, String owner) {
         this.owner = owner;
         this.limit = limit;
@@ -25,7 +25,7 @@ public final class Admission {
         return tryEnter(0);
     }
 
-    /** As {@link #tryEnter()}, for work that may go so far beyond the limit. */
+    /** As {@link #tryEnter()}, for work that may exceed the limit by {@code reserve}. */
     public boolean tryEnter(int reserve) {
         while (true) {
             int seen = state.get();
@@ -46,7 +46,7 @@ public final class Admission {
         wakeWaiters();
     }
 
-    /** Runs an action once there is room, or no point in waiting for it. */
+    /** Runs an action once there is room, or this is closed. */
     public void whenRoom(Runnable action) {
         waiters.add(action);
         if (state.get() < limit) {

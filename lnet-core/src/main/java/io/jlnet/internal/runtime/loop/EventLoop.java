@@ -19,7 +19,7 @@ public final class EventLoop implements Scheduler {
     private static final Logger LOG = LoggerFactory.getLogger(EventLoop.class);
     private static final int BUDGET = 1024;
     private static final long LONGEST_SLEEP = TimeUnit.HOURS.toNanos(1);
-    /** A step this much later than planned means that this process stood still. */
+    /** A step this much later than planned means that this process was paused. */
     private static final long PAUSE = TimeUnit.MILLISECONDS.toNanos(500);
     /** How long timers then wait, so that answers which came meanwhile are read first. */
     private static final long GRACE = TimeUnit.MILLISECONDS.toNanos(100);
@@ -30,7 +30,7 @@ public final class EventLoop implements Scheduler {
     public final PendingList pending = new PendingList();
 
     private final Error heapExhausted =
-            new OutOfMemoryError("the heap has been full for " + HeapReserve.PATIENCE_SECONDS + " s");
+            new OutOfMemoryError("the heap has been full for " + HeapReserve.TIMEOUT_SECONDS + " s");
 
     // The node bounds what applications put here; a driver's own events must never be refused.
     private final Queue<Runnable> inbox = new MpscUnboundedAtomicArrayQueue<>(4096);
@@ -42,7 +42,7 @@ public final class EventLoop implements Scheduler {
     private final RandomGenerator random;
     private volatile Runnable waker = () -> {};
     private Stepper stepper = (future, nanos, interruptible) -> nanos;
-    // Plain, since a thread only ever asks whether it is itself the one.
+    // Not volatile, since a thread only compares it with itself.
     private @Nullable Thread stepping;
     private long now;
     private long nextStepDue;
@@ -50,7 +50,7 @@ public final class EventLoop implements Scheduler {
     private long exceptions;
     private boolean inboxYields;
 
-    /** This step has waited for the heap, and deadlines reckoned from its time would come too early. */
+    /** This step has waited for the heap, and deadlines computed from its time would come too early. */
     private boolean timeIsStale;
 
     private @Nullable Runnable onFailure;
@@ -72,10 +72,10 @@ public final class EventLoop implements Scheduler {
         return step(time, false);
     }
 
-    /** As {@link #step(long)}; with {@code pollRecent}, pollers may {@link Poller#pollRecent}. */
-    public int step(long time, boolean glance) {
+    /** As {@link #step(long)}; with {@code recentOnly}, it calls {@link Poller#pollRecent}. */
+    public int step(long time, boolean recentOnly) {
         now = time;
-        // Not while a grace is being served or just was, lest a loop that is always slow never expire anything.
+        // No new grace during or right after one, or a loop that is always slow would never expire a timer.
         if (time - nextStepDue > PAUSE && nextStepDue - timersHeldUntil > 0) {
             timersHeldUntil = time + GRACE;
         }
@@ -91,7 +91,7 @@ public final class EventLoop implements Scheduler {
             for (Task task; (task = postponed.poll()) != null; ) {
                 callbacks.add(task);
             }
-            int done = drainInbox() + poll(glance) + expireTimers() + run(callbacks) + run(flushes);
+            int done = drainInbox() + poll(recentOnly) + expireTimers() + run(callbacks) + run(flushes);
             // So that the next step follows at once.
             return timeIsStale ? done + 1 : done;
         } finally {
@@ -99,15 +99,19 @@ public final class EventLoop implements Scheduler {
         }
     }
 
-    /** Asked before each piece of work, where the state is whole. While the heap is full, the loop stands still here. */
-    private boolean mayGoOn() {
+    /**
+     * Called before each piece of work, where the state is consistent. Blocks while the heap is full.
+     */
+    private boolean canContinue() {
         if (!HeapReserve.hasRoom()) {
             timeIsStale |= requireHeap();
         }
         return !timeIsStale && (failure == null || aborted);
     }
 
-    /** Waits while the heap is full, and fails the node if it stays so. Returns whether there is room. From any thread. */
+    /**
+     * Waits while the heap is full, and fails the node if it stays so. Returns whether there is room. From any thread.
+     */
     public boolean requireHeap() {
         if (HeapReserve.awaitRoom()) {
             return true;
@@ -119,8 +123,10 @@ public final class EventLoop implements Scheduler {
     private int drainInbox() {
         int done = 0;
         inboxYields = false;
-        for (Runnable action; done < BUDGET && !inboxYields && mayGoOn() && (action = inbox.poll()) != null; done++) {
-            guard(action);
+        for (Runnable action;
+                done < BUDGET && !inboxYields && canContinue() && (action = inbox.poll()) != null;
+                done++) {
+            runCatching(action);
         }
         return done;
     }
@@ -130,11 +136,13 @@ public final class EventLoop implements Scheduler {
         inboxYields = true;
     }
 
-    private int poll(boolean glance) {
+    private int poll(boolean recentOnly) {
         int done = 0;
-        for (int i = 0; i < pollers.size() && mayGoOn(); i++) {
+        for (int i = 0; i < pollers.size() && canContinue(); i++) {
             try {
-                done += glance ? pollers.get(i).pollRecent() : pollers.get(i).poll();
+                done += recentOnly
+                        ? pollers.get(i).pollRecent()
+                        : pollers.get(i).poll();
             } catch (RuntimeException | Error e) {
                 report(e);
             }
@@ -145,10 +153,10 @@ public final class EventLoop implements Scheduler {
     private int expireTimers() {
         int done = 0;
         for (Timer timer;
-                done < BUDGET && (timer = timers.earliest()) != null && nanosUntil(timer) <= 0 && mayGoOn();
+                done < BUDGET && (timer = timers.earliest()) != null && nanosUntil(timer) <= 0 && canContinue();
                 done++) {
             timers.remove(timer);
-            guard(timer.action);
+            runCatching(timer.action);
         }
         return done;
     }
@@ -157,17 +165,17 @@ public final class EventLoop implements Scheduler {
         return Math.max(timer.deadline - now, timersHeldUntil - now);
     }
 
-    /** All that the polls have brought is run, or else peers that send faster than the budget would pile it up. */
+    /** The budget comes on top of the queued tasks, or peers that send fast would make the queue grow without bound. */
     private int run(LinkedQueue<Task> tasks) {
-        int most = tasks.size() + BUDGET;
+        int budget = tasks.size() + BUDGET;
         int done = 0;
-        for (Task task; done < most && !tasks.isEmpty() && mayGoOn() && (task = tasks.poll()) != null; done++) {
-            guard(task.action);
+        for (Task task; done < budget && !tasks.isEmpty() && canContinue() && (task = tasks.poll()) != null; done++) {
+            runCatching(task.action);
         }
         return done;
     }
 
-    private void guard(Runnable action) {
+    private void runCatching(Runnable action) {
         try {
             action.run();
         } catch (RuntimeException | Error e) {
@@ -175,7 +183,9 @@ public final class EventLoop implements Scheduler {
         }
     }
 
-    /** Takes what the node's own code has thrown. An error can strike between any two statements, so it ends the node. */
+    /**
+     * Reports what the node's own code has thrown. An error can strike between any two statements, so it ends the node.
+     */
     public void report(Throwable thrown) {
         if (thrown instanceof Error) {
             fail(thrown);
@@ -183,7 +193,7 @@ public final class EventLoop implements Scheduler {
         log(thrown);
     }
 
-    /** Takes what a listener or a task has thrown. Only if that is the node's own can it have damaged the node. */
+    /** Reports what a listener or a task has thrown. An error ends the node only if the thrower is jlnet's own code. */
     public void report(Throwable thrown, Object thrower) {
         if (thrown instanceof Error && isOwn(thrower)) {
             fail(thrown);
@@ -212,7 +222,7 @@ public final class EventLoop implements Scheduler {
             try {
                 LOG.error("Exception {} on the node's loop", exceptions, Escaping.of(thrown));
             } catch (RuntimeException | Error e) {
-                // It is counted, and there is nowhere else to tell of it.
+                // It is counted, and there is nowhere else to report it.
             }
         }
     }
@@ -281,7 +291,7 @@ public final class EventLoop implements Scheduler {
         }
     }
 
-    /** Runs a task among the next step's callbacks, and not before. That is how long work lets traffic pass. */
+    /** Runs a task among the next step's callbacks, and not before. Long work uses this to let traffic pass. */
     public void inNextStep(Task task) {
         LinkedQueue.unlink(task);
         postponed.add(task);
@@ -300,7 +310,10 @@ public final class EventLoop implements Scheduler {
         waker.run();
     }
 
-    /** Adds work for the loop to a queue that may have to grow. Its owner counts on it, so to lose it fails the node. */
+    /**
+     * Adds work for the loop to a queue that may have to grow. The work must not be lost, so the node fails if it
+     * cannot be added.
+     */
     public void enqueue(Queue<Runnable> queue, Runnable action) {
         try {
             for (int retries = 0; ; retries++) {
@@ -326,7 +339,10 @@ public final class EventLoop implements Scheduler {
         }
     }
 
-    /** Runs the node's own code for a listener, which would otherwise be blamed for an error in it, or hide one. */
+    /**
+     * Runs the node's own code inside a listener's call. An error fails the node here, since it would otherwise count
+     * as the listener's, or be caught by it.
+     */
     public void runInline(Runnable action) {
         try {
             action.run();
@@ -369,7 +385,7 @@ public final class EventLoop implements Scheduler {
         waker = action;
     }
 
-    /** Has threads that wait for this loop drive it, since it has no thread of its own. */
+    /** Makes the threads that wait for this loop step it, since it has no thread of its own. */
     public void driveWith(Stepper callers) {
         stepper = callers;
     }

@@ -9,8 +9,8 @@ import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A future that a loop settles through an executor. Waiting for it can never keep that loop from running: on the loop
- * it throws, and where callers drive the loop it drives.
+ * A future that a loop completes through an executor. Waiting for it never stalls that loop: on the loop a wait throws,
+ * and with {@code Progress.CALLER} the waiting thread steps the loop.
  */
 public final class LoopFuture<T> extends CompletableFuture<T> {
     final EventLoop loop;
@@ -29,7 +29,10 @@ public final class LoopFuture<T> extends CompletableFuture<T> {
         executor.execute(() -> completeExceptionally(failure));
     }
 
-    /** A second attempt wakes the waiters and runs the stages that the first did not reach. */
+    /**
+     * Retries when the heap is full. A second attempt wakes the waiters and runs the stages that the first did not
+     * reach.
+     */
     @Override
     public boolean complete(@Nullable T value) {
         for (int retries = 0; ; retries++) {

@@ -4,17 +4,20 @@ import io.jlnet.internal.runtime.collections.Linked;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * Futures that a node has promised to complete. An error in the middle of a state change can lose the operation behind
+ * Futures that a node must still complete. An error in the middle of a state change can lose the operation behind
  * them, so the loop keeps them in a list of their own.
  */
 public abstract class Pending extends Linked<Pending> {
     /** Under the list's lock. */
     boolean settled;
 
-    /** Completes the futures of a node that has failed and let go of all buffers. Does no harm to complete ones. */
+    /**
+     * Completes the futures of a node that has failed and released all buffers. Those that are complete stay as they
+     * are.
+     */
     protected abstract void abandon(Exception why);
 
-    /** Lists this with the loop of one of its futures, unless it has been settled already. */
+    /** Adds this to the list of the future's loop, unless it has been settled already. */
     protected final void track(CompletableFuture<?> future) {
         if (future instanceof LoopFuture<?> own) {
             own.loop.pending.add(this);
@@ -27,7 +30,7 @@ public abstract class Pending extends Linked<Pending> {
         }
     }
 
-    /** Has one of a loop's futures fail with its node. */
+    /** Makes a loop's future fail when its node fails. */
     public static <T> CompletableFuture<T> watch(CompletableFuture<T> future) {
         Pending pending = new Pending() {
             @Override

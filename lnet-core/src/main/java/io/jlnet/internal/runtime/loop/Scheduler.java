@@ -25,6 +25,6 @@ public interface Scheduler {
     /** Returns whether the node has failed. Nothing more may be sent then. */
     boolean hasFailed();
 
-    /** Returns the source of jitter, which a simulation seeds. */
+    /** Returns the source of jitter and of handles, which a simulation seeds. */
     RandomGenerator random();
 }

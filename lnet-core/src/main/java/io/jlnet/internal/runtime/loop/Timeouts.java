@@ -4,7 +4,7 @@ import java.time.Duration;
 
 /** Checks the time limits that callers give. */
 public final class Timeouts {
-    /** Far enough to mean never, and near enough that deadlines still compare by subtraction. */
+    /** Long enough to mean never, and short enough that deadlines still compare by subtraction. */
     private static final Duration LONGEST = Duration.ofDays(365L * 50);
 
     public static final long LONGEST_NANOS = LONGEST.toNanos();

@@ -25,7 +25,7 @@ final class TimerHeap {
         for (Timer last; (last = inOrder.peekLast()) != null && isBefore(timer, last); ) {
             inOrder.remove(last);
             heap.add(last);
-            settle(last, heap.size() - 1);
+            sift(last, heap.size() - 1);
         }
         inOrder.add(timer);
     }
@@ -36,12 +36,12 @@ final class TimerHeap {
         }
         Timer last = heap.remove(heap.size() - 1);
         if (last != timer) {
-            settle(last, timer.heapIndex);
+            sift(last, timer.heapIndex);
         }
         timer.heapIndex = -1;
     }
 
-    private void settle(Timer timer, int start) {
+    private void sift(Timer timer, int start) {
         int index = start;
         while (index > 0 && isBefore(timer, heap.get((index - 1) / 2))) {
             place(heap.get((index - 1) / 2), index);

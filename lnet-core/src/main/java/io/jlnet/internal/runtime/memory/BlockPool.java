@@ -16,7 +16,7 @@ final class BlockPool {
     /** A whole number of pages of any size. */
     private static final int SMALLEST_SLAB = 256 << 10;
 
-    /** A slab, and how many of its blocks are out. */
+    /** A slab, and how many of its blocks are in use. */
     static final class Slab {
         final Region region;
         private final int blockSize;
@@ -103,7 +103,7 @@ final class BlockPool {
         slabBytes -= slab.region.bytes.capacity();
     }
 
-    /** Discards and returns the slabs of which no block is out. */
+    /** Discards and returns the slabs that have no block in use. */
     synchronized Set<Slab> trim() {
         Set<Slab> idle = new LinkedHashSet<>();
         for (ArrayDeque<Block> blocks : free.values()) {

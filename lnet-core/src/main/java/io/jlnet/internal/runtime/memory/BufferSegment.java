@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Part of a {@link ByteBuffer}. If that maps a file, only system calls touch it; see {@link MappedFiles}. */
 public final class BufferSegment extends Segment {
-    /** Never moved, so any thread may use its absolute methods. */
+    /** Its position and limit never change, so any thread may use its absolute methods. */
     final ByteBuffer bytes;
 
     private final ByteBuffer window;

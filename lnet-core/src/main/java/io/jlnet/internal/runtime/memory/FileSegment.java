@@ -13,8 +13,8 @@ import java.util.List;
 
 /** Part of a file, read and written by position. */
 public final class FileSegment extends Segment {
-    private static final int LONGEST = 1 << 30;
-    private static final long LONGEST_REGION = 1L << 47;
+    private static final int MAX_LENGTH = 1 << 30;
+    private static final long MAX_REGION_LENGTH = 1L << 47;
 
     private final FileChannel channel;
     private final long position;
@@ -30,7 +30,7 @@ public final class FileSegment extends Segment {
     }
 
     static List<Segment> of(FileChannel channel, long position, long length) {
-        if (position < 0 || length < 0 || length > LONGEST_REGION || position + length < 0) {
+        if (position < 0 || length < 0 || length > MAX_REGION_LENGTH || position + length < 0) {
             throw new IllegalArgumentException(
                     "a file region has up to 128 TiB within a file, not " + length + " bytes at " + position);
         }
@@ -43,16 +43,16 @@ public final class FileSegment extends Segment {
             throw new IllegalArgumentException("the file cannot be used: " + e, e);
         }
         List<Segment> segments = new ArrayList<>();
-        for (long at = 0; at < length; at += LONGEST) {
+        for (long at = 0; at < length; at += MAX_LENGTH) {
             segments.add(new FileSegment(
-                    channel, position + at, (int) Math.min(LONGEST, length - at), readOnly, withinSize));
+                    channel, position + at, (int) Math.min(MAX_LENGTH, length - at), readOnly, withinSize));
         }
         return segments;
     }
 
     /**
-     * Demanding that it can be read keeps out append mode, in which Linux ignores a write's position. The odd position
-     * keeps out O_DIRECT, which cannot move pieces of any size.
+     * The read rejects append mode, in which Linux ignores a write's position. The unaligned position rejects O_DIRECT,
+     * which cannot move pieces of arbitrary size.
      */
     private static boolean isReadOnly(FileChannel channel) throws IOException {
         try {

@@ -6,7 +6,7 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** Remembers where each buffer that is still open was made. Thread-safe. */
 final class LeakDetector {
-    private static final int MOST_SHOWN = 8;
+    private static final int MAX_SHOWN = 8;
 
     private final Map<Throwable, Lease> leases = new ConcurrentHashMap<>();
 
@@ -29,7 +29,7 @@ final class LeakDetector {
         if (!leaks.isEmpty()) {
             IllegalStateException leaked =
                     new IllegalStateException("buffers that were never closed: " + leaks.size(), leaks.get(0));
-            leaks.stream().skip(1).limit(MOST_SHOWN).forEach(leaked::addSuppressed);
+            leaks.stream().skip(1).limit(MAX_SHOWN).forEach(leaked::addSuppressed);
             throw leaked;
         }
     }

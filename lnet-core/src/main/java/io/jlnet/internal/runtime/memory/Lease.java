@@ -2,7 +2,7 @@ package io.jlnet.internal.runtime.memory;
 
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** Keeps memory from being reused until its owner has closed it and every transfer has let go. Thread-safe. */
+/** Keeps memory from being reused until its owner has closed it and every transfer has released it. Thread-safe. */
 final class Lease {
     private static final int OPEN = 1;
     private static final int USER = 2;

@@ -18,7 +18,10 @@ public final class MappedFiles {
 
     private MappedFiles() {}
 
-    /** Every direct buffer is a {@code MappedByteBuffer}, but only one with a file looks at the range to force. */
+    /**
+     * Every direct buffer is a {@code MappedByteBuffer}, but only one that maps a file checks the range given to {@code
+     * force}.
+     */
     public static boolean isMapping(ByteBuffer buffer) {
         try {
             if (buffer instanceof MappedByteBuffer direct) {

@@ -72,7 +72,7 @@ public final class NodeBuffers implements Buffers {
         if (loop.isCurrent()) {
             return growOrTrim(size);
         }
-        // One at a time, or a crowd would spend the budget on a slab each and turn the rest away.
+        // One thread at a time, or each would allocate its own slab and use up the budget.
         synchronized (growth) {
             block = pool.take(size);
             return block != null ? block : growOrTrim(size);
@@ -190,7 +190,7 @@ public final class NodeBuffers implements Buffers {
         }
     }
 
-    /** Returns the size of the pool. After {@link #close}, that is the slabs of which a block is still out. */
+    /** Returns the size of the pool. After {@link #close}, that is the slabs that still have a block in use. */
     public long pooledBytes() {
         return pool.bytes();
     }

@@ -19,7 +19,7 @@ public record PoolSettings(long bytes, boolean detectLeaks) {
         return bytes == 0 ? DEFAULT_BYTES : bytes;
     }
 
-    /** Returns the pool's budget while that many devices each pin all of it. */
+    /** Returns the pool's budget when each of that many devices pins the whole pool. */
     long pinnedBudget(int devices, long lockedMemoryLimit) throws LnetException {
         long share = lockedMemoryLimit / devices;
         if (bytes == 0) {

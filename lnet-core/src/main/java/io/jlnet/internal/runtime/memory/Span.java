@@ -23,7 +23,10 @@ public final class Span {
         length = count;
     }
 
-    /** Keeps the bytes from being reused until {@link #release}, or throws if they are closed or of no use. */
+    /**
+     * Keeps the bytes from being reused until {@link #release}, or throws if they are closed, or read-only and meant as
+     * a sink.
+     */
     public void retain(boolean asSink) {
         if (asSink && memory.isReadOnly()) {
             throw new IllegalArgumentException("a read-only buffer cannot receive data");

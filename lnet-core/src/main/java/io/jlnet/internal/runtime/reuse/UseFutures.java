@@ -10,7 +10,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
-/** The future form of one use, for a listener of the callback form to feed. A success waits for the release. */
+/**
+ * The futures of one use of a transfer or call, which its listener completes. A success is reported only at the
+ * release.
+ */
 public abstract class UseFutures<T> extends Pending {
     public final CompletableFuture<T> outcome;
     public final CompletableFuture<Void> released;
@@ -27,8 +30,8 @@ public abstract class UseFutures<T> extends Pending {
     }
 
     /**
-     * Runs an action if someone else completes the future, as a cancel or {@code orTimeout} does. For a use that has
-     * begun, and so must not be lost to its caller for want of memory.
+     * Runs an action if someone else completes the future, as a cancel or {@code orTimeout} does. The use has already
+     * begun, so this retries when the heap is full instead of throwing.
      */
     public final void onEarlyEnd(Runnable action) {
         track(outcome);
@@ -46,7 +49,7 @@ public abstract class UseFutures<T> extends Pending {
         }
     }
 
-    /** For a use that never began. */
+    /** Fails and releases a use that never began. */
     public final void refuse(Exception why) {
         fail(why);
         release();
@@ -102,7 +105,7 @@ public abstract class UseFutures<T> extends Pending {
         release();
     }
 
-    /** Has another of a node's futures fail if the node does. */
+    /** Makes any other future of a node fail when the node fails. */
     public static <T> CompletableFuture<T> failWithNode(CompletableFuture<T> future) {
         return Pending.watch(future);
     }

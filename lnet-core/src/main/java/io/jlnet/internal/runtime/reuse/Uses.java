@@ -3,24 +3,24 @@ package io.jlnet.internal.runtime.reuse;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * Lets a reusable object have one use at a time, and numbers the uses so that a cancel which comes late cannot touch the
- * next. Thread-safe.
+ * Lets a reusable object have one use at a time, and numbers the uses so that a cancel which comes late cannot touch
+ * the next. Thread-safe.
  */
 public final class Uses {
     /** Odd during a use, and then that use's number. */
     private final AtomicLong state = new AtomicLong();
 
     private final AtomicLong cancelled = new AtomicLong();
-    private final String whenBusy;
+    private final String busyMessage;
 
-    /** Takes what to tell a caller who comes during a use. */
-    public Uses(String whenBusy) {
-        this.whenBusy = whenBusy;
+    /** Takes the message of the exception that a caller gets during a use. */
+    public Uses(String busyMessage) {
+        this.busyMessage = busyMessage;
     }
 
     public void requireIdle() {
         if ((state.get() & 1) != 0) {
-            throw new IllegalStateException(whenBusy);
+            throw new IllegalStateException(busyMessage);
         }
     }
 
@@ -31,11 +31,11 @@ public final class Uses {
     public void begin() {
         long idle = state.get() & ~1;
         if (!state.compareAndSet(idle, idle + 1)) {
-            throw new IllegalStateException(whenBusy);
+            throw new IllegalStateException(busyMessage);
         }
     }
 
-    /** For the one thread that has the use. */
+    /** Only for the thread that owns the current use. */
     public void end() {
         state.lazySet(state.get() + 1);
     }

@@ -24,14 +24,14 @@ public final class LoopRunner {
     private static final int SPINS_PER_FULL_POLL = 16;
 
     /** How long a thread that waits for a future goes without looking at it, while another thread drives. */
-    private static final long TURN_NANOS = 1_000_000;
+    private static final long RECHECK_NANOS = 1_000_000;
 
     /** How long the loop of a failed node runs on, for it to be closed in order. */
     private static final long CLOSING_NANOS = 5_000_000_000L;
 
     private static final long CLOSING_SLEEP_NANOS = 100_000_000;
 
-    /** What becomes of a node after {@link EventLoop#fail}. */
+    /** Closes a node after {@link EventLoop#fail}. */
     public interface FailureHandler {
         /** On the loop, before any more work. If this throws, the loop ends. */
         void onFailure();
@@ -46,7 +46,7 @@ public final class LoopRunner {
     private final Thread thread = new Thread(this::run, "jlnet-loop");
     private final Set<Runnable> onEnd = ConcurrentHashMap.newKeySet();
     /** Held by whichever caller drives the loop. */
-    private final ReentrantLock turns = new ReentrantLock(true);
+    private final ReentrantLock driverLock = new ReentrantLock(true);
 
     private final Progress progress;
     private volatile boolean stopping;
@@ -92,7 +92,7 @@ public final class LoopRunner {
             while (!stopping) {
                 // A listener's stray interrupt would turn every sleep into a spin.
                 Thread.interrupted();
-                turn();
+                runOnce();
             }
         } catch (RuntimeException | Error e) {
             loop.fail(e);
@@ -109,7 +109,7 @@ public final class LoopRunner {
                 onEnd.forEach(Runnable::run);
                 return;
             } catch (OutOfMemoryError e) {
-                // Nothing else would wake those who wait.
+                // Retried, since nothing else would wake the waiting threads.
                 HeapReserve.pause(CLOSING_SLEEP_NANOS);
             }
         }
@@ -121,7 +121,7 @@ public final class LoopRunner {
         }
     }
 
-    private int step(long now, boolean glance) {
+    private int step(long now, boolean recentOnly) {
         if (loop.hasFailed()) {
             // A wait for the heap does not count.
             closingNanos += closingNanos == 0 ? 1 : Math.min(now - lastStep, 2 * CLOSING_SLEEP_NANOS);
@@ -130,10 +130,10 @@ public final class LoopRunner {
                 stopping = true;
             }
         }
-        return loop.step(now, glance);
+        return loop.step(now, recentOnly);
     }
 
-    private void turn() {
+    private void runOnce() {
         long now = System.nanoTime();
         if (step(now, spins % SPINS_PER_FULL_POLL != 0) > 0) {
             spins = 0;
@@ -174,7 +174,7 @@ public final class LoopRunner {
         var unused = future.whenComplete((value, failure) -> loop.execute(() -> {}));
         long start = System.nanoTime();
         try {
-            // A fork-join pool must hear that its thread is taken, since it may need one to complete this very future.
+            // A fork-join pool must know that its thread blocks, since it may need another to complete this future.
             ForkJoinPool.managedBlock(new ForkJoinPool.ManagedBlocker() {
                 @Override
                 public boolean isReleasable() {
@@ -187,7 +187,7 @@ public final class LoopRunner {
                 @Override
                 public boolean block() {
                     while (!isReleasable()) {
-                        tryPoll(Math.min(nanos - (System.nanoTime() - start), TURN_NANOS));
+                        tryPoll(Math.min(nanos - (System.nanoTime() - start), RECHECK_NANOS));
                     }
                     return true;
                 }
@@ -208,15 +208,15 @@ public final class LoopRunner {
                 HeapReserve.pause(Math.min(waitNanos, CLOSING_SLEEP_NANOS));
                 return false;
             }
-            if (!turns.tryLock(waitNanos, TimeUnit.NANOSECONDS)) {
+            if (!driverLock.tryLock(waitNanos, TimeUnit.NANOSECONDS)) {
                 return false;
             }
             boolean wasRunning = !ended;
             try {
-                return wasRunning && takeTurn(waitNanos - (System.nanoTime() - start));
+                return wasRunning && pollLocked(waitNanos - (System.nanoTime() - start));
             } finally {
                 boolean hasEnded = wasRunning && ended;
-                turns.unlock();
+                driverLock.unlock();
                 if (hasEnded) {
                     afterEnd();
                 }
@@ -231,7 +231,7 @@ public final class LoopRunner {
         }
     }
 
-    private boolean takeTurn(long waitNanos) {
+    private boolean pollLocked(long waitNanos) {
         boolean worked = false;
         try {
             worked = step(System.nanoTime(), false) > 0;
@@ -305,11 +305,11 @@ public final class LoopRunner {
     public void halt() {
         stopping = true;
         if (progress == Progress.CALLER) {
-            turns.lock();
+            driverLock.lock();
             try {
                 end();
             } finally {
-                turns.unlock();
+                driverLock.unlock();
             }
         }
         awaitEnd();
@@ -319,7 +319,7 @@ public final class LoopRunner {
     private void awaitEnd() {
         // The thread of a failed node may go on to close it, and then waits for the caller.
         while (progress != Progress.CALLER && !ended) {
-            HeapReserve.pause(TURN_NANOS);
+            HeapReserve.pause(RECHECK_NANOS);
         }
         if (!crashed) {
             Threads.join(thread);

@@ -8,8 +8,9 @@ import java.security.SecureRandom;
 import java.util.random.RandomGenerator;
 
 /**
- * Numbers that a peer cannot foretell from those it has seen: the hashes of a secret and a counter. Unlike
- * {@link SecureRandom}, it neither allocates nor makes system calls. For one thread.
+ * Random numbers that a peer cannot predict: the SHA-256 hashes of a secret and a counter. Each routed request takes
+ * one for its handle, on the data path. The JDK has nothing for that: every {@link SecureRandom} locks and allocates,
+ * and the other generators are predictable. Not thread-safe.
  */
 final class SecretRandom implements RandomGenerator {
     private static final int HASH_BYTES = 32;

@@ -16,7 +16,7 @@ final class Sleeper {
     private final AtomicBoolean asleep = new AtomicBoolean();
     private volatile @Nullable Thread thread;
     // Changed under the lock, so that no waker can reach a poller that has been removed and closed.
-    private @Nullable Poller bed;
+    private @Nullable Poller awaited;
 
     Sleeper(EventLoop loop) {
         this.loop = loop;
@@ -26,38 +26,38 @@ final class Sleeper {
     void add(Poller poller) {
         loop.addPoller(poller);
         pollers.add(poller.canBeWatched() ? pollers.size() : 0, poller);
-        rearrange();
+        assignWatchers();
     }
 
     void remove(Poller poller) {
         loop.removePoller(poller);
         pollers.remove(poller);
-        rearrange();
+        assignWatchers();
     }
 
     /** Once the loop has ended. */
     void clear() {
         pollers.clear();
-        rearrange();
+        assignWatchers();
     }
 
-    private void rearrange() {
+    private void assignWatchers() {
         watchers.forEach(Watcher::stop);
         watchers.clear();
         synchronized (this) {
-            bed = pollers.isEmpty() ? null : pollers.get(0);
+            awaited = pollers.isEmpty() ? null : pollers.get(0);
         }
         pollers.stream().skip(1).forEach(poller -> watchers.add(new Watcher(poller, this::wake, loop)));
     }
 
     /** Sleeps until there may be work, and no longer than given. */
-    void sleep(long mostNanos) {
+    void sleep(long maxNanos) {
         thread = Thread.currentThread();
-        // Set first, so that whatever the checks below miss finds it and wakes us.
+        // Set first, so that an event which the checks below miss sees the flag and wakes the loop.
         asleep.set(true);
         try {
             if (loop.planSleep() > 0 && armAll()) {
-                await(Math.min(mostNanos, loop.planSleep()));
+                await(Math.min(maxNanos, loop.planSleep()));
             }
         } finally {
             asleep.set(false);
@@ -90,10 +90,10 @@ final class Sleeper {
     private void wake() {
         if (asleep.get() && asleep.compareAndSet(true, false)) {
             synchronized (this) {
-                if (bed == null) {
+                if (awaited == null) {
                     LockSupport.unpark(thread);
                 } else {
-                    bed.wake();
+                    awaited.wake();
                 }
             }
         }

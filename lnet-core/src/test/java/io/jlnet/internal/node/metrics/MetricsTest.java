@@ -92,9 +92,9 @@ class MetricsTest {
         List<Metric> metrics = Metrics.of(Map.of(), new Sample(List.of(), peers));
 
         assertThat(series(metrics, "jlnet.peer.sent.bytes").values())
-                .hasSize(2 * Metrics.MOST_PEER_NIDS)
+                .hasSize(2 * Metrics.MAX_PEER_NIDS)
                 .allMatch(bytes -> bytes > 9_900 || (bytes > 400 && bytes <= 500));
-        assertThat(metrics).allMatch(metric -> metric.series().size() <= 2 * Metrics.MOST_PEER_NIDS);
+        assertThat(metrics).allMatch(metric -> metric.series().size() <= 2 * Metrics.MAX_PEER_NIDS);
         assertThat(series(metrics, "jlnet.peers"))
                 .containsEntry(Map.of("transport", "tcp", "degraded", "false"), 9_500L)
                 .containsEntry(Map.of("transport", "tcp", "degraded", "true"), 500L);

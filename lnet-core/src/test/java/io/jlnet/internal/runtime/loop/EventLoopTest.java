@@ -42,6 +42,16 @@ class EventLoopTest {
     }
 
     @Test
+    void anErrorFailsTheLoopOnlyIfJlnetsOwnCodeThrewIt() {
+        Error error = new AssertionError("expected by the test");
+        loop.onFailure(() -> {});
+        loop.report(error, new Object());
+        assertThat(loop.failure()).isNull();
+        loop.report(error, timer);
+        assertThat(loop.failure()).isSameAs(error);
+    }
+
+    @Test
     void aPlannedSleepIsNoPause() {
         loop.schedule(timer, 5000 * MS);
         loop.step(loop.planSleep());

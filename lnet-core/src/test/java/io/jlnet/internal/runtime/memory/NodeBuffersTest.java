@@ -132,7 +132,9 @@ class NodeBuffersTest {
         buffers = pool(64 * MIB);
         assertThatThrownBy(() -> buffers.addDevice(device, 8 * MIB))
                 .hasMessageContaining("65536 KiB")
-                .hasStackTraceContaining("68608 KiB are needed, and 8192 KiB are allowed")
+                .hasFieldOrPropertyWithValue("diagnosis.cause", "locked-memory-low")
+                .hasStackTraceContaining("68608 KiB")
+                .hasStackTraceContaining("8192 KiB")
                 .hasStackTraceContaining("ulimit -l");
     }
 

@@ -31,7 +31,7 @@ class SpinningTest {
 
         long skipped = IntStream.range(0, 1000).takeWhile(i -> !idleFor(1)).count();
 
-        assertThat(skipped).isLessThanOrEqualTo(Spinning.MOST_SLEEPS);
+        assertThat(skipped).isLessThanOrEqualTo(Spinning.MAX_SLEEPS);
         assertThat(IntStream.range(0, 100).allMatch(i -> idleFor(1))).isTrue();
     }
 }

@@ -1,0 +1,8 @@
+/**
+ * A running node: its life cycle and interfaces, the administrator's view of it ({@code admin}), and its metrics. It
+ * knows no file format and no command.
+ *
+ * <p>May use {@code io.jlnet.lnet}, {@code cause}, {@code runtime}, {@code host}, {@code driver} and {@code protocol};
+ * and {@code rpc.server}, so that every node refuses calls to a service that it lacks.
+ */
+package io.jlnet.internal.node;
