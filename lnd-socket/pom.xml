@@ -45,7 +45,7 @@
             </goals>
             <configuration>
               <includes>
-                <include>**/FakePort*</include>
+                <include>**/FakeListeningSocket*</include>
                 <include>**/FakeStream*</include>
               </includes>
             </configuration>

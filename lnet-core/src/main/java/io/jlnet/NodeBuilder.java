@@ -81,6 +81,7 @@ public final class NodeBuilder {
     private @Nullable NidList allowed;
     private Duration transportTimeout = DriverSettings.DEFAULTS.timeout();
     private Duration drainTime = NodeSettings.DEFAULT_DRAIN_TIME;
+    private int port = DriverSettings.NO_PORT;
     private long poolBytes;
     private boolean detectLeaks;
     private Progress progress = Progress.THREAD;
@@ -161,6 +162,16 @@ public final class NodeBuilder {
         return this;
     }
 
+    /**
+     * Makes the node a server on a port of its own, on tcp and on o2ib, so that any number can share an address. Its
+     * NIDs then have that port. With 0 it picks a free one, which {@link Node#nids} tells. Only jlnet peers can talk to
+     * such a node, and not through a gateway.
+     */
+    public NodeBuilder port(int port) {
+        this.port = port == 0 ? 0 : checkPort(port);
+        return this;
+    }
+
     /** Sets the TCP port that tcp nets listen on and dial; 988 by default. It must be the same on all nodes. */
     public NodeBuilder acceptPort(int port) {
         return set(StartOption.ACCEPT_PORT, checkPort(port));
@@ -177,7 +188,10 @@ public final class NodeBuilder {
         return this;
     }
 
-    /** Listens on no port. Peers can then reach this node only over connections that it has made. */
+    /**
+     * Makes the node a client, which listens on no port. Any number can share an address, also with servers. Its NIDs
+     * have a {@linkplain Nid#isClient client id}, and peers reach it only over connections that it has made.
+     */
     public NodeBuilder dialOnly() {
         return set(StartOption.ACCEPT, "none");
     }
@@ -319,7 +333,9 @@ public final class NodeBuilder {
                 defaults.accept(),
                 defaults.requirePrivilegedPort(),
                 allowed == null ? defaults.allowed() : new DriverSettings.AllowList(allowed),
-                transportTimeout);
+                transportTimeout,
+                port,
+                true);
         for (Map.Entry<StartOption, Value> given : options.entrySet()) {
             if (given.getKey() != StartOption.ALLOW || allowed == null) {
                 drivers = given.getKey().set(drivers, given.getValue());

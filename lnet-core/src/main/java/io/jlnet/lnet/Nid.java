@@ -10,6 +10,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * The name of one network interface: an address on a {@link Net}, such as {@code 10.0.0.2@o2ib}. Immutable, and
  * ordered as LNet orders NIDs.
+ *
+ * <p>That is a <em>plain</em> NID, which stands for the one node that kernel LNet allows at an address. Between jlnet
+ * nodes any number of processes can share an address. A server then has a port, as in {@code 10.0.0.2:9001@o2ib} or
+ * {@code [2001:db8::1]:9001@tcp}, and a client a random id in its place, as in {@code 10.0.0.2:c5e1f07a93b42@tcp}.
  */
 public final class Nid implements Comparable<Nid> {
     /** {@code 0@lo}, by which a node reaches itself. */
@@ -22,19 +26,39 @@ public final class Nid implements Comparable<Nid> {
         Accessors.register(Nid.class, nid -> nid.address);
     }
 
+    private static final long PORT = 1 << 16;
+    private static final long CLIENT = 1L << 48;
+
     private final Net net;
     private final byte[] address;
     private final long shortForm;
     private final int hash;
     private final boolean large;
 
+    /** 0, or {@link #PORT} or {@link #CLIENT} plus the number. */
+    private final long process;
+
+    private final Nid plain;
+
     private Nid(Net net, byte[] address) {
+        this.process = 0;
+        this.plain = this;
         this.net = net;
         this.address = address;
         this.large = address.length > 4;
         long word = Integer.toUnsignedLong(ByteBuffer.wrap(address).getInt());
         this.shortForm = net.type() == 0xff ? -1 : (long) net.type() << 48 | (long) net.number() << 32 | word;
         this.hash = ByteBuffer.wrap(address).getInt(address.length - 4) * 31 + net.hashCode();
+    }
+
+    private Nid(Nid plain, long process) {
+        this.process = process;
+        this.plain = plain;
+        this.net = plain.net;
+        this.address = plain.address;
+        this.large = plain.large;
+        this.shortForm = plain.shortForm;
+        this.hash = plain.hash + Long.hashCode(process) * 0x9e3779b9;
     }
 
     /** Returns the NID with an address of 4 to 16 bytes, in network order. */
@@ -57,7 +81,8 @@ public final class Nid implements Comparable<Nid> {
     }
 
     /**
-     * Reads {@code address@net}; without a net it is {@code tcp}. Never consults a name service.
+     * Reads {@code address@net} or {@code address:port@net}; without a net it is {@code tcp}. With a port it also takes
+     * a host name, and may then block to look it up. Otherwise it never consults a name service.
      *
      * @throws IllegalArgumentException saying what is wrong with the text
      */
@@ -73,6 +98,54 @@ public final class Nid implements Comparable<Nid> {
     /** Returns the net that this NID is on. */
     public Net net() {
         return net;
+    }
+
+    /** Returns the port, or -1 for a plain NID or a client's. */
+    public int port() {
+        return process >>> 16 == 1 ? (int) (process - PORT) : -1;
+    }
+
+    /** Returns whether this names a client: a process that is reached only over the connections that it has made. */
+    public boolean isClient() {
+        return process >= CLIENT;
+    }
+
+    /** Returns whether it has neither a port nor a client id. Only such a NID means anything to kernel LNet. */
+    public boolean isPlain() {
+        return process == 0;
+    }
+
+    /** Returns this address and net with a port. For a node's own NID, 0 stands for any free port. */
+    public Nid withPort(int port) {
+        if (port < 0 || port > 0xffff) {
+            throw new IllegalArgumentException("a port is 0 to 65535, not " + port);
+        }
+        return withProcess(PORT + port);
+    }
+
+    /** Returns this address and net with the port or client id of another NID, or with none if that is plain. */
+    public Nid withPortOf(Nid other) {
+        return withProcess(other.process);
+    }
+
+    /** Returns the plain NID of this address and net. */
+    public Nid withoutPort() {
+        return plain;
+    }
+
+    Nid withClientId(long id) {
+        return withProcess(CLIENT + id);
+    }
+
+    long clientId() {
+        return process - CLIENT;
+    }
+
+    private Nid withProcess(long changed) {
+        if (changed != 0 && (plain == ANY || net.equals(Net.LO))) {
+            throw new IllegalArgumentException(plain + " cannot have a port");
+        }
+        return changed == 0 ? plain : new Nid(plain, changed);
     }
 
     /** Returns a copy of the address, in network order. */
@@ -103,7 +176,7 @@ public final class Nid implements Comparable<Nid> {
     }
 
     /**
-     * Returns LNet's 64-bit form.
+     * Returns LNet's 64-bit form, which has no room for a port or a client id.
      *
      * @throws IllegalStateException if this NID {@link #isLarge}
      */
@@ -120,13 +193,15 @@ public final class Nid implements Comparable<Nid> {
         if (order == 0) {
             order = Long.compareUnsigned(shortForm, other.shortForm);
         }
-        return order != 0 ? order : Arrays.compareUnsigned(address, other.address);
+        order = order != 0 ? order : Arrays.compareUnsigned(address, other.address);
+        return order != 0 ? order : Long.compare(process, other.process);
     }
 
     @Override
     public boolean equals(@Nullable Object other) {
         return other instanceof Nid nid
                 && nid.shortForm == shortForm
+                && nid.process == process
                 && nid.large == large
                 && (!large || Arrays.equals(nid.address, address));
     }

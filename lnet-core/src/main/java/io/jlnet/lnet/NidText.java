@@ -17,6 +17,9 @@ final class NidText {
     private static final Pattern DOTTED = Pattern.compile("(\\d{1,3})\\.(\\d{1,3})\\.(\\d{1,3})\\.(\\d{1,3})");
     private static final Pattern HOST_NAME = Pattern.compile("(?=.*[A-Za-z])\\w[\\w.-]*");
 
+    /** An IPv6 address needs brackets, or its last group would pass for the port. */
+    private static final Pattern WITH_PORT = Pattern.compile("(?:\\[([^\\]]*)]|([^:\\[]*))(?::([^:]*))?");
+
     private NidText() {}
 
     static Nid parse(String text, boolean resolveNames) {
@@ -28,10 +31,35 @@ final class NidText {
             int at = nid.indexOf('@');
             Net net = at < 0 ? Net.TCP : Net.parse(nid.substring(at + 1));
             String address = at < 0 ? nid : nid.substring(0, at);
-            return Nid.of(parseAddress(address, requireNonNull(NetType.of(net.type())), resolveNames), net);
+            NetType type = requireNonNull(NetType.of(net.type()));
+            Matcher parts = WITH_PORT.matcher(address);
+            if (!type.hasIpAddresses || !parts.matches()) {
+                return Nid.of(parseAddress(address, type, resolveNames), net);
+            }
+            String port = parts.group(3);
+            Nid plain = Nid.of(
+                    parts.group(1) != null
+                            ? parseIpv6(parts.group(1), type)
+                            : parseAddress(parts.group(2), type, resolveNames || (port != null && isPort(port))),
+                    net);
+            return port == null ? plain : withPort(plain, port);
         } catch (IllegalArgumentException e) {
             throw new IllegalArgumentException("bad NID '" + text + "': " + e.getMessage(), e);
         }
+    }
+
+    private static boolean isPort(String text) {
+        return text.matches("[0-9]{1,5}");
+    }
+
+    private static Nid withPort(Nid plain, String port) {
+        if (port.matches("c[0-9a-f]{12}")) {
+            return plain.withClientId(Long.parseLong(port.substring(1), 16));
+        }
+        if (!isPort(port)) {
+            throw new IllegalArgumentException("'" + port + "' is not a port");
+        }
+        return plain.withPort(Integer.parseInt(port));
     }
 
     private static byte[] parseAddress(String text, NetType type, boolean resolveNames) {
@@ -110,7 +138,12 @@ final class NidText {
         if (nid.equals(Nid.ANY)) {
             return "<?>";
         }
-        return formatAddress(nid.address(), NetType.of(nid.net().type())) + "@" + nid.net();
+        String address = formatAddress(nid.address(), NetType.of(nid.net().type()));
+        if (nid.isPlain()) {
+            return address + "@" + nid.net();
+        }
+        String port = nid.isClient() ? "c" + HexFormat.of().toHexDigits(nid.clientId(), 12) : "" + nid.port();
+        return (nid.isLarge() ? "[" + address + "]" : address) + ":" + port + "@" + nid.net();
     }
 
     private static String formatAddress(byte[] address, @Nullable NetType type) {

@@ -19,6 +19,8 @@ public enum PeerCause implements Cause {
     WRONG_NET_NUMBER(Reason.PEER_REFUSED),
     WRONG_NID(Reason.PEER_REFUSED),
     HIGH_PORT_REFUSED(Reason.PEER_REFUSED),
+    ONE_NODE_PER_ADDRESS(Reason.PEER_REFUSED),
+    CLIENT_GONE(Reason.PEER_UNREACHABLE),
     /** The peer gave no specific reason. */
     PEER_REFUSED(Reason.PEER_REFUSED),
     REJECTED_RACE(Reason.PEER_REFUSED),

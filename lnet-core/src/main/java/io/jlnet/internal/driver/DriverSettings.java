@@ -14,6 +14,8 @@ import java.util.function.Predicate;
  * @param allowed the peers that may connect or be dialled
  * @param timeout how long a handshake, or a message on a connection, may go without progress, unless {@link
  *     LinkHost#timeoutNanos} says otherwise
+ * @param port the port that the node's NIDs have, and that both drivers listen on; 0 for any, or {@link #NO_PORT}
+ * @param clientIfDialOnly whether a node that does not listen takes a client id, rather than its addresses' plain NIDs
  */
 public record DriverSettings(
         int acceptPort,
@@ -21,7 +23,11 @@ public record DriverSettings(
         Accept accept,
         boolean requirePrivilegedPort,
         Predicate<Nid> allowed,
-        Duration timeout) {
+        Duration timeout,
+        int port,
+        boolean clientIfDialOnly) {
+
+    public static final int NO_PORT = -1;
     public static final int FIRST_HIGH_PORT = 1024;
     public static final DriverSettings DEFAULTS = new DriverSettings(
             988, 987, Accept.BY_PORT, false, new AllowList(NidList.parse("*")), Duration.ofSeconds(50));
@@ -50,6 +56,22 @@ public record DriverSettings(
         }
     }
 
+    /** For a node with plain NIDs. */
+    public DriverSettings(
+            int acceptPort,
+            int servicePort,
+            Accept accept,
+            boolean requirePrivilegedPort,
+            Predicate<Nid> allowed,
+            Duration timeout) {
+        this(acceptPort, servicePort, accept, requirePrivilegedPort, allowed, timeout, NO_PORT, false);
+    }
+
+    /** Returns the port at which a NID listens, be it this node's or a peer's. */
+    public int portOf(Nid nid) {
+        return nid.port() >= 0 ? nid.port() : nid.net().isRdma() ? servicePort : acceptPort;
+    }
+
     /** Returns false for a node that only dials, whatever its privileges. */
     public boolean listen() {
         return accept != Accept.NONE;
@@ -57,6 +79,10 @@ public record DriverSettings(
 
     /** Returns whether a tcp listener takes connections from ports above 1023. */
     public boolean acceptHighPorts() {
-        return accept == Accept.ALL || (accept == Accept.BY_PORT && acceptPort >= FIRST_HIGH_PORT);
+        return acceptsHighPortsOn(port == NO_PORT ? acceptPort : port);
+    }
+
+    public boolean acceptsHighPortsOn(int listened) {
+        return accept == Accept.ALL || (accept == Accept.BY_PORT && (listened == 0 || listened >= FIRST_HIGH_PORT));
     }
 }

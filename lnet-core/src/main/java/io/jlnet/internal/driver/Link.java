@@ -72,6 +72,11 @@ public interface Link {
         return Map.of();
     }
 
+    /** Returns whether a peer is connected by a {@link PortRequest}, and so knows this link's whole NID. */
+    default boolean knowsPorts(Nid peer) {
+        return true;
+    }
+
     /** Returns the rows of {@code conn_list}. */
     List<Listing> connections();
 

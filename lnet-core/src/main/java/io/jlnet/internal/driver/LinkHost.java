@@ -1,6 +1,8 @@
 package io.jlnet.internal.driver;
 
 import io.jlnet.lnet.Nid;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** A link's callbacks to the engine. */
 public interface LinkHost {
@@ -32,6 +34,24 @@ public interface LinkHost {
     /** Returns how long a connection may go without progress: the node's default, unless the driver has its own. */
     default long timeoutNanos(long byDefault) {
         return byDefault;
+    }
+
+    /** Returns the node's random number for a {@link PortRequest}. It is never shown. */
+    default long secret() {
+        return 0;
+    }
+
+    /** Returns whether routed messages may pass between this node and a peer. Those can name only plain NIDs. */
+    default boolean routesWith(Nid peer) {
+        return false;
+    }
+
+    /**
+     * Asks leave for a client's link to dial as the plain NID of its address. The callback gets null, or who has that
+     * NID. It runs on the loop, perhaps before this returns.
+     */
+    default void claimPlainNid(Consumer<@Nullable Fault> done) {
+        done.accept(null);
     }
 
     /** The device's port went down or came back. */

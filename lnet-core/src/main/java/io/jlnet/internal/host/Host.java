@@ -7,6 +7,7 @@ import io.jlnet.lnet.Net;
 import io.jlnet.lnet.NetConfig;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /** The machine, as far as a node needs to know it. Its methods may block. */
@@ -72,6 +73,16 @@ public interface Host {
 
     /** Locks a NID for one node. Throws if another node or kernel LNet holds it. */
     Claim claim(HostInterface chosen) throws LnetException;
+
+    /** Returns whether this process has the privilege to listen on a TCP port. */
+    default boolean mayListen(int port) {
+        return true;
+    }
+
+    /** Returns a TCP port that is free on every address now. */
+    default int freePort() throws LnetException {
+        return ThreadLocalRandom.current().nextInt(32_768, 61_000);
+    }
 
     /** Returns how many bytes this process may pin; {@link Long#MAX_VALUE} if there is no limit. */
     long lockedMemoryLimit();

@@ -17,6 +17,7 @@ import io.jlnet.lnet.Reason;
 import java.io.IOException;
 import java.net.Inet6Address;
 import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.net.SocketException;
 import java.nio.channels.Selector;
 import java.nio.file.Path;
@@ -273,6 +274,20 @@ public final class LinuxHost implements Host {
     private boolean isPrimary(InetAddress address) throws LnetException {
         return devices().stream()
                 .anyMatch(device -> !device.isLabel() && device.addresses().indexOf(address) == 0);
+    }
+
+    @Override
+    public boolean mayListen(int port) {
+        return port >= new ProcessLimits(files).lowestPort();
+    }
+
+    @Override
+    public int freePort() throws LnetException {
+        try (ServerSocket probe = new ServerSocket(0)) {
+            return probe.getLocalPort();
+        } catch (IOException e) {
+            throw new LnetException(Reason.PORT_IN_USE, "cannot find a free port: " + e.getMessage(), e);
+        }
     }
 
     @Override

@@ -4,6 +4,7 @@ import io.jlnet.internal.host.HostInterface;
 import io.jlnet.internal.protocol.policy.Twins;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.NetConfig;
+import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.RdmaPolicy;
 import io.jlnet.lnet.Reason;
 import java.util.Set;
@@ -26,7 +27,8 @@ final class Fallback {
 
     /** Copies the settings that mean the same to both drivers. */
     static NetConfig twinOf(NetConfig rdma, HostInterface chosen) {
-        return NetConfig.of(Twins.of(chosen.nid()))
+        Nid named = rdma.nid();
+        return NetConfig.of(Twins.of(named != null ? named : chosen.nid()))
                 .withInterface(chosen.name())
                 .withCredits(rdma.credits())
                 .withPeerCredits(rdma.peerCredits())

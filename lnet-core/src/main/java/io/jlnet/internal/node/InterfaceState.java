@@ -10,6 +10,7 @@ import io.jlnet.internal.protocol.engine.LocalInterface;
 import io.jlnet.lnet.Diagnosis;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -24,6 +25,7 @@ final class InterfaceState implements LinkHost {
     private static final Finding PORT_DOWN = HostCause.PORT_DOWN.broken("its RDMA port is down", "", "");
 
     private final LocalInterface local;
+    private final PlainNidClaim plainNid;
     private final Runnable onLinkClosed;
     private @Nullable Finding deviceFault;
     private @Nullable Finding hostFault;
@@ -32,7 +34,8 @@ final class InterfaceState implements LinkHost {
     private volatile @Nullable Finding downReason;
 
     /** The action runs when a link that lost its device has ended every message. */
-    InterfaceState(LocalInterface local, Runnable onLinkClosed) {
+    InterfaceState(LocalInterface local, PlainNidClaim plainNid, Runnable onLinkClosed) {
+        this.plainNid = plainNid;
         this.local = local;
         this.onLinkClosed = onLinkClosed;
     }
@@ -126,6 +129,21 @@ final class InterfaceState implements LinkHost {
     @Override
     public void peerDown(Nid peer, Fault why) {
         local.peerDown(peer, why);
+    }
+
+    @Override
+    public long secret() {
+        return local.secret();
+    }
+
+    @Override
+    public boolean routesWith(Nid peer) {
+        return local.routesWith(peer);
+    }
+
+    @Override
+    public void claimPlainNid(Consumer<@Nullable Fault> done) {
+        plainNid.request(done);
     }
 
     @Override

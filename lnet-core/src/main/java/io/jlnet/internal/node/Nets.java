@@ -39,6 +39,7 @@ import org.slf4j.event.Level;
 /** Brings a node's interfaces up and down: the blocking half of that work, off the loop and one change at a time. */
 final class Nets {
     private static final Logger LOG = LoggerFactory.getLogger(Nets.class);
+    private static final int MAX_PORT_PICKS = 8;
 
     private final NodeSettings settings;
     private final LoopRunner runner;
@@ -46,6 +47,7 @@ final class Nets {
     private final InterfacePreflight preflight;
     private final OpenInterface.Context context;
     private final Drivers drivers;
+    private final OwnPort ownPort;
 
     /** The running interfaces, and the o2ib ones that have fallen back to their tcp twin. */
     private final Map<HostInterface, NetConfig> requested = new LinkedHashMap<>();
@@ -60,6 +62,7 @@ final class Nets {
         this.settings = settings;
         this.runner = runner;
         this.engine = engine;
+        this.ownPort = new OwnPort(settings.host(), () -> runner.call(engine::secret));
         this.rails = new RailWatch(settings.host(), running);
         this.monitor = new InterfaceMonitor(running, rails, engine.loop);
         PinBudget budget = new PinBudget(
@@ -117,7 +120,7 @@ final class Nets {
     }
 
     private boolean forget(Nid nid) {
-        return requested.keySet().removeIf(each -> each.nid().equals(nid));
+        return requested.keySet().removeIf(each -> each.nid().equals(nid.withoutPort()));
     }
 
     @Nullable
@@ -134,7 +137,8 @@ final class Nets {
 
     private @Nullable OpenInterface find(Nid nid) {
         return running.stream()
-                .filter(each -> each.local.nid().equals(nid))
+                .filter(each ->
+                        each.local.nid().equals(nid) || each.chosen.nid().equals(nid))
                 .findFirst()
                 .orElse(null);
     }
@@ -161,12 +165,34 @@ final class Nets {
         preflight.await(config, timeout, engine.transfers::requireOpen);
     }
 
+    /** A port that was picked as free may be taken a moment later, or be in use on RDMA. */
     private Nid add(NetConfig config, Collection<NetConfig> later) throws LnetException {
+        for (int tries = 1; ; tries++) {
+            try {
+                return addWithTwin(config, later);
+            } catch (LnetException e) {
+                if (e.reason() != Reason.PORT_IN_USE
+                        || tries == MAX_PORT_PICKS
+                        || !running.isEmpty()
+                        || !ownPort.pickAgain(config, drivers.settings())) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    /** The host knows only plain NIDs. */
+    private HostInterface resolve(NetConfig config) throws LnetException {
+        HostInterface found = settings.host().resolve(config);
+        return new HostInterface(found.nid().withoutPort(), found.name(), found.speedMbit());
+    }
+
+    private Nid addWithTwin(NetConfig config, Collection<NetConfig> later) throws LnetException {
         engine.transfers.requireOpen();
         if (!Fallback.wantsTwin(config)) {
             return open(config).local.nid();
         }
-        HostInterface chosen = settings.host().resolve(config);
+        HostInterface chosen = resolve(config);
         NetConfig twinConfig = takeListedTwin(later, Fallback.twinOf(config, chosen));
         if (config.rdma() == RdmaPolicy.OFF) {
             return openIfAbsent(twinConfig).local.nid();
@@ -184,7 +210,7 @@ final class Nets {
             remember(config, chosen);
             if (!twinIsOlder) {
                 // Keeps the o2ib NID ahead of its twin, since the first NID is the primary one.
-                remember(twinConfig, new HostInterface(twin.local.nid(), chosen.name(), chosen.speedMbit()));
+                remember(twinConfig, twin.chosen);
             }
             LOG.warn(
                     "{} cannot start, so only {} is added: {}",
@@ -199,13 +225,13 @@ final class Nets {
             stop(List.of(rdma));
             throw e;
         }
-        return chosen.nid();
+        return rdma.local.nid();
     }
 
     private NetConfig takeListedTwin(Collection<NetConfig> later, NetConfig twin) throws LnetException {
         for (NetConfig config : later) {
             if (config.net().equals(twin.net())
-                    && settings.host().resolve(config).nid().equals(twin.nid())) {
+                    && resolve(config).nid().equals(resolve(twin).nid())) {
                 later.remove(config);
                 return config;
             }
@@ -214,14 +240,14 @@ final class Nets {
     }
 
     private OpenInterface openIfAbsent(NetConfig config) throws LnetException {
-        OpenInterface found = find(settings.host().resolve(config).nid());
+        OpenInterface found = find(resolve(config).nid());
         return found != null ? found : open(config);
     }
 
     private OpenInterface open(NetConfig config) throws LnetException {
         DriverProvider provider = drivers.providerFor(config.net());
-        HostInterface chosen = settings.host().resolve(config);
-        Nid nid = chosen.nid();
+        HostInterface chosen = resolve(config);
+        Nid nid = ownPort.nidFor(chosen.nid(), config, drivers.settings(), nids.isEmpty() ? null : nids.get(0));
         if (nids.contains(nid)) {
             throw new LnetException(Reason.NET_EXISTS, "this node already has " + nid);
         }
@@ -233,10 +259,10 @@ final class Nets {
                     Reason.BAD_ARGUMENT, "peers accept no more than " + running.size() + " NIDs of one node");
         }
         preflight.checkNodeGuid(chosen);
-        Host.Claim claim = claimIfBindable(chosen);
+        Host.Claim claim = nid.isPlain() ? claimIfBindable(chosen) : null;
         OpenInterface added = null;
         try {
-            added = new OpenInterface(context, config, chosen, drivers.open(provider), claim);
+            added = new OpenInterface(context, config, chosen, nid, drivers.open(provider), claim);
             start(added);
         } catch (LnetException e) {
             release(nid, added, claim);
@@ -254,7 +280,7 @@ final class Nets {
             twin.fallbackCause = null;
         }
         remember(config, chosen);
-        rails.onChanged(List.of(nid));
+        rails.onChanged(List.of(chosen.nid()));
         String dialOnly = added.dialOnlyReason();
         LOG.atLevel(dialOnly != null && drivers.settings().listen() ? Level.WARN : Level.INFO)
                 .log("Added {} on {}{}", nid, chosen.name(), dialOnly == null ? "" : ", dial-only: " + dialOnly);
@@ -340,7 +366,7 @@ final class Nets {
             LOG.info("Removed {}", net.local.nid());
         }
         requested.keySet().removeIf(each -> find(each.nid()) == null && find(Twins.of(each.nid())) == null);
-        rails.onChanged(nets.stream().map(net -> net.local.nid()).toList());
+        rails.onChanged(nets.stream().map(net -> net.chosen.nid()).toList());
     }
 
     /** The claim is used only if {@code net} is null. Otherwise that holds the claim. */

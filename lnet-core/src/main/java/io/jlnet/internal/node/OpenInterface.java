@@ -14,6 +14,7 @@ import io.jlnet.internal.runtime.memory.PinBudget;
 import io.jlnet.internal.runtime.memory.Registrar;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.NetConfig;
+import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
 import java.time.Instant;
 import java.util.Objects;
@@ -43,6 +44,7 @@ final class OpenInterface {
     private final Context context;
     private final LinkSettings settings;
     private final Driver driver;
+    private final PlainNidClaim plainNid;
 
     /** Null while the device is away. The engine then keeps the closed link, which fails every send. */
     private @Nullable Link link;
@@ -55,14 +57,21 @@ final class OpenInterface {
     /** Null until the address can be bound. */
     private volatile Host.@Nullable Claim claim;
 
-    OpenInterface(Context context, NetConfig config, HostInterface chosen, Driver driver, Host.@Nullable Claim claim) {
+    OpenInterface(
+            Context context,
+            NetConfig config,
+            HostInterface chosen,
+            Nid nid,
+            Driver driver,
+            Host.@Nullable Claim claim) {
         this.context = context;
         this.chosen = chosen;
         this.driver = driver;
         this.claim = claim;
-        this.settings = new LinkSettings(config, chosen.nid(), chosen.name(), chosen.speedMbit(), Instant.now());
+        this.settings = new LinkSettings(config, nid, chosen.name(), chosen.speedMbit(), Instant.now());
         this.local = context.engine.newInterface(settings);
-        this.state = new InterfaceState(local, this::onLinkClosed);
+        this.plainNid = new PlainNidClaim(context, chosen);
+        this.state = new InterfaceState(local, plainNid, this::onLinkClosed);
     }
 
     /**
@@ -99,7 +108,7 @@ final class OpenInterface {
 
     /** Opens a link and pins the node's buffers for it, or else leaves nothing behind but the claim. */
     private Link open() throws LnetException {
-        if (claim == null) {
+        if (claim == null && local.nid.isPlain()) {
             claim = context.host.claim(chosen);
         }
         Link opened = driver.open(settings, state);
@@ -126,6 +135,7 @@ final class OpenInterface {
         if (monitoringStopped) {
             return;
         }
+        plainNid.inspect();
         checkHost();
         if (linkClosed || (link == null && hostFault == null)) {
             changeLink();
@@ -200,6 +210,7 @@ final class OpenInterface {
     }
 
     void releaseClaim() {
+        plainNid.release();
         Host.Claim held = claim;
         if (held != null) {
             held.close();

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.jlnet.internal.driver.Backoff;
 import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.driver.PortRequest;
 import io.jlnet.internal.runtime.loop.Scheduler;
 import io.jlnet.internal.runtime.loop.Timer;
 import io.jlnet.lnet.Reason;
@@ -17,6 +18,7 @@ import io.jlnet.o2ib.internal.wire.ConnectionParams;
 import io.jlnet.o2ib.internal.wire.IbType;
 import io.jlnet.o2ib.internal.wire.MessageReader;
 import io.jlnet.o2ib.internal.wire.MessageWriter;
+import io.jlnet.o2ib.internal.wire.PortConnreq;
 import io.jlnet.o2ib.internal.wire.Rejection;
 import java.nio.ByteBuffer;
 import java.util.concurrent.TimeUnit;
@@ -46,6 +48,8 @@ final class Dial implements Connection.Owner {
     private ConnectionParams offered;
     private int retries;
     private boolean established;
+    private boolean withPorts;
+    private boolean stopped;
     /** Set by a control job. */
     private volatile boolean fromLowPort;
 
@@ -59,7 +63,7 @@ final class Dial implements Connection.Owner {
         this.local = local;
         this.scheduler = local.resources().scheduler;
         this.offered = local.offer();
-        this.faults = new DialFaults(peer.nid, local.settings().servicePort());
+        this.faults = new DialFaults(peer.nid, local.settings().portOf(peer.nid));
     }
 
     void start() {
@@ -77,6 +81,32 @@ final class Dial implements Connection.Owner {
     }
 
     private void attempt() {
+        Fault refusal = PortRequest.dialRefusal(peer.nid);
+        withPorts = PortRequest.isNeeded(local.nid(), peer.nid) && !peer.asPlainNid;
+        if (refusal != null) {
+            waitReason = refusal;
+            scheduler.schedule(timeout, 0);
+        } else if (peer.asPlainNid) {
+            local.resources().host.claimPlainNid(this::onClaimed);
+        } else {
+            resolveAddress();
+        }
+    }
+
+    private void onClaimed(@Nullable Fault holder) {
+        if (stopped) {
+            return;
+        }
+        if (holder == null) {
+            resolveAddress();
+        } else {
+            // From the timer, since the rest of the set may not have started yet.
+            waitReason = PortRequest.plainNidTaken(local.nid(), peer.nid, holder);
+            scheduler.schedule(timeout, 0);
+        }
+    }
+
+    private void resolveAddress() {
         if (!peer.link.handshakes.tryBegin(this)) {
             scheduler.schedule(retry, Backoff.jitterAround(DELAY_AT_LIMIT, scheduler.random()));
             return;
@@ -90,7 +120,7 @@ final class Dial implements Connection.Owner {
                     verbs.resolveAddress(
                             id.handle(),
                             LocalSide.addressOf(peer.nid),
-                            local.settings().servicePort(),
+                            local.settings().portOf(peer.nid),
                             RESOLVE_MILLIS);
                 },
                 () -> {});
@@ -153,6 +183,11 @@ final class Dial implements Connection.Owner {
         offered = peer.params.withDepth(depth);
         byte[] request = MessageWriter.handshake(
                 IbType.CONNREQ, new ConnectionEnds(local.nid(), local.stamp(), peer.nid, peer.stamp), offered);
+        if (withPorts) {
+            PortConnreq.addTo(
+                    request,
+                    PortRequest.of(local.nid(), peer.nid, local.resources().host.secret()));
+        }
         current.call(
                 (verbs, id) -> {
                     local.applyAckTimeout(verbs, id);
@@ -176,7 +211,9 @@ final class Dial implements Connection.Owner {
         }
         established = true;
         stop();
-        peer.onEstablished(this, current, reader.ends(), reader.params().depth());
+        ConnectionEnds ends = new ConnectionEnds(
+                local.nid(), local.stamp(), peer.nid, reader.ends().peerStamp());
+        peer.onEstablished(this, current, ends, reader.params().depth());
     }
 
     private @Nullable String checkAcceptance(MessageReader reader) {
@@ -196,7 +233,11 @@ final class Dial implements Connection.Owner {
     private void onRejected(CmEvent event) {
         Rejection rejection =
                 event.status() == CmEvent.REJECT_BY_CONSUMER ? Rejection.decode(event.privateData()) : null;
-        if (rejection != null) {
+        if (withPorts && Rejection.UNRECOGNISED.equals(rejection)) {
+            onPortsRejected();
+        } else if (withPorts && Rejection.unrecognised(true).equals(rejection)) {
+            end(new RejectFaults(local.nid(), peer.nid, offered, fromLowPort).of(Rejection.UNRECOGNISED));
+        } else if (rejection != null) {
             Fault why = new RejectFaults(local.nid(), peer.nid, offered, fromLowPort).of(rejection);
             boolean raceIsSettled = rejection.why() == Rejection.CONN_RACE && peer.hasConnectionOrAcceptance();
             if (!raceIsSettled && peer.applyRejection(rejection, offered)) {
@@ -210,6 +251,17 @@ final class Dial implements Connection.Owner {
             retry(RejectFaults.ofStatus(event.status()));
         } else {
             end(RejectFaults.ofStatus(event.status()));
+        }
+    }
+
+    private void onPortsRejected() {
+        Fault why = PortRequest.unsupported(local.nid(), peer.nid);
+        if (PortRequest.mayFallBack(local.nid(), peer.nid)) {
+            peer.asPlainNid = true;
+            dropConnection(why);
+            scheduler.schedule(retry, 0);
+        } else {
+            end(why);
         }
     }
 
@@ -236,6 +288,7 @@ final class Dial implements Connection.Owner {
     }
 
     private void stop() {
+        stopped = true;
         scheduler.cancel(retry);
         scheduler.cancel(timeout);
         peer.link.handshakes.end(this);

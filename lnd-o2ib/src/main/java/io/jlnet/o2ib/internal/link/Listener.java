@@ -3,6 +3,7 @@ package io.jlnet.o2ib.internal.link;
 import io.jlnet.internal.cause.HostCause;
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.driver.LinkSettings;
+import io.jlnet.internal.driver.PortRequest;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
@@ -13,6 +14,7 @@ import io.jlnet.o2ib.internal.verbs.Device;
 import io.jlnet.o2ib.internal.verbs.Verbs;
 import io.jlnet.o2ib.internal.verbs.VerbsException;
 import io.jlnet.o2ib.internal.wire.MessageReader;
+import io.jlnet.o2ib.internal.wire.PortConnreq;
 import io.jlnet.o2ib.internal.wire.Rejection;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
@@ -88,12 +90,12 @@ public final class Listener {
             throws VerbsException, LnetException {
         int address = LocalSide.addressOf(link.nid());
         String cost = ", so peers cannot dial this node and reach it only over connections that it has made";
-        if (!settings.listen()) {
+        if (!settings.listen() || link.nid().isClient()) {
             verbs.bind(id, address, 0);
-            return "listening is turned off" + cost;
+            return settings.listen() ? lacksPrivilege(link, settings, cost) : "listening is turned off" + cost;
         }
         try {
-            verbs.bind(id, address, settings.servicePort());
+            verbs.bind(id, address, settings.portOf(link.nid()));
             return null;
         } catch (VerbsException e) {
             if (e.errno() == VerbsException.EADDRNOTAVAIL) {
@@ -105,16 +107,20 @@ public final class Listener {
                 throw e;
             }
             verbs.bind(id, address, 0);
-            return "RDMA port " + settings.servicePort()
-                    + " needs root or CAP_NET_BIND_SERVICE outside any user namespace" + cost + " ("
-                    + HostCause.NO_LOW_PORT.code() + ")";
+            return lacksPrivilege(link, settings, cost);
         }
+    }
+
+    private static String lacksPrivilege(LinkSettings link, DriverSettings settings, String cost) {
+        return "RDMA port " + settings.portOf(link.nid())
+                + " needs root or CAP_NET_BIND_SERVICE outside any user namespace" + cost + " ("
+                + HostCause.NO_LOW_PORT.code() + ")";
     }
 
     private static LnetException portInUse(LinkSettings link, DriverSettings settings, VerbsException e) {
         return new LnetException(
                 Reason.PORT_IN_USE,
-                "RDMA port " + settings.servicePort() + " on "
+                "RDMA port " + settings.portOf(link.nid()) + " on "
                         + link.nid().inetAddress().getHostAddress()
                         + " is in use; `rdma resource show cm_id` names its holder",
                 e);
@@ -153,11 +159,13 @@ public final class Listener {
     }
 
     private void onRequest(CmId request, int from, int port, ByteBuffer data) {
-        MessageReader reader = new MessageReader(data);
+        PortConnreq withPorts = PortConnreq.decode(data);
+        PortRequest ports = withPorts == null ? null : withPorts.ports();
+        MessageReader reader = new MessageReader(withPorts == null ? data : withPorts.standard());
         String violation = reader.open(0, data.remaining());
-        RdmaLink link = violation == null ? links.get(reader.ends().local()) : null;
+        RdmaLink link = violation == null ? linkFor(reader.ends().local(), ports) : null;
         if (link != null) {
-            link.onRequest(request, from, port, reader);
+            link.onRequest(request, from, port, reader, ports);
             return;
         }
         String sender = LocalSide.describe(from);
@@ -169,7 +177,19 @@ public final class Listener {
                 any.protocolError(sender, "its connection request has " + violation);
             }
         });
-        request.refuse(Rejection.UNRECOGNISED.encode());
+        request.refuse(Rejection.unrecognised(ports != null).encode());
+    }
+
+    /** RDMA has no forwarded ports, so the address must be ours. */
+    private @Nullable RdmaLink linkFor(Nid wanted, @Nullable PortRequest ports) {
+        RdmaLink plain = links.get(wanted);
+        return plain != null || ports == null || ports.wantedPort() == 0
+                ? plain
+                : links.entrySet().stream()
+                        .filter(link -> link.getKey().withoutPort().equals(wanted))
+                        .map(Map.Entry::getValue)
+                        .findFirst()
+                        .orElse(null);
     }
 
     /** In a control job. */

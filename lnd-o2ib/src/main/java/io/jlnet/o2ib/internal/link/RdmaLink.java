@@ -6,9 +6,11 @@ import io.jlnet.internal.driver.Link;
 import io.jlnet.internal.driver.LinkSettings;
 import io.jlnet.internal.driver.Listing;
 import io.jlnet.internal.driver.Outbound;
+import io.jlnet.internal.driver.PortRequest;
 import io.jlnet.internal.protocol.wire.Header;
 import io.jlnet.internal.runtime.collections.LinkedQueue;
 import io.jlnet.internal.runtime.memory.Registrar;
+import io.jlnet.lnet.Net;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
 import io.jlnet.o2ib.internal.connection.LinkResources;
@@ -118,7 +120,14 @@ public final class RdmaLink implements Link {
                     ? null
                     : new Fault(Reason.NOT_LISTENING, "this node cannot dial itself: " + listener.dialOnlyReason);
         }
-        return local.settings().allowed().test(nid) ? resources().guards.connectionRefusal(nid) : Fault.notAllowed(nid);
+        Fault refusal = local.settings().allowed().test(nid) ? PortRequest.dialRefusal(nid) : Fault.notAllowed(nid);
+        return refusal != null ? refusal : resources().guards.connectionRefusal(nid);
+    }
+
+    @Override
+    public boolean knowsPorts(Nid nid) {
+        RdmaPeer peer = peers.get(nid);
+        return peer != null && !peer.asPlainNid;
     }
 
     private RdmaPeer peer(Nid nid) {
@@ -131,16 +140,20 @@ public final class RdmaLink implements Link {
     }
 
     /** Handles a well-formed connection request for this interface. */
-    void onRequest(CmId request, int from, int port, MessageReader reader) {
+    void onRequest(CmId request, int from, int port, MessageReader reader, @Nullable PortRequest ports) {
         if (!requestCheck.admitsPort(from, port)) {
             // The same rejection as a kernel's, which checks the port before it reads the request.
-            request.refuse(Rejection.UNRECOGNISED.encode());
+            request.refuse(Rejection.unrecognised(ports != null).encode());
             return;
         }
-        int why = stoppedBy != null ? Rejection.NO_RESOURCES : requestCheck.check(from, reader);
+        ConnectionEnds ends = reader.ends();
+        Net net = local.nid().net();
+        Nid dialler = ports == null || !ends.peer().net().equals(net)
+                ? ends.peer()
+                : ports.nameOfDialler(ends.peer(), LocalSide.nidAt(from, net), ends.local(), local.nid());
+        int why = stoppedBy != null ? Rejection.NO_RESOURCES : requestCheck.check(dialler, from, reader);
         if (why == RequestCheck.ADMITTED) {
-            ConnectionEnds ends = reader.ends();
-            peer(ends.peer()).accept(request, from, ends.peerStamp(), reader.params());
+            peer(dialler).accept(request, from, ends.peerStamp(), reader.params());
         } else {
             request.refuse(local.rejection(why));
         }

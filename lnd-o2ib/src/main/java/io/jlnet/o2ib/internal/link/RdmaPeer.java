@@ -3,6 +3,7 @@ package io.jlnet.o2ib.internal.link;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Listing;
 import io.jlnet.internal.driver.Outbound;
+import io.jlnet.internal.driver.PortRequest;
 import io.jlnet.internal.runtime.collections.LinkedQueue;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
@@ -34,6 +35,9 @@ final class RdmaPeer {
     /** The peer's last known incarnation, or 0. */
     long stamp;
 
+    /** Whether this client's link dials it as the address's plain NID. */
+    boolean asPlainNid;
+
     private final LocalSide local;
     private final ConnectionSet connections;
     private final List<Dial> dials = new ArrayList<>();
@@ -47,6 +51,8 @@ final class RdmaPeer {
         this.link = link;
         this.local = local;
         this.nid = nid;
+        this.asPlainNid = PortRequest.mayFallBack(local.nid(), nid)
+                && local.resources().host.routesWith(nid);
         this.params = local.offer();
         this.connections = new ConnectionSet(local.resources(), nid);
     }

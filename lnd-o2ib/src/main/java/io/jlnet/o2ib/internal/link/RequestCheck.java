@@ -28,9 +28,8 @@ record RequestCheck(LocalSide local, Handshakes handshakes) {
     }
 
     /** Returns {@link #ADMITTED}, or the reason for a {@link Rejection}. */
-    int check(int from, MessageReader request) {
+    int check(Nid peer, int from, MessageReader request) {
         ConnectionEnds ends = request.ends();
-        Nid peer = ends.peer();
         if (ends.localStamp() != 0 && ends.localStamp() != local.stamp()) {
             guards().log.debug(LOG, "Rejected {}, which knows an earlier incarnation of {}", peer, local.nid());
             return Rejection.CONN_STALE;
@@ -41,7 +40,7 @@ record RequestCheck(LocalSide local, Handshakes handshakes) {
             return Rejection.FATAL;
         }
         // A kernel always dials from its NID's own address.
-        if (!isAllowed(peer) || !isAllowed(LocalSide.nidAt(from, peer.net()))) {
+        if (!isAllowed(peer) || !isAllowed(LocalSide.nidAt(from, peer.net()).withPortOf(peer))) {
             guards().deny("a connection from " + LocalSide.describe(from) + " as " + peer, "not on the allow-list");
             return Rejection.FATAL;
         }

@@ -31,6 +31,11 @@ public record Rejection(int version, int why, long incarnation, ConnectionParams
     private static final int AT_PARAMS = 16;
     private static final int SIZE = 24;
 
+    /** To a {@link PortConnreq} it is in that version, or the dialler would take us for a kernel. */
+    public static Rejection unrecognised(boolean withPorts) {
+        return withPorts ? new Rejection(PortConnreq.VERSION, FATAL, 0, UNRECOGNISED.params) : UNRECOGNISED;
+    }
+
     public byte[] encode() {
         ByteBuffer to = ByteBuffer.allocate(SIZE).order(ByteOrder.LITTLE_ENDIAN);
         to.putInt(Layout.MAGIC).putShort((short) version).put((byte) why).putLong(AT_INCARNATION, incarnation);

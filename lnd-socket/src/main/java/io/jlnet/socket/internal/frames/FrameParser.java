@@ -65,7 +65,7 @@ public final class FrameParser {
         this.host = host;
         this.owner = owner;
         this.self = self;
-        this.peer = handshake.hello().source();
+        this.peer = handshake.peer();
         this.anonymous = handshake.anonymous();
         this.alias = anonymous ? handshake.hello().destination() : self;
         this.swapped = handshake.swapped();

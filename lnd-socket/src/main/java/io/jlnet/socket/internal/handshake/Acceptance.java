@@ -2,6 +2,7 @@ package io.jlnet.socket.internal.handshake;
 
 import io.jlnet.internal.driver.Guards;
 import io.jlnet.internal.driver.PendingHandshakes;
+import io.jlnet.internal.driver.PortRequest;
 import io.jlnet.internal.runtime.loop.Scheduler;
 import io.jlnet.internal.runtime.loop.Timer;
 import io.jlnet.lnet.Limit;
@@ -36,6 +37,8 @@ final class Acceptance implements Stream.Handler {
     private final Map<Nid, AcceptingLink> links;
     private final Timer deadline = new Timer(this::expire);
     private @Nullable AcceptingLink acceptingLink;
+    private Nid wanted = Nid.ANY;
+    private @Nullable PortRequest ports;
 
     Acceptance(
             Scheduler scheduler,
@@ -98,9 +101,10 @@ final class Acceptance implements Stream.Handler {
             io.writeLast(ConnectionRequest.versionNotice());
             drop("its connection request is in an unknown version");
         } else if (io.has(size)) {
-            Nid wanted = ConnectionRequest.decode(io.bytes);
+            wanted = ConnectionRequest.decode(io.bytes);
+            ports = ConnectionRequest.portsOf(io.bytes);
             io.nextPart();
-            acceptingLink = links.get(wanted);
+            acceptingLink = ports == null ? links.get(wanted) : linkFor(ports);
             if (acceptingLink == null) {
                 refuseWithOwnNid();
                 drop("it asked for " + wanted + ", which is not ours");
@@ -108,11 +112,20 @@ final class Acceptance implements Stream.Handler {
         }
     }
 
+    private @Nullable AcceptingLink linkFor(PortRequest request) {
+        return links.values().stream()
+                .filter(link -> request.isFor(link.identity().nid(), wanted))
+                .findFirst()
+                .orElse(null);
+    }
+
     /** A kernel just closes. A refusal that has our NID lets any dialler report the mismatch. */
     private void refuseWithOwnNid() throws IOException {
         Optional<Identity> self = links.values().stream()
                 .filter(link -> link.allows(stream.remote()))
                 .map(AcceptingLink::identity)
+                // A hello has no room for the port, and a refusal under the wanted NID would mean "try again".
+                .filter(identity -> !identity.nid().withoutPort().equals(wanted))
                 .min(Comparator.comparing(Identity::nid));
         if (self.isPresent()) {
             io.writeLast(refusal(self.get()));
@@ -150,7 +163,17 @@ final class Acceptance implements Stream.Handler {
         }
         Identity self = link.identity();
         ConnectionType type = theirs.inverse();
-        switch (link.decide(hello, type, stream.remote())) {
+        if (ports != null && !hello.source().net().equals(self.nid().net())) {
+            throw new WireException("a hello from another net than it asked for");
+        }
+        Nid dialler = ports == null
+                ? link.nameOfDialler(hello, stream.remote())
+                : ports.nameOfDialler(
+                        hello.source(),
+                        Nid.of(stream.remote().address(), self.nid().net()),
+                        wanted,
+                        self.nid());
+        switch (link.decide(dialler, ports != null, hello, type, stream.remote())) {
             case FORBID -> close();
             case REFUSE -> {
                 io.writeLast(self.hello(version, hello.source(), 0, null).encode());
@@ -162,7 +185,8 @@ final class Acceptance implements Stream.Handler {
                 long echo = stream.remote().isLow() ? 0 : hello.sourceIncarnation();
                 io.write(self.hello(version, hello.source(), echo, type).encode());
                 end();
-                link.adopt(new HandshakeResult(stream, hello, type, io.isSwapped(), false, false));
+                link.adopt(
+                        new HandshakeResult(stream, dialler, ports != null, hello, type, io.isSwapped(), false, false));
             }
         }
     }

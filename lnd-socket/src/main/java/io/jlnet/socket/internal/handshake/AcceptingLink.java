@@ -1,5 +1,6 @@
 package io.jlnet.socket.internal.handshake;
 
+import io.jlnet.lnet.Nid;
 import io.jlnet.socket.internal.sockets.Endpoint;
 import io.jlnet.socket.internal.wire.ConnectionType;
 import io.jlnet.socket.internal.wire.Hello;
@@ -20,7 +21,11 @@ public interface AcceptingLink {
     /** Returns whether a node at an address, on this link's net, is on the allow-list. */
     boolean allows(Endpoint from);
 
-    Decision decide(Hello hello, ConnectionType type, Endpoint from);
+    /** Returns the NID to know a dialler by that has sent LNet's own handshake. */
+    Nid nameOfDialler(Hello hello, Endpoint from);
+
+    /** Judges a hello. {@code withPorts} is as in {@link HandshakeResult}. */
+    Decision decide(Nid dialler, boolean withPorts, Hello hello, ConnectionType type, Endpoint from);
 
     /** Takes over a connection for which {@link #decide} has just returned {@code ACCEPT}. */
     void adopt(HandshakeResult handshake);

@@ -47,7 +47,7 @@ public final class Acceptor {
         this.scheduler = scheduler;
         this.port = port;
         this.at = at;
-        this.demandsLowPort = !settings.acceptHighPorts();
+        this.demandsLowPort = !settings.acceptsHighPortsOn(at.port());
         this.timeoutNanos = Math.min(HANDSHAKE_TIMEOUT, settings.timeout().toNanos());
     }
 

@@ -3,6 +3,7 @@ package io.jlnet.socket.internal.handshake;
 import static java.util.Objects.requireNonNull;
 
 import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.driver.PortRequest;
 import io.jlnet.internal.runtime.loop.Scheduler;
 import io.jlnet.internal.runtime.loop.Timer;
 import io.jlnet.lnet.LnetException;
@@ -29,6 +30,9 @@ public final class Dial implements Stream.Handler {
         /** The peer asks for a retry, in the given protocol version. */
         void onRefused(int version);
 
+        /** The peer does not know the request that carries ports. */
+        void onPortsRejected();
+
         void onFailed(Fault why);
     }
 
@@ -39,6 +43,7 @@ public final class Dial implements Stream.Handler {
     private final Endpoint target;
     private final ConnectionType type;
     private final int version;
+    private final @Nullable PortRequest ports;
     private final Listener listener;
     private final DialFaults faults;
     private final Timer deadline = new Timer(() -> fail(waitReason()));
@@ -55,12 +60,14 @@ public final class Dial implements Stream.Handler {
             Nid peer,
             ConnectionType type,
             int version,
+            @Nullable PortRequest ports,
             Listener listener) {
+        this.ports = ports;
         this.scheduler = scheduler;
         this.sockets = sockets;
         this.settings = settings;
         this.peer = peer;
-        this.target = Endpoint.of(peer, settings.port());
+        this.target = settings.endpointOf(peer);
         this.source = Endpoint.of(settings.self().nid(), 0);
         this.type = type;
         this.version = version;
@@ -77,8 +84,10 @@ public final class Dial implements Stream.Handler {
 
     private void connect() {
         connectingSince = scheduler.now();
+        // A server on a high port of its own takes any port, and many clients on one address would use up the low ones.
+        boolean fromLowPort = settings.fromLowPort() && (peer.isPlain() || target.isLow());
         try {
-            stream = sockets.dial(settings.self().nid().inetAddress(), settings.fromLowPort(), target, settings.tos());
+            stream = sockets.dial(settings.self().nid().inetAddress(), fromLowPort, target, settings.tos());
         } catch (LnetException e) {
             fail(Fault.of(e));
             return;
@@ -114,7 +123,7 @@ public final class Dial implements Stream.Handler {
             }
             connecting.watchWrites(false);
             io = new HandshakeIo(connecting);
-            ByteBuffer request = ConnectionRequest.encode(peer);
+            ByteBuffer request = ports == null ? ConnectionRequest.encode(peer) : ConnectionRequest.encode(peer, ports);
             ByteBuffer hello =
                     settings.self().hello(versionOn(connecting), peer, 0, type).encode();
             io.write(ByteBuffer.allocate(request.remaining() + hello.remaining())
@@ -145,6 +154,11 @@ public final class Dial implements Stream.Handler {
                 fail(faults.notLnet());
                 return;
             }
+            if (magic == Magic.REQUEST && ports != null) {
+                cancel();
+                listener.onPortsRejected();
+                return;
+            }
             Hello answer = readAnswer(io, magic);
             if (answer != null) {
                 take(answer, connected, io.isSwapped());
@@ -168,7 +182,10 @@ public final class Dial implements Stream.Handler {
     }
 
     private void take(Hello answer, Stream connected, boolean swapped) throws WireException {
-        if (!answer.source().equals(peer)) {
+        // A port may be forwarded to a server with another address.
+        if (peer.isPlain()
+                ? !answer.source().equals(peer)
+                : !answer.source().net().equals(peer.net())) {
             fail(faults.answeredAs(answer.source()));
             return;
         }
@@ -190,10 +207,11 @@ public final class Dial implements Stream.Handler {
         // incarnation to show it.
         boolean helloTrusted = !target.isLow()
                 && answer.destinationIncarnation() == settings.self().incarnation();
-        boolean anonymous = !connected.local().isLow() && !helloTrusted && !jlnetOnly;
+        boolean anonymous = !connected.local().isLow() && !helloTrusted && !jlnetOnly && ports == null;
         scheduler.cancel(deadline);
         stream = null;
-        listener.onCompleted(new HandshakeResult(connected, answer.standard(), type, swapped, true, anonymous));
+        listener.onCompleted(
+                new HandshakeResult(connected, peer, ports != null, answer.standard(), type, swapped, true, anonymous));
     }
 
     private void fail(Fault why) {

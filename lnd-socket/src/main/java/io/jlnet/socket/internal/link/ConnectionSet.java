@@ -99,7 +99,12 @@ final class ConnectionSet {
     boolean isPartial() {
         return !all.isEmpty()
                 && all.get(0).handshake.hasLargeNids()
+                && !knowsPorts()
                 && (count(CONTROL) == 0 || count(BULK_IN) == 0 || count(BULK_OUT) == 0);
+    }
+
+    boolean knowsPorts() {
+        return !all.isEmpty() && all.get(0).handshake.withPorts();
     }
 
     boolean canSend() {

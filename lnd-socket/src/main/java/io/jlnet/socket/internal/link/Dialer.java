@@ -3,6 +3,7 @@ package io.jlnet.socket.internal.link;
 import io.jlnet.internal.cause.PeerCause;
 import io.jlnet.internal.driver.Backoff;
 import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.driver.PortRequest;
 import io.jlnet.internal.runtime.loop.Scheduler;
 import io.jlnet.internal.runtime.loop.Task;
 import io.jlnet.internal.runtime.loop.Timer;
@@ -44,6 +45,12 @@ final class Dialer implements Dial.Listener {
     private int version;
     /** Whether we are to dial the rest of the set. A peer that dials us decides on the set by itself. */
     private boolean active;
+
+    /** Whether the peer has rejected our client id, and is to be dialled as the address's plain NID. */
+    private boolean asPlainNid;
+
+    private boolean claiming;
+    private boolean claimed;
 
     private boolean redialling;
     private long refusedSince;
@@ -94,19 +101,70 @@ final class Dialer implements Dial.Listener {
             stop();
             peer.endHold();
             peer.failWaiting(refusal);
+        } else if (dialsAsPlainNid() && !claimed) {
+            claimPlainNid();
         } else if (link.slots().tryTake(step, giveUp)) {
+            claimed = false;
             link.guards().countConnections(1);
             type = missing;
             int agreed =
                     set.isEmpty() ? version : set.all().get(0).handshake.hello().version();
-            dial = new Dial(scheduler, link.sockets(), link.dial(), peer.nid, type, agreed, this);
+            PortRequest ports = PortRequest.isNeeded(link.nid(), peer.nid) && !dialsAsPlainNid()
+                    ? PortRequest.of(link.nid(), peer.nid, link.host().secret())
+                    : null;
+            dial = new Dial(scheduler, link.sockets(), link.dial(), peer.nid, type, agreed, ports, this);
             dial.start();
         }
+    }
+
+    private boolean dialsAsPlainNid() {
+        return PortRequest.mayFallBack(link.nid(), peer.nid)
+                && (set.isEmpty() ? asPlainNid || link.host().routesWith(peer.nid) : !set.knowsPorts());
+    }
+
+    private void claimPlainNid() {
+        if (!claiming) {
+            claiming = true;
+            link.host().claimPlainNid(this::onClaimed);
+        }
+    }
+
+    private void onClaimed(@Nullable Fault holder) {
+        claiming = false;
+        claimed = active && holder == null;
+        if (active && holder != null) {
+            onFailed(PortRequest.plainNidTaken(link.nid(), peer.nid, holder));
+        }
+        stepSoon();
+    }
+
+    @Override
+    public void onPortsRejected() {
+        if (PortRequest.mayFallBack(link.nid(), peer.nid) && set.isEmpty()) {
+            asPlainNid = true;
+            endDial();
+        } else {
+            onFailed(PortRequest.unsupported(link.nid(), peer.nid));
+        }
+    }
+
+    /** A service address may lead each connection to another server. The first one's is kept. */
+    private boolean reachedOtherServer(HandshakeResult handshake) {
+        return set.canSend()
+                && !handshake
+                        .hello()
+                        .source()
+                        .equals(set.all().get(0).handshake.hello().source());
     }
 
     @Override
     public void onCompleted(HandshakeResult handshake) {
         endDial();
+        if (reachedOtherServer(handshake)) {
+            handshake.stream().close();
+            declined.add(type);
+            return;
+        }
         peer.adopt(handshake);
         refusals.reset();
         redialling = false;
@@ -214,6 +272,8 @@ final class Dialer implements Dial.Listener {
     void stop() {
         endDial();
         active = false;
+        asPlainNid = false;
+        claimed = false;
         refusals.reset();
         scheduler.cancel(pause);
     }

@@ -3,6 +3,7 @@ package io.jlnet.socket.internal.link;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Guards;
 import io.jlnet.internal.driver.LinkHost;
+import io.jlnet.internal.driver.PortRequest;
 import io.jlnet.internal.runtime.loop.Scheduler;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
@@ -44,7 +45,7 @@ record LinkContext(
                     Reason.NO_ROUTE,
                     nid() + " cannot dial " + peer + ", whose address is not " + (nid().isLarge() ? "IPv6" : "IPv4"));
         }
-        return null;
+        return PortRequest.dialRefusal(peer);
     }
 
     /** Returns how many bulk connections of each direction we dial. */

@@ -42,7 +42,7 @@ final class Listings {
         List<Connection> all = peer.set.all();
         String id = processId(peer);
         Endpoint local = Endpoint.of(link.nid(), 0);
-        Endpoint remote = Endpoint.of(peer.nid, link.dial().port());
+        Endpoint remote = link.dial().endpointOf(peer.nid);
         Map<String, Object> fields = addresses(peer, local, remote);
         fields.put("connections", all.size());
         String line = String.format(Locale.ROOT, "%-20s [1]%s->%s #%d", id, local.addressText(), remote, all.size());

@@ -59,17 +59,17 @@ public final class SocketDriver implements Driver {
     @Override
     public Link open(LinkSettings link, LinkHost host) throws LnetException {
         Nid nid = link.nid();
-        Endpoint at = Endpoint.of(nid, settings.acceptPort());
+        Endpoint at = Endpoint.of(nid, settings.portOf(nid));
         boolean lowPorts = sockets.mayBindLowPorts(at.address());
         long incarnation = Duration.between(Instant.EPOCH, link.startedAt()).toNanos();
         long timeoutNanos = settings.timeout().toNanos();
         DialSettings dial = new DialSettings(
                 new Identity(nid, incarnation),
-                at.port(),
+                settings.acceptPort(),
                 lowPorts,
                 link.config().tos(),
                 () -> host.timeoutNanos(timeoutNanos));
-        Acceptor acceptor = settings.listen() ? acquire(at) : null;
+        Acceptor acceptor = settings.listen() && !nid.isClient() ? acquire(at) : null;
         LinkContext context = new LinkContext(
                 scheduler,
                 sockets,
@@ -104,7 +104,7 @@ public final class SocketDriver implements Driver {
             cost += ", and since it dials from a high port, only peers that accept high ports (accept=all) answer";
         }
         String fix = settings.listen()
-                ? "; run as root, grant CAP_NET_BIND_SERVICE, or give all nodes an accept port above 1023 ("
+                ? "; run as root, grant CAP_NET_BIND_SERVICE, or give this node a port above 1023 with NodeBuilder.port or --port ("
                         + HostCause.NO_LOW_PORT.code() + ")"
                 : "; to listen, start it without NodeBuilder.dialOnly or accept=none";
         return cause + cost + fix;

@@ -4,6 +4,7 @@ import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Link;
 import io.jlnet.internal.driver.Listing;
 import io.jlnet.internal.driver.Outbound;
+import io.jlnet.internal.protocol.wire.ClientNids;
 import io.jlnet.internal.runtime.loop.Timer;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
@@ -115,6 +116,12 @@ final class SocketLink implements Link, AcceptingLink {
     }
 
     @Override
+    public boolean knowsPorts(Nid nid) {
+        SocketPeer peer = peers.get(nid);
+        return peer != null && peer.set.knowsPorts();
+    }
+
+    @Override
     public Identity identity() {
         return link.dial().self();
     }
@@ -125,15 +132,30 @@ final class SocketLink implements Link, AcceptingLink {
     }
 
     @Override
-    public Decision decide(Hello hello, ConnectionType type, Endpoint from) {
+    public Nid nameOfDialler(Hello hello, Endpoint from) {
         Nid claimed = hello.source();
-        // A hello can claim any NID, so the address that it came from must be allowed too.
-        if (!link.allowed().test(claimed) || !allows(from)) {
+        if (!claimed.net().equals(link.nid().net())
+                || from.address().equals(claimed.inetAddress())
+                || link.host().routesWith(claimed)) {
+            return claimed;
+        }
+        // Behind NAT, two nodes can have one NID. The later one counts as a client, or each would evict the other.
+        Nid asClient = ClientNids.of(claimed, hello.sourceIncarnation());
+        SocketPeer holder = peers.get(claimed);
+        boolean taken = claimed.equals(link.nid()) || (holder != null && holder.isHeldThroughNat(hello));
+        return taken || peers.containsKey(asClient) ? asClient : claimed;
+    }
+
+    @Override
+    public Decision decide(Nid claimed, boolean withPorts, Hello hello, ConnectionType type, Endpoint from) {
+        // A hello can claim any NID, so the address that it came from must be allowed too. A client's own address may
+        // be a private one behind NAT, and gains it nothing.
+        if (!allows(from) || (!withPorts && !link.allowed().test(claimed))) {
             link.guards().deny(describe(claimed, from), "it is not on the allow-list");
             return Decision.FORBID;
         }
         SocketPeer peer = peers.get(claimed);
-        if (peer != null && peer.rejectsSourceAddress(from)) {
+        if (peer != null && !claimed.isClient() && peer.rejectsSourceAddress(from)) {
             link.guards().deny(describe(claimed, from), "that NID is connected from its own address");
             return Decision.FORBID;
         }
@@ -158,15 +180,9 @@ final class SocketLink implements Link, AcceptingLink {
                 handshake.stream().setTos(link.dial().tos());
             }
         } catch (IOException e) {
-            link.guards()
-                    .log
-                    .warn(
-                            LOG,
-                            "Cannot set the type of service towards {}",
-                            handshake.hello().source(),
-                            e);
+            link.guards().log.warn(LOG, "Cannot set the type of service towards {}", handshake.peer(), e);
         }
-        peer(handshake.hello().source()).adopt(handshake);
+        peer(handshake.peer()).adopt(handshake);
     }
 
     @Override

@@ -153,6 +153,13 @@ final class SocketPeer {
         return outdatedBy(hello) != null;
     }
 
+    /** Returns whether another process than the hello's is connected under this NID, from behind NAT. */
+    boolean isHeldThroughNat(Hello hello) {
+        return set.canSend()
+                && set.all().get(0).handshake.hello().sourceIncarnation() != hello.sourceIncarnation()
+                && !set.all().get(0).handshake.stream().remote().address().equals(nid.inetAddress());
+    }
+
     /** Returns whether the peer is connected from its NID's own address, and the caller has another address. */
     boolean rejectsSourceAddress(Endpoint caller) {
         InetAddress own = nid.inetAddress();

@@ -309,11 +309,31 @@ public final class EngineAdmin implements Admin {
         }
         for (Route route : routes) {
             monitor.check(paths.routes.add(route));
+            redialAsPlainNid(route.gateway());
             engine.peers.get(route.gateway()).peer().changed();
         }
     }
 
+    /** A gateway routes nothing for a node that it knows as a client. */
+    private void redialAsPlainNid(Nid gateway) {
+        if (engine.peers
+                .get(gateway)
+                .peer()
+                .paths()
+                .anyMatch(path -> path.local.nid.isClient()
+                        && path.isConnected()
+                        && path.local.link().knowsPorts(path.remote.nid))) {
+            disconnect(gateway);
+        }
+    }
+
     private void requireAddable(Route route) throws LnetException {
+        if (!route.gateway().isPlain() || engine.interfaces.all().stream().anyMatch(local -> local.nid.port() >= 0)) {
+            throw Finding.refusal(
+                    Reason.BAD_ARGUMENT,
+                    "a routed message cannot name a port, so neither this node nor its gateway may have one",
+                    "use nodes without a port across gateways");
+        }
         if (engine.interfaces.isOn(route.net())) {
             throw new LnetException(
                     Reason.NET_EXISTS, "this node is on net " + route.net() + " itself, and needs no route to it");

@@ -78,7 +78,9 @@ public enum StartOption {
                 this == ACCEPT ? Accept.valueOf(read(value).toString().toUpperCase(Locale.ROOT)) : old.accept(),
                 this == REQUIRE_PRIVILEGED_PORT ? read(value).equals(1) : old.requirePrivilegedPort(),
                 this == ALLOW ? new DriverSettings.AllowList(value.parse(NidList::resolve)) : old.allowed(),
-                old.timeout());
+                old.timeout(),
+                old.port(),
+                old.clientIfDialOnly());
     }
 
     public Value value(Object text) {

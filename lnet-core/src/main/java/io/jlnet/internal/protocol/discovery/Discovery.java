@@ -232,7 +232,7 @@ public final class Discovery implements Engine.Observer {
         Consumer<ByteBuffer> onReply = reply -> {
             PingInfo info;
             try {
-                info = PingInfo.decode(reply);
+                info = PingInfo.decode(reply).from(engine.peers.successorOf(peer));
             } catch (IllegalArgumentException e) {
                 onError.accept(new LnetException(
                         Reason.PROTOCOL_ERROR, Stage.RESPONSE, peer, "bad ping reply: " + e.getMessage()));

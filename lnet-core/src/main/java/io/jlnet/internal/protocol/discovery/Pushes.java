@@ -103,7 +103,7 @@ final class Pushes {
 
         void onAck() {
             acknowledged = true;
-            if (list.has(PingInfo.DISCOVERY) && list.sequence() - lastAddition >= 0) {
+            if ((list.has(PingInfo.DISCOVERY) || isKnownAsClient()) && list.sequence() - lastAddition >= 0) {
                 remote.peer().onPushAcknowledged();
             }
             engine.loop.schedule(new Timer(this::end), MERGE_NANOS);
@@ -111,6 +111,14 @@ final class Pushes {
                 remote.peer().pushedSequence = 0;
                 sendNewer();
             }
+        }
+
+        /** See {@link PingInfo#from}. */
+        private boolean isKnownAsClient() {
+            return remote.peer()
+                    .paths()
+                    .anyMatch(path ->
+                            path.local.nid.isClient() && path.local.link().knowsPorts(path.remote.nid));
         }
 
         void onFailure() {

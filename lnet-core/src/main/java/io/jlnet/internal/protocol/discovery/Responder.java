@@ -47,7 +47,7 @@ final class Responder {
         }
         PingInfo info;
         try {
-            info = PingInfo.decode(bytes);
+            info = PingInfo.decode(bytes).from(push.source());
         } catch (IllegalArgumentException e) {
             engine.guards.log.debug(LOG, "Ignored a push from {}: {}", push.source(), e.getMessage());
             return;

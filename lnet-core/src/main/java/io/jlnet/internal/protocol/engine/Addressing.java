@@ -51,7 +51,8 @@ final class Addressing {
         return !engine.closing
                 && !message.isResponse
                 && engine.paths.selection.choose(trial, message.path())
-                && !requireNonNull(trial.path).isDown();
+                && !requireNonNull(trial.path).isDown()
+                && trial.path.isDialable();
     }
 
     /** While another path is left, a path failure is reported as a lost connection, which the caller may retry. */

@@ -3,6 +3,7 @@ package io.jlnet.internal.protocol.engine;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Guards;
 import io.jlnet.internal.driver.Link;
+import io.jlnet.internal.driver.LinkHost;
 import io.jlnet.internal.driver.LinkSettings;
 import io.jlnet.internal.driver.lo.LoopbackLink;
 import io.jlnet.internal.protocol.peers.Liveness;
@@ -67,6 +68,8 @@ public final class Engine {
     final LocalInterface loopback;
     Observer observer = new Observer() {};
     boolean closing;
+
+    private long secret;
 
     public Engine(EventLoop loop, Buffers buffers, Executor executor, Instant startedAt) {
         this.loop = loop;
@@ -159,6 +162,14 @@ public final class Engine {
     /** Returns whether a transfer or a response is still in flight. */
     public boolean isBusy() {
         return transfers.active() > 0 || sender.underWay() > 0;
+    }
+
+    /** See {@link LinkHost#secret}. */
+    public long secret() {
+        if (secret == 0) {
+            secret = loop.random().nextLong() | 1;
+        }
+        return secret;
     }
 
     public boolean isClosing() {

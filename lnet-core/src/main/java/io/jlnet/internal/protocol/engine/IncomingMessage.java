@@ -13,6 +13,7 @@ import io.jlnet.internal.runtime.collections.LinkedQueue;
 import io.jlnet.internal.runtime.loop.Task;
 import io.jlnet.internal.runtime.memory.Memory;
 import io.jlnet.lnet.MatchOption;
+import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
 import io.jlnet.lnet.Stage;
 import org.jspecify.annotations.Nullable;
@@ -99,6 +100,9 @@ final class IncomingMessage extends Inbound implements Message.Owner {
         if (longLength > 0) {
             path.countLong(longLength, 1);
         }
+        if (!sender.isPlain() && !takeNidsFromConnection()) {
+            return drop();
+        }
         lost = engine.faults.drops(this);
         if (lost) {
             return drop();
@@ -145,6 +149,20 @@ final class IncomingMessage extends Inbound implements Message.Owner {
             // A failure in one link must not block the deferred messages of others.
             engine.loop.report(e);
         }
+    }
+
+    /**
+     * A header has no room for a port, and NAT may have changed its addresses. So a peer with a port or a client id
+     * speaks only for itself, and only to this node. Returns false for a message that is meant to be routed.
+     */
+    private boolean takeNidsFromConnection() {
+        Nid self = local().nid;
+        if (!header.source.net().equals(self.net()) || !header.destination.net().equals(self.net())) {
+            return false;
+        }
+        header.source = sender;
+        header.destination = self;
+        return true;
     }
 
     Verdict drop() {

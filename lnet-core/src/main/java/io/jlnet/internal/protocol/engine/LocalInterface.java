@@ -79,6 +79,19 @@ public final class LocalInterface extends LocalEnd implements LinkHost {
     }
 
     @Override
+    public long secret() {
+        return engine.secret();
+    }
+
+    @Override
+    public boolean routesWith(Nid peer) {
+        PeerInterface known = engine.peers.find(peer);
+        return engine.forwarder.isOn()
+                || (known != null
+                        && !engine.paths.routes.gatewaysOf(known.peer()).isEmpty());
+    }
+
+    @Override
     public void protocolError() {
         engine.counters.protocolErrors++;
     }

@@ -1,6 +1,7 @@
 package io.jlnet.internal.protocol.engine;
 
 import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.protocol.peers.DepartedClients;
 import io.jlnet.internal.protocol.peers.Path;
 import io.jlnet.internal.protocol.peers.Peer;
 import io.jlnet.internal.protocol.peers.PeerCursor;
@@ -37,6 +38,7 @@ public final class Paths {
     public final PathExplainer explainer;
 
     private final Engine engine;
+    private final DepartedClients departedClients;
     private final TransportNotifier notifier;
     private final Task review = new Task(this::reviewChanges);
 
@@ -47,6 +49,7 @@ public final class Paths {
 
     Paths(Engine engine) {
         this.engine = engine;
+        this.departedClients = new DepartedClients(engine.peers, engine.loop);
         this.routes = new RouteTable(engine.peers, engine.settings, engine.guards.log);
         this.ranking = new Ranking(engine.interfaces.live, rules);
         this.selection = new Selection(engine.peers, ranking, routes, rules);
@@ -112,6 +115,7 @@ public final class Paths {
             if (!peer.isGone()) {
                 notifier.review(peer);
             }
+            departedClients.onChange(peer);
             observer.onChange(peer);
         }
     }

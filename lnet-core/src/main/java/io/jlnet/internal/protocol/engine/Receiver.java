@@ -82,6 +82,7 @@ final class Receiver {
             // The kernel disconnects on a message for its own NID on another net. We only drop it, since the sender may
             // not know whose NID that is.
             return engine.forwarder.isOn()
+                            && local.port() < 0
                             && engine.interfaces.find(header.destination) == null
                             && header.destination != Nid.ANY
                             && !header.destination.net().equals(Net.LO)

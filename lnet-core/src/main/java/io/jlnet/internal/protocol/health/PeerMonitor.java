@@ -129,7 +129,7 @@ final class PeerMonitor {
     private long nanosToProbe(Prober prober, boolean peerIsUsed) {
         Path path = prober.path;
         long now = engine.loop.now();
-        if (!path.local.isUp()) {
+        if (!path.local.isUp() || !path.isDialable()) {
             return NEVER;
         }
         if (prober.misses > 0 && !(prober.heard && !path.isDown())) {

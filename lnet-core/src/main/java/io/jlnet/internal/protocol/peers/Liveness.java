@@ -76,7 +76,11 @@ public final class Liveness {
         if (changed && !remote.isConnected()) {
             // Our own shutdown says nothing about the peer, and a failover is logged separately.
             if (why.reason() != Reason.SHUT_DOWN && !remote.peer.isConnected()) {
-                log.info(LOG, "Peer {} is down: {}", nid, why.detail());
+                if (nid.isClient()) {
+                    log.debug(LOG, "Client {} has left: {}", nid, why.detail());
+                } else {
+                    log.info(LOG, "Peer {} is down: {}", nid, why.detail());
+                }
             }
             notifyListeners(listener -> listener.onDown(nid, why.toException(Stage.CONNECT, nid)));
         }

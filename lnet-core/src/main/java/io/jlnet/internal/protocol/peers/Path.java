@@ -137,6 +137,11 @@ public final class Path {
         longestMoved = Math.max(longestMoved, length);
     }
 
+    /** Returns false for a path to a client that has not connected it. */
+    public boolean isDialable() {
+        return connected || !remote.nid.isClient();
+    }
+
     public boolean isConnected() {
         return connected;
     }

@@ -81,6 +81,10 @@ public final class PeerTable {
             found.peer.interfaces.add(found);
             byNid.put(nid, found);
             bySerial.put(found.serial, found);
+            if (nid.isClient()) {
+                // So that it expires even if it never connects.
+                noteChange(found.peer);
+            }
             if (byNid.size() >= nextSweep) {
                 onChange.run();
             }

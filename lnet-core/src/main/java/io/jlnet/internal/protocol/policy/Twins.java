@@ -8,6 +8,7 @@ public final class Twins {
     private Twins() {}
 
     public static Nid of(Nid rdma) {
-        return Nid.of(rdma.address(), Net.of(Net.TCP.type(), rdma.net().number()));
+        return Nid.of(rdma.address(), Net.of(Net.TCP.type(), rdma.net().number()))
+                .withPortOf(rdma);
     }
 }

@@ -119,6 +119,11 @@ public final class PathExplainer {
         if (source != Nid.ANY && locals.stream().noneMatch(local -> local.nid.equals(source))) {
             return new Fault(Reason.NO_SUCH_NET, "the source " + source + " is not a NID of this node");
         }
+        if (!candidates.isEmpty() && !pathRequest.destination.isPlain()) {
+            return noRoute(
+                    pathRequest.destination + " is behind a gateway, and a routed message cannot name a port",
+                    "give this node an interface on net " + net + ", or run that peer without a port");
+        }
         if (!candidates.isEmpty() && deadRoutes(net).count() == candidates.size()) {
             return noRoute(
                     deadRoutes(net).limit(4).collect(Collectors.joining("; ")),

@@ -100,6 +100,9 @@ public final class Selection {
     }
 
     private boolean chooseRouted(PathRequest pathRequest, PeerInterface named, @Nullable Path avoided) {
+        if (!named.nid.isPlain()) {
+            return false;
+        }
         if (routeTo(named, pathRequest, avoided)) {
             return true;
         }

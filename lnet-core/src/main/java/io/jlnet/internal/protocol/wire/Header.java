@@ -108,8 +108,8 @@ public final class Header {
         if (to == null || sender == null) {
             return false;
         }
-        destination = to.equals(expectedDestination) ? expectedDestination : to;
-        source = sender.equals(expectedSource) ? expectedSource : sender;
+        destination = to.equals(expectedDestination.withoutPort()) ? expectedDestination : to;
+        source = sender.equals(expectedSource.withoutPort()) ? expectedSource : sender;
         return decodeAfterNids(from, at + LARGE_SIZE - SIZE);
     }
 

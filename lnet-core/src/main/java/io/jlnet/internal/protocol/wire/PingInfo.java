@@ -2,10 +2,12 @@ package io.jlnet.internal.protocol.wire;
 
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Node;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /**
  * The contents of a ping reply or a push, in the sender's byte order.
@@ -21,6 +23,9 @@ public record PingInfo(int features, int pid, int sequence, List<Entry> entries)
     public static final int MAX_ENTRIES = 200;
     /** Enough for that many of the largest entries. */
     public static final int MAX_BYTES = 8192;
+
+    /** A node with a port gives it as its pid, plus this. No kernel is ever connected to such a node. */
+    private static final int PID_IS_PORT = 0x6a6c0000;
 
     private static final int LARGE_ADDRESSES = 0x20;
     private static final int PRIMARY_IS_LARGE = 0x40;
@@ -54,7 +59,8 @@ public record PingInfo(int features, int pid, int sequence, List<Entry> entries)
                         HEADER_SIZE + ENTRY_SIZE * (1 + small.size()) + (4 + LargeNid.SIZE) * large.size())
                 .order(ByteOrder.LITTLE_ENDIAN);
         to.putInt(MAGIC).putInt((features & ~(LARGE_ADDRESSES | PRIMARY_IS_LARGE)) | layout);
-        to.putInt(pid).putInt(1 + small.size());
+        int port = entries.isEmpty() ? -1 : entries.get(0).nid.port();
+        to.putInt(port < 0 ? pid : PID_IS_PORT + port).putInt(1 + small.size());
         to.putLong(Nid.LO.toLong()).putInt(sequence).putInt(0);
         small.forEach(entry ->
                 to.putLong(entry.nid.toLong()).putInt(entry.up ? UP : DOWN).putInt(0));
@@ -96,7 +102,26 @@ public record PingInfo(int features, int pid, int sequence, List<Entry> entries)
         }
         check(entries.size() < MAX_ENTRIES, "it lists too many interfaces");
         check(entries.stream().noneMatch(entry -> entry.nid == Nid.ANY), "it lists the wildcard NID");
-        return new PingInfo(features, pid, sequence, List.copyOf(entries));
+        if (pid >>> 16 != PID_IS_PORT >>> 16) {
+            return new PingInfo(features, pid, sequence, List.copyOf(entries));
+        }
+        return new PingInfo(features, Node.PID, sequence, rename(entries, nid -> nid.withPort(pid - PID_IS_PORT)));
+    }
+
+    /**
+     * Returns the list as it holds for the NID that it came from. A client lists plain NIDs and does not announce
+     * discovery, since kernels read the same list. To a node that knows it as a client, both are implied.
+     */
+    public PingInfo from(Nid sender) {
+        return sender.isClient()
+                ? new PingInfo(features | DISCOVERY, pid, sequence, rename(entries, nid -> nid.withPortOf(sender)))
+                : this;
+    }
+
+    private static List<Entry> rename(List<Entry> entries, UnaryOperator<Nid> change) {
+        return entries.stream()
+                .map(entry -> new Entry(change.apply(entry.nid), entry.up))
+                .toList();
     }
 
     private static List<Entry> decodeLarge(ByteBuffer from) {
