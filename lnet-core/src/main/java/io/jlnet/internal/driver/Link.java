@@ -77,6 +77,11 @@ public interface Link {
         return true;
     }
 
+    /** Returns the peers that a client's link dials, or is connected to, as the plain NID of its address. */
+    default List<Nid> plainNidUsers() {
+        return List.of();
+    }
+
     /** Returns the rows of {@code conn_list}. */
     List<Listing> connections();
 

@@ -48,7 +48,8 @@ public interface LinkHost {
 
     /**
      * Asks leave for a client's link to dial as the plain NID of its address. The callback gets null, or who has that
-     * NID. It runs on the loop, perhaps before this returns.
+     * NID. It runs on the loop, perhaps before this returns. The leave lasts while {@link Link#plainNidUsers} names a
+     * peer. After {@code BUSY}, another client has the NID: ask again in {@link PortRequest#TURN_NANOS}.
      */
     default void claimPlainNid(Consumer<@Nullable Fault> done) {
         done.accept(null);

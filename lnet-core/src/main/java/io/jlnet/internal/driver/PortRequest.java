@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
  */
 public record PortRequest(boolean fromClient, int port, int wantedPort, long secret) {
 
+    /** How often a client asks for the plain NID while another client has it. */
+    public static final long TURN_NANOS = 100_000_000;
+
     public static boolean isNeeded(Nid self, Nid peer) {
         return !self.isPlain() || !peer.isPlain();
     }
@@ -51,10 +54,10 @@ public record PortRequest(boolean fromClient, int port, int wantedPort, long sec
     }
 
     /** For a peer that has rejected the request's version, when the plain NID cannot be claimed. */
-    public static Fault plainNidTaken(Nid self, Nid peer, Fault holder) {
+    public static Fault plainNidTaken(Nid self, Nid peer, String holder) {
         return Fault.of(PeerCause.ONE_NODE_PER_ADDRESS.broken(
                 peer + " takes one node for each address, and this process cannot be " + self.withoutPort(),
-                "it is kernel LNet, jlnet 0.1.0 or a gateway; " + holder.detail(),
+                "it is kernel LNet, jlnet 0.1.0 or a gateway; " + holder,
                 "use another address of this host, or work through the node that has this one"));
     }
 

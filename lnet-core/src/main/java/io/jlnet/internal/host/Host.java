@@ -74,6 +74,19 @@ public interface Host {
     /** Locks a NID for one node. Throws if another node or kernel LNet holds it. */
     Claim claim(HostInterface chosen) throws LnetException;
 
+    /**
+     * Locks a NID for a node whose net has this port. A client that uses the NID is asked to let go. A node that listens
+     * is refused only by kernel LNet and by another node, and as root not by an unprivileged user's.
+     */
+    default Claim claim(HostInterface chosen, int port, boolean listens) throws LnetException {
+        return claim(chosen);
+    }
+
+    /** Locks a plain NID for a client that dials this port. The reason is {@code BUSY} while another client has it. */
+    default Claim borrow(HostInterface chosen, int port) throws LnetException {
+        return claim(chosen);
+    }
+
     /** Returns whether this process has the privilege to listen on a TCP port. */
     default boolean mayListen(int port) {
         return true;
@@ -94,6 +107,11 @@ public interface Host {
 
     /** A NID that is held until this is closed or the process ends. */
     interface Claim {
+        /** Call this every second. Names a node to which the holder must leave the NID, or returns null. */
+        default @Nullable String renew() {
+            return null;
+        }
+
         void close();
     }
 }

@@ -89,7 +89,7 @@ public final class HostSurvey {
                         Nid nid = Nid.of(address, net);
                         boolean primary = !device.isLabel()
                                 && address.equals(device.addresses().get(0));
-                        facts.put("holders/nid/" + nid, holders.of(nid, primary));
+                        facts.put("holders/nid/" + nid, holders.of(nid, primary, acceptPort));
                     }
                 }
             }

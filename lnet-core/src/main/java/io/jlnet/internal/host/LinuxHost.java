@@ -25,7 +25,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -254,21 +253,41 @@ public final class LinuxHost implements Host {
 
     @Override
     public Claim claim(HostInterface chosen) throws LnetException {
+        return claim(chosen, 0, false);
+    }
+
+    @Override
+    public Claim claim(HostInterface chosen, int port, boolean listens) throws LnetException {
+        try {
+            return claims(chosen, port).forNode(listens);
+        } catch (IOException e) {
+            throw failureToLock(chosen, e);
+        }
+    }
+
+    @Override
+    public Claim borrow(HostInterface chosen, int port) throws LnetException {
+        try {
+            return claims(chosen, port).forClient();
+        } catch (IOException e) {
+            throw failureToLock(chosen, e);
+        }
+    }
+
+    private NidClaims claims(HostInterface chosen, int port) throws LnetException {
         requireBindable(chosen);
         Nid nid = chosen.nid();
-        String holder = new KernelLnet(files).evidence(nid, isPrimary(nid.inetAddress()));
-        if (holder == null) {
-            try {
-                Claim lock = NidLock.tryTake(nid);
-                if (lock != null) {
-                    return lock;
-                }
-            } catch (IOException e) {
-                throw new LnetException(Reason.SYSTEM_ERROR, "cannot lock " + nid + ": " + e.getMessage(), e);
-            }
-            holder = Objects.requireNonNullElse(new PortHolders(files).of(nid, false), PortHolders.ofLock(nid));
+        String kernel = new KernelLnet(files).evidence(nid, isPrimary(nid.inetAddress()));
+        if (kernel != null) {
+            throw ConflictChecks.nidHeld(kernel, chosen.name()).toException();
         }
-        throw ConflictChecks.nidHeld(holder, chosen.name()).toException();
+        return new NidClaims(files, chosen, port);
+    }
+
+    private static LnetException failureToLock(HostInterface chosen, IOException e) {
+        return e instanceof LnetException refusal
+                ? refusal
+                : new LnetException(Reason.SYSTEM_ERROR, "cannot lock " + chosen.nid() + ": " + e.getMessage(), e);
     }
 
     private boolean isPrimary(InetAddress address) throws LnetException {

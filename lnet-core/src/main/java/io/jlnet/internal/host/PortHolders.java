@@ -1,6 +1,5 @@
 package io.jlnet.internal.host;
 
-import io.jlnet.internal.runtime.text.AddressText;
 import io.jlnet.lnet.Nid;
 import java.net.InetAddress;
 import java.util.HashMap;
@@ -13,29 +12,23 @@ import org.jspecify.annotations.Nullable;
 record PortHolders(HostFiles files) {
 
     /**
-     * Says who holds a NID, or returns null.
+     * Says who would keep a plain node on this port from having a NID, or returns null.
      *
      * @param primary whether the address is its interface's first
      */
     @Nullable
-    String of(Nid nid, boolean primary) {
+    String of(Nid nid, boolean primary, int port) {
         String kernel = new KernelLnet(files).evidence(nid, primary);
         if (kernel != null) {
             return kernel;
         }
-        Stream<ProcSocket> locks = ProcSocket.udp(files).filter(socket -> socket.port() == NidLock.port(nid.net()));
-        String owner = ownersByAddress(locks).get(AddressText.of(nid.inetAddress()));
-        return owner == null ? null : ofLock(nid) + ": " + owner;
+        return new LockTable(files, nid, port).obstacle(port >= new ProcessLimits(files).lowestPort());
     }
 
-    static String ofLock(Nid nid) {
-        return "another node on this host holds " + nid + " (its lock is UDP port " + NidLock.port(nid.net()) + ")";
-    }
-
-    /** A lock is a socket that is connected to itself. */
+    /** A node's lock, and its request for one, are both connected to the lock's port. */
     List<InetAddress> addressesWithTcpLocks() {
         return ProcSocket.udp(files)
-                .filter(socket -> socket.connectedToItself() && NidLock.isTcpPort(socket.port()))
+                .filter(socket -> NidLock.isTcpPort(socket.ownRemotePort()))
                 .flatMap(socket -> Stream.ofNullable(Prefix.parse(socket.address())))
                 .map(Prefix::network)
                 .toList();
@@ -52,15 +45,28 @@ record PortHolders(HostFiles files) {
         return owners;
     }
 
-    private String ownerOf(ProcSocket socket) {
+    boolean mayBindLowPorts(ProcSocket socket) {
+        String pid = pidOf(socket);
+        return pid != null && new ProcessLimits(files).mayBindLowPorts(pid);
+    }
+
+    private @Nullable String pidOf(ProcSocket socket) {
         String link = "socket:[" + socket.inode() + "]";
         for (String pid : files.names("proc")) {
             String folder = "proc/" + pid + "/fd";
             if (pid.matches("[0-9]+")
                     && files.names(folder).stream()
                             .anyMatch(fd -> files.linkName(folder + "/" + fd).equals(link))) {
-                return "pid " + pid + " (" + files.line("proc/" + pid + "/comm") + ")";
+                return pid;
             }
+        }
+        return null;
+    }
+
+    String ownerOf(ProcSocket socket) {
+        String pid = pidOf(socket);
+        if (pid != null) {
+            return "pid " + pid + " (" + files.line("proc/" + pid + "/comm") + ")";
         }
         boolean kernel = socket.uid().equals("0") && files.number("sys/module/ksocklnd/refcnt", 0) > 0;
         return (kernel ? "kernel LNet or " : "") + "a process of uid " + socket.uid();

@@ -7,8 +7,12 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One socket of this network namespace, from /proc/net/tcp, udp, tcp6 or udp6. */
-record ProcSocket(String hexAddress, int port, boolean connectedToItself, boolean listening, String uid, String inode) {
+/**
+ * One socket of this network namespace, from /proc/net/tcp, udp, tcp6 or udp6.
+ *
+ * @param ownRemotePort the port of its own address that it is connected to, or 0
+ */
+record ProcSocket(String hexAddress, int port, int ownRemotePort, boolean listening, String uid, String inode) {
     private static final Pattern ENDPOINT = Pattern.compile("([0-9A-F]{8}|[0-9A-F]{32}):([0-9A-F]{4})");
     private static final String TCP_LISTEN = "0A";
 
@@ -38,10 +42,11 @@ record ProcSocket(String hexAddress, int port, boolean connectedToItself, boolea
         if (!local.matches()) {
             return null;
         }
+        Matcher remote = ENDPOINT.matcher(row.get(REMOTE));
         return new ProcSocket(
                 local.group(1),
                 Integer.parseInt(local.group(2), 16),
-                row.get(LOCAL).equals(row.get(REMOTE)),
+                remote.matches() && remote.group(1).equals(local.group(1)) ? Integer.parseInt(remote.group(2), 16) : 0,
                 row.get(STATE).equals(TCP_LISTEN),
                 row.get(UID),
                 row.get(INODE));

@@ -21,6 +21,21 @@ record ProcessLimits(HostFiles files) {
         return Long.MAX_VALUE;
     }
 
+    /** Returns the effective user id, or "" if it is unknown. */
+    String uid() {
+        return files.rows("proc/self/status").stream()
+                .filter(row -> row.size() > 2 && row.get(0).equals("Uid:"))
+                .map(row -> row.get(2))
+                .findFirst()
+                .orElse("");
+    }
+
+    /** Returns whether another process has CAP_NET_BIND_SERVICE in our user namespace. */
+    boolean mayBindLowPorts(String pid) {
+        return has(pid, CAP_NET_BIND_SERVICE)
+                && files.linkName("proc/" + pid + "/ns/user").equals(files.linkName("proc/self/ns/user"));
+    }
+
     boolean mayChangeRoutes() {
         return has(CAP_NET_ADMIN);
     }
@@ -42,7 +57,11 @@ record ProcessLimits(HostFiles files) {
     }
 
     private boolean has(int capability) {
-        return files.rows("proc/self/status").stream()
+        return has("self", capability);
+    }
+
+    private boolean has(String pid, int capability) {
+        return files.rows("proc/" + pid + "/status").stream()
                 .anyMatch(row -> row.get(0).equals("CapEff:")
                         && (Long.parseUnsignedLong(row.get(1), 16) >> capability & 1) != 0);
     }

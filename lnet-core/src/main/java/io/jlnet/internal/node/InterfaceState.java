@@ -50,7 +50,12 @@ final class InterfaceState implements LinkHost {
         hostFault = fault == null
                 ? null
                 : new Finding(Finding.Severity.ERROR, fault.reason(), fault.detail(), fault.diagnosis());
-        if (fault != null && fault.reason() != Reason.INTERFACE_DOWN) {
+        if (fault != null && fault.reason() == Reason.NID_IN_USE) {
+            // No connection may stay under a NID that another node has. The link is reopened when that one has left.
+            if (deviceFault == null) {
+                deviceLost(fault.detail());
+            }
+        } else if (fault != null && fault.reason() != Reason.INTERFACE_DOWN) {
             local.link().addressLost(fault.detail());
         }
         update();

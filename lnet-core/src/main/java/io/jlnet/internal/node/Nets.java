@@ -75,7 +75,8 @@ final class Nets {
                 runner,
                 new DriverContext(engine.loop, settings.drivers(), budget, engine.guards));
         this.preflight = new InterfacePreflight(settings, drivers::settings);
-        this.context = new OpenInterface.Context(settings.host(), preflight, engine, buffers, budget, monitor::wake);
+        this.context = new OpenInterface.Context(
+                settings.host(), preflight, engine, buffers, budget, drivers::settings, monitor::wake);
     }
 
     DriverSettings driverSettings() {
@@ -290,7 +291,7 @@ final class Nets {
     /** Returns null for an IPv6 address that is tentative. {@link OpenInterface} claims it once it can be bound. */
     private Host.@Nullable Claim claimIfBindable(HostInterface chosen) throws LnetException {
         try {
-            return settings.host().claim(chosen);
+            return context.claim(chosen);
         } catch (LnetException e) {
             if (e.reason() == Reason.NO_ADDRESS) {
                 return null;

@@ -2,11 +2,13 @@ package io.jlnet.internal.node;
 
 import io.jlnet.internal.cause.Finding;
 import io.jlnet.internal.driver.Driver;
+import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Link;
 import io.jlnet.internal.driver.LinkSettings;
 import io.jlnet.internal.host.Host;
 import io.jlnet.internal.host.HostInterface;
+import io.jlnet.internal.host.checks.ConflictChecks;
 import io.jlnet.internal.protocol.engine.Engine;
 import io.jlnet.internal.protocol.engine.LocalInterface;
 import io.jlnet.internal.runtime.memory.NodeBuffers;
@@ -18,6 +20,7 @@ import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
 import java.time.Instant;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,7 +35,15 @@ final class OpenInterface {
             Engine engine,
             NodeBuffers buffers,
             PinBudget budget,
-            Runnable inspectSoon) {}
+            Supplier<DriverSettings> drivers,
+            Runnable inspectSoon) {
+
+        Host.Claim claim(HostInterface chosen) throws LnetException {
+            DriverSettings now = drivers.get();
+            int port = now.portOf(chosen.nid());
+            return host.claim(chosen, port, now.listen() && host.mayListen(port));
+        }
+    }
 
     final HostInterface chosen;
     final LocalInterface local;
@@ -70,7 +81,7 @@ final class OpenInterface {
         this.claim = claim;
         this.settings = new LinkSettings(config, nid, chosen.name(), chosen.speedMbit(), Instant.now());
         this.local = context.engine.newInterface(settings);
-        this.plainNid = new PlainNidClaim(context, chosen);
+        this.plainNid = new PlainNidClaim(context, chosen, local);
         this.state = new InterfaceState(local, plainNid, this::onLinkClosed);
     }
 
@@ -109,7 +120,7 @@ final class OpenInterface {
     /** Opens a link and pins the node's buffers for it, or else leaves nothing behind but the claim. */
     private Link open() throws LnetException {
         if (claim == null && local.nid.isPlain()) {
-            claim = context.host.claim(chosen);
+            claim = context.claim(chosen);
         }
         Link opened = driver.open(settings, state);
         link = opened;
@@ -162,7 +173,9 @@ final class OpenInterface {
     private @Nullable Fault findHostFault() {
         try {
             context.host.check(chosen);
-            return null;
+            Host.Claim held = claim;
+            String requester = held == null ? null : held.renew();
+            return requester == null ? null : Fault.of(ConflictChecks.nidHeld(requester, chosen.name()));
         } catch (LnetException e) {
             // A lack of descriptors, say, tells nothing about the interface.
             return e.reason() == Reason.SYSTEM_ERROR ? hostFault : Fault.of(e);

@@ -15,13 +15,12 @@ import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A dial-only node that lives for one command, on the addresses that route to that command's peers. */
+/** A client that lives for one command, on the addresses that route to that command's peers. */
 public final class OneCallNode implements AutoCloseable {
     private static final int LOOPBACK_SOURCES = 16;
 
@@ -44,7 +43,9 @@ public final class OneCallNode implements AutoCloseable {
     /** Runs {@code doctor peer}, with an interface for each NID that the peer turns out to have. */
     public Reply checkPeer(Request request) throws LnetException {
         return new DoctorCommands(node).peer(request, remote -> {
-            if (sourceFor(remote) == null) {
+            // A peer on another host may list an address that every host has, such as a container bridge's.
+            boolean strayAddress = isOnThisHost(remote) && !isOnThisHost(peers.get(0));
+            if (strayAddress || sourceFor(remote) == null) {
                 throw Finding.refusal(
                         Reason.NO_ROUTE,
                         "this host has that address itself",
@@ -60,37 +61,32 @@ public final class OneCallNode implements AutoCloseable {
         }
     }
 
-    /** Brings up the local NID for a peer. Returns null if that is the peer's NID, as the node would answer itself. */
+    /** Brings up the local NID for a peer. Returns null for 0@lo, as the node would answer itself. */
     public @Nullable Nid sourceFor(Nid peer) throws LnetException {
-        List<Nid> candidates = new ArrayList<>(chosenSource != null ? List.of(chosenSource) : candidates(peer));
-        // Any loopback address works as a source, so avoid those of the other peers.
-        candidates.removeIf(
-                nid -> nid.equals(peer) || (chosenSource == null && isLoopback(nid) && peers.contains(nid)));
-        if (candidates.isEmpty() || peer.equals(Nid.LO)) {
+        if (peer.equals(Nid.LO)) {
             return null;
         }
-        for (int i = 0; ; i++) {
-            Nid source = candidates.get(i);
-            try {
-                // Fail at once without a carrier: a one-call node does not wait for one.
-                node.host().check(node.host().resolve(NetConfig.of(source)));
-                return node.nids().contains(source) ? source : node.addNet(NetConfig.of(source));
-            } catch (LnetException e) {
-                if (e.reason() != Reason.NID_IN_USE || i == candidates.size() - 1) {
-                    throw e;
-                }
+        Nid source = chosenSource != null ? chosenSource : routeTo(peer);
+        // Fail at once without a carrier: a one-call node does not wait for one.
+        node.host().check(node.host().resolve(NetConfig.of(source)));
+        for (Nid added : node.nids()) {
+            if (added.withoutPort().equals(source)) {
+                return added;
             }
         }
+        return node.addNet(NetConfig.of(source));
+    }
+
+    private boolean isOnThisHost(Nid nid) throws LnetException {
+        return nid.equals(Nid.LO) || routeTo(nid).equals(nid.withoutPort());
     }
 
     private static boolean isLoopback(Nid nid) {
         return nid.inetAddress().isLoopbackAddress();
     }
 
-    private static List<Nid> candidates(Nid peer) throws LnetException {
-        if (peer.equals(Nid.LO)) {
-            return List.of();
-        }
+    /** Returns the plain NID of the address that routes to a peer. */
+    private Nid routeTo(Nid peer) throws LnetException {
         if (peer.net().type() != Net.TCP.type() && peer.net().type() != Net.O2IB.type()) {
             throw new LnetException(Reason.NO_DRIVER, "there is no driver for " + peer.net());
         }
@@ -101,13 +97,17 @@ public final class OneCallNode implements AutoCloseable {
                     "name the peer by a global or unique local address");
         }
         if (isLoopback(peer) && !peer.isLarge()) {
-            // Avoids the low loopback addresses, which users give their nodes.
-            return IntStream.rangeClosed(1, LOOPBACK_SOURCES)
+            // Avoids the low loopback addresses, which users give their nodes, and those of the peers.
+            List<Nid> sources = IntStream.rangeClosed(1, LOOPBACK_SOURCES)
                     .mapToObj(last -> Nid.parse("127.0.255." + last + "@" + peer.net()))
                     .toList();
+            return sources.stream()
+                    .filter(nid -> !peers.contains(nid))
+                    .findFirst()
+                    .orElse(sources.get(0));
         }
         try {
-            return List.of(Nid.of(IpRoutes.sourceFor(peer.inetAddress()), peer.net()));
+            return Nid.of(IpRoutes.sourceFor(peer.inetAddress()), peer.net());
         } catch (IOException e) {
             throw PeerFindings.noIpRoute(
                             peer.inetAddress().getHostAddress(), "looking it up gave '" + e.getMessage() + "'")

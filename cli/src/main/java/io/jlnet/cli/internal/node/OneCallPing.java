@@ -34,10 +34,9 @@ public final class OneCallPing {
             try {
                 Nid source = node.sourceFor(peer);
                 if (source == null) {
-                    errors.add(
-                            Problem.noNode(
-                                    "failed to ping " + peer + ": it is this host's own, and no node is running at"
-                                            + " the control socket; name that node's --socket, or another local NID as --source"));
+                    errors.add(Problem.noNode(
+                            "failed to ping " + peer + ": it is this host's own, and no node is running at"
+                                    + " the control socket; name that node's --socket"));
                 } else {
                     bySource.computeIfAbsent(source, nid -> new StringJoiner(" "))
                             .add(peer.toString());

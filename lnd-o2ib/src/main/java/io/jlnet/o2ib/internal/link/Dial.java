@@ -99,9 +99,13 @@ final class Dial implements Connection.Owner {
         }
         if (holder == null) {
             resolveAddress();
+            return;
+        }
+        waitReason = PortRequest.plainNidTaken(local.nid(), peer.nid, holder.detail());
+        if (holder.reason() == Reason.BUSY && peer.needsConnection()) {
+            scheduler.schedule(retry, PortRequest.TURN_NANOS);
         } else {
             // From the timer, since the rest of the set may not have started yet.
-            waitReason = PortRequest.plainNidTaken(local.nid(), peer.nid, holder);
             scheduler.schedule(timeout, 0);
         }
     }

@@ -130,6 +130,14 @@ public final class RdmaLink implements Link {
         return peer != null && !peer.asPlainNid;
     }
 
+    @Override
+    public List<Nid> plainNidUsers() {
+        return peers.values().stream()
+                .filter(peer -> peer.asPlainNid)
+                .map(peer -> peer.nid)
+                .toList();
+    }
+
     private RdmaPeer peer(Nid nid) {
         return peers.computeIfAbsent(nid, added -> new RdmaPeer(this, local, added));
     }

@@ -51,6 +51,8 @@ final class Dialer implements Dial.Listener {
 
     private boolean claiming;
     private boolean claimed;
+    /** Set while we wait for another client to finish with the plain NID. */
+    private @Nullable Fault awaitedTurn;
 
     private boolean redialling;
     private long refusedSince;
@@ -132,10 +134,21 @@ final class Dialer implements Dial.Listener {
     private void onClaimed(@Nullable Fault holder) {
         claiming = false;
         claimed = active && holder == null;
+        awaitedTurn = null;
         if (active && holder != null) {
-            onFailed(PortRequest.plainNidTaken(link.nid(), peer.nid, holder));
+            Fault why = PortRequest.plainNidTaken(link.nid(), peer.nid, holder.detail());
+            if (holder.reason() == Reason.BUSY && peer.hasWaiting()) {
+                awaitedTurn = why;
+                scheduler.schedule(pause, PortRequest.TURN_NANOS);
+            } else {
+                onFailed(why);
+            }
         }
         stepSoon();
+    }
+
+    boolean usesPlainNid() {
+        return dialsAsPlainNid() && (claiming || claimed || dial != null || !set.isEmpty());
     }
 
     @Override
@@ -274,6 +287,7 @@ final class Dialer implements Dial.Listener {
         active = false;
         asPlainNid = false;
         claimed = false;
+        awaitedTurn = null;
         refusals.reset();
         scheduler.cancel(pause);
     }
@@ -290,6 +304,9 @@ final class Dialer implements Dial.Listener {
 
     /** Returns why there is no connection yet. */
     Fault waitReason() {
+        if (awaitedTurn != null) {
+            return awaitedTurn;
+        }
         if (refusals.count() > 0) {
             return refused();
         }

@@ -122,6 +122,15 @@ final class SocketLink implements Link, AcceptingLink {
     }
 
     @Override
+    public List<Nid> plainNidUsers() {
+        return peers.values().stream()
+                .filter(SocketPeer::usesPlainNid)
+                .map(peer -> peer.nid)
+                .sorted()
+                .toList();
+    }
+
+    @Override
     public Identity identity() {
         return link.dial().self();
     }

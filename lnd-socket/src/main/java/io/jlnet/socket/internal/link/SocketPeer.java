@@ -344,6 +344,10 @@ final class SocketPeer {
         return set.canSend() ? null : isEnding() ? lastFault : dialer.waitReason();
     }
 
+    boolean usesPlainNid() {
+        return dialer.usesPlainNid();
+    }
+
     boolean hasWaiting() {
         return !waiting.isEmpty();
     }

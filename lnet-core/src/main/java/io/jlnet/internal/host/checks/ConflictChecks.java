@@ -16,7 +16,9 @@ public final class ConflictChecks {
         return HostCause.NID_IN_USE.broken(
                 holder,
                 "sharing a NID would break its holder's connections",
-                "give the interface a second address, and use that as the NID: ip address add ADDRESS/LENGTH dev "
+                "give this node a port of its own (in Java, NodeBuilder.port), or make it a client"
+                        + " (NodeBuilder.dialOnly); or use a second address as the NID:"
+                        + " ip address add ADDRESS/LENGTH dev "
                         + Shell.quote(interfaceName.split(":", 2)[0]));
     }
 

@@ -38,10 +38,18 @@ class FailuresTest {
     void aNidOrAPortHasOneHolder() throws Exception {
         host.sh("nobody jlnetctl lnet configure --accept none; nobody jlnetctl net add --net tcp2 --if a0 2>/dev/null")
                 .ok();
-        host.sh("jlnetctl ping 10.9.0.2@tcp2").failed("nid-in-use", "10.9.0.1@tcp2");
+        host.sh("jlnetctl ping 10.9.0.2@tcp2").failed("not-listening", "10.9.0.2:988");
         host.sh("jlnetctl net add --net tcp --if a0").ok();
-        host.sh("jlnetctl net add --net tcp2 --if a0")
-                .failed("nid-in-use", "10.9.0.1@tcp2", "UDP port 61004", "ip address add");
+        host.sh("nobody jlnetctl net add --net tcp --if a0")
+                .failed("nid-in-use", "10.9.0.1@tcp", "UDP port 61000", "NodeBuilder.port", "ip address add");
+        // Root's node takes the NID from an unprivileged one, which is down until it has the NID back.
+        host.sh("""
+                jlnetctl net add --net tcp2 --if a0
+                nobody jlnetctl net show -v | grep -q 'down_reason.*another node'
+                jlnetctl net del --net tcp2
+                for try in $(seq 50); do nobody jlnetctl net show | grep -q 'status: down' || exit 0; sleep 0.2; done
+                exit 1
+                """).ok();
         host.sh("jlnetctl net add --net tcp --if a0").failed("net-exists", "10.9.0.1@tcp");
         host.sh("JLNET_SOCKET=/run/other jlnetctl net add --net tcp1 --if a0").failed("port-in-use", "988");
         // The lock belongs to the network namespace.
@@ -52,7 +60,7 @@ class FailuresTest {
     @Test
     void aPeerIsAbsentOrRefuses() throws Exception {
         host.sh("jlnetctl ping 10.8.0.2").failed("no-ip-route", "10.8.0.2@tcp");
-        host.sh("jlnetctl ping 10.9.0.1").failed("no-node", "10.9.0.1@tcp", "--source");
+        host.sh("jlnetctl ping 10.9.0.1").failed("not-listening", "10.9.0.1:988");
         host.sh("jlnetctl ping 10.9.0.2").failed("not-listening", "10.9.0.2:988");
         host.sh("echo 50 >/proc/sys/net/ipv4/neigh/a0/retrans_time_ms; jlnetctl ping 10.9.0.9")
                 .failed("address-unresolved", "10.9.0.9");
