@@ -78,20 +78,21 @@ public final class NodeBuilder {
     private UnaryOperator<NetConfig> tuning = config -> config;
     private final Map<StartOption, Value> startOptions = new EnumMap<>(StartOption.class);
     private final Map<Setting, Long> limits = new EnumMap<>(Setting.class);
-    private @Nullable NidList allowed;
+    private DriverSettings.@Nullable AllowList allowed;
     private Duration transportTimeout = DriverSettings.DEFAULTS.timeout();
     private Duration drainTime = NodeSettings.DEFAULT_DRAIN_TIME;
-    private int port = DriverSettings.NO_PORT;
     private long poolBytes;
     private boolean detectLeaks;
     private Progress progress = Progress.THREAD;
     private @Nullable Executor executor;
+    private boolean listed;
     private boolean defaultControlSocket;
     private @Nullable Path controlSocket;
 
     /** Begins with no net but {@code lo}. */
     public NodeBuilder() {
         this(new LinuxHost(), DriverProvider::installed);
+        listed = true;
     }
 
     NodeBuilder(Host host, Supplier<List<DriverProvider>> providers) {
@@ -168,8 +169,7 @@ public final class NodeBuilder {
      * such a node, and not through a gateway.
      */
     public NodeBuilder port(int port) {
-        this.port = port == 0 ? 0 : checkPort(port);
-        return this;
+        return set(StartOption.PORT, port == 0 ? 0 : checkPort(port));
     }
 
     /** Sets the TCP port that tcp nets listen on and dial; 988 by default. It must be the same on all nodes. */
@@ -221,9 +221,9 @@ public final class NodeBuilder {
         return this;
     }
 
-    /** Talks to the listed NIDs only. To reach a peer behind a router, list both. */
+    /** Talks to the listed addresses only, so the list takes no port. To reach a peer behind a router, list both. */
     public NodeBuilder allow(NidList peers) {
-        allowed = requireNonNull(peers);
+        allowed = new DriverSettings.AllowList(requireNonNull(peers));
         return this;
     }
 
@@ -279,7 +279,19 @@ public final class NodeBuilder {
         return this;
     }
 
-    /** Opens the control socket where {@code jlnetctl} looks by default, so that it works on this node. */
+    /**
+     * Keeps the node out of {@code jlnetctl node list}. Without this, a node opens a private control socket, through
+     * which its own user and root can inspect and change it. {@link #controlSocket} still opens one.
+     */
+    public NodeBuilder unlisted() {
+        listed = false;
+        return this;
+    }
+
+    /**
+     * Opens the control socket where {@code jlnetctl} looks by default. If another node has that, this one is reached
+     * with {@code jlnetctl --node}.
+     */
     public NodeBuilder controlSocket() {
         defaultControlSocket = true;
         return this;
@@ -332,9 +344,9 @@ public final class NodeBuilder {
                 defaults.servicePort(),
                 defaults.accept(),
                 defaults.requirePrivilegedPort(),
-                allowed == null ? defaults.allowed() : new DriverSettings.AllowList(allowed),
+                allowed == null ? defaults.allowed() : allowed,
                 transportTimeout,
-                port,
+                DriverSettings.NO_PORT,
                 true);
         for (Map.Entry<StartOption, Value> given : options.entrySet()) {
             if (given.getKey() != StartOption.ALLOW || allowed == null) {
@@ -345,7 +357,8 @@ public final class NodeBuilder {
         return NodeFactory.start(
                 new NodeSettings(host, providers.get(), drivers, pool, progress, drainTime, executor, socket()),
                 allLimits,
-                configs);
+                configs,
+                new NodeFactory.Control(listed, defaultControlSocket));
     }
 
     private @Nullable Path socket() throws LnetException {

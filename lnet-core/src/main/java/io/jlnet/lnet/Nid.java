@@ -133,6 +133,10 @@ public final class Nid implements Comparable<Nid> {
         return plain;
     }
 
+    boolean hasPortOf(Nid other) {
+        return process == other.process;
+    }
+
     Nid withClientId(long id) {
         return withProcess(CLIENT + id);
     }

@@ -27,7 +27,8 @@ public final class NidList {
     }
 
     /**
-     * Reads a list. Never consults a name service.
+     * Reads a list. An item with a port, such as {@code 10.0.0.[1-3]:9001@tcp}, matches only that port, and one without
+     * every process at its addresses. Looks up a host name only if it has a port, as {@link Nid#parse} does.
      *
      * @throws IllegalArgumentException saying which item is wrong, and why
      */

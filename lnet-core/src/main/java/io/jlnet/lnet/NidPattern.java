@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -16,14 +17,25 @@ final class NidPattern {
 
     /** Matches a numeric address or subnet in which a number of 8 or more has a leading zero. */
     private static final Pattern PADDED =
-            Pattern.compile("(?=[0-9./]++(?:@|$))(?:[0-9]++[./]){0,4}?0++(?:[89]|[1-9][0-9]++)(?![0-9])");
+            Pattern.compile("(?=[0-9./]++(?::[^:@]*+)?(?:@|$))(?:[0-9]++[./]){0,4}?0++(?:[89]|[1-9][0-9]++)(?![0-9])");
+
+    private static final Pattern BRACKETED_IPV6 = Pattern.compile("\\[[^\\]:]*+:[^\\]]*+].*+");
+    private static final Pattern RANGE_WITH_PORT = Pattern.compile("([^:]*+):([^:]*+)");
 
     /** Null matches every net. */
     private final @Nullable Net net;
     /** Empty matches every address. */
     private final List<NumberSet> parts;
 
+    /** A NID with the port or client id that is wanted. Null matches every process at an address. */
+    private final @Nullable Nid process;
+
     private NidPattern(@Nullable Net net, List<NumberSet> parts) {
+        this(net, parts, null);
+    }
+
+    private NidPattern(@Nullable Net net, List<NumberSet> parts, @Nullable Nid process) {
+        this.process = process;
         this.net = net;
         this.parts = parts;
     }
@@ -37,9 +49,10 @@ final class NidPattern {
             throw new IllegalArgumentException(
                     "bad NID '" + text + "': it could be octal or decimal; leave out the leading zeros");
         }
-        if (text.chars().noneMatch(c -> "*[]/".indexOf(c) >= 0)) {
+        if (text.chars().noneMatch(c -> "*[]/".indexOf(c) >= 0)
+                || BRACKETED_IPV6.matcher(text).matches()) {
             Nid nid = NidText.parse(text, resolveNames);
-            return prefix(nid, nid.address().length * 8);
+            return prefix(nid, nid.address().length * 8).withPortOf(nid);
         }
         try {
             int at = text.indexOf('@');
@@ -58,6 +71,10 @@ final class NidPattern {
         }
         if (!requireNonNull(NetType.of(net.type())).hasIpAddresses) {
             return new NidPattern(net, List.of(NumberSet.parse(addresses, MAX_WORD)));
+        }
+        Matcher withPort = RANGE_WITH_PORT.matcher(addresses);
+        if (withPort.matches()) {
+            return parse(withPort.group(1), net).withPortOf(Nid.parse("0.0.0.0:" + withPort.group(2) + "@" + net));
         }
         int slash = addresses.indexOf('/');
         if (slash >= 0 && addresses.indexOf('[') < 0) {
@@ -85,7 +102,14 @@ final class NidPattern {
         return new NidPattern(base.net(), parts);
     }
 
+    private NidPattern withPortOf(Nid nid) {
+        return nid.isPlain() ? this : new NidPattern(net, parts, nid);
+    }
+
     boolean matches(Nid nid) {
+        if (process != null && !process.hasPortOf(nid)) {
+            return false;
+        }
         if (net != null && !net.equals(nid.net())) {
             return false;
         }
@@ -112,7 +136,11 @@ final class NidPattern {
                     .visit(word -> visitor.test(
                             Nid.of(ByteBuffer.allocate(4).putInt((int) word).array(), on)));
         }
-        return visit(new byte[parts.size()], 0, address -> visitor.test(Nid.of(address, on)));
+        return visit(new byte[parts.size()], 0, address -> visitor.test(whole(Nid.of(address, on))));
+    }
+
+    private Nid whole(Nid plain) {
+        return process == null ? plain : process.withoutPort().equals(plain) ? process : plain.withPortOf(process);
     }
 
     private boolean visit(byte[] address, int index, Predicate<byte[]> visitor) {

@@ -38,6 +38,8 @@ public record DriverSettings(
         BY_PORT,
         /** A tcp listener takes only source ports below 1024. */
         SECURE,
+        /** What the lnet module's {@code accept_port} implies. It says nothing of a node's own port. */
+        SECURE_ON_ACCEPT_PORT,
         ALL,
         /** Neither driver listens. */
         NONE
@@ -45,6 +47,18 @@ public record DriverSettings(
 
     /** An allow-list that prints as it was written. */
     public record AllowList(NidList nids) implements Predicate<Nid> {
+        public AllowList {
+            for (String item : nids.toString().split(" ", -1)) {
+                // An IPv6 address has two colons or more.
+                int colon = item.indexOf(':');
+                if (colon >= 0 && (colon == item.lastIndexOf(':') || item.contains("]:"))) {
+                    throw new IllegalArgumentException(
+                            "an allow-list judges addresses, since a peer chooses its own port; leave the port out of '"
+                                    + item + "'");
+                }
+            }
+        }
+
         @Override
         public boolean test(Nid nid) {
             return nids.contains(nid);
@@ -83,6 +97,13 @@ public record DriverSettings(
     }
 
     public boolean acceptsHighPortsOn(int listened) {
-        return accept == Accept.ALL || (accept == Accept.BY_PORT && (listened == 0 || listened >= FIRST_HIGH_PORT));
+        boolean byPort = accept == Accept.BY_PORT
+                || (accept == Accept.SECURE_ON_ACCEPT_PORT && (port != NO_PORT || listened != acceptPort));
+        return accept == Accept.ALL || (byPort && (listened == 0 || listened >= FIRST_HIGH_PORT));
+    }
+
+    public DriverSettings withPort(int own) {
+        return new DriverSettings(
+                acceptPort, servicePort, accept, requirePrivilegedPort, allowed, timeout, own, clientIfDialOnly);
     }
 }

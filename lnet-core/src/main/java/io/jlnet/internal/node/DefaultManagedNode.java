@@ -85,7 +85,12 @@ public final class DefaultManagedNode extends DefaultNode implements ManagedNode
 
     @Override
     public DriverSettings driverSettings() {
-        return nets.driverSettings();
+        // The port may have been picked, or have come with a NID.
+        List<Nid> own = nids();
+        DriverSettings given = nets.driverSettings();
+        return own.isEmpty() || own.get(0).port() < 0
+                ? given
+                : given.withPort(own.get(0).port());
     }
 
     @Override

@@ -73,12 +73,12 @@ final class RailWatch implements RailRouting {
 
     @Override
     public synchronized boolean skipsRouteSetup(Nid nid) {
-        return skipsAll || skipped.contains(nid);
+        return skipsAll || skipped.contains(nid.withoutPort());
     }
 
     @Override
     public @Nullable Detour detourOf(Nid nid) {
-        return detours.get(nid);
+        return detours.get(nid.withoutPort());
     }
 
     /** After NIDs were added, or removed and their claims released. */

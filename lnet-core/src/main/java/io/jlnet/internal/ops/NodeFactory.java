@@ -12,6 +12,14 @@ import java.util.Map;
 
 /** Starts a node together with its configuration front end and its control socket. */
 public final class NodeFactory {
+    /**
+     * How jlnetctl finds a node.
+     *
+     * @param listed whether it is among this user's nodes
+     * @param isDefaultSocket whether its named socket is the default one, which another node may have
+     */
+    public record Control(boolean listed, boolean isDefaultSocket) {}
+
     private NodeFactory() {}
 
     /** Starts a node that has only {@code lo}, and no control socket. */
@@ -27,12 +35,20 @@ public final class NodeFactory {
     /** As {@link #start(NodeSettings, List)}, with limits that hold from before the first net. */
     public static ManagedNode start(NodeSettings settings, Map<Setting, Long> limits, List<NetConfig> configs)
             throws LnetException {
+        return start(settings, limits, configs, new Control(false, false));
+    }
+
+    public static ManagedNode start(
+            NodeSettings settings, Map<Setting, Long> limits, List<NetConfig> configs, Control control)
+            throws LnetException {
         DefaultManagedNode node = DefaultManagedNode.start(settings, NodeConfiguration::new);
         try {
             node.setInitialLimits(limits);
             node.addNets(configs);
-            if (settings.controlSocket() != null) {
-                node.closeFirst(ControlServer.open(node, settings.controlSocket())::close);
+            ControlServer server =
+                    ControlServer.openFor(node, settings.controlSocket(), control.listed, control.isDefaultSocket);
+            if (server != null) {
+                node.closeFirst(server::close);
             }
             return node;
         } catch (LnetException | RuntimeException | Error e) {

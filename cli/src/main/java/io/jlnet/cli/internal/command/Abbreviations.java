@@ -35,6 +35,9 @@ final class Abbreviations {
             return given;
         }
         List<String> fitting = level.getCommandSpec().options().stream()
+                // Scripts for lnetctl mean --net, --nid or --non_mr by a shorter prefix.
+                .filter(option -> given.length() > "--no".length()
+                        || !option.longestName().equals("--node"))
                 .flatMap(option -> Stream.of(option.names())
                         .filter(name -> name.startsWith(given))
                         .limit(1))

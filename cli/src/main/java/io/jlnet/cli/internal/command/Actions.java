@@ -3,6 +3,7 @@ package io.jlnet.cli.internal.command;
 import io.jlnet.cli.internal.demo.Demo;
 import io.jlnet.cli.internal.doctor.Doctor;
 import io.jlnet.cli.internal.node.AccessRecord;
+import io.jlnet.cli.internal.node.LocalNodes;
 import io.jlnet.cli.internal.node.NodeLauncher;
 import io.jlnet.cli.internal.node.OneCallPing;
 import io.jlnet.cli.internal.node.RunningNode;
@@ -33,6 +34,13 @@ final class Actions {
         Map<String, String> arguments = new LinkedHashMap<>(options);
         arguments.remove(Option.JSON.name());
         String named = arguments.remove(Option.SOCKET.name());
+        String picked = arguments.remove(Option.NODE.name());
+        if (named != null && picked != null) {
+            throw new IllegalArgumentException("give either --socket or --node");
+        }
+        if (command == Command.NODE_LIST) {
+            return LocalNodes.list();
+        }
         if (command == Command.DEMO) {
             if (arguments.containsKey("soft-roce")) {
                 throw new IllegalArgumentException(
@@ -43,12 +51,15 @@ final class Actions {
         if (command == Command.CONVERT) {
             return FileActions.convert(new Request(command.words, arguments));
         }
-        Path socket =
-                named == null ? SocketFiles.defaultSocket() : Path.of(named).toAbsolutePath();
+        Path socket = picked != null
+                ? LocalNodes.socketOf(picked)
+                : named == null ? SocketFiles.defaultSocket() : Path.of(named).toAbsolutePath();
+        boolean isDefault = named == null && picked == null;
         Request request = new Request(command.words, arguments);
         return switch (command) {
-            case SERVE -> StandaloneNode.serve(socket, FileActions.withConfig(request), printer.err());
-            case LNET_CONFIGURE, IMPORT, EXPORT, APPLY -> FileActions.run(command, socket, request, printer);
+            case SERVE -> StandaloneNode.serve(socket, isDefault, FileActions.withConfig(request), printer.err());
+            case LNET_CONFIGURE -> FileActions.configure(socket, isDefault, request);
+            case IMPORT, EXPORT, APPLY -> FileActions.run(command, socket, request, printer);
             case NETWORK_UP -> LctlActions.networkUp(socket, request, printer);
             case NETWORK_DOWN -> LctlActions.networkDown(socket);
             case LIST_NIDS -> LctlActions.listNids(socket, request);

@@ -12,6 +12,7 @@ enum Command {
             FileOptions.ALL,
             FileOptions.CONFIG,
             FileOptions.WAIT,
+            Option.PORT,
             Option.ACCEPT_PORT,
             Option.SERVICE_PORT,
             Option.ACCEPT,
@@ -27,11 +28,13 @@ enum Command {
             FileOptions.CONFIG,
             FileOptions.WAIT,
             new Option("metrics", "ADDRESS", "Serve Prometheus metrics on IP:PORT, or on a PORT of 127.0.0.1."),
+            Option.PORT,
             Option.ACCEPT_PORT,
             Option.SERVICE_PORT,
             Option.ACCEPT,
             Option.ALLOW,
             Option.LARGE),
+    NODE_LIST("node list", "show", "node", "List this user's nodes on the host, embedded ones too."),
     NET_ADD(
             "net add",
             "add",
@@ -237,6 +240,7 @@ enum Command {
         return switch (group) {
             case "lnet" -> "Start or end the node.";
             case "network" -> "Start or end the node, as lctl does.";
+            case "node" -> "List the nodes on this host.";
             case "net" -> "Add, remove or show nets.";
             case "peer" -> "Add, remove or show peers.";
             case "route" -> "Add, remove or show routes.";

@@ -7,6 +7,7 @@ import io.jlnet.cli.internal.output.Printer;
 import io.jlnet.internal.ops.control.ControlClient;
 import io.jlnet.internal.ops.control.files.ConfigCommands;
 import io.jlnet.internal.ops.control.files.ModprobeFiles;
+import io.jlnet.internal.ops.control.files.NodeStart;
 import io.jlnet.internal.ops.control.files.RequestFiles;
 import io.jlnet.internal.ops.control.message.Reply;
 import io.jlnet.internal.ops.control.message.Request;
@@ -24,17 +25,30 @@ final class FileActions {
         if (command == Command.EXPORT) {
             return export(socket, request, printer);
         }
-        Request loaded = command == Command.LNET_CONFIGURE ? withConfig(request) : withInputFile(request);
+        return send(socket, command == Command.LNET_CONFIGURE ? withConfig(request) : withInputFile(request));
+    }
+
+    /** A node with a port of its own leaves the default socket to the node that has it. */
+    static Reply configure(Path socket, boolean isDefault, Request request) throws IOException {
+        Request loaded = withConfig(request);
+        int port = isDefault ? NodeStart.portOf(loaded) : -1;
+        if (port < 0) {
+            return send(socket, loaded);
+        }
+        return NodeLauncher.startWithPort(socket, port, loaded, Actions.ADD_TIMEOUT.plus(request.waitTime()));
+    }
+
+    private static Reply send(Path socket, Request request) throws IOException {
         Duration timeout = Actions.ADD_TIMEOUT.plus(request.waitTime());
-        Reply reply = ControlClient.call(socket, loaded, timeout);
+        Reply reply = ControlClient.call(socket, request, timeout);
         if (reply != null) {
             return reply;
         }
         if (request.has("dry-run")) {
-            return StandaloneNode.dryRun(loaded);
+            return StandaloneNode.dryRun(request);
         }
         boolean needsNode = request.has("del") || request.has("show") || request.has("exec");
-        return needsNode ? Actions.noNode(socket) : NodeLauncher.startWith(socket, loaded, timeout);
+        return needsNode ? Actions.noNode(socket) : NodeLauncher.startWith(socket, request, timeout);
     }
 
     static Reply convert(Request request) throws IOException {

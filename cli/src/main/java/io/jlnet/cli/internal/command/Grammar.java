@@ -131,6 +131,7 @@ public final class Grammar {
     private static void addCommonOptions(CommandSpec spec) {
         spec.addOption(option(Option.JSON));
         spec.addOption(option(Option.SOCKET));
+        spec.addOption(option(Option.NODE));
         spec.addOption(OptionSpec.builder("-h", "--help")
                 .usageHelp(true)
                 .description("Print this help.")

@@ -44,7 +44,11 @@ final class LctlSpellings {
         int at = 0;
         while (at < words.size() && words.get(at).startsWith("-")) {
             // Before the command, only these two have a value in a word of its own.
-            at += "--socket".startsWith(words.get(at)) || "--net".startsWith(words.get(at)) ? 2 : 1;
+            at += "--socket".startsWith(words.get(at))
+                            || "--node".startsWith(words.get(at))
+                            || "--net".startsWith(words.get(at))
+                    ? 2
+                    : 1;
         }
         for (int end = at + 1; end <= Math.min(at + 2, words.size()); end++) {
             Command command = COMMANDS.get(String.join(" ", words.subList(at, end)));

@@ -13,6 +13,9 @@ record Option(String name, String label, String help, List<String> aliases, bool
     static final Option JSON = new Option("json", "", "Print JSON instead of YAML or lines.");
     static final Option SOCKET = new Option("socket", "PATH", "The node's control socket; also set by JLNET_SOCKET.");
 
+    static final Option NODE = new Option("node", "WHICH", "The pid, port or NID of a node in 'node list'.");
+    static final Option PORT =
+            new Option("port", "PORT", "A port of the node's own, which its NIDs then have; 0 picks one.");
     static final Option NET = new Option("net", "NET", "The net, such as o2ib or tcp1.").or("-n");
     static final Option INTERFACES = new Option("if", "NAMES", "Interfaces, with commas between them.").or("-i");
     static final Option NIDS = new Option("nid", "NIDS", "NIDs, with commas between them.");

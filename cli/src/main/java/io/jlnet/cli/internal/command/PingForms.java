@@ -24,7 +24,7 @@ record PingForms(Request request, boolean printsLines) {
 
     /** A host name may begin with digits and a hyphen too, so before a name only LNet's own PID counts as one. */
     private static final String PID_PREFIX =
-            "^(" + Node.PID + "-|" + PID + "-(?=([0-9.]+|[\\p{XDigit}.]*:[^@]*)(@|$)))";
+            "^(" + Node.PID + "-|" + PID + "-(?=([0-9.]+(:[^@]*)?|\\[?[\\p{XDigit}.]*:[^@:]*:[^@]*)(@|$)))";
 
     static PingForms of(Request typed) {
         Map<String, String> arguments = new LinkedHashMap<>(typed.arguments());

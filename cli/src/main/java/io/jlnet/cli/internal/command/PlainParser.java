@@ -69,7 +69,7 @@ final class PlainParser {
 
     private static @Nullable Option find(Command command, String word) {
         List<Option> options = new ArrayList<>(command.options);
-        options.addAll(List.of(Option.JSON, Option.SOCKET));
+        options.addAll(List.of(Option.JSON, Option.SOCKET, Option.NODE));
         for (Option option : options) {
             if (word.equals("--" + option.name()) || option.aliases().contains(word)) {
                 return option;

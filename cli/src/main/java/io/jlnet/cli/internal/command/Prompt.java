@@ -38,7 +38,8 @@ public final class Prompt {
     /** Returns whether a command line has nothing but the options that every command takes. */
     public static boolean isAskedFor(String[] args) {
         int at = 0;
-        while (at < args.length && (args[at].equals("--json") || args[at].equals("--socket"))) {
+        while (at < args.length
+                && (args[at].equals("--json") || args[at].equals("--socket") || args[at].equals("--node"))) {
             at += args[at].equals("--json") ? 1 : 2;
         }
         return at == args.length;

@@ -50,6 +50,7 @@ record DemoNodes(Node client, Node server) implements AutoCloseable {
 
     private static Node node(Nid nid, int port, NidList allowed) throws LnetException {
         return new NodeBuilder()
+                .unlisted()
                 .acceptPort(port)
                 .servicePort(port)
                 .allow(allowed)

@@ -59,6 +59,7 @@ final class Loopbacks {
         Random random = ThreadLocalRandom.current();
         Net net = Net.parse("o2ib" + random.nextInt(1000, 2000));
         NodeBuilder builder = new NodeBuilder()
+                .unlisted()
                 .servicePort(random.nextInt(20_000, 30_000))
                 .allow(NidList.parse(Nid.LO.toString()))
                 .net(NetConfig.of(net, name));

@@ -18,6 +18,8 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.StringJoiner;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -42,6 +44,27 @@ public final class NodeLauncher {
             Reply reply = ControlClient.call(socket, first, timeout);
             return reply != null ? reply : launch(socket, first, timeout);
         }
+    }
+
+    /** As {@link #startWith}, but beside the default socket if a node without that port has it. 0 is a new port. */
+    public static Reply startWithPort(Path usual, int port, Request first, Duration timeout) throws IOException {
+        SocketFiles.prepareFolder(usual);
+        Path own = LocalNodes.beside(usual, port);
+        LockFile lock = LockFile.take(usual, ".start", timeout);
+        try (lock) {
+            Long held = LocalNodes.portAt(usual);
+            if (LocalNodes.portAt(own) == null && (held == null || (port > 0 && held == port))) {
+                Reply reply = ControlClient.call(usual, first, timeout);
+                return reply != null ? reply : launch(usual, first, timeout);
+            }
+        }
+        Reply reply = startWith(own, first, timeout);
+        List<String> warnings = new ArrayList<>(reply.warnings());
+        if (reply.errors().isEmpty()) {
+            warnings.add("this node is not at the default socket, so name it with --node "
+                    + reply.result().getOrDefault("port", port));
+        }
+        return reply.withWarnings(warnings);
     }
 
     private static Reply launch(Path socket, Request first, Duration timeout) throws IOException {

@@ -25,7 +25,7 @@ final class NodeOptions {
     /** Starts a node with no net. */
     ManagedNode start() throws LnetException {
         NodeBuilder builder = large ? new NodeBuilder().preferIpv6() : new NodeBuilder();
-        ManagedNode node = (ManagedNode) builder.start();
+        ManagedNode node = (ManagedNode) builder.unlisted().start();
         node.setDriverSettings(settings);
         return node;
     }
@@ -33,6 +33,7 @@ final class NodeOptions {
     /** Starts a node that only dials. */
     ManagedNode startDialOnly() throws LnetException {
         return (ManagedNode) new NodeBuilder()
+                .unlisted()
                 .acceptPort(settings.acceptPort())
                 .servicePort(settings.servicePort())
                 .dialOnly()
@@ -46,7 +47,7 @@ final class NodeOptions {
 
     /** Throws if a later {@code lnet configure} asks for settings other than those of the running node. */
     void requireSame(Request later, DriverSettings running) throws LnetException {
-        later.allowOnly("accept-port", "service-port", "accept", "allow", "large");
+        later.allowOnly("port", "accept-port", "service-port", "accept", "allow", "large");
         NodeStart.requireSame(later, running);
         if (later.has("large") && later.isSet("large") != large) {
             throw NodeStart.alreadyRunning("large", large);

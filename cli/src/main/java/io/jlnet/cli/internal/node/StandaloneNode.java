@@ -10,8 +10,10 @@ import io.jlnet.internal.ops.control.ControlServer;
 import io.jlnet.internal.ops.control.NodeOwner;
 import io.jlnet.internal.ops.control.message.Reply;
 import io.jlnet.internal.ops.control.message.Request;
+import io.jlnet.internal.ops.control.text.Tree;
 import io.jlnet.internal.runtime.jvm.HeapReserve;
 import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Reason;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -56,7 +58,7 @@ public final class StandaloneNode implements NodeOwner, AutoCloseable {
     }
 
     /** Runs a node until it is unconfigured, the process is told to end, or this thread is interrupted. */
-    public static Reply serve(Path socket, Request request, PrintWriter log) throws LnetException {
+    public static Reply serve(Path socket, boolean isDefault, Request request, PrintWriter log) throws LnetException {
         Map<String, String> arguments = new LinkedHashMap<>(request.arguments());
         String metricsAddress = arguments.remove("metrics");
         Request first = new Request("lnet configure", arguments);
@@ -74,7 +76,15 @@ public final class StandaloneNode implements NodeOwner, AutoCloseable {
                 return reply;
             }
             reply.warnings().forEach(warning -> node.log.warn("{}", warning));
-            node.listen(socket);
+            try {
+                node.listen(socket);
+            } catch (LnetException e) {
+                int port = node.node.driverSettings().port();
+                if (!isDefault || port < 0 || e.reason() != Reason.PORT_IN_USE) {
+                    throw e;
+                }
+                node.listen(LocalNodes.beside(socket, port));
+            }
             node.awaitEnd();
             return Reply.DONE;
         }
@@ -90,13 +100,24 @@ public final class StandaloneNode implements NodeOwner, AutoCloseable {
     /** Runs the command that the node was made for. */
     Reply begin(Request first) throws LnetException {
         List<String> warnings = new ArrayList<>(options.loadModuleOptions(node));
+        boolean picks = node.driverSettings().port() == 0;
         Reply reply = commands.execute(first);
+        if (picks && reply.errors().isEmpty() && first.command().equals("lnet configure")) {
+            if (node.driverSettings().port() == 0) {
+                // No net has picked it yet.
+                node.setDriverSettings(
+                        node.driverSettings().withPort(node.host().freePort()));
+            }
+            log.info("The node's port is {}", node.driverSettings().port());
+            reply = Reply.of(Tree.of("port", node.driverSettings().port())).withWarnings(reply.warnings());
+        }
         warnings.addAll(reply.warnings());
         return reply.withWarnings(warnings.stream().distinct().toList());
     }
 
     synchronized void listen(Path socket) throws LnetException {
         server = ControlServer.open(commands, socket);
+        server.list();
         record = new AccessRecord(socket);
         onConfigLoaded();
         log.info("Node {} serves {}", ProcessHandle.current().pid(), socket);

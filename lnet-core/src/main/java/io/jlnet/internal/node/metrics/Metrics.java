@@ -75,9 +75,14 @@ public final class Metrics {
     private void addInterfaces(List<Sample.Local> interfaces) {
         Map<Map<String, String>, Sample.Local> byLabels = new HashMap<>();
         interfaces.forEach(
-                local -> byLabels.put(Map.of("nid", local.gauges().nid().toString()), local));
+                local -> byLabels.put(Map.of("nid", label(local.gauges().nid())), local));
         gauge("interface.up", "1 if the interface is up.", values(byLabels, local -> local.up() ? 1 : 0));
         addGauges("interface", byLabels, Sample.Local::gauges);
+    }
+
+    /** A client id is new at each start, and each would leave its series behind in the database. */
+    private static String label(Nid own) {
+        return (own.isClient() ? own.withoutPort() : own).toString();
     }
 
     /** Every net has its series from the start, so that an alert sees 0 and not a gap. */
@@ -102,6 +107,7 @@ public final class Metrics {
     /** Counts are by NID, since their sum over a peer would jump or fall whenever its NIDs change. */
     private void addPeers(List<Sample.Remote> peers) {
         List<PeerNid> busiestFirst = peers.stream()
+                .filter(peer -> !peer.nid().isClient())
                 .flatMap(peer -> peer.interfaces().stream().map(each -> new PeerNid(peer, each)))
                 .sorted(Comparator.comparingLong(PeerNid::bytes).reversed())
                 .toList();

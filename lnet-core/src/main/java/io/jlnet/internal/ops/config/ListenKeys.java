@@ -12,7 +12,10 @@ public final class ListenKeys {
             "networks", "ip2nets", "ipif_name", "net type", "local ni(s)", "interfaces", "net-spec", "ip-range");
 
     private static final List<String> DISTINCTIVE = Stream.concat(
-                    Stream.of(StartOption.values()).map(StartOption::key), OF_NETS.stream())
+                    Stream.of(StartOption.values())
+                            .filter(option -> option != StartOption.PORT)
+                            .map(StartOption::key),
+                    OF_NETS.stream())
             .toList();
 
     /** Routes, peers and other modules use these too. */

@@ -14,6 +14,7 @@ import java.util.TreeSet;
 public enum StartOption {
     ACCEPT_PORT,
     SERVICE_PORT,
+    PORT,
     ACCEPT,
     REQUIRE_PRIVILEGED_PORT,
     ALLOW;
@@ -30,9 +31,10 @@ public enum StartOption {
     /** Returns a number or a text, as it is printed. May block to look up host names. */
     public Object read(Value value) {
         return switch (this) {
-            case ACCEPT_PORT, SERVICE_PORT -> {
-                if (value.number() < 1 || value.number() > 0xffff) {
-                    throw value.location().error(value.key() + " must be 1 to 65535, not " + value.text());
+            case ACCEPT_PORT, SERVICE_PORT, PORT -> {
+                int least = this == PORT ? 0 : 1;
+                if (value.number() < least || value.number() > 0xffff) {
+                    throw value.location().error(value.key() + " must be " + least + " to 65535, not " + value.text());
                 }
                 yield value.number();
             }
@@ -43,7 +45,7 @@ public enum StartOption {
                 yield value.word();
             }
             case REQUIRE_PRIVILEGED_PORT -> value.number() == 0 ? 0 : 1;
-            case ALLOW -> value.parse(NidList::resolve).toString();
+            case ALLOW -> allowList(value).toString();
         };
     }
 
@@ -52,6 +54,7 @@ public enum StartOption {
         return switch (this) {
             case ACCEPT_PORT -> drivers.acceptPort();
             case SERVICE_PORT -> drivers.servicePort();
+            case PORT -> drivers.port() == DriverSettings.NO_PORT ? "none" : drivers.port();
             case ACCEPT -> !drivers.listen() ? "none" : drivers.acceptHighPorts() ? "all" : "secure";
             case REQUIRE_PRIVILEGED_PORT -> drivers.requirePrivilegedPort() ? 1 : 0;
             case ALLOW -> drivers.allowed().toString();
@@ -60,7 +63,8 @@ public enum StartOption {
 
     /** Returns whether a value equals the current one. The order of an allow-list does not matter. */
     public boolean holds(Value value, DriverSettings drivers) {
-        return words(read(value)).equals(words(of(drivers)));
+        boolean anyPort = this == PORT && read(value).equals(0) && drivers.port() != DriverSettings.NO_PORT;
+        return anyPort || words(read(value)).equals(words(of(drivers)));
     }
 
     private static Set<String> words(Object value) {
@@ -75,12 +79,22 @@ public enum StartOption {
         return new DriverSettings(
                 this == ACCEPT_PORT ? (int) read(value) : old.acceptPort(),
                 this == SERVICE_PORT ? (int) read(value) : old.servicePort(),
-                this == ACCEPT ? Accept.valueOf(read(value).toString().toUpperCase(Locale.ROOT)) : old.accept(),
+                this == ACCEPT ? accept(value) : old.accept(),
                 this == REQUIRE_PRIVILEGED_PORT ? read(value).equals(1) : old.requirePrivilegedPort(),
-                this == ALLOW ? new DriverSettings.AllowList(value.parse(NidList::resolve)) : old.allowed(),
+                this == ALLOW ? allowList(value) : old.allowed(),
                 old.timeout(),
-                old.port(),
+                this == PORT ? (int) read(value) : old.port(),
                 old.clientIfDialOnly());
+    }
+
+    private Accept accept(Value value) {
+        return isImplied(value)
+                ? Accept.SECURE_ON_ACCEPT_PORT
+                : Accept.valueOf(read(value).toString().toUpperCase(Locale.ROOT));
+    }
+
+    private static DriverSettings.AllowList allowList(Value value) {
+        return value.parse(text -> new DriverSettings.AllowList(NidList.resolve(text)));
     }
 
     public Value value(Object text) {

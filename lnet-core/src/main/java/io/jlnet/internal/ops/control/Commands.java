@@ -32,7 +32,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Runs jlnetctl's commands on a node. Thread-safe. */
-public final class Commands {
+public final class Commands implements ControlServer.Handler {
     private static final Logger LOG = LoggerFactory.getLogger(Commands.class);
 
     private final ManagedNode node;
@@ -54,11 +54,13 @@ public final class Commands {
     }
 
     /** Stops the selftests that commands have started. Call before closing the node. */
+    @Override
     public void close() {
         selftest.close();
     }
 
     /** Blocks until the command is done. A failure is part of the reply. */
+    @Override
     public Reply execute(Request request) {
         try {
             return dispatch(request);
@@ -93,6 +95,13 @@ public final class Commands {
                 request.allowOnly();
                 owner.unconfigure();
                 yield Reply.of(Tree.of("pid", ProcessHandle.current().pid()));
+            }
+            case "node identify" -> {
+                request.allowOnly();
+                yield Reply.of(Tree.of(
+                        "pid", ProcessHandle.current().pid(),
+                        "port", node.driverSettings().port(),
+                        "nids", node.nids().stream().map(Object::toString).toList()));
             }
             case "doctor facts" -> NodeFacts.report(node, request);
             case "net add" -> nets.add(request);

@@ -24,6 +24,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -36,15 +37,25 @@ public final class ControlServer implements AutoCloseable {
     private static final long CLOSE_TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final long ACCEPT_RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
 
+    /** Runs a socket's commands. */
+    public interface Handler {
+        Reply execute(Request request);
+
+        void close();
+    }
+
     private final Path socket;
     private final ServerSocketChannel listener;
-    private final Commands commands;
+    private final Handler commands;
     private final List<UserPrincipal> users;
     private final Thread acceptor = new Thread(this::acceptAll, "jlnet-control");
     /** Oldest first. */
     private final List<ControlSession> sessions = new CopyOnWriteArrayList<>();
 
-    private ControlServer(Path socket, ServerSocketChannel listener, Commands commands) throws IOException {
+    /** The link to a named socket, by which jlnetctl finds the node. */
+    private @Nullable Path link;
+
+    private ControlServer(Path socket, ServerSocketChannel listener, Handler commands) throws IOException {
         this.socket = socket;
         this.listener = listener;
         this.commands = commands;
@@ -53,21 +64,59 @@ public final class ControlServer implements AutoCloseable {
 
     /** Opens the socket of a node that is embedded in an application. */
     public static ControlServer open(ManagedNode node, Path socket) throws LnetException {
-        return open(new Commands(node, NodeOwner.APPLICATION), socket);
+        return open(new LazyCommands(node), socket);
+    }
+
+    /** Opens an embedded node's socket, if any. The default one may be another node's, and then it takes a private one. */
+    public static @Nullable ControlServer openFor(
+            ManagedNode node, @Nullable Path named, boolean listed, boolean isDefault) throws LnetException {
+        if (named == null) {
+            return listed ? openPrivate(node) : null;
+        }
+        try {
+            ControlServer server = open(node, named);
+            if (listed) {
+                server.list();
+            }
+            return server;
+        } catch (LnetException e) {
+            ControlServer own = listed && isDefault && e.reason() == Reason.PORT_IN_USE ? openPrivate(node) : null;
+            if (own == null) {
+                throw e;
+            }
+            LOG.info("Another node has {}, so name this one with 'jlnetctl --node'", named);
+            return own;
+        }
+    }
+
+    /** Opens a socket of the node's own in the {@link NodeFolder}. Returns null if it cannot. */
+    private static @Nullable ControlServer openPrivate(ManagedNode node) {
+        try {
+            return listen(new LazyCommands(node), NodeFolder.newEntry());
+        } catch (IOException | RuntimeException e) {
+            LOG.debug("jlnetctl will not list this node: {}", e.toString());
+            return null;
+        }
+    }
+
+    /** Enters a named socket in the {@link NodeFolder}, if it can. */
+    public synchronized void list() {
+        try {
+            link = Files.createSymbolicLink(NodeFolder.newEntry(), socket.toAbsolutePath());
+        } catch (IOException | RuntimeException e) {
+            LOG.debug("jlnetctl will not list this node: {}", e.toString());
+        }
     }
 
     /** Opens the socket, in place of one whose node has gone. */
-    public static ControlServer open(Commands commands, Path socket) throws LnetException {
+    public static ControlServer open(Handler commands, Path socket) throws LnetException {
         BounceBuffer.prepare();
         try {
             SocketFiles.prepareFolder(socket);
             LockFile lock = LockFile.take(socket, ".lock", BIND_TIMEOUT);
             try (lock) {
                 removeStale(socket);
-                ControlServer server = bind(commands, socket);
-                server.acceptor.setDaemon(true);
-                server.acceptor.start();
-                return server;
+                return listen(commands, socket);
             }
         } catch (LnetException e) {
             throw e;
@@ -87,13 +136,16 @@ public final class ControlServer implements AutoCloseable {
         }
     }
 
-    private static ControlServer bind(Commands commands, Path socket) throws IOException {
+    private static ControlServer listen(Handler commands, Path socket) throws IOException {
         ServerSocketChannel listener = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
         try {
             listener.bind(UnixDomainSocketAddress.of(socket), 2 * MAX_CLIENTS);
             // Whoever connects before this still has to pass the check of credentials.
             Files.setPosixFilePermissions(socket, PosixFilePermissions.fromString("rw-------"));
-            return new ControlServer(socket, listener, commands);
+            ControlServer server = new ControlServer(socket, listener, commands);
+            server.acceptor.setDaemon(true);
+            server.acceptor.start();
+            return server;
         } catch (IOException e) {
             listener.close();
             throw e;
@@ -158,6 +210,9 @@ public final class ControlServer implements AutoCloseable {
             // Delete before closing: once the socket is closed, the file may belong to a new node.
             try (listener) {
                 Files.deleteIfExists(socket);
+                if (link != null) {
+                    Files.deleteIfExists(link);
+                }
             } catch (IOException e) {
                 LOG.warn("Cannot remove {}: {}", socket, e.toString());
             }

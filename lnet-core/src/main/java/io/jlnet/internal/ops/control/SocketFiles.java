@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.nio.file.attribute.UserPrincipal;
+import java.util.List;
 import java.util.Set;
 
 /** Where a control socket and the files beside it go, such that no other user can use or replace them. */
@@ -56,7 +57,13 @@ public final class SocketFiles {
                 : Files.exists(SERVICE_FOLDER) && attribute(SERVICE_FOLDER, "uid") == user;
     }
 
-    private static Path defaultFolder() throws IOException {
+    /** Returns the folders that {@link #defaultFolder} gives in this user's usual environments. */
+    static List<Path> usualFolders() throws IOException {
+        String user = Integer.toUnsignedString(user());
+        return List.of(defaultFolder(), Path.of("/run/user", user, "jlnet"), Path.of("/tmp/jlnet-".concat(user)));
+    }
+
+    static Path defaultFolder() throws IOException {
         int user = user();
         if (user == 0 && Files.isWritable(Path.of("/run"))) {
             return Path.of("/run/jlnet");

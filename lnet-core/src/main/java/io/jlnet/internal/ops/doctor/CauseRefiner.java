@@ -71,7 +71,7 @@ public final class CauseRefiner {
         }
         boolean tooShort = timedOut && timeout.compareTo(MIN_TIMEOUT) < 0;
         return (unreachable || filtered) && !tooShort
-                ? fromArpTable(peer, node.driverSettings().acceptPort(), timedOut || filtered)
+                ? fromArpTable(peer, node.driverSettings().portOf(peer), timedOut || filtered)
                 : null;
     }
 

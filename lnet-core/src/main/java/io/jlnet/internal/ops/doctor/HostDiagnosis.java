@@ -184,7 +184,7 @@ public final class HostDiagnosis {
             }
             Nid nid = Nid.parse(text);
             Finding basic = InterfaceChecks.obstacle(nic, nid.net());
-            String address = text.split("@", 2)[0] + "/";
+            String address = (nid.isPlain() ? text : nid.withoutPort().toString()).split("@", 2)[0] + "/";
             if (basic != null) {
                 add(basic);
             } else if (nic.addresses().stream().noneMatch(each -> each.startsWith(address))) {

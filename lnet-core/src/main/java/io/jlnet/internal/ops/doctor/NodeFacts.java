@@ -1,6 +1,7 @@
 package io.jlnet.internal.ops.doctor;
 
 import io.jlnet.internal.cause.Detour;
+import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.host.HostSurvey;
 import io.jlnet.internal.node.admin.Admin;
 import io.jlnet.internal.node.admin.ManagedNode;
@@ -24,9 +25,12 @@ public final class NodeFacts {
         request.allowOnly();
         Map<String, Object> facts = new TreeMap<>(new HostSurvey().limits());
         facts.put("node/pid", Long.toString(ProcessHandle.current().pid()));
-        if (node.driverSettings().listen()) {
-            facts.putAll(ports(
-                    node.driverSettings().acceptPort(), node.driverSettings().servicePort()));
+        DriverSettings drivers = node.driverSettings();
+        if (drivers.listen()) {
+            facts.putAll(
+                    drivers.port() > 0
+                            ? ports(drivers.port(), drivers.port())
+                            : ports(drivers.acceptPort(), drivers.servicePort()));
         }
         for (InterfaceStatus status : node.interfaces()) {
             if (!status.settings().nid().equals(Nid.LO)) {

@@ -2,9 +2,13 @@ package io.jlnet.test.baseline;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jlnet.NodeBuilder;
 import io.jlnet.internal.ops.control.ControlClient;
 import io.jlnet.internal.ops.control.message.Request;
 import io.jlnet.internal.ops.control.text.JsonWriter;
+import io.jlnet.lnet.NetConfig;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Node;
 import io.jlnet.o2ib.fake.FakeHost;
 import io.jlnet.test.guest.Eventually;
 import java.io.IOException;
@@ -61,9 +65,21 @@ class OutputTest {
             socket = site.start(troubled.withAddressWithoutDevice(Site.address("127.77.9.6")));
             troubles(troubled);
         }
+        nodeList();
         errorBlocks();
         assertThat(commands).filteredOn(command -> !ELSEWHERE.contains(command)).isSubsetOf(keys.keySet());
         Baseline.STORED.check("output.txt", lines());
+    }
+
+    private void nodeList() throws IOException {
+        System.setProperty("jlnet.nodes", folder.toString());
+        try (Node node = new NodeBuilder()
+                .net(NetConfig.of(Nid.parse("127.77.9.8:0@tcp")))
+                .start()) {
+            assertThat(note("node list").out()).contains(node.nids().get(0).toString());
+        } finally {
+            System.clearProperty("jlnet.nodes");
+        }
     }
 
     private void traffic() throws IOException {
@@ -139,10 +155,10 @@ class OutputTest {
     /** The two headings of each command's error block. No node can be at a path that long. */
     private void errorBlocks() {
         for (String command : commands) {
-            String flaw =
-                    List.of("serve", "demo", "doctor", "import", "convert").contains(command)
-                            ? " --no-such-option"
-                            : "";
+            String flaw = List.of("serve", "demo", "doctor", "import", "convert", "node list")
+                            .contains(command)
+                    ? " --no-such-option"
+                    : "";
             Printed.keysOf(Printed.by(folder.resolve("x".repeat(200)), command + flaw)
                             .err())
                     .stream()

@@ -29,7 +29,9 @@ record AccessChange(DriverSettings from, DriverSettings to) {
             StartOption option = given.getKey();
             Value value = given.getValue();
             boolean overridden = option.isImplied(value)
-                    && !(option.isDefaultIn(from) && config.startOptions.containsKey(StartOption.ACCEPT_PORT));
+                    && !(option.isDefaultIn(from)
+                            && config.startOptions.containsKey(StartOption.ACCEPT_PORT)
+                            && to.port() == DriverSettings.NO_PORT);
             if (overridden) {
                 continue;
             }

@@ -8,6 +8,7 @@ import io.jlnet.internal.node.admin.ManagedNode;
 import io.jlnet.internal.ops.config.Config;
 import io.jlnet.internal.ops.config.DriverDefaults;
 import io.jlnet.internal.ops.config.FileLocation;
+import io.jlnet.internal.ops.config.StartOption;
 import io.jlnet.internal.ops.config.Tunable;
 import io.jlnet.internal.ops.config.Value;
 import io.jlnet.internal.ops.config.Warnings;
@@ -84,7 +85,7 @@ final class Addition {
                 wanted.settings.put(Setting.ROUTING, 1L);
             }
         }
-        addPeers(config.peers.values(), nids);
+        addPeers(config.peers.values(), State.wholeNids(node, nids, config.startOptions.get(StartOption.PORT)));
         addRules(config.rules);
         return wanted;
     }
@@ -130,7 +131,7 @@ final class Addition {
         return running == null || running.connsPerPeer() != 0
                 ? 0
                 : node.interfaces().stream()
-                        .filter(status -> status.settings().nid().equals(nid))
+                        .filter(status -> status.settings().nid().withoutPort().equals(nid))
                         .map(status -> status.driverTunables().get(Tunable.CONNS_PER_PEER.key()))
                         .mapToInt(count -> count instanceof Integer number ? number : 0)
                         .sum();
@@ -164,6 +165,10 @@ final class Addition {
                     Reason.NO_ROUTE,
                     location.prefix("the gateway " + route.gateway() + " is on a net where this node has no interface"),
                     "give the file an interface on that net, or name a NID of the gateway that is on a net of this node");
+        }
+        if (!route.gateway().isPlain()) {
+            throw location.error(
+                    "a routed message cannot name a port, so the gateway " + route.gateway() + " may not have one");
         }
         if (nids.contains(route.gateway())) {
             throw location.refusal(Reason.NID_IN_USE, "the gateway " + route.gateway() + " is a NID of this node");

@@ -122,12 +122,12 @@ public final class Configurer {
             access.undo(node);
             throw e;
         }
-        InterfaceWarnings.of(node, nid -> !present.nets.containsKey(nid))
+        InterfaceWarnings.of(node, nid -> !present.nets.containsKey(nid.withoutPort()))
                 .forEach(warning -> warnings.add(FileLocation.NONE, warning));
     }
 
     private void warnOfPrimary(State wanted) {
-        List<Nid> nids = node.nids();
+        List<Nid> nids = node.nids().stream().map(Nid::withoutPort).toList();
         wanted.nets.keySet().stream()
                 .filter(nids::contains)
                 .findFirst()

@@ -53,7 +53,12 @@ public final class Export {
         }
         // A peer's NID that the node has taken since is of no use, and could not be imported.
         state.routes.keySet().removeIf(key -> state.nets.containsKey(key.gateway()));
-        state.peers.values().removeIf(peer -> peer.nids().stream().anyMatch(state.nets::containsKey));
+        DriverSettings access = node.driverSettings();
+        Set<Nid> own = State.wholeNids(node, state.nets.keySet(), null);
+        // A client's id ends with its process.
+        state.peers
+                .values()
+                .removeIf(peer -> peer.nids().stream().anyMatch(nid -> nid.isClient() || own.contains(nid)));
         List<Route> routes = new ArrayList<>(state.routes.values());
         routes.sort(Comparator.comparing((Route route) -> route.net().type())
                 .thenComparing(route -> route.net().number())
@@ -77,7 +82,6 @@ public final class Export {
         }
         config.wholeNode = true;
         config.startOptionsUnderRouting = true;
-        DriverSettings access = node.driverSettings();
         for (StartOption option : StartOption.values()) {
             // A default that overrides a module option has to be exported too.
             if (!option.isDefaultIn(access)

@@ -4,6 +4,7 @@ import io.jlnet.internal.node.admin.Admin;
 import io.jlnet.internal.node.admin.ManagedNode;
 import io.jlnet.internal.ops.config.Config;
 import io.jlnet.internal.ops.config.FileLocation;
+import io.jlnet.internal.ops.config.Value;
 import io.jlnet.internal.protocol.policy.Route;
 import io.jlnet.internal.protocol.policy.Rule;
 import io.jlnet.internal.protocol.policy.Setting;
@@ -36,7 +37,7 @@ final class State {
         }
     }
 
-    /** Each has its NID and its interface's name. */
+    /** Each has its plain NID and its interface's name. */
     final Map<Nid, NetConfig> nets = new LinkedHashMap<>();
 
     final Map<RouteKey, Route> routes = new LinkedHashMap<>();
@@ -68,7 +69,8 @@ final class State {
                 .forEach((chosen, config) -> state.nets.put(chosen.nid(), InterfaceMatcher.pinned(config, chosen)));
         for (InterfaceStatus status : node.interfaces()) {
             int connections = status.settings().config().connsPerPeer();
-            state.nets.computeIfPresent(status.settings().nid(), (nid, config) -> config.withConnsPerPeer(connections));
+            state.nets.computeIfPresent(
+                    status.settings().nid().withoutPort(), (nid, config) -> config.withConnsPerPeer(connections));
         }
         state.nets.replaceAll(
                 (nid, config) -> state.nets.containsKey(Twins.of(nid)) ? config : config.withRdma(RdmaPolicy.REQUIRE));
@@ -109,6 +111,16 @@ final class State {
             }
         });
         return nids;
+    }
+
+    /** Returns plain NIDs with the node's port or client id, or else with the port that a file gives it. */
+    static Set<Nid> wholeNids(ManagedNode node, Set<Nid> plain, @Nullable Value filePort) {
+        List<Nid> own = node.nids();
+        int set = node.driverSettings().port();
+        int port = set < 0 && filePort != null ? filePort.number() : set;
+        return plain.stream()
+                .map(nid -> !own.isEmpty() ? nid.withPortOf(own.get(0)) : port < 0 ? nid : nid.withPort(port))
+                .collect(Collectors.toSet());
     }
 
     Stream<Nid> tcpNids() {

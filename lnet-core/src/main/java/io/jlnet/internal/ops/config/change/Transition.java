@@ -2,6 +2,7 @@ package io.jlnet.internal.ops.config.change;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jlnet.internal.host.HostInterface;
 import io.jlnet.internal.node.admin.Admin;
 import io.jlnet.internal.node.admin.ManagedNode;
 import io.jlnet.internal.ops.config.Config;
@@ -38,7 +39,11 @@ final class Transition {
     private final State wanted;
     private final Warnings warnings;
 
-    private Transition(ManagedNode node, State wanted, Warnings warnings) {
+    /** The node's port, which must outlast a restart of its only interface. */
+    private final int port;
+
+    private Transition(ManagedNode node, State wanted, int port, Warnings warnings) {
+        this.port = port;
         this.node = node;
         this.wanted = wanted;
         this.warnings = warnings;
@@ -46,11 +51,12 @@ final class Transition {
 
     /** Rolls back to the present state if it fails. */
     static void run(ManagedNode node, State present, State wanted, Warnings warnings) throws LnetException {
+        int port = node.driverSettings().port();
         try {
-            new Transition(node, wanted, warnings).from(present);
+            new Transition(node, wanted, port, warnings).from(present);
         } catch (LnetException | IllegalArgumentException e) {
             try {
-                new Transition(node, present, new Warnings()).from(State.of(node));
+                new Transition(node, present, port, new Warnings()).from(State.of(node));
             } catch (LnetException | IllegalArgumentException again) {
                 warnings.add(
                         FileLocation.NONE,
@@ -98,7 +104,8 @@ final class Transition {
 
     /** A running interface can take another number of connections, though not go back to its driver's default. */
     private boolean needsRestart(NetConfig config, NetConfig changed) {
-        boolean live = changed.connsPerPeer() > 0 && node.nids().contains(config.nid());
+        boolean live = changed.connsPerPeer() > 0
+                && node.nids().stream().anyMatch(nid -> nid.withoutPort().equals(config.nid()));
         return !InterfaceMatcher.differences(live ? config.withConnsPerPeer(changed.connsPerPeer()) : config, changed)
                 .isEmpty();
     }
@@ -123,13 +130,21 @@ final class Transition {
             Set<Net> nets = InterfaceMatcher.netsOf(entry.getValue());
             node.administer(admin -> admin.deleteRoutes(route -> nets.contains(route.net())));
             try {
-                node.addNets(twin == null ? List.of(entry.getValue()) : List.of(entry.getValue(), twin));
+                NetConfig config = withPort(entry.getKey(), entry.getValue());
+                node.addNets(twin == null ? List.of(config) : List.of(config, twin));
             } catch (LnetException e) {
                 throw wanted.locations
                         .getOrDefault(entry.getKey(), FileLocation.NONE)
                         .wrap(e);
             }
         }
+    }
+
+    private NetConfig withPort(Nid nid, NetConfig config) {
+        return port <= 0 || port == node.driverSettings().port()
+                ? config
+                : InterfaceMatcher.pinned(
+                        config, new HostInterface(nid.withPort(port), requireNonNull(config.interfaceName()), 0));
     }
 
     private void changeTables(State now) throws LnetException {
@@ -161,7 +176,7 @@ final class Transition {
             wanted.settings.forEach(admin::set);
             wanted.nets.forEach((nid, config) -> {
                 if (config.connsPerPeer() > 0) {
-                    admin.setConnsPerPeer(nid::equals, config.connsPerPeer());
+                    admin.setConnsPerPeer(own -> own.withoutPort().equals(nid), config.connsPerPeer());
                 }
             });
         });

@@ -204,7 +204,11 @@ final class ConfigBuilder {
     }
 
     void set(StartOption option, Value value) {
-        config.startOptions.put(option, value.with(option.read(value)));
+        Value earlier = config.startOptions.put(option, value.with(option.read(value)));
+        if (option == StartOption.PORT && earlier != null && earlier.number() != value.number()) {
+            throw value.location()
+                    .error("a node has one port, and " + earlier.location() + " gives it " + earlier.text());
+        }
     }
 
     Config finish() {

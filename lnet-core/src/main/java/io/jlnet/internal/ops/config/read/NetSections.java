@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.jlnet.internal.host.Networks;
 import io.jlnet.internal.ops.config.Config;
 import io.jlnet.internal.ops.config.FileLocation;
+import io.jlnet.internal.ops.config.StartOption;
 import io.jlnet.internal.ops.config.Tunable;
 import io.jlnet.internal.ops.config.Value;
 import io.jlnet.lnet.Net;
@@ -106,14 +107,18 @@ final class NetSections {
         }
     }
 
-    private static Nid nid(Net net, Value written) {
+    /** Returns the plain NID. Its port is the node's, and a client id lasts for one run only. */
+    private Nid nid(Net net, Value written) {
         Nid nid = Nid.parse(written.text());
         if (!nid.net().equals(net)) {
             String cause = nid + " is not on the net " + net;
             // If the NID names its net too, either net may be the typo.
             throw written.text().contains("@") ? written.location().error(cause) : new IllegalArgumentException(cause);
         }
-        return nid;
+        if (nid.port() >= 0) {
+            builder.set(StartOption.PORT, new Value(written.location(), "port", Integer.toString(nid.port())));
+        }
+        return nid.withoutPort();
     }
 
     private List<Value> interfaces(Fields entry, Map<Tunable, Value> tuning) {

@@ -12,6 +12,10 @@ final class YamlText extends Reader {
     /** A pattern such as {@code *.*.*.*} or {@code *@tcp}, which YAML would take for an alias. */
     private static final Pattern BARE_STAR = Pattern.compile("([:-] +)(\\*(?:[.@][^\\s\"'\\\\]*)?)(?= +#|$)");
 
+    /** A NID such as {@code [2001:db8::1]:9001@tcp}, which YAML would take for a list. */
+    private static final Pattern BARE_IPV6 =
+            Pattern.compile("([:-] ++)(\\[[\\p{XDigit}.]*+:[\\p{XDigit}:.]*+][:@][\\w@:.,\\[\\]]*+)(?= +#| *$)");
+
     private final Source source;
     private final Iterator<String> lines;
     private final int tab;
@@ -59,6 +63,7 @@ final class YamlText extends Reader {
             next = "";
         }
         String spaced = next.indexOf('\t') < 0 ? next : withSpaces(next);
+        spaced = spaced.indexOf('[') < 0 ? spaced : BARE_IPV6.matcher(spaced).replaceFirst("$1\"$2\"");
         line = (spaced.indexOf('*') < 0 ? spaced : BARE_STAR.matcher(spaced).replaceFirst("$1\"$2\"")) + '\n';
         at = 0;
         total += line.length();

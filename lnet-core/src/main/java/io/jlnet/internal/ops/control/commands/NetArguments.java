@@ -47,6 +47,17 @@ final class NetArguments {
         }
     }
 
+    /** A node's own NID may be named without its port or client id. */
+    static List<Nid> asOwn(List<Nid> own, List<Nid> named) {
+        return named.stream()
+                .map(nid -> own.stream()
+                        .filter(each -> each.withoutPort().equals(nid))
+                        .findFirst()
+                        .orElse(nid))
+                .distinct()
+                .toList();
+    }
+
     /** Returns one configuration for each interface to add. */
     List<NetConfig> configs(DriverDefaults defaults) {
         if (interfaces.isEmpty() && nids.isEmpty()) {

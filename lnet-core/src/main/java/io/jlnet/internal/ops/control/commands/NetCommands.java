@@ -95,9 +95,9 @@ public final class NetCommands {
 
     private void setRouteSetup(NetConfig config, boolean skip, List<Nid> present) {
         try {
-            Nid nid = node.host().resolve(config).nid();
+            Nid nid = node.host().resolve(config).nid().withoutPort();
             Nid tcp = nid.net().isRdma() ? Twins.of(nid) : nid;
-            if (!present.contains(tcp)) {
+            if (present.stream().noneMatch(own -> own.withoutPort().equals(tcp))) {
                 node.rails().skipRouteSetup(tcp, skip);
             }
         } catch (LnetException e) {
@@ -123,12 +123,13 @@ public final class NetCommands {
             }
             chosen.retainAll(named);
         }
-        for (Nid nid : arguments.nids) {
+        List<Nid> nids = NetArguments.asOwn(node.nids(), arguments.nids);
+        for (Nid nid : nids) {
             if (!chosen.contains(nid)) {
                 throw new LnetException(Reason.NO_SUCH_NET, nid + " is not one of " + chosen);
             }
         }
-        return Reply.DONE.withErrors(removeAll(arguments.nids.isEmpty() ? chosen : arguments.nids));
+        return Reply.DONE.withErrors(removeAll(nids.isEmpty() ? chosen : nids));
     }
 
     private static List<Nid> matching(List<InterfaceStatus> interfaces, Predicate<InterfaceStatus> wanted) {

@@ -73,7 +73,7 @@ public final class NetTuning {
         if (request.isAllInsteadOf("nid")) {
             return own;
         }
-        List<Nid> named = request.nids("nid");
+        List<Nid> named = NetArguments.asOwn(own, request.nids("nid"));
         for (Nid nid : named) {
             if (!own.contains(nid)) {
                 throw new LnetException(Reason.NO_SUCH_NET, nid + " is not one of this node's NIDs, " + own);

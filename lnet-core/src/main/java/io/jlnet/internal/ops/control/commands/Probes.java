@@ -56,7 +56,10 @@ public final class Probes {
     public static Reply ping(ManagedNode node, Request request) throws LnetException, InterruptedException {
         request.allowOnly("nids", "timeout", "source", "count");
         Duration timeout = request.timeout();
-        Nid source = request.has("source") ? Nid.resolve(request.text("source")) : Nid.ANY;
+        Nid source = request.has("source")
+                ? NetArguments.asOwn(node.nids(), List.of(request.nid("source")))
+                        .get(0)
+                : Nid.ANY;
         if (!source.equals(Nid.ANY) && !source.equals(Nid.LO) && !node.nids().contains(source)) {
             throw new LnetException(
                     Reason.NO_SUCH_NET, "the source " + source + " is not one of this node's NIDs, " + node.nids());

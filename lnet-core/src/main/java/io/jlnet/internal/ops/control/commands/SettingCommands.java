@@ -73,7 +73,9 @@ public final class SettingCommands {
         put(tree, admin, EnumSet.range(Setting.MAX_RECOVERY_PING_INTERVAL, Setting.CHECK_ROUTERS_BEFORE_USE));
         put(tree, admin, EnumSet.of(Setting.SOCK_TIMEOUT, Setting.O2IB_TIMEOUT));
         put(tree, admin, Setting.limits());
-        Stream.of(StartOption.values()).forEach(option -> tree.put(option.key(), option.of(drivers)));
+        Stream.of(StartOption.values())
+                .filter(option -> option != StartOption.PORT || !option.isDefaultIn(drivers))
+                .forEach(option -> tree.put(option.key(), option.of(drivers)));
         return tree;
     }
 

@@ -70,6 +70,14 @@ public final class NodeStart {
                 .toList();
     }
 
+    /** Returns the port that a command or its files ask for, or {@link DriverSettings#NO_PORT}. */
+    public static int portOf(Request first) {
+        Value flag = named(first.arguments()).get(StartOption.PORT);
+        Value port =
+                flag != null ? flag : optionsOf(RequestFiles.attached(first)).get(StartOption.PORT);
+        return port == null ? DriverSettings.NO_PORT : port.number();
+    }
+
     private static Map<StartOption, Value> optionsOf(List<Source> files) {
         try {
             return ConfigReader.read(files, new LinuxHost(), new Warnings()).startOptions;
