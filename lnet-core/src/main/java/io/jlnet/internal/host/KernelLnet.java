@@ -35,6 +35,22 @@ record KernelLnet(HostFiles files) {
                 : null;
     }
 
+    /** Makes a claim give way when the kernel takes its NID. The kernel asks nobody, and each would evict the other. */
+    Host.Claim givingWay(Host.Claim claim, Nid nid, boolean primary) {
+        return new Host.Claim() {
+            @Override
+            public @Nullable String renew() {
+                String requester = claim.renew();
+                return requester != null ? requester : evidence(nid, primary);
+            }
+
+            @Override
+            public void close() {
+                claim.close();
+            }
+        };
+    }
+
     private boolean listensOn(byte[] address) {
         long port = files.number("sys/module/lnet/parameters/accept_port", 988);
         return ProcSocket.tcpListeners(files, port).anyMatch(socket -> socket.isBoundTo(address));

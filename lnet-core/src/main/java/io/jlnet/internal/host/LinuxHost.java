@@ -268,7 +268,8 @@ public final class LinuxHost implements Host {
     @Override
     public Claim borrow(HostInterface chosen, int port) throws LnetException {
         try {
-            return claims(chosen, port).forClient();
+            boolean primary = isPrimary(chosen.nid().inetAddress());
+            return new KernelLnet(files).givingWay(claims(chosen, port).forClient(), chosen.nid(), primary);
         } catch (IOException e) {
             throw failureToLock(chosen, e);
         }

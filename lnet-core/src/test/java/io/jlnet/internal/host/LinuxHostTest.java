@@ -73,6 +73,19 @@ class LinuxHostTest {
     }
 
     @Test
+    void aClientIsToldWhenTheKernelTakesTheNidThatItHasBorrowed() throws Exception {
+        write("sys/kernel/debug/lnet/nis", "nid   status alive\n");
+        Host.Claim claim = new LinuxHost(root).borrow(new HostInterface(SPARE, "lo", 0), 988);
+        try {
+            assertThat(claim.renew()).isNull();
+            write("sys/kernel/debug/lnet/nis", "nid   status alive\n" + SPARE + "   up -1\n");
+            assertThat(claim.renew()).isEqualTo("kernel LNet holds " + SPARE);
+        } finally {
+            claim.close();
+        }
+    }
+
+    @Test
     void withoutDebugfsABusyDriverIsTakenToHoldPrimaryAddresses() throws Exception {
         KernelLnet kernel = new KernelLnet(new HostFiles(root));
         Nid rdma = Nid.parse("10.0.0.1@o2ib");
