@@ -25,6 +25,9 @@ final class Dialer implements Dial.Listener {
     static final int MAX_REDIALS = 20;
 
     private static final int MAX_REFUSALS_OF_A_TYPE = 3;
+
+    /** Low source ports are taken from 1023 down. */
+    private static final int SCARCE_BELOW_PORT = 960;
     /** How long we hold back our own dials after accepting one from the peer. */
     private static final long PEER_IS_DIALLING = TimeUnit.MILLISECONDS.toNanos(500);
     /** Losing connections that have lasted this long resets the redial back-off. */
@@ -161,13 +164,24 @@ final class Dialer implements Dial.Listener {
         }
     }
 
-    /** A service address may lead each connection to another server. The first one's is kept. */
+    /**
+     * A service address may lead each connection to another server. The first one's is kept. Servers on one host, or in
+     * containers, can have the same address, and then only their incarnations differ.
+     */
     private boolean reachedOtherServer(HandshakeResult handshake) {
-        return set.canSend()
-                && !handshake
-                        .hello()
-                        .source()
-                        .equals(set.all().get(0).handshake.hello().source());
+        if (peer.nid.isPlain() || !set.canSend()) {
+            return false;
+        }
+        Hello first = set.all().get(0).handshake.hello();
+        return !handshake.hello().source().equals(first.source())
+                || handshake.hello().sourceIncarnation() != first.sourceIncarnation();
+    }
+
+    /** Each client on an address needs low ports of its own, so once many are taken it makes do with one. */
+    private boolean lowPortsAreScarce(HandshakeResult handshake) {
+        return link.nid().isClient()
+                && handshake.withPorts()
+                && handshake.stream().local().port() < SCARCE_BELOW_PORT;
     }
 
     @Override
@@ -179,6 +193,9 @@ final class Dialer implements Dial.Listener {
             return;
         }
         peer.adopt(handshake);
+        if (lowPortsAreScarce(handshake)) {
+            declined.addAll(EnumSet.allOf(ConnectionType.class));
+        }
         refusals.reset();
         redialling = false;
         active = true;
