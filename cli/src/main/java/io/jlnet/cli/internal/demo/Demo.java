@@ -26,12 +26,7 @@ public final class Demo {
         try (DemoNodes nodes = chosen.nodes()) {
             result.put("client", nodes.clientNid().toString());
             result.put("server", nodes.serverNid().toString());
-            printer.progress(
-                    nodes.client() == nodes.server()
-                            ? "Started one node, " + nodes.clientNid()
-                                    + ", which talks to itself through a real queue pair."
-                                    + " Two nodes would need a second address on the interface."
-                            : "Started two nodes, " + nodes.clientNid() + " and " + nodes.serverNid() + ".");
+            printer.progress("Started two nodes, " + nodes.clientNid() + " and " + nodes.serverNid() + ".");
 
             PeerInfo answer = Futures.await(nodes.client().ping(nodes.serverNid(), PING_TIMEOUT));
             printer.progress("Pinged " + nodes.serverNid() + ", which has the NIDs " + answer.nids() + ".");

@@ -99,10 +99,9 @@ class CommandsTest {
         host.sh("jlnetctl net add --net tcp --if lo").ok();
         assertThat(host.sh("ulimit -l 8192 2>/dev/null || true; nobody jlnetctl demo")
                         .ok())
-                .contains(
-                        "Using TCP on loopback, because ",
-                        "two nodes, 127.0.0.1@tcp1 and 127.0.0.2@tcp1",
-                        "12345-127.0.0.2@tcp1 ")
+                .contains("Using TCP on loopback, because ")
+                .containsPattern("two nodes, 127.0.0.1:c\\w+@tcp and 127.0.0.1:\\d+@tcp")
+                .containsPattern("12345-127.0.0.1:\\d+@tcp ")
                 .containsPattern("PUT \\d+ MiB.* every byte is right.\nGET \\d+ MiB")
                 .endsWith("The demo passed.\n");
         assertThat(host.sh("nodes; ls -A /run/user/65534").ok()).hasLineCount(1);
