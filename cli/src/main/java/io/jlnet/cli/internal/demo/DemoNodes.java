@@ -21,7 +21,10 @@ record DemoNodes(Node client, Node server) implements AutoCloseable {
     }
 
     private static NodeBuilder builder(Nid address) {
-        return new NodeBuilder().unlisted().allow(NidList.parse(address.toString())).net(NetConfig.of(address));
+        return new NodeBuilder()
+                .unlisted()
+                .allow(NidList.parse(address.toString()))
+                .net(NetConfig.of(address));
     }
 
     Nid clientNid() {

@@ -86,7 +86,7 @@ public final class NodesMain {
     }
 
     private String start(String name, String nid, List<String> options) throws LnetException {
-        NodeBuilder builder = new NodeBuilder().net(NetConfig.of(Nid.parse(nid)));
+        NodeBuilder builder = new NodeBuilder().unlisted().net(NetConfig.of(Nid.parse(nid)));
         for (String option : options) {
             switch (option) {
                 case "client" -> builder.dialOnly();
