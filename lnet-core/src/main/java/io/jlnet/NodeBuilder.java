@@ -83,16 +83,21 @@ public final class NodeBuilder {
     private Duration drainTime = NodeSettings.DEFAULT_DRAIN_TIME;
     private long poolBytes;
     private boolean detectLeaks;
+    private boolean automaticNets;
     private Progress progress = Progress.THREAD;
     private @Nullable Executor executor;
     private boolean listed;
     private boolean defaultControlSocket;
     private @Nullable Path controlSocket;
 
-    /** Begins with no net but {@code lo}. */
+    /**
+     * Begins with no net but {@code lo}. A node that is given neither a net nor a {@link #port} is a client, and uses the
+     * interface that routes to each peer, until {@link Node#addNet} is called.
+     */
     public NodeBuilder() {
         this(new LinuxHost(), DriverProvider::installed);
         listed = true;
+        automaticNets = true;
     }
 
     NodeBuilder(Host host, Supplier<List<DriverProvider>> providers) {
@@ -190,7 +195,7 @@ public final class NodeBuilder {
 
     /**
      * Makes the node a client, which listens on no port. Any number can share an address, also with servers. Its NIDs
-     * have a {@linkplain Nid#isClient client id}, and peers reach it only over connections that it has made.
+     * have a {@linkplain io.jlnet.lnet.Nid#isClient client id}, and peers reach it only over connections that it has made.
      */
     public NodeBuilder dialOnly() {
         return set(StartOption.ACCEPT, "none");
@@ -354,11 +359,15 @@ public final class NodeBuilder {
             }
         }
         PoolSettings pool = new PoolSettings(poolBytes, detectLeaks);
-        return NodeFactory.start(
+        ManagedNode node = NodeFactory.start(
                 new NodeSettings(host, providers.get(), drivers, pool, progress, drainTime, executor, socket()),
                 allLimits,
                 configs,
                 new NodeFactory.Control(listed, defaultControlSocket));
+        if (automaticNets && configs.isEmpty() && drivers.port() == DriverSettings.NO_PORT) {
+            node.startAutomaticNets(tuning);
+        }
+        return node;
     }
 
     private @Nullable Path socket() throws LnetException {

@@ -39,10 +39,12 @@ public final class Nid implements Comparable<Nid> {
     private final long process;
 
     private final Nid plain;
+    private final @Nullable String hostName;
 
     private Nid(Net net, byte[] address) {
         this.process = 0;
         this.plain = this;
+        this.hostName = null;
         this.net = net;
         this.address = address;
         this.large = address.length > 4;
@@ -51,7 +53,8 @@ public final class Nid implements Comparable<Nid> {
         this.hash = ByteBuffer.wrap(address).getInt(address.length - 4) * 31 + net.hashCode();
     }
 
-    private Nid(Nid plain, long process) {
+    private Nid(Nid plain, long process, @Nullable String hostName) {
+        this.hostName = hostName;
         this.process = process;
         this.plain = plain;
         this.net = plain.net;
@@ -128,7 +131,7 @@ public final class Nid implements Comparable<Nid> {
         return withProcess(other.process);
     }
 
-    /** Returns the plain NID of this address and net. */
+    /** Returns the plain NID of this address and net, which has no host name either. */
     public Nid withoutPort() {
         return plain;
     }
@@ -149,7 +152,27 @@ public final class Nid implements Comparable<Nid> {
         if (changed != 0 && (plain == ANY || net.equals(Net.LO))) {
             throw new IllegalArgumentException(plain + " cannot have a port");
         }
-        return changed == 0 ? plain : new Nid(plain, changed);
+        return changed == 0 && hostName == null ? plain : new Nid(plain, changed, hostName);
+    }
+
+    /**
+     * Returns the host name that this NID was read from, or null. A node looks it up again when the address stops
+     * answering. It has no part in equality, order or the text.
+     */
+    public @Nullable String hostName() {
+        return hostName;
+    }
+
+    /** Returns this NID with a {@link #hostName}, or with null one that keeps to its address. Nothing is looked up. */
+    public Nid withHostName(@Nullable String name) {
+        if (name == null) {
+            return hostName == null ? this : plain.withProcess(process);
+        }
+        NetType type = NetType.of(net.type());
+        if (name.isBlank() || type == null || !type.hasIpAddresses) {
+            throw new IllegalArgumentException(this + " cannot have the host name '" + name + "'");
+        }
+        return new Nid(plain, process, name);
     }
 
     /** Returns a copy of the address, in network order. */

@@ -42,7 +42,9 @@ final class NidText {
                             ? parseIpv6(parts.group(1), type)
                             : parseAddress(parts.group(2), type, resolveNames || (port != null && isPort(port))),
                     net);
-            return port == null ? plain : withPort(plain, port);
+            String host = parts.group(2);
+            Nid named = host != null && HOST_NAME.matcher(host).matches() ? plain.withHostName(host) : plain;
+            return port == null ? named : withPort(named, port);
         } catch (IllegalArgumentException e) {
             throw new IllegalArgumentException("bad NID '" + text + "': " + e.getMessage(), e);
         }

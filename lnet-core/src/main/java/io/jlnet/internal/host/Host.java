@@ -5,6 +5,9 @@ import io.jlnet.internal.host.checks.Snapshot;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.NetConfig;
+import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Reason;
+import java.net.InetAddress;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
@@ -85,6 +88,16 @@ public interface Host {
     /** Locks a plain NID for a client that dials this port. The reason is {@code BUSY} while another client has it. */
     default Claim borrow(HostInterface chosen, int port) throws LnetException {
         return claim(chosen);
+    }
+
+    /** Returns the plain NID, on a peer's net, of the address that this host would send to it from. */
+    default Nid sourceFor(Nid peer) throws LnetException {
+        throw new LnetException(Reason.NO_ROUTE, "this host has no route to " + peer);
+    }
+
+    /** Returns the addresses of a host name; none if it is unknown. */
+    default List<InetAddress> addressesOf(String name) {
+        return List.of();
     }
 
     /** Returns whether this process has the privilege to listen on a TCP port. */

@@ -3,6 +3,7 @@ package io.jlnet.internal.host;
 import static java.util.Objects.requireNonNull;
 
 import io.jlnet.internal.cause.Finding;
+import io.jlnet.internal.cause.PeerCause;
 import io.jlnet.internal.host.checks.ConflictChecks;
 import io.jlnet.internal.host.checks.InterfaceChecks;
 import io.jlnet.internal.host.checks.Nic;
@@ -15,10 +16,12 @@ import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.SocketException;
+import java.net.UnknownHostException;
 import java.nio.channels.Selector;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -294,6 +297,29 @@ public final class LinuxHost implements Host {
     private boolean isPrimary(InetAddress address) throws LnetException {
         return devices().stream()
                 .anyMatch(device -> !device.isLabel() && device.addresses().indexOf(address) == 0);
+    }
+
+    @Override
+    public Nid sourceFor(Nid peer) throws LnetException {
+        try {
+            return Nid.of(IpRoutes.sourceFor(peer.inetAddress()), peer.net());
+        } catch (IOException | UncheckedIOException | IllegalStateException e) {
+            throw PeerCause.NO_ROUTE
+                    .broken(
+                            "this host has no route to " + peer,
+                            String.valueOf(e.getMessage()),
+                            "check the address, and this host's routes with 'ip route'")
+                    .toException();
+        }
+    }
+
+    @Override
+    public List<InetAddress> addressesOf(String name) {
+        try {
+            return List.of(InetAddress.getAllByName(name));
+        } catch (UnknownHostException e) {
+            return List.of();
+        }
     }
 
     @Override

@@ -29,6 +29,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Adds administration to a node. Each call is handed to the loop, to {@link Nets} or to the configuration front end. */
@@ -121,6 +122,16 @@ public final class DefaultManagedNode extends DefaultNode implements ManagedNode
     @Override
     public void requireDriver(Net net) throws LnetException {
         nets.requireDriver(net);
+    }
+
+    @Override
+    public void startAutomaticNets(UnaryOperator<NetConfig> tuning) {
+        nets.startAutomatic(tuning);
+    }
+
+    @Override
+    public void endAutomaticNets() {
+        nets.endAutomatic();
     }
 
     @Override

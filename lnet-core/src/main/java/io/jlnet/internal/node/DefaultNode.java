@@ -63,7 +63,9 @@ abstract class DefaultNode implements Node {
         engine.admission.allowOnly(settings.drivers().allowed());
         admin = new EngineAdmin(engine, settings.drivers().timeout());
         nets = new Nets(settings, runner, engine, buffers);
-        shutdown = new Shutdown(runner, engine, nets, buffers, workers);
+        HostLocator locator = new HostLocator(settings.host(), nets, loop);
+        engine.locateWith(locator);
+        shutdown = new Shutdown(runner, engine, nets, buffers, workers, locator);
     }
 
     @Override

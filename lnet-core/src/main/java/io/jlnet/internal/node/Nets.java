@@ -6,6 +6,7 @@ import io.jlnet.internal.cause.Finding;
 import io.jlnet.internal.driver.DriverContext;
 import io.jlnet.internal.driver.DriverProvider;
 import io.jlnet.internal.driver.DriverSettings;
+import io.jlnet.internal.driver.DriverSettings.Accept;
 import io.jlnet.internal.host.Host;
 import io.jlnet.internal.host.HostInterface;
 import io.jlnet.internal.protocol.engine.Engine;
@@ -31,6 +32,7 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -40,6 +42,8 @@ import org.slf4j.event.Level;
 final class Nets {
     private static final Logger LOG = LoggerFactory.getLogger(Nets.class);
     private static final int MAX_PORT_PICKS = 8;
+    /** Bounds what peers' NID lists can make a node without named interfaces add. */
+    private static final int MAX_UNASKED_NETS = 16;
 
     private final NodeSettings settings;
     private final LoopRunner runner;
@@ -57,6 +61,10 @@ final class Nets {
     private final InterfaceMonitor monitor;
     final RailWatch rails;
     private volatile List<Nid> nids = List.of();
+    /** Not null while the node adds its interfaces by itself. */
+    private @Nullable UnaryOperator<NetConfig> automaticTuning;
+    /** The node's own settings, while the drivers have a client's. */
+    private volatile @Nullable DriverSettings setAside;
 
     Nets(NodeSettings settings, LoopRunner runner, Engine engine, NodeBuffers buffers) {
         this.settings = settings;
@@ -80,10 +88,68 @@ final class Nets {
     }
 
     DriverSettings driverSettings() {
-        return drivers.settings();
+        DriverSettings own = setAside;
+        return own != null ? own : drivers.settings();
+    }
+
+    synchronized void startAutomatic(UnaryOperator<NetConfig> tuning) {
+        automaticTuning = tuning;
+        runner.run(() -> engine.sources.setOn(true));
+    }
+
+    synchronized void endAutomatic() {
+        if (automaticTuning != null) {
+            engine.transfers.requireOpen();
+            automaticTuning = null;
+            runner.run(() -> engine.sources.setOn(false));
+            removeAutomatic();
+        }
+    }
+
+    private void removeAutomatic() {
+        DriverSettings own = setAside;
+        if (own != null) {
+            removeAll();
+            drivers.setSettings(own);
+            setAside = null;
+        }
+    }
+
+    /** Returns the client NID at an address, or its tcp twin if there is no RDMA, adding it if it is new. */
+    synchronized Nid addAutomatically(Nid address, boolean awaited) throws LnetException {
+        engine.transfers.requireOpen();
+        if (automaticTuning == null) {
+            throw new LnetException(Reason.NO_SUCH_NET, "this node no longer adds interfaces by itself");
+        }
+        OpenInterface found = find(address);
+        if (found == null
+                && requested.keySet().stream().anyMatch(each -> each.nid().equals(address))) {
+            found = find(Twins.of(address));
+        }
+        if (found != null) {
+            return found.local.nid();
+        }
+        if (!awaited && running.size() >= MAX_UNASKED_NETS) {
+            throw new LnetException(Reason.NO_SUCH_NET, "this node has enough interfaces");
+        }
+        if (setAside == null) {
+            DriverSettings own = drivers.settings();
+            setAside = own;
+            drivers.setSettings(new DriverSettings(
+                    own.acceptPort(),
+                    own.servicePort(),
+                    Accept.NONE,
+                    own.requirePrivilegedPort(),
+                    own.allowed(),
+                    own.timeout(),
+                    DriverSettings.NO_PORT,
+                    true));
+        }
+        return add(automaticTuning.apply(NetConfig.of(address).withRdma(RdmaPolicy.PREFER)), new ArrayList<>());
     }
 
     synchronized void setDriverSettings(DriverSettings changed) throws LnetException {
+        removeAutomatic();
         if (!running.isEmpty()) {
             throw new LnetException(
                     Reason.NET_EXISTS, "the ports and access settings cannot change while the node has a net");
@@ -112,7 +178,7 @@ final class Nets {
     }
 
     synchronized Map<HostInterface, NetConfig> requested() {
-        return new LinkedHashMap<>(requested);
+        return new LinkedHashMap<>(automaticTuning == null ? requested : Map.of());
     }
 
     private void remember(NetConfig config, HostInterface chosen) {
@@ -150,6 +216,7 @@ final class Nets {
         while (!left.isEmpty()) {
             NetConfig next = left.remove();
             await(next, next.waitTime());
+            endAutomatic();
             add(next, left);
         }
     }
@@ -157,6 +224,7 @@ final class Nets {
     Nid add(NetConfig config) throws LnetException {
         await(config, config.waitTime());
         synchronized (this) {
+            endAutomatic();
             return add(config, new ArrayList<>());
         }
     }

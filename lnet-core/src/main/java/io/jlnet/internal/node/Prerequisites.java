@@ -14,7 +14,7 @@ public final class Prerequisites {
             internal.node.Drain internal.node.Fallback internal.node.admin.EngineAdmin
             internal.protocol.engine.CallerAdmission internal.protocol.engine.InjectedFault
             internal.protocol.engine.InterfaceRemoval internal.protocol.engine.Message
-            internal.protocol.engine.Operation internal.protocol.engine.RoutedMessage
+            internal.protocol.engine.NamedPeer internal.protocol.engine.Operation internal.protocol.engine.RoutedMessage
             internal.protocol.health.GatewayCheck internal.protocol.health.MtuCheck internal.protocol.health.NetCheck
             internal.protocol.health.PeerMonitor internal.protocol.health.Prober internal.protocol.peers.Path
             internal.protocol.policy.FaultRule internal.protocol.policy.HealthError

@@ -35,6 +35,7 @@ final class Shutdown implements LoopRunner.FailureHandler {
     private final Nets nets;
     private final NodeBuffers buffers;
     private final Workers workers;
+    private final HostLocator locator;
 
     /** Made ahead, since it is needed when memory is short. */
     private final Thread closer = new Thread(this::closeFailed, "jlnet-failure");
@@ -45,7 +46,8 @@ final class Shutdown implements LoopRunner.FailureHandler {
     /** Guarded by the lock of {@link Nets}. */
     private boolean released;
 
-    Shutdown(LoopRunner runner, Engine engine, Nets nets, NodeBuffers buffers, Workers workers) {
+    Shutdown(LoopRunner runner, Engine engine, Nets nets, NodeBuffers buffers, Workers workers, HostLocator locator) {
+        this.locator = locator;
         this.runner = runner;
         this.loop = engine.loop;
         this.engine = engine;
@@ -86,6 +88,7 @@ final class Shutdown implements LoopRunner.FailureHandler {
             failFutures(failure);
         }
         if (first || failure != null) {
+            locator.close();
             workers.close();
         }
         if (failure == null) {

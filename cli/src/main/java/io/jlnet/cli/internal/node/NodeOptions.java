@@ -26,18 +26,21 @@ final class NodeOptions {
     ManagedNode start() throws LnetException {
         NodeBuilder builder = large ? new NodeBuilder().preferIpv6() : new NodeBuilder();
         ManagedNode node = (ManagedNode) builder.unlisted().start();
+        node.endAutomaticNets();
         node.setDriverSettings(settings);
         return node;
     }
 
     /** Starts a node that only dials. */
     ManagedNode startDialOnly() throws LnetException {
-        return (ManagedNode) new NodeBuilder()
+        ManagedNode node = (ManagedNode) new NodeBuilder()
                 .unlisted()
                 .acceptPort(settings.acceptPort())
                 .servicePort(settings.servicePort())
                 .dialOnly()
                 .start();
+        node.endAutomaticNets();
+        return node;
     }
 
     /** Returns the warnings. */

@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A node as an administrator sees it. These methods block briefly, and are called off the loop. */
@@ -123,4 +124,10 @@ public interface ManagedNode extends Node {
 
     /** Returns the rows of {@code peer_list} for one local NID; none if it is gone. */
     List<Listing> linkPeers(Nid local);
+
+    /** Makes a node that has no net a client, which adds the interface that routes to each peer, until a net is added. */
+    void startAutomaticNets(UnaryOperator<NetConfig> tuning);
+
+    /** Undoes {@link #startAutomaticNets}, and removes the interfaces that it led to. */
+    void endAutomaticNets();
 }

@@ -147,6 +147,11 @@ public final class Discovery implements Engine.Observer {
     }
 
     @Override
+    public void onSilence(Nid peer) {
+        ask(peer);
+    }
+
+    @Override
     public void expectPush(Header header) {
         responder.expectPush(header);
     }
@@ -193,7 +198,7 @@ public final class Discovery implements Engine.Observer {
                 // No newer list came meanwhile, so the peer has restarted. Behind a router nothing else shows that.
                 asked.peer().forgetDiscovery();
             }
-            onList(peer, info);
+            onList(engine.peers.currentOf(peer), info);
         };
     }
 
@@ -208,10 +213,11 @@ public final class Discovery implements Engine.Observer {
                 Nid.ANY,
                 timeout,
                 info -> {
-                    lists.learn(peer, info);
-                    if (lists.wantsPushes(peer, info)) {
+                    Nid reached = engine.peers.currentOf(peer);
+                    lists.learn(reached, info);
+                    if (lists.wantsPushes(reached, info)) {
                         Duration left = Duration.ofNanos(Math.max(1, deadline - engine.loop.now()));
-                        pushes.send(peer, left, () -> result.succeed(answer(peer, info)), result::fail);
+                        pushes.send(reached, left, () -> result.succeed(answer(peer, info)), result::fail);
                     } else {
                         result.succeed(answer(peer, info));
                     }
@@ -220,7 +226,7 @@ public final class Discovery implements Engine.Observer {
     }
 
     private PeerInfo answer(Nid asked, PingInfo info) {
-        PeerInterface known = engine.peers.find(asked);
+        PeerInterface known = engine.peers.find(engine.peers.currentOf(asked));
         return new Answer(
                 engine.peers.primaryOf(asked),
                 info.nids(),

@@ -24,6 +24,7 @@ import io.jlnet.lnet.Reason;
 import io.jlnet.lnet.Transfer;
 import java.time.Instant;
 import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
 
 /** One node's protocol state, wired together. Methods run on the loop unless they say otherwise. */
 public final class Engine {
@@ -35,6 +36,9 @@ public final class Engine {
         default void firstContact(Nid peer) {}
 
         default void interfacesChanged() {}
+
+        /** A connected peer that is in use has given no sign of life for a while. */
+        default void onSilence(Nid peer) {}
 
         /** A PUT for the reserved portal 0 is about to be matched. */
         default void expectPush(Header header) {}
@@ -51,6 +55,7 @@ public final class Engine {
     public final AdmissionControl admission;
     public final Liveness liveness;
     public final Paths paths;
+    public final Sources sources = new Sources(this);
     public final Forwarder forwarder = new Forwarder(this);
     public final InjectedFaults faults = new InjectedFaults(this);
     public final NodeStatistics statistics = new NodeStatistics(this);
@@ -66,6 +71,11 @@ public final class Engine {
     final Responses responses;
     final ReusedMatchEvent event;
     final LocalInterface loopback;
+    final HostNames names = new HostNames(this);
+
+    @Nullable
+    Locator locator;
+
     Observer observer = new Observer() {};
     boolean closing;
 
@@ -86,6 +96,12 @@ public final class Engine {
         this.loopback = new LocalInterface(this, new LinkSettings(config, Nid.LO, "", 0, startedAt));
         loopback.bind(new LoopbackLink(loopback, loop));
         interfaces.live.add(loopback);
+    }
+
+    /** Without this, host names are not looked up again. */
+    public void locateWith(Locator lookUps) {
+        locator = lookUps;
+        peers.setAliases(nid -> sources.substituteFor(names.currentOf(nid)));
     }
 
     public void observe(Observer by) {
@@ -149,6 +165,8 @@ public final class Engine {
         closing = true;
         transfers.close();
         entries.close();
+        sources.close();
+        names.close();
         receiver.detachAll();
         forwarder.applySettings();
         remove(loopback, () -> {});

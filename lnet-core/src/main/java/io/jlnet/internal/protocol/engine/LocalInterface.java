@@ -75,6 +75,7 @@ public final class LocalInterface extends LocalEnd implements LinkHost {
         if (remote != null) {
             engine.liveness.down(remote.pathFrom(this), why);
             remote.pathFrom(this).abandon(why);
+            engine.sources.onDown(remote);
         }
     }
 

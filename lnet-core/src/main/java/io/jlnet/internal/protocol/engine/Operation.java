@@ -8,6 +8,7 @@ import io.jlnet.internal.protocol.selection.PathConstraint;
 import io.jlnet.internal.protocol.status.Failure;
 import io.jlnet.internal.protocol.wire.Header;
 import io.jlnet.internal.protocol.wire.MessageType;
+import io.jlnet.internal.runtime.collections.Linked;
 import io.jlnet.internal.runtime.collections.LinkedQueue;
 import io.jlnet.internal.runtime.loop.Task;
 import io.jlnet.internal.runtime.loop.Timeouts;
@@ -25,6 +26,15 @@ import org.jspecify.annotations.Nullable;
 final class Operation extends PendingResponse implements Message.Owner {
     private static final Fault CANCELLED = new Fault(Reason.CANCELLED, "cancelled by the caller");
 
+    /** An operation's place in a further queue. */
+    static final class Entry extends Linked<Entry> {
+        final Operation operation;
+
+        Entry(Operation operation) {
+            this.operation = operation;
+        }
+    }
+
     final Message message;
     private final Engine engine;
     private final ReusableTransfer transfer;
@@ -33,6 +43,16 @@ final class Operation extends PendingResponse implements Message.Owner {
     private final Timer deadline = new Timer(this::expire);
     private final Task report = new Task(this::report);
     private final Task checkPath = new Task(this::checkPath);
+    private final Entry awaitingSource = new Entry(this);
+    private final Entry ofName = new Entry(this);
+
+    private @Nullable NamedPeer name;
+    private boolean awaitsName;
+    /** How many of the name's addresses it has failed to reach, and the first such failure. */
+    private int misses;
+
+    private @Nullable Fault firstMiss;
+    private Stage firstMissStage = Stage.QUEUE;
 
     private MessageType type = MessageType.PUT;
     private @Nullable TransferListener listener;
@@ -76,11 +96,28 @@ final class Operation extends PendingResponse implements Message.Owner {
         pending = true;
         reported = false;
         failure = null;
+        misses = 0;
+        name = transfer.pinned ? null : engine.names.get(requireNonNull(transfer.peer));
+        if (name != null) {
+            name.add(ofName);
+        }
+        engine.loop.schedule(deadline, transfer.timeoutNanos);
+        resume();
+    }
+
+    /** Sends the message, unless it has to wait for a look-up. No earlier try may have arrived. */
+    void resume() {
         interruption = null;
+        awaitsName = false;
         prepareMessage();
-        Fault refusal = transfer.uses.isCancelled() ? CANCELLED : address();
+        Fault refusal =
+                transfer.uses.isCancelled() ? CANCELLED : engine.admission.refusalFor(message.pathRequest.destination);
+        if (refusal == null && engine.sources.holds(awaitingSource, message.pathRequest)) {
+            return;
+        }
+        refusal = refusal != null ? refusal : address();
         if (refusal != null) {
-            fail(refusal, Stage.QUEUE);
+            refuse(refusal);
         } else {
             if (transfer.portal != 0) {
                 engine.paths.noteUse(message.path());
@@ -89,18 +126,66 @@ final class Operation extends PendingResponse implements Message.Owner {
             if (expectsResponse()) {
                 engine.responses.add(this);
             }
-            engine.loop.schedule(deadline, transfer.timeoutNanos);
             sending = true;
             engine.sender.send(message);
         }
     }
 
+    /** The message has no path. */
+    void refuse(Fault why) {
+        if (!awaitName(why, Stage.QUEUE)) {
+            fail(why, Stage.QUEUE);
+        }
+    }
+
+    /** Returns whether a message that never left now waits for its host name to be looked up again. */
+    private boolean awaitName(Fault why, Stage stage) {
+        boolean unsent = stage == Stage.QUEUE || stage == Stage.CONNECT;
+        if (name == null || !pending || !unsent || engine.closing || !NamedPeer.mayHaveMoved(why)) {
+            return false;
+        }
+        if (misses++ == 0) {
+            firstMiss = why;
+            firstMissStage = stage;
+        }
+        engine.responses.remove(this);
+        awaitsName = true;
+        name.lookUpSoon();
+        return true;
+    }
+
+    boolean awaitsName() {
+        return awaitsName;
+    }
+
+    /** Fails once it has tried as many addresses as the name has. With 0, the name is unknown or has changed. */
+    void onNameAnswer(int addresses) {
+        if (addresses > 0 && misses >= addresses) {
+            fail(requireNonNull(firstMiss), firstMissStage);
+        } else {
+            misses = addresses == 0 ? 0 : misses;
+            resume();
+        }
+    }
+
+    /** Goes to its name's new address, or fails if it may have reached the old. Returns false if the link keeps it. */
+    boolean moveOn(Fault why) {
+        if (!pending) {
+            return true;
+        }
+        if (LinkedQueue.unlink(awaitingSource) || (sending && !receiving && engine.sender.withdraw(message))) {
+            sending = false;
+            engine.responses.remove(this);
+            resume();
+        } else {
+            fail(why, sending && !receiving ? Stage.SEND : Stage.RESPONSE);
+            return !sending && !receiving;
+        }
+        return true;
+    }
+
     /** Gives the message a path, or returns why it cannot go. */
     private @Nullable Fault address() {
-        Fault refusal = engine.admission.refusalFor(message.pathRequest.destination);
-        if (refusal != null) {
-            return refusal;
-        }
         if (engine.addressing.address(message)) {
             return engine.admission.refusalToSend(message);
         }
@@ -114,7 +199,8 @@ final class Operation extends PendingResponse implements Message.Owner {
         PathConstraint constraint = transfer.pinned
                 ? PathConstraint.EXACT_PAIR
                 : ping ? PathConstraint.EXACT_DESTINATION : PathConstraint.ANY_PATH;
-        message.pathRequest.set(transfer.source, requireNonNull(transfer.peer), constraint);
+        Nid peer = name != null ? name.current() : requireNonNull(transfer.peer);
+        message.pathRequest.set(transfer.source, engine.sources.substituteFor(peer), constraint);
         message.isUrgent = ping;
         message.resends = 0;
         int length = (int) transfer.span.length();
@@ -226,11 +312,17 @@ final class Operation extends PendingResponse implements Message.Owner {
     @Override
     public void onFailed(Fault why, Stage stage) {
         sending = false;
-        failOnPath(why, stage);
+        if (!awaitName(why, stage)) {
+            failOnPath(why, stage);
+        }
     }
 
     private void expire() {
         engine.counters.timedOut++;
+        if (awaitsName || awaitingSource.isQueued()) {
+            abort(lookUpTimeout());
+            return;
+        }
         Failure unsent = message.isWaiting() ? Failure.LOCAL_TIMEOUT : Failure.NETWORK_TIMEOUT;
         message.count(sending && !receiving ? unsent : Failure.REMOTE_TIMEOUT);
         String limit = Timeouts.describe(transfer.timeoutNanos);
@@ -251,6 +343,17 @@ final class Operation extends PendingResponse implements Message.Owner {
         }
     }
 
+    private Fault lookUpTimeout() {
+        String prefix = "timed out after " + Timeouts.describe(transfer.timeoutNanos);
+        if (!awaitsName) {
+            return new Fault(Reason.TIMED_OUT, prefix + " while finding the interface that routes to the peer");
+        }
+        Fault miss = requireNonNull(firstMiss);
+        String host = requireNonNull(transfer.peer).hostName();
+        return new Fault(
+                Reason.TIMED_OUT, prefix + " while looking up " + host + " again: " + miss.detail(), miss.diagnosis());
+    }
+
     private Diagnosis unanswered() {
         return Diagnosis.of(
                 Reason.TIMED_OUT.code(),
@@ -260,6 +363,10 @@ final class Operation extends PendingResponse implements Message.Owner {
     }
 
     private void abort(Fault why) {
+        if (awaitsName || awaitingSource.isQueued()) {
+            fail(why, Stage.QUEUE);
+            return;
+        }
         Stage stage = sending && !receiving ? Stage.SEND : Stage.RESPONSE;
         boolean withLink = message.state == Message.State.WITH_LINK;
         if (sending && engine.sender.withdraw(message)) {
@@ -298,6 +405,9 @@ final class Operation extends PendingResponse implements Message.Owner {
         }
         pending = false;
         engine.loop.cancel(deadline);
+        awaitsName = false;
+        LinkedQueue.unlink(awaitingSource);
+        LinkedQueue.unlink(ofName);
         LinkedQueue.unlink(checkPath);
         engine.responses.remove(this);
         return true;

@@ -114,6 +114,7 @@ public final class Paths {
         if (!engine.closing) {
             if (!peer.isGone()) {
                 notifier.review(peer);
+                engine.sources.review(peer);
             }
             departedClients.onChange(peer);
             observer.onChange(peer);

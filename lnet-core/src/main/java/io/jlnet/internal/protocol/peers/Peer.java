@@ -74,6 +74,15 @@ public final class Peer extends Linked<Peer> {
         return !configured && (info == null ? !contacted : info.nids().contains(claimant));
     }
 
+    /** Returns the sum over its paths. */
+    public long signsOfLife() {
+        long sum = 0;
+        for (int i = 0; i < interfaces.size(); i++) {
+            sum += interfaces.get(i).signsOfLife();
+        }
+        return sum;
+    }
+
     public Stream<Path> paths() {
         return interfaces.stream().flatMap(remote -> remote.paths().stream());
     }

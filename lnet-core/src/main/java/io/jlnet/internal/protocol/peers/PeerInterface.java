@@ -23,6 +23,13 @@ public final class PeerInterface {
     /** The local NID that routed messages to it have used as their source. */
     public Nid routedFrom = Nid.ANY;
 
+    /** On a node that names no interface: the one that routes to it, and when that was last asked. */
+    public @Nullable LocalEnd source;
+
+    public @Nullable Long sourceAskedAt;
+    /** Its tcp twin, if such a node has no RDMA to reach it with. */
+    public @Nullable Nid twin;
+
     final long serial;
     Peer peer;
     /** Whether the peer's latest NID list reports it as down. */
@@ -68,6 +75,18 @@ public final class PeerInterface {
         }
         paths.add(new Path(local, this));
         return paths.get(paths.size() - 1);
+    }
+
+    public boolean hasSource() {
+        return source != null && source.closedBy == null;
+    }
+
+    long signsOfLife() {
+        long sum = 0;
+        for (int i = 0; i < paths.size(); i++) {
+            sum += paths.get(i).signsOfLife;
+        }
+        return sum;
     }
 
     public void forgetPathFrom(LocalEnd local) {

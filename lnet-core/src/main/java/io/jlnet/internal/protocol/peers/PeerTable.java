@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The peers that a node knows, by any of their NIDs. */
@@ -38,6 +39,7 @@ public final class PeerTable {
 
     private final LinkedQueue<Peer> changed = new LinkedQueue<>();
     private Runnable onChange = () -> {};
+    private UnaryOperator<Nid> aliases = nid -> nid;
 
     /** Sets what is run whenever {@link #nextChanged} gets something to return, or a {@link #sweep} is due. */
     public void onChange(Runnable action) {
@@ -77,7 +79,7 @@ public final class PeerTable {
     private PeerInterface lookUp(Nid nid) {
         PeerInterface found = byNid.get(nid);
         if (found == null) {
-            found = new PeerInterface(nid, new Peer(this), ++serials);
+            found = new PeerInterface(nid.withHostName(null), new Peer(this), ++serials);
             found.peer.interfaces.add(found);
             byNid.put(nid, found);
             bySerial.put(found.serial, found);
@@ -127,14 +129,24 @@ public final class PeerTable {
         ownAdditions++;
     }
 
+    public void setAliases(UnaryOperator<Nid> current) {
+        aliases = current;
+    }
+
+    /** Returns the NID that a caller's stands for: the present one of its host name, or a tcp twin. */
+    public Nid currentOf(Nid nid) {
+        return aliases.apply(nid);
+    }
+
     /** Applications go on naming a peer by its RDMA NID after it has fallen back to TCP. */
     public Nid successorOf(Nid nid) {
-        return successors.isEmpty() ? nid : successors.getOrDefault(nid, nid);
+        Nid current = currentOf(nid);
+        return successors.isEmpty() ? current : successors.getOrDefault(current, current);
     }
 
     public Nid primaryOf(Nid nid) {
         PeerInterface found = byNid.get(successorOf(nid));
-        return found == null ? nid : found.peer.primaryNid();
+        return found == null ? currentOf(nid) : found.peer.primaryNid();
     }
 
     public boolean isSamePeer(Nid first, Nid second) {

@@ -38,6 +38,7 @@ public final class Ranking {
     private final List<? extends LocalEnd> locals;
     private final Rules rules;
     private int version;
+    private boolean bySource;
 
     public Ranking(List<? extends LocalEnd> locals, Rules rules) {
         this.locals = locals;
@@ -48,6 +49,15 @@ public final class Ranking {
     public Path[] of(Peer peer) {
         Path[] known = peer.ranked;
         return known == null || peer.rankedFor != version ? rank(peer) : known;
+    }
+
+    /** Sets whether a peer's NID pairs only with its {@link PeerInterface#source}. Invalidate afterwards. */
+    public void pairBySource(boolean on) {
+        bySource = on;
+    }
+
+    public boolean pairsBySource() {
+        return bySource;
     }
 
     /** The rules or the interfaces have changed. */
@@ -69,7 +79,8 @@ public final class Ranking {
         List<Ranked> all = new ArrayList<>();
         for (PeerInterface remote : peer.interfaces()) {
             for (LocalEnd local : locals) {
-                if (canPair(local.nid, remote.nid)) {
+                if (canPair(local.nid, remote.nid)
+                        && (!bySource || local == remote.source || local.nid.equals(remote.nid))) {
                     Path path = remote.pathFrom(local);
                     all.add(new Ranked(path, path.grade(), rankOf(path)));
                 }

@@ -10,10 +10,16 @@ import io.jlnet.lnet.Nid;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** What a client knows of one service on one node. On the loop. */
 final class Binding {
-    record Key(Nid server, String service) {}
+    /** Two host names of one address may come to lead to different servers. */
+    record Key(Nid server, String service, @Nullable String hostName) {
+        Key(Nid server, String service) {
+            this(server, service, server.hostName());
+        }
+    }
 
     /** Bodies of this size or more can fill a link, and are costly to send twice. */
     private static final int LARGE_BODY = 1024;

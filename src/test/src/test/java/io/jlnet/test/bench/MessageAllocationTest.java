@@ -23,7 +23,7 @@ class MessageAllocationTest {
     private static final double MOST_BYTES = 0.5;
 
     @ParameterizedTest
-    @CsvSource({"put,tcp", "get,tcp", "call,tcp", "put,lo", "get,lo", "call,lo"})
+    @CsvSource({"put,tcp", "get,tcp", "call,tcp", "put,lo", "get,lo", "call,lo", "call,named"})
     void theCallbackFormAllocatesNothing(String benchmark, String net) throws RunnerException {
         assertThat(bytesPerOperation(benchmark, net)).isLessThan(MOST_BYTES);
     }

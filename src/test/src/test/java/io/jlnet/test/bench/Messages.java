@@ -51,10 +51,11 @@ public class Messages implements TransferListener, CallListener {
     @Setup
     public void start() throws IOException {
         LoopbackNodes nodes = new LoopbackNodes();
-        boolean tcp = net.equals("tcp");
-        client = (tcp ? nodes.builder() : new NodeBuilder()).start();
+        // With "named", the client has no interface of its own, and the server a host name.
+        boolean tcp = !net.equals("lo");
+        client = (net.equals("tcp") ? nodes.builder() : new NodeBuilder().acceptPort(nodes.port())).start();
         Node server = tcp ? nodes.builder().start() : client;
-        Nid peer = tcp ? server.nids().get(0) : Nid.LO;
+        Nid peer = tcp ? server.nids().get(0).withHostName(net.equals("named") ? "localhost" : null) : Nid.LO;
         server.newMatchEntry()
                 .portal(9)
                 .buffer(server.buffers().allocate(LENGTH))
