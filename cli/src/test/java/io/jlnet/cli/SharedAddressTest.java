@@ -79,7 +79,7 @@ class SharedAddressTest {
 
     @Test
     void listsAndPicksNodesAndLeavesNothingBehind() throws IOException {
-        Path killed = folder.resolve("node-999999999-1.sock");
+        Path killed = folder.resolve("node-999999999-1");
         try (ServerSocketChannel dead = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
             dead.bind(UnixDomainSocketAddress.of(killed));
         }
@@ -183,6 +183,12 @@ class SharedAddressTest {
                 assertThat(again.nids()).containsExactly(before);
             }
         }
+    }
+
+    @Test
+    void aTakenPortIsNamed() throws IOException {
+        int port = nid(start(builder().port(0))).port();
+        assertThatThrownBy(() -> start(builder().port(port))).hasMessageContaining("port " + port + " of " + PLAIN);
     }
 
     @Test

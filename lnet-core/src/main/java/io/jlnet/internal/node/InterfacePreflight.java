@@ -11,9 +11,11 @@ import io.jlnet.internal.host.checks.Nic;
 import io.jlnet.internal.host.checks.PortChecks;
 import io.jlnet.internal.host.checks.RdmaChecks;
 import io.jlnet.internal.host.checks.RdmaPort;
+import io.jlnet.lnet.Diagnosis;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.NetConfig;
+import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.RdmaPolicy;
 import io.jlnet.lnet.Reason;
 import java.time.Duration;
@@ -104,6 +106,19 @@ final class InterfacePreflight {
         if (usesDevices(chosen.nid().net())) {
             host.checkNodeGuid(chosen);
         }
+    }
+
+    /** As {@link #explain(LnetException, HostInterface)}, for a NID that may have a port of its own. */
+    LnetException explain(LnetException failure, HostInterface chosen, Nid nid) {
+        if (nid.port() < 0 || failure.reason() != Reason.PORT_IN_USE) {
+            return explain(failure, chosen);
+        }
+        Diagnosis seen = failure.diagnosis();
+        return new LnetException(
+                failure.reason(),
+                "port " + nid.port() + " of " + chosen.nid() + " is in use",
+                Diagnosis.of(seen.cause(), seen.evidence(), "give this node another port, or 0 for a free one"),
+                failure);
     }
 
     /** Returns the failure of a driver or a link to open, with what the host shows of its cause. */

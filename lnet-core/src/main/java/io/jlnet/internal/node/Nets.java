@@ -335,7 +335,7 @@ final class Nets {
             start(added);
         } catch (LnetException e) {
             release(nid, added, claim);
-            throw preflight.explain(e, chosen);
+            throw preflight.explain(e, chosen, nid);
         } catch (OutOfMemoryError e) {
             HeapReserve.awaitRoom();
             release(nid, added, claim);

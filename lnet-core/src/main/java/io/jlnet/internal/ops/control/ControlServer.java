@@ -102,7 +102,7 @@ public final class ControlServer implements AutoCloseable {
     /** Enters a named socket in the {@link NodeFolder}, if it can. */
     public synchronized void list() {
         try {
-            link = Files.createSymbolicLink(NodeFolder.newEntry(), socket.toAbsolutePath());
+            link = NodeFolder.link(socket.toAbsolutePath());
         } catch (IOException | RuntimeException e) {
             LOG.debug("jlnetctl will not list this node: {}", e.toString());
         }

@@ -1,5 +1,7 @@
 package io.jlnet.internal.ops.control;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.nio.channels.SocketChannel;
 import java.nio.file.DirectoryStream;
@@ -19,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The folder with an entry for each of this user's nodes: its private control socket, or a link to its named one. */
 public final class NodeFolder {
-    private static final Pattern NAME = Pattern.compile("node-([0-9]{1,9})-[0-9a-f]+\\.sock");
+    private static final Pattern NAME = Pattern.compile("node-([0-9]{1,9})-[0-9a-f]+");
     private static final Set<Path> SWEPT = new HashSet<>();
 
     /** A node's file, and the process that made it. */
@@ -34,6 +36,14 @@ public final class NodeFolder {
                     Files.getLastModifiedTime(file, LinkOption.NOFOLLOW_LINKS).toInstant();
             if (!isAlive() || made.isBefore(Instant.now().minusSeconds(60))) {
                 Files.deleteIfExists(file);
+            }
+        }
+
+        private boolean isLinkTo(Path socket) {
+            try {
+                return Files.readSymbolicLink(file).equals(socket);
+            } catch (IOException noLink) {
+                return false;
             }
         }
 
@@ -60,8 +70,7 @@ public final class NodeFolder {
                 "node-",
                 Long.toString(pid),
                 "-",
-                Integer.toHexString(ThreadLocalRandom.current().nextInt()),
-                ".sock"));
+                Integer.toHexString(ThreadLocalRandom.current().nextInt())));
         SocketFiles.prepareFolder(file);
         synchronized (SWEPT) {
             if (SWEPT.add(folder)) {
@@ -73,6 +82,17 @@ public final class NodeFolder {
             }
         }
         return file;
+    }
+
+    /** Enters a socket that the caller has just bound, in place of the entries of its earlier nodes. */
+    static Path link(Path socket) throws IOException {
+        Path file = newEntry();
+        for (Entry earlier : entriesIn(requireNonNull(file.getParent()))) {
+            if (earlier.isLinkTo(socket)) {
+                Files.deleteIfExists(earlier.file);
+            }
+        }
+        return Files.createSymbolicLink(file, socket);
     }
 
     /** The pid alone proves nothing, since it may be of another pid namespace. */

@@ -61,7 +61,7 @@ class LifetimeTest {
                 touch ${start%.start}.lock; mkdir /run/tmp/jlnet1; touch /run/tmp/jlnet1/libjlnet.so
                 jlnetctl net add --net o2ib --if a0 --fallback tcp 2>/dev/null
                 """);
-        assertThat(host.sh("jlnetctl list_nids; ls /run/tmp; ls /run/jlnet | sed 's/.*[0-9]//'")
+        assertThat(host.sh("jlnetctl list_nids; ls /run/tmp; ls -I 'node-*' /run/jlnet | sed 's/.*[0-9]//'")
                         .ok())
                 .isEqualTo("10.9.0.1@tcp\njlnet1\n.sock\n.sock.log\n");
     }
