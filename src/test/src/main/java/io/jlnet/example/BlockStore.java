@@ -13,34 +13,28 @@ import java.util.Map;
 
 /** The block store as a program. The same code runs on tcp and on o2ib; only the NIDs differ. */
 public final class BlockStore {
-    /** Above 1023, so that it needs no root. */
-    private static final int PORT = Integer.getInteger("blocks.port", 9880);
-
     private static final String USAGE = """
             usage: BlockStore NID serve FOLDER
-                   BlockStore NID put SERVER_NID FILE VOLUME
-                   BlockStore NID get SERVER_NID VOLUME FILE
-                   BlockStore NID stat SERVER_NID VOLUME
-            NID is this host's, such as 10.0.0.1@o2ib.""";
+                   BlockStore NID put FILE VOLUME
+                   BlockStore NID get VOLUME FILE
+                   BlockStore NID stat VOLUME
+            NID is the server's, such as 10.0.0.1:9880@o2ib.""";
 
     private BlockStore() {}
 
     /** Runs one command; the server runs until it is stopped. */
     public static void main(String[] args) throws InterruptedException {
         String command = args.length < 2 ? "" : args[1];
-        if (args.length != Map.of("serve", 3, "put", 5, "get", 5, "stat", 4).getOrDefault(command, -1)) {
+        if (args.length != Map.of("serve", 3, "put", 4, "get", 4, "stat", 3).getOrDefault(command, -1)) {
             System.err.println(USAGE);
             System.exit(2);
         }
-        try (Node node = new NodeBuilder()
-                .net(NetConfig.of(Nid.resolve(args[0])))
-                .acceptPort(PORT)
-                .servicePort(PORT)
-                .start()) {
+        try {
+            Nid server = Nid.resolve(args[0]);
             if (command.equals("serve")) {
-                serve(node, Files.createDirectories(Path.of(args[2])));
+                serve(server, Files.createDirectories(Path.of(args[2])));
             } else {
-                runClient(node, command, args);
+                runClient(server, command, args);
             }
         } catch (IOException | IllegalArgumentException e) {
             System.err.println(command + " failed: " + (e instanceof LnetException ? e.getMessage() : e));
@@ -48,7 +42,8 @@ public final class BlockStore {
         }
     }
 
-    private static void serve(Node node, Path folder) throws InterruptedException {
+    private static void serve(Nid nid, Path folder) throws LnetException, InterruptedException {
+        Node node = new NodeBuilder().net(NetConfig.of(nid)).start();
         RpcServer server = BlockServer.start(node, folder);
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             server.close();
@@ -58,12 +53,13 @@ public final class BlockStore {
         Thread.currentThread().join();
     }
 
-    private static void runClient(Node node, String command, String[] args) throws IOException {
-        try (BlockClient client = new BlockClient(node, Nid.resolve(args[2]))) {
+    private static void runClient(Nid server, String command, String[] args) throws IOException {
+        try (Node node = new NodeBuilder().start();
+                BlockClient client = new BlockClient(node, server)) {
             switch (command) {
-                case "put" -> client.copyIn(Path.of(args[3]), args[4]);
-                case "get" -> client.copyOut(args[3], Path.of(args[4]));
-                default -> System.out.println(client.stat(args[3]));
+                case "put" -> client.copyIn(Path.of(args[2]), args[3]);
+                case "get" -> client.copyOut(args[2], Path.of(args[3]));
+                default -> System.out.println(client.stat(args[2]));
             }
         }
     }

@@ -34,19 +34,17 @@ class LargeFileTest {
         Path file = folder.resolve("file");
         fill(file);
         long sum = checksum(file);
-        String port = "-Dblocks.port=" + new LoopbackNodes().port();
-        String at = LoopbackNodes.freshNid().toString();
-        String from = LoopbackNodes.freshNid().toString();
-        Process server =
-                Jvm.start(port, MAIN, at, "serve", folder.resolve("store").toString());
+        String at =
+                LoopbackNodes.freshNid().withPort(new LoopbackNodes().port()).toString();
+        Process server = Jvm.start(MAIN, at, "serve", folder.resolve("store").toString());
         try {
             assertThat(server.inputReader(StandardCharsets.UTF_8).lines().anyMatch(line -> line.startsWith("serving")))
                     .isTrue();
-            Jvm.run(0, port, MAIN, from, "put", at, file.toString(), "big");
+            Jvm.run(0, MAIN, at, "put", file.toString(), "big");
             Files.delete(file);
-            assertThat(Jvm.run(0, port, MAIN, from, "stat", at, "big").lines()).contains("" + LENGTH);
-            Jvm.run(0, port, MAIN, from, "get", at, "big", file.toString());
-            assertThat(Jvm.run(1, port, MAIN, from, "stat", at, "absent")).contains("stat failed", "absent");
+            assertThat(Jvm.run(0, MAIN, at, "stat", "big").lines()).contains("" + LENGTH);
+            Jvm.run(0, MAIN, at, "get", "big", file.toString());
+            assertThat(Jvm.run(1, MAIN, at, "stat", "absent")).contains("stat failed", "absent");
             server.toHandle().destroy();
             assertThat(server.waitFor(30, TimeUnit.SECONDS)).isTrue();
         } finally {

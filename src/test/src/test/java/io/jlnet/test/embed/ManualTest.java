@@ -40,8 +40,6 @@ class ManualTest {
     void itsCodeDoesWhatItSays(String page, @TempDir Path folder) throws Exception {
         String code = String.join("", found("(?s)```java\n(.*?)```", Files.readString(Path.of("../..", page))))
                 .replace("9880", "" + new LoopbackNodes().port())
-                .replace("127.0.0.2@tcp", LoopbackNodes.freshNid().toString())
-                .replace("127.0.0.3@tcp", LoopbackNodes.freshNid().toString())
                 .replace("System.out", "out");
         Path source = Files.writeString(folder.resolve("Manual.java"), PROGRAM.formatted(code));
         StringWriter printed = new StringWriter();

@@ -26,13 +26,11 @@ class EmbeddingTest {
                     timeout 180 sh -c 'until grep -q ^serving /run/blocks.log; do sleep 1; done' ||
                       { cat /run/blocks.log; false; }
                     """).ok();
-            String copy = bed.one()
-                    .sh(store + """
-                            (store %1$s put %2$s /run/blocks.in disk) >&2
-                            (store %1$s get %2$s disk /run/blocks.out) >&2
+            String copy = bed.one().sh(store + """
+                            (store %1$s put /run/blocks.in disk) >&2
+                            (store %1$s get disk /run/blocks.out) >&2
                             md5sum </run/blocks.out
-                            """.formatted(bed.one().nid("o2ib"), server))
-                    .ok();
+                            """.formatted(server)).ok();
             assertThat(copy).matches("\\p{XDigit}{32} .*\n").isEqualTo(sum);
             assertThat(bed.two().sh("md5sum </run/blocks/disk").ok()).isEqualTo(sum);
         } finally {
