@@ -83,6 +83,7 @@ class ContainersTest {
 
     @ParameterizedTest
     @CsvSource({
+        "any client, 10.18.0.1:9001@tcp",
         "172.17.0.2@tcp client, 10.18.0.1:9001@tcp",
         "172.17.0.2@tcp client, 10.18.0.1@tcp",
         "172.17.0.2@tcp, 10.18.0.1:9001@tcp",

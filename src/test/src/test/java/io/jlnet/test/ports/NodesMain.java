@@ -86,7 +86,10 @@ public final class NodesMain {
     }
 
     private String start(String name, String nid, List<String> options) throws LnetException {
-        NodeBuilder builder = new NodeBuilder().unlisted().net(NetConfig.of(Nid.parse(nid)));
+        NodeBuilder builder = new NodeBuilder().unlisted();
+        if (!nid.equals("any")) {
+            builder.net(NetConfig.of(Nid.parse(nid)));
+        }
         for (String option : options) {
             switch (option) {
                 case "client" -> builder.dialOnly();
@@ -95,7 +98,7 @@ public final class NodesMain {
             }
         }
         nodes.put(name, new CheckedNode(name, builder));
-        return node(name).node.nids().get(0).toString();
+        return node(name).node.nids().stream().findFirst().map(Nid::toString).orElse("none");
     }
 
     /** Has every node call every target, once before it returns, and once more after {@code finish}. */
