@@ -39,7 +39,7 @@ public final class TestNetwork {
         fabric.delay(time.isZero() ? 0 : Timeouts.toNanos(time));
     }
 
-    /** Silently loses all messages between two NIDs. */
+    /** Silently loses all messages between two NIDs. A plain NID also stands for the clients on its address. */
     public void partition(Nid first, Nid second) {
         fabric.partition(first, second);
     }

@@ -2,6 +2,7 @@ package io.jlnet.rpc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jlnet.NodeBuilder;
 import io.jlnet.Rpc;
 import io.jlnet.TestNetwork;
 import io.jlnet.lnet.Buffer;
@@ -62,8 +63,11 @@ abstract class Rig {
     }
 
     Node node(Nid nid) throws LnetException {
-        Node node = network.node(nid.toString())
-                .progress(Progress.CALLER)
+        return start(network.node(nid.toString()));
+    }
+
+    Node start(NodeBuilder builder) throws LnetException {
+        Node node = builder.progress(Progress.CALLER)
                 .executor(Runnable::run)
                 .drainTime(Duration.ZERO)
                 .start();

@@ -14,12 +14,14 @@ import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A network inside the JVM, and the faults that a test has set on it. Thread-safe. */
 public final class Fabric implements Host {
     private final Map<Nid, InProcessLink> links = new ConcurrentHashMap<>();
     private final Set<Nid> claimed = ConcurrentHashMap.newKeySet();
+    private final Set<Nid> portsInUse = ConcurrentHashMap.newKeySet();
     private final Set<Set<Nid>> partitions = ConcurrentHashMap.newKeySet();
     private final Map<Set<Nid>, Integer> resets = new ConcurrentHashMap<>();
     private final AtomicLong incarnations = new AtomicLong();
@@ -82,12 +84,22 @@ public final class Fabric implements Host {
         return incarnations.incrementAndGet();
     }
 
+    void bind(Nid nid) throws LnetException {
+        if (nid.port() >= 0 && !portsInUse.add(nid)) {
+            throw new LnetException(Reason.PORT_IN_USE, "another node on this test network holds " + nid);
+        }
+    }
+
+    void unbind(Nid nid) {
+        portsInUse.remove(nid);
+    }
+
     void join(Nid nid, InProcessLink link) {
         links.put(nid, link);
     }
 
-    void leave(Nid nid) {
-        links.remove(nid);
+    void leave(Nid nid, InProcessLink link) {
+        links.remove(nid, link);
     }
 
     @Nullable
@@ -96,7 +108,13 @@ public final class Fabric implements Host {
     }
 
     boolean isCut(Nid from, Nid to) {
-        return !partitions.isEmpty() && partitions.contains(pair(from, to));
+        return !partitions.isEmpty()
+                && namesOf(from).anyMatch(one -> namesOf(to).anyMatch(other -> partitions.contains(pair(one, other))));
+    }
+
+    /** A client's id is not known before it starts, so its address's plain NID names it too. */
+    private static Stream<Nid> namesOf(Nid nid) {
+        return nid.isClient() ? Stream.of(nid, nid.withoutPort()) : Stream.of(nid);
     }
 
     boolean loses(Nid from, Nid to) {

@@ -7,6 +7,8 @@ import io.jlnet.internal.driver.Link;
 import io.jlnet.internal.driver.LinkHost;
 import io.jlnet.internal.driver.LinkSettings;
 import io.jlnet.internal.runtime.loop.Poller;
+import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Nid;
 import org.jspecify.annotations.Nullable;
 
 /** The driver of a {@link Fabric}. It has no thread: messages travel as tasks for the receiver's loop. */
@@ -24,8 +26,13 @@ record InProcessDriver(Fabric fabric, DriverContext context) implements Driver {
     }
 
     @Override
-    public Link open(LinkSettings settings, LinkHost host) {
-        return new InProcessLink(fabric, settings.nid(), host, context);
+    public Link open(LinkSettings settings, LinkHost host) throws LnetException {
+        Nid nid = settings.nid();
+        fabric.bind(nid);
+        InProcessLink link = new InProcessLink(fabric, nid, host, context);
+        return nid.isClient()
+                ? new ClientLink(link, new InProcessLink(fabric, nid.withoutPort(), nid, host, context), host)
+                : link;
     }
 
     @Override

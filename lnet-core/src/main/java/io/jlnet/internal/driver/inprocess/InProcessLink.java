@@ -9,6 +9,7 @@ import io.jlnet.internal.driver.Link;
 import io.jlnet.internal.driver.LinkHost;
 import io.jlnet.internal.driver.Listing;
 import io.jlnet.internal.driver.Outbound;
+import io.jlnet.internal.driver.PortRequest;
 import io.jlnet.internal.protocol.wire.Header;
 import io.jlnet.internal.runtime.loop.Scheduler;
 import io.jlnet.internal.runtime.loop.Timer;
@@ -26,8 +27,13 @@ import org.jspecify.annotations.Nullable;
 final class InProcessLink implements Link {
     private static final Fault CLOSED = new Fault(Reason.CONNECTION_LOST, "the node left the test network");
 
+    /** The NID that peers know it by. */
+    final Nid nid;
+
+    /** The interface's NID. It differs where a client stands in for its address's plain NID. */
+    private final Nid own;
+
     private final Fabric fabric;
-    private final Nid nid;
     private final LinkHost host;
     private final Scheduler scheduler;
     private final Predicate<Nid> allowed;
@@ -37,6 +43,11 @@ final class InProcessLink implements Link {
     private volatile boolean closed;
 
     InProcessLink(Fabric fabric, Nid nid, LinkHost host, DriverContext context) {
+        this(fabric, nid, nid, host, context);
+    }
+
+    InProcessLink(Fabric fabric, Nid nid, Nid own, LinkHost host, DriverContext context) {
+        this.own = own;
         this.fabric = fabric;
         this.nid = nid;
         this.host = host;
@@ -61,6 +72,8 @@ final class InProcessLink implements Link {
         if (peer != null && !fabric.loses(nid, peer.nid)) {
             Header header = new Header();
             header.copyFrom(message.header);
+            header.source = asOnTheWire(header.source, nid);
+            header.destination = asOnTheWire(header.destination, peer.own);
             ByteBuffer payload = ByteBuffer.allocate(header.payloadLength);
             try {
                 message.memory.copyTo(message.offset, payload, 0, header.payloadLength);
@@ -79,12 +92,33 @@ final class InProcessLink implements Link {
         message.sent();
     }
 
+    /** A header has no room for a port, which only the connection's own ends get back. */
+    private static Nid asOnTheWire(Nid named, Nid end) {
+        return named.withoutPort().equals(end.withoutPort()) ? end : named.withoutPort();
+    }
+
+    boolean hasJoined() {
+        return fabric.find(nid) == this;
+    }
+
+    List<Nid> connectedPeers() {
+        return List.copyOf(connected.keySet());
+    }
+
+    boolean isConnectedTo(Nid peer) {
+        return connected.containsKey(peer);
+    }
+
     private @Nullable Fault refusal(Nid target, @Nullable InProcessLink peer) {
         if (!allowed.test(target)) {
             return Fault.notAllowed(target);
         }
         if (fabric.isCut(nid, target)) {
             return null;
+        }
+        Fault undialable = peer != null && isConnectedTo(target) ? null : PortRequest.dialRefusal(target);
+        if (undialable != null) {
+            return undialable;
         }
         if (peer == null) {
             return new Fault(Reason.NOT_LISTENING, "no node on the test network has " + target);
@@ -185,10 +219,15 @@ final class InProcessLink implements Link {
     @Override
     public void close(Runnable done) {
         closed = true;
-        fabric.leave(nid);
+        fabric.leave(nid, this);
         List.copyOf(held.keySet()).forEach(message -> message.finish(CLOSED));
         held.clear();
         connected.values().forEach(peer -> peer.post(() -> peer.lose(this, CLOSED)));
         done.run();
+    }
+
+    @Override
+    public void dispose() {
+        fabric.unbind(nid);
     }
 }
