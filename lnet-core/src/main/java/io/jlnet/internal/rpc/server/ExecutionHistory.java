@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.jlnet.internal.rpc.wire.ReplyStatus;
 import io.jlnet.internal.runtime.collections.LinkedQueue;
 import io.jlnet.internal.runtime.collections.LongMap;
+import io.jlnet.lnet.Nid;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.List;
@@ -75,11 +76,16 @@ final class ExecutionHistory {
             oldest = oldest.next();
         }
         if (oldest != null) {
-            leastRecentFirst.remove(oldest);
-            sessions.remove(oldest.client);
-            for (Execution first; (first = oldest.executions.peek()) != null; ) {
-                forget(first);
-            }
+            evict(oldest);
+        }
+    }
+
+    /** None of its calls may be running. */
+    void evict(ClientSession session) {
+        leastRecentFirst.remove(session);
+        sessions.remove(session.client);
+        for (Execution first; (first = session.executions.peek()) != null; ) {
+            forget(first);
         }
     }
 
@@ -133,6 +139,7 @@ final class ExecutionHistory {
         executions.remove(keyOf(session, execution.id));
         session.executions.remove(execution);
         execution.belongTo(null);
+        execution.path.peer = Nid.ANY;
         execution.call = null;
         if (pool.size() < MAX_POOLED) {
             pool.add(execution);

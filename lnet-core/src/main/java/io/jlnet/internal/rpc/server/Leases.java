@@ -12,6 +12,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -28,10 +30,15 @@ final class Leases implements PeerListener {
 
     private static final int MAX_DISCONNECTS = 1 << 16;
 
+    /** A client that stays away for one to two of these is forgotten. Until then it can fetch a reply that it missed. */
+    private static final long SWEEP = TimeUnit.MINUTES.toNanos(5);
+
     private record Disconnect(long number, long tick) {}
 
     private final Node node;
     private final Alarm alarm;
+    private final Alarm sweep;
+    private final Consumer<Predicate<ClientSession>> forgetSessions;
     /** The calls that are open, or have ended while a driver still holds their bulk. */
     private final Set<ServedCall> watched = new LinkedHashSet<>();
     /** When each NID last lost its connections or restarted, oldest first. */
@@ -44,7 +51,12 @@ final class Leases implements PeerListener {
     private long tick;
     private boolean ticking;
 
-    Leases(Node node) {
+    /** The last disconnect that the next sweep takes, or 0 if none is planned. */
+    private long sweepUpTo;
+
+    Leases(Node node, Consumer<Predicate<ClientSession>> forgetSessions) {
+        this.forgetSessions = forgetSessions;
+        this.sweep = node.loop().newAlarm(this::forgetDepartedClients);
         this.node = node;
         this.alarm = node.loop().newAlarm(this::onTick);
     }
@@ -98,6 +110,31 @@ final class Leases implements PeerListener {
         if (disconnects.size() > MAX_DISCONNECTS) {
             disconnects.remove(disconnects.keySet().iterator().next());
         }
+        if (nid.isClient() && sweepUpTo == 0) {
+            planSweep();
+        }
+    }
+
+    private void planSweep() {
+        sweepUpTo = disconnectCount;
+        sweep.set(SWEEP);
+    }
+
+    /** A client that restarts has a new NID, so its records would otherwise stay until the limits push them out. */
+    private void forgetDepartedClients() {
+        forgetSessions.accept(session -> {
+            Disconnect disconnect = disconnectOf(session);
+            return session.path.peer.isClient() && disconnect != null && disconnect.number <= sweepUpTo;
+        });
+        disconnects.entrySet().removeIf(each -> each.getKey().isClient() && each.getValue().number <= sweepUpTo);
+        sweepUpTo = 0;
+        if (disconnects.keySet().stream().anyMatch(Nid::isClient)) {
+            planSweep();
+        }
+    }
+
+    void close() {
+        sweep.cancel();
     }
 
     private void onTick() {

@@ -31,6 +31,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -70,7 +71,7 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
         this.name = service.name();
         this.quotas = new Quotas(settings.quota(), settings.quotaPerPeer());
         this.waiting = new WaitQueue(node.loop(), quotas);
-        this.leases = new Leases(node);
+        this.leases = new Leases(node, this::forgetSessions);
         this.claim = new NameClaim(node, name, leases);
         settings.handlers().forEach((operation, handler) -> handlers.put(operation, handler));
         settings.inlineHandlers().forEach((operation, handler) -> inlineHandlers.put(operation, handler));
@@ -96,6 +97,13 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
             throw e;
         }
         return server;
+    }
+
+    private void forgetSessions(Predicate<ClientSession> departed) {
+        history.sessions().stream()
+                .filter(session -> session.running == 0 && departed.test(session))
+                .forEach(history::evict);
+        bestEffort.forgetIdlePeers();
     }
 
     private static Thread newThread(Runnable work) {
@@ -265,6 +273,7 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
     @Override
     public void onClosed() {
         node.removePeerListener(leases);
+        leases.close();
         claim.release();
         List.copyOf(open).forEach(ServedCall::onServerClosed);
         if (ownThreads != null) {

@@ -52,6 +52,10 @@ public final class BestEffortSender {
                         || (backlog.messages >= FEW_MESSAGES && times * backlog.messages >= MAX_MESSAGES - messages));
     }
 
+    public void forgetIdlePeers() {
+        backlogs.values().removeIf(backlog -> backlog.bytes == 0);
+    }
+
     private void addToBacklog(Nid peer, int bytes) {
         Backlog backlog = backlogs.computeIfAbsent(peer, added -> new Backlog());
         backlog.bytes += bytes;
