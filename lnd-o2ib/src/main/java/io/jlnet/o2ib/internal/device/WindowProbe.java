@@ -80,7 +80,13 @@ public final class WindowProbe {
     }
 
     private @Nullable String tryWindow(int address, ByteBuffer memory) throws VerbsException {
-        long domain = verbs.allocateDomain(device);
+        long domain;
+        try {
+            domain = verbs.allocateDomain(device);
+        } catch (VerbsException e) {
+            // Windows that it then refused would fail every connection.
+            return "could not be tried with a memory window (" + e.getMessage() + ")";
+        }
         undo.push(() -> verbs.deallocateDomain(domain));
         MemoryWindow window;
         try {
