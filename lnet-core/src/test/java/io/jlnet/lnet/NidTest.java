@@ -2,8 +2,13 @@ package io.jlnet.lnet;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import java.util.ArrayList;
 import java.util.List;
+import java.util.SplittableRandom;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -18,6 +23,55 @@ class NidTest {
     })
     void printsTheUsualForm(String text, String printed) {
         assertThat(Nid.parse(text)).hasToString(printed);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "10.0.0.2:9001,10.0.0.2:9001@tcp,9001",
+        "10.0.0.2:0@o2ib1,10.0.0.2:0@o2ib1,0",
+        "10.0.0.2:65535@tcp0,10.0.0.2:65535@tcp,65535",
+        "[2001:db8:0::1]:9001@tcp,[2001:db8::1]:9001@tcp,9001",
+        "[2001:db8::1]@tcp,2001:db8::1@tcp,-1",
+        "2001:db8::1:9001@tcp,2001:db8::1:9001@tcp,-1",
+        "10.0.0.2:c00000000002a@tcp,10.0.0.2:c00000000002a@tcp,-1",
+        "[::1]:cffffffffffff@tcp,[::1]:cffffffffffff@tcp,-1"
+    })
+    void readsAndPrintsPortsAndClientIds(String text, String printed, int port) {
+        assertThat(Nid.parse(text)).hasToString(printed).returns(port, Nid::port);
+    }
+
+    @Test
+    void aPortOrAClientIdMakesAnotherNidWhichSortsAfterThePlainOne() {
+        SplittableRandom random = new SplittableRandom(1);
+        List<Nid> ordered = new ArrayList<>();
+        for (String address : List.of("10.0.0.2", "10.0.0.3", "[::1]", "[::2]")) {
+            Nid plain = Nid.parse(address);
+            ordered.add(plain);
+            IntStream.concat(IntStream.of(0, 65_535), random.ints(20, 0, 65_536))
+                    .sorted()
+                    .distinct()
+                    .forEach(port -> ordered.add(plain.withPort(port)));
+            LongStream.concat(LongStream.of(0, 65_536, (1L << 48) - 1), random.longs(20, 0, 1L << 48))
+                    .sorted()
+                    .forEach(id -> ordered.add(plain.withClientId(id)));
+        }
+        for (int i = 0; i < ordered.size(); i++) {
+            Nid nid = ordered.get(i);
+            assertThat(Nid.parse(nid.toString())).isEqualTo(nid).hasSameHashCodeAs(nid);
+            assertThat(nid.withoutPort().withPortOf(nid)).isEqualTo(nid);
+            assertThat(List.of(nid.isPlain(), nid.port() >= 0, nid.isClient())).containsOnlyOnce(true);
+            for (int j = 0; j < ordered.size(); j++) {
+                assertEquals(Integer.compare(i, j), Integer.signum(nid.compareTo(ordered.get(j))));
+                assertEquals(i == j, nid.equals(ordered.get(j)));
+            }
+        }
+    }
+
+    @Test
+    void refusesAPortThatCannotBe() {
+        assertThatThrownBy(() -> Nid.parse("10.0.0.2").withPort(-1)).hasMessageContaining("0 to 65535");
+        assertThatThrownBy(() -> Nid.LO.withPort(1)).hasMessageContaining("cannot have a port");
+        assertThatThrownBy(() -> Nid.ANY.withPort(1)).hasMessageContaining("cannot have a port");
     }
 
     @Test
@@ -43,6 +97,17 @@ class NidTest {
         "10.0.0.300@o2ib,above 255",
         "10.0.0@tcp,not an IPv4",
         "@tcp,missing",
+        ":9001@tcp,missing",
+        "10.0.0.2:@tcp,not a port",
+        "10.0.0.2:-1@tcp,not a port",
+        "10.0.0.2:65536@tcp,0 to 65535",
+        "10.0.0.2:4294967297@tcp,not a port",
+        "10.0.0.2:c123@tcp,not a port",
+        "10.0.0.2:1:2@tcp,not an IPv6",
+        "[::1:9001@tcp,not an IPv6",
+        "[10.0.0.2]:9001@tcp,not an IPv6",
+        "[]:9001@tcp,not an IPv6",
+        "[::1]:9001@o2ib,IPv4 addresses only",
         "1.2.3.4@foo,unknown net",
         "1@lo,only address",
         "::1@o2ib,IPv4 addresses only",

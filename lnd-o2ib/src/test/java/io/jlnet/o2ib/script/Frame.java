@@ -16,6 +16,7 @@ import java.util.stream.IntStream;
 public final class Frame {
     public static final int MAGIC = 0x0be91b91;
     public static final int VERSION = 0x12;
+    public static final int VERSION_WITH_PORTS = 0x6a12;
 
     public static final int CONNREQ = 0xc0;
     public static final int CONNACK = 0xc1;
@@ -61,6 +62,19 @@ public final class Frame {
     public Frame with(Consumer<ByteBuffer> change) {
         change.accept(bytes);
         return this;
+    }
+
+    /** Makes a CONNREQ into one that carries ports. */
+    public Frame withPorts(boolean fromClient, int port, int wantedPort, long secret) {
+        return with(data -> data.putChar(AT_VERSION, (char) VERSION_WITH_PORTS)
+                .put(AT_CREDITS, (byte) (fromClient ? 1 : 0))
+                .putChar(AT_CHECKSUM, (char) port)
+                .putChar(AT_CHECKSUM + 2, (char) wantedPort)
+                .putLong(AT_DESTINATION_STAMP, secret));
+    }
+
+    public int version() {
+        return bytes.getChar(AT_VERSION);
     }
 
     public int type() {

@@ -43,6 +43,11 @@ class HandshakeFuzzTest extends FuzzTest {
                             ACCEPT,
                             say.to(Rig.STAMP).handshake(Frame.CONNACK, 8, 256).toArray())));
         }
+        Frames say = new Frames(ByteOrder.LITTLE_ENDIAN, Rig.PEER, 7, Rig.NID, 0);
+        seeds.add(Inputs.part(
+                REQUEST, say.request(8, 257).withPorts(true, 0, 0, 42).toArray()));
+        seeds.add(Inputs.part(
+                REQUEST, say.request(8, 257).withPorts(false, 9001, 987, 42).toArray()));
         return seeds;
     }
 

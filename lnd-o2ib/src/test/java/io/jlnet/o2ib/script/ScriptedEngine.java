@@ -8,6 +8,7 @@ import io.jlnet.internal.runtime.memory.Memory;
 import io.jlnet.lnet.Nid;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** Stands in for the engine above a link: gives the verdicts that a test has set, and records the rest. */
 public final class ScriptedEngine implements LinkHost {
@@ -23,6 +24,9 @@ public final class ScriptedEngine implements LinkHost {
     public boolean up = true;
     public String lostBy;
     public boolean admitsPeers = true;
+    public boolean routes;
+    public Fault plainNidHolder;
+    public int claims;
     /** Runs inside each submit. */
     public Runnable onSubmit = () -> {};
 
@@ -101,6 +105,17 @@ public final class ScriptedEngine implements LinkHost {
     @Override
     public void peerDown(Nid peer, Fault why) {
         peersDown.add(why);
+    }
+
+    @Override
+    public boolean routesWith(Nid peer) {
+        return routes;
+    }
+
+    @Override
+    public void claimPlainNid(Consumer<Fault> done) {
+        claims++;
+        done.accept(plainNidHolder);
     }
 
     @Override

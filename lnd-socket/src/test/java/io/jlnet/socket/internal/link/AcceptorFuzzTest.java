@@ -39,6 +39,14 @@ class AcceptorFuzzTest extends FuzzTest {
                         Bytes.put(PEER, US, 0, 0)),
                 Bytes.join(listing, new byte[] {3, 0, 0, 10}, Bytes.put(PEER, US, 1, 0)),
                 Bytes.join(
+                        Bytes.portRequest(US, true, 0, 0, 42),
+                        Bytes.hello(Bytes.LITTLE, 3, PEER, US, 7, LinkFixture.CONTROL),
+                        Bytes.put(PEER, US, 3, 0)),
+                Bytes.join(
+                        Bytes.portRequest(US, false, 9001, 988, 42),
+                        Bytes.hello(Bytes.LITTLE, 4, PEER, US, 7, LinkFixture.CONTROL),
+                        Bytes.largePut(PEER, US, 3)),
+                Bytes.join(
                         Bytes.request(big, 1, US),
                         Bytes.hello(big, 2, PEER, US, 7, LinkFixture.ANY),
                         Bytes.checksummed(big, Bytes.message(big, 2, Bytes.putHeader(PEER, US, 9)))),

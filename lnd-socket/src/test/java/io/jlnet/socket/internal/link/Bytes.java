@@ -54,6 +54,19 @@ final class Bytes {
                 .array();
     }
 
+    static byte[] portRequest(Nid wanted, boolean fromClient, int port, int wantedPort, long secret) {
+        return ByteBuffer.allocate(44)
+                .order(LITTLE)
+                .putInt(0xacce7100)
+                .putInt(0x6a6c0001)
+                .put(nid(LITTLE, wanted, true))
+                .putChar((char) port)
+                .putChar((char) wantedPort)
+                .putInt(fromClient ? 1 : 0)
+                .putLong(secret)
+                .array();
+    }
+
     static byte[] hello(ByteOrder order, int version, Nid from, Nid to, long incarnation, int type) {
         boolean large = isVersion4(version);
         return ByteBuffer.allocate(large ? 80 : 56)

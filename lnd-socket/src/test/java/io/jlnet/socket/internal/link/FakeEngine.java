@@ -13,6 +13,7 @@ import io.jlnet.lnet.Nid;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
@@ -26,6 +27,9 @@ final class FakeEngine implements LinkHost {
     Fault lastDown;
     int protocolErrors;
     boolean full;
+    boolean routes;
+    Fault plainNidHolder;
+    int claims;
     Function<Received, Inbound.Verdict> judge = message -> Inbound.Verdict.ACCEPT;
     IntFunction<Memory> sinks = size -> Memory.wrap(ByteBuffer.allocateDirect(size));
 
@@ -127,6 +131,17 @@ final class FakeEngine implements LinkHost {
         Received message = new Received();
         received.add(message);
         return message;
+    }
+
+    @Override
+    public boolean routesWith(Nid peer) {
+        return routes;
+    }
+
+    @Override
+    public void claimPlainNid(Consumer<Fault> done) {
+        claims++;
+        done.accept(plainNidHolder);
     }
 
     @Override

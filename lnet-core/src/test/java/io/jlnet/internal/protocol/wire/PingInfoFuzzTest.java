@@ -12,13 +12,19 @@ import java.util.stream.Stream;
 
 /** The data of a ping's reply and of a push. */
 class PingInfoFuzzTest extends FuzzTest {
+    private static final Nid CLIENT = Nid.parse("192.0.2.1:c00000000002a@tcp");
+
     PingInfoFuzzTest() {
         super(200);
     }
 
     @Override
     protected List<byte[]> seeds() {
-        return Stream.of("192.0.2.1@tcp", "192.0.2.1@tcp 2001:db8::1@tcp 192.0.2.1@o2ib", "2001:db8::1@tcp 7@gni")
+        return Stream.of(
+                        "192.0.2.1@tcp",
+                        "192.0.2.1@tcp 2001:db8::1@tcp 192.0.2.1@o2ib",
+                        "2001:db8::1@tcp 7@gni",
+                        "192.0.2.1:9001@o2ib [2001:db8::1]:9001@tcp")
                 .map(nids -> Stream.of(nids.split(" ", -1))
                         .map(nid -> new PingInfo.Entry(Nid.parse(nid), true))
                         .toList())
@@ -35,6 +41,14 @@ class PingInfoFuzzTest extends FuzzTest {
             return false;
         }
         assertThat(info.nids()).hasSizeLessThan(PingInfo.MAX_ENTRIES).doesNotContain(Nid.ANY);
+        // So that no list can take in another process.
+        assertThat(info.nids())
+                .allMatch(nid ->
+                        !nid.isClient() && nid.port() == info.nids().get(0).port());
+        PingInfo ofClient = Inputs.parsed(() -> info.from(CLIENT));
+        if (ofClient != null) {
+            assertThat(ofClient.nids()).allMatch(nid -> CLIENT.withPortOf(nid).equals(CLIENT));
+        }
         PingInfo again = PingInfo.decode(info.encode());
         assertThat(again.entries()).containsExactlyInAnyOrderElementsOf(info.entries());
         assertThat(again.nids().stream().findFirst())

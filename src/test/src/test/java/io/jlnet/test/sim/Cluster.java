@@ -1,6 +1,9 @@
 package io.jlnet.test.sim;
 
+import io.jlnet.internal.driver.DriverSettings;
+import io.jlnet.internal.protocol.policy.Twins;
 import io.jlnet.lnet.Nid;
+import io.jlnet.o2ib.fake.FakeHost;
 import io.jlnet.socket.internal.sockets.Endpoint;
 import java.util.HashMap;
 import java.util.List;
@@ -15,12 +18,9 @@ final class Cluster {
     /** Those that are not routers. */
     final List<Machine> ends;
 
-    final List<Nid> nids;
     final Map<Long, CallJob> calls = new HashMap<>();
 
-    Cluster(SimulationContext context) {
-        this(context, MachineConfig.drawCluster(context.random));
-    }
+    private final Map<Integer, FakeHost> devices = new HashMap<>();
 
     Cluster(SimulationContext context, List<MachineConfig> plans) {
         this(context, new NetworkPaths(context, null), plans);
@@ -31,13 +31,30 @@ final class Cluster {
         this.paths = paths;
         this.machines = plans.stream().map(plan -> new Machine(this, plan)).toList();
         this.ends = machines.stream().filter(each -> !each.plan.isRouter()).toList();
-        this.nids = machines.stream().flatMap(each -> each.nids.stream()).toList();
         machines.forEach(each -> context.trace.show(each.plan.toString()));
     }
 
+    List<Nid> nids() {
+        return machines.stream().flatMap(each -> each.nids.stream()).toList();
+    }
+
+    FakeHost deviceAt(List<Nid> nids) {
+        int[] addresses = nids.stream().mapToInt(NetworkPaths::addressOf).toArray();
+        return devices.computeIfAbsent(addresses[0], first -> paths.fabric.host(addresses));
+    }
+
+    /** Returns the sockets of the process that has the port, or else of any on that host. */
     TcpStack stackAt(Endpoint endpoint) {
-        int address = TcpEnd.addressOf(endpoint);
-        return machines.stream().filter(each -> each.has(address)).findFirst().orElseThrow().node.sockets;
+        List<Machine> there = machines.stream()
+                .filter(each -> each.has(TcpEnd.addressOf(endpoint)))
+                .toList();
+        return there.stream()
+                .filter(each -> !each.isClient()
+                        && DriverSettings.DEFAULTS.portOf(Twins.of(each.nids.get(0))) == endpoint.port())
+                .findFirst()
+                .orElse(there.get(0))
+                .node
+                .sockets;
     }
 
     void checkDevices() {

@@ -34,7 +34,8 @@ enum FaultKind {
     boolean canStrike(Machine machine) {
         return switch (this) {
             case RESET, NO_DESCRIPTORS -> machine.hasNet(false);
-            case BROKEN_QUEUE_PAIR, FAILED_VERBS_CALL, DEVICE_REMOVAL, FULL_PIN_BUDGET -> machine.hasNet(true);
+            case BROKEN_QUEUE_PAIR, FAILED_VERBS_CALL, FULL_PIN_BUDGET -> machine.hasNet(true);
+            case DEVICE_REMOVAL -> machine.hasNet(true) && !machine.sharesHost();
             case ROUTING_OFF -> machine.plan.isRouter();
             case SERVICE_RESTART -> !machine.plan.isRouter();
             default -> true;

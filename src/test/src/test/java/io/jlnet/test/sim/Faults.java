@@ -124,7 +124,8 @@ final class Faults {
 
     private void addRule(Incarnation node, FaultKind kind) {
         Duration latency = Duration.ofNanos(kind == FaultKind.MESSAGE_LOSS ? 0 : drawDuration() / 2);
-        NidList all = NidList.parse(cluster.nids.stream().map(Nid::toString).collect(Collectors.joining(" ")));
+        NidList all = NidList.parse(
+                cluster.nids().stream().map(nid -> "*@" + nid.net()).collect(Collectors.joining(" ")));
         FaultRule rule = new FaultRule(all, all, 0, -1, random.pick(1, 2, 3, 10), Duration.ZERO, latency);
         node.loop.execute(() -> node.admin.addFault(rule));
         last(
@@ -165,7 +166,8 @@ final class Faults {
             Fault why = new Fault(Reason.CONNECTION_LOST, "the simulation ended it");
             node.loop.execute(() -> node.nodeInterfaces
                     .all()
-                    .forEach(local -> cluster.nids.forEach(peer -> local.link().disconnect(peer, why))));
+                    .forEach(
+                            local -> cluster.nids().forEach(peer -> local.link().disconnect(peer, why))));
         }
         context.clock.after(random.spread(Clock.MICRO, Clock.MILLI), () -> {
             workload.startAny(one, other);
@@ -180,7 +182,9 @@ final class Faults {
             lasting--;
             last(kind, () -> {
                 beforeBoot.run();
-                machine.device.restoreDevice();
+                if (!machine.sharesHost()) {
+                    machine.device.restoreDevice();
+                }
                 machine.boot();
             });
         });

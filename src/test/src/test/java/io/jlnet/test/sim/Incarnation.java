@@ -184,7 +184,7 @@ final class Incarnation {
         context.require(counters.protocolErrors() == 0, Check.PROTOCOL, () -> machine + " saw a breach of protocol");
         requireNone(buffers.pooledBytes(), "bytes of its pool");
         requireNone(budget.used(), "bytes of its budget for pinning");
-        requireNone(machine.device.pinnedBytes(), "pinned bytes");
+        requireNone(machine.sharesHost() ? 0 : machine.device.pinnedBytes(), "pinned bytes");
         requireNone(sockets.openSockets(), "sockets");
         requireNone(engine.statistics.all().get(Statistic.MSGS_ALLOC), "messages");
         requireNone(engine.guards.connections(), "connections");

@@ -1,14 +1,17 @@
 package io.jlnet.test.sim;
 
+import io.jlnet.internal.protocol.wire.ClientNids;
 import io.jlnet.lnet.Nid;
 import io.jlnet.o2ib.fake.FakeHost;
 import java.util.List;
 
-/** A host with its RDMA device, and the node that runs there now. */
+/** A host with its RDMA device, and the node that runs there now. Several with the same addresses share their host. */
 final class Machine {
     final MachineConfig plan;
-    final List<Nid> nids;
     final FakeHost device;
+    /** A client's change with each start. */
+    List<Nid> nids;
+
     Incarnation node;
 
     private final Cluster cluster;
@@ -17,14 +20,26 @@ final class Machine {
         this.cluster = cluster;
         this.plan = plan;
         this.nids = plan.nids();
-        this.device = cluster.paths.fabric.host(
-                nids.stream().mapToInt(NetworkPaths::addressOf).toArray());
+        this.device = cluster.deviceAt(nids);
     }
 
     void boot() {
         cluster.context.trace.note(this + " boots");
         node = new Incarnation(cluster, this);
+        if (isClient()) {
+            nids = nids.stream()
+                    .map(nid -> ClientNids.of(nid, node.engine.secret()))
+                    .toList();
+        }
         node.start();
+    }
+
+    boolean isClient() {
+        return nids.get(0).isClient();
+    }
+
+    boolean sharesHost() {
+        return cluster.machines.stream().anyMatch(other -> other != this && other.device == device);
     }
 
     boolean hasNet(boolean isRdma) {

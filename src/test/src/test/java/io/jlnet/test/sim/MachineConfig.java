@@ -25,6 +25,9 @@ record MachineConfig(
         long poolBytes,
         long pinnedBytes) {
 
+    /** Its id stands for the one that a client draws at each start. */
+    static final Nid CLIENT = Nid.parse("0.0.0.0:c000000000000@tcp");
+
     private static final List<List<String>> RAILS = List.of(
             List.of("tcp"),
             List.of("o2ib"),
@@ -51,6 +54,43 @@ record MachineConfig(
         addEnds(random, cluster, random.pick(1, 1, 2), near, far, routers);
         addEnds(random, cluster, 1, far, near, routers);
         return cluster;
+    }
+
+    /** Draws plain nodes, servers and clients on one or two hosts, or else a routed cluster with one client. */
+    static List<MachineConfig> drawShared(SeededRandom random) {
+        List<MachineConfig> cluster = new ArrayList<>();
+        if (random.oneIn(5)) {
+            cluster.addAll(drawCluster(random));
+            cluster.add(cluster.remove(cluster.size() - 1).as("client", CLIENT));
+            return cluster;
+        }
+        List<Net> rails = drawRails(random, 1);
+        int hosts = random.between(1, 2);
+        for (int i = 0, count = random.between(3, 5); i < count; i++) {
+            MachineConfig plan = draw(random, 1 + i % hosts, false, rails, List.of());
+            if (i < hosts && random.oneIn(2)) {
+                cluster.add(plan);
+            } else if (i == 0 || (i < count - 1 && random.oneIn(2))) {
+                cluster.add(plan.as("server" + i, CLIENT.withPort(9000 + i / hosts)));
+            } else {
+                cluster.add(plan.as("client" + i, CLIENT));
+            }
+        }
+        return cluster;
+    }
+
+    /** Returns the same with the port or client id of a NID. */
+    MachineConfig as(String role, Nid model) {
+        List<NetConfig> renamed = nets.stream()
+                .map(net -> NetConfig.of(net.nid().withPortOf(model))
+                        .withPeerCredits(net.peerCredits())
+                        .withCredits(net.credits())
+                        .withPeerBufferCredits(net.peerBufferCredits())
+                        .withConnsPerPeer(net.connsPerPeer())
+                        .withSinkProtection(net.sinkProtection()))
+                .toList();
+        return new MachineConfig(
+                name + "." + role, isRouter, renamed, routes, settings, driverTimeout, poolBytes, pinnedBytes);
     }
 
     /** Describes machines with an interface on each of these nets, and no setting changed. */

@@ -91,7 +91,8 @@ final class NodeInterfaces {
         if (!node.isOpen()) {
             return;
         }
-        LinkSettings described = new LinkSettings(config, config.nid(), "sim", 0, node.wallTime());
+        Nid nid = node.machine.nids.get(plan.nets().indexOf(config));
+        LinkSettings described = new LinkSettings(config, nid, "sim", 0, node.wallTime());
         LocalInterface local = node.engine.newInterface(described);
         try {
             Link link = (config.net().isRdma() ? rdma : tcp).open(described, local);

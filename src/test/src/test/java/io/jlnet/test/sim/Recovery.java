@@ -57,7 +57,7 @@ final class Recovery {
         List<JobSpec> proofs = new ArrayList<>();
         for (Machine from : cluster.ends) {
             for (Machine to : cluster.ends) {
-                if (from != to) {
+                if (from != to && !to.isClient()) {
                     proofs.add(proof(JobSpec.Kind.PUT, JobSpec.Kind.GET, from, Nid.ANY, to, to.nids.get(0)));
                     proofs.add(proof(JobSpec.Kind.PULL, JobSpec.Kind.PUSH, from, Nid.ANY, to, to.nids.get(0)));
                 }
@@ -65,7 +65,8 @@ final class Recovery {
             for (Machine to : cluster.machines) {
                 for (Nid source : from.nids) {
                     to.nids.stream()
-                            .filter(target -> from != to && target.net().equals(source.net()))
+                            .filter(target ->
+                                    from != to && !to.isClient() && target.net().equals(source.net()))
                             .forEach(target ->
                                     proofs.add(proof(JobSpec.Kind.PUT, JobSpec.Kind.GET, from, source, to, target)));
                 }
@@ -77,6 +78,20 @@ final class Recovery {
     private JobSpec proof(JobSpec.Kind one, JobSpec.Kind other, Machine from, Nid source, Machine to, Nid target) {
         int length = source == Nid.ANY ? 5000 : 100;
         return new JobSpec(context.random.oneIn(2) ? one : other, from, source, to, target, length, TIMEOUT, true);
+    }
+
+    /** Demands that no node has a record of a client's earlier life. */
+    void awaitClientsForgotten() {
+        await(
+                Check.LEAK,
+                () -> cluster.machines.stream()
+                        .flatMap(each -> each.node.engine.peers.peers().stream()
+                                .flatMap(peer -> peer.interfaces().stream())
+                                .filter(remote ->
+                                        remote.nid.isClient() && !cluster.nids().contains(remote.nid))
+                                .map(remote -> each + " still knows " + remote.nid))
+                        .findFirst()
+                        .orElse(null));
     }
 
     /** Pings never quite stop, so this waits for a moment between them. */

@@ -26,18 +26,21 @@ final class RpcScenario implements AutoCloseable {
     final Machine server;
     final List<Machine> clients;
     private final LogWatch log = new LogWatch(context);
-    private final Cluster cluster;
+    final Cluster cluster;
 
     RpcScenario(String net, int clientCount) {
+        this(IntStream.rangeClosed(1, 1 + clientCount)
+                .mapToObj(number -> plan(net, number))
+                .toList());
+    }
+
+    /** The first is the server. */
+    RpcScenario(List<MachineConfig> plans) {
         context.calm = true;
-        cluster = new Cluster(
-                context,
-                IntStream.rangeClosed(1, 1 + clientCount)
-                        .mapToObj(number -> plan(net, number))
-                        .toList());
+        cluster = new Cluster(context, plans);
         cluster.machines.forEach(Machine::boot);
         server = cluster.machines.get(0);
-        clients = cluster.machines.subList(1, 1 + clientCount);
+        clients = cluster.machines.subList(1, plans.size());
         context.pass(Clock.MILLI);
     }
 

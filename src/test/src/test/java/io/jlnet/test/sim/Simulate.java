@@ -13,8 +13,10 @@ public final class Simulate {
 
     public static void main(String[] all) {
         boolean load = all.length > 0 && all[0].equals("--load");
-        BiFunction<Long, PrintStream, Simulation.Result> kind = load ? LoadSimulation::run : Simulation::run;
-        String[] arguments = Arrays.copyOfRange(all, load ? 1 : 0, all.length);
+        boolean shared = all.length > 0 && all[0].equals("--shared");
+        BiFunction<Long, PrintStream, Simulation.Result> kind =
+                load ? LoadSimulation::run : shared ? Simulation::runShared : Simulation::run;
+        String[] arguments = Arrays.copyOfRange(all, load || shared ? 1 : 0, all.length);
         String line = String.join(" ", arguments);
         if (line.matches("--trace \\d{1,18}")) {
             Simulation.Result result = kind.apply(Long.parseLong(arguments[1]), System.out);
@@ -23,7 +25,8 @@ public final class Simulate {
             long first = arguments.length > 1 ? Long.parseLong(arguments[1]) : 0;
             System.exit(sweep(kind, first, Long.parseLong(arguments[0])) ? 0 : 1);
         } else {
-            System.err.println("usage: simulate [--load] COUNT [FIRST_SEED]\n       simulate [--load] --trace SEED");
+            System.err.println(
+                    "usage: simulate [--load|--shared] COUNT [FIRST_SEED]\n       simulate [--load|--shared] --trace SEED");
             System.exit(2);
         }
     }

@@ -5,6 +5,7 @@ import java.io.PrintStream;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** One run: a cluster, bursts of work with faults among them, recovery, and the final account. All follows from the seed. */
 final class Simulation {
@@ -16,10 +17,10 @@ final class Simulation {
     private final Workload workload;
     private final Faults faults;
 
-    private Simulation(SimulationContext context) {
+    private Simulation(SimulationContext context, Function<SeededRandom, List<MachineConfig>> draw) {
         this.context = context;
         this.random = context.random;
-        this.cluster = new Cluster(context);
+        this.cluster = new Cluster(context, draw.apply(random));
         context.calm = random.oneIn(16);
         this.workload = new Workload(cluster);
         this.faults = new Faults(cluster, workload);
@@ -27,7 +28,16 @@ final class Simulation {
 
     /** Throws if a check fails. The stream takes the trace, and may be null. */
     static Result run(long seed, PrintStream trace) {
-        return watch("", seed, trace, context -> new Simulation(context).runAndExplain());
+        return watch("", seed, trace, context -> new Simulation(context, MachineConfig::drawCluster).runAndExplain());
+    }
+
+    /** The same with servers that have ports, and clients. */
+    static Result runShared(long seed, PrintStream trace) {
+        return watch(
+                "--shared ",
+                seed,
+                trace,
+                context -> new Simulation(context, MachineConfig::drawShared).runAndExplain());
     }
 
     /** The option is what tells {@code simulate} the kind of run. */
@@ -65,6 +75,7 @@ final class Simulation {
         recovery.awaitReleases();
         workload.jobs.forEach(this::count);
         recovery.requireEveryPairWorks();
+        recovery.awaitClientsForgotten();
         recovery.awaitCredits();
         cluster.close();
         workload.jobs.forEach(Job::checkAccount);

@@ -27,6 +27,24 @@ class SimulationTest {
         assertThat(text.toString(StandardCharsets.UTF_8)).contains("FAULT", "succeeds", "the faults have stopped");
     }
 
+    @Test
+    @Tag("slow")
+    @Timeout(600)
+    void everyCheckHoldsWhenProcessesShareAddresses() {
+        EventCounts total = new EventCounts();
+        for (int seed = 0; seed < SEEDS / 2; seed++) {
+            total.add(Simulation.runShared(seed, null).counts());
+        }
+        assertThat(total.of(FaultKind.RESTART) + total.of(FaultKind.CRASH)).isGreaterThanOrEqualTo(10);
+        assertThat(total.of("PULL succeeded")).isGreaterThan(SEEDS);
+    }
+
+    @Test
+    @Tag("slow")
+    void aDeviceThatRefusesWindowsWorksThoughItsTrialFailed() {
+        assertThatNoException().isThrownBy(() -> Simulation.runShared(1741, null));
+    }
+
     /** A change to what the simulator draws gives these seeds other runs. */
     @ParameterizedTest
     @Tag("slow")

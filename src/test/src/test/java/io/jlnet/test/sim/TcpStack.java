@@ -81,7 +81,7 @@ final class TcpStack implements Sockets, Poller {
             context.counts.add(FaultKind.NO_DESCRIPTORS, 1);
             throw new LnetException(Reason.SYSTEM_ERROR, "too many open files");
         }
-        Endpoint from = new Endpoint(fromAddress, Endpoint.HIGHEST_LOW_PORT - dials++ % 512);
+        Endpoint from = new Endpoint(fromAddress, (fromLowPort ? Endpoint.HIGHEST_LOW_PORT : 60_000) - dials++ % 512);
         TcpEnd near = new TcpEnd(this, from, to);
         ends.add(near);
         paths.deliver(TcpEnd.addressOf(from), TcpEnd.addressOf(to), () -> {

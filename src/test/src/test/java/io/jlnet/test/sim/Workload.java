@@ -43,11 +43,15 @@ final class Workload {
     }
 
     Machine otherThan(Machine machine) {
-        return random.pick(cluster.ends.stream().filter(each -> each != machine).toList());
+        List<Machine> others =
+                cluster.ends.stream().filter(each -> each != machine).toList();
+        Machine other = random.pick(others);
+        return other.isClient() ? random.pick(others) : other;
     }
 
     void startAny(Machine from, Machine to) {
-        if (!from.node.isOpen()) {
+        // A client can be reached only while it is connected.
+        if (!from.node.isOpen() || (plain && to.isClient())) {
             return;
         }
         JobSpec.Kind kind = random.pick(KINDS);
