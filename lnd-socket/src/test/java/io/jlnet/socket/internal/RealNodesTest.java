@@ -181,7 +181,8 @@ class RealNodesTest {
         assertPingFails(server, first, Reason.NOT_LISTENING, first.inetAddress().getHostAddress());
 
         assertPings(client, second);
-        assertPings(server, first);
+        assertPings(server, client.nids().get(0));
+        assertPingFails(server, first, Reason.NOT_LISTENING, first.inetAddress().getHostAddress());
     }
 
     @Test
