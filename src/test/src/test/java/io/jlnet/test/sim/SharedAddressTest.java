@@ -73,7 +73,7 @@ class SharedAddressTest {
         int rail = NetworkPaths.addressOf(client.nids.get(0));
         assertBulkMoves(client, 1);
         for (int round = 0; round < 2; round++) {
-            run.context.pass(round * 60 * Clock.SECOND);
+            run.context.pass(round * 60L * Clock.SECOND);
             Runnable mend = run.cluster.paths.cut((from, to) -> from == rail);
             assertBulkMoves(client, 10);
             run.context.pass(30 * Clock.SECOND);
