@@ -52,13 +52,16 @@ public record SharedSubnet(
                 others.add(device.name());
             }
         }
+        if (others.isEmpty()) {
+            return null;
+        }
         InetAddress neighbour = IntStream.range(1, 255)
                 .mapToObj(subnet::host)
                 .filter(each -> subnet.contains(Prefix.of(each)))
                 .filter(each -> devices.stream().noneMatch(device -> device.has(each)))
                 .findFirst()
                 .orElse(null);
-        return others.isEmpty() || neighbour == null
+        return neighbour == null
                 ? null
                 : new SharedSubnet(address, subnet, link, own.getIndex(), subnetsOf(own, address), others, neighbour);
     }

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -86,20 +87,24 @@ final class RailWatch implements RailRouting {
         List<Nid> changed = nids.stream().filter(RailWatch::isRail).toList();
         if (router != null && changed.stream().anyMatch(nid -> hasRouted || !skipsRouteSetup(nid))) {
             try {
-                router.removeUnused();
+                router.removeUnused(rails().stream()
+                        .map(rail -> rail.chosen.nid().inetAddress())
+                        .toList());
             } catch (IOException e) {
                 LOG.warn("Cannot remove unused routing rules: {}", e.getMessage());
             }
         }
         if (!changed.isEmpty()) {
-            check();
+            // The others wait for the next inspection, or adding many would take quadratic time.
+            check(changed::contains);
         }
     }
 
     /** Linux drops the routes of an interface that is set down, so a change of state calls for a check at once. */
     synchronized void inspect() {
         if (System.nanoTime() - nextCheck >= 0 || !ready().equals(readyAtLastCheck)) {
-            check();
+            readyAtLastCheck = ready();
+            check(nid -> true);
         }
     }
 
@@ -115,13 +120,13 @@ final class RailWatch implements RailRouting {
         return rails().stream().filter(OpenInterface::isReadyOnHost).toList();
     }
 
-    private void check() {
-        readyAtLastCheck = ready();
+    private void check(Predicate<Nid> due) {
         List<OpenInterface> rails = rails();
         Map<Nid, Detour> found = new HashMap<>();
         Set<String> warnings = new HashSet<>();
         for (OpenInterface rail : rails) {
-            Detour detour = routeAndCheck(rail, warnings);
+            Detour detour =
+                    due.test(rail.chosen.nid()) ? routeAndCheck(rail, warnings) : detours.get(rail.chosen.nid());
             if (detour != null) {
                 found.put(rail.chosen.nid(), detour);
             }

@@ -6,10 +6,12 @@ import io.jlnet.internal.host.Prefix;
 import io.jlnet.internal.host.SharedSubnet;
 import io.jlnet.internal.host.SourceRouter;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -67,13 +69,15 @@ final class SourceRoutes implements SourceRouter {
     }
 
     @Override
-    public void removeUnused() throws IOException {
+    public void removeUnused(List<InetAddress> own) throws IOException {
         List<Rule> all = new ArrayList<>(rules(false));
         if (host.hasIpv6()) {
             all.addAll(rules(true));
         }
         // Read after the rules, since a node takes its NID before it adds a rule.
-        Set<Prefix> used = host.addressesWithTcpNids().stream().map(Prefix::of).collect(Collectors.toSet());
+        Set<Prefix> used = Stream.concat(own.stream(), host.addressesWithTcpNids().stream())
+                .map(Prefix::of)
+                .collect(Collectors.toSet());
         remove(
                 all.stream()
                         .filter(rule -> rule.isOurs() && !used.contains(rule.from))
