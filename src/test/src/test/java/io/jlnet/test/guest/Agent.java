@@ -109,7 +109,16 @@ public final class Agent implements AutoCloseable {
 
     /** Starts the agent's node, adds a net with these arguments of {@code net add}, and offers the echo buffer. */
     public Agent start(String netArguments) {
-        call("start").ok();
+        return start("start", netArguments);
+    }
+
+    /** As {@link #start(String)}, for a node that only dials. */
+    public Agent startClient(String netArguments) {
+        return start("start-client", netArguments);
+    }
+
+    private Agent start(String command, String netArguments) {
+        call(command).ok();
         cli("net add " + netArguments).ok();
         call("offer").ok();
         return this;

@@ -183,8 +183,9 @@ class KernelFeatureTest {
             remote.call("stop").ok();
         }
         try (var neighbour = new Agent(bed, bed.two(), Agent.User.NOBODY)) {
-            neighbour.call("start").ok();
-            assertThat(neighbour.cli("net add --net o2ib --if eth0").failed()).contains("nid-in-use", "kernel");
+            neighbour.start("--net o2ib --if eth0");
+            assertThat(neighbour.cli("ping --timeout 30 10.77.0.2@o2ib").failed())
+                    .contains("one-node-per-address", "kernel LNet may hold");
             neighbour.call("stop").ok();
         }
     }

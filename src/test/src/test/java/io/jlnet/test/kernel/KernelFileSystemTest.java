@@ -8,15 +8,13 @@ import io.jlnet.lnet.Node;
 import io.jlnet.test.guest.Agent;
 import io.jlnet.test.guest.Bed;
 import io.jlnet.test.guest.Eventually;
+import io.jlnet.test.guest.ExtraNode;
 import io.jlnet.test.guest.Guest;
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/**
- * A kernel client on tcp, in guest 2, uses a Lustre server on o2ib, in guest 1. Each guest also holds a jlnet router,
- * which saves two more guests.
- */
+/** A kernel client in guest 2 uses a Lustre server in guest 1. */
 @KernelTier
 class KernelFileSystemTest {
     private record Router(String rdmaNid, String tcpNid) {
@@ -43,6 +41,7 @@ class KernelFileSystemTest {
                     dd if=%2$s/$file bs=%1$d iflag=direct status=none | cmp - $file
                     echo $file >>checked
                     [ ! -e stop ] || break
+                    sleep ${pause:-0}
                 done
             ) >errors 2>&1 &
             """.formatted(FILE_BYTES, MOUNT_POINT);
@@ -50,7 +49,10 @@ class KernelFileSystemTest {
     private KernelLnet server;
     private KernelLnet client;
 
-    /** One test, since a mount costs more than all that follows. */
+    /**
+     * The client is on tcp and the server on o2ib. Each guest also holds a jlnet router, which saves two more guests.
+     * One test, since a mount costs more than all that follows.
+     */
     @ParameterizedTest
     @MethodSource("io.jlnet.test.kernel.KernelLnet#versions")
     void checkedDataSurvivesAPausedRouterAndTheDeathOfOneOfTwo(String version, Bed bed) {
@@ -89,6 +91,72 @@ class KernelFileSystemTest {
         client.close();
         server.close();
         two.sh("ip addr del 10.77.1.12/24 dev eth1").ok();
+    }
+
+    /** The extra nodes are in guest 2, on the address of the Lustre client, which is here on both of the server's nets. */
+    @ParameterizedTest
+    @MethodSource("io.jlnet.test.kernel.KernelLnet#versions")
+    void aMountedClientIsUndisturbedByExtraNodesOnItsAddress(String version, Bed bed) {
+        assumeTrue(LustreFileSystem.canBeServedBy(version), version + " has no server modules (osd_wbcfs.ko)");
+        Guest two = bed.two();
+        server = new KernelLnet(bed.one(), version);
+        client = new KernelLnet(two, version);
+        bed.both(guest -> {
+            if (guest == two) {
+                two.agent();
+            } else {
+                server.start("--net o2ib --if eth0");
+                server.addNet("--net tcp --if eth0");
+            }
+        });
+        Agent jlnet = two.agent();
+
+        // A client that has the plain NID leaves it to the kernel, with which it would otherwise fight.
+        try (var early = ExtraNode.start(jlnet, two.nid("o2ib"))) {
+            early.assertReaches(SERVER);
+            client.start("--net o2ib --if eth0");
+            early.assertKeptFrom(SERVER);
+        }
+        client.addNet("--net tcp --if eth0");
+
+        var fileSystem = new LustreFileSystem(bed, server, client);
+        fileSystem.mount(SERVER);
+        fileSystem.lengthenTimeouts();
+        // The pause leaves the guest's one CPU to the JVM.
+        client.sh("pause=2\n" + WRITER).ok();
+        awaitMoreFiles();
+        String imports = fileSystem.imports();
+        List<String> connections = server.connectionIds();
+
+        for (String net : List.of("o2ib", "tcp")) {
+            try (var store = ExtraNode.start(jlnet, "10.77.0.2:9001@" + net);
+                    var caller = ExtraNode.start(jlnet, two.nid(net))) {
+                server.clearLog();
+                caller.assertReaches(store.nid());
+                caller.assertTurnedAwayBy(bed.one().nid(net));
+                store.assertTurnedAwayBy(bed.one().nid(net));
+                assertThat(server.log()).isEmpty();
+            }
+        }
+
+        // This one gets in through a free address, and its NID list begins with the Lustre client's NID.
+        String free = two.secondNid("tcp");
+        jlnet.startClient("--nid " + two.nid("o2ib"))
+                .cli("net add --nid " + free)
+                .ok();
+        Load.checkedBothWays(jlnet, bed.one().nid("tcp"));
+        assertThat(server.sh("lnetctl peer show --nid " + two.nid("o2ib")).ok())
+                .contains(two.nid("tcp"))
+                .doesNotContain(free);
+        two.killAgent();
+        awaitMoreFiles();
+
+        stopAndCompareAllFiles();
+        assertThat(fileSystem.imports()).contains("FULL").isEqualTo(imports);
+        assertThat(server.connectionIds()).isNotEmpty().containsAll(connections);
+        fileSystem.unmount();
+        client.close();
+        server.close();
     }
 
     private void addRoutes(Router router) {

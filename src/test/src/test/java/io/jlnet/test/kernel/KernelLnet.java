@@ -123,6 +123,23 @@ final class KernelLnet implements AutoCloseable {
         Eventually.holds(() -> assertThat(sh(listing + " || true").ok()).isEmpty());
     }
 
+    /** Returns the cookies of its accepted sockets and the numbers of its queue pairs, which a reconnect changes. */
+    List<String> connectionIds() {
+        return sh("""
+                ss -Htne state established sport = :988 | grep -o 'sk:[0-9a-f]*' || true
+                rdma resource show cm_id | grep ko2iblnd | grep -o 'lqpn [0-9]*' || true
+                """).ok().lines().toList();
+    }
+
+    void clearLog() {
+        sh("dmesg --clear").ok();
+    }
+
+    /** Returns LNet's lines in the kernel's log since {@link #clearLog}. */
+    List<String> log() {
+        return sh("dmesg").ok().lines().filter(line -> line.contains("LNet")).toList();
+    }
+
     void stop() {
         sh(stopScript()).ok();
     }

@@ -26,6 +26,11 @@ class KernelRoutingTest {
     /** So that a route is up only once its gateway has answered, and goes down soon. */
     private static final String WARY = "check_routers_before_use=1 alive_router_check_interval=2";
 
+    private static final String TCP_END = "--nid 10.77.1.254@tcp";
+    private static final String RDMA_END = "--net o2ib --if eth0";
+    private static final String TO_RDMA = "--net o2ib --gateway 10.77.1.2@tcp";
+    private static final String TO_TCP = "--net tcp --gateway 10.77.0.2@o2ib";
+
     private final String version;
 
     KernelRoutingTest(String version) {
@@ -40,8 +45,8 @@ class KernelRoutingTest {
             router.sh("lnetctl net add --net tcp --if eth1; lnetctl set routing 1")
                     .ok();
             Agent onRdma = bed.one().agent();
-            startBehindRouter(onTcp, "--nid 10.77.1.254@tcp", "--net o2ib --gateway 10.77.1.2@tcp");
-            startBehindRouter(onRdma, "--net o2ib --if eth0", "--net tcp --gateway 10.77.0.2@o2ib");
+            addRoute(onTcp.start(TCP_END), TO_RDMA);
+            addRoute(onRdma.start(RDMA_END), TO_TCP);
             List<Supplier<Outcome>> routes =
                     List.of(() -> onTcp.cli("route show -v"), () -> onRdma.cli("route show -v"));
             awaitAll(routes, "state: up");
@@ -51,6 +56,18 @@ class KernelRoutingTest {
 
             assertThat(number(router.sh("lnetctl stats show").ok(), "route_length: +"))
                     .isGreaterThan(8.0 * Node.MTU);
+            // Either end may be a client, which the router knows by its plain NID.
+            onTcp.call("stop").ok();
+            addRoute(onTcp.startClient(TCP_END), TO_RDMA);
+            awaitAll(routes, "state: up");
+            Load.checkedBothWays(onTcp, "10.77.0.1@o2ib");
+            onTcp.call("stop").ok();
+            onRdma.call("stop").ok();
+            addRoute(onTcp.start(TCP_END), TO_RDMA);
+            addRoute(onRdma.startClient(RDMA_END), TO_TCP);
+            awaitAll(routes, "state: up");
+            Load.checkedBothWays(onRdma, "10.77.1.254@tcp");
+
             router.sh("lnetctl set routing 0").ok();
             awaitAll(routes, "state: down", "routing turned off");
             // 2.15 has hung in its shutdown while a node still checked on it.
@@ -59,8 +76,7 @@ class KernelRoutingTest {
         }
     }
 
-    private static void startBehindRouter(Agent jlnet, String net, String route) {
-        jlnet.start(net);
+    private static void addRoute(Agent jlnet, String route) {
         List.of(
                         "set check_routers_before_use 1",
                         "set alive_router_check_interval 2",

@@ -60,6 +60,18 @@ final class LustreFileSystem {
                 """.formatted(nid)).ok();
     }
 
+    /** For a test that allows no reconnect, which a busy guest must then not cause. */
+    void lengthenTimeouts() {
+        // Not on the server, whose unmount waits for one time-out.
+        client.sh("lctl set_param at_max=600 at_min=100").ok();
+    }
+
+    /** Returns what a reconnect or an eviction changes in the client's imports. */
+    String imports() {
+        return client.sh("lctl get_param -n '*.*.import' | grep -E ' (state|connection_attempts|generation):'")
+                .ok();
+    }
+
     void unmount() {
         client.sh("umount " + MOUNT_POINT + "\n" + UNLOAD.formatted(CLIENT_MODULES))
                 .ok();

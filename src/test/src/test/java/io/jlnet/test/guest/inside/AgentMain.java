@@ -32,6 +32,7 @@ public final class AgentMain {
     /** Ends an agent whose command hangs, so that the test fails with its stacks. */
     private static final long COMMAND_SECONDS = 240;
 
+    private final ExtraNodes extras = new ExtraNodes();
     private HostedNode hosted;
     private Flood flood;
     private CheckedCalls calls;
@@ -86,6 +87,11 @@ public final class AgentMain {
                 Stream.of(words).skip(1).map(Path::of).forEach(builder::config);
                 hosted = new HostedNode(builder);
             }
+            case "start-client" -> hosted = new HostedNode(new NodeBuilder().dialOnly());
+            case "extra-start" ->
+                out.print(extras.start(Stream.of(words).skip(1).map(Nid::parse).toList()));
+            case "extra" ->
+                out.print(extras.run(words[1], words[2], List.of(words).subList(3, words.length)));
             case "stop" -> stop();
             case "offer" -> Echo.offer(hosted.node);
             case "echo" ->
@@ -177,8 +183,10 @@ public final class AgentMain {
         }
         HostedNode stopping = hosted;
         hosted = null;
-        if (stopping != null) {
-            stopping.close();
+        try (extras) {
+            if (stopping != null) {
+                stopping.close();
+            }
         }
     }
 }

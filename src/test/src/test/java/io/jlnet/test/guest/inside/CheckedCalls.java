@@ -42,7 +42,10 @@ final class CheckedCalls implements PeerListener, AutoCloseable {
     private final List<String> faults = new CopyOnWriteArrayList<>();
     private final List<String> ways = new CopyOnWriteArrayList<>();
     private final List<Thread> callers = new ArrayList<>();
-    private final AtomicLong ids = new AtomicLong();
+
+    /** Each client of a server has its own range, and so its own bytes. */
+    private final AtomicLong ids = new AtomicLong(new Random().nextLong(1L << 56));
+
     private RpcServer server;
     private RpcClient client;
     private volatile boolean stopping;

@@ -49,7 +49,13 @@ final class HostedNode implements NodeOwner {
         commands.close();
         node.close();
         server.close();
-        if (counters != null && counters.protocolErrors() + counters.exceptions() > 0) {
+        if (counters != null) {
+            requireNoFault(counters);
+        }
+    }
+
+    static void requireNoFault(Counters counters) {
+        if (counters.protocolErrors() + counters.exceptions() > 0) {
             throw new IllegalStateException(
                     counters.protocolErrors() + " protocol errors and " + counters.exceptions() + " exceptions");
         }
