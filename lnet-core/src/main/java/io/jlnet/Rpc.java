@@ -7,6 +7,7 @@ import io.jlnet.internal.rpc.wire.RpcHeader;
 import io.jlnet.internal.runtime.jvm.Preload;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
+import io.jlnet.rpc.ClientOptions;
 import io.jlnet.rpc.RpcClient;
 import io.jlnet.rpc.RpcServer;
 import io.jlnet.rpc.Service;
@@ -58,7 +59,12 @@ public final class Rpc {
 
     /** Returns a client that can call any service on any node. */
     public static RpcClient client(Node node) {
+        return client(node, ClientOptions.defaults());
+    }
+
+    /** As {@link #client(Node)}, with other settings than the default ones. */
+    public static RpcClient client(Node node, ClientOptions options) {
         Preload.initialize(CLASSES);
-        return Client.start(node, new SecureRandom().nextLong());
+        return Client.start(node, options, new SecureRandom().nextLong());
     }
 }

@@ -85,7 +85,11 @@ public enum Reason {
     /** A source or sink of this node cannot be read or written, as when its file is too short or its disk fails. */
     BAD_BUFFER(14),
     /** The service is closing, and has not executed the call. */
-    CLOSING(108);
+    CLOSING(108),
+    /** The peer runs an older jlnet, which lacks a feature that the call needs. The call was not executed. */
+    UNSUPPORTED(95),
+    /** The body of a request or a reply is larger than the client or the service takes. */
+    TOO_LARGE(90);
 
     private final int errno;
 

@@ -38,6 +38,9 @@ final class Binding {
     /** The server's incarnation as last reported; 0 before the first reply, and after the server has closed. */
     long incarnation;
 
+    /** The revision of the protocol that this incarnation has. */
+    int revision;
+
     long lastSentAt;
     /** The count of calls that the server has executed and answered. */
     long answers;
@@ -60,8 +63,9 @@ final class Binding {
         return requireNonNull(open.peek()).id;
     }
 
-    void learn(long named) {
+    void learn(long named, int itsRevision) {
         if (named != closedIncarnation) {
+            revision = itsRevision;
             incarnation = named;
         }
     }

@@ -42,6 +42,11 @@ final class CallFailures {
         };
     }
 
+    static LnetException unsupported(CallState call) {
+        String detail = nameOf(call) + " runs an older jlnet, which does not support " + call.newFeature();
+        return new LnetException(Reason.UNSUPPORTED, Stage.REFUSED, call.target.server(), detail);
+    }
+
     static LnetException closing(CallState call) {
         return new LnetException(Reason.CLOSING, Stage.REFUSED, call.target.server(), nameOf(call) + " is closing");
     }

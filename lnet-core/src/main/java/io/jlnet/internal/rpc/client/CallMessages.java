@@ -25,6 +25,7 @@ final class CallMessages {
         request.watermark = binding.watermark();
         request.microsLeft = nanosLeft / 1000;
         request.code = call.operation;
+        request.revision = RpcHeader.REVISION;
         call.bulk.describe(request);
         // A copy without an incarnation only asks for that, so it needs no body.
         return outgoing.fill(request, incarnation == 0 ? OutgoingMessage.NO_BODY : call.body.view())

@@ -7,6 +7,7 @@ import io.jlnet.internal.runtime.reuse.Uses;
 import io.jlnet.rpc.Call;
 import io.jlnet.rpc.CallListener;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /** The settings and state of a {@link Call}, which pass to the loop with each send and come back at its release. */
 final class CallState {
@@ -39,6 +40,12 @@ final class CallState {
         copy.timeout = timeout;
         copy.timeoutNanos = timeoutNanos;
         return copy;
+    }
+
+    /** Names what the call uses that a server of revision 0 lacks, if anything. */
+    @Nullable
+    String newFeature() {
+        return null;
     }
 
     boolean send(CallListener listener) {

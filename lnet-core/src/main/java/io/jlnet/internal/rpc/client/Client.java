@@ -2,6 +2,8 @@ package io.jlnet.internal.rpc.client;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jlnet.internal.access.Accessors;
+import io.jlnet.internal.access.ClientSettings;
 import io.jlnet.internal.rpc.transport.BestEffortSender;
 import io.jlnet.internal.rpc.transport.GracefulClose;
 import io.jlnet.internal.rpc.transport.MessageReceiver;
@@ -18,6 +20,7 @@ import io.jlnet.lnet.Node;
 import io.jlnet.lnet.PeerListener;
 import io.jlnet.lnet.PeerTransport;
 import io.jlnet.rpc.Call;
+import io.jlnet.rpc.ClientOptions;
 import io.jlnet.rpc.RpcClient;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -27,6 +30,7 @@ import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** An {@link RpcClient}: finds the call that each reply is for. The loop owns its state. */
@@ -40,6 +44,7 @@ public final class Client implements RpcClient, MessageReceiver.Reader, PeerList
     final RpcHeader header = new RpcHeader();
     final SendWindow window;
     final int replyBits;
+    final ClientSettings settings;
 
     private final Map<Binding.Key, Binding> bindings = new HashMap<>();
     private final SplittableRandom random;
@@ -50,7 +55,9 @@ public final class Client implements RpcClient, MessageReceiver.Reader, PeerList
     private long lastId;
     boolean stopped;
 
-    private Client(Node node, long seed) {
+    private Client(Node node, ClientOptions options, long seed) {
+        Function<ClientOptions, ClientSettings> settingsOf = Accessors.of(ClientOptions.class);
+        this.settings = settingsOf.apply(options);
         this.random = new SplittableRandom(seed);
         this.node = node;
         this.loop = node.loop();
@@ -64,7 +71,11 @@ public final class Client implements RpcClient, MessageReceiver.Reader, PeerList
     }
 
     public static RpcClient start(Node node, long seed) {
-        Client client = new Client(node, seed);
+        return start(node, ClientOptions.defaults(), seed);
+    }
+
+    public static RpcClient start(Node node, ClientOptions options, long seed) {
+        Client client = new Client(node, options, seed);
         node.addPeerListener(client);
         client.receiver.open();
         return client;

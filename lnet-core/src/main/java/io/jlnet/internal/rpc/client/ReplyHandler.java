@@ -81,7 +81,7 @@ final class ReplyHandler {
         }
         ReplyStatus status = reply.status;
         if (status == ReplyStatus.WRONG_INCARNATION) {
-            attempts.binding().learn(reply.incarnation);
+            attempts.binding().learn(reply.incarnation, reply.revision);
         }
         if (attempts.isEnding() || (!counted && sender.incarnation() != 0)) {
             return;
@@ -96,6 +96,8 @@ final class ReplyHandler {
         } else if (sender.mayHaveRun()) {
             refusal = status;
             timer.set(GRACE);
+        } else if (reply.revision == 0 && status != ReplyStatus.NO_SUCH_SERVICE && call.newFeature() != null) {
+            attempts.report(OutgoingMessage.NO_BODY, CallFailures.unsupported(call));
         } else if (status == ReplyStatus.WRONG_INCARNATION || status == ReplyStatus.FORGOTTEN) {
             attempts.startOver();
         } else {

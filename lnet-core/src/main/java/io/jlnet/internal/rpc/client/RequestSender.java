@@ -69,7 +69,8 @@ final class RequestSender implements TransferListener {
     void send() {
         Binding binding = attempts.binding();
         if (executableCopies == 0) {
-            incarnation = binding.incarnation;
+            // A server that lacked a feature is asked again, since it may have been upgraded.
+            incarnation = binding.revision == 0 && call.newFeature() != null ? 0 : binding.incarnation;
         }
         long left = Math.max(1, timer.nanosLeft());
         binding.lastSentAt = client.loop.nanoTime();

@@ -13,6 +13,9 @@ final class ClientSession extends Linked<ClientSession> {
     /** In order of arrival, which is nearly that of their ids. */
     final LinkedQueue<Execution> executions = new LinkedQueue<>();
 
+    /** The client's revision of the protocol. */
+    int revision;
+
     long watermark;
     /** A call up to this id that has no record may still have been executed. */
     long forgottenUpTo;

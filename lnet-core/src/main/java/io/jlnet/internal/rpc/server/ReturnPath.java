@@ -35,6 +35,7 @@ final class ReturnPath {
 
     void send(BestEffortSender bestEffort, RpcHeader reply, ByteBuffer body) {
         reply.returnAddress(address);
+        reply.revision = RpcHeader.REVISION;
         bestEffort.send(local, peer, pid, RpcHeader.REPLY_PORTAL, RpcHeader.replyBitsOf(address), reply, body);
     }
 }

@@ -138,6 +138,7 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
     private void onRequest(MatchEvent event, RpcHeader request, ByteBuffer body) {
         ClientSession session = history.sessionOf(request.client);
         session.path.of(event);
+        session.revision = request.revision;
         leases.renew(session);
         if (bestEffort.isBacklogged(session.path.peer)) {
             refusals.send(event, ReplyStatus.TRY_AGAIN, 0, 0);

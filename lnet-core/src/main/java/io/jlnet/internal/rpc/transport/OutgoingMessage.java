@@ -28,14 +28,15 @@ public final class OutgoingMessage {
 
     /** Copies a message in, and returns the transfer for the caller to address and start. */
     public Transfer fill(RpcHeader header, ByteBuffer body) {
-        int length = RpcHeader.SIZE + body.remaining();
+        int headerSize = RpcHeader.SIZE + header.fields.size();
+        int length = headerSize + body.remaining();
         if (length > bytes.capacity()) {
-            bytes = ByteBuffer.allocate(Math.min(2 * length, RpcHeader.SIZE + RpcHeader.MAX_BODY))
+            bytes = ByteBuffer.allocate(Math.min(2 * length, headerSize + RpcHeader.MAX_BODY))
                     .order(ByteOrder.LITTLE_ENDIAN);
             buffer = buffers.wrap(bytes);
         }
         header.encode(bytes);
-        bytes.put(RpcHeader.SIZE, body, body.position(), body.remaining());
+        bytes.put(headerSize, body, body.position(), body.remaining());
         return transfer.buffer(buffer, 0, length);
     }
 }

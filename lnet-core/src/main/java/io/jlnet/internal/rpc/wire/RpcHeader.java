@@ -9,6 +9,9 @@ public final class RpcHeader {
     public static final int REPLY_PORTAL = 62;
     public static final int BULK_PORTAL = 63;
 
+    /** What this side says that it understands, in each request and reply. 0.1.0 has revision 0. */
+    public static final int REVISION = 1;
+
     public static final int SIZE = 72;
     public static final int MAX_BODY = 16 << 10;
 
@@ -72,7 +75,11 @@ public final class RpcHeader {
     public long bulkLength;
     /** The operation, a service's error code, the detail of another status, or a checksum. */
     public int code;
-    /** Where the body begins, which a later version may move. */
+    /** The sender's, in a request or a reply. */
+    public int revision;
+
+    public final OptionalFields fields = new OptionalFields();
+    /** Where the body begins, after {@link #decode}. */
     public int headerSize = SIZE;
 
     /** Begins a new message. */
@@ -88,6 +95,8 @@ public final class RpcHeader {
         bulkKey = 0;
         bulkLength = 0;
         code = 0;
+        revision = 0;
+        fields.clear();
         return this;
     }
 
@@ -97,16 +106,17 @@ public final class RpcHeader {
                 .put(AT_VERSION, (byte) VERSION)
                 .put(AT_KIND, (byte) kind)
                 .put(AT_FLAGS, (byte) flags)
-                .put(AT_STATUS, (byte) status.code)
+                .put(AT_STATUS, (byte) (kind == REQUEST ? revision : status.code))
                 .putLong(AT_CLIENT, client)
                 .putLong(AT_INCARNATION, incarnation)
                 .putLong(AT_CALL, call)
-                .putLong(AT_WATERMARK, watermark)
+                .putLong(AT_WATERMARK, kind == REPLY ? revision : watermark)
                 .putLong(AT_MICROS_LEFT, microsLeft)
                 .putLong(AT_BULK_KEY, bulkKey)
                 .putLong(AT_BULK_LENGTH, bulkLength)
                 .putInt(AT_CODE, code)
-                .putInt(AT_HEADER_SIZE, SIZE);
+                .putInt(AT_HEADER_SIZE, SIZE + fields.size());
+        fields.encode(to, SIZE);
     }
 
     /** Reads a message of a given length from a little-endian buffer, and returns false if it is not one of ours. */
@@ -116,7 +126,8 @@ public final class RpcHeader {
         }
         kind = from.get(at + AT_KIND);
         flags = Byte.toUnsignedInt(from.get(at + AT_FLAGS));
-        status = ReplyStatus.of(Byte.toUnsignedInt(from.get(at + AT_STATUS)));
+        int statusByte = Byte.toUnsignedInt(from.get(at + AT_STATUS));
+        status = kind == REQUEST ? ReplyStatus.OK : ReplyStatus.of(statusByte);
         client = from.getLong(at + AT_CLIENT);
         incarnation = from.getLong(at + AT_INCARNATION);
         call = from.getLong(at + AT_CALL);
@@ -126,9 +137,16 @@ public final class RpcHeader {
         bulkLength = from.getLong(at + AT_BULK_LENGTH);
         code = from.getInt(at + AT_CODE);
         headerSize = from.getInt(at + AT_HEADER_SIZE);
-        return headerSize >= SIZE
-                && headerSize <= length
-                && (flags & ~KNOWN_FLAGS) == 0
+        revision = kind == REQUEST ? statusByte : 0;
+        if (kind == REPLY) {
+            revision = (int) (watermark & 0xff);
+            watermark = 0;
+        }
+        if (headerSize < SIZE || headerSize > length) {
+            return false;
+        }
+        fields.decode(from, at + SIZE, headerSize - SIZE);
+        return (flags & ~KNOWN_FLAGS) == 0
                 && length - headerSize <= MAX_BODY
                 && (call | watermark | microsLeft | bulkLength) >= 0;
     }

@@ -1,0 +1,38 @@
+package io.jlnet.rpc;
+
+import io.jlnet.internal.access.Accessors;
+import io.jlnet.internal.access.ClientSettings;
+import io.jlnet.internal.rpc.wire.BodyLimit;
+import java.util.function.Consumer;
+
+/** The settings of an {@link RpcClient}. Immutable; each {@code with} method returns a changed copy. */
+public final class ClientOptions {
+    static {
+        Accessors.register(ClientOptions.class, ClientOptions::settings);
+    }
+
+    private int maxBodyBytes = BodyLimit.DEFAULT;
+
+    private ClientOptions() {}
+
+    /** Returns the default settings. */
+    public static ClientOptions defaults() {
+        return new ClientOptions();
+    }
+
+    /** Sets the most bytes in the body of a request or a reply: from 16 KiB to 1 GiB, and 64 MiB by default. */
+    public ClientOptions withMaxBodyBytes(int bytes) {
+        return changed(copy -> copy.maxBodyBytes = BodyLimit.checked(bytes));
+    }
+
+    private ClientSettings settings() {
+        return new ClientSettings(maxBodyBytes);
+    }
+
+    private ClientOptions changed(Consumer<ClientOptions> change) {
+        ClientOptions copy = new ClientOptions();
+        copy.maxBodyBytes = maxBodyBytes;
+        change.accept(copy);
+        return copy;
+    }
+}
