@@ -6,6 +6,7 @@ import io.jlnet.lnet.Reason;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A call to a service. Describe it, send it, and use it again after its release; the settings stay. Each send has
@@ -34,6 +35,12 @@ public interface Call {
 
     /** Sets the time from send to outcome, queueing included. The server enforces it too. 50 seconds by default. */
     Call timeout(Duration timeout);
+
+    /**
+     * Makes the call for a request that a handler is serving: its deadline is no later than the request's, and it is
+     * cancelled when the request is. An answer to the request does not end it. Null, the default, undoes this.
+     */
+    Call onBehalfOf(@Nullable Request request);
 
     /**
      * Sends the call, and allocates nothing. The node owns a source or sink until the release.

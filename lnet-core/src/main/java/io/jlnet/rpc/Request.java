@@ -26,6 +26,9 @@ public interface Request {
     /** Returns whether the call has ended unanswered: by a cancel, its deadline, its client's death or the server's close. */
     boolean isCancelled();
 
+    /** Returns a future that completes once {@link #isCancelled} is true. It never does if the call is answered. */
+    CompletableFuture<Void> whenCancelled();
+
     /**
      * Fills a buffer from the caller's source, starting at an offset in the source. The future completes once the
      * handler may use the buffer again, which after a failure may be later than the deadline.

@@ -94,13 +94,14 @@ final class Attempts extends Linked<Attempts> {
         sender.reset();
         replies.clearRefusal();
         ending = null;
-        timer.start(call.timeoutNanos);
+        timer.start(
+                call.parent == null ? call.timeoutNanos : Math.min(call.timeoutNanos, call.parent.nanosLeft(now())));
         // Nothing may follow an abort: its listener may have sent the call again.
         if (call.uses.isCancelled()) {
             applyCancel();
         } else if (client.stopped) {
             onClientClosed();
-        } else if (expose()) {
+        } else if ((call.parent == null || call.parent.follow(client, call)) && expose()) {
             waited = !slot.enter(client.queueOf(binding, call.operation));
             if (waited) {
                 timer.awaitDeadline();
@@ -178,7 +179,7 @@ final class Attempts extends Linked<Attempts> {
             sender.withdraw();
         }
         String what = slot.isQueued() ? "the call was still queued behind others to" : "no reply from";
-        String limit = (slot.isQueued() ? " after " : " within ") + Timeouts.describe(call.timeoutNanos);
+        String limit = (slot.isQueued() ? " after " : " within ") + Timeouts.describe(timer.limit);
         endAfterSend(new Ending(Reason.TIMED_OUT, what + " service '" + call.target.service() + "'" + limit));
     }
 

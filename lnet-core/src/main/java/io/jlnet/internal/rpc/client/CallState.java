@@ -18,6 +18,10 @@ final class CallState {
     final Attempts attempts;
     final Uses uses = new Uses("the call is under way; wait for its release");
     int operation;
+
+    @Nullable
+    ParentRequest parent;
+
     Duration timeout = Duration.ofSeconds(50);
     long timeoutNanos = timeout.toNanos();
 
@@ -37,6 +41,7 @@ final class CallState {
         copy.body.set(body.view());
         copy.bulk.checksums = bulk.checksums;
         copy.operation = operation;
+        copy.parent = parent == null ? null : new ParentRequest(parent.request);
         copy.timeout = timeout;
         copy.timeoutNanos = timeoutNanos;
         return copy;
@@ -73,6 +78,9 @@ final class CallState {
 
     /** Hands the call back to the caller. */
     void release() {
+        if (parent != null) {
+            parent.unfollow();
+        }
         client.onReleased();
         uses.end();
     }

@@ -75,7 +75,7 @@ final class RequestSender implements TransferListener {
         long left = Math.max(1, timer.nanosLeft());
         binding.lastSentAt = client.loop.nanoTime();
         Transfer transfer = messages.request(binding, incarnation, attempts.id, left)
-                .timeout(timer.copies++ == 0 ? call.timeout : Duration.ofNanos(left));
+                .timeout(timer.copies++ == 0 && call.parent == null ? call.timeout : Duration.ofNanos(left));
         try {
             inUse = transfer.put(this);
         } catch (IllegalStateException e) {

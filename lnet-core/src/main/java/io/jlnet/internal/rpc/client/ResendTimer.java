@@ -14,6 +14,8 @@ final class ResendTimer {
 
     /** The count of copies sent since the call last left the send queue. */
     int copies;
+    /** The time from the send to the deadline. */
+    long limit;
 
     private final Client client;
     private final Alarm alarm;
@@ -26,6 +28,7 @@ final class ResendTimer {
     }
 
     void start(long timeoutNanos) {
+        limit = timeoutNanos;
         deadline = client.loop.nanoTime() + timeoutNanos;
         copies = 0;
     }

@@ -8,6 +8,7 @@ import io.jlnet.lnet.Reason;
 import io.jlnet.lnet.Stage;
 import io.jlnet.rpc.Call;
 import io.jlnet.rpc.CallListener;
+import io.jlnet.rpc.Request;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -81,6 +82,12 @@ final class ReusableCall implements Call {
         CallState next = idle();
         next.timeoutNanos = Timeouts.toNanos(time);
         next.timeout = time;
+        return this;
+    }
+
+    @Override
+    public Call onBehalfOf(@Nullable Request request) {
+        idle().parent = request == null ? null : new ParentRequest(request);
         return this;
     }
 

@@ -1,6 +1,7 @@
 package io.jlnet.internal.rpc.server;
 
 import io.jlnet.internal.rpc.transport.BodyCopy;
+import io.jlnet.internal.rpc.transport.Cancellation;
 import io.jlnet.internal.rpc.transport.OutgoingMessage;
 import io.jlnet.internal.rpc.wire.ReplyStatus;
 import io.jlnet.internal.rpc.wire.RpcHeader;
@@ -28,7 +29,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link Request}. It is never reused, so a stale reference is harmless. Handlers change it through the loop. */
-final class ServedCall extends Linked<ServedCall> implements Request {
+final class ServedCall extends Linked<ServedCall> implements Request, Cancellation.Source {
     /** A queued call is refused up to this long before its deadline, so that its caller learns that it never ran. */
     private static final long LONGEST_NOTICE = TimeUnit.MILLISECONDS.toNanos(500);
 
@@ -47,7 +48,7 @@ final class ServedCall extends Linked<ServedCall> implements Request {
     private final ByteBuffer body;
     private final int flags;
     private final long bulkLength;
-    private final long deadline;
+    private final Cancellation cancellation;
     private final Alarm alarm;
     /** Set by the handler's thread when it starts, or by the loop to keep the handler from running. */
     private final AtomicBoolean taken = new AtomicBoolean();
@@ -57,7 +58,6 @@ final class ServedCall extends Linked<ServedCall> implements Request {
     /** One for the call and one for its handler, so that a stuck handler keeps its quota slot. */
     private final AtomicInteger holds = new AtomicInteger(2);
 
-    private volatile boolean cancelled;
     private final List<BulkTransfer> transfers = new ArrayList<>();
     /** Null once the call has ended. */
     private @Nullable Execution execution;
@@ -89,20 +89,20 @@ final class ServedCall extends Linked<ServedCall> implements Request {
         this.bulkKey = request.bulkKey;
         this.bulkLength = request.bulkLength;
         long nanosLeft = Math.min(TimeUnit.MICROSECONDS.toNanos(request.microsLeft), Timeouts.LONGEST_NANOS);
-        this.deadline = node.loop().nanoTime() + nanosLeft;
+        this.cancellation = new Cancellation(node, node.loop().nanoTime() + nanosLeft);
         this.alarm = node.loop().newAlarm(this::onAlarm);
         execution.call = this;
     }
 
     void awaitTurn() {
-        long nanosLeft = deadline - node.loop().nanoTime();
+        long nanosLeft = cancellation.deadline - node.loop().nanoTime();
         alarm.set(nanosLeft - Math.min(nanosLeft / 8, LONGEST_NOTICE));
         server.waiting.add(this);
     }
 
     /** Call once it has a quota slot. */
     void start() {
-        alarm.set(deadline - node.loop().nanoTime());
+        alarm.set(cancellation.deadline - node.loop().nanoTime());
         try {
             server.executor.execute(this::run);
         } catch (RuntimeException | OutOfMemoryError e) {
@@ -125,13 +125,13 @@ final class ServedCall extends Linked<ServedCall> implements Request {
             return;
         }
         try {
-            if (!cancelled) {
+            if (!isCancelled()) {
                 handler.handle(this);
             }
         } catch (Exception | Error e) {
             HeapReserve.awaitRoom();
             // An exception after the call has ended is expected, and is not logged.
-            Answer answer = cancelled ? Answer.of(ReplyStatus.ABANDONED, 0) : server.answerTo(e);
+            Answer answer = isCancelled() ? Answer.of(ReplyStatus.ABANDONED, 0) : server.answerTo(e);
             if (answered.compareAndSet(false, true)) {
                 onLoop(() -> end(answer, true));
             }
@@ -160,12 +160,22 @@ final class ServedCall extends Linked<ServedCall> implements Request {
 
     @Override
     public Duration timeLeft() {
-        return Duration.ofNanos(Math.max(0, deadline - System.nanoTime()));
+        return Duration.ofNanos(Math.max(0, cancellation.deadline - System.nanoTime()));
     }
 
     @Override
     public boolean isCancelled() {
-        return cancelled;
+        return cancellation.isCancelled();
+    }
+
+    @Override
+    public CompletableFuture<Void> whenCancelled() {
+        return cancellation.future();
+    }
+
+    @Override
+    public Cancellation cancellation() {
+        return cancellation;
     }
 
     @Override
@@ -235,7 +245,7 @@ final class ServedCall extends Linked<ServedCall> implements Request {
     @Override
     public void reply(ByteBuffer bytes) {
         RpcHeader.checkBody(bytes);
-        if (transfersUnderWay.get() > 0 && !cancelled) {
+        if (transfersUnderWay.get() > 0 && !isCancelled()) {
             throw new IllegalStateException("a pull or push is still under way; wait for it before replying");
         }
         answer(new Answer(ReplyStatus.OK, 0, BodyCopy.copyOf(bytes)));
@@ -291,8 +301,7 @@ final class ServedCall extends Linked<ServedCall> implements Request {
 
     /** Ends the call without its handler's answer. */
     private void cancel(Answer answer) {
-        cancelled = true;
-        end(answer, false);
+        cancellation.cancel(() -> end(answer, false));
     }
 
     private void detachFromPeer() {
@@ -330,7 +339,7 @@ final class ServedCall extends Linked<ServedCall> implements Request {
         }
         endedBy = answer.status() == ReplyStatus.SERVER_CLOSED
                 ? Reason.SHUT_DOWN
-                : node.loop().nanoTime() - deadline >= 0 ? Reason.TIMED_OUT : Reason.CANCELLED;
+                : node.loop().nanoTime() - cancellation.deadline >= 0 ? Reason.TIMED_OUT : Reason.CANCELLED;
         List.copyOf(transfers).forEach(transfer -> transfer.fail(ended(endedBy)));
         forgetIfOver();
         server.finish(this, ending, answer);
