@@ -23,6 +23,8 @@ public final class Rpc {
     private static final String CLASSES = """
             internal.rpc.client.Attempts internal.rpc.client.Binding internal.rpc.client.CallFailures
             internal.rpc.client.ExposedBulk internal.rpc.client.OperationQueue internal.rpc.client.ResendTimer
+            internal.rpc.client.BlockingSend internal.rpc.client.InterceptedSend internal.rpc.server.InterceptedCall
+            internal.rpc.transport.OutcomeListeners internal.rpc.wire.Metadata
             internal.rpc.client.ReplyHandler internal.rpc.client.ParentRequest internal.rpc.transport.Cancellation
             internal.rpc.server.BulkChunk internal.rpc.server.BulkTransfer internal.rpc.server.GoawaySender
             internal.rpc.server.LossDetector internal.rpc.server.ServedCall internal.rpc.server.WaitQueue

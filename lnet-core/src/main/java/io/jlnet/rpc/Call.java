@@ -30,6 +30,15 @@ public interface Call {
     /** Sets a buffer of any size for the server to push into, in place of any earlier source or sink. */
     Call sink(Buffer buffer);
 
+    /**
+     * Sets an entry of the metadata, which the handler and the server's interceptors see; null removes it. With any
+     * entry, a call to a server that is too old for metadata fails with {@link Reason#UNSUPPORTED}.
+     *
+     * @throws IllegalArgumentException for an empty key, more than 64 entries, or more than 8 KiB of keys and values in
+     *     UTF-8; the body does not count
+     */
+    Call metadata(String key, @Nullable String value);
+
     /** Sets whether each piece of bulk is checked by CRC32C from end to end. Off by default. */
     Call checksums(boolean wanted);
 
@@ -55,6 +64,16 @@ public interface Call {
      * the future early, as by {@code cancel} or {@code orTimeout}, cancels the call.
      */
     CompletableFuture<ByteBuffer> send();
+
+    /**
+     * Sends the call, waits, and returns the reply's body. However it ends, the call and its source and sink are the
+     * caller's again. An interrupt cancels the call, and the thread stays interrupted. It does not pin a virtual thread.
+     *
+     * @throws LnetException with the caller's stack: a {@link ServiceException} if the service reported one, and with
+     *     {@link Reason#CANCELLED} after an interrupt
+     * @throws IllegalStateException on the node's loop
+     */
+    ByteBuffer call() throws LnetException;
 
     /** Returns a future for the release of the latest {@link #send()}. */
     CompletableFuture<Void> whenReleased();

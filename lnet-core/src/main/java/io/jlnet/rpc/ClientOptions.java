@@ -1,8 +1,12 @@
 package io.jlnet.rpc;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jlnet.internal.access.Accessors;
 import io.jlnet.internal.access.ClientSettings;
 import io.jlnet.internal.rpc.wire.BodyLimit;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Consumer;
 
 /** The settings of an {@link RpcClient}. Immutable; each {@code with} method returns a changed copy. */
@@ -11,6 +15,7 @@ public final class ClientOptions {
         Accessors.register(ClientOptions.class, ClientOptions::settings);
     }
 
+    private final List<ClientInterceptor> interceptors = new ArrayList<>();
     private int maxBodyBytes = BodyLimit.DEFAULT;
 
     private ClientOptions() {}
@@ -25,13 +30,19 @@ public final class ClientOptions {
         return changed(copy -> copy.maxBodyBytes = BodyLimit.checked(bytes));
     }
 
-    private ClientSettings settings() {
-        return new ClientSettings(maxBodyBytes);
+    /** Adds an interceptor for all calls, after any earlier ones. Each send then allocates. */
+    public ClientOptions withInterceptor(ClientInterceptor interceptor) {
+        return changed(copy -> copy.interceptors.add(requireNonNull(interceptor)));
+    }
+
+    private ClientSettings<ClientInterceptor> settings() {
+        return new ClientSettings<>(List.copyOf(interceptors), maxBodyBytes);
     }
 
     private ClientOptions changed(Consumer<ClientOptions> change) {
         ClientOptions copy = new ClientOptions();
         copy.maxBodyBytes = maxBodyBytes;
+        copy.interceptors.addAll(interceptors);
         change.accept(copy);
         return copy;
     }

@@ -4,6 +4,7 @@ import io.jlnet.lnet.Buffer;
 import io.jlnet.lnet.Nid;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
 /**
@@ -13,6 +14,12 @@ import java.util.concurrent.CompletableFuture;
 public interface Request {
     /** Returns the caller's primary NID. */
     Nid peer();
+
+    /** Returns the operation code. */
+    int operation();
+
+    /** Returns the caller's metadata, which cannot be changed. */
+    Map<String, String> metadata();
 
     /** Returns the body, which is big-endian and may be kept. Every call returns the same buffer. */
     ByteBuffer body();

@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.jlnet.internal.access.Accessors;
 import io.jlnet.internal.access.ServiceSettings;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
@@ -20,6 +22,7 @@ public final class Service {
     private final String name;
     private final Map<Integer, Handler> handlers;
     private final Map<Integer, InlineHandler> inlineHandlers;
+    private final List<ServerInterceptor> interceptors = new ArrayList<>();
     private int quota = 512;
     private int quotaPerPeer = 128;
     private long replyCacheBytes = 16 << 20;
@@ -79,15 +82,21 @@ public final class Service {
         return changed(copy -> copy.executor = requireNonNull(handlerThreads));
     }
 
+    /** Adds an interceptor for all operations, after any earlier ones. Inline operations then allocate. */
+    public Service withInterceptor(ServerInterceptor interceptor) {
+        return changed(copy -> copy.interceptors.add(requireNonNull(interceptor)));
+    }
+
     /** Returns the name. */
     public String name() {
         return name;
     }
 
-    private ServiceSettings<Handler, InlineHandler> settings() {
+    private ServiceSettings<Handler, InlineHandler, ServerInterceptor> settings() {
         return new ServiceSettings<>(
                 Collections.unmodifiableMap(handlers),
                 Collections.unmodifiableMap(inlineHandlers),
+                List.copyOf(interceptors),
                 quota,
                 quotaPerPeer,
                 replyCacheBytes,
@@ -103,6 +112,7 @@ public final class Service {
 
     private Service changed(Consumer<Service> change) {
         Service copy = new Service(name, handlers, inlineHandlers);
+        copy.interceptors.addAll(interceptors);
         copy.quota = quota;
         copy.quotaPerPeer = quotaPerPeer;
         copy.replyCacheBytes = replyCacheBytes;

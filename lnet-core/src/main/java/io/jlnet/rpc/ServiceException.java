@@ -20,7 +20,12 @@ public final class ServiceException extends LnetException {
 
     /** Creates one as a caller receives it. */
     public ServiceException(int code, String message, Nid server) {
-        super(Reason.SERVICE_ERROR, Stage.RESPONSE, server, message);
+        this(code, message, server, Stage.RESPONSE);
+    }
+
+    /** Creates one as a caller receives it; the stage is {@link Stage#REFUSED} if an interceptor refused the call. */
+    public ServiceException(int code, String message, Nid server, Stage stage) {
+        super(Reason.SERVICE_ERROR, stage, server, message);
         this.code = code;
     }
 

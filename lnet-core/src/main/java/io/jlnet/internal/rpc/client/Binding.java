@@ -70,6 +70,12 @@ final class Binding {
         }
     }
 
+    void forget(long gone) {
+        if (incarnation == gone) {
+            incarnation = 0;
+        }
+    }
+
     void onAnswer(long id, int bodyBytes, long now) {
         answers++;
         if (bodyBytes >= LARGE_BODY) {

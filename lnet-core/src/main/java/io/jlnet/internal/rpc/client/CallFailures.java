@@ -20,6 +20,7 @@ final class CallFailures {
         String text = StandardCharsets.UTF_8.decode(body).toString();
         return switch (reply.status) {
             case SERVICE_ERROR -> new ServiceException(reply.code, text, server);
+            case REFUSED -> new ServiceException(reply.code, text, server, Stage.REFUSED);
             case HANDLER_FAILED -> failure(Reason.HANDLER_FAILED, server, "the handler threw " + text);
             case BAD_CHECKSUM -> failure(Reason.BAD_CHECKSUM, server, text);
             case ABANDONED ->
@@ -45,6 +46,10 @@ final class CallFailures {
     static LnetException unsupported(CallState call) {
         String detail = nameOf(call) + " runs an older jlnet, which does not support " + call.newFeature();
         return new LnetException(Reason.UNSUPPORTED, Stage.REFUSED, call.target.server(), detail);
+    }
+
+    static LnetException queueFull(CallState call) {
+        return new LnetException(Reason.QUEUE_FULL, Stage.QUEUE, call.target.server(), "too many calls are under way");
     }
 
     static LnetException closing(CallState call) {

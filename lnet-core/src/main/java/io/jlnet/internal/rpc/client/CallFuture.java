@@ -7,11 +7,12 @@ import io.jlnet.lnet.Node;
 import io.jlnet.rpc.Call;
 import io.jlnet.rpc.CallListener;
 import java.nio.ByteBuffer;
+import java.util.concurrent.Executor;
 
 /** Adapts a call's callbacks to futures. */
 final class CallFuture extends UseFutures<ByteBuffer> implements CallListener {
-    CallFuture(Node node) {
-        super(node.loop().newFuture(), node.executor());
+    CallFuture(Node node, Executor executor) {
+        super(node.loop().newFuture(), executor);
     }
 
     @Override

@@ -27,6 +27,9 @@ final class CallMessages {
         request.code = call.operation;
         request.revision = RpcHeader.REVISION;
         call.bulk.describe(request);
+        if (incarnation != 0 && call.attempts.sender.revision() > 0) {
+            request.metadata(call.allMetadata);
+        }
         // A copy without an incarnation only asks for that, so it needs no body.
         return outgoing.fill(request, incarnation == 0 ? OutgoingMessage.NO_BODY : call.body.view())
                 .matchBits(binding.serviceBits)

@@ -3,6 +3,7 @@ package io.jlnet.internal.rpc.client;
 import static java.util.Objects.requireNonNull;
 
 import io.jlnet.internal.rpc.transport.BodyCopy;
+import io.jlnet.internal.rpc.wire.Metadata;
 import io.jlnet.internal.runtime.reuse.Uses;
 import io.jlnet.rpc.Call;
 import io.jlnet.rpc.CallListener;
@@ -18,6 +19,9 @@ final class CallState {
     final Attempts attempts;
     final Uses uses = new Uses("the call is under way; wait for its release");
     int operation;
+    Metadata metadata = Metadata.NONE;
+    /** The call's own metadata, and what the interceptors have added for this send. */
+    Metadata allMetadata = Metadata.NONE;
 
     @Nullable
     ParentRequest parent;
@@ -41,6 +45,7 @@ final class CallState {
         copy.body.set(body.view());
         copy.bulk.checksums = bulk.checksums;
         copy.operation = operation;
+        copy.metadata = metadata;
         copy.parent = parent == null ? null : new ParentRequest(parent.request);
         copy.timeout = timeout;
         copy.timeoutNanos = timeoutNanos;
@@ -50,12 +55,22 @@ final class CallState {
     /** Names what the call uses that a server of revision 0 lacks, if anything. */
     @Nullable
     String newFeature() {
+        if (!metadata.isEmpty()) {
+            return "metadata";
+        }
         return null;
     }
 
     boolean send(CallListener listener) {
         requireNonNull(listener);
+        return client.settings.interceptors().isEmpty()
+                ? send(listener, metadata)
+                : new InterceptedSend(this, listener).send(client.settings.interceptors());
+    }
+
+    boolean send(CallListener listener, Metadata all) {
         uses.begin();
+        allMetadata = all;
         boolean admitted = false;
         boolean started = false;
         try {

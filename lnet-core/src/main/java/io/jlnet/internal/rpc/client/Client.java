@@ -20,6 +20,7 @@ import io.jlnet.lnet.Node;
 import io.jlnet.lnet.PeerListener;
 import io.jlnet.lnet.PeerTransport;
 import io.jlnet.rpc.Call;
+import io.jlnet.rpc.ClientInterceptor;
 import io.jlnet.rpc.ClientOptions;
 import io.jlnet.rpc.RpcClient;
 import java.nio.ByteBuffer;
@@ -44,7 +45,7 @@ public final class Client implements RpcClient, MessageReceiver.Reader, PeerList
     final RpcHeader header = new RpcHeader();
     final SendWindow window;
     final int replyBits;
-    final ClientSettings settings;
+    final ClientSettings<ClientInterceptor> settings;
 
     private final Map<Binding.Key, Binding> bindings = new HashMap<>();
     private final SplittableRandom random;
@@ -56,7 +57,7 @@ public final class Client implements RpcClient, MessageReceiver.Reader, PeerList
     boolean stopped;
 
     private Client(Node node, ClientOptions options, long seed) {
-        Function<ClientOptions, ClientSettings> settingsOf = Accessors.of(ClientOptions.class);
+        Function<ClientOptions, ClientSettings<ClientInterceptor>> settingsOf = Accessors.of(ClientOptions.class);
         this.settings = settingsOf.apply(options);
         this.random = new SplittableRandom(seed);
         this.node = node;

@@ -82,6 +82,10 @@ final class ReplyHandler {
         ReplyStatus status = reply.status;
         if (status == ReplyStatus.WRONG_INCARNATION) {
             attempts.binding().learn(reply.incarnation, reply.revision);
+        } else if (status == ReplyStatus.BAD_REQUEST && counted && reply.revision < sender.revision()) {
+            // An older server has taken the place of the one that the copy was written for.
+            attempts.binding().forget(sender.incarnation());
+            status = ReplyStatus.WRONG_INCARNATION;
         }
         if (attempts.isEnding() || (!counted && sender.incarnation() != 0)) {
             return;

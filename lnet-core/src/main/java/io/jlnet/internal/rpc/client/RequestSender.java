@@ -30,6 +30,9 @@ final class RequestSender implements TransferListener {
     /** The incarnation in the latest copy. A copy with 0 cannot have been executed. */
     private long incarnation;
 
+    /** The revision of the server that has this incarnation. */
+    private int revision;
+
     private boolean sending;
     private boolean inUse;
 
@@ -51,6 +54,10 @@ final class RequestSender implements TransferListener {
         return executableCopies > 0;
     }
 
+    int revision() {
+        return revision;
+    }
+
     long incarnation() {
         return incarnation;
     }
@@ -69,6 +76,7 @@ final class RequestSender implements TransferListener {
     void send() {
         Binding binding = attempts.binding();
         if (executableCopies == 0) {
+            revision = binding.revision;
             // A server that lacked a feature is asked again, since it may have been upgraded.
             incarnation = binding.revision == 0 && call.newFeature() != null ? 0 : binding.incarnation;
         }

@@ -4,14 +4,13 @@ import io.jlnet.internal.rpc.wire.RpcHeader;
 import io.jlnet.internal.runtime.loop.Timeouts;
 import io.jlnet.lnet.Buffer;
 import io.jlnet.lnet.LnetException;
-import io.jlnet.lnet.Reason;
-import io.jlnet.lnet.Stage;
 import io.jlnet.rpc.Call;
 import io.jlnet.rpc.CallListener;
 import io.jlnet.rpc.Request;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /** The caller's side of a {@link Call}: the checks before each change and each send. */
@@ -72,6 +71,13 @@ final class ReusableCall implements Call {
     }
 
     @Override
+    public Call metadata(String key, @Nullable String value) {
+        CallState next = idle();
+        next.metadata = next.metadata.with(key, value).prepared();
+        return this;
+    }
+
+    @Override
     public Call checksums(boolean wanted) {
         idle().bulk.checksums = wanted;
         return this;
@@ -98,19 +104,29 @@ final class ReusableCall implements Call {
 
     @Override
     public CompletableFuture<ByteBuffer> send() {
+        return sendWithFuture(client.node.executor()).outcome;
+    }
+
+    @Override
+    public ByteBuffer call() throws LnetException {
+        BlockingSend blocking = new BlockingSend(client.node, current.target.server());
+        boolean hasBulk = idle().bulk.isSet();
+        return blocking.await(sendWithFuture(blocking), this::cancel, hasBulk);
+    }
+
+    private CallFuture sendWithFuture(Executor executor) {
         CallState next = idle();
-        CallFuture future = new CallFuture(client.node);
+        CallFuture future = new CallFuture(client.node, executor);
         long use = next.uses.next();
         Runnable cancel = () -> next.attempts.cancel(use);
         if (next.send(future)) {
             future.onEarlyEnd(cancel);
         } else {
-            future.refuse(new LnetException(
-                    Reason.QUEUE_FULL, Stage.QUEUE, next.target.server(), "too many calls are under way"));
+            future.refuse(CallFailures.queueFull(next));
         }
         latestFuture = future;
         futuresUse = use;
-        return future.outcome;
+        return future;
     }
 
     @Override

@@ -27,6 +27,10 @@ final class Execution extends Linked<Execution> {
     @Nullable
     ServedCall call;
 
+    /** Set until the answer, if the service has interceptors. */
+    @Nullable
+    InterceptedCall intercepted;
+
     void belongTo(@Nullable ClientSession owner) {
         session = owner;
     }

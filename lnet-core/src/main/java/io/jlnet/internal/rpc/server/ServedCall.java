@@ -3,6 +3,7 @@ package io.jlnet.internal.rpc.server;
 import io.jlnet.internal.rpc.transport.BodyCopy;
 import io.jlnet.internal.rpc.transport.Cancellation;
 import io.jlnet.internal.rpc.transport.OutgoingMessage;
+import io.jlnet.internal.rpc.wire.Metadata;
 import io.jlnet.internal.rpc.wire.ReplyStatus;
 import io.jlnet.internal.rpc.wire.RpcHeader;
 import io.jlnet.internal.runtime.collections.Linked;
@@ -22,6 +23,7 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -41,6 +43,7 @@ final class ServedCall extends Linked<ServedCall> implements Request, Cancellati
 
     final long bulkKey;
     final boolean checksums;
+    final Metadata metadata;
 
     private final Server server;
     private final Handler handler;
@@ -76,7 +79,8 @@ final class ServedCall extends Linked<ServedCall> implements Request, Cancellati
             RpcHeader request,
             ByteBuffer body) {
         this.server = server;
-        this.handler = handler;
+        this.handler = execution.intercepted == null ? handler : execution.intercepted.wrap(handler);
+        this.metadata = request.metadata;
         this.session = execution.session();
         this.flow = flow;
         this.node = server.node;
@@ -146,6 +150,16 @@ final class ServedCall extends Linked<ServedCall> implements Request, Cancellati
     @Override
     public Nid peer() {
         return peer;
+    }
+
+    @Override
+    public int operation() {
+        return flow.operation();
+    }
+
+    @Override
+    public Map<String, String> metadata() {
+        return metadata.asMap();
     }
 
     @Override

@@ -17,6 +17,7 @@ import io.jlnet.lnet.Node;
 import io.jlnet.rpc.Handler;
 import io.jlnet.rpc.InlineHandler;
 import io.jlnet.rpc.RpcServer;
+import io.jlnet.rpc.ServerInterceptor;
 import io.jlnet.rpc.Service;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -48,6 +49,7 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
     final LossDetectors lossDetectors;
     private final String name;
     private final NameClaim claim;
+    private final Interceptors interceptors;
     private final LongMap<Handler> handlers = new LongMap<>();
     private final LongMap<InlineHandler> inlineHandlers = new LongMap<>();
     private final @Nullable ExecutorService ownThreads;
@@ -64,11 +66,13 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
     private final PeerLog log = new PeerLog(System::nanoTime, () -> {});
 
     private Server(Node node, Service service, long seed) {
-        Function<Service, ServiceSettings<Handler, InlineHandler>> settingsOf = Accessors.of(Service.class);
-        ServiceSettings<Handler, InlineHandler> settings = settingsOf.apply(service);
+        Function<Service, ServiceSettings<Handler, InlineHandler, ServerInterceptor>> settingsOf =
+                Accessors.of(Service.class);
+        ServiceSettings<Handler, InlineHandler, ServerInterceptor> settings = settingsOf.apply(service);
         this.node = node;
         this.lossDetectors = new LossDetectors(node.loop());
         this.name = service.name();
+        this.interceptors = new Interceptors(this, name, settings.interceptors());
         this.quotas = new Quotas(settings.quota(), settings.quotaPerPeer());
         this.waiting = new WaitQueue(node.loop(), quotas);
         this.leases = new Leases(node, this::forgetSessions);
@@ -175,7 +179,10 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
         if (shutdown.isDraining()) {
             finish(history.begin(session, request.call), ReplyStatus.BUSY, RpcHeader.CLOSING, OutgoingMessage.NO_BODY);
         } else if (inline != null) {
-            runInline(inline, history.begin(session, request.call), body);
+            Execution execution = history.begin(session, request.call);
+            if (interceptors.accept(execution, event.initiator(), request)) {
+                runInline(inline, execution, body);
+            }
         } else if (handler == null) {
             finish(history.begin(session, request.call), ReplyStatus.NO_SUCH_OPERATION, 0, OutgoingMessage.NO_BODY);
         } else {
@@ -186,7 +193,7 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
     private void admit(Handler handler, ClientSession session, MatchEvent event, RpcHeader request, ByteBuffer body) {
         Nid peer = event.initiator();
         WaitQueue.Flow flow = new WaitQueue.Flow(request.client, request.code);
-        WaitQueue.Verdict verdict = waiting.admit(peer, flow, body.remaining());
+        WaitQueue.Verdict verdict = waiting.admit(peer, flow, body.remaining() + request.metadata.footprint());
         if (verdict == WaitQueue.Verdict.HOLD_BACK) {
             // Sent as a refusal, so that even a client that does not know the code retries.
             refusals.send(event, ReplyStatus.TRY_AGAIN, RpcHeader.HOLD_BACK, 0);
@@ -197,7 +204,12 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
                     RpcHeader.OVERLOADED,
                     OutgoingMessage.NO_BODY);
         } else {
-            ServedCall call = newCall(handler, history.begin(session, request.call), peer, flow, request, body);
+            Execution execution = history.begin(session, request.call);
+            if (!interceptors.accept(execution, peer, request)) {
+                waiting.undo(verdict, peer);
+                return;
+            }
+            ServedCall call = newCall(handler, execution, peer, flow, request, body);
             open.add(call);
             leases.watch(call);
             if (verdict == WaitQueue.Verdict.RUN) {
@@ -224,7 +236,12 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
 
     private void runInline(InlineHandler handler, Execution execution, ByteBuffer body) {
         try {
-            handler.handle(body, inlineReply.clear().order(ByteOrder.BIG_ENDIAN));
+            inlineReply.clear().order(ByteOrder.BIG_ENDIAN);
+            if (execution.intercepted == null) {
+                handler.handle(body, inlineReply);
+            } else {
+                execution.intercepted.runInline(handler, body, inlineReply);
+            }
         } catch (Exception | Error e) {
             Answer answer = answerTo(e);
             finish(execution, answer.status(), answer.code(), answer.body());
@@ -253,7 +270,11 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
         }
     }
 
-    private void finish(Execution execution, ReplyStatus status, int code, ByteBuffer body) {
+    void finish(Execution execution, ReplyStatus status, int code, ByteBuffer body) {
+        if (execution.intercepted != null) {
+            execution.intercepted.onAnswer(status, code, body);
+            execution.intercepted = null;
+        }
         send(execution, status, code, body);
         history.finish(execution, status, code, body);
     }

@@ -62,6 +62,14 @@ final class WaitQueue {
         return fits ? Verdict.WAIT : Verdict.HOLD_BACK;
     }
 
+    /** Gives back what {@link #admit} has just taken, for a call that will not run. */
+    void undo(Verdict verdict, Nid peer) {
+        if (verdict == Verdict.RUN) {
+            quotas.detachFromPeer(peer);
+            quotas.release();
+        }
+    }
+
     void add(ServedCall call) {
         PeerQueue own = byPeer.computeIfAbsent(call.peer(), added -> new PeerQueue());
         if (own.calls.isEmpty()) {
@@ -82,7 +90,8 @@ final class WaitQueue {
     }
 
     private void count(PeerQueue own, ServedCall call, int sign) {
-        long cost = (long) sign * (CALL_BYTES + call.body().capacity());
+        long cost = (long) sign
+                * (CALL_BYTES + call.metadata.footprint() + call.body().capacity());
         own.bytes += cost;
         bytes += cost;
         byFlow.merge(call.flow, sign, (count, change) -> count + change == 0 ? null : count + change);

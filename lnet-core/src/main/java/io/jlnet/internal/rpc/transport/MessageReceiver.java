@@ -1,5 +1,6 @@
 package io.jlnet.internal.rpc.transport;
 
+import io.jlnet.internal.rpc.wire.Metadata;
 import io.jlnet.internal.rpc.wire.RpcHeader;
 import io.jlnet.lnet.MatchEntry;
 import io.jlnet.lnet.MatchEvent;
@@ -45,6 +46,7 @@ public final class MessageReceiver {
     private final Node node;
     private final int portal;
     private final long matchBits;
+    private final int maxMessage;
     private final Reader reader;
     private final RpcHeader header = new RpcHeader();
     private final List<MatchEntry> entries = new ArrayList<>();
@@ -58,6 +60,7 @@ public final class MessageReceiver {
         this.node = node;
         this.portal = portal;
         this.matchBits = matchBits;
+        this.maxMessage = MAX_MESSAGE + (portal == RpcHeader.REQUEST_PORTAL ? Metadata.MAX_SIZE : 0);
         this.reader = reader;
     }
 
@@ -112,7 +115,7 @@ public final class MessageReceiver {
 
     private void attachBuffer(MatchEntry entry) {
         ByteBuffer bytes = ByteBuffer.allocate(BUFFER_BYTES).order(ByteOrder.LITTLE_ENDIAN);
-        entry.buffer(node.buffers().wrap(bytes)).maxSize(MAX_MESSAGE).attach(new ReceiveBuffer(entry, bytes));
+        entry.buffer(node.buffers().wrap(bytes)).maxSize(maxMessage).attach(new ReceiveBuffer(entry, bytes));
     }
 
     private final class ReceiveBuffer implements MatchListener {
@@ -168,9 +171,9 @@ public final class MessageReceiver {
         @Override
         public void onEvent(MatchEvent event) {
             reader.onDropped(event, true);
-            shortfall += Math.min(event.requestedLength(), MAX_MESSAGE);
+            shortfall += Math.min(event.requestedLength(), maxMessage);
             if (shortfall > 0 && grow()) {
-                shortfall -= BUFFER_BYTES - MAX_MESSAGE;
+                shortfall -= BUFFER_BYTES - maxMessage;
             }
         }
 

@@ -28,7 +28,7 @@ public final class OutgoingMessage {
 
     /** Copies a message in, and returns the transfer for the caller to address and start. */
     public Transfer fill(RpcHeader header, ByteBuffer body) {
-        int headerSize = RpcHeader.SIZE + header.fields.size();
+        int headerSize = RpcHeader.SIZE + header.fields.size() + header.metadata.size();
         int length = headerSize + body.remaining();
         if (length > bytes.capacity()) {
             bytes = ByteBuffer.allocate(Math.min(2 * length, headerSize + RpcHeader.MAX_BODY))

@@ -13,6 +13,8 @@ public enum ReplyStatus {
     BUSY(6),
     /** As with {@link #BUSY}, no copy has been or will be executed. */
     NO_SUCH_OPERATION(7),
+    /** An interceptor's {@link #SERVICE_ERROR}: no copy has been or will be executed. */
+    REFUSED(10),
     /** Stands for any outcome that this version does not know. */
     UNKNOWN(127),
     /** Also stands for any refusal that this version does not know. */

@@ -36,6 +36,7 @@ public final class RpcHeader {
     public static final int HAS_SOURCE = 1;
     public static final int HAS_SINK = 2;
     public static final int CHECKSUMS = 4;
+    public static final int HAS_METADATA = 32;
 
     /** LNet's offsets have 32 bits, so bulk is exposed in windows, each with match bits of its own. */
     public static final long WINDOW = 1L << 31;
@@ -44,7 +45,7 @@ public final class RpcHeader {
 
     private static final int MAGIC = 0x4350524a;
     private static final int VERSION = 1;
-    private static final int KNOWN_FLAGS = HAS_SOURCE | HAS_SINK | CHECKSUMS;
+    private static final int KNOWN_FLAGS = HAS_METADATA | HAS_SOURCE | HAS_SINK | CHECKSUMS;
     private static final int AT_VERSION = 4;
     private static final int AT_KIND = 5;
     private static final int AT_FLAGS = 6;
@@ -79,6 +80,8 @@ public final class RpcHeader {
     public int revision;
 
     public final OptionalFields fields = new OptionalFields();
+    /** A request's. It follows the optional fields, and is not counted in the header size on the wire. */
+    public Metadata metadata = Metadata.NONE;
     /** Where the body begins, after {@link #decode}. */
     public int headerSize = SIZE;
 
@@ -97,7 +100,14 @@ public final class RpcHeader {
         code = 0;
         revision = 0;
         fields.clear();
+        metadata = Metadata.NONE;
         return this;
+    }
+
+    /** Call once the other flags are set. */
+    public void metadata(Metadata entries) {
+        metadata = entries;
+        flags |= entries.isEmpty() ? 0 : HAS_METADATA;
     }
 
     /** Writes it at the start of a little-endian buffer. */
@@ -117,6 +127,9 @@ public final class RpcHeader {
                 .putInt(AT_CODE, code)
                 .putInt(AT_HEADER_SIZE, SIZE + fields.size());
         fields.encode(to, SIZE);
+        if (metadata != Metadata.NONE) {
+            metadata.write(to, SIZE + fields.size());
+        }
     }
 
     /** Reads a message of a given length from a little-endian buffer, and returns false if it is not one of ours. */
@@ -146,6 +159,14 @@ public final class RpcHeader {
             return false;
         }
         fields.decode(from, at + SIZE, headerSize - SIZE);
+        Metadata read = kind == REQUEST && has(HAS_METADATA)
+                ? Metadata.read(from, at + headerSize, length - headerSize)
+                : Metadata.NONE;
+        if (read == null) {
+            return false;
+        }
+        metadata = read;
+        headerSize += read.size();
         return (flags & ~KNOWN_FLAGS) == 0
                 && length - headerSize <= MAX_BODY
                 && (call | watermark | microsLeft | bulkLength) >= 0;
