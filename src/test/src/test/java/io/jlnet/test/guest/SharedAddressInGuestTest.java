@@ -7,7 +7,7 @@ import org.junit.jupiter.api.Test;
 
 /** Two servers with ports in guest 2 and three clients in guest 1, with RDMA on one rail and TCP on the other. */
 @GuestTier
-class SharedAddressTest {
+class SharedAddressInGuestTest {
 
     @Test
     void checkedCallsSurviveTheDeathOfAnotherClientAndACutRail(Bed bed) {
