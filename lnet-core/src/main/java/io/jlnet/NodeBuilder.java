@@ -22,6 +22,7 @@ import io.jlnet.internal.ops.config.read.Source;
 import io.jlnet.internal.ops.control.SocketFiles;
 import io.jlnet.internal.ops.control.files.ConfigFiles;
 import io.jlnet.internal.protocol.policy.Setting;
+import io.jlnet.internal.runtime.jvm.NodeThreads;
 import io.jlnet.internal.runtime.loop.Timeouts;
 import io.jlnet.internal.runtime.memory.PoolSettings;
 import io.jlnet.lnet.Limit;
@@ -40,6 +41,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
+import java.util.concurrent.ThreadFactory;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -86,6 +88,7 @@ public final class NodeBuilder {
     private boolean automaticNets;
     private Progress progress = Progress.THREAD;
     private @Nullable Executor executor;
+    private NodeThreads threads = NodeThreads.DEFAULT;
     private boolean listed;
     private boolean defaultControlSocket;
     private @Nullable Path controlSocket;
@@ -285,6 +288,17 @@ public final class NodeBuilder {
     }
 
     /**
+     * Makes every thread of the node and its RPC with a factory, and then names it and makes it a daemon. Virtual
+     * threads run only handlers and futures: for its loop and its other work, which sleeps in native code, the node
+     * then makes platform threads itself. If the factory gives no thread, {@link #start} throws {@link
+     * java.util.concurrent.RejectedExecutionException}, and later the work that needed it fails.
+     */
+    public NodeBuilder threadFactory(ThreadFactory factory) {
+        threads = new NodeThreads(requireNonNull(factory));
+        return this;
+    }
+
+    /**
      * Keeps the node out of {@code jlnetctl node list}. Without this, a node opens a private control socket, through
      * which its own user and root can inspect and change it. {@link #controlSocket} still opens one.
      */
@@ -360,7 +374,8 @@ public final class NodeBuilder {
         }
         PoolSettings pool = new PoolSettings(poolBytes, detectLeaks);
         ManagedNode node = NodeFactory.start(
-                new NodeSettings(host, providers.get(), drivers, pool, progress, drainTime, executor, socket()),
+                new NodeSettings(
+                        host, providers.get(), drivers, pool, progress, drainTime, executor, socket(), threads),
                 allLimits,
                 configs,
                 new NodeFactory.Control(listed, defaultControlSocket));

@@ -2,6 +2,7 @@ package io.jlnet.lnet;
 
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.time.Duration;
 import java.util.List;
 
 /** Makes the buffers of one node. RDMA moves allocated and registered buffers without a copy. Thread-safe. */
@@ -12,6 +13,17 @@ public interface Buffers {
      * @throws LnetException with {@link Reason#OUT_OF_MEMORY} if the pool's budget or the locked-memory limit is used up
      */
     Buffer allocate(int length) throws LnetException;
+
+    /**
+     * As {@link #allocate(int)}, but waits up to the given time for other buffers to be closed. Threads that wait are
+     * served in the order they came, though the form without a wait can pass them. Suits virtual threads.
+     *
+     * @throws LnetException with {@link Reason#OUT_OF_MEMORY} when the time is up, or at once if the whole pool is too
+     *     small; with {@link Reason#CANCELLED} if the thread is interrupted, which it then stays; with {@link
+     *     Reason#SHUT_DOWN} if the node closes meanwhile
+     * @throws IllegalStateException on the node's loop, or if the node is closed
+     */
+    Buffer allocate(int length, Duration wait) throws LnetException;
 
     /**
      * Pins the remaining bytes of a direct buffer for RDMA, until the result is closed. Blocks. A mapped file is copied

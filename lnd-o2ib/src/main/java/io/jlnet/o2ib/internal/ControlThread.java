@@ -14,12 +14,12 @@ final class ControlThread implements ControlPlane.Stepper {
     private static final long PAUSE_AFTER_ERROR = TimeUnit.MILLISECONDS.toNanos(100);
 
     private final ControlPlane control;
-    private final Thread thread = new Thread(this::run, "jlnet-rdma-control");
+    private final Thread thread;
     private volatile boolean stopping;
 
     ControlThread(ControlPlane control) {
         this.control = control;
-        thread.setDaemon(true);
+        this.thread = control.scheduler.threads().forNode("jlnet-rdma-control", this::run);
         thread.start();
     }
 

@@ -24,6 +24,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -44,7 +45,13 @@ final class O2ibDriver implements Driver, Poller, RdmaLink.Parent {
         this.context = context;
         this.registrations = new Registrations(context.pinBudget());
         this.control = new ControlPlane(verbs, context.scheduler(), this::onDeviceEvent);
-        this.stepper = steppers.apply(control);
+        verbs.useThreads(context.scheduler().threads());
+        try {
+            this.stepper = steppers.apply(control);
+        } catch (RejectedExecutionException e) {
+            verbs.close();
+            throw e;
+        }
     }
 
     @Override

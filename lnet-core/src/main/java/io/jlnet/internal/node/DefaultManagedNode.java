@@ -17,6 +17,7 @@ import io.jlnet.internal.protocol.policy.Setting;
 import io.jlnet.internal.protocol.status.InterfaceStatus;
 import io.jlnet.internal.protocol.status.Sample;
 import io.jlnet.internal.rpc.server.RefusalSender;
+import io.jlnet.internal.runtime.jvm.NodeThreads;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.NetConfig;
@@ -107,6 +108,11 @@ public final class DefaultManagedNode extends DefaultNode implements ManagedNode
     @Override
     public RailRouting rails() {
         return nets.rails;
+    }
+
+    @Override
+    public NodeThreads threads() {
+        return settings.threads();
     }
 
     @Override

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.jlnet.internal.node.admin.EngineAdmin;
 import io.jlnet.internal.protocol.engine.CallerAdmission;
 import io.jlnet.internal.protocol.engine.Engine;
+import io.jlnet.internal.runtime.jvm.NodeThreads;
 import io.jlnet.internal.runtime.loop.ClosedException;
 import io.jlnet.internal.runtime.loop.EventLoop;
 import io.jlnet.internal.runtime.loop.LoopFuture;
@@ -44,8 +45,7 @@ abstract class DefaultNode implements Node {
     final EventLoop loop;
     private final Loop publicLoop;
     private final Executor executor;
-    private final Workers workers = new Workers();
-    private final NodeBuffers buffers;
+    final NodeBuffers buffers;
     final Engine engine;
     final EngineAdmin admin;
     final Nets nets;
@@ -53,7 +53,9 @@ abstract class DefaultNode implements Node {
 
     DefaultNode(NodeSettings settings) {
         this.settings = settings;
-        runner = new LoopRunner(settings.progress());
+        NodeThreads threads = settings.threads();
+        Workers workers = threads == NodeThreads.DEFAULT ? new ForkJoinWorkers() : new FactoryWorkers(threads);
+        runner = new LoopRunner(settings.progress(), threads);
         loop = runner.loop();
         executor = new SafeExecutor(Objects.requireNonNullElse(settings.executor(), workers), loop);
         buffers = new NodeBuffers(

@@ -25,22 +25,25 @@ final class HostLocator implements Locator {
     private final Host host;
     private final Nets nets;
     private final EventLoop loop;
-    private final ExecutorService routes = newPool(1);
-    private final ExecutorService names = newPool(4);
+    private final ExecutorService routes;
+    private final ExecutorService names;
 
     HostLocator(Host host, Nets nets, EventLoop loop) {
         this.host = host;
         this.nets = nets;
         this.loop = loop;
+        this.routes = newPool(1, loop);
+        this.names = newPool(4, loop);
     }
 
-    private static ExecutorService newPool(int size) {
-        ThreadPoolExecutor pool =
-                new ThreadPoolExecutor(size, size, 5, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), task -> {
-                    Thread thread = new Thread(task, "jlnet-lookup");
-                    thread.setDaemon(true);
-                    return thread;
-                });
+    private static ExecutorService newPool(int size, EventLoop loop) {
+        ThreadPoolExecutor pool = new ThreadPoolExecutor(
+                size,
+                size,
+                5,
+                TimeUnit.SECONDS,
+                new LinkedBlockingQueue<>(),
+                task -> loop.threads().forNode("jlnet-lookup", task));
         pool.allowCoreThreadTimeOut(true);
         return pool;
     }

@@ -28,8 +28,7 @@ final class InterfaceMonitor {
     /** Does nothing if it runs already. */
     void start() {
         if (thread == null) {
-            Thread started = new Thread(this::run, "jlnet-interfaces");
-            started.setDaemon(true);
+            Thread started = loop.threads().forNode("jlnet-interfaces", this::run);
             thread = started;
             started.start();
         }

@@ -3,6 +3,7 @@ package io.jlnet.internal.node;
 import io.jlnet.internal.driver.DriverProvider;
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.host.Host;
+import io.jlnet.internal.runtime.jvm.NodeThreads;
 import io.jlnet.internal.runtime.memory.PoolSettings;
 import io.jlnet.lnet.Progress;
 import java.nio.file.Path;
@@ -26,8 +27,21 @@ public record NodeSettings(
         Progress progress,
         Duration drainTime,
         @Nullable Executor executor,
-        @Nullable Path controlSocket) {
+        @Nullable Path controlSocket,
+        NodeThreads threads) {
     public static final Duration DEFAULT_DRAIN_TIME = Duration.ofSeconds(1);
+
+    public NodeSettings(
+            Host host,
+            List<DriverProvider> providers,
+            DriverSettings drivers,
+            PoolSettings pool,
+            Progress progress,
+            Duration drainTime,
+            @Nullable Executor executor,
+            @Nullable Path controlSocket) {
+        this(host, providers, drivers, pool, progress, drainTime, executor, controlSocket, NodeThreads.DEFAULT);
+    }
 
     public NodeSettings(Host host, List<DriverProvider> providers, DriverSettings drivers) {
         this(host, providers, drivers, PoolSettings.DEFAULTS, Progress.THREAD, DEFAULT_DRAIN_TIME, null, null);

@@ -38,7 +38,7 @@ final class Shutdown implements LoopRunner.FailureHandler {
     private final HostLocator locator;
 
     /** Made ahead, since it is needed when memory is short. */
-    private final Thread closer = new Thread(this::closeFailed, "jlnet-failure");
+    private final Thread closer;
 
     private volatile @Nullable Runnable closeControl;
     private volatile @Nullable Counters finalCounters;
@@ -55,7 +55,7 @@ final class Shutdown implements LoopRunner.FailureHandler {
         this.buffers = buffers;
         this.workers = workers;
         this.closed = engine.newFuture();
-        closer.setDaemon(true);
+        this.closer = loop.threads().forNode("jlnet-failure", this::closeFailed);
     }
 
     void closeFirst(Runnable control) {

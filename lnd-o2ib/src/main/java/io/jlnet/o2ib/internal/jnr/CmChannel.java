@@ -2,6 +2,7 @@ package io.jlnet.o2ib.internal.jnr;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jlnet.internal.runtime.jvm.NodeThreads;
 import io.jlnet.o2ib.internal.verbs.CmEvent;
 import io.jlnet.o2ib.internal.verbs.VerbsException;
 import java.nio.ByteBuffer;
@@ -114,6 +115,10 @@ final class CmChannel {
         }
         keepOpenIds.put(id.context(), keepOpen);
         return true;
+    }
+
+    void useThreads(NodeThreads threads) {
+        routes.useThreads(threads);
     }
 
     /** Returns at once. Every outcome is an event. */

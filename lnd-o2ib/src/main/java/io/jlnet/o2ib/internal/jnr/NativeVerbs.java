@@ -1,5 +1,6 @@
 package io.jlnet.o2ib.internal.jnr;
 
+import io.jlnet.internal.runtime.jvm.NodeThreads;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Reason;
 import io.jlnet.o2ib.internal.jnr.bound.Rdmacm;
@@ -63,6 +64,11 @@ public final class NativeVerbs implements Verbs {
             Reason reason = waiters.size() < 2 ? Reason.SYSTEM_ERROR : Reason.NO_RDMA_DEVICE;
             throw new LnetException(reason, String.valueOf(e.getMessage()), e);
         }
+    }
+
+    @Override
+    public void useThreads(NodeThreads threads) {
+        cm.useThreads(threads);
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.jlnet.o2ib.internal.jnr;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jlnet.internal.runtime.jvm.NodeThreads;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,16 +20,20 @@ final class RouteResolver {
     private static final long CLOSE_MILLIS = 200;
 
     private final ThreadPoolExecutor thread =
-            new ThreadPoolExecutor(0, 1, IDLE_SECONDS, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), task -> {
-                Thread made = new Thread(task, "jlnet-rdma-route");
-                made.setDaemon(true);
-                return made;
-            });
+            new ThreadPoolExecutor(0, 1, IDLE_SECONDS, TimeUnit.SECONDS, new LinkedBlockingQueue<>());
 
     // Under this object's lock.
     private final Map<Long, Runnable> waiting = new LinkedHashMap<>();
     private final List<Runnable> afterCall = new ArrayList<>();
     private long inCall;
+
+    RouteResolver() {
+        useThreads(NodeThreads.DEFAULT);
+    }
+
+    void useThreads(NodeThreads threads) {
+        thread.setThreadFactory(task -> threads.forNode("jlnet-rdma-route", task));
+    }
 
     /** Queues the call for an {@code rdma_cm_id}. */
     synchronized void submit(long pointer, Runnable call) {

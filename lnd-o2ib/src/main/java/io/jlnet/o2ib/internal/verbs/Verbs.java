@@ -1,5 +1,6 @@
 package io.jlnet.o2ib.internal.verbs;
 
+import io.jlnet.internal.runtime.jvm.NodeThreads;
 import io.jlnet.lnet.LnetException;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +18,9 @@ public interface Verbs {
     interface Factory {
         Verbs open() throws LnetException;
     }
+
+    /** Says what makes the threads that the channel needs, if it needs any. Before any other call. */
+    default void useThreads(NodeThreads threads) {}
 
     /** What a registration allows, besides being read by this host's own sends. */
     enum Access {

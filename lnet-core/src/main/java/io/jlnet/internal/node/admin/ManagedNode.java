@@ -10,6 +10,7 @@ import io.jlnet.internal.protocol.status.InterfaceStatus;
 import io.jlnet.internal.protocol.status.LocalHealth;
 import io.jlnet.internal.protocol.status.PeerStatus;
 import io.jlnet.internal.protocol.status.Sample;
+import io.jlnet.internal.runtime.jvm.NodeThreads;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.NetConfig;
@@ -28,7 +29,7 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A node as an administrator sees it. These methods block briefly, and are called off the loop. */
-public interface ManagedNode extends Node {
+public interface ManagedNode extends Node, NodeThreads.Owner {
     DriverSettings driverSettings();
 
     /** Throws if the node has a net. */

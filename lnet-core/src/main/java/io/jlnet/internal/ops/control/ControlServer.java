@@ -6,6 +6,7 @@ import io.jlnet.internal.ops.control.message.Reply;
 import io.jlnet.internal.ops.control.message.Request;
 import io.jlnet.internal.runtime.jvm.BounceBuffer;
 import io.jlnet.internal.runtime.jvm.HeapReserve;
+import io.jlnet.internal.runtime.jvm.NodeThreads;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Reason;
 import java.io.IOException;
@@ -21,6 +22,7 @@ import java.nio.file.attribute.UserPrincipal;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
@@ -48,14 +50,18 @@ public final class ControlServer implements AutoCloseable {
     private final ServerSocketChannel listener;
     private final Handler commands;
     private final List<UserPrincipal> users;
-    private final Thread acceptor = new Thread(this::acceptAll, "jlnet-control");
+    private final NodeThreads threads;
+    private final Thread acceptor;
     /** Oldest first. */
     private final List<ControlSession> sessions = new CopyOnWriteArrayList<>();
 
     /** The link to a named socket, by which jlnetctl finds the node. */
     private @Nullable Path link;
 
-    private ControlServer(Path socket, ServerSocketChannel listener, Handler commands) throws IOException {
+    private ControlServer(Path socket, ServerSocketChannel listener, Handler commands, NodeThreads threads)
+            throws IOException {
+        this.threads = threads;
+        this.acceptor = threads.forNode("jlnet-control", this::acceptAll);
         this.socket = socket;
         this.listener = listener;
         this.commands = commands;
@@ -64,7 +70,7 @@ public final class ControlServer implements AutoCloseable {
 
     /** Opens the socket of a node that is embedded in an application. */
     public static ControlServer open(ManagedNode node, Path socket) throws LnetException {
-        return open(new LazyCommands(node), socket);
+        return open(new LazyCommands(node), socket, node.threads());
     }
 
     /** Opens an embedded node's socket, if any. The default one may be another node's, and then it takes a private one. */
@@ -92,7 +98,9 @@ public final class ControlServer implements AutoCloseable {
     /** Opens a socket of the node's own in the {@link NodeFolder}. Returns null if it cannot. */
     private static @Nullable ControlServer openPrivate(ManagedNode node) {
         try {
-            return listen(new LazyCommands(node), NodeFolder.newEntry());
+            return listen(new LazyCommands(node), NodeFolder.newEntry(), node.threads());
+        } catch (RejectedExecutionException e) {
+            throw e;
         } catch (IOException | RuntimeException e) {
             LOG.debug("jlnetctl will not list this node: {}", e.toString());
             return null;
@@ -110,13 +118,17 @@ public final class ControlServer implements AutoCloseable {
 
     /** Opens the socket, in place of one whose node has gone. */
     public static ControlServer open(Handler commands, Path socket) throws LnetException {
+        return open(commands, socket, NodeThreads.DEFAULT);
+    }
+
+    private static ControlServer open(Handler commands, Path socket, NodeThreads threads) throws LnetException {
         BounceBuffer.prepare();
         try {
             SocketFiles.prepareFolder(socket);
             LockFile lock = LockFile.take(socket, ".lock", BIND_TIMEOUT);
             try (lock) {
                 removeStale(socket);
-                return listen(commands, socket);
+                return listen(commands, socket, threads);
             }
         } catch (LnetException e) {
             throw e;
@@ -136,16 +148,20 @@ public final class ControlServer implements AutoCloseable {
         }
     }
 
-    private static ControlServer listen(Handler commands, Path socket) throws IOException {
+    private static ControlServer listen(Handler commands, Path socket, NodeThreads threads) throws IOException {
         ServerSocketChannel listener = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
         try {
             listener.bind(UnixDomainSocketAddress.of(socket), 2 * MAX_CLIENTS);
             // Whoever connects before this still has to pass the check of credentials.
             Files.setPosixFilePermissions(socket, PosixFilePermissions.fromString("rw-------"));
-            ControlServer server = new ControlServer(socket, listener, commands);
-            server.acceptor.setDaemon(true);
+            ControlServer server = new ControlServer(socket, listener, commands, threads);
             server.acceptor.start();
             return server;
+        } catch (RejectedExecutionException e) {
+            try (listener) {
+                Files.deleteIfExists(socket);
+            }
+            throw e;
         } catch (IOException e) {
             listener.close();
             throw e;
@@ -201,7 +217,7 @@ public final class ControlServer implements AutoCloseable {
                 : request -> Reply.failed(
                         Problem.of(Reason.QUEUE_FULL, "the node is busy with " + MAX_CLIENTS + " commands"));
         // A waiting accept reserves a descriptor. When none is free, wake it to take this client's before TCP does.
-        sessions.add(ControlSession.start(client, users, handler, () -> LockSupport.unpark(acceptor)));
+        sessions.add(ControlSession.start(client, users, handler, () -> LockSupport.unpark(acceptor), threads));
     }
 
     /** Removes the socket, so that another node can take its place. Commands under way carry on. */

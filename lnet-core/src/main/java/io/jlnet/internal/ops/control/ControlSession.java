@@ -4,6 +4,7 @@ import io.jlnet.internal.ops.control.message.Problem;
 import io.jlnet.internal.ops.control.message.Reply;
 import io.jlnet.internal.ops.control.message.Request;
 import io.jlnet.internal.runtime.jvm.HeapReserve;
+import io.jlnet.internal.runtime.jvm.NodeThreads;
 import io.jlnet.lnet.Reason;
 import java.io.IOException;
 import java.io.Reader;
@@ -36,11 +37,16 @@ final class ControlSession {
     private final List<UserPrincipal> users;
     private final Function<Request, Reply> handler;
     private final Runnable onClosed;
-    private final Thread thread = new Thread(this::serve, "jlnet-control-client");
+    private final Thread thread;
     private final AtomicReference<State> state = new AtomicReference<>(State.READING);
 
     private ControlSession(
-            SocketChannel client, List<UserPrincipal> users, Function<Request, Reply> handler, Runnable onClosed) {
+            SocketChannel client,
+            List<UserPrincipal> users,
+            Function<Request, Reply> handler,
+            Runnable onClosed,
+            NodeThreads threads) {
+        this.thread = threads.forNode("jlnet-control-client", this::serve);
         this.onClosed = onClosed;
         this.client = client;
         this.users = users;
@@ -48,9 +54,12 @@ final class ControlSession {
     }
 
     static ControlSession start(
-            SocketChannel client, List<UserPrincipal> users, Function<Request, Reply> handler, Runnable onClosed) {
-        ControlSession session = new ControlSession(client, users, handler, onClosed);
-        session.thread.setDaemon(true);
+            SocketChannel client,
+            List<UserPrincipal> users,
+            Function<Request, Reply> handler,
+            Runnable onClosed,
+            NodeThreads threads) {
+        ControlSession session = new ControlSession(client, users, handler, onClosed, threads);
         session.thread.start();
         return session;
     }

@@ -10,6 +10,7 @@ import io.jlnet.internal.rpc.wire.ReplyStatus;
 import io.jlnet.internal.rpc.wire.RpcHeader;
 import io.jlnet.internal.runtime.collections.LongMap;
 import io.jlnet.internal.runtime.jvm.HeapReserve;
+import io.jlnet.internal.runtime.jvm.NodeThreads;
 import io.jlnet.internal.runtime.log.PeerLog;
 import io.jlnet.lnet.MatchEvent;
 import io.jlnet.lnet.Nid;
@@ -80,7 +81,7 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
         settings.handlers().forEach((operation, handler) -> handlers.put(operation, handler));
         settings.inlineHandlers().forEach((operation, handler) -> inlineHandlers.put(operation, handler));
         // One thread for each running call, bounded by the quotas, so that a blocked handler delays no other.
-        this.ownThreads = settings.executor() == null ? Executors.newCachedThreadPool(Server::newThread) : null;
+        this.ownThreads = settings.executor() == null ? Executors.newCachedThreadPool(this::newThread) : null;
         this.executor = Objects.requireNonNullElse(settings.executor(), ownThreads);
         this.history = new ExecutionHistory(settings.replyCacheBytes(), seed);
         this.bestEffort = new BestEffortSender(node);
@@ -110,10 +111,13 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
         bestEffort.forgetIdlePeers();
     }
 
-    private static Thread newThread(Runnable work) {
-        Thread thread = new Thread(work, "jlnet-handler");
-        thread.setDaemon(true);
-        return thread;
+    private Thread newThread(Runnable work) {
+        try {
+            return NodeThreads.of(node).forApplication("jlnet-handler", work);
+        } catch (RuntimeException e) {
+            log.warn(LOG, "Service '{}' turns a call away: {}", name, e.getMessage());
+            throw e;
+        }
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.jlnet.internal.runtime.loop;
 
 import io.jlnet.internal.runtime.collections.LinkedQueue;
 import io.jlnet.internal.runtime.jvm.HeapReserve;
+import io.jlnet.internal.runtime.jvm.NodeThreads;
 import io.jlnet.internal.runtime.log.Escaping;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,6 +41,7 @@ public final class EventLoop implements Scheduler {
     private final TimerHeap timers = new TimerHeap();
     private final List<Poller> pollers = new ArrayList<>();
     private final RandomGenerator random;
+    private final NodeThreads threads;
     private volatile Runnable waker = () -> {};
     private Stepper stepper = (future, nanos, interruptible) -> nanos;
     // Not volatile, since a thread only compares it with itself.
@@ -60,11 +62,21 @@ public final class EventLoop implements Scheduler {
     private boolean aborted;
 
     public EventLoop(long now, RandomGenerator random) {
+        this(now, random, NodeThreads.DEFAULT);
+    }
+
+    public EventLoop(long now, RandomGenerator random, NodeThreads threads) {
+        this.threads = threads;
         this.now = now;
         this.nextStepDue = now;
         this.timersHeldUntil = now - 1;
         this.random = random;
         heapExhausted.setStackTrace(new StackTraceElement[0]);
+    }
+
+    @Override
+    public NodeThreads threads() {
+        return threads;
     }
 
     /** Does a bounded amount of work at the given time, and returns how much. */

@@ -1,5 +1,6 @@
 package io.jlnet.internal.runtime.loop;
 
+import io.jlnet.internal.runtime.jvm.NodeThreads;
 import java.util.random.RandomGenerator;
 
 /** Time and deferred work, as protocol logic sees them. Other threads call only {@link #execute} and {@link #fail}. */
@@ -27,4 +28,7 @@ public interface Scheduler {
 
     /** Returns the source of jitter and of handles, which a simulation seeds. */
     RandomGenerator random();
+
+    /** Returns what makes the node's threads, for the parts that do I/O. */
+    NodeThreads threads();
 }

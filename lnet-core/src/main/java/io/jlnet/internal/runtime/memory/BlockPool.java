@@ -34,6 +34,7 @@ final class BlockPool {
     private final Pages pages;
     private long budget;
     private long slabBytes;
+    private long usedBytes;
 
     BlockPool(long budget, Pages pages) {
         this.pages = pages;
@@ -42,6 +43,21 @@ final class BlockPool {
 
     synchronized long bytes() {
         return slabBytes;
+    }
+
+    synchronized PoolUse use(long waiting, long refusals) {
+        return new PoolUse(usedBytes, slabBytes, budget, waiting, refusals);
+    }
+
+    /** Throws if a block of this size would not fit the empty pool. */
+    synchronized void requireCanFit(int blockSize) throws LnetException {
+        int length = Math.max(blockSize, SMALLEST_SLAB);
+        if (length > budget) {
+            throw new LnetException(
+                    Reason.OUT_OF_MEMORY,
+                    (length >> 10) + " KiB can never fit a buffer pool of " + (budget >> 10)
+                            + " KiB; see NodeBuilder.poolBytes");
+        }
     }
 
     synchronized void setBudget(long bytes) {
@@ -59,12 +75,14 @@ final class BlockPool {
         Block block = freeOf(blockSize).pollLast();
         if (block != null) {
             block.slab.taken++;
+            usedBytes += blockSize;
         }
         return block;
     }
 
     synchronized void give(Block block) {
         block.slab.taken--;
+        usedBytes -= block.slab.blockSize;
         freeOf(block.slab.blockSize).add(block);
     }
 
@@ -96,6 +114,7 @@ final class BlockPool {
             freeOf(slab.blockSize).add(new Block(slab, offset));
         }
         slab.taken = 1;
+        usedBytes += slab.blockSize;
         return new Block(slab, 0);
     }
 

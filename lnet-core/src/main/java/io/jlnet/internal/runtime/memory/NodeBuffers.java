@@ -1,18 +1,26 @@
 package io.jlnet.internal.runtime.memory;
 
+import io.jlnet.internal.runtime.jvm.FairWait;
 import io.jlnet.internal.runtime.log.PeerLog;
 import io.jlnet.internal.runtime.loop.ClosedException;
 import io.jlnet.internal.runtime.loop.EventLoop;
+import io.jlnet.internal.runtime.loop.LoopFuture;
+import io.jlnet.internal.runtime.loop.Timeouts;
 import io.jlnet.lnet.Buffer;
 import io.jlnet.lnet.Buffers;
 import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Reason;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Executor;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -24,7 +32,11 @@ public final class NodeBuffers implements Buffers {
 
     private final RegionRegistry registry = new RegionRegistry();
     private final LeakDetector leaks = new LeakDetector();
-    private final Object growth = new Object();
+    /** Not a monitor, which would pin the virtual threads that wait for it. */
+    private final Semaphore growth = new Semaphore(1);
+
+    private final AtomicLong refusals = new AtomicLong();
+    private final FairWait waiters;
     /** The pool's budget with no device, then with each one more. */
     private final ArrayDeque<Long> budgets = new ArrayDeque<>();
 
@@ -45,22 +57,83 @@ public final class NodeBuffers implements Buffers {
         this.pool = new BlockPool(settings.unpinnedBudget(), pages);
         this.loop = loop;
         this.background = background;
+        this.waiters = new FairWait(() -> new LoopFuture<>(loop, Runnable::run));
         this.log = new PeerLog(loop::now, () -> {});
         budgets.push(settings.unpinnedBudget());
     }
 
     @Override
     public Buffer allocate(int length) throws LnetException {
+        int size = blockSizeFor(length);
+        try {
+            return bufferIn(takeBlock(size), length);
+        } catch (LnetException e) {
+            throw counted(e);
+        }
+    }
+
+    @Override
+    public Buffer allocate(int length, Duration wait) throws LnetException {
+        int size = blockSizeFor(length);
+        long nanos = wait.isZero() ? 0 : Timeouts.toNanos(wait);
+        loop.requireNotCurrent("allocate with a wait");
+        try {
+            pool.requireCanFit(size);
+            BlockPool.Block block = waiters.await(nanos, () -> tryTakeBlock(size));
+            if (block == null) {
+                PoolUse use = use();
+                throw new LnetException(
+                        Reason.OUT_OF_MEMORY,
+                        "the buffer pool had no room for " + length + " bytes within " + Timeouts.describe(nanos) + ": "
+                                + (use.usedBytes() >> 10) + " of its " + (use.maxBytes() >> 10)
+                                + " KiB are in use; see NodeBuilder.poolBytes");
+            }
+            return bufferIn(block, length);
+        } catch (LnetException e) {
+            throw counted(e);
+        }
+    }
+
+    private BlockPool.@Nullable Block tryTakeBlock(int size) throws LnetException {
+        if (closed) {
+            throw new LnetException(Reason.SHUT_DOWN, "the node was closed during the wait for a buffer");
+        }
+        // A new device may have lowered the budget.
+        pool.requireCanFit(size);
+        try {
+            return takeBlock(size);
+        } catch (LnetException e) {
+            if (e.reason() != Reason.OUT_OF_MEMORY) {
+                throw e;
+            }
+            return null;
+        }
+    }
+
+    private LnetException counted(LnetException failure) {
+        if (failure.reason() == Reason.OUT_OF_MEMORY) {
+            refusals.incrementAndGet();
+        }
+        return failure;
+    }
+
+    private int blockSizeFor(int length) {
         requireOpen();
         if (length < 0 || length > BlockPool.LARGEST_BLOCK) {
             throw new IllegalArgumentException("a pooled buffer has 0 bytes to 1 GiB, not " + length);
         }
-        BlockPool.Block block = takeBlock(BlockPool.blockSize(length));
+        return BlockPool.blockSize(length);
+    }
+
+    private Buffer bufferIn(BlockPool.Block block, int length) {
         Region region = block.slab().region;
         ByteBuffer bytes = region.bytes.slice(block.offset(), length);
         // What the last user left here must never reach a peer.
         DirectMemory.wipe(bytes, length);
-        Lease lease = newLease(length, () -> pool.give(block));
+        Lease lease = newLease(length, () -> {
+            pool.give(block);
+            waiters.wake();
+        });
         return new Memory(this, List.of(new BufferSegment(bytes, false, region, block.offset(), lease)), lease);
     }
 
@@ -73,9 +146,12 @@ public final class NodeBuffers implements Buffers {
             return growOrTrim(size);
         }
         // One thread at a time, or each would allocate its own slab and use up the budget.
-        synchronized (growth) {
+        growth.acquireUninterruptibly();
+        try {
             block = pool.take(size);
             return block != null ? block : growOrTrim(size);
+        } finally {
+            growth.release();
         }
     }
 
@@ -112,7 +188,9 @@ public final class NodeBuffers implements Buffers {
                 throw e;
             }
         }
-        return pool.open(slab);
+        BlockPool.Block first = pool.open(slab);
+        waiters.wake();
+        return first;
     }
 
     private void pinLate(Region region) {
@@ -149,10 +227,15 @@ public final class NodeBuffers implements Buffers {
 
     private void retire(Region region) {
         if (loop.isCurrent()) {
-            background.execute(() -> registry.remove(region));
+            background.execute(() -> unpin(region));
         } else {
-            registry.remove(region);
+            unpin(region);
         }
+    }
+
+    private void unpin(Region region) {
+        registry.remove(region);
+        waiters.wake();
     }
 
     @Override
@@ -181,18 +264,24 @@ public final class NodeBuffers implements Buffers {
         registry.addDevice(device);
         budgets.push(budget);
         pool.setBudget(budget);
+        waiters.wake();
     }
 
     public synchronized void removeDevice(Registrar device) {
         if (registry.removeDevice(device)) {
             budgets.pop();
             pool.setBudget(budgets.element());
+            waiters.wake();
         }
     }
 
     /** Returns the size of the pool. After {@link #close}, that is the slabs that still have a block in use. */
     public long pooledBytes() {
         return pool.bytes();
+    }
+
+    public PoolUse use() {
+        return pool.use(waiters.size(), refusals.get());
     }
 
     /** Throws if leak detection is on and a buffer is still open. */
@@ -203,6 +292,7 @@ public final class NodeBuffers implements Buffers {
     /** After the last device is removed. */
     public void close() {
         closed = true;
+        waiters.wake();
         trim();
         registry.clear();
     }

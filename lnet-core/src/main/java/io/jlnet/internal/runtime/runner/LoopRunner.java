@@ -1,6 +1,7 @@
 package io.jlnet.internal.runtime.runner;
 
 import io.jlnet.internal.runtime.jvm.HeapReserve;
+import io.jlnet.internal.runtime.jvm.NodeThreads;
 import io.jlnet.internal.runtime.loop.ClosedException;
 import io.jlnet.internal.runtime.loop.EventLoop;
 import io.jlnet.internal.runtime.loop.LoopFuture;
@@ -40,10 +41,12 @@ public final class LoopRunner {
         void afterCrash();
     }
 
-    private final EventLoop loop = new EventLoop(System.nanoTime(), new SecretRandom());
+    private final EventLoop loop;
     private final Spinning spinning = new Spinning();
-    private final Sleeper sleeper = new Sleeper(loop);
-    private final Thread thread = new Thread(this::run, "jlnet-loop");
+    private final Sleeper sleeper;
+    /** Null if callers drive the loop. */
+    private final @Nullable Thread thread;
+
     private final Set<Runnable> onEnd = ConcurrentHashMap.newKeySet();
     /** Held by whichever caller drives the loop. */
     private final ReentrantLock driverLock = new ReentrantLock(true);
@@ -57,7 +60,10 @@ public final class LoopRunner {
     private long closingNanos;
     private long lastStep;
 
-    public LoopRunner(Progress progress) {
+    public LoopRunner(Progress progress, NodeThreads threads) {
+        this.loop = new EventLoop(System.nanoTime(), new SecretRandom(), threads);
+        this.sleeper = new Sleeper(loop);
+        this.thread = progress == Progress.CALLER ? null : threads.forNode("jlnet-loop", this::run);
         this.progress = progress;
         if (progress == Progress.CALLER) {
             loop.driveWith(this::driveUntil);
@@ -71,8 +77,7 @@ public final class LoopRunner {
     public void start(FailureHandler failures) {
         handler = failures;
         loop.onFailure(failures::onFailure);
-        if (progress != Progress.CALLER) {
-            thread.setDaemon(true);
+        if (thread != null) {
             thread.start();
         }
     }
@@ -321,7 +326,7 @@ public final class LoopRunner {
         while (progress != Progress.CALLER && !ended) {
             HeapReserve.pause(RECHECK_NANOS);
         }
-        if (!crashed) {
+        if (!crashed && thread != null) {
             Threads.join(thread);
         }
     }

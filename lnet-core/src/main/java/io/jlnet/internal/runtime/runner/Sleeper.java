@@ -4,6 +4,7 @@ import io.jlnet.internal.runtime.loop.EventLoop;
 import io.jlnet.internal.runtime.loop.Poller;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -47,7 +48,13 @@ final class Sleeper {
         synchronized (this) {
             awaited = pollers.isEmpty() ? null : pollers.get(0);
         }
-        pollers.stream().skip(1).forEach(poller -> watchers.add(new Watcher(poller, this::wake, loop)));
+        try {
+            pollers.stream().skip(1).forEach(poller -> watchers.add(new Watcher(poller, this::wake, loop)));
+        } catch (RejectedExecutionException e) {
+            // The loop would sleep through the events of a poller that nothing watches.
+            loop.fail(e);
+            throw e;
+        }
     }
 
     /** Sleeps until there may be work, and no longer than given. */

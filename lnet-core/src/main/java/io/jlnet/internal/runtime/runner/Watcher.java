@@ -14,7 +14,7 @@ final class Watcher {
     private final Poller poller;
     private final Runnable wakeLoop;
     private final Scheduler loop;
-    private final Thread thread = new Thread(this::run, "jlnet-watcher");
+    private final Thread thread;
     private volatile boolean wanted;
     private volatile boolean stopped;
 
@@ -22,7 +22,7 @@ final class Watcher {
         this.loop = loop;
         this.poller = poller;
         this.wakeLoop = wakeLoop;
-        thread.setDaemon(true);
+        this.thread = loop.threads().forNode("jlnet-watcher", this::run);
         thread.start();
     }
 

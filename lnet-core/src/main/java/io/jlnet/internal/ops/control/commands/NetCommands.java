@@ -141,7 +141,8 @@ public final class NetCommands {
 
     /** In parallel, so that several stuck interfaces take no longer than one. */
     private List<Problem> removeAll(Collection<Nid> nids) {
-        Executor threadEach = task -> new Thread(task, "jlnet-control-remove").start();
+        Executor threadEach =
+                task -> node.threads().forNode("jlnet-control-remove", task).start();
         List<CompletableFuture<Optional<Problem>>> removals = nids.stream()
                 .map(nid -> CompletableFuture.supplyAsync(() -> remove(nid), threadEach))
                 .toList();

@@ -7,6 +7,7 @@ import io.jlnet.internal.ops.selftest.wire.Check;
 import io.jlnet.internal.ops.selftest.wire.Kind;
 import io.jlnet.internal.ops.selftest.wire.Workload;
 import io.jlnet.internal.runtime.jvm.HeapReserve;
+import io.jlnet.internal.runtime.jvm.NodeThreads;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Loop;
 import io.jlnet.lnet.Node;
@@ -36,7 +37,7 @@ public final class Run {
     private final Srpc srpc;
     private final Console console;
     private final Meter meter;
-    private final Thread thread = new Thread(this::drive, "jlnet-selftest");
+    private final Thread thread;
     private final AtomicReference<@Nullable LnetException> failure = new AtomicReference<>();
     private volatile long renewedAt = System.nanoTime();
     private volatile boolean stopped;
@@ -46,6 +47,7 @@ public final class Run {
 
     private Run(Node node, Plan plan, Duration lease) {
         this.plan = plan;
+        thread = NodeThreads.of(node).forNode("jlnet-selftest", this::drive);
         loop = node.loop();
         leaseNanos = lease.toNanos();
         Workload workload = plan.workload();
@@ -61,7 +63,6 @@ public final class Run {
     /** Starts a run, which fails once nobody has called {@link #await} for the time of the lease. */
     public static Run start(Node node, Plan plan, Duration lease) {
         Run run = new Run(node, plan, lease);
-        run.thread.setDaemon(true);
         run.thread.start();
         return run;
     }

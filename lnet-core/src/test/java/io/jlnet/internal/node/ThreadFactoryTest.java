@@ -1,0 +1,115 @@
+package io.jlnet.internal.node;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.jlnet.NodeBuilder;
+import io.jlnet.Rpc;
+import io.jlnet.TestNetwork;
+import io.jlnet.internal.runtime.jvm.NodeThreads;
+import io.jlnet.lnet.Node;
+import io.jlnet.rpc.RpcClient;
+import io.jlnet.rpc.RpcServer;
+import io.jlnet.rpc.Service;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ThreadFactory;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.condition.EnabledForJreRange;
+import org.junit.jupiter.api.condition.JRE;
+import org.junit.jupiter.api.io.TempDir;
+
+@Timeout(60)
+class ThreadFactoryTest {
+    private final NodeBuilder builder = new TestNetwork(1).node("10.0.0.1@tcp");
+    private final List<Thread> made = new CopyOnWriteArrayList<>();
+
+    private Thread record(Runnable work) {
+        Thread thread = new Thread(work);
+        made.add(thread);
+        return thread;
+    }
+
+    /** Returns the threads of the loop, a handler and a future. */
+    private static List<Thread> threadsOf(Node node) {
+        CompletableFuture<Thread> handler = new CompletableFuture<>();
+        RpcServer server = Rpc.serve(node, Service.named("s").with(1, request -> {
+            handler.complete(Thread.currentThread());
+            request.reply();
+        }));
+        try (server;
+                RpcClient client = Rpc.client(node)) {
+            client.newCall(node.nids().get(0), "s").operation(1).send().join();
+        }
+        return List.of(
+                CompletableFuture.supplyAsync(Thread::currentThread, node.loop())
+                        .join(),
+                handler.join(),
+                CompletableFuture.supplyAsync(Thread::currentThread, node.executor())
+                        .join());
+    }
+
+    @Test
+    void makesTheThreadsOfANodeAndItsRpc(@TempDir Path folder) throws Exception {
+        try (Node node = builder.threadFactory(this::record)
+                .controlSocket(folder.resolve("s"))
+                .start()) {
+            assertThat(made).containsAll(threadsOf(node)).allMatch(Thread::isDaemon);
+            assertThat(made.stream().map(Thread::getName))
+                    .contains("jlnet-loop", "jlnet-handler", "jlnet-worker", "jlnet-interfaces", "jlnet-control");
+        }
+    }
+
+    @Test
+    @EnabledForJreRange(min = JRE.JAVA_21, disabledReason = "needs virtual threads")
+    void virtualThreadsRunOnlyTheApplicationsCode() throws Exception {
+        ThreadFactory virtual = (ThreadFactory) Class.forName("java.lang.Thread$Builder")
+                .getMethod("factory")
+                .invoke(Thread.class.getMethod("ofVirtual").invoke(null));
+        try (Node node = builder.threadFactory(virtual).start()) {
+            assertThat(threadsOf(node).stream().map(thread -> thread.toString().startsWith("VirtualThread")))
+                    .containsExactly(false, true, true);
+        }
+    }
+
+    @Test
+    void aStartWithoutOneOfItsThreadsSaysSoAndLeavesNothing(@TempDir Path folder) throws Exception {
+        builder.controlSocket(folder.resolve("s"));
+        builder.threadFactory(this::record).start().close();
+        int needed = (int) made.stream()
+                .filter(thread -> !thread.getName().equals("jlnet-worker"))
+                .count();
+        for (int given = 0; given < needed; given++) {
+            int most = given;
+            made.clear();
+            builder.threadFactory(work -> made.size() < most ? record(work) : null);
+            assertThatThrownBy(builder::start)
+                    .isInstanceOf(RejectedExecutionException.class)
+                    .hasMessageStartingWith("the thread factory gave no thread for jlnet-");
+            assertThat(made).noneMatch(Thread::isAlive);
+            assertThat(folder.resolve("s")).doesNotExist();
+        }
+    }
+
+    @Test
+    void workersThatWaitForEachOtherAllGetAThread() throws Exception {
+        Workers workers = new FactoryWorkers(new NodeThreads(this::record));
+        CountDownLatch running = new CountDownLatch(20);
+        CompletableFuture<Void> end = new CompletableFuture<>();
+        for (int i = 0; i < 20; i++) {
+            workers.execute(() -> {
+                running.countDown();
+                end.join();
+            });
+        }
+        running.await();
+        end.complete(null);
+        workers.close();
+        assertThat(made).hasSizeGreaterThanOrEqualTo(20);
+    }
+}
