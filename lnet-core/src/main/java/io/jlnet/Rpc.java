@@ -26,6 +26,8 @@ public final class Rpc {
             internal.rpc.client.BlockingSend internal.rpc.client.InterceptedSend internal.rpc.server.InterceptedCall
             internal.rpc.transport.OutcomeListeners internal.rpc.wire.Metadata
             internal.rpc.client.ReplyHandler internal.rpc.client.ParentRequest internal.rpc.transport.Cancellation
+            internal.rpc.client.Cancels internal.rpc.client.ParkedCalls internal.rpc.server.Parking
+            internal.rpc.server.ParkedAnswers
             internal.rpc.server.BulkChunk internal.rpc.server.BulkTransfer internal.rpc.server.GoawaySender
             internal.rpc.server.LossDetector internal.rpc.server.ServedCall internal.rpc.server.WaitQueue
             internal.rpc.transport.OutgoingMessage internal.rpc.wire.ReplyStatus

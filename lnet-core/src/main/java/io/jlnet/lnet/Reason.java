@@ -64,7 +64,7 @@ public enum Reason {
     SHUT_DOWN(108),
     /** Too many operations are under way. */
     QUEUE_FULL(11),
-    /** One of this node's {@link Limit}s is reached. The message names it. */
+    /** One of this node's {@link Limit}s is reached, or a service's bound on parked calls. The message names it. */
     LIMIT_REACHED(105),
     /** The service is overloaded, or what was to be deleted is in use. */
     BUSY(16),
@@ -89,7 +89,9 @@ public enum Reason {
     /** The peer runs an older jlnet, which lacks a feature that the call needs. The call was not executed. */
     UNSUPPORTED(95),
     /** The body of a request or a reply is larger than the client or the service takes. */
-    TOO_LARGE(90);
+    TOO_LARGE(90),
+    /** The service is closing, and has ended a call that its handler had parked. Make the call anew. */
+    CALL_AGAIN(11);
 
     private final int errno;
 

@@ -37,6 +37,13 @@ public interface Request {
     CompletableFuture<Void> whenCancelled();
 
     /**
+     * Says that the answer may be long in coming, as for a watch. Once its handler has returned, the call takes no place
+     * in the quotas, and its client stops resending it. The deadline still holds. A closing service cancels it at once,
+     * and the caller gets {@code CALL_AGAIN}; if too many are parked, it gets {@code LIMIT_REACHED}.
+     */
+    void park();
+
+    /**
      * Fills a buffer from the caller's source, starting at an offset in the source. The future completes once the
      * handler may use the buffer again, which after a failure may be later than the deadline.
      *

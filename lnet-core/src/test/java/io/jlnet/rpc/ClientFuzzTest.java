@@ -23,6 +23,10 @@ class ClientFuzzTest extends FuzzTest {
     protected List<byte[]> seeds() {
         return List.of(
                 reply(ReplyStatus.OK),
+                Inputs.join(
+                        reply(ReplyStatus.WRONG_INCARNATION),
+                        Inputs.part(0, ScriptedPeer.encode(new RpcHeader().reset(RpcHeader.PARKED, 0, 9, 0), "")),
+                        reply(ReplyStatus.OK)),
                 Inputs.join(reply(ReplyStatus.WRONG_INCARNATION), reply(ReplyStatus.TRY_AGAIN), reply(ReplyStatus.OK)));
     }
 

@@ -19,6 +19,7 @@ import java.util.concurrent.CompletableFuture;
 /** A client's frames, at a real server. It runs only a well-formed request, and none twice. */
 class ServerFuzzTest extends FuzzTest {
     private static final int MOVE = 2;
+    private static final int PARK = 16;
     private static final int AT_INCARNATION = 16;
 
     /** Stands for the incarnation that the server has last named, which is random. */
@@ -35,6 +36,14 @@ class ServerFuzzTest extends FuzzTest {
                 Inputs.join(
                         hello,
                         hello,
+                        frame(RpcHeader.REQUEST, 2, PARK, 0),
+                        frame(RpcHeader.REQUEST, RpcHeader.KEEPALIVE, 0, 0),
+                        frame(RpcHeader.CANCEL, 2, 0, 0),
+                        frame(RpcHeader.CANCEL, 2, 0, 0),
+                        frame(RpcHeader.REQUEST, 2, PARK, 0)),
+                Inputs.join(
+                        hello,
+                        hello,
                         hello,
                         frame(RpcHeader.REQUEST, 2, Rig.HOLD, 0),
                         frame(RpcHeader.CANCEL, 2, 0, 0)),
@@ -48,6 +57,7 @@ class ServerFuzzTest extends FuzzTest {
     private static byte[] frame(int kind, long call, int operation, int flags) {
         RpcHeader frame = new RpcHeader().reset(kind, 5, AS_TOLD, call);
         frame.code = operation;
+        frame.revision = RpcHeader.REVISION;
         frame.flags = flags;
         frame.microsLeft = 20_000_000;
         frame.bulkLength = flags != 0 || kind == RpcHeader.CHECKSUM ? 64 : 0;
@@ -59,7 +69,10 @@ class ServerFuzzTest extends FuzzTest {
         Rig rig = new Rig() {};
         rig.serverNode = rig.node(Rig.SERVER);
         ScriptedPeer peer = startPeer(rig);
-        rig.serve(rig.holding().with(MOVE, request -> move(rig, request)));
+        rig.serve(rig.holding().with(MOVE, request -> move(rig, request)).with(PARK, request -> {
+            rig.held.add(request);
+            request.park();
+        }));
         Set<List<Long>> executed = new HashSet<>();
         long incarnation = 0;
         for (Inputs.Part part : Inputs.parts(input)) {

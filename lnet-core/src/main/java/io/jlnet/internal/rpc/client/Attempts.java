@@ -130,6 +130,13 @@ final class Attempts extends Linked<Attempts> {
         timer.awaitDeadline();
     }
 
+    /** The server will answer unasked. */
+    void onParked() {
+        resendDue = false;
+        slot.leave();
+        timer.park();
+    }
+
     private boolean expose() {
         try {
             call.bulk.expose();

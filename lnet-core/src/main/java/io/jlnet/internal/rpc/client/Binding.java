@@ -1,7 +1,5 @@
 package io.jlnet.internal.rpc.client;
 
-import static java.util.Objects.requireNonNull;
-
 import io.jlnet.internal.rpc.wire.Goaway;
 import io.jlnet.internal.rpc.wire.RpcHeader;
 import io.jlnet.internal.runtime.collections.LinkedQueue;
@@ -42,6 +40,11 @@ final class Binding {
     int revision;
 
     long lastSentAt;
+    /** The highest id that a call has had. */
+    long lastId;
+    /** Made when the server first parks a call. */
+    @Nullable
+    ParkedCalls parked;
     /** The count of calls that the server has executed and answered. */
     long answers;
 
@@ -60,7 +63,8 @@ final class Binding {
     }
 
     long watermark() {
-        return requireNonNull(open.peek()).id;
+        Attempts first = open.peek();
+        return first == null ? lastId + 1 : first.id;
     }
 
     void learn(long named, int itsRevision) {
@@ -109,6 +113,9 @@ final class Binding {
             calls.add(call);
         }
         calls.forEach(call -> call.replies.onGoaway(closed, goaway));
+        if (parked != null) {
+            parked.calls().forEach(call -> call.replies.onGoawayWhileParked(closed));
+        }
     }
 
     List<Attempts> waiting() {

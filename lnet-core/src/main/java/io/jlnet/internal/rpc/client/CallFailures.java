@@ -31,6 +31,10 @@ final class CallFailures {
                                 ? nameOf(call) + " heard nothing from this client for too long, and cancelled the call"
                                 : "the handler did not answer in time");
             case SERVER_CLOSED -> failure(Reason.SHUT_DOWN, server, "the service was closed during the call");
+            case UNPARKED ->
+                reply.code == RpcHeader.OVERLOADED
+                        ? failure(Reason.LIMIT_REACHED, server, nameOf(call) + " has too many parked calls")
+                        : callAgain(call);
             case BUSY -> reply.code == RpcHeader.CLOSING ? closing(call) : busy(reply, call);
             case NO_SUCH_OPERATION ->
                 new LnetException(
@@ -56,6 +60,13 @@ final class CallFailures {
         return new LnetException(Reason.CLOSING, Stage.REFUSED, call.target.server(), nameOf(call) + " is closing");
     }
 
+    private static LnetException callAgain(CallState call) {
+        return failure(
+                Reason.CALL_AGAIN,
+                call.target.server(),
+                nameOf(call) + " is closing, and has ended the parked call; call again");
+    }
+
     private static LnetException busy(RpcHeader reply, CallState call) {
         String state = reply.code == RpcHeader.OVERLOADED ? " is overloaded" : " is busy or closing";
         return new LnetException(Reason.BUSY, Stage.REFUSED, call.target.server(), nameOf(call) + state);
@@ -79,6 +90,7 @@ final class CallFailures {
                 new LnetException(Reason.NO_SUCH_SERVICE, stage, server, server + " has no " + service);
             case WRONG_INCARNATION ->
                 failure(Reason.OUTCOME_UNKNOWN, server, service + " has restarted since the call was first sent");
+            case UNPARKED -> callAgain(call);
             case FORGOTTEN ->
                 failure(Reason.OUTCOME_UNKNOWN, server, service + " no longer has the reply in its cache");
             default -> new LnetException(Reason.PROTOCOL_ERROR, stage, server, service + " cannot read the request");

@@ -44,10 +44,12 @@ public final class Client implements RpcClient, MessageReceiver.Reader, PeerList
     final Admission admission = new Admission(MAX_CALLS, "the RPC client");
     final RpcHeader header = new RpcHeader();
     final SendWindow window;
+    final Cancels cancels = new Cancels(this);
     final int replyBits;
     final ClientSettings<ClientInterceptor> settings;
 
     private final Map<Binding.Key, Binding> bindings = new HashMap<>();
+    private final LongMap<Binding> bySession = new LongMap<>();
     private final SplittableRandom random;
     private final LongMap<Attempts> open = new LongMap<>();
     private final MessageReceiver receiver;
@@ -101,7 +103,10 @@ public final class Client implements RpcClient, MessageReceiver.Reader, PeerList
     }
 
     Binding bind(Binding.Key key) {
-        return bindings.computeIfAbsent(key, added -> new Binding(added, random.nextLong() | 1, loop.nanoTime()));
+        Binding binding =
+                bindings.computeIfAbsent(key, added -> new Binding(added, random.nextLong() | 1, loop.nanoTime()));
+        bySession.put(binding.client, binding);
+        return binding;
     }
 
     OperationQueue queueOf(Binding binding, int operation) {
@@ -124,6 +129,7 @@ public final class Client implements RpcClient, MessageReceiver.Reader, PeerList
         } while (open.get(RpcHeader.shortId(call.id)) != null);
         open.put(RpcHeader.shortId(call.id), call);
         binding.open.add(call);
+        binding.lastId = call.id;
         receiver.expect(open.size());
     }
 
@@ -143,16 +149,30 @@ public final class Client implements RpcClient, MessageReceiver.Reader, PeerList
     @Override
     public void onMessage(MatchEvent event, RpcHeader reply, ByteBuffer body) {
         if (reply.kind == RpcHeader.GOAWAY) {
-            bindings.values().stream()
-                    .filter(binding -> binding.client == reply.client && event.isFrom(binding.key.server()))
-                    .findFirst()
-                    .ifPresent(binding -> binding.onGoaway(reply.incarnation, Goaway.read(reply, body)));
+            Binding binding = senderOf(event, reply);
+            if (binding != null) {
+                binding.onGoaway(reply.incarnation, Goaway.read(reply, body));
+            }
             return;
         }
-        Attempts call = reply.kind == RpcHeader.REPLY ? open.get(RpcHeader.shortIdOf(reply.returnAddress())) : null;
+        Attempts call = reply.kind == RpcHeader.REPLY || reply.kind == RpcHeader.PARKED
+                ? open.get(RpcHeader.shortIdOf(reply.returnAddress()))
+                : null;
         if (call != null && call.replies.matches(event, reply)) {
             call.replies.onReply(reply, body);
         }
+        if (reply.kind == RpcHeader.REPLY) {
+            cancels.onReply(reply);
+            Binding holder = reply.fields.get(RpcHeader.ACKNOWLEDGE) == null ? null : senderOf(event, reply);
+            if (holder != null) {
+                cancels.sendOnce(holder, reply.incarnation, reply.call);
+            }
+        }
+    }
+
+    private @Nullable Binding senderOf(MatchEvent event, RpcHeader message) {
+        Binding binding = bySession.get(message.client);
+        return binding != null && event.isFrom(binding.key.server()) ? binding : null;
     }
 
     @Override
@@ -190,6 +210,7 @@ public final class Client implements RpcClient, MessageReceiver.Reader, PeerList
     @Override
     public void onClosed() {
         stopped = true;
+        cancels.close();
         admission.close();
         node.removePeerListener(this);
         List.copyOf(bindings.values()).forEach(binding -> binding.waiting().forEach(Attempts::onClientClosed));

@@ -49,11 +49,43 @@ final class ReplyHandler {
     }
 
     void onReply(RpcHeader reply, ByteBuffer body) {
-        if (reply.status.isRefusal()) {
+        if (reply.kind == RpcHeader.PARKED) {
+            onParked(reply);
+        } else if (reply.status.isRefusal()) {
             onRefusal(reply);
         } else if (!attempts.isEnding()) {
             onOutcome(reply, body);
         }
+    }
+
+    private void onParked(RpcHeader notice) {
+        if (isWaiting() && sender.mayHaveRun() && notice.incarnation == sender.incarnation()) {
+            Binding binding = attempts.binding();
+            if (binding.parked == null) {
+                binding.parked = new ParkedCalls(client, binding);
+            }
+            binding.parked.add(attempts, notice);
+            attempts.onParked();
+        }
+    }
+
+    /** Asks after a parked call. */
+    void resendIn(long delay) {
+        if (isWaiting()) {
+            timer.set(delay);
+        }
+    }
+
+    /** The call's own outcome was lost, or the GOAWAY has overtaken it. */
+    void onGoawayWhileParked(long closed) {
+        if (!attempts.isEnding() && sender.incarnation() == closed) {
+            refusal = ReplyStatus.UNPARKED;
+            timer.set(GRACE);
+        }
+    }
+
+    private boolean isWaiting() {
+        return !attempts.isEnding() && !hasPendingRefusal();
     }
 
     private void onOutcome(RpcHeader reply, ByteBuffer body) {
@@ -87,6 +119,10 @@ final class ReplyHandler {
             attempts.binding().forget(sender.incarnation());
             status = ReplyStatus.WRONG_INCARNATION;
         }
+        ParkedCalls parked = attempts.binding().parked;
+        if (!counted && parked != null && parked.contains(attempts)) {
+            parked.onRefusal(reply);
+        }
         if (attempts.isEnding() || (!counted && sender.incarnation() != 0)) {
             return;
         }
@@ -98,7 +134,8 @@ final class ReplyHandler {
                 timer.retrySoon();
             }
         } else if (sender.mayHaveRun()) {
-            refusal = status;
+            // A GOAWAY has said more than a refusal can.
+            refusal = refusal == ReplyStatus.UNPARKED ? refusal : status;
             timer.set(GRACE);
         } else if (reply.revision == 0 && status != ReplyStatus.NO_SUCH_SERVICE && call.newFeature() != null) {
             attempts.report(OutgoingMessage.NO_BODY, CallFailures.unsupported(call));

@@ -122,7 +122,11 @@ final class RequestSender implements TransferListener {
 
     void cancelAtServer() {
         if (mayHaveRun()) {
-            messages.sendCancel(attempts.binding(), incarnation, attempts.id);
+            client.cancels.sendOnce(attempts.binding(), incarnation, attempts.id);
+            // Past the deadline, the server ends the call by itself.
+            if (timer.nanosLeft() > 0) {
+                client.cancels.repeat(attempts.binding(), incarnation, attempts.id);
+            }
         }
     }
 

@@ -61,6 +61,12 @@ final class ResendTimer {
         alarm.set(nanosLeft());
     }
 
+    /** No resend is due, unless a loss is noticed. */
+    void park() {
+        suspectsLoss = false;
+        alarm.set(nanosLeft());
+    }
+
     void set(long delay) {
         alarm.set(Math.min(delay, nanosLeft()));
     }

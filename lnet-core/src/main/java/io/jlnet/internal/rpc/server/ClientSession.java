@@ -21,6 +21,9 @@ final class ClientSession extends Linked<ClientSession> {
     long forgottenUpTo;
 
     int running;
+    /** Rises whenever answers to parked calls are given up for the client to ask for. */
+    int parkEpoch;
+
     /** The return path of its latest request. */
     final ReturnPath path = new ReturnPath();
 

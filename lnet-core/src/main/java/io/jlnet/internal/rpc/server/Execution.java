@@ -21,6 +21,9 @@ final class Execution extends Linked<Execution> {
     final BodyCopy body = new BodyCopy();
     private @Nullable ClientSession session;
     long id;
+    /** Whether the client was told that it is parked, so that the watermark may pass it. */
+    boolean parked;
+
     ReplyStatus status = ReplyStatus.OK;
     int code;
     /** Set while a {@link Handler} has it. */

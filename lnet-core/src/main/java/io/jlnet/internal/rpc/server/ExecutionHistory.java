@@ -2,6 +2,7 @@ package io.jlnet.internal.rpc.server;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jlnet.internal.rpc.transport.OutgoingMessage;
 import io.jlnet.internal.rpc.wire.ReplyStatus;
 import io.jlnet.internal.runtime.collections.LinkedQueue;
 import io.jlnet.internal.runtime.collections.LongMap;
@@ -93,7 +94,9 @@ final class ExecutionHistory {
     void advance(ClientSession session, long watermark) {
         session.watermark = Math.max(session.watermark, watermark);
         for (Execution first; (first = session.executions.peek()) != null && first.id < session.watermark; ) {
-            if (first.call != null) {
+            if (first.parked) {
+                session.executions.remove(first);
+            } else if (first.call != null) {
                 first.call.abandon();
             } else {
                 forget(first);
@@ -106,6 +109,7 @@ final class ExecutionHistory {
         Execution execution = pool.isEmpty() ? new Execution() : pool.removeLast();
         execution.belongTo(session);
         execution.id = id;
+        execution.parked = false;
         execution.path.copyFrom(session.path);
         executions.put(keyOf(session, id), execution);
         session.executions.add(execution);
@@ -126,6 +130,16 @@ final class ExecutionHistory {
             Execution oldest = requireNonNull(oldestReplyFirst.peek()).execution();
             oldest.session().forgottenUpTo = Math.max(oldest.session().forgottenUpTo, oldest.id);
             forget(oldest);
+        }
+    }
+
+    /** The client has ended a parked call, so its record is needed only to stop a late copy. */
+    void finishParked(Execution execution) {
+        execution.parked = false;
+        if (execution.isQueued()) {
+            finish(execution, ReplyStatus.ABANDONED, 0, OutgoingMessage.NO_BODY);
+        } else {
+            forget(execution);
         }
     }
 

@@ -29,6 +29,13 @@ final class ReturnPath {
         address = other.address;
     }
 
+    /** Takes the NIDs of a later request of the same session. */
+    void follow(ReturnPath later) {
+        local = later.local;
+        peer = later.peer;
+        pid = later.pid;
+    }
+
     Transfer address(Transfer transfer) {
         return transfer.preferFrom(local).to(peer, pid);
     }

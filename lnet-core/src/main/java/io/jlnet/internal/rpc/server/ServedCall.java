@@ -70,6 +70,8 @@ final class ServedCall extends Linked<ServedCall> implements Request, Cancellati
     /** Whether its quota slot has stopped counting against its peer. */
     private boolean detachedFromPeer;
 
+    private boolean parked;
+
     ServedCall(
             Server server,
             Handler handler,
@@ -229,6 +231,9 @@ final class ServedCall extends Linked<ServedCall> implements Request, Cancellati
 
     private void start(BulkTransfer transfer) {
         transfers.add(transfer);
+        if (parked) {
+            path.follow(session.path);
+        }
         if (execution == null) {
             transfer.fail(ended(endedBy));
         } else {
@@ -281,6 +286,24 @@ final class ServedCall extends Linked<ServedCall> implements Request, Cancellati
         onLoop(() -> end(answer, true));
     }
 
+    @Override
+    public void park() {
+        onLoop(() -> {
+            if (execution != null && !parked) {
+                parked = true;
+                // A handler that has not returned still has a thread, and so keeps the slot.
+                if (holds.decrementAndGet() == 0) {
+                    releaseSlot();
+                }
+                server.parking.park(this, execution);
+            }
+        });
+    }
+
+    boolean isAnswering() {
+        return transfersUnderWay.get() > 0;
+    }
+
     boolean isOpen() {
         return execution != null;
     }
@@ -314,7 +337,7 @@ final class ServedCall extends Linked<ServedCall> implements Request, Cancellati
     }
 
     /** Ends the call without its handler's answer. */
-    private void cancel(Answer answer) {
+    void cancel(Answer answer) {
         cancellation.cancel(() -> end(answer, false));
     }
 
@@ -347,7 +370,7 @@ final class ServedCall extends Linked<ServedCall> implements Request, Cancellati
         alarm.cancel();
         if (isQueued()) {
             server.waiting.remove(this);
-        } else if (handlerDone || holds.decrementAndGet() == 0) {
+        } else if (!parked && (handlerDone || holds.decrementAndGet() == 0)) {
             // An answer frees the slot at once, since the caller's next request may come before the handler returns.
             releaseSlot();
         }

@@ -46,6 +46,7 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
     final Quotas quotas;
     final WaitQueue waiting;
     final Leases leases;
+    final Parking parking;
     final Executor executor;
     final LossDetectors lossDetectors;
     private final String name;
@@ -58,6 +59,7 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
     private final BestEffortSender bestEffort;
     private final MessageReceiver receiver;
     private final RefusalSender refusals;
+    private final ParkedAnswers parkedAnswers;
     private final GracefulClose shutdown;
     /** The calls that run or wait. */
     private final Set<ServedCall> open = new LinkedHashSet<>();
@@ -87,6 +89,8 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
         this.bestEffort = new BestEffortSender(node);
         this.receiver = new MessageReceiver(node, RpcHeader.REQUEST_PORTAL, RpcHeader.serviceBits(name), this);
         this.refusals = new RefusalSender(bestEffort);
+        this.parkedAnswers = new ParkedAnswers(node.loop(), history, bestEffort);
+        this.parking = new Parking(parkedAnswers);
         this.shutdown = new GracefulClose(node.loop(), receiver::close);
     }
 
@@ -137,6 +141,8 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
             call.onChecksum(message.bulkKey, message.bulkLength, message.code);
         } else if (message.kind == RpcHeader.CANCEL && call != null) {
             call.abandon();
+        } else if (message.kind == RpcHeader.CANCEL && execution != null && execution.session() == session) {
+            parkedAnswers.onAcknowledged(execution);
         } else if (message.kind == RpcHeader.CANCEL && execution == null && message.call >= session.watermark) {
             // The cancel has overtaken its request, which now must not run.
             history.finish(history.begin(session, message.call), ReplyStatus.ABANDONED, 0, OutgoingMessage.NO_BODY);
@@ -157,7 +163,16 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
             return;
         }
         history.advance(session, request.watermark);
-        if (request.call < session.watermark) {
+        if (request.call == RpcHeader.KEEPALIVE && request.revision > 0) {
+            if (request.code != session.parkEpoch) {
+                refusals.send(event, ReplyStatus.FORGOTTEN, 0, 0);
+            }
+            parkedAnswers.onKeepalive(session);
+            return;
+        }
+        // Only a parked call is below the watermark that it carries.
+        boolean passed = request.call < session.watermark;
+        if (passed && (request.call >= request.watermark || request.revision == 0)) {
             return;
         }
         Execution known = history.find(session, request.call);
@@ -168,8 +183,10 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
             }
             if (known.isAnswered()) {
                 send(known, known.status, known.code, known.body.view());
+            } else if (known.parked) {
+                parkedAnswers.onCopy(known);
             }
-        } else if (known != null || request.call <= session.forgottenUpTo) {
+        } else if (known != null || passed || request.call <= session.forgottenUpTo) {
             refusals.send(event, ReplyStatus.FORGOTTEN, 0, 0);
         } else {
             dispatch(session, event, request, body);
@@ -268,7 +285,12 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
 
     void finish(ServedCall call, Execution execution, Answer answer) {
         open.remove(call);
-        finish(execution, answer.status(), answer.code(), answer.body());
+        parking.remove(call);
+        if (execution.parked) {
+            parkedAnswers.hold(execution, answer);
+        } else {
+            finish(execution, answer.status(), answer.code(), answer.body());
+        }
         if (open.isEmpty()) {
             shutdown.onIdle();
         }
@@ -301,6 +323,7 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
         node.removePeerListener(leases);
         leases.close();
         claim.release();
+        parking.close();
         List.copyOf(open).forEach(ServedCall::onServerClosed);
         if (ownThreads != null) {
             // Not interrupted, which would close any file channel that a handler is using.
@@ -315,6 +338,7 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
     /** Returns whether no call is left. */
     private boolean refuseWaiting() {
         open.stream().filter(ServedCall::isQueued).toList().forEach(call -> call.tryRefuse(RpcHeader.CLOSING));
+        parking.close();
         return open.isEmpty();
     }
 

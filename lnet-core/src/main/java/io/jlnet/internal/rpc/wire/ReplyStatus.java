@@ -15,6 +15,8 @@ public enum ReplyStatus {
     NO_SUCH_OPERATION(7),
     /** An interceptor's {@link #SERVICE_ERROR}: no copy has been or will be executed. */
     REFUSED(10),
+    /** The server has ended a parked call, as it is closing or has too many. */
+    UNPARKED(11),
     /** Stands for any outcome that this version does not know. */
     UNKNOWN(127),
     /** Also stands for any refusal that this version does not know. */

@@ -24,6 +24,13 @@ public final class RpcHeader {
     /** A closed server's last message to a session; see {@link Goaway}. */
     public static final int GOAWAY = 5;
 
+    /** The server has parked the call, and will repeat its answer unasked. */
+    public static final int PARKED = 9;
+    /** The call id of a request that only stands in for the resends of a session's parked calls. */
+    public static final long KEEPALIVE = 0;
+    /** An empty optional field of a reply: the server holds this answer until a CANCEL comes. */
+    public static final int ACKNOWLEDGE = 16;
+
     /** A code of BUSY: the server has no room for the call, or had none until nearly its deadline. */
     public static final int OVERLOADED = 1;
     /** A code of BUSY. */

@@ -94,6 +94,10 @@ public final class LinkedQueue<T extends Linked<T>> {
         return queue != null && queue.remove(element);
     }
 
+    public boolean contains(T element) {
+        return ((Linked<T>) element).queue == this;
+    }
+
     public boolean isEmpty() {
         return head == null;
     }

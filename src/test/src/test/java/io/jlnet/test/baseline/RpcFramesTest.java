@@ -36,6 +36,7 @@ class RpcFramesTest {
             note("reply " + status, reply);
         }
         note("cancel", frame(RpcHeader.CANCEL));
+        note("parked", frame(RpcHeader.PARKED));
         RpcHeader checksum = frame(RpcHeader.CHECKSUM);
         checksum.bulkKey = 3 << 20;
         checksum.bulkLength = 1 << 20;

@@ -18,8 +18,12 @@ import io.jlnet.rpc.ServiceException;
 import io.jlnet.test.contract.Bytes;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
@@ -149,5 +153,31 @@ abstract class RpcContract {
         Bytes.assertHolds(back, original);
         assertThat(executions).hasValue(2);
         assertThat(List.of(lostInPull > 0, connectionsLost.get() > 0)).containsOnly(connectionLost);
+    }
+
+    @Test
+    void parkedCallsPassTheQuotaAndEndByAnswerCancelOrClose() throws InterruptedException {
+        BlockingQueue<Request> parked = new LinkedBlockingQueue<>();
+        RpcServer watches =
+                Rpc.serve(serverNode, Service.named("watches").withQuotas(1, 1).with(0, request -> {
+                    request.park();
+                    parked.add(request);
+                }));
+        List<Request> requests = new ArrayList<>();
+        List<CompletableFuture<ByteBuffer>> replies = new ArrayList<>();
+        for (int i = 0; i < 3; i++) {
+            replies.add(client.newCall(serverNode.nids().get(0), "watches").send());
+            requests.add(parked.take());
+        }
+
+        requests.get(0).reply();
+        assertThat(replies.get(0).join().remaining()).isZero();
+        replies.get(1).cancel(false);
+        requests.get(1).whenCancelled().join();
+        watches.close(Duration.ofHours(1));
+        assertThat(replies.get(2)
+                        .handle((reply, failure) -> ((LnetException) failure).reason())
+                        .join())
+                .isEqualTo(Reason.CALL_AGAIN);
     }
 }

@@ -48,7 +48,11 @@ final class CheckedService {
 
     private void handle(Request request) {
         CallJob job = execute(request.body());
-        long longest = job.spec.plain() ? Clock.MILLI : 2 * Clock.SECOND;
+        boolean parks = context.random.oneIn(3);
+        if (parks) {
+            request.park();
+        }
+        long longest = job.spec.plain() ? Clock.MILLI : (parks ? 8 : 2) * Clock.SECOND;
         context.clock.after(context.random.spread(Clock.MICRO, longest), () -> {
             if (!job.hasBulk()) {
                 request.reply(request.body());
