@@ -228,7 +228,8 @@ class ArchitectureTest {
                                         "runtime.loop.Admission",
                                         "runtime.loop.ClosedException",
                                         "runtime.loop.Timeouts",
-                                        "runtime.memory.MappedFiles")
+                                        "runtime.memory.MappedFiles",
+                                        "runtime.memory.Overlap")
                                 .negate()))
                 .check(PRODUCT);
     }

@@ -12,9 +12,24 @@ public final class BufferSegment extends Segment {
     private final boolean mapped;
     private final @Nullable Region region;
     private final int regionOffset;
+    private final Object origin;
+    private final int originOffset;
 
     BufferSegment(ByteBuffer bytes, boolean mapped, @Nullable Region region, int regionOffset, @Nullable Lease lease) {
+        this(bytes, mapped, region, regionOffset, lease, bytes, 0);
+    }
+
+    private BufferSegment(
+            ByteBuffer bytes,
+            boolean mapped,
+            @Nullable Region region,
+            int regionOffset,
+            @Nullable Lease lease,
+            Object origin,
+            int originOffset) {
         super(bytes.capacity(), lease);
+        this.origin = bytes.hasArray() ? bytes.array() : origin;
+        this.originOffset = bytes.hasArray() ? bytes.arrayOffset() : originOffset;
         this.bytes = bytes;
         this.window = bytes.duplicate();
         this.mapped = mapped;
@@ -24,12 +39,24 @@ public final class BufferSegment extends Segment {
 
     /** Takes the remaining bytes of a buffer that no device has pinned. */
     static BufferSegment unpinned(ByteBuffer memory, @Nullable Lease lease) {
-        return new BufferSegment(memory.slice(), MappedFiles.isMapping(memory), null, 0, lease);
+        return new BufferSegment(
+                memory.slice(), MappedFiles.isMapping(memory), null, 0, lease, memory, memory.position());
     }
 
     @Override
     Segment slice(int offset, int count) {
-        return new BufferSegment(bytes.slice(offset, count), mapped, region, regionOffset + offset, lease);
+        return new BufferSegment(
+                bytes.slice(offset, count), mapped, region, regionOffset + offset, lease, origin, originOffset + offset);
+    }
+
+    @Override
+    Object origin() {
+        return origin;
+    }
+
+    @Override
+    long originOffset() {
+        return originOffset;
     }
 
     @Override

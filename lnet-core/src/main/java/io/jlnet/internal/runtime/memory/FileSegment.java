@@ -82,6 +82,16 @@ public final class FileSegment extends Segment {
     }
 
     @Override
+    Object origin() {
+        return channel;
+    }
+
+    @Override
+    long originOffset() {
+        return position;
+    }
+
+    @Override
     boolean isReadOnly() {
         return readOnly;
     }

@@ -28,6 +28,11 @@ public abstract sealed class Segment permits BufferSegment, FileSegment {
 
     abstract Segment slice(int offset, int count);
 
+    /** Returns what it was cut from, which its slices share; see {@link Overlap}. */
+    abstract Object origin();
+
+    abstract long originOffset();
+
     abstract boolean isReadOnly();
 
     /** Returns whether its bytes can go away, with the file that holds them. */
