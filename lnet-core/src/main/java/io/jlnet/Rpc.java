@@ -31,6 +31,8 @@ public final class Rpc {
             internal.rpc.server.BulkChunk internal.rpc.server.BulkTransfer internal.rpc.server.GoawaySender
             internal.rpc.server.LossDetector internal.rpc.server.ServedCall internal.rpc.server.WaitQueue
             internal.rpc.transport.OutgoingMessage internal.rpc.wire.ReplyStatus
+            internal.rpc.client.ArrivingSource internal.rpc.server.CallerSource internal.rpc.transport.PullProgress
+            internal.rpc.transport.UnfinishedPulls internal.runtime.memory.Overlap
             """;
 
     private Rpc() {}

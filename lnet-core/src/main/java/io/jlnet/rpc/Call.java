@@ -48,6 +48,10 @@ public interface Call {
     /**
      * Makes the call for a request that a handler is serving: its deadline is no later than the request's, and it is
      * cancelled when the request is. An answer to the request does not end it. Null, the default, undoes this.
+     *
+     * <p>The source may be a buffer that the request is still pulling into, or be sliced or gathered from such. Start
+     * those pulls before the send. The server then gets each piece once it has arrived, and if such a pull fails, so
+     * does the call.
      */
     Call onBehalfOf(@Nullable Request request);
 

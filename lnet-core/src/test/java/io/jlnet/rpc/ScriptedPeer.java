@@ -46,9 +46,10 @@ final class ScriptedPeer {
     }
 
     static ByteBuffer encode(RpcHeader frame, String body) {
-        ByteBuffer bytes = ByteBuffer.allocate(RpcHeader.SIZE + body.length()).order(ByteOrder.LITTLE_ENDIAN);
+        ByteBuffer bytes = ByteBuffer.allocate(RpcHeader.SIZE + frame.fields.size() + body.length())
+                .order(ByteOrder.LITTLE_ENDIAN);
         frame.encode(bytes);
-        return bytes.put(RpcHeader.SIZE, body.getBytes(StandardCharsets.US_ASCII));
+        return bytes.put(RpcHeader.SIZE + frame.fields.size(), body.getBytes(StandardCharsets.US_ASCII));
     }
 
     void toServer(ByteBuffer bytes, long headerData) {

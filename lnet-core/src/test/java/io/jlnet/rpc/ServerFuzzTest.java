@@ -50,6 +50,7 @@ class ServerFuzzTest extends FuzzTest {
                 Inputs.join(
                         hello,
                         frame(RpcHeader.REQUEST, 2, MOVE, RpcHeader.HAS_SOURCE | RpcHeader.CHECKSUMS),
+                        frame(RpcHeader.READY, 2, 0, 0),
                         frame(RpcHeader.CHECKSUM, 2, 0, 0),
                         frame(RpcHeader.REQUEST, 3, MOVE, RpcHeader.HAS_SINK)));
     }
@@ -60,7 +61,10 @@ class ServerFuzzTest extends FuzzTest {
         frame.revision = RpcHeader.REVISION;
         frame.flags = flags;
         frame.microsLeft = 20_000_000;
-        frame.bulkLength = flags != 0 || kind == RpcHeader.CHECKSUM ? 64 : 0;
+        frame.bulkLength = flags != 0 || kind == RpcHeader.CHECKSUM || kind == RpcHeader.READY ? 64 : 0;
+        if (frame.has(RpcHeader.HAS_SOURCE)) {
+            frame.fields.putLong(RpcHeader.READY_FIELD, 32);
+        }
         return Inputs.part(1, ScriptedPeer.encode(frame, "body"));
     }
 

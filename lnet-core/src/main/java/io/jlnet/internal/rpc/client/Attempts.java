@@ -139,20 +139,24 @@ final class Attempts extends Linked<Attempts> {
 
     private boolean expose() {
         try {
-            call.bulk.expose();
-            return true;
+            return call.bulk.expose(call);
         } catch (IllegalStateException e) {
-            abort(
-                    e instanceof ClosedException ? Reason.SHUT_DOWN : Reason.BAD_ARGUMENT,
-                    String.valueOf(e.getMessage()));
+            onCannotExpose(e);
             return false;
         }
     }
 
-    private void send() {
+    void onCannotExpose(IllegalStateException e) {
+        abort(e instanceof ClosedException ? Reason.SHUT_DOWN : Reason.BAD_ARGUMENT, String.valueOf(e.getMessage()));
+    }
+
+    void send() {
         replies.clearRefusal();
         resendDue = sender.isInUse();
         if (resendDue) {
+            timer.awaitDeadline();
+        } else if (call.bulk.holdsRequest(binding())) {
+            slot.age();
             timer.awaitDeadline();
         } else {
             sender.send();

@@ -48,6 +48,12 @@ final class CallMessages {
         send(binding, checksum);
     }
 
+    void sendReady(Binding binding, long incarnation, long id, long length) {
+        RpcHeader ready = client.header.reset(RpcHeader.READY, binding.client, incarnation, id);
+        ready.bulkLength = length;
+        send(binding, ready);
+    }
+
     private void send(Binding binding, RpcHeader message) {
         Nid server = binding.key.server();
         client.bestEffort.send(

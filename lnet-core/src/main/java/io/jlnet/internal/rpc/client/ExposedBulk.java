@@ -27,6 +27,7 @@ final class ExposedBulk implements MatchListener {
     private final Attempts call;
     private final List<MatchEntry> windows = new ArrayList<>();
     private @Nullable Buffer buffer;
+    private @Nullable ArrivingSource arriving;
     private int direction;
     private int windowCount;
     private int attached;
@@ -71,21 +72,39 @@ final class ExposedBulk implements MatchListener {
         }
     }
 
-    void expose() {
+    /** Returns false if it has aborted the call instead. */
+    boolean expose(CallState state) {
         key = windowCount == 0 ? 0 : client.nextBulkKey();
+        arriving = direction == RpcHeader.HAS_SOURCE
+                ? ArrivingSource.of(client, state, requireNonNull(buffer), key, this)
+                : null;
+        if (arriving != null) {
+            return arriving.expose();
+        }
         for (int i = 0; i < windowCount; i++) {
             windows.get(i).matchBits(key + i).attach(this);
             attached++;
         }
+        return true;
+    }
+
+    boolean holdsRequest(Binding binding) {
+        return arriving != null && arriving.holdsRequest(binding);
     }
 
     void describe(RpcHeader request) {
         request.flags = direction | (checksums ? RpcHeader.CHECKSUMS : 0);
         request.bulkKey = key;
+        if (arriving != null) {
+            arriving.describe(request);
+        }
         request.bulkLength = buffer == null ? 0 : buffer.length();
     }
 
     void withdraw() {
+        if (arriving != null) {
+            arriving.withdraw();
+        }
         for (int i = 0; i < windowCount; i++) {
             windows.get(i).unlink();
         }
@@ -96,7 +115,7 @@ final class ExposedBulk implements MatchListener {
     }
 
     boolean isExposed() {
-        return attached > 0;
+        return attached > 0 || (arriving != null && arriving.isExposed());
     }
 
     @Override

@@ -130,6 +130,12 @@ final class RequestSender implements TransferListener {
         }
     }
 
+    void sendReady(long length) {
+        if (mayHaveRun()) {
+            messages.sendReady(attempts.binding(), incarnation, attempts.id, length);
+        }
+    }
+
     void sendChecksum(long offset, long length, int sum) {
         messages.sendChecksum(attempts.binding(), incarnation, attempts.id, offset, length, sum);
     }

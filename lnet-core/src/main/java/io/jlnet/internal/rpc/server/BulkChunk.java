@@ -95,6 +95,10 @@ final class BulkChunk extends Linked<BulkChunk> implements TransferListener {
         }
     }
 
+    long offset() {
+        return offset;
+    }
+
     boolean isMoving() {
         return transfer.isMoving();
     }

@@ -1,5 +1,6 @@
 package io.jlnet.internal.rpc.server;
 
+import io.jlnet.internal.rpc.transport.PullProgress;
 import io.jlnet.internal.rpc.wire.RpcHeader;
 import io.jlnet.internal.runtime.reuse.UseFutures;
 import io.jlnet.lnet.Buffer;
@@ -24,6 +25,9 @@ final class BulkTransfer {
     final long start;
 
     private final List<BulkChunk> chunks = new ArrayList<>();
+    /** Null for a push. */
+    private final @Nullable PullProgress progress;
+
     private long assigned;
     private @Nullable Exception failure;
     private boolean ended;
@@ -35,12 +39,14 @@ final class BulkTransfer {
         this.push = push;
         this.start = start;
         this.buffer = buffer;
+        this.progress = push ? null : call.source.pulls.begin(buffer);
         this.done = UseFutures.failWithNode(call.node.loop().<Void>newFuture());
     }
 
+    /** Starts as many chunks as may be in flight. It is called again when more of the source is ready. */
     void start() {
         try {
-            while (chunks.size() < DEPTH && failure == null && assigned < buffer.length()) {
+            while (chunks.size() < DEPTH && canAssign()) {
                 BulkChunk chunk = new BulkChunk(this);
                 chunks.add(chunk);
                 assign(chunk);
@@ -51,22 +57,39 @@ final class BulkTransfer {
         endIfIdle();
     }
 
+    private boolean canAssign() {
+        return failure == null
+                && assigned < buffer.length()
+                && (progress == null || call.source.isReady(start + assigned + nextLength(), this));
+    }
+
+    private long nextLength() {
+        long inWindow = RpcHeader.WINDOW - (start + assigned) % RpcHeader.WINDOW;
+        return Math.min(Math.min(Node.MTU, buffer.length() - assigned), inWindow);
+    }
+
     private void assign(BulkChunk chunk) {
         long offset = start + assigned;
-        long length =
-                Math.min(Math.min(Node.MTU, buffer.length() - assigned), RpcHeader.WINDOW - offset % RpcHeader.WINDOW);
+        long length = nextLength();
         assigned += length;
         chunk.start(offset, length);
     }
 
     /** The chunk no longer uses the buffer. */
     void onIdle(BulkChunk chunk) {
-        if (failure == null && assigned < buffer.length()) {
+        if (canAssign()) {
             assign(chunk);
         } else {
             chunks.remove(chunk);
-            endIfIdle();
         }
+        if (progress != null && failure == null) {
+            long arrived = assigned;
+            for (BulkChunk unfinished : chunks) {
+                arrived = Math.min(arrived, unfinished.offset() - start);
+            }
+            progress.advance(arrived);
+        }
+        endIfIdle();
     }
 
     void onChecksum(long offset, long length, int sum) {
@@ -80,16 +103,22 @@ final class BulkTransfer {
     void fail(Exception why) {
         if (failure == null) {
             failure = why;
+            if (progress != null) {
+                progress.fail(why);
+            }
             List.copyOf(chunks).forEach(BulkChunk::abort);
             endIfIdle();
         }
     }
 
     private void endIfIdle() {
-        if (ended || !chunks.isEmpty()) {
+        if (ended || !chunks.isEmpty() || (failure == null && assigned < buffer.length())) {
             return;
         }
         ended = true;
+        if (progress != null && failure == null) {
+            call.source.pulls.onFilled(progress);
+        }
         call.onTransferEnded(this);
         Exception why = failure;
         call.node.executor().execute(() -> {

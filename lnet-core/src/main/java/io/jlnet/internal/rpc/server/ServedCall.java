@@ -3,6 +3,7 @@ package io.jlnet.internal.rpc.server;
 import io.jlnet.internal.rpc.transport.BodyCopy;
 import io.jlnet.internal.rpc.transport.Cancellation;
 import io.jlnet.internal.rpc.transport.OutgoingMessage;
+import io.jlnet.internal.rpc.transport.UnfinishedPulls;
 import io.jlnet.internal.rpc.wire.Metadata;
 import io.jlnet.internal.rpc.wire.ReplyStatus;
 import io.jlnet.internal.rpc.wire.RpcHeader;
@@ -31,7 +32,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link Request}. It is never reused, so a stale reference is harmless. Handlers change it through the loop. */
-final class ServedCall extends Linked<ServedCall> implements Request, Cancellation.Source {
+final class ServedCall extends Linked<ServedCall> implements Request, Cancellation.Source, UnfinishedPulls.Owner {
     /** A queued call is refused up to this long before its deadline, so that its caller learns that it never ran. */
     private static final long LONGEST_NOTICE = TimeUnit.MILLISECONDS.toNanos(500);
 
@@ -44,6 +45,7 @@ final class ServedCall extends Linked<ServedCall> implements Request, Cancellati
     final long bulkKey;
     final boolean checksums;
     final Metadata metadata;
+    final CallerSource source;
 
     private final Server server;
     private final Handler handler;
@@ -93,6 +95,7 @@ final class ServedCall extends Linked<ServedCall> implements Request, Cancellati
         this.flags = request.flags;
         this.checksums = request.has(RpcHeader.CHECKSUMS);
         this.bulkKey = request.bulkKey;
+        this.source = new CallerSource(request);
         this.bulkLength = request.bulkLength;
         long nanosLeft = Math.min(TimeUnit.MICROSECONDS.toNanos(request.microsLeft), Timeouts.LONGEST_NANOS);
         this.cancellation = new Cancellation(node, node.loop().nanoTime() + nanosLeft);
@@ -192,6 +195,11 @@ final class ServedCall extends Linked<ServedCall> implements Request, Cancellati
     @Override
     public Cancellation cancellation() {
         return cancellation;
+    }
+
+    @Override
+    public UnfinishedPulls pulls() {
+        return source.pulls;
     }
 
     @Override

@@ -139,6 +139,8 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
         ServedCall call = execution == null || execution.session() != session ? null : execution.call;
         if (message.kind == RpcHeader.CHECKSUM && call != null) {
             call.onChecksum(message.bulkKey, message.bulkLength, message.code);
+        } else if (message.kind == RpcHeader.READY && call != null) {
+            call.source.onMessage(message);
         } else if (message.kind == RpcHeader.CANCEL && call != null) {
             call.abandon();
         } else if (message.kind == RpcHeader.CANCEL && execution != null && execution.session() == session) {
@@ -180,6 +182,7 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
             known.path.of(event);
             if (known.call != null) {
                 known.call.path.of(event);
+                known.call.source.onMessage(request);
             }
             if (known.isAnswered()) {
                 send(known, known.status, known.code, known.body.view());

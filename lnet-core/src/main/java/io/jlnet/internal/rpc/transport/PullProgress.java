@@ -1,19 +1,18 @@
 package io.jlnet.internal.rpc.transport;
 
 import io.jlnet.lnet.Buffer;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 
-/** How far a handler's pull has filled its buffer, for the calls that offer that buffer onward. On the loop. */
+/** How far a handler's pull has filled its buffer, for the calls that offer that buffer onward. Only the loop changes it. */
 public final class PullProgress {
     public final Buffer buffer;
 
-    private final List<Runnable> listeners = new ArrayList<>(0);
-    private long arrived;
+    private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
+    private volatile long arrived;
     private volatile @Nullable Exception failure;
 
-    /** Callable from any thread. */
     PullProgress(Buffer buffer) {
         this.buffer = buffer;
     }
@@ -48,6 +47,6 @@ public final class PullProgress {
     }
 
     private void tell() {
-        List.copyOf(listeners).forEach(Runnable::run);
+        listeners.forEach(Runnable::run);
     }
 }

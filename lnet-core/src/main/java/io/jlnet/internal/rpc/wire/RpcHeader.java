@@ -23,6 +23,10 @@ public final class RpcHeader {
 
     /** A closed server's last message to a session; see {@link Goaway}. */
     public static final int GOAWAY = 5;
+    /** More of a source that is still arriving can be pulled: as many bytes from its start as the bulk length says. */
+    public static final int READY = 8;
+    /** The same count in a request. Without it, all of the source is ready. */
+    public static final int READY_FIELD = 12;
 
     /** The server has parked the call, and will repeat its answer unasked. */
     public static final int PARKED = 9;

@@ -46,7 +46,13 @@ public final class BufferSegment extends Segment {
     @Override
     Segment slice(int offset, int count) {
         return new BufferSegment(
-                bytes.slice(offset, count), mapped, region, regionOffset + offset, lease, origin, originOffset + offset);
+                bytes.slice(offset, count),
+                mapped,
+                region,
+                regionOffset + offset,
+                lease,
+                origin,
+                originOffset + offset);
     }
 
     @Override

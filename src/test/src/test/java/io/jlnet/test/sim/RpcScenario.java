@@ -36,8 +36,13 @@ final class RpcScenario implements AutoCloseable {
 
     /** The first is the server. */
     RpcScenario(List<MachineConfig> plans) {
+        this(plans, null);
+    }
+
+    RpcScenario(List<MachineConfig> plans, LinkRate rate) {
         context.calm = true;
-        cluster = new Cluster(context, plans);
+        context.hasDefaults |= rate != null;
+        cluster = new Cluster(context, new NetworkPaths(context, rate), plans);
         cluster.machines.forEach(Machine::boot);
         server = cluster.machines.get(0);
         clients = cluster.machines.subList(1, plans.size());
