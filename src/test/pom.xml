@@ -62,6 +62,13 @@
       <artifactId>junit-platform-launcher</artifactId>
       <scope>test</scope>
     </dependency>
+    <!-- For the manual's tracing recipe. -->
+    <dependency>
+      <groupId>io.opentelemetry</groupId>
+      <artifactId>opentelemetry-sdk</artifactId>
+      <version>1.66.0</version>
+      <scope>test</scope>
+    </dependency>
     <!-- The benchmark's rivals. -->
     <dependency>
       <groupId>io.netty</groupId>

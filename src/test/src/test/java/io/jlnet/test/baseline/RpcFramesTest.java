@@ -3,6 +3,7 @@ package io.jlnet.test.baseline;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jlnet.internal.rpc.wire.Goaway;
+import io.jlnet.internal.rpc.wire.Metadata;
 import io.jlnet.internal.rpc.wire.ReplyStatus;
 import io.jlnet.internal.rpc.wire.RpcHeader;
 import java.lang.reflect.Field;
@@ -28,6 +29,13 @@ class RpcFramesTest {
         request.bulkLength = 5L << 30;
         request.code = 7;
         note("request", request);
+
+        RpcHeader tagged = frame(RpcHeader.REQUEST);
+        tagged.metadata(Metadata.NONE.with("k", "é").with("id", ""));
+        ByteBuffer bytes =
+                ByteBuffer.allocate(RpcHeader.SIZE + tagged.metadata.size()).order(ByteOrder.LITTLE_ENDIAN);
+        tagged.encode(bytes);
+        lines.add("request with metadata: " + HexFormat.of().formatHex(bytes.array()));
         for (ReplyStatus status : ReplyStatus.values()) {
             RpcHeader reply = frame(RpcHeader.REPLY);
             reply.status = status;

@@ -41,7 +41,8 @@ class ManualTest {
         String code = String.join("", found("(?s)```java\n(.*?)```", Files.readString(Path.of("../..", page))))
                 .replace("9880", "" + new LoopbackNodes().port())
                 .replace("System.out", "out");
-        Path source = Files.writeString(folder.resolve("Manual.java"), PROGRAM.formatted(code));
+        String imports = String.join("\n", found("(?m)^    (import .*;)$", Files.readString(Path.of("../..", page))));
+        Path source = Files.writeString(folder.resolve("Manual.java"), imports + PROGRAM.formatted(code));
         StringWriter printed = new StringWriter();
         PrintWriter out = new PrintWriter(printed);
         String classPath = System.getProperty("java.class.path");

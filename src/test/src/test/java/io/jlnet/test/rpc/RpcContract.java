@@ -1,6 +1,7 @@
 package io.jlnet.test.rpc;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jlnet.Rpc;
 import io.jlnet.lnet.Buffer;
@@ -10,6 +11,7 @@ import io.jlnet.lnet.Node;
 import io.jlnet.lnet.PeerListener;
 import io.jlnet.lnet.Reason;
 import io.jlnet.rpc.Call;
+import io.jlnet.rpc.ClientOptions;
 import io.jlnet.rpc.Request;
 import io.jlnet.rpc.RpcClient;
 import io.jlnet.rpc.RpcServer;
@@ -21,6 +23,7 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -123,6 +126,29 @@ abstract class RpcContract {
                 .mapToObj(i -> call(LARGE_REPLY).send().thenApply(ByteBuffer::remaining))
                 .toList();
         assertThat(lengths.stream().map(CompletableFuture::join)).containsOnly(Rpc.MAX_BODY);
+    }
+
+    @Test
+    void aTokenOfTheLargestSizeIsCheckedBesideAFullBody() throws LnetException {
+        String token = "t".repeat(8192 - "token".length());
+        Service guarded = Service.named("guarded")
+                .withInline(ECHO, (request, reply) -> reply.put(request))
+                .withInterceptor(call -> {
+                    if (!call.metadata().equals(Map.of("token", token))) {
+                        throw new ServiceException(13, "bad token");
+                    }
+                });
+        ClientOptions options = ClientOptions.defaults().withInterceptor(call -> call.metadata("token", token));
+        ByteBuffer body = ByteBuffer.wrap(Bytes.pattern(Rpc.MAX_BODY, 2));
+        RpcServer serving = Rpc.serve(serverNode, guarded);
+        try (serving;
+                RpcClient trusted = Rpc.client(clientNode, options)) {
+            Call call = trusted.newCall(serverNode.nids().get(0), "guarded").body(body);
+            assertThat(call.call()).isEqualTo(body);
+            assertThatThrownBy(call.metadata("token", "wrong")::call)
+                    .isInstanceOf(ServiceException.class)
+                    .hasMessage("bad token");
+        }
     }
 
     @Test

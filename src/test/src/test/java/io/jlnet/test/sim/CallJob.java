@@ -27,6 +27,11 @@ final class CallJob extends Job implements CallListener {
         return spec.kind() == JobSpec.Kind.PULL || spec.kind() == JobSpec.Kind.PUSH;
     }
 
+    /** Every third call has metadata. Some of those that may fail ask an interceptor to refuse them. */
+    String tag() {
+        return id % 3 != 0 ? null : id % 30 == 0 && !spec.plain() ? CheckedService.REFUSE : "job " + id;
+    }
+
     void requireBody(ByteBuffer got) {
         context.require(body.equals(got), Check.BYTES, () -> "a body of " + this + " is wrong");
     }
@@ -36,6 +41,7 @@ final class CallJob extends Job implements CallListener {
         Call idle = node.idleCalls.remove(reuseKey());
         call = idle != null ? idle : node.client.newCall(spec.target(), CheckedService.NAME);
         call.operation(spec.kind() == JobSpec.Kind.INLINE_CALL ? CheckedService.INLINE : CheckedService.HANDLED)
+                .metadata(CheckedService.TAG, tag())
                 .body(body)
                 .checksums(context.random.oneIn(3))
                 .timeout(Duration.ofNanos(spec.timeout()));

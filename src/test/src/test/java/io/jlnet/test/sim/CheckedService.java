@@ -2,11 +2,13 @@ package io.jlnet.test.sim;
 
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Reason;
+import io.jlnet.rpc.IncomingCall;
 import io.jlnet.rpc.Request;
 import io.jlnet.rpc.Service;
 import io.jlnet.rpc.ServiceException;
 import java.nio.ByteBuffer;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 
 /** Serves {@link CallJob}s on one node, and tells each of its execution. */
@@ -14,6 +16,8 @@ final class CheckedService {
     static final String NAME = "checked";
     static final int INLINE = 0;
     static final int HANDLED = 1;
+    static final String TAG = "tag";
+    static final String REFUSE = "refuse";
 
     private final Incarnation node;
     private final SimulationContext context;
@@ -35,19 +39,31 @@ final class CheckedService {
                 });
         return context.hasDefaults
                 ? service
-                : service.withQuotas(context.random.pick(4, 512, 512), context.random.pick(2, 128, 128))
+                : service.withInterceptor(CheckedService::intercept)
+                        .withQuotas(context.random.pick(4, 512, 512), context.random.pick(2, 128, 128))
                         .withReplyCacheBytes(context.random.pick(0, 2048, 1 << 24, 1 << 24));
+    }
+
+    private static void intercept(IncomingCall call) throws ServiceException {
+        if (REFUSE.equals(call.metadata().get(TAG))) {
+            throw new ServiceException(13, "refused");
+        }
     }
 
     private CallJob execute(ByteBuffer body) {
         CallJob job = calls.get(body.getLong(body.position()));
         job.onArrival();
+        context.require(context.hasDefaults || !REFUSE.equals(job.tag()), Check.BYTES, () -> job + " was not refused");
         job.requireBody(body);
         return job;
     }
 
     private void handle(Request request) {
         CallJob job = execute(request.body());
+        context.require(
+                Objects.equals(job.tag(), request.metadata().get(TAG)),
+                Check.BYTES,
+                () -> "the metadata of " + job + " is wrong");
         boolean parks = context.random.oneIn(3);
         if (parks) {
             request.park();
