@@ -17,7 +17,7 @@ import java.util.stream.Collectors;
 
 /** Starts RPC servers and clients on a node. They use its portals 61 to 63. Close them before the node. */
 public final class Rpc {
-    /** The most bytes in the body of a request or a reply. More than that is for bulk. */
+    /** The most bytes of a body that travel in one message, and in an inline handler's reply. More move as bulk. */
     public static final int MAX_BODY = RpcHeader.MAX_BODY;
 
     private static final String CLASSES = """
@@ -28,6 +28,9 @@ public final class Rpc {
             internal.rpc.client.ReplyHandler internal.rpc.client.ParentRequest internal.rpc.transport.Cancellation
             internal.rpc.client.Cancels internal.rpc.client.ParkedCalls internal.rpc.server.Parking
             internal.rpc.server.ParkedAnswers
+            internal.rpc.client.CallBulk internal.rpc.client.IncomingReply internal.rpc.client.PushedBytes
+            internal.rpc.server.CallerBulk internal.rpc.server.LargeBody internal.rpc.server.LargeReply
+            internal.access.BodyLimit internal.rpc.wire.BulkArea internal.runtime.jvm.HeapBudget
             internal.rpc.server.BulkChunk internal.rpc.server.BulkTransfer internal.rpc.server.GoawaySender
             internal.rpc.server.LossDetector internal.rpc.server.ServedCall internal.rpc.server.WaitQueue
             internal.rpc.transport.OutgoingMessage internal.rpc.wire.ReplyStatus

@@ -21,14 +21,23 @@ public interface Call {
     /** Sets the operation code; 0 by default. */
     Call operation(int code);
 
-    /** Sets the request to a copy of the remaining bytes, at most 16 KiB. The buffer's position is left alone. */
+    /**
+     * Sets the request to a copy of the remaining bytes. The buffer's position is left alone. Past the client's or the
+     * service's limit, 64 MiB by default, the call fails with {@link Reason#TOO_LARGE}.
+     */
     Call body(ByteBuffer body);
 
-    /** Sets a buffer of any size for the server to pull from, in place of any earlier source or sink. */
-    Call source(Buffer buffer);
+    /**
+     * Sets a buffer of any size for the server to pull from, or none. A call may have a sink too. But a sink that was
+     * last sent without a source, and has not been set since, is dropped: so one call can read and write by turns.
+     */
+    Call source(@Nullable Buffer buffer);
 
-    /** Sets a buffer of any size for the server to push into, in place of any earlier source or sink. */
-    Call sink(Buffer buffer);
+    /** Sets a buffer of any size for the server to push into, or none. It drops a source as {@link #source} does a sink. */
+    Call sink(@Nullable Buffer buffer);
+
+    /** Returns how many bytes of the sink the server wrote in the latest send. Read it once that has its reply. */
+    long pushed();
 
     /**
      * Sets an entry of the metadata, which the handler and the server's interceptors see; null removes it. With any
@@ -56,7 +65,7 @@ public interface Call {
     Call onBehalfOf(@Nullable Request request);
 
     /**
-     * Sends the call, and allocates nothing. The node owns a source or sink until the release.
+     * Sends the call, and allocates nothing for bodies of up to 16 KiB. The node owns a source or sink until the release.
      *
      * @return false if the client's queue is full, and so nothing was sent; see {@link RpcClient#whenReady}
      */

@@ -3,8 +3,8 @@ package io.jlnet.rpc;
 import static java.util.Objects.requireNonNull;
 
 import io.jlnet.internal.access.Accessors;
+import io.jlnet.internal.access.BodyLimit;
 import io.jlnet.internal.access.ClientSettings;
-import io.jlnet.internal.rpc.wire.BodyLimit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;

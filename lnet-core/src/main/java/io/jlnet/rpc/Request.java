@@ -24,8 +24,14 @@ public interface Request {
     /** Returns the body, which is big-endian and may be kept. Every call returns the same buffer. */
     ByteBuffer body();
 
-    /** Returns the length of the caller's source or sink; 0 if it gave neither. */
+    /** Returns the length of the caller's source, or else of its sink; 0 if it gave neither. */
     long bulkLength();
+
+    /** Returns the length of the caller's source; 0 if it gave none. */
+    long sourceLength();
+
+    /** Returns the length of the caller's sink; 0 if it gave none. */
+    long sinkLength();
 
     /** Returns how much longer the caller will wait. */
     Duration timeLeft();
@@ -61,7 +67,9 @@ public interface Request {
     void reply();
 
     /**
-     * Answers with a copy of the remaining bytes, at most 16 KiB.
+     * Answers with a copy of the remaining bytes. Past the service's or the client's limit, the caller gets {@code
+     * TOO_LARGE} instead. While the node's memory for replies above 16 KiB is all in use, this waits for some or for the
+     * end of the call. On the node's loop it cannot wait, and the caller gets {@code OUT_OF_MEMORY}.
      *
      * @throws IllegalStateException if a pull or push is still under way
      */

@@ -3,6 +3,7 @@ package io.jlnet.rpc;
 import static java.util.Objects.requireNonNull;
 
 import io.jlnet.internal.access.Accessors;
+import io.jlnet.internal.access.BodyLimit;
 import io.jlnet.internal.access.ServiceSettings;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -26,6 +27,7 @@ public final class Service {
     private int quota = 512;
     private int quotaPerPeer = 128;
     private long replyCacheBytes = 16 << 20;
+    private int maxBodyBytes = BodyLimit.DEFAULT;
     private @Nullable Executor executor;
 
     private Service(String name, Map<Integer, Handler> handlers, Map<Integer, InlineHandler> inlineHandlers) {
@@ -47,7 +49,10 @@ public final class Service {
         return changed(copy -> copy.handlers.put(unused(operation), requireNonNull(handler)));
     }
 
-    /** Adds an operation that is answered on the node's loop, with no allocation, no bulk and no quota. */
+    /**
+     * Adds an operation that is answered on the node's loop, with no bulk and a reply of at most 16 KiB. A request of up
+     * to that size needs no allocation and no quota.
+     */
     public Service withInline(int operation, InlineHandler handler) {
         return changed(copy -> copy.inlineHandlers.put(unused(operation), requireNonNull(handler)));
     }
@@ -77,6 +82,11 @@ public final class Service {
         return changed(copy -> copy.replyCacheBytes = bytes);
     }
 
+    /** Sets the most bytes in the body of a request or a reply: from 16 KiB to 1 GiB, and 64 MiB by default. */
+    public Service withMaxBodyBytes(int bytes) {
+        return changed(copy -> copy.maxBodyBytes = BodyLimit.checked(bytes));
+    }
+
     /** Runs handlers on an executor, not on a thread each. With {@code Runnable::run} they run on the node's loop. */
     public Service withExecutor(Executor handlerThreads) {
         return changed(copy -> copy.executor = requireNonNull(handlerThreads));
@@ -100,6 +110,7 @@ public final class Service {
                 quota,
                 quotaPerPeer,
                 replyCacheBytes,
+                maxBodyBytes,
                 executor);
     }
 
@@ -116,6 +127,7 @@ public final class Service {
         copy.quota = quota;
         copy.quotaPerPeer = quotaPerPeer;
         copy.replyCacheBytes = replyCacheBytes;
+        copy.maxBodyBytes = maxBodyBytes;
         copy.executor = executor;
         change.accept(copy);
         return copy;

@@ -49,7 +49,6 @@ class MisuseTest extends Rig {
         badArgument("-1", () -> holding().withReplyCacheBytes(-1));
         badArgument("wildcard", () -> client.newCall(Nid.ANY, NAME));
         badArgument("positive", () -> call(0).timeout(Duration.ZERO));
-        badArgument(String.valueOf(Rpc.MAX_BODY + 1), () -> call(0).body(ByteBuffer.allocate(Rpc.MAX_BODY + 1)));
         badArgument(
                 "read-only",
                 () -> call(0).sink(
@@ -102,7 +101,6 @@ class MisuseTest extends Rig {
         for (long offset : new long[] {-1, 1, Long.MAX_VALUE}) {
             badArgument("offset " + offset, () -> request.push(offset, four).join());
         }
-        badArgument(String.valueOf(Rpc.MAX_BODY + 1), () -> request.reply(ByteBuffer.allocate(Rpc.MAX_BODY + 1)));
         CompletableFuture<Void> push = request.push(0, four);
         badState("push", request::reply);
         assertThat(failureOf(push)).isNull();

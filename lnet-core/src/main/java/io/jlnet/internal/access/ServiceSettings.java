@@ -13,4 +13,5 @@ public record ServiceSettings<H, I, S>(
         int quota,
         int quotaPerPeer,
         long replyCacheBytes,
+        int maxBodyBytes,
         @Nullable Executor executor) {}

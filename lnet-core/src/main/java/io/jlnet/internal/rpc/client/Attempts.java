@@ -138,8 +138,13 @@ final class Attempts extends Linked<Attempts> {
     }
 
     private boolean expose() {
+        String pastLimit = call.bulk.pastLimit();
+        if (pastLimit != null) {
+            abort(Reason.TOO_LARGE, pastLimit);
+            return false;
+        }
         try {
-            return call.bulk.expose(call);
+            return call.bulk.expose();
         } catch (IllegalStateException e) {
             onCannotExpose(e);
             return false;
@@ -155,7 +160,7 @@ final class Attempts extends Linked<Attempts> {
         resendDue = sender.isInUse();
         if (resendDue) {
             timer.awaitDeadline();
-        } else if (call.bulk.holdsRequest(binding())) {
+        } else if (call.bulk.source.holdsRequest(binding())) {
             slot.age();
             timer.awaitDeadline();
         } else {

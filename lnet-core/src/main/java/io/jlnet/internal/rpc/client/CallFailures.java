@@ -36,6 +36,14 @@ final class CallFailures {
                         ? failure(Reason.LIMIT_REACHED, server, nameOf(call) + " has too many parked calls")
                         : callAgain(call);
             case BUSY -> reply.code == RpcHeader.CLOSING ? closing(call) : busy(reply, call);
+            case TOO_LARGE ->
+                new LnetException(
+                        Reason.TOO_LARGE,
+                        reply.code == RpcHeader.OF_REPLY ? Stage.RESPONSE : Stage.REFUSED,
+                        server,
+                        text);
+            case NO_MEMORY ->
+                failure(Reason.OUT_OF_MEMORY, server, nameOf(call) + " had no memory for its large reply");
             case NO_SUCH_OPERATION ->
                 new LnetException(
                         Reason.NO_SUCH_OPERATION,
@@ -45,6 +53,10 @@ final class CallFailures {
             default ->
                 failure(Reason.OUTCOME_UNKNOWN, server, "the reply has a status that this version does not know");
         };
+    }
+
+    static LnetException incompleteReply(CallState call) {
+        return failure(Reason.PROTOCOL_ERROR, call.target.server(), nameOf(call) + " did not send all of its reply");
     }
 
     static LnetException unsupported(CallState call) {

@@ -1,6 +1,7 @@
 package io.jlnet.internal.rpc.client;
 
 import io.jlnet.internal.rpc.transport.BodyCopy;
+import io.jlnet.internal.rpc.wire.RpcHeader;
 import io.jlnet.internal.runtime.reuse.UseFutures;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Node;
@@ -17,7 +18,8 @@ final class CallFuture extends UseFutures<ByteBuffer> implements CallListener {
 
     @Override
     public void onReply(Call call, ByteBuffer body) {
-        succeed(BodyCopy.copyOf(body));
+        // A large reply has memory of its own.
+        succeed(body.remaining() > RpcHeader.MAX_BODY ? body : BodyCopy.copyOf(body));
     }
 
     @Override

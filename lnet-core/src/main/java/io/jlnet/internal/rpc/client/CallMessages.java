@@ -40,6 +40,10 @@ final class CallMessages {
         outgoing.transfer.cancel();
     }
 
+    void sendAccept(Binding binding, long incarnation, long id) {
+        send(binding, client.header.reset(RpcHeader.ACCEPT, binding.client, incarnation, id));
+    }
+
     void sendChecksum(Binding binding, long incarnation, long id, long offset, long length, int sum) {
         RpcHeader checksum = client.header.reset(RpcHeader.CHECKSUM, binding.client, incarnation, id);
         checksum.bulkKey = offset;

@@ -15,7 +15,7 @@ final class CallState {
     final Call owner;
     final Binding.Key target;
     final BodyCopy body = new BodyCopy();
-    final ExposedBulk bulk;
+    final CallBulk bulk;
     final Attempts attempts;
     final Uses uses = new Uses("the call is under way; wait for its release");
     int operation;
@@ -36,14 +36,14 @@ final class CallState {
         this.owner = owner;
         this.target = target;
         this.attempts = new Attempts(client, this);
-        this.bulk = new ExposedBulk(client, target.server(), attempts);
+        this.bulk = new CallBulk(client, this);
     }
 
     /** Returns an idle copy with the same settings, without the source or sink. */
     CallState copy() {
         CallState copy = new CallState(client, owner, target);
         copy.body.set(body.view());
-        copy.bulk.checksums = bulk.checksums;
+        copy.bulk.copyFrom(bulk);
         copy.operation = operation;
         copy.metadata = metadata;
         copy.parent = parent == null ? null : new ParentRequest(parent.request);
@@ -58,7 +58,7 @@ final class CallState {
         if (!metadata.isEmpty()) {
             return "metadata";
         }
-        return null;
+        return bulk.newFeature();
     }
 
     boolean send(CallListener listener) {
@@ -96,6 +96,7 @@ final class CallState {
         if (parent != null) {
             parent.unfollow();
         }
+        bulk.onRelease();
         client.onReleased();
         uses.end();
     }

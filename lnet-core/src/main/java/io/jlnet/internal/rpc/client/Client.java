@@ -7,6 +7,7 @@ import io.jlnet.internal.access.ClientSettings;
 import io.jlnet.internal.rpc.transport.BestEffortSender;
 import io.jlnet.internal.rpc.transport.GracefulClose;
 import io.jlnet.internal.rpc.transport.MessageReceiver;
+import io.jlnet.internal.rpc.wire.BulkArea;
 import io.jlnet.internal.rpc.wire.Goaway;
 import io.jlnet.internal.rpc.wire.RpcHeader;
 import io.jlnet.internal.runtime.collections.LinkedQueue;
@@ -99,7 +100,7 @@ public final class Client implements RpcClient, MessageReceiver.Reader, PeerList
 
     /** Callable from any thread. No key is reused, so an earlier call's bulk cannot reach a later one's buffer. */
     long nextBulkKey() {
-        return bulkKeys.incrementAndGet() << RpcHeader.WINDOW_BITS;
+        return bulkKeys.incrementAndGet() << BulkArea.KEY_BITS;
     }
 
     Binding bind(Binding.Key key) {
@@ -155,9 +156,9 @@ public final class Client implements RpcClient, MessageReceiver.Reader, PeerList
             }
             return;
         }
-        Attempts call = reply.kind == RpcHeader.REPLY || reply.kind == RpcHeader.PARKED
-                ? open.get(RpcHeader.shortIdOf(reply.returnAddress()))
-                : null;
+        boolean ofCall =
+                reply.kind == RpcHeader.REPLY || reply.kind == RpcHeader.PARKED || reply.kind == RpcHeader.OFFER;
+        Attempts call = ofCall ? open.get(RpcHeader.shortIdOf(reply.returnAddress())) : null;
         if (call != null && call.replies.matches(event, reply)) {
             call.replies.onReply(reply, body);
         }

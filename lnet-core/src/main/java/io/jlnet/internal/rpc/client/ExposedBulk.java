@@ -2,6 +2,7 @@ package io.jlnet.internal.rpc.client;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jlnet.internal.rpc.wire.BulkArea;
 import io.jlnet.internal.rpc.wire.Checksums;
 import io.jlnet.internal.rpc.wire.RpcHeader;
 import io.jlnet.lnet.Buffer;
@@ -10,38 +11,40 @@ import io.jlnet.lnet.MatchEntry;
 import io.jlnet.lnet.MatchEvent;
 import io.jlnet.lnet.MatchListener;
 import io.jlnet.lnet.MatchOption;
-import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A call's source or sink, accessible to its server from the send until the outcome. */
+/** One buffer of a call, accessible to its server until the outcome. */
 final class ExposedBulk implements MatchListener {
     private static final MatchOption[] SOURCE = {MatchOption.GET, MatchOption.REMOTE_OFFSET};
     private static final MatchOption[] SINK = {MatchOption.PUT, MatchOption.REMOTE_OFFSET};
 
-    boolean checksums;
+    final PushedBytes pushed = new PushedBytes();
+
     private final Client client;
-    private final Nid server;
+    private final CallState state;
+    private final boolean isSink;
     private final Attempts call;
     private final List<MatchEntry> windows = new ArrayList<>();
     private @Nullable Buffer buffer;
     private @Nullable ArrivingSource arriving;
-    private int direction;
+    private BulkArea area = BulkArea.FIRST;
     private int windowCount;
     private int attached;
     private long key;
 
-    ExposedBulk(Client client, Nid server, Attempts call) {
+    ExposedBulk(Client client, CallState state, boolean isSink) {
         this.client = client;
-        this.server = server;
-        this.call = call;
+        this.state = state;
+        this.isSink = isSink;
+        this.call = state.attempts;
     }
 
     /** Runs on the caller's thread, so that an unusable buffer throws there. */
-    void set(Buffer bytes, int newDirection) {
-        if (newDirection == RpcHeader.HAS_SINK && bytes.isReadOnly()) {
+    void set(Buffer bytes) {
+        if (isSink && bytes.isReadOnly()) {
             throw new IllegalArgumentException("a read-only buffer cannot be a sink");
         }
         long count = (bytes.length() + RpcHeader.WINDOW - 1) / RpcHeader.WINDOW;
@@ -53,16 +56,20 @@ final class ExposedBulk implements MatchListener {
                 windows.add(client.node
                         .newMatchEntry()
                         .portal(RpcHeader.BULK_PORTAL)
-                        .from(server));
+                        .from(state.target.server()));
             }
             long start = i * RpcHeader.WINDOW;
             windows.get(i)
                     .buffer(bytes, start, Math.min(RpcHeader.WINDOW, bytes.length() - start))
-                    .options(newDirection == RpcHeader.HAS_SINK ? SINK : SOURCE);
+                    .options(isSink ? SINK : SOURCE);
         }
         buffer = bytes;
-        direction = newDirection;
         windowCount = (int) count;
+    }
+
+    void clear() {
+        buffer = null;
+        windowCount = 0;
     }
 
     /** On the caller's thread. */
@@ -73,10 +80,11 @@ final class ExposedBulk implements MatchListener {
     }
 
     /** Returns false if it has aborted the call instead. */
-    boolean expose(CallState state) {
-        key = windowCount == 0 ? 0 : client.nextBulkKey();
-        arriving = direction == RpcHeader.HAS_SOURCE
-                ? ArrivingSource.of(client, state, requireNonNull(buffer), key, this)
+    boolean expose(BulkArea where) {
+        area = where;
+        key = state.bulk.key + where.start / RpcHeader.WINDOW;
+        arriving = this == state.bulk.source && buffer != null
+                ? ArrivingSource.of(client, state, buffer, key, this)
                 : null;
         if (arriving != null) {
             return arriving.expose();
@@ -93,12 +101,13 @@ final class ExposedBulk implements MatchListener {
     }
 
     void describe(RpcHeader request) {
-        request.flags = direction | (checksums ? RpcHeader.CHECKSUMS : 0);
-        request.bulkKey = key;
         if (arriving != null) {
             arriving.describe(request);
         }
-        request.bulkLength = buffer == null ? 0 : buffer.length();
+    }
+
+    long length() {
+        return buffer == null ? 0 : buffer.length();
     }
 
     void withdraw() {
@@ -124,10 +133,16 @@ final class ExposedBulk implements MatchListener {
         if (failure != null && failure.reason() == Reason.BAD_BUFFER && call.isOpen()) {
             call.abort(Reason.BAD_BUFFER, String.valueOf(failure.getMessage()));
         }
-        if (!checksums || !call.isOpen() || failure != null) {
+        if (!call.isOpen() || failure != null) {
             return;
         }
         long offset = (event.matchBits() - key) * RpcHeader.WINDOW + event.offset();
+        if (isSink) {
+            pushed.add(offset, event.length());
+        }
+        if (!state.bulk.checksums) {
+            return;
+        }
         int sum;
         try {
             sum = Checksums.of(requireNonNull(buffer), offset, event.length());
@@ -139,7 +154,7 @@ final class ExposedBulk implements MatchListener {
             return;
         }
         if (!event.isPut()) {
-            call.sender.sendChecksum(offset, event.length(), sum);
+            call.sender.sendChecksum(area.start + offset, event.length(), sum);
         } else if (sum != (int) event.headerData()) {
             call.abort(
                     Reason.BAD_CHECKSUM,

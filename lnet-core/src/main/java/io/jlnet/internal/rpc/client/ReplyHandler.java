@@ -53,6 +53,10 @@ final class ReplyHandler {
             onParked(reply);
         } else if (reply.status.isRefusal()) {
             onRefusal(reply);
+        } else if (reply.kind == RpcHeader.OFFER) {
+            if (!attempts.isEnding() && sender.mayHaveRun()) {
+                call.bulk.onOffer(reply.bulkLength);
+            }
         } else if (!attempts.isEnding()) {
             onOutcome(reply, body);
         }
@@ -96,7 +100,14 @@ final class ReplyHandler {
             attempts.holdBack();
             return;
         }
-        attempts.report(body, reply.status == ReplyStatus.OK ? null : CallFailures.ofReply(reply, body, call));
+        ByteBuffer whole = call.bulk.replyBody(body);
+        if (reply.status != ReplyStatus.OK) {
+            attempts.report(body, CallFailures.ofReply(reply, body, call));
+        } else if (whole == null) {
+            attempts.report(body, CallFailures.incompleteReply(call));
+        } else {
+            attempts.report(whole, null);
+        }
     }
 
     /** A server that gives no code for BUSY has no queue, and may only be full of this client's own calls. */

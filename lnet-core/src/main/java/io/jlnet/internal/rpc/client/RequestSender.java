@@ -136,6 +136,10 @@ final class RequestSender implements TransferListener {
         }
     }
 
+    void sendAccept() {
+        messages.sendAccept(attempts.binding(), incarnation, attempts.id);
+    }
+
     void sendChecksum(long offset, long length, int sum) {
         messages.sendChecksum(attempts.binding(), incarnation, attempts.id, offset, length, sum);
     }

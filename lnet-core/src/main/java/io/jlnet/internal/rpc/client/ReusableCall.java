@@ -1,6 +1,6 @@
 package io.jlnet.internal.rpc.client;
 
-import io.jlnet.internal.rpc.wire.RpcHeader;
+import io.jlnet.internal.rpc.transport.OutgoingMessage;
 import io.jlnet.internal.runtime.loop.Timeouts;
 import io.jlnet.lnet.Buffer;
 import io.jlnet.lnet.LnetException;
@@ -53,21 +53,27 @@ final class ReusableCall implements Call {
     @Override
     public Call body(ByteBuffer bytes) {
         CallState next = idle();
-        RpcHeader.checkBody(bytes);
-        next.body.set(bytes);
+        next.body.set(next.bulk.setBody(bytes) ? OutgoingMessage.NO_BODY : bytes);
         return this;
     }
 
     @Override
-    public Call source(Buffer buffer) {
-        idle().bulk.set(buffer, RpcHeader.HAS_SOURCE);
+    public Call source(@Nullable Buffer buffer) {
+        CallBulk bulk = idle().bulk;
+        bulk.set(bulk.source, buffer);
         return this;
     }
 
     @Override
-    public Call sink(Buffer buffer) {
-        idle().bulk.set(buffer, RpcHeader.HAS_SINK);
+    public Call sink(@Nullable Buffer buffer) {
+        CallBulk bulk = idle().bulk;
+        bulk.set(bulk.sink, buffer);
         return this;
+    }
+
+    @Override
+    public long pushed() {
+        return current.bulk.sink.pushed.count();
     }
 
     @Override

@@ -37,7 +37,11 @@ record Answer(ReplyStatus status, int code, ByteBuffer body) {
         return new Answer(ReplyStatus.HANDLER_FAILED, 0, text("an exception, which is in the server's log"));
     }
 
-    private static ByteBuffer text(@Nullable String message) {
+    static Answer tooLarge(int code, String why) {
+        return new Answer(ReplyStatus.TOO_LARGE, code, text(why));
+    }
+
+    static ByteBuffer text(@Nullable String message) {
         String text = Objects.requireNonNullElse(message, "");
         return StandardCharsets.UTF_8.encode(text.substring(0, Math.min(text.length(), MAX_CHARACTERS)));
     }

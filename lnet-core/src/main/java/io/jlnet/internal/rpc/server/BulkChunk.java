@@ -1,5 +1,6 @@
 package io.jlnet.internal.rpc.server;
 
+import io.jlnet.internal.rpc.wire.BulkArea;
 import io.jlnet.internal.rpc.wire.Checksums;
 import io.jlnet.internal.rpc.wire.RpcHeader;
 import io.jlnet.internal.runtime.collections.Linked;
@@ -207,6 +208,9 @@ final class BulkChunk extends Linked<BulkChunk> implements TransferListener {
 
     private LnetException failure(Reason reason, String what) {
         return new LnetException(
-                reason, Stage.RESPONSE, call.path.peer, "the " + length + " bytes at offset " + offset + " " + what);
+                reason,
+                Stage.RESPONSE,
+                call.path.peer,
+                "the " + length + " bytes at offset " + offset % BulkArea.LENGTH + " " + what);
     }
 }

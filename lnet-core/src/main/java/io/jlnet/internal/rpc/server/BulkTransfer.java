@@ -1,6 +1,7 @@
 package io.jlnet.internal.rpc.server;
 
 import io.jlnet.internal.rpc.transport.PullProgress;
+import io.jlnet.internal.rpc.wire.BulkArea;
 import io.jlnet.internal.rpc.wire.RpcHeader;
 import io.jlnet.internal.runtime.reuse.UseFutures;
 import io.jlnet.lnet.Buffer;
@@ -10,6 +11,7 @@ import io.jlnet.lnet.Reason;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One pull or push, split into chunks of at most 1 MiB, several of which are in flight at once. On the loop. */
@@ -23,9 +25,12 @@ final class BulkTransfer {
     final Buffer buffer;
     /** Where the buffer starts in the caller's bulk. */
     final long start;
+    /** Is told the failure or null, on the loop and in place of the future. */
+    @Nullable
+    Consumer<@Nullable Exception> onEnd;
 
     private final List<BulkChunk> chunks = new ArrayList<>();
-    /** Null for a push. */
+    /** Null unless it pulls from the source. */
     private final @Nullable PullProgress progress;
 
     private long assigned;
@@ -39,7 +44,7 @@ final class BulkTransfer {
         this.push = push;
         this.start = start;
         this.buffer = buffer;
-        this.progress = push ? null : call.source.pulls.begin(buffer);
+        this.progress = push || start == BulkArea.BODY.start ? null : call.source.pulls.begin(buffer);
         this.done = UseFutures.failWithNode(call.node.loop().<Void>newFuture());
     }
 
@@ -121,6 +126,11 @@ final class BulkTransfer {
         }
         call.onTransferEnded(this);
         Exception why = failure;
+        if (onEnd != null) {
+            done.complete(null);
+            onEnd.accept(why);
+            return;
+        }
         call.node.executor().execute(() -> {
             if (why == null) {
                 done.complete(null);

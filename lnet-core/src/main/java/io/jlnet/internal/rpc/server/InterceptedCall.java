@@ -132,6 +132,8 @@ final class InterceptedCall implements IncomingCall {
             case OK -> null;
             case SERVICE_ERROR -> new ServiceException(code, text(body), peer);
             case REFUSED -> new ServiceException(code, text(body), peer, Stage.REFUSED);
+            case TOO_LARGE -> failure(Reason.TOO_LARGE, text(body));
+            case NO_MEMORY -> failure(Reason.OUT_OF_MEMORY, "there was no memory for the large reply");
             case BAD_CHECKSUM -> failure(Reason.BAD_CHECKSUM, text(body));
             case SERVER_CLOSED -> failure(Reason.SHUT_DOWN, "the service was closed during the call");
             case ABANDONED ->

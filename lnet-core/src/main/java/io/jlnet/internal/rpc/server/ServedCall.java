@@ -4,6 +4,7 @@ import io.jlnet.internal.rpc.transport.BodyCopy;
 import io.jlnet.internal.rpc.transport.Cancellation;
 import io.jlnet.internal.rpc.transport.OutgoingMessage;
 import io.jlnet.internal.rpc.transport.UnfinishedPulls;
+import io.jlnet.internal.rpc.wire.BulkArea;
 import io.jlnet.internal.rpc.wire.Metadata;
 import io.jlnet.internal.rpc.wire.ReplyStatus;
 import io.jlnet.internal.rpc.wire.RpcHeader;
@@ -29,6 +30,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link Request}. It is never reused, so a stale reference is harmless. Handlers change it through the loop. */
@@ -44,6 +46,10 @@ final class ServedCall extends Linked<ServedCall> implements Request, Cancellati
 
     final long bulkKey;
     final boolean checksums;
+
+    @Nullable
+    LargeReply largeReply;
+
     final Metadata metadata;
     final CallerSource source;
 
@@ -51,8 +57,8 @@ final class ServedCall extends Linked<ServedCall> implements Request, Cancellati
     private final Handler handler;
     private final Nid peer;
     private final ByteBuffer body;
-    private final int flags;
-    private final long bulkLength;
+    private final @Nullable LargeBody largeBody;
+    private final CallerBulk bulk;
     private final Cancellation cancellation;
     private final Alarm alarm;
     /** Set by the handler's thread when it starts, or by the loop to keep the handler from running. */
@@ -92,11 +98,11 @@ final class ServedCall extends Linked<ServedCall> implements Request, Cancellati
         this.path.copyFrom(execution.path);
         this.peer = peer;
         this.body = BodyCopy.copyOf(body);
-        this.flags = request.flags;
+        this.largeBody = LargeBody.of(this, request);
         this.checksums = request.has(RpcHeader.CHECKSUMS);
         this.bulkKey = request.bulkKey;
         this.source = new CallerSource(request);
-        this.bulkLength = request.bulkLength;
+        this.bulk = CallerBulk.of(request);
         long nanosLeft = Math.min(TimeUnit.MICROSECONDS.toNanos(request.microsLeft), Timeouts.LONGEST_NANOS);
         this.cancellation = new Cancellation(node, node.loop().nanoTime() + nanosLeft);
         this.alarm = node.loop().newAlarm(this::onAlarm);
@@ -104,16 +110,28 @@ final class ServedCall extends Linked<ServedCall> implements Request, Cancellati
     }
 
     void awaitTurn() {
-        long nanosLeft = cancellation.deadline - node.loop().nanoTime();
-        alarm.set(nanosLeft - Math.min(nanosLeft / 8, LONGEST_NOTICE));
+        alarm.set(patience());
         server.waiting.add(this);
+    }
+
+    private long patience() {
+        long nanosLeft = cancellation.deadline - node.loop().nanoTime();
+        return nanosLeft - Math.min(nanosLeft / 8, LONGEST_NOTICE);
     }
 
     /** Call once it has a quota slot. */
     void start() {
         alarm.set(cancellation.deadline - node.loop().nanoTime());
+        if (largeBody == null) {
+            execute();
+        } else {
+            largeBody.fetch(patience(), this::execute);
+        }
+    }
+
+    private void execute() {
         try {
-            server.executor.execute(this::run);
+            server.executorOf(flow.operation()).execute(this::run);
         } catch (RuntimeException | OutOfMemoryError e) {
             // The JVM throws OutOfMemoryError when it cannot start a thread. Either way the task may still run.
             tryRefuse(RpcHeader.OVERLOADED);
@@ -134,7 +152,9 @@ final class ServedCall extends Linked<ServedCall> implements Request, Cancellati
             return;
         }
         try {
-            if (!isCancelled()) {
+            if (!isCancelled() && largeBody != null) {
+                largeBody.handle(handler);
+            } else if (!isCancelled()) {
                 handler.handle(this);
             }
         } catch (Exception | Error e) {
@@ -169,12 +189,22 @@ final class ServedCall extends Linked<ServedCall> implements Request, Cancellati
 
     @Override
     public ByteBuffer body() {
-        return body;
+        return largeBody == null ? body : largeBody.bytes();
     }
 
     @Override
     public long bulkLength() {
-        return bulkLength;
+        return bulk.source() < 0 ? sinkLength() : bulk.source();
+    }
+
+    @Override
+    public long sourceLength() {
+        return Math.max(0, bulk.source());
+    }
+
+    @Override
+    public long sinkLength() {
+        return Math.max(0, bulk.sink());
     }
 
     @Override
@@ -207,34 +237,36 @@ final class ServedCall extends Linked<ServedCall> implements Request, Cancellati
         if (into.isReadOnly()) {
             throw new IllegalArgumentException("a read-only buffer cannot be pulled into");
         }
-        return startBulk(RpcHeader.HAS_SOURCE, "source", offset, into);
+        return startBulk(false, offset, into);
     }
 
     @Override
     public CompletableFuture<Void> push(long offset, Buffer from) {
-        return startBulk(RpcHeader.HAS_SINK, "sink", offset, from);
+        return startBulk(true, offset, from);
     }
 
-    private CompletableFuture<Void> startBulk(int direction, String what, long offset, Buffer buffer) {
+    private CompletableFuture<Void> startBulk(boolean push, long offset, Buffer buffer) {
         if (answered.get() || !buffer.isOpen()) {
             throw new IllegalStateException(
                     answered.get() ? "the request is already answered" : "the buffer is closed");
         }
-        if ((flags & direction) == 0) {
-            throw new IllegalArgumentException("the caller gave no " + what);
-        }
-        if (offset < 0 || buffer.length() > bulkLength - offset) {
-            throw new IllegalArgumentException(buffer.length() + " bytes at offset " + offset
-                    + " do not fit the caller's " + what + " of " + bulkLength);
-        }
         BulkTransfer transfer =
-                new BulkTransfer(this, server.lossDetectors, direction == RpcHeader.HAS_SINK, offset, buffer);
+                new BulkTransfer(this, server.lossDetectors, push, bulk.locate(push, offset, buffer.length()), buffer);
         transfersUnderWay.incrementAndGet();
         if (!onLoop(() -> start(transfer))) {
             transfersUnderWay.decrementAndGet();
             transfer.done.completeExceptionally(ended(Reason.SHUT_DOWN));
         }
         return transfer.done;
+    }
+
+    /** Moves a large body or reply. On the loop. */
+    void move(boolean push, BulkArea area, ByteBuffer bytes, Consumer<@Nullable Exception> onEnd) {
+        BulkTransfer transfer = new BulkTransfer(
+                this, server.lossDetectors, push, area.start, node.buffers().wrap(bytes));
+        transfer.onEnd = onEnd;
+        transfersUnderWay.incrementAndGet();
+        start(transfer);
     }
 
     private void start(BulkTransfer transfer) {
@@ -271,11 +303,15 @@ final class ServedCall extends Linked<ServedCall> implements Request, Cancellati
 
     @Override
     public void reply(ByteBuffer bytes) {
-        RpcHeader.checkBody(bytes);
         if (transfersUnderWay.get() > 0 && !isCancelled()) {
             throw new IllegalStateException("a pull or push is still under way; wait for it before replying");
         }
-        answer(new Answer(ReplyStatus.OK, 0, BodyCopy.copyOf(bytes)));
+        if (bytes.remaining() <= RpcHeader.MAX_BODY) {
+            answer(new Answer(ReplyStatus.OK, 0, BodyCopy.copyOf(bytes)));
+        } else {
+            markAnswered();
+            onLoop(LargeReply.prepare(server, this, bytes));
+        }
     }
 
     @Override
@@ -284,6 +320,11 @@ final class ServedCall extends Linked<ServedCall> implements Request, Cancellati
     }
 
     private void answer(Answer answer) {
+        markAnswered();
+        onLoop(() -> end(answer, true));
+    }
+
+    private void markAnswered() {
         // Running out of heap after setting {@code answered} would leave the call unanswered until its deadline.
         if (!node.loop().isCurrent()) {
             HeapReserve.awaitRoom();
@@ -291,7 +332,10 @@ final class ServedCall extends Linked<ServedCall> implements Request, Cancellati
         if (!answered.compareAndSet(false, true)) {
             throw new IllegalStateException("the request is already answered");
         }
-        onLoop(() -> end(answer, true));
+    }
+
+    long id() {
+        return execution == null ? 0 : execution.id;
     }
 
     @Override
@@ -309,7 +353,7 @@ final class ServedCall extends Linked<ServedCall> implements Request, Cancellati
     }
 
     boolean isAnswering() {
-        return transfersUnderWay.get() > 0;
+        return transfersUnderWay.get() > 0 || largeReply != null;
     }
 
     boolean isOpen() {
@@ -337,9 +381,13 @@ final class ServedCall extends Linked<ServedCall> implements Request, Cancellati
 
     /** Ends the call with BUSY, unless its handler has begun. */
     boolean tryRefuse(int why) {
+        return tryRefuse(Answer.of(ReplyStatus.BUSY, why));
+    }
+
+    boolean tryRefuse(Answer answer) {
         boolean inTime = taken.compareAndSet(false, true);
         if (inTime) {
-            end(Answer.of(ReplyStatus.BUSY, why), true);
+            end(answer, true);
         }
         return inTime;
     }
@@ -369,7 +417,7 @@ final class ServedCall extends Linked<ServedCall> implements Request, Cancellati
         }
     }
 
-    private void end(Answer answer, boolean handlerDone) {
+    void end(Answer answer, boolean handlerDone) {
         Execution ending = execution;
         if (ending == null) {
             return;
@@ -386,6 +434,12 @@ final class ServedCall extends Linked<ServedCall> implements Request, Cancellati
                 ? Reason.SHUT_DOWN
                 : node.loop().nanoTime() - cancellation.deadline >= 0 ? Reason.TIMED_OUT : Reason.CANCELLED;
         List.copyOf(transfers).forEach(transfer -> transfer.fail(ended(endedBy)));
+        if (largeBody != null) {
+            largeBody.onCallEnded();
+        }
+        if (largeReply != null) {
+            largeReply.onCallEnded();
+        }
         forgetIfOver();
         server.finish(this, ending, answer);
     }
@@ -395,7 +449,7 @@ final class ServedCall extends Linked<ServedCall> implements Request, Cancellati
     }
 
     /** Returns false if the node is closed, which ends the call by itself. */
-    private boolean onLoop(Runnable action) {
+    boolean onLoop(Runnable action) {
         try {
             node.loop().execute(action);
             return true;

@@ -47,7 +47,8 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
     final WaitQueue waiting;
     final Leases leases;
     final Parking parking;
-    final Executor executor;
+    final int maxBodyBytes;
+    private final Executor executor;
     final LossDetectors lossDetectors;
     private final String name;
     private final NameClaim claim;
@@ -75,6 +76,7 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
         this.node = node;
         this.lossDetectors = new LossDetectors(node.loop());
         this.name = service.name();
+        this.maxBodyBytes = settings.maxBodyBytes();
         this.interceptors = new Interceptors(this, name, settings.interceptors());
         this.quotas = new Quotas(settings.quota(), settings.quotaPerPeer());
         this.waiting = new WaitQueue(node.loop(), quotas);
@@ -82,6 +84,7 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
         this.claim = new NameClaim(node, name, leases);
         settings.handlers().forEach((operation, handler) -> handlers.put(operation, handler));
         settings.inlineHandlers().forEach((operation, handler) -> inlineHandlers.put(operation, handler));
+        settings.inlineHandlers().forEach((operation, handler) -> handlers.put(operation, forLargeBodies(handler)));
         // One thread for each running call, bounded by the quotas, so that a blocked handler delays no other.
         this.ownThreads = settings.executor() == null ? Executors.newCachedThreadPool(this::newThread) : null;
         this.executor = Objects.requireNonNullElse(settings.executor(), ownThreads);
@@ -106,6 +109,19 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
             throw e;
         }
         return server;
+    }
+
+    /** A large body must be pulled first, so its call is served like any other, though on the loop. */
+    private static Handler forLargeBodies(InlineHandler handler) {
+        return request -> {
+            ByteBuffer reply = ByteBuffer.allocate(RpcHeader.MAX_BODY);
+            handler.handle(request.body(), reply);
+            request.reply(reply.flip());
+        };
+    }
+
+    Executor executorOf(int operation) {
+        return inlineHandlers.get(operation) == null ? executor : Runnable::run;
     }
 
     private void forgetSessions(Predicate<ClientSession> departed) {
@@ -141,6 +157,8 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
             call.onChecksum(message.bulkKey, message.bulkLength, message.code);
         } else if (message.kind == RpcHeader.READY && call != null) {
             call.source.onMessage(message);
+        } else if (message.kind == RpcHeader.ACCEPT && call != null && call.largeReply != null) {
+            call.largeReply.onAccept();
         } else if (message.kind == RpcHeader.CANCEL && call != null) {
             call.abandon();
         } else if (message.kind == RpcHeader.CANCEL && execution != null && execution.session() == session) {
@@ -202,7 +220,7 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
         Handler handler = handlers.get(request.code);
         if (shutdown.isDraining()) {
             finish(history.begin(session, request.call), ReplyStatus.BUSY, RpcHeader.CLOSING, OutgoingMessage.NO_BODY);
-        } else if (inline != null) {
+        } else if (inline != null && !LargeBody.isIn(request)) {
             Execution execution = history.begin(session, request.call);
             if (interceptors.accept(execution, event.initiator(), request)) {
                 runInline(inline, execution, body);
@@ -215,6 +233,11 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
     }
 
     private void admit(Handler handler, ClientSession session, MatchEvent event, RpcHeader request, ByteBuffer body) {
+        Answer tooLarge = LargeBody.refusalOf(this, request);
+        if (tooLarge != null) {
+            finish(history.begin(session, request.call), tooLarge.status(), tooLarge.code(), tooLarge.body());
+            return;
+        }
         Nid peer = event.initiator();
         WaitQueue.Flow flow = new WaitQueue.Flow(request.client, request.code);
         WaitQueue.Verdict verdict = waiting.admit(peer, flow, body.remaining() + request.metadata.footprint());
@@ -314,6 +337,13 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
         header.status = status;
         header.code = code;
         execution.path.send(bestEffort, header, body);
+    }
+
+    void sendOffer(ServedCall call, int length) {
+        header.reset(RpcHeader.OFFER, call.session.client, call.session.incarnation, call.id()).bulkLength = length;
+        // A parked call has no later copies that would show a failover.
+        call.path.follow(call.session.path);
+        call.path.send(bestEffort, header, OutgoingMessage.NO_BODY);
     }
 
     @Override

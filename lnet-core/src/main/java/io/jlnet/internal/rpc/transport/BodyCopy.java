@@ -3,6 +3,7 @@ package io.jlnet.internal.rpc.transport;
 import io.jlnet.internal.runtime.jvm.HeapReserve;
 import io.jlnet.internal.runtime.memory.MappedFiles;
 import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 
 /** A reusable copy of a body, on the heap. It allocates only to grow. */
 public final class BodyCopy {
@@ -30,6 +31,17 @@ public final class BodyCopy {
         ByteBuffer copy = allocate(from.remaining());
         copy(from, copy);
         return copy;
+    }
+
+    /** Returns null at once if the heap has no room for the copy. */
+    public static @Nullable ByteBuffer tryCopyOf(ByteBuffer from) {
+        try {
+            ByteBuffer copy = ByteBuffer.allocate(from.remaining());
+            copy(from, copy);
+            return copy;
+        } catch (OutOfMemoryError e) {
+            return null;
+        }
     }
 
     private static ByteBuffer allocate(int length) {

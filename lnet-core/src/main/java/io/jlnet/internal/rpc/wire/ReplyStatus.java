@@ -13,6 +13,10 @@ public enum ReplyStatus {
     BUSY(6),
     /** As with {@link #BUSY}, no copy has been or will be executed. */
     NO_SUCH_OPERATION(7),
+    /** The request is past the server's limit, and has not run; or its reply is. */
+    TOO_LARGE(8),
+    /** The call has run, but the server had no memory for its reply. */
+    NO_MEMORY(9),
     /** An interceptor's {@link #SERVICE_ERROR}: no copy has been or will be executed. */
     REFUSED(10),
     /** The server has ended a parked call, as it is closing or has too many. */

@@ -27,6 +27,17 @@ public final class RpcHeader {
     public static final int READY = 8;
     /** The same count in a request. Without it, all of the source is ready. */
     public static final int READY_FIELD = 12;
+    /** The server has a reply that is too large for a message. */
+    public static final int OFFER = 6;
+    /** The client has exposed room for the reply that was offered. */
+    public static final int ACCEPT = 7;
+
+    /** An optional field of a request that has a source too. */
+    public static final int SINK_LENGTH = 1;
+    /** An optional field of a request whose body is too large for a message. */
+    public static final int BODY_LENGTH = 2;
+    /** A code of TOO_LARGE: the call has run. */
+    public static final int OF_REPLY = 5;
 
     /** The server has parked the call, and will repeat its answer unasked. */
     public static final int PARKED = 9;
@@ -225,12 +236,5 @@ public final class RpcHeader {
     /** Returns the part of a call id that a return address holds. */
     public static long shortId(long call) {
         return call & Integer.MAX_VALUE;
-    }
-
-    public static void checkBody(ByteBuffer body) {
-        if (body.remaining() > MAX_BODY) {
-            throw new IllegalArgumentException(
-                    "a body has at most " + MAX_BODY + " bytes, not " + body.remaining() + "; send more as bulk");
-        }
     }
 }

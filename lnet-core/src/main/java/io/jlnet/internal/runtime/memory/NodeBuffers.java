@@ -1,5 +1,6 @@
 package io.jlnet.internal.runtime.memory;
 
+import io.jlnet.internal.runtime.jvm.BodyBudgets;
 import io.jlnet.internal.runtime.jvm.FairWait;
 import io.jlnet.internal.runtime.log.PeerLog;
 import io.jlnet.internal.runtime.loop.ClosedException;
@@ -25,10 +26,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One node's {@link Buffers}. Pinning blocks, so whatever the loop needs of it is done in the background. */
-public final class NodeBuffers implements Buffers {
+public final class NodeBuffers implements BodyBudgets.Owner, Buffers {
     private static final Logger LOG = LoggerFactory.getLogger(NodeBuffers.class);
 
     public final Pages pages;
+    private final BodyBudgets bodyBudgets;
 
     private final RegionRegistry registry = new RegionRegistry();
     private final LeakDetector leaks = new LeakDetector();
@@ -54,6 +56,7 @@ public final class NodeBuffers implements Buffers {
     public NodeBuffers(PoolSettings settings, EventLoop loop, Executor background, Pages pages) {
         this.pages = pages;
         this.settings = settings;
+        this.bodyBudgets = BodyBudgets.within(settings.unpinnedBudget());
         this.pool = new BlockPool(settings.unpinnedBudget(), pages);
         this.loop = loop;
         this.background = background;
@@ -295,6 +298,11 @@ public final class NodeBuffers implements Buffers {
         waiters.wake();
         trim();
         registry.clear();
+    }
+
+    @Override
+    public BodyBudgets bodyBudgets() {
+        return bodyBudgets;
     }
 
     private void requireOpen() {

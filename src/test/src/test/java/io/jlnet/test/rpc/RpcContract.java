@@ -41,6 +41,7 @@ abstract class RpcContract {
     private static final int WRITE = 1;
     private static final int READ = 2;
     private static final int LARGE_REPLY = 3;
+    private static final int SWAP = 20;
     private static final int LENGTH = (24 << 20) + 13;
 
     Node serverNode;
@@ -70,6 +71,7 @@ abstract class RpcContract {
                         .withExecutor(Runnable::run)
                         .withInline(ECHO, (request, reply) -> reply.put(request))
                         .withInline(LARGE_REPLY, (request, reply) -> reply.position(Rpc.MAX_BODY))
+                        .with(SWAP, this::swap)
                         .with(WRITE, request -> answerAfter(request, request.pull(0, store)))
                         .with(READ, request -> answerAfter(request, request.push(0, store))));
         client = Rpc.client(clientNode);
@@ -79,6 +81,15 @@ abstract class RpcContract {
                 connectionsLost.incrementAndGet();
             }
         });
+    }
+
+    /** Answers with the source, and pushes the body. */
+    private void swap(Request request) {
+        executions.incrementAndGet();
+        ByteBuffer source = ByteBuffer.allocate((int) request.sourceLength());
+        var unused = request.pull(0, serverNode.buffers().wrap(source))
+                .thenCompose(done -> request.push(0, serverNode.buffers().wrap(request.body())))
+                .thenRun(() -> request.reply(source));
     }
 
     private void answerAfter(Request request, CompletableFuture<Void> move) {
@@ -149,6 +160,19 @@ abstract class RpcContract {
                     .isInstanceOf(ServiceException.class)
                     .hasMessage("bad token");
         }
+    }
+
+    @Test
+    void aLargeBodyAndReplyGoWithASourceAndASink() {
+        byte[] body = Bytes.pattern((2 << 20) + 5, 1);
+        ByteBuffer source = ByteBuffer.wrap(Bytes.pattern((3 << 20) + 7, 2));
+        Buffer sink = clientNode.buffers().wrap(ByteBuffer.allocate(4 << 20));
+        Call call = call(SWAP).checksums(true).body(ByteBuffer.wrap(body));
+        call.source(clientNode.buffers().wrap(source)).sink(sink);
+        assertThat(call.send().join()).isEqualTo(source);
+        Bytes.assertHolds(sink.slice(0, call.pushed()), body);
+        assertThat(call.pushed()).isEqualTo(body.length);
+        assertThat(executions).hasValue(1);
     }
 
     @Test

@@ -1,5 +1,6 @@
 package io.jlnet.test.sim;
 
+import io.jlnet.Rpc;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Reason;
 import io.jlnet.rpc.Call;
@@ -73,9 +74,14 @@ final class CallJob extends Job implements CallListener {
     @Override
     public void onReply(Call done, ByteBuffer reply) {
         onOutcome(null);
-        requireBody(reply);
+        if (spec.kind() == JobSpec.Kind.INLINE_CALL && body.remaining() > Rpc.MAX_BODY) {
+            context.require(body.slice(0, Long.BYTES).equals(reply), Check.BYTES, () -> this + " has a wrong reply");
+        } else {
+            requireBody(reply);
+        }
         if (spec.kind() == JobSpec.Kind.PUSH) {
             bulk.requireFilled(spec.length());
+            context.require(done.pushed() == spec.length(), Check.BYTES, () -> this + " counts " + done.pushed());
         }
     }
 

@@ -35,7 +35,8 @@ final class CheckedService {
                 .with(HANDLED, this::handle)
                 .withInline(INLINE, (request, reply) -> {
                     execute(request);
-                    reply.put(request);
+                    // The id alone stands for a body that is too long for an inline reply.
+                    reply.put(request.remaining() > reply.remaining() ? request.slice(0, Long.BYTES) : request);
                 });
         return context.hasDefaults
                 ? service

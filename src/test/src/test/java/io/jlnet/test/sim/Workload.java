@@ -1,6 +1,5 @@
 package io.jlnet.test.sim;
 
-import io.jlnet.Rpc;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
 import java.util.ArrayList;
@@ -64,8 +63,7 @@ final class Workload {
                 drawLength(),
                 switch (kind) {
                     case PUT, GET -> Node.MTU;
-                    case INLINE_CALL, CALL -> Rpc.MAX_BODY - Long.BYTES;
-                    case PULL, PUSH -> longest;
+                    case INLINE_CALL, CALL, PULL, PUSH -> longest;
                 });
         start(new JobSpec(kind, from, source, to, target, length, timeout, plain));
     }
