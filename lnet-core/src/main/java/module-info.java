@@ -52,6 +52,9 @@ module io.jlnet.core {
     exports io.jlnet.internal.protocol.wire to
             io.jlnet.socket,
             io.jlnet.o2ib;
+    exports io.jlnet.internal.rpc.metrics to
+            io.jlnet.cli,
+            io.jlnet.micrometer;
     exports io.jlnet.internal.runtime.collections to
             io.jlnet.socket,
             io.jlnet.o2ib;
@@ -68,7 +71,8 @@ module io.jlnet.core {
             io.jlnet.o2ib;
     exports io.jlnet.internal.runtime.memory to
             io.jlnet.socket,
-            io.jlnet.o2ib;
+            io.jlnet.o2ib,
+            io.jlnet.cli;
     exports io.jlnet.internal.runtime.runner to
             io.jlnet.o2ib,
             io.jlnet.cli;

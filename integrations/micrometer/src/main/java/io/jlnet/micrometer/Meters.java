@@ -3,7 +3,9 @@ package io.jlnet.micrometer;
 import static java.util.Objects.requireNonNull;
 
 import io.jlnet.internal.node.metrics.Metric;
+import io.jlnet.internal.rpc.metrics.Histogram;
 import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.FunctionTimer;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -13,7 +15,9 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 
 /** One node's meters in one registry. */
 final class Meters {
@@ -22,6 +26,9 @@ final class Meters {
     /** The registry holds the value only weakly. */
     private record Entry(Meter meter, AtomicLong value) {}
 
+    private record TimerEntry(Meter meter, AtomicReference<Histogram> value) {}
+
+    private final Map<Key, TimerEntry> timers = new HashMap<>();
     private final MeterRegistry registry;
     private final Tags common;
     private final Map<Key, Entry> entries = new HashMap<>();
@@ -33,8 +40,9 @@ final class Meters {
 
     /** Makes the registry hold just these series. */
     void update(List<Metric> metrics) {
+        updateTimers(metrics);
         Set<Key> gone = new HashSet<>(entries.keySet());
-        for (Metric metric : metrics) {
+        for (Metric metric : metrics.stream().map(Meters::asSeries).toList()) {
             metric.series().forEach((labels, value) -> {
                 Key key = new Key(metric.name(), labels);
                 gone.remove(key);
@@ -51,15 +59,63 @@ final class Meters {
         gone.forEach(this::remove);
     }
 
+    /** Micrometer's timers cannot be given counts that were bucketed elsewhere, so each bucket is a counter. */
+    private static Metric asSeries(Metric metric) {
+        if (metric.histograms().isEmpty()) {
+            return metric;
+        }
+        Map<Map<String, String>, Long> buckets = new HashMap<>();
+        metric.histograms().forEach((labels, histogram) -> {
+            for (int i = 0; i < Histogram.BUCKETS; i++) {
+                Map<String, String> withBound = new HashMap<>(labels);
+                withBound.put("le", Histogram.label(i));
+                buckets.put(withBound, histogram.countUpTo(i));
+            }
+        });
+        return new Metric(metric.name() + ".histogram", true, metric.help(), buckets);
+    }
+
+    private void updateTimers(List<Metric> metrics) {
+        Set<Key> gone = new HashSet<>(timers.keySet());
+        for (Metric metric : metrics) {
+            metric.histograms().forEach((labels, histogram) -> {
+                Key key = new Key(metric.name(), labels);
+                gone.remove(key);
+                timers.computeIfAbsent(key, absent -> registerTimer(metric, labels, new AtomicReference<>(histogram)))
+                        .value
+                        .set(histogram);
+            });
+        }
+        gone.forEach(key -> registry.remove(requireNonNull(timers.remove(key)).meter));
+    }
+
+    private TimerEntry registerTimer(Metric metric, Map<String, String> labels, AtomicReference<Histogram> value) {
+        Meter meter = FunctionTimer.builder(
+                        metric.name(),
+                        value,
+                        held -> requireNonNull(held.get()).count(),
+                        held -> (double) requireNonNull(held.get()).sumMicros(),
+                        TimeUnit.MICROSECONDS)
+                .description(metric.help())
+                .tags(tagsOf(labels))
+                .register(registry);
+        return new TimerEntry(meter, value);
+    }
+
     private void remove(Key key) {
         registry.remove(requireNonNull(entries.remove(key)).meter);
     }
 
-    private Entry register(Metric metric, Map<String, String> labels, AtomicLong value) {
+    private Tags tagsOf(Map<String, String> labels) {
         Tags tags = common;
         for (Map.Entry<String, String> label : labels.entrySet()) {
             tags = tags.and(label.getKey(), label.getValue());
         }
+        return tags;
+    }
+
+    private Entry register(Metric metric, Map<String, String> labels, AtomicLong value) {
+        Tags tags = tagsOf(labels);
         Meter meter = metric.isCounter()
                 ? FunctionCounter.builder(metric.name(), value, AtomicLong::doubleValue)
                         .description(metric.help())

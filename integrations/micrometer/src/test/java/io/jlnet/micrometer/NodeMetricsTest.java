@@ -3,9 +3,13 @@ package io.jlnet.micrometer;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.jlnet.Rpc;
 import io.jlnet.TestNetwork;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
+import io.jlnet.rpc.RpcClient;
+import io.jlnet.rpc.RpcServer;
+import io.jlnet.rpc.Service;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -42,6 +46,33 @@ class NodeMetricsTest {
             a.topology().removePeer(other);
             ofA.refresh();
             assertThat(registry.find("jlnet.peer.health").gauges()).hasSize(1);
+        }
+        assertThat(registry.getMeters()).isEmpty();
+    }
+
+    @Test
+    void callsHaveATimerAndBuckets() throws Exception {
+        try (Node node = network.node("10.0.0.1@tcp").start();
+                NodeMetrics metrics = new NodeMetrics(node);
+                RpcClient client = Rpc.client(node)) {
+            metrics.bindTo(registry);
+            RpcServer server = Rpc.serve(node, Service.named("s").withInline(7, (body, reply) -> {}));
+            try (server) {
+                for (int calls = 1; calls <= 2; calls++) {
+                    client.newCall(node.nids().get(0), "s").operation(7).call();
+                    metrics.refresh();
+                    assertThat(registry.get("jlnet.rpc.client.duration")
+                                    .tags("service", "s", "operation", "7")
+                                    .functionTimer()
+                                    .count())
+                            .isEqualTo((double) calls);
+                    assertThat(registry.get("jlnet.rpc.server.duration.histogram")
+                                    .tags("le", "+Inf")
+                                    .functionCounter()
+                                    .count())
+                            .isEqualTo((double) calls);
+                }
+            }
         }
         assertThat(registry.getMeters()).isEmpty();
     }

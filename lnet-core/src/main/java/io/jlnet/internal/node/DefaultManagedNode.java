@@ -11,11 +11,13 @@ import io.jlnet.internal.node.admin.ConfigFrontEnd;
 import io.jlnet.internal.node.admin.ManagedNode;
 import io.jlnet.internal.node.admin.RailRouting;
 import io.jlnet.internal.node.admin.Sampler;
+import io.jlnet.internal.node.admin.Usage;
 import io.jlnet.internal.node.metrics.FlightLog;
 import io.jlnet.internal.protocol.engine.LocalInterface;
 import io.jlnet.internal.protocol.policy.Setting;
 import io.jlnet.internal.protocol.status.InterfaceStatus;
 import io.jlnet.internal.protocol.status.Sample;
+import io.jlnet.internal.rpc.metrics.CallMeters;
 import io.jlnet.internal.rpc.server.RefusalSender;
 import io.jlnet.internal.runtime.jvm.NodeThreads;
 import io.jlnet.lnet.LnetException;
@@ -34,7 +36,8 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Adds administration to a node. Each call is handed to the loop, to {@link Nets} or to the configuration front end. */
-public final class DefaultManagedNode extends DefaultNode implements ManagedNode {
+public final class DefaultManagedNode extends DefaultNode implements ManagedNode, CallMeters.Owner {
+    private final CallMeters callMeters = new CallMeters();
     private final Topology topology = new NodeTopology(this);
     private final ConfigFrontEnd frontEnd;
 
@@ -159,6 +162,16 @@ public final class DefaultManagedNode extends DefaultNode implements ManagedNode
     public List<InterfaceStatus> interfaces() {
         return runner.call(() ->
                 engine.interfaces.all().stream().map(LocalInterface::status).toList());
+    }
+
+    @Override
+    public CallMeters callMeters() {
+        return callMeters;
+    }
+
+    @Override
+    public Usage usage() {
+        return new Usage(runner.call(callMeters::read), buffers.use());
     }
 
     @Override

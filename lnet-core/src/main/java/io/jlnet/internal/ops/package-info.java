@@ -4,6 +4,6 @@
  *
  * <p>May use {@code io.jlnet.lnet}, {@code cause}, {@code runtime}, {@code host}, {@code driver} and {@code node}. Of
  * {@code protocol} it may use only {@code policy}, {@code status}, {@code wire} and {@code routing}, since it reaches
- * the engine through {@code node.admin}.
+ * the engine through {@code node.admin}. Of {@code rpc} it may use only {@code metrics}.
  */
 package io.jlnet.internal.ops;

@@ -64,11 +64,11 @@ class ArchitectureTest {
             "rpc", "lnet rpc internal.access internal.runtime",
             "node",
                     "lnet internal.cause internal.runtime internal.host internal.driver internal.protocol"
-                            + " internal.rpc.server",
+                            + " internal.rpc.server internal.rpc.metrics",
             "ops",
                     "lnet internal.cause internal.runtime internal.host internal.driver internal.node"
                             + " internal.protocol.policy internal.protocol.status internal.protocol.wire"
-                            + " internal.protocol.routing");
+                            + " internal.protocol.routing internal.rpc.metrics");
 
     static Set<String> groups() {
         return new TreeSet<>(MAY_USE.keySet());

@@ -1,9 +1,12 @@
 package io.jlnet.cli.internal.metrics;
 
 import io.jlnet.internal.node.metrics.Metric;
+import io.jlnet.internal.rpc.metrics.Histogram;
 import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
+import io.prometheus.metrics.model.snapshots.ClassicHistogramBuckets;
 import io.prometheus.metrics.model.snapshots.CounterSnapshot;
 import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
+import io.prometheus.metrics.model.snapshots.HistogramSnapshot;
 import io.prometheus.metrics.model.snapshots.Labels;
 import io.prometheus.metrics.model.snapshots.MetricSnapshot;
 import io.prometheus.metrics.model.snapshots.MetricSnapshots;
@@ -30,6 +33,12 @@ final class Exposition {
 
     private static MetricSnapshot snapshot(Metric metric) {
         String name = metric.name().replace('.', '_');
+        if (!metric.histograms().isEmpty()) {
+            HistogramSnapshot.Builder times =
+                    HistogramSnapshot.builder().name(name + "_seconds").help(metric.help());
+            metric.histograms().forEach((labels, histogram) -> times.dataPoint(dataPoint(labels, histogram)));
+            return times.build();
+        }
         if (metric.isCounter()) {
             CounterSnapshot.Builder counter =
                     CounterSnapshot.builder().name(name).help(metric.help());
@@ -47,6 +56,19 @@ final class Exposition {
                         .value(value.doubleValue())
                         .build()));
         return gauge.build();
+    }
+
+    private static HistogramSnapshot.HistogramDataPointSnapshot dataPoint(
+            Map<String, String> labels, Histogram histogram) {
+        ClassicHistogramBuckets.Builder buckets = ClassicHistogramBuckets.builder();
+        for (int i = 0; i < Histogram.BUCKETS; i++) {
+            buckets.bucket(Histogram.bound(i), histogram.counts().get(i));
+        }
+        return HistogramSnapshot.HistogramDataPointSnapshot.builder()
+                .labels(labels(labels))
+                .classicHistogramBuckets(buckets.build())
+                .sum(histogram.sumMicros() / 1e6)
+                .build();
     }
 
     private static Labels labels(Map<String, String> byName) {

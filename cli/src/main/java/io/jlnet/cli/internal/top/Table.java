@@ -65,7 +65,7 @@ final class Table {
         return (digits + UNITS.charAt(unit)).strip();
     }
 
-    private static List<String> aligned(List<List<String>> rows) {
+    static List<String> aligned(List<List<String>> rows) {
         // No narrower than the longest rate, so that the columns stay put from frame to frame.
         int[] widths = new int[rows.get(0).size()];
         Arrays.fill(widths, 5);

@@ -3,7 +3,9 @@ package io.jlnet.cli.internal.top;
 import io.jlnet.cli.internal.node.RunningNode;
 import io.jlnet.cli.internal.output.Printer;
 import io.jlnet.cli.internal.output.Terminal;
+import io.jlnet.internal.node.admin.Usage;
 import io.jlnet.internal.ops.control.commands.SampleReport;
+import io.jlnet.internal.ops.control.commands.UsageReport;
 import io.jlnet.internal.ops.control.message.Problem;
 import io.jlnet.internal.ops.control.message.Reply;
 import io.jlnet.internal.ops.control.message.Request;
@@ -16,7 +18,9 @@ import java.time.Duration;
 import java.time.LocalTime;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -79,6 +83,7 @@ public final class Top {
 
     private Reply follow(Reply first, @Nullable Screen screen) throws IOException, InterruptedException {
         Sample before = SampleReport.read(first.result());
+        Usage usedBefore = askUsage();
         Object pid = first.result().get("pid");
         long due = System.nanoTime();
         for (long shown = 0; shown < count && !printer.out().checkError(); shown++) {
@@ -86,7 +91,7 @@ public final class Top {
             // Skips the samples missed in a stall, and leaves a slow node at least half an interval between them.
             due += Math.max(0, System.nanoTime() + intervalNanos / 2 - due);
             TimeUnit.NANOSECONDS.sleep(due - System.nanoTime());
-            Reply reply = askAgain();
+            Reply reply = askAgain(SampleReport.REQUEST);
             if (reply != null && !reply.errors().isEmpty()) {
                 return reply;
             }
@@ -94,16 +99,30 @@ public final class Top {
                 return Reply.failed(Problem.noNode("the node at " + node.socket() + " has ended"));
             }
             Sample now = SampleReport.read(reply.result());
-            show(Interval.between(before, now), screen);
+            Usage used = askUsage();
+            Interval interval = Interval.between(before, now);
+            show(
+                    interval,
+                    usedBefore == null || used == null
+                            ? null
+                            : UsageInterval.between(usedBefore, used, interval.seconds()),
+                    screen);
+            usedBefore = used;
             before = now;
         }
         return Reply.DONE;
     }
 
+    /** Returns null if the node does not tell it. The next sample shows whether the node has gone. */
+    private @Nullable Usage askUsage() throws IOException {
+        Reply reply = askAgain(UsageReport.REQUEST);
+        return reply == null ? null : UsageReport.read(reply.result());
+    }
+
     /** Returns null if the node has gone, or is going. */
-    private @Nullable Reply askAgain() throws IOException {
+    private @Nullable Reply askAgain(Request request) throws IOException {
         try {
-            Reply reply = node.call(SampleReport.REQUEST);
+            Reply reply = node.call(request);
             String closing = Reason.SHUT_DOWN.code();
             return reply == null
                             || reply.errors().stream()
@@ -118,18 +137,34 @@ public final class Top {
         }
     }
 
-    private void show(Interval interval, @Nullable Screen screen) throws InterruptedException {
+    /** RPC gets up to a third of the height, and more if the peers leave it. */
+    private static List<String> frame(Interval interval, @Nullable UsageInterval usage, String time, int height) {
+        if (usage == null) {
+            return Table.of(interval, time, height);
+        }
+        List<String> lines = new ArrayList<>(
+                Table.of(interval, time, height - usage.toLines(height / 3).size()));
+        lines.addAll(usage.toLines(height - lines.size()));
+        return lines;
+    }
+
+    private void show(Interval interval, @Nullable UsageInterval usage, @Nullable Screen screen)
+            throws InterruptedException {
         if (printer.json()) {
-            printer.printResult(Reply.of(interval.toTree()), false);
+            Map<String, Object> tree = interval.toTree();
+            if (usage != null) {
+                usage.addTo(tree);
+            }
+            printer.printResult(Reply.of(tree), false);
             return;
         }
         String time = LocalTime.now(ZoneId.systemDefault()).format(DateTimeFormatter.ofPattern("HH:mm:ss"));
         if (screen == null) {
-            printer.out().print(String.join("\n", Table.of(interval, time, Integer.MAX_VALUE)) + "\n\n");
+            printer.out().print(String.join("\n", frame(interval, usage, time, Integer.MAX_VALUE)) + "\n\n");
             printer.out().flush();
         } else {
             Screen.Size size = Screen.size();
-            onScreen = Table.of(interval, time, size.rows());
+            onScreen = frame(interval, usage, time, size.rows());
             screen.draw(onScreen, size.columns());
         }
     }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.jlnet.NodeBuilder;
 import io.jlnet.internal.node.admin.ManagedNode;
 import io.jlnet.internal.node.metrics.Metric;
+import io.jlnet.internal.rpc.metrics.Histogram;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
 import java.io.IOException;
@@ -15,6 +16,7 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -58,6 +60,19 @@ class MetricsServerTest {
                                 "\njlnet_interface_health{nid=\"0@lo\"} 1000.0\n");
             }
         }
+    }
+
+    @Test
+    void timesAreAHistogramInSeconds() throws Exception {
+        Histogram times = new Histogram(Collections.nCopies(Histogram.BUCKETS, 1L), 1_500_000);
+        assertThat(Exposition.of(List.of(new Metric("a.b", true, "Help.", Map.of(), Map.of(Map.of(), times)))))
+                .asString(StandardCharsets.UTF_8)
+                .contains(
+                        "# TYPE a_b_seconds histogram\n",
+                        "\na_b_seconds_bucket{le=\"0.001\"} 4\n",
+                        "\na_b_seconds_bucket{le=\"+Inf\"} 19\n",
+                        "\na_b_seconds_count 19\n",
+                        "\na_b_seconds_sum 1.5\n");
     }
 
     @Test

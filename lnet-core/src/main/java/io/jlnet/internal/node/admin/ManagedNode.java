@@ -116,6 +116,8 @@ public interface ManagedNode extends Node, NodeThreads.Owner {
     /** Reads the peers in batches, so that no step of the loop is long. */
     Sample sample();
 
+    Usage usage();
+
     <T> T inspect(Function<Admin, T> query);
 
     void administer(Admin.Change change) throws LnetException;

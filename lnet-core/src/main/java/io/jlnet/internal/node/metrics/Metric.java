@@ -1,5 +1,6 @@
 package io.jlnet.internal.node.metrics;
 
+import io.jlnet.internal.rpc.metrics.Histogram;
 import java.util.Map;
 
 /**
@@ -7,5 +8,19 @@ import java.util.Map;
  *
  * @param name with dots between its words, and no {@code total}
  * @param series the values, by their labels
+ * @param histograms in place of the series, for a metric of times
  */
-public record Metric(String name, boolean isCounter, String help, Map<Map<String, String>, Long> series) {}
+public record Metric(
+        String name,
+        boolean isCounter,
+        String help,
+        Map<Map<String, String>, Long> series,
+        Map<Map<String, String>, Histogram> histograms) {
+    public Metric(String name, boolean isCounter, String help, Map<Map<String, String>, Long> series) {
+        this(name, isCounter, help, series, Map.of());
+    }
+
+    static Metric histogram(String name, String help, Map<Map<String, String>, Histogram> histograms) {
+        return new Metric(name, true, help, Map.of(), histograms);
+    }
+}

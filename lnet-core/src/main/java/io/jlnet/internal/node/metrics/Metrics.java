@@ -38,7 +38,9 @@ public final class Metrics {
 
     /** Blocks briefly, off the loop. */
     public static List<Metric> read(ManagedNode node) {
-        return of(node.inspect(Admin::statistics), node.sample());
+        List<Metric> metrics = of(node.inspect(Admin::statistics), node.sample());
+        metrics.addAll(UsageMetrics.of(node.usage()));
+        return metrics;
     }
 
     static List<Metric> of(Map<Statistic, Long> totals, Sample sample) {

@@ -15,6 +15,7 @@ import io.jlnet.internal.ops.control.commands.SampleReport;
 import io.jlnet.internal.ops.control.commands.SettingCommands;
 import io.jlnet.internal.ops.control.commands.StatsCommands;
 import io.jlnet.internal.ops.control.commands.UdspCommands;
+import io.jlnet.internal.ops.control.commands.UsageReport;
 import io.jlnet.internal.ops.control.files.ConfigCommands;
 import io.jlnet.internal.ops.control.message.Problem;
 import io.jlnet.internal.ops.control.message.Reply;
@@ -125,6 +126,7 @@ public final class Commands implements ControlServer.Handler {
             case "stats show" -> StatsCommands.show(node, request);
             case "stats reset" -> StatsCommands.reset(node, request);
             case "top sample" -> SampleReport.show(node, request);
+            case "top usage" -> UsageReport.show(node, request);
             case "debug recovery" -> StatsCommands.recovery(node, request);
             case "debug peer" -> PeerReport.debug(node, request);
             case "fault drop add" -> drops.add(request);

@@ -104,6 +104,7 @@ final class Attempts extends Linked<Attempts> {
         } else if ((call.parent == null || call.parent.follow(client, call)) && expose()) {
             waited = !slot.enter(client.queueOf(binding, call.operation));
             if (waited) {
+                call.counted.startWaiting(now());
                 timer.awaitDeadline();
             } else {
                 onTurn();
@@ -112,6 +113,7 @@ final class Attempts extends Linked<Attempts> {
     }
 
     void onTurn() {
+        call.counted.stopWaiting(now());
         client.enter(this, binding());
         replies.onTurn();
         timer.copies = 0;
@@ -126,6 +128,7 @@ final class Attempts extends Linked<Attempts> {
         resendDue = false;
         waited = true;
         client.leave(this);
+        call.counted.startWaiting(now());
         slot.holdBack();
         timer.awaitDeadline();
     }
@@ -135,6 +138,7 @@ final class Attempts extends Linked<Attempts> {
         resendDue = false;
         slot.leave();
         timer.park();
+        call.counted.setParked(true);
     }
 
     private boolean expose() {

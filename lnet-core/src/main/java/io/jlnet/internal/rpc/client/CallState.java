@@ -2,6 +2,7 @@ package io.jlnet.internal.rpc.client;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jlnet.internal.rpc.metrics.CountedCall;
 import io.jlnet.internal.rpc.transport.BodyCopy;
 import io.jlnet.internal.rpc.wire.Metadata;
 import io.jlnet.internal.runtime.reuse.Uses;
@@ -17,6 +18,7 @@ final class CallState {
     final BodyCopy body = new BodyCopy();
     final CallBulk bulk;
     final Attempts attempts;
+    final CountedCall counted = new CountedCall();
     final Uses uses = new Uses("the call is under way; wait for its release");
     int operation;
     Metadata metadata = Metadata.NONE;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.jlnet.internal.access.Accessors;
 import io.jlnet.internal.access.ClientSettings;
+import io.jlnet.internal.rpc.metrics.CallMeters;
 import io.jlnet.internal.rpc.transport.BestEffortSender;
 import io.jlnet.internal.rpc.transport.GracefulClose;
 import io.jlnet.internal.rpc.transport.MessageReceiver;
@@ -45,6 +46,7 @@ public final class Client implements RpcClient, MessageReceiver.Reader, PeerList
     final Admission admission = new Admission(MAX_CALLS, "the RPC client");
     final RpcHeader header = new RpcHeader();
     final SendWindow window;
+    final CallMeters.Side meters;
     final Cancels cancels = new Cancels(this);
     final int replyBits;
     final ClientSettings<ClientInterceptor> settings;
@@ -65,6 +67,7 @@ public final class Client implements RpcClient, MessageReceiver.Reader, PeerList
         this.random = new SplittableRandom(seed);
         this.node = node;
         this.loop = node.loop();
+        this.meters = CallMeters.of(node).client;
         this.bestEffort = new BestEffortSender(node);
         this.window = new SendWindow(loop);
         // Never 0, which marks a message that wants no reply.

@@ -30,6 +30,7 @@ final class Reporter {
     }
 
     void begin() {
+        call.counted.begin(client.meters.of(call.target.service(), call.operation), client.loop.nanoTime());
         pending = true;
         held = true;
     }
@@ -43,6 +44,7 @@ final class Reporter {
     }
 
     void report(ByteBuffer body, @Nullable LnetException failure) {
+        call.counted.endAtClient(failure, client.loop.nanoTime());
         try {
             if (failure == null) {
                 requireNonNull(listener).onReply(call.owner, body);

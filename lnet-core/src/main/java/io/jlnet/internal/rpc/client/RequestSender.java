@@ -75,12 +75,14 @@ final class RequestSender implements TransferListener {
     /** Sends a copy, and sets the timer for the next. */
     void send() {
         Binding binding = attempts.binding();
+        boolean hadNoIncarnation = incarnation == 0;
         if (executableCopies == 0) {
             revision = binding.revision;
             // A server that lacked a feature is asked again, since it may have been upgraded.
             incarnation = binding.revision == 0 && call.newFeature() != null ? 0 : binding.incarnation;
         }
         long left = Math.max(1, timer.nanosLeft());
+        call.counted.onCopy(hadNoIncarnation && incarnation != 0);
         binding.lastSentAt = client.loop.nanoTime();
         Transfer transfer = messages.request(binding, incarnation, attempts.id, left)
                 .timeout(timer.copies++ == 0 && call.parent == null ? call.timeout : Duration.ofNanos(left));

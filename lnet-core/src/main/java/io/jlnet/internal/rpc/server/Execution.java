@@ -2,6 +2,7 @@ package io.jlnet.internal.rpc.server;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jlnet.internal.rpc.metrics.CountedCall;
 import io.jlnet.internal.rpc.transport.BodyCopy;
 import io.jlnet.internal.rpc.wire.ReplyStatus;
 import io.jlnet.internal.runtime.collections.Linked;
@@ -19,6 +20,7 @@ final class Execution extends Linked<Execution> {
     final CacheNode cacheNode = new CacheNode();
     final ReturnPath path = new ReturnPath();
     final BodyCopy body = new BodyCopy();
+    final CountedCall counted = new CountedCall();
     private @Nullable ClientSession session;
     long id;
     /** Whether the client was told that it is parked, so that the watermark may pass it. */

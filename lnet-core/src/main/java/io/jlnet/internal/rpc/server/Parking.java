@@ -44,6 +44,7 @@ final class Parking {
             own.calls.add(call);
             own.bytes += costOf(call);
             bytes += costOf(call);
+            execution.counted.setParked(true);
             answers.onParked(execution);
         }
     }

@@ -1,5 +1,7 @@
 package io.jlnet.internal.rpc.server;
 
+import io.jlnet.internal.rpc.metrics.CallMeters;
+import io.jlnet.internal.rpc.metrics.CountedCall;
 import io.jlnet.internal.rpc.transport.BestEffortSender;
 import io.jlnet.internal.rpc.transport.OutgoingMessage;
 import io.jlnet.internal.rpc.wire.ReplyStatus;
@@ -22,8 +24,16 @@ public final class RefusalSender {
     /** Makes a node answer for the services and clients that it does not have, until it closes. Thread-safe. */
     public static void answerForAbsent(Node node) {
         RefusalSender refusals = new RefusalSender(new BestEffortSender(node));
-        fallback(node, RpcHeader.REQUEST_PORTAL)
-                .attach(event -> refusals.send(event, ReplyStatus.NO_SUCH_SERVICE, 0, 0));
+        CallMeters.Side meters = CallMeters.of(node).server;
+        CountedCall counted = new CountedCall();
+        fallback(node, RpcHeader.REQUEST_PORTAL).attach(event -> {
+            refusals.send(event, ReplyStatus.NO_SUCH_SERVICE, 0, 0);
+            // Only a request has a return address.
+            if (event.headerData() != 0) {
+                counted.begin(meters.ofUnknownService(), 0);
+                counted.endAtServer(ReplyStatus.NO_SUCH_SERVICE, 0);
+            }
+        });
         // This ACKs a GOAWAY for a client that has already closed, so that the closing server need not wait.
         fallback(node, RpcHeader.REPLY_PORTAL).attach(event -> {});
     }

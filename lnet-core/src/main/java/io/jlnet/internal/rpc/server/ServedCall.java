@@ -1,5 +1,7 @@
 package io.jlnet.internal.rpc.server;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jlnet.internal.rpc.transport.BodyCopy;
 import io.jlnet.internal.rpc.transport.Cancellation;
 import io.jlnet.internal.rpc.transport.OutgoingMessage;
@@ -121,6 +123,7 @@ final class ServedCall extends Linked<ServedCall> implements Request, Cancellati
 
     /** Call once it has a quota slot. */
     void start() {
+        requireNonNull(execution).counted.stopWaiting(node.loop().nanoTime());
         alarm.set(cancellation.deadline - node.loop().nanoTime());
         if (largeBody == null) {
             execute();

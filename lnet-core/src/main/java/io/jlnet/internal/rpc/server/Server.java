@@ -2,6 +2,8 @@ package io.jlnet.internal.rpc.server;
 
 import io.jlnet.internal.access.Accessors;
 import io.jlnet.internal.access.ServiceSettings;
+import io.jlnet.internal.rpc.metrics.CallMeter;
+import io.jlnet.internal.rpc.metrics.CallMeters;
 import io.jlnet.internal.rpc.transport.BestEffortSender;
 import io.jlnet.internal.rpc.transport.GracefulClose;
 import io.jlnet.internal.rpc.transport.MessageReceiver;
@@ -52,6 +54,7 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
     final LossDetectors lossDetectors;
     private final String name;
     private final NameClaim claim;
+    private final CallMeters.Side meters;
     private final Interceptors interceptors;
     private final LongMap<Handler> handlers = new LongMap<>();
     private final LongMap<InlineHandler> inlineHandlers = new LongMap<>();
@@ -77,6 +80,7 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
         this.lossDetectors = new LossDetectors(node.loop());
         this.name = service.name();
         this.maxBodyBytes = settings.maxBodyBytes();
+        this.meters = CallMeters.of(node).server;
         this.interceptors = new Interceptors(this, name, settings.interceptors());
         this.quotas = new Quotas(settings.quota(), settings.quotaPerPeer());
         this.waiting = new WaitQueue(node.loop(), quotas);
@@ -197,6 +201,7 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
         }
         Execution known = history.find(session, request.call);
         if (known != null && known.session() == session) {
+            meterOf(request.code).countResend();
             known.path.of(event);
             if (known.call != null) {
                 known.call.path.of(event);
@@ -219,23 +224,34 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
         InlineHandler inline = inlineHandlers.get(request.code);
         Handler handler = handlers.get(request.code);
         if (shutdown.isDraining()) {
-            finish(history.begin(session, request.call), ReplyStatus.BUSY, RpcHeader.CLOSING, OutgoingMessage.NO_BODY);
+            finish(begin(session, request), ReplyStatus.BUSY, RpcHeader.CLOSING, OutgoingMessage.NO_BODY);
         } else if (inline != null && !LargeBody.isIn(request)) {
-            Execution execution = history.begin(session, request.call);
+            Execution execution = begin(session, request);
             if (interceptors.accept(execution, event.initiator(), request)) {
                 runInline(inline, execution, body);
             }
         } else if (handler == null) {
-            finish(history.begin(session, request.call), ReplyStatus.NO_SUCH_OPERATION, 0, OutgoingMessage.NO_BODY);
+            finish(begin(session, request), ReplyStatus.NO_SUCH_OPERATION, 0, OutgoingMessage.NO_BODY);
         } else {
             admit(handler, session, event, request, body);
         }
     }
 
+    private Execution begin(ClientSession session, RpcHeader request) {
+        Execution execution = history.begin(session, request.call);
+        execution.counted.begin(meterOf(request.code), node.loop().nanoTime());
+        return execution;
+    }
+
+    private CallMeter meterOf(int operation) {
+        boolean known = inlineHandlers.get(operation) != null || handlers.get(operation) != null;
+        return known ? meters.of(name, operation) : meters.ofUnknownOperation(name);
+    }
+
     private void admit(Handler handler, ClientSession session, MatchEvent event, RpcHeader request, ByteBuffer body) {
         Answer tooLarge = LargeBody.refusalOf(this, request);
         if (tooLarge != null) {
-            finish(history.begin(session, request.call), tooLarge.status(), tooLarge.code(), tooLarge.body());
+            finish(begin(session, request), tooLarge.status(), tooLarge.code(), tooLarge.body());
             return;
         }
         Nid peer = event.initiator();
@@ -245,13 +261,9 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
             // Sent as a refusal, so that even a client that does not know the code retries.
             refusals.send(event, ReplyStatus.TRY_AGAIN, RpcHeader.HOLD_BACK, 0);
         } else if (verdict == WaitQueue.Verdict.OVERLOADED) {
-            finish(
-                    history.begin(session, request.call),
-                    ReplyStatus.BUSY,
-                    RpcHeader.OVERLOADED,
-                    OutgoingMessage.NO_BODY);
+            finish(begin(session, request), ReplyStatus.BUSY, RpcHeader.OVERLOADED, OutgoingMessage.NO_BODY);
         } else {
-            Execution execution = history.begin(session, request.call);
+            Execution execution = begin(session, request);
             if (!interceptors.accept(execution, peer, request)) {
                 waiting.undo(verdict, peer);
                 return;
@@ -262,6 +274,7 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
             if (verdict == WaitQueue.Verdict.RUN) {
                 call.start();
             } else {
+                execution.counted.startWaiting(node.loop().nanoTime());
                 call.awaitTurn();
             }
         }
@@ -313,6 +326,7 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
         open.remove(call);
         parking.remove(call);
         if (execution.parked) {
+            execution.counted.endAtServer(answer.status(), node.loop().nanoTime());
             parkedAnswers.hold(execution, answer);
         } else {
             finish(execution, answer.status(), answer.code(), answer.body());
@@ -328,6 +342,7 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
             execution.intercepted = null;
         }
         send(execution, status, code, body);
+        execution.counted.endAtServer(status, node.loop().nanoTime());
         history.finish(execution, status, code, body);
     }
 

@@ -53,6 +53,7 @@ class CommandsFuzzTest extends FuzzTest {
                 import --show --name.0 f --text.0 {net: [{net type: tcp}]}
                 apply --name.0 f --text.0 options lnet networks=o2ib(ib0) routes="tcp3 198.51.100.1@o2ib"
                 stats show
+                top usage
                 top sample""", """
                 ping --nids 192.0.2.[1-9]@tcp --count 3 --timeout 0.25
                 selftest start --to 192.0.2.9@tcp --test write --size 64k --check full --seconds 2""");

@@ -2,6 +2,7 @@ package io.jlnet.test.baseline;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jlnet.Rpc;
 import io.jlnet.TestNetwork;
 import io.jlnet.internal.cause.Cause;
 import io.jlnet.internal.node.admin.ManagedNode;
@@ -11,6 +12,9 @@ import io.jlnet.internal.ops.control.message.Problem;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
 import io.jlnet.lnet.Reason;
+import io.jlnet.rpc.RpcClient;
+import io.jlnet.rpc.RpcServer;
+import io.jlnet.rpc.Service;
 import java.io.IOException;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
@@ -44,8 +48,18 @@ class CodesTest {
         List<String> lines = new ArrayList<>(events());
         try (Node node = new TestNetwork(1).node("10.0.0.1@tcp").start()) {
             node.topology().addPeer(List.of(Nid.parse("10.0.0.2@tcp")));
+            RpcServer server = Rpc.serve(node, Service.named("s").withInline(1, (body, reply) -> {}));
+            try (server;
+                    RpcClient client = Rpc.client(node)) {
+                client.newCall(node.nids().get(0), "s").operation(1).call();
+            }
             for (Metric metric : Metrics.read((ManagedNode) node)) {
-                assertThat(metric.series()).as(metric.name()).isNotEmpty();
+                assertThat(metric.series().size() + metric.histograms().size())
+                        .as(metric.name())
+                        .isPositive();
+                metric.histograms()
+                        .keySet()
+                        .forEach(labels -> lines.add(metric.name() + ": histogram " + describe(labels)));
                 for (Map<String, String> labels : metric.series().keySet()) {
                     lines.add(metric.name() + (metric.isCounter() ? ": counter " : ": gauge ") + describe(labels));
                 }
@@ -56,7 +70,7 @@ class CodesTest {
 
     /** The values of a label are a promise too, unless they come from the network. */
     private static String describe(Map<String, String> labels) {
-        Set<String> ofNetwork = Set.of("nid", "peer", "transport");
+        Set<String> ofNetwork = Set.of("nid", "peer", "transport", "service", "operation");
         return new TreeSet<>(labels.keySet())
                 .stream()
                         .map(label -> ofNetwork.contains(label) ? label : label + "=" + labels.get(label))

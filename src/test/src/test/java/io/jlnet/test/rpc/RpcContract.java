@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jlnet.Rpc;
+import io.jlnet.internal.node.admin.ManagedNode;
+import io.jlnet.internal.rpc.metrics.CallSample;
 import io.jlnet.lnet.Buffer;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Nid;
@@ -28,6 +30,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -115,6 +118,62 @@ abstract class RpcContract {
         afterClose();
         assertThat(clientNode.counters().exceptions() + serverNode.counters().exceptions())
                 .isZero();
+    }
+
+    private static List<CallSample> meters(Node node) {
+        return ((ManagedNode) node).usage().calls();
+    }
+
+    private static void awaitMeter(Node node, Predicate<CallSample> wanted) throws InterruptedException {
+        for (int i = 0; i < 30_000 && meters(node).stream().noneMatch(wanted); i++) {
+            Thread.sleep(1);
+        }
+        assertThat(meters(node)).anyMatch(wanted);
+    }
+
+    @Test
+    void callsAreCountedAndUnknownNamesShareAMeter() throws Exception {
+        call(ECHO).call();
+        for (int i = 0; i < 3; i++) {
+            assertThatThrownBy(call(100 + i)::call).isInstanceOf(LnetException.class);
+            assertThatThrownBy(client.newCall(serverNode.nids().get(0), "absent" + i)::call)
+                    .isInstanceOf(LnetException.class);
+        }
+        List<CallSample> served = meters(serverNode);
+        assertThat(served.stream().map(each -> each.service() + " " + each.operation()))
+                .containsExactly("contract 0", "contract (other)", "(other) (other)");
+        assertThat(served.get(0).outcomes()).isEqualTo(Map.of("ok", 1L));
+        assertThat(served.get(1).outcomes()).containsEntry("no-such-operation", 3L);
+        assertThat(served.get(2).outcomes().get("no-such-service")).isGreaterThanOrEqualTo(3);
+        assertThat(meters(clientNode))
+                .hasSize(7)
+                .allMatch(each -> each.active() == 0 && each.durations().count() == 1);
+        assertThat(meters(clientNode).get(1).outcomes()).containsEntry("no-such-operation", 1L);
+    }
+
+    @Test
+    void waitingResentAndParkedCallsAreCounted() throws Exception {
+        BlockingQueue<Request> requests = new LinkedBlockingQueue<>();
+        RpcServer one =
+                Rpc.serve(serverNode, Service.named("one").withQuotas(1, 1).with(0, requests::add));
+        try (one) {
+            var first = client.newCall(serverNode.nids().get(0), "one").send();
+            Request watch = requests.take();
+            var second = client.newCall(serverNode.nids().get(0), "one").send();
+            awaitMeter(serverNode, meter -> meter.active() == 2 && meter.waiting() == 1 && meter.resends() > 0);
+            watch.park();
+            requests.take().reply();
+            second.get();
+            awaitMeter(serverNode, meter -> meter.parked() == 1 && meter.waits().count() == 1);
+            awaitMeter(clientNode, meter -> meter.parked() == 1 && meter.resends() > 0);
+            watch.reply();
+            first.get();
+        }
+        for (Node node : List.of(serverNode, clientNode)) {
+            CallSample meter = meters(node).get(0);
+            assertThat(List.of(meter.active(), meter.waiting(), meter.parked())).containsOnly(0L);
+            assertThat(meter.outcomes()).isEqualTo(Map.of("ok", 2L));
+        }
     }
 
     private Call call(int operation) {

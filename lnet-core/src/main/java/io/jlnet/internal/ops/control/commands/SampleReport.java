@@ -74,7 +74,7 @@ public final class SampleReport {
         }
     }
 
-    private static Stream<List<?>> rows(@Nullable Object table) {
+    static Stream<List<?>> rows(@Nullable Object table) {
         if (!(table instanceof List<?> rows)) {
             throw new IllegalArgumentException("a table is missing");
         }
