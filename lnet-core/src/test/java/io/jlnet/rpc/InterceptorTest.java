@@ -113,6 +113,42 @@ class InterceptorTest extends Rig {
         assertThat(seen).containsExactly("SERVICE_ERROR", CLIENT + " store 0", "SERVICE_ERROR", "ok");
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {HOLD, ECHO})
+    void aLargeBodyDoesNotMoveForARefusedCallerAndIsInterceptedOnce(int operation) {
+        serve(Service.named(NAME)
+                .withExecutor(Runnable::run)
+                .with(HOLD, Request::reply)
+                .withInline(ECHO, (request, reply) -> {})
+                .withInterceptor(watch)
+                .withInterceptor(TOKEN)
+                .withInterceptor(scope("a")));
+        Call call = call(operation).body(ByteBuffer.allocate(1 << 20)).source(wrap(clientNode, new byte[1 << 20]));
+        run(call).neverRan(Reason.SERVICE_ERROR);
+        assertThat(serverNode.counters().receivedBytes()).isLessThan(Rpc.MAX_BODY);
+        run(call.metadata("token", "")).replied("");
+        assertThat(seen)
+                .containsExactly(
+                        "SERVICE_ERROR", "a on " + Thread.currentThread().getName(), "/a", "ok");
+    }
+
+    @Test
+    void aServersLearnsHowAParkedCallEnds() {
+        serve(holding().withInterceptor(watch));
+        Outcome answered = send(call(HOLD));
+        Request first = next();
+        Call cancelled = call(HOLD);
+        send(cancelled);
+        first.park();
+        next().park();
+        settle();
+        first.reply();
+        await(answered).replied("");
+        cancelled.cancel();
+        until(() -> seen.size() == 2);
+        assertThat(seen).containsExactly("ok", "CANCELLED");
+    }
+
     @Test
     void aServersThatFailsKeepsTheHandlerFromRunning() {
         serve(holding().withInterceptor(call -> {

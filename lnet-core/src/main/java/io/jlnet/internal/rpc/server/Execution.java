@@ -6,6 +6,7 @@ import io.jlnet.internal.rpc.metrics.CountedCall;
 import io.jlnet.internal.rpc.transport.BodyCopy;
 import io.jlnet.internal.rpc.wire.ReplyStatus;
 import io.jlnet.internal.runtime.collections.Linked;
+import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** The server's record of an accepted call, and later of its reply. Pooled. */
@@ -35,6 +36,13 @@ final class Execution extends Linked<Execution> {
     /** Set until the answer, if the service has interceptors. */
     @Nullable
     InterceptedCall intercepted;
+
+    void tellInterceptors(ReplyStatus outcome, int detail, ByteBuffer reply) {
+        if (intercepted != null) {
+            intercepted.onAnswer(outcome, detail, reply);
+            intercepted = null;
+        }
+    }
 
     void belongTo(@Nullable ClientSession owner) {
         session = owner;

@@ -337,10 +337,7 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
     }
 
     void finish(Execution execution, ReplyStatus status, int code, ByteBuffer body) {
-        if (execution.intercepted != null) {
-            execution.intercepted.onAnswer(status, code, body);
-            execution.intercepted = null;
-        }
+        execution.tellInterceptors(status, code, body);
         send(execution, status, code, body);
         execution.counted.endAtServer(status, node.loop().nanoTime());
         history.finish(execution, status, code, body);
