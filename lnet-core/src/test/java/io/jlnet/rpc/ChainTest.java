@@ -1,5 +1,6 @@
 package io.jlnet.rpc;
 
+import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jlnet.Rpc;
@@ -90,6 +91,25 @@ class ChainTest extends Rig {
         assertThat(Arrays.mismatch(last, original)).isEqualTo(-1);
         downstream.reply();
         assertThat(await(onward).failure).isNull();
+    }
+
+    @Tag("slow")
+    @Test
+    void aParkedCallLearnsThatItsSourceIsReadyThoughTheNoticeWasLost() {
+        serve(holding());
+        CompletableFuture<Void> pulled = upstream.pull(0, middle);
+        forward(middle);
+        Request downstream = next();
+        downstream.park();
+        CompletableFuture<Void> whole = downstream.pull(0, wrap(serverNode, last));
+        settle();
+        network.partition(CLIENT, SERVER);
+        writerPaused = false;
+        assertThat(failureOf(pulled)).isNull();
+        settle();
+        network.heal();
+        assertThat(failureOf(whole)).isNull();
+        assertThat(Arrays.mismatch(last, original)).isEqualTo(-1);
     }
 
     @Test

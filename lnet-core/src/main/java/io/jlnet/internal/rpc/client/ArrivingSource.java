@@ -1,5 +1,6 @@
 package io.jlnet.internal.rpc.client;
 
+import io.jlnet.lnet.Alarm;
 import io.jlnet.internal.rpc.transport.PullProgress;
 import io.jlnet.internal.rpc.transport.UnfinishedPulls;
 import io.jlnet.internal.rpc.wire.RpcHeader;
@@ -37,6 +38,7 @@ final class ArrivingSource implements MatchListener {
     private final List<Part> parts;
     private final List<MatchEntry> windows = new ArrayList<>();
     private final Runnable listener = this::onProgress;
+    private final Alarm repeat;
     private long ready;
     private int attached;
     private boolean withdrawn;
@@ -51,6 +53,7 @@ final class ArrivingSource implements MatchListener {
         this.key = key;
         this.reads = reads;
         this.parts = parts;
+        this.repeat = client.loop.newAlarm(this::sendReady);
     }
 
     /** Returns null if all of the source is there. {@code reads} is told of the server's GETs. */
@@ -89,12 +92,18 @@ final class ArrivingSource implements MatchListener {
             return;
         }
         if (!holding) {
-            call.attempts.sender.sendReady(ready);
+            sendReady();
         } else if (ready == source.length()) {
             holding = false;
             call.attempts.sender.lastTrouble = null;
             call.attempts.send();
         }
+    }
+
+    /** The latest READY is repeated, since a call that is parked sends no more copies. */
+    private void sendReady() {
+        repeat.set(ResendTimer.LONGEST_WAIT);
+        call.attempts.sender.sendReady(ready);
     }
 
     private boolean update() {
@@ -165,6 +174,7 @@ final class ArrivingSource implements MatchListener {
 
     void withdraw() {
         withdrawn = true;
+        repeat.cancel();
         parts.forEach(part -> part.pull.removeListener(listener));
         windows.forEach(MatchEntry::unlink);
     }

@@ -1,5 +1,7 @@
 package io.jlnet.test.rpc;
 
+import io.jlnet.internal.rpc.server.Server;
+import io.jlnet.rpc.Handler;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -231,6 +233,30 @@ abstract class RpcContract {
         assertThat(call.send().join()).isEqualTo(source);
         Bytes.assertHolds(sink.slice(0, call.pushed()), body);
         assertThat(call.pushed()).isEqualTo(body.length);
+        assertThat(executions).hasValue(1);
+    }
+
+    @Test
+    void bulkThatIsOfferedOnwardWhileItArrivesIsIntact() throws LnetException {
+        byte[] original = Bytes.pattern(LENGTH, 1);
+        Handler relay = request -> {
+            try (Buffer passing = clientNode.buffers().allocate(LENGTH)) {
+                CompletableFuture<Void> pulled = request.pull(0, passing);
+                call(WRITE).onBehalfOf(request).source(passing).checksums(true).call();
+                pulled.join();
+            }
+            request.reply();
+        };
+        // Rpc.serve would refuse a node that cannot listen, which is reached over the connection of this first call.
+        call(ECHO).call();
+        try (RpcServer unused = Server.start(clientNode, Service.named("relay").with(0, relay), 1);
+                RpcClient writer = Rpc.client(serverNode)) {
+            writer.newCall(clientNode.nids().get(0), "relay")
+                    .source(serverNode.buffers().wrap(ByteBuffer.wrap(original)))
+                    .checksums(true)
+                    .call();
+        }
+        assertThat(ByteBuffer.wrap(stored)).isEqualTo(ByteBuffer.wrap(original));
         assertThat(executions).hasValue(1);
     }
 

@@ -1,5 +1,6 @@
 package io.jlnet.test.sim;
 
+import io.jlnet.rpc.Call;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Reason;
 import io.jlnet.rpc.IncomingCall;
@@ -18,6 +19,8 @@ final class CheckedService {
     static final int HANDLED = 1;
     static final String TAG = "tag";
     static final String REFUSE = "refuse";
+    /** Takes a job's source from its server, while that is still pulling it. */
+    private static final int ONWARD = 20;
 
     private final Incarnation node;
     private final SimulationContext context;
@@ -33,6 +36,7 @@ final class CheckedService {
         Service service = Service.named(NAME)
                 .withExecutor(node::inBackground)
                 .with(HANDLED, this::handle)
+                .with(ONWARD, this::takeOnward)
                 .withInline(INLINE, (request, reply) -> {
                     execute(request);
                     // The id alone stands for a body that is too long for an inline reply.
@@ -83,6 +87,9 @@ final class CheckedService {
         Payload bulk = node.payloads.lend(job, job.spec.length());
         boolean pull = job.spec.kind() == JobSpec.Kind.PULL;
         CompletableFuture<Void> moved = pull ? request.pull(0, bulk.buffer) : request.push(0, bulk.fill().buffer);
+        CompletableFuture<Void> offered = pull && !job.spec.plain() && job.id % 3 == 0
+                ? offerBack(request, job, bulk)
+                : CompletableFuture.completedFuture(null);
         // Through the clock, since a future would swallow what this throws.
         var unused = moved.whenComplete((nothing, failure) -> context.clock.after(0, () -> {
             if (failure == null) {
@@ -93,7 +100,44 @@ final class CheckedService {
                 context.require(!corrupt, Check.BYTES, () -> "the bulk of " + job + " failed with " + failure);
                 request.fail(new ServiceException(1, "the bulk failed: " + failure.getMessage()));
             }
-            bulk.release();
+            if (offered.isDone()) {
+                bulk.release();
+            } else {
+                var alsoUnused = offered.thenRun(() -> context.clock.after(0, bulk::release));
+            }
         }));
+    }
+
+    /** Returns the release of an onward call to the job's own node. */
+    private CompletableFuture<Void> offerBack(Request request, CallJob job, Payload bulk) {
+        Call call = node.client
+                .newCall(request.peer(), NAME)
+                .operation(ONWARD)
+                .onBehalfOf(request)
+                .body(ByteBuffer.allocate(Long.BYTES).putLong(0, job.id))
+                .checksums(job.id % 2 == 0)
+                .source(bulk.buffer);
+        var unused = call.send();
+        return call.whenReleased();
+    }
+
+    private void takeOnward(Request request) {
+        if (!node.isOpen()) {
+            return;
+        }
+        CallJob job = calls.get(request.body().getLong(0));
+        Payload bulk = node.payloads.lend(job, job.spec.length());
+        if (job.id % 4 == 0) {
+            request.park();
+        }
+        var unused = request.pull(0, bulk.buffer)
+                .whenComplete((nothing, failure) -> context.clock.after(0, () -> {
+                    if (failure == null) {
+                        bulk.requireFilled(job.spec.length());
+                        context.counts.add("sources offered onward", 1);
+                    }
+                    request.reply();
+                    bulk.release();
+                }));
     }
 }

@@ -78,6 +78,7 @@ class SimulationTest {
                     .isGreaterThan(total.of(kind + " failed") / 2);
         }
         assertThat(total.of("messages forwarded")).isGreaterThan(SEEDS);
+        assertThat(total.of("sources offered onward")).isGreaterThan(SEEDS / 10);
         assertThat(total.of("messages moved to another path")).isPositive();
         assertThat(total.of("buffers refused")).isPositive();
     }
