@@ -1,10 +1,10 @@
 package io.jlnet.internal.rpc.client;
 
-import io.jlnet.lnet.Alarm;
 import io.jlnet.internal.rpc.transport.PullProgress;
 import io.jlnet.internal.rpc.transport.UnfinishedPulls;
 import io.jlnet.internal.rpc.wire.RpcHeader;
 import io.jlnet.internal.runtime.memory.Overlap;
+import io.jlnet.lnet.Alarm;
 import io.jlnet.lnet.Buffer;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.MatchEntry;

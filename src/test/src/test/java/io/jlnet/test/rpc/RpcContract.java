@@ -1,13 +1,12 @@
 package io.jlnet.test.rpc;
 
-import io.jlnet.internal.rpc.server.Server;
-import io.jlnet.rpc.Handler;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jlnet.Rpc;
 import io.jlnet.internal.node.admin.ManagedNode;
 import io.jlnet.internal.rpc.metrics.CallSample;
+import io.jlnet.internal.rpc.server.Server;
 import io.jlnet.lnet.Buffer;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Nid;
@@ -16,6 +15,7 @@ import io.jlnet.lnet.PeerListener;
 import io.jlnet.lnet.Reason;
 import io.jlnet.rpc.Call;
 import io.jlnet.rpc.ClientOptions;
+import io.jlnet.rpc.Handler;
 import io.jlnet.rpc.Request;
 import io.jlnet.rpc.RpcClient;
 import io.jlnet.rpc.RpcServer;

@@ -1,8 +1,8 @@
 package io.jlnet.test.sim;
 
-import io.jlnet.rpc.Call;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Reason;
+import io.jlnet.rpc.Call;
 import io.jlnet.rpc.IncomingCall;
 import io.jlnet.rpc.Request;
 import io.jlnet.rpc.Service;
