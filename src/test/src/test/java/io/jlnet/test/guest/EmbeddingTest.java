@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jlnet.example.BlockStore;
 import io.jlnet.test.embed.RdmaChurn;
+import io.jlnet.test.embed.RollingRestart;
 import org.junit.jupiter.api.Test;
 
 /** The embedding API on Soft-RoCE. */
@@ -36,6 +37,19 @@ class EmbeddingTest {
         } finally {
             bed.two().sh("kill %1$s; timeout 60 tail --pid %1$s -f /dev/null; rm -r /run/blocks".formatted(pid));
             bed.one().sh("rm -f /run/blocks.in /run/blocks.out");
+        }
+    }
+
+    @Test
+    void theExampleLosesNothingInARollingRestart(Bed bed) {
+        Guest guest = bed.one();
+        try {
+            String report = guest.sh("%s %s /run/chain 2 1500000 1"
+                            .formatted(Guest.java(RollingRestart.class), guest.nid("o2ib")))
+                    .ok();
+            assertThat(report).contains("every copy is right");
+        } finally {
+            guest.sh("rm -rf /run/chain");
         }
     }
 

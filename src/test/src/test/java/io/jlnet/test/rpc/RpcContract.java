@@ -249,7 +249,8 @@ abstract class RpcContract {
         };
         // Rpc.serve would refuse a node that cannot listen, which is reached over the connection of this first call.
         call(ECHO).call();
-        try (RpcServer unused = Server.start(clientNode, Service.named("relay").with(0, relay), 1);
+        RpcServer relaying = Server.start(clientNode, Service.named("relay").with(0, relay), 1);
+        try (relaying;
                 RpcClient writer = Rpc.client(serverNode)) {
             writer.newCall(clientNode.nids().get(0), "relay")
                     .source(serverNode.buffers().wrap(ByteBuffer.wrap(original)))

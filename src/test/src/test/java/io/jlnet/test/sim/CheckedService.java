@@ -103,7 +103,7 @@ final class CheckedService {
             if (offered.isDone()) {
                 bulk.release();
             } else {
-                var alsoUnused = offered.thenRun(() -> context.clock.after(0, bulk::release));
+                var unusedToo = offered.thenRun(() -> context.clock.after(0, bulk::release));
             }
         }));
     }
