@@ -326,7 +326,7 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
         open.remove(call);
         parking.remove(call);
         if (execution.parked) {
-            execution.counted.endAtServer(answer.status(), node.loop().nanoTime());
+            reportOutcome(execution, answer.status(), answer.code(), answer.body());
             parkedAnswers.hold(execution, answer);
         } else {
             finish(execution, answer.status(), answer.code(), answer.body());
@@ -336,10 +336,14 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
         }
     }
 
-    void finish(Execution execution, ReplyStatus status, int code, ByteBuffer body) {
-        execution.tellInterceptors(status, code, body);
-        send(execution, status, code, body);
+    private void reportOutcome(Execution execution, ReplyStatus status, int code, ByteBuffer body) {
         execution.counted.endAtServer(status, node.loop().nanoTime());
+        execution.tellInterceptors(status, code, body);
+    }
+
+    void finish(Execution execution, ReplyStatus status, int code, ByteBuffer body) {
+        reportOutcome(execution, status, code, body);
+        send(execution, status, code, body);
         history.finish(execution, status, code, body);
     }
 

@@ -156,8 +156,13 @@ abstract class RpcContract {
     @Test
     void waitingResentAndParkedCallsAreCounted() throws Exception {
         BlockingQueue<Request> requests = new LinkedBlockingQueue<>();
-        RpcServer one =
-                Rpc.serve(serverNode, Service.named("one").withQuotas(1, 1).with(0, requests::add));
+        AtomicInteger intercepted = new AtomicInteger();
+        RpcServer one = Rpc.serve(
+                serverNode,
+                Service.named("one")
+                        .withQuotas(1, 1)
+                        .with(0, requests::add)
+                        .withInterceptor(call -> call.onOutcome(failure -> intercepted.incrementAndGet())));
         try (one) {
             var first = client.newCall(serverNode.nids().get(0), "one").send();
             Request watch = requests.take();
@@ -171,6 +176,7 @@ abstract class RpcContract {
             watch.reply();
             first.get();
         }
+        assertThat(intercepted).hasValue(2);
         for (Node node : List.of(serverNode, clientNode)) {
             CallSample meter = meters(node).get(0);
             assertThat(List.of(meter.active(), meter.waiting(), meter.parked())).containsOnly(0L);
