@@ -27,7 +27,7 @@ public final class Rpc {
             internal.rpc.transport.OutcomeListeners internal.rpc.wire.Metadata
             internal.rpc.client.ReplyHandler internal.rpc.client.ParentRequest internal.rpc.transport.Cancellation
             internal.rpc.client.Cancels internal.rpc.client.ParkedCalls internal.rpc.server.Parking
-            internal.rpc.server.ParkedAnswers
+            internal.rpc.server.ParkedAnswers internal.rpc.server.QuotaSlot
             internal.rpc.client.CallBulk internal.rpc.client.IncomingReply internal.rpc.client.PushedBytes
             internal.rpc.server.CallerBulk internal.rpc.server.LargeBody internal.rpc.server.LargeReply
             internal.access.BodyLimit internal.rpc.wire.BulkArea internal.runtime.jvm.HeapBudget

@@ -331,4 +331,18 @@ class ServerRulesTest extends Rig {
         }
         run(call(ECHO).body(text("alive"))).replied("alive");
     }
+
+    @Test
+    void aClientOfRevision0IsToldNothingOfParking() throws LnetException {
+        open(holding().withQuotas(1, 1));
+        tell(request(1, HOLD));
+        Request first = next();
+        first.park();
+        tell(request(2, HOLD));
+        next();
+        tell(request(1, HOLD));
+        first.reply(text("once"));
+        assertThat(answer(ReplyStatus.OK).frame().fields.size()).isZero();
+        assertThat(ask(request(1, HOLD), ReplyStatus.OK).body()).isEqualTo("once");
+    }
 }

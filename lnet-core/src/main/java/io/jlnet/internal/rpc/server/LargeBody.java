@@ -27,6 +27,7 @@ final class LargeBody {
     private HeapBudget.@Nullable Reservation reservation;
     private @Nullable ByteBuffer bytes;
     private boolean handedOver;
+    private boolean heldByCall = true;
 
     private LargeBody(ServedCall call, int length) {
         this.call = call;
@@ -102,9 +103,11 @@ final class LargeBody {
         return bytes == null ? OutgoingMessage.NO_BODY : bytes;
     }
 
-    void onCallEnded() {
+    /** The call has ended, or is parked and so counted elsewhere. */
+    void letGo() {
         giveUp.cancel();
-        if (reservation != null) {
+        if (reservation != null && heldByCall) {
+            heldByCall = false;
             drop();
         }
     }

@@ -68,19 +68,13 @@ final class ServedCall extends Linked<ServedCall> implements Request, Cancellati
 
     private final AtomicBoolean answered = new AtomicBoolean();
     private final AtomicInteger transfersUnderWay = new AtomicInteger();
-    /** One for the call and one for its handler, so that a stuck handler keeps its quota slot. */
-    private final AtomicInteger holds = new AtomicInteger(2);
+    private final QuotaSlot slot;
 
     private final List<BulkTransfer> transfers = new ArrayList<>();
     /** Null once the call has ended. */
     private @Nullable Execution execution;
 
     private Reason endedBy = Reason.CANCELLED;
-
-    /** Whether its quota slot has stopped counting against its peer. */
-    private boolean detachedFromPeer;
-
-    private boolean parked;
 
     ServedCall(
             Server server,
@@ -99,6 +93,7 @@ final class ServedCall extends Linked<ServedCall> implements Request, Cancellati
         this.execution = execution;
         this.path.copyFrom(execution.path);
         this.peer = peer;
+        this.slot = new QuotaSlot(server, peer);
         this.body = BodyCopy.copyOf(body);
         this.largeBody = LargeBody.of(this, request);
         this.checksums = request.has(RpcHeader.CHECKSUMS);
@@ -169,8 +164,8 @@ final class ServedCall extends Linked<ServedCall> implements Request, Cancellati
             }
         } finally {
             HeapReserve.awaitRoom();
-            if (holds.decrementAndGet() == 0) {
-                onLoop(this::releaseSlot);
+            if (slot.onHandlerReturned()) {
+                onLoop(slot::release);
             }
         }
     }
@@ -274,7 +269,7 @@ final class ServedCall extends Linked<ServedCall> implements Request, Cancellati
 
     private void start(BulkTransfer transfer) {
         transfers.add(transfer);
-        if (parked) {
+        if (execution != null && execution.parked) {
             path.follow(session.path);
         }
         if (execution == null) {
@@ -344,11 +339,9 @@ final class ServedCall extends Linked<ServedCall> implements Request, Cancellati
     @Override
     public void park() {
         onLoop(() -> {
-            if (execution != null && !parked) {
-                parked = true;
-                // A handler that has not returned still has a thread, and so keeps the slot.
-                if (holds.decrementAndGet() == 0) {
-                    releaseSlot();
+            if (execution != null && slot.park()) {
+                if (largeBody != null) {
+                    largeBody.letGo();
                 }
                 server.parking.park(this, execution);
             }
@@ -356,7 +349,7 @@ final class ServedCall extends Linked<ServedCall> implements Request, Cancellati
     }
 
     boolean isAnswering() {
-        return transfersUnderWay.get() > 0 || largeReply != null;
+        return transfersUnderWay.get() > 0 || answered.get();
     }
 
     boolean isOpen() {
@@ -377,7 +370,7 @@ final class ServedCall extends Linked<ServedCall> implements Request, Cancellati
     void onClientGone() {
         if (!tryRefuse(RpcHeader.HOLD_BACK)) {
             // A handler that does not return must not use up the quota of the peer's next client.
-            detachFromPeer();
+            slot.detachFromPeer();
             cancel(Answer.of(ReplyStatus.ABANDONED, RpcHeader.CLIENT_SILENT));
         }
     }
@@ -400,20 +393,6 @@ final class ServedCall extends Linked<ServedCall> implements Request, Cancellati
         cancellation.cancel(() -> end(answer, false));
     }
 
-    private void detachFromPeer() {
-        if (!detachedFromPeer) {
-            detachedFromPeer = true;
-            server.quotas.detachFromPeer(peer);
-            server.waiting.onRoom();
-        }
-    }
-
-    private void releaseSlot() {
-        detachFromPeer();
-        server.quotas.release();
-        server.waiting.onRoom();
-    }
-
     private void forgetIfOver() {
         if (execution == null && transfers.isEmpty()) {
             server.leases.forget(this);
@@ -429,16 +408,15 @@ final class ServedCall extends Linked<ServedCall> implements Request, Cancellati
         alarm.cancel();
         if (isQueued()) {
             server.waiting.remove(this);
-        } else if (!parked && (handlerDone || holds.decrementAndGet() == 0)) {
-            // An answer frees the slot at once, since the caller's next request may come before the handler returns.
-            releaseSlot();
+        } else {
+            slot.onCallEnded(handlerDone);
         }
         endedBy = answer.status() == ReplyStatus.SERVER_CLOSED
                 ? Reason.SHUT_DOWN
                 : node.loop().nanoTime() - cancellation.deadline >= 0 ? Reason.TIMED_OUT : Reason.CANCELLED;
         List.copyOf(transfers).forEach(transfer -> transfer.fail(ended(endedBy)));
         if (largeBody != null) {
-            largeBody.onCallEnded();
+            largeBody.letGo();
         }
         if (largeReply != null) {
             largeReply.onCallEnded();

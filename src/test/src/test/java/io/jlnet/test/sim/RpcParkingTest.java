@@ -218,4 +218,13 @@ class RpcParkingTest {
                 .allMatch(request -> request.peer().equals(client.nids.get(0)));
         assertThat(outcomes.failures).hasSize(11).allMatch(failure -> failure.reason() == Reason.LIMIT_REACHED);
     }
+
+    @Test
+    void aLargeBodyAndALargeReplyCanBeParked() {
+        start("tcp", 1);
+        park(client, 2, 100_000);
+        lose(client, RpcHeader.REPLY_PORTAL, () -> held.forEach(request -> request.reply(request.body())), 3000);
+        run.await(1, outcomes::areAllIn);
+        assertThat(outcomes.replies).isEqualTo(2);
+    }
 }
