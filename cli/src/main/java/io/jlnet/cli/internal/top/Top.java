@@ -84,6 +84,7 @@ public final class Top {
     private Reply follow(Reply first, @Nullable Screen screen) throws IOException, InterruptedException {
         Sample before = SampleReport.read(first.result());
         Usage usedBefore = askUsage();
+        long usedBeforeAt = System.nanoTime();
         Object pid = first.result().get("pid");
         long due = System.nanoTime();
         for (long shown = 0; shown < count && !printer.out().checkError(); shown++) {
@@ -100,14 +101,16 @@ public final class Top {
             }
             Sample now = SampleReport.read(reply.result());
             Usage used = askUsage();
+            long usedAt = System.nanoTime();
             Interval interval = Interval.between(before, now);
             show(
                     interval,
                     usedBefore == null || used == null
                             ? null
-                            : UsageInterval.between(usedBefore, used, interval.seconds()),
+                            : UsageInterval.between(usedBefore, used, (usedAt - usedBeforeAt) / 1e9),
                     screen);
             usedBefore = used;
+            usedBeforeAt = usedAt;
             before = now;
         }
         return Reply.DONE;
