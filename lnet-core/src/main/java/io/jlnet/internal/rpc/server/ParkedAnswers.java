@@ -98,7 +98,6 @@ final class ParkedAnswers {
     }
 
     void hold(Execution execution, Answer answer) {
-        execution.tellInterceptors(answer.status(), answer.code(), answer.body());
         if (outboxes.isEmpty()) {
             alarm.set(TICK);
         }
