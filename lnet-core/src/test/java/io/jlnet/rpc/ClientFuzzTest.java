@@ -21,7 +21,14 @@ class ClientFuzzTest extends FuzzTest {
 
     @Override
     protected List<byte[]> seeds() {
+        RpcHeader offer = new RpcHeader().reset(RpcHeader.OFFER, 0, 9, 0);
+        // Too short to count, until a mutation lengthens it.
+        offer.bulkLength = RpcHeader.MAX_BODY;
         return List.of(
+                Inputs.join(
+                        reply(ReplyStatus.WRONG_INCARNATION),
+                        Inputs.part(0, ScriptedPeer.encode(offer, "")),
+                        reply(ReplyStatus.OK)),
                 reply(ReplyStatus.OK),
                 Inputs.join(
                         reply(ReplyStatus.WRONG_INCARNATION),

@@ -213,6 +213,24 @@ class LargeBodiesTest extends Rig {
     }
 
     @Test
+    void aReplyThatWasOfferedButNotPushedIsAnError() {
+        ScriptedPeer peer = new ScriptedPeer(serverNode, RpcHeader.REQUEST_PORTAL, MIB);
+        settle();
+        Outcome outcome = send(call(HOLD));
+        until(() -> !peer.inbox.isEmpty());
+        peer.answer(last(peer), ReplyStatus.WRONG_INCARNATION, 9);
+        until(() -> last(peer).frame().incarnation == 9);
+        ScriptedPeer.Message request = last(peer);
+        RpcHeader offer = ScriptedPeer.replyTo(request, ReplyStatus.OK, 9);
+        offer.kind = RpcHeader.OFFER;
+        offer.bulkLength = MIB;
+        peer.toClient(request, ScriptedPeer.encode(offer, ""));
+        until(() -> peer.inbox.stream().anyMatch(message -> message.frame().kind == RpcHeader.ACCEPT));
+        peer.answer(request, ReplyStatus.OK, 9);
+        await(outcome).mayHaveRun(Reason.PROTOCOL_ERROR);
+    }
+
+    @Test
     void anOlderServerIsAskedEachTimeAndNeverGetsTheCall() {
         ScriptedPeer peer = new ScriptedPeer(serverNode, RpcHeader.REQUEST_PORTAL, MIB);
         settle();

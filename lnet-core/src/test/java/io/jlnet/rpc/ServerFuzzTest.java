@@ -19,6 +19,8 @@ import java.util.concurrent.CompletableFuture;
 /** A client's frames, at a real server. It runs only a well-formed request, and none twice. */
 class ServerFuzzTest extends FuzzTest {
     private static final int MOVE = 2;
+    private static final int MIRROR = 9;
+    private static final int LARGE = RpcHeader.MAX_BODY + 1;
     private static final int PARK = 16;
     private static final int AT_INCARNATION = 16;
 
@@ -32,7 +34,16 @@ class ServerFuzzTest extends FuzzTest {
     @Override
     protected List<byte[]> seeds() {
         byte[] hello = frame(RpcHeader.REQUEST, 1, Rig.ECHO, 0);
+        RpcHeader large = new RpcHeader().reset(RpcHeader.REQUEST, 5, AS_TOLD, 2);
+        large.revision = RpcHeader.REVISION;
+        large.code = MIRROR;
+        large.microsLeft = 20_000_000;
+        large.flags = RpcHeader.HAS_SOURCE | RpcHeader.HAS_SINK;
+        large.fields.putLong(RpcHeader.SINK_LENGTH, 64);
+        large.fields.putLong(RpcHeader.BODY_LENGTH, LARGE);
         return List.of(
+                Inputs.join(
+                        hello, hello, Inputs.part(1, ScriptedPeer.encode(large, "")), frame(RpcHeader.ACCEPT, 2, 0, 0)),
                 Inputs.join(
                         hello,
                         hello,
@@ -73,10 +84,16 @@ class ServerFuzzTest extends FuzzTest {
         Rig rig = new Rig() {};
         rig.serverNode = rig.node(Rig.SERVER);
         ScriptedPeer peer = startPeer(rig);
-        rig.serve(rig.holding().with(MOVE, request -> move(rig, request)).with(PARK, request -> {
-            rig.held.add(request);
-            request.park();
-        }));
+        rig.serve(rig.holding()
+                .with(MOVE, request -> move(rig, request))
+                .with(MIRROR, request -> {
+                    rig.held.add(request);
+                    request.reply(request.body());
+                })
+                .with(PARK, request -> {
+                    rig.held.add(request);
+                    request.park();
+                }));
         Set<List<Long>> executed = new HashSet<>();
         long incarnation = 0;
         for (Inputs.Part part : Inputs.parts(input)) {
@@ -109,7 +126,7 @@ class ServerFuzzTest extends FuzzTest {
                 .portal(RpcHeader.BULK_PORTAL)
                 .ignoreBits(-1)
                 .options(MatchOption.PUT, MatchOption.GET, MatchOption.REMOTE_OFFSET)
-                .buffer(Rig.wrap(node, new byte[4096]))
+                .buffer(Rig.wrap(node, new byte[LARGE]))
                 .attach(event -> {});
         return new ScriptedPeer(node, RpcHeader.REPLY_PORTAL, 256 << 10);
     }

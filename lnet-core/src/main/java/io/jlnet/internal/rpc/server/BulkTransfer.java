@@ -124,7 +124,7 @@ final class BulkTransfer {
         if (progress != null && failure == null) {
             call.source.pulls.onFilled(progress);
         }
-        call.onTransferEnded(this);
+        call.transfers.onTransferEnded(this);
         Exception why = failure;
         if (onEnd != null) {
             done.complete(null);

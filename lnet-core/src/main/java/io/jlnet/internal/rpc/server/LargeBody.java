@@ -76,7 +76,7 @@ final class LargeBody {
             return;
         }
         holds.incrementAndGet();
-        call.move(false, BulkArea.BODY, bytes, failure -> {
+        call.transfers.move(false, BulkArea.BODY, bytes, failure -> {
             if (failure instanceof LnetException known && known.reason() == Reason.BAD_CHECKSUM) {
                 call.tryRefuse(Answer.of(failure));
             } else if (failure != null) {

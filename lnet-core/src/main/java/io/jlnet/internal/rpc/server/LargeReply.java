@@ -101,7 +101,7 @@ final class LargeReply {
         }
         accepted = true;
         nextOffer.cancel();
-        call.move(true, BulkArea.REPLY, bytes, failure -> {
+        call.transfers.move(true, BulkArea.REPLY, bytes, failure -> {
             free();
             call.end(
                     failure == null

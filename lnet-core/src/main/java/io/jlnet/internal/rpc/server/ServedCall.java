@@ -6,7 +6,6 @@ import io.jlnet.internal.rpc.transport.BodyCopy;
 import io.jlnet.internal.rpc.transport.Cancellation;
 import io.jlnet.internal.rpc.transport.OutgoingMessage;
 import io.jlnet.internal.rpc.transport.UnfinishedPulls;
-import io.jlnet.internal.rpc.wire.BulkArea;
 import io.jlnet.internal.rpc.wire.Metadata;
 import io.jlnet.internal.rpc.wire.ReplyStatus;
 import io.jlnet.internal.rpc.wire.RpcHeader;
@@ -15,24 +14,18 @@ import io.jlnet.internal.runtime.jvm.HeapReserve;
 import io.jlnet.internal.runtime.loop.Timeouts;
 import io.jlnet.lnet.Alarm;
 import io.jlnet.lnet.Buffer;
-import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
 import io.jlnet.lnet.Reason;
-import io.jlnet.lnet.Stage;
 import io.jlnet.rpc.Handler;
 import io.jlnet.rpc.Request;
 import io.jlnet.rpc.ServiceException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link Request}. It is never reused, so a stale reference is harmless. Handlers change it through the loop. */
@@ -48,12 +41,12 @@ final class ServedCall extends Linked<ServedCall> implements Request, Cancellati
 
     final long bulkKey;
     final boolean checksums;
+    final Metadata metadata;
+    final CallerSource source;
+    final CallTransfers transfers;
 
     @Nullable
     LargeReply largeReply;
-
-    final Metadata metadata;
-    final CallerSource source;
 
     private final Server server;
     private final Handler handler;
@@ -67,14 +60,10 @@ final class ServedCall extends Linked<ServedCall> implements Request, Cancellati
     private final AtomicBoolean taken = new AtomicBoolean();
 
     private final AtomicBoolean answered = new AtomicBoolean();
-    private final AtomicInteger transfersUnderWay = new AtomicInteger();
     private final QuotaSlot slot;
 
-    private final List<BulkTransfer> transfers = new ArrayList<>();
     /** Null once the call has ended. */
     private @Nullable Execution execution;
-
-    private Reason endedBy = Reason.CANCELLED;
 
     ServedCall(
             Server server,
@@ -94,6 +83,7 @@ final class ServedCall extends Linked<ServedCall> implements Request, Cancellati
         this.path.copyFrom(execution.path);
         this.peer = peer;
         this.slot = new QuotaSlot(server, peer);
+        this.transfers = new CallTransfers(server, this);
         this.body = BodyCopy.copyOf(body);
         this.largeBody = LargeBody.of(this, request);
         this.checksums = request.has(RpcHeader.CHECKSUMS);
@@ -248,50 +238,19 @@ final class ServedCall extends Linked<ServedCall> implements Request, Cancellati
             throw new IllegalStateException(
                     answered.get() ? "the request is already answered" : "the buffer is closed");
         }
-        BulkTransfer transfer =
-                new BulkTransfer(this, server.lossDetectors, push, bulk.locate(push, offset, buffer.length()), buffer);
-        transfersUnderWay.incrementAndGet();
-        if (!onLoop(() -> start(transfer))) {
-            transfersUnderWay.decrementAndGet();
-            transfer.done.completeExceptionally(ended(Reason.SHUT_DOWN));
-        }
-        return transfer.done;
+        return transfers.move(push, bulk.locate(push, offset, buffer.length()), buffer);
     }
 
-    /** Moves a large body or reply. On the loop. */
-    void move(boolean push, BulkArea area, ByteBuffer bytes, Consumer<@Nullable Exception> onEnd) {
-        BulkTransfer transfer = new BulkTransfer(
-                this, server.lossDetectors, push, area.start, node.buffers().wrap(bytes));
-        transfer.onEnd = onEnd;
-        transfersUnderWay.incrementAndGet();
-        start(transfer);
-    }
-
-    private void start(BulkTransfer transfer) {
-        transfers.add(transfer);
+    /** A parked call has no later copies that would show a failover. */
+    void followIfParked() {
         if (execution != null && execution.parked) {
             path.follow(session.path);
         }
-        if (execution == null) {
-            transfer.fail(ended(endedBy));
-        } else {
-            transfer.start();
-        }
-    }
-
-    void onTransferEnded(BulkTransfer transfer) {
-        transfers.remove(transfer);
-        transfersUnderWay.decrementAndGet();
-        forgetIfOver();
     }
 
     /** A chunk has arrived, which shows that the client is alive even if its requests are stuck behind its bulk. */
     void onProgress() {
         server.leases.onBulk(session);
-    }
-
-    void onChecksum(long offset, long length, int sum) {
-        List.copyOf(transfers).forEach(transfer -> transfer.onChecksum(offset, length, sum));
     }
 
     @Override
@@ -301,7 +260,7 @@ final class ServedCall extends Linked<ServedCall> implements Request, Cancellati
 
     @Override
     public void reply(ByteBuffer bytes) {
-        if (transfersUnderWay.get() > 0 && !isCancelled()) {
+        if (transfers.isUnderWay() && !isCancelled()) {
             throw new IllegalStateException("a pull or push is still under way; wait for it before replying");
         }
         if (bytes.remaining() <= RpcHeader.MAX_BODY) {
@@ -349,7 +308,7 @@ final class ServedCall extends Linked<ServedCall> implements Request, Cancellati
     }
 
     boolean isAnswering() {
-        return transfersUnderWay.get() > 0 || answered.get();
+        return transfers.isUnderWay() || answered.get();
     }
 
     boolean isOpen() {
@@ -393,12 +352,6 @@ final class ServedCall extends Linked<ServedCall> implements Request, Cancellati
         cancellation.cancel(() -> end(answer, false));
     }
 
-    private void forgetIfOver() {
-        if (execution == null && transfers.isEmpty()) {
-            server.leases.forget(this);
-        }
-    }
-
     void end(Answer answer, boolean handlerDone) {
         Execution ending = execution;
         if (ending == null) {
@@ -411,22 +364,17 @@ final class ServedCall extends Linked<ServedCall> implements Request, Cancellati
         } else {
             slot.onCallEnded(handlerDone);
         }
-        endedBy = answer.status() == ReplyStatus.SERVER_CLOSED
+        Reason endedBy = answer.status() == ReplyStatus.SERVER_CLOSED
                 ? Reason.SHUT_DOWN
                 : node.loop().nanoTime() - cancellation.deadline >= 0 ? Reason.TIMED_OUT : Reason.CANCELLED;
-        List.copyOf(transfers).forEach(transfer -> transfer.fail(ended(endedBy)));
+        transfers.onCallEnded(endedBy);
         if (largeBody != null) {
             largeBody.letGo();
         }
         if (largeReply != null) {
             largeReply.onCallEnded();
         }
-        forgetIfOver();
         server.finish(this, ending, answer);
-    }
-
-    private LnetException ended(Reason reason) {
-        return new LnetException(reason, Stage.SEND, peer, "the call has ended (" + reason.code() + ")");
     }
 
     /** Returns false if the node is closed, which ends the call by itself. */

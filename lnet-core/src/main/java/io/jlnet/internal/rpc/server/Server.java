@@ -158,7 +158,7 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
         Execution execution = history.find(session, message.call);
         ServedCall call = execution == null || execution.session() != session ? null : execution.call;
         if (message.kind == RpcHeader.CHECKSUM && call != null) {
-            call.onChecksum(message.bulkKey, message.bulkLength, message.code);
+            call.transfers.onChecksum(message.bulkKey, message.bulkLength, message.code);
         } else if (message.kind == RpcHeader.READY && call != null) {
             call.source.onMessage(message);
         } else if (message.kind == RpcHeader.ACCEPT && call != null && call.largeReply != null) {
@@ -357,8 +357,7 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
 
     void sendOffer(ServedCall call, int length) {
         header.reset(RpcHeader.OFFER, call.session.client, call.session.incarnation, call.id()).bulkLength = length;
-        // A parked call has no later copies that would show a failover.
-        call.path.follow(call.session.path);
+        call.followIfParked();
         call.path.send(bestEffort, header, OutgoingMessage.NO_BODY);
     }
 

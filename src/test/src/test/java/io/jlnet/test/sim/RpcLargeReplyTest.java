@@ -33,7 +33,8 @@ class RpcLargeReplyTest {
     }
 
     private static void awaitAccept(RpcScenario run) {
-        HeapBudget atClient = BodyBudgets.of(run.clients.get(0).node.api.buffers()).repliesIn();
+        HeapBudget atClient =
+                BodyBudgets.of(run.clients.get(0).node.api.buffers()).repliesIn();
         run.await(1, () -> atClient.used() > 0);
     }
 
@@ -45,8 +46,8 @@ class RpcLargeReplyTest {
             if (accepted) {
                 awaitAccept(run);
             }
-            run.server.node.loop.execute(
-                    () -> run.server.node.admin.disconnect(run.clients.get(0).nids.get(0)));
+            run.server.node.loop.execute(() ->
+                    run.server.node.admin.disconnect(run.clients.get(0).nids.get(0)));
             run.await(10, outcomes::areAllIn);
             assertThat(outcomes.failures).isEmpty();
             assertThat(held).hasSize(1);

@@ -63,7 +63,9 @@ final class Workload {
                 drawLength(),
                 switch (kind) {
                     case PUT, GET -> Node.MTU;
-                    case INLINE_CALL, CALL, PULL, PUSH -> longest;
+                    // A burst of these fits the smallest pool, which also bounds large bodies.
+                    case INLINE_CALL, CALL -> 40_000;
+                    case PULL, PUSH -> longest;
                 });
         start(new JobSpec(kind, from, source, to, target, length, timeout, plain));
     }
