@@ -23,6 +23,7 @@
     <module>lnd-socket</module>
     <module>lnd-o2ib</module>
     <module>integrations/micrometer</module>
+    <module>integrations/netty</module>
     <module>cli</module>
     <module>src/test</module>
   </modules>
@@ -65,6 +66,11 @@
       <dependency>
         <groupId>io.jlnet</groupId>
         <artifactId>lnet-micrometer</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.jlnet</groupId>
+        <artifactId>lnet-netty</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -48,6 +48,11 @@
         <artifactId>lnet-micrometer</artifactId>
         <version>${project.version}</version>
       </dependency>
+      <dependency>
+        <groupId>io.jlnet</groupId>
+        <artifactId>lnet-netty</artifactId>
+        <version>${project.version}</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

@@ -18,8 +18,9 @@ import org.junit.jupiter.api.io.TempDir;
 @Tag("slow")
 class PreloadTest {
     /** What only commands and the opening of a real device use. */
-    private static final String OFF_THE_DATA_PATH = "io\\.jlnet\\.(cli|example|micrometer|shim|o2ib\\.internal\\.jnr"
-            + "|internal\\.(ops|host|driver\\.inprocess|node\\.metrics))\\..*";
+    private static final String OFF_THE_DATA_PATH =
+            "io\\.jlnet\\.(cli|example|micrometer|netty|shim|o2ib\\.internal\\.jnr"
+                    + "|internal\\.(ops|host|driver\\.inprocess|node\\.metrics))\\..*";
 
     public static void main(String[] args) throws IOException {
         new EchoPair("tcp", Progress.THREAD, null);
