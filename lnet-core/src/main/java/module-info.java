@@ -11,6 +11,7 @@ module io.jlnet.core {
     exports io.jlnet;
     exports io.jlnet.lnet;
     exports io.jlnet.rpc;
+    exports io.jlnet.stream;
     exports io.jlnet.internal.cause to
             io.jlnet.socket,
             io.jlnet.o2ib,
