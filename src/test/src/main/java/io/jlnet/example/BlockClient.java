@@ -117,7 +117,8 @@ public final class BlockClient implements AutoCloseable {
 
     private static boolean mayPass(LnetException failure) {
         return switch (failure.reason()) {
-            case BUSY, CLOSING, CALL_AGAIN, SHUT_DOWN, NOT_LISTENING, NO_SUCH_SERVICE, OUTCOME_UNKNOWN -> true;
+            case BUSY, CLOSING, CALL_AGAIN, SHUT_DOWN, OUTCOME_UNKNOWN -> true;
+            case NOT_LISTENING, PEER_REFUSED, NO_SUCH_SERVICE -> true;
             default -> failure instanceof ServiceException error && error.code() == BlockProtocol.CHAIN_BROKEN;
         };
     }
