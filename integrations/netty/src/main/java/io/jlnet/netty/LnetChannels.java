@@ -1,18 +1,22 @@
 package io.jlnet.netty;
 
+import io.jlnet.Streams;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
+import io.jlnet.stream.StreamEndpoint;
 import io.netty.channel.ChannelFactory;
 import io.netty.channel.socket.ServerSocketChannel;
 import io.netty.channel.socket.SocketChannel;
 import java.net.InetSocketAddress;
+import java.util.Objects;
 import java.util.function.Function;
 
 /**
  * Factories of Netty socket channels that run over a node's streams, on event loops of any kind.
  *
  * <p>The port of an {@link InetSocketAddress} is the stream port. A service usually gives its node the same port, with
- * {@code NodeBuilder.port}, and its clients then need to know no more than they did.
+ * {@code NodeBuilder.port}, and its clients then need to know no more than they did. Each method starts the
+ * node's streams if need be, and throws {@link IllegalStateException} if the node is closed.
  */
 public final class LnetChannels {
     private LnetChannels() {}
@@ -23,7 +27,7 @@ public final class LnetChannels {
      * or {@code tcp} if it names no interface. Discovery then finds the server's other NIDs, and so RDMA.
      */
     public static ChannelFactory<SocketChannel> client(Node node) {
-        throw new UnsupportedOperationException();
+        return client(node, address -> Addresses.nidOf(address, node.nids()));
     }
 
     /**
@@ -31,7 +35,10 @@ public final class LnetChannels {
      * channel's event loop, and must not block.
      */
     public static ChannelFactory<SocketChannel> client(Node node, Function<InetSocketAddress, Nid> nidOf) {
-        throw new UnsupportedOperationException();
+        Objects.requireNonNull(nidOf);
+        StreamEndpoint endpoint = Streams.of(node);
+        OpenChannels open = OpenChannels.of(node);
+        return () -> new StreamChannel(open, new Dialer(endpoint, nidOf));
     }
 
     /**
@@ -39,6 +46,8 @@ public final class LnetChannels {
      * one of its addresses. Port 0 is the node's own port if it has one that no channel has taken, or else any free one.
      */
     public static ChannelFactory<ServerSocketChannel> server(Node node) {
-        throw new UnsupportedOperationException();
+        StreamEndpoint endpoint = Streams.of(node);
+        OpenChannels open = OpenChannels.of(node);
+        return () -> new ListenerChannel(node, endpoint, open);
     }
 }
