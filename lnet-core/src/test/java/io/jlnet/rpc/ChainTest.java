@@ -183,6 +183,38 @@ class ChainTest extends Rig {
         assertThat(get(first, original.length - 1)).isNull();
     }
 
+    @Tag("slow")
+    @Test
+    void aCallThatIsTurnedAwayWhileItWaitsForItsSourceDoesNotGoUnderItsOldId() {
+        ScriptedPeer old = new ScriptedPeer(serverNode, RpcHeader.REQUEST_PORTAL);
+        CompletableFuture<Void> pulled = pullInTwoParts();
+        forward(middle);
+        send(call(ECHO));
+        settle();
+        ScriptedPeer.Message first = old.inbox.get(0);
+        ScriptedPeer.Message other = old.inbox.stream()
+                .filter(copy -> copy.frame().code == ECHO)
+                .findFirst()
+                .orElseThrow();
+        old.answer(other, ReplyStatus.WRONG_INCARNATION, 77);
+        // By the other call's second resend, this one has found that it must wait.
+        until(() -> old.inbox.stream()
+                        .filter(copy -> copy.frame().incarnation == 77)
+                        .count()
+                >= 3);
+        RpcHeader late = ScriptedPeer.replyTo(first, ReplyStatus.TRY_AGAIN, 0);
+        late.code = RpcHeader.HOLD_BACK;
+        old.toClient(first, ScriptedPeer.encode(late, ""));
+        settle();
+
+        writerPaused = false;
+        assertThat(failureOf(pulled)).isNull();
+        until(() -> old.inbox.stream()
+                .anyMatch(copy -> copy.frame().code == HOLD && copy.frame().call != first.frame().call));
+        assertThat(old.inbox)
+                .noneMatch(copy -> copy.frame().call == first.frame().call && copy.frame().incarnation != 0);
+    }
+
     private Throwable get(ScriptedPeer.Message request, long offset) {
         CompletableFuture<?> got = serverNode
                 .newTransfer()

@@ -40,6 +40,17 @@ class InterceptorTest extends Rig {
     }
 
     @Test
+    void aServersIsToldWhatTheCallerIsWhenParkingEndsACall() throws LnetException {
+        serve(holding().withInterceptor(watch));
+        Outcome outcome = send(call(HOLD));
+        next().park();
+        settle();
+        close(serverNode);
+        await(outcome);
+        assertThat(seen).containsExactly("CALL_AGAIN");
+    }
+
+    @Test
     void aClientsSeesEachSendOnceAndItsMetadataIsForThatSendOnly() {
         serve(holding());
         List<OutgoingCall> calls = new ArrayList<>();

@@ -10,12 +10,18 @@ import io.jlnet.internal.runtime.jvm.BodyBudgets;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Node;
 import io.jlnet.lnet.Reason;
+import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -124,6 +130,56 @@ class LargeBodiesTest extends Rig {
         running.reply();
         next().reply();
         List.of(first, second).forEach(outcome -> await(outcome).replied(""));
+    }
+
+    @Test
+    void aCallThatEndsWhileItsBodyMovesGivesBackItsQuota() {
+        serve(service().withQuotas(1, 1));
+        client.close();
+        ScriptedPeer peer = new ScriptedPeer(clientNode, RpcHeader.REPLY_PORTAL, MIB);
+        RpcHeader request = scriptedCall(peer, RpcHeader.REVISION);
+        next().reply();
+        // Nothing is exposed, so its body never comes.
+        request.call = 2;
+        request.fields.putLong(RpcHeader.BODY_LENGTH, MIB);
+        peer.toServer(ScriptedPeer.encode(request, ""), 1);
+        until(() -> budgets(serverNode).requests().used() > 0);
+        settle();
+        request.kind = RpcHeader.CANCEL;
+        peer.toServer(ScriptedPeer.encode(request, ""), 0);
+        until(() -> budgets(serverNode).requests().used() == 0);
+
+        request.reset(RpcHeader.REQUEST, request.client, request.incarnation, 3).microsLeft = 20_000_000;
+        peer.toServer(ScriptedPeer.encode(request, ""), 1);
+        settle();
+        assertThat(held).hasSize(1);
+    }
+
+    @Test
+    void aRequestWithALargeBodyMayHaveNoOtherWhichWouldNotBeCounted() {
+        serve(service());
+        client.close();
+        ScriptedPeer peer = new ScriptedPeer(clientNode, RpcHeader.REPLY_PORTAL, MIB);
+        RpcHeader request = scriptedCall(peer, RpcHeader.REVISION);
+        next().reply();
+        request.call = 2;
+        request.fields.putLong(RpcHeader.BODY_LENGTH, MIB);
+        peer.toServer(ScriptedPeer.encode(request, "more"), 1);
+        settle();
+        assertThat(last(peer).frame().status).isEqualTo(ReplyStatus.BAD_REQUEST);
+    }
+
+    @Test
+    void aReplyThatCannotBeReadFailsItsCall(@TempDir Path directory) throws IOException {
+        Path path = Files.write(directory.resolve("file"), new byte[MIB]);
+        try (FileChannel file = FileChannel.open(path, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
+            ByteBuffer mapped = file.map(FileChannel.MapMode.READ_ONLY, 0, MIB);
+            file.truncate(0);
+            serve(Service.named(NAME).withExecutor(Runnable::run).with(MIRROR, request -> request.reply(mapped)));
+            Outcome outcome = send(call(MIRROR));
+            settle();
+            outcome.mayHaveRun(Reason.HANDLER_FAILED);
+        }
     }
 
     @Test

@@ -96,7 +96,10 @@ final class ArrivingSource implements MatchListener {
         } else if (ready == source.length()) {
             holding = false;
             call.attempts.sender.lastTrouble = null;
-            call.attempts.send();
+            // A call that was turned away meanwhile has no id until its next turn, which sends it.
+            if (call.attempts.isQueued()) {
+                call.attempts.send();
+            }
         }
     }
 

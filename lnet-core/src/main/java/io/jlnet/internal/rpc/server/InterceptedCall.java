@@ -136,6 +136,10 @@ final class InterceptedCall implements IncomingCall {
             case NO_MEMORY -> failure(Reason.OUT_OF_MEMORY, "there was no memory for the large reply");
             case BAD_CHECKSUM -> failure(Reason.BAD_CHECKSUM, text(body));
             case SERVER_CLOSED -> failure(Reason.SHUT_DOWN, "the service was closed during the call");
+            case UNPARKED ->
+                code == RpcHeader.OVERLOADED
+                        ? failure(Reason.LIMIT_REACHED, "too many calls are parked")
+                        : failure(Reason.CALL_AGAIN, "the service is closing, and has ended the parked call");
             case ABANDONED ->
                 loop.nanoTime() - arrivedAt >= nanosLeft
                         ? failure(Reason.TIMED_OUT, "the handler did not answer in time")

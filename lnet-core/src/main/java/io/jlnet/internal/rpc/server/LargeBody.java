@@ -26,6 +26,7 @@ final class LargeBody {
 
     private HeapBudget.@Nullable Reservation reservation;
     private @Nullable ByteBuffer bytes;
+    private boolean arrived;
     private boolean handedOver;
     private boolean heldByCall = true;
 
@@ -33,10 +34,6 @@ final class LargeBody {
         this.call = call;
         this.length = length;
         this.giveUp = call.node.loop().newAlarm(() -> call.tryRefuse(RpcHeader.OVERLOADED));
-    }
-
-    static boolean isIn(RpcHeader request) {
-        return lengthIn(request) > RpcHeader.MAX_BODY;
     }
 
     private static long lengthIn(RpcHeader request) {
@@ -54,10 +51,10 @@ final class LargeBody {
     }
 
     static @Nullable LargeBody of(ServedCall call, RpcHeader request) {
-        return isIn(request) ? new LargeBody(call, (int) lengthIn(request)) : null;
+        return request.hasLargeBody() ? new LargeBody(call, (int) lengthIn(request)) : null;
     }
 
-    /** Goes on once the body has arrived or the call has ended. On the loop. */
+    /** Goes on once the body has arrived, unless the call has ended by then. On the loop. */
     void fetch(long patienceNanos, Runnable next) {
         giveUp.set(patienceNanos);
         reservation = BodyBudgets.of(call.node.buffers()).requests().reserve(length);
@@ -72,7 +69,6 @@ final class LargeBody {
             call.tryRefuse(RpcHeader.OVERLOADED);
         }
         if (bytes == null) {
-            next.run();
             return;
         }
         holds.incrementAndGet();
@@ -83,8 +79,16 @@ final class LargeBody {
                 call.tryRefuse(RpcHeader.HOLD_BACK);
             }
             drop();
-            next.run();
+            arrived = call.isOpen();
+            if (arrived) {
+                next.run();
+            }
         });
+    }
+
+    /** Returns false while no executor has been given the call. */
+    boolean hasArrived() {
+        return arrived;
     }
 
     /** Keeps the memory counted while the handler runs, even if the call ends. */

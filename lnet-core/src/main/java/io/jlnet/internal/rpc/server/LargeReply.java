@@ -57,6 +57,10 @@ final class LargeReply {
                 }
             }
             return () -> call.end(Answer.of(ReplyStatus.NO_MEMORY, 0), true);
+        } catch (RuntimeException e) {
+            // The request counts as answered already, so nothing else would end it before its deadline.
+            Answer failure = server.answerTo(e);
+            return () -> call.end(failure, true);
         } finally {
             if (!copied) {
                 reservation.release();

@@ -7,6 +7,7 @@ import io.jlnet.internal.runtime.collections.Linked;
 import io.jlnet.internal.runtime.collections.LinkedQueue;
 import io.jlnet.lnet.Alarm;
 import io.jlnet.lnet.Loop;
+import io.jlnet.lnet.Nid;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -47,7 +48,12 @@ final class ParkedAnswers {
     private static final class Outbox {
         final LinkedQueue<Held> unsent = new LinkedQueue<>();
         final LinkedQueue<Held> sent = new LinkedQueue<>();
+        final Nid peer;
         int silentTicks;
+
+        Outbox(Nid peer) {
+            this.peer = peer;
+        }
 
         @Nullable
         Held any() {
@@ -62,6 +68,7 @@ final class ParkedAnswers {
     private final RpcHeader header = new RpcHeader();
     private final Map<Execution, Held> held = new HashMap<>();
     private final Map<ClientSession, Outbox> outboxes = new LinkedHashMap<>();
+    private final Map<Nid, Integer> outboxesByPeer = new HashMap<>();
     private long bytes;
     private boolean closing;
 
@@ -72,9 +79,9 @@ final class ParkedAnswers {
         this.alarm = loop.newAlarm(this::onTick);
     }
 
-    /** Returns whether the session must fetch its answers before it parks more calls. */
+    /** Returns whether the session's peer, which can make any number of sessions, must first fetch its answers. */
     boolean isBehind(ClientSession session) {
-        return bytes > MAX_BYTES && outboxes.containsKey(session);
+        return bytes > MAX_BYTES && (outboxes.containsKey(session) || outboxesByPeer.containsKey(session.path.peer));
     }
 
     /** A client of revision 0 goes on resending, so its answer is cached like any other. */
@@ -105,9 +112,19 @@ final class ParkedAnswers {
         execution.call = null;
         held.put(execution, added);
         bytes += added.cost();
-        Outbox outbox = outboxes.computeIfAbsent(execution.session(), session -> new Outbox());
+        Outbox outbox = outboxes.computeIfAbsent(execution.session(), this::newOutbox);
         outbox.unsent.add(added);
         flush(execution.session(), outbox);
+    }
+
+    private Outbox newOutbox(ClientSession session) {
+        outboxesByPeer.merge(session.path.peer, 1, Integer::sum);
+        return new Outbox(session.path.peer);
+    }
+
+    private void removeOutbox(ClientSession session, Outbox outbox) {
+        outboxes.remove(session);
+        outboxesByPeer.computeIfPresent(outbox.peer, (peer, count) -> count == 1 ? null : count - 1);
     }
 
     void onKeepalive(ClientSession session) {
@@ -131,7 +148,7 @@ final class ParkedAnswers {
         outbox.silentTicks = 0;
         flush(session, outbox);
         if (outbox.any() == null) {
-            outboxes.remove(session);
+            removeOutbox(session, outbox);
         }
     }
 
@@ -187,7 +204,7 @@ final class ParkedAnswers {
                     remove(next);
                     history.finish(next.execution, next.answer.status(), next.answer.code(), next.answer.body());
                 }
-                outboxes.remove(each.getKey());
+                removeOutbox(each.getKey(), each.getValue());
             }
         }
         if (!outboxes.isEmpty()) {

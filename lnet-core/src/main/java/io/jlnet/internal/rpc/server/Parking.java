@@ -3,7 +3,6 @@ package io.jlnet.internal.rpc.server;
 import io.jlnet.internal.rpc.wire.ReplyStatus;
 import io.jlnet.internal.rpc.wire.RpcHeader;
 import io.jlnet.lnet.Nid;
-import java.nio.charset.StandardCharsets;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -59,7 +58,13 @@ final class Parking {
             if (largest == null || largest.bytes <= wanted) {
                 return false;
             }
-            end(largest.calls.iterator().next(), RpcHeader.OVERLOADED);
+            ServedCall oldest = largest.calls.iterator().next();
+            end(
+                    largest.calls.stream()
+                            .filter(each -> !each.isAnswering())
+                            .findFirst()
+                            .orElse(oldest),
+                    RpcHeader.OVERLOADED);
         }
         return true;
     }
@@ -88,7 +93,7 @@ final class Parking {
     }
 
     private static long costOf(ServedCall call) {
-        return CALL_BYTES + (long) call.body().capacity();
+        return CALL_BYTES + call.metadata.footprint() + (long) call.body().capacity();
     }
 
     private static void end(ServedCall call, int why) {
@@ -98,7 +103,7 @@ final class Parking {
             call.cancel(Answer.of(ReplyStatus.SERVER_CLOSED, 0));
         } else {
             String text = "an error: too many calls are parked";
-            call.cancel(new Answer(ReplyStatus.HANDLER_FAILED, 0, StandardCharsets.UTF_8.encode(text)));
+            call.cancel(new Answer(ReplyStatus.HANDLER_FAILED, 0, Answer.text(text)));
         }
     }
 }

@@ -362,7 +362,7 @@ final class ServedCall extends Linked<ServedCall> implements Request, Cancellati
         if (isQueued()) {
             server.waiting.remove(this);
         } else {
-            slot.onCallEnded(handlerDone);
+            slot.onCallEnded(handlerDone || (largeBody != null && !largeBody.hasArrived()));
         }
         Reason endedBy = answer.status() == ReplyStatus.SERVER_CLOSED
                 ? Reason.SHUT_DOWN

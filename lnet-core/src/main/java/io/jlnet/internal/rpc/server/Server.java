@@ -225,7 +225,7 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
         Handler handler = handlers.get(request.code);
         if (shutdown.isDraining()) {
             finish(begin(session, request), ReplyStatus.BUSY, RpcHeader.CLOSING, OutgoingMessage.NO_BODY);
-        } else if (inline != null && !LargeBody.isIn(request)) {
+        } else if (inline != null && !request.hasLargeBody()) {
             Execution execution = begin(session, request);
             if (interceptors.accept(execution, event.initiator(), request)) {
                 runInline(inline, execution, body);

@@ -190,8 +190,13 @@ public final class RpcHeader {
         metadata = read;
         headerSize += read.size();
         return (flags & ~KNOWN_FLAGS) == 0
-                && length - headerSize <= MAX_BODY
+                && length - headerSize <= (kind == REQUEST && hasLargeBody() ? 0 : MAX_BODY)
                 && (call | watermark | microsLeft | bulkLength) >= 0;
+    }
+
+    /** Returns whether a request's body is in its bulk, and so not in its message. */
+    public boolean hasLargeBody() {
+        return fields.getLong(BODY_LENGTH, 0) > MAX_BODY;
     }
 
     public boolean has(int flag) {

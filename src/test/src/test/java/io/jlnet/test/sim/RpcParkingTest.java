@@ -220,6 +220,30 @@ class RpcParkingTest {
     }
 
     @Test
+    void metadataCountsAndACallThatIsBeingAnsweredGivesWayLast() {
+        start("tcp", 2);
+        park(client, 1, 0);
+        park(client, (64 << 20) / (17 << 10) - 1, 16 << 10);
+        // There is room for two of these, or for all if their metadata were free.
+        for (int i = 0; i < 3; i++) {
+            outcomes.send(call(client, PARK).metadata("token", "x".repeat(6000)));
+        }
+        run.context.pass(Clock.SECOND);
+        assertThat(outcomes.failures).extracting(LnetException::reason).containsExactly(Reason.LIMIT_REACHED);
+
+        lose(
+                client,
+                RpcHeader.REPLY_PORTAL,
+                () -> {
+                    held.get(0).reply(ByteBuffer.allocate(100_000));
+                    park(run.clients.get(1), 3, 16 << 10);
+                },
+                0);
+        assertThat(held.stream().filter(Request::isCancelled)).contains(held.get(1));
+        run.await(3, () -> outcomes.replies == 1);
+    }
+
+    @Test
     void aLargeBodyAndALargeReplyCanBeParked() {
         start("tcp", 1);
         park(client, 2, 100_000);
