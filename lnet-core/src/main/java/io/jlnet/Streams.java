@@ -1,11 +1,25 @@
 package io.jlnet;
 
+import io.jlnet.internal.runtime.jvm.Preload;
+import io.jlnet.internal.stream.Endpoint;
 import io.jlnet.lnet.Node;
 import io.jlnet.stream.StreamEndpoint;
 import io.jlnet.stream.StreamOptions;
+import java.security.SecureRandom;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Starts streams on a node. They use its portal 60, and end with it. */
 public final class Streams {
+    private static final String CLASSES = """
+            internal.stream.Block internal.stream.BlockingChannel internal.stream.Connection internal.stream.Inbox
+            internal.stream.Outbox internal.stream.Peer internal.stream.Piece internal.stream.Port
+            internal.stream.Receiver internal.stream.Segment internal.stream.Sender internal.stream.UserStream
+            internal.stream.RetryTimer internal.stream.PullTimer internal.stream.Dial
+            """;
+
+    private static final Map<Node, StreamEndpoint> STARTED = new ConcurrentHashMap<>();
+
     private Streams() {}
 
     /**
@@ -14,7 +28,7 @@ public final class Streams {
      * @throws IllegalStateException if the node is closed
      */
     public static StreamEndpoint of(Node node) {
-        return start(node, StreamOptions.defaults());
+        return STARTED.computeIfAbsent(node, absent -> open(node, StreamOptions.defaults()));
     }
 
     /**
@@ -23,6 +37,16 @@ public final class Streams {
      * @throws IllegalStateException if it has been started, or the node is closed
      */
     public static StreamEndpoint start(Node node, StreamOptions options) {
-        throw new UnsupportedOperationException("streams are not built yet");
+        return STARTED.compute(node, (same, started) -> {
+            if (started != null) {
+                throw new IllegalStateException("this node's streams have been started already");
+            }
+            return open(node, options);
+        });
+    }
+
+    private static StreamEndpoint open(Node node, StreamOptions options) {
+        Preload.initialize(CLASSES);
+        return Endpoint.start(node, options, new SecureRandom(), () -> STARTED.remove(node));
     }
 }

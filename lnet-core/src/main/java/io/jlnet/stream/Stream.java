@@ -5,6 +5,7 @@ import io.jlnet.lnet.Nid;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.ByteChannel;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -74,6 +75,12 @@ public interface Stream extends AutoCloseable {
      * it, or interrupting a thread that waits in it, closes the stream.
      */
     ByteChannel channel();
+
+    /**
+     * Returns a future that completes when the stream has ended in good order, with all that was written acknowledged,
+     * and otherwise fails. Wait for it after {@link #close} and before closing the node.
+     */
+    CompletableFuture<Void> whenEnded();
 
     /** Ends both directions at once, and drops what is unsent or unread. The peer's stream fails. */
     void reset();

@@ -1,5 +1,5 @@
-/** Ordered, reliable byte streams between nodes, which outlive a rail. Start with {@code io.jlnet.Streams}. */
-@NullMarked
+/**
+ * Ordered, reliable byte streams between nodes, which outlive a rail. Start from {@link io.jlnet.Streams}. Applications
+ * implement only the listener and the filler; later releases may add methods to the other interfaces.
+ */
 package io.jlnet.stream;
-
-import org.jspecify.annotations.NullMarked;

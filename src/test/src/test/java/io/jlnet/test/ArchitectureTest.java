@@ -46,6 +46,7 @@ class ArchitectureTest {
                     "io.jlnet.internal.ops.doctor..",
                     "io.jlnet.internal.node",
                     "io.jlnet.internal.rpc..",
+                    "io.jlnet.internal.stream..",
                     "io.jlnet.internal.runtime.runner..",
                     "io.jlnet.internal.ops.selftest.load..",
                     "io.jlnet.socket.internal.nio..",
@@ -62,6 +63,7 @@ class ArchitectureTest {
                     "lnet internal.cause internal.runtime internal.host internal.protocol.wire internal.protocol.policy",
             "protocol", "lnet internal.access internal.cause internal.runtime internal.driver",
             "rpc", "lnet rpc internal.access internal.runtime",
+            "stream", "lnet stream internal.runtime",
             "node",
                     "lnet internal.cause internal.runtime internal.host internal.driver internal.protocol"
                             + " internal.rpc.server internal.rpc.metrics",
@@ -99,7 +101,7 @@ class ArchitectureTest {
     @Test
     void theApiPackagesUseNoGroupButAccess() {
         noClasses()
-                .that(inOurPackages("io.jlnet.lnet", "io.jlnet.rpc"))
+                .that(inOurPackages("io.jlnet.lnet", "io.jlnet.rpc", "io.jlnet.stream"))
                 .should()
                 .dependOnClassesThat(
                         inOurPackages("io.jlnet..internal..").and(outsideOurPackages("io.jlnet.internal.access")))
@@ -231,6 +233,21 @@ class ArchitectureTest {
                                         "runtime.memory.MappedFiles",
                                         "runtime.memory.Overlap")
                                 .negate()))
+                .check(PRODUCT);
+    }
+
+    @Test
+    void streamsStandOnThePublicApi() {
+        noClasses()
+                .that(inOurPackages("io.jlnet.internal.stream.."))
+                .should()
+                .dependOnClassesThat(inOurPackages("io.jlnet..internal..")
+                        .and(outsideOurPackages(
+                                "io.jlnet.internal.stream..",
+                                "io.jlnet.internal.runtime.collections..",
+                                "io.jlnet.internal.runtime.log..",
+                                "io.jlnet.internal.runtime.reuse.."))
+                        .and(internalClasses("runtime.loop.Timeouts").negate()))
                 .check(PRODUCT);
     }
 

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import io.jlnet.Streams;
+import io.jlnet.TestNetwork;
 import io.jlnet.lnet.Progress;
 import io.jlnet.test.embed.Jvm;
 import java.io.IOException;
@@ -23,6 +25,7 @@ class PreloadTest {
                     + "|internal\\.(ops|host|driver\\.inprocess|node\\.metrics))\\..*";
 
     public static void main(String[] args) throws IOException {
+        Streams.of(new TestNetwork(1).node("10.0.0.1@tcp").start());
         new EchoPair("tcp", Progress.THREAD, null);
         new EchoPair("o2ib", Progress.THREAD, null);
     }
