@@ -16,6 +16,9 @@
   <properties>
     <java.module>io.jlnet.netty</java.module>
     <netty41.version>4.1.130.Final</netty41.version>
+    <netty42.version>4.2.21.Final</netty42.version>
+    <!-- `src/test/run slow` runs these. -->
+    <excludedGroups>slow</excludedGroups>
   </properties>
 
   <dependencies>
@@ -30,5 +33,123 @@
       <version>${netty41.version}</version>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <groupId>io.jlnet</groupId>
+      <artifactId>lnd-socket</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>ch.qos.logback</groupId>
+      <artifactId>logback-classic</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-transport-native-epoll</artifactId>
+      <version>${netty41.version}</version>
+      <classifier>linux-x86_64</classifier>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-testsuite</artifactId>
+      <version>${netty41.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>io.netty</groupId>
+          <artifactId>netty-transport-udt</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>io.netty</groupId>
+          <artifactId>netty-transport-sctp</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.mockito</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <!-- The suite makes its certificates with it. -->
+    <dependency>
+      <groupId>org.bouncycastle</groupId>
+      <artifactId>bcpkix-jdk18on</artifactId>
+      <version>1.84</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <io.netty.leakDetection.level>paranoid</io.netty.leakDetection.level>
+            <io.netty.leakDetection.targetRecords>0</io.netty.leakDetection.targetRecords>
+            <expected.netty>${netty41.version}</expected.netty>
+          </systemPropertyVariables>
+        </configuration>
+        <executions>
+          <execution>
+            <!-- The same classes again, with Netty 4.2 in the place of 4.1. -->
+            <id>netty-4.2</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <reportNameSuffix>netty-4.2</reportNameSuffix>
+              <systemPropertyVariables>
+                <expected.netty>${netty42.version}</expected.netty>
+              </systemPropertyVariables>
+              <classpathDependencyExcludes>io.netty:*</classpathDependencyExcludes>
+              <additionalClasspathDependencies>
+                <dependency>
+                  <groupId>io.netty</groupId>
+                  <artifactId>netty-testsuite</artifactId>
+                  <version>${netty42.version}</version>
+                  <exclusions>
+                    <exclusion>
+                      <groupId>io.netty</groupId>
+                      <artifactId>netty-transport-udt</artifactId>
+                    </exclusion>
+                    <exclusion>
+                      <groupId>io.netty</groupId>
+                      <artifactId>netty-transport-sctp</artifactId>
+                    </exclusion>
+                    <exclusion>
+                      <groupId>org.mockito</groupId>
+                      <artifactId>*</artifactId>
+                    </exclusion>
+                    <exclusion>
+                      <groupId>org.junit.jupiter</groupId>
+                      <artifactId>*</artifactId>
+                    </exclusion>
+                    <exclusion>
+                      <groupId>org.assertj</groupId>
+                      <artifactId>*</artifactId>
+                    </exclusion>
+                    <exclusion>
+                      <groupId>ch.qos.logback</groupId>
+                      <artifactId>*</artifactId>
+                    </exclusion>
+                    <exclusion>
+                      <groupId>org.bouncycastle</groupId>
+                      <artifactId>*</artifactId>
+                    </exclusion>
+                  </exclusions>
+                </dependency>
+                <dependency>
+                  <groupId>io.netty</groupId>
+                  <artifactId>netty-transport-native-epoll</artifactId>
+                  <version>${netty42.version}</version>
+                  <classifier>linux-x86_64</classifier>
+                </dependency>
+              </additionalClasspathDependencies>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>
