@@ -50,7 +50,7 @@ final class Addresses {
             throw new BindException("cannot listen on loopback alone: the node has " + own);
         }
         return own.stream()
-                .filter(nid -> host.isAnyLocalAddress() || host.equals(nid.inetAddress()))
+                .filter(nid -> host.isAnyLocalAddress() || host.isLoopbackAddress() || host.equals(nid.inetAddress()))
                 .findFirst()
                 .orElseThrow(() -> new BindException(host.getHostAddress() + " is no address of the node " + own));
     }

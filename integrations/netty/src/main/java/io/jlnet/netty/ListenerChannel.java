@@ -24,7 +24,6 @@ final class ListenerChannel extends AbstractServerChannel implements ServerSocke
     private final ListenerChannelConfig config = new ListenerChannelConfig(this, () -> this.readPending = false);
     private final Node node;
     private final StreamEndpoint endpoint;
-    private final OpenChannels ofNode;
     private final Registration registration;
 
     private volatile @Nullable InetSocketAddress local;
@@ -33,11 +32,10 @@ final class ListenerChannel extends AbstractServerChannel implements ServerSocke
     private @Nullable StreamServer server;
     private @Nullable CompletableFuture<Stream> next;
 
-    ListenerChannel(Node node, StreamEndpoint endpoint, OpenChannels ofNode) {
+    ListenerChannel(Node node, StreamEndpoint endpoint) {
         this.node = node;
         this.endpoint = endpoint;
-        this.ofNode = ofNode;
-        this.registration = new Registration(this, ofNode, this::accept, this::doClose);
+        this.registration = new Registration(this, node, this::accept, this::doClose);
     }
 
     @Override
@@ -86,7 +84,7 @@ final class ListenerChannel extends AbstractServerChannel implements ServerSocke
         while (stream != null) {
             readPending = false;
             handle.incMessagesRead(1);
-            pipeline().fireChannelRead(new StreamChannel(ofNode, this, stream));
+            pipeline().fireChannelRead(new StreamChannel(node, this, stream));
             stream = handle.continueReading() ? poll() : null;
         }
         handle.readComplete();

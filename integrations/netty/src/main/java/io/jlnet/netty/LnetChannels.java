@@ -37,8 +37,7 @@ public final class LnetChannels {
     public static ChannelFactory<SocketChannel> client(Node node, Function<InetSocketAddress, Nid> nidOf) {
         Objects.requireNonNull(nidOf);
         StreamEndpoint endpoint = Streams.of(node);
-        OpenChannels open = OpenChannels.of(node);
-        return () -> new StreamChannel(open, new Dialer(endpoint, nidOf));
+        return () -> new StreamChannel(node, new Dialer(endpoint, nidOf));
     }
 
     /**
@@ -47,7 +46,6 @@ public final class LnetChannels {
      */
     public static ChannelFactory<ServerSocketChannel> server(Node node) {
         StreamEndpoint endpoint = Streams.of(node);
-        OpenChannels open = OpenChannels.of(node);
-        return () -> new ListenerChannel(node, endpoint, open);
+        return () -> new ListenerChannel(node, endpoint);
     }
 }

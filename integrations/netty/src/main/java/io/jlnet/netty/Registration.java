@@ -1,5 +1,6 @@
 package io.jlnet.netty;
 
+import io.jlnet.lnet.Node;
 import io.netty.channel.Channel;
 import io.netty.channel.EventLoop;
 import java.util.concurrent.RejectedExecutionException;
@@ -16,9 +17,9 @@ final class Registration implements OpenChannels.Member, Runnable {
     private volatile @Nullable OpenChannels ofLoop;
     private volatile boolean mustClose;
 
-    Registration(Channel channel, OpenChannels ofNode, Runnable work, Runnable release) {
+    Registration(Channel channel, Node node, Runnable work, Runnable release) {
         this.channel = channel;
-        this.ofNode = ofNode;
+        this.ofNode = OpenChannels.of(node);
         this.work = work;
         this.release = release;
     }

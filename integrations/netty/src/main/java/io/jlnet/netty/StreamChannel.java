@@ -1,6 +1,7 @@
 package io.jlnet.netty;
 
 import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.Node;
 import io.jlnet.stream.Stream;
 import io.jlnet.stream.StreamListener;
 import io.netty.buffer.ByteBuf;
@@ -22,6 +23,7 @@ import java.nio.channels.ConnectionPendingException;
 import java.nio.channels.NotYetConnectedException;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /** A socket channel over a stream. The node's loop only wakes it; all its work is done on its own event loop. */
@@ -34,6 +36,7 @@ final class StreamChannel extends AbstractChannel implements SocketChannel {
 
     private final Runnable clearReadPending = () -> this.readPending = false;
     private final StreamChannelConfig config = new StreamChannelConfig(this, clearReadPending);
+    private final Node node;
     private final Registration registration;
     private final @Nullable Dialer dialer;
 
@@ -48,16 +51,19 @@ final class StreamChannel extends AbstractChannel implements SocketChannel {
     private @Nullable Attempt attempt;
     private boolean waitingForRoom;
     private boolean reading;
+    private boolean lingering;
 
-    StreamChannel(OpenChannels ofNode, Dialer dialer) {
+    StreamChannel(Node node, Dialer dialer) {
         super(null);
-        this.registration = new Registration(this, ofNode, this::work, this::doClose);
+        this.node = node;
+        this.registration = new Registration(this, node, this::work, this::doClose);
         this.dialer = dialer;
     }
 
-    StreamChannel(OpenChannels ofNode, ServerSocketChannel parent, Stream accepted) {
+    StreamChannel(Node node, ServerSocketChannel parent, Stream accepted) {
         super(parent);
-        this.registration = new Registration(this, ofNode, this::work, this::doClose);
+        this.node = node;
+        this.registration = new Registration(this, node, this::work, this::doClose);
         this.dialer = null;
         attach(accepted, Addresses.of(accepted.peer(), accepted.peerPort()));
     }
@@ -75,7 +81,7 @@ final class StreamChannel extends AbstractChannel implements SocketChannel {
             finishConnect(attempt);
         }
         Connection now = connection;
-        if (now == null) {
+        if (now == null || lingering) {
             return;
         }
         LnetException broken = failure;
@@ -85,7 +91,7 @@ final class StreamChannel extends AbstractChannel implements SocketChannel {
             waitingForRoom = false;
             ((StreamUnsafe) unsafe()).flush0();
         }
-        if (broken != null && open) {
+        if (broken != null && open && !lingering) {
             pipeline().fireExceptionCaught(broken);
             unsafe().close(unsafe().voidPromise());
         }
@@ -188,12 +194,12 @@ final class StreamChannel extends AbstractChannel implements SocketChannel {
         }
         Connection now = connection;
         if (now != null) {
-            now.reader.dropNext();
+            now.reader.stop();
             if (config.getSoLinger() == 0) {
-                now.stream.flush();
-                now.stream.reset();
+                Linger.reset(now.stream, node.loop());
+            } else {
+                now.stream.close();
             }
-            now.stream.close();
         }
     }
 
@@ -374,6 +380,17 @@ final class StreamChannel extends AbstractChannel implements SocketChannel {
                     }
                 });
             }
+        }
+
+        @Override
+        protected @Nullable Executor prepareToClose() {
+            Connection now = connection;
+            if (now == null || !open || config.getSoLinger() <= 0 || eventLoop().isShuttingDown()) {
+                return null;
+            }
+            lingering = true;
+            now.reader.stop();
+            return Linger.afterDelivery(now.stream, config.getSoLinger(), eventLoop());
         }
 
         @Override

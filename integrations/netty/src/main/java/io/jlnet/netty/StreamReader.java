@@ -27,6 +27,7 @@ final class StreamReader {
     private @Nullable LnetException failure;
     private volatile boolean shutdown;
     private boolean finished;
+    private boolean stopped;
 
     StreamReader(SocketChannel channel, Stream stream) {
         this.channel = channel;
@@ -44,7 +45,7 @@ final class StreamReader {
 
     /** If not, the stream's listener is told when that changes. */
     boolean hasBytes() {
-        if (next == null && failure == null && channel.isOpen()) {
+        if (next == null && failure == null && !stopped) {
             try {
                 next = stream.read();
             } catch (LnetException e) {
@@ -100,7 +101,7 @@ final class StreamReader {
         while (shutdown && hasBytes()) {
             dropNext();
         }
-        if (hasBytes() || finished || !channel.isOpen()) {
+        if (hasBytes() || finished || stopped) {
             return;
         }
         ChannelPipeline pipeline = channel.pipeline();
@@ -123,7 +124,13 @@ final class StreamReader {
         }
     }
 
-    void dropNext() {
+    /** The channel is closing, and its pipeline hears no more. */
+    void stop() {
+        stopped = true;
+        dropNext();
+    }
+
+    private void dropNext() {
         if (next != null) {
             next.close();
             next = null;

@@ -4,13 +4,16 @@ import static io.netty.buffer.Unpooled.wrappedBuffer;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.jlnet.Streams;
 import io.jlnet.TestNetwork;
 import io.jlnet.lnet.LnetException;
+import io.jlnet.stream.StreamOptions;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.UnpooledByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.ConnectTimeoutException;
 import io.netty.channel.DefaultFileRegion;
@@ -198,6 +201,43 @@ class ChannelTest {
         client.close();
         assertThat(atServer.failure.get()).isInstanceOf(LnetException.class);
         atServer.inactive.get();
+    }
+
+    @Test
+    void aLingeringCloseEndsWhenThePeerHasTheBytes() throws Exception {
+        connect("default");
+        client.config().setSoLinger(100);
+        client.writeAndFlush(direct(random(MIB))).sync();
+        client.close().sync();
+        pair.client.close();
+        assertThat(atServer.take(MIB)).isEqualTo(random(MIB));
+        assertThat(atServer.events.take()).isSameAs(ChannelInputShutdownEvent.INSTANCE);
+    }
+
+    @Test
+    void withoutAutoCloseAFailedWriteShutsOnlyTheOutput() throws Exception {
+        connect("default");
+        accepted.config().setAutoClose(false).setAutoRead(false);
+        ChannelFuture written = accepted.writeAndFlush(wrappedBuffer(new byte[24 * MIB]));
+        client.close().sync();
+        while (written.await().isSuccess()) {
+            written = accepted.writeAndFlush(wrappedBuffer(new byte[MIB]));
+        }
+        assertThat(accepted.isOutputShutdown()).isTrue();
+        assertThat(accepted.isOpen()).isTrue();
+        atClient.take(atClient.unread.stream().mapToInt(ByteBuf::readableBytes).sum());
+    }
+
+    @Test
+    void aHandlerMayKeepMoreThanTheReceiveBudget() throws Exception {
+        pair = NodePair.inMemory(network, "default");
+        Streams.start(pair.server, StreamOptions.defaults().withReceiveBytes(MIB));
+        pair.serverBootstrap().childHandler(atServer).bind(ADDRESS).sync();
+        Channel channel =
+                pair.clientBootstrap().handler(atClient).connect(ADDRESS).sync().channel();
+        channel.writeAndFlush(wrappedBuffer(random(4 * MIB))).addListener(ChannelFutureListener.CLOSE);
+        atServer.inactive.get();
+        assertThat(atServer.take(4 * MIB)).isEqualTo(random(4 * MIB));
     }
 
     @ParameterizedTest

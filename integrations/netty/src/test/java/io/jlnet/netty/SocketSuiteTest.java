@@ -44,6 +44,7 @@ import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.AfterAll;
@@ -455,6 +456,11 @@ class SocketSuiteTest {
 
     @Nested
     class SslSessionReuse extends SocketSslSessionReuseTest {
+        /** Hides the suite's arguments, some of which need OpenSSL. */
+        public static Collection<Object[]> jdkAndOpenSSL() throws Exception {
+            return jdkOnly();
+        }
+
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
             return bothEnds();
