@@ -25,6 +25,7 @@
     <module>integrations/micrometer</module>
     <module>integrations/netty</module>
     <module>cli</module>
+    <module>src/test/grpc</module>
     <module>src/test</module>
   </modules>
 

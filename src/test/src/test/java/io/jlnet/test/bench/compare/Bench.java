@@ -26,13 +26,16 @@ public final class Bench implements Callable<Integer> {
         LATENCY,
         PEERS,
         RAILS,
-        BULK
+        BULK,
+        STREAMS,
+        RDMA_STREAM
     }
 
     @Parameters(
-            description = "tcp, rdma or cost (all three); latency is a part of tcp, rails of rdma, and peers of cost;"
-                    + " bulk is rdma's 1 MiB rows, with memory windows too")
-    List<Group> groups = List.of(Group.TCP, Group.RDMA, Group.COST);
+            description =
+                    "tcp, rdma, cost, streams or rdma_stream (all five); latency is a part of tcp, rails of rdma, and peers of cost;"
+                            + " bulk is rdma's 1 MiB rows, with memory windows too")
+    List<Group> groups = List.of(Group.TCP, Group.RDMA, Group.COST, Group.STREAMS, Group.RDMA_STREAM);
 
     @Option(names = "--rounds", description = "how often each is run (3)")
     int rounds = 3;
@@ -100,11 +103,17 @@ public final class Bench implements Callable<Integer> {
                                 ? List.of("ssh", hosts.get(1))
                                 : List.of(shell.strip().split("\\s+", -1)),
                         hosts.get(1));
-        if ((wantsRdmaRows() || groups.contains(Group.RAILS)) && hosts == null) {
+        if ((wantsRdmaRows() || groups.contains(Group.RAILS) || groups.contains(Group.RDMA_STREAM)) && hosts == null) {
             measureInGuests(plan);
         } else if (wantsRdmaRows()) {
             plan.skips.add("kernel lst: the benchmark loads kernel modules in its own guests only");
             measure(new RdmaRows(plan, client, server, "RDMA", null));
+        }
+        if (groups.contains(Group.RDMA_STREAM) && hosts != null) {
+            new StreamRows(plan, client, server).measureRdma("RDMA");
+        }
+        if (groups.contains(Group.STREAMS)) {
+            new StreamRows(plan, client, server).measure();
         }
         if (groups.contains(Group.TCP)) {
             new TcpRows(plan, client, server).measure();
@@ -139,6 +148,9 @@ public final class Bench implements Callable<Integer> {
             // First, since the kernel rival keeps the second rail.
             if (groups.contains(Group.RDMA) || groups.contains(Group.RAILS)) {
                 new RailRows(plan, client, server).measure();
+            }
+            if (groups.contains(Group.RDMA_STREAM)) {
+                new StreamRows(plan, client, server).measureRdma("Soft-RoCE");
             }
             if (wantsRdmaRows()) {
                 measure(new RdmaRows(plan, client, server, "Soft-RoCE", kernelRival(plan, client, server)));
