@@ -14,9 +14,11 @@ public final class Simulate {
     public static void main(String[] all) {
         boolean load = all.length > 0 && all[0].equals("--load");
         boolean shared = all.length > 0 && all[0].equals("--shared");
-        BiFunction<Long, PrintStream, Simulation.Result> kind =
-                load ? LoadSimulation::run : shared ? Simulation::runShared : Simulation::run;
-        String[] arguments = Arrays.copyOfRange(all, load || shared ? 1 : 0, all.length);
+        boolean streams = all.length > 0 && all[0].equals("--streams");
+        BiFunction<Long, PrintStream, Simulation.Result> kind = load
+                ? LoadSimulation::run
+                : shared ? Simulation::runShared : streams ? StreamSimulation::run : Simulation::run;
+        String[] arguments = Arrays.copyOfRange(all, load || shared || streams ? 1 : 0, all.length);
         String line = String.join(" ", arguments);
         if (line.matches("--trace \\d{1,18}")) {
             Simulation.Result result = kind.apply(Long.parseLong(arguments[1]), System.out);
@@ -26,7 +28,7 @@ public final class Simulate {
             System.exit(sweep(kind, first, Long.parseLong(arguments[0])) ? 0 : 1);
         } else {
             System.err.println(
-                    "usage: simulate [--load|--shared] COUNT [FIRST_SEED]\n       simulate [--load|--shared] --trace SEED");
+                    "usage: simulate [--load|--shared|--streams] COUNT [FIRST_SEED]\n       simulate [--load|--shared|--streams] --trace SEED");
             System.exit(2);
         }
     }
