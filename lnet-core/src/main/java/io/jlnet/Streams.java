@@ -15,7 +15,7 @@ public final class Streams {
             internal.stream.Block internal.stream.BlockingChannel internal.stream.Connection internal.stream.Inbox
             internal.stream.Outbox internal.stream.Peer internal.stream.Piece internal.stream.Port
             internal.stream.Receiver internal.stream.Segment internal.stream.Sender internal.stream.UserStream
-            internal.stream.RetryTimer internal.stream.PullTimer internal.stream.Dial
+            internal.stream.RetryTimer internal.stream.PullTimer internal.stream.Dial internal.stream.PullWindow
             """;
 
     private static final Map<Node, StreamEndpoint> STARTED = new ConcurrentHashMap<>();

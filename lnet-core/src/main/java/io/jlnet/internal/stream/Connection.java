@@ -42,6 +42,7 @@ final class Connection extends Linked<Connection> {
     Nid returnFrom = Nid.ANY;
     int pid = Node.PID;
     int pathsLost;
+    boolean awaitsPull;
 
     /** Not those from before a path was lost, which may be stuck there. */
     int framesUnderWay;

@@ -26,6 +26,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.random.RandomGenerator;
 
@@ -38,6 +39,7 @@ public final class Endpoint implements StreamEndpoint {
     private static final int MAX_ACCEPTING = 32 << 10;
 
     private static final int MAX_IDLE = 1024;
+    private static final long TRIM_PERIOD = TimeUnit.SECONDS.toNanos(1);
 
     final Node node;
     final Loop loop;
@@ -50,6 +52,7 @@ public final class Endpoint implements StreamEndpoint {
     private final RandomGenerator random;
     private final Runnable onStop;
     private final Alarm tick;
+    private final Alarm trim;
     private final Map<Integer, Port> ports = new ConcurrentHashMap<>();
     private final AtomicInteger nextPort = new AtomicInteger();
     private final LongMap<Connection> connections = new LongMap<>();
@@ -60,7 +63,6 @@ public final class Endpoint implements StreamEndpoint {
 
     private final ArrayDeque<Segment> idleSegments = new ArrayDeque<>();
     private final ArrayDeque<Piece> idlePieces = new ArrayDeque<>();
-    private boolean ticking;
     private volatile boolean stopped;
 
     private Endpoint(Node node, StreamOptions options, RandomGenerator random, Runnable onStop) {
@@ -73,6 +75,7 @@ public final class Endpoint implements StreamEndpoint {
         this.receiving = new Budget(node.buffers(), options.receiveBytes(), 4L * Node.MTU);
         this.frames = new FrameSender(node);
         this.tick = loop.newAlarm(this::onTick);
+        this.trim = loop.newAlarm(this::onTrim);
     }
 
     /** The generator makes the ids and match bits, which are all that keeps other peers out of a stream. */
@@ -172,8 +175,8 @@ public final class Endpoint implements StreamEndpoint {
     }
 
     Peer peer(Nid nid) {
-        if (!ticking) {
-            ticking = true;
+        if (peers.isEmpty()) {
+            trim.set(TRIM_PERIOD);
             tick.set(peerTimeout / Peer.TICKS_PER_TIMEOUT);
         }
         return peers.computeIfAbsent(nid, added -> new Peer(this));
@@ -221,12 +224,17 @@ public final class Endpoint implements StreamEndpoint {
 
     private void onTick() {
         peers.values().removeIf(peer -> !peer.tick());
+        if (!peers.isEmpty()) {
+            tick.set(peerTimeout / Peer.TICKS_PER_TIMEOUT);
+        }
+    }
+
+    private void onTrim() {
         unread.removeIf(stream -> stream.inbox.held() == 0);
         boolean sends = sending.trim();
         boolean receives = receiving.trim();
-        ticking = sends || receives || !peers.isEmpty() || !unread.isEmpty();
-        if (ticking) {
-            tick.set(peerTimeout / Peer.TICKS_PER_TIMEOUT);
+        if (sends || receives || !peers.isEmpty() || !unread.isEmpty()) {
+            trim.set(TRIM_PERIOD);
         }
     }
 
@@ -238,6 +246,7 @@ public final class Endpoint implements StreamEndpoint {
     void stop() {
         stopped = true;
         tick.cancel();
+        trim.cancel();
         connections.values().forEach(connection -> connection.drop(nodeClosed()));
         release();
     }

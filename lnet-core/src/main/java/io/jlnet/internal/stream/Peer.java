@@ -25,6 +25,8 @@ final class Peer {
     final Budget.Share sending = new Budget.Share();
     final Budget.Share receiving = new Budget.Share();
 
+    final PullWindow pulls;
+
     /** Oldest first. */
     final LinkedQueue<Connection> open = new LinkedQueue<>();
 
@@ -53,6 +55,7 @@ final class Peer {
 
     Peer(Endpoint endpoint) {
         this.endpoint = endpoint;
+        this.pulls = new PullWindow(endpoint);
         this.pulledAt = endpoint.loop.nanoTime();
     }
 

@@ -106,6 +106,9 @@ final class Receiver {
     }
 
     private void remove(Piece piece) {
+        if (piece.pulling) {
+            connection.peer.pulls.onEnd(piece.length);
+        }
         held -= piece.block == null ? 0 : piece.block.capacity;
         pieces.remove(piece);
         piece.retire();
@@ -118,6 +121,9 @@ final class Receiver {
             if (piece.arrived || piece.pulling) {
                 piece = piece.next();
                 continue;
+            }
+            if (!connection.peer.pulls.admits(connection)) {
+                return;
             }
             long read = inbox.read();
             long unread = inbox.held();
@@ -149,6 +155,7 @@ final class Receiver {
             timer = new PullTimer(connection);
         }
         if (piece.pull(connection)) {
+            connection.peer.pulls.onStart(piece.length);
             timer.onStart(piece);
         } else {
             abandon(piece);
@@ -157,6 +164,7 @@ final class Receiver {
     }
 
     void onPulled(Piece piece) {
+        connection.peer.pulls.onEnd(piece.length);
         requireNonNull(timer).onSuccess(piece);
         requireNonNull(piece.block).filled = piece.length;
         piece.arrived = true;

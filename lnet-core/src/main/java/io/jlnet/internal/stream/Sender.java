@@ -31,30 +31,32 @@ final class Sender {
         while (!ended && segments.size() < Frame.MAX_SEGMENTS) {
             Block block = outbox.nextToCut();
             if (block != null) {
+                // Before the cut, so that a full heap cannot lose bytes.
+                Segment segment = connection.endpoint.newSegment();
                 int length = outbox.cut(block);
                 boolean inline = length <= Frame.MAX_DATA && next + length <= read + Frame.DATA_WINDOW;
-                add(inline ? Frame.DATA : Frame.OFFER, block, length);
+                add(segment, inline ? Frame.DATA : Frame.OFFER, block, length);
             } else if (outbox.isAtEnd()) {
+                Segment segment = connection.endpoint.newSegment();
                 ended = true;
-                add(Frame.FIN, null, 1);
+                add(segment, Frame.FIN, null, 1);
             } else {
                 return;
             }
         }
     }
 
-    private void add(int kind, @Nullable Block block, int length) {
-        Segment segment = connection.endpoint.newSegment();
+    private void add(Segment segment, int kind, @Nullable Block block, int length) {
         segment.kind = kind;
         segment.block = block;
         segment.offset = next;
         segment.length = length;
         segment.key = 0;
         next += length;
+        segments.add(segment);
         if (kind == Frame.OFFER) {
             segment.expose(requireNonNull(block));
         }
-        segments.add(segment);
         send(segment);
     }
 

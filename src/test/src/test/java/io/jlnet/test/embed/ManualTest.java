@@ -36,7 +36,7 @@ class ManualTest {
             """;
 
     @ParameterizedTest
-    @ValueSource(strings = {"README.md", "docs/embedding.md", "docs/recipes.md"})
+    @ValueSource(strings = {"README.md", "docs/embedding.md", "docs/recipes.md", "docs/streams.md"})
     void itsCodeDoesWhatItSays(String page, @TempDir Path folder) throws Exception {
         String code = String.join("", found("(?s)```java\n(.*?)```", Files.readString(Path.of("../..", page))))
                 .replace("9880", "" + new LoopbackNodes().port())

@@ -20,9 +20,13 @@ final class StreamPairs {
             return List.of(client, server);
         }
 
-        /** An end that never got its stream has nothing to do once the other is done. */
+        /** The server may never get a stream that has failed. */
         boolean isOver() {
-            return client.done && (server.done || server.stream == null);
+            boolean lost = client.failure != null
+                    || client.out.ending() == StreamUser.Ending.RESET
+                    || !client.node.isOpen()
+                    || !server.node.isOpen();
+            return client.done && (server.done || (server.stream == null && lost));
         }
     }
 
@@ -50,7 +54,7 @@ final class StreamPairs {
     Pair open(Machine from, Machine to, Nid target, StreamUser.Plan up, StreamUser.Plan down) {
         StreamServer port;
         try {
-            port = endpoint(to.node).listen(0);
+            port = endpoint(to.node).listen(all.size() + 1);
         } catch (LnetException e) {
             throw new AssertionError(e);
         }

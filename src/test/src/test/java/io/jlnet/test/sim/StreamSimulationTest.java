@@ -7,6 +7,7 @@ import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
 import io.jlnet.stream.StreamOptions;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -94,6 +95,25 @@ class StreamSimulationTest {
         assertThat(pair.users()).allMatch(user -> user.failure == null);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"tcp", "o2ib"})
+    @Tag("slow")
+    void aSlowLinkIsNotWastedAndSmallFramesPassTheBulk(String net) {
+        scenario = new RpcScenario(List.of(machine("10.0.0.1@" + net), machine("10.0.0.2@" + net)), new LinkRate(10));
+        for (int i = 0; i < 8; i++) {
+            open(pairs, plan(4 << 20));
+        }
+        scenario.context.pass(2 * Clock.SECOND);
+        StreamPairs.Pair small = open(pairs, plan(100));
+        // On o2ib, small frames share a queue pair with the bulk that is under way.
+        scenario.await(net.equals("tcp") ? 2 : 20, () -> small.server().read == 100);
+        // The link needs 27 s.
+        scenario.await(30, () -> pairs.all.stream().allMatch(StreamPairs.Pair::isOver));
+        assertThat(scenario.context.clock.now()).isLessThan(30 * Clock.SECOND);
+        assertThat(pairs.all)
+                .allMatch(pair -> pair.server().read == pair.server().in.length());
+    }
+
     private String netInUse() {
         return String.valueOf(scenario.clients
                 .get(0)
@@ -104,11 +124,14 @@ class StreamSimulationTest {
     }
 
     private static MachineConfig twoRails(int number) {
-        List<NetConfig> nets = List.of(
-                NetConfig.of(Nid.parse("10.0.0." + number + "@o2ib")),
-                NetConfig.of(Nid.parse("10.0.1." + number + "@tcp")));
+        return machine("10.0.0." + number + "@o2ib", "10.0.1." + number + "@tcp");
+    }
+
+    private static MachineConfig machine(String... nids) {
+        List<NetConfig> nets =
+                Arrays.stream(nids).map(Nid::parse).map(NetConfig::of).toList();
         return new MachineConfig(
-                "node" + number, false, nets, List.of(), Map.of(), Duration.ofSeconds(50), 64 << 20, 256 << 20);
+                nids[0], false, nets, List.of(), Map.of(), Duration.ofSeconds(50), 64 << 20, 256 << 20);
     }
 
     @Test

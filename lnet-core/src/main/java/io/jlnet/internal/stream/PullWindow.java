@@ -1,0 +1,69 @@
+package io.jlnet.internal.stream;
+
+import io.jlnet.lnet.Node;
+import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Bounds the GETs to one peer, for which its streams take turns. Each answer takes one of the peer's 8 credits, and its
+ * small frames must not queue behind all the bulk. On the loop.
+ */
+final class PullWindow {
+    private static final int MAX_PULLS = 6;
+
+    /** Any number of GETs may be under way while they are this short together. */
+    private static final int FEW_BYTES = 2 * Node.MTU;
+
+    private final Endpoint endpoint;
+    private final ArrayDeque<Connection> waiting = new ArrayDeque<>();
+    private final Runnable serve = this::serve;
+    private @Nullable Connection served;
+    private boolean scheduled;
+    private int pulls;
+    private long bytes;
+
+    PullWindow(Endpoint endpoint) {
+        this.endpoint = endpoint;
+    }
+
+    /** Returns whether the stream may start one GET. If not, it is advanced when its turn comes. */
+    boolean admits(Connection connection) {
+        if (hasRoom() && (waiting.isEmpty() || served == connection)) {
+            served = null;
+            return true;
+        }
+        if (!connection.awaitsPull) {
+            waiting.add(connection);
+            connection.awaitsPull = true;
+        }
+        return false;
+    }
+
+    private boolean hasRoom() {
+        return pulls < MAX_PULLS || bytes < FEW_BYTES;
+    }
+
+    void onStart(int length) {
+        pulls++;
+        bytes += length;
+    }
+
+    void onEnd(int length) {
+        pulls--;
+        bytes -= length;
+        if (!waiting.isEmpty() && !scheduled) {
+            scheduled = endpoint.execute(serve);
+        }
+    }
+
+    private void serve() {
+        scheduled = false;
+        while (hasRoom() && !waiting.isEmpty()) {
+            Connection next = waiting.remove();
+            next.awaitsPull = false;
+            served = next;
+            next.advance();
+            served = null;
+        }
+    }
+}
