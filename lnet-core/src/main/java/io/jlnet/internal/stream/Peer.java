@@ -41,12 +41,6 @@ final class Peer {
     @Nullable
     LnetException lastFailure;
 
-    // These belong to the streams' pull timers.
-    long pullsStarted;
-    long latestPulled;
-    long pulledAt;
-    long pullTimeout;
-
     private final Endpoint endpoint;
     private int ticks;
     private int silentTicks;
@@ -56,7 +50,6 @@ final class Peer {
     Peer(Endpoint endpoint) {
         this.endpoint = endpoint;
         this.pulls = new PullWindow(endpoint);
-        this.pulledAt = endpoint.loop.nanoTime();
     }
 
     void addAccepting(Connection connection) {

@@ -26,10 +26,8 @@ final class Piece extends Linked<Piece> implements TransferListener {
     boolean arrived;
     boolean pulling;
 
-    /** Its place among its peer's GETs. */
-    long serial;
-
-    long startedAt;
+    /** When its GET started, or it or an earlier one to its peer last made progress. */
+    long movedAt;
 
     @Nullable
     Block block;

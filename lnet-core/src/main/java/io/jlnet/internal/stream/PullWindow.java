@@ -2,6 +2,8 @@ package io.jlnet.internal.stream;
 
 import io.jlnet.lnet.Node;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,10 +18,14 @@ final class PullWindow {
 
     private final Endpoint endpoint;
     private final ArrayDeque<Connection> waiting = new ArrayDeque<>();
+
+    /** Oldest first. */
+    private final List<Piece> pulls = new ArrayList<>();
+
     private final Runnable serve = this::serve;
     private @Nullable Connection served;
     private boolean scheduled;
-    private int pulls;
+    private long timeout;
     private long bytes;
 
     PullWindow(Endpoint endpoint) {
@@ -40,17 +46,44 @@ final class PullWindow {
     }
 
     private boolean hasRoom() {
-        return pulls < MAX_PULLS || bytes < FEW_BYTES;
+        return pulls.size() < MAX_PULLS || bytes < FEW_BYTES;
     }
 
-    void onStart(int length) {
-        pulls++;
-        bytes += length;
+    void onStart(Piece piece) {
+        pulls.add(piece);
+        bytes += piece.length;
+        piece.movedAt = endpoint.loop.nanoTime();
     }
 
-    void onEnd(int length) {
-        pulls--;
-        bytes -= length;
+    /** Returns how long a GET has waited. Time in which an earlier one was moving does not count. */
+    long waited(Piece piece) {
+        long now = endpoint.loop.nanoTime();
+        for (int i = pulls.indexOf(piece); i >= 0; i--) {
+            if (pulls.get(i).isMoving()) {
+                piece.movedAt = now;
+                break;
+            }
+        }
+        return now - piece.movedAt;
+    }
+
+    /** Returns the wait that recent answers make normal. */
+    long timeout() {
+        return timeout;
+    }
+
+    void onSuccess(Piece piece) {
+        long now = endpoint.loop.nanoTime();
+        timeout = Math.max(2 * (now - piece.movedAt), timeout - timeout / 4);
+        for (int i = pulls.indexOf(piece) + 1; i < pulls.size(); i++) {
+            pulls.get(i).movedAt = now;
+        }
+        onEnd(piece);
+    }
+
+    void onEnd(Piece piece) {
+        pulls.remove(piece);
+        bytes -= piece.length;
         if (!waiting.isEmpty() && !scheduled) {
             scheduled = endpoint.execute(serve);
         }

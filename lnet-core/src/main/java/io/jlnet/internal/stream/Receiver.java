@@ -107,7 +107,7 @@ final class Receiver {
 
     private void remove(Piece piece) {
         if (piece.pulling) {
-            connection.peer.pulls.onEnd(piece.length);
+            connection.peer.pulls.onEnd(piece);
         }
         held -= piece.block == null ? 0 : piece.block.capacity;
         pieces.remove(piece);
@@ -155,8 +155,8 @@ final class Receiver {
             timer = new PullTimer(connection);
         }
         if (piece.pull(connection)) {
-            connection.peer.pulls.onStart(piece.length);
-            timer.onStart(piece);
+            connection.peer.pulls.onStart(piece);
+            timer.arm();
         } else {
             abandon(piece);
             timer.pause();
@@ -164,8 +164,8 @@ final class Receiver {
     }
 
     void onPulled(Piece piece) {
-        connection.peer.pulls.onEnd(piece.length);
-        requireNonNull(timer).onSuccess(piece);
+        connection.peer.pulls.onSuccess(piece);
+        requireNonNull(timer).onSuccess();
         requireNonNull(piece.block).filled = piece.length;
         piece.arrived = true;
         long before = received;
@@ -180,10 +180,10 @@ final class Receiver {
     }
 
     @Nullable
-    Piece oldestPull() {
+    Piece longestWaiting() {
         Piece oldest = null;
         for (Piece piece = pieces.peek(); piece != null; piece = piece.next()) {
-            if (piece.pulling && (oldest == null || piece.serial < oldest.serial)) {
+            if (piece.pulling && (oldest == null || piece.movedAt - oldest.movedAt < 0)) {
                 oldest = piece;
             }
         }
