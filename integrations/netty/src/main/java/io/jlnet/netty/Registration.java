@@ -59,12 +59,15 @@ final class Registration implements OpenChannels.Member, Runnable {
     public void run() {
         queued.set(false);
         EventLoop loop = channel.eventLoop();
+        if (ofLoop == null) {
+            return;
+        }
         if (!loop.inEventLoop()) {
             wake();
         } else if (mustClose || loop.isShuttingDown()) {
             // A loop that always has tasks may end without running its shutdown hooks.
             close();
-        } else if (ofLoop != null && channel.isOpen()) {
+        } else {
             work.run();
         }
     }

@@ -36,13 +36,15 @@ final class NodePair implements AutoCloseable {
     }
 
     static NodePair onLoopback(String loops) throws LnetException {
-        return new NodePair(withFreePort(), new NodeBuilder().unlisted().start(), loops);
+        return new NodePair(
+                withFreePort(), new NodeBuilder().unlisted().detectLeaks().start(), loops);
     }
 
     static Node withFreePort() throws LnetException {
         return new NodeBuilder()
                 .net(NetConfig.of(Nid.parse("127.0.0.1:0@tcp")))
                 .unlisted()
+                .detectLeaks()
                 .start();
     }
 

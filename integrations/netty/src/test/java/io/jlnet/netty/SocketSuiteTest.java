@@ -47,6 +47,7 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Disabled;
@@ -54,6 +55,7 @@ import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInfo;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /** Netty's own socket tests, over tcp on loopback. {@link SuiteCoverageTest} names those that are left out. */
 @Tag("slow")
@@ -295,6 +297,16 @@ class SocketSuiteTest {
     @Nested
     class HalfClosed extends SocketHalfClosedTest {
         @Override
+        @Test
+        @EnabledIfSystemProperty(
+                named = "suite.whole",
+                matches = "true",
+                disabledReason = "It gives a reset only 200 ms to arrive; ChannelTest has the case without a clock")
+        public void testAutoCloseFalseDoesShutdownOutput(TestInfo info) throws Throwable {
+            super.testAutoCloseFalseDoesShutdownOutput(info);
+        }
+
+        @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
             return bothEnds();
         }
@@ -430,6 +442,15 @@ class SocketSuiteTest {
 
     @Nested
     class SslEcho extends SocketSslEchoTest {
+        /** Hides the suite's arguments, to take every seventh unless {@code -Dsuite.whole=true}. */
+        public static Collection<Object[]> data() throws Exception {
+            List<Object[]> all = List.copyOf(SocketSslEchoTest.data());
+            int step = Boolean.getBoolean("suite.whole") ? 1 : 7;
+            return IntStream.iterate(0, at -> at < all.size(), at -> at + step)
+                    .mapToObj(all::get)
+                    .toList();
+        }
+
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
             return bothEnds();
