@@ -34,7 +34,7 @@ final class StreamChannel extends AbstractChannel implements SocketChannel {
 
     private record Connection(Stream stream, StreamReader reader, StreamWriter writer) {}
 
-    private final Runnable clearReadPending = () -> this.readPending = false;
+    private final Runnable clearReadPending = this::clearReadPending;
     private final StreamChannelConfig config = new StreamChannelConfig(this, clearReadPending);
     private final Node node;
     private final Registration registration;
@@ -117,6 +117,10 @@ final class StreamChannel extends AbstractChannel implements SocketChannel {
         if (readPending && reader.hasBytes()) {
             registration.wake();
         }
+    }
+
+    private void clearReadPending() {
+        readPending = false;
     }
 
     private void finishConnect(Attempt ended) {

@@ -18,6 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+@SuppressWarnings("AddressSelection") // They are literals.
 class AddressesTest {
     private static List<Nid> nids(String text) {
         return Stream.of(text.split(" ", -1))

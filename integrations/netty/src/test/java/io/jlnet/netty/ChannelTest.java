@@ -35,7 +35,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** In memory. A node's close fails if a chunk has leaked, and the allocator counts the other buffers. */
-@SuppressWarnings("FutureReturnValueIgnored")
+@SuppressWarnings({"FutureReturnValueIgnored", "AddressSelection"})
 class ChannelTest {
     private static final InetSocketAddress ADDRESS = new InetSocketAddress("10.0.0.1", 50051);
     private static final int MIB = 1 << 20;
