@@ -8,7 +8,7 @@ import io.jlnet.stream.StreamOptions;
 import io.jlnet.stream.StreamServer;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
@@ -32,7 +32,7 @@ final class StreamPairs {
 
     final List<Pair> all = new ArrayList<>();
 
-    private final Map<Incarnation, StreamEndpoint> endpoints = new IdentityHashMap<>();
+    private final Map<Incarnation, StreamEndpoint> endpoints = new HashMap<>();
     private final StreamOptions options;
 
     StreamPairs(StreamOptions options) {
