@@ -190,7 +190,7 @@ final class Connection extends Linked<Connection> {
         }
         if (urgent
                 || unacknowledgedSegments >= Frame.MAX_SEGMENTS / 4
-                || receiver.received - reportedReceived >= Frame.DATA_WINDOW / 2) {
+                || (frame.kind == Frame.DATA && receiver.received - reportedReceived >= Frame.DATA_WINDOW / 2)) {
             send(Frame.ACK);
         }
         advance();
@@ -198,7 +198,10 @@ final class Connection extends Linked<Connection> {
 
     void onPulled(boolean delivered) {
         peer.onHeard();
-        if (delivered) {
+        // While the peer is well ahead, every other piece is enough.
+        boolean canWait =
+                receiver.known - receiver.received > 2L * Node.MTU && receiver.received - reportedReceived <= Node.MTU;
+        if (delivered && !canWait) {
             send(Frame.ACK);
         }
         advance();

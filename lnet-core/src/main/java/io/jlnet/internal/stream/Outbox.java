@@ -25,6 +25,10 @@ final class Outbox {
     private boolean shut;
     private boolean sendsFin;
     private boolean writerWaits;
+
+    /** A waiting writer is told when no more than this is held, so that one wake-up serves several blocks. */
+    private long resumeAt;
+
     private @Nullable LnetException refusal;
 
     Outbox(Budget budget, Budget.Share share) {
@@ -56,6 +60,7 @@ final class Outbox {
                 if (held == before) {
                     requireWritable();
                     writerWaits = true;
+                    resumeAt = held / 2;
                     return null;
                 }
             }
@@ -147,7 +152,6 @@ final class Outbox {
 
     /** Frees what is acknowledged, and returns whether to tell the writer. */
     synchronized boolean free(long acknowledged) {
-        long before = held;
         for (Block block = blocks.peek();
                 block != null && block != filling && block.start + block.filled <= acknowledged;
                 block = blocks.peek()) {
@@ -155,7 +159,7 @@ final class Outbox {
             held -= block.capacity;
             block.close();
         }
-        return (held < before || shut) && takeWaiter();
+        return (held <= resumeAt || shut) && takeWaiter();
     }
 
     /** Drops all, and makes writes throw. Returns whether to tell the writer. */
