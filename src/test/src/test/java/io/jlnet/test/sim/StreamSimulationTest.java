@@ -75,6 +75,7 @@ class StreamSimulationTest {
     }
 
     @Test
+    @Tag("slow")
     void aStreamLeavesACutRdmaRailWithinThreeSecondsAndReturns() {
         scenario = new RpcScenario(List.of(twoRails(1), twoRails(2)));
         StreamPairs.Pair pair = open(pairs, ENDLESS);
@@ -153,6 +154,7 @@ class StreamSimulationTest {
     }
 
     @Test
+    @Tag("slow")
     void idleStreamsPinNothingAndShareOneProbe() {
         scenario = new RpcScenario("tcp", 1);
         for (int i = 0; i < 200; i++) {
@@ -205,6 +207,7 @@ class StreamSimulationTest {
     }
 
     @Test
+    @Tag("slow")
     void aClosedStreamWhosePeerReadsNothingIsResetAfterAMinute() {
         scenario = new RpcScenario("tcp", 1);
         StreamPairs.Pair pair = open(pairs, new StreamUser.Plan(0, 6 << 20, StreamUser.Ending.CLOSE));
