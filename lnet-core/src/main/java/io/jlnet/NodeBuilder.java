@@ -251,7 +251,7 @@ public final class NodeBuilder {
         return this;
     }
 
-    /** Sets how long {@link Node#close} lets transfers under way finish; 1 second by default. */
+    /** Sets how long {@link Node#close} lets transfers and closed streams finish; 1 second by default. */
     public NodeBuilder drainTime(Duration time) {
         drainTime = time.isZero() ? time : Duration.ofNanos(Timeouts.toNanos(time));
         return this;

@@ -1,5 +1,6 @@
 package io.jlnet;
 
+import io.jlnet.internal.node.DefaultManagedNode;
 import io.jlnet.internal.runtime.jvm.Preload;
 import io.jlnet.internal.stream.Endpoint;
 import io.jlnet.lnet.Node;
@@ -47,6 +48,10 @@ public final class Streams {
 
     private static StreamEndpoint open(Node node, StreamOptions options) {
         Preload.initialize(CLASSES);
-        return Endpoint.start(node, options, new SecureRandom(), () -> STARTED.remove(node));
+        Endpoint endpoint = Endpoint.start(node, options, new SecureRandom(), () -> STARTED.remove(node));
+        if (node instanceof DefaultManagedNode managed) {
+            managed.onStreamsStarted(endpoint::isDrained);
+        }
+        return endpoint;
     }
 }

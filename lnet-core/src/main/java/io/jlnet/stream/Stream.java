@@ -78,7 +78,7 @@ public interface Stream extends AutoCloseable {
 
     /**
      * Returns a future that completes when the stream has ended in good order, with all that was written acknowledged,
-     * and otherwise fails. Wait for it after {@link #close} and before closing the node.
+     * and otherwise fails. The node's close waits for that only for its drain time.
      */
     CompletableFuture<Void> whenEnded();
 
@@ -86,8 +86,8 @@ public interface Stream extends AutoCloseable {
     void reset();
 
     /**
-     * Shuts the output down and drops all input. What was written is still delivered, while the node lives and unless
-     * the peer reads nothing for a minute. The peer then reads to the end, and its writes fail.
+     * Shuts the output down and drops all input. What was written is still delivered, unless the peer reads nothing for
+     * a minute, or the node closes and its drain time runs out. The peer then reads to the end, and its writes fail.
      */
     @Override
     void close();

@@ -17,7 +17,7 @@ public interface StreamEndpoint {
 
     /**
      * Opens a stream to a port of a peer. The future fails with an {@link LnetException}: at once if the peer cannot be
-     * dialled or has streams but none on that port, and otherwise at the time-out. Ending it early gives the attempt up.
+     * dialled or has no listener on that port, and otherwise at the time-out. Ending it early gives the attempt up.
      */
     CompletableFuture<Stream> connect(Nid peer, int port, Duration timeout);
 }

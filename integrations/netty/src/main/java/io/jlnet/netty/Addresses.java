@@ -24,8 +24,13 @@ final class Addresses {
         return inet;
     }
 
+    /** A peer behind a router may have an address that is not IP's, which must not stop a server from accepting. */
     static InetSocketAddress of(Nid nid, int port) {
-        return new InetSocketAddress(nid.inetAddress(), port);
+        try {
+            return new InetSocketAddress(nid.inetAddress(), port);
+        } catch (IllegalStateException e) {
+            return new InetSocketAddress(port);
+        }
     }
 
     /** Returns the server at an address, for a client whose node has the given NIDs. */

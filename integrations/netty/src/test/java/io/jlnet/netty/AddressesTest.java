@@ -3,6 +3,7 @@ package io.jlnet.netty;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.jlnet.lnet.Net;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
 import io.netty.bootstrap.Bootstrap;
@@ -38,6 +39,11 @@ class AddressesTest {
     void theClientsNodeDecidesWhichNidAnAddressIs(String own, String server) {
         assertThat(Addresses.nidOf(new InetSocketAddress("10.0.0.2", 9001), nids(own)))
                 .isEqualTo(Nid.parse(server));
+    }
+
+    @Test
+    void aPeerWhoseNidHoldsNoIpAddressHasTheWildcard() {
+        assertThat(Addresses.of(Nid.of(new byte[8], Net.TCP), 7)).isEqualTo(new InetSocketAddress(7));
     }
 
     @ParameterizedTest

@@ -25,6 +25,7 @@ import java.net.InetSocketAddress;
 import java.nio.channels.ClosedChannelException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
@@ -212,6 +213,23 @@ class ChannelTest {
         pair.client.close();
         assertThat(atServer.take(MIB)).isEqualTo(random(MIB));
         assertThat(atServer.events.take()).isSameAs(ChannelInputShutdownEvent.INSTANCE);
+    }
+
+    @Test
+    void aNodesCloseDeliversWhatAClosedChannelHasWritten() throws Exception {
+        pair = new NodePair(
+                network.node("10.0.0.1@o2ib").start(),
+                network.node("10.0.0.2@o2ib").drainTime(Duration.ofMinutes(1)).start(),
+                "default");
+        pair.serverBootstrap().childHandler(atServer).bind(ADDRESS).sync();
+        Channel channel =
+                pair.clientBootstrap().handler(atClient).connect(ADDRESS).sync().channel();
+        network.delay(Duration.ofMillis(10));
+        channel.writeAndFlush(wrappedBuffer(random(MIB))).addListener(ChannelFutureListener.CLOSE);
+        channel.closeFuture().sync();
+        pair.client.close();
+        assertThat(atServer.take(MIB)).isEqualTo(random(MIB));
+        atServer.inactive.get();
     }
 
     @Test

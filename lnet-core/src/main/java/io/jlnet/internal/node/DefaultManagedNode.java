@@ -20,6 +20,7 @@ import io.jlnet.internal.protocol.status.Sample;
 import io.jlnet.internal.rpc.metrics.CallMeters;
 import io.jlnet.internal.rpc.server.RefusalSender;
 import io.jlnet.internal.runtime.jvm.NodeThreads;
+import io.jlnet.internal.stream.AbsentEndpoint;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.NetConfig;
@@ -30,6 +31,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -52,6 +54,7 @@ public final class DefaultManagedNode extends DefaultNode implements ManagedNode
         DefaultManagedNode node = new DefaultManagedNode(settings, frontEnds);
         FlightLog.attach(node);
         RefusalSender.answerForAbsent(node);
+        AbsentEndpoint.attach(node, () -> node.shutdown.streamsDrained != null);
         node.runner.start(node.shutdown);
         return node;
     }
@@ -64,6 +67,11 @@ public final class DefaultManagedNode extends DefaultNode implements ManagedNode
     /** Sets the action that closes the control socket, which is the first step of closing the node. */
     public void closeFirst(Runnable closeControlSocket) {
         shutdown.closeFirst(closeControlSocket);
+    }
+
+    /** Stops refusing streams, and makes closing wait for the condition, which is tested on the loop. */
+    public void onStreamsStarted(BooleanSupplier drained) {
+        shutdown.streamsDrained = drained;
     }
 
     @Override

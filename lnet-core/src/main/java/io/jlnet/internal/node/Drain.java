@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** Shuts a node's engine down in order. Blocks, so it runs off the loop. */
 final class Drain {
@@ -20,10 +21,15 @@ final class Drain {
         this.engine = engine;
     }
 
-    /** Lets transfers finish for a while, then fails the rest and removes every interface. */
-    void run(Duration drainTime, Nets nets) {
+    /** Lets streams and transfers finish for a while, then fails the rest and removes every interface. */
+    void run(Duration drainTime, @Nullable BooleanSupplier streamsDrained, Nets nets) {
+        long start = System.nanoTime();
+        // Streams come first, since they need new transfers to finish.
+        if (streamsDrained != null && !drainTime.isZero()) {
+            awaitOnLoop(streamsDrained, drainTime);
+        }
         engine.transfers.close();
-        awaitOnLoop(() -> !engine.isBusy(), drainTime);
+        awaitOnLoop(() -> !engine.isBusy(), drainTime.minusNanos(System.nanoTime() - start));
         engine.entries.close();
         runner.run(engine::close);
         nets.removeAll();

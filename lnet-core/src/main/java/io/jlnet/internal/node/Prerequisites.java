@@ -24,7 +24,7 @@ public final class Prerequisites {
             internal.protocol.wire.MessageType internal.protocol.wire.RecentNids internal.runtime.loop.Timeouts
             internal.runtime.memory.DirectMemory internal.runtime.runner.Watcher lnet.Limit lnet.MatchOption
             lnet.NetType lnet.NidText lnet.NumberSet lnet.RdmaPolicy lnet.Reason lnet.SinkProtection lnet.Stage
-            lnet.UsualFixes internal.rpc.metrics.Histogram
+            lnet.UsualFixes internal.rpc.metrics.Histogram internal.stream.Frame
             """;
 
     private Prerequisites() {}

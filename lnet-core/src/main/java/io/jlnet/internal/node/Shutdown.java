@@ -17,6 +17,7 @@ import io.jlnet.lnet.Stage;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -28,6 +29,9 @@ final class Shutdown implements LoopRunner.FailureHandler {
     private static final int MAX_ATTEMPTS = 3600;
 
     final CompletableFuture<Void> closed;
+
+    /** Null until streams are started. */
+    volatile @Nullable BooleanSupplier streamsDrained;
 
     private final LoopRunner runner;
     private final EventLoop loop;
@@ -99,7 +103,7 @@ final class Shutdown implements LoopRunner.FailureHandler {
 
     private void release(Duration drainTime) {
         try {
-            new Drain(runner, engine).run(loop.failure() == null ? drainTime : Duration.ZERO, nets);
+            new Drain(runner, engine).run(loop.failure() == null ? drainTime : Duration.ZERO, streamsDrained, nets);
             finalCounters = runner.call(engine.statistics::counters);
             runner.stop();
         } catch (RuntimeException | Error e) {

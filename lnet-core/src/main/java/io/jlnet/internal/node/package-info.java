@@ -3,6 +3,7 @@
  * knows no file format and no command.
  *
  * <p>May use {@code io.jlnet.lnet}, {@code cause}, {@code runtime}, {@code host}, {@code driver} and {@code protocol};
- * {@code rpc.metrics}; and {@code rpc.server}, so that every node refuses calls to a service that it lacks.
+ * {@code rpc.metrics}; and {@code rpc.server} and {@code stream}, so that every node refuses the calls and streams that
+ * it does not serve.
  */
 package io.jlnet.internal.node;

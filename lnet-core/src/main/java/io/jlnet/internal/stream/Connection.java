@@ -115,6 +115,11 @@ final class Connection extends Linked<Connection> {
         return dialled;
     }
 
+    /** Returns whether the application has ended its output, and the peer has yet to acknowledge all of it. */
+    boolean isDelivering() {
+        return state == State.OPEN && user.outbox.sendsFin() && !sender.isDone();
+    }
+
     boolean isFor(Frame frame) {
         return state == State.CONNECTING
                 ? frame.kind == Frame.ACCEPT || frame.kind == Frame.REFUSE
@@ -143,7 +148,7 @@ final class Connection extends Linked<Connection> {
     private void onDialAnswered(MatchEvent event, Frame frame) {
         Dial answered = requireNonNull(dial);
         if (frame.kind == Frame.REFUSE) {
-            answered.onRefused();
+            answered.onRefused(frame.key != Frame.NOT_STARTED);
             return;
         }
         dial = null;
@@ -178,6 +183,9 @@ final class Connection extends Linked<Connection> {
         }
         peer.onHeard();
         probing = false;
+        if (sender.reportsReading(frame)) {
+            retry.stalled = 0;
+        }
         if (sender.onAcknowledgement(frame)) {
             retry.stop();
         } else if (!sender.hasUnconfirmed()) {

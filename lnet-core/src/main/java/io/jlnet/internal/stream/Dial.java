@@ -58,16 +58,16 @@ final class Dial {
         }
     }
 
-    void onRefused() {
-        fail(new LnetException(
-                Reason.NOT_LISTENING, Stage.CONNECT, to, describe("the peer has streams, but none on that port")));
+    void onRefused(boolean hasStreams) {
+        String why = hasStreams ? "the peer has streams, but none on that port" : "the peer has not started streams";
+        fail(new LnetException(Reason.NOT_LISTENING, Stage.CONNECT, to, describe(why)));
     }
 
     private void onTimeout() {
         String why = lastFailure != null
                 ? ": " + lastFailure.getMessage()
                 : reached
-                        ? ", though the request was sent: the peer has not started streams, or is too old to have them"
+                        ? ", though the request was sent: the peer may be too old to have streams, or too busy"
                         : ", and no connection to the peer";
         fail(new LnetException(
                 Reason.TIMED_OUT, Stage.CONNECT, to, describe("no answer in " + Timeouts.describe(timeout) + why)));

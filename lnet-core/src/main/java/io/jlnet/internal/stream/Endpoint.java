@@ -238,6 +238,11 @@ public final class Endpoint implements StreamEndpoint {
         }
     }
 
+    /** Returns whether every output that has been ended has reached its peer, or failed. */
+    public boolean isDrained() {
+        return connections.values().stream().noneMatch(Connection::isDelivering);
+    }
+
     boolean isStopped() {
         return stopped;
     }

@@ -6,7 +6,13 @@ import java.nio.ByteBuffer;
 /** The header of a stream's message, as docs/streams.md lays it out. Reusable. */
 final class Frame {
     static final int PORTAL = 60;
-    static final long MATCH_BITS = 0;
+
+    /** "jlstream", so that a node without streams leaves a program's own use of the portal alone. */
+    static final long MATCH_BITS = 0x6a6c73747265616dL;
+
+    /** The key of a REFUSE from a node that has not started streams. */
+    static final long NOT_STARTED = 1;
+
     static final int SIZE = 64;
     static final int VERSION = 1;
 

@@ -30,7 +30,7 @@ final class FrameReceiver {
             addBuffer();
         }
         newEntry()
-                .options(MatchOption.PUT, MatchOption.TRUNCATE, MatchOption.FALLBACK)
+                .options(MatchOption.PUT, MatchOption.TRUNCATE, MatchOption.FALLBACK, MatchOption.FIRST)
                 .attach(new Overflow());
     }
 

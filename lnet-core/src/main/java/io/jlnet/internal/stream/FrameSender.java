@@ -86,7 +86,8 @@ final class FrameSender {
             if (data != null) {
                 bytes.put(Frame.SIZE, data.memory, at, frame.length);
             }
-            return transfer.buffer(buffer, 0, size);
+            return transfer.headerData(frame.kind == Frame.OPEN ? frame.from : 0)
+                    .buffer(buffer, 0, size);
         }
 
         void count(int change) {

@@ -142,6 +142,10 @@ final class Outbox {
         return length;
     }
 
+    synchronized boolean sendsFin() {
+        return sendsFin;
+    }
+
     synchronized boolean isAtEnd() {
         return sendsFin && cut == written;
     }

@@ -12,6 +12,9 @@ final class Receiver {
     /** The peer's segments, and the parts that a tight budget splits them into. */
     private static final int MAX_PIECES = 4 * Frame.MAX_SEGMENTS;
 
+    /** Early DATA takes memory even beyond the budget. At most one segment before it can have been split. */
+    private static final int MAX_PIECES_FOR_DATA = Frame.MAX_SEGMENTS + 1;
+
     /** All before this offset has arrived. */
     long received;
 
@@ -43,9 +46,10 @@ final class Receiver {
     /** Returns false for a segment that is a repeat, or that breaks the rules. */
     boolean onSegment(Frame frame, ByteBuffer bytes, int at) {
         long end = frame.offset + frame.length;
+        int most = frame.kind == Frame.DATA ? MAX_PIECES_FOR_DATA : MAX_PIECES;
         if (ended
                 || frame.offset < known
-                || (pieces.size() >= MAX_PIECES && frame.offset > received)
+                || (pieces.size() >= most && frame.offset > received)
                 || (frame.kind == Frame.DATA && end > inbox.read() + Frame.DATA_WINDOW)) {
             return false;
         }

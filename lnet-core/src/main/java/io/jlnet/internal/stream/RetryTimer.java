@@ -15,7 +15,7 @@ final class RetryTimer {
     /** The repeats since the last progress. */
     int tries;
 
-    /** The time since the last progress. */
+    /** The time since the last progress, or since the peer last read. */
     long stalled;
 
     /** The time without a useful answer. */

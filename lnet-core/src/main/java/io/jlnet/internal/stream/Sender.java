@@ -81,6 +81,10 @@ final class Sender {
         return frame.known <= next;
     }
 
+    boolean reportsReading(Frame frame) {
+        return frame.read > read;
+    }
+
     /** Returns whether the frame reports progress. */
     boolean onAcknowledgement(Frame frame) {
         boolean progress = frame.received > received || frame.known > known;

@@ -41,6 +41,9 @@ final class UserStream implements Stream {
     /** The listener that has been told of the failure. */
     private @Nullable StreamListener told;
 
+    /** Room came for a waiting writer while there was no listener. */
+    private boolean owesWritable;
+
     private @Nullable BlockingChannel channel;
     private @Nullable CompletableFuture<Void> whenEnded;
     private @Nullable LnetException undelivered;
@@ -88,6 +91,9 @@ final class UserStream implements Stream {
         listener = requireNonNull(added);
         Runnable catchUp = () -> {
             tellReadable(true);
+            if (owesWritable) {
+                tellWritable();
+            }
             tellFailure();
         };
         if (!connection.endpoint.execute(catchUp)) {
@@ -301,6 +307,7 @@ final class UserStream implements Stream {
 
     void tellWritable() {
         StreamListener current = listener;
+        owesWritable = current == null;
         if (current != null && !closed) {
             try {
                 current.onWritable(this);

@@ -15,6 +15,7 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
 
 /** A peer's frames, at a real endpoint that has a stream with it. Nothing throws, and no buffer leaks. */
 class EndpointFuzzTest extends FuzzTest {
@@ -46,16 +47,7 @@ class EndpointFuzzTest extends FuzzTest {
         TestNetwork network = new TestNetwork(1);
         try (Node node = start(network, "10.0.0.1@tcp");
                 Node peer = start(network, "10.0.0.2@tcp")) {
-            long[] last = {ID - 2};
-            CompletableFuture<Stream> accepted = Endpoint.start(
-                            node, StreamOptions.defaults(), () -> last[0] += 2, () -> {})
-                    .listen(1)
-                    .accept();
-            Frame open = new Frame().start(Frame.OPEN, 0, 5);
-            open.ports(1, 2);
-            send(peer, node, FrameFuzzTest.bytesOf(open));
-            send(peer, node, FrameFuzzTest.frame(Frame.PROBE, 0, 0));
-            try (Stream stream = accepted.join()) {
+            try (Stream stream = accept(node, peer)) {
                 stream.write(ByteBuffer.allocate(40_000));
                 stream.flush();
                 for (Inputs.Part part : Inputs.parts(input)) {
@@ -71,6 +63,36 @@ class EndpointFuzzTest extends FuzzTest {
         }
     }
 
+    /** Each takes a block of 4 KiB, from the heap if the budget has none. */
+    @Test
+    void earlyBytesAreKeptForNoMoreSegmentsThanAPeerMaySend() throws Exception {
+        TestNetwork network = new TestNetwork(1);
+        try (Node node = start(network, "10.0.0.1@tcp");
+                Node peer = start(network, "10.0.0.2@tcp");
+                Stream stream = accept(node, peer)) {
+            for (int offset = 1; offset <= 200; offset++) {
+                send(peer, node, FrameFuzzTest.frame(Frame.DATA, offset, 1));
+            }
+            send(peer, node, FrameFuzzTest.frame(Frame.DATA, 0, 1));
+            try (Chunk chunk = stream.read()) {
+                assertThat(chunk.bytes().remaining()).isBetween(Frame.MAX_SEGMENTS, Frame.MAX_SEGMENTS + 2);
+            }
+        }
+    }
+
+    private static Stream accept(Node node, Node peer) throws LnetException {
+        long[] last = {ID - 2};
+        CompletableFuture<Stream> accepted = Endpoint.start(
+                        node, StreamOptions.defaults(), () -> last[0] += 2, () -> {})
+                .listen(1)
+                .accept();
+        Frame open = new Frame().start(Frame.OPEN, 0, 5);
+        open.ports(1, 2);
+        send(peer, node, FrameFuzzTest.bytesOf(open));
+        send(peer, node, FrameFuzzTest.frame(Frame.PROBE, 0, 0));
+        return accepted.join();
+    }
+
     private static Node start(TestNetwork network, String nid) throws LnetException {
         return network.node(nid)
                 .progress(Progress.CALLER)
@@ -83,6 +105,7 @@ class EndpointFuzzTest extends FuzzTest {
         var unused = from.newTransfer()
                 .to(to.nids().get(0))
                 .portal(Frame.PORTAL)
+                .matchBits(Frame.MATCH_BITS)
                 .acknowledged(false)
                 .buffer(from.buffers().wrap(ByteBuffer.wrap(bytes, 0, Math.min(bytes.length, Node.MTU))))
                 .put();

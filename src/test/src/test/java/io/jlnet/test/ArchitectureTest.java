@@ -66,7 +66,7 @@ class ArchitectureTest {
             "stream", "lnet stream internal.runtime",
             "node",
                     "lnet internal.cause internal.runtime internal.host internal.driver internal.protocol"
-                            + " internal.rpc.server internal.rpc.metrics",
+                            + " internal.rpc.server internal.rpc.metrics internal.stream",
             "ops",
                     "lnet internal.cause internal.runtime internal.host internal.driver internal.node"
                             + " internal.protocol.policy internal.protocol.status internal.protocol.wire"

@@ -2,10 +2,13 @@ package io.jlnet.test.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
+import io.jlnet.stream.Stream;
 import io.jlnet.stream.StreamOptions;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -183,6 +186,30 @@ class StreamSimulationTest {
         scenario.await(seconds, () -> pairs.all.stream().allMatch(pair -> pair.client().done));
         assertThat(pairs.all)
                 .allSatisfy(pair -> assertThat(pair.client().failure.reason()).isEqualTo(reason));
+    }
+
+    @Test
+    @Tag("slow")
+    void aClosedStreamWaitsForAPeerThatReadsTooSlowlyToFetchMore() throws LnetException {
+        scenario = new RpcScenario("tcp", 1);
+        StreamPairs.Pair pair = openIdle();
+        pair.server().reads = false;
+        scenario.await(1, () -> pair.server().stream != null && pair.client().stream != null);
+        Stream near = pair.client().stream;
+        // Small chunks fill the reader's room, and it takes 16 of them to make room for the last piece.
+        for (int i = 0; i <= 64; i++) {
+            near.write(ByteBuffer.allocate(i < 64 ? 40_000 : 1 << 20));
+            near.flush();
+            scenario.context.pass(50 * Clock.MILLI);
+        }
+        near.close();
+        for (int i = 0; i < 20; i++) {
+            scenario.context.pass(5 * Clock.SECOND);
+            pair.server().stream.read().close();
+        }
+        CompletableFuture<Void> ended = near.whenEnded();
+        scenario.await(1, ended::isDone);
+        assertThat(ended).isCompleted();
     }
 
     @Test

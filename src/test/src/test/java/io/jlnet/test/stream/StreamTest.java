@@ -13,6 +13,7 @@ import io.jlnet.lnet.Progress;
 import io.jlnet.lnet.Reason;
 import io.jlnet.stream.Stream;
 import io.jlnet.stream.StreamEndpoint;
+import io.jlnet.stream.StreamListener;
 import io.jlnet.stream.StreamOptions;
 import io.jlnet.stream.StreamServer;
 import java.io.IOException;
@@ -25,6 +26,8 @@ import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Streams through the public API, over loopback sockets, from a client that names no interface. */
 @Timeout(120)
@@ -124,6 +127,65 @@ class StreamTest {
         assertThat(readAll(ends.far, 200_000).remaining()).isEqualTo(200_000);
     }
 
+    @ParameterizedTest
+    @EnumSource(names = {"THREAD", "CALLER"})
+    @SuppressWarnings("try") // The port must outlive the node.
+    void aNodeDeliversWhatWasClosedBeforeItCloses(Progress progress) throws Exception {
+        Stream far;
+        byte[] bytes = new byte[2 << 20];
+        new Random(2).nextBytes(bytes);
+        try (Node brief = new NodeBuilder()
+                        .progress(progress)
+                        .drainTime(PATIENCE)
+                        .detectLeaks()
+                        .start();
+                StreamServer port = Streams.of(server).listen(0)) {
+            Stream near =
+                    Streams.of(brief).connect(address, port.port(), PATIENCE).join();
+            near.channel().write(ByteBuffer.wrap(bytes));
+            near.close();
+            brief.close();
+            near.whenEnded().join();
+            far = port.accept().join();
+        }
+        assertThat(readAll(far, bytes.length).mismatch(ByteBuffer.wrap(bytes))).isEqualTo(-1);
+    }
+
+    @Test
+    void aPeerThatDoesNotReadHoldsUpTheNodesCloseOnlyForTheDrainTime() throws Exception {
+        Stream near;
+        try (Node brief =
+                new NodeBuilder().drainTime(Duration.ofMillis(20)).detectLeaks().start()) {
+            near = open(brief, address).near;
+            assertThat(near.write(ByteBuffer.allocate(6 << 20))).isEqualTo(6 << 20);
+            near.close();
+        }
+        assertThat(failureOf(near.whenEnded()).reason()).isEqualTo(Reason.SHUT_DOWN);
+    }
+
+    @Test
+    void aLateListenerHearsOfTheRoomThatCameBeforeIt() throws Exception {
+        Streams.start(client, StreamOptions.defaults().withSendBytes(0));
+        Ends ends = open(client, address);
+        ByteBuffer bytes = ByteBuffer.allocate(16 << 20);
+        assertThat(ends.near.write(bytes)).isLessThan(bytes.capacity());
+        ends.near.shutdownOutput();
+        readAll(ends.far, bytes.position());
+        ends.far.close();
+        ends.near.whenEnded().join();
+        CompletableFuture<Stream> writable = new CompletableFuture<>();
+        ends.near.setListener(new StreamListener() {
+            @Override
+            public void onReadable(Stream stream) {}
+
+            @Override
+            public void onWritable(Stream stream) {
+                writable.complete(stream);
+            }
+        });
+        assertThat(writable).succeedsWithin(PATIENCE);
+    }
+
     @Test
     void aResetIsNoEnd() throws Exception {
         Ends ends = open(client, address);
@@ -164,14 +226,9 @@ class StreamTest {
     @Test
     void aConnectSaysWhyItFails() throws Exception {
         StreamEndpoint streams = Streams.of(client);
-        client.ping(address, PATIENCE).join();
-        // The first try may end before a loaded machine has sent anything.
-        LnetException silent = failureOf(streams.connect(address, 1, Duration.ofMillis(50)));
-        for (int millis = 200; millis < 20_000 && !silent.getMessage().contains("was sent"); millis *= 4) {
-            silent = failureOf(streams.connect(address, 1, Duration.ofMillis(millis)));
-        }
-        assertThat(silent).hasMessageContaining("has not started streams");
-        assertThat(silent.reason()).isEqualTo(Reason.TIMED_OUT);
+        LnetException absent = failureOf(streams.connect(address, 1, PATIENCE));
+        assertThat(absent).hasMessageContaining("has not started streams");
+        assertThat(absent.reason()).isEqualTo(Reason.NOT_LISTENING);
 
         Streams.of(server);
         assertThat(failureOf(streams.connect(address, 1, PATIENCE))).hasMessageContaining("none on that port");
