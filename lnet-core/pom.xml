@@ -13,6 +13,7 @@
   <description>The public API and the protocol engine</description>
 
   <properties>
+    <excludedGroups>slow</excludedGroups>
     <java.module>io.jlnet.core</java.module>
   </properties>
 

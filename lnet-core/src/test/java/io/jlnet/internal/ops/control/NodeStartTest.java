@@ -37,12 +37,12 @@ class NodeStartTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             accept=none                 | net add                                          | ''                            | NONE    | 988
-            accept_port=7988            | lnet configure                                   | ''                            | SECURE  | 7988
+            accept_port=7988            | lnet configure                                   | ''                            | SECURE_ON_ACCEPT_PORT | 7988
             accept=all accept_port=7988 | import                                           | ''                            | ALL     | 7988
             accept_port=7988            | lnet configure --accept-port 9988                | ''                            | BY_PORT | 9988
             accept_port=7988            | import                                           | global: {accept_port: 9988}   | BY_PORT | 9988
             accept=none                 | import                                           | options lnet accept_port=7988 | NONE    | 7988
-            accept=none                 | lnet configure --all                             | options lnet accept_port=7988 | SECURE  | 7988
+            accept=none                 | lnet configure --all                             | options lnet accept_port=7988 | SECURE_ON_ACCEPT_PORT | 7988
             accept=all                  | lnet configure --accept secure --accept-port 999 | global: {accept: none}        | SECURE  | 999
             """)
     void theFirstThatStatesAnOptionCounts(String options, String line, String file, String accept, int port)
@@ -51,6 +51,7 @@ class NodeStartTest {
         var settings = start(line, file).settings();
         assertThat(settings.accept()).hasToString(accept);
         assertThat(settings.acceptPort()).isEqualTo(port);
+        assertThat(settings.acceptHighPorts()).isEqualTo(!accept.startsWith("SECURE") && !accept.equals("NONE"));
     }
 
     @Test
