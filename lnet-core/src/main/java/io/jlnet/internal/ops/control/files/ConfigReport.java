@@ -145,7 +145,7 @@ public final class ConfigReport {
         // As one value, a very long list could not be read again.
         return value.text().length() < Bounds.CHARACTERS
                 ? value.text()
-                : List.of(value.text().split(" (?![^\\[]*])"));
+                : List.of(value.text().split(" (?![^\\[@]*])"));
     }
 
     private static Map<String, Object> buffers(Config config) {
