@@ -72,8 +72,9 @@ record DialFaults(Nid self, Nid peer, Endpoint target) {
                                 descr,
                                 "the connection to " + address() + " ended at a node with another address, as behind"
                                         + " NAT or a forwarded port",
-                                "LNet cannot cross address translation: make " + other + " reachable as it is and dial"
-                                        + " that, or put an LNet router between"));
+                                "if it is jlnet, name it with its port, as " + peer.withPort(target.port())
+                                        + "; a kernel cannot cross address translation, so make " + other
+                                        + " reachable as it is and dial that, or put an LNet router between"));
     }
 
     Fault kernelOverIpv6() {
