@@ -47,6 +47,21 @@ class SharedSubnetTest {
     }
 
     @Test
+    void aRailThatDiesIsNotTakenForAPeerWithoutSelftest() throws Exception {
+        String report = host.sh("""
+                        jlnetctl net add --net tcp --if a0,a1
+                        peer jlnetctl net add --net tcp --if br0
+                        peer jlnetctl selftest serve
+                        jlnetctl discover 10.9.0.2@tcp
+                        jlnetctl selftest --to 10.9.0.2@tcp --seconds 1 --size 64k >/dev/null
+                        peer ip link set b1 nomaster
+                        jlnetctl selftest --to 10.9.0.2@tcp --seconds 1 --size 64k --timeout 5 2>&1 || true
+                        """).ok();
+
+        assertThat(report).containsPattern("operations|cause: ").doesNotContain("no-such-service");
+    }
+
+    @Test
     void eachRailSendsByItsOwnCableUntilItIsDeleted() throws Exception {
         host.sh("""
                 ip route add default via 10.9.0.254 dev a0

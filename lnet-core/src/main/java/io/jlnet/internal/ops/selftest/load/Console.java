@@ -14,6 +14,7 @@ import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Loop;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
+import io.jlnet.lnet.PeerTransport;
 import io.jlnet.lnet.Reason;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -25,6 +26,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 
 /** A minimal {@code lst} console: what a kernel needs before it serves tests. Used only by the thread of one run. */
@@ -45,6 +47,9 @@ final class Console {
 
     /** The wait before ending a session, so that a kernel sees the completion of its last reply. */
     private static final long SETTLE_MILLIS = 20;
+
+    /** Twice the default failover time. */
+    private static final long FAILOVER_NANOS = TimeUnit.SECONDS.toNanos(4);
 
     private final Srpc srpc;
     private final Plan plan;
@@ -75,6 +80,10 @@ final class Console {
         for (var test : toAll(joined, server -> call(server, SrpcService.TEST, plan.timeout()))
                 .entrySet()) {
             String attempt = "cannot add the test on " + test.getKey();
+            if (isLost(test.getValue())) {
+                // Not repeated, since a kernel may assert on two at once.
+                blameFailedPath(test.getKey(), attempt);
+            }
             requireOk(await(test.getValue(), attempt), attempt);
         }
     }
@@ -82,10 +91,11 @@ final class Console {
     /** Waits for every server even after a failure, so that all that joined can be made to leave. */
     private void join(Duration timeout) throws LnetException, InterruptedException {
         LnetException first = null;
+        long retryUntil = System.nanoTime() + FAILOVER_NANOS;
         for (var made : toAll(plan.servers(), server -> call(server, SrpcService.MAKE_SESSION, timeout))
                 .entrySet()) {
             try {
-                awaitSession(made.getKey(), made.getValue());
+                awaitSession(made.getKey(), retryOverOtherRails(made.getKey(), made.getValue(), timeout, retryUntil));
                 joined.add(made.getKey());
             } catch (LnetException e) {
                 first = first == null ? e : first;
@@ -93,6 +103,39 @@ final class Console {
         }
         if (first != null) {
             throw first;
+        }
+    }
+
+    /** The ping may have taken a sound rail, and the request or its answer one that has just died. */
+    private CompletableFuture<SrpcMessage> retryOverOtherRails(
+            Nid server, CompletableFuture<SrpcMessage> first, Duration timeout, long until)
+            throws InterruptedException {
+        CompletableFuture<SrpcMessage> answer = first;
+        while (isLost(answer)
+                && (answer == first || System.nanoTime() - until < 0)
+                && srpc.node.topology().transportTo(server).nids().size() > 1) {
+            answer = call(server, SrpcService.MAKE_SESSION, timeout);
+        }
+        return answer;
+    }
+
+    private void blameFailedPath(Nid server, String attempt) throws LnetException {
+        PeerTransport way = srpc.node.topology().transportTo(server);
+        if (way.isDegraded()) {
+            throw Finding.refusal(
+                    Reason.CONNECTION_LOST,
+                    attempt + ": " + way.reason(),
+                    "run it again, over the rails that are left");
+        }
+    }
+
+    private static boolean isLost(CompletableFuture<SrpcMessage> answer) throws InterruptedException {
+        try {
+            answer.get();
+            return false;
+        } catch (ExecutionException e) {
+            return e.getCause() instanceof LnetException why
+                    && (why.reason() == Reason.TIMED_OUT || why.reason() == Reason.CONNECTION_LOST);
         }
     }
 
