@@ -13,6 +13,7 @@
   <description>The o2ib driver</description>
 
   <properties>
+    <excludedGroups>slow</excludedGroups>
     <java.module>io.jlnet.o2ib</java.module>
   </properties>
 

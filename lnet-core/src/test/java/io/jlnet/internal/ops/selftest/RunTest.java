@@ -21,11 +21,13 @@ import java.util.List;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** A run against a server that the test plays. */
+@Tag("slow")
 class RunTest {
     private static final Nid CLIENT = Nid.parse("10.0.0.1@tcp");
     private static final Nid SERVER = Nid.parse("10.0.0.2@tcp");

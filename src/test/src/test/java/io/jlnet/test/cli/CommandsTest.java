@@ -2,10 +2,12 @@ package io.jlnet.test.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The commands of the built jar, when all is well. */
+@Tag("slow")
 class CommandsTest {
     @RegisterExtension
     final Sandbox host = new Sandbox();

@@ -2,10 +2,12 @@ package io.jlnet.test.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Each failure names its own cause, and leaves nothing half made. */
+@Tag("slow")
 class FailuresTest {
     @RegisterExtension
     final Sandbox host = new Sandbox();
