@@ -47,6 +47,8 @@ public final class DepartedClients {
             deadlines.remove(peer);
             if (peer.isIdle()) {
                 List.copyOf(peer.interfaces).forEach(table::forget);
+                // A pooled message may still refer to the record.
+                peer.info = null;
             } else if (!peer.isConfigured()) {
                 deadlines.put(peer, scheduler.now() + GRACE_NANOS);
             }
