@@ -42,12 +42,16 @@ class MessageAllocationTest {
                         .jvmArgs("-Xmx128m")
                         .mode(Mode.SingleShotTime)
                         .warmupIterations(1)
-                        .measurementIterations(1)
+                        .measurementIterations(3)
                         .shouldFailOnError(true)
                         .verbosity(VerboseMode.SILENT)
                         .build())
                 .runSingle();
-        double bytes = result.getSecondaryResults().get("gc.alloc.rate.norm").getScore();
+        // What a message allocates shows in every iteration, while a node's first check of its interfaces falls in one.
+        double bytes = result.getSecondaryResults()
+                .get("gc.alloc.rate.norm")
+                .getStatistics()
+                .getMin();
         System.out.printf(Locale.ROOT, "%s over %s: %.3f bytes per operation%n", benchmark, net, bytes);
         return bytes;
     }
