@@ -111,12 +111,15 @@ final class Console {
             Nid server, CompletableFuture<SrpcMessage> first, Duration timeout, long until)
             throws InterruptedException {
         CompletableFuture<SrpcMessage> answer = first;
-        while (isLost(answer)
-                && (answer == first || System.nanoTime() - until < 0)
-                && srpc.node.topology().transportTo(server).nids().size() > 1) {
+        while (isLost(answer) && (answer == first || System.nanoTime() - until < 0) && hasSeveralRails(server)) {
             answer = call(server, SrpcService.MAKE_SESSION, timeout);
         }
         return answer;
+    }
+
+    private boolean hasSeveralRails(Nid server) {
+        return srpc.node.nids().size() > 1
+                || srpc.node.topology().transportTo(server).nids().size() > 1;
     }
 
     private void blameFailedPath(Nid server, String attempt) throws LnetException {
