@@ -49,7 +49,7 @@ public final class ControlServer implements AutoCloseable {
     private final Path socket;
     private final ServerSocketChannel listener;
     private final Handler commands;
-    private final List<UserPrincipal> users;
+    private final int owner;
     private final NodeThreads threads;
     private final Thread acceptor;
     /** Oldest first. */
@@ -58,6 +58,8 @@ public final class ControlServer implements AutoCloseable {
     /** The link to a named socket, by which jlnetctl finds the node. */
     private @Nullable Path link;
 
+    private volatile @Nullable List<UserPrincipal> users;
+
     private ControlServer(Path socket, ServerSocketChannel listener, Handler commands, NodeThreads threads)
             throws IOException {
         this.threads = threads;
@@ -65,7 +67,17 @@ public final class ControlServer implements AutoCloseable {
         this.socket = socket;
         this.listener = listener;
         this.commands = commands;
-        this.users = List.of(Files.getOwner(socket), SocketFiles.root());
+        this.owner = SocketFiles.attribute(socket, "uid");
+    }
+
+    /** A look-up loads the name service's libraries and may block, which a socket that nobody asked for must not cause. */
+    private List<UserPrincipal> users() throws IOException {
+        List<UserPrincipal> known = users;
+        if (known == null) {
+            known = List.of(SocketFiles.principal(owner), SocketFiles.principal(0));
+            users = known;
+        }
+        return known;
     }
 
     /** Opens the socket of a node that is embedded in an application. */
@@ -98,7 +110,7 @@ public final class ControlServer implements AutoCloseable {
     /** Opens a socket of the node's own in the {@link NodeFolder}. Returns null if it cannot. */
     private static @Nullable ControlServer openPrivate(ManagedNode node) {
         try {
-            return listen(new LazyCommands(node), NodeFolder.newEntry(), node.threads());
+            return listen(new LazyCommands(node), NodeFolder.newEntry(), node.threads(), false);
         } catch (RejectedExecutionException e) {
             throw e;
         } catch (IOException | RuntimeException e) {
@@ -128,7 +140,7 @@ public final class ControlServer implements AutoCloseable {
             LockFile lock = LockFile.take(socket, ".lock", BIND_TIMEOUT);
             try (lock) {
                 removeStale(socket);
-                return listen(commands, socket, threads);
+                return listen(commands, socket, threads, true);
             }
         } catch (LnetException e) {
             throw e;
@@ -148,13 +160,18 @@ public final class ControlServer implements AutoCloseable {
         }
     }
 
-    private static ControlServer listen(Handler commands, Path socket, NodeThreads threads) throws IOException {
+    private static ControlServer listen(Handler commands, Path socket, NodeThreads threads, boolean askedFor)
+            throws IOException {
         ServerSocketChannel listener = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
         try {
             listener.bind(UnixDomainSocketAddress.of(socket), 2 * MAX_CLIENTS);
             // Whoever connects before this still has to pass the check of credentials.
             Files.setPosixFilePermissions(socket, PosixFilePermissions.fromString("rw-------"));
             ControlServer server = new ControlServer(socket, listener, commands, threads);
+            if (askedFor) {
+                // Later there may be no descriptor left for the look-up.
+                server.users();
+            }
             server.acceptor.start();
             return server;
         } catch (RejectedExecutionException e) {
@@ -198,13 +215,13 @@ public final class ControlServer implements AutoCloseable {
         try {
             HeapReserve.awaitRoom();
             admit(client);
-        } catch (RuntimeException | Error e) {
+        } catch (IOException | RuntimeException | Error e) {
             client.close();
             throw e;
         }
     }
 
-    private void admit(SocketChannel client) {
+    private void admit(SocketChannel client) throws IOException {
         sessions.removeIf(ControlSession::isOver);
         for (ControlSession session : List.copyOf(sessions)) {
             if (sessions.size() >= MAX_CLIENTS && session.dropIfWaiting()) {
@@ -217,7 +234,7 @@ public final class ControlServer implements AutoCloseable {
                 : request -> Reply.failed(
                         Problem.of(Reason.QUEUE_FULL, "the node is busy with " + MAX_CLIENTS + " commands"));
         // A waiting accept reserves a descriptor. When none is free, wake it to take this client's before TCP does.
-        sessions.add(ControlSession.start(client, users, handler, () -> LockSupport.unpark(acceptor), threads));
+        sessions.add(ControlSession.start(client, users(), handler, () -> LockSupport.unpark(acceptor), threads));
     }
 
     /** Removes the socket, so that another node can take its place. Commands under way carry on. */

@@ -154,7 +154,7 @@ public final class SocketFiles {
      * at a path that anybody could have created first.
      */
     static void requireExpected(Path socket, UserPrincipal server) throws IOException {
-        if (server.equals(root()) || server.equals(Files.getOwner(Path.of("/proc/self")))) {
+        if (server.equals(principal(0)) || server.equals(Files.getOwner(Path.of("/proc/self")))) {
             return;
         }
         Path folder = requireNonNull(socket.toAbsolutePath().getParent());
@@ -167,8 +167,8 @@ public final class SocketFiles {
         }
     }
 
-    static UserPrincipal root() throws IOException {
-        return FileSystems.getDefault().getUserPrincipalLookupService().lookupPrincipalByName("0");
+    static UserPrincipal principal(int uid) throws IOException {
+        return FileSystems.getDefault().getUserPrincipalLookupService().lookupPrincipalByName(Integer.toString(uid));
     }
 
     /** Opens, or makes, this user's own file whose name is the socket's with a suffix. */
