@@ -42,7 +42,7 @@ public final class LoopRunner {
     }
 
     private final EventLoop loop;
-    private final Spinning spinning = new Spinning();
+    private final Spinning spinning = new Spinning(System.nanoTime());
     private final Sleeper sleeper;
     /** Null if callers drive the loop. */
     private final @Nullable Thread thread;
@@ -138,14 +138,20 @@ public final class LoopRunner {
         return loop.step(now, recentOnly);
     }
 
+    @SuppressWarnings("ThreadPriorityCheck") // The yield only shortens a wait.
     private void runOnce() {
         long now = System.nanoTime();
         if (step(now, spins % SPINS_PER_FULL_POLL != 0) > 0) {
             spins = 0;
-            spinning.onWork();
-        } else if (progress == Progress.BUSY_POLLING || (HAS_OTHER_CPUS && spinning.onIdle(now))) {
+            spinning.onWork(now);
+        } else if (progress == Progress.BUSY_POLLING) {
             spins++;
             Thread.onSpinWait();
+        } else if (HAS_OTHER_CPUS && spinning.onIdle(now)) {
+            spins++;
+            if (spinning.yields()) {
+                Thread.yield();
+            }
         } else {
             spins = 0;
             sleep(Long.MAX_VALUE);

@@ -7,31 +7,88 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class SpinningTest {
-    private final Spinning spinning = new Spinning();
-    private long now = Long.MAX_VALUE - Spinning.NANOS;
+    private static final long TIME_SLICE = 3_000_000;
 
-    /** Idles until work comes after a time, and returns whether the loop began by spinning. */
-    private boolean idleFor(long nanos) {
-        boolean spun = spinning.onIdle(now);
-        now += nanos;
-        if (spun) {
-            assertThat(spinning.onIdle(now)).isEqualTo(nanos < Spinning.NANOS);
+    private long now = Long.MAX_VALUE - Spinning.NANOS;
+    private final Spinning spinning = new Spinning(now);
+
+    /** Idles in turns of a given length until work comes, and returns how many it spun. */
+    private int idle(int turns, long nanos) {
+        int spun = 0;
+        while (spun < turns && spinning.onIdle(now + spun * nanos)) {
+            spun++;
         }
-        spinning.onWork();
+        now += turns * nanos;
+        spinning.onWork(now);
         return spun;
     }
 
     @Test
     void spinsEverMoreRarelyWhileItIsInVainAndAlwaysOnceItPays() {
         List<Integer> spins = IntStream.range(0, 1000)
-                .filter(i -> idleFor(Spinning.NANOS))
+                .filter(i -> idle(1000, 1000) > 0)
                 .boxed()
                 .toList();
         assertThat(spins).containsExactly(0, 1, 3, 7, 15, 31, 63, 127, 255, 511, 768);
 
-        long skipped = IntStream.range(0, 1000).takeWhile(i -> !idleFor(1)).count();
+        long skipped = IntStream.range(0, 1000).takeWhile(i -> idle(1, 1) == 0).count();
 
         assertThat(skipped).isLessThanOrEqualTo(Spinning.MAX_SLEEPS);
-        assertThat(IntStream.range(0, 100).allMatch(i -> idleFor(1))).isTrue();
+        assertThat(IntStream.range(0, 100).allMatch(i -> idle(1, 1) == 1)).isTrue();
+    }
+
+    @Test
+    void spendsABoundedTimeOfItsOwn() {
+        assertThat(idle(1000, 1000)).isEqualTo(60);
+    }
+
+    @Test
+    void doesNotCountTheTimeInWhichOtherThreadsRun() {
+        assertThat(idle(10, 40_000)).isEqualTo(10);
+    }
+
+    @Test
+    void yieldsInEveryTurnOnlyWhileOtherThreadsWantTheCpu() {
+        assertThat(yieldsIn(320, 1000)).isEqualTo(10);
+        yieldsIn(Spinning.TURNS_PER_YIELD, 10_000);
+        assertThat(yieldsIn(320, 10_000)).isEqualTo(320);
+        yieldsIn(320, 1000);
+        assertThat(yieldsIn(320, 1000)).isEqualTo(10);
+    }
+
+    private int yieldsIn(int turns, long nanos) {
+        int count = 0;
+        for (int turn = 0; turn < turns; turn++) {
+            assertThat(spinning.onIdle(now)).isTrue();
+            count += spinning.yields() ? 1 : 0;
+            now += nanos;
+            spinning.onWork(now);
+        }
+        return count;
+    }
+
+    @Test
+    void losesLittleTimeToAThreadThatComputes() {
+        long start = now;
+        long lost = 0;
+        for (int message = 0; message < 200_000; message++) {
+            boolean yields = spinning.onIdle(now);
+            lost += yields ? TIME_SLICE : 0;
+            now += yields ? TIME_SLICE : 50_000;
+            spinning.onWork(now);
+        }
+
+        assertThat((double) lost / (now - start)).isBetween(0.001, 0.02);
+    }
+
+    @Test
+    void spinsAgainSoonAfterOnePause() {
+        for (int pause = 0; pause < 20; pause++) {
+            assertThat(idle(1, TIME_SLICE)).isOne();
+            assertThat(idle(1, 1)).isZero();
+            now += TIME_SLICE;
+            assertThat(idle(1, 1)).isOne();
+            now += 1_000_000_000;
+        }
     }
 }
