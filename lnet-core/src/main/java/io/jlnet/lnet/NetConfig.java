@@ -23,6 +23,11 @@ public final class NetConfig {
     private int ackTimeout = -1;
     private int retryCount = 7;
     private SinkProtection sinkProtection = SinkProtection.AUTO;
+    private boolean relaxedOrdering = true;
+    private boolean hugePages = true;
+    private boolean windowsOnDemand = true;
+    private boolean numaLocal = true;
+    private boolean wholeWrites = true;
     private RdmaPolicy rdma = RdmaPolicy.REQUIRE;
     private Duration waitTime = Duration.ZERO;
 
@@ -93,6 +98,31 @@ public final class NetConfig {
     /** Sets how o2ib limits what a peer may write. */
     public NetConfig withSinkProtection(SinkProtection mode) {
         return with(copy -> copy.sinkProtection = requireNonNull(mode));
+    }
+
+    /** Sets whether o2ib lets a card reorder its accesses to payload memory on the PCIe bus. */
+    public NetConfig withRelaxedOrdering(boolean on) {
+        return with(copy -> copy.relaxedOrdering = on);
+    }
+
+    /** Sets whether a busy buffer pool grows by large slabs of huge pages while this o2ib interface pins it. */
+    public NetConfig withHugePages(boolean on) {
+        return with(copy -> copy.hugePages = on);
+    }
+
+    /** Sets whether o2ib makes memory windows as transfers need them, or all with their connection. */
+    public NetConfig withWindowsOnDemand(boolean on) {
+        return with(copy -> copy.windowsOnDemand = on);
+    }
+
+    /** Sets whether o2ib prefers memory and a completion vector on its card's NUMA node. */
+    public NetConfig withNumaLocal(boolean on) {
+        return with(copy -> copy.numaLocal = on);
+    }
+
+    /** Sets whether o2ib leaves writes whole on a fast path to a peer that has several, or always splits them. */
+    public NetConfig withWholeWrites(boolean on) {
+        return with(copy -> copy.wholeWrites = on);
     }
 
     /** Sets whether an o2ib interface comes with a tcp NID, or gives way to one. Other nets ignore it. */
@@ -172,6 +202,31 @@ public final class NetConfig {
         return sinkProtection;
     }
 
+    /** See {@link #withRelaxedOrdering}; on by default. */
+    public boolean relaxedOrdering() {
+        return relaxedOrdering;
+    }
+
+    /** See {@link #withHugePages}; on by default. */
+    public boolean hugePages() {
+        return hugePages;
+    }
+
+    /** See {@link #withWindowsOnDemand}; on by default. */
+    public boolean windowsOnDemand() {
+        return windowsOnDemand;
+    }
+
+    /** See {@link #withNumaLocal}; on by default. */
+    public boolean numaLocal() {
+        return numaLocal;
+    }
+
+    /** See {@link #withWholeWrites}; on by default. */
+    public boolean wholeWrites() {
+        return wholeWrites;
+    }
+
     /** See {@link #withRdma}; {@code REQUIRE} by default. */
     public RdmaPolicy rdma() {
         return rdma;
@@ -195,6 +250,11 @@ public final class NetConfig {
         copy.ackTimeout = ackTimeout;
         copy.retryCount = retryCount;
         copy.sinkProtection = sinkProtection;
+        copy.relaxedOrdering = relaxedOrdering;
+        copy.hugePages = hugePages;
+        copy.windowsOnDemand = windowsOnDemand;
+        copy.numaLocal = numaLocal;
+        copy.wholeWrites = wholeWrites;
         copy.rdma = rdma;
         copy.waitTime = waitTime;
         change.accept(copy);

@@ -27,6 +27,11 @@ final class NetOptions {
                 "N",
                 "o2ib: wait 4.096 us * 2^N for a packet's acknowledgement; -1 is the fabric's (-1)."),
         new Option("retry-count", "N", "o2ib: resends of an unacknowledged packet, 0 to 7 (7)."),
+        new Option("relaxed-ordering", "0|1", "o2ib: let the card reorder its accesses to payload memory (1)."),
+        new Option("huge-pages", "0|1", "o2ib: grow a busy buffer pool by large slabs of huge pages (1)."),
+        new Option("windows-on-demand", "0|1", "o2ib: make memory windows only as transfers need them (1)."),
+        new Option("numa-local", "0|1", "o2ib: prefer memory and interrupts on the card's NUMA node (1)."),
+        new Option("whole-writes", "0|1", "o2ib: do not split writes on a fast multi-rail path (1)."),
         new Option("cpt", "LIST", "Has no effect: a node has no CPU partitions.").or("-s"),
         new Option("skip-mr-route-setup", "", "tcp: add no routing rules for interfaces that share a subnet.").or("-k")
     };

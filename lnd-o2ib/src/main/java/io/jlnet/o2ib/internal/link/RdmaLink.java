@@ -259,6 +259,11 @@ public final class RdmaLink implements Link {
         tunables.put("tos", local.config().tos());
         tunables.put("ack_timeout", local.config().ackTimeout());
         tunables.put("retry_count", local.config().retryCount());
+        tunables.put("relaxed_ordering", local.config().relaxedOrdering() ? 1 : 0);
+        tunables.put("huge_pages", local.config().hugePages() ? 1 : 0);
+        tunables.put("windows_on_demand", local.config().windowsOnDemand() ? 1 : 0);
+        tunables.put("numa_local", local.config().numaLocal() ? 1 : 0);
+        tunables.put("whole_writes", local.config().wholeWrites() ? 1 : 0);
         tunables.put("device", listener.device.name());
         tunables.put("sink_protection", resources().domain.protection.name().toLowerCase(Locale.ROOT));
         return tunables;

@@ -28,6 +28,11 @@ public enum Tunable {
     ACK_TIMEOUT(Block.DRIVER),
     RETRY_COUNT(Block.DRIVER),
     SINK_PROTECTION(Block.DRIVER),
+    RELAXED_ORDERING(Block.DRIVER),
+    HUGE_PAGES(Block.DRIVER),
+    WINDOWS_ON_DEMAND(Block.DRIVER),
+    NUMA_LOCAL(Block.DRIVER),
+    WHOLE_WRITES(Block.DRIVER),
     FALLBACK(Block.INTERFACE),
     /** Concerns the host's routing, and so is no part of a {@link NetConfig}. */
     SKIP_MR_ROUTE_SETUP(Block.INTERFACE),
@@ -55,6 +60,7 @@ public enum Tunable {
     public boolean hasEffectOn(Net net) {
         return switch (this) {
             case ACK_TIMEOUT, RETRY_COUNT, SINK_PROTECTION, FALLBACK -> net.isRdma();
+            case RELAXED_ORDERING, HUGE_PAGES, WINDOWS_ON_DEMAND, NUMA_LOCAL, WHOLE_WRITES -> net.isRdma();
             default -> of(DEFAULTS) != null;
         };
     }
@@ -76,7 +82,8 @@ public enum Tunable {
     public Object read(Value value) {
         return switch (this) {
             case SINK_PROTECTION, FALLBACK -> value.word();
-            case SKIP_MR_ROUTE_SETUP -> value.isOn() ? 1 : 0;
+            case SKIP_MR_ROUTE_SETUP, RELAXED_ORDERING, HUGE_PAGES, WINDOWS_ON_DEMAND, NUMA_LOCAL, WHOLE_WRITES ->
+                value.isOn() ? 1 : 0;
             case CPT -> CptList.check(value);
             default -> value.number();
         };
@@ -94,6 +101,11 @@ public enum Tunable {
             case ACK_TIMEOUT -> config.ackTimeout();
             case RETRY_COUNT -> config.retryCount();
             case SINK_PROTECTION -> config.sinkProtection().name().toLowerCase(Locale.ROOT);
+            case RELAXED_ORDERING -> config.relaxedOrdering() ? 1 : 0;
+            case HUGE_PAGES -> config.hugePages() ? 1 : 0;
+            case WINDOWS_ON_DEMAND -> config.windowsOnDemand() ? 1 : 0;
+            case NUMA_LOCAL -> config.numaLocal() ? 1 : 0;
+            case WHOLE_WRITES -> config.wholeWrites() ? 1 : 0;
             case FALLBACK -> config.rdma() == RdmaPolicy.PREFER ? "tcp" : "none";
             default -> null;
         };
@@ -123,6 +135,11 @@ public enum Tunable {
             case ACK_TIMEOUT -> config.withAckTimeout(value.number());
             case RETRY_COUNT -> config.withRetryCount(value.number());
             case SINK_PROTECTION -> config.withSinkProtection(protection(value));
+            case RELAXED_ORDERING -> config.withRelaxedOrdering(value.isOn());
+            case HUGE_PAGES -> config.withHugePages(value.isOn());
+            case WINDOWS_ON_DEMAND -> config.withWindowsOnDemand(value.isOn());
+            case NUMA_LOCAL -> config.withNumaLocal(value.isOn());
+            case WHOLE_WRITES -> config.withWholeWrites(value.isOn());
             case FALLBACK -> config.withRdma(policy(value));
             default -> config;
         });

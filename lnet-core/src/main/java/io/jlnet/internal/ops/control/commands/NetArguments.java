@@ -14,7 +14,16 @@ import java.util.List;
 
 /** Reads the options of {@code net add} and {@code net del}. */
 final class NetArguments {
-    private static final List<String> RDMA_ONLY = List.of("fallback", "sink-protection", "ack-timeout", "retry-count");
+    private static final List<String> RDMA_ONLY = List.of(
+            "fallback",
+            "sink-protection",
+            "ack-timeout",
+            "retry-count",
+            "relaxed-ordering",
+            "huge-pages",
+            "windows-on-demand",
+            "numa-local",
+            "whole-writes");
     private static final List<Tunable> NUMBERS = List.of(
             Tunable.CONNS_PER_PEER,
             Tunable.PEER_CREDITS,
@@ -23,7 +32,12 @@ final class NetArguments {
             Tunable.PEER_TIMEOUT,
             Tunable.TOS,
             Tunable.ACK_TIMEOUT,
-            Tunable.RETRY_COUNT);
+            Tunable.RETRY_COUNT,
+            Tunable.RELAXED_ORDERING,
+            Tunable.HUGE_PAGES,
+            Tunable.WINDOWS_ON_DEMAND,
+            Tunable.NUMA_LOCAL,
+            Tunable.WHOLE_WRITES);
 
     final Net net;
     final List<String> interfaces;

@@ -49,6 +49,11 @@ public final class NetCommands {
                 "tos",
                 "sink-protection",
                 "ack-timeout",
+                "relaxed-ordering",
+                "huge-pages",
+                "windows-on-demand",
+                "numa-local",
+                "whole-writes",
                 "retry-count");
         List<String> warnings = new ArrayList<>();
         List<NetConfig> configs = new ArrayList<>();
