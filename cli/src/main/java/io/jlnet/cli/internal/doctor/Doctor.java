@@ -1,10 +1,10 @@
 package io.jlnet.cli.internal.doctor;
 
+import io.jlnet.cli.internal.doctor.kernel.KernelDiagnosis;
 import io.jlnet.internal.host.checks.Snapshot;
 import io.jlnet.internal.ops.control.message.Reply;
 import io.jlnet.internal.ops.control.message.Request;
 import io.jlnet.internal.ops.doctor.HostDiagnosis;
-import io.jlnet.internal.ops.doctor.HostReport;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -36,16 +36,14 @@ public final class Doctor {
                     throw new IllegalArgumentException("--from reads nothing of this host, so it takes no --" + live);
                 }
             }
-            return HostReport.of(
-                    new HostDiagnosis(
-                            SnapshotFile.read(Path.of(request.text("from"))).with(asked)),
-                    List.of());
+            return KernelDiagnosis.report(
+                    SnapshotFile.read(Path.of(request.text("from"))).with(asked), List.of());
         }
         List<String> warnings = new ArrayList<>();
         Snapshot host = new SnapshotCollector(socket, request, warnings).take(asked);
         if (request.has("save")) {
             SnapshotFile.write(host, Path.of(request.text("save")));
         }
-        return HostReport.of(new HostDiagnosis(host), warnings);
+        return KernelDiagnosis.report(host, warnings);
     }
 }

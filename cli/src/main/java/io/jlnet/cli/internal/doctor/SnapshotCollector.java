@@ -1,5 +1,6 @@
 package io.jlnet.cli.internal.doctor;
 
+import io.jlnet.cli.internal.doctor.kernel.KernelSurvey;
 import io.jlnet.internal.driver.DeviceProbe;
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.host.HostSurvey;
@@ -36,6 +37,7 @@ record SnapshotCollector(Path socket, Request request, List<String> warnings) {
         Map<String, String> ofNode = askNode();
         HostSurvey survey = new HostSurvey();
         Map<String, String> facts = new HashMap<>(survey.take().facts());
+        facts.putAll(KernelSurvey.ofHost());
         if (!ofNode.isEmpty()) {
             // This process's limits must not stand in for one that the node does not report.
             facts.keySet().removeIf(key -> key.startsWith("process/"));

@@ -1,5 +1,6 @@
 package io.jlnet.internal.ops.doctor;
 
+import io.jlnet.internal.cause.Finding;
 import io.jlnet.internal.host.checks.Nic;
 import io.jlnet.internal.host.checks.RdmaPort;
 import io.jlnet.internal.host.checks.Snapshot;
@@ -13,10 +14,25 @@ public final class HostReport {
     private HostReport() {}
 
     public static Reply of(HostDiagnosis diagnosis, List<String> warnings) {
+        return of(
+                Map.of(),
+                diagnosis.interfaces(),
+                diagnosis.findings(),
+                diagnosis.net().toString(),
+                warnings);
+    }
+
+    /** Puts more sections between the interfaces and the findings, which come worst first. */
+    public static Reply of(
+            Map<String, Object> sections,
+            List<Nic> interfaces,
+            List<Finding> findings,
+            String subject,
+            List<String> warnings) {
         Map<String, Object> result = Tree.of(
-                "interfaces",
-                diagnosis.interfaces().stream().map(HostReport::describe).toList());
-        return FindingsSummary.of(result, diagnosis.findings(), diagnosis.net().toString(), warnings);
+                "interfaces", interfaces.stream().map(HostReport::describe).toList());
+        result.putAll(sections);
+        return FindingsSummary.of(result, findings, subject, warnings);
     }
 
     private static Map<String, Object> describe(Nic nic) {

@@ -11,6 +11,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -74,6 +75,13 @@ public record ModprobeFiles(List<Path> folders, @Nullable Path commandLine) {
         } catch (IOException | UncheckedIOException e) {
             throw new LnetException(Reason.SYSTEM_ERROR, "cannot read the module options: " + e.getMessage(), e);
         }
+    }
+
+    /** As {@link #read}, but returns each text by its file's name. */
+    public Map<String, String> readTexts(Consumer<String> forbidden) throws LnetException {
+        Map<String, String> texts = new LinkedHashMap<>();
+        read(forbidden).forEach(source -> texts.put(source.name(), source.text()));
+        return texts;
     }
 
     private Map<String, Path> byName(Consumer<String> forbidden) throws IOException {
