@@ -8,6 +8,7 @@
 #undef ibv_reg_mr
 
 atomic_long null_pinned;
+atomic_int null_last_access, null_last_vector;
 static atomic_uint last_key;
 
 /* The low byte of a key is the consumer's. */
@@ -118,7 +119,7 @@ int ibv_dealloc_pd(struct ibv_pd *pd) {
 }
 
 struct ibv_mr *ibv_reg_mr(struct ibv_pd *pd, void *address, size_t length, int access) {
-    (void)access;
+    null_last_access = access;
     struct ibv_mr *region = malloc(sizeof *region);
     if (region) {
         uint32_t key = next_key();

@@ -17,6 +17,8 @@
 
 extern struct ibv_context null_context;
 extern atomic_long null_pinned;
+/* What the latest registration and completion queue asked for. */
+extern atomic_int null_last_access, null_last_vector;
 
 int null_post_send(struct ibv_qp *qp, struct ibv_send_wr *request, struct ibv_send_wr **refused);
 int null_post_recv(struct ibv_qp *qp, struct ibv_recv_wr *request, struct ibv_recv_wr **refused);

@@ -111,7 +111,7 @@ int null_req_notify_cq(struct ibv_cq *cq, int solicited_only) {
 
 struct ibv_cq *ibv_create_cq(struct ibv_context *context, int size, void *user, struct ibv_comp_channel *channel,
                              int vector) {
-    (void)vector;
+    null_last_vector = vector;
     struct completion_queue *queue = calloc(1, sizeof *queue + size * sizeof *queue->entries);
     if (!queue)
         return NULL;

@@ -8,6 +8,9 @@
 /* In the order of DeviceEvent.Kind. */
 enum { ESTABLISHED, QUEUE_PAIR_ERROR, COMPLETION_QUEUE_ERROR, PORT_ACTIVE, PORT_ERROR, DEVICE_FATAL, IGNORED = -1 };
 
+/* IBV_ACCESS_RELAXED_ORDERING, which older headers lack. */
+#define RELAXED_ORDERING (1 << 20)
+
 EXPORT int jl_version(void) {
     return JL_VERSION;
 }
@@ -136,7 +139,7 @@ EXPORT int jl_allocate_domain(struct ibv_context *context, int64_t *out) {
 }
 
 /* Takes an index into flags; gives the region and its local and remote keys. */
-EXPORT int jl_register(struct ibv_pd *pd, void *address, int64_t length, int access, int64_t *out) {
+EXPORT int jl_register(struct ibv_pd *pd, void *address, int64_t length, int access, int relaxed, int64_t *out) {
     static const int flags[] = {
         0,
         IBV_ACCESS_LOCAL_WRITE,
@@ -147,7 +150,10 @@ EXPORT int jl_register(struct ibv_pd *pd, void *address, int64_t length, int acc
         return -EINVAL;
     errno = 0;
     /* The macro of this name would need a symbol that older libraries lack. */
-    struct ibv_mr *region = (ibv_reg_mr)(pd, address, length, flags[access]);
+    struct ibv_mr *region = (ibv_reg_mr)(pd, address, length, flags[access] | (relaxed ? RELAXED_ORDERING : 0));
+    /* An older library passes the flag on to a kernel that may not know it. */
+    if (!region && relaxed && (errno == EINVAL || errno == EOPNOTSUPP))
+        region = (ibv_reg_mr)(pd, address, length, flags[access]);
     if (!region)
         return pin_failure();
     out[0] = (intptr_t)region;
@@ -196,9 +202,13 @@ EXPORT int jl_destroy_channel(struct waiter *waiter, struct ibv_comp_channel *ch
     return EIO;
 }
 
+/* The vector is a wish: the device may have fewer, or no interrupt left for it. */
 EXPORT int jl_create_completion_queue(struct ibv_context *context, struct ibv_comp_channel *channel, int entries,
-                                      int64_t *out) {
+                                      int vector, int64_t *out) {
+    vector = context->num_comp_vectors > 0 ? vector % context->num_comp_vectors : 0;
     errno = 0;
-    out[0] = (intptr_t)ibv_create_cq(context, entries, NULL, channel, 0);
+    out[0] = (intptr_t)ibv_create_cq(context, entries, NULL, channel, vector);
+    if (!out[0] && vector)
+        out[0] = (intptr_t)ibv_create_cq(context, entries, NULL, channel, 0);
     return out[0] ? 0 : pin_failure();
 }

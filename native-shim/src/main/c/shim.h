@@ -11,7 +11,7 @@
 #include <rdma/rdma_cma.h>
 
 /* Raise it, here and in Java, whenever a signature or a record changes. */
-#define JL_VERSION 6
+#define JL_VERSION 7
 
 #define EXPORT __attribute__((visibility("default")))
 

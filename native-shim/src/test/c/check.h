@@ -34,6 +34,7 @@ void jl_destroy_waiter(struct waiter *waiter);
 bool is_watched(int fd);
 
 void test_cm(void);
+void test_memory(void);
 void test_datapath(void);
 void test_device(void);
 void test_waiter(void);

@@ -67,19 +67,32 @@ static void registers(struct ibv_pd *pd) {
     void *memory = exactly(16);
     int64_t *out = results(3);
     for (int access = 0; access < 4; access++) {
-        CHECK(jl_register(pd, memory, 1L << 33, access, out) == 0);
+        CHECK(jl_register(pd, memory, 1L << 33, access, 0, out) == 0);
         struct ibv_mr *region = POINTER(out[0]);
         CHECK(region->addr == memory && region->length == 1L << 33 && out[1] == region->lkey && out[2] == region->rkey);
         ibv_dereg_mr(region);
     }
-    CHECK(jl_register(pd, memory, 16, 4, out) == -EINVAL);
-    CHECK(jl_register(pd, memory, 16, -1, out) == -EINVAL);
+    CHECK(jl_register(pd, memory, 16, 4, 0, out) == -EINVAL);
+    CHECK(jl_register(pd, memory, 16, -1, 0, out) == -EINVAL);
     fail_next("ibv_reg_mr", ENOMEM);
-    CHECK(jl_register(pd, memory, 16, 0, out) == -ENOMEM);
+    CHECK(jl_register(pd, memory, 16, 0, 0, out) == -ENOMEM);
     fail_next("ibv_reg_mr", EPERM);
-    CHECK(jl_register(pd, memory, 16, 0, out) == -ENOMEM);
+    CHECK(jl_register(pd, memory, 16, 0, 0, out) == -ENOMEM);
     fail_next("ibv_reg_mr", 0);
-    CHECK(jl_register(pd, memory, 16, 0, out) == -EIO);
+    CHECK(jl_register(pd, memory, 16, 0, 0, out) == -EIO);
+}
+
+static void relaxes_ordering_where_it_can(struct ibv_pd *pd) {
+    void *memory = exactly(16);
+    int64_t *out = results(3);
+    CHECK(jl_register(pd, memory, 16, 1, 1, out) == 0);
+    CHECK(null_last_access == (IBV_ACCESS_LOCAL_WRITE | RELAXED_ORDERING));
+    ibv_dereg_mr(POINTER(out[0]));
+    fail_next("ibv_reg_mr", EINVAL);
+    CHECK(jl_register(pd, memory, 16, 1, 1, out) == 0 && null_last_access == IBV_ACCESS_LOCAL_WRITE);
+    ibv_dereg_mr(POINTER(out[0]));
+    fail_next("ibv_reg_mr", ENOMEM);
+    CHECK(jl_register(pd, memory, 16, 1, 1, out) == -ENOMEM);
 }
 
 static void allocates_windows(struct ibv_pd *pd) {
@@ -106,12 +119,19 @@ static void creates_completion_queues(void) {
     int64_t *out = results(1);
     CHECK(jl_create_channel(shared_waiter, &null_context, out) == 0);
     struct ibv_comp_channel *channel = POINTER(out[0]);
-    CHECK(jl_create_completion_queue(&null_context, channel, 15, out) == 0);
+    CHECK(jl_create_completion_queue(&null_context, channel, 15, 0, out) == 0);
     ibv_destroy_cq(POINTER(out[0]));
     fail_next("ibv_create_cq", EPERM);
-    CHECK(jl_create_completion_queue(&null_context, channel, 15, out) == -ENOMEM);
+    CHECK(jl_create_completion_queue(&null_context, channel, 15, 0, out) == -ENOMEM);
     fail_next("ibv_create_cq", 0);
-    CHECK(jl_create_completion_queue(&null_context, channel, 15, out) == -EIO);
+    CHECK(jl_create_completion_queue(&null_context, channel, 15, 0, out) == -EIO);
+
+    struct ibv_context four = {.num_comp_vectors = 4};
+    CHECK(jl_create_completion_queue(&four, channel, 15, 6, out) == 0 && null_last_vector == 2);
+    ibv_destroy_cq(POINTER(out[0]));
+    fail_next("ibv_create_cq", ENOSPC);
+    CHECK(jl_create_completion_queue(&four, channel, 15, 3, out) == 0 && null_last_vector == 0);
+    ibv_destroy_cq(POINTER(out[0]));
 
     /* As after a card's removal. */
     fail_next("ibv_destroy_comp_channel", EBUSY);
@@ -133,6 +153,7 @@ void test_device(void) {
     translates_events();
     lets_go_of_a_device();
     registers(pd);
+    relaxes_ordering_where_it_can(pd);
     allocates_windows(pd);
     creates_channels();
     creates_completion_queues();

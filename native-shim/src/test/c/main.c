@@ -51,6 +51,7 @@ int main(void) {
     test_waiter();
     test_cm();
     test_device();
+    test_memory();
     test_datapath();
 
     jl_destroy_waiter(shared_waiter);

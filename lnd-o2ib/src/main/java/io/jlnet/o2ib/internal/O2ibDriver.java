@@ -86,6 +86,7 @@ final class O2ibDriver implements Driver, Poller, RdmaLink.Parent {
                             listener.address,
                             settings.config().sinkProtection(),
                             context.pinBudget().pages),
+                    settings.config(),
                     host);
             RdmaLink link = new RdmaLink(settings, context.settings(), resources, listener, this);
             opened.put(link, address);

@@ -51,7 +51,7 @@ public final class O2ibDriverProvider implements DriverProvider {
     public Driver create(DriverContext context) throws LnetException {
         Preload.initialize(O2ibDriverProvider.class, """
                 connection.Connection connection.ConnectionSet connection.Inbox connection.Outbox connection.Sinks
-                connection.WriteWindow
+                connection.WriteWindow connection.WindowPool
                 connection.Watchdog device.Domain link.Acceptance link.Dial link.Listener link.RdmaLink link.RdmaPeer
                 verbs.CmEvent verbs.DeviceEvent verbs.Verbs wire.Checksum wire.IbType wire.Layout wire.Rejection
                 """);

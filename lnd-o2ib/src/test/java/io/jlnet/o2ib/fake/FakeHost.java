@@ -15,6 +15,8 @@ import java.util.Set;
 
 /** A host on a {@link FakeFabric}, with one device. It opens verbs, counts their use and injects faults. */
 public final class FakeHost implements Verbs.Factory {
+    public final Placement placement = new Placement();
+
     private static final int ANY = Integer.MAX_VALUE;
 
     final FakeFabric fabric;

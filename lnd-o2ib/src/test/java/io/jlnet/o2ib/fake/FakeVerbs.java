@@ -3,6 +3,7 @@ package io.jlnet.o2ib.fake;
 import io.jlnet.o2ib.internal.verbs.Completions;
 import io.jlnet.o2ib.internal.verbs.ControlEvent;
 import io.jlnet.o2ib.internal.verbs.Device;
+import io.jlnet.o2ib.internal.verbs.Locality;
 import io.jlnet.o2ib.internal.verbs.MemoryRegion;
 import io.jlnet.o2ib.internal.verbs.MemoryWindow;
 import io.jlnet.o2ib.internal.verbs.QueuePair;
@@ -165,7 +166,7 @@ final class FakeVerbs implements Verbs {
     }
 
     @Override
-    public MemoryRegion register(long domain, ByteBuffer memory, Access access) throws VerbsException {
+    public MemoryRegion register(long domain, ByteBuffer memory, Access access, boolean relaxed) throws VerbsException {
         return call(Call.REGISTER, () -> {
             FakeDomain owner = require(Call.REGISTER, FakeDomain.class, domain);
             if (!memory.isDirect() || memory.capacity() == 0 || (memory.isReadOnly() && access != Access.READ_ONLY)) {
@@ -176,9 +177,25 @@ final class FakeVerbs implements Verbs {
                 throw Call.REGISTER.failure(VerbsException.EINVAL);
             }
             host.requireRoomFor(Call.REGISTER, host.pinned.extentOf(memory));
+            host.placement.relaxedBytes.addAndGet(relaxed ? memory.capacity() : 0);
             FakeRegion region = new FakeRegion(owner, memory, access);
             return new MemoryRegion(region.handle, region.address, region.key, region.key);
         });
+    }
+
+    @Override
+    public Locality localityOf(Device device) {
+        return host.placement.locality;
+    }
+
+    @Override
+    public void moveToNode(ByteBuffer memory, int numaNode) {
+        host.placement.nodes.add(numaNode);
+    }
+
+    @Override
+    public void useHugePages(ByteBuffer memory) {
+        host.placement.hugeBytes.addAndGet(memory.capacity());
     }
 
     @Override
@@ -214,13 +231,14 @@ final class FakeVerbs implements Verbs {
     }
 
     @Override
-    public long createCompletionQueue(Device device, long channel, int entries) throws VerbsException {
+    public long createCompletionQueue(Device device, long channel, int entries, int vector) throws VerbsException {
         Call call = Call.CREATE_COMPLETION_QUEUE;
         return call(call, () -> {
             if (entries < 1 || entries > profile.maxCompletions) {
                 throw call.failure(VerbsException.EINVAL);
             }
             host.requireRoomFor(call, profile.completionQueueBytes(entries));
+            host.placement.vector = vector;
             return new FakeCompletionQueue(require(call, FakeChannel.class, channel), entries).handle;
         });
     }

@@ -68,7 +68,7 @@ class DeviceFaultTest extends RigTest {
             prepare(DeviceProfile.CONNECTX5);
             rig.host.failCall(call, nth, EIO);
             try {
-                rig.start(Rig.DEFAULTS.withTos(8).withAckTimeout(12));
+                rig.start(Rig.DEFAULTS.withWindowsOnDemand(false).withTos(8).withAckTimeout(12));
                 if (!tryTraffic()) {
                     failures++;
                     rig.pass(Duration.ofSeconds(1));
@@ -94,7 +94,7 @@ class DeviceFaultTest extends RigTest {
                 "ACCEPT"
             })
     void aFailedCallRejectsARequestForLackOfResources(Call call) throws Exception {
-        start(Rig.DEFAULTS.withAckTimeout(12));
+        start(Rig.DEFAULTS.withAckTimeout(12).withWindowsOnDemand(false));
         rig.host.failCall(call, 1, EIO);
         assertThat(peer.dial(peer.frames().request(8, 257)).rejectionReason()).isEqualTo(2);
         assertThat(peer.connect().established).isTrue();

@@ -25,7 +25,9 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -137,11 +139,65 @@ class SinkTest extends RigTest {
     @MethodSource("allModes")
     void goesOnPastTheWrapOfAKey(DeviceProfile profile, SinkProtection mode, boolean registered) throws Exception {
         PeerConnection connection = connect(profile, mode);
-        // The in-memory verbs start a window's key three short of its wrap, and a connection has 16 windows.
+        // The in-memory verbs start a window's key three short of its wrap, and a connection has at most 16 windows.
         for (int i = 0; i < 64; i++) {
             fill(connection, offer(connection, registered));
             assertStored();
         }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"true, 0, 2, 8", "false, 16, 16, 16"})
+    void makesWindowsAsTransfersNeedThem(boolean onDemand, int idle, int forOne, int forFive) throws Exception {
+        start(Rig.DEFAULTS.withWindowsOnDemand(onDemand));
+        long probed = rig.host.calls(Call.ALLOCATE_WINDOW);
+        PeerConnection connection = peer.connect();
+        assertThat(rig.host.calls(Call.ALLOCATE_WINDOW) - probed).isEqualTo(idle);
+        offer(connection, true);
+        assertThat(rig.host.calls(Call.ALLOCATE_WINDOW) - probed).isEqualTo(forOne);
+        for (int i = 1; i < 5; i++) {
+            offer(connection, true);
+        }
+        assertThat(rig.host.calls(Call.ALLOCATE_WINDOW) - probed).isEqualTo(forFive);
+    }
+
+    @Test
+    void addsWindowsBeforeAKeyRepeats() throws Exception {
+        PeerConnection connection = connect();
+        Set<Integer> keys = new HashSet<>();
+        for (int i = 0; i < 520; i++) {
+            Frame ack = offer(connection, true);
+            assertThat(keys.add(ack.descriptor().key())).isTrue();
+            fill(connection, ack);
+        }
+    }
+
+    @Test
+    void aRefusedFirstWindowFailsOnlyItsTransfer() throws Exception {
+        PeerConnection connection = connect();
+        rig.host.failCall(Call.ALLOCATE_WINDOW, 1, VerbsException.ENOMEM);
+        rig.engine.store = sink(true);
+        connection.send(connection.frames.putRequest(SIZE, 1));
+        assertThat(connection.expect(Frame.PUT_NAK).status()).isNegative();
+
+        fill(connection, offer(connection, true));
+        assertStored();
+    }
+
+    @Test
+    void transfersTakeTurnsWhenMoreWindowsAreRefused() throws Exception {
+        PeerConnection connection = connect();
+        Frame first = offer(connection, true);
+        offer(connection, true);
+        rig.host.failCall(Call.ALLOCATE_WINDOW, 1, VerbsException.ENOMEM);
+        rig.engine.store = sink(true);
+        connection.send(connection.frames.putRequest(SIZE, 1));
+        rig.settle();
+        assertThat(connection.unread()).isZero();
+
+        fill(connection, first);
+        fill(connection, connection.expect(Frame.PUT_ACK));
+        assertStored();
     }
 
     @Test

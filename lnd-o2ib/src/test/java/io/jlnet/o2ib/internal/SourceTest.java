@@ -186,6 +186,29 @@ class SourceTest extends RigTest {
         }
     }
 
+    @ParameterizedTest
+    @CsvSource({"true, 1", "false, 8"})
+    void aWatchedWriteGoesWholeOnlyWhileItsPathIsFast(boolean wholeWrites, long whenFast) throws Exception {
+        start(Rig.DEFAULTS.withWholeWrites(wholeWrites));
+        PeerConnection connection = peer.connect();
+        for (int round = 0; round < 2; round++) {
+            for (int i = 0; i < 4; i++) {
+                assertThat(completionsOfAWrite(connection)).isBetween(8L, 9L);
+            }
+            assertThat(completionsOfAWrite(connection)).isBetween(whenFast, whenFast + 1);
+            rig.link.probe(Rig.PEER);
+        }
+    }
+
+    private long completionsOfAWrite(PeerConnection connection) throws Exception {
+        rig.put(Node.MTU);
+        rig.settle();
+        long before = rig.link.progress(Rig.PEER);
+        acknowledge(connection, Node.MTU);
+        assertDone(connection, Node.MTU);
+        return rig.link.progress(Rig.PEER) - before;
+    }
+
     @Test
     void aProdCompletesOnlyOverAWorkingPathAndSendsThePeerNothing() throws Exception {
         PeerConnection connection = connect();

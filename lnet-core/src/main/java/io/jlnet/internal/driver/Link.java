@@ -33,7 +33,7 @@ public interface Link {
 
     /**
      * Returns a count that changes when the peer's device acknowledges something, which tells a slow path from a dead
-     * one. After the first call, the link splits large writes so that the count changes often.
+     * one. After the first call, the link splits large writes on a slow path, so that the count changes often.
      */
     default long progress(Nid peer) {
         return 0;

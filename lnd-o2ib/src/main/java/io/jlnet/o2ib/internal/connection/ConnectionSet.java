@@ -158,6 +158,9 @@ public final class ConnectionSet {
     }
 
     public void probe() {
-        members.forEach(member -> member.outbox.probe());
+        for (EstablishedConnection member : members) {
+            member.sends.window.onDelay();
+            member.outbox.probe();
+        }
     }
 }

@@ -6,6 +6,7 @@ import io.jlnet.internal.driver.Guards;
 import io.jlnet.internal.driver.LinkHost;
 import io.jlnet.internal.runtime.loop.Scheduler;
 import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
 import io.jlnet.lnet.SinkProtection;
@@ -54,6 +55,7 @@ public final class LinkResources {
             Registrations registrations,
             Device device,
             SinkProtection protection,
+            NetConfig config,
             LinkHost host)
             throws VerbsException, LnetException {
         this.control = control;
@@ -62,7 +64,7 @@ public final class LinkResources {
         this.guards = context.guards();
         this.registrations = registrations;
         this.defaultTimeoutNanos = context.settings().timeout().toNanos();
-        this.domain = new Domain(control.verbs, device, protection, context.pinBudget());
+        this.domain = new Domain(control.verbs, device, protection, config, context.pinBudget());
         try {
             this.queues = new CompletionQueues(domain);
         } catch (VerbsException e) {

@@ -63,7 +63,7 @@ final class RdmaTransfer extends Linked<RdmaTransfer> implements SlotPool.User {
     @Nullable
     Pinned backing;
 
-    Sinks.@Nullable ReusableWindow window;
+    WindowPool.@Nullable ReusableWindow window;
 
     @Nullable
     MemoryRegion registration;

@@ -4,44 +4,28 @@ import static java.util.Objects.requireNonNull;
 
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Outbound;
-import io.jlnet.internal.runtime.collections.LinkedQueue;
 import io.jlnet.internal.runtime.memory.Memory;
 import io.jlnet.o2ib.internal.device.Domain;
 import io.jlnet.o2ib.internal.device.Pinned;
 import io.jlnet.o2ib.internal.device.QueuePairResources;
 import io.jlnet.o2ib.internal.device.Slot;
 import io.jlnet.o2ib.internal.verbs.MemoryRegion;
-import io.jlnet.o2ib.internal.verbs.MemoryWindow;
 import io.jlnet.o2ib.internal.wire.IbType;
 import java.nio.ByteBuffer;
-import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
 /** The receiving half of a transfer: exposes exactly its bytes to the peer, and revokes access before they are read. */
 final class Sinks {
-    /** A window, and the key it was last bound with. */
-    static final class ReusableWindow {
-        final MemoryWindow window;
-        int key;
-
-        ReusableWindow(MemoryWindow window) {
-            this.window = window;
-            this.key = window.firstKey();
-        }
-    }
-
     private final EstablishedConnection connection;
     private final Domain domain;
     private final QueuePairResources qpResources;
-    // Used round-robin, so that a key, of which we choose only 8 bits, repeats as late as possible.
-    private final ArrayDeque<ReusableWindow> windows = new ArrayDeque<>();
-    private final LinkedQueue<RdmaTransfer> waitingForWindow = new LinkedQueue<>();
+    private final WindowPool windows;
 
     Sinks(EstablishedConnection connection, QueuePairResources qpResources) {
         this.connection = connection;
         this.domain = connection.resources.domain;
         this.qpResources = qpResources;
-        qpResources.windows().forEach(window -> windows.add(new ReusableWindow(window)));
+        this.windows = new WindowPool(connection, qpResources);
     }
 
     /**
@@ -78,26 +62,12 @@ final class Sinks {
         transfer.backing = backing;
         transfer.address = backing.region.address() + offset;
         switch (domain.protection) {
-            case WINDOW -> {
-                waitingForWindow.add(transfer);
-                grantWindow();
-            }
+            case WINDOW -> windows.request(transfer);
             case NONE -> {
                 transfer.key = backing.region.remoteKey();
                 connection.outbox.enqueue(transfer);
             }
             case AUTO, REGISTRATION -> connection.resources.registrations.request(transfer);
-        }
-    }
-
-    private void grantWindow() {
-        RdmaTransfer transfer = windows.isEmpty() ? null : waitingForWindow.poll();
-        if (transfer != null) {
-            ReusableWindow window = windows.remove();
-            window.key = MemoryWindow.keyAfter(window.key);
-            transfer.window = window;
-            transfer.key = window.key;
-            connection.outbox.enqueue(transfer);
         }
     }
 
@@ -139,7 +109,7 @@ final class Sinks {
 
     /** Adds the request that makes the key valid, if one is needed, just ahead of the message that advertises it. */
     void addBind(RdmaTransfer transfer, SendRing ring) {
-        ReusableWindow window = transfer.window;
+        WindowPool.ReusableWindow window = transfer.window;
         if (window != null) {
             ring.batch()
                     .addBind(
@@ -170,8 +140,7 @@ final class Sinks {
 
     void onRevoked(RdmaTransfer transfer) {
         if (transfer.window != null) {
-            windows.add(transfer.window);
-            grantWindow();
+            windows.release(transfer.window);
         }
         if (transfer.failure == null) {
             connection.receivedBytes += transfer.status;

@@ -17,7 +17,7 @@ final class Sources {
     /** Small enough to cross a lossy path well within the time after which a silent path is declared down. */
     private static final int STEP = 128 << 10;
 
-    /** Whether writes go in steps that each have a completion. */
+    /** Whether failover reads the progress, so that a path that may be slow needs steps that each have a completion. */
     boolean watched;
 
     private final EstablishedConnection connection;
@@ -73,7 +73,7 @@ final class Sources {
         SendBatch batch = ring.batch();
         batch.addWrite(ring.claim(null), remote.address(), remote.key());
         int wanted = (int) Math.min(remote.room(), transfer.length - transfer.written);
-        boolean inSteps = watched || ring.window.isSmall();
+        boolean inSteps = ring.window.isSmall() || (watched && !(domain.config.wholeWrites() && ring.window.isFast()));
         wanted = inSteps ? Math.min(wanted, STEP) : wanted;
         int added = 0;
         if (transfer.slot != null) {

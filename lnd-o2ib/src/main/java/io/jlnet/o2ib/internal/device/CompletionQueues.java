@@ -64,7 +64,8 @@ public final class CompletionQueues {
         int size = Math.max(entries, Math.min(doubled, domain.device.maxCompletions()));
         domain.budget.reserve(QueueMemory.ofCompletionQueue(size, domain.budget.pages), "a completion queue");
         try {
-            return new SharedQueue(verbs.createCompletionQueue(domain.device, channel, size), size);
+            return new SharedQueue(
+                    verbs.createCompletionQueue(domain.device, channel, size, domain.locality.vector()), size);
         } catch (VerbsException e) {
             domain.budget.release(QueueMemory.ofCompletionQueue(size, domain.budget.pages));
             throw e;

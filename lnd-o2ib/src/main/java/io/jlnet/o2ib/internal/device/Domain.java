@@ -6,9 +6,11 @@ import io.jlnet.internal.runtime.memory.Region;
 import io.jlnet.internal.runtime.memory.Registrar;
 import io.jlnet.internal.runtime.memory.Segment;
 import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.SinkProtection;
 import io.jlnet.o2ib.internal.control.ControlPlane;
 import io.jlnet.o2ib.internal.verbs.Device;
+import io.jlnet.o2ib.internal.verbs.Locality;
 import io.jlnet.o2ib.internal.verbs.Verbs;
 import io.jlnet.o2ib.internal.verbs.VerbsException;
 import java.nio.ByteBuffer;
@@ -25,10 +27,16 @@ public final class Domain implements Registrar {
     /** Never {@code AUTO}. */
     public final SinkProtection protection;
 
+    public final NetConfig config;
+
+    final Locality locality;
     final PinBudget budget;
     final long handle;
 
-    public Domain(Verbs verbs, Device device, SinkProtection protection, PinBudget budget) throws VerbsException {
+    public Domain(Verbs verbs, Device device, SinkProtection protection, NetConfig config, PinBudget budget)
+            throws VerbsException {
+        this.config = config;
+        this.locality = config.numaLocal() ? verbs.localityOf(device) : Locality.NONE;
         this.protection = protection;
         this.verbs = verbs;
         this.device = device;
@@ -40,13 +48,42 @@ public final class Domain implements Registrar {
     public @Nullable Pinned register(ByteBuffer memory) throws LnetException {
         budget.reserve(pinnedBytes(memory), "buffers");
         try {
-            return pinReserved(memory, memory.isReadOnly() ? Verbs.Access.READ_ONLY : sinkAccess());
+            return pinReserved(
+                    memory, memory.isReadOnly() ? Verbs.Access.READ_ONLY : sinkAccess(), config.relaxedOrdering());
         } catch (LnetException e) {
             if (e.getCause() instanceof VerbsException cause && isUnpinnable(cause.errno())) {
                 LOG.debug("RDMA will copy {} bytes that cannot be pinned: {}", memory.capacity(), cause.getMessage());
                 return null;
             }
             throw e;
+        }
+    }
+
+    @Override
+    public boolean wantsLargeSlabs() {
+        return config.hugePages() && !opensWholeRegions();
+    }
+
+    @Override
+    public @Nullable Pinned registerSlab(ByteBuffer memory, boolean large) throws LnetException {
+        if (large && opensWholeRegions()) {
+            return null;
+        }
+        moveNear(memory);
+        if (large && config.hugePages()) {
+            verbs.useHugePages(memory);
+        }
+        return register(memory);
+    }
+
+    /** Where a window opens its whole registration, a larger slab would let a peer reach more. */
+    private boolean opensWholeRegions() {
+        return protection == SinkProtection.WINDOW && !device.hasExactWindows();
+    }
+
+    private void moveNear(ByteBuffer memory) {
+        if (locality.numaNode() >= 0) {
+            verbs.moveToNode(memory, locality.numaNode());
         }
     }
 
@@ -68,7 +105,7 @@ public final class Domain implements Registrar {
     }
 
     /** Charges the budget first, since unused direct memory is freed only at the next garbage collection. */
-    Pinned allocate(int length, Verbs.Access access, String purpose) throws LnetException {
+    Pinned allocate(int length, Verbs.Access access, boolean relaxed, String purpose) throws LnetException {
         long bytes = budget.pages.roundUp(length);
         budget.reserve(bytes, purpose);
         ByteBuffer memory;
@@ -78,12 +115,13 @@ public final class Domain implements Registrar {
             budget.release(bytes);
             throw e;
         }
-        return pinReserved(memory, access);
+        moveNear(memory);
+        return pinReserved(memory, access, relaxed);
     }
 
-    private Pinned pinReserved(ByteBuffer memory, Verbs.Access access) throws LnetException {
+    private Pinned pinReserved(ByteBuffer memory, Verbs.Access access, boolean relaxed) throws LnetException {
         try {
-            return new Pinned(this, memory, verbs.register(handle, memory, access));
+            return new Pinned(this, memory, verbs.register(handle, memory, access, relaxed));
         } catch (VerbsException e) {
             budget.release(pinnedBytes(memory));
             throw ControlPlane.translate(e);

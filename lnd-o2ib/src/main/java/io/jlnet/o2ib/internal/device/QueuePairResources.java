@@ -64,12 +64,32 @@ public final class QueuePairResources {
         if (shortfall == null && depth < wantedDepth) {
             shortfall = "a depth of " + depth + " for " + wantedDepth + ", which is the device's limit";
         }
+        // Strictly ordered: the message that ends a transfer must not reach memory before its payload.
         messages = domain.allocate(
-                2 * buffers() * Layout.MAX_MESSAGE, Verbs.Access.LOCAL_WRITE, "a connection's messages");
-        while (domain.protection == SinkProtection.WINDOW && windows.size() < Math.min(2 * depth, MAX_WINDOWS)) {
+                2 * buffers() * Layout.MAX_MESSAGE, Verbs.Access.LOCAL_WRITE, false, "a connection's messages");
+        while (!domain.config.windowsOnDemand() && windows.size() < maxWindows()) {
             windows.add(domain.verbs.allocateWindow(domain.handle));
         }
         pathMtu = domain.verbs.pathMtu(id.handle());
+    }
+
+    public int maxWindows() {
+        return domain.protection == SinkProtection.WINDOW ? Math.min(2 * depth, MAX_WINDOWS) : 0;
+    }
+
+    /** Makes up to this many more windows, and throws only if it can make none. */
+    public List<MemoryWindow> addWindows(int count) throws VerbsException {
+        int before = windows.size();
+        try {
+            while (windows.size() < before + count) {
+                windows.add(domain.verbs.allocateWindow(domain.handle));
+            }
+        } catch (VerbsException e) {
+            if (windows.size() == before) {
+                throw e;
+            }
+        }
+        return List.copyOf(windows.subList(before, windows.size()));
     }
 
     /** No device attribute gives the real limits, so this retries with ever smaller capacities. */
@@ -136,6 +156,7 @@ public final class QueuePairResources {
      * charges them to the budget, and keeps them reachable.
      */
     public MemoryRegion registerSink(ByteBuffer bytes) throws VerbsException {
+        // Not relaxed: on some mlx5 cards that would bypass the kernel's cache of keys, at a firmware command each.
         MemoryRegion region = domain.verbs.register(domain.handle, bytes, Verbs.Access.REMOTE_WRITE);
         sinkRegions.add(region);
         return region;

@@ -130,7 +130,8 @@ public final class SlotPool<T extends Linked<T> & SlotPool.User> {
     }
 
     private Pinned makeSlot() throws LnetException {
-        Pinned pinned = domain.allocate(Node.MTU, access, "copying an unregistered buffer");
+        Pinned pinned =
+                domain.allocate(Node.MTU, access, domain.config.relaxedOrdering(), "copying an unregistered buffer");
         made.add(pinned);
         return pinned;
     }

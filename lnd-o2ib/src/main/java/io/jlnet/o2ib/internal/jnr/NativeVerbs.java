@@ -10,6 +10,7 @@ import io.jlnet.o2ib.internal.verbs.Completions;
 import io.jlnet.o2ib.internal.verbs.ControlEvent;
 import io.jlnet.o2ib.internal.verbs.Device;
 import io.jlnet.o2ib.internal.verbs.DeviceEvent;
+import io.jlnet.o2ib.internal.verbs.Locality;
 import io.jlnet.o2ib.internal.verbs.MemoryRegion;
 import io.jlnet.o2ib.internal.verbs.MemoryWindow;
 import io.jlnet.o2ib.internal.verbs.QueuePair;
@@ -25,9 +26,12 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The verbs of the system's libibverbs and librdmacm. */
 public final class NativeVerbs implements Verbs {
+    private static final Logger LOG = LoggerFactory.getLogger(NativeVerbs.class);
     private static final String MANAGER = "/dev/infiniband/rdma_cm";
 
     private final Libraries libraries;
@@ -219,14 +223,38 @@ public final class NativeVerbs implements Verbs {
     }
 
     @Override
-    public MemoryRegion register(long domain, ByteBuffer memory, Access access) throws VerbsException {
+    public MemoryRegion register(long domain, ByteBuffer memory, Access access, boolean relaxed) throws VerbsException {
         if (!memory.isDirect() || (memory.isReadOnly() && access != Access.READ_ONLY)) {
             throw libraries.error("ibv_reg_mr", VerbsException.EINVAL);
         }
         long address = addressOf(memory);
         long[] out = new long[3];
-        libraries.check("ibv_reg_mr", shim.jl_register(domain, address, memory.capacity(), code(access), out));
+        libraries.check(
+                "ibv_reg_mr", shim.jl_register(domain, address, memory.capacity(), code(access), relaxed ? 1 : 0, out));
         return new MemoryRegion(out[0], address, (int) out[1], (int) out[2]);
+    }
+
+    @Override
+    public Locality localityOf(Device device) {
+        return Topology.HOST.localityOf(device.name(), ProcessHandle.current().pid());
+    }
+
+    @Override
+    public void moveToNode(ByteBuffer memory, int numaNode) {
+        logRefusal("mbind", shim.jl_move_to_node(addressOf(memory), memory.capacity(), numaNode));
+    }
+
+    @Override
+    public void useHugePages(ByteBuffer memory) {
+        if (Topology.HOST.allowsHugePages()) {
+            logRefusal("madvise", shim.jl_use_huge_pages(addressOf(memory), memory.capacity()));
+        }
+    }
+
+    private void logRefusal(String call, int result) {
+        if (result < 0) {
+            LOG.debug("Memory stays where it is: {}: {}", call, shim.jl_describe_errno(-result));
+        }
     }
 
     @Override
@@ -259,9 +287,10 @@ public final class NativeVerbs implements Verbs {
     }
 
     @Override
-    public long createCompletionQueue(Device device, long channel, int entries) throws VerbsException {
+    public long createCompletionQueue(Device device, long channel, int entries, int vector) throws VerbsException {
         long[] out = new long[1];
-        libraries.check("ibv_create_cq", shim.jl_create_completion_queue(device.context(), channel, entries, out));
+        libraries.check(
+                "ibv_create_cq", shim.jl_create_completion_queue(device.context(), channel, entries, vector, out));
         return out[0];
     }
 

@@ -90,7 +90,20 @@ public interface Verbs {
     void deallocateDomain(long domain);
 
     /** Pins a direct buffer from 0 to its capacity. The caller keeps it reachable until {@link #deregister}. */
-    MemoryRegion register(long domain, ByteBuffer memory, Access access) throws VerbsException;
+    default MemoryRegion register(long domain, ByteBuffer memory, Access access) throws VerbsException {
+        return register(domain, memory, access, false);
+    }
+
+    /** The same, with relaxed ordering if that is wanted and the system has it. */
+    MemoryRegion register(long domain, ByteBuffer memory, Access access, boolean relaxed) throws VerbsException;
+
+    Locality localityOf(Device device);
+
+    /** Moves page-aligned memory, which the caller is about to register, to a NUMA node, if the system lets it. */
+    void moveToNode(ByteBuffer memory, int numaNode);
+
+    /** Moves aligned memory, which the caller is about to register, into huge pages, if the system lets it. */
+    void useHugePages(ByteBuffer memory);
 
     /** After every window that is bound to it has been invalidated or deallocated. */
     void deregister(MemoryRegion region);
@@ -106,7 +119,12 @@ public interface Verbs {
     /** After its completion queues. */
     void destroyChannel(long channel);
 
-    long createCompletionQueue(Device device, long channel, int entries) throws VerbsException;
+    default long createCompletionQueue(Device device, long channel, int entries) throws VerbsException {
+        return createCompletionQueue(device, channel, entries, 0);
+    }
+
+    /** Takes a lower completion vector if the device lacks this one. */
+    long createCompletionQueue(Device device, long channel, int entries, int vector) throws VerbsException;
 
     /** After its queue pairs. */
     void destroyCompletionQueue(long queue);

@@ -16,6 +16,10 @@ final class BlockPool {
     /** A whole number of pages of any size. */
     private static final int SMALLEST_SLAB = 256 << 10;
 
+    private static final Pages HUGE_PAGES = new Pages(2 << 20);
+    private static final int MIN_LARGE_SLAB = 4 << 20;
+    private static final int MAX_LARGE_SLAB = 16 << 20;
+
     /** A slab, and how many of its blocks are in use. */
     static final class Slab {
         final Region region;
@@ -31,6 +35,9 @@ final class BlockPool {
     record Block(Slab slab, int offset) {}
 
     private final Map<Integer, ArrayDeque<Block>> free = new HashMap<>();
+    /** The bytes of the slabs of each block size. */
+    private final Map<Integer, Long> bytesBySize = new HashMap<>();
+
     private final Pages pages;
     private long budget;
     private long slabBytes;
@@ -89,23 +96,50 @@ final class BlockPool {
     /** Makes a slab, which the caller must {@link #open} or {@link #discard}. */
     Slab newSlab(int blockSize) throws LnetException {
         int length = Math.max(blockSize, SMALLEST_SLAB);
-        charge(length);
+        charge(blockSize, length);
+        return allocate(blockSize, length, pages, Region.Kind.SLAB);
+    }
+
+    /**
+     * As {@link #newSlab}, but at most doubles what this block size has. Returns null for a size that is little used, and
+     * past half of the budget, since one block in use keeps its whole slab from the other sizes.
+     */
+    @Nullable
+    Slab newLargeSlab(int blockSize) throws LnetException {
+        int length;
+        synchronized (this) {
+            long room = Math.min(bytesBySize.getOrDefault(blockSize, 0L), budget / 2 - slabBytes);
+            length = Integer.highestOneBit((int) Math.max(0, Math.min(room, MAX_LARGE_SLAB)));
+            if (length < MIN_LARGE_SLAB || length % blockSize != 0) {
+                return null;
+            }
+            charge(blockSize, length);
+        }
+        return allocate(blockSize, length, HUGE_PAGES, Region.Kind.LARGE_SLAB);
+    }
+
+    private Slab allocate(int blockSize, int length, Pages alignment, Region.Kind kind) throws LnetException {
         try {
-            return new Slab(new Region(DirectMemory.allocate(length, pages)), blockSize);
+            return new Slab(new Region(DirectMemory.allocate(length, alignment), kind), blockSize);
         } catch (LnetException e) {
-            charge(-length);
+            count(blockSize, -length);
             throw e;
         }
     }
 
-    private synchronized void charge(long bytes) throws LnetException {
+    private synchronized void count(int blockSize, long bytes) {
+        slabBytes += bytes;
+        bytesBySize.merge(blockSize, bytes, (had, more) -> had + more == 0 ? null : had + more);
+    }
+
+    private synchronized void charge(int blockSize, long bytes) throws LnetException {
         if (slabBytes + bytes > budget) {
             throw new LnetException(
                     Reason.OUT_OF_MEMORY,
                     "the buffer pool cannot grow by " + (bytes >> 10) + " KiB: " + (slabBytes >> 10) + " of its "
                             + (budget >> 10) + " KiB are in use; see NodeBuilder.poolBytes");
         }
-        slabBytes += bytes;
+        count(blockSize, bytes);
     }
 
     /** Takes a new slab's first block and frees the others. */
@@ -119,7 +153,7 @@ final class BlockPool {
     }
 
     synchronized void discard(Slab slab) {
-        slabBytes -= slab.region.bytes.capacity();
+        count(slab.blockSize, -slab.region.bytes.capacity());
     }
 
     /** Discards and returns the slabs that have no block in use. */

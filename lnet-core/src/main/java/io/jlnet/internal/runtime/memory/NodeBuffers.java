@@ -180,7 +180,21 @@ public final class NodeBuffers implements BodyBudgets.Owner, Buffers {
     }
 
     private BlockPool.Block grow(int size) throws LnetException {
-        BlockPool.Slab slab = pool.newSlab(size);
+        // Clearing a large slab takes milliseconds, which the loop cannot spare.
+        if (!loop.isCurrent() && registry.wantsLargeSlabs()) {
+            try {
+                BlockPool.Slab large = pool.newLargeSlab(size);
+                if (large != null) {
+                    return open(large);
+                }
+            } catch (LnetException e) {
+                LOG.debug("The buffer pool grows by a small slab: {}", e.getMessage());
+            }
+        }
+        return open(pool.newSlab(size));
+    }
+
+    private BlockPool.Block open(BlockPool.Slab slab) throws LnetException {
         if (loop.isCurrent()) {
             background.execute(() -> pinLate(slab.region));
         } else {
@@ -216,7 +230,7 @@ public final class NodeBuffers implements BodyBudgets.Owner, Buffers {
             Lease lease = newLease(memory.remaining(), () -> {});
             return new Memory(this, List.of(BufferSegment.unpinned(memory, lease)), lease);
         }
-        Region region = new Region(memory.slice());
+        Region region = new Region(memory.slice(), Region.Kind.REGISTERED);
         if (memory.hasRemaining()) {
             registry.add(region);
         }

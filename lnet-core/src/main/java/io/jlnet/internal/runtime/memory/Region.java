@@ -10,13 +10,22 @@ import org.jspecify.annotations.Nullable;
 public final class Region {
     private record Pin(Registrar device, Registrar.Registration registration) {}
 
+    enum Kind {
+        /** The application's own memory. */
+        REGISTERED,
+        SLAB,
+        LARGE_SLAB
+    }
+
+    private final Kind kind;
     final ByteBuffer bytes;
     /** Set, under the registry's lock, once it must not be pinned again. */
     boolean retired;
     // Copied on write, under the registry's lock, so that the loop reads it without one.
     private volatile List<Pin> pins = List.of();
 
-    Region(ByteBuffer bytes) {
+    Region(ByteBuffer bytes, Kind kind) {
+        this.kind = kind;
         this.bytes = bytes;
     }
 
@@ -33,7 +42,9 @@ public final class Region {
 
     void pin(Registrar device) throws LnetException {
         if (registrationWith(device) == null) {
-            Registrar.Registration registration = device.register(bytes);
+            Registrar.Registration registration = kind == Kind.REGISTERED
+                    ? device.register(bytes)
+                    : device.registerSlab(bytes, kind == Kind.LARGE_SLAB);
             if (registration != null) {
                 List<Pin> more = new ArrayList<>(pins);
                 more.add(new Pin(device, registration));

@@ -55,6 +55,10 @@ final class RegionRegistry {
         return devices.remove(device);
     }
 
+    synchronized boolean wantsLargeSlabs() {
+        return !devices.isEmpty() && devices.stream().allMatch(Registrar::wantsLargeSlabs);
+    }
+
     /** Forgets the regions, once the devices are gone. */
     synchronized void clear() {
         regions.clear();

@@ -14,6 +14,16 @@ public interface Registrar {
     @Nullable
     Registration register(ByteBuffer memory) throws LnetException;
 
+    /** Returns whether a busy pool should grow by large slabs. Does not block. */
+    default boolean wantsLargeSlabs() {
+        return false;
+    }
+
+    /** As {@link #register}, for a slab of the pool, whose pages it may move first. A large one can be huge pages. */
+    default @Nullable Registration registerSlab(ByteBuffer memory, boolean large) throws LnetException {
+        return register(memory);
+    }
+
     /** Memory that one device has pinned. */
     interface Registration {
         /** Unpins it. No transfer has it any more. */

@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -76,6 +77,33 @@ class NodeBuffersTest {
                 .isInstanceOfSatisfying(
                         LnetException.class, e -> assertThat(e.reason()).isEqualTo(Reason.OUT_OF_MEMORY))
                 .hasMessageContaining("poolBytes");
+    }
+
+    @Test
+    void largeSlabsAreAlignedAndLeaveHalfThePoolToOtherSizes() throws LnetException {
+        List<Integer> slabs = new ArrayList<>();
+        buffers = pool(16 * MIB);
+        buffers.addDevice(
+                new Registrar() {
+                    @Override
+                    public boolean wantsLargeSlabs() {
+                        return true;
+                    }
+
+                    @Override
+                    public Registration register(ByteBuffer memory) {
+                        assertThat(memory.capacity() == MIB || memory.alignmentOffset(0, 2 * MIB) == 0)
+                                .isTrue();
+                        slabs.add(memory.capacity() / MIB);
+                        return () -> {};
+                    }
+                },
+                Long.MAX_VALUE);
+        for (int i = 0; i < 16; i++) {
+            buffers.allocate(MIB);
+        }
+        assertFull(MIB);
+        assertThat(slabs).containsExactly(1, 1, 1, 1, 4, 1, 1, 1, 1, 1, 1, 1, 1);
     }
 
     @Test

@@ -7,7 +7,7 @@ import jnr.ffi.annotations.In;
 /** The functions of native-shim, whose sources say what each array holds. Errors come as results, not in errno. */
 @IgnoreError
 public interface Shim {
-    int VERSION = 6;
+    int VERSION = 7;
 
     /** ENOMEDIUM, from {@link #jl_probe_port}: no provider takes the device. */
     int UNLISTED = 123;
@@ -64,7 +64,11 @@ public interface Shim {
 
     int jl_allocate_domain(long context, long[] out);
 
-    int jl_register(long domain, long address, long length, int access, long[] out);
+    int jl_register(long domain, long address, long length, int access, int relaxed, long[] out);
+
+    int jl_move_to_node(long address, long length, int node);
+
+    int jl_use_huge_pages(long address, long length);
 
     int jl_allocate_window(long domain, long[] out);
 
@@ -74,7 +78,7 @@ public interface Shim {
 
     int jl_destroy_channel(long waiter, long channel);
 
-    int jl_create_completion_queue(long context, long channel, int entries, long[] out);
+    int jl_create_completion_queue(long context, long channel, int entries, int vector, long[] out);
 
     int jl_post(long queuePair, long receives, int receiveCount, long sends, int sendCount);
 

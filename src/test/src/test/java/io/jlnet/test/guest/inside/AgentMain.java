@@ -5,6 +5,7 @@ import io.jlnet.cli.Main;
 import io.jlnet.internal.node.admin.Admin;
 import io.jlnet.internal.node.admin.ManagedNode;
 import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.Node;
 import io.jlnet.lnet.SinkProtection;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
@@ -96,6 +97,11 @@ public final class AgentMain {
             case "offer" -> Echo.offer(hosted.node);
             case "echo" ->
                 Echo.check(hosted.node, Nid.parse(words[1]), Integer.parseInt(words[2]), Integer.parseInt(words[3]));
+            case "hold-mib" -> {
+                for (int left = Integer.parseInt(words[1]); left > 0; left--) {
+                    hosted.node.buffers().allocate(Node.MTU);
+                }
+            }
             case "send-file" -> Echo.sendFile(hosted.node, Nid.parse(words[1]));
             case "flood" -> {
                 flood = new Flood();
