@@ -31,6 +31,10 @@ module io.jlnet.core {
     exports io.jlnet.internal.node.metrics to
             io.jlnet.cli,
             io.jlnet.micrometer;
+    exports io.jlnet.internal.ops.config to
+            io.jlnet.cli;
+    exports io.jlnet.internal.ops.config.read to
+            io.jlnet.cli;
     exports io.jlnet.internal.ops.control to
             io.jlnet.cli;
     exports io.jlnet.internal.ops.control.commands to

@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** The cause codes against the manual: docs/troubleshooting.md, and any docs/troubleshooting-AREA.md. */
+/** The cause codes against the manual: docs/troubleshooting*.md and docs/kernel-lnet.md. */
 class CatalogueTest {
     private static final List<String> CODES = Stream.of(Cause.class.getPermittedSubclasses())
             .flatMap(area -> Stream.of(area.getEnumConstants()))
@@ -35,7 +35,7 @@ class CatalogueTest {
 
     private static List<String> inTheManual(String pattern) throws IOException {
         StringBuilder manual = new StringBuilder();
-        try (var pages = Files.newDirectoryStream(Path.of("../docs"), "troubleshooting*.md")) {
+        try (var pages = Files.newDirectoryStream(Path.of("../docs"), "{troubleshooting*,kernel-lnet}.md")) {
             for (Path page : pages) {
                 manual.append(Files.readString(page));
             }

@@ -30,6 +30,9 @@ public final class Doctor {
         if (request.has("net")) {
             asked.put("asked/net", HostDiagnosis.netOf(request.text("net")).toString());
         }
+        if (request.has("for-node") || request.has("accept-port") || request.has("service-port")) {
+            asked.put(KernelDiagnosis.FOR_NODE, "yes");
+        }
         if (request.has("from")) {
             for (String live : List.of("save", "accept-port", "service-port")) {
                 if (request.has(live)) {

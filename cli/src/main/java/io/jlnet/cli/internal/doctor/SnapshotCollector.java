@@ -1,5 +1,6 @@
 package io.jlnet.cli.internal.doctor;
 
+import io.jlnet.cli.internal.doctor.kernel.KernelDiagnosis;
 import io.jlnet.cli.internal.doctor.kernel.KernelSurvey;
 import io.jlnet.internal.driver.DeviceProbe;
 import io.jlnet.internal.driver.DriverSettings;
@@ -31,9 +32,6 @@ record SnapshotCollector(Path socket, Request request, List<String> warnings) {
     private static final long COUNTER_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     Snapshot take(Map<String, String> asked) throws IOException {
-        DriverSettings defaults = settingsOfNewNode();
-        Map<String, String> ports = NodeFacts.ports(
-                port("accept-port", defaults.acceptPort()), port("service-port", defaults.servicePort()));
         Map<String, String> ofNode = askNode();
         HostSurvey survey = new HostSurvey();
         Map<String, String> facts = new HashMap<>(survey.take().facts());
@@ -42,7 +40,14 @@ record SnapshotCollector(Path socket, Request request, List<String> warnings) {
             // This process's limits must not stand in for one that the node does not report.
             facts.keySet().removeIf(key -> key.startsWith("process/"));
         }
-        Snapshot host = new Snapshot(facts).with(asked).with(ofNode.isEmpty() ? ports : ofNode);
+        Snapshot host = new Snapshot(facts).with(asked).with(ofNode);
+        if (KernelDiagnosis.isKernelOnly(host)) {
+            return forKernel(survey, host);
+        }
+        DriverSettings defaults = settingsOfNewNode();
+        Map<String, String> ports = NodeFacts.ports(
+                port("accept-port", defaults.acceptPort()), port("service-port", defaults.servicePort()));
+        host = host.with(ofNode.isEmpty() ? ports : Map.of());
         long secondReadingAt = System.nanoTime() + COUNTER_INTERVAL_NANOS;
         Net net = new HostDiagnosis(host).net();
         host = host.with(survey.holders(
@@ -58,6 +63,20 @@ record SnapshotCollector(Path socket, Request request, List<String> warnings) {
             LockSupport.parkNanos(secondReadingAt - System.nanoTime());
         }
         return host.with(survey.countersLater(host)).with(Loopbacks.test(socket, host));
+    }
+
+    /** Opens no RDMA device: the kernel needs no library, and librdmacm can make it load a module. */
+    private static Snapshot forKernel(HostSurvey survey, Snapshot read) throws IOException {
+        long secondReadingAt = System.nanoTime() + COUNTER_INTERVAL_NANOS;
+        int acceptPort = KernelDiagnosis.port(read, Net.TCP);
+        int servicePort = KernelDiagnosis.port(read, Net.O2IB);
+        Snapshot host = read.with(NodeFacts.ports(acceptPort, servicePort))
+                .with(survey.holders(List.of(Net.TCP, Net.O2IB), acceptPort));
+        if (!host.names("rdma").isEmpty()) {
+            host = host.with(RdmaListeners.read(servicePort));
+            LockSupport.parkNanos(secondReadingAt - System.nanoTime());
+        }
+        return host.with(survey.countersLater(host));
     }
 
     private DriverSettings settingsOfNewNode() {

@@ -10,8 +10,8 @@ record ConfigSurvey(KernelFacts facts) {
     static final String LNET_CONF = "etc/lnet.conf";
     private static final int MAX_BYTES = 512 << 10;
     private static final Pattern COMMENT = Pattern.compile("(?m)(^[ \\t]*+|[ \\t])#.*");
-    private static final Pattern OF_LNET =
-            Pattern.compile("\\s*+(options|blacklist)\\s++(lnet|libcfs|ksocklnd|ko2iblnd)\\b.*");
+    private static final Pattern OF_LNET = Pattern.compile("\\s*+(options\\s++(lnet|libcfs|ksocklnd|ko2iblnd)\\b.*"
+            + "|install\\s++(lnet|ksocklnd|ko2iblnd)\\s++\\S*(true|false)\\s*)");
 
     void read() {
         if (facts.exists(LNET_CONF)) {

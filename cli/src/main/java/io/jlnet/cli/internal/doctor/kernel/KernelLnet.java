@@ -18,6 +18,11 @@ public record KernelLnet(Snapshot host) {
         return !host.names("lnet").isEmpty();
     }
 
+    /** Returns whether the snapshot was taken outside the host's own network namespace, as in a container. */
+    boolean isInOtherNamespace() {
+        return text("namespace").equals("other");
+    }
+
     boolean isLoaded(String module) {
         return host.has("modules/" + module)
                 || !host.names("lnet/modules/" + module).isEmpty();

@@ -1,5 +1,6 @@
 package io.jlnet.cli.internal.doctor.kernel;
 
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -10,6 +11,8 @@ import java.util.stream.Stream;
 
 /** Reads the kernel's LNet into facts under {@code lnet/}, as raw text. It loads no module and changes nothing. */
 public final class KernelSurvey {
+    static final String NO_DEBUGFS = "debugfs is not mounted";
+
     private static final Duration TIMEOUT = Duration.ofSeconds(10);
     private static final String FOLDERS = "/usr/sbin:/sbin:/usr/bin:/bin:/usr/local/sbin:/usr/local/bin";
     private static final String DEBUGFS = "sys/kernel/debug/lnet/";
@@ -57,6 +60,10 @@ public final class KernelSurvey {
             debugfs();
             lnetctl();
         }
+        // Only the first network namespace has this setting.
+        if (facts.exists("proc/sys/net/core") && !facts.exists("proc/sys/net/core/netdev_max_backlog")) {
+            facts.put("namespace", "other");
+        }
         new LogSurvey(facts).read();
         facts.put("uptime", facts.text("proc/uptime").split(" ", 2)[0]);
         return facts.all;
@@ -100,6 +107,10 @@ public final class KernelSurvey {
     }
 
     private boolean table(String name) {
+        if (Files.notExists(facts.path(DEBUGFS))) {
+            facts.put("unread/debugfs/" + name, NO_DEBUGFS);
+            return false;
+        }
         int limit = name.equals("peers") ? MAX_PEER_BYTES : MAX_TABLE_BYTES;
         return facts.store("debugfs/" + name, () -> facts.reads.file(facts.path(DEBUGFS + name), limit));
     }

@@ -12,6 +12,7 @@ import io.jlnet.lnet.Net;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 
 /**
  * Reads files of any kind into one {@link Config}. An error is an {@link IllegalArgumentException} with file and line.
@@ -64,6 +65,16 @@ public final class ConfigReader {
         ConfigBuilder builder = new ConfigBuilder(host, List.of(), warnings);
         new Ip2Nets(builder).chooseHosts(rules);
         return builder.finish();
+    }
+
+    /** Passes on each option in a file of modprobe's with its module, as it is written and without judging it. */
+    public static void moduleOptions(Source source, BiConsumer<String, Value> action) {
+        Bounds.require(source.location(0), source.longestLine(), Bounds.LINE, "characters in a line");
+        ModprobeLine.forEach(source, line -> {
+            if (line.directive().equals("options")) {
+                line.options().forEach(option -> action.accept(line.module(), option));
+            }
+        });
     }
 
     /** Returns whether a text is for modprobe, so that the rest of a folder of such files can be left out. */
