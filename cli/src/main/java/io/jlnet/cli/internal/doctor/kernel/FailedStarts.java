@@ -11,9 +11,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The attempts to add a net that the kernel's log shows to have failed, leaving out those that are history. */
 final class FailedStarts {
-    /** After this long, a failure on a host that runs other nets was a try that its user has given up. */
-    private static final long RECENT_SECONDS = 900;
-
     private static final Pattern NOT_FOUND =
             Pattern.compile("(ko2iblnd|ksocklnd): failed to find (?:UP )?interface (\\S+)$");
     private static final Pattern NO_DEVICE =
@@ -76,9 +73,9 @@ final class FailedStarts {
                 .toList();
     }
 
-    /** Returns whether a failure to start or to load something still matters, if nothing has mended it since. */
+    /** An old failure on a host that runs other nets was a try that its user has given up. */
     static boolean isCurrent(KernelLnet kernel, KernelLnet.LogLine line) {
-        return kernel.age(line) < RECENT_SECONDS
+        return kernel.age(line) <= KernelLog.RECENT_SECONDS
                 || (RunningNets.areKnown(kernel) && RunningNets.of(kernel).isEmpty());
     }
 

@@ -105,7 +105,7 @@ final class KernelSection {
         if (what.startsWith("lnetctl/") && !what.equals("lnetctl/net")) {
             return why.startsWith("no answer");
         }
-        return !(RunningNets.isUnconfigured(kernel) && what.matches("debugfs/nis|lnetctl/net"));
+        return !why.equals(KernelFacts.ABSENT) && !(RunningNets.isUnconfigured(kernel) && what.equals("lnetctl/net"));
     }
 
     private static String name(String key) {
