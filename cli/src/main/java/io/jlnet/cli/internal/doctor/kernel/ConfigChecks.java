@@ -154,7 +154,7 @@ final class ConfigChecks {
                     && (name.isEmpty()
                             || InterfaceChecks.obstacle(new Nic(kernel.host(), name), entry.net()) == null)) {
                 seen.add(entry.net() + (name.isEmpty() ? "" : " on " + name) + " is not running");
-                commands.add(NetChecks.netAdd(entry.net().toString(), name.isEmpty() ? "NAME" : name));
+                commands.add(WantedInterfaces.netAdd(entry.net().toString(), name.isEmpty() ? "NAME" : name));
             }
             Value credits = entry.tuning().get(Tunable.PEER_CREDITS);
             for (RunningNets.Ni ni : running) {

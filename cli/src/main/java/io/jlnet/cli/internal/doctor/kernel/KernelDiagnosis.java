@@ -76,7 +76,7 @@ public final class KernelDiagnosis {
     /** Causes come before their effects, since the first error gives the exit status. */
     private static List<Finding> findings(KernelLnet kernel, boolean alone) {
         List<Finding> found = new ArrayList<>(ModuleChecks.findings(kernel));
-        found.addAll(NetChecks.findings(kernel, alone));
+        found.addAll(WantedInterfaces.findings(kernel, alone));
         found.addAll(StateChecks.findings(kernel));
         found.addAll(ConfigChecks.findings(kernel));
         if (alone && found.stream().noneMatch(each -> each.severity() == Severity.ERROR)) {

@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Judges the interfaces that the kernel runs, is configured for, has failed to add, or is asked about. */
-final class NetChecks {
+final class WantedInterfaces {
     /**
      * @param why says who wants it
      * @param then what to do once the interface is sound, if anything
@@ -36,7 +36,7 @@ final class NetChecks {
     private final Map<String, Wanted> wanted = new LinkedHashMap<>();
     private final List<Finding> found = new ArrayList<>();
 
-    private NetChecks(KernelLnet kernel) {
+    private WantedInterfaces(KernelLnet kernel) {
         this.kernel = kernel;
         host = kernel.host();
         config = KernelConfig.of(kernel);
@@ -45,7 +45,7 @@ final class NetChecks {
 
     /** @param alone whether no jlnet node is asked about, so that {@code --if} and {@code --net} are for the kernel */
     static List<Finding> findings(KernelLnet kernel, boolean alone) {
-        return new NetChecks(kernel).run(alone);
+        return new WantedInterfaces(kernel).run(alone);
     }
 
     private List<Finding> run(boolean alone) {
@@ -101,6 +101,11 @@ final class NetChecks {
         Nic nic = new Nic(host, ni.name());
         boolean ip = ni.net().type() == Net.TCP.type() || ni.net().type() == Net.O2IB.type();
         if (!ip || (!nic.exists() && kernel.isInOtherNamespace())) {
+            return;
+        }
+        // The finding that it is down names these causes itself.
+        if (ni.status().equals("down")
+                && (!nic.isUp() || RunningNets.holderOf(host, ni.address()).isEmpty())) {
             return;
         }
         if (!ni.name().isEmpty()) {
