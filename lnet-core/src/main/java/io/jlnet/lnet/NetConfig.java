@@ -20,6 +20,7 @@ public final class NetConfig {
     private int credits = 256;
     private int peerTimeoutSeconds = 180;
     private int tos = -1;
+    private int ioThreads = -1;
     private int ackTimeout = -1;
     private int retryCount = 7;
     private SinkProtection sinkProtection = SinkProtection.AUTO;
@@ -80,6 +81,14 @@ public final class NetConfig {
     /** Sets the IP type of service, 0 to 255, or -1 to leave it to the system. */
     public NetConfig withTos(int value) {
         return with(copy -> copy.tos = within("tos", value, -1, 255));
+    }
+
+    /**
+     * Sets how many threads this interface adds to those that move the node's large TCP payloads: up to 64, or -1 for a
+     * number that suits the link and the CPUs. With 0 the loop moves them.
+     */
+    public NetConfig withIoThreads(int count) {
+        return with(copy -> copy.ioThreads = within("io_threads", count, -1, 64));
     }
 
     /**
@@ -187,6 +196,11 @@ public final class NetConfig {
         return tos;
     }
 
+    /** See {@link #withIoThreads}; -1 by default. */
+    public int ioThreads() {
+        return ioThreads;
+    }
+
     /** See {@link #withAckTimeout}; -1 by default. */
     public int ackTimeout() {
         return ackTimeout;
@@ -247,6 +261,7 @@ public final class NetConfig {
         copy.credits = credits;
         copy.peerTimeoutSeconds = peerTimeoutSeconds;
         copy.tos = tos;
+        copy.ioThreads = ioThreads;
         copy.ackTimeout = ackTimeout;
         copy.retryCount = retryCount;
         copy.sinkProtection = sinkProtection;

@@ -21,8 +21,9 @@ public final class SocketDriverProvider implements DriverProvider {
         Preload.initialize(SocketDriverProvider.class, """
                 handshake.Acceptance handshake.AcceptingLink handshake.DialFaults link.Connection link.ConnectionSet
                 link.Dialer link.SocketPeer nio.Errno wire.ConnectionType wire.Hello wire.Magic
+                frames.LentRead frames.LentWrites nio.IoThread sockets.Copy
                 """);
-        NioSockets sockets = NioSockets.open();
+        NioSockets sockets = NioSockets.open(context.scheduler());
         try {
             return new SocketDriver(context.scheduler(), context.settings(), context.guards(), sockets);
         } catch (OutOfMemoryError e) {

@@ -20,6 +20,7 @@ import io.jlnet.internal.protocol.status.Sample;
 import io.jlnet.internal.rpc.metrics.CallMeters;
 import io.jlnet.internal.rpc.server.RefusalSender;
 import io.jlnet.internal.runtime.jvm.NodeThreads;
+import io.jlnet.internal.runtime.loop.LoopLoad;
 import io.jlnet.internal.stream.AbsentEndpoint;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Net;
@@ -180,6 +181,11 @@ public final class DefaultManagedNode extends DefaultNode implements ManagedNode
     @Override
     public Usage usage() {
         return new Usage(runner.call(callMeters::read), buffers.use());
+    }
+
+    @Override
+    public LoopLoad loopLoad() {
+        return runner.load();
     }
 
     @Override

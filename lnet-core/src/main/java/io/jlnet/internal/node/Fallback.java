@@ -34,6 +34,7 @@ final class Fallback {
                 .withPeerCredits(rdma.peerCredits())
                 .withPeerBufferCredits(rdma.peerBufferCredits())
                 .withPeerTimeoutSeconds(rdma.peerTimeoutSeconds())
+                .withIoThreads(rdma.ioThreads())
                 .withTos(rdma.tos());
     }
 }

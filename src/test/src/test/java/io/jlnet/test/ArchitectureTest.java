@@ -141,11 +141,12 @@ class ArchitectureTest {
                 .check(PRODUCT);
     }
 
-    /** The loop may ask which thread calls it, but nothing more. */
+    /** The loop may ask which thread calls it, and wait for an I/O thread's system call, but nothing more. */
     @Test
     void protocolLogicOwnsNoThreadAndNeverSleeps() {
         noClasses()
-                .that(PROTOCOL_LOGIC)
+                .that(PROTOCOL_LOGIC.and(
+                        named("io\\.jlnet\\.socket\\.internal\\.frames\\.Loan").negate()))
                 .should()
                 .accessTargetWhere(member("java\\.lang\\.Thread\\.(?!currentThread).*|java\\.lang\\.Object\\.wait"
                         + "|java\\.util\\.concurrent\\.TimeUnit\\.sleep|.*CompletableFuture\\.(?!complete)\\w+Async"))

@@ -27,6 +27,7 @@ final class NetOptions {
                 "N",
                 "o2ib: wait 4.096 us * 2^N for a packet's acknowledgement; -1 is the fabric's (-1)."),
         new Option("retry-count", "N", "o2ib: resends of an unacknowledged packet, 0 to 7 (7)."),
+        new Option("io-threads", "N", "tcp: threads that move large payloads; -1 suits the link and the CPUs (-1)."),
         new Option("relaxed-ordering", "0|1", "o2ib: let the card reorder its accesses to payload memory (1)."),
         new Option("huge-pages", "0|1", "o2ib: grow a busy buffer pool by large slabs of huge pages (1)."),
         new Option("windows-on-demand", "0|1", "o2ib: make memory windows only as transfers need them (1)."),

@@ -57,6 +57,7 @@ public final class FrameParser {
     private int storedLength;
     private int progress;
     private boolean readsDirectly;
+    private boolean wasLent;
 
     /** Why the sink could not take the payload, of which the rest is discarded. */
     private @Nullable Fault sinkFault;
@@ -152,6 +153,7 @@ public final class FrameParser {
         payloadLength = header.payloadLength;
         progress = 0;
         readsDirectly = checksum == 0;
+        wasLent = false;
         sinkFault = null;
         paused = true;
         Verdict verdict = message.submit(resumer);
@@ -211,7 +213,25 @@ public final class FrameParser {
         Inbound message = current;
         return message == null || !readsDirectly
                 ? null
-                : Staging.directWindow(message.memory, message.offset + progress, storedLength - progress);
+                : Staging.directWindow(
+                        message.memory, message.offset + progress, storedLength - progress, Staging.LOOP_VIEW);
+    }
+
+    /** Returns whether much of a payload is still to be stored. If an I/O thread has given up, the loop reads the rest. */
+    boolean isWorthLending() {
+        return storedLength - progress >= Loan.MIN_PAYLOAD && current != null && !paused && readsDirectly && !wasLent;
+    }
+
+    void lendPayload(LentRead loan) {
+        Inbound message = requireNonNull(current);
+        wasLent = true;
+        loan.lend(message.memory, message.offset + progress, storedLength - progress);
+    }
+
+    /** The rest of the payload is to be discarded. */
+    void onSinkFailed(Fault why) {
+        sinkFault = why;
+        storedLength = 0;
     }
 
     /**
@@ -223,7 +243,7 @@ public final class FrameParser {
         return requireNonNull(current).memory.isFileBacked();
     }
 
-    /** Counts bytes that were read into the {@link #directWindow}. */
+    /** Counts bytes that were read into the {@link #directWindow}, or by an I/O thread. */
     void stored(int count) {
         progress += count;
     }

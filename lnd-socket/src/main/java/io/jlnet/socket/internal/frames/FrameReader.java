@@ -1,5 +1,7 @@
 package io.jlnet.socket.internal.frames;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jlnet.socket.internal.sockets.Stream;
 import io.jlnet.socket.internal.wire.FrameHeader;
 import io.jlnet.socket.internal.wire.WireException;
@@ -30,9 +32,15 @@ public final class FrameReader {
     /** The last {@link #held} buffer, for reuse: a router that is short of buffers defers many verdicts in a row. */
     private @Nullable ByteBuffer spare;
 
+    private final @Nullable Lending lending;
+    private @Nullable LentRead loan;
+    private boolean lent;
+
     private long bytesRead;
 
-    public FrameReader(Stream stream, Staging staging, FrameParser parser) {
+    /** If {@code lending} is null, the loop reads all. */
+    public FrameReader(Stream stream, Staging staging, FrameParser parser, @Nullable Lending lending) {
+        this.lending = lending;
         this.stream = stream;
         this.staging = staging;
         this.parser = parser;
@@ -40,7 +48,10 @@ public final class FrameReader {
 
     /** Reads for one turn, and returns false at the end of the stream. Not between a pause and {@link #resume}. */
     public boolean read() throws IOException {
-        for (int i = 0; i < READS_PER_TURN && !parser.isPaused(); i++) {
+        if (lent && !collect(requireNonNull(loan))) {
+            return true;
+        }
+        for (int i = 0; i < READS_PER_TURN && !parser.isPaused() && !lendPayload(); i++) {
             ByteBuffer in = staging.in.clear();
             // Even an empty copy would load the array, a cache miss when there are many peers.
             if (carriedLength > 0) {
@@ -66,10 +77,59 @@ public final class FrameReader {
             parser.stored(Math.min(count, directRoom));
             parse(in.flip());
             if (count < room || !parser.isInBulk()) {
+                lendPayload();
                 break;
             }
         }
         return true;
+    }
+
+    private boolean lendPayload() {
+        if (lending != null && parser.isWorthLending()) {
+            loan = loan != null ? loan : new LentRead(stream, lending);
+            lent = true;
+            parser.lendPayload(loan);
+        }
+        return lent;
+    }
+
+    /** Returns false if the I/O thread is still reading. */
+    private boolean collect(LentRead read) throws IOException {
+        if (!read.isStopped() && !read.isDone()) {
+            return false;
+        }
+        Exception failure = read.failure();
+        endLending();
+        if (read.sinkFault != null) {
+            parser.onSinkFailed(read.sinkFault);
+        } else if (failure instanceof RuntimeException unexpected) {
+            throw unexpected;
+        } else if (failure instanceof IOException broken && !parser.fallBackToCopying()) {
+            throw broken;
+        }
+        parse(staging.in.clear().flip());
+        return true;
+    }
+
+    /** Takes a lent payload back. Waits for a read that is under way. */
+    public void endLending() {
+        if (lent) {
+            lent = false;
+            requireNonNull(loan).recall();
+            int count = loan.takeMoved();
+            bytesRead += count;
+            parser.stored(count);
+        }
+    }
+
+    /** Returns whether an I/O thread is reading. */
+    public boolean isLent() {
+        return lent;
+    }
+
+    /** Returns the later of a time and that of an I/O thread's last progress. */
+    public long progressSince(long time) {
+        return lent ? requireNonNull(loan).progressSince(time) : time;
     }
 
     /** One large payload tends to follow another, and whatever of it is read ahead has to be copied. */

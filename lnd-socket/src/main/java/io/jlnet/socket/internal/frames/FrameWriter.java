@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Outbound;
 import io.jlnet.internal.runtime.collections.LinkedQueue;
-import io.jlnet.internal.runtime.memory.FileSegment;
 import io.jlnet.internal.runtime.memory.Memory;
 import io.jlnet.socket.internal.sockets.Stream;
 import io.jlnet.socket.internal.wire.FrameHeader;
@@ -41,16 +40,25 @@ public final class FrameWriter {
     private int messageProgress;
     private int stagedNoops;
 
-    /** The message at which staging has stopped, because the socket is to take its payload without a copy. */
-    private @Nullable Outbound unstaged;
+    private @Nullable Lending lending;
+    /** Has the first one or two of the queue while they are lent. Their bytes count once they are collected. */
+    private @Nullable LentWrites loan;
+    /** A message that an I/O thread has given back, and that the loop must write itself. */
+    private @Nullable Outbound keptBack;
     /** True from a write until it is accounted for. Meanwhile any queued message may have been sent. */
     private boolean writeInProgress;
 
     private long queuedBytes;
     private long bytesWritten;
 
-    /** If {@code zeroCopy} is null, file payloads are copied. */
-    public FrameWriter(Stream stream, Staging staging, boolean largeNids, @Nullable ZeroCopySends zeroCopy) {
+    /** If {@code zeroCopy} is null, file payloads are copied. If {@code lending} is, the loop writes all. */
+    public FrameWriter(
+            Stream stream,
+            Staging staging,
+            boolean largeNids,
+            @Nullable ZeroCopySends zeroCopy,
+            @Nullable Lending lending) {
+        this.lending = lending;
         this.zeroCopy = zeroCopy;
         this.stream = stream;
         this.staging = staging;
@@ -61,6 +69,9 @@ public final class FrameWriter {
     /** A small message overtakes all but the first of the bulk at the queue's tail, so that neither kind starves. */
     public void add(Outbound message) {
         Outbound place = isBulk(message) ? null : secondOfLastBulk();
+        if (place != null && !takeBack(place)) {
+            place = place.next();
+        }
         if (place == null) {
             queue.add(message);
         } else {
@@ -79,14 +90,21 @@ public final class FrameWriter {
     }
 
     public boolean withdraw(Outbound message) {
-        if ((messageProgress > 0 && queue.peek() == message) || !queue.remove(message)) {
+        if (!queue.contains(message) || (messageProgress > 0 && queue.peek() == message) || !takeBack(message)) {
             return false;
         }
+        queue.remove(message);
         queuedBytes -= sizeOf(message);
         if (zeroCopy != null) {
             zeroCopy.forget(message);
         }
         return true;
+    }
+
+    /** Returns false for a queued message that an I/O thread has begun to write. */
+    private boolean takeBack(Outbound message) {
+        int index = indexInLoan(message);
+        return index < 0 || requireNonNull(loan).withdraw(index);
     }
 
     private @Nullable Outbound secondOfLastBulk() {
@@ -105,10 +123,13 @@ public final class FrameWriter {
         return headersSize + message.header.payloadLength;
     }
 
-    /** Writes for one turn, and returns false if the socket is full. */
+    /** Writes or lends for one turn, and returns false if the socket is full. */
     public boolean write() throws IOException {
+        if (isLent()) {
+            collect(requireNonNull(loan));
+        }
         long stop = bytesWritten + BYTES_PER_TURN;
-        for (int i = 0; i < WRITES_PER_TURN && queuedBytes > 0 && bytesWritten < stop; i++) {
+        for (int i = 0; i < WRITES_PER_TURN && queuedBytes > 0 && bytesWritten < stop && !lendFrames(); i++) {
             if (!writeOnce()) {
                 return false;
             }
@@ -116,29 +137,103 @@ public final class FrameWriter {
         return true;
     }
 
+    /** Returns whether an I/O thread is writing. */
+    public boolean isLent() {
+        return loan != null && loan.count() > 0;
+    }
+
+    /** Returns 0 or 1 for a message that is lent, and otherwise -1. */
+    private int indexInLoan(Outbound message) {
+        int lent = loan == null ? 0 : loan.count();
+        Outbound first = queue.peek();
+        return lent > 0 && message == first ? 0 : lent > 1 && message.previous() == first ? 1 : -1;
+    }
+
+    private boolean canLend(Outbound message) {
+        return message.header.payloadLength >= Loan.MIN_PAYLOAD && lending != null && message != keptBack;
+    }
+
+    /** Lends the large frames at the queue's head, and returns whether any are lent. */
+    private boolean lendFrames() {
+        Outbound next = isLent() ? requireNonNull(queue.peek()).next() : messageProgress == 0 ? queue.peek() : null;
+        for (; next != null && canLend(next) && noops.size() == 0; next = next.next()) {
+            if (loan == null) {
+                loan = new LentWrites(stream, requireNonNull(lending), headersSize);
+            } else if (loan.count() == LentWrites.MAX_FRAMES) {
+                break;
+            }
+            encode(next, loan.nextHeaders(), 0);
+            loan.lend(next, cookieOf(next) != 0);
+        }
+        return isLent();
+    }
+
+    private void collect(LentWrites lent) throws IOException {
+        if (lent.isStopped()) {
+            Exception failure = lent.failure();
+            recall(lent);
+            keptBack = queue.peek();
+            if (failure instanceof RuntimeException unexpected) {
+                writeInProgress = true;
+                throw unexpected;
+            }
+            // If a file may be the cause, a write on the loop will tell.
+            if (failure instanceof IOException broken
+                    && !requireNonNull(keptBack).memory.isFileBacked()) {
+                throw broken;
+            }
+        } else {
+            account(lent);
+        }
+        reportWritten();
+    }
+
+    private void account(LentWrites lent) {
+        int before = queue.size();
+        stagedNoops = 0;
+        advance(lent.takeMoved());
+        for (int ended = before - queue.size(); ended > 0; ended--) {
+            lent.forget(0);
+        }
+    }
+
+    private void recall(LentWrites lent) {
+        lent.recall();
+        account(lent);
+        while (lent.count() > 0) {
+            lent.forget(0);
+        }
+    }
+
+    /** From now on only the loop writes. Waits for a write that is under way. */
+    public void endLending() {
+        lending = null;
+        if (loan != null) {
+            recall(loan);
+        }
+    }
+
+    /** Returns the later of a time and that of an I/O thread's last progress. */
+    public long progressSince(long time) {
+        return isLent() ? requireNonNull(loan).progressSince(time) : time;
+    }
+
+    /** The peer may acknowledge a zero-copy send before the loop has heard that it is written. */
+    public void onAcknowledged(long first, long last) {
+        if (zeroCopy != null) {
+            for (Outbound each = queue.peek(); each != null && indexInLoan(each) >= 0; each = each.next()) {
+                zeroCopy.onEarlyAcknowledgement(each, first, last);
+            }
+            zeroCopy.onAcknowledged(first, last);
+        }
+    }
+
     private boolean writeOnce() throws IOException {
-        ByteBuffer out = staging.out.clear();
-        ByteBuffer payload = stage(out);
-        Outbound source = unstaged;
-        unstaged = null;
-        boolean fromFile = source != null && payload == null && out.position() == 0;
-        int offered = out.flip().remaining() + (payload == null ? 0 : payload.remaining());
+        Outbound source = stage(staging.out.bytes().clear());
         int count;
         writeInProgress = true;
         try {
-            if (fromFile) {
-                Outbound message = requireNonNull(source);
-                int done = messageProgress - headersSize;
-                long offset = message.offset + done;
-                int index = message.memory.indexAt(offset);
-                FileSegment file = (FileSegment) message.memory.segment(index);
-                offered = message.memory.runAt(index, offset, message.header.payloadLength - done);
-                count = stream.write(file, (int) (offset - message.memory.startOf(index)), offered);
-            } else if (payload == null) {
-                count = stream.write(out);
-            } else {
-                count = out.hasRemaining() ? stream.write(out, payload) : stream.write(payload);
-            }
+            count = staging.batch.write(staging.out, stream);
         } catch (IOException e) {
             writeInProgress = false;
             if (source == null || !source.memory.isFileBacked() || isReadable(source)) {
@@ -147,14 +242,15 @@ public final class FrameWriter {
             reportWritten();
             return true;
         }
+        boolean tookAll = count == staging.batch.offered();
         advance(count);
         writeInProgress = false;
         reportWritten();
-        return count == offered;
+        return tookAll;
     }
 
-    /** Fills the buffer, and returns the payload that is to follow it without a copy, if any. */
-    private @Nullable ByteBuffer stage(ByteBuffer out) throws IOException {
+    /** Fills the batch, and returns the message whose payload ends it without a copy, if any. */
+    private @Nullable Outbound stage(ByteBuffer out) throws IOException {
         stagedNoops = 0;
         for (; messageProgress == 0 && stagedNoops < noops.size(); stagedNoops++) {
             if (out.remaining() < FrameHeader.SIZE) {
@@ -166,17 +262,19 @@ public final class FrameWriter {
         }
         int skip = messageProgress;
         for (Outbound message = queue.peek(), next; message != null; message = next) {
-            if (out.remaining() < headersSize) {
+            if (out.remaining() < headersSize || (skip == 0 && out.position() > 0 && canLend(message))) {
                 return null;
             }
             next = message.next();
             int start = out.position();
             stageHeaders(out, message, skip);
             try {
-                ByteBuffer direct = stagePayload(out, message, Math.max(0, skip - headersSize));
+                if (stagePayload(message, Math.max(0, skip - headersSize))) {
+                    return message;
+                }
                 // NOOPs that had to wait for the end of this frame go next.
-                if (unstaged != null || stagedNoops < noops.size()) {
-                    return direct;
+                if (stagedNoops < noops.size()) {
+                    return null;
                 }
             } catch (RuntimeException e) {
                 out.position(start);
@@ -234,27 +332,14 @@ public final class FrameWriter {
         out.put(out.position(), staging.headers, from, to - from).position(out.position() + to - from);
     }
 
-    private @Nullable ByteBuffer stagePayload(ByteBuffer out, Outbound message, int skip) {
+    private boolean stagePayload(Outbound message, int skip) {
         Memory memory = message.memory;
-        int length = message.header.payloadLength;
+        int left = message.header.payloadLength - skip;
         if (memory.isFileBacked()) {
             // Checked early: before the frame has begun, a failure affects only this message.
-            memory.requirePresent(message.offset + skip, length - skip);
+            memory.requirePresent(message.offset + skip, left);
         }
-        for (int done = skip; done < length && out.hasRemaining(); ) {
-            long offset = message.offset + done;
-            ByteBuffer direct = Staging.directWindow(memory, offset, length - done);
-            if (direct != null
-                    || (cookieOf(message) != 0 && ZeroCopySends.startsFileRun(memory, offset, length - done))) {
-                unstaged = message;
-                return direct;
-            }
-            int count = memory.runAt(memory.indexAt(offset), offset, Math.min(length - done, out.remaining()));
-            memory.copyTo(offset, out, out.position(), count);
-            out.position(out.position() + count);
-            done += count;
-        }
-        return null;
+        return staging.batch.addPayload(staging.out, memory, message.offset + skip, left, cookieOf(message) != 0);
     }
 
     private long cookieOf(Outbound message) {
@@ -280,6 +365,7 @@ public final class FrameWriter {
             messageProgress += step;
             if (messageProgress == sizeOf(message)) {
                 messageProgress = 0;
+                keptBack = null;
                 queue.remove(message);
                 written.add(message);
             }
@@ -297,7 +383,7 @@ public final class FrameWriter {
         }
     }
 
-    /** Ends every message, once the stream is closed and nothing more can be added. */
+    /** Ends every message, after {@link #endLending}, once the stream is closed and nothing more can be added. */
     public void abort(Fault why) {
         queuedBytes = 0;
         reportWritten();

@@ -5,8 +5,10 @@ import io.jlnet.internal.driver.Outbound;
 import io.jlnet.internal.runtime.memory.FileSegment;
 import io.jlnet.internal.runtime.memory.Memory;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.LongSupplier;
 
@@ -19,6 +21,9 @@ public final class ZeroCopySends {
     private final LongSupplier clock;
     private final Map<Outbound, Long> queued = new HashMap<>();
     private final TreeMap<Long, Outbound> written = new TreeMap<>();
+    /** The cookies of queued messages that are acknowledged already. */
+    private final Set<Long> early = new HashSet<>();
+
     private long lastProgress;
 
     /** Cookies must not repeat among a peer's connections. */
@@ -48,23 +53,33 @@ public final class ZeroCopySends {
 
     void forget(Outbound message) {
         if (!queued.isEmpty()) {
-            queued.remove(message);
+            early.remove(queued.remove(message));
         }
     }
 
-    /** Returns whether the message is a zero-copy send, which must now wait for its acknowledgement. */
+    void onEarlyAcknowledgement(Outbound message, long first, long last) {
+        long cookie = cookieOf(message);
+        if (cookie >= first && cookie <= last) {
+            early.add(cookie);
+        }
+    }
+
+    /** Returns whether the message is a zero-copy send, which ends with its acknowledgement. */
     boolean onWritten(Outbound message) {
         long cookie = cookieOf(message);
         if (cookie != 0) {
             lastProgress = written.isEmpty() ? clock.getAsLong() : lastProgress;
             queued.remove(message);
             written.put(cookie, message);
+            if (early.remove(cookie)) {
+                onAcknowledged(cookie, cookie);
+            }
         }
         return cookie != 0;
     }
 
     /** Ends those whose cookies lie in a range, both ends included. */
-    public void onAcknowledged(long first, long last) {
+    void onAcknowledged(long first, long last) {
         for (Map.Entry<Long, Outbound> next; (next = written.ceilingEntry(first)) != null && next.getKey() <= last; ) {
             Outbound message = next.getValue();
             written.remove(next.getKey());

@@ -10,6 +10,7 @@ import io.jlnet.lnet.Reason;
 import io.jlnet.socket.internal.frames.FrameParser;
 import io.jlnet.socket.internal.frames.FrameReader;
 import io.jlnet.socket.internal.frames.FrameWriter;
+import io.jlnet.socket.internal.frames.Lending;
 import io.jlnet.socket.internal.frames.ZeroCopySends;
 import io.jlnet.socket.internal.handshake.HandshakeResult;
 import io.jlnet.socket.internal.sockets.Stream;
@@ -54,13 +55,19 @@ final class Connection implements Stream.Handler, FrameParser.Owner {
         this.handshake = handshake;
         this.stream = handshake.stream();
         this.parser = new FrameParser(handshake, link.nid(), link.host(), this);
-        this.reader = new FrameReader(stream, link.staging(), parser);
+        this.reader = new FrameReader(
+                stream, link.staging(), parser, link.lends() ? new Lending(scheduler, this::onLentRead) : null);
         // Only on BULK_OUT is the peer sure to have a connection for acknowledgements that we always read.
         this.zeroCopy =
                 handshake.type() == ConnectionType.BULK_OUT && handshake.hello().version() != Hello.V2
                         ? new ZeroCopySends(peer::nextCookie, scheduler::now)
                         : null;
-        this.writer = new FrameWriter(stream, link.staging(), handshake.hasLargeNids(), zeroCopy);
+        this.writer = new FrameWriter(
+                stream,
+                link.staging(),
+                handshake.hasLargeNids(),
+                zeroCopy,
+                link.lends() ? new Lending(scheduler, this::flush) : null);
         this.openedAt = scheduler.now();
         this.lastRead = openedAt;
         this.lastWrite = openedAt;
@@ -116,7 +123,13 @@ final class Connection implements Stream.Handler, FrameParser.Owner {
         flushSoon();
     }
 
-    void flush() {
+    /** Writes what the socket takes now, before the link closes. */
+    void flushLast() {
+        writer.endLending();
+        flush();
+    }
+
+    private void flush() {
         if (closed || scheduler.hasFailed()) {
             return;
         }
@@ -128,7 +141,7 @@ final class Connection implements Stream.Handler, FrameParser.Owner {
                 lastWrite = scheduler.now();
             }
             stream.watchWrites(full);
-            flushPending = full || writer.queuedBytes() > 0;
+            flushPending = full || (writer.queuedBytes() > 0 && !writer.isLent());
             if (flushPending && !full) {
                 scheduler.execute(flushInNextStep);
             }
@@ -148,11 +161,18 @@ final class Connection implements Stream.Handler, FrameParser.Owner {
             if (!open) {
                 String where = reader.isInFrame() ? " in the middle of a message" : "";
                 peer.onLost(this, new Fault(Reason.CONNECTION_LOST, peer.nid + " closed the connection" + where));
-            } else if (parser.isPaused()) {
+            } else if (parser.isPaused() || reader.isLent()) {
                 stream.watchReads(false);
             }
         } catch (IOException | RuntimeException e) {
             fail(e);
+        }
+    }
+
+    private void onLentRead() {
+        if (reader.isLent()) {
+            stream.watchReads(true);
+            onReadable();
         }
     }
 
@@ -205,6 +225,8 @@ final class Connection implements Stream.Handler, FrameParser.Owner {
     @Nullable
     Fault stall() {
         long now = scheduler.now();
+        lastRead = reader.progressSince(lastRead);
+        lastWrite = writer.progressSince(lastWrite);
         if (writer.queuedBytes() > 0 && now - lastWrite >= link.timeoutNanos()) {
             return timedOut(" has taken none of our bytes for ");
         }
@@ -233,6 +255,8 @@ final class Connection implements Stream.Handler, FrameParser.Owner {
     void close(Fault why) {
         link.guards().countConnections(closed ? 0 : -1);
         closed = true;
+        reader.endLending();
+        writer.endLending();
         if (zeroCopy != null && zeroCopy.isUnderWay()) {
             // The caller gets its file back now, and what it writes there next must not be sent.
             stream.discardOnClose();

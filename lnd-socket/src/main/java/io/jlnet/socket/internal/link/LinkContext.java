@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param connsAtStart the first value of {@link #connsPerPeer}
  * @param dialOnly whether no peer can dial us
+ * @param lends whether I/O threads move large payloads
  */
 record LinkContext(
         Scheduler scheduler,
@@ -29,7 +30,8 @@ record LinkContext(
         DialSlots slots,
         Predicate<Nid> allowed,
         int connsAtStart,
-        boolean dialOnly) {
+        boolean dialOnly,
+        boolean lends) {
     Nid nid() {
         return dial.self().nid();
     }

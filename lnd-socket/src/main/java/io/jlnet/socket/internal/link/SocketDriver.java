@@ -22,7 +22,9 @@ import io.jlnet.socket.internal.sockets.ListeningSocket;
 import io.jlnet.socket.internal.sockets.Sockets;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +36,8 @@ public final class SocketDriver implements Driver {
     private final Sockets sockets;
     private final Staging staging = new Staging();
     private final Map<Endpoint, SharedAcceptor> acceptors = new HashMap<>();
+    private final List<LinkSettings> links = new ArrayList<>();
+    private final int cpus;
 
     private static final class SharedAcceptor {
         final Acceptor acceptor;
@@ -49,6 +53,7 @@ public final class SocketDriver implements Driver {
         this.settings = settings;
         this.guards = guards;
         this.sockets = sockets;
+        this.cpus = sockets.cpus();
     }
 
     @Override
@@ -80,10 +85,26 @@ public final class SocketDriver implements Driver {
                 new DialSlots(scheduler),
                 settings.allowed(),
                 connsPerPeer(link),
-                acceptor == null);
-        return acceptor == null
-                ? new SocketLink(context, null, dialOnlyReason(at, lowPorts), () -> {})
-                : new SocketLink(context, acceptor, null, () -> release(at));
+                acceptor == null,
+                addLink(link));
+        return new SocketLink(context, acceptor, acceptor == null ? dialOnlyReason(at, lowPorts) : null, () -> {
+            removeLink(link);
+            if (acceptor != null) {
+                release(at);
+            }
+        });
+    }
+
+    /** Returns whether the link is to use I/O threads. */
+    private synchronized boolean addLink(LinkSettings link) {
+        links.add(link);
+        sockets.limitIoThreads(IoThreadCount.of(links, cpus));
+        return !scheduler.isDrivenByCallers() && IoThreadCount.of(List.of(link), cpus) > 0;
+    }
+
+    private synchronized void removeLink(LinkSettings link) {
+        links.remove(link);
+        sockets.limitIoThreads(IoThreadCount.of(links, cpus));
     }
 
     /** By default as in the kernel: 1 below 4 Gbit/s, and one more for each fourfold increase. */

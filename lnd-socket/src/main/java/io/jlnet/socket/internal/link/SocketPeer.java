@@ -123,9 +123,7 @@ final class SocketPeer {
             throw new WireException("a zero-copy acknowledgement that we did not ask for");
         }
         for (Connection connection : set.all()) {
-            if (connection.zeroCopy != null) {
-                connection.zeroCopy.onAcknowledged(first, last);
-            }
+            connection.writer.onAcknowledged(first, last);
         }
     }
 
@@ -330,7 +328,7 @@ final class SocketPeer {
 
     /** Closes with the link. What the sockets accept without blocking is still sent. */
     void close(Fault why) {
-        set.all().forEach(Connection::flush);
+        set.all().forEach(Connection::flushLast);
         List<Connection> dropped = detach(why);
         dialer.stop();
         failWaiting(why, dropped);

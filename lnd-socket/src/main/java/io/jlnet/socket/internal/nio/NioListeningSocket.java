@@ -97,7 +97,7 @@ final class NioListeningSocket extends Watched implements ListeningSocket {
         }
         try {
             Channels.configure(accepted);
-            return new NioStream(poller.selector, accepted, Channels.toEndpoint(accepted.getRemoteAddress()));
+            return new NioStream(poller, accepted, Channels.toEndpoint(accepted.getRemoteAddress()));
         } catch (IOException e) {
             Channels.close(accepted);
             throw e;

@@ -23,6 +23,7 @@ final class NioPoller implements Poller {
     private static final int MAX_EMPTY_POLLS = 64;
 
     final Selector selector;
+    final IoThreads threads;
     private final List<Watched> found = new ArrayList<>();
     private final Consumer<SelectionKey> remember = this::remember;
     // The selector's own wake-up is not enough, since a poll would consume it.
@@ -37,7 +38,8 @@ final class NioPoller implements Poller {
 
     private int emptyPolls;
 
-    NioPoller(Selector selector) {
+    NioPoller(Selector selector, IoThreads threads) {
+        this.threads = threads;
         this.selector = selector;
     }
 
@@ -121,6 +123,11 @@ final class NioPoller implements Poller {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    @Override
+    public boolean isInBulk() {
+        return threads.isBusy();
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.jlnet.socket.internal.nio;
 import io.jlnet.internal.cause.PeerFindings;
 import io.jlnet.internal.runtime.jvm.BounceBuffer;
 import io.jlnet.internal.runtime.loop.Poller;
+import io.jlnet.internal.runtime.loop.Scheduler;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Reason;
 import io.jlnet.socket.internal.sockets.Endpoint;
@@ -31,10 +32,10 @@ public final class NioSockets implements Sockets {
         this.poller = poller;
     }
 
-    public static NioSockets open() throws LnetException {
+    public static NioSockets open(Scheduler loop) throws LnetException {
         BounceBuffer.prepare();
         try {
-            return new NioSockets(new NioPoller(Selector.open()));
+            return new NioSockets(new NioPoller(Selector.open(), new IoThreads(loop)));
         } catch (IOException e) {
             throw new LnetException(Reason.SYSTEM_ERROR, "cannot open a selector: " + e.getMessage(), e);
         }
@@ -125,7 +126,7 @@ public final class NioSockets implements Sockets {
                     channel.setOption(StandardSocketOptions.IP_TOS, tos);
                 }
                 if (tryConnect(channel, from, to)) {
-                    stream = new NioStream(poller.selector, channel, to);
+                    stream = new NioStream(poller, channel, to);
                 }
             }
             return stream;
@@ -165,7 +166,18 @@ public final class NioSockets implements Sockets {
     }
 
     @Override
+    public int cpus() {
+        return Runtime.getRuntime().availableProcessors();
+    }
+
+    @Override
+    public void limitIoThreads(int count) {
+        poller.threads.setLimit(count);
+    }
+
+    @Override
     public void close() {
+        poller.threads.close();
         if (poller.selector.isOpen()) {
             // Only a node that has failed leaves any.
             poller.selector.keys().forEach(key -> Channels.close(key.channel()));

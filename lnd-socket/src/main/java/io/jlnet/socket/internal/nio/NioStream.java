@@ -7,6 +7,7 @@ import io.jlnet.internal.runtime.jvm.BounceBuffer;
 import io.jlnet.internal.runtime.memory.FileSegment;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.rpc.Handler;
+import io.jlnet.socket.internal.sockets.Copy;
 import io.jlnet.socket.internal.sockets.Endpoint;
 import io.jlnet.socket.internal.sockets.Stream;
 import java.io.IOException;
@@ -15,7 +16,6 @@ import java.net.SocketOption;
 import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
-import java.nio.channels.Selector;
 import java.nio.channels.SocketChannel;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -25,16 +25,22 @@ final class NioStream extends Watched implements Stream {
     // The JDK reports only the one of these that suits the channel's state.
     private static final int WRITABLE = SelectionKey.OP_CONNECT | SelectionKey.OP_WRITE;
 
-    private final SocketChannel channel;
+    final SocketChannel channel;
+    IoThread.@Nullable Job reading;
+    IoThread.@Nullable Job writing;
+
+    private final IoThreads threads;
     private final Endpoint local;
     private final Endpoint remote;
-    private final ByteBuffer[] pair = new ByteBuffer[2];
+    private final ByteBuffer[] readPair = new ByteBuffer[2];
+    private final ByteBuffer[] writePair = new ByteBuffer[2];
     private @Nullable Handler handler;
     private @Nullable Runnable onClose;
     private boolean readSomething;
 
-    NioStream(Selector selector, SocketChannel channel, Endpoint remote) throws IOException {
-        super(selector, channel);
+    NioStream(NioPoller poller, SocketChannel channel, Endpoint remote) throws IOException {
+        super(poller.selector, channel);
+        this.threads = poller.threads;
         this.channel = channel;
         this.local = Channels.toEndpoint(channel.getLocalAddress());
         this.remote = remote;
@@ -56,8 +62,11 @@ final class NioStream extends Watched implements Stream {
 
     /** Calls the handler to read without a select, and returns whether it read anything. */
     boolean tryRead() {
-        readSomething = false;
         ready = SelectionKey.OP_READ;
+        if (!isReady(SelectionKey.OP_READ)) {
+            return false;
+        }
+        readSomething = false;
         dispatch();
         return readSomething;
     }
@@ -119,12 +128,12 @@ final class NioStream extends Watched implements Stream {
 
     @Override
     public int read(ByteBuffer first, ByteBuffer second) throws IOException {
-        pair[0] = first;
-        pair[1] = second;
+        readPair[0] = first;
+        readPair[1] = second;
         try {
-            return noted((int) channel.read(pair));
+            return noted((int) channel.read(readPair));
         } finally {
-            Arrays.fill(pair, null);
+            Arrays.fill(readPair, null);
         }
     }
 
@@ -140,18 +149,28 @@ final class NioStream extends Watched implements Stream {
 
     @Override
     public int write(ByteBuffer first, ByteBuffer second) throws IOException {
-        pair[0] = first;
-        pair[1] = second;
+        writePair[0] = first;
+        writePair[1] = second;
         try {
-            return (int) channel.write(pair);
+            return (int) channel.write(writePair);
         } finally {
-            Arrays.fill(pair, null);
+            Arrays.fill(writePair, null);
         }
     }
 
     @Override
     public int write(FileSegment file, int offset, int count) throws IOException {
         return file.transferTo(offset, count, channel);
+    }
+
+    @Override
+    public boolean lend(Copy copy) {
+        if (copy.writes()) {
+            writing = writing != null ? writing : new IoThread.Job(this, copy);
+            return threads.start(writing);
+        }
+        reading = reading != null ? reading : new IoThread.Job(this, copy);
+        return threads.start(reading);
     }
 
     @Override
@@ -206,6 +225,9 @@ final class NioStream extends Watched implements Stream {
     public void close() {
         leaveSelector();
         Channels.close(channel);
+        if (reading != null || writing != null) {
+            threads.releaseClosed();
+        }
         if (onClose != null) {
             onClose.run();
             onClose = null;

@@ -27,6 +27,14 @@ public interface Sockets {
     /** Gives the descriptors of closed streams back to the system now, rather than at the next poll. */
     void releaseClosed();
 
+    /** Returns how many CPUs I/O threads could run on. From any thread. */
+    default int cpus() {
+        return 1;
+    }
+
+    /** Sets how many threads {@link Stream#lend} may start in all. From any thread. */
+    default void limitIoThreads(int count) {}
+
     /** Off the loop, after every stream and port is closed. */
     void close();
 }

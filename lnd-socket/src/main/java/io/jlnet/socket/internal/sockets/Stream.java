@@ -39,6 +39,15 @@ public interface Stream {
     /** Sends part of a file without copying it. Returns 0 at the file's end, as when the socket is full. */
     int write(FileSegment file, int offset, int count) throws IOException;
 
+    /**
+     * Has an I/O thread step a copy until that says {@code RETURN}, or returns false if there is no thread. A stream has
+     * one copy for each direction. Only during a step may another thread than the loop read or write, and no step may
+     * be under way at {@link #close}.
+     */
+    default boolean lend(Copy copy) {
+        return false;
+    }
+
     void setTos(int tos) throws IOException;
 
     Endpoint local();

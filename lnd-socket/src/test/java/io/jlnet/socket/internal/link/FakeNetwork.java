@@ -8,9 +8,11 @@ import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Reason;
 import io.jlnet.socket.internal.sockets.Endpoint;
 import io.jlnet.socket.internal.sockets.ListeningSocket;
+import io.jlnet.socket.internal.sockets.Scratch;
 import io.jlnet.socket.internal.sockets.Sockets;
 import io.jlnet.socket.internal.sockets.Stream;
 import java.net.InetAddress;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -30,6 +32,10 @@ final class FakeNetwork implements Poller {
     final List<FakeStream> dialled = new ArrayList<>();
 
     final List<FakeStream> streams = new ArrayList<>();
+    /** With more than one, links lend large payloads to the streams' stand-ins for I/O threads. */
+    int cpus = 1;
+
+    private final Scratch scratch = new Scratch(ByteBuffer.allocateDirect(64 << 10), 1);
     private long now;
 
     FakeNetwork() {
@@ -99,6 +105,11 @@ final class FakeNetwork implements Poller {
             public void releaseClosed() {}
 
             @Override
+            public int cpus() {
+                return cpus;
+            }
+
+            @Override
             public void close() {}
         };
     }
@@ -135,7 +146,7 @@ final class FakeNetwork implements Poller {
             events += port.poll();
         }
         for (FakeStream stream : List.copyOf(streams)) {
-            events += stream.poll();
+            events += stream.stepCopies(scratch, now) + stream.poll();
         }
         return events;
     }

@@ -1,15 +1,21 @@
 package io.jlnet.socket.internal.link;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.jlnet.internal.runtime.memory.FileSegment;
 import io.jlnet.lnet.LnetException;
+import io.jlnet.socket.internal.sockets.Copy;
 import io.jlnet.socket.internal.sockets.Endpoint;
+import io.jlnet.socket.internal.sockets.Scratch;
 import io.jlnet.socket.internal.sockets.Stream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import java.util.function.IntSupplier;
 
 /** One end of an in-memory connection. An end without a handler is the test's to script. */
@@ -34,6 +40,15 @@ public final class FakeStream implements Stream {
     /** Bytes that moved through the first of two buffers in a read, and the second in a write. */
     long directBytes;
 
+    /** How many steps its stand-in for an I/O thread has made. */
+    int lentSteps;
+    /** Whether that makes a step in this poll, and whether there is one at all. */
+    BooleanSupplier threadRuns = () -> true;
+
+    boolean hasThread = true;
+
+    private final List<Copy> running = new ArrayList<>();
+    private final List<Copy> waiting = new ArrayList<>();
     private int unread;
     private boolean discards;
     private boolean watchesReads;
@@ -56,6 +71,33 @@ public final class FakeStream implements Stream {
             handler.onWritable();
         }
         return events;
+    }
+
+    @Override
+    public boolean lend(Copy copy) {
+        assertThat(running).doesNotContain(copy);
+        assertThat(waiting).doesNotContain(copy);
+        return hasThread && running.add(copy);
+    }
+
+    int stepCopies(Scratch scratch, long now) {
+        if (running.isEmpty() && waiting.isEmpty()) {
+            return 0;
+        }
+        waiting.removeIf(
+                copy -> (closed || reset || (copy.writes() ? other.unread < other.capacity : unread > 0 || ended))
+                        && running.add(copy));
+        List<Copy> due = List.copyOf(running);
+        for (Copy copy : threadRuns.getAsBoolean() ? due : List.<Copy>of()) {
+            lentSteps++;
+            running.remove(copy);
+            switch (copy.step(scratch, now)) {
+                case STEP -> running.add(copy);
+                case WAIT -> waiting.add(copy);
+                case RETURN -> copy.tellLoop();
+            }
+        }
+        return due.size();
     }
 
     /** Sends bytes whatever room there is. */

@@ -22,9 +22,10 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Two links, with short reads and writes, every kind of memory, late verdicts, withdrawals and resets. */
+/** Two links, with short reads and writes, every kind of memory, I/O threads, late verdicts, withdrawals and resets. */
 class RandomTrafficTest extends LinkFixture {
     private static final int[] SIZES = {0, 1, 64, 927, 928, 16_383, 16_384, 40_000, 150_000};
+    private static final int[] LENT_SIZES = {64, 16_384, 262_143, 262_144, 270_000, 400_000};
 
     private final NodeBuffers buffers = new NodeBuffers(PoolSettings.DEFAULTS, network.loop, Runnable::run);
     private final List<FakeEngine.Received> putOff = new ArrayList<>();
@@ -33,7 +34,7 @@ class RandomTrafficTest extends LinkFixture {
     private Random random;
 
     static IntStream seeds() {
-        return IntStream.range(0, 40);
+        return IntStream.range(0, Integer.getInteger("traffic.seeds", 42));
     }
 
     @ParameterizedTest
@@ -41,6 +42,7 @@ class RandomTrafficTest extends LinkFixture {
     void everyMessageEndsOnceAndWhatArrivesIsIntact(int seed) throws Exception {
         random = new Random(seed);
         boolean withResets = seed % 2 == 1;
+        network.cpus = seed % 3 == 0 ? 2 : 1;
         List<FakeEngine> sides = List.of(side(US), side(PEER));
         for (int i = 0; i < 250; i++) {
             act(sides, withResets);
@@ -69,6 +71,8 @@ class RandomTrafficTest extends LinkFixture {
                 assertThat(arrivals).doesNotContainKey(message.header.matchBits);
             }
         }
+        assertThat(network.streams.stream().anyMatch(stream -> stream.lentSteps > 0))
+                .isEqualTo(network.cpus > 1);
         if (!withResets) {
             assertThat(arrivals).hasSize(sent.size() - withdrawn.size());
         }
@@ -95,7 +99,8 @@ class RandomTrafficTest extends LinkFixture {
         int choice = random.nextInt(100);
         if (choice < 30) {
             int from = random.nextInt(2);
-            int size = SIZES[random.nextInt(SIZES.length)];
+            int[] sizes = network.cpus > 1 ? LENT_SIZES : SIZES;
+            int size = sizes[random.nextInt(sizes.length)];
             Memory payload = memory(size);
             payload.copyFrom(0, ByteBuffer.wrap(Bytes.pattern(size)), 0, size);
             sent.add(sides.get(from).put(sides.get(1 - from).nid, payload, sent.size()));
@@ -120,6 +125,8 @@ class RandomTrafficTest extends LinkFixture {
         for (FakeStream stream : network.streams) {
             if (stream.handler instanceof Connection) {
                 stream.capacity = 100_000;
+                stream.threadRuns = random::nextBoolean;
+                stream.hasThread = random.nextInt(20) > 0;
                 stream.mostPerCall = () -> 1 + random.nextInt(random.nextBoolean() ? 150 : 80_000);
             }
         }

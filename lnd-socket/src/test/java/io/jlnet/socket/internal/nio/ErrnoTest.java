@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
+import io.jlnet.internal.runtime.loop.EventLoop;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Reason;
 import io.jlnet.socket.internal.sockets.Endpoint;
@@ -17,6 +18,7 @@ import java.net.Socket;
 import java.net.SocketException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -52,7 +54,7 @@ class ErrnoTest {
         try (ServerSocket server = new ServerSocket(0, 1, LOOPBACK);
                 Socket first = new Socket();
                 Socket second = new Socket()) {
-            NioSockets sockets = NioSockets.open();
+            NioSockets sockets = NioSockets.open(new EventLoop(0, new SplittableRandom(1)));
             Endpoint taken = new Endpoint(LOOPBACK, server.getLocalPort());
             LnetException inUse = catchThrowableOfType(LnetException.class, () -> sockets.listen(taken));
             sockets.close();

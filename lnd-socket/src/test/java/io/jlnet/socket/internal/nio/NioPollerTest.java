@@ -2,6 +2,7 @@ package io.jlnet.socket.internal.nio;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jlnet.internal.runtime.loop.EventLoop;
 import io.jlnet.socket.internal.sockets.Endpoint;
 import io.jlnet.socket.internal.sockets.Stream;
 import java.io.IOException;
@@ -11,6 +12,7 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
+import java.util.SplittableRandom;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -31,7 +33,7 @@ class NioPollerTest implements Stream.Handler {
 
     @BeforeEach
     void makeASocketBusy() throws IOException {
-        sockets = NioSockets.open();
+        sockets = NioSockets.open(new EventLoop(0, new SplittableRandom(1)));
         poller = (NioPoller) sockets.poller();
         server = new ServerSocket(0, 8, LOOPBACK);
         stream = dial();

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.jlnet.internal.runtime.loop.EventLoop;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.socket.internal.sockets.Endpoint;
 import io.jlnet.socket.internal.sockets.Stream;
@@ -16,6 +17,7 @@ import java.net.SocketException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.SplittableRandom;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -33,7 +35,7 @@ class NioSocketsTest {
 
     @BeforeEach
     void open() throws IOException {
-        sockets = NioSockets.open();
+        sockets = NioSockets.open(new EventLoop(0, new SplittableRandom(1)));
         server = new ServerSocket(0, 8, LOOPBACK);
         server.setReceiveBufferSize(4096);
     }
@@ -132,7 +134,7 @@ class NioSocketsTest {
     void dialsFromLowPortsAndSkipsOneThatIsTaken() throws Exception {
         assumeTrue(sockets.mayBindLowPorts(LOOPBACK), "this process may not bind low ports");
         Stream first = dial(true);
-        NioSockets neighbour = NioSockets.open();
+        NioSockets neighbour = NioSockets.open(new EventLoop(0, new SplittableRandom(1)));
 
         Stream second = neighbour.dial(LOOPBACK, true, first.remote(), -1);
 

@@ -11,6 +11,7 @@ import io.jlnet.internal.protocol.status.LocalHealth;
 import io.jlnet.internal.protocol.status.PeerStatus;
 import io.jlnet.internal.protocol.status.Sample;
 import io.jlnet.internal.runtime.jvm.NodeThreads;
+import io.jlnet.internal.runtime.loop.LoopLoad;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.NetConfig;
@@ -117,6 +118,8 @@ public interface ManagedNode extends Node, NodeThreads.Owner {
     Sample sample();
 
     Usage usage();
+
+    LoopLoad loopLoad();
 
     <T> T inspect(Function<Admin, T> query);
 

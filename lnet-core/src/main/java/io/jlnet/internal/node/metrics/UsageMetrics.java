@@ -2,6 +2,7 @@ package io.jlnet.internal.node.metrics;
 
 import io.jlnet.internal.node.admin.Usage;
 import io.jlnet.internal.rpc.metrics.CallSample;
+import io.jlnet.internal.runtime.loop.LoopLoad;
 import io.jlnet.internal.runtime.memory.PoolUse;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -10,7 +11,7 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
-/** The metrics of the buffer pool and of RPC. Names and labels must stay stable. */
+/** The metrics of the loop, the buffer pool and RPC. Names and labels must stay stable. */
 final class UsageMetrics {
     private UsageMetrics() {}
 
@@ -20,6 +21,20 @@ final class UsageMetrics {
                 .collect(Collectors.groupingBy(CallSample::side))
                 .forEach((side, calls) -> all.addAll(ofCalls("jlnet.rpc." + side, calls)));
         return all;
+    }
+
+    static List<Metric> ofLoop(LoopLoad load) {
+        return List.of(
+                ofLoop("busy.microseconds", "Time in which the loop has worked.", load.busyNanos() / 1000),
+                ofLoop(
+                        "slow.turns",
+                        "Turns of the loop that took " + LoopLoad.SLOW_MILLIS + " ms or more.",
+                        load.slowSteps()),
+                ofLoop("slow.microseconds", "Time in the loop's slow turns.", load.slowNanos() / 1000));
+    }
+
+    private static Metric ofLoop(String name, String help, long value) {
+        return new Metric("jlnet.loop." + name, true, help, Map.of(Map.of(), value));
     }
 
     private static List<Metric> ofPool(PoolUse pool) {

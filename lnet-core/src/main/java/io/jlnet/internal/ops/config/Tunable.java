@@ -25,6 +25,7 @@ public enum Tunable {
     NTX(Block.DRIVER),
     CONNS_PER_PEER(Block.DRIVER),
     TOS(Block.DRIVER),
+    IO_THREADS(Block.DRIVER),
     ACK_TIMEOUT(Block.DRIVER),
     RETRY_COUNT(Block.DRIVER),
     SINK_PROTECTION(Block.DRIVER),
@@ -98,6 +99,7 @@ public enum Tunable {
             case CREDITS -> config.credits();
             case CONNS_PER_PEER -> config.connsPerPeer();
             case TOS -> config.tos();
+            case IO_THREADS -> config.ioThreads();
             case ACK_TIMEOUT -> config.ackTimeout();
             case RETRY_COUNT -> config.retryCount();
             case SINK_PROTECTION -> config.sinkProtection().name().toLowerCase(Locale.ROOT);
@@ -132,6 +134,7 @@ public enum Tunable {
             case CREDITS -> config.withCredits(value.number());
             case CONNS_PER_PEER -> config.withConnsPerPeer(value.number());
             case TOS -> config.withTos(value.number());
+            case IO_THREADS -> config.withIoThreads(value.number());
             case ACK_TIMEOUT -> config.withAckTimeout(value.number());
             case RETRY_COUNT -> config.withRetryCount(value.number());
             case SINK_PROTECTION -> config.withSinkProtection(protection(value));

@@ -107,7 +107,7 @@ public final class Forwarder {
             incoming.length = incoming.header.payloadLength;
             if (incoming.length > 0 && incoming.local().link().registrar() != null) {
                 // An RDMA peer can write less than it announces, which would forward another peer's old data.
-                DirectMemory.wipe(buffer.window(0, incoming.length), incoming.length);
+                DirectMemory.wipe(buffer.window(0, 0, incoming.length), incoming.length);
             }
             return Verdict.ACCEPT;
         }

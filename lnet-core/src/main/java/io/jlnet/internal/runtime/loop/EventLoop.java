@@ -43,7 +43,7 @@ public final class EventLoop implements Scheduler {
     private final RandomGenerator random;
     private final NodeThreads threads;
     private volatile Runnable waker = () -> {};
-    private Stepper stepper = (future, nanos, interruptible) -> nanos;
+    private @Nullable Stepper stepper;
     // Not volatile, since a thread only compares it with itself.
     private @Nullable Thread stepping;
     private long now;
@@ -402,8 +402,13 @@ public final class EventLoop implements Scheduler {
         stepper = callers;
     }
 
+    @Override
+    public boolean isDrivenByCallers() {
+        return stepper != null;
+    }
+
     long driveUntil(CompletableFuture<?> future, long nanos, boolean interruptible) {
-        return stepper.driveUntil(future, nanos, interruptible);
+        return stepper == null ? nanos : stepper.driveUntil(future, nanos, interruptible);
     }
 
     /** Steps the loop until a future is done or the time is up, and returns the time that is left. */

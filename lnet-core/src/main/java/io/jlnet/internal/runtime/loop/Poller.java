@@ -10,6 +10,11 @@ public interface Poller {
         return poll();
     }
 
+    /** Returns whether other threads are moving bulk for it, from which a spinning loop would only take time. */
+    default boolean isInBulk() {
+        return false;
+    }
+
     /** Prepares for {@link #await}, and returns false if there is work after all. On the loop. */
     boolean arm();
 

@@ -31,4 +31,7 @@ public interface Scheduler {
 
     /** Returns what makes the node's threads, for the parts that do I/O. */
     NodeThreads threads();
+
+    /** Returns whether the loop has no thread of its own. All I/O must then be done in its steps. */
+    boolean isDrivenByCallers();
 }

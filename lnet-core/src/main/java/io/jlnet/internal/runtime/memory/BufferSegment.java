@@ -1,14 +1,19 @@
 package io.jlnet.internal.runtime.memory;
 
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Part of a {@link ByteBuffer}. If that maps a file, only system calls touch it; see {@link MappedFiles}. */
 public final class BufferSegment extends Segment {
+    private static final @Nullable ByteBuffer[] NO_WINDOWS = {};
+
     /** Its position and limit never change, so any thread may use its absolute methods. */
     final ByteBuffer bytes;
 
-    private final ByteBuffer window;
+    /** One for each thread that has done I/O with it, so that none has to allocate. */
+    private volatile @Nullable ByteBuffer[] windows = NO_WINDOWS;
+
     private final boolean mapped;
     private final @Nullable Region region;
     private final int regionOffset;
@@ -31,7 +36,6 @@ public final class BufferSegment extends Segment {
         this.origin = bytes.hasArray() ? bytes.array() : origin;
         this.originOffset = bytes.hasArray() ? bytes.arrayOffset() : originOffset;
         this.bytes = bytes;
-        this.window = bytes.duplicate();
         this.mapped = mapped;
         this.region = region;
         this.regionOffset = regionOffset;
@@ -110,8 +114,21 @@ public final class BufferSegment extends Segment {
         }
     }
 
-    /** Returns a view of these bytes for one channel call on the loop. The next call moves the same view. */
-    public ByteBuffer window(int offset, int count) {
-        return window.limit(offset + count).position(offset);
+    /**
+     * Returns a view of these bytes for one channel call. The next call with the same number moves the same view, so the
+     * loop uses 0 and each I/O thread a number of its own.
+     */
+    public ByteBuffer window(int view, int offset, int count) {
+        @Nullable ByteBuffer[] all = windows;
+        ByteBuffer window = view < all.length ? all[view] : null;
+        return (window != null ? window : addWindow(view)).limit(offset + count).position(offset);
+    }
+
+    private synchronized ByteBuffer addWindow(int view) {
+        @Nullable ByteBuffer[] all = Arrays.copyOf(windows, Math.max(windows.length, view + 1));
+        ByteBuffer window = bytes.duplicate();
+        all[view] = window;
+        windows = all;
+        return window;
     }
 }

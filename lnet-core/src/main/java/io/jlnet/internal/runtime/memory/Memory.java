@@ -208,9 +208,10 @@ public final class Memory implements Buffer {
     }
 
     /** Returns {@link BufferSegment#window} over as many of the wanted bytes (at least 1) as are contiguous. */
-    public ByteBuffer window(long offset, int wanted) {
+    public ByteBuffer window(int view, long offset, int wanted) {
         int index = indexAt(offset);
-        return ((BufferSegment) segments[index]).window((int) (offset - starts[index]), runAt(index, offset, wanted));
+        return ((BufferSegment) segments[index])
+                .window(view, (int) (offset - starts[index]), runAt(index, offset, wanted));
     }
 
     /** Copies out of this memory. Positions stay as they are. */

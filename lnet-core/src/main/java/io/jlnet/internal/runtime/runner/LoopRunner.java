@@ -5,6 +5,7 @@ import io.jlnet.internal.runtime.jvm.NodeThreads;
 import io.jlnet.internal.runtime.loop.ClosedException;
 import io.jlnet.internal.runtime.loop.EventLoop;
 import io.jlnet.internal.runtime.loop.LoopFuture;
+import io.jlnet.internal.runtime.loop.LoopLoad;
 import io.jlnet.internal.runtime.loop.Poller;
 import io.jlnet.lnet.Progress;
 import java.util.Set;
@@ -43,6 +44,7 @@ public final class LoopRunner {
 
     private final EventLoop loop;
     private final Spinning spinning = new Spinning(System.nanoTime());
+    private final LoopLoad.Recorder load = new LoopLoad.Recorder();
     private final Sleeper sleeper;
     /** Null if callers drive the loop. */
     private final @Nullable Thread thread;
@@ -94,10 +96,11 @@ public final class LoopRunner {
 
     private void run() {
         try {
+            long now = System.nanoTime();
             while (!stopping) {
                 // A listener's stray interrupt would turn every sleep into a spin.
                 Thread.interrupted();
-                runOnce();
+                now = runOnce(now);
             }
         } catch (RuntimeException | Error e) {
             loop.fail(e);
@@ -138,16 +141,44 @@ public final class LoopRunner {
         return loop.step(now, recentOnly);
     }
 
+    /** Returns the time of the next step. */
+    private long runOnce(long now) {
+        if (step(now, spins % SPINS_PER_FULL_POLL != 0) == 0) {
+            idle(now);
+            return System.nanoTime();
+        }
+        spins = 0;
+        spinning.onWork(now);
+        return countStep(now);
+    }
+
+    private long countStep(long start) {
+        long end = System.nanoTime();
+        load.onStep(end - start);
+        return end;
+    }
+
+    /** Steps for a caller, and returns whether there was work. */
+    private boolean stepNow() {
+        long start = System.nanoTime();
+        boolean worked = step(start, false) > 0;
+        if (worked) {
+            countStep(start);
+        }
+        return worked;
+    }
+
+    /** Returns the load of the steps that have ended. */
+    public LoopLoad load() {
+        return call(load::read);
+    }
+
     @SuppressWarnings("ThreadPriorityCheck") // The yield only shortens a wait.
-    private void runOnce() {
-        long now = System.nanoTime();
-        if (step(now, spins % SPINS_PER_FULL_POLL != 0) > 0) {
-            spins = 0;
-            spinning.onWork(now);
-        } else if (progress == Progress.BUSY_POLLING) {
+    private void idle(long now) {
+        if (progress == Progress.BUSY_POLLING) {
             spins++;
             Thread.onSpinWait();
-        } else if (HAS_OTHER_CPUS && spinning.onIdle(now)) {
+        } else if (HAS_OTHER_CPUS && (spins > 0 || !sleeper.isInBulk()) && spinning.onIdle(now)) {
             spins++;
             if (spinning.yields()) {
                 Thread.yield();
@@ -245,10 +276,10 @@ public final class LoopRunner {
     private boolean pollLocked(long waitNanos) {
         boolean worked = false;
         try {
-            worked = step(System.nanoTime(), false) > 0;
+            worked = stepNow();
             if (!worked && waitNanos > 0) {
                 sleep(waitNanos);
-                worked = !Thread.currentThread().isInterrupted() && step(System.nanoTime(), false) > 0;
+                worked = !Thread.currentThread().isInterrupted() && stepNow();
             }
             // The caller may not poll again.
             if (loop.hasFailed()) {

@@ -71,6 +71,16 @@ final class Sleeper {
         }
     }
 
+    /** See {@link Poller#isInBulk}. */
+    boolean isInBulk() {
+        for (int i = 0; i < pollers.size(); i++) {
+            if (pollers.get(i).isInBulk()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     private boolean armAll() {
         for (int i = 0; i < pollers.size(); i++) {
             if (!pollers.get(i).arm()) {

@@ -31,6 +31,7 @@ final class NetArguments {
             Tunable.CREDITS,
             Tunable.PEER_TIMEOUT,
             Tunable.TOS,
+            Tunable.IO_THREADS,
             Tunable.ACK_TIMEOUT,
             Tunable.RETRY_COUNT,
             Tunable.RELAXED_ORDERING,

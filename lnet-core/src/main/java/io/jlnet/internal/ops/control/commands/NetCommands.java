@@ -47,6 +47,7 @@ public final class NetCommands {
                 "skip-mr-route-setup",
                 "peer-timeout",
                 "tos",
+                "io-threads",
                 "sink-protection",
                 "ack-timeout",
                 "relaxed-ordering",

@@ -1,0 +1,29 @@
+package io.jlnet.socket.internal.link;
+
+import io.jlnet.internal.driver.LinkSettings;
+import java.util.List;
+
+/** How many I/O threads a node may have for its tcp links. */
+final class IoThreadCount {
+    /** What one thread can be relied on to copy. */
+    private static final long MBIT_PER_THREAD = 12_500;
+
+    /** Loopback and virtual cards report no speed. */
+    private static final long UNKNOWN_MBIT = 50_000;
+
+    private IoThreadCount() {}
+
+    /** Links that state a number get it. The others share at most half the CPUs, and have none on a single one. */
+    static int of(List<LinkSettings> links, int cpus) {
+        long stated = 0;
+        long bySpeed = 0;
+        for (LinkSettings link : links) {
+            if (link.config().ioThreads() >= 0) {
+                stated += link.config().ioThreads();
+            } else {
+                bySpeed += ((link.speedMbit() > 0 ? link.speedMbit() : UNKNOWN_MBIT) - 1) / MBIT_PER_THREAD + 1;
+            }
+        }
+        return (int) (stated + Math.min(bySpeed, cpus / 2));
+    }
+}
