@@ -4,10 +4,12 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Comparator;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.Callable;
-import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -16,32 +18,55 @@ import picocli.CommandLine.Parameters;
 /** What {@code src/test/bench} runs. */
 @Command(
         name = "src/test/bench",
+        sortOptions = false,
         description =
-                "Runs jlnet and each rival in turn, and prints medians, ranges and ratios. See docs/performance.md.")
+                "Runs jlnet and its rivals in alternating slices, and prints ratios with their intervals. See docs/performance.md.")
 public final class Bench implements Callable<Integer> {
-    enum Group {
-        TCP,
-        RDMA,
-        COST,
-        LATENCY,
-        PEERS,
-        RAILS,
-        BULK,
-        STREAMS,
-        RDMA_STREAM
-    }
+    private static final String RELEASE = "14a21ca";
+    private static final List<String> SWITCHES =
+            List.of("relaxedOrdering", "hugePages", "windowsOnDemand", "numaLocal", "wholeWrites");
+    private static final String GUEST = "src/test/guest ";
 
-    @Parameters(
+    @Parameters(paramLabel = "ROW", description = "rows, or their groups tcp, rpc, stream, cost and rdma (all)")
+    List<String> names = List.of("tcp", "rpc", "stream", "cost", "rdma");
+
+    @Option(names = "--list", description = "names the rows and their rivals")
+    boolean list;
+
+    @Option(names = "--only", paramLabel = "RIVAL", split = ",", description = "runs only these rivals")
+    List<String> only = new ArrayList<>();
+
+    @Option(names = "--rounds", description = "how often each program is started (1)")
+    int rounds = 1;
+
+    @Option(names = "--slices", description = "for each rival in a round (15; in guests 6)")
+    Integer slices;
+
+    @Option(names = "--millis", description = "the length of a slice (200; in guests 1000)")
+    Integer millis;
+
+    @Option(
+            names = "--against",
+            paramLabel = "REV",
+            defaultValue = "${env:JLNET_AGAINST:-" + RELEASE + "}",
             description =
-                    "tcp, rdma, cost, streams or rdma_stream (all five); latency is a part of tcp, rails of rdma, and peers of cost;"
-                            + " bulk is rdma's 1 MiB rows, with memory windows too")
-    List<Group> groups = List.of(Group.TCP, Group.RDMA, Group.COST, Group.STREAMS, Group.RDMA_STREAM);
+                    "the rival 'released': a commit, a built checkout or none (JLNET_AGAINST, or the last release)")
+    String against;
 
-    @Option(names = "--rounds", description = "how often each is run (3)")
-    int rounds = 3;
+    @Option(
+            names = "--variant",
+            paramLabel = "NAME:WORD,...",
+            description =
+                    "adds jlnet as a rival with JVM options, or settings of NetConfig and NodeBuilder: two:connsPerPeer=2,-Dkey=1")
+    List<String> variants = new ArrayList<>();
 
-    @Option(names = "--seconds", description = "for how long, after warming up (4)")
-    int seconds = 4;
+    @Option(
+            names = "--switch",
+            paramLabel = "NAME",
+            split = ",",
+            description =
+                    "adds jlnet as the rival no-NAME, with a setting for RDMA cards off: relaxedOrdering, hugePages, windowsOnDemand, numaLocal, wholeWrites, or all for each in turn")
+    List<String> switches = new ArrayList<>();
 
     @Option(
             names = "--hosts",
@@ -51,8 +76,15 @@ public final class Bench implements Callable<Integer> {
             description = "this host's address and another's, in place of loopback and guests")
     List<String> hosts;
 
-    @Option(names = "--shell", description = "what runs a script on the other host (ssh THERE)")
+    @Option(names = "--shell", description = "what runs a command, with its input, on the other host (ssh THERE)")
     String shell;
+
+    @Option(
+            names = "--attach",
+            paramLabel = "SCRIPT",
+            description =
+                    "runs SCRIPT start|stop ROW RIVAL serve|send PID around each JVM's measured slices, as for a profiler")
+    String attach;
 
     @Option(names = "--chart", paramLabel = "FILE", description = "also draws the ratios, as SVG")
     Path chart;
@@ -62,7 +94,6 @@ public final class Bench implements Callable<Integer> {
 
     public static void main(String[] args) {
         System.exit(new CommandLine(new Bench())
-                .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExecutionExceptionHandler((failure, command, parsed) -> {
                     System.err.println("bench: " + failure.getMessage());
                     return 1;
@@ -71,113 +102,145 @@ public final class Bench implements Callable<Integer> {
     }
 
     @Override
-    public Integer call() throws IOException, InterruptedException {
-        if (rounds < 1
-                || seconds < 1
-                || (hosts != null
-                        && (hosts.size() != 2 || !hosts.stream().allMatch(host -> host.matches("[0-9.]+"))))) {
-            throw new IllegalArgumentException(
-                    "--rounds and --seconds are positive, and --hosts takes two IPv4 addresses");
+    public Integer call() throws IOException {
+        if (rounds < 1 || (slices != null && slices < 1) || (millis != null && millis < 1)) {
+            throw new IllegalArgumentException("--rounds, --slices and --millis are positive");
         }
-        Plan plan = new Plan(rounds, seconds);
-        try {
-            measure(plan);
-        } finally {
-            plan.dropUnfinished();
-            Report report = new Report(plan);
-            System.out.write(report.markdown().getBytes(StandardCharsets.UTF_8));
-            System.out.flush();
-            if (chart != null) {
-                Files.writeString(chart, report.svg());
+        if (hosts != null && (hosts.size() != 2 || !hosts.stream().allMatch(host -> host.matches("[0-9.]+")))) {
+            throw new IllegalArgumentException("--hosts takes two IPv4 addresses");
+        }
+        for (String name : switches.contains("all") ? SWITCHES : switches) {
+            if (!SWITCHES.contains(name)) {
+                throw new IllegalArgumentException("--switch takes all, or some of " + SWITCHES);
+            }
+            variants.add("no-" + name + ":" + name + "=false");
+        }
+        try (Side here = Side.local("127.77.0.1");
+                Side client = Side.local(hosts == null ? here.address : hosts.get(0));
+                Side server = hosts == null ? Side.local("127.77.0.2") : otherHost()) {
+            Link tcp = new Link(client, server, "tcp");
+            Link alone = new Link(here, null, "tcp");
+            List<Row> rows = new ArrayList<>(new TcpRows(tcp).rows());
+            rows.addAll(new StreamRows(tcp, alone).rows());
+            rows.addAll(new CostRows(alone).rows());
+            List<Row> rdma = new RdmaRows(new Link(client, server, "o2ib"), hosts == null).rows();
+            rows.addAll(rdma);
+            if (list) {
+                rows.forEach(row -> System.out.println(row.name + ": "
+                        + row.rivals.stream().map(rival -> rival.name).toList()));
+                return 0;
+            }
+            checkNames(rows);
+            if (hosts == null) {
+                rows.removeAll(rdma);
+            }
+            Plan plan = new Plan(rounds, only, variants(hosts == null ? List.of(here) : List.of(here, server)), attach);
+            try {
+                for (Row row : chosen(rdma)) {
+                    if (hosts != null && row.name.equals(RdmaRows.RAILS) && rows.remove(row)) {
+                        row.skip("all", "the rails are shaped in the benchmark's own guests only");
+                        plan.measured.add(row);
+                    }
+                }
+                plan.measure(
+                        chosen(rows), Objects.requireNonNullElse(slices, 15), Objects.requireNonNullElse(millis, 200));
+                if (hosts == null && !chosen(rdma).isEmpty()) {
+                    measureInGuests(plan, here);
+                }
+            } finally {
+                report(new Report(plan.measured));
             }
         }
         return 0;
     }
 
-    private void measure(Plan plan) throws IOException, InterruptedException {
-        Side client = new Side(Side.LOCAL_SHELL, hosts == null ? "127.77.0.1" : hosts.get(0));
-        Side server = hosts == null
-                ? new Side(Side.LOCAL_SHELL, "127.77.0.2")
-                : new Side(
-                        shell == null
-                                ? List.of("ssh", hosts.get(1))
-                                : List.of(shell.strip().split("\\s+", -1)),
-                        hosts.get(1));
-        if ((wantsRdmaRows() || groups.contains(Group.RAILS) || groups.contains(Group.RDMA_STREAM)) && hosts == null) {
-            measureInGuests(plan);
-        } else if (wantsRdmaRows()) {
-            plan.skips.add("kernel lst: the benchmark loads kernel modules in its own guests only");
-            measure(new RdmaRows(plan, client, server, "RDMA", null));
+    private Side otherHost() throws IOException {
+        List<String> command = new ArrayList<>(
+                shell == null
+                        ? List.of("ssh", hosts.get(1))
+                        : List.of(shell.strip().split("\\s+", -1)));
+        command.add("bash");
+        return new Side(command, hosts.get(1));
+    }
+
+    private void checkNames(List<Row> rows) {
+        for (String name : names) {
+            if (rows.stream().noneMatch(row -> isNamed(row, name))) {
+                throw new IllegalArgumentException("there is no row " + name + "; see --list");
+            }
         }
-        if (groups.contains(Group.RDMA_STREAM) && hosts != null) {
-            new StreamRows(plan, client, server).measureRdma("RDMA");
-        }
-        if (groups.contains(Group.STREAMS)) {
-            new StreamRows(plan, client, server).measure();
-        }
-        if (groups.contains(Group.TCP)) {
-            new TcpRows(plan, client, server).measure();
-        } else if (groups.contains(Group.LATENCY)) {
-            new TcpRows(plan, client, server).measureLatency();
-        }
-        if (groups.contains(Group.COST)) {
-            new CostRows(plan).measure();
-        } else if (groups.contains(Group.PEERS)) {
-            new CostRows(plan).measurePeers();
+        Set<String> rivals = new HashSet<>(Set.of("released", "lst", "ucx", "jucx"));
+        chosen(rows).forEach(row -> row.rivals.forEach(rival -> rivals.add(rival.name)));
+        variants.forEach(text -> rivals.add(Variant.parse(text).name()));
+        for (String name : only) {
+            if (!rivals.contains(name)) {
+                throw new IllegalArgumentException("these rows have no rival " + name + "; see --list");
+            }
         }
     }
 
-    private boolean wantsRdmaRows() {
-        return groups.contains(Group.RDMA) || groups.contains(Group.BULK);
+    private List<Row> chosen(List<Row> rows) {
+        return rows.stream()
+                .filter(row -> names.stream().anyMatch(name -> isNamed(row, name)))
+                .toList();
     }
 
-    private void measure(RdmaRows rows) throws IOException, InterruptedException {
-        if (groups.contains(Group.RDMA)) {
-            rows.measure();
-        } else {
-            rows.measureBulk();
+    private static boolean isNamed(Row row, String name) {
+        return row.name.equals(name) || row.name.split("-", 2)[0].equals(name);
+    }
+
+    private List<Variant> variants(List<Side> machines) throws IOException {
+        List<Variant> all =
+                new ArrayList<>(variants.stream().map(Variant::parse).toList());
+        if (!against.equals("none") && (only.isEmpty() || only.contains("released"))) {
+            Path tree = Path.of(against).toAbsolutePath();
+            if (!Files.exists(tree.resolve("cli/target/jlnetctl.jar"))) {
+                System.err.println("Building " + against + ", unless it is cached");
+                for (Side side : machines) {
+                    tree = Variant.build(against, side);
+                }
+            }
+            all.add(new Variant("released", tree, List.of()));
         }
+        return all;
     }
 
-    private void measureInGuests(Plan plan) throws IOException, InterruptedException {
-        Side here = new Side(Side.LOCAL_SHELL, "this host");
-        Side client = new Side(List.of("src/test/guest", "exec", "1"), "10.77.0.1");
-        Side server = new Side(List.of("src/test/guest", "exec", "2"), "10.77.0.2");
+    private void measureInGuests(Plan plan, Side here) throws IOException {
+        int count = Objects.requireNonNullElse(slices, Estimate.FEWEST);
+        int length = Objects.requireNonNullElse(millis, 1000);
         try {
-            here.run("src/test/guest up 1; src/test/guest up 2");
-            // First, since the kernel rival keeps the second rail.
-            if (groups.contains(Group.RDMA) || groups.contains(Group.RAILS)) {
-                new RailRows(plan, client, server).measure();
-            }
-            if (groups.contains(Group.RDMA_STREAM)) {
-                new StreamRows(plan, client, server).measureRdma("Soft-RoCE");
-            }
-            if (wantsRdmaRows()) {
-                measure(new RdmaRows(plan, client, server, "Soft-RoCE", kernelRival(plan, client, server)));
+            here.run(GUEST + "prepare; " + GUEST + "up 1 & " + GUEST + "up 2; wait $!");
+            try (Side client = guest(here, 1);
+                    Side server = guest(here, 2)) {
+                List<Row> rows = chosen(new RdmaRows(new Link(client, server, "o2ib"), true).rows());
+                // First, since the kernel rival keeps the second rail.
+                if (rows.get(0).name.equals(RdmaRows.RAILS)) {
+                    client.run(
+                            "for rail in eth0 eth1; do tc qdisc add dev $rail root tbf rate 40mbit burst 64k limit 8m; done");
+                    plan.measure(rows.subList(0, 1), count, length);
+                    client.run("for rail in eth0 eth1; do tc qdisc del dev $rail root; done");
+                    rows = rows.subList(1, rows.size());
+                }
+                plan.measure(rows, count, length);
             }
         } finally {
-            here.run("src/test/guest clean");
+            here.run(GUEST + "clean");
         }
     }
 
-    private KernelRival kernelRival(Plan plan, Side client, Side server) throws IOException, InterruptedException {
-        Path build = newestKernelBuild();
-        if (build == null) {
-            plan.skips.add("kernel lst: JLNET_KERNEL_PEERS names no folder of kernel LNet builds");
-            return null;
-        }
-        return new KernelRival(build, client, server, seconds);
+    /** A guest's commands have no input, so its shell is reached over the bed's own closed network. */
+    private static Side guest(Side here, int number) throws IOException {
+        here.run(GUEST + "exec " + number + " 'busybox nc -l -p 7000 -e /bin/bash &>/dev/null & until "
+                + Launch.listens("7000") + "; do sleep 0.1; done'");
+        return new Side(
+                List.of(GUEST.strip(), "host", "busybox", "nc", "10.77.1." + number, "7000"), "10.77.0." + number);
     }
 
-    private static Path newestKernelBuild() throws IOException {
-        String folder = System.getenv("JLNET_KERNEL_PEERS");
-        if (folder == null || folder.isEmpty()) {
-            return null;
-        }
-        try (Stream<Path> builds = Files.list(Path.of(folder))) {
-            return builds.filter(Files::isDirectory)
-                    .max(Comparator.naturalOrder())
-                    .orElse(null);
+    private void report(Report report) throws IOException {
+        System.out.write(report.markdown().getBytes(StandardCharsets.UTF_8));
+        System.out.flush();
+        if (chart != null) {
+            Files.writeString(chart, report.svg());
         }
     }
 }

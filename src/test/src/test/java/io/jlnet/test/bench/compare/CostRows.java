@@ -1,109 +1,120 @@
 package io.jlnet.test.bench.compare;
 
-import io.jlnet.test.bench.compare.Plan.Series;
-import io.jlnet.test.bench.load.PeerScaling;
+import static io.jlnet.test.bench.compare.Link.SMALL;
+
+import io.jlnet.test.bench.compare.Row.Rival;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 
 /** What jlnet costs on this machine with no network in the way: CPU, start-up time and memory. */
-final class CostRows {
+record CostRows(Link here) {
     private static final int PEERS = 1000;
-    private static final int STARTS = 20;
     private static final int IDLE_SECONDS = 5;
 
-    private final Plan plan;
-    private final Side here = new Side(Side.LOCAL_SHELL, "this host");
-
-    CostRows(Plan plan) {
-        this.plan = plan;
+    List<Row> rows() {
+        return List.of(smallMessages(), nullVerbs(), manyPeers(), startUp(), idleNode());
     }
 
-    void measure() throws IOException, InterruptedException {
-        nullVerbs();
-        manyPeers();
-        standAloneNode();
-        plan.measure("cost");
+    private Row smallMessages() {
+        Figure rate = new Figure("", "per s", true, slice -> slice.get("ops") / slice.get("cpu"));
+        Row row = new Row("cost-small", "Software cost of o2ib, 64 B messages on one core", SMALL, rate);
+        row.target(
+                row.add("jlnet", "jlnet", here.load("cost.NullVerbsLoad", SMALL, 32, "-", "peerCredits=32")),
+                2e6,
+                null);
+        row.againstRelease = 2;
+        return row;
     }
 
-    void measurePeers() throws IOException, InterruptedException {
-        manyPeers();
-        plan.measure("peers");
+    private Row nullVerbs() {
+        Figure allocated = Figure.cost("allocated for a message", "B", "bytes_per_message");
+        Row row = new Row("cost-o2ib", "Software cost of o2ib", 0, allocated);
+        row.isOneShot = true;
+        String program = "cost.SoftwareCost";
+        Rival ours = row.add(
+                "jlnet",
+                "jlnet",
+                (work, millis) -> Side.figures(here.client()
+                        .run(Variant.of().java(program, here.client()) + " io.jlnet.test.bench." + program + " 2")));
+        // The measuring itself allocates a little, once.
+        row.target(ours, 0.01, null);
+        row.target(
+                Figure.cost("for a message with 8 peer credits", "native calls", "native_calls_per_message"),
+                ours,
+                0.25,
+                null);
+        row.target(Figure.cost("12.4 GB/s in 1 MiB transfers", "% of a core", "bulk_core_percent"), ours, 10, null);
+        row.target(Figure.cost("pinned by an idle connection", "KiB", "idle_connection_pinned_kib"), ours, 256, null);
+        return row;
     }
 
-    private void nullVerbs() throws IOException, InterruptedException {
-        here.run("make -s -C src/test/null-verbs");
-        String work = "Software cost of o2ib";
-        Map<String, Series> figures = new LinkedHashMap<>();
-        figures.put("small_messages_per_s", plan.series(work, "64 B messages, one core", "per s"));
-        figures.put("bytes_per_message", plan.series(work, "allocated for each", "B"));
-        figures.put("native_calls_per_message", plan.series(work, "native calls for each, 8 peer credits", "calls"));
-        figures.put("bulk_core_percent", plan.series(work, "12.4 GB/s in 1 MiB transfers", "% of a core"));
-        figures.put("idle_connection_pinned_kib", plan.series(work, "pinned by an idle connection", "KiB"));
-        plan.trial(() -> {
-            String output = here.run("LD_LIBRARY_PATH=src/test/target/null-verbs "
-                    + Side.java("", "io.jlnet.test.bench.cost.SoftwareCost") + plan.seconds);
-            for (Map.Entry<String, Series> figure : figures.entrySet()) {
-                figure.getValue().take(output, figure.getKey());
+    private Row manyPeers() {
+        Row row = new Row("cost-peers", "A node's time for one tcp message", SMALL, Figure.cost("", "µs", "work_us"));
+        Program program = here.load("load.PeerScaling", SMALL, PEERS, "-");
+        Rival active = row.add("jlnet", "jlnet, 1,000 peers in turn", program, "active");
+        Rival one = row.add("one", "jlnet, 1 peer", program, "one");
+        Rival bare = row.add("bare", "bare echo, 1,000 in turn", program, "bare-many");
+        row.target(active, 1.2, bare);
+        row.target(active, Double.NaN, one);
+        row.target(row.add("idle", "jlnet, 1,000 peers, one sending", program, "idle"), 1.2, one);
+        row.target(bare, Double.NaN, row.add("bare-one", "bare echo, 1 peer", program, "bare-one"));
+        return row;
+    }
+
+    private Row startUp() {
+        Row row = new Row("cost-start", "Start-up", 0, Figure.cost("", "ms", "millis"));
+        String bin = Side.quote(Path.of(System.getProperty("java.home"), "bin"));
+        Rival show = row.add("jlnet", "jlnetctl net show", new Program() {
+            @Override
+            public void start() throws IOException {
+                here.client()
+                        .run(node()
+                                + "\necho 'class Empty { public static void main(String[] args) {} }' >$work/Empty.java; "
+                                + bin + "/javac $work/Empty.java");
+            }
+
+            @Override
+            public Map<String, Double> slice(String work, int millis) throws IOException {
+                return timed("./jlnetctl net show --socket $work/node.sock");
+            }
+
+            @Override
+            public void stop() throws IOException {
+                here.client().run("./jlnetctl lnet unconfigure --socket $work/node.sock");
             }
         });
-        plan.atLeast(figures.get("small_messages_per_s"), 2e6);
-        // The measuring itself allocates a little, once.
-        plan.atMost(figures.get("bytes_per_message"), 0.01);
-        plan.atMost(figures.get("native_calls_per_message"), 0.25);
-        plan.atMost(figures.get("bulk_core_percent"), 10);
-        plan.atMost(figures.get("idle_connection_pinned_kib"), 256);
+        row.target(show, 5, row.add("empty", "an empty JVM", (work, millis) -> timed(bin + "/java -cp $work Empty")));
+        return row;
     }
 
-    private void manyPeers() {
-        String work = "A node's time for one tcp message";
-        Series one = plan.series(work, "1 peer", "µs");
-        Series idle = plan.series(work, "1,000 peers, one sending", "µs");
-        Series active = plan.series(work, "1,000 peers, sending in turn", "µs");
-        Series bareOne = plan.series(work, "bare echo, 1 peer", "µs");
-        Series bareMany = plan.series(work, "bare echo, 1,000 in turn", "µs");
-        plan.trial(() -> {
-            String output = here.run(Side.java("-XX:+UseParallelGC", PeerScaling.class.getName()) + "19880 " + PEERS
-                    + " " + plan.seconds);
-            one.take(output, "one_us");
-            idle.take(output, "many_idle_us");
-            active.take(output, "many_active_us");
-            bareOne.take(output, "bare_one_us");
-            bareMany.take(output, "bare_many_us");
-        });
-        plan.atMost(idle, 1.2, one);
-        plan.atMost(active, 1.2, one);
+    private Map<String, Double> timed(String command) throws IOException {
+        long start = System.nanoTime();
+        here.client().run(command);
+        return Map.of("millis", (System.nanoTime() - start) / 1e6);
     }
 
-    private void standAloneNode() {
-        Series show = plan.series("Start-up", "jlnetctl net show", "ms");
-        Series empty = plan.series("Start-up", "an empty JVM", "ms");
-        Series resident = plan.series("An idle stand-alone node", "resident", "MiB");
-        Series cpu = plan.series("An idle stand-alone node", "CPU", "% of a core");
-        String script = """
-                folder=$(mktemp -d); export JLNET_SOCKET=$folder/node.sock
-                trap './jlnetctl lnet unconfigure; rm -r $folder' EXIT
-                echo 'class Empty { public static void main(String[] args) {} }' >$folder/Empty.java
-                $bin/javac $folder/Empty.java
-                ./jlnetctl lnet configure --accept-port 19879; ./jlnetctl net add --nid 127.77.255.3@tcp
-                timed() { start=$(date +%s%N); for i in $(seq $starts); do "$@" >/dev/null; done; echo $((($(date +%s%N) - start) / starts)); }
-                echo show_ns $(timed ./jlnetctl net show); echo empty_ns $(timed $bin/java -cp $folder Empty)
-                node=/proc/$(ss -Hltnp sport = 19879 | grep -oP 'pid=\\K[0-9]+')
-                used() { cat $node/task/*/schedstat | awk '{sum += $1} END {printf "%.0f", sum}'; }
-                sleep 2; before=$(used); sleep $idle; echo idle_ns $(($(used) - before)); grep VmRSS $node/status
-                """;
-        String settings = "bin=" + Side.quote(Path.of(System.getProperty("java.home"), "bin")) + " starts=" + STARTS
-                + " idle=" + IDLE_SECONDS + "\n";
-        plan.trial(() -> {
-            String output = here.run(settings + script);
-            show.take(output, "show_ns ([0-9]+)", 1e-6);
-            empty.take(output, "empty_ns ([0-9]+)", 1e-6);
-            cpu.take(output, "idle_ns ([0-9]+)", 100 / 1e9 / IDLE_SECONDS);
-            resident.take(output, "VmRSS:\\s*([0-9]+)", 1 / 1024.0);
+    private static String node() {
+        return "export JLNET_SOCKET=$work/node.sock; ./jlnetctl lnet configure --accept-port 9879; ./jlnetctl net add --nid 127.77.255.3@tcp";
+    }
+
+    private Row idleNode() {
+        Row row = new Row("cost-idle", "An idle stand-alone node", 0, Figure.cost("resident", "MiB", "resident"));
+        row.isOneShot = true;
+        Rival ours = row.add("jlnet", "jlnet", (work, millis) -> {
+            String output = here.client()
+                    .run("trap './jlnetctl lnet unconfigure' EXIT; " + node() + "; idle=" + IDLE_SECONDS + "\n" + """
+                    node=/proc/$(ss -Hltnp sport = 9879 | grep -oP 'pid=\\K[0-9]+')
+                    used() { cat $node/task/*/schedstat | awk '{sum += $1} END {printf "%.0f", sum}'; }
+                    sleep 2; before=$(used); sleep $idle; echo idle_ns $(($(used) - before)); grep VmRSS $node/status
+                    """);
+            return Map.of(
+                    "resident", Side.number(output, "VmRSS:\\s*([0-9]+)") / 1024,
+                    "idle", Side.number(output, "idle_ns ([0-9]+)") * 100 / 1e9 / IDLE_SECONDS);
         });
-        plan.atMost(show, 5, empty);
-        plan.atMost(resident, 100);
-        plan.atMost(cpu, 1);
+        row.target(ours, 100, null);
+        row.target(Figure.cost("CPU", "% of a core", "idle"), ours, 1, null);
+        return row;
     }
 }

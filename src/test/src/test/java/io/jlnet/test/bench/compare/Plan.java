@@ -1,102 +1,156 @@
 package io.jlnet.test.bench.compare;
 
+import io.jlnet.test.bench.compare.Row.Rival;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
-import java.util.regex.Pattern;
-import java.util.stream.IntStream;
+import java.util.Map;
+import java.util.Set;
 
-/** What to measure, and what to make of it. Each round runs every trial once, so that all meet the same drift. */
+/** Measures rows. In each round their programs start and warm up once, and then take turns in short slices. */
 final class Plan {
-    /** One run of one program. It records one or more figures. */
-    @FunctionalInterface
-    interface Trial {
-        void run() throws IOException, InterruptedException;
-    }
+    private static final int LEAST_WARM_UP_MILLIS = 400;
+    private static final int MOST_WARM_UP_SECONDS = 30;
+    private static final int QUIET_SLICES = 3;
+    private static final double QUIET_COMPILERS = 0.03;
 
-    record Series(String work, String who, String unit, List<Double> values) {
-        double median() {
-            return medianOf(values);
-        }
-
-        /** Returns the median of the rounds' own ratios, which a drift from one round to the next does not move. */
-        double ratioTo(Series other) {
-            return medianOf(IntStream.range(0, values.size())
-                    .mapToObj(round -> values.get(round) / other.values.get(round))
-                    .toList());
-        }
-
-        private static double medianOf(List<Double> values) {
-            List<Double> sorted = values.stream().sorted().toList();
-            return (sorted.get(sorted.size() / 2) + sorted.get((sorted.size() - 1) / 2)) / 2;
-        }
-
-        /** Records the number that a pattern's first group finds last in a program's output. */
-        void take(String output, String pattern, double factor) throws IOException {
-            values.add(factor * number(output, pattern));
-        }
-
-        /** Records the value of a line such as {@code key 1.5}, or of a key in JSON. */
-        void take(String output, String key) throws IOException {
-            take(output, "\\b" + key + "\"?:? *([-0-9.E]+)", 1);
-        }
-    }
-
-    /** Ours must be at least, or at most, a factor of the best rival; with no rival named, the factor is the limit. */
-    record Target(Series ours, boolean atLeast, double factor, List<Series> rivals) {}
-
-    final int seconds;
-    final List<Series> series = new ArrayList<>();
-    final List<Target> targets = new ArrayList<>();
-    final List<String> skips = new ArrayList<>();
+    final List<Row> measured = new ArrayList<>();
     private final int rounds;
-    private final List<Trial> trials = new ArrayList<>();
+    private final List<String> only;
+    private final List<Variant> variants;
+    private final String attach;
 
-    Plan(int rounds, int seconds) {
+    /** With no names in {@code only}, all rivals run. The script to attach may be null. */
+    Plan(int rounds, List<String> only, List<Variant> variants, String attach) {
         this.rounds = rounds;
-        this.seconds = seconds;
+        this.only = only;
+        this.variants = variants;
+        this.attach = attach;
     }
 
-    Series series(String work, String who, String unit) {
-        series.add(new Series(work, who, unit, new ArrayList<>()));
-        return series.get(series.size() - 1);
-    }
-
-    void trial(Trial trial) {
-        trials.add(trial);
-    }
-
-    void atLeast(Series ours, double factor, Series... rivals) {
-        targets.add(new Target(ours, true, factor, List.of(rivals)));
-    }
-
-    void atMost(Series ours, double factor, Series... rivals) {
-        targets.add(new Target(ours, false, factor, List.of(rivals)));
-    }
-
-    /** Runs the trials that have been added since the last call. */
-    void measure(String group) throws IOException, InterruptedException {
+    /** Rows that follow each other may share programs, which then go on running. */
+    void measure(List<Row> rows, int slices, int millis) throws IOException {
+        Map<List<Object>, Program> shared = new HashMap<>();
+        rows.forEach(row -> chooseRivals(row, shared));
+        measured.addAll(rows);
         for (int round = 1; round <= rounds; round++) {
-            System.err.println(group + ": round " + round + " of " + rounds);
-            for (Trial trial : trials) {
-                trial.run();
+            for (int i = 0; i < rows.size(); i++) {
+                Row row = rows.get(i);
+                List<Rival> next = i + 1 < rows.size() ? rows.get(i + 1).rivals : List.of();
+                long start = System.nanoTime();
+                System.err.print(row.name + ", round " + round + " of " + rounds + ":");
+                try {
+                    measure(row, row.isOneShot ? 1 : slices, millis);
+                } finally {
+                    for (Rival rival : row.rivals) {
+                        if (next.stream().noneMatch(other -> other.program == rival.program)) {
+                            rival.program.stop();
+                        }
+                    }
+                    System.err.println(" " + secondsSince(start) + " s in all");
+                }
             }
         }
-        trials.clear();
     }
 
-    /** Lets the groups that were finished be reported after another has failed. */
-    void dropUnfinished() {
-        series.stream().filter(each -> each.values.size() < rounds).forEach(each -> each.values.clear());
-        targets.removeIf(target -> target.ours.values.isEmpty());
+    /** Each variant does what the row's first rival does. */
+    private void chooseRivals(Row row, Map<List<Object>, Program> shared) {
+        Rival first = row.rivals.get(0);
+        for (Variant variant : variants) {
+            Rival rival;
+            if (first.program instanceof JavaProgram ours) {
+                Program program = shared.computeIfAbsent(
+                        List.of(ours, variant), key -> new JavaProgram(ours.spec, variant.over(ours.variant)));
+                rival = row.add(variant.name(), "jlnet, " + variant.name(), program, first.work);
+                rival.warmUpWork = first.warmUpWork;
+                rival.isOptional = true;
+                if (variant.tree() == null) {
+                    row.target(rival, Double.NaN, first);
+                    // A variant is also held to all that jlnet is.
+                    for (Row.Target target : List.copyOf(row.targets)) {
+                        if (target.ours() == first && !Double.isNaN(target.bound())) {
+                            row.target(target.figure(), rival, target.bound(), target.theirs());
+                        }
+                    }
+                } else {
+                    row.target(first, row.againstRelease, rival);
+                }
+            } else if (only.isEmpty() || only.contains(variant.name())) {
+                row.skip(variant.name(), "this row has no variants");
+            }
+        }
+        if (!only.isEmpty()) {
+            List<String> others = row.rivals.stream()
+                    .map(rival -> rival.name)
+                    .filter(name -> !only.contains(name))
+                    .toList();
+            row.rivals.removeIf(rival -> others.contains(rival.name));
+            if (!others.isEmpty()) {
+                row.skip(String.join(", ", others), "not in --only");
+            }
+        }
     }
 
-    static double number(String output, String pattern) throws IOException {
-        return Pattern.compile(pattern, Pattern.MULTILINE)
-                .matcher(output)
-                .results()
-                .map(found -> Double.parseDouble(found.group(1)))
-                .reduce((first, second) -> second)
-                .orElseThrow(() -> new IOException("no '" + pattern + "' in:\n" + output));
+    private void measure(Row row, int slices, int millis) throws IOException {
+        for (Rival rival : List.copyOf(row.rivals)) {
+            try {
+                rival.program.start();
+                if (rival.program instanceof JavaProgram) {
+                    warmUp(row, rival, Math.max(millis, LEAST_WARM_UP_MILLIS));
+                }
+            } catch (IOException e) {
+                if (!rival.isOptional) {
+                    throw new IOException(row.name + ", " + rival.name + ", " + e.getMessage(), e);
+                }
+                rival.program.stop();
+                row.rivals.remove(rival);
+                row.skip(
+                        rival.name,
+                        "it failed " + e.getMessage().lines().findFirst().orElse(""));
+            }
+        }
+        attach(row, "start");
+        List<Rival> order = new ArrayList<>(row.rivals);
+        Map<Rival, List<Map<String, Double>>> results = new HashMap<>();
+        for (int i = 0; i < slices; i++) {
+            for (Rival rival : order) {
+                results.computeIfAbsent(rival, key -> new ArrayList<>()).add(rival.program.slice(rival.work, millis));
+            }
+            Collections.rotate(order, 1);
+        }
+        attach(row, "stop");
+        results.forEach((rival, figures) -> rival.rounds.add(figures));
+    }
+
+    private static void warmUp(Row row, Rival rival, int millis) throws IOException {
+        long start = System.nanoTime();
+        for (int quiet = 0; quiet < QUIET_SLICES; ) {
+            if (secondsSince(start) >= MOST_WARM_UP_SECONDS) {
+                row.notes.add("the JIT of " + rival.name + " was still at work after the warm-up");
+                break;
+            }
+            Map<String, Double> figures = rival.program.slice(rival.warmUpWork, millis);
+            quiet = figures.get("jit") < QUIET_COMPILERS * figures.get("cpu") ? quiet + 1 : 0;
+        }
+        if (!rival.warmUpWork.equals(rival.work)) {
+            rival.program.slice(rival.work, millis);
+        }
+        System.err.print(" " + rival.name + " warm in " + secondsSince(start) + " s,");
+    }
+
+    private void attach(Row row, String step) throws IOException {
+        Set<Program> done = new HashSet<>();
+        for (Rival rival : row.rivals) {
+            if (attach != null && done.add(rival.program)) {
+                rival.program.attach(attach + " " + step + " " + row.name + " " + rival.name);
+            }
+        }
+    }
+
+    private static long secondsSince(long start) {
+        return Math.round((System.nanoTime() - start) / 1e9);
     }
 }

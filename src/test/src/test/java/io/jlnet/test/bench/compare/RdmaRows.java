@@ -1,156 +1,126 @@
 package io.jlnet.test.bench.compare;
 
-import io.jlnet.test.bench.compare.Plan.Series;
+import static io.jlnet.test.bench.compare.Link.BULK_DEPTH;
+import static io.jlnet.test.bench.compare.Link.MIB;
+
+import io.jlnet.test.bench.compare.Row.Rival;
 import java.io.IOException;
-import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
-/** {@code jlnetctl selftest} over o2ib against perftest and, where there is one, the kernel's {@code lst}. */
+/** {@code jlnetctl selftest} over o2ib against perftest and the kernel's {@code lst}; two rails against one. */
 final class RdmaRows {
-    static final String JLNETCTL = jlnetctl("node");
+    static final String RAILS = "rdma-rails";
     private static final int DEEP = 32;
+    private static final int PING_BYTES = 160;
+    private static final List<String> SINKS = List.of("auto", "registration", "window", "none");
 
-    /** A node on each side. */
-    private record Nodes(String label, String jlnetctl, String net, int port, String protection) {}
-
-    private static final Nodes BY_DEFAULT = new Nodes("jlnet", JLNETCTL, "o2ib", 9871, "auto");
-    /** A card's default, but not Soft-RoCE's. */
-    private static final Nodes WITH_WINDOWS = new Nodes("jlnet, windows", jlnetctl("windows"), "o2ib7", 9872, "window");
-
-    private final Plan plan;
-    private final Side client;
-    private final Side server;
+    private final Link link;
     private final String fabric;
     private final KernelRival kernel;
+    private final List<String> sinks;
+    private final Program selftest;
 
-    /** The kernel rival is null if there is none. */
-    RdmaRows(Plan plan, Side client, Side server, String fabric, KernelRival kernel) {
-        this.plan = plan;
-        this.client = client;
-        this.server = server;
-        this.fabric = fabric;
-        this.kernel = kernel;
+    RdmaRows(Link link, boolean inGuests) {
+        this.link = link;
+        fabric = inGuests ? "Soft-RoCE" : "RDMA";
+        kernel = new KernelRival(link, inGuests);
+        // On Soft-RoCE, auto is registration.
+        sinks = SINKS.stream()
+                .filter(mode -> !inGuests || !mode.equals("registration"))
+                .toList();
+        selftest = link.load("load.SelftestLoad", MIB, 0, String.join(",", sinks), "peerCredits=" + DEEP);
     }
 
-    private static String jlnetctl(String socket) {
-        return Side.quote(Path.of(System.getProperty("java.home"), "bin", "java"))
-                + " -XX:TieredStopAtLevel=1 -jar cli/target/jlnetctl.jar --socket /tmp/jlnet-bench-$(id -u)/" + socket
-                + ".sock ";
+    /** The small requests come first, since they give the compilers the most calls to count. */
+    List<Row> rows() {
+        return List.of(
+                rails(),
+                deep(),
+                roundTrip(),
+                bulk("write"),
+                bulk("read"),
+                StreamRows.bulk("rdma-stream", fabric, link));
     }
 
-    void measure() throws IOException, InterruptedException {
-        planBulk(List.of(BY_DEFAULT));
-        roundTrip();
-        deep();
-        run("rdma", List.of(BY_DEFAULT));
+    /** Each rail is held to a rate that the guests' CPUs can fill. */
+    private Row rails() {
+        Row row = new Row(RAILS, "Soft-RoCE, 1 MiB, rails of 40 Mbit/s", MIB, Figure.BULK);
+        Rival two = row.add("jlnet", "jlnet, two rails", link.load("load.PutLoad", MIB, 4, "rails"));
+        row.target(two, 1.8, row.add("one", "jlnet, one rail", link.load("load.PutLoad", MIB, 4, "-")));
+        return row;
     }
 
-    /** Only the 1 MiB rows, and these with memory windows too. */
-    void measureBulk() throws IOException, InterruptedException {
-        List<Nodes> both = List.of(BY_DEFAULT, WITH_WINDOWS);
-        planBulk(both);
-        run("bulk", both);
-    }
-
-    private void run(String name, List<Nodes> all) throws IOException, InterruptedException {
-        try {
-            for (Nodes nodes : all) {
-                start(nodes);
-            }
-            plan.measure(name);
-        } finally {
-            for (Nodes nodes : all) {
-                client.run(nodes.jlnetctl + "lnet unconfigure");
-                server.run(nodes.jlnetctl + "lnet unconfigure");
-            }
+    private Row bulk(String direction) {
+        Row row = new Row("rdma-" + direction, fabric + ", 1 MiB " + direction, MIB, Figure.BULK);
+        List<Rival> ours = new ArrayList<>();
+        for (String mode : sinks) {
+            String test = mode + " --concurrency " + BULK_DEPTH + " --test " + direction + " --size ";
+            Rival rival = row.add(ours.isEmpty() ? "jlnet" : mode, "jlnet, sinks " + mode, selftest, test + "1M");
+            // Small transfers take the path of large ones, which come too seldom in a guest to get it compiled.
+            rival.warmUpWork = test + "8K";
+            ours.add(rival);
         }
+        Rival lst = kernel.addTo(
+                row,
+                BULK_DEPTH,
+                "brw " + direction + " size=1M",
+                "\\[" + (direction.equals("read") ? "W" : "R") + "] Avg: *([0-9.]+) *MiB/s");
+        ours.forEach(rival -> row.target(rival, 1, lst));
+        row.target(
+                ours.get(0),
+                0.95,
+                row.add(
+                        "perftest",
+                        "ib_write_bw",
+                        (work, millis) -> Map.of(
+                                "seconds",
+                                1.0,
+                                "ops",
+                                perftest(
+                                        "ib_write_bw -s 1048576 -t 8 -Q 1 -n "
+                                                + (fabric.equals("RDMA") ? 5 * millis : 8 + millis / 80),
+                                        "^ *1048576 +\\S+ +\\S+ +([0-9.]+)"))));
+        return row;
     }
 
-    private void start(Nodes nodes) throws IOException, InterruptedException {
-        for (Side side : List.of(client, server)) {
-            side.run(nodes.jlnetctl + "lnet configure --service-port " + nodes.port);
-            side.run(nodes.jlnetctl + "net add --peer-credits " + DEEP + " --sink-protection " + nodes.protection
-                    + " --nid " + side.address() + "@" + nodes.net);
-        }
-        server.run(nodes.jlnetctl + "selftest serve");
-        // The nodes outlive the rounds, so this once is enough for their compilers. Small transfers take the path of
-        // large ones, which alone come too seldom in a guest to get it compiled.
-        for (String test : List.of(
-                "ping --concurrency " + DEEP,
-                "ping --concurrency 1",
-                "write --size 8K --concurrency 8",
-                "read --size 8K --concurrency 8")) {
-            selftest(nodes, test + " --warm-up 12");
-        }
+    private Row roundTrip() {
+        Row row = new Row("rdma-ping", fabric + ", small round trip", PING_BYTES, Figure.MEAN);
+        Rival ours = row.add("jlnet", "jlnet", selftest, "auto --test ping --concurrency 1");
+        row.target(ours, 1, pings(row, 1));
+        row.target(
+                Figure.MEDIAN,
+                ours,
+                1.25,
+                row.add(
+                        "perftest",
+                        "ib_send_lat -e, doubled",
+                        (work, millis) -> Map.of(
+                                "p50_us",
+                                2
+                                        * perftest(
+                                                "ib_send_lat -e -s 280 -n " + Math.max(5, millis / 2),
+                                                "^ *280 +\\S+ +\\S+ +\\S+ +([0-9.]+)"))));
+        return row;
     }
 
-    private void planBulk(List<Nodes> all) {
-        Series writeBw = plan.series(fabric + ", 1 MiB", "ib_write_bw", "MiB/s");
-        plan.trial(() -> writeBw.take(
-                perftest("ib_write_bw -s 1048576 -t 8 -Q 1 -f 2 -D " + (plan.seconds + 4)),
-                "^ *1048576 +\\S+ +\\S+ +([0-9.]+)",
-                1));
-        bulk("write", all, writeBw);
-        bulk("read", all, writeBw);
+    private Row deep() {
+        Row row = new Row("rdma-deep", fabric + ", small requests, " + DEEP + " deep", PING_BYTES, Figure.RATE);
+        row.target(
+                row.add("jlnet", "jlnet", selftest, "auto --test ping --concurrency " + DEEP), 1.2, pings(row, DEEP));
+        return row;
     }
 
-    private void bulk(String direction, List<Nodes> all, Series writeBw) {
-        String work = fabric + ", 1 MiB " + direction;
-        Series lst = plan.series(work, "kernel lst", "MiB/s");
-        for (Nodes nodes : all) {
-            Series ours = plan.series(work, nodes.label, "MiB/s");
-            plan.trial(() -> ours.take(trial(nodes, direction + " --size 1M --concurrency 8"), "mib_per_s"));
-            plan.atLeast(ours, 0.95, writeBw, lst);
-        }
-        if (kernel != null) {
-            plan.trial(() -> lst.values().add(kernel.bulk(direction)));
-        }
+    private Rival pings(Row row, int concurrency) {
+        return kernel.addTo(row, concurrency, "ping", "\\[R] Avg: *([0-9.]+) *RPC/s");
     }
 
-    private void roundTrip() {
-        String work = fabric + ", small round trip";
-        Series median = plan.series(work, "jlnet, median", "µs");
-        Series sendLat = plan.series(work, "ib_send_lat -e, doubled", "µs");
-        Series mean = plan.series(work, "jlnet, mean", "µs");
-        Series lst = plan.series(work, "kernel lst, mean", "µs");
-        plan.trial(() -> {
-            String result = trial(BY_DEFAULT, "ping --concurrency 1");
-            median.take(result, "p50");
-            mean.values().add(1e6 / Plan.number(result, "ops_per_s\": *([0-9.]+)"));
-        });
-        plan.trial(() -> sendLat.take(
-                perftest("ib_send_lat -e -s 280 -n " + 1000 * plan.seconds), "^ *280 +\\S+ +\\S+ +\\S+ +([0-9.]+)", 2));
-        if (kernel != null) {
-            plan.trial(() -> lst.values().add(1e6 / kernel.pings(1)));
-        }
-        plan.atMost(median, 1.25, sendLat);
-        plan.atMost(mean, 1, lst);
-    }
-
-    private void deep() {
-        String work = fabric + ", small requests, " + DEEP + " deep";
-        Series ours = plan.series(work, "jlnet", "per s");
-        Series lst = plan.series(work, "kernel lst", "per s");
-        plan.trial(() -> ours.take(trial(BY_DEFAULT, "ping --concurrency " + DEEP), "ops_per_s"));
-        if (kernel != null) {
-            plan.trial(() -> lst.values().add(kernel.pings(DEEP)));
-        }
-        plan.atLeast(ours, 1.2, lst);
-    }
-
-    /** Waits as long as the kernel's run does, which also lets the command's own JVM come to rest. */
-    private String trial(Nodes nodes, String test) throws IOException, InterruptedException {
-        return selftest(nodes, test + " --warm-up " + KernelRival.WARM_UP_SECONDS);
-    }
-
-    private String selftest(Nodes nodes, String test) throws IOException, InterruptedException {
-        return client.run(nodes.jlnetctl + "selftest --json --to " + server.address() + "@" + nodes.net + " --seconds "
-                + plan.seconds + " --test " + test);
-    }
-
-    private String perftest(String command) throws IOException, InterruptedException {
+    private double perftest(String command, String pattern) throws IOException {
         String common = command + " -R -F";
-        return server.serving(
-                common, "rdma resource show cm_id | grep -q 'LISTEN.*:18515'", client, common + " " + server.address());
+        String ready = "rdma resource show cm_id | grep -q 'LISTEN.*:18515'";
+        return Side.number(
+                Launch.once(link.server(), common, ready, link.client(), common + " " + link.server().address),
+                pattern);
     }
 }

@@ -1,24 +1,53 @@
 package io.jlnet.test.bench.compare;
 
-import io.jlnet.test.bench.compare.Plan.Series;
-import io.jlnet.test.bench.compare.Plan.Target;
+import io.jlnet.test.bench.compare.Row.Rival;
+import io.jlnet.test.bench.compare.Row.Target;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
 
-/** A plan's results, as Markdown and as a chart. */
+/** The results, as Markdown and as a chart. */
 final class Report {
-    /** A target that has been measured. The rival is null where the target is a plain limit. */
-    record Verdict(Target target, Series rival) {
-        double ratio() {
-            return rival == null ? target.ours().median() : target.ours().ratioTo(rival);
+    /** A target that has been measured. */
+    private record Line(Row row, Target target) {
+        /** Each slice is divided by the rival's of the same turn. */
+        Estimate estimate() {
+            List<List<Double>> ours = values(target.ours(), target.figure());
+            if (target.theirs() == null) {
+                return Estimate.of(ours);
+            }
+            List<List<Double>> theirs = values(target.theirs(), target.figure());
+            return Estimate.of(IntStream.range(0, Math.min(ours.size(), theirs.size()))
+                    .mapToObj(round -> IntStream.range(0, ours.get(round).size())
+                            .mapToObj(i ->
+                                    ours.get(round).get(i) / theirs.get(round).get(i))
+                            .toList())
+                    .toList());
         }
 
-        boolean holds() {
-            return target.atLeast() ? ratio() >= target.factor() : ratio() <= target.factor();
+        String verdict() {
+            if (Double.isNaN(target.bound())) {
+                return "";
+            }
+            Estimate estimate = estimate();
+            boolean isSpeed = target.figure().isSpeed();
+            Predicate<Double> meets = value -> isSpeed ? value >= target.bound() : value <= target.bound();
+            boolean tooFew = !row.isOneShot
+                    && target.ours().rounds.stream().mapToInt(List::size).sum() < Estimate.FEWEST;
+            boolean holds = meets.test(estimate.low());
+            return (isSpeed ? "≥ " : "≤ ") + number(target.bound()) + ", "
+                    + (tooFew || holds != meets.test(estimate.high()) ? "*undecided*" : holds ? "held" : "**missed**");
+        }
+
+        String work() {
+            return row.title
+                    + (target.figure().name().isEmpty()
+                            ? ""
+                            : ", " + target.figure().name());
         }
     }
 
@@ -26,52 +55,87 @@ final class Report {
     private static final int AXIS = 620;
     private static final int PIXELS_PER_DOUBLING = 55;
 
-    private final Plan plan;
-    final List<Verdict> verdicts = new ArrayList<>();
+    private final List<Row> rows;
+    private final List<Line> lines = new ArrayList<>();
 
-    Report(Plan plan) {
-        this.plan = plan;
-        for (Target target : plan.targets) {
-            Comparator<Series> order = Comparator.comparingDouble(Series::median);
-            Optional<Series> best = target.rivals().stream()
-                    .filter(rival -> !rival.values().isEmpty())
-                    .max(target.atLeast() ? order : order.reversed());
-            if (best.isPresent() || target.rivals().isEmpty()) {
-                verdicts.add(new Verdict(target, best.orElse(null)));
+    Report(List<Row> rows) {
+        this.rows = rows;
+        for (Row row : rows) {
+            List<Target> shown = new ArrayList<>(row.targets);
+            shown.removeIf(target -> target.ours().rounds.isEmpty()
+                    || (target.theirs() != null && target.theirs().rounds.isEmpty()));
+            for (Rival rival : row.rivals) {
+                if (!rival.rounds.isEmpty()
+                        && shown.stream()
+                                .noneMatch(target -> target.theirs() == rival
+                                        || (target.ours() == rival
+                                                && (target.theirs() != null || target.figure() == row.figure)))) {
+                    // sockperf has only a mean, and ib_send_lat only a median.
+                    Map<String, Double> slice = rival.rounds.get(0).get(0);
+                    Figure figure = row.figure == Figure.MEDIAN || row.figure == Figure.MEAN
+                            ? slice.containsKey("p50_us") ? Figure.MEDIAN : Figure.MEAN
+                            : row.figure;
+                    shown.add(new Target(figure, rival, Double.NaN, null));
+                }
             }
+            shown.forEach(target -> lines.add(new Line(row, target)));
         }
     }
 
     String markdown() {
-        StringBuilder text = new StringBuilder(
-                "| Work | jlnet | Median (range) | Against | Median (range) | Ratio | Target | |\n|---|---|---|---|---|---|---|---|\n");
-        for (Verdict verdict : verdicts) {
-            Series ours = verdict.target.ours();
-            Series rival = verdict.rival;
-            String target = (verdict.target.atLeast() ? "≥ " : "≤ ") + number(verdict.target.factor());
-            String against = rival == null
-                    ? " | | "
-                    : rival.who() + " | " + spread(rival) + " | " + format("%.2f", verdict.ratio());
+        StringBuilder text = new StringBuilder("""
+                | Work | Ours | Against | Ratio (interval) | Target | CPU, ns a byte | CPU, µs a message |
+                |---|---|---|---|---|---|---|
+                """);
+        for (Line line : lines) {
+            Target target = line.target;
+            Estimate estimate = line.estimate();
+            String interval = " (" + number(estimate.low()) + "–" + number(estimate.high()) + ")";
+            boolean alone = target.theirs() == null;
             text.append(format(
-                    "| %s | %s | %s | %s | %s | %s |\n",
-                    ours.work(), ours.who(), spread(ours), against, target, verdict.holds() ? "holds" : "**missed**"));
+                    "| %s | %s | %s | %s | %s | %s | %s |\n",
+                    line.work(),
+                    describe(target.ours(), target.figure()) + (alone ? interval : ""),
+                    alone ? "" : describe(target.theirs(), target.figure()),
+                    alone ? "" : number(estimate.median()) + interval,
+                    line.verdict(),
+                    cpu(line, 1e9 / line.row.size),
+                    cpu(line, 1e6)));
         }
-        plan.series.stream()
-                .filter(each -> !each.values().isEmpty()
-                        && verdicts.stream()
-                                .noneMatch(verdict -> verdict.rival == each || verdict.target.ours() == each))
-                .forEach(each ->
-                        text.append(format("| %s | | | %s | %s | | | |\n", each.work(), each.who(), spread(each))));
-        plan.skips.forEach(skip -> text.append("\nSkipped ").append(skip).append('\n'));
-        return text.toString();
+        rows.forEach(row ->
+                row.notes.stream().distinct().forEach(note -> text.append(format("\n- `%s`: %s", row.name, note))));
+        return text.append('\n').toString();
     }
 
-    /** One bar for each comparison, to the right where jlnet is faster, on a logarithmic scale. */
+    private static String describe(Rival rival, Figure figure) {
+        return rival.label + " " + number(Estimate.of(values(rival, figure)).median()) + " " + figure.unit();
+    }
+
+    /** Ours, and then theirs. */
+    private static String cpu(Line line, double factor) {
+        Figure each = new Figure("", "", false, slice -> factor * slice.get("cpu") / slice.get("ops"));
+        List<String> cells = new ArrayList<>();
+        for (Rival rival : Arrays.asList(line.target.ours(), line.target.theirs())) {
+            if (rival != null && line.row.size > 0) {
+                boolean known = rival.rounds.get(0).get(0).containsKey("cpu");
+                cells.add(known ? number(Estimate.of(values(rival, each)).median()) : "–");
+            }
+        }
+        return String.join("; ", cells);
+    }
+
+    private static List<List<Double>> values(Rival rival, Figure figure) {
+        return rival.rounds.stream()
+                .map(round -> round.stream().map(figure.reader()).toList())
+                .toList();
+    }
+
+    /** One bar for each comparison with another program, to the right where jlnet is faster, on a logarithmic scale. */
     String svg() {
-        List<Verdict> shown = verdicts.stream()
-                .filter(verdict -> verdict.rival != null
-                        && verdict.target.ours().who().startsWith("jlnet")
-                        && !verdict.rival.who().matches("jlnet.*|an empty JVM"))
+        List<Line> shown = lines.stream()
+                .filter(line -> line.target.theirs() != null
+                        && line.target.ours().label.startsWith("jlnet")
+                        && !line.target.theirs().label.matches("jlnet.*|an empty JVM"))
                 .toList();
         int height = ROW * (shown.size() + 2);
         StringBuilder svg = new StringBuilder(format(
@@ -82,13 +146,14 @@ final class Report {
                 "<text x=\"%d\" y=\"16\" text-anchor=\"middle\" font-weight=\"bold\">jlnet's speed ÷ the rival's</text>\n",
                 AXIS));
         int y = ROW;
-        for (Verdict verdict : shown) {
-            double speed = verdict.target.atLeast() ? verdict.ratio() : 1 / verdict.ratio();
+        for (Line line : shown) {
+            double ratio = line.estimate().median();
+            double speed = line.target.figure().isSpeed() ? ratio : 1 / ratio;
             double length = PIXELS_PER_DOUBLING * Math.log(speed) / Math.log(2);
             y += ROW;
             svg.append(format(
                     "<text x=\"8\" y=\"%d\">%s: %s against %s</text>\n",
-                    y, verdict.target.ours().work(), verdict.target.ours().who(), verdict.rival.who()));
+                    y, line.work(), line.target.ours().label, line.target.theirs().label));
             svg.append(format(
                     "<rect x=\"%.0f\" y=\"%d\" width=\"%.0f\" height=\"14\" fill=\"%s\"/>\n",
                     AXIS + Math.min(0, length), y - 12, Math.abs(length), speed >= 1 ? "#2b7bba" : "#d9822b"));
@@ -98,18 +163,14 @@ final class Report {
                 .toString();
     }
 
-    private static String spread(Series series) {
-        return number(series.median()) + " " + series.unit() + " (" + number(Collections.min(series.values())) + "–"
-                + number(Collections.max(series.values())) + ")";
-    }
-
     private static String number(double value) {
         if (value >= 1e6) {
             return format("%.2f M", value / 1e6);
         }
         return value >= 100
                 ? format("%,.0f", value)
-                : format(value >= 10 ? "%.1f" : "%.2f", value).replaceFirst("\\.?0+$", "");
+                : format(value >= 10 ? "%.1f" : value >= 0.1 ? "%.2f" : "%.3f", value)
+                        .replaceFirst("\\.?0+$", "");
     }
 
     @SuppressWarnings("AnnotateFormatMethod") // Some patterns are chosen at run time.

@@ -3,44 +3,81 @@ package io.jlnet.test.bench.compare;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.jlnet.test.bench.compare.Plan.Series;
+import io.jlnet.test.bench.compare.Row.Rival;
 import java.io.IOException;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class ReportTest {
-    private final Plan plan = new Plan(1, 1);
+    private final Row row = new Row("row", "Work", 1000, Figure.RATE);
 
-    private Series series(String who, Double... values) {
-        Series series = plan.series("Work", who, "µs");
-        series.values().addAll(List.of(values));
-        return series;
+    private Rival rival(String name, double... rates) {
+        Rival rival = row.add(name, name, null);
+        rival.rounds.add(DoubleStream.of(rates)
+                .mapToObj(rate -> Map.of("ops", rate, "seconds", 1.0, "cpu", rate / 1e6))
+                .toList());
+        return rival;
     }
 
     @Test
-    void judgesRoundByRoundAgainstTheBestRivalThatRan() {
-        Series ours = series("jlnet", 30.0, 10.0, 12.0);
-        plan.atMost(ours, 1.25, series("slow", 40.0, 40.0, 40.0), series("fast", 25.0, 9.0, 8.0), series("absent"));
-        plan.atLeast(ours, 0.5, series("few", 8.0, 8.0, 8.0), series("many", 100.0, 100.0, 100.0));
-        plan.atLeast(ours, 1, series("absent"));
-        plan.atMost(ours, 10);
+    void judgesTheWholeIntervalOfThePairedSlices() {
+        Rival ours = rival("jlnet", 10, 22, 36, 52, 70, 90);
+        Rival theirs = rival("other", 10, 20, 30, 40, 50, 60);
+        row.target(ours, 1, theirs);
+        row.target(ours, 1.1, theirs);
+        row.target(ours, 1.6, theirs);
+        row.target(ours, 1, row.skip("absent", "not installed"));
+        row.target(rival("brief", 5, 5), 1, null);
 
-        assertThat(new Report(plan).markdown().lines().skip(2))
+        assertThat(new Report(List.of(row)).markdown().lines().skip(2))
                 .containsExactly(
-                        "| Work | jlnet | 12 µs (10–30) | fast | 9 µs (8–25) | 1.20 | ≤ 1.25 | holds |",
-                        "| Work | jlnet | 12 µs (10–30) | many | 100 µs (100–100) | 0.12 | ≥ 0.5 | **missed** |",
-                        "| Work | jlnet | 12 µs (10–30) |  | |  | ≤ 10 | **missed** |",
-                        "| Work | | | slow | 40 µs (40–40) | | | |",
-                        "| Work | | | few | 8 µs (8–8) | | | |");
+                        "| Work | jlnet 44 per s | other 35 per s | 1.25 (1–1.5) | ≥ 1, held | 1; 1 | 1; 1 |",
+                        "| Work | jlnet 44 per s | other 35 per s | 1.25 (1–1.5) | ≥ 1.1, *undecided* | 1; 1 | 1; 1 |",
+                        "| Work | jlnet 44 per s | other 35 per s | 1.25 (1–1.5) | ≥ 1.6, **missed** | 1; 1 | 1; 1 |",
+                        "| Work | brief 5 per s (5–5) |  |  | ≥ 1, *undecided* | 1 | 1 |",
+                        "",
+                        "- `row`: skipped absent: not installed");
     }
 
     @Test
-    void aFigureThatAProgramDidNotPrintIsAnError() throws IOException {
-        Series series = series("jlnet");
-        series.take("{\"ops_per_s\": 12.5, \"p50\": 3}", "ops_per_s");
+    void theIntervalHasTheRanksOfTheSignTest() {
+        assertThat(Estimate.of(List.of(ranks(9)))).isEqualTo(new Estimate(5, 2, 8));
+        assertThat(Estimate.of(List.of(ranks(12)))).isEqualTo(new Estimate(6.5, 3, 10));
+        assertThat(Estimate.of(List.of(ranks(100)))).isEqualTo(new Estimate(50.5, 40, 61));
+    }
 
-        assertThat(series.values()).containsExactly(12.5);
-        assertThatThrownBy(() -> series.take("connection refused", "ops_per_s"))
+    @Test
+    void theIntervalHoldsARoundThatDiffers() {
+        List<Double> usual = Collections.nCopies(20, 1.0);
+        assertThat(Estimate.of(List.of(usual, usual, usual, Collections.nCopies(20, 0.5))))
+                .isEqualTo(new Estimate(1, 0.5, 1));
+    }
+
+    @Test
+    void rivalsTakeTurnsInRotatingOrder() throws IOException {
+        StringBuilder turns = new StringBuilder();
+        for (String name : List.of("a", "b", "c", "d")) {
+            row.add(
+                    name,
+                    name,
+                    (work, millis) -> Map.of("ops", (double) turns.append(name).length()));
+        }
+        new Plan(1, List.of("a", "b", "c"), List.of(), null).measure(List.of(row), 3, 1);
+        assertThat(turns).hasToString("abccabbca");
+        assertThat(row.notes).containsExactly("skipped d: not in --only");
+    }
+
+    @Test
+    void aFigureThatAProgramDidNotPrintIsAnError() {
+        assertThatThrownBy(() -> Side.number("connection refused", "Final: (.*)"))
                 .hasMessageContaining("connection refused");
+    }
+
+    private static List<Double> ranks(int count) {
+        return IntStream.rangeClosed(1, count).mapToObj(rank -> (double) rank).toList();
     }
 }

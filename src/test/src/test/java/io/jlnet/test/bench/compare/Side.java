@@ -1,70 +1,92 @@
 package io.jlnet.test.bench.compare;
 
-import java.io.File;
+import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
+import java.util.Map;
+import java.util.regex.Pattern;
 
-/**
- * A machine that the benchmark runs commands on. All have the checkout at the same path.
- *
- * @param shell the words that run a script there, such as {@code ssh host}
- */
-record Side(List<String> shell, String address) {
-    static final List<String> LOCAL_SHELL = List.of("bash", "-c");
+/** A machine that the benchmark runs commands on, through one lasting shell. All have the checkout at the same path. */
+final class Side implements AutoCloseable {
     static final Path CHECKOUT = Path.of("").toAbsolutePath();
+    static final String JAVA = quote(Path.of(System.getProperty("java.home"), "bin", "java"));
+    private static final String END = "@@end ";
 
-    private static final long LIMIT_MINUTES = 10;
+    final String address;
+    private final Process shell;
+    private final BufferedReader output;
 
-    /** Returns what a script prints, or throws with that if it fails. */
-    String run(String script) throws IOException, InterruptedException {
-        List<String> command = new ArrayList<>(shell);
-        command.add("set -e; cd " + quote(CHECKOUT) + "\n" + script);
-        Path log = Files.createTempFile("jlnet-bench", "");
-        Process process = new ProcessBuilder(command)
-                .redirectInput(new File("/dev/null"))
-                .redirectErrorStream(true)
-                .redirectOutput(log.toFile())
-                .start();
-        try {
-            boolean ended = process.waitFor(LIMIT_MINUTES, TimeUnit.MINUTES);
-            String output = new String(Files.readAllBytes(log), StandardCharsets.UTF_8);
-            if (!ended || process.exitValue() != 0) {
-                throw new IOException(script + "\nfailed on " + address + ":\n" + output);
-            }
-            return output;
-        } finally {
-            process.destroy();
-            Files.delete(log);
-        }
+    /** @param command starts a bash there that reads this one's input */
+    Side(List<String> command, String address) throws IOException {
+        this.address = address;
+        shell = new ProcessBuilder(command).redirectErrorStream(true).start();
+        output = shell.inputReader(StandardCharsets.UTF_8);
+        // However the benchmark ends, the shell loses its input, and ends what it has started.
+        inShell("""
+                exec 2>&1; ulimit -n $(ulimit -Hn); work=$(mktemp -d)
+                trap 'kill -9 $(jobs -p) 2>/dev/null; rm -r $work' EXIT
+                """ + "cd " + quote(CHECKOUT));
     }
 
-    /** Runs a server here for as long as a client runs there, and returns what the client prints. */
-    String serving(String server, String readyTest, Side clientSide, String client)
-            throws IOException, InterruptedException {
-        String[] started = run("log=$(mktemp); " + server + " >$log 2>&1 </dev/null & echo $! $log")
-                .strip()
-                .split(" ", -1);
-        try {
-            run("log=" + started[1] + "; for i in $(seq 600); do " + readyTest
-                    + " && exit; sleep 0.1; done; cat $log; false");
-            return clientSide.run(client);
-        } finally {
-            run("kill -9 " + started[0] + " 2>/dev/null || true; rm " + started[1]);
+    static Side local(String address) throws IOException {
+        return new Side(List.of("bash"), address);
+    }
+
+    /** Returns what a script prints, or throws with that if it fails. */
+    String run(String script) throws IOException {
+        return inShell("(set -e\n" + script + "\n) </dev/null");
+    }
+
+    /** As {@link #run}, but the script's jobs and variables last. */
+    String inShell(String script) throws IOException {
+        shell.getOutputStream()
+                .write((script + "\nprintf '\\n" + END + "%d\\n' $?\n").getBytes(StandardCharsets.UTF_8));
+        shell.getOutputStream().flush();
+        StringBuilder text = new StringBuilder();
+        String line = output.readLine();
+        for (; line != null && !line.startsWith(END); line = output.readLine()) {
+            text.append(line).append('\n');
         }
+        if (!(END + 0).equals(line)) {
+            throw new IOException("on " + address + ": "
+                    + (text.toString().isBlank() ? script : text.toString().strip()));
+        }
+        return text.toString().strip();
+    }
+
+    boolean isLoopback() {
+        return address.startsWith("127.");
     }
 
     static String quote(Object word) {
         return "'" + word.toString().replace("'", "'\\''") + "'";
     }
 
-    /** Returns the start of a command that runs a class of the tests. */
-    static String java(String options, String mainClass) {
-        return quote(Path.of(System.getProperty("java.home"), "bin", "java")) + " --enable-native-access=ALL-UNNAMED "
-                + options + " -cp " + quote(System.getProperty("java.class.path")) + " " + mainClass + " ";
+    /** Returns the number that a pattern's first group finds last in a program's output. */
+    static double number(String output, String pattern) throws IOException {
+        return Pattern.compile(pattern, Pattern.MULTILINE)
+                .matcher(output)
+                .results()
+                .map(found -> Double.parseDouble(found.group(1)))
+                .reduce((first, second) -> second)
+                .orElseThrow(() -> new IOException("no '" + pattern + "' in:\n" + output));
+    }
+
+    /** Reads words such as {@code key 1.5 other 2}. */
+    static Map<String, Double> figures(String output) {
+        Map<String, Double> figures = new HashMap<>();
+        Pattern.compile("(\\w+) (-?[0-9][-0-9.E]*)")
+                .matcher(output)
+                .results()
+                .forEach(found -> figures.put(found.group(1), Double.valueOf(found.group(2))));
+        return figures;
+    }
+
+    @Override
+    public void close() throws IOException {
+        shell.getOutputStream().close();
     }
 }

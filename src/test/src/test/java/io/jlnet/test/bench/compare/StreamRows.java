@@ -1,99 +1,64 @@
 package io.jlnet.test.bench.compare;
 
-import io.jlnet.test.bench.compare.Plan.Series;
-import io.jlnet.test.bench.cost.ChannelCost;
+import static io.jlnet.test.bench.compare.Link.BULK_DEPTH;
+import static io.jlnet.test.bench.compare.Link.MIB;
+import static io.jlnet.test.bench.compare.Link.SMALL;
+
+import io.jlnet.test.bench.compare.Row.Rival;
 import io.jlnet.test.bench.load.IdleStreams;
-import io.jlnet.test.bench.load.StreamLoad;
-import io.jlnet.test.guest.GrpcPrograms;
-import java.io.IOException;
+import java.util.List;
 
-/** Streams against PUTs, and the Netty channel against epoll. Each program alternates between the two in slices. */
-final class StreamRows {
-    private static final String COLLECTOR = "-XX:+UseParallelGC";
-
-    private final Plan plan;
-    private final Side client;
-    private final Side server;
-    private final Side here = new Side(Side.LOCAL_SHELL, "this host");
-    private int port = 19000 + (int) (ProcessHandle.current().pid() % 8) * 100;
-
-    StreamRows(Plan plan, Side client, Side server) {
-        this.plan = plan;
-        this.client = client;
-        this.server = server;
+/** Streams against PUTs, and the Netty channel against epoll. */
+record StreamRows(Link link, Link here) {
+    List<Row> rows() {
+        return List.of(
+                bulk("stream-tcp", "TCP", link),
+                grpc(new Row("stream-grpc", "gRPC streaming on tcp", MIB, Figure.BULK), "stream", BULK_DEPTH, 0.9),
+                grpc(new Row("stream-grpc-call", "gRPC's 64 B call on tcp", SMALL, Figure.MEDIAN), "blocking", 1, 1.25),
+                channelCost(),
+                idle());
     }
 
-    void measure() throws IOException, InterruptedException {
-        bulk("TCP", "tcp", COLLECTOR, plan.seconds);
-        grpc();
-        channelCost();
-        idle();
-        plan.measure("streams");
+    static Row bulk(String name, String fabric, Link link) {
+        Row row = new Row(name, "One stream on " + fabric, MIB, Figure.BULK);
+        Program program = link.load("load.StreamLoad", MIB, BULK_DEPTH, "-", "peerCredits=32", "executor=inline");
+        Rival fill = row.add("jlnet", "jlnet, filled in place", program, "fill");
+        Rival channel = row.add("channel", "jlnet, blocking channel", program, "channel");
+        Rival puts = row.add("put", "jlnet, 1 MiB PUTs", program, "put");
+        row.target(fill, 0.9, puts);
+        row.target(channel, 0.9, puts);
+
+        return row;
     }
 
-    /** The slices are longer, since a guest moves few MiB in one. Guests set the variable. */
-    void measureRdma(String fabric) throws IOException, InterruptedException {
-        bulk(fabric, "o2ib", "$JLNET_JAVA_OPTS", 3 * plan.seconds);
-        plan.measure("rdma_stream");
+    private Row grpc(Row row, String work, int depth, double factor) {
+        Rival ours = row.add("jlnet", "jlnet", link.load("load.GrpcLoad", row.size, depth, "jlnet"), work);
+        row.target(ours, factor, row.add("epoll", "epoll", link.load("load.GrpcLoad", row.size, depth, "epoll"), work));
+        return row;
     }
 
-    private void bulk(String fabric, String net, String options, int seconds) {
-        Series stream = plan.series(fabric + ", bulk", "jlnet, one stream", "MiB/s");
-        Series puts = plan.series(fabric + ", bulk", "jlnet, 1 MiB PUTs", "MiB/s");
-        plan.trial(() -> {
-            String output = pair(Side.java(options, StreamLoad.class.getName()), "@" + net, seconds);
-            stream.take(output, "stream_mib_per_s");
-            puts.take(output, "put_mib_per_s");
-        });
-        plan.atLeast(stream, 0.9, puts);
+    private Row channelCost() {
+        Figure cost = new Figure("", "ms of CPU", false, slice -> 1024e3 * slice.get("cpu") / slice.get("ops"));
+        Row row = new Row("stream-cost", "Software cost of a GiB through a Netty channel", MIB, cost);
+        Rival ours = row.add("jlnet", "jlnet, null verbs", here.load("cost.ChannelCost", MIB, 0, "jlnet"));
+        row.target(ours, 0.5, row.add("epoll", "epoll, loopback", here.load("cost.ChannelCost", MIB, 0, "epoll")));
+        return row;
     }
 
-    private void grpc() {
-        Series streaming = plan.series("gRPC, streaming", "jlnet", "MiB/s");
-        Series epollStreaming = plan.series("gRPC, streaming", "epoll", "MiB/s");
-        Series call = plan.series("gRPC, small call", "jlnet", "µs");
-        Series epollCall = plan.series("gRPC, small call", "epoll", "µs");
-        plan.trial(() -> {
-            String output = pair(GrpcPrograms.java(Side.CHECKOUT, COLLECTOR, "GrpcLoad"), "", plan.seconds);
-            streaming.take(output, "jlnet_mib_per_s");
-            epollStreaming.take(output, "epoll_mib_per_s");
-            call.take(output, "jlnet_us");
-            epollCall.take(output, "epoll_us");
-        });
-        plan.atLeast(streaming, 0.9, epollStreaming);
-        plan.atMost(call, 1.25, epollCall);
-    }
-
-    private void channelCost() throws IOException, InterruptedException {
-        here.run("make -s -C src/test/null-verbs");
-        String work = "Software cost of a GiB through a Netty channel";
-        Series ours = plan.series(work, "jlnet, null verbs", "ms of CPU");
-        Series epoll = plan.series(work, "epoll, loopback", "ms of CPU");
-        plan.trial(() -> {
-            String output = here.run("LD_LIBRARY_PATH=src/test/target/null-verbs "
-                    + Side.java(COLLECTOR, ChannelCost.class.getName()) + plan.seconds);
-            ours.take(output, "jlnet_ms");
-            epoll.take(output, "epoll_ms");
-        });
-        plan.atMost(ours, 0.5, epoll);
-    }
-
-    private void idle() {
-        Series heap = plan.series("10,000 idle streams", "heap for each, at one end", "B");
-        Series traffic = plan.series("10,000 idle streams", "messages for each, beyond one stream's", "in 15 s");
-        plan.trial(() -> {
-            String output = here.run(Side.java("-XX:+UseSerialGC", IdleStreams.class.getName()));
-            heap.take(output, "heap_bytes");
-            traffic.take(output, "extra_messages");
-        });
-        plan.atMost(heap, 2048);
+    private Row idle() {
+        Figure heap = Figure.cost("heap for each, at one end", "B", "heap_bytes");
+        Row row = new Row("stream-idle", "10,000 idle streams", 0, heap);
+        row.isOneShot = true;
+        Rival ours = row.add(
+                "jlnet",
+                "jlnet",
+                (work, millis) -> Side.figures(here.client()
+                        .run("JLNET_JAVA_OPTS=-XX:+UseSerialGC; " + Variant.of().java("load.IdleStreams", here.client())
+                                + " " + IdleStreams.class.getName())));
+        row.target(ours, 2048, null);
         // The two pairs' timers are not in step, so their counts can differ by a few.
-        plan.atMost(traffic, 0.001);
-    }
-
-    private String pair(String java, String suffix, int seconds) throws IOException, InterruptedException {
-        port += 2;
-        String rest = " %s %s %d %d".formatted(server.address() + suffix, client.address() + suffix, port, seconds);
-        return server.serving(java + " serve" + rest, "grep -q ^ready $log", client, java + " send" + rest);
+        row.target(
+                Figure.cost("messages for each, beyond one stream's", "in 15 s", "extra_messages"), ours, 0.001, null);
+        return row;
     }
 }

@@ -1,6 +1,9 @@
 package io.jlnet.test.bench.cost;
 
+import io.jlnet.lnet.LnetException;
 import io.jlnet.netty.LnetChannels;
+import io.jlnet.test.bench.load.Load;
+import io.jlnet.test.bench.load.Meter;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.ByteBuf;
@@ -19,52 +22,36 @@ import io.netty.channel.epoll.EpollIoHandler;
 import io.netty.channel.epoll.EpollServerSocketChannel;
 import io.netty.channel.epoll.EpollSocketChannel;
 import io.netty.util.ResourceLeakDetector;
-import java.lang.management.ManagementFactory;
-import java.lang.management.ThreadMXBean;
 import java.net.InetSocketAddress;
 
 /**
- * The CPU time of a GiB through a Netty channel: jlnet's over the {@link NullProvider}, and epoll's on loopback, in
- * alternating slices. One thread runs both ends of each, so neither pays for a wake-up. {@code ChannelCost SECONDS}
+ * The CPU time of a GiB through a Netty channel: jlnet's over the {@link NullProvider}, or in the mode "epoll"
+ * Netty's on loopback. One thread runs both ends, so neither pays for a wake-up.
  */
-public final class ChannelCost extends ChannelInboundHandlerAdapter {
-    private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
-    private static final int SLICES = 10;
+final class ChannelCost extends ChannelInboundHandlerAdapter implements Load.Transport {
     private static final int MIB = 1 << 20;
 
     private final ManualIoEventLoop loop = new ManualIoEventLoop(Thread.currentThread(), EpollIoHandler.newFactory());
     private final ByteBuf message =
             PooledByteBufAllocator.DEFAULT.directBuffer(MIB).writeZero(MIB);
-    private final Runnable nodes;
+    private Runnable nodes = () -> {};
     private Channel sender;
     private long received;
 
-    private ChannelCost(Runnable nodes) {
-        this.nodes = nodes;
-    }
-
-    public static void main(String[] args) throws Exception {
-        Thread.setDefaultUncaughtExceptionHandler((thread, thrown) -> abort(thrown));
+    @Override
+    public Load.Sender connect(Load load, Meter meter) throws LnetException {
         ResourceLeakDetector.setLevel(ResourceLeakDetector.Level.DISABLED);
-        double slice = Double.parseDouble(args[0]) * 1e9 / SLICES;
-        NodePair nodes = new NodePair(1, net -> net);
-        ChannelCost jlnet = new ChannelCost(nodes::step);
-        jlnet.connect(LnetChannels.server(nodes.server), LnetChannels.client(nodes.client));
-        ChannelCost epoll = new ChannelCost(() -> {});
-        epoll.connect(EpollServerSocketChannel::new, EpollSocketChannel::new);
-        double ours = 0;
-        double theirs = 0;
-        // The first half warms up.
-        for (int i = -SLICES; i < SLICES; i++) {
-            double weight = i < 0 ? 0 : 1.0 / SLICES;
-            ours += weight * jlnet.millisForAGib(slice);
-            theirs += weight * epoll.millisForAGib(slice);
+        if (load.mode().equals("epoll")) {
+            open(EpollServerSocketChannel::new, EpollSocketChannel::new);
+        } else {
+            NodePair pair = new NodePair(1, load.settings()::applyTo);
+            nodes = pair::step;
+            open(LnetChannels.server(pair.server), LnetChannels.client(pair.client));
         }
-        System.out.println("jlnet_ms " + ours + "\nepoll_ms " + theirs);
-        Runtime.getRuntime().halt(0);
+        return (work, millis) -> send(meter);
     }
 
-    private void connect(ChannelFactory<? extends ServerChannel> servers, ChannelFactory<? extends Channel> clients) {
+    private void open(ChannelFactory<? extends ServerChannel> servers, ChannelFactory<? extends Channel> clients) {
         Channel listener = await(new ServerBootstrap()
                 .group(loop)
                 .channelFactory(servers)
@@ -93,10 +80,9 @@ public final class ChannelCost extends ChannelInboundHandlerAdapter {
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // A failed write closes the channel.
-    private double millisForAGib(double nanos) {
+    private void send(Meter meter) {
         long before = received;
-        long start = THREADS.getCurrentThreadCpuTime();
-        for (long began = System.nanoTime(); System.nanoTime() - began < nanos; step()) {
+        for (; meter.isOpen(); step()) {
             if (sender.isWritable()) {
                 sender.writeAndFlush(message.retainedDuplicate(), sender.voidPromise());
             }
@@ -104,7 +90,7 @@ public final class ChannelCost extends ChannelInboundHandlerAdapter {
         if (!sender.isActive() || received == before) {
             throw new IllegalStateException("the channel has stopped");
         }
-        return (THREADS.getCurrentThreadCpuTime() - start) / 1e6 * (1 << 30) / (received - before);
+        meter.put("ops", (double) (received - before) / MIB);
     }
 
     @Override
@@ -115,11 +101,6 @@ public final class ChannelCost extends ChannelInboundHandlerAdapter {
 
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable failure) {
-        abort(failure);
-    }
-
-    private static void abort(Throwable failure) {
-        failure.printStackTrace(System.out);
-        Runtime.getRuntime().halt(1);
+        Meter.abort(failure);
     }
 }

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
 import org.openucx.jucx.UcxCallback;
 import org.openucx.jucx.UcxUtils;
 import org.openucx.jucx.ucp.UcpConnectionRequest;
@@ -25,6 +26,7 @@ final class JucxLoad implements Load.Transport {
     private final UcpWorker worker =
             new UcpContext(new UcpParams().requestTagFeature()).newWorker(new UcpWorkerParams());
     private final List<ByteBuffer> keptAlive = new ArrayList<>();
+    private volatile boolean beginning;
     private int arrived;
 
     @Override
@@ -38,19 +40,26 @@ final class JucxLoad implements Load.Transport {
                 worker.progress();
             }
             UcpEndpoint client = worker.newEndpoint(new UcpEndpointParams().setConnectionRequest(request.get()));
-            return answer(client, load.size(), REPLY, load.depth(), 0, () -> {});
+            return answer(client, load.size(), REPLY, load.depth(), () -> true);
         });
     }
 
     @Override
-    public void send(Load load, Meter meter) {
+    public Load.Sender connect(Load load, Meter meter) {
         UcpEndpoint server = worker.newEndpoint(
                 new UcpEndpointParams().setSocketAddress(new InetSocketAddress(load.server(), load.port())));
-        inBackground(() -> answer(server, REPLY, load.size(), load.depth(), load.depth(), meter::onReply));
+        inBackground(() -> answer(server, REPLY, load.size(), load.depth(), () -> {
+            meter.onReply();
+            return meter.again();
+        }));
+        return (work, millis) -> {
+            beginning = true;
+            meter.await(load.depth());
+        };
     }
 
-    /** Sends one message for each that comes, after a first few, until the process ends. */
-    private Void answer(UcpEndpoint peer, int inSize, int outSize, int depth, int first, Runnable onMessage)
+    /** Sends one message for each that comes, if {@code onMessage} agrees, until the process ends. */
+    private Void answer(UcpEndpoint peer, int inSize, int outSize, int depth, BooleanSupplier onMessage)
             throws Exception {
         long in = allocate(inSize);
         long out = allocate(outSize);
@@ -63,14 +72,18 @@ final class JucxLoad implements Load.Transport {
         for (int i = 0; i < depth; i++) {
             worker.recvTaggedNonBlocking(in, inSize, 0, 0, received);
         }
-        for (int i = 0; i < first; i++) {
-            peer.sendTaggedNonBlocking(out, outSize, 0, null);
-        }
         while (!Thread.interrupted()) {
+            if (beginning) {
+                beginning = false;
+                for (int i = 0; i < depth; i++) {
+                    peer.sendTaggedNonBlocking(out, outSize, 0, null);
+                }
+            }
             worker.progress();
             for (; arrived > 0; arrived--) {
-                onMessage.run();
-                peer.sendTaggedNonBlocking(out, outSize, 0, null);
+                if (onMessage.getAsBoolean()) {
+                    peer.sendTaggedNonBlocking(out, outSize, 0, null);
+                }
                 worker.recvTaggedNonBlocking(in, inSize, 0, 0, received);
             }
         }

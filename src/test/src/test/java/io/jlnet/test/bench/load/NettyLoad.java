@@ -9,6 +9,7 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
+import io.netty.channel.DefaultFileRegion;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.FixedRecvByteBufAllocator;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
@@ -19,8 +20,15 @@ import io.netty.channel.epoll.EpollSocketChannel;
 import io.netty.handler.codec.ByteToMessageDecoder;
 import io.netty.handler.codec.FixedLengthFrameDecoder;
 import io.netty.util.ResourceLeakDetector;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 
-/** Netty at its best: native epoll, pooled direct buffers, no copy to join a large message, one flush for each read. */
+/**
+ * Netty at its best: native epoll, pooled direct buffers, no copy to join a large message, one flush for each read. In
+ * the mode "spin" it never sleeps, and in "file" it sends a {@code FileRegion}.
+ */
 final class NettyLoad implements Load.Transport {
     private static final int REPLY = 8;
     private static final int LARGE = 64 << 10;
@@ -30,33 +38,57 @@ final class NettyLoad implements Load.Transport {
         new ServerBootstrap()
                 .group(loop(load))
                 .channel(EpollServerSocketChannel.class)
-                .childHandler(answering(load.size(), REPLY, 0, () -> {}))
+                .childHandler(answering(load.size(), bytes(REPLY), () -> true))
                 .bind(load.server(), load.port())
                 .sync();
     }
 
     @Override
-    public void send(Load load, Meter meter) throws InterruptedException {
-        new Bootstrap()
+    public Load.Sender connect(Load load, Meter meter) throws Exception {
+        Supplier<Object> request = load.mode().equals("file") ? region(load) : bytes(load.size());
+        Channel channel = new Bootstrap()
                 .group(loop(load))
                 .channel(EpollSocketChannel.class)
-                .handler(answering(REPLY, load.size(), load.depth(), meter::onReply))
+                .handler(answering(REPLY, request, () -> {
+                    meter.onReply();
+                    return meter.again();
+                }))
                 .connect(load.server(), load.port())
-                .sync();
+                .sync()
+                .channel();
+        return (work, millis) -> {
+            channel.eventLoop().execute(() -> {
+                for (int i = 0; i < load.depth(); i++) {
+                    var unused = channel.write(request.get(), channel.voidPromise());
+                }
+                channel.flush();
+            });
+            meter.await(load.depth());
+        };
+    }
+
+    private static Supplier<Object> bytes(int size) {
+        return PooledByteBufAllocator.DEFAULT.directBuffer(size).writeZero(size)::retainedDuplicate;
+    }
+
+    private static Supplier<Object> region(Load load) throws IOException {
+        FileChannel file = load.cachedFile();
+        // The last release would close the file.
+        return () -> new DefaultFileRegion(file, 0, load.size()).retain();
     }
 
     private static EventLoopGroup loop(Load load) {
         ResourceLeakDetector.setLevel(ResourceLeakDetector.Level.DISABLED);
         return new MultiThreadIoEventLoopGroup(
                 1,
-                load.spin()
+                load.mode().equals("spin")
                         ? EpollIoHandler.newFactory(0, () -> (poll, hasTasks) -> SelectStrategy.BUSY_WAIT)
                         : EpollIoHandler.newFactory());
     }
 
-    /** Sends one message for each that comes, after a first few. */
-    private static ChannelInitializer<Channel> answering(int inSize, int outSize, int first, Runnable onMessage) {
-        ByteBuf message = PooledByteBufAllocator.DEFAULT.directBuffer(outSize).writeZero(outSize);
+    /** Sends one message for each that comes, if {@code onMessage} agrees. */
+    private static ChannelInitializer<Channel> answering(
+            int inSize, Supplier<Object> message, BooleanSupplier onMessage) {
         return new ChannelInitializer<>() {
             @Override
             protected void initChannel(Channel channel) {
@@ -68,36 +100,27 @@ final class NettyLoad implements Load.Transport {
                 channel.config()
                         .setAllocator(PooledByteBufAllocator.DEFAULT)
                         .setRecvByteBufAllocator(new FixedRecvByteBufAllocator(Math.max(inSize, LARGE)));
-                channel.pipeline().addLast(frames, new Answerer(message, first, onMessage));
+                channel.pipeline().addLast(frames, new Answerer(message, onMessage));
             }
         };
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The void promise reports to exceptionCaught.
     private static final class Answerer extends ChannelInboundHandlerAdapter {
-        private final ByteBuf message;
-        private final int first;
-        private final Runnable onMessage;
+        private final Supplier<Object> message;
+        private final BooleanSupplier onMessage;
 
-        Answerer(ByteBuf message, int first, Runnable onMessage) {
+        Answerer(Supplier<Object> message, BooleanSupplier onMessage) {
             this.message = message;
-            this.first = first;
             this.onMessage = onMessage;
-        }
-
-        @Override
-        public void channelActive(ChannelHandlerContext context) {
-            for (int i = 0; i < first; i++) {
-                context.write(message.retainedDuplicate(), context.voidPromise());
-            }
-            context.flush();
         }
 
         @Override
         public void channelRead(ChannelHandlerContext context, Object frame) {
             ((ByteBuf) frame).release();
-            onMessage.run();
-            context.write(message.retainedDuplicate(), context.voidPromise());
+            if (onMessage.getAsBoolean()) {
+                context.write(message.get(), context.voidPromise());
+            }
         }
 
         @Override

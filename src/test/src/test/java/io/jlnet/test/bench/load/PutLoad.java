@@ -1,20 +1,23 @@
 package io.jlnet.test.bench.load;
 
+import io.jlnet.NodeBuilder;
 import io.jlnet.lnet.Buffer;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.MatchOption;
-import io.jlnet.lnet.Nid;
+import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Node;
 import io.jlnet.lnet.Transfer;
 import io.jlnet.lnet.TransferListener;
+import java.util.List;
+import java.util.stream.IntStream;
 
-/** Acknowledged PUTs, at the LNet level. */
+/** Acknowledged PUTs, at the LNet level. In the mode "file" their source is one, and in "rails" a node has two. */
 final class PutLoad implements Load.Transport {
     static final int PORTAL = 9;
 
     @Override
     public void serve(Load load) throws LnetException {
-        acceptPuts(load.startNode(load.server()), load.size());
+        acceptPuts(start(load, load.server()), load.size());
     }
 
     static void acceptPuts(Node node, int size) throws LnetException {
@@ -26,9 +29,23 @@ final class PutLoad implements Load.Transport {
     }
 
     @Override
-    public void send(Load load, Meter meter) throws LnetException {
-        Node node = load.startNode(load.client());
-        Buffer source = node.buffers().allocate(load.size());
+    public Load.Sender connect(Load load, Meter meter) throws Exception {
+        Node node = start(load, load.client());
+        Buffer source = load.mode().equals("file")
+                ? node.buffers().file(load.cachedFile(), 0, load.size())
+                : node.buffers().allocate(load.size());
+        return sender(node, source, load, meter);
+    }
+
+    private static Node start(Load load, String address) throws LnetException {
+        NodeBuilder builder = load.builder(address);
+        if (load.mode().equals("rails")) {
+            builder.net(NetConfig.of(load.nid(address).net(), "eth1"));
+        }
+        return load.settings().applyTo(builder).start();
+    }
+
+    static Load.Sender sender(Node node, Buffer source, Load load, Meter meter) {
         TransferListener again = new TransferListener() {
             @Override
             public void onSuccess(Transfer transfer, long length) {
@@ -42,15 +59,20 @@ final class PutLoad implements Load.Transport {
 
             @Override
             public void onRelease(Transfer transfer) {
-                transfer.put(this);
+                if (meter.again()) {
+                    transfer.put(this);
+                }
             }
         };
-        for (int i = 0; i < load.depth(); i++) {
-            node.newTransfer()
-                    .to(Nid.parse(load.server()))
-                    .portal(PORTAL)
-                    .buffer(source)
-                    .put(again);
-        }
+        List<Transfer> transfers = IntStream.range(0, load.depth())
+                .mapToObj(i -> node.newTransfer()
+                        .to(load.nid(load.server()))
+                        .portal(PORTAL)
+                        .buffer(source))
+                .toList();
+        return (work, millis) -> {
+            node.loop().execute(() -> transfers.forEach(transfer -> transfer.put(again)));
+            meter.await(load.depth());
+        };
     }
 }

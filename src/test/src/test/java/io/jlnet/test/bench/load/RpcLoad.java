@@ -3,13 +3,14 @@ package io.jlnet.test.bench.load;
 import io.jlnet.Rpc;
 import io.jlnet.lnet.Buffer;
 import io.jlnet.lnet.LnetException;
-import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
 import io.jlnet.rpc.Call;
 import io.jlnet.rpc.CallListener;
 import io.jlnet.rpc.RpcClient;
 import io.jlnet.rpc.Service;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Calls: a small one carries its bytes in its body, and a large one has the server pull them. */
 final class RpcLoad implements Load.Transport {
@@ -32,7 +33,7 @@ final class RpcLoad implements Load.Transport {
     }
 
     @Override
-    public void send(Load load, Meter meter) throws LnetException {
+    public Load.Sender connect(Load load, Meter meter) throws LnetException {
         Node node = load.startNode(load.client());
         RpcClient client = Rpc.client(node);
         Buffer source = node.buffers().allocate(load.size());
@@ -49,15 +50,22 @@ final class RpcLoad implements Load.Transport {
 
             @Override
             public void onRelease(Call call) {
-                call.send(this);
+                if (meter.again()) {
+                    call.send(this);
+                }
             }
         };
+        List<Call> calls = new ArrayList<>();
         for (int i = 0; i < load.depth(); i++) {
-            Call call = client.newCall(Nid.parse(load.server()), SERVICE);
-            (load.size() > Rpc.MAX_BODY
+            Call call = client.newCall(load.nid(load.server()), SERVICE);
+            calls.add(
+                    load.size() > Rpc.MAX_BODY
                             ? call.operation(BULK).source(source)
-                            : call.operation(SMALL).body(source.bytes()))
-                    .send(again);
+                            : call.operation(SMALL).body(source.bytes()));
         }
+        return (work, millis) -> {
+            node.loop().execute(() -> calls.forEach(call -> call.send(again)));
+            meter.await(load.depth());
+        };
     }
 }

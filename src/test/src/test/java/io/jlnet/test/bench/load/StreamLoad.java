@@ -1,125 +1,110 @@
 package io.jlnet.test.bench.load;
 
-import io.jlnet.NodeBuilder;
 import io.jlnet.Streams;
 import io.jlnet.lnet.Buffer;
 import io.jlnet.lnet.LnetException;
-import io.jlnet.lnet.NetConfig;
-import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
-import io.jlnet.lnet.Transfer;
-import io.jlnet.lnet.TransferListener;
 import io.jlnet.stream.Chunk;
 import io.jlnet.stream.Stream;
 import io.jlnet.stream.StreamListener;
 import io.jlnet.stream.StreamServer;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.ByteChannel;
 import java.time.Duration;
-import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * One stream's bulk against 1 MiB PUTs between the same nodes, in alternating slices. Each slice ends when the server
- * has all its bytes.
- *
- * <p>{@code StreamLoad serve|send SERVER_NID CLIENT_NID PORT SECONDS}
+ * One stream's bulk, and PUTs between the same nodes. The work is "put", "channel" for the blocking channel, or "fill"
+ * for writing in place on the loop. A slice ends when the server has all its bytes.
  */
-public final class StreamLoad implements StreamListener {
-    private static final int SLICES = 10;
-    private static final int DEPTH = 8;
-    private static final int PEER_CREDITS = 32;
+final class StreamLoad implements Load.Transport, StreamListener {
     private static final int STREAM_PORT = 1;
 
-    private StreamLoad() {}
-
-    public static void main(String[] args) throws Exception {
-        Thread.setDefaultUncaughtExceptionHandler((thread, thrown) -> Meter.abort(thrown));
-        boolean serves = args[0].equals("serve");
-        int port = Integer.parseInt(args[3]);
-        Node node = new NodeBuilder()
-                .net(NetConfig.of(Nid.parse(args[serves ? 1 : 2])).withPeerCredits(PEER_CREDITS))
-                .acceptPort(port)
-                .servicePort(port)
-                .executor(Runnable::run)
-                .start();
-        if (serves) {
-            serve(node);
-        } else {
-            measure(node, Nid.parse(args[1]), TimeUnit.SECONDS.toNanos(Long.parseLong(args[4])) / SLICES);
-        }
-        Runtime.getRuntime().halt(0);
-    }
-
-    private static void serve(Node node) throws Exception {
+    @Override
+    public void serve(Load load) throws LnetException {
+        Node node = load.startNode(load.server());
         PutLoad.acceptPuts(node, Node.MTU);
-        StreamServer server = Streams.of(node).listen(STREAM_PORT);
-        System.out.println("ready");
-        for (int i = 0; i < 2 * SLICES; i++) {
-            server.accept().get(5, TimeUnit.MINUTES).setListener(new StreamLoad());
-        }
-        TimeUnit.MINUTES.sleep(2);
+        accept(Streams.of(node).listen(STREAM_PORT));
     }
 
-    private static void measure(Node node, Nid server, long slice) throws Exception {
+    private void accept(StreamServer server) {
+        var unused = server.accept().thenAccept(stream -> {
+            stream.setListener(this);
+            accept(server);
+        });
+    }
+
+    @Override
+    public Load.Sender connect(Load load, Meter meter) throws LnetException {
+        Node node = load.startNode(load.client());
         Buffer source = node.buffers().allocate(Node.MTU);
-        double puts = 0;
-        double stream = 0;
-        // The first half warms up.
-        for (int i = -SLICES; i < SLICES; i++) {
-            double weight = i < 0 ? 0 : 1.0 / SLICES;
-            puts += weight * put(node, server, source, slice);
-            stream += weight * write(node, server, source.bytes(), slice);
-        }
-        System.out.println("put_mib_per_s " + puts + "\nstream_mib_per_s " + stream);
+        Load.Sender puts = PutLoad.sender(node, source, load, meter);
+        return (work, millis) -> {
+            if (work.equals("put")) {
+                puts.run(work, millis);
+                return;
+            }
+            try (Stream stream = Streams.of(node)
+                    .connect(load.nid(load.server()), STREAM_PORT, Duration.ofMinutes(1))
+                    .get()) {
+                long start = System.nanoTime();
+                long bytes = work.equals("fill") ? fill(node, stream, meter) : write(stream, source.bytes(), meter);
+                meter.put("ops", (double) bytes / Node.MTU);
+                meter.put("seconds", (System.nanoTime() - start) / 1e9);
+            }
+        };
     }
 
-    private static double write(Node node, Nid server, ByteBuffer source, long nanos) throws Exception {
-        try (Stream stream = Streams.of(node)
-                .connect(server, STREAM_PORT, Duration.ofMinutes(1))
-                .get()) {
-            ByteChannel channel = stream.channel();
-            long start = System.nanoTime();
-            long bytes = 0;
-            while (System.nanoTime() - start < nanos) {
-                bytes += channel.write(source.clear());
-            }
-            stream.shutdownOutput();
-            if (channel.read(ByteBuffer.allocate(1)) != -1) {
-                throw new IllegalStateException("the server has written");
-            }
-            return bytes * 1e9 / Node.MTU / (System.nanoTime() - start);
+    private static long write(Stream stream, ByteBuffer source, Meter meter) throws IOException {
+        ByteChannel channel = stream.channel();
+        long bytes = 0;
+        while (meter.isOpen()) {
+            bytes += channel.write(source.clear());
         }
+        stream.shutdownOutput();
+        if (channel.read(ByteBuffer.allocate(1)) != -1) {
+            throw new IllegalStateException("the server has written");
+        }
+        return bytes;
     }
 
-    private static double put(Node node, Nid server, Buffer source, long nanos) throws InterruptedException {
-        long start = System.nanoTime();
-        AtomicLong count = new AtomicLong();
-        CountDownLatch ended = new CountDownLatch(DEPTH);
-        TransferListener again = new TransferListener() {
+    private static long fill(Node node, Stream stream, Meter meter) throws Exception {
+        CompletableFuture<Long> done = new CompletableFuture<>();
+        StreamListener filler = new StreamListener() {
+            private long bytes;
+            private boolean shut;
+
             @Override
-            public void onSuccess(Transfer transfer, long length) {
-                count.incrementAndGet();
+            public void onReadable(Stream same) {
+                try {
+                    if (stream.read() == null && stream.isInputEnded()) {
+                        done.complete(bytes);
+                    }
+                } catch (LnetException e) {
+                    Meter.abort(e);
+                }
             }
 
             @Override
-            public void onFailure(Transfer transfer, LnetException failure) {
-                Meter.abort(failure);
-            }
-
-            @Override
-            public void onRelease(Transfer transfer) {
-                if (System.nanoTime() - start > nanos || !transfer.put(this)) {
-                    ended.countDown();
+            public void onWritable(Stream same) {
+                try {
+                    for (int count = 1; count > 0 && meter.isOpen(); bytes += count) {
+                        count = stream.write(Node.MTU, room -> room.position(room.limit()));
+                    }
+                    if (!meter.isOpen() && !shut) {
+                        shut = true;
+                        stream.shutdownOutput();
+                    }
+                } catch (IOException e) {
+                    Meter.abort(e);
                 }
             }
         };
-        for (int i = 0; i < DEPTH; i++) {
-            node.newTransfer().to(server).portal(PutLoad.PORTAL).buffer(source).put(again);
-        }
-        ended.await();
-        return count.get() * 1e9 / (System.nanoTime() - start);
+        stream.setListener(filler);
+        node.loop().execute(() -> filler.onWritable(stream));
+        return done.get(5, TimeUnit.MINUTES);
     }
 
     @Override
@@ -129,7 +114,7 @@ public final class StreamLoad implements StreamListener {
                 chunk.close();
             }
             if (stream.isInputEnded()) {
-                stream.shutdownOutput();
+                stream.close();
             }
         } catch (LnetException e) {
             Meter.abort(e);
