@@ -46,6 +46,12 @@ public final class Bench implements Callable<Integer> {
     Integer millis;
 
     @Option(
+            names = "--warm-up",
+            paramLabel = "SECONDS",
+            description = "the longest wait for a program's JIT to rest (30)")
+    int warmUp = 30;
+
+    @Option(
             names = "--against",
             paramLabel = "REV",
             defaultValue = "${env:JLNET_AGAINST:-" + RELEASE + "}",
@@ -134,7 +140,8 @@ public final class Bench implements Callable<Integer> {
             if (hosts == null) {
                 rows.removeAll(rdma);
             }
-            Plan plan = new Plan(rounds, only, variants(hosts == null ? List.of(here) : List.of(here, server)), attach);
+            Plan plan = new Plan(
+                    rounds, warmUp, only, variants(hosts == null ? List.of(here) : List.of(here, server)), attach);
             try {
                 for (Row row : chosen(rdma)) {
                     if (hosts != null && row.name.equals(RdmaRows.RAILS) && rows.remove(row)) {
@@ -150,8 +157,8 @@ public final class Bench implements Callable<Integer> {
             } finally {
                 report(new Report(plan.measured));
             }
+            return plan.hasFailed ? 1 : 0;
         }
-        return 0;
     }
 
     private Side otherHost() throws IOException {

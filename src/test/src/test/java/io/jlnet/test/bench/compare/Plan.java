@@ -13,19 +13,22 @@ import java.util.Set;
 /** Measures rows. In each round their programs start and warm up once, and then take turns in short slices. */
 final class Plan {
     private static final int LEAST_WARM_UP_MILLIS = 400;
-    private static final int MOST_WARM_UP_SECONDS = 30;
+
     private static final int QUIET_SLICES = 3;
     private static final double QUIET_COMPILERS = 0.03;
 
     final List<Row> measured = new ArrayList<>();
+    boolean hasFailed;
     private final int rounds;
+    private final int mostWarmUpSeconds;
     private final List<String> only;
     private final List<Variant> variants;
     private final String attach;
 
     /** With no names in {@code only}, all rivals run. The script to attach may be null. */
-    Plan(int rounds, List<String> only, List<Variant> variants, String attach) {
+    Plan(int rounds, int mostWarmUpSeconds, List<String> only, List<Variant> variants, String attach) {
         this.rounds = rounds;
+        this.mostWarmUpSeconds = mostWarmUpSeconds;
         this.only = only;
         this.variants = variants;
         this.attach = attach;
@@ -44,9 +47,17 @@ final class Plan {
                 System.err.print(row.name + ", round " + round + " of " + rounds + ":");
                 try {
                     measure(row, row.isOneShot ? 1 : slices, millis);
+                } catch (IOException e) {
+                    // The other rows are still worth their time.
+                    System.err.println(" " + e.getMessage());
+                    row.notes.add(
+                            "**failed**: " + e.getMessage().lines().findFirst().orElse(""));
+                    hasFailed = true;
+                    next = List.of();
                 } finally {
+                    List<Rival> kept = next;
                     for (Rival rival : row.rivals) {
-                        if (next.stream().noneMatch(other -> other.program == rival.program)) {
+                        if (kept.stream().noneMatch(other -> other.program == rival.program)) {
                             rival.program.stop();
                         }
                     }
@@ -103,7 +114,7 @@ final class Plan {
                 }
             } catch (IOException e) {
                 if (!rival.isOptional) {
-                    throw new IOException(row.name + ", " + rival.name + ", " + e.getMessage(), e);
+                    throw new IOException(rival.name + ", " + e.getMessage(), e);
                 }
                 rival.program.stop();
                 row.rivals.remove(rival);
@@ -125,10 +136,10 @@ final class Plan {
         results.forEach((rival, figures) -> rival.rounds.add(figures));
     }
 
-    private static void warmUp(Row row, Rival rival, int millis) throws IOException {
+    private void warmUp(Row row, Rival rival, int millis) throws IOException {
         long start = System.nanoTime();
         for (int quiet = 0; quiet < QUIET_SLICES; ) {
-            if (secondsSince(start) >= MOST_WARM_UP_SECONDS) {
+            if (secondsSince(start) >= mostWarmUpSeconds) {
                 row.notes.add("the JIT of " + rival.name + " was still at work after the warm-up");
                 break;
             }

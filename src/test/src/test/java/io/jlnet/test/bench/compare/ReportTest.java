@@ -66,7 +66,7 @@ class ReportTest {
                     name,
                     (work, millis) -> Map.of("ops", (double) turns.append(name).length()));
         }
-        new Plan(1, List.of("a", "b", "c"), List.of(), null).measure(List.of(row), 3, 1);
+        new Plan(1, 0, List.of("a", "b", "c"), List.of(), null).measure(List.of(row), 3, 1);
         assertThat(turns).hasToString("abccabbca");
         assertThat(row.notes).containsExactly("skipped d: not in --only");
     }
