@@ -86,6 +86,12 @@ public final class Bench implements Callable<Integer> {
     String shell;
 
     @Option(
+            names = "--rail",
+            paramLabel = "INTERFACE",
+            description = "a second RDMA interface of both hosts, for rdma-rails")
+    String rail;
+
+    @Option(
             names = "--attach",
             paramLabel = "SCRIPT",
             description =
@@ -129,7 +135,7 @@ public final class Bench implements Callable<Integer> {
             List<Row> rows = new ArrayList<>(new TcpRows(tcp).rows());
             rows.addAll(new StreamRows(tcp, alone).rows());
             rows.addAll(new CostRows(alone).rows());
-            List<Row> rdma = new RdmaRows(new Link(client, server, "o2ib"), hosts == null).rows();
+            List<Row> rdma = new RdmaRows(new Link(client, server, "o2ib"), hosts == null, rail).rows();
             rows.addAll(rdma);
             if (list) {
                 rows.forEach(row -> System.out.println(row.name + ": "
@@ -144,8 +150,8 @@ public final class Bench implements Callable<Integer> {
                     rounds, warmUp, only, variants(hosts == null ? List.of(here) : List.of(here, server)), attach);
             try {
                 for (Row row : chosen(rdma)) {
-                    if (hosts != null && row.name.equals(RdmaRows.RAILS) && rows.remove(row)) {
-                        row.skip("all", "the rails are shaped in the benchmark's own guests only");
+                    if (hosts != null && rail == null && row.name.equals(RdmaRows.RAILS) && rows.remove(row)) {
+                        row.skip("all", "--rail names no second interface");
                         plan.measured.add(row);
                     }
                 }
@@ -219,7 +225,7 @@ public final class Bench implements Callable<Integer> {
             here.run(GUEST + "prepare; " + GUEST + "up 1 & " + GUEST + "up 2; wait $!");
             try (Side client = guest(here, 1);
                     Side server = guest(here, 2)) {
-                List<Row> rows = chosen(new RdmaRows(new Link(client, server, "o2ib"), true).rows());
+                List<Row> rows = chosen(new RdmaRows(new Link(client, server, "o2ib"), true, "eth1").rows());
                 // First, since the kernel rival keeps the second rail.
                 if (rows.get(0).name.equals(RdmaRows.RAILS)) {
                     client.run(

@@ -80,7 +80,10 @@ final class JavaProgram implements Program {
 
     private void pause(Map<String, Double> figures) throws IOException {
         for (Map.Entry<String, Job> end : ends.entrySet()) {
-            Job.Cpu cpu = end.getValue().pause();
+            // A stream would take a stopped peer for dead. These programs sleep by themselves.
+            Job.Cpu cpu = spec.transport.endsWith("GrpcLoad")
+                    ? end.getValue().used()
+                    : end.getValue().pause();
             figures.merge("cpu", cpu.all(), Double::sum);
             figures.merge("jit", cpu.compiler(), Double::sum);
             figures.put(end.getKey() + "_loop_percent", 100 * cpu.loop() / (cpu.all() - cpu.compiler()));

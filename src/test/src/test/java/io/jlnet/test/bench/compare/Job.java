@@ -19,7 +19,8 @@ final class Job {
     Job(Side side, String command, boolean talks) throws IOException {
         this.side = side;
         String[] words = side.inShell("dir=$(mktemp -dp $work); mkfifo $dir/in $dir/out\n" + command
-                        + (talks ? " <>$dir/in 1<>$dir/out" : " </dev/null >>$dir/log") + " 2>>$dir/log & echo $! $dir")
+                        + (talks ? " <>$dir/in 1<>$dir/out" : " </dev/null >>$dir/log")
+                        + " 2>>$dir/log & echo $! $dir; unset dir")
                 .split("\\s+", -1);
         pid = words[words.length - 2];
         folder = words[words.length - 1];
@@ -52,10 +53,15 @@ final class Job {
         side.inShell("kill -CONT " + pid + " || { head -n 30 " + folder + "/log; false; }");
     }
 
-    /** Stops it, and returns what it has used since the last time. */
     Cpu pause() throws IOException {
+        side.inShell("kill -STOP " + pid);
+        return used();
+    }
+
+    /** Returns what it has used since the last time. */
+    Cpu used() throws IOException {
         String threads = side.inShell(
-                "kill -STOP " + pid + " && for t in /proc/" + pid
+                "for t in /proc/" + pid
                         + "/task/*; do { read -r nanos _ <$t/schedstat && read -r name <$t/comm && echo $t $nanos $name; } 2>/dev/null; :; done");
         double all = 0;
         double loop = 0;

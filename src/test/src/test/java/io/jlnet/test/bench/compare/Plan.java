@@ -139,12 +139,12 @@ final class Plan {
     private void warmUp(Row row, Rival rival, int millis) throws IOException {
         long start = System.nanoTime();
         for (int quiet = 0; quiet < QUIET_SLICES; ) {
-            if (secondsSince(start) >= mostWarmUpSeconds) {
+            Map<String, Double> figures = rival.program.slice(rival.warmUpWork, millis);
+            quiet = figures.get("jit") < QUIET_COMPILERS * figures.get("cpu") ? quiet + 1 : 0;
+            if (quiet < QUIET_SLICES && secondsSince(start) >= mostWarmUpSeconds) {
                 row.notes.add("the JIT of " + rival.name + " was still at work after the warm-up");
                 break;
             }
-            Map<String, Double> figures = rival.program.slice(rival.warmUpWork, millis);
-            quiet = figures.get("jit") < QUIET_COMPILERS * figures.get("cpu") ? quiet + 1 : 0;
         }
         if (!rival.warmUpWork.equals(rival.work)) {
             rival.program.slice(rival.work, millis);

@@ -18,11 +18,13 @@ final class RdmaRows {
 
     private final Link link;
     private final String fabric;
+    private final String secondRail;
     private final KernelRival kernel;
     private final List<String> sinks;
     private final Program selftest;
 
-    RdmaRows(Link link, boolean inGuests) {
+    RdmaRows(Link link, boolean inGuests, String secondRail) {
+        this.secondRail = secondRail;
         this.link = link;
         fabric = inGuests ? "Soft-RoCE" : "RDMA";
         kernel = new KernelRival(link, inGuests);
@@ -44,11 +46,11 @@ final class RdmaRows {
                 StreamRows.bulk("rdma-stream", fabric, link));
     }
 
-    /** Each rail is held to a rate that the guests' CPUs can fill. */
+    /** In guests, each rail is held to a rate that their CPUs can fill. */
     private Row rails() {
-        Row row = new Row(RAILS, "Soft-RoCE, 1 MiB, rails of 40 Mbit/s", MIB, Figure.BULK);
-        Rival two = row.add("jlnet", "jlnet, two rails", link.load("load.PutLoad", MIB, 4, "rails"));
-        row.target(two, 1.8, row.add("one", "jlnet, one rail", link.load("load.PutLoad", MIB, 4, "-")));
+        Row row = new Row(RAILS, fabric + ", 1 MiB on rails", MIB, Figure.BULK);
+        Rival two = row.add("jlnet", "jlnet, two rails", link.load("load.PutLoad", MIB, BULK_DEPTH, "+" + secondRail));
+        row.target(two, 1.8, row.add("one", "jlnet, one rail", link.load("load.PutLoad", MIB, BULK_DEPTH, "-")));
         return row;
     }
 

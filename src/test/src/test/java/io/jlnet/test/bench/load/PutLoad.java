@@ -11,7 +11,7 @@ import io.jlnet.lnet.TransferListener;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** Acknowledged PUTs, at the LNet level. In the mode "file" their source is one, and in "rails" a node has two. */
+/** Acknowledged PUTs, at the LNet level. In the mode "file" their source is one; "+eth1" adds that rail. */
 final class PutLoad implements Load.Transport {
     static final int PORTAL = 9;
 
@@ -39,8 +39,8 @@ final class PutLoad implements Load.Transport {
 
     private static Node start(Load load, String address) throws LnetException {
         NodeBuilder builder = load.builder(address);
-        if (load.mode().equals("rails")) {
-            builder.net(NetConfig.of(load.nid(address).net(), "eth1"));
+        if (load.mode().startsWith("+")) {
+            builder.net(NetConfig.of(load.nid(address).net(), load.mode().substring(1)));
         }
         return load.settings().applyTo(builder).start();
     }

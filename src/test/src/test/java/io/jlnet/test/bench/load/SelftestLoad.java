@@ -34,7 +34,7 @@ final class SelftestLoad implements Load.Transport {
             String[] words = work.split(" ", 2);
             double seconds = millis / 1e3;
             // The command counts what ends within its time, so that must begin with the pipe full.
-            double ramp = millis / 4 / 1e3;
+            double ramp = millis / 4e3;
             String result =
                     jlnetctl(commands.get(words[0]) + " --seconds " + seconds + " --warm-up " + ramp + " " + words[1]);
             meter.put("ops", number(result, "ops_per_s") * (seconds + ramp));
