@@ -8,7 +8,7 @@ import java.util.Locale;
  * The catalogue of cause codes, beside those of {@link Reason}: one enum for each area. Codes never change, and each
  * has a section in the troubleshooting manual.
  */
-public sealed interface Cause permits PeerCause, KernelSetupCause, HostCause {
+public sealed interface Cause permits PeerCause, KernelSetupCause, HostCause, KernelStateCause {
     String name();
 
     /** Returns the coarse reason, which gives the errno. */

@@ -15,7 +15,7 @@ public final class KernelSurvey {
 
     private static final Duration TIMEOUT = Duration.ofSeconds(10);
     private static final String FOLDERS = "/usr/sbin:/sbin:/usr/bin:/bin:/usr/local/sbin:/usr/local/bin";
-    private static final String DEBUGFS = "sys/kernel/debug/lnet/";
+    static final String DEBUGFS = "sys/kernel/debug/lnet/";
     private static final int MAX_TABLE_BYTES = 256 << 10;
     private static final int MAX_PEER_BYTES = 2 << 20;
     private static final List<String> MODULES =
@@ -66,6 +66,7 @@ public final class KernelSurvey {
         }
         new LogSurvey(facts).read();
         facts.put("uptime", facts.text("proc/uptime").split(" ", 2)[0]);
+        new StateSurvey(facts).read();
         return facts.all;
     }
 

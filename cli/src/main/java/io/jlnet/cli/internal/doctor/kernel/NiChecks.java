@@ -1,0 +1,111 @@
+package io.jlnet.cli.internal.doctor.kernel;
+
+import io.jlnet.internal.cause.Finding.Severity;
+import io.jlnet.internal.cause.Finding;
+import io.jlnet.internal.cause.KernelStateCause;
+import io.jlnet.internal.cause.Shell;
+import io.jlnet.internal.host.checks.InterfaceChecks;
+import io.jlnet.internal.host.checks.Nic;
+import io.jlnet.internal.host.checks.Snapshot;
+import io.jlnet.lnet.Net;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the kernel's local interfaces that are down or in recovery. */
+record NiChecks(RunningState state) {
+    private static final int MAX_FINDINGS = 16;
+
+    List<Finding> findings() {
+        List<RunningState.Ni> all = state.nis();
+        Map<String, RunningState.Ni> down = new LinkedHashMap<>();
+        all.stream().filter(RunningState.Ni::down).forEach(ni -> down.putIfAbsent(ni.nid(), ni));
+        List<Finding> found = new ArrayList<>();
+        down.values().stream().limit(MAX_FINDINGS).forEach(ni -> {
+            String net = RunningState.netOf(ni.nid());
+            boolean last = all.stream()
+                    .noneMatch(other -> !other.down() && RunningState.netOf(other.nid()).equals(net));
+            found.add(down(ni).atMost(last ? Severity.ERROR : Severity.WARNING));
+        });
+        Map<String, String> recovering = state.recovering(true);
+        recovering.keySet().removeAll(down.keySet());
+        if (!recovering.isEmpty()) {
+            found.add(KernelStateCause.NI_RECOVERING
+                    .broken(
+                            "sends have failed on the kernel's " + RunningState.some(recovering.keySet())
+                                    + ", which LNet avoids until it recovers",
+                            RunningState.some(recovering.values()),
+                            "health returns by itself once sends pass. If it stays low, see which counter rises under"
+                                    + " 'health stats' in 'lnetctl net show -v 3', and check the card, its cable and its"
+                                    + " switch port")
+                    .as(Severity.WARNING));
+        }
+        return found;
+    }
+
+    private Finding down(RunningState.Ni ni) {
+        String descr = "the kernel's " + ni.nid() + " is down";
+        String net = RunningState.netOf(ni.nid());
+        Nic nic = interfaceOf(ni.nid());
+        Finding below = nic == null || !nic.exists() || nic.isUp() ? null : InterfaceChecks.obstacle(nic, Net.TCP);
+        if (below != null) {
+            return KernelStateCause.NI_DOWN.broken(
+                    descr, below.descr(), below.diagnosis().fix() + "; LNet then uses it again by itself");
+        }
+        String addAgain = "lnetctl net del --net " + net + " --if %1$s; lnetctl net add --net " + net + " --if %1$s";
+        addAgain = addAgain.formatted(nic == null ? "NAME" : Shell.quote(nic.name()));
+        String address = RunningState.addressOf(ni.nid());
+        if (nic == null || !hasAddress(nic, address)) {
+            return KernelStateCause.NI_DOWN.broken(
+                    descr,
+                    (nic == null ? "no interface of this network namespace has" : nic.name() + " no longer has")
+                            + " the address " + address,
+                    "give the interface that address again, or take its new one: " + addAgain);
+        }
+        boolean fatal = RunningState.number(shown(ni.nid()).get("health/fatal_error")) != 0;
+        if (state.isRouter() && !fatal && ni.silent() >= silenceLimit()) {
+            return KernelStateCause.NI_DOWN
+                    .broken(
+                            descr,
+                            nic.name() + " has its link, but this router has heard nothing on " + net + " for "
+                                    + ni.silent() + " s, and so tells its peers not to route there",
+                            "give the nodes on " + net + " their routes, which makes them ping this router: lnetctl"
+                                    + " route add --net NET --gateway " + ni.nid()
+                                    + "; if they have them, check the path from there with: lnetctl ping " + ni.nid())
+                    .as(Severity.WARNING);
+        }
+        return KernelStateCause.NI_DOWN.broken(
+                descr,
+                nic.name() + " has its link and its address, yet LNet has marked it down"
+                        + (fatal ? " after a fatal error" : ""),
+                "see the card's own lines in dmesg; once it is sound: " + addAgain);
+    }
+
+    /** The shortest silence after which any version marks a router's net down. */
+    private long silenceLimit() {
+        return RunningState.number(state.kernel().parameter("lnet", "router_ping_timeout"));
+    }
+
+    private Map<String, String> shown(String nid) {
+        return state.shown("net").getOrDefault(nid, Map.of());
+    }
+
+    private @Nullable Nic interfaceOf(String nid) {
+        Snapshot host = state.kernel().host();
+        String name = shown(nid).get("0");
+        return name != null
+                ? new Nic(host, name)
+                : Nic.all(host).stream()
+                        .filter(nic -> hasAddress(nic, RunningState.addressOf(nid)))
+                        .findFirst()
+                        .orElse(null);
+    }
+
+    /** An IPv6 address has several spellings, so any one counts. */
+    private static boolean hasAddress(Nic nic, String address) {
+        return nic.addresses().stream()
+                .anyMatch(each -> address.contains(":") ? each.contains(":") : each.startsWith(address + "/"));
+    }
+}
