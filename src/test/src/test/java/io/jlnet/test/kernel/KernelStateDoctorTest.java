@@ -12,12 +12,15 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.TestMethodOrder;
 
 /**
  * The doctor on a running kernel LNet, healthy and with faults. Each snapshot stays in the bed's folder, from where the
  * cli module's tests have theirs.
  */
 @KernelTier
+@TestMethodOrder(MethodOrderer.MethodName.class)
 class KernelStateDoctorTest {
     private static final Pattern CAUSE = Pattern.compile("cause: (\\S+)");
     private static final String ABSENT = "10.77.1.8";
@@ -30,6 +33,7 @@ class KernelStateDoctorTest {
 
     @AfterEach
     void everyDiagnosisWasRight() {
+        bed.both(guest -> guest.sh("rm -f /usr/sbin/{lnetctl,lctl}").ok());
         softly.assertAll();
     }
 
@@ -37,19 +41,31 @@ class KernelStateDoctorTest {
         this.bed = bed;
         this.version = version;
         bed.both(guest -> {
-            guest.sh("dmesg --clear").ok();
+            guest.sh("dmesg --clear; ln -sf %s/{lnetctl,lctl} /usr/sbin".formatted(Guest.quote(KernelLnet.folderOf(version)))).ok();
             if (guest == bed.one()) {
                 one = new KernelLnet(guest, version, optionsOfOne);
                 guest.agent();
             } else {
                 two = new KernelLnet(guest, version);
+                guest.agent();
             }
         });
+        // 2.17 begins to forward only after the time for which a router's net may be silent.
+        allowSilence(1);
+        one.sh("lnetctl lnet configure; lnetctl set routing 1").ok();
+        await(one, "grep -q 'Routing enabled' routes");
+        allowSilence(3600);
+    }
+
+    private void allowSilence(int seconds) {
+        one.sh("cd /sys/module/lnet/parameters; echo %d | tee router_ping_timeout alive_router_check_interval"
+                        .formatted(seconds))
+                .ok();
     }
 
     private List<String> causes(Guest guest, String name) {
         Path file = bed.sharedFile("state-" + version + "-" + name + ".json");
-        String report = guest.agent().cli("doctor --save " + file).out();
+        String report = guest.agent().cli("doctor --socket /run/none --save " + file).out();
         softly.assertThat(report).as(name).contains("summary: ");
         return CAUSE.matcher(report).results().map(found -> found.group(1)).toList();
     }
@@ -67,9 +83,8 @@ class KernelStateDoctorTest {
     @ParameterizedTest
     @MethodSource("io.jlnet.test.kernel.KernelLnet#versions")
     void aHealthyRouterServerAndClientHaveNoFinding(String version, Bed bed) {
-        load(version, bed, "forwarding=enabled");
-        bed.two().agent();
-        one.sh("lnetctl lnet configure; lnetctl net add --net o2ib --if eth0; lnetctl net add --net tcp --if eth1")
+        load(version, bed, "");
+        one.sh("lnetctl net add --net o2ib --if eth0; lnetctl net add --net tcp --if eth1")
                 .ok();
         two.start("--net o2ib --if eth0");
         two.ping("10.77.0.1@o2ib");
@@ -103,17 +118,17 @@ class KernelStateDoctorTest {
     @ParameterizedTest
     @MethodSource("io.jlnet.test.kernel.KernelLnet#versions")
     void eachFaultIsNamedUntilItHasGone(String version, Bed bed) {
-        load(version, bed, "forwarding=enabled tiny_router_buffers=4 accept_port=989");
+        load(version, bed, "tiny_router_buffers=4 accept_port=989");
         // Pings and the shutdown are meant to block here.
         String limit = one.sh("sysctl -n kernel.hung_task_timeout_secs").ok().strip();
         bed.both(guest -> guest.sh("sysctl kernel.hung_task_timeout_secs=300").ok());
-        one.sh("lnetctl lnet configure").ok();
         two.sh("lnetctl lnet configure; lnetctl net add --net tcp --if eth1").ok();
         takenPorts();
         refusals();
         routes();
         interfacesAndHealth();
         creditsAndBuffers();
+        silentNet();
         busyAndWaiting();
         two.close();
         one.close();
@@ -172,7 +187,7 @@ class KernelStateDoctorTest {
                 lnetctl net set --nid 10.77.0.1@o2ib --health 1
                 lnetctl peer set --nid 10.77.0.2@o2ib --health 1
                 """).ok();
-        softly.assertThat(causes(bed.one(), "interfaces")).contains("ni-down", "ni-recovering");
+        softly.assertThat(causes(bed.one(), "interfaces")).contains("ni-down", "ni-recovering", "peer-down");
         one.sh("""
                 lnetctl net del --net tcp3; ip link del odd0
                 lnetctl net set --all --health 1000; lnetctl peer set --all --health 1000
@@ -196,6 +211,13 @@ class KernelStateDoctorTest {
                 .doesNotContain("credits-exhausted", "router-buffers-exhausted");
         one.sh("lnetctl peer del --prim_nid " + ABSENT + "@tcp").ok();
         two.sh("lnetctl route del --net tcp --gateway 10.77.0.1@o2ib").ok();
+    }
+
+    private void silentNet() {
+        allowSilence(1);
+        await(one, "grep -q '@tcp *down' nis");
+        softly.assertThat(causes(bed.one(), "silent-net")).contains("ni-down");
+        allowSilence(3600);
     }
 
     private void busyAndWaiting() {

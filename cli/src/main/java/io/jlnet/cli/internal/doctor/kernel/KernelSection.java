@@ -39,6 +39,10 @@ final class KernelSection {
         if (!kernel.table("peers").isEmpty()) {
             tree.put("peer_nids", countNids(kernel, "peers"));
         }
+        List<String> users = new ShutdownChecks(kernel).users();
+        if (!users.isEmpty()) {
+            tree.put("used_by", users);
+        }
         return tree;
     }
 

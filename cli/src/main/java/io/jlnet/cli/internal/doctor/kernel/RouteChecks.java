@@ -48,7 +48,7 @@ record RouteChecks(RunningState state) {
                     KernelStateCause.ROUTE_DOWN,
                     off,
                     Objects.requireNonNull(notRouting.get(gateway)).quoted(),
-                    "on " + gateway + ": lnetctl set routing 1, and 'options lnet forwarding=enabled' in modprobe.d."
+                    "on " + gateway + ": lnetctl set routing 1, and 'enable: 1' under 'routing' in its lnet.conf."
                             + " From 2.17 it begins to forward about two minutes later"));
         }
         if (!other.isEmpty()) {
