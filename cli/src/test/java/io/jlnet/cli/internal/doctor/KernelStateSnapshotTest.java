@@ -1,0 +1,145 @@
+package io.jlnet.cli.internal.doctor;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import io.jlnet.internal.host.checks.Snapshot;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import io.jlnet.cli.internal.doctor.kernel.KernelDiagnosis;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.util.stream.IntStream;
+
+/**
+ * Snapshots that KernelStateDoctorTest took of real kernels, less their counters and unused parameters. Those of 2.15
+ * with a fault are of a host without lnetctl and lctl.
+ */
+class KernelStateSnapshotTest {
+    private static final String PEERS = "lnet/debugfs/peers";
+
+    private static Snapshot load(String name) throws IOException {
+        try (InputStream in = KernelStateSnapshotTest.class.getResourceAsStream("state/" + name + ".json")) {
+            return SnapshotFile.fromText(new String(Objects.requireNonNull(in).readAllBytes(), StandardCharsets.UTF_8));
+        }
+    }
+
+    private static List<Map<?, ?>> findings(Snapshot host) {
+        Object all = KernelDiagnosis.report(host, List.of()).result().get("findings");
+        List<Map<?, ?>> found = new ArrayList<>();
+        ((List<?>) Objects.requireNonNull(all)).forEach(each -> found.add((Map<?, ?>) each));
+        return found;
+    }
+
+    private static String causes(Snapshot host) {
+        return findings(host).stream()
+                .map(each -> each.get("severity") + " " + each.get("cause"))
+                .collect(Collectors.joining(", "));
+    }
+
+    private static Snapshot without(Snapshot host, String prefix) {
+        Map<String, String> facts = new HashMap<>(host.facts());
+        facts.keySet().removeIf(key -> key.startsWith(prefix));
+        return new Snapshot(facts);
+    }
+
+    /** A router with nothing wrong, whose tables keep the marks of an overload. */
+    private static Snapshot quiet() throws IOException {
+        return without(load("2.15-low-water"), "lnet/log");
+    }
+
+    private static Snapshot logging(String line) throws IOException {
+        return quiet().with(Map.of("lnet/uptime", "100", "lnet/log", "[90.0] LNetError: 1:0:(a.c:1:f()) " + line));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            2.15-tcp-port-taken  | error port-in-use
+            2.15-rdma-port-taken | warning port-in-use
+            2.15-not-listening   | warning not-listening
+            2.15-queue-depth     | note rejected-queue-depth
+            2.15-routes          | error gateway-down, error route-down, note rejected-queue-depth
+            2.15-interfaces      | error ni-down, note rejected-queue-depth
+            2.15-exhausted       | warning credits-exhausted, warning router-buffers-exhausted, note rejected-queue-depth
+            2.15-low-water       | note rejected-queue-depth
+            2.15-busy            | note lnet-busy, note rejected-queue-depth
+            """)
+    void eachHasExactlyItsFindings(String name, String expected) throws IOException {
+        assertThat(causes(load(name))).isEqualTo(expected);
+        assertThat(findings(load(name))).allSatisfy(each -> {
+            assertThat(each.get("evidence")).asString().isNotBlank();
+            assertThat(each.get("fix")).asString().isNotBlank().doesNotContain("jlnetctl");
+        });
+    }
+
+    @Test
+    void aLineIsHistoryOnceItIsOldOrContradicted() throws IOException {
+        Snapshot refused = load("2.15-not-listening");
+        assertThat(causes(refused.with(Map.of("lnet/uptime", "5000")))).isEmpty();
+        assertThat(causes(refused.with(Map.of("lnet/connections/o2ib", "10.77.0.2@o2ib mtu 4096")))).isEmpty();
+        String added = refused.text("lnet/log") + "[9999.0] LNet: Added LNI 10.77.0.1@o2ib [8/256/0/180]\n";
+        assertThat(causes(refused.with(Map.of("lnet/log", added)))).isEmpty();
+        assertThat(causes(without(load("2.15-tcp-port-taken"), "lnet/holders"))).doesNotContain("port-in-use");
+    }
+
+    @Test
+    void aBurstIsNoShortage() throws IOException {
+        Snapshot burst = load("2.15-exhausted")
+                .with(Map.of(
+                        PEERS + "-later", quiet().text(PEERS),
+                        "lnet/debugfs/buffers-later", quiet().text("lnet/debugfs/buffers")));
+        assertThat(causes(without(burst, "lnet/log"))).isEmpty();
+    }
+
+    /** Two of today's kernels do not give these lines, or not at will, so they follow the formats in the source. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            rejected-fragments | Can't accept conn from 10.77.0.2@o2ib (version 12): max_frags 257 too large (256 wanted)
+            rejected-fragments | 10.77.0.2@o2ib has incompatible max_frags 257 (<=32 wanted)
+            rejected-queue-depth | 10.77.0.2@o2ib has incompatible queue depth 128 (<=8 wanted)
+            peer-down | Timed out RDMA with 10.77.0.2@o2ib (52): c: 7, oc: 0, rc: 8
+            peer-down | Timeout sending data to 12345-10.77.1.8@tcp (10.77.1.8:988) the network or that node may be down.
+            peer-recovering | peer NI (10.77.0.2@o2ib) recovery failed with -110
+            ni-recovering | 1 local NIs in recovery (showing 1): 10.77.0.1@o2ib
+            """)
+    void aRecentLineIsAFinding(String cause, String line) throws IOException {
+        Snapshot unconnected = logging(line).with(Map.of("lnet/connections/o2ib", ""));
+        assertThat(causes(unconnected)).isEqualTo("warning " + cause);
+    }
+
+    @Test
+    void theRoutersOf212HaveMoreColumnsAndASecondRouteMakesItAWarning() throws IOException {
+        Snapshot host = quiet().with(Map.of(
+                "lnet/debugfs/routers", "4 1 2 down 61 1 NA 0 10.77.0.9@o2ib\n",
+                "lnet/debugfs/routes", "tcp5 -1 0 down 10.77.0.9@o2ib\ntcp5 -1 0 up 10.77.0.2@o2ib\n"));
+        assertThat(causes(host)).isEqualTo("warning gateway-down");
+    }
+
+    @Test
+    void theCreditsOfAnInterfaceAndASendersShareRunOutToo() throws IOException {
+        String nis = "10.77.0.1@o2ib up 1 300 8 0 256 -9 -9\n";
+        String peers = "10.77.0.2@o2ib 12 up -1 8 -3 -3 8 7 0\n";
+        Snapshot host = quiet().with(Map.of(
+                "lnet/debugfs/nis", nis, "lnet/debugfs/nis-later", nis, PEERS, peers, PEERS + "-later", peers));
+        assertThat(causes(host)).isEqualTo("warning credits-exhausted, warning router-buffers-exhausted");
+    }
+
+    @Test
+    void thousandsOfPeersGiveOneShortFindingAndOddNamesNone() throws IOException {
+        String peers = IntStream.range(0, 20_000)
+                .mapToObj(n -> "10.1." + n / 250 + "." + n % 250 + "@o2ib 1 down -1 8 8 8 8 7 0\n")
+                .collect(Collectors.joining("", "$(reboot)@o2ib 1 down -1 8 8 8 8 7 0\n", ""));
+        assertThat(findings(quiet().with(Map.of(PEERS, peers))))
+                .singleElement()
+                .asString()
+                .contains("peer-down", "and 19995 more")
+                .doesNotContain("reboot")
+                .hasSizeLessThan(700);
+    }
+}
