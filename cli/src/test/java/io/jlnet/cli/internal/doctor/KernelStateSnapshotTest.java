@@ -1,25 +1,26 @@
 package io.jlnet.cli.internal.doctor;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.jlnet.cli.internal.doctor.kernel.KernelDiagnosis;
 import io.jlnet.internal.host.checks.Snapshot;
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import io.jlnet.cli.internal.doctor.kernel.KernelDiagnosis;
-import java.io.InputStream;
-import java.nio.charset.StandardCharsets;
-import java.util.stream.IntStream;
 
 /**
  * Snapshots that KernelStateDoctorTest took of real kernels, less their counters and unused parameters. Those of 2.15
- * with a fault are of a host without lnetctl and lctl.
+ * with a fault, but for "busy", are of a host without lnetctl and lctl.
  */
 class KernelStateSnapshotTest {
     private static final String PEERS = "lnet/debugfs/peers";
@@ -68,7 +69,7 @@ class KernelStateSnapshotTest {
             2.15-interfaces      | error ni-down, note rejected-queue-depth
             2.15-exhausted       | warning credits-exhausted, warning router-buffers-exhausted, note rejected-queue-depth
             2.15-low-water       | note rejected-queue-depth
-            2.15-busy            | note lnet-busy, note rejected-queue-depth
+            2.15-busy            | note lnet-busy
             """)
     void eachHasExactlyItsFindings(String name, String expected) throws IOException {
         assertThat(causes(load(name))).isEqualTo(expected);
@@ -82,7 +83,8 @@ class KernelStateSnapshotTest {
     void aLineIsHistoryOnceItIsOldOrContradicted() throws IOException {
         Snapshot refused = load("2.15-not-listening");
         assertThat(causes(refused.with(Map.of("lnet/uptime", "5000")))).isEmpty();
-        assertThat(causes(refused.with(Map.of("lnet/connections/o2ib", "10.77.0.2@o2ib mtu 4096")))).isEmpty();
+        assertThat(causes(refused.with(Map.of("lnet/connections/o2ib", "10.77.0.2@o2ib mtu 4096"))))
+                .isEmpty();
         String added = refused.text("lnet/log") + "[9999.0] LNet: Added LNI 10.77.0.1@o2ib [8/256/0/180]\n";
         assertThat(causes(refused.with(Map.of("lnet/log", added)))).isEmpty();
         assertThat(causes(without(load("2.15-tcp-port-taken"), "lnet/holders"))).doesNotContain("port-in-use");
@@ -92,8 +94,10 @@ class KernelStateSnapshotTest {
     void aBurstIsNoShortage() throws IOException {
         Snapshot burst = load("2.15-exhausted")
                 .with(Map.of(
-                        PEERS + "-later", quiet().text(PEERS),
-                        "lnet/debugfs/buffers-later", quiet().text("lnet/debugfs/buffers")));
+                        PEERS + "-later",
+                        quiet().text(PEERS),
+                        "lnet/debugfs/buffers-later",
+                        quiet().text("lnet/debugfs/buffers")));
         assertThat(causes(without(burst, "lnet/log"))).isEmpty();
     }
 

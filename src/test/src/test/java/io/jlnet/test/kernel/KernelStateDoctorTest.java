@@ -1,6 +1,5 @@
 package io.jlnet.test.kernel;
 
-import static org.assertj.core.api.Assertions.assertThat;
 import io.jlnet.test.guest.Agent;
 import io.jlnet.test.guest.Bed;
 import io.jlnet.test.guest.Eventually;
@@ -8,12 +7,12 @@ import io.jlnet.test.guest.Guest;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
 import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * The doctor on a running kernel LNet, healthy and with faults. Each snapshot stays in the bed's folder, from where the
@@ -41,7 +40,9 @@ class KernelStateDoctorTest {
         this.bed = bed;
         this.version = version;
         bed.both(guest -> {
-            guest.sh("dmesg --clear; ln -sf %s/{lnetctl,lctl} /usr/sbin".formatted(Guest.quote(KernelLnet.folderOf(version)))).ok();
+            guest.sh("dmesg --clear; ln -sf %s/{lnetctl,lctl} /usr/sbin"
+                            .formatted(Guest.quote(KernelLnet.folderOf(version))))
+                    .ok();
             if (guest == bed.one()) {
                 one = new KernelLnet(guest, version, optionsOfOne);
                 guest.agent();
@@ -65,7 +66,8 @@ class KernelStateDoctorTest {
 
     private List<String> causes(Guest guest, String name) {
         Path file = bed.sharedFile("state-" + version + "-" + name + ".json");
-        String report = guest.agent().cli("doctor --socket /run/none --save " + file).out();
+        String report =
+                guest.agent().cli("doctor --socket /run/none --save " + file).out();
         softly.assertThat(report).as(name).contains("summary: ");
         return CAUSE.matcher(report).results().map(found -> found.group(1)).toList();
     }
@@ -91,7 +93,8 @@ class KernelStateDoctorTest {
         try (Agent far = Agent.onHost(bed)) {
             far.start("--nid 10.77.1.254@tcp");
             far.cli("route add --net o2ib --gateway 10.77.1.1@tcp").ok();
-            two.sh("lnetctl route add --net tcp --hop 1 --gateway 10.77.0.1@o2ib").ok();
+            two.sh("lnetctl route add --net tcp --hop 1 --gateway 10.77.0.1@o2ib")
+                    .ok();
             await(two, "grep -q ' up ' routes");
             Eventually.holds(() -> far.cli("ping 10.77.0.2@o2ib").ok());
             Load.checkedBothWays(far, "10.77.0.2@o2ib");
@@ -132,11 +135,14 @@ class KernelStateDoctorTest {
         busyAndWaiting();
         two.close();
         one.close();
-        bed.both(guest -> guest.sh("sysctl kernel.hung_task_timeout_secs=" + limit).ok());
+        bed.both(guest ->
+                guest.sh("sysctl kernel.hung_task_timeout_secs=" + limit).ok());
     }
 
     private void takenPorts() {
-        String listener = one.sh("busybox nc -l -p 989 </dev/null >/dev/null 2>&1 & echo $!").ok().strip();
+        String listener = one.sh("busybox nc -l -p 989 </dev/null >/dev/null 2>&1 & echo $!")
+                .ok()
+                .strip();
         await(one, "ss -Hltn sport = :989 | grep -q .");
         one.sh("lnetctl net add --net tcp --if eth1").failed();
         finds("tcp-port-taken", "port-in-use");
@@ -153,7 +159,8 @@ class KernelStateDoctorTest {
     private void refusals() {
         one.sh("lnetctl ping 10.77.1.2@tcp").failed();
         finds("port-differs", "port-differs");
-        one.sh("lnetctl peer del --prim_nid 10.77.1.2@tcp; lctl set_param printk=+neterror").ok();
+        one.sh("lnetctl peer del --prim_nid 10.77.1.2@tcp; lctl set_param printk=+neterror")
+                .ok();
         one.sh("lnetctl ping 10.77.0.2@o2ib").failed();
         finds("not-listening", "not-listening");
 
@@ -199,7 +206,8 @@ class KernelStateDoctorTest {
         String pings = "for n in $(seq %d); do lnetctl ping --timeout 40 " + ABSENT + "@tcp >/dev/null 2>&1 & done";
         two.sh("lnetctl route add --net tcp --gateway 10.77.0.1@o2ib").ok();
         await(two, "grep -q ' up ' routes");
-        one.sh("ip neigh replace " + ABSENT + " lladdr 02:00:00:00:00:08 dev eth1").ok();
+        one.sh("ip neigh replace " + ABSENT + " lladdr 02:00:00:00:00:08 dev eth1")
+                .ok();
         two.sh(pings.formatted(6)).ok();
         one.sh(pings.formatted(8)).ok();
         await(one, "awk '$3 < 0 {n++} END {exit !n}' buffers && awk '$8 < 0 {n++} END {exit !n}' peers");
@@ -228,7 +236,9 @@ class KernelStateDoctorTest {
 
         one.ping("10.77.0.2@o2ib");
         bed.one().cut();
-        String pid = one.sh("lnetctl net del --net o2ib >/dev/null 2>&1 & echo $!").ok().strip();
+        String pid = one.sh("lnetctl net del --net o2ib >/dev/null 2>&1 & echo $!")
+                .ok()
+                .strip();
         await(one, "grep -q lnet_shutdown /proc/" + pid + "/stack");
         softly.assertThat(causes(bed.one(), "shutdown")).contains("shutdown-waiting");
         bed.one().mend();

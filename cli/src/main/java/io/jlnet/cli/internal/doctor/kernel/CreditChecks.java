@@ -1,7 +1,7 @@
 package io.jlnet.cli.internal.doctor.kernel;
 
-import io.jlnet.internal.cause.Finding.Severity;
 import io.jlnet.internal.cause.Finding;
+import io.jlnet.internal.cause.Finding.Severity;
 import io.jlnet.internal.cause.KernelStateCause;
 import java.util.Comparator;
 import java.util.List;
@@ -26,7 +26,8 @@ record CreditChecks(RunningState state) {
     }
 
     /** Returns the rows that are short now, if they still were in the second reading. */
-    private <T> List<T> lasting(String table, Function<String, List<T>> rows, Predicate<T> isShort, Function<T, ?> key) {
+    private <T> List<T> lasting(
+            String table, Function<String, List<T>> rows, Predicate<T> isShort, Function<T, ?> key) {
         Set<Object> later = rows.apply(table + StateSurvey.LATER).stream()
                 .filter(isShort)
                 .map(key)
@@ -37,22 +38,24 @@ record CreditChecks(RunningState state) {
     }
 
     private @Nullable Finding ofPeers() {
-        List<RunningState.Peer> peers = lasting("peers", state::peers, peer -> peer.credits() < 0, RunningState.Peer::nid)
-                .stream()
-                .sorted(Comparator.comparingLong(RunningState.Peer::credits))
-                .toList();
+        List<RunningState.Peer> peers =
+                lasting("peers", state::peers, peer -> peer.credits() < 0, RunningState.Peer::nid).stream()
+                        .sorted(Comparator.comparingLong(RunningState.Peer::credits))
+                        .toList();
         if (peers.isEmpty()) {
             return null;
         }
         return KernelStateCause.CREDITS_EXHAUSTED.broken(
                 "messages wait for send credits to "
-                        + RunningState.some(peers.stream().map(RunningState.Peer::nid).toList()),
+                        + RunningState.some(
+                                peers.stream().map(RunningState.Peer::nid).toList()),
                 RunningState.some(peers.stream()
                         .map(peer -> -peer.credits() + " wait behind the " + peer.maxCredits() + " under way to "
                                 + peer.nid())
                         .toList()),
                 "if 'lnetctl ping " + peers.get(0).nid() + "' fails, mend that peer or the path to it. If it is only"
-                        + " busy, raise peer_credits on both ends, as an option of " + driverOf(peers.get(0).nid())
+                        + " busy, raise peer_credits on both ends, as an option of "
+                        + driverOf(peers.get(0).nid())
                         + " or with 'lnetctl net add --peer-credits'");
     }
 
@@ -63,7 +66,8 @@ record CreditChecks(RunningState state) {
         }
         return KernelStateCause.CREDITS_EXHAUSTED.broken(
                 "messages wait for the send credits of the kernel's "
-                        + RunningState.some(nis.stream().map(RunningState.Ni::nid).toList()),
+                        + RunningState.some(
+                                nis.stream().map(RunningState.Ni::nid).toList()),
                 RunningState.some(nis.stream()
                         .map(ni -> -ni.credits() + " wait behind the " + ni.maxCredits() + " under way on " + ni.nid())
                         .toList()),
@@ -84,10 +88,12 @@ record CreditChecks(RunningState state) {
                 .mapToLong(RunningState.Pool::count)
                 .sum();
         return KernelStateCause.ROUTER_BUFFERS_EXHAUSTED.broken(
-                "this router is out of " + RunningState.some(pools.stream().map(CreditChecks::size).toList())
-                        + " buffers",
+                "this router is out of "
+                        + RunningState.some(
+                                pools.stream().map(CreditChecks::size).toList()) + " buffers",
                 RunningState.some(pools.stream()
-                        .map(pool -> -pool.credits() + " messages wait for a pool of " + pool.count() + " " + size(pool))
+                        .map(pool ->
+                                -pool.credits() + " messages wait for a pool of " + pool.count() + " " + size(pool))
                         .toList()),
                 "a next hop that is slow or dead holds buffers, so mend that first. Otherwise: lnetctl set "
                         + size(first) + "_buffers " + 2 * total + ", and 'options lnet " + size(first)
@@ -102,12 +108,14 @@ record CreditChecks(RunningState state) {
         }
         return KernelStateCause.ROUTER_BUFFERS_EXHAUSTED.broken(
                 "this router has no more buffers for "
-                        + RunningState.some(peers.stream().map(RunningState.Peer::nid).toList()),
+                        + RunningState.some(
+                                peers.stream().map(RunningState.Peer::nid).toList()),
                 RunningState.some(peers.stream()
                         .map(peer -> -peer.routerCredits() + " messages of " + peer.nid() + " are over its share")
                         .toList()),
                 "a next hop that is slow or dead holds buffers, so mend that first. Otherwise raise"
-                        + " peer_buffer_credits, as an option of " + driverOf(peers.get(0).nid())
+                        + " peer_buffer_credits, as an option of "
+                        + driverOf(peers.get(0).nid())
                         + " or with 'lnetctl net add --peer-buffer-credits'");
     }
 

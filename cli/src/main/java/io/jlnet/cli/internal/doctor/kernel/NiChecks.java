@@ -1,7 +1,7 @@
 package io.jlnet.cli.internal.doctor.kernel;
 
-import io.jlnet.internal.cause.Finding.Severity;
 import io.jlnet.internal.cause.Finding;
+import io.jlnet.internal.cause.Finding.Severity;
 import io.jlnet.internal.cause.KernelStateCause;
 import io.jlnet.internal.cause.Shell;
 import io.jlnet.internal.host.checks.InterfaceChecks;
@@ -26,7 +26,8 @@ record NiChecks(RunningState state) {
         down.values().stream().limit(MAX_FINDINGS).forEach(ni -> {
             String net = RunningState.netOf(ni.nid());
             boolean last = all.stream()
-                    .noneMatch(other -> !other.down() && RunningState.netOf(other.nid()).equals(net));
+                    .noneMatch(other ->
+                            !other.down() && RunningState.netOf(other.nid()).equals(net));
             found.add(down(ni).atMost(last ? Severity.ERROR : Severity.WARNING));
         });
         Map<String, String> recovering = state.recovering(true);

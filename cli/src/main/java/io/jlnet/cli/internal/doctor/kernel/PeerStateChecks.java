@@ -1,7 +1,7 @@
 package io.jlnet.cli.internal.doctor.kernel;
 
-import io.jlnet.internal.cause.Finding.Severity;
 import io.jlnet.internal.cause.Finding;
+import io.jlnet.internal.cause.Finding.Severity;
 import io.jlnet.internal.cause.KernelStateCause;
 import io.jlnet.internal.cause.PeerCause;
 import java.util.ArrayList;
@@ -21,7 +21,8 @@ final class PeerStateChecks {
             Pattern.compile("^(?:Connection to )?" + NID + " (?:at host .* was refused|rejected: no listener at)");
     private static final Pattern SILENT = Pattern.compile("^(?:Timed out (?:tx for|RDMA with)|Timeout sending data to"
             + " \\d+-|Connection to(?=.*(?:took too long|was unreachable))) ?" + NID);
-    private static final String LOG_WHY = "'lctl set_param printk=+neterror' makes the kernel log why a connection fails";
+    private static final String LOG_WHY =
+            "'lctl set_param printk=+neterror' makes the kernel log why a connection fails";
 
     private final RunningState state;
     private final Set<String> named;
@@ -38,7 +39,11 @@ final class PeerStateChecks {
         Map<String, String> neverAnswered = neverAnswered();
         Map<String, String> onOddPort = new LinkedHashMap<>(neverAnswered);
         onOddPort.putAll(refused);
-        onOddPort.keySet().removeIf(nid -> Port.of(nid).filter(port -> port.isChanged(state.kernel())).isEmpty());
+        onOddPort
+                .keySet()
+                .removeIf(nid -> Port.of(nid)
+                        .filter(port -> port.isChanged(state.kernel()))
+                        .isEmpty());
         add(onOddPort, Severity.WARNING, this::portDiffers);
         add(refused, Severity.WARNING, this::notListening);
         named.addAll(state.gatewaysDown());
@@ -89,7 +94,8 @@ final class PeerStateChecks {
         return KernelStateCause.PORT_DIFFERS.broken(
                 "the kernel cannot connect to " + RunningState.some(peers.keySet()) + ", and dials another port than"
                         + " LNet's usual one",
-                port.option + " is " + port.value(state.kernel()) + " here, not " + port.usual + "; " + firstValue(peers),
+                port.option + " is " + port.value(state.kernel()) + " here, not " + port.usual + "; "
+                        + firstValue(peers),
                 "compare " + port.file() + " on both. Every node needs the same '" + port.setting()
                         + "' in modprobe.d, and its modules loaded again. If they agree, start LNet on the peer");
     }

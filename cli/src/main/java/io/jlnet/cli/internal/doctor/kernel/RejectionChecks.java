@@ -1,7 +1,7 @@
 package io.jlnet.cli.internal.doctor.kernel;
 
-import io.jlnet.internal.cause.Finding.Severity;
 import io.jlnet.internal.cause.Finding;
+import io.jlnet.internal.cause.Finding.Severity;
 import io.jlnet.internal.cause.PeerCause;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,11 +25,11 @@ final class RejectionChecks {
             + " (?:\\(version \\w+\\):|has incompatible) max_frags (\\d{1,5}) [^(]*\\((?:<=)?(\\d{1,5}) wanted");
 
     /** The dialler's lines, which need printk=+neterror. Each gives the peer, this node's value and the peer's. */
-    private static final Pattern OUR_DEPTH = Pattern.compile(
-            "^" + NID + ": [a-z' ]+\\([a-z' ]*queue depth\\).* queue_depth: (\\d{1,5})/(-?\\d{1,5})");
+    private static final Pattern OUR_DEPTH =
+            Pattern.compile("^" + NID + ": [a-z' ]+\\([a-z' ]*queue depth\\).* queue_depth: (\\d{1,5})/(-?\\d{1,5})");
 
-    private static final Pattern OUR_FRAGMENTS = Pattern.compile(
-            "^" + NID + ": [a-z' ]+\\([a-z' ]*frag[a-z]*\\).* max_frags: (\\d{1,5})/(-?\\d{1,5})");
+    private static final Pattern OUR_FRAGMENTS =
+            Pattern.compile("^" + NID + ": [a-z' ]+\\([a-z' ]*frag[a-z]*\\).* max_frags: (\\d{1,5})/(-?\\d{1,5})");
 
     private record Rejection(KernelLog.Entry line, String theirs, String ours) {
         String nid() {
@@ -49,8 +49,10 @@ final class RejectionChecks {
 
     private List<Rejection> rejections(Pattern ofTheirs, Pattern ofOurs) {
         return Stream.concat(
-                        state.complaints(ofTheirs).stream().map(line -> new Rejection(line, line.group(2), line.group(3))),
-                        state.complaints(ofOurs).stream().map(line -> new Rejection(line, line.group(3), line.group(2))))
+                        state.complaints(ofTheirs).stream()
+                                .map(line -> new Rejection(line, line.group(2), line.group(3))),
+                        state.complaints(ofOurs).stream()
+                                .map(line -> new Rejection(line, line.group(3), line.group(2))))
                 .filter(each -> !state.isConnected(each.nid()).orElse(false))
                 .toList();
     }
@@ -88,7 +90,8 @@ final class RejectionChecks {
         boolean known = state.isConnected(first.nid()).isPresent();
         return cause.broken(
                         "the kernel's " + what + " differs from that of "
-                                + RunningState.some(all.stream().map(Rejection::nid).toList()),
+                                + RunningState.some(
+                                        all.stream().map(Rejection::nid).toList()),
                         "it is " + first.ours() + " here and "
                                 + (first.theirs().startsWith("-") ? "unknown" : first.theirs()) + " there, and "
                                 + (known ? "they have no connection" : "they may since have agreed on the lower")

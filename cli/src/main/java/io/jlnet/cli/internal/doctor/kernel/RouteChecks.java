@@ -1,7 +1,7 @@
 package io.jlnet.cli.internal.doctor.kernel;
 
-import io.jlnet.internal.cause.Finding.Severity;
 import io.jlnet.internal.cause.Finding;
+import io.jlnet.internal.cause.Finding.Severity;
 import io.jlnet.internal.cause.KernelStateCause;
 import java.util.ArrayList;
 import java.util.HashMap;

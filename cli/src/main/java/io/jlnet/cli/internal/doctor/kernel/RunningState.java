@@ -50,16 +50,19 @@ record RunningState(KernelLnet kernel) {
     }
 
     List<Peer> peers(String table) {
-        return kernel.host().cached("lnet rows " + table, () -> rows(table, 10)
-                .filter(row -> isNid(row.get(0)) && !row.get(0).endsWith("@lo"))
-                .map(row -> new Peer(
-                        row.get(0),
-                        isDown(row.get(2)),
-                        number(row.get(4)),
-                        number(row.get(5)),
-                        number(row.get(7)),
-                        number(row.get(9))))
-                .toList());
+        return kernel.host()
+                .cached(
+                        "lnet rows " + table,
+                        () -> rows(table, 10)
+                                .filter(row -> isNid(row.get(0)) && !row.get(0).endsWith("@lo"))
+                                .map(row -> new Peer(
+                                        row.get(0),
+                                        isDown(row.get(2)),
+                                        number(row.get(4)),
+                                        number(row.get(5)),
+                                        number(row.get(7)),
+                                        number(row.get(9))))
+                                .toList());
     }
 
     List<Route> routes() {
@@ -128,7 +131,9 @@ record RunningState(KernelLnet kernel) {
                 found.put(nid, nid + " has health " + health + " of " + FULL_HEALTH);
             }
         });
-        Set<String> unshown = (local ? nis().stream().map(Ni::nid) : peers("peers").stream().map(Peer::nid))
+        Set<String> unshown = (local
+                        ? nis().stream().map(Ni::nid)
+                        : peers("peers").stream().map(Peer::nid))
                 .filter(nid -> !shown.containsKey(nid))
                 .collect(Collectors.toSet());
         String side = local ? "local" : "peer";
@@ -140,7 +145,8 @@ record RunningState(KernelLnet kernel) {
             return found;
         }
         KernelLog log = new KernelLog(kernel);
-        for (KernelLog.Entry line : log.recent(Pattern.compile(side + " NI(s in recovery| \\(\\S+\\) recovery failed)"))) {
+        for (KernelLog.Entry line :
+                log.recent(Pattern.compile(side + " NI(s in recovery| \\(\\S+\\) recovery failed)"))) {
             nidsIn(line.text())
                     .filter(nid -> unshown.contains(nid) && !log.netChangedSince(line, netOf(nid)))
                     .forEach(nid -> found.putIfAbsent(nid, line.quoted()));
@@ -152,7 +158,8 @@ record RunningState(KernelLnet kernel) {
     List<KernelLog.Entry> complaints(Pattern pattern) {
         KernelLog log = new KernelLog(kernel);
         Set<String> nets = nis().stream().map(ni -> netOf(ni.nid())).collect(Collectors.toSet());
-        boolean netsUnknown = kernel.isLoaded("lnet") && kernel.text("unread/debugfs/nis").equals(KernelFacts.DENIED);
+        boolean netsUnknown =
+                kernel.isLoaded("lnet") && kernel.text("unread/debugfs/nis").equals(KernelFacts.DENIED);
         return log.recent(pattern).stream()
                 .filter(line -> netsUnknown || nets.contains(netOf(line.group(1))))
                 .filter(line -> !log.netChangedSince(line, netOf(line.group(1))))

@@ -1,7 +1,7 @@
 package io.jlnet.cli.internal.doctor.kernel;
 
-import io.jlnet.internal.cause.Finding.Severity;
 import io.jlnet.internal.cause.Finding;
+import io.jlnet.internal.cause.Finding.Severity;
 import io.jlnet.internal.cause.KernelStateCause;
 import java.util.List;
 import java.util.Objects;
@@ -18,8 +18,9 @@ record ShutdownChecks(KernelLnet kernel) {
 
     private static final Pattern IN_SHUTDOWN = Pattern.compile("\\b(kiblnd_shutdown|ksocknal_shutdown"
             + "|lnet_clear_zombies_nis_locked|lnet_shutdown_lndn[a-z]+|lnet_peer_tables_cleanup|LNetNIFini)\\b");
-    private static final Pattern WAITING = Pattern.compile("(?i)waiting for (\\d+ peers to disconnect|\\d+ conns to clean"
-            + "|zombie LNI|\\d+ zombies on peer table|ping data MD)");
+    private static final Pattern WAITING =
+            Pattern.compile("(?i)waiting for (\\d+ peers to disconnect|\\d+ conns to clean"
+                    + "|zombie LNI|\\d+ zombies on peer table|ping data MD)");
     private static final Pattern DONE = Pattern.compile("^(Added|Removed) LNI ");
 
     List<Finding> findings() {

@@ -67,7 +67,9 @@ record StateSurvey(KernelFacts facts) {
         KernelLog log = new KernelLog(kernel);
         if (kernel.isLoaded("lnet") && !log.all(TakenPortChecks.TCP).isEmpty()) {
             try {
-                new HostSurvey().holders(List.of(), (int) Port.TCP.value(kernel)).forEach(facts::put);
+                new HostSurvey()
+                        .holders(List.of(), (int) Port.TCP.value(kernel))
+                        .forEach(facts::put);
             } catch (LnetException e) {
                 facts.put("unread/holders", String.valueOf(e.getMessage()));
             }

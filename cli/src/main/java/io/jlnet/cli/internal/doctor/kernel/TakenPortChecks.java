@@ -1,7 +1,7 @@
 package io.jlnet.cli.internal.doctor.kernel;
 
-import io.jlnet.internal.cause.Finding.Severity;
 import io.jlnet.internal.cause.Finding;
+import io.jlnet.internal.cause.Finding.Severity;
 import io.jlnet.internal.cause.HostCause;
 import java.util.List;
 import java.util.Set;
@@ -25,17 +25,25 @@ record TakenPortChecks(RunningState state) {
                 .filter(ni -> Port.of(ni.nid()).orElse(null) == port)
                 .map(ni -> RunningState.addressOf(ni.nid()))
                 .collect(Collectors.toSet());
-        return new KernelLog(kernel).all(complaint).stream().limit(1).flatMap(line -> kernel.host().names(folder).stream()
-                // Where the kernel has since got the port, the holder is the kernel itself.
-                .filter(address -> address.equals("*") ? running.isEmpty() : !running.contains(address))
-                .filter(address -> port == Port.TCP || address.equals("*") || address.equals(line.group(1)))
-                .limit(1)
-                .map(address -> HostCause.PORT_IN_USE
-                        .broken(
-                                "the kernel cannot listen on " + port + " port " + port.value(kernel),
-                                kernel.host().text(folder + "/" + address) + " listens there; " + line.quoted(),
-                                "stop that and repeat 'lnetctl net add', or give every node another port with '"
-                                        + port.setting() + "' in modprobe.d")
-                        .as(port == Port.TCP && !running.isEmpty() ? Severity.WARNING : Severity.ERROR)));
+        return new KernelLog(kernel)
+                .all(complaint).stream()
+                        .limit(1)
+                        .flatMap(line -> kernel.host().names(folder).stream()
+                                // Where the kernel has since got the port, the holder is the kernel itself.
+                                .filter(address -> address.equals("*") ? running.isEmpty() : !running.contains(address))
+                                .filter(address ->
+                                        port == Port.TCP || address.equals("*") || address.equals(line.group(1)))
+                                .limit(1)
+                                .map(address -> HostCause.PORT_IN_USE
+                                        .broken(
+                                                "the kernel cannot listen on " + port + " port " + port.value(kernel),
+                                                kernel.host().text(folder + "/" + address) + " listens there; "
+                                                        + line.quoted(),
+                                                "stop that and repeat 'lnetctl net add', or give every node another port with '"
+                                                        + port.setting() + "' in modprobe.d")
+                                        .as(
+                                                port == Port.TCP && !running.isEmpty()
+                                                        ? Severity.WARNING
+                                                        : Severity.ERROR)));
     }
 }
