@@ -29,7 +29,7 @@ public final class Rpc {
             internal.rpc.client.Cancels internal.rpc.client.ParkedCalls internal.rpc.server.Parking
             internal.rpc.server.ParkedAnswers internal.rpc.server.QuotaSlot
             internal.rpc.client.CallBulk internal.rpc.client.IncomingReply internal.rpc.client.PushedBytes
-            internal.rpc.server.CallTransfers
+            internal.rpc.server.CallTransfers internal.rpc.server.HandlerThreads
             internal.rpc.server.CallerBulk internal.rpc.server.LargeBody internal.rpc.server.LargeReply
             internal.access.BodyLimit internal.rpc.wire.BulkArea internal.runtime.jvm.HeapBudget
             internal.rpc.server.BulkChunk internal.rpc.server.BulkTransfer internal.rpc.server.GoawaySender

@@ -78,7 +78,7 @@ public final class Net {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Net net && net.type == type && net.number == number;
+        return this == other || (other instanceof Net net && net.type == type && net.number == number);
     }
 
     @Override

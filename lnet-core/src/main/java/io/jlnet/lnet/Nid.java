@@ -226,11 +226,12 @@ public final class Nid implements Comparable<Nid> {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Nid nid
-                && nid.shortForm == shortForm
-                && nid.process == process
-                && nid.large == large
-                && (!large || Arrays.equals(nid.address, address));
+        return this == other
+                || (other instanceof Nid nid
+                        && nid.shortForm == shortForm
+                        && nid.process == process
+                        && nid.large == large
+                        && (!large || Arrays.equals(nid.address, address)));
     }
 
     @Override

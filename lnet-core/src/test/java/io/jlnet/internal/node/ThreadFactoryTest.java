@@ -7,10 +7,13 @@ import io.jlnet.NodeBuilder;
 import io.jlnet.Rpc;
 import io.jlnet.TestNetwork;
 import io.jlnet.internal.runtime.jvm.NodeThreads;
+import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Node;
+import io.jlnet.lnet.Reason;
 import io.jlnet.rpc.RpcClient;
 import io.jlnet.rpc.RpcServer;
 import io.jlnet.rpc.Service;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -18,6 +21,8 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
@@ -111,5 +116,76 @@ class ThreadFactoryTest {
         end.complete(null);
         workers.close();
         assertThat(made).hasSizeGreaterThanOrEqualTo(20);
+    }
+
+    /** Sends them in one step of the loop. */
+    private static List<CompletableFuture<ByteBuffer>> burst(Node node, RpcClient client, int calls) {
+        return CompletableFuture.supplyAsync(
+                        () -> Stream.generate(() -> client.newCall(node.nids().get(0), "s")
+                                        .operation(1)
+                                        .send())
+                                .limit(calls)
+                                .toList(),
+                        node.loop())
+                .join();
+    }
+
+    @Test
+    @SuppressWarnings("try")
+    void handlersThatWaitForEachOtherAllGetAThread() throws Exception {
+        CountDownLatch running = new CountDownLatch(8);
+        Service service = Service.named("s").with(1, request -> {
+            running.countDown();
+            running.await();
+            request.reply();
+        });
+        try (Node node = builder.start();
+                RpcServer server = Rpc.serve(node, service);
+                RpcClient client = Rpc.client(node)) {
+            assertThat(burst(node, client, 8)).allMatch(reply -> !reply.join().hasRemaining());
+        }
+    }
+
+    @Test
+    @SuppressWarnings("try")
+    void aHandlersInterruptDoesNotReachTheNext() throws Exception {
+        Service service = Service.named("s").with(1, request -> {
+            request.reply(ByteBuffer.allocate(Thread.interrupted() ? 1 : 0));
+            Thread.currentThread().interrupt();
+        });
+        try (Node node = builder.start();
+                RpcServer server = Rpc.serve(node, service);
+                RpcClient client = Rpc.client(node)) {
+            assertThat(burst(node, client, 50)).allMatch(reply -> !reply.join().hasRemaining());
+        }
+    }
+
+    @Test
+    @SuppressWarnings("try")
+    void callsThatGetNoThreadAreTurnedAwayWhileAHandlerBlocks() throws Exception {
+        AtomicInteger threadsLeft = new AtomicInteger(Integer.MAX_VALUE);
+        CompletableFuture<Void> end = new CompletableFuture<>();
+        CountDownLatch refused = new CountDownLatch(3);
+        Service service = Service.named("s").with(1, request -> {
+            end.join();
+            request.reply();
+        });
+        builder.executor(Runnable::run)
+                .threadFactory(work -> threadsLeft.getAndDecrement() > 0 ? new Thread(work) : null);
+        try (Node node = builder.start();
+                RpcServer server = Rpc.serve(node, service);
+                RpcClient client = Rpc.client(node)) {
+            threadsLeft.set(1);
+            List<CompletableFuture<Reason>> outcomes = burst(node, client, 4).stream()
+                    .map(reply -> reply.handle((body, failure) -> {
+                        refused.countDown();
+                        return failure == null ? null : ((LnetException) failure).reason();
+                    }))
+                    .toList();
+            refused.await();
+            end.complete(null);
+            assertThat(outcomes.stream().map(CompletableFuture::join))
+                    .containsExactlyInAnyOrder(null, Reason.BUSY, Reason.BUSY, Reason.BUSY);
+        }
     }
 }

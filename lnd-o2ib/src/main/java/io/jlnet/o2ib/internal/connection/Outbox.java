@@ -44,6 +44,7 @@ final class Outbox {
     private boolean probeDue;
     private boolean timingRoundTrip;
     private long lastDeadline;
+    private long lastQueued;
     private long lastSent;
     private long reserveForSmallUntil;
     private long lastProgress;
@@ -55,13 +56,16 @@ final class Outbox {
         this.ring = ring;
         this.writer = new MessageWriter(messages);
         this.lastDeadline = now();
+        this.lastQueued = now() - 1;
         this.lastSent = now();
         this.reserveForSmallUntil = now();
     }
 
     void send(Outbound message) {
         // Deadlines are unique, since they also order messages across the queues.
-        lastDeadline += Math.max(1, connection.deadline() - lastDeadline);
+        boolean sameBatch = flush.isQueued() && lastQueued == now();
+        lastDeadline += sameBatch ? 1 : Math.max(1, connection.deadline() - lastDeadline);
+        lastQueued = now();
         message.linkDeadline = lastDeadline;
         if (!needsRdma(message)) {
             immediates.add(message);
@@ -200,7 +204,7 @@ final class Outbox {
     }
 
     private void addImmediate(Outbound message) {
-        immediates.remove(message);
+        immediates.poll();
         int owed = credits.owed;
         try {
             begin(IbType.IMMEDIATE).immediate(message.header, message.memory, message.offset);

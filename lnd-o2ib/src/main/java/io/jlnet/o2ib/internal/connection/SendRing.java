@@ -63,9 +63,13 @@ final class SendRing {
 
     /** Takes a slot for a request that the caller adds to the {@link #batch}, and returns its work id. */
     long claim(@Nullable Object owner) {
+        return claim(owner, false);
+    }
+
+    private long claim(@Nullable Object owner, boolean withBuffer) {
         int index = indexOf(used++);
         owners[index] = owner;
-        holdsBuffer[index] = false;
+        holdsBuffer[index] = withBuffer;
         writeBytes[index] = 0;
         return tag | index;
     }
@@ -82,9 +86,8 @@ final class SendRing {
     }
 
     void send(int size, @Nullable Object owner) {
-        batch.addSend(claim(owner), size <= inlineBytes);
-        batch.addSge(region.address() + messageOffset(), size, region.localKey());
-        holdsBuffer[indexOf(used - 1)] = true;
+        batch.addSend(
+                claim(owner, true), size <= inlineBytes, region.address() + messageOffset(), size, region.localKey());
         space.take(size);
     }
 

@@ -25,9 +25,6 @@ public final class ReceiveBatch extends Batch {
 
     public void add(long id, long address, int length, int localKey) {
         int at = count++ * RECORD_SIZE;
-        records.putLong(at + ID, id)
-                .putLong(at + ADDRESS, address)
-                .putInt(at + LENGTH, length)
-                .putInt(at + KEY, localKey);
+        records.putLong(at + ID, id).putLong(at + ADDRESS, address).putLong(at + LENGTH, pair(length, localKey));
     }
 }

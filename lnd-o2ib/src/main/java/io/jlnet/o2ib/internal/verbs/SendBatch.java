@@ -50,6 +50,12 @@ public final class SendBatch extends Batch {
         count = 0;
     }
 
+    /** Adds a send of one piece of memory. */
+    public void addSend(long id, boolean inline, long address, int length, int localKey) {
+        add(id, SEND, inline ? INLINE : 0, 1);
+        putSge(0, address, length, localKey);
+    }
+
     public void addSend(long id, boolean inline) {
         add(id, SEND, inline ? INLINE : 0);
     }
@@ -74,11 +80,13 @@ public final class SendBatch extends Batch {
 
     /** Adds local bytes to the last send or write. */
     public void addSge(long address, int length, int localKey) {
-        int at = last + SGES + sges * SGE_SIZE;
-        records.putLong(at + SGE_ADDRESS, address)
-                .putInt(at + SGE_LENGTH, length)
-                .putInt(at + SGE_KEY, localKey)
-                .putInt(last + SGE_COUNT, ++sges);
+        putSge(sges, address, length, localKey);
+        records.putInt(last + SGE_COUNT, ++sges);
+    }
+
+    private void putSge(int index, long address, int length, int localKey) {
+        int at = last + SGES + index * SGE_SIZE;
+        records.putLong(at + SGE_ADDRESS, address).putLong(at + SGE_LENGTH, pair(length, localKey));
     }
 
     /** Asks for a completion of the last record. */
@@ -87,11 +95,14 @@ public final class SendBatch extends Batch {
     }
 
     private ByteBuffer add(long id, int operation, int flags) {
+        return add(id, operation, flags, 0);
+    }
+
+    private ByteBuffer add(long id, int operation, int flags, int sgeCount) {
         last = count++ * RECORD_SIZE;
-        sges = 0;
+        sges = sgeCount;
         return records.putLong(last + ID, id)
-                .putInt(last + OPERATION, operation)
-                .putInt(last + FLAGS, flags)
-                .putInt(last + SGE_COUNT, 0);
+                .putLong(last + OPERATION, pair(operation, flags))
+                .putLong(last + KEY, pair(0, sgeCount));
     }
 }

@@ -242,7 +242,12 @@ final class IncomingMessage extends Inbound implements Message.Owner {
 
     private void respond(MessageType type, int payloadLength) {
         Header answer = response.header;
-        answer.copyFrom(header);
+        answer.handleNode = header.handleNode;
+        answer.handleObject = header.handleObject;
+        answer.matchBits = header.matchBits;
+        answer.headerData = header.headerData;
+        answer.portal = header.portal;
+        answer.offset = header.offset;
         answer.type = type;
         answer.source = header.destination;
         answer.sourcePid = Node.PID;
@@ -288,7 +293,7 @@ final class IncomingMessage extends Inbound implements Message.Owner {
             operation = null;
             resumer = null;
             memory = Memory.EMPTY;
-            response.memory = Memory.EMPTY;
+            response.carry(Memory.EMPTY, 0, 0);
             engine.receiver.recycle(this);
         }
     }

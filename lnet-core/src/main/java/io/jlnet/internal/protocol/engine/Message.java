@@ -80,13 +80,17 @@ final class Message extends Outbound {
     }
 
     void route(Path along, int pid) {
-        path = along;
-        peer = along.remote.nid;
+        if (path != along) {
+            path = along;
+            peer = along.remote.nid;
+        }
         peerPid = pid;
     }
 
     void carry(Memory bytes, long start, int count) {
-        memory = bytes;
+        if (memory != bytes) {
+            memory = bytes;
+        }
         offset = start;
         length = count;
     }

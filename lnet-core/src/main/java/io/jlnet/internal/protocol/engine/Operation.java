@@ -36,6 +36,10 @@ final class Operation extends PendingResponse implements Message.Owner {
     }
 
     final Message message;
+
+    /** Its place among the {@link Responses}, or -1. */
+    int slot = -1;
+
     private final Engine engine;
     private final ReusableTransfer transfer;
     private final Runnable begin = this::begin;
@@ -206,7 +210,10 @@ final class Operation extends PendingResponse implements Message.Owner {
         int length = (int) transfer.span.length();
         message.carry(transfer.span.memory(), transfer.span.offset(), length);
         message.exactLength = type == MessageType.GET && transfer.exactLength;
-        Header header = message.header;
+        prepareHeader(message.header, length);
+    }
+
+    private void prepareHeader(Header header, int length) {
         header.type = type;
 
         header.sourcePid = Node.PID;

@@ -1,5 +1,7 @@
 package io.jlnet.internal.protocol.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jlnet.internal.driver.Inbound;
 import io.jlnet.internal.driver.Inbound.Verdict;
 import io.jlnet.internal.protocol.matching.Portal;
@@ -11,22 +13,24 @@ import io.jlnet.internal.runtime.loop.Task;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
-import java.util.ArrayDeque;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Queue;
 import java.util.stream.Stream;
 import org.jctools.queues.atomic.MpscUnboundedAtomicArrayQueue;
+import org.jspecify.annotations.Nullable;
 
 /** Decides where each incoming message goes. */
 final class Receiver {
     private static final int MAX_POOLED = 4096;
 
     private final Engine engine;
-    private final List<Portal> portals =
-            Stream.generate(Portal::new).limit(Node.PORTALS).toList();
+    private final Portal[] portals =
+            Stream.generate(Portal::new).limit(Node.PORTALS).toArray(Portal[]::new);
     private final List<LinkedQueue<Inbound>> held =
             Stream.generate(LinkedQueue<Inbound>::new).limit(Node.PORTALS).toList();
-    private final ArrayDeque<IncomingMessage> pool = new ArrayDeque<>();
+    private @Nullable IncomingMessage[] pool = new IncomingMessage[16];
+    private int pooled;
     private final LinkedQueue<Inbound> unmatched = new LinkedQueue<>();
     private final Queue<Runnable> changes = new MpscUnboundedAtomicArrayQueue<>(64);
     private final Runnable applyChanges = this::applyChanges;
@@ -42,13 +46,20 @@ final class Receiver {
     }
 
     IncomingMessage newIncoming(LocalInterface local) {
-        IncomingMessage pooled = pool.pollLast();
-        return (pooled == null ? new IncomingMessage(engine) : pooled).reset(local);
+        if (pooled == 0) {
+            return new IncomingMessage(engine).reset(local);
+        }
+        IncomingMessage incoming = requireNonNull(pool[--pooled]);
+        pool[pooled] = null;
+        return incoming.reset(local);
     }
 
     void recycle(IncomingMessage incoming) {
-        if (pool.size() < MAX_POOLED) {
-            pool.add(incoming);
+        if (pooled < MAX_POOLED) {
+            if (pooled == pool.length) {
+                pool = Arrays.copyOf(pool, 2 * pooled);
+            }
+            pool[pooled++] = incoming;
         }
     }
 
@@ -127,23 +138,23 @@ final class Receiver {
 
     private Verdict match(IncomingMessage incoming) {
         Header header = incoming.header;
-        if (portals.get(header.portal).match(header, engine.peers) instanceof ReusableMatchEntry entry) {
+        if (portals[header.portal].match(header, engine.peers) instanceof ReusableMatchEntry entry) {
             return entry.place(incoming) ? incoming.acceptInto(entry) : incoming.drop();
         }
         return header.type == MessageType.PUT && (lazy & 1L << header.portal) != 0 ? Verdict.LATER : incoming.drop();
     }
 
     void attach(int portal, ReusableMatchEntry entry) {
-        portals.get(portal).attach(entry);
+        portals[portal].attach(entry);
         retryLater(portal);
     }
 
     void detach(int portal, ReusableMatchEntry entry) {
-        portals.get(portal).detach(entry);
+        portals[portal].detach(entry);
     }
 
     void detachAll() {
-        portals.forEach(portal -> portal.entries().forEach(entry -> ((ReusableMatchEntry) entry).detach()));
+        Stream.of(portals).forEach(portal -> portal.entries().forEach(entry -> ((ReusableMatchEntry) entry).detach()));
     }
 
     void setLazy(int portal, boolean on) {

@@ -2,9 +2,7 @@ package io.jlnet.internal.protocol.engine;
 
 import io.jlnet.internal.protocol.wire.Header;
 import io.jlnet.internal.runtime.collections.LinkedQueue;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
@@ -14,8 +12,9 @@ final class Responses {
 
     private final RandomGenerator random;
     private final long nodeCookie;
-    private final List<@Nullable Operation> slots = new ArrayList<>();
+    private @Nullable Operation[] slots = new Operation[64];
     private int[] freeSlots = new int[64];
+    private int slotCount;
     private int freeCount;
     private long serial;
 
@@ -31,11 +30,13 @@ final class Responses {
 
     /** Gives the operation's request a handle that is never used again, so a late response finds nothing. */
     void add(Operation operation) {
-        int slot = freeCount > 0 ? freeSlots[--freeCount] : slots.size();
-        if (slot == slots.size()) {
-            slots.add(null);
+        int slot = freeCount > 0 ? freeSlots[--freeCount] : slotCount++;
+        if (slot == slots.length) {
+            slots = Arrays.copyOf(slots, 2 * slot);
+            freeSlots = Arrays.copyOf(freeSlots, 2 * slot);
         }
-        slots.set(slot, operation);
+        slots[slot] = operation;
+        operation.slot = slot;
         operation.message.header.handleObject = ++serial << SLOT_BITS | slot;
         awaitOnPath(operation);
     }
@@ -50,7 +51,7 @@ final class Responses {
     @Nullable
     Operation find(Header header) {
         int slot = slotOf(header);
-        Operation found = slot < slots.size() ? slots.get(slot) : null;
+        Operation found = slot < slots.length ? slots[slot] : null;
         boolean fits = found != null
                 && found.message.header.handleObject == header.handleObject
                 && found.message.header.handleNode == header.handleNode;
@@ -58,19 +59,17 @@ final class Responses {
     }
 
     void remove(Operation operation) {
-        if (find(operation.message.header) == operation) {
-            int slot = slotOf(operation.message.header);
-            slots.set(slot, null);
+        int slot = operation.slot;
+        if (slot >= 0) {
+            operation.slot = -1;
+            slots[slot] = null;
             LinkedQueue.unlink(operation);
-            if (freeCount == freeSlots.length) {
-                freeSlots = Arrays.copyOf(freeSlots, 2 * freeCount);
-            }
             freeSlots[freeCount++] = slot;
         }
     }
 
     int awaited() {
-        return slots.size() - freeCount;
+        return slotCount - freeCount;
     }
 
     private static int slotOf(Header header) {

@@ -1,14 +1,14 @@
 package io.jlnet.internal.protocol.policy;
 
 import java.time.Duration;
-import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.stream.Stream;
 
 /** The value of each {@link Setting} on one node. Any thread may read them. */
 @SuppressWarnings("EnumOrdinal") // The index never leaves this object.
 public final class Settings {
-    private final AtomicLongArray values = new AtomicLongArray(
-            Stream.of(Setting.values()).mapToLong(each -> each.byDefault).toArray());
+    /** Replaced at each change. */
+    private volatile long[] values =
+            Stream.of(Setting.values()).mapToLong(each -> each.byDefault).toArray();
 
     /** Only for settings whose range fits in an int. */
     public int get(Setting setting) {
@@ -16,7 +16,7 @@ public final class Settings {
     }
 
     public long getLong(Setting setting) {
-        return values.get(setting.ordinal());
+        return values[setting.ordinal()];
     }
 
     public boolean isOn(Setting setting) {
@@ -28,7 +28,11 @@ public final class Settings {
     }
 
     /** Returns whether the value changed. */
-    public boolean set(Setting setting, long value) {
-        return values.getAndSet(setting.ordinal(), setting.check(value)) != value;
+    public synchronized boolean set(Setting setting, long value) {
+        long before = getLong(setting);
+        long[] changed = values.clone();
+        changed[setting.ordinal()] = setting.check(value);
+        values = changed;
+        return before != value;
     }
 }

@@ -16,10 +16,14 @@ public final class PathRequest {
     /** The destination for the header. */
     public @Nullable PeerInterface target;
 
+    @SuppressWarnings("ReferenceEquality")
     public void set(Nid from, Nid to, PathConstraint allowed) {
-        source = from;
-        destination = to;
-        constraint = allowed;
+        // A transfer mostly goes where it went before, and storing a reference costs the collector's barrier.
+        if (source != from || destination != to || constraint != allowed) {
+            source = from;
+            destination = to;
+            constraint = allowed;
+        }
     }
 
     boolean allowsOtherNids() {

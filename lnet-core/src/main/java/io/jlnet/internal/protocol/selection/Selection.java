@@ -39,8 +39,10 @@ public final class Selection {
         Path[] paths = ranking.of(named.peer());
         Path direct = paths.length == 0 ? null : chooseDirect(paths, pathRequest, named, avoided);
         if (direct != null) {
-            pathRequest.path = direct;
-            pathRequest.target = direct.remote;
+            if (pathRequest.path != direct || pathRequest.target != direct.remote) {
+                pathRequest.path = direct;
+                pathRequest.target = direct.remote;
+            }
             return true;
         }
         return chooseRouted(pathRequest, named, avoided);

@@ -1,21 +1,34 @@
 package io.jlnet.internal.protocol.status;
 
 import io.jlnet.internal.protocol.wire.MessageType;
-import java.util.Arrays;
 
 /** Messages counted by type, and their payload bytes. Mutable on the loop; others get copies. */
 public final class Traffic {
-    private final long[] messages = new long[4];
+    private long acks;
+    private long puts;
+    private long gets;
+    private long replies;
     private long bytes;
 
     public void count(MessageType type, long payloadBytes) {
-        messages[type.code]++;
+        if (type == MessageType.PUT) {
+            puts++;
+        } else if (type == MessageType.ACK) {
+            acks++;
+        } else if (type == MessageType.GET) {
+            gets++;
+        } else {
+            replies++;
+        }
         bytes += payloadBytes;
     }
 
     /** Adds another's counts to this one, and returns it. */
     public Traffic add(Traffic other) {
-        Arrays.setAll(messages, i -> messages[i] + other.messages[i]);
+        acks += other.acks;
+        puts += other.puts;
+        gets += other.gets;
+        replies += other.replies;
         bytes += other.bytes;
         return this;
     }
@@ -25,11 +38,17 @@ public final class Traffic {
     }
 
     public long messages(MessageType type) {
-        return messages[type.code];
+        if (type == MessageType.PUT) {
+            return puts;
+        }
+        if (type == MessageType.ACK) {
+            return acks;
+        }
+        return type == MessageType.GET ? gets : replies;
     }
 
     public long messages() {
-        return Arrays.stream(messages).sum();
+        return acks + puts + gets + replies;
     }
 
     public long bytes() {

@@ -15,19 +15,12 @@ public final class Header {
     private static final int DESTINATION = 0;
     private static final int SOURCE = 8;
     private static final int DESTINATION_PID = 16;
-    private static final int SOURCE_PID = 20;
+
     private static final int TYPE = 24;
-    private static final int PAYLOAD_LENGTH = 28;
+
     private static final int HANDLE_NODE = 32;
     private static final int HANDLE_OBJECT = 40;
     private static final int MATCH_BITS = 48;
-    private static final int PUT_HEADER_DATA = 56;
-    private static final int PUT_PORTAL = 64;
-    private static final int PUT_OFFSET = 68;
-    private static final int GET_PORTAL = 56;
-    private static final int GET_OFFSET = 60;
-    private static final int GET_SINK_LENGTH = 64;
-    private static final int ACK_LENGTH = 56;
 
     public Nid destination = Nid.ANY;
     public Nid source = Nid.ANY;
@@ -114,41 +107,44 @@ public final class Header {
     }
 
     private boolean decodeAfterNids(ByteBuffer from, int at) {
-        MessageType known = MessageType.of(from.getInt(at + TYPE));
+        long typeAndLength = from.getLong(at + TYPE);
+        MessageType known = MessageType.of((int) typeAndLength);
         if (known == null) {
             return false;
         }
         type = known;
-        destinationPid = from.getInt(at + DESTINATION_PID);
-        sourcePid = from.getInt(at + SOURCE_PID);
-        payloadLength = from.getInt(at + PAYLOAD_LENGTH);
+        long pids = from.getLong(at + DESTINATION_PID);
+        destinationPid = (int) pids;
+        sourcePid = upper(pids);
+        payloadLength = upper(typeAndLength);
         handleNode = from.getLong(at + HANDLE_NODE);
         handleObject = from.getLong(at + HANDLE_OBJECT);
         matchBits = from.getLong(at + MATCH_BITS);
-        decodeTail(from, at);
+        decodeTail(from.getLong(at + SIZE - 16), from.getLong(at + SIZE - 8));
         int mostPayload = known == MessageType.PUT || known == MessageType.REPLY ? Node.MTU : 0;
         return payloadLength >= 0 && payloadLength <= mostPayload;
     }
 
-    private void decodeTail(ByteBuffer from, int at) {
+    private void decodeTail(long first, long second) {
         headerData = 0;
         portal = 0;
         offset = 0;
         length = 0;
-        switch (type) {
-            case PUT -> {
-                headerData = from.getLong(at + PUT_HEADER_DATA);
-                portal = from.getInt(at + PUT_PORTAL);
-                offset = from.getInt(at + PUT_OFFSET);
-            }
-            case GET -> {
-                portal = from.getInt(at + GET_PORTAL);
-                offset = from.getInt(at + GET_OFFSET);
-                length = from.getInt(at + GET_SINK_LENGTH);
-            }
-            case ACK -> length = from.getInt(at + ACK_LENGTH);
-            case REPLY -> {}
+        if (type == MessageType.PUT) {
+            headerData = first;
+            portal = (int) second;
+            offset = upper(second);
+        } else if (type == MessageType.GET) {
+            portal = (int) first;
+            offset = upper(first);
+            length = (int) second;
+        } else if (type == MessageType.ACK) {
+            length = (int) first;
         }
+    }
+
+    private static int upper(long pair) {
+        return (int) (pair >>> 32);
     }
 
     private static Nid nid(long onWire, Nid expected) {

@@ -2,6 +2,7 @@ package io.jlnet.internal.rpc.client;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jlnet.internal.rpc.metrics.CallMeter;
 import io.jlnet.internal.runtime.loop.ClosedException;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.rpc.CallListener;
@@ -13,6 +14,8 @@ final class Reporter {
     private final Client client;
     private final CallState call;
     private @Nullable CallListener listener;
+    private @Nullable CallMeter meter;
+    private int meteredOperation;
     private boolean pending;
     /**
      * True from begin to release. {@link #listener} cannot tell this: the next sender's thread may have set it already.
@@ -30,7 +33,11 @@ final class Reporter {
     }
 
     void begin() {
-        call.counted.begin(client.meters.of(call.target.service(), call.operation), client.loop.nanoTime());
+        if (meter == null || meteredOperation != call.operation) {
+            meter = client.meters.of(call.target.service(), call.operation);
+            meteredOperation = call.operation;
+        }
+        call.counted.begin(meter, client.loop.nanoTime());
         pending = true;
         held = true;
     }

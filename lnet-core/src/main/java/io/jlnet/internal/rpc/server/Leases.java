@@ -1,5 +1,7 @@
 package io.jlnet.internal.rpc.server;
 
+import io.jlnet.internal.runtime.collections.Linked;
+import io.jlnet.internal.runtime.collections.LinkedQueue;
 import io.jlnet.lnet.Alarm;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Nid;
@@ -10,11 +12,13 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,12 +39,21 @@ final class Leases implements PeerListener {
 
     private record Disconnect(long number, long tick) {}
 
+    /** A call's place among the watched ones. The call itself may be in the {@link WaitQueue}. */
+    static final class Entry extends Linked<Entry> {
+        private final ServedCall call;
+
+        Entry(ServedCall call) {
+            this.call = call;
+        }
+    }
+
     private final Node node;
     private final Alarm alarm;
     private final Alarm sweep;
     private final Consumer<Predicate<ClientSession>> forgetSessions;
     /** The calls that are open, or have ended while a driver still holds their bulk. */
-    private final Set<ServedCall> watched = new LinkedHashSet<>();
+    private final LinkedQueue<Entry> watched = new LinkedQueue<>();
     /** When each NID last lost its connections or restarted, oldest first. */
     private final Map<Nid, Disconnect> disconnects = new LinkedHashMap<>();
 
@@ -82,7 +95,7 @@ final class Leases implements PeerListener {
     }
 
     void watch(ServedCall call) {
-        watched.add(call);
+        watched.add(call.watch);
         if (!ticking) {
             ticking = true;
             alarm.set(TICK);
@@ -90,7 +103,16 @@ final class Leases implements PeerListener {
     }
 
     void forget(ServedCall call) {
-        watched.remove(call);
+        watched.remove(call.watch);
+    }
+
+    /** Returns a copy, oldest first. */
+    List<ServedCall> openCalls() {
+        return calls().filter(ServedCall::isOpen).toList();
+    }
+
+    private Stream<ServedCall> calls() {
+        return Stream.iterate(watched.peek(), Objects::nonNull, Entry::next).map(entry -> entry.call);
     }
 
     @Override
@@ -145,12 +167,12 @@ final class Leases implements PeerListener {
         }
         renewSessionsBehindBulk();
         List<ServedCall> expired =
-                watched.stream().filter(call -> hasExpired(call.session)).toList();
+                calls().filter(call -> hasExpired(call.session)).toList();
         Set<Nid> stalled = new LinkedHashSet<>();
         for (ServedCall call : expired) {
             if (call.isOpen()) {
                 call.onClientGone();
-            } else if (watched.remove(call)) {
+            } else if (watched.remove(call.watch)) {
                 stalled.add(call.path.peer);
             }
         }
@@ -164,8 +186,7 @@ final class Leases implements PeerListener {
         Set<Nid> busy = NameClaim.leasesOn(node)
                 .flatMap(leases -> leases.bulkAtTick.keySet().stream())
                 .collect(Collectors.toSet());
-        watched.stream()
-                .filter(call -> call.isOpen() && busy.contains(call.path.peer))
+        calls().filter(call -> call.isOpen() && busy.contains(call.path.peer))
                 .forEach(call -> call.session.heardAtTick = tick);
     }
 

@@ -44,6 +44,7 @@ final class ServedCall extends Linked<ServedCall> implements Request, Cancellati
     final Metadata metadata;
     final CallerSource source;
     final CallTransfers transfers;
+    final Leases.Entry watch = new Leases.Entry(this);
 
     @Nullable
     LargeReply largeReply;
@@ -119,7 +120,7 @@ final class ServedCall extends Linked<ServedCall> implements Request, Cancellati
 
     private void execute() {
         try {
-            server.executorOf(flow.operation()).execute(this::run);
+            server.execute(this);
         } catch (RuntimeException | OutOfMemoryError e) {
             // The JVM throws OutOfMemoryError when it cannot start a thread. Either way the task may still run.
             tryRefuse(RpcHeader.OVERLOADED);
@@ -134,8 +135,17 @@ final class ServedCall extends Linked<ServedCall> implements Request, Cancellati
         }
     }
 
+    /** From any thread. */
+    void onNoThread() {
+        if (node.loop().isCurrent()) {
+            tryRefuse(RpcHeader.OVERLOADED);
+        } else {
+            onLoop(() -> tryRefuse(RpcHeader.OVERLOADED));
+        }
+    }
+
     /** On the executor. */
-    private void run() {
+    void run() {
         if (!taken.compareAndSet(false, true)) {
             return;
         }

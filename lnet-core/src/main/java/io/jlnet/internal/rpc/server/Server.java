@@ -26,14 +26,9 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -50,7 +45,7 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
     final Leases leases;
     final Parking parking;
     final int maxBodyBytes;
-    private final Executor executor;
+    private final @Nullable Executor executor;
     final LossDetectors lossDetectors;
     private final String name;
     private final NameClaim claim;
@@ -58,15 +53,16 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
     private final Interceptors interceptors;
     private final LongMap<Handler> handlers = new LongMap<>();
     private final LongMap<InlineHandler> inlineHandlers = new LongMap<>();
-    private final @Nullable ExecutorService ownThreads;
+    private final LongMap<CallMeter> meterByOperation = new LongMap<>();
+    private final HandlerThreads ownThreads;
     private final ExecutionHistory history;
     private final BestEffortSender bestEffort;
     private final MessageReceiver receiver;
     private final RefusalSender refusals;
     private final ParkedAnswers parkedAnswers;
     private final GracefulClose shutdown;
-    /** The calls that run or wait. */
-    private final Set<ServedCall> open = new LinkedHashSet<>();
+    /** How many calls run or wait. */
+    private int open;
 
     private final RpcHeader header = new RpcHeader();
     private final ByteBuffer inlineReply = ByteBuffer.allocate(RpcHeader.MAX_BODY);
@@ -89,9 +85,8 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
         settings.handlers().forEach((operation, handler) -> handlers.put(operation, handler));
         settings.inlineHandlers().forEach((operation, handler) -> inlineHandlers.put(operation, handler));
         settings.inlineHandlers().forEach((operation, handler) -> handlers.put(operation, forLargeBodies(handler)));
-        // One thread for each running call, bounded by the quotas, so that a blocked handler delays no other.
-        this.ownThreads = settings.executor() == null ? Executors.newCachedThreadPool(this::newThread) : null;
-        this.executor = Objects.requireNonNullElse(settings.executor(), ownThreads);
+        this.ownThreads = new HandlerThreads(node.loop(), this::newThread);
+        this.executor = settings.executor();
         this.history = new ExecutionHistory(settings.replyCacheBytes(), seed);
         this.bestEffort = new BestEffortSender(node);
         this.receiver = new MessageReceiver(node, RpcHeader.REQUEST_PORTAL, RpcHeader.serviceBits(name), this);
@@ -124,8 +119,15 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
         };
     }
 
-    Executor executorOf(int operation) {
-        return inlineHandlers.get(operation) == null ? executor : Runnable::run;
+    /** Has a call's handler run. Throws if the service's executor refuses it. */
+    void execute(ServedCall call) {
+        if (inlineHandlers.get(call.operation()) != null) {
+            call.run();
+        } else if (executor != null) {
+            executor.execute(call::run);
+        } else {
+            ownThreads.run(call, open == 1);
+        }
     }
 
     private void forgetSessions(Predicate<ClientSession> departed) {
@@ -222,7 +224,6 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
     /** BUSY is recorded like any outcome, so that no other copy can run once the caller has received it. */
     private void dispatch(ClientSession session, MatchEvent event, RpcHeader request, ByteBuffer body) {
         InlineHandler inline = inlineHandlers.get(request.code);
-        Handler handler = handlers.get(request.code);
         if (shutdown.isDraining()) {
             finish(begin(session, request), ReplyStatus.BUSY, RpcHeader.CLOSING, OutgoingMessage.NO_BODY);
         } else if (inline != null && !request.hasLargeBody()) {
@@ -230,10 +231,8 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
             if (interceptors.accept(execution, event.initiator(), request)) {
                 runInline(inline, execution, body);
             }
-        } else if (handler == null) {
-            finish(begin(session, request), ReplyStatus.NO_SUCH_OPERATION, 0, OutgoingMessage.NO_BODY);
         } else {
-            admit(handler, session, event, request, body);
+            admit(session, event, request, body);
         }
     }
 
@@ -244,11 +243,23 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
     }
 
     private CallMeter meterOf(int operation) {
-        boolean known = inlineHandlers.get(operation) != null || handlers.get(operation) != null;
-        return known ? meters.of(name, operation) : meters.ofUnknownOperation(name);
+        CallMeter meter = meterByOperation.get(operation);
+        if (meter == null) {
+            if (handlers.get(operation) == null) {
+                return meters.ofUnknownOperation(name);
+            }
+            meter = meters.of(name, operation);
+            meterByOperation.put(operation, meter);
+        }
+        return meter;
     }
 
-    private void admit(Handler handler, ClientSession session, MatchEvent event, RpcHeader request, ByteBuffer body) {
+    private void admit(ClientSession session, MatchEvent event, RpcHeader request, ByteBuffer body) {
+        Handler handler = handlers.get(request.code);
+        if (handler == null) {
+            finish(begin(session, request), ReplyStatus.NO_SUCH_OPERATION, 0, OutgoingMessage.NO_BODY);
+            return;
+        }
         Answer tooLarge = LargeBody.refusalOf(this, request);
         if (tooLarge != null) {
             finish(begin(session, request), tooLarge.status(), tooLarge.code(), tooLarge.body());
@@ -269,7 +280,7 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
                 return;
             }
             ServedCall call = newCall(handler, execution, peer, flow, request, body);
-            open.add(call);
+            open++;
             leases.watch(call);
             if (verdict == WaitQueue.Verdict.RUN) {
                 call.start();
@@ -323,7 +334,7 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
     }
 
     void finish(ServedCall call, Execution execution, Answer answer) {
-        open.remove(call);
+        open--;
         parking.remove(call);
         if (execution.parked) {
             reportOutcome(execution, answer.status(), answer.code(), answer.body());
@@ -331,7 +342,7 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
         } else {
             finish(execution, answer.status(), answer.code(), answer.body());
         }
-        if (open.isEmpty()) {
+        if (open == 0) {
             shutdown.onIdle();
         }
     }
@@ -372,11 +383,8 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
         leases.close();
         claim.release();
         parking.close();
-        List.copyOf(open).forEach(ServedCall::onServerClosed);
-        if (ownThreads != null) {
-            // Not interrupted, which would close any file channel that a handler is using.
-            ownThreads.shutdown();
-        }
+        leases.openCalls().forEach(ServedCall::onServerClosed);
+        ownThreads.close();
         List<ClientSession> connected = history.sessions().stream()
                 .filter(session -> session.path.address != 0 && !leases.isDisconnected(session))
                 .toList();
@@ -385,9 +393,12 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
 
     /** Returns whether no call is left. */
     private boolean refuseWaiting() {
-        open.stream().filter(ServedCall::isQueued).toList().forEach(call -> call.tryRefuse(RpcHeader.CLOSING));
+        leases.openCalls().stream()
+                .filter(ServedCall::isQueued)
+                .toList()
+                .forEach(call -> call.tryRefuse(RpcHeader.CLOSING));
         parking.close();
-        return open.isEmpty();
+        return open == 0;
     }
 
     /** As {@link #close(Duration)}, without the wait. */

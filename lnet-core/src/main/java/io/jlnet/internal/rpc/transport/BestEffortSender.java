@@ -1,5 +1,7 @@
 package io.jlnet.internal.rpc.transport;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jlnet.internal.rpc.wire.RpcHeader;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Nid;
@@ -10,6 +12,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Sends messages whose loss the protocol recovers from, and so reports no failures. On the loop. */
 public final class BestEffortSender {
@@ -41,12 +44,11 @@ public final class BestEffortSender {
 
     /** Returns whether so much is queued for a peer that no more of its requests should be accepted. */
     public boolean isBacklogged(Nid peer) {
-        return isFull(peer, 2);
+        return isFull(backlogs.get(peer), 2);
     }
 
     /** Returns whether a peer's backlog, multiplied by {@code times}, would reach a limit. */
-    private boolean isFull(Nid peer, long times) {
-        Backlog backlog = backlogs.get(peer);
+    private boolean isFull(@Nullable Backlog backlog, long times) {
         return backlog != null
                 && (times * backlog.bytes >= MAX_BACKLOG
                         || (backlog.messages >= FEW_MESSAGES && times * backlog.messages >= MAX_MESSAGES - messages));
@@ -56,18 +58,18 @@ public final class BestEffortSender {
         backlogs.values().removeIf(backlog -> backlog.bytes == 0);
     }
 
-    private void addToBacklog(Nid peer, int bytes) {
-        Backlog backlog = backlogs.computeIfAbsent(peer, added -> new Backlog());
+    private void addToBacklog(Backlog backlog, int bytes) {
         backlog.bytes += bytes;
         backlog.messages += Integer.signum(bytes);
         messages += Integer.signum(bytes);
         if (backlog.bytes == 0 && backlogs.size() > MAX_IDLE_PEERS) {
-            backlogs.remove(peer);
+            backlogs.remove(backlog.peer);
         }
     }
 
     public void send(Nid from, Nid to, int pid, int portal, long matchBits, RpcHeader header, ByteBuffer body) {
-        if (isFull(to, 1)) {
+        Backlog known = backlogs.get(to);
+        if (isFull(known, 1)) {
             return;
         }
         try {
@@ -80,9 +82,9 @@ public final class BestEffortSender {
                     .matchBits(matchBits)
                     .headerData(header.kind == RpcHeader.REPLY ? header.returnAddress() : 0)
                     .put(pending)) {
-                pending.peer = to;
+                pending.backlog = known != null ? known : backlogs.computeIfAbsent(to, Backlog::new);
                 pending.cost = MESSAGE_OVERHEAD + body.remaining();
-                addToBacklog(to, pending.cost);
+                addToBacklog(pending.backlog, pending.cost);
             } else {
                 idle.add(pending);
             }
@@ -92,13 +94,21 @@ public final class BestEffortSender {
     }
 
     private static final class Backlog {
+        final Nid peer;
         long bytes;
         int messages;
+
+        Backlog(Nid peer) {
+            this.peer = peer;
+        }
     }
 
     private final class PendingSend implements TransferListener {
         final OutgoingMessage outgoing = new OutgoingMessage(node);
-        Nid peer = Nid.ANY;
+
+        @Nullable
+        Backlog backlog;
+
         int cost;
 
         @Override
@@ -109,7 +119,7 @@ public final class BestEffortSender {
 
         @Override
         public void onRelease(Transfer transfer) {
-            addToBacklog(peer, -cost);
+            addToBacklog(requireNonNull(backlog), -cost);
             if (idle.size() < MAX_IDLE) {
                 idle.add(this);
             }

@@ -66,8 +66,14 @@ public final class LinkedQueue<T extends Linked<T>> {
         T first = head;
         if (first != null) {
             Linked<T> links = first;
-            join(null, links.next);
-            links.next = null;
+            T second = links.next;
+            head = second;
+            if (second == null) {
+                tail = null;
+            } else {
+                ((Linked<T>) second).previous = null;
+                links.next = null;
+            }
             links.queue = null;
             size--;
         }

@@ -165,7 +165,7 @@ public final class EventLoop implements Scheduler {
     private int expireTimers() {
         int done = 0;
         for (Timer timer;
-                done < BUDGET && (timer = timers.earliest()) != null && nanosUntil(timer) <= 0 && canContinue();
+                done < BUDGET && (timer = timers.earliestIfDue(now)) != null && nanosUntil(timer) <= 0 && canContinue();
                 done++) {
             timers.remove(timer);
             runCatching(timer.action);

@@ -6,15 +6,32 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The timers that are set, earliest first. Most come in the order of their deadlines, and those cost only a place in a
- * queue. One moves to the heap when an earlier one comes after it.
+ * The timers that are set, earliest first. Most are cancelled soon, so they are sorted only once one may be due, or the
+ * loop wants to sleep. Most of the others come in the order of their deadlines, and cost only a place in a queue. One
+ * moves to the heap when an earlier one comes after it.
  */
 final class TimerHeap {
     private final List<Timer> heap = new ArrayList<>();
     private final LinkedQueue<Timer> inOrder = new LinkedQueue<>();
 
+    private final LinkedQueue<Timer> unsorted = new LinkedQueue<>();
+
+    /** No unsorted timer is due before this. */
+    private long unsortedFrom;
+
     @Nullable
     Timer earliest() {
+        sort();
+        return earliestSorted();
+    }
+
+    /** Returns the earliest timer if that is due, and otherwise any or none. */
+    @Nullable
+    Timer earliestIfDue(long now) {
+        return unsortedFrom - now <= 0 ? earliest() : earliestSorted();
+    }
+
+    private @Nullable Timer earliestSorted() {
         Timer first = inOrder.peek();
         return heap.isEmpty() || (first != null && isBefore(first, heap.get(0))) ? first : heap.get(0);
     }
@@ -22,6 +39,19 @@ final class TimerHeap {
     void set(Timer timer, long deadline) {
         remove(timer);
         timer.deadline = deadline;
+        if (unsorted.isEmpty() || deadline - unsortedFrom < 0) {
+            unsortedFrom = deadline;
+        }
+        unsorted.add(timer);
+    }
+
+    private void sort() {
+        for (Timer timer; (timer = unsorted.poll()) != null; ) {
+            insert(timer);
+        }
+    }
+
+    private void insert(Timer timer) {
         for (Timer last; (last = inOrder.peekLast()) != null && isBefore(timer, last); ) {
             inOrder.remove(last);
             heap.add(last);
@@ -31,7 +61,7 @@ final class TimerHeap {
     }
 
     void remove(Timer timer) {
-        if (inOrder.remove(timer) || !timer.isSet()) {
+        if (LinkedQueue.unlink(timer) || !timer.isSet()) {
             return;
         }
         Timer last = heap.remove(heap.size() - 1);
