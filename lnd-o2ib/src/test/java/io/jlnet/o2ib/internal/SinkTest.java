@@ -346,15 +346,17 @@ class SinkTest extends RigTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"SOFT_ROCE, 1", "CONNECTX5, 3"})
+    @CsvSource({"SOFT_ROCE, 2", "CONNECTX5, 4"})
     void onlySoftRoceKeepsABindFromQueueingBehindOtherWork(DeviceProfile profile, int exposed) throws Exception {
         connect(profile, SinkProtection.WINDOW);
         peer.host.cut();
         List<Departure> gets = new ArrayList<>();
-        for (int i = 0; i < 3; i++) {
+        // The first two get their windows together, and so are bound together.
+        for (int batch = 0; batch < 2; batch++) {
             gets.add(rig.get(rig.registered(new byte[SIZE]), true));
+            gets.add(rig.get(rig.registered(new byte[SIZE]), true));
+            rig.settle();
         }
-        rig.settle();
         rig.link.disconnect(Rig.PEER, new Fault(Reason.TIMED_OUT, "cut"));
         assertThat(gets)
                 .allMatch(get -> rig.outcome(get) != null)

@@ -8,6 +8,7 @@ import io.jlnet.internal.protocol.wire.MessageType;
 import io.jlnet.internal.runtime.collections.LinkedQueue;
 import io.jlnet.internal.runtime.loop.Scheduler;
 import io.jlnet.internal.runtime.loop.Task;
+import io.jlnet.o2ib.internal.verbs.SendBatch;
 import io.jlnet.o2ib.internal.wire.IbType;
 import io.jlnet.o2ib.internal.wire.Layout;
 import io.jlnet.o2ib.internal.wire.MessageWriter;
@@ -132,6 +133,9 @@ final class Outbox {
         }
         ring.window.beforePosting(now(), !writes.isEmpty());
         ring.begin();
+        if (ring.isEmpty() && !ready.isEmpty() && connection.resources.domain.device.bindsOnlyAtHead()) {
+            addBinds();
+        }
         if (probeDue && ring.hasRoom()) {
             ring.batch().addWrite(ring.claim(null), 0, 0);
         }
@@ -143,6 +147,16 @@ final class Outbox {
         }
         ring.window.afterPosting(now());
         return ring.post();
+    }
+
+    /** Binds all waiting windows at once, or each would wait for the acknowledgement of the message before it. */
+    private void addBinds() {
+        // Half a batch leaves room for the first of their messages.
+        for (RdmaTransfer transfer = ready.peek();
+                transfer != null && ring.hasRoom() && ring.batch().count() < SendBatch.CAPACITY / 2;
+                transfer = transfer.next()) {
+            connection.sinks.addBind(transfer, ring);
+        }
     }
 
     private boolean addNext() {
@@ -158,10 +172,7 @@ final class Outbox {
                 writes.add(transfer);
                 return true;
             }
-            if (transfer.window != null
-                    && transfer.next != null
-                    && !ring.isEmpty()
-                    && connection.resources.domain.device.bindsOnlyAtHead()) {
+            if (transfer.needsBind && !ring.isEmpty() && connection.resources.domain.device.bindsOnlyAtHead()) {
                 return false;
             }
             addStepOf(transfer);

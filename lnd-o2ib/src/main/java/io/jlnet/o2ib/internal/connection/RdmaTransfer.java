@@ -64,6 +64,8 @@ final class RdmaTransfer extends Linked<RdmaTransfer> implements SlotPool.User {
     Pinned backing;
 
     WindowPool.@Nullable ReusableWindow window;
+    /** It has a window whose bind is not yet posted. */
+    boolean needsBind;
 
     @Nullable
     MemoryRegion registration;
@@ -95,6 +97,7 @@ final class RdmaTransfer extends Linked<RdmaTransfer> implements SlotPool.User {
         written = 0;
         backing = null;
         window = null;
+        needsBind = false;
         registration = null;
         chargedBytes = 0;
     }

@@ -107,10 +107,11 @@ final class Sinks {
         }
     }
 
-    /** Adds the request that makes the key valid, if one is needed, just ahead of the message that advertises it. */
+    /** Adds the request that makes the key valid, if one is still needed, ahead of the message that advertises it. */
     void addBind(RdmaTransfer transfer, SendRing ring) {
         WindowPool.ReusableWindow window = transfer.window;
-        if (window != null) {
+        if (window != null && transfer.needsBind) {
+            transfer.needsBind = false;
             ring.batch()
                     .addBind(
                             ring.claim(null),

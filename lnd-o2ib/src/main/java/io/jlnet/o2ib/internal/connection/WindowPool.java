@@ -57,6 +57,7 @@ final class WindowPool {
             ReusableWindow window = free.remove();
             window.key = MemoryWindow.keyAfter(window.key);
             transfer.window = window;
+            transfer.needsBind = true;
             transfer.key = window.key;
             connection.outbox.enqueue(transfer);
         }

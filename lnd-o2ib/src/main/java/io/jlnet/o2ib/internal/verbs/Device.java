@@ -28,8 +28,8 @@ public record Device(
     }
 
     /**
-     * Returns whether a bind must have nothing ahead of it in the send queue. Soft-RoCE binds again when it resends what
-     * is ahead; that fails, and can leave the queue pair stuck with no error to show for it.
+     * Returns whether a bind must have only binds ahead of it in the send queue. Soft-RoCE binds again when it resends
+     * what is ahead; that fails, and can leave the queue pair stuck with no error to show for it.
      */
     public boolean bindsOnlyAtHead() {
         return isSoftRoce();
