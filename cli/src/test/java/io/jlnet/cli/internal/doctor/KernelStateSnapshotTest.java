@@ -79,6 +79,52 @@ class KernelStateSnapshotTest {
         });
     }
 
+    /** The router is also the server of the client's file system. Both have carried bulk. */
+    @ParameterizedTest
+    @CsvSource({"2.17-healthy-router, mount /run/ost", "2.17-healthy-client, mount /run/client"})
+    void aHealthyHostHasNoFindingButListsItsUsers(String name, String user) throws IOException {
+        assertThat(findings(load(name))).isEmpty();
+        assertThat(findings(without(load(name), "lnet/lnetctl/"))).isEmpty();
+        assertThat(KernelDiagnosis.report(load(name), List.of()).result().get("kernel"))
+                .asString()
+                .contains(user, "module ptlrpc");
+    }
+
+    /** The frames are those of a {@code net del} behind a cut link, on 2.15 and on 2.17. */
+    @ParameterizedTest
+    @CsvSource({"lnet_shutdown_lndni+0x1ee/0x4b0 [lnet]", "kiblnd_shutdown+0x383/0x690 [ko2iblnd]"})
+    void aShutdownWaitsOnlyWhileATaskIsBlocked(String frame) throws IOException {
+        Snapshot logged = logging("Waiting for zombie LNI 10.77.0.1@o2ib");
+        assertThat(causes(logged)).isEmpty();
+        Snapshot blocked = logged.with(Map.of(
+                "lnet/tasks/241/comm", "lnetctl",
+                "lnet/tasks/241/state", "D",
+                "lnet/tasks/241/stack", "[<0>] " + frame));
+        assertThat(causes(blocked)).isEqualTo("error shutdown-waiting");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"988, note peer-down", "989, warning port-differs"})
+    void aPeerThatHasNeverAnsweredPointsToAnUnusualPort(String port, String expected) throws IOException {
+        String shown = """
+                      -     nid: 10.77.1.8@tcp
+                            statistics:
+                                  send_count: 1
+                                  recv_count: 0
+                            health stats:
+                                  health value: 1000
+                                  dropped: 1
+                """;
+        Snapshot host = quiet().with(Map.of("lnet/lnetctl/peer", shown, "lnet/parameters/lnet/accept_port", port));
+        assertThat(causes(host)).isEqualTo(expected);
+    }
+
+    @Test
+    void aRoutersNetIsDownAfterASilence() throws IOException {
+        Snapshot host = quiet().with(Map.of("lnet/debugfs/nis", "10.77.1.1@tcp down 4000 1 8 0 256 256 255\n"));
+        assertThat(causes(host)).isEqualTo("warning ni-down");
+    }
+
     @Test
     void aLineIsHistoryOnceItIsOldOrContradicted() throws IOException {
         Snapshot refused = load("2.15-not-listening");

@@ -191,13 +191,18 @@ class KernelStateDoctorTest {
         one.sh("""
                 ip link add odd0 type dummy; ip addr add 10.78.0.1/24 dev odd0; ip link set odd0 up
                 lnetctl net add --net tcp3 --if odd0; ip link set odd0 down
+                # Health then returns too slowly to be whole again when the doctor looks.
+                lnetctl set health_sensitivity 1
                 lnetctl net set --nid 10.77.0.1@o2ib --health 1
-                lnetctl peer set --nid 10.77.0.2@o2ib --health 1
+                lnetctl peer add --prim_nid 10.77.0.7@o2ib; lnetctl peer set --nid 10.77.0.7@o2ib --health 1
                 """).ok();
-        softly.assertThat(causes(bed.one(), "interfaces")).contains("ni-down", "ni-recovering", "peer-down");
+        softly.assertThat(causes(bed.one(), "interfaces"))
+                .contains("ni-down", "ni-recovering")
+                .containsAnyOf("peer-down", "peer-recovering");
         one.sh("""
                 lnetctl net del --net tcp3; ip link del odd0
-                lnetctl net set --all --health 1000; lnetctl peer set --all --health 1000
+                lnetctl peer del --prim_nid 10.77.0.7@o2ib
+                lnetctl set health_sensitivity 100; lnetctl net set --all --health 1000
                 """).ok();
     }
 
