@@ -111,7 +111,8 @@ class MainTest {
         assertThat(result.status).isEqualTo(156);
         assertThat(result.err)
                 .startsWith("{\"show\":[{\"net\":{\"errno\":-100,")
-                .endsWith("\"cause\":\"no-node\"}}]}\n");
+                .contains("\"cause\":\"no-node\",\"fix\":\"start a node")
+                .endsWith("\"}}]}\n");
         assertThat(folder).isEmptyDirectory();
     }
 

@@ -7,6 +7,7 @@ import io.jlnet.lnet.Reason;
 public enum PeerCause implements Cause {
     NO_ROUTE(Reason.NO_ROUTE),
     NO_IP_ROUTE(Reason.NO_ROUTE),
+    WRONG_INTERFACE(Reason.NO_ROUTE),
     NO_FABRIC_PATH(Reason.NO_ROUTE),
     ADDRESS_UNRESOLVED(Reason.PEER_UNREACHABLE),
     /** {@link #ADDRESS_UNRESOLVED} or {@link #FILTERED}, where they cannot be told apart. */
@@ -32,6 +33,8 @@ public enum PeerCause implements Cause {
     REJECTED_QUEUE_DEPTH(Reason.PEER_REFUSED),
     REJECTED_SERVICE_ID(Reason.PEER_REFUSED),
     REJECTED_EARLY(Reason.PEER_REFUSED),
+    ADDRESS_TRANSLATED(Reason.PEER_UNREACHABLE),
+    PARTLY_CHECKED(Reason.NOT_ALLOWED),
     MTU_MISMATCH(Reason.TIMED_OUT),
     LOOPBACK_FAILED(Reason.DEVICE_ERROR);
 

@@ -90,6 +90,7 @@ final class InterfaceSurvey {
                 .ifPresent(entry -> facts.put(key + "upper", entry.substring("upper_".length())));
         facts.put(key + "driver", files.linkName(card + "/driver"));
         facts.put(key + "bus", files.linkName(card));
+        facts.put(key + "physical_function", files.linkName(card + "/physfn"));
         facts.put(key + "numa_node", files.word(card + "/numa_node"));
         facts.put(key + "roce_enable", files.word(card + "/roce_enable"));
         stack.stream()

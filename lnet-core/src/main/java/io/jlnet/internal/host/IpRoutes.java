@@ -1,10 +1,12 @@
 package io.jlnet.internal.host;
 
+import io.jlnet.internal.runtime.text.AddressText;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.DatagramSocket;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Asks the kernel for its route to an address. Connecting a datagram socket only looks that up; nothing is sent. */
@@ -25,6 +27,18 @@ public final class IpRoutes {
             return false;
         } catch (IOException e) {
             return !(e instanceof BindException);
+        }
+    }
+
+    /** Returns the words of the route from a local address, as {@code ip} prints it; none if it cannot be told. */
+    public static List<String> routeOf(InetAddress own, InetAddress peer) {
+        try {
+            List<List<String>> lines = IpCommand.run(
+                    peer.getAddress().length > 4,
+                    List.of("route", "get", AddressText.of(peer), "from", AddressText.of(own)));
+            return lines.isEmpty() ? List.of() : lines.get(0);
+        } catch (IOException e) {
+            return List.of();
         }
     }
 

@@ -22,7 +22,8 @@ import org.slf4j.LoggerFactory;
 final class InterfaceState implements LinkHost {
     private static final Logger LOG = LoggerFactory.getLogger(InterfaceState.class);
 
-    private static final Finding PORT_DOWN = HostCause.PORT_DOWN.broken("its RDMA port is down", "", "");
+    private static final Finding PORT_DOWN = HostCause.PORT_DOWN.broken(
+            "its RDMA port is down", "", "check its cable and its switch port; 'rdma link' shows its state");
 
     private final LocalInterface local;
     private final PlainNidClaim plainNid;

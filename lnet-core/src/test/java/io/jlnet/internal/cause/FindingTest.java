@@ -32,7 +32,7 @@ class FindingTest {
         assertThat(usual.fix())
                 .isNotEmpty()
                 .isEqualTo(Diagnosis.of(Reason.NOT_LISTENING).fix());
-        assertThat(Problem.of(Reason.CANCELLED, "x").toTree().keySet()).containsExactly("errno", "descr", "cause");
+        assertThat(Problem.of(Reason.BAD_ARGUMENT, "x").toTree().keySet()).containsExactly("errno", "descr", "cause");
     }
 
     @Test

@@ -172,6 +172,7 @@ enum Command {
             new Option("save", "FILE", "Also write what was read, for a bug report."),
             new Option("from", "FILE", "Examine such a file instead of this host."),
             new Option("peer", "NID", "Instead, check each layer to a peer and show which one fails."),
+            new Option("source", "NID", "With --peer: the local NID or address to check from."),
             new Option("timeout", "SECONDS", "With --peer: how long to wait for each answer (10)."),
             new Option("accept-port", "PORT", "With no node running: the port of tcp (988)."),
             new Option("service-port", "PORT", "With no node running: the port of o2ib (987).")),

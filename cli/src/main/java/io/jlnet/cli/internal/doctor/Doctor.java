@@ -20,6 +20,9 @@ public final class Doctor {
         if (request.has("peer")) {
             return PeerDoctor.run(socket, request);
         }
+        if (request.has("source")) {
+            throw new IllegalArgumentException("--source is where the check of a --peer starts");
+        }
         if (request.has("timeout")) {
             throw new IllegalArgumentException("--timeout is for the answers of a --peer");
         }

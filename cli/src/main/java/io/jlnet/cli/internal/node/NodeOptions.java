@@ -33,10 +33,14 @@ final class NodeOptions {
 
     /** Starts a node that only dials. */
     ManagedNode startDialOnly() throws LnetException {
+        return startDialOnly(settings.acceptPort(), settings.servicePort());
+    }
+
+    static ManagedNode startDialOnly(int acceptPort, int servicePort) throws LnetException {
         ManagedNode node = (ManagedNode) new NodeBuilder()
                 .unlisted()
-                .acceptPort(settings.acceptPort())
-                .servicePort(settings.servicePort())
+                .acceptPort(acceptPort)
+                .servicePort(servicePort)
                 .dialOnly()
                 .start();
         node.endAutomaticNets();

@@ -9,6 +9,8 @@ import io.jlnet.internal.ops.control.NodeOwner;
 import io.jlnet.internal.ops.control.message.Reply;
 import io.jlnet.internal.ops.control.message.Request;
 import io.jlnet.internal.ops.doctor.DoctorCommands;
+import io.jlnet.internal.ops.doctor.PeerSources;
+import io.jlnet.internal.protocol.policy.Route;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.NetConfig;
@@ -30,7 +32,16 @@ public final class OneCallNode implements AutoCloseable {
     private final @Nullable Nid chosenSource;
 
     public OneCallNode(Request options, List<Nid> peers, @Nullable Nid chosenSource) throws LnetException {
-        this.node = new NodeOptions(options, Map.of()).startDialOnly();
+        this(new NodeOptions(options, Map.of()).startDialOnly(), peers, chosenSource);
+    }
+
+    /** Dials these ports, whatever the host's module options say. */
+    public OneCallNode(int acceptPort, int servicePort, Nid peer, @Nullable Nid chosenSource) throws LnetException {
+        this(NodeOptions.startDialOnly(acceptPort, servicePort), List.of(peer), chosenSource);
+    }
+
+    private OneCallNode(ManagedNode node, List<Nid> peers, @Nullable Nid chosenSource) {
+        this.node = node;
         this.commands = new Commands(node, NodeOwner.APPLICATION);
         this.peers = peers;
         this.chosenSource = chosenSource;
@@ -42,16 +53,37 @@ public final class OneCallNode implements AutoCloseable {
 
     /** Runs {@code doctor peer}, with an interface for each NID that the peer turns out to have. */
     public Reply checkPeer(Request request) throws LnetException {
-        return new DoctorCommands(node).peer(request, remote -> {
-            // A peer on another host may list an address that every host has, such as a container bridge's.
-            boolean strayAddress = isOnThisHost(remote) && !isOnThisHost(peers.get(0));
-            if (strayAddress || sourceFor(remote) == null) {
-                throw Finding.refusal(
-                        Reason.NO_ROUTE,
-                        "this host has that address itself",
-                        "name the --socket of the node that has it, or run this on another host");
+        return checkPeer(request, new PeerSources() {
+            @Override
+            public void prepareFor(Nid remote) throws LnetException {
+                rejectStray(remote);
+                if (sourceFor(remote) == null) {
+                    throw ownAddress();
+                }
             }
         });
+    }
+
+    public Reply checkPeer(Request request, PeerSources sources) throws LnetException {
+        return new DoctorCommands(node).peer(request, sources);
+    }
+
+    /** A peer on another host may list an address that every host has, such as a container bridge's. */
+    public void rejectStray(Nid remote) throws LnetException {
+        if (!peers.contains(remote) && isOnThisHost(remote) && !isOnThisHost(peers.get(0))) {
+            throw ownAddress();
+        }
+    }
+
+    private static LnetException ownAddress() {
+        return Finding.refusal(
+                Reason.NO_ROUTE,
+                "this host has that address itself",
+                "name the --socket of the node that has it, or run this on another host");
+    }
+
+    public void addRoute(Route route) throws LnetException {
+        node.topology().addRoute(route.net(), route.gateway(), route.hops(), route.priority());
     }
 
     @Override
@@ -66,7 +98,11 @@ public final class OneCallNode implements AutoCloseable {
         if (peer.equals(Nid.LO)) {
             return null;
         }
-        Nid source = chosenSource != null ? chosenSource : routeTo(peer);
+        return add(chosenSource != null ? chosenSource : routeTo(peer));
+    }
+
+    /** Brings up a client on the address of a plain NID, and returns its NID. */
+    public Nid add(Nid source) throws LnetException {
         // Fail at once without a carrier: a one-call node does not wait for one.
         node.host().check(node.host().resolve(NetConfig.of(source)));
         for (Nid added : node.nids()) {
@@ -86,7 +122,7 @@ public final class OneCallNode implements AutoCloseable {
     }
 
     /** Returns the plain NID of the address that routes to a peer. */
-    private Nid routeTo(Nid peer) throws LnetException {
+    public Nid routeTo(Nid peer) throws LnetException {
         if (peer.net().type() != Net.TCP.type() && peer.net().type() != Net.O2IB.type()) {
             throw new LnetException(Reason.NO_DRIVER, "there is no driver for " + peer.net());
         }

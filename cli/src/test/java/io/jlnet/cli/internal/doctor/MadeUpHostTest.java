@@ -77,9 +77,20 @@ class MadeUpHostTest {
             asked/if=ib0; rdma/mlx5_0/open=denied: x | ERROR device-node-denied | DevicePolicy
             asked/if=ib0; rdma/mlx5_0/uverbs=none | ERROR no-device-node | modprobe ib_uverbs
             libraries/failed=shim; libraries/error=not for s390x | ERROR shim-not-loadable | s390x
-            net/ib0/state=no-carrier; IB/state=DOWN | WARNING port-down | port 1 of mlx5_1 (roce0)
-            net/ib0/state=no-carrier; IB/state=DOWN; -net/roce0 | ERROR port-down | cable
-            net/ib0/state=no-carrier; IB/state=DOWN; node/nids/192.0.2.1@o2ib=ib0 | ERROR port-down | cable
+            net/ib0/state=no-carrier; IB/state=DOWN; IB/phys_state=Polling | WARNING port-down | port 1 of mlx5_1 (roce0)
+            net/ib0/state=no-carrier; IB/state=DOWN; IB/phys_state=Polling; -net/roce0 | ERROR port-down | cable
+            net/ib0/state=no-carrier; IB/state=DOWN; IB/phys_state=Polling; node/nids/192.0.2.1@o2ib=ib0 | ERROR port-down | cable
+            asked/if=ib0; net/ib0/state=no-carrier; IB/state=DOWN | ERROR port-down | physical link is up & vf N state auto
+            asked/if=roce0; net/roce0/state=no-carrier; net/roce0/physical_function=0000:3b:00.0 | ERROR no-carrier | vf N state auto
+            asked/if=ib0; net/ib0/state=no-carrier | ERROR no-carrier | is active & partition
+            asked/if=mlx5_0 | ERROR no-such-interface | is an RDMA device & name ib0 instead
+            asked/if=mlx5_1:1 | ERROR no-such-interface | name roce0 instead
+            asked/if=mlx5_0; -net/ib0; -modules/ib_ipoib | ERROR no-such-interface | is an RDMA device & modprobe ib_ipoib
+            asked/if=ib0; -net/ib0; -net/roce0; -net/eth0/driver | ERROR no-such-interface | another network namespace & hostNetwork
+            asked/if=eth0; -net/ib0; -net/roce0; -net/eth0/driver | ERROR no-rdma-device | another network namespace & hostNetwork
+            -net/ib0; -net/roce0; -net/eth0/driver | NOTE no-rdma-device | another network namespace & hostNetwork
+            asked/if=ib7 | ERROR no-such-interface | name one of those
+            asked/if=ib0; holders/rdma/987/*=pid 7 | ERROR port-in-use | a port of its own & --port
             asked/if=ib0; net/ib0/state=no-carrier; IB/state=INIT; IB/lid=0xffff | ERROR no-subnet-manager | opensm
             asked/if=ib0; IB/lid=0x0 | ERROR no-subnet-manager | LID & 0x0
             asked/if=ib0; rdma/mlx5_0/node_guid=0000:0000:0000:0000 | ERROR zero-node-guid | vf N node_guid
@@ -93,7 +104,7 @@ class MadeUpHostTest {
             ROCE/counters_later/packet_seq_err=907 | WARNING retransmits-rising | mlx5_1 & packet_seq_err +900
             asked/if=ib0; -net/ib0; -modules/ib_ipoib | ERROR no-such-interface | modprobe ib_ipoib
             -net/; -rdma/; asked/net=tcp | ERROR no-such-interface | none but lo
-            -net/ib0/addresses; net/ib0/state=no-carrier; IB/state=DOWN | NOTE port-down | cable
+            -net/ib0/addresses; net/ib0/state=no-carrier; IB/state=DOWN; IB/phys_state=Polling | NOTE port-down | cable
             asked/if=roce0; -net/roce0/addresses; -net/roce0/rdma; net/roce0/upper=bond0 | ERROR no-address | use bond0
             -net/roce0; IB/lid=0x0; node/nids/203.0.113.1@tcp=eth0 | WARNING no-subnet-manager | opensm
             asked/if=ib0; net/ib0/loopback=not started: ibv_alloc_pd: EIO | ERROR device-error | ruled out
@@ -110,6 +121,7 @@ class MadeUpHostTest {
                     assertThat(found.severity() + " " + found.diagnosis().cause())
                             .isEqualTo(severityAndCause);
                     assertThat(found.toLine()).contains(values.split(" & ", -1));
+                    assertThat(found.diagnosis().fix()).isNotBlank();
                 });
     }
 

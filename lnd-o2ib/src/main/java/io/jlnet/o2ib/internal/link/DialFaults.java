@@ -13,7 +13,7 @@ record DialFaults(Nid peer, int port) {
         return Fault.of(PeerCause.PEER_UNREACHABLE.broken(
                 "no host has answered for the address " + address(),
                 "the address is still being resolved",
-                "wait 5 s or more, or run 'jlnetctl doctor --peer " + peer + "'"));
+                "check the address, and that the peer's host is up; a time-out of 5 s or more gives the exact cause"));
     }
 
     Fault addressError(int status) {
@@ -39,7 +39,8 @@ record DialFaults(Nid peer, int port) {
                 address() + " has not answered the RDMA connection request" + more,
                 "the address resolves, and a host with RDMA would refuse the request if nothing listened. Either it"
                         + " has no RDMA on that address, or RDMA is filtered, or the peer is stopped or has just gone",
-                "run 'jlnetctl doctor' on the peer; on RoCE, open UDP port 4791 and use one RoCE version on both"));
+                "check that the peer runs, and that 'rdma link' there shows an active device for that address; on RoCE,"
+                        + " open UDP port 4791 and use one RoCE version on both"));
     }
 
     /** On the dialling side, CONNECT_ERROR comes after the peer's answer. */

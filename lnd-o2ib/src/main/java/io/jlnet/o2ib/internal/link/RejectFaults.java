@@ -124,7 +124,7 @@ record RejectFaults(Nid self, Nid peer, ConnectionParams offered, boolean fromLo
                         PeerCause.PEER_REFUSED,
                         "it gave no LNet reason",
                         seen + ", so the request has not reached LNet",
-                        "run 'jlnetctl doctor' on both hosts, and compare their MTUs and GID types");
+                        "give both hosts the same MTU and RoCE version; 'ibv_devinfo -v' shows them");
         };
     }
 

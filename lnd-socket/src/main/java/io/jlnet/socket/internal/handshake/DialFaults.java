@@ -42,7 +42,8 @@ record DialFaults(Nid self, Nid peer, Endpoint target) {
         return Fault.of(PeerCause.PEER_UNREACHABLE.broken(
                 "nothing answers at " + target.dialledFrom(from),
                 seen + "; that is too short to tell an absent host from a firewall",
-                "wait 5 s or more, or run 'jlnetctl doctor --peer " + peer + "'"));
+                "check that the peer's host is up and TCP port " + target.port()
+                        + " is open; a time-out of 5 s or more tells which is at fault"));
     }
 
     Fault helloUnanswered() {

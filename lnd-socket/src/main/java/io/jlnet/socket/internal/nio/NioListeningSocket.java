@@ -53,8 +53,8 @@ final class NioListeningSocket extends Watched implements ListeningSocket {
             }
             throw new LnetException(
                     Reason.PORT_IN_USE,
-                    "TCP port " + at.port() + " on " + at.addressText() + " is in use; stop what listens there, or use"
-                            + " another accept port. Another address helps too, unless the listener holds them all, as"
+                    "TCP port " + at.port() + " on " + at.addressText() + " is in use; stop what listens there, or give"
+                            + " this node a port of its own. Another address helps too, unless the listener holds them all, as"
                             + " kernel LNet 2.15 does",
                     e);
         }

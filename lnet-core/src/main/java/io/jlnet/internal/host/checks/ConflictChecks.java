@@ -16,8 +16,8 @@ public final class ConflictChecks {
         return HostCause.NID_IN_USE.broken(
                 holder,
                 "sharing a NID would break its holder's connections",
-                "give this node a port of its own (in Java, NodeBuilder.port), or make it a client"
-                        + " (NodeBuilder.dialOnly); or use a second address as the NID:"
+                "give this node a port of its own (--port, NodeBuilder.port), or make it a client"
+                        + " (--accept none, NodeBuilder.dialOnly); or use a second address as the NID:"
                         + " ip address add ADDRESS/LENGTH dev "
                         + Shell.quote(interfaceName.split(":", 2)[0]));
     }
@@ -65,10 +65,8 @@ public final class ConflictChecks {
         return HostCause.PORT_IN_USE.broken(
                 (tcp ? "TCP" : "RDMA") + " port " + port + " on " + address + " is in use",
                 holder + " listens there" + (everywhere ? ", on every address" : ""),
-                "stop that, or give every node another "
-                        + (tcp
-                                ? "--accept-port (in Java, NodeBuilder.acceptPort)"
-                                : "--service-port (in Java, NodeBuilder.servicePort)")
-                        + (everywhere ? "" : ", or use a second address"));
+                "stop that, or give this node a port of its own, for jlnet peers (--port, NodeBuilder.port), or make"
+                        + " it a client (--accept none, NodeBuilder.dialOnly)"
+                        + (everywhere ? "" : "; or use a second address"));
     }
 }

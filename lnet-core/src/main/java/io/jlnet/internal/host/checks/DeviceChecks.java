@@ -74,6 +74,9 @@ public final class DeviceChecks {
                     (loaded ? turnOn : "modprobe " + optional) + ", or use a tcp net");
         }
         String what = driver.isEmpty() ? "no card is behind it" : "its driver " + driver + " is not one that has RDMA";
+        if (DeviceNames.interfacesAreElsewhere(host)) {
+            return absent(nic, what, DeviceNames.OTHER_NAMESPACE_FIX + "; or use a tcp net");
+        }
         return absent(
                 nic,
                 what,
@@ -126,7 +129,11 @@ public final class DeviceChecks {
         return HostCause.NO_RDMA_DEVICE.broken(
                 "no interface has an RDMA device, so this host can have tcp nets only",
                 alternatives(host, ""),
-                "nothing, for tcp; 'jlnetctl doctor --if NAME' says why an interface has none");
+                "use a tcp net; for o2ib, "
+                        + (DeviceNames.interfacesAreElsewhere(host)
+                                ? DeviceNames.OTHER_NAMESPACE_FIX
+                                : "load the RDMA driver of a card that has one, or for tests add Soft-RoCE: rdma link"
+                                        + " add rxe0 type rxe netdev NAME"));
     }
 
     /** Describes each interface that has a device, by its name. */
@@ -149,6 +156,9 @@ public final class DeviceChecks {
                 .toList();
         if (!withDevice.isEmpty()) {
             return "these have one: " + EvidenceText.list(withDevice);
+        }
+        if (DeviceNames.interfacesAreElsewhere(host)) {
+            return DeviceNames.elsewhere(host);
         }
         List<String> devices = host.names("rdma");
         return devices.isEmpty()

@@ -15,6 +15,16 @@ public final class InterfaceChecks {
     /** Returns why an interface cannot join a net, leaving RDMA aside, or null. */
     public static @Nullable Finding obstacle(Nic nic, Net net) {
         if (!nic.exists()) {
+            Finding device = DeviceNames.deviceForInterface(nic);
+            if (device != null) {
+                return device;
+            }
+            if ((net.isRdma() || nic.name().startsWith("ib")) && DeviceNames.interfacesAreElsewhere(nic.host())) {
+                return HostCause.NO_SUCH_INTERFACE.broken(
+                        "there is no interface '" + nic.name() + "'",
+                        DeviceNames.elsewhere(nic.host()) + "; this one has " + candidates(nic.host()),
+                        DeviceNames.OTHER_NAMESPACE_FIX);
+            }
             return HostCause.NO_SUCH_INTERFACE.broken(
                     "there is no interface '" + nic.name() + "'",
                     "this host has " + candidates(nic.host()),
@@ -62,10 +72,26 @@ public final class InterfaceChecks {
         if (below != null) {
             return below;
         }
+        String descr = "interface " + nic.name() + " has no carrier";
+        if (port != null
+                && port.text("link_layer").equals("InfiniBand")
+                && port.text("state").equals("ACTIVE")) {
+            return HostCause.NO_CARRIER.broken(
+                    descr,
+                    port + " is active, so IPoIB has not joined its partition's broadcast group",
+                    "check that the subnet manager has this port in the partition, with IPoIB at an MTU and a rate"
+                            + " that the port can do");
+        }
+        if (!nic.text("physical_function").isEmpty()) {
+            return HostCause.NO_CARRIER.broken(
+                    descr,
+                    "it is set up, and is a virtual function of " + nic.text("physical_function"),
+                    PortChecks.VIRTUAL_LINK_FIX + "; then check the physical function's own link");
+        }
         return HostCause.NO_CARRIER.broken(
-                "interface " + nic.name() + " has no carrier",
+                descr,
                 "it is set up, but sees no link" + (port == null ? "" : PortChecks.siblings(port)),
-                "check its cable or its other end; on IPoIB, also that the fabric has its partition");
+                "check its cable or its other end");
     }
 
     /** Reports a NID whose address is not on the named interface, or not on this host. */

@@ -45,7 +45,7 @@ public final class LimitChecks {
                         rule,
                         "run it as root or with AmbientCapabilities=CAP_NET_BIND_SERVICE under systemd"
                                 + (net.isRdma() ? ", outside any user namespace" : "")
-                                + ", or give every node high ports: jlnetctl lnet configure --accept-port 9988 --service-port 9987")
+                                + "; or, for jlnet peers, give it a port of its own: jlnetctl lnet configure --port 9001")
                 .as(Finding.Severity.WARNING);
     }
 

@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 public final class PortChecks {
     public static final String ZERO_GUID = "0000:0000:0000:0000";
 
+    static final String VIRTUAL_LINK_FIX =
+            "on the host that owns the card, let the virtual function follow the link: 'ip link set PF vf N state auto'";
+
     private record Sibling(RdmaPort port, String text) {}
 
     private PortChecks() {}
@@ -51,6 +54,13 @@ public final class PortChecks {
                     seen + "; its LID is " + EvidenceText.orUnknown(port.text("lid")) + ", and the manager's "
                             + EvidenceText.orUnknown(port.text("sm_lid")),
                     "start a subnet manager on the switch or on one host of the fabric: systemctl start opensm");
+        }
+        // A physical InfiniBand port with a link is at least in INIT.
+        if (infiniBand && physical.equals("LinkUp")) {
+            return HostCause.PORT_DOWN.broken(
+                    port + " (" + nic.name() + ") is down, though its physical link is up",
+                    seen + ", as on a virtual function whose link is disabled or that the fabric has not set up",
+                    VIRTUAL_LINK_FIX + "; it also needs a port GUID, and a subnet manager with virtualization on");
         }
         return HostCause.PORT_DOWN.broken(
                 port + " (" + nic.name() + ") is down",

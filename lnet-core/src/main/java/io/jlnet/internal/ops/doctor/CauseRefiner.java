@@ -69,10 +69,17 @@ public final class CauseRefiner {
                     peer.inetAddress().getHostAddress(),
                     "this host has none; without one, RDMA looks for the address on its own link, in vain");
         }
+        if (peer.net().isRdma() && PeerCause.ADDRESS_UNRESOLVED.matches(failure.diagnosis())) {
+            return WrongInterfaceCheck.find(node, peer);
+        }
         boolean tooShort = timedOut && timeout.compareTo(MIN_TIMEOUT) < 0;
-        return (unreachable || filtered) && !tooShort
-                ? fromArpTable(peer, node.driverSettings().portOf(peer), timedOut || filtered)
-                : null;
+        if (!(unreachable || filtered) || tooShort) {
+            return null;
+        }
+        Finding found = fromArpTable(peer, node.driverSettings().portOf(peer), timedOut || filtered);
+        boolean absent = found != null && PeerCause.ADDRESS_UNRESOLVED.matches(found.diagnosis());
+        Finding misplaced = absent ? null : WrongInterfaceCheck.find(node, peer);
+        return misplaced != null ? misplaced : found;
     }
 
     private static @Nullable Finding fromArpTable(Nid peer, int port, boolean silent) {

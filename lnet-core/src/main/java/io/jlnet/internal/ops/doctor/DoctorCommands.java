@@ -12,17 +12,19 @@ import io.jlnet.lnet.Net;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** The node's part of {@code doctor}: the peer check and the RDMA loopback transfer. Thread-safe. */
 public final class DoctorCommands {
     private interface Check {
-        Reply run() throws InterruptedException;
+        Reply run() throws InterruptedException, LnetException;
     }
 
     private final ManagedNode node;
@@ -48,15 +50,31 @@ public final class DoctorCommands {
     }
 
     public Reply peer(Request request) throws LnetException {
-        return peer(request, PeerCheck.Sources.FIXED);
+        Nid source = request.has("source") ? Nid.resolve(request.text("source")) : Nid.ANY;
+        Predicate<Nid> chosen =
+                local -> source.equals(Nid.ANY) || source.equals(local) || source.equals(local.withoutPort());
+        if (node.nids().stream().noneMatch(chosen) && !source.equals(Nid.ANY)) {
+            throw new LnetException(Reason.NO_SUCH_NET, "the source " + source + " is no NID of the running node");
+        }
+        return peer(request, new PeerSources() {
+            @Override
+            public boolean includes(Nid local) {
+                return chosen.test(local);
+            }
+        });
     }
 
-    public Reply peer(Request request, PeerCheck.Sources sources) throws LnetException {
-        request.allowOnly("peer", "timeout");
+    public Reply peer(Request request, PeerSources sources) throws LnetException {
+        request.allowOnly("peer", "timeout", "source");
         Nid peer = peerOf(request);
         Duration timeout = request.timeout();
         return runExclusively(timeout, () -> {
-            List<PathResult> paths = PeerCheck.run(node, peer, timeout, sources);
+            List<PathResult> paths = new ArrayList<>();
+            for (Nid target : sources.targetsFor(peer)) {
+                paths.addAll(PeerCheck.run(node, target, timeout, sources));
+            }
+            List<Finding> general = sources.review(paths);
+            IpChecks.mtu(paths);
             List<FaultStatus> faults = node.inspect(Admin::faults);
             Stream<Finding> ofRules =
                     faults.isEmpty() ? Stream.empty() : Stream.of(FaultRuleCheck.active(NodeFacts.describe(faults)));
@@ -64,10 +82,11 @@ public final class DoctorCommands {
                     Tree.of(
                             "paths",
                             paths.stream().map(DoctorCommands::describe).toList()),
-                    Stream.concat(paths.stream().flatMap(path -> path.findings().stream()), ofRules)
+                    Stream.of(paths.stream().flatMap(path -> path.findings().stream()), general.stream(), ofRules)
+                            .flatMap(findings -> findings)
                             .sorted(Comparator.comparing(Finding::severity))
                             .toList(),
-                    peer.toString(),
+                    peer + (paths.stream().anyMatch(PathResult::lacksBulk) ? "; bulk was not tried" : ""),
                     List.of());
         });
     }

@@ -24,7 +24,8 @@ final class FindingsSummary {
                 .map(worst -> new Problem(
                         -worst.reason().errno(),
                         worst.descr(),
-                        Diagnosis.of(worst.diagnosis().cause(), "", "")))
+                        Diagnosis.of(
+                                worst.diagnosis().cause(), "", worst.diagnosis().fix())))
                 .toList();
         return Reply.of(result).withWarnings(warnings).withErrors(errors);
     }

@@ -54,7 +54,7 @@ final class InterfacePairs {
                 && isOutsideSubnet(path.source(), path.remote);
     }
 
-    private static boolean isOutsideSubnet(Nid local, Nid remote) {
+    static boolean isOutsideSubnet(Nid local, Nid remote) {
         try {
             NetworkInterface device = NetworkInterface.getByInetAddress(local.inetAddress());
             return device != null

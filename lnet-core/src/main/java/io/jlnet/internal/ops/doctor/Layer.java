@@ -30,7 +30,7 @@ public enum Layer {
 
     private static Layer of(PeerCause cause) {
         return switch (cause) {
-            case NO_ROUTE, NO_IP_ROUTE -> ROUTE;
+            case NO_ROUTE, NO_IP_ROUTE, WRONG_INTERFACE -> ROUTE;
             case ADDRESS_UNRESOLVED -> ADDRESS;
             case NO_FABRIC_PATH, PEER_UNREACHABLE, FILTERED, RDMA_UNANSWERED, NOT_LISTENING -> CONNECT;
             default -> HANDSHAKE;

@@ -12,6 +12,7 @@ import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -63,7 +64,32 @@ public final class PathResult {
         return remark;
     }
 
-    boolean pings() {
+    /** Returns whether the peer's address was reached and no layer has failed, yet no transfer was tried. */
+    boolean lacksBulk() {
+        return stateOf(Layer.ADDRESS) == State.OK
+                && !states.containsValue(State.FAILED)
+                && stateOf(Layer.READ) == State.SKIPPED;
+    }
+
+    /** Turns a failure with this cause into an unknown result without a finding. Returns whether there was one. */
+    public boolean leaveUnknown(PeerCause cause) {
+        boolean found = findings.removeIf(finding -> cause.matches(finding.diagnosis()));
+        if (found) {
+            states.replaceAll((layer, state) -> state == State.FAILED ? State.UNKNOWN : state);
+        }
+        return found;
+    }
+
+    public void restateFindings(UnaryOperator<Finding> restatement) {
+        findings.replaceAll(restatement);
+    }
+
+    void stopAt(Layer layer, State state) {
+        passUpTo(layer);
+        states.put(layer, state);
+    }
+
+    public boolean pings() {
         return stateOf(Layer.PING) == State.OK;
     }
 
@@ -117,7 +143,7 @@ public final class PathResult {
         remark = why;
     }
 
-    void setRemark(String why) {
+    public void setRemark(String why) {
         remark = why;
     }
 }

@@ -7,6 +7,7 @@ import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.PeerInfo;
+import io.jlnet.lnet.Reason;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -22,22 +23,15 @@ public final class PeerCheck {
     /** Bounded, because each unanswered ping holds a credit of its interface. */
     static final int MAX_PAIRS = 64;
 
-    /** Lets a one-call node bring up the interface that leads to a NID. */
-    public interface Sources {
-        Sources FIXED = remote -> {};
-
-        void prepareFor(Nid remote) throws LnetException;
-    }
-
     private final ManagedNode node;
     private final Duration timeout;
-    private final Sources sources;
+    private final PeerSources sources;
     private final TemporaryPeers temporaryPeers;
     private final List<PathResult> paths = new ArrayList<>();
     /** The peer's NIDs, as far as they are known. */
     private final Set<Nid> remotes = new LinkedHashSet<>();
 
-    private PeerCheck(ManagedNode node, Duration timeout, Sources sources, TemporaryPeers temporaryPeers) {
+    private PeerCheck(ManagedNode node, Duration timeout, PeerSources sources, TemporaryPeers temporaryPeers) {
         this.node = node;
         this.timeout = timeout;
         this.sources = sources;
@@ -46,10 +40,13 @@ public final class PeerCheck {
 
     /** Returns how long a check can take, with this time-out for each answer. */
     public static Duration longest(Duration timeout) {
-        return TransferChecks.BUDGET.plus(timeout.multipliedBy(13));
+        return TransferChecks.BUDGET
+                .plus(IpChecks.BUDGET)
+                .plus(IpChecks.LONGEST)
+                .plus(timeout.multipliedBy(13));
     }
 
-    public static List<PathResult> run(ManagedNode node, Nid peer, Duration timeout, Sources sources)
+    public static List<PathResult> run(ManagedNode node, Nid peer, Duration timeout, PeerSources sources)
             throws InterruptedException {
         try (TemporaryPeers temporaryPeers = new TemporaryPeers(node)) {
             return new PeerCheck(node, timeout, sources, temporaryPeers).run(peer);
@@ -75,6 +72,7 @@ public final class PeerCheck {
         paths.stream()
                 .filter(path -> !path.pings() && InterfacePairs.crossesRails(path, paths))
                 .forEach(path -> path.downgradeToNote("the two are on different subnets, and each works with another"));
+        paths.stream().filter(PathResult::pings).forEach(path -> TranslationCheck.run(node, path));
         TransferChecks.run(node, paths.stream().filter(PathResult::pings).toList(), timeout);
         return paths;
     }
@@ -87,11 +85,6 @@ public final class PeerCheck {
     /** Records the paths to a NID, and returns those to ping. */
     private List<PathResult> addPathsTo(Nid remote, boolean named) {
         PathResult unpaired = new PathResult(null, remote);
-        if (!named && InterfacePairs.hasGatewayAmong(node, remote.net(), remotes)) {
-            unpaired.setRemark("the peer is a gateway to " + remote.net() + ", and does not route to itself");
-            addPaths(List.of(unpaired));
-            return List.of();
-        }
         try {
             sources.prepareFor(remote);
         } catch (LnetException e) {
@@ -102,13 +95,29 @@ public final class PeerCheck {
             addPaths(List.of(unpaired));
             return List.of();
         }
+        if (!named && InterfacePairs.hasGatewayAmong(node, remote.net(), remotes)) {
+            unpaired.setRemark("the peer is a gateway to " + remote.net() + ", and does not route to itself");
+            addPaths(List.of(unpaired));
+            return List.of();
+        }
         List<PathResult> pairs = InterfacePairs.leadingTo(node, remote).stream()
+                .filter(local -> sources.includes(local.settings().nid()))
                 .map(local -> new PathResult(local, remote))
                 .toList();
         if (!pairs.isEmpty()) {
             return addPaths(pairs);
         }
         List<PathResult> added = addPaths(List.of(unpaired));
+        if (!InterfacePairs.leadingTo(node, remote).isEmpty()) {
+            unpaired.onPingFailed(Finding.refusal(
+                    Reason.NO_ROUTE,
+                    "the source is neither on " + remote.net() + " nor on the net of a gateway to it",
+                    "name another --source, or none"));
+            if (!named) {
+                paths.remove(unpaired);
+            }
+            return List.of();
+        }
         if (named) {
             // The ping's failure says what is missing.
             return added;
@@ -130,7 +139,9 @@ public final class PeerCheck {
         Map<PathResult, CompletableFuture<PeerInfo>> answers = new LinkedHashMap<>();
         for (PathResult path : chosen) {
             Finding down = path.local == null ? null : node.downReason(path.source());
-            if (down == null) {
+            if (down == null && path.local != null && !sources.mayDial(path.source())) {
+                IpChecks.upToAddress(path);
+            } else if (down == null) {
                 temporaryPeers.add(path.remote);
                 answers.put(path, node.ping(path.remote, path.source(), timeout));
             } else {

@@ -117,7 +117,7 @@ final class RailChecks {
                         EvidenceText.list(rails.stream()
                                 .map(nic -> nic.name() + " has " + nic.text("mtu"))
                                 .toList()),
-                        "give all hosts and switches of a fabric one MTU; 'jlnetctl doctor --peer NID' tries each path")
+                        "give all hosts and switches of a fabric one MTU: ip link set dev NAME mtu BYTES")
                 .as(Finding.Severity.NOTE);
     }
 }

@@ -116,8 +116,7 @@ final class TransferChecks {
                 "small messages pass and bulk hangs",
                 "one of " + path.largest(layer) + " bytes passed, " + what + " did not (" + failure.getMessage()
                         + "), and a ping after it did" + mtuOf(name),
-                "give both hosts' interfaces and every switch port between them the same MTU; 'ping -M do -s SIZE "
-                        + path.remote.inetAddress().getHostAddress() + "' shows what passes");
+                IpChecks.mtuFix(path.remote));
     }
 
     /** A queue pair keeps order, so a hung transfer blocks the ping too. Then this disconnects and pings again. */

@@ -365,8 +365,8 @@ final class Operation extends PendingResponse implements Message.Owner {
         return Diagnosis.of(
                 Reason.TIMED_OUT.code(),
                 "the request was sent on a connection to " + message.peer + ", so the handshake is not at fault",
-                "check that the peer is still reachable, with Node.ping or 'jlnetctl doctor --peer "
-                        + message.header.destination + "'");
+                "if " + message.header.destination + " still answers a ping, allow more time, and check that it expects"
+                        + " the request; if only large messages fail, give the path one MTU");
     }
 
     private void abort(Fault why) {

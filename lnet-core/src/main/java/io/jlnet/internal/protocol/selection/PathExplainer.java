@@ -127,8 +127,8 @@ public final class PathExplainer {
         if (!candidates.isEmpty() && deadRoutes(net).count() == candidates.size()) {
             return noRoute(
                     deadRoutes(net).limit(4).collect(Collectors.joining("; ")),
-                    "check the gateway with Node.ping or 'jlnetctl doctor --peer "
-                            + candidates.get(0).route.gateway() + "'");
+                    "check that the gateway " + candidates.get(0).route.gateway()
+                            + " answers a ping, has routing on, and has an interface up on " + net);
         }
         if (pathRequest.constraint == PathConstraint.EXACT_PAIR && selection.isOwnGateway(pathRequest.destination)) {
             return noRoute(

@@ -23,6 +23,9 @@ record Output(int status, String out, String err) {
         assertThat(block.matches()).as("an error block in %s", this).isTrue();
         assertThat(block.group(3)).as(err).isEqualTo(cause);
         assertThat(err).contains(details);
+        if (!cause.equals("bad-argument")) {
+            assertThat(err).contains(" fix: ");
+        }
         assertThat(status).isEqualTo(256 - Integer.parseInt(block.group(1)));
         assertThat(out).isEmpty();
     }

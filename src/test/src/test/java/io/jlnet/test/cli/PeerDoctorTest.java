@@ -98,6 +98,45 @@ class PeerDoctorTest {
                 "2048 bytes",
                 "c0",
                 "9000");
+        assertThat(host.sh("peer jlnetctl selftest serve --stop; jlnetctl doctor --peer 10.9.0.2")
+                        .ok())
+                .contains("read: skipped", "cause: mtu-mismatch", "9000 bytes", "1 warning for", "bulk was not tried");
+    }
+
+    @Test
+    void aPeerThatIgnoresDatagramsHasNoMtuFinding() throws Exception {
+        host.sh("peer jlnetctl net add --net tcp --if b0").ok();
+        setFirewall("filter hook input", "ip protocol udp drop");
+
+        assertThat(host.sh("jlnetctl doctor --peer 10.9.0.2").ok())
+                .contains("no findings for 10.9.0.2@tcp; bulk was not tried");
+    }
+
+    @Test
+    void aPeerBehindNat() throws Exception {
+        host.sh("jlnetctl net add --net tcp --if a0; peer ip address add 10.9.0.20/24 dev b0; " + SERVE)
+                .ok();
+        setFirewall("nat hook postrouting", "tcp dport 988 snat to 10.9.0.20");
+
+        assertThat(host.sh("peer jlnetctl ping 10.9.0.1 >/dev/null; jlnetctl doctor --peer 10.9.0.2")
+                        .ok())
+                .contains("cause: address-translated", "from 10.9.0.20 and not from 10.9.0.2", "1 warning for");
+    }
+
+    @Test
+    void aNetOnAnotherInterfaceThanTheRoute() throws Exception {
+        host.sh("""
+                ip link add d0 up type veth peer name d1; ip link set d1 up; ip address add 10.9.17.1/24 dev d0
+                jlnetctl net add --net tcp --if d0 --wait 10
+                """ + SERVE).ok();
+
+        assertStops("10.9.0.2 --timeout 2", "route", "wrong-interface", "is on d0", "net add --net tcp --if a0");
+        assertThat(host.sh("jlnetctl net add --net tcp --if a0; jlnetctl doctor --peer 10.9.0.2 --source 10.9.0.1")
+                        .ok())
+                .contains("from: 10.9.0.1@tcp", "write: ok", "no findings")
+                .doesNotContain("10.9.17.1");
+        host.sh("jlnetctl doctor --peer 10.9.0.2 --source 10.9.0.5").failed("no-such-net", "10.9.0.5@tcp");
+        host.sh("jlnetctl doctor --source 10.9.0.1").failed("bad-argument", "--peer");
     }
 
     @Test

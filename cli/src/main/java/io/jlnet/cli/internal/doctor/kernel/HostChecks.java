@@ -51,7 +51,6 @@ final class HostChecks {
                 found.diagnosis()
                         .fix()
                         .replaceFirst("use --wait SECONDS.*", "start lnet.service and the mounts after it")
-                        .replaceFirst("nothing, for tcp; .*", "load the card's RDMA driver, or use a tcp net")
                         .replaceAll(" \\(in Java, [^)]*\\)", "")
                         .replace("--tos", "ko2iblnd's option tos")
                         .replace("jlnetctl net ", "lnetctl net "));

@@ -28,7 +28,8 @@ public record Problem(int errno, String descr, Diagnosis diagnosis) {
      * configure}.
      */
     public static Problem noNode(String descr) {
-        return new Problem(-100, descr, Diagnosis.of("no-node", "", ""));
+        String fix = "start a node with 'jlnetctl lnet configure', or name the --socket of one that runs";
+        return new Problem(-100, descr, Diagnosis.of("no-node", "", fix));
     }
 
     /** Describes whatever a command threw. */
