@@ -54,7 +54,7 @@ final class SocketProgram implements Program {
         jobs.get(0).await(Launch.listens(port));
         started = System.nanoTime();
         jobs.add(new Job(client, send.replace("PORT", port), false));
-        jobs.get(1).await(counter + " | grep -q '[0-9]\\{7\\}'");
+        jobs.get(1).await(counter + " | grep -q '[0-9]\\{5\\}'");
         pause();
     }
 

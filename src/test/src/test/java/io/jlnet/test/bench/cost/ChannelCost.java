@@ -82,12 +82,13 @@ final class ChannelCost extends ChannelInboundHandlerAdapter implements Load.Tra
     @SuppressWarnings("FutureReturnValueIgnored") // A failed write closes the channel.
     private void send(Meter meter) {
         long before = received;
-        for (; meter.isOpen(); step()) {
+        // The first slice can be over before the classes are loaded.
+        for (; sender.isActive() && (meter.isOpen() || received == before); step()) {
             if (sender.isWritable()) {
                 sender.writeAndFlush(message.retainedDuplicate(), sender.voidPromise());
             }
         }
-        if (!sender.isActive() || received == before) {
+        if (!sender.isActive()) {
             throw new IllegalStateException("the channel has stopped");
         }
         meter.put("ops", (double) (received - before) / MIB);
