@@ -192,8 +192,7 @@ final class ConfigChecks {
             Route route = entry.route();
             if (route != null
                     && !local.contains(entry.net())
-                    && local.contains(route.gateway().net())
-                    && !route.gateway().toString().startsWith(KernelConfig.UNRESOLVED)) {
+                    && local.contains(route.gateway().net())) {
                 planned.computeIfAbsent(entry.net(), net -> new ArrayList<>()).add(route.gateway());
             }
         }

@@ -24,12 +24,6 @@ final class KernelConfig {
     private static final String LOADED = "/sys/module/lnet/parameters";
     private static final List<String> NET_OPTIONS = List.of("networks", "ip2nets", "routes");
 
-    /** A host name in a NID, which the reader would look up. The last group of an IPv6 address is none. */
-    private static final Pattern HOST_NAME =
-            Pattern.compile("(?<![\\w.-])(?!(?<=:)\\p{XDigit}{1,4}@)(?=[\\d._-]*+[A-Za-z])[\\w.-]++@");
-
-    static final String UNRESOLVED = "0.0.0.1@";
-
     /** @param start the command that starts its nets */
     record Plan(String name, Config config, String start) {}
 
@@ -117,11 +111,9 @@ final class KernelConfig {
 
     private void addPlan(String name, String start, List<Source> sources) {
         try {
-            Config config = ConfigReader.read(
-                    sources.stream()
+            Config config = ConfigReader.readWithoutLookUps(sources.stream()
                             .filter(each -> !each.text().isBlank())
-                            .map(each -> new Source(
-                                    each.name(), HOST_NAME.matcher(each.text()).replaceAll(UNRESOLVED)))
+                            
                             .toList(),
                     new SnapshotHost(kernel.host()),
                     new Warnings());

@@ -19,8 +19,9 @@ final class KernelSection {
 
     static Map<String, Object> of(KernelLnet kernel) {
         Map<String, Object> tree = Tree.of("state", state(kernel));
-        if (!kernel.host().text("modules/lnet").isEmpty()) {
-            tree.put("lnet_version", kernel.host().text("modules/lnet"));
+        // The version of lnet itself is the same in every release.
+        if (!kernel.text("modules/obdclass/version").isEmpty()) {
+            tree.put("lustre_version", kernel.text("modules/obdclass/version"));
         }
         List<String> drivers =
                 Stream.of("ko2iblnd", "ksocklnd").filter(kernel::isLoaded).toList();

@@ -194,7 +194,12 @@ final class ModuleChecks {
 
     private String whoWants(Net type) {
         Snapshot host = kernel.host();
-        if (host.has("asked/net") && HostDiagnosis.netOf(host.text("asked/net")).type() == type.type()) {
+        boolean forKernel = !host.has("node/pid") && !host.has(KernelDiagnosis.FOR_NODE);
+        // An interface that is named without a net is judged for o2ib, unless LNet has a net on it.
+        boolean asked = host.has("asked/net")
+                ? HostDiagnosis.netOf(host.text("asked/net")).type() == type.type()
+                : host.has("asked/if") && type.isRdma() && RunningNets.of(kernel).stream().noneMatch(ni -> List.of(host.text("asked/if").split(",", -1)).contains(ni.name()));
+        if (forKernel && asked && kernel.isLoaded("lnet")) {
             return type + " was asked for";
         }
         KernelConfig config = KernelConfig.of(kernel);

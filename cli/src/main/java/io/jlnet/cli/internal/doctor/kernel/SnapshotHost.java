@@ -20,7 +20,8 @@ record SnapshotHost(Snapshot facts) implements Host {
         for (Nic nic : Nic.all(facts)) {
             for (String address : nic.text("state").equals("down") ? List.<String>of() : nic.addresses()) {
                 try {
-                    all.add(new HostInterface(Nid.parse(address.split("/", 2)[0] + "@" + net), nic.name(), 0));
+                    // Anything else could be taken for a host name, and looked up.
+if (address.matches("[0-9./]+|[0-9a-f]*:[0-9a-f]*:[0-9a-f:/]*")) { all.add(new HostInterface(Nid.parse(address.split("/", 2)[0] + "@" + net), nic.name(), 0)); }
                 } catch (IllegalArgumentException ignored) {
                     // A malformed fact is unknown.
                 }

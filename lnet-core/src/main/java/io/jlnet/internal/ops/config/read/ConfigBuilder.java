@@ -1,5 +1,6 @@
 package io.jlnet.internal.ops.config.read;
 
+import java.util.regex.Pattern;
 import io.jlnet.internal.host.Host;
 import io.jlnet.internal.host.HostInterface;
 import io.jlnet.internal.host.Networks;
@@ -35,6 +36,13 @@ final class ConfigBuilder {
             Net net, @Nullable String name, @Nullable Nid nid) {}
 
     private record RouteKey(Net net, @Nullable Nid gateway) {}
+
+    /** An address or a range without a letter, a hexadecimal number, or IPv6. */
+    private static final Pattern NUMERIC =
+            Pattern.compile("[^a-zA-Z]*+|0x\\p{XDigit}++|\\[?(?:[\\p{XDigit}.]*+:){2}[\\p{XDigit}:.\\]/]*+");
+
+    /** False for another host's files. */
+    boolean looksUpNames = true;
 
     final Config config = new Config();
     final Host host;
@@ -132,11 +140,19 @@ final class ConfigBuilder {
         return config.defaults.computeIfAbsent(Config.driverOf(driver), net -> new EnumMap<>(Tunable.class));
     }
 
-    static List<Nid> nids(Value list) {
-        return list.parse(text -> NidList.resolve(text).expand(Bounds.RANGE));
+    /** Throws if NIDs have a host name that must not be looked up. */
+    Value checkNames(Value list) {
+        if (!looksUpNames && !Stream.of(list.text().split("[\\s,]+")).allMatch(word -> NUMERIC.matcher(word.split("@", 2)[0]).matches())) {
+            throw list.location().error("a host name is not looked up");
+        }
+        return list;
     }
 
-    static List<Route> routes(Net net, Value gateways, int hops, int priority) {
+    List<Nid> nids(Value list) {
+        return checkNames(list).parse(text -> NidList.resolve(text).expand(Bounds.RANGE));
+    }
+
+    List<Route> routes(Net net, Value gateways, int hops, int priority) {
         return gateways.location()
                 .check(() -> nids(gateways).stream()
                         .map(gateway -> new Route(net, gateway, hops, priority))
@@ -204,7 +220,7 @@ final class ConfigBuilder {
     }
 
     void set(StartOption option, Value value) {
-        Value earlier = config.startOptions.put(option, value.with(option.read(value)));
+        Value earlier = config.startOptions.put(option, value.with(option.read(option == StartOption.ALLOW ? checkNames(value) : value)));
         if (option == StartOption.PORT && earlier != null && earlier.number() != value.number()) {
             throw value.location()
                     .error("a node has one port, and " + earlier.location() + " gives it " + earlier.text());

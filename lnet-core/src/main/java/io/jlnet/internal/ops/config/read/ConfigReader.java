@@ -25,6 +25,13 @@ public final class ConfigReader {
         return read(sources, host, List.of(), warnings);
     }
 
+    /** As {@link #read}, but a host name is an error, so that nothing is sent. */
+    public static Config readWithoutLookUps(List<Source> sources, Host host, Warnings warnings) {
+        ConfigBuilder builder = new ConfigBuilder(host, List.of(), warnings);
+        builder.looksUpNames = false;
+        return read(sources, builder).finish();
+    }
+
     /** Reads for a running node, whose interfaces match ip2nets rules even while they are down. */
     public static Config read(
             List<Source> sources, Host host, Collection<HostInterface> configured, Warnings warnings) {

@@ -118,7 +118,7 @@ final class LnetConf {
         boolean clean = entry.finish(SHOWN_OF_ROUTE);
         if (gateways != null) {
             // A priority of -1 is lnetctl's "not given".
-            for (Route route : ConfigBuilder.routes(net, gateways, hops, priority == -1 ? 0 : priority)) {
+            for (Route route : builder.routes(net, gateways, hops, priority == -1 ? 0 : priority)) {
                 builder.addRoute(new Config.RouteEntry(
                         to.location(), net, route, sensitivity == null ? null : sensitivity.number(), false));
             }
@@ -252,7 +252,7 @@ final class LnetConf {
         }
         List<Nid> nids = new ArrayList<>();
         for (Value target : targets) {
-            nids.addAll(ConfigBuilder.nids(target.with(target.text().replaceFirst("^12345-", ""))));
+            nids.addAll(builder.nids(target.with(target.text().replaceFirst("^12345-", ""))));
             Bounds.require(entry.location(), probed + nids.size(), Bounds.PROBED_NIDS, "NIDs to ping or discover");
         }
         probed += nids.size();

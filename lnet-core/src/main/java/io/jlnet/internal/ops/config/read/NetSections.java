@@ -109,7 +109,7 @@ final class NetSections {
 
     /** Returns the plain NID. Its port is the node's, and a client id lasts for one run only. */
     private Nid nid(Net net, Value written) {
-        Nid nid = Nid.parse(written.text());
+        Nid nid = Nid.parse(builder.checkNames(written).text());
         if (!nid.net().equals(net)) {
             String cause = nid + " is not on the net " + net;
             // If the NID names its net too, either net may be the typo.
