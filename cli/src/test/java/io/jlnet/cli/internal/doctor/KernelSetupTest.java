@@ -20,8 +20,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 class KernelSetupTest {
     private static final String HEALTHY = "modules/lnet=2.15.4; modules/ko2iblnd=; lnet/uptime=9000;"
             + " lnet/debugfs/nis=nid status~192.0.2.1@o2ib up -1 1 8 0 256 256 250";
-    private static final String NO_DRIVER = "-modules/ko2iblnd; lnet/debugfs/nis=nid; kernel=K; lnet/installed/K/lnet=a;"
-            + " lnet/installed/K/ko2iblnd=b";
+    private static final String NO_DRIVER =
+            "-modules/ko2iblnd; lnet/debugfs/nis=nid; kernel=K; lnet/installed/K/lnet=a;"
+                    + " lnet/installed/K/ko2iblnd=b";
 
     private static Snapshot stored(String name) throws IOException {
         try (InputStream in = KernelSetupTest.class.getResourceAsStream("setup/" + name + ".json")) {
@@ -31,7 +32,8 @@ class KernelSetupTest {
 
     /** A change is {@code KEY=VALUE}, with ~ for a new line, or {@code -PREFIX} to remove facts. */
     private static Snapshot madeUp(String changes) throws IOException {
-        Map<String, String> facts = new HashMap<>(SnapshotFile.fromText(MadeUpHostTest.sample()).facts());
+        Map<String, String> facts =
+                new HashMap<>(SnapshotFile.fromText(MadeUpHostTest.sample()).facts());
         for (String change : (HEALTHY + "; " + changes)
                 .replace("NO_DRIVER", NO_DRIVER)
                 .replace("OPTIONS", "lnet/files/etc/modprobe.d/l.conf")
@@ -47,7 +49,8 @@ class KernelSetupTest {
     }
 
     private static void check(Snapshot host, String expected, String words) {
-        List<?> findings = (List<?>) KernelDiagnosis.report(host, List.of()).result().get("findings");
+        List<?> findings =
+                (List<?>) KernelDiagnosis.report(host, List.of()).result().get("findings");
         assertThat(findings.stream()
                         .map(each -> (Map<?, ?>) each)
                         .map(each -> each.get("severity") + " " + each.get("cause"))
@@ -69,7 +72,7 @@ class KernelSetupTest {
             2.15 2.17 | other-ofed | error module-mismatch | another OFED & rdma_resolve_addr
             2.15 2.17 | other-kernel | error module-mismatch | another kernel & module_layout
             2.15 2.17 | barred | error module-not-loadable | /etc/modprobe.d/lustre.conf
-            2.15 | net-add | error no-rdma-device, error interface-down | plain0 has no RDMA & down0 is down
+            2.15 | net-add | error no-rdma-device | plain0 has no RDMA
             2.17 | net-add | error no-rdma-device, error no-such-interface, error interface-down, error no-address | plain0 has no RDMA & 'nosuch0' & down0 is down & plain1 has no IPv4
             2.15 2.17 | history | |
             2.15 2.17 | without-root | note not-examined | /sys/kernel/debug/lnet/nis & use sudo
@@ -77,7 +80,8 @@ class KernelSetupTest {
             2.15 2.17 | differs | warning config-differs, warning config-differs | peer_credits=32 & lnetctl net add --net o2ib --if eth0 & lnetctl route add --net tcp5 & lnetctl set retry_count 2
             2.15 2.17 | missing-interface | error no-such-interface, warning config-differs | 'ib9' & lustre.conf:1 & acept_port
             """, quoteCharacter = '`')
-    void aGuestsSnapshotGivesItsFindings(String versions, String name, String expected, String words) throws IOException {
+    void aGuestsSnapshotGivesItsFindings(String versions, String name, String expected, String words)
+            throws IOException {
         for (String version : versions.split(" ", -1)) {
             check(stored(version + "-" + name), expected, words);
         }
@@ -120,9 +124,19 @@ class KernelSetupTest {
     }
 
     @Test
+    void whatLeftNoLogLineCanBeAskedFor() throws IOException {
+        check(
+                stored("2.15-net-add").with(Map.of("asked/net", "tcp1", "asked/if", "nosuch0,down0,plain1")),
+                "error no-such-interface, error interface-down, error no-address",
+                "lnetctl net add --net tcp1 --if down0");
+    }
+
+    @Test
     void factsThatMakeNoSenseAreUnknown() throws IOException {
         Snapshot sample = stored("2.17-differs");
-        List<String> keys = sample.facts().keySet().stream().filter(key -> key.startsWith("lnet/")).toList();
+        List<String> keys = sample.facts().keySet().stream()
+                .filter(key -> key.startsWith("lnet/"))
+                .toList();
         Random random = new Random(21);
         for (int round = 0; round < 40; round++) {
             Map<String, String> damage = new HashMap<>();
@@ -131,7 +145,8 @@ class KernelSetupTest {
                 int at = random.nextInt(text.length() + 1);
                 damage.put(key, text.substring(0, at) + "@\"\n:9 x".charAt(random.nextInt(7)) + text.substring(at));
             });
-            assertThat(KernelDiagnosis.report(sample.with(damage), List.of()).result()).containsKey("summary");
+            assertThat(KernelDiagnosis.report(sample.with(damage), List.of()).result())
+                    .containsKey("summary");
         }
     }
 }

@@ -105,9 +105,15 @@ class KernelSetupDoctorTest {
             finds("net-add", "no-rdma-device", "no-such-interface", "interface-down", "no-address");
         } else {
             // lnetctl 2.15 refuses the others itself, which leaves no trace.
-            finds("net-add", "no-rdma-device", "interface-down");
+            finds("net-add", "no-rdma-device");
         }
-        judge(guest.agent(), "asked", " --net tcp --if nosuch0,plain1", "no-such-interface", "no-address");
+        judge(
+                guest.agent(),
+                "asked",
+                " --net tcp --if nosuch0,down0,plain1",
+                "no-such-interface",
+                "interface-down",
+                "no-address");
         sh("lnetctl net add --net o2ib --if eth0; lnetctl net add --net tcp --if eth1");
         finds("history");
         try (Agent user = new Agent(bed, guest, Agent.User.NOBODY)) {

@@ -11,7 +11,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -111,10 +110,8 @@ final class KernelConfig {
 
     private void addPlan(String name, String start, List<Source> sources) {
         try {
-            Config config = ConfigReader.readWithoutLookUps(sources.stream()
-                            .filter(each -> !each.text().isBlank())
-                            
-                            .toList(),
+            Config config = ConfigReader.readWithoutLookUps(
+                    sources.stream().filter(each -> !each.text().isBlank()).toList(),
                     new SnapshotHost(kernel.host()),
                     new Warnings());
             if (!config.describesNothing()) {

@@ -22,6 +22,9 @@ final class ModuleChecks {
             Pattern.compile("disagrees about version|no symbol version|Unknown symbol|version magic");
     private static final Pattern OF_RDMA = Pattern.compile("symbol (?:version for )?(?:_*(?:ib|rdma)_|backport_)");
 
+    /** A file's age is read before the log, and by another clock. */
+    private static final long CLOCK_SLACK_SECONDS = 60;
+
     private final KernelLnet kernel;
     private final String release;
 
@@ -185,7 +188,8 @@ final class ModuleChecks {
             found = wanted.test(line) ? line : works ? null : found;
         }
         if (found == null
-                || kernel.host().number("lnet/modinfo/" + module + "/age", Long.MAX_VALUE) < kernel.age(found)) {
+                || kernel.host().number("lnet/modinfo/" + module + "/age", Long.MAX_VALUE)
+                        < kernel.age(found) - CLOCK_SLACK_SECONDS) {
             return null;
         }
         boolean needed = module.equals(O2IB) && !whoWants(Net.O2IB).isEmpty();
@@ -198,7 +202,11 @@ final class ModuleChecks {
         // An interface that is named without a net is judged for o2ib, unless LNet has a net on it.
         boolean asked = host.has("asked/net")
                 ? HostDiagnosis.netOf(host.text("asked/net")).type() == type.type()
-                : host.has("asked/if") && type.isRdma() && RunningNets.of(kernel).stream().noneMatch(ni -> List.of(host.text("asked/if").split(",", -1)).contains(ni.name()));
+                : host.has("asked/if")
+                        && type.isRdma()
+                        && RunningNets.of(kernel).stream()
+                                .noneMatch(ni -> List.of(host.text("asked/if").split(",", -1))
+                                        .contains(ni.name()));
         if (forKernel && asked && kernel.isLoaded("lnet")) {
             return type + " was asked for";
         }

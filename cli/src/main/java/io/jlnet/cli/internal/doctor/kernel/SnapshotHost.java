@@ -21,7 +21,9 @@ record SnapshotHost(Snapshot facts) implements Host {
             for (String address : nic.text("state").equals("down") ? List.<String>of() : nic.addresses()) {
                 try {
                     // Anything else could be taken for a host name, and looked up.
-if (address.matches("[0-9./]+|[0-9a-f]*:[0-9a-f]*:[0-9a-f:/]*")) { all.add(new HostInterface(Nid.parse(address.split("/", 2)[0] + "@" + net), nic.name(), 0)); }
+                    if (address.matches("[0-9./]+|[0-9a-f]*:[0-9a-f]*:[0-9a-f:/]*")) {
+                        all.add(new HostInterface(Nid.parse(address.split("/", 2)[0] + "@" + net), nic.name(), 0));
+                    }
                 } catch (IllegalArgumentException ignored) {
                     // A malformed fact is unknown.
                 }

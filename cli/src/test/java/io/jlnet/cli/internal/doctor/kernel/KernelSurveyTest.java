@@ -32,7 +32,8 @@ class KernelSurveyTest {
     /** echo stands for a compiled lnetctl. */
     private void installLnetctl() throws IOException {
         write("dev/lnet", "");
-        Files.createSymbolicLink(Files.createDirectory(root.resolve("second")).resolve("lnetctl"), Path.of("/bin/echo"));
+        Files.createSymbolicLink(
+                Files.createDirectory(root.resolve("second")).resolve("lnetctl"), Path.of("/bin/echo"));
     }
 
     @Test
@@ -44,7 +45,8 @@ class KernelSurveyTest {
     @Test
     void anLnetctlThatIsAScriptIsPassedOver() throws IOException {
         write("sys/module/lnet/initstate", "live");
-        assertThat(write("first/lnetctl", "#!/bin/sh\necho jlnet").toFile().setExecutable(true)).isTrue();
+        assertThat(write("first/lnetctl", "#!/bin/sh\necho jlnet").toFile().setExecutable(true))
+                .isTrue();
         installLnetctl();
         assertThat(survey()).containsEntry("lnet/lnetctl/net", "net show -v 4\n");
     }
@@ -72,10 +74,12 @@ class KernelSurveyTest {
         write("etc/lnet.conf", "# secret\nnet: # secret\n");
         write("proc/mounts", "/dev/secret / ext4 rw 0 0\n10.0.0.1@tcp:/fs /fs lustre skpath=secret 0 0\n");
         assertThat(survey().toString()).contains("10.0.0.1@tcp:/fs", "net:").doesNotContain("secret");
-        assertThat(ConfigSurvey.select("options iscsi key=\\\n secret\noptions lnet \\\n networks=tcp\ninstall lnet a secret"))
+        assertThat(ConfigSurvey.select(
+                        "options iscsi key=\\\n secret\noptions lnet \\\n networks=tcp\ninstall lnet a secret"))
                 .isEqualTo("\n\noptions lnet \\\n networks=tcp");
         String log = "<6>[  1.000000] audit: secret LNet: x\n<3>[  2.500000] [  T77] LNetError: ours\n";
-        assertThat(LogSurvey.select(new ByteArrayInputStream(log.getBytes(StandardCharsets.UTF_8))).text())
+        assertThat(LogSurvey.select(new ByteArrayInputStream(log.getBytes(StandardCharsets.UTF_8)))
+                        .text())
                 .isEqualTo("[  2.500000] LNetError: ours\n");
     }
 

@@ -1,6 +1,5 @@
 package io.jlnet.internal.ops.config.read;
 
-import java.util.regex.Pattern;
 import io.jlnet.internal.host.Host;
 import io.jlnet.internal.host.HostInterface;
 import io.jlnet.internal.host.Networks;
@@ -27,6 +26,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -142,7 +142,9 @@ final class ConfigBuilder {
 
     /** Throws if NIDs have a host name that must not be looked up. */
     Value checkNames(Value list) {
-        if (!looksUpNames && !Stream.of(list.text().split("[\\s,]+")).allMatch(word -> NUMERIC.matcher(word.split("@", 2)[0]).matches())) {
+        if (!looksUpNames
+                && !Stream.of(list.text().split("[\\s,]+"))
+                        .allMatch(word -> NUMERIC.matcher(word.split("@", 2)[0]).matches())) {
             throw list.location().error("a host name is not looked up");
         }
         return list;
@@ -220,7 +222,8 @@ final class ConfigBuilder {
     }
 
     void set(StartOption option, Value value) {
-        Value earlier = config.startOptions.put(option, value.with(option.read(option == StartOption.ALLOW ? checkNames(value) : value)));
+        Value earlier = config.startOptions.put(
+                option, value.with(option.read(option == StartOption.ALLOW ? checkNames(value) : value)));
         if (option == StartOption.PORT && earlier != null && earlier.number() != value.number()) {
             throw value.location()
                     .error("a node has one port, and " + earlier.location() + " gives it " + earlier.text());

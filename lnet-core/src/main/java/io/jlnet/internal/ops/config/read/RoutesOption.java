@@ -42,8 +42,8 @@ final class RoutesOption {
                     Matcher ranked = PRIORITY.matcher(gateway);
                     boolean isRanked = ranked.matches();
                     int priority = isRanked ? new Value(routes.location(), "a priority", ranked.group(2)).number() : 0;
-                    for (Route route : builder.routes(
-                            net, routes.with(isRanked ? ranked.group(1) : gateway), hops, priority)) {
+                    for (Route route :
+                            builder.routes(net, routes.with(isRanked ? ranked.group(1) : gateway), hops, priority)) {
                         builder.addRoute(new Config.RouteEntry(routes.location(), net, route, null, true));
                     }
                 }
