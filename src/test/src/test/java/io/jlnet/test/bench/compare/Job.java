@@ -26,7 +26,7 @@ final class Job {
         folder = words[words.length - 1];
     }
 
-    /** Returns the next line that it prints. */
+    /** Returns the next line that it prints with "@" in front. */
     String read() throws IOException {
         return side.inShell(reading(""));
     }
@@ -36,7 +36,8 @@ final class Job {
     }
 
     private String reading(String first) {
-        return "(" + first + until("read -rt 2 line", 200) + "; echo \"$line\") <>" + folder + "/out";
+        String answered = "while read -rt 2 line && [[ $line != @* ]]; do :; done; [[ $line == @* ]]";
+        return "(" + first + until(answered, 200) + "; echo \"$line\") <>" + folder + "/out";
     }
 
     /** Waits until a test in the shell succeeds. */

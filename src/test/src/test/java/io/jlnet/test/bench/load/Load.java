@@ -42,7 +42,7 @@ public record Load(
 
     public static void main(String[] args) throws Exception {
         Thread.setDefaultUncaughtExceptionHandler((thread, thrown) -> Meter.abort(thrown));
-        // All else that is printed goes to the log.
+        // Java's other output goes to the log. The JVM's own does not, so answers begin with "@".
         PrintWriter answers = new PrintWriter(System.out, true, StandardCharsets.UTF_8);
         System.setOut(System.err);
         var constructor = Class.forName(args[0]).asSubclass(Transport.class).getDeclaredConstructor();
@@ -58,11 +58,11 @@ public record Load(
         } else {
             sender = transport.connect(load, meter);
         }
-        answers.println("ready");
+        answers.println("@ready");
         BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
         for (String line = requests.readLine(); line != null; line = requests.readLine()) {
             String[] words = (line + " ").split(" ", 2);
-            answers.println(meter.measure(sender, words[1].strip(), Long.parseLong(words[0])));
+            answers.println("@" + meter.measure(sender, words[1].strip(), Long.parseLong(words[0])));
         }
         Runtime.getRuntime().halt(0);
     }
