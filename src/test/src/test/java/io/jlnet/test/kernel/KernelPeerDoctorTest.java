@@ -15,6 +15,15 @@ class KernelPeerDoctorTest {
     private static final String DOCTOR = "doctor --timeout 60 --peer ";
     private static final String ROUTED = "10.77.1.254@tcp1";
 
+    /** 2.17 begins to forward only after the time for which a router's net may be silent. */
+    private static final String START_ROUTING = """
+            silence() { echo $1 | tee /sys/module/lnet/parameters/alive_router_check_interval \\
+                >/sys/module/lnet/parameters/router_ping_timeout; }
+            silence 1; lnetctl set routing 1
+            for try in $(seq 200); do grep -q 'Routing enabled' /sys/kernel/debug/lnet/routes && break; sleep 0.3; done
+            silence 3600
+            """;
+
     /** One test, since loading the modules costs more than all that follows. */
     @ParameterizedTest
     @MethodSource("io.jlnet.test.kernel.KernelLnet#versions")
@@ -29,7 +38,7 @@ class KernelPeerDoctorTest {
                 NETS.forEach(net -> kernel.addNet("--net " + net + " --if eth0"));
             }
             there.addNet("--net tcp1 --if eth1");
-            there.sh("lnetctl set routing 1").ok();
+            there.sh(START_ROUTING).ok();
             behind.start("--nid " + ROUTED);
             behind.cli("route add --net tcp --gateway 10.77.1.2@tcp1").ok();
             NETS.forEach(net -> here.ping("10.77.0.2@" + net));
