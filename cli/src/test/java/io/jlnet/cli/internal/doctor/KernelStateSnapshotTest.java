@@ -70,6 +70,18 @@ class KernelStateSnapshotTest {
             2.15-exhausted       | warning credits-exhausted, warning router-buffers-exhausted, note rejected-queue-depth
             2.15-low-water       | note rejected-queue-depth
             2.15-busy            | note lnet-busy
+            2.15-healthy-router  | ''
+            2.15-healthy-client  | ''
+            2.17-tcp-port-taken  | error port-in-use
+            2.17-rdma-port-taken | error port-in-use
+            2.17-port-differs    | warning port-differs
+            2.17-not-listening   | warning not-listening
+            2.17-history         | ''
+            2.17-routes          | error gateway-down, error route-down
+            2.17-interfaces      | error ni-down, warning ni-recovering
+            2.17-exhausted       | warning credits-exhausted, warning router-buffers-exhausted
+            2.17-silent-net      | warning ni-down, warning ni-down
+            2.17-shutdown        | error shutdown-waiting, error ni-down
             """)
     void eachHasExactlyItsFindings(String name, String expected) throws IOException {
         assertThat(causes(load(name))).isEqualTo(expected);

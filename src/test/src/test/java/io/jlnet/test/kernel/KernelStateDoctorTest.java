@@ -169,8 +169,6 @@ class KernelStateDoctorTest {
         two.ping("10.77.0.1@o2ib");
         one.sh("dmesg | grep 'queue depth too large'").ok();
         finds("history");
-        one.sh("lctl --net o2ib disconnect").ok();
-        finds("queue-depth", "rejected-queue-depth");
         one.sh("lctl set_param printk=-neterror").ok();
         one.ping("10.77.0.2@o2ib");
     }

@@ -25,25 +25,26 @@ record TakenPortChecks(RunningState state) {
                 .filter(ni -> Port.of(ni.nid()).orElse(null) == port)
                 .map(ni -> RunningState.addressOf(ni.nid()))
                 .collect(Collectors.toSet());
-        return new KernelLog(kernel)
-                .all(complaint).stream()
-                        .limit(1)
-                        .flatMap(line -> kernel.host().names(folder).stream()
-                                // Where the kernel has since got the port, the holder is the kernel itself.
-                                .filter(address -> address.equals("*") ? running.isEmpty() : !running.contains(address))
-                                .filter(address ->
-                                        port == Port.TCP || address.equals("*") || address.equals(line.group(1)))
-                                .limit(1)
-                                .map(address -> HostCause.PORT_IN_USE
-                                        .broken(
-                                                "the kernel cannot listen on " + port + " port " + port.value(kernel),
-                                                kernel.host().text(folder + "/" + address) + " listens there; "
-                                                        + line.quoted(),
-                                                "stop that and repeat 'lnetctl net add', or give every node another port with '"
-                                                        + port.setting() + "' in modprobe.d")
-                                        .as(
-                                                port == Port.TCP && !running.isEmpty()
-                                                        ? Severity.WARNING
-                                                        : Severity.ERROR)));
+        KernelLog log = new KernelLog(kernel);
+        List<KernelLog.Entry> lines = log.all(complaint);
+        List<KernelLog.Entry> added =
+                log.all(Pattern.compile("^Added LNI \\S+@" + (port == Port.TCP ? "tcp" : "o2ib")));
+        if (lines.isEmpty()
+                || (!added.isEmpty() && added.get(0).index() > lines.get(0).index())) {
+            return Stream.empty();
+        }
+        KernelLog.Entry line = lines.get(0);
+        return kernel.host().names(folder).stream()
+                // Where the kernel has since got the port, the holder is the kernel itself.
+                .filter(address -> address.equals("*") ? running.isEmpty() : !running.contains(address))
+                .filter(address -> port == Port.TCP || address.equals("*") || address.equals(line.group(1)))
+                .limit(1)
+                .map(address -> HostCause.PORT_IN_USE
+                        .broken(
+                                "the kernel cannot listen on " + port + " port " + port.value(kernel),
+                                kernel.host().text(folder + "/" + address) + " listens there; " + line.quoted(),
+                                "stop that and repeat 'lnetctl net add', or give every node another port with '"
+                                        + port.setting() + "' in modprobe.d")
+                        .as(port == Port.TCP && !running.isEmpty() ? Severity.WARNING : Severity.ERROR));
     }
 }
