@@ -177,7 +177,7 @@ class KernelStateDoctorTest {
         one.sh("lnetctl route add --net tcp5 --gateway 10.77.0.2@o2ib").ok();
         one.sh("lnetctl route add --net o2ib6 --gateway 10.77.0.9@o2ib").ok();
         await(one, "[ $(grep -c ' down ' routes) = 2 ] && grep -q 'down 10.77.0.9' routers");
-        finds("routes", "gateway-down", "route-down");
+        softly.assertThat(causes(bed.one(), "routes")).contains("gateway-down", "route-down");
         one.sh("""
                 lnetctl route del --net tcp5 --gateway 10.77.0.2@o2ib
                 lnetctl route del --net o2ib6 --gateway 10.77.0.9@o2ib
@@ -214,7 +214,7 @@ class KernelStateDoctorTest {
         two.sh(pings.formatted(6)).ok();
         one.sh(pings.formatted(8)).ok();
         await(one, "awk '$3 < 0 {n++} END {exit !n}' buffers && awk '$8 < 0 {n++} END {exit !n}' peers");
-        finds("exhausted", "credits-exhausted", "router-buffers-exhausted");
+        softly.assertThat(causes(bed.one(), "exhausted")).contains("credits-exhausted", "router-buffers-exhausted");
         one.sh("ip neigh del " + ABSENT + " dev eth1").ok();
         await(one, "awk '$3 < 0 {exit 1}' buffers && awk '$8 < 0 {exit 1}' peers");
         softly.assertThat(causes(bed.one(), "low-water"))
