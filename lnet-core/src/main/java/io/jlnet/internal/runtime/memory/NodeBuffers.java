@@ -48,6 +48,8 @@ public final class NodeBuffers implements BodyBudgets.Owner, Buffers {
     private final Executor background;
     private final PeerLog log;
     private volatile boolean closed;
+    /** Until the pool shrinks. Each refusal of direct memory costs a full collection and half a second. */
+    private volatile boolean largeSlabRefused;
 
     public NodeBuffers(PoolSettings settings, EventLoop loop, Executor background) {
         this(settings, loop, background, Pages.OF_4_KIB);
@@ -176,19 +178,23 @@ public final class NodeBuffers implements BodyBudgets.Owner, Buffers {
     private boolean trim() {
         Set<BlockPool.Slab> idle = pool.trim();
         idle.forEach(slab -> retire(slab.region));
+        if (!idle.isEmpty()) {
+            largeSlabRefused = false;
+        }
         return !idle.isEmpty();
     }
 
     private BlockPool.Block grow(int size) throws LnetException {
         // Clearing a large slab takes milliseconds, which the loop cannot spare.
-        if (!loop.isCurrent() && registry.wantsLargeSlabs()) {
+        if (!loop.isCurrent() && !largeSlabRefused && registry.wantsLargeSlabs()) {
             try {
                 BlockPool.Slab large = pool.newLargeSlab(size);
                 if (large != null) {
                     return open(large);
                 }
             } catch (LnetException e) {
-                LOG.debug("The buffer pool grows by a small slab: {}", e.getMessage());
+                largeSlabRefused = true;
+                LOG.debug("The buffer pool grows by small slabs: {}", e.getMessage());
             }
         }
         return open(pool.newSlab(size));

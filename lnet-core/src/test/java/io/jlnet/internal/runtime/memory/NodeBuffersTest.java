@@ -107,6 +107,40 @@ class NodeBuffersTest {
     }
 
     @Test
+    void aRefusedLargeSlabIsNotTriedAgainUntilThePoolHasShrunk() throws LnetException {
+        List<Integer> slabs = new ArrayList<>();
+        buffers = pool(32 * MIB);
+        buffers.addDevice(
+                new Registrar() {
+                    @Override
+                    public boolean wantsLargeSlabs() {
+                        return true;
+                    }
+
+                    @Override
+                    public Registration register(ByteBuffer memory) throws LnetException {
+                        slabs.add(memory.capacity() / MIB);
+                        if (memory.capacity() == 4 * MIB) {
+                            throw new LnetException(Reason.OUT_OF_MEMORY, "no room");
+                        }
+                        return () -> {};
+                    }
+                },
+                Long.MAX_VALUE);
+        for (int round = 0; round < 2; round++) {
+            slabs.clear();
+            List<Buffer> taken = new ArrayList<>();
+            for (int i = 0; i < 8; i++) {
+                taken.add(buffers.allocate(MIB));
+            }
+            assertThat(slabs).containsExactly(1, 1, 1, 1, 4, 1, 1, 1, 1);
+            taken.forEach(Buffer::close);
+            // This needs the whole pool, which drops its idle slabs.
+            buffers.allocate(32 * MIB).close();
+        }
+    }
+
+    @Test
     void blocksNeverOverlapAndComeBackZeroed() throws LnetException {
         buffers = pool(16 * MIB);
         Random random = new Random(1);
