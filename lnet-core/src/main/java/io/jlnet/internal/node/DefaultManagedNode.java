@@ -128,6 +128,11 @@ public final class DefaultManagedNode extends DefaultNode implements ManagedNode
     }
 
     @Override
+    public boolean isDrivenByCallers() {
+        return engine.loop.isDrivenByCallers();
+    }
+
+    @Override
     public Host host() {
         return settings.host();
     }

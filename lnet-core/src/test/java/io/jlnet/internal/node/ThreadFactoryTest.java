@@ -9,18 +9,23 @@ import io.jlnet.TestNetwork;
 import io.jlnet.internal.runtime.jvm.NodeThreads;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Node;
+import io.jlnet.lnet.Progress;
 import io.jlnet.lnet.Reason;
 import io.jlnet.rpc.RpcClient;
 import io.jlnet.rpc.RpcServer;
 import io.jlnet.rpc.Service;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -143,6 +148,31 @@ class ThreadFactoryTest {
                 RpcServer server = Rpc.serve(node, service);
                 RpcClient client = Rpc.client(node)) {
             assertThat(burst(node, client, 8)).allMatch(reply -> !reply.join().hasRemaining());
+        }
+    }
+
+    @Test
+    @SuppressWarnings({"try", "FutureReturnValueIgnored"})
+    void aHandlerStartsWithoutAnotherPollByTheCaller() throws Exception {
+        Semaphore started = new Semaphore(0);
+        AtomicBoolean arrived = new AtomicBoolean();
+        Service service = Service.named("s")
+                .with(1, request -> started.release())
+                .withInline(2, (body, reply) -> {
+                    arrived.set(true);
+                });
+        try (Node node = builder.progress(Progress.CALLER).start();
+                RpcClient client = Rpc.client(node)) {
+            Rpc.serve(node, service);
+            for (int open = 0; open < 3; open++) {
+                // The inline call shows that the one before it has arrived.
+                client.newCall(node.nids().get(0), "s").operation(1).send();
+                client.newCall(node.nids().get(0), "s").operation(2).send();
+                while (!arrived.getAndSet(false)) {
+                    node.loop().poll(Duration.ofMillis(10));
+                }
+                assertThat(started.tryAcquire(20, TimeUnit.SECONDS)).isTrue();
+            }
         }
     }
 

@@ -1,7 +1,9 @@
 package io.jlnet.internal.rpc.server;
 
 import io.jlnet.internal.runtime.jvm.HeapReserve;
+import io.jlnet.internal.runtime.jvm.NodeThreads;
 import io.jlnet.lnet.Loop;
+import io.jlnet.lnet.Node;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
@@ -21,17 +23,21 @@ final class HandlerThreads {
     private final Runnable handOver = this::handOver;
     private final ExecutorService pool;
     private final Loop loop;
+    /** A loop that callers drive may not have its next step for long. */
+    private final boolean stepsOnItsOwn;
+
     private boolean handOverDue;
 
-    HandlerThreads(Loop loop, ThreadFactory factory) {
-        this.loop = loop;
+    HandlerThreads(Node node, ThreadFactory factory) {
+        this.loop = node.loop();
+        this.stepsOnItsOwn = !(node instanceof NodeThreads.Owner owner && owner.isDrivenByCallers());
         this.pool = Executors.newCachedThreadPool(factory);
     }
 
     /** On the loop. Unless the call is the only open one, it goes together with all others of this step. */
     void run(ServedCall call, boolean isAlone) {
         calls.add(call);
-        if (isAlone) {
+        if (isAlone || !stepsOnItsOwn) {
             addThread();
         } else if (!handOverDue) {
             loop.execute(handOver);

@@ -85,7 +85,7 @@ public final class Server implements RpcServer, MessageReceiver.Reader {
         settings.handlers().forEach((operation, handler) -> handlers.put(operation, handler));
         settings.inlineHandlers().forEach((operation, handler) -> inlineHandlers.put(operation, handler));
         settings.inlineHandlers().forEach((operation, handler) -> handlers.put(operation, forLargeBodies(handler)));
-        this.ownThreads = new HandlerThreads(node.loop(), this::newThread);
+        this.ownThreads = new HandlerThreads(node, this::newThread);
         this.executor = settings.executor();
         this.history = new ExecutionHistory(settings.replyCacheBytes(), seed);
         this.bestEffort = new BestEffortSender(node);

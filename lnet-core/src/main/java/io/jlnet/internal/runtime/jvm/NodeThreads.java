@@ -15,6 +15,9 @@ public final class NodeThreads {
     /** A node that knows how to make its threads. */
     public interface Owner {
         NodeThreads threads();
+
+        /** Returns whether its loop runs only while the application polls it. */
+        boolean isDrivenByCallers();
     }
 
     private final ThreadFactory factory;
