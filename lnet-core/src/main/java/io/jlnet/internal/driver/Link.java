@@ -17,6 +17,14 @@ public interface Link {
      */
     void send(Outbound message);
 
+    /**
+     * Returns whether messages with such a payload are sent many at a time and hold nothing at the peer. Peer credits
+     * would then only shorten the batches, so these messages may overdraw them.
+     */
+    default boolean batches(int payloadLength) {
+        return false;
+    }
+
     /** Takes back a message of which nothing has been sent. If this returns true, the link will not end it. */
     boolean withdraw(Outbound message);
 

@@ -31,6 +31,8 @@ import org.slf4j.LoggerFactory;
 final class SocketLink implements Link, AcceptingLink {
     private static final Logger LOG = LoggerFactory.getLogger(SocketLink.class);
     private static final long MAX_SWEEP_PERIOD = TimeUnit.SECONDS.toNanos(5);
+    /** A write of eight longer messages is already worth its system call. */
+    private static final int MAX_BATCHED_PAYLOAD = 1024;
 
     private final LinkContext link;
     private final @Nullable Acceptor acceptor;
@@ -65,6 +67,11 @@ final class SocketLink implements Link, AcceptingLink {
         } else {
             (known != null ? known : peer(message.peer)).send(message);
         }
+    }
+
+    @Override
+    public boolean batches(int payloadLength) {
+        return payloadLength <= MAX_BATCHED_PAYLOAD;
     }
 
     private SocketPeer peer(Nid nid) {

@@ -3,13 +3,20 @@ package io.jlnet.internal.protocol.credits;
 import io.jlnet.internal.protocol.status.CreditStatus;
 import io.jlnet.internal.runtime.collections.Linked;
 import io.jlnet.internal.runtime.collections.LinkedQueue;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The send credits for one peer NID. Bulk and small messages wait in a queue each, and a free credit goes to the kind
- * that holds fewer. While bulk holds them all, one small message at a time may overdraw.
+ * that holds fewer. While bulk holds them all, one small message at a time may overdraw. While no bulk waits, so may
+ * those that their link sends many at a time.
  */
 public final class PeerCredits<T extends Linked<T>> {
+    /** How many batched messages may be under way for each credit, and in all. */
+    private static final int BATCH = 32;
+
+    private static final int MAX_BATCHED = 256;
+
     private final LinkedQueue<T> small = new LinkedQueue<>();
     private final LinkedQueue<T> bulk = new LinkedQueue<>();
     private int max;
@@ -26,8 +33,8 @@ public final class PeerCredits<T extends Linked<T>> {
     }
 
     /** Returns true if the message has a credit now, and otherwise queues it. */
-    public boolean acquire(T message, boolean isBulk) {
-        boolean granted = waiting(isBulk).isEmpty() && (held() < max || (!isBulk && heldBySmall == 0));
+    public boolean acquire(T message, boolean isBulk, Predicate<T> isBatched) {
+        boolean granted = waiting(isBulk).isEmpty() && (held() < max || (!isBulk && mayOverdraw(message, isBatched)));
         if (granted) {
             count(isBulk, 1);
         } else {
@@ -43,14 +50,20 @@ public final class PeerCredits<T extends Linked<T>> {
     }
 
     /** Returns a message that has waited and has a credit now, or null. */
-    public @Nullable T grant() {
+    public @Nullable T grant(Predicate<T> isBatched) {
         boolean free = held() < max;
         boolean toBulk = free && !bulk.isEmpty() && (small.isEmpty() || heldByBulk <= heldBySmall);
-        T next = free || heldBySmall == 0 ? waiting(toBulk).poll() : null;
-        if (next != null) {
-            count(toBulk, 1);
+        T next = waiting(toBulk).peek();
+        if (next == null || !(free || mayOverdraw(next, isBatched))) {
+            return null;
         }
-        return next;
+        count(toBulk, 1);
+        return waiting(toBulk).poll();
+    }
+
+    private boolean mayOverdraw(T message, Predicate<T> isBatched) {
+        return heldBySmall == 0
+                || (bulk.isEmpty() && held() < Math.min(MAX_BATCHED, BATCH * max) && isBatched.test(message));
     }
 
     private void count(boolean isBulk, int change) {
@@ -62,7 +75,7 @@ public final class PeerCredits<T extends Linked<T>> {
     }
 
     public boolean isOverdrawn() {
-        return held() > max && heldBySmall == 1;
+        return held() > max;
     }
 
     public boolean isIdle() {

@@ -118,6 +118,11 @@ final class Message extends Outbound {
                         || (exactLength && !isRouted && peer.net().isRdma()));
     }
 
+    /** See {@link io.jlnet.internal.driver.Link#batches}. One that waits for a connection must stay easy to move. */
+    boolean isBatched() {
+        return path().isConnected() && local().link().batches(header.payloadLength);
+    }
+
     boolean isMovable() {
         return !isResponse && !isUrgent && pathRequest.constraint != PathConstraint.EXACT_PAIR;
     }

@@ -23,6 +23,8 @@ import java.util.function.Predicate;
 final class Sender {
     private static final int MAX_URGENT = 4;
 
+    private static final Predicate<Outbound> IS_BATCHED = each -> ((Message) each).isBatched();
+
     private final LinkedQueue<Outbound> ready = new LinkedQueue<>();
     private final Engine engine;
     private final InterfaceCredits interfaceCredits;
@@ -57,7 +59,8 @@ final class Sender {
         PeerCredits<Outbound> credits = path.remote.credits;
         credits.resize(path.local.settings.config().peerCredits());
         message.state = State.WAITING_FOR_PEER_CREDIT;
-        if (message.passedQueues || (credits.acquire(message, message.isBulk) && interfaceCredits.take(message))) {
+        if (message.passedQueues
+                || (credits.acquire(message, message.isBulk, IS_BATCHED) && interfaceCredits.take(message))) {
             if (transmitting || !ready.isEmpty()) {
                 onInterfaceCredit(message);
                 transmitReady();
@@ -227,7 +230,7 @@ final class Sender {
         if (was.compareTo(State.WAITING_FOR_INTERFACE_CREDIT) >= 0) {
             PeerCredits<Outbound> credits = message.remote().credits;
             credits.release(message.isBulk);
-            while (credits.grant() instanceof Message next) {
+            while (credits.grant(IS_BATCHED) instanceof Message next) {
                 if (interfaceCredits.take(next)) {
                     onInterfaceCredit(next);
                 }

@@ -83,6 +83,34 @@ class CreditsTest extends Fabric {
     }
 
     @Test
+    void batchedMessagesOverdrawABoundedNumberAndLeaveTheInterfaceToOthers() {
+        link.batches = true;
+        send(B, IntStream.range(0, 100).toArray());
+        send(C, 100);
+        assertThat(link.waiting).hasSize(65);
+        assertThat(a.engine.peers.get(B).credits.status()).isEqualTo(new CreditStatus(2, -98, -98));
+
+        a.run(() -> link.waiting.remove().sent());
+        assertThat(link.waiting.getLast().header.headerData).isEqualTo(64);
+
+        a.run(() -> link.holdSends = false);
+        assertThat(link.waiting).isEmpty();
+        a.assertCreditsAreBack();
+    }
+
+    @Test
+    void batchedMessagesDoNotKeepBulkWaiting() {
+        link.batches = true;
+        send(B, 1, 2, 3, 4);
+        put(a.transfer(B, Node.MTU).headerData(5));
+        send(B, 6, 7);
+
+        a.run(() -> IntStream.range(0, 3).forEach(i -> link.waiting.remove().sent()));
+
+        assertThat(link.waiting).extracting(each -> each.header.headerData).startsWith(4L, 5L);
+    }
+
+    @Test
     void aLongQueueDrainsWithoutRecursion() {
         List<Outcomes> all = send(B, new int[10_000]);
         link.failAtOnce = LOST;

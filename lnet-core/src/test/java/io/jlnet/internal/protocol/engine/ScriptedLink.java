@@ -50,6 +50,7 @@ final class ScriptedLink implements Link, Poller {
     boolean confirmsProds;
     private long prods;
     boolean holdSends;
+    boolean batches;
     boolean holdCompletions;
     boolean holdIncoming;
     boolean holdPayloads;
@@ -70,6 +71,11 @@ final class ScriptedLink implements Link, Poller {
         this.host = host;
         this.nid = host.nid;
         this.incarnation = ++fabric.incarnations;
+    }
+
+    @Override
+    public boolean batches(int payloadLength) {
+        return batches && payloadLength <= 1024;
     }
 
     @Override

@@ -22,7 +22,7 @@ class PreloadTest {
     /** What only commands and the opening of a real device use. */
     private static final String OFF_THE_DATA_PATH =
             "io\\.jlnet\\.(cli|example|micrometer|netty|shim|o2ib\\.internal\\.jnr"
-                    + "|internal\\.(ops|host|driver\\.inprocess|node\\.metrics))\\..*";
+                    + "|internal\\.(ops|host|driver\\.inprocess|node\\.metrics))\\..*|.*\\.cause\\.Kernel\\w*";
 
     public static void main(String[] args) throws IOException {
         Streams.of(new TestNetwork(1).node("10.0.0.1@tcp").start());
