@@ -1,5 +1,6 @@
 package io.jlnet.cli.internal.doctor.kernel;
 
+import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -17,6 +18,8 @@ import java.util.concurrent.TimeoutException;
 
 /** Reads files and programs' output with limits on size and time, since a stuck LNet can block a read for ever. */
 record BoundedReads(Duration timeout) {
+    private static final int MAX_TRIES = 5;
+
     /** The read did not end in time. */
     static final class NoAnswer extends IOException {
         private static final long serialVersionUID = 1;
@@ -35,11 +38,20 @@ record BoundedReads(Duration timeout) {
     }
 
     Text file(Path file, int maxBytes) throws IOException {
-        return inTime(() -> {
-            try (InputStream in = Files.newInputStream(file)) {
+        return inTime(() -> table(() -> Files.newInputStream(file), maxBytes));
+    }
+
+    /** A table in debugfs fails with ESTALE if it changes while it is read, as when a client connects. */
+    static Text table(Callable<InputStream> open, int maxBytes) throws Exception {
+        for (int tries = 1; ; tries++) {
+            try (InputStream in = open.call()) {
                 return head(in, maxBytes);
+            } catch (IOException e) {
+                if (tries == MAX_TRIES || !String.valueOf(e.getMessage()).contains("Stale")) {
+                    throw e;
+                }
             }
-        });
+        }
     }
 
     Text program(List<String> command, int maxBytes) throws IOException {
@@ -71,7 +83,13 @@ record BoundedReads(Duration timeout) {
     }
 
     private static Text head(InputStream in, int maxBytes) throws IOException {
-        String text = new String(in.readNBytes(maxBytes + 1), StandardCharsets.ISO_8859_1);
+        // debugfs refuses a read that has no room for a whole row, so each read gets the whole buffer.
+        byte[] buffer = new byte[1 << 16];
+        ByteArrayOutputStream all = new ByteArrayOutputStream();
+        for (int count = 0; count >= 0; count = all.size() > maxBytes ? -1 : in.read(buffer)) {
+            all.write(buffer, 0, count);
+        }
+        String text = all.toString(StandardCharsets.ISO_8859_1);
         return text.length() > maxBytes
                 ? new Text(text.substring(0, text.lastIndexOf('\n', maxBytes - 1) + 1), true)
                 : new Text(text, false);

@@ -93,6 +93,11 @@ record RunningState(KernelLnet kernel) {
         return kernel.text("debugfs/routes").startsWith("Routing enabled");
     }
 
+    /** A client's mount names a server's NID, and a target's names a device. */
+    boolean isServer() {
+        return kernel.text("mounts").lines().anyMatch(line -> !line.contains(":/"));
+    }
+
     /** Returns the keys under each {@code nid} of a listing, flattened. Those of its health begin with "health/". */
     Map<String, Map<String, String>> shown(String listing) {
         return kernel.host().cached("lnet shown " + listing, () -> {
@@ -182,7 +187,7 @@ record RunningState(KernelLnet kernel) {
         return kernel.table(table).stream().filter(row -> row.size() == columns);
     }
 
-    private static Stream<String> nidsIn(String text) {
+    static Stream<String> nidsIn(String text) {
         return IS_NID.matcher(text).results().map(found -> found.group());
     }
 

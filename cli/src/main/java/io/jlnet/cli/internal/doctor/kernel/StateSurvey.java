@@ -5,17 +5,20 @@ import io.jlnet.internal.host.RdmaListeners;
 import io.jlnet.internal.host.checks.Snapshot;
 import io.jlnet.lnet.LnetException;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Reads more of the running state, but only where the first facts point to a fault. */
 record StateSurvey(KernelFacts facts) {
     static final String LATER = "-later";
     private static final Duration INTERVAL = Duration.ofSeconds(1);
     private static final int MAX_BYTES = 2 << 20;
-    private static final int MAX_CONNECTION_BYTES = 128 << 10;
+    private static final int MAX_CONNECTION_BYTES = 16 << 20;
     private static final int MAX_NETS = 4;
     private static final Pattern COMPLAINT = Pattern.compile(
             "(?:accept conn from|Connection to|Timed out|Timeout sending|rejected|reconnect|incompatible)");
@@ -60,7 +63,23 @@ record StateSurvey(KernelFacts facts) {
                 .limit(MAX_NETS)
                 .forEach(net -> facts.store(
                         "connections/" + net,
-                        () -> facts.reads.program(List.of(lctl, "--net", net, "conn_list"), MAX_CONNECTION_BYTES)));
+                        () -> about(
+                                complaints,
+                                facts.reads.program(List.of(lctl, "--net", net, "conn_list"), MAX_CONNECTION_BYTES))));
+    }
+
+    /** Keeps one connection of each peer that the log names, since a server has thousands of others. */
+    static BoundedReads.Text about(List<KernelLog.Entry> complaints, BoundedReads.Text listing) {
+        Set<String> unseen = complaints.stream()
+                .flatMap(line -> RunningState.nidsIn(line.text()))
+                .collect(Collectors.toCollection(HashSet::new));
+        StringBuilder kept = new StringBuilder();
+        for (String line : listing.text().lines().toList()) {
+            if (unseen.removeAll(RunningState.nidsIn(line).collect(Collectors.toSet()))) {
+                kept.append(line).append('\n');
+            }
+        }
+        return new BoundedReads.Text(kept.toString(), listing.cut());
     }
 
     private void holders(KernelLnet kernel) {

@@ -3,14 +3,17 @@ package io.jlnet.cli.internal.doctor.kernel;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.jlnet.internal.host.checks.Snapshot;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -34,6 +37,48 @@ class KernelSurveyTest {
         write("dev/lnet", "");
         Files.createSymbolicLink(
                 Files.createDirectory(root.resolve("second")).resolve("lnetctl"), Path.of("/bin/echo"));
+    }
+
+    /** As debugfs does, it gives one row for each read, and fails if the row does not fit or the table has changed. */
+    private static InputStream table(String row, int rows, boolean changes) {
+        return new InputStream() {
+            private int left = rows;
+
+            @Override
+            public int read() throws IOException {
+                throw new IOException("Invalid argument");
+            }
+
+            @Override
+            public int read(byte[] into, int at, int room) throws IOException {
+                if (room < row.length() || (changes && left < rows)) {
+                    throw new IOException(changes ? "Stale file handle" : "Invalid argument");
+                }
+                System.arraycopy(row.getBytes(StandardCharsets.UTF_8), 0, into, at, row.length());
+                return left-- > 0 ? row.length() : -1;
+            }
+        };
+    }
+
+    @Test
+    void aTableOfThousandsOfPeersIsReadWholeEvenIfItChanges() throws Exception {
+        String row = "10.77.0.2@o2ib              1    up    -1     8     8     4     8     2 0\n";
+        int[] opened = {0};
+        assertThat(BoundedReads.table(() -> table(row, 5000, opened[0]++ == 0), 1 << 20))
+                .isEqualTo(new BoundedReads.Text(row.repeat(5000), false));
+        assertThat(BoundedReads.table(() -> table(row, 5000, false), 2 * row.length() + 1))
+                .isEqualTo(new BoundedReads.Text(row.repeat(2), true));
+        assertThatThrownBy(() -> BoundedReads.table(() -> table(row, 9, true), 1 << 20))
+                .hasMessageContaining("Stale");
+    }
+
+    @Test
+    void onlyTheConnectionsOfPeersInTheLogAreKept() {
+        Snapshot host = new Snapshot(Map.of("lnet/log", "[1.0] LNet: Timed out tx for 10.0.0.2@tcp: 5 seconds"));
+        var complaints = new KernelLog(new KernelLnet(host)).all(Pattern.compile("Timed"));
+        var listing =
+                new BoundedReads.Text("12345-10.0.0.12@tcp I\n12345-10.0.0.2@tcp I\n12345-10.0.0.2@tcp O\n", false);
+        assertThat(StateSurvey.about(complaints, listing).text()).isEqualTo("12345-10.0.0.2@tcp I\n");
     }
 
     @Test
