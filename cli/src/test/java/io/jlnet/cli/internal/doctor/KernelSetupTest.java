@@ -105,6 +105,12 @@ class KernelSetupTest {
             OPTIONS=options lnet networks=o2ib(ib0); CONF=net: {net type: tcp, interfaces: eth0} | note config-differs | tcp on eth0
             CONF=net: {net type: o2ib, interfaces: ib0, peer_credits: 32} | warning config-differs | peer_credits 8, not 32
             CONF=net: {net type: tcp, interfaces: eth0} | warning config-differs, warning config-differs | a restart would lose
+            CONF=net: {net type: o2ib, interfaces: ib0, peer_credits: 4} | |
+            lnet/debugfs/nis=nid~17@kfi up -1 1 16 0 256 256 250; CONF=net: {net type: kfi, interfaces: cxi0} | |
+            lnet/debugfs/nis=nid~17@gni up -1 1 16 0 256 256 250; OPTIONS=options lnet networks=gni | |
+            lnet/debugfs/nis=nid~17@gni99 up -1 1 16 0 256 256 250; OPTIONS=options lnet ip2nets="gni99 192.0.2.*" | |
+            lnet/debugfs/nis=nid~17@kfi down -1 1 16 0 256 256 250 | error ni-down | evidence=LNet has marked it down
+            lnet/log=[8990.0] LNetError: Failed to bind ib7:1:192.0.2.5 to device(          (null)): -19 | error no-such-interface | 'ib7:1'
             CONF=net: [ | note not-examined | /etc/lnet.conf
             OPTIONS=options ko2iblnd credits=0x100; lnet/parameters/ko2iblnd/credits=256 | |
             lnet/log=[8990.0] LNetError: ksocklnd: failed to find interface a$(b) | error no-such-interface | 10 s ago

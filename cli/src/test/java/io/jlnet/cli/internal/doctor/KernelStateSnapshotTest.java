@@ -132,6 +132,57 @@ class KernelStateSnapshotTest {
     }
 
     @Test
+    void anUnusualPortIsTheSitesOwnOnceAPeerHasAnswered() throws IOException {
+        Snapshot host = logging("Connection to 10.77.1.8@tcp at host 10.77.1.8:989 was refused")
+                .with(Map.of("lnet/parameters/lnet/accept_port", "989"));
+        assertThat(causes(host)).isEqualTo("warning port-differs");
+        assertThat(causes(host.with(Map.of("lnet/lnetctl/peer", "- nid: 10.77.1.9@tcp\n  recv_count: 5\n"))))
+                .isEqualTo("warning not-listening");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "Routing disabled, /dev/sdb /ost lustre, down, 7, ''",
+        "Routing disabled, /dev/sdb /ost lustre, up, 8, ''",
+        "Routing enabled, '', down, 8, ''",
+        "Routing enabled, '', down, 3, warning peer-down",
+        "Routing enabled, '', up, 3, warning peer-recovering",
+        "Routing disabled, 10.77.0.2@o2ib:/demo /mnt lustre, down, 8, warning peer-down",
+        "Routing disabled, 10.77.0.2@o2ib:/demo /mnt lustre, up, 8, warning peer-recovering"
+    })
+    void aClientThatHasGoneIsNoFaultUnlessMessagesWait(
+            String routes, String mounts, String state, int credits, String expected) throws IOException {
+        Snapshot host = logging("peer NI (10.77.0.2@o2ib) recovery failed with -110")
+                .with(Map.of(
+                        "lnet/debugfs/routes",
+                        routes,
+                        "lnet/mounts",
+                        mounts,
+                        PEERS,
+                        "10.77.0.2@o2ib 1 " + state + " -1 8 8 8 " + credits + " 0 0\n"));
+        assertThat(causes(host)).isEqualTo(expected);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"256, no option changes", "32, map_on_demand=256"})
+    void onlyAnOldLustreHasAnOptionForFragments(int ours, String fix) throws IOException {
+        Snapshot host = logging("10.77.0.2@o2ib has incompatible max_frags 257 (<=" + ours + " wanted)");
+        assertThat(findings(host)).singleElement().asString().contains(fix);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1, 8, ''", "1, 7, warning peer-down", "0, 8, warning peer-down"})
+    void aPeerThatOnlyStartedAsDownIsNoFault(String option, int leastCredits, String expected) throws IOException {
+        Snapshot host = load("2.15-healthy-client")
+                .with(Map.of(
+                        "lnet/parameters/lnet/check_routers_before_use",
+                        option,
+                        PEERS,
+                        "10.77.0.5@o2ib 1 down -1 8 8 8 8 " + leastCredits + " 0\n"));
+        assertThat(causes(host)).isEqualTo(expected);
+    }
+
+    @Test
     void aRoutersNetIsDownAfterASilence() throws IOException {
         Snapshot host = quiet().with(Map.of("lnet/debugfs/nis", "10.77.1.1@tcp down 4000 1 8 0 256 256 255\n"));
         assertThat(causes(host)).isEqualTo("warning ni-down");
@@ -167,7 +218,7 @@ class KernelStateSnapshotTest {
             rejected-queue-depth | 10.77.0.2@o2ib has incompatible queue depth 128 (<=8 wanted)
             peer-down | Timed out RDMA with 10.77.0.2@o2ib (52): c: 7, oc: 0, rc: 8
             peer-down | Timeout sending data to 12345-10.77.1.8@tcp (10.77.1.8:988) the network or that node may be down.
-            peer-recovering | peer NI (10.77.0.2@o2ib) recovery failed with -110
+            peer-down | Timed out for RDMA connect request with 10.77.0.2@o2ib (52s), aborting
             ni-recovering | 1 local NIs in recovery (showing 1): 10.77.0.1@o2ib
             """)
     void aRecentLineIsAFinding(String cause, String line) throws IOException {
@@ -195,8 +246,8 @@ class KernelStateSnapshotTest {
     @Test
     void thousandsOfPeersGiveOneShortFindingAndOddNamesNone() throws IOException {
         String peers = IntStream.range(0, 20_000)
-                .mapToObj(n -> "10.1." + n / 250 + "." + n % 250 + "@o2ib 1 down -1 8 8 8 8 7 0\n")
-                .collect(Collectors.joining("", "$(reboot)@o2ib 1 down -1 8 8 8 8 7 0\n", ""));
+                .mapToObj(n -> "10.1." + n / 250 + "." + n % 250 + "@o2ib 1 down -1 8 8 8 2 2 0\n")
+                .collect(Collectors.joining("", "$(reboot)@o2ib 1 down -1 8 8 8 2 2 0\n", ""));
         assertThat(findings(quiet().with(Map.of(PEERS, peers))))
                 .singleElement()
                 .asString()

@@ -159,7 +159,9 @@ final class ConfigChecks {
             Value credits = entry.tuning().get(Tunable.PEER_CREDITS);
             for (RunningNets.Ni ni : running) {
                 if (credits != null
-                        && credits.number() > 0
+                        // ko2iblnd can raise a lower value to 8.
+                        && credits.number()
+                                >= (ni.net().isRdma() && ni.peerCredits().equals("8") ? 8 : 1)
                         && config.fits(entry, ni)
                         && !ni.peerCredits().isEmpty()
                         && !same(credits.text(), ni.peerCredits())) {
@@ -240,7 +242,8 @@ final class ConfigChecks {
                     "the kernel's LNet runs interfaces that no file names, and a restart would lose",
                     extra,
                     "add them to " + config.plans.get(0).name()
-                            + " ('lnetctl export --backup' prints them), or remove them with 'lnetctl net del'");
+                            + " ('lnetctl export --backup' prints them in lnet.conf's form), or remove them with"
+                            + " 'lnetctl net del'");
         }
     }
 

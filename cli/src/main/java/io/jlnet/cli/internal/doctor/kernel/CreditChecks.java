@@ -56,7 +56,7 @@ record CreditChecks(RunningState state) {
                 "if 'lnetctl ping " + peers.get(0).nid() + "' fails, mend that peer or the path to it. If it is only"
                         + " busy, raise peer_credits on both ends, as an option of "
                         + driverOf(peers.get(0).nid())
-                        + " or with 'lnetctl net add --peer-credits'");
+                        + " or by deleting the net and then 'lnetctl net add --peer-credits'");
     }
 
     private @Nullable Finding ofInterfaces() {
@@ -73,7 +73,7 @@ record CreditChecks(RunningState state) {
                         .toList()),
                 "peers that do not answer hold credits until they time out, so mend those first. Otherwise raise"
                         + " credits, as an option of " + driverOf(nis.get(0).nid())
-                        + " or with 'lnetctl net add --credits'");
+                        + " or by deleting the net and then 'lnetctl net add --credits'");
     }
 
     private @Nullable Finding ofPools() {
@@ -116,7 +116,7 @@ record CreditChecks(RunningState state) {
                 "a next hop that is slow or dead holds buffers, so mend that first. Otherwise raise"
                         + " peer_buffer_credits, as an option of "
                         + driverOf(peers.get(0).nid())
-                        + " or with 'lnetctl net add --peer-buffer-credits'");
+                        + " or by deleting the net and then 'lnetctl net add --peer-buffer-credits'");
     }
 
     private static String size(RunningState.Pool pool) {

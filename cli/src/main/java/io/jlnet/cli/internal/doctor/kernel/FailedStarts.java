@@ -14,7 +14,7 @@ final class FailedStarts {
     private static final Pattern NOT_FOUND =
             Pattern.compile("(ko2iblnd|ksocklnd): failed to find (?:UP )?interface (\\S+)$");
     private static final Pattern NO_DEVICE =
-            Pattern.compile("Failed to bind (\\S+?):[0-9a-f.:]+ to device\\S*: (-\\d+)");
+            Pattern.compile("Failed to bind (\\S+?):(?:[0-9.]{7,15}|(?:[0-9a-f]*:){2}[0-9a-f:]*) to device.*: (-\\d+)");
     private static final Pattern FAILED = Pattern.compile("Error -\\d+ starting up LNI (o2ib|tcp)");
     private static final Pattern ADDED = Pattern.compile("Added LNI \\S+@(o2ib|tcp)");
     private static final Pattern UNNAMED =
@@ -95,11 +95,5 @@ final class FailedStarts {
         return UNNAMED.matcher(line.text()).find()
                 ? new Failure(Kind.SOME_INTERFACE, line.text().contains("ko2iblnd") ? Net.O2IB : Net.TCP, "", line)
                 : null;
-    }
-
-    /** Quotes a line without its place in the source. */
-    static String quote(KernelLnet kernel, KernelLnet.LogLine line) {
-        return "the kernel logged " + kernel.age(line) + " s ago: "
-                + line.text().replaceFirst("^LNet(Error)?: (\\d+:\\d+:\\(\\S*\\) )?", "");
     }
 }

@@ -43,10 +43,9 @@ public final class KernelDiagnosis {
     /** Returns the port that the kernel's driver for a type of net listens on, or would. */
     public static int port(Snapshot host, Net net) {
         KernelConfig config = KernelConfig.of(new KernelLnet(host));
-        String port = net.isRdma()
-                ? config.effective("ko2iblnd", "service", "")
-                : config.effective("lnet", "accept_port", "");
-        return port.matches("[0-9]{1,5}") ? Integer.parseInt(port) : net.isRdma() ? 987 : 988;
+        Port port = net.isRdma() ? Port.RDMA : Port.TCP;
+        String number = config.effective(port.module, port.option, "");
+        return number.matches("[0-9]{1,5}") ? Integer.parseInt(number) : port.usual;
     }
 
     /** Returns the doctor's report on any host, with or without the kernel's LNet. */

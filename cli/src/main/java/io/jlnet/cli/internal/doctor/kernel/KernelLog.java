@@ -33,8 +33,22 @@ record KernelLog(KernelLnet kernel) {
 
         /** Returns it as evidence. */
         String quoted() {
-            return "the kernel logged " + age + " s ago: " + text;
+            return quote(age, text);
         }
+    }
+
+    /** Returns a line as evidence. */
+    static String quote(KernelLnet kernel, KernelLnet.LogLine line) {
+        return quote(kernel.age(line), withoutSource(line.text()));
+    }
+
+    private static String quote(long age, String text) {
+        return "the kernel logged " + age + " s ago: " + text;
+    }
+
+    private static String withoutSource(String line) {
+        return SOURCE.matcher(line.substring(0, Math.min(line.length(), MAX_LINE)))
+                .replaceFirst("");
     }
 
     /** Returns every line in which the pattern is found, newest first. */
@@ -42,9 +56,7 @@ record KernelLog(KernelLnet kernel) {
         List<KernelLnet.LogLine> lines = kernel.log();
         List<Entry> found = new ArrayList<>();
         for (int index = lines.size() - 1; index >= 0; index--) {
-            String line = lines.get(index).text();
-            String text = SOURCE.matcher(line.substring(0, Math.min(line.length(), MAX_LINE)))
-                    .replaceFirst("");
+            String text = withoutSource(lines.get(index).text());
             Matcher match = pattern.matcher(text);
             if (match.find()) {
                 found.add(new Entry(index, text, kernel.age(lines.get(index)), match.toMatchResult()));

@@ -19,8 +19,6 @@ import org.jspecify.annotations.Nullable;
  */
 record KernelNets(
         @Nullable List<Nid> nids, List<Route> routes, int acceptPort, int servicePort, boolean acceptsHighPorts) {
-    private static final String DEBUGFS = "sys/kernel/debug/lnet/";
-    private static final int MAX_TABLE_BYTES = 256 << 10;
 
     /** Returns null unless the module is loaded. */
     static @Nullable KernelNets ofHost() {
@@ -31,7 +29,7 @@ record KernelNets(
         List<String[]> nis = table(facts, "nis");
         // The routes exist only while LNet is configured.
         List<String[]> routes = nis.size() > 1 ? table(facts, "routes") : List.of();
-        boolean unconfigured = facts.get("unread/nis").equals(KernelFacts.ABSENT) && facts.exists(DEBUGFS);
+        boolean unconfigured = facts.get("unread/nis").equals(KernelFacts.ABSENT) && facts.exists(KernelSurvey.DEBUGFS);
         return new KernelNets(
                 facts.all.containsKey("lnet/nis") || unconfigured
                         ? nis.stream()
@@ -47,7 +45,8 @@ record KernelNets(
     }
 
     private static List<String[]> table(KernelFacts facts, String name) {
-        facts.store(name, () -> facts.reads.file(facts.path(DEBUGFS + name), MAX_TABLE_BYTES));
+        facts.store(
+                name, () -> facts.reads.file(facts.path(KernelSurvey.DEBUGFS + name), KernelSurvey.MAX_TABLE_BYTES));
         return facts.get(name).lines().map(line -> line.strip().split("\\s+")).toList();
     }
 

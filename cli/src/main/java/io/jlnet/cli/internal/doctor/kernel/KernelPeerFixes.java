@@ -48,7 +48,8 @@ final class KernelPeerFixes {
                         + PEER_LOG;
             case REJECTED_NO_RESOURCES ->
                 "free memory on the peer, or lower peer_credits and conns_per_peer in 'options ko2iblnd'";
-            case REJECTED_FRAGMENTS -> "give both hosts the same 'options ko2iblnd map_on_demand'";
+            case REJECTED_FRAGMENTS ->
+                "upgrade the older Lustre; before 2.12, 'options ko2iblnd map_on_demand=256' gives it more fragments";
             case REJECTED_QUEUE_DEPTH -> "give both hosts the same 'options ko2iblnd peer_credits'";
             case REJECTED_SERVICE_ID -> "give both hosts the same " + SERVICE;
             default -> jlnets;

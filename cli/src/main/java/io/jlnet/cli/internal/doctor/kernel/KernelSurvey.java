@@ -16,7 +16,7 @@ public final class KernelSurvey {
     private static final Duration TIMEOUT = Duration.ofSeconds(10);
     private static final String FOLDERS = "/usr/sbin:/sbin:/usr/bin:/bin:/usr/local/sbin:/usr/local/bin";
     static final String DEBUGFS = "sys/kernel/debug/lnet/";
-    private static final int MAX_TABLE_BYTES = 256 << 10;
+    static final int MAX_TABLE_BYTES = 256 << 10;
     private static final int MAX_PEER_BYTES = 2 << 20;
     private static final List<String> MODULES =
             List.of("libcfs", "lnet", "ksocklnd", "ko2iblnd", "lnet_selftest", "obdclass", "ptlrpc", "lustre");

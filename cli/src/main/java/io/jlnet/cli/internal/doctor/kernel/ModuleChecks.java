@@ -66,7 +66,7 @@ final class ModuleChecks {
         }
         Finding refused = refusal(module);
         KernelLnet.LogLine asked = last(line -> line.text().contains("Can't load LND " + type + ","), module);
-        String wanted = asked != null ? FailedStarts.quote(kernel, asked) : whoWants(type);
+        String wanted = asked != null ? KernelLog.quote(kernel, asked) : whoWants(type);
         if (refused != null || wanted.isEmpty()) {
             return refused != null ? refused : unwanted(module);
         }
@@ -137,7 +137,7 @@ final class ModuleChecks {
             return null;
         }
         String evidence =
-                FailedStarts.quote(kernel, line) + "; the kernel is " + release + (hasOfed() ? " with " + ofed() : "");
+                KernelLog.quote(kernel, line) + "; the kernel is " + release + (hasOfed() ? " with " + ofed() : "");
         String built = kernel.text("modinfo/" + module + "/vermagic").split(" ", 2)[0];
         evidence += built.isEmpty() ? "" : ", and the module was built for " + built;
         if (line.text().endsWith("(err -2)") && !line.text().contains("backport_") && !isInstalled(module)) {

@@ -58,7 +58,9 @@ record NiChecks(RunningState state) {
         String addAgain = "lnetctl net del --net " + net + " --if %1$s; lnetctl net add --net " + net + " --if %1$s";
         addAgain = addAgain.formatted(nic == null ? "NAME" : Shell.quote(nic.name()));
         String address = RunningState.addressOf(ni.nid());
-        if (nic == null || !hasAddress(nic, address)) {
+        // On other nets, such as kfi and gni, a NID has no IP address and its device is no network interface.
+        boolean ip = Port.of(ni.nid()).isPresent();
+        if (ip && (nic == null || !hasAddress(nic, address))) {
             return KernelStateCause.NI_DOWN.broken(
                     descr,
                     (nic == null ? "no interface of this network namespace has" : nic.name() + " no longer has")
@@ -66,12 +68,13 @@ record NiChecks(RunningState state) {
                     "give the interface that address again, or take its new one: " + addAgain);
         }
         boolean fatal = RunningState.number(shown(ni.nid()).get("health/fatal_error")) != 0;
+        String sound = ip && nic != null ? nic.name() + " has its link and its address, yet " : "";
         if (state.isRouter() && !fatal && ni.silent() >= silenceLimit()) {
             return KernelStateCause.NI_DOWN
                     .broken(
                             descr,
-                            nic.name() + " has its link, but this router has heard nothing on " + net + " for "
-                                    + ni.silent() + " s, and so tells its peers not to route there",
+                            sound + "this router has heard nothing on " + net + " for " + ni.silent()
+                                    + " s, and so tells its peers not to route there",
                             "give the nodes on " + net + " their routes, which makes them ping this router: lnetctl"
                                     + " route add --net NET --gateway " + ni.nid()
                                     + "; if they have them, check the path from there with: lnetctl ping " + ni.nid())
@@ -79,8 +82,7 @@ record NiChecks(RunningState state) {
         }
         return KernelStateCause.NI_DOWN.broken(
                 descr,
-                nic.name() + " has its link and its address, yet LNet has marked it down"
-                        + (fatal ? " after a fatal error" : ""),
+                sound + "LNet has marked it down" + (fatal ? " after a fatal error" : ""),
                 "see the card's own lines in dmesg; once it is sound: " + addAgain);
     }
 

@@ -5,12 +5,14 @@ import io.jlnet.internal.cause.Finding.Severity;
 import io.jlnet.internal.cause.KernelStateCause;
 import io.jlnet.internal.cause.PeerCause;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -19,8 +21,9 @@ final class PeerStateChecks {
     private static final String NID = "(" + RunningState.NID + ")";
     private static final Pattern REFUSED =
             Pattern.compile("^(?:Connection to )?" + NID + " (?:at host .* was refused|rejected: no listener at)");
-    private static final Pattern SILENT = Pattern.compile("^(?:Timed out (?:tx for|RDMA with)|Timeout sending data to"
-            + " \\d+-|Connection to(?=.*(?:took too long|was unreachable))) ?" + NID);
+    private static final Pattern SILENT =
+            Pattern.compile("^(?:Timed out (?:tx for|[\\w ]*RDMA[\\w ]* with)|Timeout sending data to"
+                    + " \\d+-|Connection to(?=.*(?:took too long|was unreachable))) ?" + NID);
     private static final String LOG_WHY =
             "'lctl set_param printk=+neterror' makes the kernel log why a connection fails";
 
@@ -37,25 +40,59 @@ final class PeerStateChecks {
     List<Finding> findings() {
         Map<String, String> refused = complaints(REFUSED);
         Map<String, String> neverAnswered = neverAnswered();
+        Set<Port> doubtful = doubtfulPorts();
         Map<String, String> onOddPort = new LinkedHashMap<>(neverAnswered);
         onOddPort.putAll(refused);
         onOddPort
                 .keySet()
-                .removeIf(nid -> Port.of(nid)
-                        .filter(port -> port.isChanged(state.kernel()))
-                        .isEmpty());
+                .removeIf(nid -> Port.of(nid).filter(doubtful::contains).isEmpty());
         add(onOddPort, Severity.WARNING, this::portDiffers);
         add(refused, Severity.WARNING, this::notListening);
         named.addAll(state.gatewaysDown());
         Map<String, String> down = complaints(SILENT);
+        Predicate<String> hasLeft = departedClients();
+        // With this option every peer starts as down, also one to which nothing is ever sent.
+        boolean startDown =
+                state.kernel().parameter("lnet", "check_routers_before_use").equals("1");
         state.peers("peers").stream()
-                .filter(RunningState.Peer::down)
+                .filter(peer -> peer.down() && !hasLeft.test(peer.nid()))
+                .filter(peer -> !startDown || peer.minCredits() < peer.maxCredits())
                 .forEach(peer -> down.put(peer.nid(), "LNet has marked " + peer.nid() + " down"));
         add(down, Severity.WARNING, peers -> down("the kernel cannot reach ", peers));
-        add(state.recovering(false), Severity.WARNING, PeerStateChecks::recovering);
+        Map<String, String> recovering = state.recovering(false);
+        recovering.keySet().removeIf(hasLeft);
+        add(recovering, Severity.WARNING, PeerStateChecks::recovering);
         // Counters do not tell when that was. It may be one mistyped ping.
         add(neverAnswered, Severity.NOTE, peers -> down("the kernel has never had an answer from ", peers));
         return found;
+    }
+
+    /** An unusual port is the site's own once any peer has answered on it. */
+    private Set<Port> doubtfulPorts() {
+        Set<Port> ports = EnumSet.allOf(Port.class);
+        ports.removeIf(port -> !port.isChanged(state.kernel()));
+        state.shown("peer").forEach((nid, keys) -> {
+            if (RunningState.number(keys.get("recv_count")) > 0) {
+                Port.of(nid).ifPresent(ports::remove);
+            }
+        });
+        return ports;
+    }
+
+    /** A server or router keeps a client that was switched off as down for ever, although nothing waits for it. */
+    private Predicate<String> departedClients() {
+        if (!state.isRouter() && !state.isServer()) {
+            return nid -> false;
+        }
+        Set<String> needed = new HashSet<>();
+        state.routes().forEach(route -> needed.add(route.gateway()));
+        // One message may be LNet's own recovery ping.
+        state.peers("peers").stream()
+                .filter(peer -> peer.maxCredits() - peer.credits() > 1)
+                .forEach(peer -> needed.add(peer.nid()));
+        Map<String, Map<String, String>> shown = state.shown("peer");
+        return nid -> !needed.contains(nid)
+                && !"0".equals(shown.getOrDefault(nid, Map.of()).get("recv_count"));
     }
 
     private void add(Map<String, String> peers, Severity severity, Function<Map<String, String>, Finding> finding) {

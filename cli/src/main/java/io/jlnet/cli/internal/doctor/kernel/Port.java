@@ -9,7 +9,7 @@ enum Port {
 
     final String option;
     final int usual;
-    private final String module;
+    final String module;
 
     Port(String module, String option, int usual) {
         this.module = module;

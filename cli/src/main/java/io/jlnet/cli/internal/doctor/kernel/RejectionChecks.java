@@ -71,18 +71,25 @@ final class RejectionChecks {
                     "queue depth",
                     depths,
                     "give both the same peer_credits: 'options ko2iblnd peer_credits=N' in modprobe.d, or"
-                            + " 'lnetctl net add --peer-credits N'"));
+                            + " delete the net and then 'lnetctl net add --peer-credits N'"));
         }
         if (!fragments.isEmpty()) {
             found.add(finding(
-                    PeerCause.REJECTED_FRAGMENTS,
-                    "number of fragments",
-                    fragments,
-                    "compare /sys/module/ko2iblnd/parameters/map_on_demand on both, and give the one with fewer"
-                            + " fragments 'options ko2iblnd map_on_demand=256' in modprobe.d; if they still differ,"
-                            + " upgrade the older Lustre"));
+                    PeerCause.REJECTED_FRAGMENTS, "number of fragments", fragments, fragmentsFix(fragments.get(0))));
         }
         return found;
+    }
+
+    /** 2.12 has 256 fragments and 2.15 has 257, whatever their options. Only an older Lustre has fewer. */
+    private static String fragmentsFix(Rejection first) {
+        boolean few = Stream.of(first.ours(), first.theirs())
+                .map(RunningState::number)
+                .anyMatch(count -> count > 0 && count < 256);
+        return few
+                ? "give the one with fewer fragments 'options ko2iblnd map_on_demand=256' in modprobe.d, or upgrade"
+                        + " its Lustre"
+                : "no option changes these numbers, and the dialler tries again with the lower; if 'lnetctl ping "
+                        + first.nid() + "' still fails, upgrade the older Lustre";
     }
 
     private Finding finding(PeerCause cause, String what, List<Rejection> all, String fix) {

@@ -30,7 +30,7 @@ record RunningState(KernelLnet kernel) {
     record Ni(String nid, boolean down, long silent, long maxCredits, long credits) {}
 
     /** Negative credits count the messages that wait for one. */
-    record Peer(String nid, boolean down, long maxCredits, long routerCredits, long credits, long queuedBytes) {}
+    record Peer(String nid, boolean down, long maxCredits, long routerCredits, long credits, long minCredits) {}
 
     record Route(String net, boolean down, String gateway) {}
 
@@ -61,7 +61,7 @@ record RunningState(KernelLnet kernel) {
                                         number(row.get(4)),
                                         number(row.get(5)),
                                         number(row.get(7)),
-                                        number(row.get(9))))
+                                        number(row.get(8))))
                                 .toList());
     }
 

@@ -148,7 +148,7 @@ final class WantedInterfaces {
                     failure.type(),
                     failure.name(),
                     Severity.ERROR,
-                    FailedStarts.quote(kernel, failure.line()),
+                    KernelLog.quote(kernel, failure.line()),
                     "then repeat 'lnetctl net add'");
         }
     }
@@ -159,7 +159,7 @@ final class WantedInterfaces {
             return;
         }
         Net type = failure.type();
-        String logged = FailedStarts.quote(kernel, failure.line());
+        String logged = KernelLog.quote(kernel, failure.line());
         if (failure.kind() == FailedStarts.Kind.OTHER) {
             found.add(KernelSetupCause.NET_NOT_STARTED.broken(
                     "the kernel's " + type + " driver failed to start an interface",
