@@ -96,7 +96,9 @@ final class RailWatch implements RailRouting {
         }
         if (!changed.isEmpty()) {
             // The others wait for the next inspection, or adding many would take quadratic time.
+            Set<String> earlier = lastWarnings;
             check(changed::contains);
+            lastWarnings.addAll(earlier);
         }
     }
 
