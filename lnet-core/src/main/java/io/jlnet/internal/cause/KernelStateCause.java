@@ -6,6 +6,7 @@ import io.jlnet.lnet.Reason;
 public enum KernelStateCause implements Cause {
     NI_DOWN(Reason.INTERFACE_DOWN),
     NI_RECOVERING(Reason.CONNECTION_LOST),
+    QUEUES_TOO_LARGE(Reason.BAD_ARGUMENT),
     PEER_DOWN(Reason.PEER_UNREACHABLE),
     PEER_RECOVERING(Reason.CONNECTION_LOST),
     GATEWAY_DOWN(Reason.NO_ROUTE),

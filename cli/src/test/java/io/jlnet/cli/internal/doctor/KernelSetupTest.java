@@ -77,6 +77,10 @@ class KernelSetupTest {
             2.15 2.17 | history | |
             2.15 2.17 | without-root | note not-examined | /sys/kernel/debug/lnet/nis & use sudo
             2.15 2.17 | as-exported | |
+            2.15 | bad-networks | error config-differs | lustre.conf:1: bad networks & correct that line
+            2.17 | bad-yaml | warning config-differs | /etc/lnet.conf:6: bad YAML
+            2.15 | gateway-on-other-net | warning config-differs | o2ib1 through 10.77.5.1@tcp1 & its NID on tcp,
+            2.15 | large-queues | error queues-too-large | 33538 CQEs & halve peer_credits
             2.15 2.17 | differs | warning config-differs, warning config-differs | peer_credits=32 & lnetctl net add --net o2ib --if eth0 & lnetctl route add --net tcp5 & lnetctl set retry_count 2
             2.15 2.17 | missing-interface | error no-such-interface, warning config-differs | 'ib9' & lustre.conf:1 & acept_port
             """, quoteCharacter = '`')
@@ -103,7 +107,7 @@ class KernelSetupTest {
             OPTIONS=options lnet ip2nets="o2ib(ib0) 192.0.2.*" routes="tcp7 192.0.2.7@o2ib" | |
             OPTIONS=options lnet routes="tcp7 localhost" | note not-examined | not looked up
             OPTIONS=options lnet networks=o2ib(ib0); CONF=net: {net type: tcp, interfaces: eth0} | note config-differs | tcp on eth0
-            CONF=net: {net type: o2ib, interfaces: ib0, peer_credits: 32} | warning config-differs | peer_credits 8, not 32
+            CONF=net: {net type: o2ib, interfaces: ib0, peer_credits: 32} | warning config-differs | peer_credits 8, not 32 & lustre_rmmod && modprobe lnet && lnetctl lnet configure && lnetctl import
             CONF=net: {net type: tcp, interfaces: eth0} | warning config-differs, warning config-differs | a restart would lose
             CONF=net: {net type: o2ib, interfaces: ib0, peer_credits: 4} | |
             lnet/debugfs/nis=nid~17@kfi up -1 1 16 0 256 256 250; CONF=net: {net type: kfi, interfaces: cxi0} | |
@@ -111,7 +115,12 @@ class KernelSetupTest {
             lnet/debugfs/nis=nid~17@gni99 up -1 1 16 0 256 256 250; OPTIONS=options lnet ip2nets="gni99 192.0.2.*" | |
             lnet/debugfs/nis=nid~17@kfi down -1 1 16 0 256 256 250 | error ni-down | evidence=LNet has marked it down
             lnet/log=[8990.0] LNetError: Failed to bind ib7:1:192.0.2.5 to device(          (null)): -19 | error no-such-interface | 'ib7:1'
-            CONF=net: [ | note not-examined | /etc/lnet.conf
+            CONF=net: [ | warning config-differs | /etc/lnet.conf
+            lnet/debugfs/nis=nid; OPTIONS=options lnet networks=o2ib ip2nets="o2ib 192.*.*.*" | error config-differs | not both
+            lnet/debugfs/nis=nid; OPTIONS=options lnet networks=o2ib(ib0 | warning net-not-started, note not-examined | check that line, then
+            OPTIONS=options lnet routes="o2ib 10.0.0.1@tcp;tcp 192.0.2.7@o2ib;tcp2 10.0.0.2@tcp" | |
+            lnet/log=[8990.0] LNetError: Can't create QP: -22, send_wr: 32897 | error queues-too-large | send_wr
+            lnet/log=[8990.0] LNetError: Can't create QP: -22, send_wr: 32897~[8995.0] LNet: Added LNI 192.0.2.1@o2ib [8/256/0/180] | |
             OPTIONS=options ko2iblnd credits=0x100; lnet/parameters/ko2iblnd/credits=256 | |
             lnet/log=[8990.0] LNetError: ksocklnd: failed to find interface a$(b) | error no-such-interface | 10 s ago
             lnet/log=[8990.0] LNetError: ksocklnd: failed to find interface a$(b); net/a$(b)/state=down | error interface-down | dev 'a$(b)' up

@@ -81,6 +81,7 @@ class KernelStateSnapshotTest {
             2.17-interfaces      | error ni-down, warning ni-recovering
             2.17-exhausted       | warning credits-exhausted, warning router-buffers-exhausted
             2.17-silent-net      | warning ni-down, warning ni-down
+            2.17-routing-off     | error ni-down, error gateway-down, error route-down
             2.17-shutdown        | error shutdown-waiting, error ni-down
             """)
     void eachHasExactlyItsFindings(String name, String expected) throws IOException {
@@ -180,6 +181,21 @@ class KernelStateSnapshotTest {
                         PEERS,
                         "10.77.0.5@o2ib 1 down -1 8 8 8 8 " + leastCredits + " 0\n"));
         assertThat(causes(host)).isEqualTo(expected);
+    }
+
+    @Test
+    void anInterfaceWhoseLinkIsBackWaitsForItsRecovery() throws IOException {
+        assertThat(findings(load("2.17-link-back")).toString())
+                .contains("still in recovery")
+                .doesNotContain("dmesg", "10.77.1.2@o2ib");
+    }
+
+    @Test
+    void routingOffIsHistoryOnceTheRouteHasBeenUp() throws IOException {
+        Snapshot host = load("2.17-routing-off");
+        String up = "[200.0] LNetError: route to tcp7 through 10.77.0.2@tcp has gone from down to up\n";
+        assertThat(causes(host.with(Map.of("lnet/log", host.text("lnet/log") + up))))
+                .isEqualTo("error ni-down, error gateway-down");
     }
 
     @Test

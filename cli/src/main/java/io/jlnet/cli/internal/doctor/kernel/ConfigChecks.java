@@ -45,6 +45,7 @@ final class ConfigChecks {
 
     static List<Finding> findings(KernelLnet kernel) {
         ConfigChecks checks = new ConfigChecks(kernel);
+        checks.refused();
         checks.options();
         checks.config.plans.forEach(checks::rules);
         if (RunningNets.areKnown(kernel) && !checks.running.isEmpty()) {
@@ -63,6 +64,14 @@ final class ConfigChecks {
         boolean configured = kernel.isLoaded("lnet") && !RunningNets.isUnconfigured(kernel);
         String before = kernel.isLoaded("lnet") ? "" : "modprobe lnet && ";
         KernelConfig.Plan plan = config.namesNets() ? config.plans.get(0) : null;
+        if (plan == null && !config.unparsed.isEmpty()) {
+            return KernelSetupCause.NET_NOT_STARTED
+                    .broken(
+                            "the kernel's LNet has no net",
+                            "it is " + KernelSection.state(kernel) + "; " + EvidenceText.list(config.unparsed),
+                            "check that line, then " + RELOAD)
+                    .as(Severity.WARNING);
+        }
         String start = plan == null ? "lnetctl net add --net NET --if NAME" : plan.start();
         if (start.endsWith("--all")) {
             before += configured ? "lnetctl lnet unconfigure && " : "";
@@ -76,6 +85,14 @@ final class ConfigChecks {
                                 + (plan == null ? "no file names a net" : plan.name() + " names its nets"),
                         before + start)
                 .as(Severity.WARNING);
+    }
+
+    private void refused() {
+        differs(
+                running.isEmpty() && RunningNets.areKnown(kernel) ? Severity.ERROR : Severity.WARNING,
+                "the kernel's LNet cannot read its configuration",
+                config.refused,
+                "correct that line, then " + RELOAD);
     }
 
     private void rules(KernelConfig.Plan plan) {
@@ -147,6 +164,7 @@ final class ConfigChecks {
     private void compare(KernelConfig.Plan plan) {
         List<String> seen = new ArrayList<>();
         Set<String> commands = new LinkedHashSet<>();
+        boolean restart = false;
         for (Config.Interface entry : plan.config().interfaces) {
             String name = config.interfaceOf(entry);
             // An interface that cannot work has a finding of its own.
@@ -166,7 +184,8 @@ final class ConfigChecks {
                         && !ni.peerCredits().isEmpty()
                         && !same(credits.text(), ni.peerCredits())) {
                     seen.add(ni.nid() + " has peer_credits " + ni.peerCredits() + ", not " + credits.text());
-                    commands.add("lnetctl net del --net " + ni.net() + " && " + plan.start());
+                    // Deleting only this net would lose it: an import stops at the first net that is running.
+                    restart = true;
                 }
             }
         }
@@ -176,7 +195,35 @@ final class ConfigChecks {
                 config.isUnused(plan) ? Severity.NOTE : Severity.WARNING,
                 "the kernel's LNet does not run what " + plan.name() + " says",
                 seen,
-                "correct the file, or run: " + commands.stream().limit(8).collect(Collectors.joining("; ")));
+                restart
+                        ? "correct the file, or unmount Lustre and run: lustre_rmmod && modprobe lnet && "
+                                + (plan.start().endsWith("--all") ? "" : "lnetctl lnet configure && ") + plan.start()
+                        : "correct the file, or run: "
+                                + commands.stream().limit(8).collect(Collectors.joining("; ")));
+        unusableRoutes(plan);
+    }
+
+    /** One file often serves all of a site's nets, so a route for others is wrong only if none is for this host. */
+    private void unusableRoutes(KernelConfig.Plan plan) {
+        Set<Net> local = running.stream().map(RunningNets.Ni::net).collect(Collectors.toSet());
+        KernelConfig.interfaces(plan).forEach(entry -> local.add(entry.net()));
+        List<String> unusable = new ArrayList<>();
+        for (Config.RouteEntry entry : plan.config().routes) {
+            Route route = entry.route();
+            if (route != null && local.contains(route.gateway().net())) {
+                return;
+            }
+            if (route != null && !local.contains(entry.net())) {
+                unusable.add(entry.location() + " routes " + entry.net() + " through " + route.gateway());
+            }
+        }
+        differs(
+                config.isUnused(plan) ? Severity.NOTE : Severity.WARNING,
+                "no gateway in " + plan.name() + " is on a net of this host, so LNet has left its routes out",
+                unusable,
+                "name each gateway by its NID on "
+                        + local.stream().map(Net::toString).sorted().collect(Collectors.joining(" or "))
+                        + ", there and in: lnetctl route add --net NET --gateway NID");
     }
 
     private void routes(KernelConfig.Plan plan, List<String> seen, Set<String> commands) {
@@ -236,6 +283,7 @@ final class ConfigChecks {
                 .toList();
         if (config.namesNets()
                 && config.unparsed.isEmpty()
+                && config.refused.isEmpty()
                 && !kernel.host().has("lnet/cut/files/" + ConfigSurvey.LNET_CONF)) {
             differs(
                     Severity.WARNING,

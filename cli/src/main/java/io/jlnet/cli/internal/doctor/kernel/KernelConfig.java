@@ -11,6 +11,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +24,10 @@ final class KernelConfig {
     private static final String LOADED = "/sys/module/lnet/parameters";
     private static final List<String> NET_OPTIONS = List.of("networks", "ip2nets", "routes");
 
+    private static final Pattern NEVER_VALID = Pattern.compile("bad YAML: |networks or ip2nets, not both");
+
+    private static final Pattern SYNTAX_ERROR = Pattern.compile("Error parsing '(networks|ip2nets|routes)=");
+
     /** @param start the command that starts its nets */
     record Plan(String name, Config config, String start) {}
 
@@ -32,8 +37,11 @@ final class KernelConfig {
     /** The sources that name nets. */
     final List<Plan> plans = new ArrayList<>();
 
-    /** Why a file could not be understood. */
+    /** Why a file could not be understood, although LNet may understand it. */
     final List<String> unparsed = new ArrayList<>();
+
+    /** Why LNet does not understand a file either. */
+    final List<String> refused = new ArrayList<>();
 
     private final KernelLnet kernel;
 
@@ -118,7 +126,12 @@ final class KernelConfig {
                 plans.add(new Plan(name, config, start));
             }
         } catch (IllegalArgumentException e) {
-            unparsed.add(String.valueOf(e.getMessage()));
+            String why = String.valueOf(e.getMessage());
+            boolean logged = !name.equals(LNET_CONF)
+                    && kernel.log().stream()
+                            .anyMatch(line ->
+                                    SYNTAX_ERROR.matcher(line.text()).find() && FailedStarts.isCurrent(kernel, line));
+            (logged || NEVER_VALID.matcher(why).find() ? refused : unparsed).add(why);
         }
     }
 

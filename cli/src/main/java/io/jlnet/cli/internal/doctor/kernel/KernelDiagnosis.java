@@ -37,6 +37,7 @@ public final class KernelDiagnosis {
         return kernel.isLoaded("lnet")
                 || (kernel.isPresent()
                         && (KernelConfig.of(kernel).namesNets()
+                                || !KernelConfig.of(kernel).refused.isEmpty()
                                 || !ModuleChecks.findings(kernel).isEmpty()));
     }
 

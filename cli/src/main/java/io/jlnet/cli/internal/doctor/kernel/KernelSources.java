@@ -221,7 +221,8 @@ public final class KernelSources implements PeerSources {
                                 + ", so the paths above are not the kernel's",
                         "check the net number; or 'lnetctl net add --net " + peer.net()
                                 + " --if NAME', or 'lnetctl route add --net " + peer.net() + " --gateway NID'")
-                .as(Finding.Severity.WARNING);
+                // Before any net is added, or from a source of the user's, it is the fabric that is asked about.
+                .as(nids.isEmpty() || chosen != null ? Finding.Severity.WARNING : Finding.Severity.ERROR);
     }
 
     private static Finding partly(String descr, String evidence, String fix) {

@@ -12,11 +12,14 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the kernel's local interfaces that are down or in recovery. */
 record NiChecks(RunningState state) {
     private static final int MAX_FINDINGS = 16;
+    private static final Pattern QUEUE_REFUSED =
+            Pattern.compile("^(?:Failed to create CQ with \\d+ CQEs|Can't create QP): -22\\b");
 
     List<Finding> findings() {
         List<RunningState.Ni> all = state.nis();
@@ -32,6 +35,11 @@ record NiChecks(RunningState state) {
         });
         Map<String, String> recovering = state.recovering(true);
         recovering.keySet().removeAll(down.keySet());
+        Finding queues = queuesTooLarge();
+        if (queues != null) {
+            found.add(queues);
+            recovering.keySet().removeIf(nid -> nid.contains("@o2ib"));
+        }
         if (!recovering.isEmpty()) {
             found.add(KernelStateCause.NI_RECOVERING
                     .broken(
@@ -44,6 +52,24 @@ record NiChecks(RunningState state) {
                     .as(Severity.WARNING));
         }
         return found;
+    }
+
+    /** The net starts with any peer_credits; the device refuses the queues only when a connection is made. */
+    private @Nullable Finding queuesTooLarge() {
+        KernelLog log = new KernelLog(state.kernel());
+        List<String> nets = state.nis().stream()
+                .map(ni -> RunningState.netOf(ni.nid()))
+                .filter(net -> net.startsWith("o2ib"))
+                .toList();
+        return log.recent(QUEUE_REFUSED).stream()
+                .filter(line -> !nets.isEmpty() && nets.stream().noneMatch(net -> log.netChangedSince(line, net)))
+                .findFirst()
+                .map(line -> KernelStateCause.QUEUES_TOO_LARGE.broken(
+                        "the RDMA device refuses queues as large as ko2iblnd asks for",
+                        line.quoted(),
+                        "halve peer_credits, peer_credits_hiw and concurrent_sends in modprobe.d ('options ko2iblnd')"
+                                + " or lnet.conf, then unmount Lustre, run lustre_rmmod and start it again"))
+                .orElse(null);
     }
 
     private Finding down(RunningState.Ni ni) {
@@ -79,6 +105,13 @@ record NiChecks(RunningState state) {
                                     + " route add --net NET --gateway " + ni.nid()
                                     + "; if they have them, check the path from there with: lnetctl ping " + ni.nid())
                     .as(Severity.WARNING);
+        }
+        String health = state.recovering(true).get(ni.nid());
+        if (!fatal && health != null) {
+            return KernelStateCause.NI_DOWN.broken(
+                    descr,
+                    nic.name() + " has its link and its address, but is still in recovery: " + health,
+                    "LNet takes it up once a recovery ping passes, which can take 15 minutes; or at once: " + addAgain);
         }
         return KernelStateCause.NI_DOWN.broken(
                 descr,

@@ -29,12 +29,21 @@ final class PeerStateChecks {
 
     private final RunningState state;
     private final Set<String> named;
+
+    /** No peer is to blame on a net where every local interface is down. */
+    private final Set<String> netsDown = new HashSet<>();
+
     private final List<Finding> found = new ArrayList<>();
 
     /** @param explained the NIDs for which a closer cause is known */
     PeerStateChecks(RunningState state, Set<String> explained) {
         this.state = state;
         named = new HashSet<>(explained);
+        // A router's net is also down when its peers are silent.
+        if (!state.isRouter()) {
+            state.nis().forEach(ni -> netsDown.add(RunningState.netOf(ni.nid())));
+            state.nis().stream().filter(ni -> !ni.down()).forEach(ni -> netsDown.remove(RunningState.netOf(ni.nid())));
+        }
     }
 
     List<Finding> findings() {
@@ -97,6 +106,7 @@ final class PeerStateChecks {
 
     private void add(Map<String, String> peers, Severity severity, Function<Map<String, String>, Finding> finding) {
         Map<String, String> fresh = new LinkedHashMap<>(peers);
+        fresh.keySet().removeIf(nid -> netsDown.contains(RunningState.netOf(nid)));
         fresh.keySet().removeAll(named);
         named.addAll(fresh.keySet());
         if (!fresh.isEmpty()) {

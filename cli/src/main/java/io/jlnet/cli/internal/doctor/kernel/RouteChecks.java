@@ -17,6 +17,9 @@ record RouteChecks(RunningState state) {
     private static final Pattern NOT_ROUTING =
             Pattern.compile("eer (" + RunningState.NID + ") is being used as a gateway but routing feature is not");
 
+    private static final Pattern CAME_UP =
+            Pattern.compile("through (" + RunningState.NID + ") has gone from down to up");
+
     List<Finding> findings() {
         Set<String> gatewaysDown = state.gatewaysDown();
         KernelLog log = new KernelLog(state.kernel());
@@ -24,12 +27,16 @@ record RouteChecks(RunningState state) {
         log.recent(NOT_ROUTING).stream()
                 .filter(line -> !log.netChangedSince(line, RunningState.netOf(line.group(1))))
                 .forEach(line -> notRouting.putIfAbsent(line.group(1), line));
+        log.recent(CAME_UP)
+                .forEach(up -> notRouting.computeIfPresent(
+                        up.group(1), (gateway, line) -> line.index() < up.index() ? null : line));
         List<RunningState.Route> dead = new ArrayList<>();
         List<RunningState.Route> off = new ArrayList<>();
         List<RunningState.Route> other = new ArrayList<>();
         for (RunningState.Route route : state.routes()) {
             if (route.down()) {
-                (gatewaysDown.contains(route.gateway()) ? dead : notRouting.containsKey(route.gateway()) ? off : other)
+                // LNet may also mark a gateway down that answers with routing off.
+                (notRouting.containsKey(route.gateway()) ? off : gatewaysDown.contains(route.gateway()) ? dead : other)
                         .add(route);
             }
         }
