@@ -107,7 +107,7 @@ record NiChecks(RunningState state) {
                     .as(Severity.WARNING);
         }
         String health = state.recovering(true).get(ni.nid());
-        if (!fatal && health != null) {
+        if (nic != null && !fatal && health != null) {
             return KernelStateCause.NI_DOWN.broken(
                     descr,
                     nic.name() + " has its link and its address, but is still in recovery: " + health,
