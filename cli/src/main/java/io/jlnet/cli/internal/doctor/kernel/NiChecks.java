@@ -107,10 +107,10 @@ record NiChecks(RunningState state) {
                     .as(Severity.WARNING);
         }
         String health = state.recovering(true).get(ni.nid());
-        if (nic != null && !fatal && health != null) {
+        if (!fatal && health != null) {
             return KernelStateCause.NI_DOWN.broken(
                     descr,
-                    nic.name() + " has its link and its address, but is still in recovery: " + health,
+                    sound + "it is still in recovery: " + health,
                     "LNet takes it up once a recovery ping passes, which can take 15 minutes; or at once: " + addAgain);
         }
         return KernelStateCause.NI_DOWN.broken(
