@@ -86,7 +86,7 @@ public final class FrameReader {
 
     private boolean lendPayload() {
         if (lending != null && parser.isWorthLending()) {
-            loan = loan != null ? loan : new LentRead(stream, lending);
+            loan = loan != null ? loan : new LentRead(stream, lending, parser.headersSize);
             lent = true;
             parser.lendPayload(loan);
         }
@@ -107,7 +107,9 @@ public final class FrameReader {
         } else if (failure instanceof IOException broken && !parser.fallBackToCopying()) {
             throw broken;
         }
-        parse(staging.in.clear().flip());
+        ByteBuffer beyond = read.takeBeyond(staging.in.clear()).flip();
+        bytesRead += beyond.remaining();
+        parse(beyond);
         return true;
     }
 

@@ -41,7 +41,7 @@ public final class FrameWriter {
     private int stagedNoops;
 
     private @Nullable Lending lending;
-    /** Has the first one or two of the queue while they are lent. Their bytes count once they are collected. */
+    /** Has the first few of the queue while they are lent. Their bytes count once they are collected. */
     private @Nullable LentWrites loan;
     /** A message that an I/O thread has given back, and that the loop must write itself. */
     private @Nullable Outbound keptBack;
@@ -69,8 +69,8 @@ public final class FrameWriter {
     /** A small message overtakes all but the first of the bulk at the queue's tail, so that neither kind starves. */
     public void add(Outbound message) {
         Outbound place = isBulk(message) ? null : secondOfLastBulk();
-        if (place != null && !takeBack(place)) {
-            place = place.next();
+        if (place != null && isLent()) {
+            place = takeBackFrom(place);
         }
         if (place == null) {
             queue.add(message);
@@ -85,6 +85,9 @@ public final class FrameWriter {
 
     /** Queues a NOOP with a zero-copy acknowledgement or {@link FrameHeader#KEEPALIVE}. It overtakes messages. */
     public void addNoop(long cookie) {
+        if (isLent()) {
+            takeBackFrom(requireNonNull(queue.peek()).next());
+        }
         noops.add(cookie);
         queuedBytes += FrameHeader.SIZE;
     }
@@ -105,6 +108,26 @@ public final class FrameWriter {
     private boolean takeBack(Outbound message) {
         int index = indexInLoan(message);
         return index < 0 || requireNonNull(loan).withdraw(index);
+    }
+
+    /** Takes back the lent messages from one on, if they have not begun. Returns the first of them that is not lent. */
+    private @Nullable Outbound takeBackFrom(@Nullable Outbound message) {
+        LentWrites lent = requireNonNull(loan);
+        int index = message == null ? -1 : indexInLoan(message);
+        while (index >= 0 && lent.count() > index) {
+            if (!lent.withdraw(lent.count() - 1)) {
+                return firstNotLent();
+            }
+        }
+        return message;
+    }
+
+    private @Nullable Outbound firstNotLent() {
+        Outbound message = queue.peek();
+        for (int left = loan == null ? 0 : loan.count(); left > 0; left--) {
+            message = requireNonNull(message).next();
+        }
+        return message;
     }
 
     private @Nullable Outbound secondOfLastBulk() {
@@ -142,11 +165,16 @@ public final class FrameWriter {
         return loan != null && loan.count() > 0;
     }
 
-    /** Returns 0 or 1 for a message that is lent, and otherwise -1. */
+    /** Returns -1 for a message that is not lent. */
     private int indexInLoan(Outbound message) {
-        int lent = loan == null ? 0 : loan.count();
-        Outbound first = queue.peek();
-        return lent > 0 && message == first ? 0 : lent > 1 && message.previous() == first ? 1 : -1;
+        Outbound each = queue.peek();
+        for (int index = 0; loan != null && index < loan.count(); index++) {
+            if (each == message) {
+                return index;
+            }
+            each = requireNonNull(each).next();
+        }
+        return -1;
     }
 
     private boolean canLend(Outbound message) {
@@ -155,7 +183,7 @@ public final class FrameWriter {
 
     /** Lends the large frames at the queue's head, and returns whether any are lent. */
     private boolean lendFrames() {
-        Outbound next = isLent() ? requireNonNull(queue.peek()).next() : messageProgress == 0 ? queue.peek() : null;
+        Outbound next = isLent() || messageProgress == 0 ? firstNotLent() : null;
         for (; next != null && canLend(next) && noops.size() == 0; next = next.next()) {
             if (loan == null) {
                 loan = new LentWrites(stream, requireNonNull(lending), headersSize);

@@ -8,9 +8,9 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
-/** Whole frames that an I/O thread writes. It gets two at a time, so that it need not wait for the loop between them. */
+/** Whole frames that an I/O thread writes. It gets several, so that it need not wait for the loop between them. */
 final class LentWrites extends Loan {
-    static final int MAX_FRAMES = 2;
+    static final int MAX_FRAMES = 8;
 
     private static final class Frame extends Part {
         final ByteBuffer headers =
@@ -20,14 +20,15 @@ final class LentWrites extends Loan {
 
     private final WriteBatch batch = new WriteBatch();
     /** The frames that are lent come first, in their order. Only the loop uses this array and the count. */
-    private final Frame[] frames = {new Frame(), new Frame()};
+    private final Frame[] frames = new Frame[MAX_FRAMES];
 
     private int count;
 
     LentWrites(Stream stream, Lending lending, int headersSize) {
         super(stream, lending);
-        for (Frame frame : frames) {
-            frame.headersSize = headersSize;
+        for (int i = 0; i < MAX_FRAMES; i++) {
+            frames[i] = new Frame();
+            frames[i].headersSize = headersSize;
         }
     }
 
@@ -60,7 +61,7 @@ final class LentWrites extends Loan {
     /** The frame at an index is no longer lent. */
     void forget(int index) {
         Frame frame = frames[index];
-        frames[index] = frames[--count];
+        System.arraycopy(frames, index + 1, frames, index, --count - index);
         frames[count] = frame;
     }
 

@@ -7,6 +7,7 @@ import io.jlnet.socket.internal.sockets.Scratch;
 import io.jlnet.socket.internal.sockets.Stream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,13 +41,15 @@ abstract class Loan implements Copy {
 
     private final Scheduler loop;
     private final Runnable onProgress;
-    private @Nullable Part first;
-    private @Nullable Part second;
+    private final ArrayDeque<Part> parts = new ArrayDeque<>();
     /** A thread has this, and will step it again. */
     private boolean assigned;
 
     private boolean moving;
     private boolean stopped;
+    /** A part is done, and the loop has not been woken for it. */
+    private boolean owesWakeUp;
+
     private @Nullable Exception failure;
     private int moved;
     private long movedAt;
@@ -60,15 +63,11 @@ abstract class Loan implements Copy {
     /** Makes one call to the stream, and returns how many bytes have moved. */
     abstract int move(Part part, Scratch scratch) throws IOException;
 
-    /** Adds a first or second part. If no thread can be had, the loan stops. */
+    /** If no thread can be had, the loan stops. */
     final void add(Part part) {
         synchronized (this) {
-            if (first == null) {
-                first = part;
-                movedAt = loop.now();
-            } else {
-                second = part;
-            }
+            movedAt = parts.isEmpty() ? loop.now() : movedAt;
+            parts.add(part);
             if (assigned) {
                 return;
             }
@@ -85,15 +84,10 @@ abstract class Loan implements Copy {
 
     /** Takes back a part of which nothing has moved, and returns whether it could. */
     final synchronized boolean withdraw(Part part) {
-        if (stopped) {
+        if (stopped || part.done > 0 || (moving && part == parts.peek())) {
             return false;
         }
-        if (part == first && !moving && part.done == 0) {
-            first = second;
-        } else if (part != second) {
-            return false;
-        }
-        second = null;
+        parts.remove(part);
         part.memory = Memory.EMPTY;
         return true;
     }
@@ -112,17 +106,11 @@ abstract class Loan implements Copy {
         if (interrupted) {
             Thread.currentThread().interrupt();
         }
-        while (first != null) {
-            removeFirst(first);
+        while (!parts.isEmpty()) {
+            parts.remove().memory = Memory.EMPTY;
         }
         stopped = false;
         failure = null;
-    }
-
-    private void removeFirst(Part part) {
-        part.memory = Memory.EMPTY;
-        first = second;
-        second = null;
     }
 
     /** Leaves the rest to the loop, which must {@link #recall} it. */
@@ -135,7 +123,7 @@ abstract class Loan implements Copy {
     }
 
     final synchronized boolean isDone() {
-        return first == null;
+        return parts.isEmpty();
     }
 
     /** Returns what the stream has thrown, if that is why the loan has stopped. */
@@ -146,6 +134,7 @@ abstract class Loan implements Copy {
     /** Returns how many bytes have moved since the last call. */
     final synchronized int takeMoved() {
         int count = moved;
+        owesWakeUp = false;
         moved = 0;
         return count;
     }
@@ -185,32 +174,38 @@ abstract class Loan implements Copy {
     }
 
     private synchronized @Nullable Part begin() {
-        moving = first != null && !stopped && !loop.hasFailed();
+        moving = !parts.isEmpty() && !stopped && !loop.hasFailed();
         assigned = moving;
-        return moving ? first : null;
+        return moving ? parts.peek() : null;
     }
 
+    /** While more than one part is left and the socket takes them, the loop is not woken: an ACK may do that anyway. */
     private Next end(Part part, int count, long now) {
+        boolean complete;
+        boolean wakes;
         synchronized (this) {
             moving = false;
             moved += count;
             movedAt = count > 0 ? now : movedAt;
             part.done += count;
-            boolean complete = part.done == part.headersSize + part.length;
+            complete = part.done == part.headersSize + part.length;
             if (complete) {
-                removeFirst(part);
+                parts.remove().memory = Memory.EMPTY;
             }
-            if (stopped || first == null) {
+            if (stopped || parts.isEmpty()) {
                 assigned = false;
                 notifyAll();
                 return Next.RETURN;
             }
-            if (!complete) {
-                return blocked ? Next.WAIT : Next.STEP;
-            }
+            wakes = (complete || owesWakeUp) && (blocked || parts.size() == 1);
+            owesWakeUp = (complete || owesWakeUp) && !wakes;
         }
-        tellLoop();
-        return Next.STEP;
+        if (wakes) {
+            tellLoop();
+        } else if (complete) {
+            loop.executeWhenAwake(onProgress);
+        }
+        return blocked && !complete ? Next.WAIT : Next.STEP;
     }
 
     @Override

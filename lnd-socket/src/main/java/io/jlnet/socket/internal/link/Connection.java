@@ -67,7 +67,7 @@ final class Connection implements Stream.Handler, FrameParser.Owner {
                 link.staging(),
                 handshake.hasLargeNids(),
                 zeroCopy,
-                link.lends() ? new Lending(scheduler, this::flush) : null);
+                link.lends() ? new Lending(scheduler, this::onLentWrite) : null);
         this.openedAt = scheduler.now();
         this.lastRead = openedAt;
         this.lastWrite = openedAt;
@@ -123,6 +123,13 @@ final class Connection implements Stream.Handler, FrameParser.Owner {
         flushSoon();
     }
 
+    private void onLentWrite() {
+        if (!closed) {
+            peer.onBulk(this);
+            flush();
+        }
+    }
+
     /** Writes what the socket takes now, before the link closes. */
     void flushLast() {
         writer.endLending();
@@ -171,8 +178,9 @@ final class Connection implements Stream.Handler, FrameParser.Owner {
 
     private void onLentRead() {
         if (reader.isLent()) {
-            stream.watchReads(true);
+            peer.onBulk(this);
             onReadable();
+            stream.watchReads(!parser.isPaused() && !reader.isLent());
         }
     }
 

@@ -94,7 +94,7 @@ final class Dialer implements Dial.Listener {
     }
 
     private void dialNext() {
-        ConnectionType missing = set.missing(link.connsPerPeer(), declined);
+        ConnectionType missing = set.missing(link.connsPerPeer(peer.isInBulk()), declined);
         if (missing == null || (set.isEmpty() && !peer.hasWaiting() && !redialling)) {
             stop();
             peer.endHold();

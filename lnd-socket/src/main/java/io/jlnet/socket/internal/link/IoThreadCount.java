@@ -13,7 +13,7 @@ final class IoThreadCount {
 
     private IoThreadCount() {}
 
-    /** Links that state a number get it. The others share at most half the CPUs, and have none on a single one. */
+    /** Links that state a number get it. The others have at most one for each CPU together, and none on a single CPU. */
     static int of(List<LinkSettings> links, int cpus) {
         long stated = 0;
         long bySpeed = 0;
@@ -24,6 +24,6 @@ final class IoThreadCount {
                 bySpeed += ((link.speedMbit() > 0 ? link.speedMbit() : UNKNOWN_MBIT) - 1) / MBIT_PER_THREAD + 1;
             }
         }
-        return (int) (stated + Math.min(bySpeed, cpus / 2));
+        return (int) (stated + (cpus == 1 ? 0 : Math.min(bySpeed, cpus)));
     }
 }

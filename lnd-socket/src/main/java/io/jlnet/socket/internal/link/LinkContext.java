@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * What the peers and connections of one link share.
  *
  * @param connsAtStart the first value of {@link #connsPerPeer}
+ * @param connsInBulk the same, for a peer with which much bulk has moved
  * @param dialOnly whether no peer can dial us
  * @param lends whether I/O threads move large payloads
  */
@@ -30,6 +31,7 @@ record LinkContext(
         DialSlots slots,
         Predicate<Nid> allowed,
         int connsAtStart,
+        int connsInBulk,
         boolean dialOnly,
         boolean lends) {
     Nid nid() {
@@ -52,7 +54,11 @@ record LinkContext(
 
     /** Returns how many bulk connections of each direction we dial. */
     int connsPerPeer() {
-        return host.connsPerPeer(connsAtStart);
+        return connsPerPeer(false);
+    }
+
+    int connsPerPeer(boolean inBulk) {
+        return host.connsPerPeer(inBulk ? connsInBulk : connsAtStart);
     }
 
     long timeoutNanos() {

@@ -30,6 +30,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A node's tcp driver. It opens links by the rules for ports and privilege, and shares listeners between them. */
 public final class SocketDriver implements Driver {
+    private static final int MAX_CONNS_AT_UNKNOWN_SPEED = 3;
+
     private final Scheduler scheduler;
     private final DriverSettings settings;
     private final Guards guards;
@@ -75,6 +77,7 @@ public final class SocketDriver implements Driver {
                 link.config().tos(),
                 () -> host.timeoutNanos(timeoutNanos));
         Acceptor acceptor = settings.listen() && !nid.isClient() ? acquire(at) : null;
+        int threads = addLink(link);
         LinkContext context = new LinkContext(
                 scheduler,
                 sockets,
@@ -85,8 +88,9 @@ public final class SocketDriver implements Driver {
                 new DialSlots(scheduler),
                 settings.allowed(),
                 connsPerPeer(link),
+                connsInBulk(link, threads),
                 acceptor == null,
-                addLink(link));
+                threads > 0);
         return new SocketLink(context, acceptor, acceptor == null ? dialOnlyReason(at, lowPorts) : null, () -> {
             removeLink(link);
             if (acceptor != null) {
@@ -95,11 +99,11 @@ public final class SocketDriver implements Driver {
         });
     }
 
-    /** Returns whether the link is to use I/O threads. */
-    private synchronized boolean addLink(LinkSettings link) {
+    /** Returns how many I/O threads the link can count on. */
+    private synchronized int addLink(LinkSettings link) {
         links.add(link);
         sockets.limitIoThreads(IoThreadCount.of(links, cpus));
-        return !scheduler.isDrivenByCallers() && IoThreadCount.of(List.of(link), cpus) > 0;
+        return scheduler.isDrivenByCallers() ? 0 : IoThreadCount.of(List.of(link), cpus);
     }
 
     private synchronized void removeLink(LinkSettings link) {
@@ -114,6 +118,12 @@ public final class SocketDriver implements Driver {
         }
         long gigabits = Math.max(1, link.speedMbit() / 1000);
         return (Long.SIZE - 1 - Long.numberOfLeadingZeros(gigabits)) / 2 + 1;
+    }
+
+    /** A link that reports no speed, as a cloud's does, may be much faster than one connection on one core. */
+    private static int connsInBulk(LinkSettings link, int threads) {
+        boolean unknown = link.config().connsPerPeer() == 0 && link.speedMbit() <= 0;
+        return Math.max(connsPerPeer(link), unknown ? Math.min(MAX_CONNS_AT_UNKNOWN_SPEED, threads) : 0);
     }
 
     private String dialOnlyReason(Endpoint at, boolean lowPorts) {

@@ -33,6 +33,9 @@ final class SocketPeer {
     /** The limit of a kernel's counter, and so the largest {@code conns_per_peer} of its module. */
     static final int MAX_OF_A_TYPE = 255;
 
+    /** After so many bytes on one connection, further ones are worth their descriptors. */
+    static final int MUCH_BULK = 32 << 20;
+
     private static final Logger LOG = LoggerFactory.getLogger(SocketPeer.class);
     private static final int MAX_QUEUED_ACKS = 1 << 16;
     /** Fills a jumbo frame. */
@@ -58,6 +61,7 @@ final class SocketPeer {
     private @Nullable Fault lastFault;
     private long since;
     private long lastCookie = FrameHeader.KEEPALIVE;
+    private boolean inBulk;
 
     SocketPeer(LinkContext link, Nid nid, Map<Nid, SocketPeer> table) {
         this.link = link;
@@ -94,6 +98,23 @@ final class SocketPeer {
         for (Outbound message; !hold.isSet() && set.canSend() && (message = waiting.poll()) != null; ) {
             send(message);
         }
+    }
+
+    /** An I/O thread has moved a payload. The side that has dialled the set decides on its size. */
+    void onBulk(Connection connection) {
+        if (!inBulk
+                && connection.reader.bytesRead() + connection.writer.bytesWritten() >= MUCH_BULK
+                && set.canSend()
+                && set.all().get(0).handshake.dialled()) {
+            inBulk = true;
+            if (link.connsPerPeer(true) > link.connsPerPeer(false)) {
+                dialer.requestConnection();
+            }
+        }
+    }
+
+    boolean isInBulk() {
+        return inBulk;
     }
 
     boolean withdraw(Outbound message) {
@@ -265,6 +286,7 @@ final class SocketPeer {
     private List<Connection> detach(Fault why) {
         List<Connection> all = set.all();
         set.clear();
+        inBulk = false;
         lastFault = why;
         link.scheduler().cancel(ending);
         link.scheduler().cancel(hold);

@@ -14,10 +14,12 @@ import org.slf4j.LoggerFactory;
 final class IoThreads {
     private static final Logger LOG = LoggerFactory.getLogger(IoThreads.class);
     private static final long RETRY_NANOS = TimeUnit.MINUTES.toNanos(1);
+    private static final long GAP_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
     private final Scheduler loop;
     private final List<IoThread> threads = new CopyOnWriteArrayList<>();
     private volatile int limit;
+    private long startedAt;
     private boolean refused;
     private long refusedAt;
 
@@ -41,6 +43,7 @@ final class IoThreads {
             best = added == null ? best : added;
         }
         job.thread = best;
+        startedAt = loop.now();
         if (best != null) {
             best.add(job);
         }
@@ -66,7 +69,11 @@ final class IoThreads {
         }
     }
 
+    /** Returns whether a job is under way, or the next is likely to come soon. */
     boolean isBusy() {
+        if (!threads.isEmpty() && loop.now() - startedAt < GAP_NANOS) {
+            return true;
+        }
         for (int i = 0; i < threads.size(); i++) {
             if (threads.get(i).jobs() > 0) {
                 return true;

@@ -29,6 +29,7 @@ final class NioPoller implements Poller {
     // The selector's own wake-up is not enough, since a poll would consume it.
     private volatile boolean woken;
 
+    private boolean hasAwaited;
     private @Nullable Watched lastOnly;
     /** The only ready stream in each of the last two selects. */
     private @Nullable NioStream likely;
@@ -51,9 +52,10 @@ final class NioPoller implements Poller {
 
     @Override
     public int poll() {
-        if (found.isEmpty()) {
+        if (found.isEmpty() && !hasAwaited) {
             selectNow(remember);
         }
+        hasAwaited = false;
         int count = found.size();
         if (count == 0) {
             return isBypassing() ? pollBypassed() : 0;
@@ -141,6 +143,7 @@ final class NioPoller implements Poller {
         try {
             if (!woken && timeoutNanos > 0 && found.isEmpty()) {
                 selector.select(remember, (timeoutNanos - 1) / NANOS_PER_MILLI + 1);
+                hasAwaited = true;
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);

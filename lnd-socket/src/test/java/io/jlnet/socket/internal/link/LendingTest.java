@@ -11,6 +11,7 @@ import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Node;
 import io.jlnet.lnet.Reason;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -93,6 +94,21 @@ class LendingTest extends LinkFixture {
 
         assertThat(peer.take()).isEqualTo(frames(LARGE, 8, LARGE + 2, LARGE + 3));
         assertThat(sent.get(1).ended).isFalse();
+    }
+
+    @Test
+    void whatWaitsBehindAWithdrawnFrameIsStillSent() {
+        FakeStream peer = connect(3, CONTROL);
+        peer.other.threadRuns = () -> false;
+        FakeEngine.Sent lent = us.put(PEER, LARGE);
+        us.put(PEER, 8);
+        network.step();
+
+        assertThat(us.link.withdraw(lent)).isTrue();
+        peer.other.threadRuns = () -> true;
+        network.settle();
+
+        assertThat(peer.take()).isEqualTo(frames(8));
     }
 
     @Test
@@ -206,6 +222,26 @@ class LendingTest extends LinkFixture {
         assertThat(us.received.get(1).payload()).isEqualTo(Bytes.pattern(LARGE));
     }
 
+    @ParameterizedTest
+    @CsvSource({"0, 0, CIOIO", "1000, 0, CIO", "0, 1, CIO"})
+    void muchBulkGetsMoreConnectionsOnlyIfNothingSaysHowManyToHave(long mbit, int stated, String types)
+            throws LnetException {
+        speedMbit = mbit;
+        FakeEngine sender = start(NetConfig.of(LOWER).withConnsPerPeer(stated));
+        Memory megabyte = Memory.wrap(ByteBuffer.allocateDirect(Node.MTU + 3));
+        us.sinks = size -> megabyte;
+        for (int sent = 0; sent < SocketPeer.MUCH_BULK; sent += Node.MTU) {
+            assertThat(sender.types()).hasSizeLessThanOrEqualTo(3);
+            sender.put(US, megabyte.slice(0, Node.MTU), 0);
+            network.settle();
+        }
+        IntStream.range(0, 2).forEach(i -> sender.put(US, megabyte.slice(0, Node.MTU), 0));
+        network.settle();
+
+        assertThat(sender.types()).isEqualTo(types);
+        assertThat(us.received).allMatch(message -> message.finished && message.failure == null);
+    }
+
     @Test
     void aClosingLinkStillSendsWhatWasLent() {
         FakeStream peer = connect(3, CONTROL);
@@ -224,12 +260,12 @@ class LendingTest extends LinkFixture {
     @ParameterizedTest
     @CsvSource({
         "1, -1, 100000, 1, 0",
-        "2, -1, 100000, 1, 1",
+        "2, -1, 100000, 1, 2",
         "64, -1, 1000, 1, 1",
         "64, -1, 25000, 1, 2",
         "64, -1, 100000, 1, 8",
         "64, -1, 100000, 2, 16",
-        "8, -1, 100000, 2, 4",
+        "8, -1, 100000, 2, 8",
         "64, -1, 0, 1, 4",
         "64, 0, 100000, 1, 0",
         "1, 3, 1000, 2, 6"

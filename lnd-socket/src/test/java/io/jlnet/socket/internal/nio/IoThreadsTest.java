@@ -117,7 +117,6 @@ class IoThreadsTest {
         new OneByte().lend().finish();
         new OneByte().lend().finish();
         assertThat(threads).hasSize(1);
-        assertThat(sockets.poller().isInBulk()).isFalse();
 
         List<OneByte> copies =
                 List.of(new OneByte().lend(), new OneByte().lend(), new OneByte().lend(), new OneByte().lend());

@@ -322,6 +322,11 @@ public final class EventLoop implements Scheduler {
         waker.run();
     }
 
+    @Override
+    public void executeWhenAwake(Runnable action) {
+        enqueue(inbox, action);
+    }
+
     /**
      * Adds work for the loop to a queue that may have to grow. The work must not be lost, so the node fails if it
      * cannot be added.

@@ -20,6 +20,9 @@ public interface Scheduler {
     /** Runs an action on the loop, after those that this thread handed over before. Never refuses. */
     void execute(Runnable action);
 
+    /** As {@link #execute}, but lets a sleeping loop sleep on. From any thread. */
+    void executeWhenAwake(Runnable action);
+
     /** Ends the node, since an error may have left its state half changed. From any thread. */
     void fail(Throwable error);
 
