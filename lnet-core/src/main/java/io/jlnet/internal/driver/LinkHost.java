@@ -26,6 +26,11 @@ public interface LinkHost {
     /** A peer broke the protocol, and lost its connection for it. */
     void protocolError();
 
+    /** Returns how many ACKs and replies the node waits for. */
+    default int awaitedResponses() {
+        return 0;
+    }
+
     /** Returns {@code conns_per_peer}: the link's initial value, unless it was changed at run time. */
     default int connsPerPeer(int atStart) {
         return atStart;

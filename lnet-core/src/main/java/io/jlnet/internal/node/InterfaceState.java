@@ -163,6 +163,11 @@ final class InterfaceState implements LinkHost {
     }
 
     @Override
+    public int awaitedResponses() {
+        return local.awaitedResponses();
+    }
+
+    @Override
     public int connsPerPeer(int atStart) {
         return local.connsPerPeer(atStart);
     }

@@ -7,6 +7,7 @@ import io.jlnet.internal.driver.Inbound;
 import io.jlnet.internal.driver.Inbound.Verdict;
 import io.jlnet.internal.driver.LinkHost;
 import io.jlnet.internal.protocol.wire.Header;
+import io.jlnet.internal.protocol.wire.MessageType;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
 import io.jlnet.socket.internal.handshake.HandshakeResult;
@@ -33,6 +34,9 @@ public final class FrameParser {
         void onVerdict();
     }
 
+    private static final int USUAL_BATCH = 64;
+    private static final int LARGEST_BATCH = 256;
+
     private final LinkHost host;
     private final Owner owner;
     private final Nid self;
@@ -58,6 +62,8 @@ public final class FrameParser {
     private int progress;
     private boolean readsDirectly;
     private boolean wasLent;
+    private boolean isResponse;
+    private boolean isAnswered;
 
     /** Why the sink could not take the payload, of which the rest is discarded. */
     private @Nullable Fault sinkFault;
@@ -151,6 +157,8 @@ public final class FrameParser {
             header.destinationPid = Node.PID;
         }
         payloadLength = header.payloadLength;
+        isResponse = header.type == MessageType.ACK || header.type == MessageType.REPLY;
+        isAnswered = header.wantsAck();
         progress = 0;
         readsDirectly = checksum == 0;
         wasLent = false;
@@ -251,6 +259,17 @@ public final class FrameParser {
     /** Returns how much payload of the current message has yet to come. */
     int payloadLeft() {
         return current == null ? 0 : payloadLength - progress;
+    }
+
+    /**
+     * Returns how many frames like the last to read before their answers are sent. With two batches under way both ends
+     * work in parallel, so the end that asks takes half of its responses at a time, and the other all that has come.
+     */
+    int framesPerTurn() {
+        if (isResponse) {
+            return Math.max(USUAL_BATCH / 2, Math.min(LARGEST_BATCH, (host.awaitedResponses() + 1) / 2));
+        }
+        return isAnswered ? LARGEST_BATCH : USUAL_BATCH;
     }
 
     /** Returns the size of the current message's frame, or else the last's. */

@@ -14,12 +14,6 @@ import org.jspecify.annotations.Nullable;
 public final class FrameReader {
     private static final int READS_PER_TURN = 4;
 
-    /**
-     * About how many small frames one turn reads. Their answers are then sent while the rest are read, so that both
-     * ends work in parallel instead of alternating on one large batch.
-     */
-    private static final int FRAMES_PER_TURN = 64;
-
     private final Stream stream;
     private final Staging staging;
     private final FrameParser parser;
@@ -141,7 +135,7 @@ public final class FrameReader {
         } else if (parser.isInBulk() || bytesRead == 0) {
             in.limit(Math.min(in.capacity(), parser.payloadLeft() + parser.headersSize));
         } else {
-            in.limit(Math.min(in.capacity(), FRAMES_PER_TURN * parser.frameSize()));
+            in.limit(Math.min(in.capacity(), parser.framesPerTurn() * parser.frameSize()));
         }
     }
 

@@ -30,7 +30,7 @@ public final class FrameWriter {
     private final int headersSize;
     private final LinkedQueue<Outbound> queue = new LinkedQueue<>();
     /** Fully written. They are reported to the engine only once this writer's state is consistent again. */
-    private final LinkedQueue<Outbound> written = new LinkedQueue<>();
+    private final ArrayDeque<Outbound> written = new ArrayDeque<>(0);
 
     /** Messages whose memory could not be read. They are reported together with the written ones. */
     private final ArrayDeque<Unreadable> unreadable = new ArrayDeque<>(0);
@@ -367,6 +367,12 @@ public final class FrameWriter {
             // Checked early: before the frame has begun, a failure affects only this message.
             memory.requirePresent(message.offset + skip, left);
         }
+        ByteBuffer out = staging.out.bytes();
+        if (left < Staging.MIN_DIRECT_RUN && left <= out.remaining()) {
+            memory.copyTo(message.offset + skip, out, out.position(), left);
+            out.position(out.position() + left);
+            return false;
+        }
         return staging.batch.addPayload(staging.out, memory, message.offset + skip, left, cookieOf(message) != 0);
     }
 
@@ -394,8 +400,8 @@ public final class FrameWriter {
             if (messageProgress == sizeOf(message)) {
                 messageProgress = 0;
                 keptBack = null;
-                queue.remove(message);
                 written.add(message);
+                queue.poll();
             }
         }
     }

@@ -42,6 +42,7 @@ final class SocketLink implements Link, AcceptingLink {
     /** One timer for all peers, so that a message needs no timer of its own. */
     private final Timer sweep = new Timer(this::sweep);
 
+    private @Nullable SocketPeer latest;
     private @Nullable Fault closed;
 
     SocketLink(LinkContext link, @Nullable Acceptor acceptor, @Nullable String dialOnlyReason, Runnable onDispose) {
@@ -60,7 +61,14 @@ final class SocketLink implements Link, AcceptingLink {
 
     @Override
     public void send(Outbound message) {
-        SocketPeer known = peers.get(message.peer);
+        SocketPeer known = latest;
+        // A peer that can send is in the table.
+        if (known != null && known.nid.equals(message.peer) && known.set.canSend()) {
+            known.send(message);
+            return;
+        }
+        known = peers.get(message.peer);
+        latest = known;
         Fault refusal = closed == null && known == null ? link.dialRefusal(message.peer) : closed;
         if (refusal != null) {
             message.failed(refusal, false);

@@ -106,6 +106,11 @@ public final class LocalInterface extends LocalEnd implements LinkHost {
     }
 
     @Override
+    public int awaitedResponses() {
+        return engine.responses.awaited();
+    }
+
+    @Override
     public int connsPerPeer(int atStart) {
         return changedConnsPerPeer > 0 ? changedConnsPerPeer : atStart;
     }

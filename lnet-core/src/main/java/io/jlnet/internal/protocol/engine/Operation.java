@@ -80,7 +80,17 @@ final class Operation extends PendingResponse implements Message.Owner {
     void start(MessageType kind, TransferListener reportTo) {
         type = kind;
         listener = reportTo;
-        engine.loop.dispatch(begin);
+        if (!engine.loop.isCurrent()) {
+            engine.loop.execute(begin);
+            return;
+        }
+        // As EventLoop.runInline, but with a call that can be inlined.
+        try {
+            begin();
+        } catch (Error e) {
+            engine.loop.fail(e);
+            throw e;
+        }
     }
 
     /** Callable from any thread. A late cancel does not affect the next start. */

@@ -30,6 +30,9 @@ public final class Memory implements Buffer {
     /** Where each segment starts, and last the whole length. */
     private final long[] starts;
 
+    /** The segment, if there is just one, as there mostly is. */
+    private final @Nullable Segment only;
+
     private final @Nullable Lease owned;
     private final boolean readOnly;
     private final boolean fileBacked;
@@ -38,6 +41,7 @@ public final class Memory implements Buffer {
         this.owner = owner;
         this.owned = owned;
         this.segments = pieces.stream().filter(piece -> piece.length() > 0).toArray(Segment[]::new);
+        this.only = segments.length == 1 ? segments[0] : null;
         this.starts = new long[segments.length + 1];
         boolean anyReadOnly = false;
         boolean anyFileBacked = false;
@@ -186,7 +190,7 @@ public final class Memory implements Buffer {
 
     /** Returns the index of the segment that holds the byte at an offset. */
     public int indexAt(long offset) {
-        if (segments.length == 1) {
+        if (only != null) {
             return 0;
         }
         int found = Arrays.binarySearch(starts, offset);
@@ -216,6 +220,10 @@ public final class Memory implements Buffer {
 
     /** Copies out of this memory. Positions stay as they are. */
     public void copyTo(long offset, ByteBuffer to, int at, int length) {
+        if (only != null && length > 0) {
+            only.copyTo((int) offset, to, at, length);
+            return;
+        }
         for (int done = 0; done < length; ) {
             int index = indexAt(offset + done);
             int count = runAt(index, offset + done, length - done);
@@ -226,6 +234,10 @@ public final class Memory implements Buffer {
 
     /** Copies into this memory. Positions stay as they are. */
     public void copyFrom(long offset, ByteBuffer from, int at, int length) {
+        if (only != null && length > 0) {
+            only.copyFrom((int) offset, from, at, length);
+            return;
+        }
         for (int done = 0; done < length; ) {
             int index = indexAt(offset + done);
             int count = runAt(index, offset + done, length - done);
@@ -257,6 +269,12 @@ public final class Memory implements Buffer {
      * @throws IllegalStateException if its owner has closed it
      */
     public void retain(long offset, long length) {
+        if (only != null) {
+            if (length > 0 && only.lease != null && !only.lease.tryRetain()) {
+                throw closed();
+            }
+            return;
+        }
         for (int i = indexAt(offset); length > 0 && starts[i] < offset + length; i++) {
             Lease lease = segments[i].lease;
             if (lease != null && !lease.tryRetain()) {
@@ -267,6 +285,12 @@ public final class Memory implements Buffer {
     }
 
     public void release(long offset, long length) {
+        if (only != null) {
+            if (length > 0 && only.lease != null) {
+                only.lease.release();
+            }
+            return;
+        }
         for (int i = indexAt(offset); length > 0 && starts[i] < offset + length; i++) {
             Lease lease = segments[i].lease;
             if (lease != null) {
