@@ -79,7 +79,7 @@ final class StreamLoad implements Load.Transport, StreamListener {
             @Override
             public void onReadable(Stream same) {
                 try {
-                    if (stream.read() == null && stream.isInputEnded()) {
+                    if (!done.isDone() && stream.read() == null && stream.isInputEnded()) {
                         done.complete(bytes);
                     }
                 } catch (LnetException e) {
