@@ -178,7 +178,10 @@ public final class FrameWriter {
     }
 
     private boolean canLend(Outbound message) {
-        return message.header.payloadLength >= Loan.MIN_PAYLOAD && lending != null && message != keptBack;
+        return message.header.payloadLength >= Loan.MIN_PAYLOAD
+                && lending != null
+                && message != keptBack
+                && (lending.zeroCopy() || cookieOf(message) == 0);
     }
 
     /** Lends the large frames at the queue's head, and returns whether any are lent. */

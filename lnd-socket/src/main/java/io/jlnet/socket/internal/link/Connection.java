@@ -10,7 +10,6 @@ import io.jlnet.lnet.Reason;
 import io.jlnet.socket.internal.frames.FrameParser;
 import io.jlnet.socket.internal.frames.FrameReader;
 import io.jlnet.socket.internal.frames.FrameWriter;
-import io.jlnet.socket.internal.frames.Lending;
 import io.jlnet.socket.internal.frames.ZeroCopySends;
 import io.jlnet.socket.internal.handshake.HandshakeResult;
 import io.jlnet.socket.internal.sockets.Stream;
@@ -55,19 +54,14 @@ final class Connection implements Stream.Handler, FrameParser.Owner {
         this.handshake = handshake;
         this.stream = handshake.stream();
         this.parser = new FrameParser(handshake, link.nid(), link.host(), this);
-        this.reader = new FrameReader(
-                stream, link.staging(), parser, link.lends() ? new Lending(scheduler, this::onLentRead) : null);
+        this.reader = new FrameReader(stream, link.staging(), parser, link.lending(this::onLentRead));
         // Only on BULK_OUT is the peer sure to have a connection for acknowledgements that we always read.
         this.zeroCopy =
                 handshake.type() == ConnectionType.BULK_OUT && handshake.hello().version() != Hello.V2
                         ? new ZeroCopySends(peer::nextCookie, scheduler::now)
                         : null;
         this.writer = new FrameWriter(
-                stream,
-                link.staging(),
-                handshake.hasLargeNids(),
-                zeroCopy,
-                link.lends() ? new Lending(scheduler, this::onLentWrite) : null);
+                stream, link.staging(), handshake.hasLargeNids(), zeroCopy, link.lending(this::onLentWrite));
         this.openedAt = scheduler.now();
         this.lastRead = openedAt;
         this.lastWrite = openedAt;

@@ -37,7 +37,7 @@ class LendingTest extends LinkFixture {
 
     @BeforeEach
     void startLink() throws LnetException {
-        network.cpus = 2;
+        network.cpus = 4;
         start();
     }
 
@@ -223,7 +223,7 @@ class LendingTest extends LinkFixture {
     }
 
     @ParameterizedTest
-    @CsvSource({"0, 0, CIOIO", "1000, 0, CIO", "0, 1, CIO"})
+    @CsvSource({"0, 0, CIOIOIO", "1000, 0, CIO", "0, 1, CIO"})
     void muchBulkGetsMoreConnectionsOnlyIfNothingSaysHowManyToHave(long mbit, int stated, String types)
             throws LnetException {
         speedMbit = mbit;
