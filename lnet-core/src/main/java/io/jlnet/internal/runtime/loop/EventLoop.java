@@ -48,6 +48,7 @@ public final class EventLoop implements Scheduler {
     private @Nullable Thread stepping;
     private long now;
     private long nextStepDue;
+    private long lastHandOver;
     private long timersHeldUntil;
     private long exceptions;
     private boolean inboxYields;
@@ -69,6 +70,7 @@ public final class EventLoop implements Scheduler {
         this.threads = threads;
         this.now = now;
         this.nextStepDue = now;
+        this.lastHandOver = now;
         this.timersHeldUntil = now - 1;
         this.random = random;
         heapExhausted.setStackTrace(new StackTraceElement[0]);
@@ -138,9 +140,15 @@ public final class EventLoop implements Scheduler {
         for (Runnable action;
                 done < BUDGET && !inboxYields && canContinue() && (action = inbox.poll()) != null;
                 done++) {
+            lastHandOver = now;
             runCatching(action);
         }
         return done;
+    }
+
+    /** Returns the time of the last step that ran something given to {@link #execute}. */
+    public long lastHandOver() {
+        return lastHandOver;
     }
 
     /** Leaves the rest of the inbox to the next step. */

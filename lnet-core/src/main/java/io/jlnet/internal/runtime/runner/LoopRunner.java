@@ -180,7 +180,7 @@ public final class LoopRunner {
             Thread.onSpinWait();
         } else if (HAS_OTHER_CPUS && (spins > 0 || !sleeper.isInBulk()) && spinning.onIdle(now)) {
             spins++;
-            if (spinning.yields()) {
+            if (spinning.yields(now - loop.lastHandOver())) {
                 Thread.yield();
             }
         } else {

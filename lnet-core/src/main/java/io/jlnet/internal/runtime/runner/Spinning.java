@@ -17,10 +17,11 @@ final class Spinning {
 
     static final int MAX_SLEEPS = 256;
 
-    /** A yield costs as much as a poll. So only one turn in this many has one, unless another thread took a recent one. */
+    /** A yield costs as much as a poll, so a loop that works alone yields only in one turn of this many. */
     static final int TURNS_PER_YIELD = 32;
 
-    private static final int YIELDS_AFTER_SWITCH = 64;
+    /** For this long after another thread has handed it work, a loop does not count as working alone. */
+    static final long SHARED = 1_000_000;
 
     /** After a lost turn, spinning pauses for a multiple of its length. That doubles while turns are lost again soon. */
     static final int MAX_PAUSE_FACTOR = 128;
@@ -36,8 +37,6 @@ final class Spinning {
     private int pauseFactor;
     private long pausedUntil;
     private int turns;
-    private int yieldsLeft;
-    private boolean yielded;
 
     Spinning(long now) {
         pausedUntil = now - SOON;
@@ -69,10 +68,8 @@ final class Spinning {
     }
 
     /** Returns whether to yield in the turn that {@link #onIdle} has just allowed. */
-    boolean yields() {
-        yielded = yieldsLeft > 0 || ++turns % TURNS_PER_YIELD == 0;
-        yieldsLeft = Math.max(0, yieldsLeft - 1);
-        return yielded;
+    boolean yields(long sinceHandOver) {
+        return sinceHandOver < SHARED || ++turns % TURNS_PER_YIELD == 0;
     }
 
     /** Returns false if the turn was lost. */
@@ -80,9 +77,6 @@ final class Spinning {
         long took = now - lastTurn;
         lastTurn = now;
         spent += Math.min(took, TURN);
-        if (yielded && took > TURN) {
-            yieldsLeft = YIELDS_AFTER_SWITCH;
-        }
         if (took < LOST_TURN) {
             return true;
         }

@@ -48,23 +48,11 @@ class SpinningTest {
     }
 
     @Test
-    void yieldsInEveryTurnOnlyWhileOtherThreadsWantTheCpu() {
-        assertThat(yieldsIn(320, 1000)).isEqualTo(10);
-        yieldsIn(Spinning.TURNS_PER_YIELD, 10_000);
-        assertThat(yieldsIn(320, 10_000)).isEqualTo(320);
-        yieldsIn(320, 1000);
-        assertThat(yieldsIn(320, 1000)).isEqualTo(10);
-    }
-
-    private int yieldsIn(int turns, long nanos) {
-        int count = 0;
-        for (int turn = 0; turn < turns; turn++) {
-            assertThat(spinning.onIdle(now)).isTrue();
-            count += spinning.yields() ? 1 : 0;
-            now += nanos;
-            spinning.onWork(now);
-        }
-        return count;
+    void yieldsInEveryTurnOnlyWhileOtherThreadsHandItWork() {
+        assertThat(IntStream.range(0, 320).filter(i -> spinning.yields(Spinning.SHARED - 1)))
+                .hasSize(320);
+        assertThat(IntStream.range(0, 320).filter(i -> spinning.yields(Spinning.SHARED)))
+                .hasSize(10);
     }
 
     @Test
