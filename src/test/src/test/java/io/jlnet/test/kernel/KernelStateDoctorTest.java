@@ -162,6 +162,8 @@ class KernelStateDoctorTest {
         one.sh("lnetctl peer del --prim_nid 10.77.1.2@tcp; lctl set_param printk=+neterror")
                 .ok();
         one.sh("lnetctl ping 10.77.0.2@o2ib").failed();
+        // 2.17 counts the refusal against its own interface too, for a few seconds.
+        one.sh("lnetctl net set --all --health 1000").ok();
         finds("not-listening", "not-listening");
 
         two.deleteNet("tcp");
