@@ -23,8 +23,6 @@ import java.util.function.Predicate;
 final class Sender {
     private static final int MAX_URGENT = 4;
 
-    private static final Predicate<Outbound> IS_BATCHED = each -> ((Message) each).isBatched();
-
     private final LinkedQueue<Outbound> ready = new LinkedQueue<>();
     private final Engine engine;
     private final InterfaceCredits interfaceCredits;
@@ -60,7 +58,7 @@ final class Sender {
         credits.resize(path.local.settings.config().peerCredits());
         message.state = State.WAITING_FOR_PEER_CREDIT;
         if (message.passedQueues
-                || (credits.acquire(message, message.isBulk, IS_BATCHED) && interfaceCredits.take(message))) {
+                || (credits.acquire(message, message.isBulk, Sender::isBatched) && interfaceCredits.take(message))) {
             if (transmitting || !ready.isEmpty()) {
                 onInterfaceCredit(message);
                 transmitReady();
@@ -68,6 +66,10 @@ final class Sender {
                 transmit(message);
             }
         }
+    }
+
+    private static boolean isBatched(Outbound message) {
+        return ((Message) message).isBatched();
     }
 
     private void account(Message message, int sign) {
@@ -230,7 +232,7 @@ final class Sender {
         if (was.compareTo(State.WAITING_FOR_INTERFACE_CREDIT) >= 0) {
             PeerCredits<Outbound> credits = message.remote().credits;
             credits.release(message.isBulk);
-            while (credits.grant(IS_BATCHED) instanceof Message next) {
+            while (credits.grant(Sender::isBatched) instanceof Message next) {
                 if (interfaceCredits.take(next)) {
                     onInterfaceCredit(next);
                 }

@@ -4,17 +4,21 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.jlnet.cli.Main;
+import io.jlnet.internal.ops.control.text.JsonReader;
 import io.jlnet.test.guest.Agent;
 import io.jlnet.test.guest.Bed;
 import io.jlnet.test.guest.Eventually;
 import io.jlnet.test.guest.Guest;
 import io.jlnet.test.guest.Outcome;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -133,6 +137,29 @@ class KernelTcpTest {
         jlnet.start("--nid " + ours + " --conns-per-peer 4");
         assertEachPingsTheOther(ours, theirs);
         assertConnections(9);
+    }
+
+    /** A guest's card reports no speed, so jlnet runs in guest 1 here. */
+    @ParameterizedTest(name = "the kernel takes {0} of each type")
+    @CsvSource({"1, 3", "4, 7"})
+    void ioThreadsMoveCheckedBulkAndAskForMoreConnections(int accepted, int connections) {
+        kernel.start(NET + " --conns-per-peer " + accepted);
+        Agent inGuest = bed.one().agent().start(NET + " --io-threads 3");
+        for (String test : List.of("write", "read")) {
+            long mebibytes = 0;
+            for (int run = 0; run < 40 && mebibytes < 40; run++) {
+                Map<String, Object> result = JsonReader.read(inGuest.cli(
+                                "selftest --json --warm-up 0 --seconds 2 --timeout 60 --size 1M --check full --test "
+                                        + test + " --to " + THEIRS)
+                        .ok());
+                assertThat(result).containsEntry("errors", 0L);
+                mebibytes += (Long) result.get("operations");
+            }
+            assertConnections(connections);
+        }
+
+        assertThat(kernel.log()).noneMatch(line -> line.contains("LNetError"));
+        inGuest.call("stop").ok();
     }
 
     @Test
