@@ -80,7 +80,8 @@ module io.jlnet.core {
             io.jlnet.cli;
     exports io.jlnet.internal.runtime.runner to
             io.jlnet.o2ib,
-            io.jlnet.cli;
+            io.jlnet.cli,
+            io.jlnet.socket;
     exports io.jlnet.internal.runtime.text to
             io.jlnet.socket;
 
