@@ -216,6 +216,67 @@ class KernelStateSnapshotTest {
     }
 
     @Test
+    void aFormerRoutersMarkIsNotBlamedOnTheCard() throws IOException {
+        Snapshot host = load("2.17-silent-net").with(Map.of("lnet/debugfs/routes", "Routing disabled\n"));
+        assertThat(findings(host).toString())
+                .contains("set routing 0", "lnetctl net add")
+                .doesNotContain("card");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"5, -4, warning", "5, -9, warning", "900, -4, note"})
+    void waitingIsAWarningOnlyIfNothingIsSent(int sent, int credits, String severity) throws IOException {
+        String shown = "- nid: 10.77.1.8@tcp\n  recv_count: 5\n  send_count: ";
+        String row = "10.77.1.8@tcp 13 up -1 8 8 8 %d -9 864\n";
+        Snapshot host = without(load("2.15-exhausted"), "lnet/log")
+                .with(Map.of(
+                        PEERS + "-later",
+                        row.formatted(credits),
+                        "lnet/lnetctl/peer",
+                        shown + 5,
+                        "lnet/lnetctl/peer-later",
+                        shown + sent,
+                        "lnet/lnetctl/net",
+                        "- nid: 10.77.1.1@tcp\n  send_count: 1",
+                        "lnet/lnetctl/net-later",
+                        "- nid: 10.77.1.1@tcp\n  send_count: 999"));
+        assertThat(causes(host)).isEqualTo(severity + " credits-exhausted, " + severity + " router-buffers-exhausted");
+    }
+
+    @Test
+    void withoutCountersAQueueThatChangesIsANote() throws IOException {
+        Snapshot host =
+                load("2.15-exhausted").with(Map.of(PEERS + "-later", "10.77.1.8@tcp 13 up -1 8 8 8 -2 -4 864\n"));
+        assertThat(causes(host)).contains("note credits-exhausted");
+    }
+
+    @Test
+    void aStandbyServerIsNotBusy() throws IOException {
+        assertThat(causes(load("2.15-busy").with(Map.of("lnet/modules/obdclass/holders", "osd_zfs ptlrpc"))))
+                .isEmpty();
+    }
+
+    @Test
+    void saysThatTheHealthOfLaterPeersWasNotRead() throws IOException {
+        assertThat(findings(quiet().with(Map.of("lnet/cut/lnetctl/peer", "yes"))))
+                .singleElement()
+                .asString()
+                .contains("not-examined", "health", "1 MiB");
+    }
+
+    @Test
+    void theVersionIsLustresAndNotLnets() throws IOException {
+        assertThat(KernelDiagnosis.report(load("2.17-healthy-client"), List.of())
+                        .result()
+                        .get("kernel"))
+                .asString()
+                .contains("lustre_version=2.17.");
+        assertThat(KernelDiagnosis.report(quiet(), List.of()).result().get("kernel"))
+                .asString()
+                .doesNotContain("lustre_version");
+    }
+
+    @Test
     void aBurstIsNoShortage() throws IOException {
         Snapshot burst = load("2.15-exhausted")
                 .with(Map.of(

@@ -92,6 +92,7 @@ class OutputTest {
         note("doctor --peer 127.77.9.2@o2ib9");
         note("doctor --from " + SnapshotTest.STORED);
         note("doctor --from ../../cli/src/test/resources/io/jlnet/cli/internal/doctor/setup/2.17-differs.json");
+        note("doctor --from ../../cli/src/test/resources/io/jlnet/cli/internal/doctor/state/2.17-healthy-client.json");
         ask("doctor facts", Map.of());
         ask("doctor loopback", Map.of("if", "fake0"));
         String number = ask("selftest start", Map.of("to", PEER, "test", "ping", "warm-up", "600"))

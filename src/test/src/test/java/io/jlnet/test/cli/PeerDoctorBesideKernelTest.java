@@ -38,7 +38,9 @@ class PeerDoctorBesideKernelTest {
                         .ok())
                 .contains("from: 10.9.0.102:", "ping: ok", "no findings");
         assertThat(host.sh("jlnetctl doctor --peer 10.9.0.2@tcp5").out())
-                .contains("kernel LNet has no interface on tcp5", "lnetctl route add --net tcp5");
+                .contains("kernel LNet has no interface on tcp5", "lnetctl route add --net tcp5")
+                .containsOnlyOnce("cause: no-route")
+                .doesNotContain("peer-refused", "connect: ok");
     }
 
     @Test

@@ -5,47 +5,90 @@ import io.jlnet.internal.cause.Finding.Severity;
 import io.jlnet.internal.cause.KernelStateCause;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
+import java.util.Optional;
 import java.util.function.Function;
-import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Finds messages that wait for a credit or a router buffer, in two readings a second apart. One reading may catch a
- * burst, and the columns named "min" keep the worst moment since LNet started.
+ * burst, and the columns named "min" keep the worst moment since LNet started. Waiting is normal under load, so it is
+ * only a note while traffic flows.
  */
 record CreditChecks(RunningState state) {
     List<Finding> findings() {
         return Stream.of(ofPeers(), ofInterfaces(), ofPools(), ofSenders())
                 .filter(Objects::nonNull)
-                .map(finding -> finding.as(Severity.WARNING))
                 .toList();
     }
 
-    /** Returns the rows that are short now, if they still were in the second reading. */
-    private <T> List<T> lasting(
-            String table, Function<String, List<T>> rows, Predicate<T> isShort, Function<T, ?> key) {
-        Set<Object> later = rows.apply(table + StateSurvey.LATER).stream()
-                .filter(isShort)
-                .map(key)
-                .collect(Collectors.toSet());
-        return rows.apply(table).stream()
-                .filter(row -> isShort.test(row) && later.contains(key.apply(row)))
+    /** The rows that are short in both readings; only those where nothing moved, if there are such. */
+    private record Shortage<T>(List<T> rows, boolean stalled) {
+        Finding rate(Finding finding) {
+            return finding.as(stalled ? Severity.WARNING : Severity.NOTE);
+        }
+    }
+
+    /** @param sent whether a row's traffic flowed; if that is unknown, any change of its credits counts */
+    private <T> Shortage<T> shortage(
+            String table,
+            Function<String, List<T>> rows,
+            ToLongFunction<T> credits,
+            Function<T, Object> key,
+            Function<T, Optional<Boolean>> sent) {
+        Function<String, Map<Object, Long>> waiting = name -> rows.apply(name).stream()
+                .filter(row -> credits.applyAsLong(row) < 0)
+                .collect(Collectors.groupingBy(key, Collectors.summingLong(credits)));
+        Map<Object, Long> first = waiting.apply(table);
+        Map<Object, Long> later = waiting.apply(table + StateSurvey.LATER);
+        List<T> lasting = rows.apply(table).stream()
+                .filter(row -> credits.applyAsLong(row) < 0 && later.containsKey(key.apply(row)))
                 .toList();
+        List<T> stalled = lasting.stream()
+                .filter(row ->
+                        !sent.apply(row).orElse(!Objects.equals(first.get(key.apply(row)), later.get(key.apply(row)))))
+                .toList();
+        return new Shortage<>(stalled.isEmpty() ? lasting : stalled, !stalled.isEmpty());
+    }
+
+    /** LNet counts a send when it has completed. */
+    private Optional<Boolean> hasSent(String listing, String nid) {
+        String first = state.shown(listing).getOrDefault(nid, Map.of()).get("send_count");
+        String later = state.shown(listing + StateSurvey.LATER)
+                .getOrDefault(nid, Map.of())
+                .get("send_count");
+        return first == null || later == null ? Optional.empty() : Optional.of(!first.equals(later));
+    }
+
+    /** Buffers have no counter of their own. They come free if the router sends and no next hop has stalled. */
+    private Optional<Boolean> forwards() {
+        boolean sends =
+                state.nis().stream().anyMatch(ni -> hasSent("net", ni.nid()).orElse(false));
+        return sends && !peerShortage().stalled() ? Optional.of(true) : Optional.empty();
+    }
+
+    private Shortage<RunningState.Peer> peerShortage() {
+        return shortage(
+                "peers",
+                state::peers,
+                RunningState.Peer::credits,
+                RunningState.Peer::nid,
+                peer -> hasSent("peer", peer.nid()));
     }
 
     private @Nullable Finding ofPeers() {
-        List<RunningState.Peer> peers =
-                lasting("peers", state::peers, peer -> peer.credits() < 0, RunningState.Peer::nid).stream()
-                        .sorted(Comparator.comparingLong(RunningState.Peer::credits))
-                        .toList();
+        Shortage<RunningState.Peer> shortage = peerShortage();
+        List<RunningState.Peer> peers = shortage.rows().stream()
+                .sorted(Comparator.comparingLong(RunningState.Peer::credits))
+                .toList();
         if (peers.isEmpty()) {
             return null;
         }
-        return KernelStateCause.CREDITS_EXHAUSTED.broken(
+        return shortage.rate(KernelStateCause.CREDITS_EXHAUSTED.broken(
                 "messages wait for send credits to "
                         + RunningState.some(
                                 peers.stream().map(RunningState.Peer::nid).toList()),
@@ -56,15 +99,17 @@ record CreditChecks(RunningState state) {
                 "if 'lnetctl ping " + peers.get(0).nid() + "' fails, mend that peer or the path to it. If it is only"
                         + " busy, raise peer_credits on both ends, as an option of "
                         + driverOf(peers.get(0).nid())
-                        + " or by deleting the net and then 'lnetctl net add --peer-credits'");
+                        + " or by deleting the net and then 'lnetctl net add --peer-credits'"));
     }
 
     private @Nullable Finding ofInterfaces() {
-        List<RunningState.Ni> nis = lasting("nis", state::nis, ni -> ni.credits() < 0, RunningState.Ni::nid);
+        Shortage<RunningState.Ni> shortage = shortage(
+                "nis", state::nis, RunningState.Ni::credits, RunningState.Ni::nid, ni -> hasSent("net", ni.nid()));
+        List<RunningState.Ni> nis = shortage.rows();
         if (nis.isEmpty()) {
             return null;
         }
-        return KernelStateCause.CREDITS_EXHAUSTED.broken(
+        return shortage.rate(KernelStateCause.CREDITS_EXHAUSTED.broken(
                 "messages wait for the send credits of the kernel's "
                         + RunningState.some(
                                 nis.stream().map(RunningState.Ni::nid).toList()),
@@ -73,12 +118,14 @@ record CreditChecks(RunningState state) {
                         .toList()),
                 "peers that do not answer hold credits until they time out, so mend those first. Otherwise raise"
                         + " credits, as an option of " + driverOf(nis.get(0).nid())
-                        + " or by deleting the net and then 'lnetctl net add --credits'");
+                        + " or by deleting the net and then 'lnetctl net add --credits'"));
     }
 
     private @Nullable Finding ofPools() {
-        List<RunningState.Pool> pools =
-                lasting("buffers", state::pools, pool -> pool.credits() < 0, RunningState.Pool::pages);
+        Optional<Boolean> forwards = forwards();
+        Shortage<RunningState.Pool> shortage = shortage(
+                "buffers", state::pools, RunningState.Pool::credits, RunningState.Pool::pages, pool -> forwards);
+        List<RunningState.Pool> pools = shortage.rows();
         if (pools.isEmpty()) {
             return null;
         }
@@ -87,7 +134,7 @@ record CreditChecks(RunningState state) {
                 .filter(pool -> pool.pages() == first.pages())
                 .mapToLong(RunningState.Pool::count)
                 .sum();
-        return KernelStateCause.ROUTER_BUFFERS_EXHAUSTED.broken(
+        return shortage.rate(KernelStateCause.ROUTER_BUFFERS_EXHAUSTED.broken(
                 "this router is out of "
                         + RunningState.some(
                                 pools.stream().map(CreditChecks::size).toList()) + " buffers",
@@ -97,16 +144,18 @@ record CreditChecks(RunningState state) {
                         .toList()),
                 "a next hop that is slow or dead holds buffers, so mend that first. Otherwise: lnetctl set "
                         + size(first) + "_buffers " + 2 * total + ", and 'options lnet " + size(first)
-                        + "_router_buffers=" + 2 * total + "' in modprobe.d");
+                        + "_router_buffers=" + 2 * total + "' in modprobe.d"));
     }
 
     private @Nullable Finding ofSenders() {
-        List<RunningState.Peer> peers =
-                lasting("peers", state::peers, peer -> peer.routerCredits() < 0, RunningState.Peer::nid);
+        Optional<Boolean> forwards = forwards();
+        Shortage<RunningState.Peer> shortage = shortage(
+                "peers", state::peers, RunningState.Peer::routerCredits, RunningState.Peer::nid, peer -> forwards);
+        List<RunningState.Peer> peers = shortage.rows();
         if (peers.isEmpty()) {
             return null;
         }
-        return KernelStateCause.ROUTER_BUFFERS_EXHAUSTED.broken(
+        return shortage.rate(KernelStateCause.ROUTER_BUFFERS_EXHAUSTED.broken(
                 "this router has no more buffers for "
                         + RunningState.some(
                                 peers.stream().map(RunningState.Peer::nid).toList()),
@@ -116,7 +165,7 @@ record CreditChecks(RunningState state) {
                 "a next hop that is slow or dead holds buffers, so mend that first. Otherwise raise"
                         + " peer_buffer_credits, as an option of "
                         + driverOf(peers.get(0).nid())
-                        + " or by deleting the net and then 'lnetctl net add --peer-buffer-credits'");
+                        + " or by deleting the net and then 'lnetctl net add --peer-buffer-credits'"));
     }
 
     private static String size(RunningState.Pool pool) {

@@ -1,6 +1,7 @@
 package io.jlnet.cli.internal.doctor.kernel;
 
 import io.jlnet.internal.driver.DriverSettings;
+import io.jlnet.internal.host.checks.Snapshot;
 import io.jlnet.internal.protocol.policy.Route;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.Nid;
@@ -26,17 +27,15 @@ record KernelNets(
         if (!facts.exists("sys/module/lnet")) {
             return null;
         }
-        List<String[]> nis = table(facts, "nis");
+        List<String[]> lines = table(facts, "nis");
+        List<RunningState.Ni> nis = new RunningState(new KernelLnet(new Snapshot(facts.all))).nis();
         // The routes exist only while LNet is configured.
-        List<String[]> routes = nis.size() > 1 ? table(facts, "routes") : List.of();
-        boolean unconfigured = facts.get("unread/nis").equals(KernelFacts.ABSENT) && facts.exists(KernelSurvey.DEBUGFS);
+        List<String[]> routes = lines.size() > 1 ? table(facts, "routes") : List.of();
+        boolean unconfigured =
+                facts.get("unread/debugfs/nis").equals(KernelFacts.ABSENT) && facts.exists(KernelSurvey.DEBUGFS);
         return new KernelNets(
-                facts.all.containsKey("lnet/nis") || unconfigured
-                        ? nis.stream()
-                                .flatMap(KernelNets::nidIn)
-                                .filter(nid -> !nid.equals(Nid.LO))
-                                .distinct()
-                                .toList()
+                facts.all.containsKey("lnet/debugfs/nis") || unconfigured
+                        ? nis.stream().flatMap(KernelNets::nidOf).distinct().toList()
                         : null,
                 routes.stream().flatMap(KernelNets::routeIn).toList(),
                 port(facts, "lnet/parameters/accept_port", DriverSettings.DEFAULTS.acceptPort()),
@@ -46,13 +45,17 @@ record KernelNets(
 
     private static List<String[]> table(KernelFacts facts, String name) {
         facts.store(
-                name, () -> facts.reads.file(facts.path(KernelSurvey.DEBUGFS + name), KernelSurvey.MAX_TABLE_BYTES));
-        return facts.get(name).lines().map(line -> line.strip().split("\\s+")).toList();
+                "debugfs/" + name,
+                () -> facts.reads.file(facts.path(KernelSurvey.DEBUGFS + name), KernelSurvey.MAX_TABLE_BYTES));
+        return facts.get("debugfs/" + name)
+                .lines()
+                .map(line -> line.strip().split("\\s+"))
+                .toList();
     }
 
-    private static Stream<Nid> nidIn(String[] row) {
+    private static Stream<Nid> nidOf(RunningState.Ni ni) {
         try {
-            return row[0].contains("@") ? Stream.of(Nid.parse(row[0])) : Stream.empty();
+            return Stream.of(Nid.parse(ni.nid()));
         } catch (IllegalArgumentException unknownNet) {
             return Stream.empty();
         }

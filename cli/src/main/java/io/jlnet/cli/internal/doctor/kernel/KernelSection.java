@@ -78,7 +78,10 @@ final class KernelSection {
         Set<String> fixes = new LinkedHashSet<>();
         kernel.host().facts().forEach((key, why) -> {
             String what = key.replaceFirst("^lnet/(unread|cut)/", "");
-            if (key.startsWith("lnet/cut/") && !what.equals("lnetctl/peer")) {
+            if (key.equals("lnet/cut/lnetctl/peer")) {
+                missed.add("the health of the peers after the first 1 MiB of lnetctl peer show");
+                fixes.add("see 'health value' in 'lnetctl peer show -v 3'");
+            } else if (key.startsWith("lnet/cut/") && !what.endsWith(StateSurvey.LATER)) {
                 missed.add("the end of " + name(what) + " (too long)");
                 fixes.add("read the rest by hand");
             } else if (key.startsWith("lnet/unread/") && matters(kernel, what, why)) {

@@ -122,6 +122,10 @@ public final class KernelSources implements PeerSources {
 
     @Override
     public void prepareFor(Nid remote) throws LnetException {
+        Finding noRoute = remote.equals(peer) ? noRoute() : null;
+        if (noRoute != null) {
+            throw noRoute.toException();
+        }
         List<Route> routes = routesTo(remote.net());
         if (routes.isEmpty()) {
             List<Nid> sources = sourcesFor(remote);
@@ -170,6 +174,9 @@ public final class KernelSources implements PeerSources {
 
     @Override
     public List<Finding> review(List<PathResult> paths) {
+        if (noRoute() != null) {
+            return List.of();
+        }
         Set<Finding> found = new LinkedHashSet<>();
         unusable.values().forEach(finding -> found.add(KernelPeerFixes.restate(finding)));
         for (PathResult path : paths) {
@@ -189,13 +196,20 @@ public final class KernelSources implements PeerSources {
                                 ? "the path was checked only as far as the gateways"
                                 : "the handshake and the layers above it were not checked",
                         "kernel LNet holds " + source + ", and a second holder would break its connections",
-                        "'lnetctl ping " + peer + "' tries them through the kernel; for the whole check, give the"
+                        "'lnetctl ping " + (stopsAtGateways ? peer : path.remote)
+                                + "' tries them through the kernel; for the whole check, give the"
                                 + " interface a spare address: " + spares.commandToAddOne(source)));
             }
             path.restateFindings(KernelPeerFixes::restate);
         }
         Stream.ofNullable(kernelsReach()).forEach(found::add);
         return List.copyOf(found);
+    }
+
+    /** Returns the error that makes dialling pointless, since the kernel itself would not dial. */
+    private @Nullable Finding noRoute() {
+        Finding reach = kernelsReach();
+        return reach != null && reach.severity() == Finding.Severity.ERROR ? reach : null;
     }
 
     /** Says so if what was checked is not, or may not be, a path of the kernel's. */
@@ -210,6 +224,8 @@ public final class KernelSources implements PeerSources {
         if (!kernel.nidsOn(peer.net()).isEmpty() || !kernel.routesTo(peer.net()).isEmpty()) {
             return null;
         }
+        // Before any net is added, or from a source of the user's, it is the fabric that is asked about.
+        boolean fabric = nids.isEmpty() || chosen != null;
         return PeerCause.NO_ROUTE
                 .broken(
                         "kernel LNet has no interface on " + peer.net() + " and no route to it",
@@ -218,11 +234,10 @@ public final class KernelSources implements PeerSources {
                                         ? "no NID"
                                         : EvidenceText.list(
                                                 nids.stream().map(Nid::toString).toList()))
-                                + ", so the paths above are not the kernel's",
+                                + (fabric ? ", so the paths above are not the kernel's" : ""),
                         "check the net number; or 'lnetctl net add --net " + peer.net()
                                 + " --if NAME', or 'lnetctl route add --net " + peer.net() + " --gateway NID'")
-                // Before any net is added, or from a source of the user's, it is the fabric that is asked about.
-                .as(nids.isEmpty() || chosen != null ? Finding.Severity.WARNING : Finding.Severity.ERROR);
+                .as(fabric ? Finding.Severity.WARNING : Finding.Severity.ERROR);
     }
 
     private static Finding partly(String descr, String evidence, String fix) {

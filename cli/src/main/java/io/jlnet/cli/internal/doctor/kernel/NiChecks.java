@@ -113,6 +113,15 @@ record NiChecks(RunningState state) {
                     sound + "it is still in recovery: " + health,
                     "LNet takes it up once a recovery ping passes, which can take 15 minutes; or at once: " + addAgain);
         }
+        // Only a router marks a silent net down, and only a router takes that mark off again.
+        if (!fatal && !state.isRouter()) {
+            boolean known = shown(ni.nid()).containsKey("health/fatal_error");
+            return KernelStateCause.NI_DOWN.broken(
+                    descr,
+                    sound + "LNet has marked it down" + (known ? " without a fatal error" : "")
+                            + "; a mark from a time as a router stays after 'set routing 0'",
+                    (known ? "" : "unless dmesg shows a fault of the card, ") + "add it again: " + addAgain);
+        }
         return KernelStateCause.NI_DOWN.broken(
                 descr,
                 sound + "LNet has marked it down" + (fatal ? " after a fatal error" : ""),

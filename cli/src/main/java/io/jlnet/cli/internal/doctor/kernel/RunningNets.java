@@ -60,12 +60,10 @@ final class RunningNets {
                 current.putIfAbsent(shown.group(1), shown.group(2));
             }
         }
-        for (List<String> row : kernel.table("nis")) {
-            if (row.size() > 4) {
-                Map<String, String> fields = byNid.computeIfAbsent(row.get(0), nid -> new HashMap<>());
-                fields.putIfAbsent("status", row.get(1));
-                fields.put("peer", row.get(4));
-            }
+        for (RunningState.Ni ni : new RunningState(kernel).nis()) {
+            Map<String, String> fields = byNid.computeIfAbsent(ni.nid(), nid -> new HashMap<>());
+            fields.putIfAbsent("status", ni.down() ? "down" : "up");
+            fields.put("peer", Long.toString(ni.peerCredits()));
         }
         if (!areKnown(kernel)) {
             // Without root, and in a snapshot without the kernel's facts, this is all there is.

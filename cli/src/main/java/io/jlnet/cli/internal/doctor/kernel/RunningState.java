@@ -27,7 +27,7 @@ record RunningState(KernelLnet kernel) {
     private static final int MAX_NAMED = 5;
 
     /** One CPU partition of a local interface. A router counts the seconds for which its net has been silent. */
-    record Ni(String nid, boolean down, long silent, long maxCredits, long credits) {}
+    record Ni(String nid, boolean down, long silent, long peerCredits, long maxCredits, long credits) {}
 
     /** Negative credits count the messages that wait for one. */
     record Peer(String nid, boolean down, long maxCredits, long routerCredits, long credits, long minCredits) {}
@@ -45,7 +45,12 @@ record RunningState(KernelLnet kernel) {
         return rows(table, 9)
                 .filter(row -> isNid(row.get(0)) && !row.get(0).endsWith("@lo"))
                 .map(row -> new Ni(
-                        row.get(0), isDown(row.get(1)), number(row.get(2)), number(row.get(6)), number(row.get(7))))
+                        row.get(0),
+                        isDown(row.get(1)),
+                        number(row.get(2)),
+                        number(row.get(4)),
+                        number(row.get(6)),
+                        number(row.get(7))))
                 .toList();
     }
 

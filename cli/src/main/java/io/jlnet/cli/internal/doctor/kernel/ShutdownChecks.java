@@ -16,6 +16,8 @@ record ShutdownChecks(KernelLnet kernel) {
     /** These call LNetNIInit when they are loaded. The drivers only hold the module. */
     private static final List<String> USERS = List.of("ptlrpc", "lnet_selftest");
 
+    private static final Pattern SERVER_MODULE = Pattern.compile("\\b(osd_ldiskfs|osd_zfs|ofd|mdt|mgs)\\b");
+
     private static final Pattern IN_SHUTDOWN = Pattern.compile("\\b(kiblnd_shutdown|ksocknal_shutdown"
             + "|lnet_clear_zombies_nis_locked|lnet_shutdown_lndn[a-z]+|lnet_peer_tables_cleanup|LNetNIFini)\\b");
     private static final Pattern WAITING =
@@ -48,7 +50,7 @@ record ShutdownChecks(KernelLnet kernel) {
 
     /**
      * {@code lnet configure} takes a reference on the module, which {@code lnet unconfigure} drops even as it fails. With
-     * that reference or a mount, LNet is meant to be running.
+     * that reference, a mount or the modules of a standby server, LNet is meant to be running.
      */
     private @Nullable Finding busy() {
         List<String> modules = modules().toList();
@@ -57,6 +59,9 @@ record ShutdownChecks(KernelLnet kernel) {
                 .count();
         if (modules.isEmpty()
                 || mounts().findAny().isPresent()
+                || SERVER_MODULE
+                        .matcher(kernel.text("modules/obdclass/holders"))
+                        .find()
                 || kernel.host().number("lnet/modules/lnet/refcnt", -1) != holders) {
             return null;
         }

@@ -45,6 +45,22 @@ record StateSurvey(KernelFacts facts) {
                         () -> facts.reads.file(facts.path(KernelSurvey.DEBUGFS + table), MAX_BYTES));
             }
         });
+        String lnetctl = facts.program("lnetctl");
+        if (lnetctl != null && isShort.containsValue(true)) {
+            counters(lnetctl, "net");
+            if (isShort.getOrDefault("peers", false)) {
+                counters(lnetctl, "peer");
+            }
+        }
+    }
+
+    /** The counts of sends tell a busy path from one that has stalled. */
+    private void counters(String lnetctl, String listing) {
+        if (!facts.get("lnetctl/" + listing).isEmpty()) {
+            facts.store(
+                    "lnetctl/" + listing + LATER,
+                    () -> facts.reads.program(List.of(lnetctl, listing, "show", "-v", "2"), MAX_BYTES / 2));
+        }
     }
 
     /** A connection shows that a complaint about its peer is history. */
