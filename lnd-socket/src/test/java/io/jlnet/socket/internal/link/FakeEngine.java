@@ -30,6 +30,7 @@ final class FakeEngine implements LinkHost {
     boolean routes;
     Fault plainNidHolder;
     int claims;
+    int awaited;
     Function<Received, Inbound.Verdict> judge = message -> Inbound.Verdict.ACCEPT;
     IntFunction<Memory> sinks = size -> Memory.wrap(ByteBuffer.allocateDirect(size));
 
@@ -131,6 +132,11 @@ final class FakeEngine implements LinkHost {
         Received message = new Received();
         received.add(message);
         return message;
+    }
+
+    @Override
+    public int awaitedResponses() {
+        return awaited;
     }
 
     @Override

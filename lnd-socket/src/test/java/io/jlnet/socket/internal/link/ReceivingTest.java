@@ -3,16 +3,21 @@ package io.jlnet.socket.internal.link;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jlnet.internal.driver.Inbound.Verdict;
+import io.jlnet.internal.protocol.wire.Header;
+import io.jlnet.internal.protocol.wire.MessageType;
 import io.jlnet.internal.runtime.memory.Memory;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Node;
 import io.jlnet.lnet.Reason;
+import io.jlnet.socket.internal.wire.FrameHeader;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ReceivingTest extends LinkFixture {
     @BeforeEach
@@ -65,20 +70,33 @@ class ReceivingTest extends LinkFixture {
         assertThat(peer.other.reads - readsBefore).isEqualTo(3);
     }
 
-    @Test
-    void smallMessagesAreReadSixtyFourAtATime() {
+    @ParameterizedTest
+    @CsvSource({
+        "PUT, false, 0, 64",
+        "PUT, true, 0, 256",
+        "ACK, true, 8, 32",
+        "ACK, true, 255, 128",
+        "ACK, true, 9999, 256"
+    })
+    void smallMessagesAreReadInBatchesThatKeepBothEndsBusy(
+            MessageType type, boolean hasHandle, int awaited, int batch) {
         FakeStream peer = connect(3, CONTROL);
-        peer.send(Bytes.noop(1));
+        us.awaited = awaited;
+        Header header = Bytes.putHeader(PEER, US, 0);
+        header.type = type;
+        header.handleNode = hasHandle ? 1 : Header.NO_HANDLE;
+        header.handleObject = header.handleNode;
+        ByteBuffer frame = ByteBuffer.wrap(Bytes.put(PEER, US, 0, 0)).order(ByteOrder.LITTLE_ENDIAN);
+        header.encode(frame, FrameHeader.SIZE);
+        peer.send(frame.array());
         network.settle();
-        int readsBefore = peer.other.reads;
         for (int i = 0; i < 500; i++) {
-            peer.send(Bytes.put(PEER, US, 64, 0));
+            peer.send(frame.array());
         }
-        network.settle();
 
-        assertThat(us.received).hasSize(500);
-        // The first read does not know their size yet, and takes fewer.
-        assertThat(peer.other.reads - readsBefore).isEqualTo(9);
+        network.step();
+
+        assertThat(us.received).hasSize(1 + batch);
     }
 
     @Test

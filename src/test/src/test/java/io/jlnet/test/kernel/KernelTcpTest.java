@@ -139,12 +139,15 @@ class KernelTcpTest {
         assertConnections(9);
     }
 
-    /** A guest's card reports no speed, so jlnet runs in guest 1 here. */
+    /** jlnet runs in guest 1 here, whose card is made to report no speed. */
     @ParameterizedTest(name = "the kernel takes {0} of each type")
     @CsvSource({"1, 3", "4, 7"})
     void ioThreadsMoveCheckedBulkAndAskForMoreConnections(int accepted, int connections) {
         kernel.start(NET + " --conns-per-peer " + accepted);
+        String speed = "/sys/class/net/eth0/speed";
+        bed.one().sh("echo -1 >/tmp/speed; mount --bind /tmp/speed " + speed).ok();
         Agent inGuest = bed.one().agent().start(NET + " --io-threads 3");
+        bed.one().sh("umount " + speed).ok();
         for (String test : List.of("write", "read")) {
             long mebibytes = 0;
             for (int run = 0; run < 40 && mebibytes < 40; run++) {
