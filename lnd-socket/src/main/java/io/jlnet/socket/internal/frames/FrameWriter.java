@@ -41,7 +41,7 @@ public final class FrameWriter {
     private int stagedNoops;
 
     private @Nullable Lending lending;
-    /** Has the first few of the queue while they are lent. Their bytes count once they are collected. */
+    /** Its bytes count once they are collected. */
     private @Nullable LentWrites loan;
     /** A message that an I/O thread has given back, and that the loop must write itself. */
     private @Nullable Outbound keptBack;
@@ -69,8 +69,8 @@ public final class FrameWriter {
     /** A small message overtakes all but the first of the bulk at the queue's tail, so that neither kind starves. */
     public void add(Outbound message) {
         Outbound place = isBulk(message) ? null : secondOfLastBulk();
-        if (place != null && isLent()) {
-            place = takeBackFrom(place);
+        if (place != null && loan != null) {
+            place = loan.takeBackFrom(place);
         }
         if (place == null) {
             queue.add(message);
@@ -85,15 +85,17 @@ public final class FrameWriter {
 
     /** Queues a NOOP with a zero-copy acknowledgement or {@link FrameHeader#KEEPALIVE}. It overtakes messages. */
     public void addNoop(long cookie) {
-        if (isLent()) {
-            takeBackFrom(requireNonNull(queue.peek()).next());
+        if (loan != null && loan.count() > 1) {
+            loan.takeBackFrom(requireNonNull(requireNonNull(queue.peek()).next()));
         }
         noops.add(cookie);
         queuedBytes += FrameHeader.SIZE;
     }
 
     public boolean withdraw(Outbound message) {
-        if (!queue.contains(message) || (messageProgress > 0 && queue.peek() == message) || !takeBack(message)) {
+        if (!queue.contains(message)
+                || (messageProgress > 0 && queue.peek() == message)
+                || (loan != null && !loan.takeBack(message))) {
             return false;
         }
         queue.remove(message);
@@ -102,32 +104,6 @@ public final class FrameWriter {
             zeroCopy.forget(message);
         }
         return true;
-    }
-
-    /** Returns false for a queued message that an I/O thread has begun to write. */
-    private boolean takeBack(Outbound message) {
-        int index = indexInLoan(message);
-        return index < 0 || requireNonNull(loan).withdraw(index);
-    }
-
-    /** Takes back the lent messages from one on, if they have not begun. Returns the first of them that is not lent. */
-    private @Nullable Outbound takeBackFrom(@Nullable Outbound message) {
-        LentWrites lent = requireNonNull(loan);
-        int index = message == null ? -1 : indexInLoan(message);
-        while (index >= 0 && lent.count() > index) {
-            if (!lent.withdraw(lent.count() - 1)) {
-                return firstNotLent();
-            }
-        }
-        return message;
-    }
-
-    private @Nullable Outbound firstNotLent() {
-        Outbound message = queue.peek();
-        for (int left = loan == null ? 0 : loan.count(); left > 0; left--) {
-            message = requireNonNull(message).next();
-        }
-        return message;
     }
 
     private @Nullable Outbound secondOfLastBulk() {
@@ -165,18 +141,6 @@ public final class FrameWriter {
         return loan != null && loan.count() > 0;
     }
 
-    /** Returns -1 for a message that is not lent. */
-    private int indexInLoan(Outbound message) {
-        Outbound each = queue.peek();
-        for (int index = 0; loan != null && index < loan.count(); index++) {
-            if (each == message) {
-                return index;
-            }
-            each = requireNonNull(each).next();
-        }
-        return -1;
-    }
-
     private boolean canLend(Outbound message) {
         return message.header.payloadLength >= Loan.MIN_PAYLOAD
                 && lending != null
@@ -186,10 +150,10 @@ public final class FrameWriter {
 
     /** Lends the large frames at the queue's head, and returns whether any are lent. */
     private boolean lendFrames() {
-        Outbound next = isLent() || messageProgress == 0 ? firstNotLent() : null;
+        Outbound next = isLent() ? requireNonNull(loan).firstNotLent() : messageProgress == 0 ? queue.peek() : null;
         for (; next != null && canLend(next) && noops.size() == 0; next = next.next()) {
             if (loan == null) {
-                loan = new LentWrites(stream, requireNonNull(lending), headersSize);
+                loan = new LentWrites(stream, requireNonNull(lending), queue, headersSize);
             } else if (loan.count() == LentWrites.MAX_FRAMES) {
                 break;
             }
@@ -223,17 +187,13 @@ public final class FrameWriter {
         int before = queue.size();
         stagedNoops = 0;
         advance(lent.takeMoved());
-        for (int ended = before - queue.size(); ended > 0; ended--) {
-            lent.forget(0);
-        }
+        lent.forgetFirst(before - queue.size());
     }
 
     private void recall(LentWrites lent) {
         lent.recall();
         account(lent);
-        while (lent.count() > 0) {
-            lent.forget(0);
-        }
+        lent.forgetFirst(lent.count());
     }
 
     /** From now on only the loop writes. Waits for a write that is under way. */
@@ -252,7 +212,8 @@ public final class FrameWriter {
     /** The peer may acknowledge a zero-copy send before the loop has heard that it is written. */
     public void onAcknowledged(long first, long last) {
         if (zeroCopy != null) {
-            for (Outbound each = queue.peek(); each != null && indexInLoan(each) >= 0; each = each.next()) {
+            Outbound end = loan == null ? queue.peek() : loan.firstNotLent();
+            for (Outbound each = queue.peek(); each != null && each != end; each = each.next()) {
                 zeroCopy.onEarlyAcknowledgement(each, first, last);
             }
             zeroCopy.onAcknowledged(first, last);

@@ -1,14 +1,18 @@
 package io.jlnet.socket.internal.frames;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jlnet.internal.driver.Outbound;
+import io.jlnet.internal.runtime.collections.LinkedQueue;
 import io.jlnet.socket.internal.sockets.Scratch;
 import io.jlnet.socket.internal.sockets.Stream;
 import io.jlnet.socket.internal.wire.FrameHeader;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import org.jspecify.annotations.Nullable;
 
-/** Whole frames that an I/O thread writes. It gets several, so that it need not wait for the loop between them. */
+/** The first frames of a queue, while an I/O thread writes them. It gets several, so that it need not wait for the loop. */
 final class LentWrites extends Loan {
     static final int MAX_FRAMES = 8;
 
@@ -18,14 +22,16 @@ final class LentWrites extends Loan {
         boolean zeroCopy;
     }
 
+    private final LinkedQueue<Outbound> queue;
     private final WriteBatch batch = new WriteBatch();
-    /** The frames that are lent come first, in their order. Only the loop uses this array and the count. */
+    /** The frames that are lent come first, in their order. Only the loop uses this, the count and the queue. */
     private final Frame[] frames = new Frame[MAX_FRAMES];
 
     private int count;
 
-    LentWrites(Stream stream, Lending lending, int headersSize) {
+    LentWrites(Stream stream, Lending lending, LinkedQueue<Outbound> queue, int headersSize) {
         super(stream, lending);
+        this.queue = queue;
         for (int i = 0; i < MAX_FRAMES; i++) {
             frames[i] = new Frame();
             frames[i].headersSize = headersSize;
@@ -49,8 +55,46 @@ final class LentWrites extends Loan {
         add(frame);
     }
 
-    /** Takes back the frame at an index if nothing of it has left. */
-    boolean withdraw(int index) {
+    @Nullable
+    Outbound firstNotLent() {
+        Outbound message = queue.peek();
+        for (int left = count; left > 0; left--) {
+            message = requireNonNull(message).next();
+        }
+        return message;
+    }
+
+    /** Returns -1 for a message that is not lent. */
+    private int indexOf(Outbound message) {
+        Outbound each = queue.peek();
+        for (int index = 0; index < count; index++) {
+            if (each == message) {
+                return index;
+            }
+            each = requireNonNull(each).next();
+        }
+        return -1;
+    }
+
+    /** For a message that is about to leave the queue. Returns false if the thread has begun to write it. */
+    boolean takeBack(Outbound message) {
+        int index = indexOf(message);
+        return index < 0 || takeBack(index);
+    }
+
+    /** Takes back the messages from one on, as far as they have not begun. Returns the first of them that is not lent. */
+    @Nullable
+    Outbound takeBackFrom(Outbound message) {
+        int index = indexOf(message);
+        while (index >= 0 && count > index) {
+            if (!takeBack(count - 1)) {
+                return firstNotLent();
+            }
+        }
+        return message;
+    }
+
+    private boolean takeBack(int index) {
         if (!withdraw(frames[index])) {
             return false;
         }
@@ -58,8 +102,14 @@ final class LentWrites extends Loan {
         return true;
     }
 
-    /** The frame at an index is no longer lent. */
-    void forget(int index) {
+    /** So many frames are written or recalled. */
+    void forgetFirst(int ended) {
+        for (int left = ended; left > 0; left--) {
+            forget(0);
+        }
+    }
+
+    private void forget(int index) {
         Frame frame = frames[index];
         System.arraycopy(frames, index + 1, frames, index, --count - index);
         frames[count] = frame;
