@@ -33,7 +33,11 @@ enum Gauge {
         values.put(PINNED, status("VmPin:"));
         values.put(RESIDENT, status("VmRSS:"));
         values.put(THREADS, (long) resources.threads().size());
-        values.put(DESCRIPTORS, (long) resources.descriptors().size());
+        // Each I/O thread has a selector. Their number is bounded, and they start with the first bulk.
+        long ioThreads = Thread.getAllStackTraces().keySet().stream()
+                .filter(thread -> thread.getName().equals("jlnet-io"))
+                .count();
+        values.put(DESCRIPTORS, resources.descriptors().size() - 2 * ioThreads);
         return values;
     }
 
