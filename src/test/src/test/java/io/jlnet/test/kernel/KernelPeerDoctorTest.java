@@ -29,6 +29,8 @@ class KernelPeerDoctorTest {
     @MethodSource("io.jlnet.test.kernel.KernelLnet#versions")
     void checksWhatItCanAndDisturbsNeitherKernel(String version, Bed bed) {
         Agent doctor = bed.one().agent();
+        // Other tests leave the address of a second NID, which would be a spare one.
+        bed.one().sh("ip address flush dev eth0 secondary").ok();
         try (var here = new KernelLnet(bed.one(), version);
                 var there = new KernelLnet(bed.two(), version);
                 var behind = Agent.onHost(bed)) {
