@@ -142,10 +142,7 @@ public final class FrameWriter {
     }
 
     private boolean canLend(Outbound message) {
-        return message.header.payloadLength >= Loan.MIN_PAYLOAD
-                && lending != null
-                && message != keptBack
-                && (lending.zeroCopy() || cookieOf(message) == 0);
+        return message.header.payloadLength >= Loan.MIN_PAYLOAD && lending != null && message != keptBack;
     }
 
     /** Lends the large frames at the queue's head, and returns whether any are lent. */

@@ -5,7 +5,6 @@ import io.jlnet.internal.runtime.loop.Scheduler;
 /**
  * Lets a reader or a writer lend large payloads to I/O threads.
  *
- * @param zeroCopy whether to lend also what leaves by {@code sendfile}
  * @param onProgress runs on the loop whenever the reader should read again, or the writer write; and at other times
  */
-public record Lending(Scheduler loop, boolean zeroCopy, Runnable onProgress) {}
+public record Lending(Scheduler loop, Runnable onProgress) {}

@@ -10,6 +10,7 @@ import io.jlnet.lnet.Reason;
 import io.jlnet.socket.internal.frames.FrameParser;
 import io.jlnet.socket.internal.frames.FrameReader;
 import io.jlnet.socket.internal.frames.FrameWriter;
+import io.jlnet.socket.internal.frames.Lending;
 import io.jlnet.socket.internal.frames.ZeroCopySends;
 import io.jlnet.socket.internal.handshake.HandshakeResult;
 import io.jlnet.socket.internal.sockets.Stream;
@@ -54,14 +55,19 @@ final class Connection implements Stream.Handler, FrameParser.Owner {
         this.handshake = handshake;
         this.stream = handshake.stream();
         this.parser = new FrameParser(handshake, link.nid(), link.host(), this);
-        this.reader = new FrameReader(stream, link.staging(), parser, link.lending(this::onLentRead));
+        this.reader = new FrameReader(
+                stream, link.staging(), parser, link.lends() ? new Lending(scheduler, this::onLentRead) : null);
         // Only on BULK_OUT is the peer sure to have a connection for acknowledgements that we always read.
         this.zeroCopy =
                 handshake.type() == ConnectionType.BULK_OUT && handshake.hello().version() != Hello.V2
                         ? new ZeroCopySends(peer::nextCookie, scheduler::now)
                         : null;
         this.writer = new FrameWriter(
-                stream, link.staging(), handshake.hasLargeNids(), zeroCopy, link.lending(this::onLentWrite));
+                stream,
+                link.staging(),
+                handshake.hasLargeNids(),
+                zeroCopy,
+                link.lends() ? new Lending(scheduler, this::onLentWrite) : null);
         this.openedAt = scheduler.now();
         this.lastRead = openedAt;
         this.lastWrite = openedAt;

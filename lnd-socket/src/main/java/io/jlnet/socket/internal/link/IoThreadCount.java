@@ -11,9 +11,12 @@ final class IoThreadCount {
     /** Loopback and virtual cards report no speed. */
     private static final long UNKNOWN_MBIT = 50_000;
 
+    /** With fewer, the hand-overs cost more than the threads gain. */
+    private static final int MIN_CPUS = 3;
+
     private IoThreadCount() {}
 
-    /** Links that state a number get it. The others have at most one for each CPU together, and none on a single CPU. */
+    /** Links that state a number get it. The others have at most one for each CPU together. */
     static int of(List<LinkSettings> links, int cpus) {
         long stated = 0;
         long bySpeed = 0;
@@ -24,6 +27,6 @@ final class IoThreadCount {
                 bySpeed += ((link.speedMbit() > 0 ? link.speedMbit() : UNKNOWN_MBIT) - 1) / MBIT_PER_THREAD + 1;
             }
         }
-        return (int) (stated + (cpus == 1 ? 0 : Math.min(bySpeed, cpus)));
+        return (int) (stated + (cpus < MIN_CPUS ? 0 : Math.min(bySpeed, cpus)));
     }
 }

@@ -7,7 +7,6 @@ import io.jlnet.internal.driver.PortRequest;
 import io.jlnet.internal.runtime.loop.Scheduler;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Reason;
-import io.jlnet.socket.internal.frames.Lending;
 import io.jlnet.socket.internal.frames.Staging;
 import io.jlnet.socket.internal.handshake.DialSettings;
 import io.jlnet.socket.internal.sockets.Sockets;
@@ -21,7 +20,6 @@ import org.jspecify.annotations.Nullable;
  * @param connsInBulk the same, for a peer with which much bulk has moved
  * @param dialOnly whether no peer can dial us
  * @param lends whether I/O threads move large payloads
- * @param lendsFiles whether they also send those of files, which are not copied
  */
 record LinkContext(
         Scheduler scheduler,
@@ -35,13 +33,7 @@ record LinkContext(
         int connsAtStart,
         int connsInBulk,
         boolean dialOnly,
-        boolean lends,
-        boolean lendsFiles) {
-    @Nullable
-    Lending lending(Runnable onProgress) {
-        return lends ? new Lending(scheduler, lendsFiles, onProgress) : null;
-    }
-
+        boolean lends) {
     Nid nid() {
         return dial.self().nid();
     }

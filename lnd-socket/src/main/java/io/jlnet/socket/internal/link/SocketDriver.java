@@ -90,9 +90,7 @@ public final class SocketDriver implements Driver {
                 connsPerPeer(link),
                 connsInBulk(link, threads),
                 acceptor == null,
-                threads > 0,
-                // With no copy to share, a hand-over pays only where a CPU is spare.
-                cpus > 2 || link.config().ioThreads() > 0);
+                threads > 0);
         return new SocketLink(context, acceptor, acceptor == null ? dialOnlyReason(at, lowPorts) : null, () -> {
             removeLink(link);
             if (acceptor != null) {

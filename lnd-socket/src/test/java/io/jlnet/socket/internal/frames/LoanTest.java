@@ -18,9 +18,7 @@ class LoanTest {
     private final Semaphore entered = new Semaphore(0);
     private final Semaphore mayReturn = new Semaphore(0);
     private final Loan loan =
-            new Loan(
-                    new FakeStream(null, null),
-                    new Lending(new EventLoop(0, new SplittableRandom(1)), true, () -> {})) {
+            new Loan(new FakeStream(null, null), new Lending(new EventLoop(0, new SplittableRandom(1)), () -> {})) {
                 @Override
                 int move(Part part, Scratch scratch) {
                     entered.release();

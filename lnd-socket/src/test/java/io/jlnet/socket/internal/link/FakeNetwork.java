@@ -32,7 +32,7 @@ final class FakeNetwork implements Poller {
     final List<FakeStream> dialled = new ArrayList<>();
 
     final List<FakeStream> streams = new ArrayList<>();
-    /** With more than one, links lend large payloads to the streams' stand-ins for I/O threads. */
+    /** With more than two, links lend large payloads to the streams' stand-ins for I/O threads. */
     int cpus = 1;
 
     private final Scratch scratch = new Scratch(ByteBuffer.allocateDirect(64 << 10), 1);

@@ -42,7 +42,7 @@ class RandomTrafficTest extends LinkFixture {
     void everyMessageEndsOnceAndWhatArrivesIsIntact(int seed) throws Exception {
         random = new Random(seed);
         boolean withResets = seed % 2 == 1;
-        network.cpus = seed % 3 == 0 ? 2 : 1;
+        network.cpus = seed % 3 == 0 ? 4 : 1;
         List<FakeEngine> sides = List.of(side(US), side(PEER));
         for (int i = 0; i < 250; i++) {
             act(sides, withResets);

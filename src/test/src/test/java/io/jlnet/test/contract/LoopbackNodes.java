@@ -37,6 +37,9 @@ public final class LoopbackNodes {
     }
 
     public NodeBuilder builder(UnaryOperator<NetConfig> tuning) {
-        return new NodeBuilder().acceptPort(port).net(tuning.apply(NetConfig.of(freshNid())));
+        // As on a larger machine than most that run the tests.
+        return new NodeBuilder()
+                .acceptPort(port)
+                .net(tuning.apply(NetConfig.of(freshNid()).withIoThreads(2)));
     }
 }

@@ -45,7 +45,7 @@ enum TestTransport {
                 nets.add(NetConfig.of(rdma));
             }
             if (TestTransport.this != VERBS) {
-                nets.add(NetConfig.of(LoopbackNodes.freshNid()));
+                nets.add(NetConfig.of(LoopbackNodes.freshNid()).withIoThreads(2));
             }
             DriverSettings usual = DriverSettings.DEFAULTS;
             NodeSettings settings = new NodeSettings(

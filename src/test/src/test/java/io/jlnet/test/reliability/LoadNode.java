@@ -48,7 +48,7 @@ final class LoadNode implements AutoCloseable {
 
     static NodeBuilder onTcp(Nid nid, int port) {
         return new NodeBuilder()
-                .net(NetConfig.of(nid).withConnsPerPeer(1))
+                .net(NetConfig.of(nid).withConnsPerPeer(1).withIoThreads(2))
                 .acceptPort(port)
                 .poolBytes(POOL_BYTES)
                 .drainTime(Duration.ZERO);

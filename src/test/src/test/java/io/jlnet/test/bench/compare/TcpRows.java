@@ -57,8 +57,11 @@ record TcpRows(Link link) {
         }
         row.target(ours, 1, row.add("netty", "Netty", link.load(NETTY, MIB, BULK_DEPTH, "-")));
         row.target(row.add("rpc", "jlnet RPC", link.load("load.RpcLoad", MIB, BULK_DEPTH, "-", INLINE)), 0.95, ours);
-        row.target(Figure.cost("the loop's share of the sender's CPU", "%", "send_loop_percent"), ours, 10, null);
-        row.target(Figure.cost("the loop's share of the receiver's CPU", "%", "serve_loop_percent"), ours, 10, null);
+        Rival threads =
+                row.add("threads", "jlnet, 2 I/O threads", link.load(PUTS, MIB, BULK_DEPTH, "-", "ioThreads=2"));
+        row.target(threads, Double.NaN, ours);
+        row.target(Figure.cost("the loop's share of the sender's CPU", "%", "send_loop_percent"), threads, 10, null);
+        row.target(Figure.cost("the loop's share of the receiver's CPU", "%", "serve_loop_percent"), threads, 10, null);
         return row;
     }
 
