@@ -153,6 +153,12 @@ int rdma_accept(struct rdma_cm_id *id, struct rdma_conn_param *answer) {
     return post(dialler, RDMA_CM_EVENT_ESTABLISHED, NULL, answer->private_data, answer->private_data_len);
 }
 
+/* The first data can overtake the event, which rdma_accept has posted already. */
+int rdma_notify(struct rdma_cm_id *id, enum ibv_event_type event) {
+    (void)id, (void)event;
+    return 0;
+}
+
 int rdma_reject(struct rdma_cm_id *id, const void *data, uint8_t length) {
     return post(((struct id *)id)->peer, RDMA_CM_EVENT_REJECTED, NULL, data, length);
 }
