@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What the commands count, and the injected faults that give them something to count. */
@@ -147,6 +148,7 @@ class CountsTest {
     }
 
     @Test
+    @Tag("slow")
     void aRuleShowsHowItChoosesAndFailsMessages() {
         here.run("fault drop add --drop_all --health_error remote_error,LOCAL_TIMEOUT --local_nid *@tcp" + ALL);
         here.run("fault drop add --random --interval 2" + ALL);
