@@ -264,7 +264,7 @@ final class ConfigChecks {
             String routing = kernel.text("debugfs/routes");
             String has = shown.find() ? shown.group(1) : "";
             if (setting == Setting.ROUTING && routing.startsWith("Routing ")) {
-                has = routing.startsWith("Routing enabled") ? "1" : "0";
+                has = new RunningState(kernel).isRouter() ? "1" : "0";
             }
             if (!has.isEmpty() && !has.equals(value.toString())) {
                 seen.add(setting.key() + " is " + has + ", not " + value);

@@ -34,7 +34,7 @@ final class KernelSection {
                     RunningNets.of(kernel).stream().map(KernelSection::describe).toList());
         }
         if (!kernel.table("routes").isEmpty()) {
-            tree.put("routing", kernel.text("debugfs/routes").startsWith("Routing enabled") ? 1L : 0L);
+            tree.put("routing", new RunningState(kernel).isRouter() ? 1L : 0L);
             tree.put("routes", countNids(kernel, "routes"));
         }
         if (!kernel.table("peers").isEmpty()) {
