@@ -43,6 +43,30 @@ class ExportTest {
     }
 
     @Test
+    void netAddTakesTheSettingsForACardAsAFileDoes() {
+        try (Machine first = new Machine();
+                Machine second = new Machine()) {
+            first.run("net add --net o2ib --if ib0 --huge-pages false --numa-local 0 --whole-writes true");
+            String text = first.print("export");
+            assertThat(text).contains("huge_pages: 0", "numa_local: 0").doesNotContain("whole_writes");
+            second.run("import", text);
+            assertThat(second.print("export")).isEqualTo(text);
+        }
+    }
+
+    @Test
+    void ioThreadsOnRdmaCountOnlyForTheFallback() {
+        try (Machine machine = new Machine()) {
+            assertThat(machine.run("net add --net o2ib --if ib0 --io-threads 2").warnings())
+                    .containsExactly("--io-threads has no effect on o2ib without --fallback tcp");
+            assertThat(machine.run("net add --net o2ib1 --if ib1 --io-threads 3 --fallback tcp")
+                            .warnings())
+                    .isEmpty();
+            assertThat(machine.print("export")).containsSubsequence("io_threads: 3", "io_threads: 3");
+        }
+    }
+
+    @Test
     void anyNodeExportsTheSameAfterImportingItsExport() {
         for (int seed = 0; seed < 12; seed++) {
             Random random = new Random(seed);

@@ -33,7 +33,8 @@ final class NetArguments {
             Tunable.TOS,
             Tunable.IO_THREADS,
             Tunable.ACK_TIMEOUT,
-            Tunable.RETRY_COUNT,
+            Tunable.RETRY_COUNT);
+    private static final List<Tunable> SWITCHES = List.of(
             Tunable.RELAXED_ORDERING,
             Tunable.HUGE_PAGES,
             Tunable.WINDOWS_ON_DEMAND,
@@ -92,13 +93,25 @@ final class NetArguments {
     private NetConfig tuned(NetConfig config) {
         NetConfig tuned = config;
         for (Tunable tunable : NUMBERS) {
-            String option = tunable.key().replace('_', '-');
-            if (request.has(option) && !tunable.isUnsetBy(request.number(option))) {
-                tuned = tunable.set(tuned, new Value(FileLocation.NONE, "--" + option, request.text(option)));
+            if (request.has(option(tunable)) && !tunable.isUnsetBy(request.number(option(tunable)))) {
+                tuned = tunable.set(tuned, value(tunable));
+            }
+        }
+        for (Tunable tunable : SWITCHES) {
+            if (request.has(option(tunable))) {
+                tuned = tunable.set(tuned, value(tunable));
             }
         }
         return tuned.withRdma(request.has("fallback") ? rdmaPolicy() : config.rdma())
                 .withSinkProtection(request.choice("sink-protection", config.sinkProtection()));
+    }
+
+    private static String option(Tunable tunable) {
+        return tunable.key().replace('_', '-');
+    }
+
+    private Value value(Tunable tunable) {
+        return new Value(FileLocation.NONE, "--" + option(tunable), request.text(option(tunable)));
     }
 
     private RdmaPolicy rdmaPolicy() {
@@ -116,6 +129,9 @@ final class NetArguments {
         RDMA_ONLY.stream()
                 .filter(name -> !net.isRdma() && request.has(name))
                 .forEach(name -> warnings.add("--" + name + " has no effect on " + net));
+        if (net.isRdma() && request.has("io-threads") && !request.has("fallback")) {
+            warnings.add("--io-threads has no effect on " + net + " without --fallback tcp");
+        }
         return warnings;
     }
 }
