@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param connsAtStart the first value of {@link #connsPerPeer}
  * @param connsInBulk the same, for a peer with which much bulk has moved
  * @param dialOnly whether no peer can dial us
- * @param lends whether I/O threads move large payloads
+ * @param ioThreads how many I/O threads the link can count on
  */
 record LinkContext(
         Scheduler scheduler,
@@ -33,7 +33,12 @@ record LinkContext(
         int connsAtStart,
         int connsInBulk,
         boolean dialOnly,
-        boolean lends) {
+        int ioThreads) {
+    /** Returns whether I/O threads move large payloads. */
+    boolean lends() {
+        return ioThreads > 0;
+    }
+
     Nid nid() {
         return dial.self().nid();
     }

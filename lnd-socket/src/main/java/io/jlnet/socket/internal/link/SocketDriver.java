@@ -90,7 +90,7 @@ public final class SocketDriver implements Driver {
                 connsPerPeer(link),
                 connsInBulk(link, threads),
                 acceptor == null,
-                threads > 0);
+                threads);
         return new SocketLink(context, acceptor, acceptor == null ? dialOnlyReason(at, lowPorts) : null, () -> {
             removeLink(link);
             if (acceptor != null) {

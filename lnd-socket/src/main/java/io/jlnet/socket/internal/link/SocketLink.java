@@ -230,6 +230,7 @@ final class SocketLink implements Link, AcceptingLink {
         tunables.put("conns_per_peer", link.connsPerPeer());
         tunables.put("timeout", TimeUnit.NANOSECONDS.toSeconds(link.timeoutNanos()));
         tunables.put("tos", link.dial().tos());
+        tunables.put("io_threads", link.ioThreads());
         return tunables;
     }
 

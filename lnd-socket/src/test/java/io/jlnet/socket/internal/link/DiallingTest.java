@@ -40,7 +40,8 @@ class DiallingTest extends LinkFixture {
         speedMbit = mbit;
         start();
 
-        assertThat(us.link.tunables()).isEqualTo(Map.of("conns_per_peer", expected, "timeout", 50L, "tos", -1));
+        assertThat(us.link.tunables())
+                .isEqualTo(Map.of("conns_per_peer", expected, "timeout", 50L, "tos", -1, "io_threads", 0));
     }
 
     @Test

@@ -27,6 +27,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -97,8 +98,8 @@ final class Addition {
                 ? earlier
                 : DriverDefaults.get(node).tune(NetConfig.of(chosen.nid()).withInterface(chosen.name()));
         NetConfig config = tuning.apply(Tunable.setAll(base, entry.tuning()));
-        if (config.connsPerPeer() == connectionsByDefault(chosen.nid())) {
-            config = config.withConnsPerPeer(0);
+        for (Tunable tunable : List.of(Tunable.CONNS_PER_PEER, Tunable.IO_THREADS)) {
+            config = keepDefault(tunable, config, chosen.nid());
         }
         if (earlier != null && !InterfaceMatcher.differences(earlier, config).isEmpty()) {
             FileLocation first = wanted.locations.get(chosen.nid());
@@ -125,16 +126,18 @@ final class Addition {
         wanted.locations.putIfAbsent(chosen.nid(), entry.location());
     }
 
-    /** Returns a running interface's default conns_per_peer, since a file that states this value asks for no change. */
-    private int connectionsByDefault(Nid nid) {
+    /** A file that states what a running interface's default became, as {@code net show} does, asks for no change. */
+    private NetConfig keepDefault(Tunable tunable, NetConfig config, Nid nid) {
         NetConfig running = present.nets.get(nid);
-        return running == null || running.connsPerPeer() != 0
-                ? 0
-                : node.interfaces().stream()
-                        .filter(status -> status.settings().nid().withoutPort().equals(nid))
-                        .map(status -> status.driverTunables().get(Tunable.CONNS_PER_PEER.key()))
-                        .mapToInt(count -> count instanceof Integer number ? number : 0)
-                        .sum();
+        if (running == null || !tunable.isDefaultIn(running)) {
+            return config;
+        }
+        boolean same = node.interfaces().stream()
+                .filter(status -> status.settings().nid().withoutPort().equals(nid))
+                .anyMatch(status -> Objects.equals(status.driverTunables().get(tunable.key()), tunable.of(config)));
+        return same
+                ? tunable.set(config, new Value(FileLocation.NONE, tunable.key(), String.valueOf(tunable.of(running))))
+                : config;
     }
 
     private void keepTwins() {
