@@ -67,6 +67,26 @@ class ExportTest {
     }
 
     @Test
+    void aFileIsWarnedOfIoThreadsThatDoNothing() {
+        String file = """
+                net:
+                    - net type: o2ib
+                      local NI(s):
+                        - interfaces:
+                              0: ib0
+                          fallback: %s
+                          lnd tunables:
+                              io_threads: 2
+                """;
+        try (Machine machine = new Machine()) {
+            assertThat(machine.convert(file.formatted("none"))).contains("io_threads has no effect on o2ib without");
+            assertThat(machine.convert(file.formatted("tcp"))).doesNotContain("no effect");
+            assertThat(machine.convert("options ko2iblnd io_threads=2\noptions ksocklnd io_threads=2\n"))
+                    .contains("unknown ko2iblnd option 'io_threads'", "unknown ksocklnd option 'io_threads'");
+        }
+    }
+
+    @Test
     void anyNodeExportsTheSameAfterImportingItsExport() {
         for (int seed = 0; seed < 12; seed++) {
             Random random = new Random(seed);

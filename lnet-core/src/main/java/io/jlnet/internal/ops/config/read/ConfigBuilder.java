@@ -239,6 +239,7 @@ final class ConfigBuilder {
                 entry.tuning().put(Tunable.SKIP_MR_ROUTE_SETUP, Tunable.SKIP_MR_ROUTE_SETUP.on());
             }
             Tuning.normalize(entry.net(), entry.tuning(), warnings);
+            Tuning.warnOfUnusedIoThreads(entry.net(), entry.tuning(), warnings);
             config.interfaces.add(entry);
         }
         config.defaults.forEach((driver, tuning) -> Tuning.normalize(driver, tuning, warnings));

@@ -107,7 +107,7 @@ final class ModuleOptions {
     private Map<String, Consumer<Value>> driver(Net driver, String inert) {
         Map<String, Consumer<Value>> options = inert(inert);
         Stream.of(Tunable.values())
-                .filter(tunable -> tunable.hasEffectOn(Net.TCP))
+                .filter(tunable -> tunable.hasEffectOn(Net.TCP) && tunable != Tunable.IO_THREADS)
                 .forEach(tunable -> options.put(tunable.key(), setter(driver, tunable)));
         return options;
     }

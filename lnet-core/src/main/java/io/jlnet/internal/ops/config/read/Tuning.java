@@ -84,6 +84,17 @@ final class Tuning {
                                 warnings));
     }
 
+    /** Not for a driver's defaults, which an interface with a fallback may inherit. */
+    static void warnOfUnusedIoThreads(Net net, Map<Tunable, Value> tuning, Warnings warnings) {
+        Value threads = tuning.get(Tunable.IO_THREADS);
+        Value fallback = tuning.get(Tunable.FALLBACK);
+        if (net.isRdma()
+                && threads != null
+                && (fallback == null || !fallback.word().equals("tcp"))) {
+            warnings.add(threads.location(), "io_threads has no effect on " + net + " without 'fallback: tcp'");
+        }
+    }
+
     private static Value clamp(Value value, int least, int most, String why, Warnings warnings) {
         int clamped = Math.max(least, Math.min(most, value.number()));
         if (clamped != value.number()) {
