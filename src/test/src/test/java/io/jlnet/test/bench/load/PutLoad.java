@@ -9,20 +9,31 @@ import io.jlnet.lnet.Node;
 import io.jlnet.lnet.Transfer;
 import io.jlnet.lnet.TransferListener;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
-/** Acknowledged PUTs, at the LNet level. In the mode "file" their source is one; "+eth1" adds that rail. */
+/** Acknowledged PUTs, at the LNet level. In the mode "file" their source is one; "+eth1" adds that rail; "pool" cycles through many buffers at each end. */
 final class PutLoad implements Load.Transport {
     static final int PORTAL = 9;
+    /** Of 1 MiB, nearly all are in large slabs, which the pool makes only past 4 MiB and up to half its limit. */
+    private static final int POOLED = 64;
 
     @Override
     public void serve(Load load) throws LnetException {
-        acceptPuts(start(load, load.server()), load.size());
+        Node node = start(load, load.server());
+        for (int i = 0; i < (load.mode().equals("pool") ? POOLED : 1); i++) {
+            acceptPuts(node, load.size(), i);
+        }
     }
 
     static void acceptPuts(Node node, int size) throws LnetException {
+        acceptPuts(node, size, 0);
+    }
+
+    private static void acceptPuts(Node node, int size, long matchBits) throws LnetException {
         node.newMatchEntry()
                 .portal(PORTAL)
+                .matchBits(matchBits)
                 .buffer(node.buffers().allocate(size))
                 .options(MatchOption.PUT, MatchOption.REMOTE_OFFSET)
                 .attach(event -> {});
@@ -31,10 +42,25 @@ final class PutLoad implements Load.Transport {
     @Override
     public Load.Sender connect(Load load, Meter meter) throws Exception {
         Node node = start(load, load.client());
+        if (load.mode().equals("pool")) {
+            return cyclingSender(node, load, meter);
+        }
         Buffer source = load.mode().equals("file")
                 ? node.buffers().file(load.cachedFile(), 0, load.size())
                 : node.buffers().allocate(load.size());
         return sender(node, source, load, meter);
+    }
+
+    private static Load.Sender cyclingSender(Node node, Load load, Meter meter) throws LnetException {
+        Buffer[] sources = new Buffer[POOLED];
+        for (int i = 0; i < POOLED; i++) {
+            sources[i] = node.buffers().allocate(load.size());
+        }
+        int[] next = {0};
+        return sender(node, sources[0], load, meter, transfer -> {
+            transfer.buffer(sources[next[0]]).matchBits(next[0]);
+            next[0] = (next[0] + 1) % POOLED;
+        });
     }
 
     private static Node start(Load load, String address) throws LnetException {
@@ -46,6 +72,11 @@ final class PutLoad implements Load.Transport {
     }
 
     static Load.Sender sender(Node node, Buffer source, Load load, Meter meter) {
+        return sender(node, source, load, meter, transfer -> {});
+    }
+
+    private static Load.Sender sender(
+            Node node, Buffer source, Load load, Meter meter, Consumer<Transfer> beforeReuse) {
         TransferListener again = new TransferListener() {
             @Override
             public void onSuccess(Transfer transfer, long length) {
@@ -60,6 +91,7 @@ final class PutLoad implements Load.Transport {
             @Override
             public void onRelease(Transfer transfer) {
                 if (meter.again()) {
+                    beforeReuse.accept(transfer);
                     transfer.put(this);
                 }
             }
