@@ -1,6 +1,9 @@
 package io.jlnet.test.bench.compare;
 
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.net.InetAddress;
+import java.net.NetworkInterface;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -12,8 +15,10 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 
 /** What {@code src/test/bench} runs. */
 @Command(
@@ -23,14 +28,13 @@ import picocli.CommandLine.Parameters;
                 "Runs jlnet and its rivals in alternating slices, and prints ratios with their intervals. See docs/performance.md.")
 public final class Bench implements Callable<Integer> {
     private static final String RELEASE = "14a21ca";
-    private static final List<String> SWITCHES =
-            List.of("relaxedOrdering", "hugePages", "windowsOnDemand", "numaLocal", "wholeWrites");
+    private static final String IPV4 = "((25[0-5]|2[0-4][0-9]|1?[0-9]?[0-9])(\\.(?!$)|$)){4}";
     private static final String GUEST = "src/test/guest ";
 
     @Parameters(paramLabel = "ROW", description = "rows, or their groups tcp, rpc, stream, cost and rdma (all)")
     List<String> names = List.of("tcp", "rpc", "stream", "cost", "rdma");
 
-    @Option(names = "--list", description = "names the rows and their rivals")
+    @Option(names = "--list", description = "names the rows and rivals that would run")
     boolean list;
 
     @Option(names = "--only", paramLabel = "RIVAL", split = ",", description = "runs only these rivals")
@@ -71,7 +75,7 @@ public final class Bench implements Callable<Integer> {
             paramLabel = "NAME",
             split = ",",
             description =
-                    "adds jlnet as the rival no-NAME, with a setting for RDMA cards off: relaxedOrdering, hugePages, windowsOnDemand, numaLocal, wholeWrites, or all for each in turn")
+                    "with --hosts, adds the rival no-NAME to the rows that a setting for RDMA cards can affect: relaxed_ordering, huge_pages, windows_on_demand, numa_local, whole_writes, or all")
     List<String> switches = new ArrayList<>();
 
     @Option(
@@ -101,32 +105,33 @@ public final class Bench implements Callable<Integer> {
     @Option(names = "--chart", paramLabel = "FILE", description = "also draws the ratios, as SVG")
     Path chart;
 
-    @Option(names = "--help", usageHelp = true)
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true)
     boolean help;
 
+    @Spec
+    CommandSpec spec;
+
     public static void main(String[] args) {
-        System.exit(new CommandLine(new Bench())
-                .setExecutionExceptionHandler((failure, command, parsed) -> {
-                    System.err.println("bench: " + failure.getMessage());
-                    return 1;
-                })
-                .execute(args));
+        System.exit(commandLine().execute(args));
+    }
+
+    static CommandLine commandLine() {
+        return new CommandLine(new Bench()).setExecutionExceptionHandler((failure, command, parsed) -> {
+            command.getErr().println("bench: " + failure.getMessage());
+            return 1;
+        });
     }
 
     @Override
     public Integer call() throws IOException {
-        if (rounds < 1 || (slices != null && slices < 1) || (millis != null && millis < 1)) {
-            throw new IllegalArgumentException("--rounds, --slices and --millis are positive");
-        }
-        if (hosts != null && (hosts.size() != 2 || !hosts.stream().allMatch(host -> host.matches("[0-9.]+")))) {
-            throw new IllegalArgumentException("--hosts takes two IPv4 addresses");
-        }
-        for (String name : switches.contains("all") ? SWITCHES : switches) {
-            if (!SWITCHES.contains(name)) {
-                throw new IllegalArgumentException("--switch takes all, or some of " + SWITCHES);
-            }
-            variants.add("no-" + name + ":" + name + "=false");
-        }
+        checkOptions();
+        List<Variant> added =
+                new ArrayList<>(variants.stream().map(Variant::parse).toList());
+        List<Variant> switched = (switches.contains("all") ? RdmaRows.SWITCHES : switches)
+                .stream().map(Variant::without).toList();
+        added.addAll(switched);
         try (Side here = Side.local("127.77.0.1");
                 Side client = Side.local(hosts == null ? here.address : hosts.get(0));
                 Side server = hosts == null ? Side.local("127.77.0.2") : otherHost()) {
@@ -137,24 +142,31 @@ public final class Bench implements Callable<Integer> {
             rows.addAll(new CostRows(alone).rows());
             List<Row> rdma = new RdmaRows(new Link(client, server, "o2ib"), hosts == null, rail).rows();
             rows.addAll(rdma);
+            checkNames(rows, added);
+            List<Row> skipped = chosen(rdma).stream()
+                    .filter(row -> hosts != null && rail == null && row.name.equals(RdmaRows.RAILS))
+                    .toList();
+            for (Row row : skipped) {
+                rows.remove(row);
+                row.skip("all", "--rail names no second interface");
+            }
+            checkSwitches(switched, chosen(rows));
+            if (!against.equals("none") && (only.isEmpty() || only.contains("released"))) {
+                added.add(released(hosts == null ? List.of(here) : List.of(here, server)));
+            }
+            Plan plan = new Plan(rounds, warmUp, only, added, attach);
             if (list) {
-                rows.forEach(row -> System.out.println(row.name + ": "
-                        + row.rivals.stream().map(rival -> rival.name).toList()));
+                PrintWriter out = spec.commandLine().getOut();
+                skipped.forEach(row -> out.println(row.name + ": " + String.join("; ", row.notes)));
+                out.print(plan.list(chosen(rows)));
+                out.flush();
                 return 0;
             }
-            checkNames(rows);
             if (hosts == null) {
                 rows.removeAll(rdma);
             }
-            Plan plan = new Plan(
-                    rounds, warmUp, only, variants(hosts == null ? List.of(here) : List.of(here, server)), attach);
+            plan.measured.addAll(skipped);
             try {
-                for (Row row : chosen(rdma)) {
-                    if (hosts != null && rail == null && row.name.equals(RdmaRows.RAILS) && rows.remove(row)) {
-                        row.skip("all", "--rail names no second interface");
-                        plan.measured.add(row);
-                    }
-                }
                 plan.measure(
                         chosen(rows), Objects.requireNonNullElse(slices, 15), Objects.requireNonNullElse(millis, 200));
                 if (hosts == null && !chosen(rdma).isEmpty()) {
@@ -167,7 +179,54 @@ public final class Bench implements Callable<Integer> {
         }
     }
 
+    private void checkOptions() throws IOException {
+        if (rounds < 1 || (slices != null && slices < 1) || (millis != null && millis < 1)) {
+            throw new IllegalArgumentException("--rounds, --slices and --millis are positive");
+        }
+        if (chart != null) {
+            Path target = Files.exists(chart) ? chart : chart.toAbsolutePath().getParent();
+            if (Files.isDirectory(chart) || !Files.isWritable(target)) {
+                throw new IllegalArgumentException(
+                        "--chart takes a writable file in a folder that exists, not " + chart);
+            }
+        }
+        if (hosts == null) {
+            if (shell != null || rail != null || !switches.isEmpty()) {
+                throw new IllegalArgumentException("--shell, --rail and --switch need --hosts");
+            }
+        } else if (hosts.size() != 2 || !hosts.stream().allMatch(host -> host.matches(IPV4))) {
+            throw new IllegalArgumentException("--hosts takes two IPv4 addresses");
+        } else if (!list && !isOwn(InetAddress.getByName(hosts.get(0)))) {
+            throw new IllegalArgumentException(
+                    "--hosts takes this host's address first, and " + hosts.get(0) + " is not one");
+        }
+    }
+
+    private static boolean isOwn(InetAddress address) throws IOException {
+        return address.isLoopbackAddress() || NetworkInterface.getByInetAddress(address) != null;
+    }
+
+    private void checkSwitches(List<Variant> switched, List<Row> rows) {
+        List<String> idle = switched.stream()
+                .filter(variant -> rows.stream().noneMatch(variant.joins()))
+                .map(Variant::name)
+                .toList();
+        if (!idle.isEmpty()) {
+            String problem = "none of these rows can show " + String.join(", ", idle)
+                    + "; name the group rdma, with --rail for whole_writes";
+            // With all, one card is enough for the other four.
+            if (!switches.contains("all") || idle.size() == switched.size()) {
+                throw new IllegalArgumentException(problem);
+            }
+            spec.commandLine().getErr().println("bench: " + problem);
+        }
+    }
+
     private Side otherHost() throws IOException {
+        if (list) {
+            // A listing runs nothing there.
+            return Side.local(hosts.get(1));
+        }
         List<String> command = new ArrayList<>(
                 shell == null
                         ? List.of("ssh", hosts.get(1))
@@ -176,7 +235,7 @@ public final class Bench implements Callable<Integer> {
         return new Side(command, hosts.get(1));
     }
 
-    private void checkNames(List<Row> rows) {
+    private void checkNames(List<Row> rows, List<Variant> added) {
         for (String name : names) {
             if (rows.stream().noneMatch(row -> isNamed(row, name))) {
                 throw new IllegalArgumentException("there is no row " + name + "; see --list");
@@ -184,7 +243,7 @@ public final class Bench implements Callable<Integer> {
         }
         Set<String> rivals = new HashSet<>(Set.of("released", "lst", "ucx", "jucx"));
         chosen(rows).forEach(row -> row.rivals.forEach(rival -> rivals.add(rival.name)));
-        variants.forEach(text -> rivals.add(Variant.parse(text).name()));
+        added.forEach(variant -> rivals.add(variant.name()));
         for (String name : only) {
             if (!rivals.contains(name)) {
                 throw new IllegalArgumentException("these rows have no rival " + name + "; see --list");
@@ -202,20 +261,15 @@ public final class Bench implements Callable<Integer> {
         return row.name.equals(name) || row.name.split("-", 2)[0].equals(name);
     }
 
-    private List<Variant> variants(List<Side> machines) throws IOException {
-        List<Variant> all =
-                new ArrayList<>(variants.stream().map(Variant::parse).toList());
-        if (!against.equals("none") && (only.isEmpty() || only.contains("released"))) {
-            Path tree = Path.of(against).toAbsolutePath();
-            if (!Files.exists(tree.resolve("cli/target/jlnetctl.jar"))) {
-                System.err.println("Building " + against + ", unless it is cached");
-                for (Side side : machines) {
-                    tree = Variant.build(against, side);
-                }
+    private Variant released(List<Side> machines) throws IOException {
+        Path tree = Path.of(against).toAbsolutePath();
+        if (!list && !Files.exists(tree.resolve("cli/target/jlnetctl.jar"))) {
+            System.err.println("Building " + against + ", unless it is cached");
+            for (Side side : machines) {
+                tree = Variant.build(against, side);
             }
-            all.add(new Variant("released", tree, List.of()));
         }
-        return all;
+        return new Variant("released", tree, List.of());
     }
 
     private void measureInGuests(Plan plan, Side here) throws IOException {

@@ -1,5 +1,6 @@
 package io.jlnet.test.bench.compare;
 
+import io.jlnet.lnet.LnetException;
 import io.jlnet.test.bench.compare.Row.Rival;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -9,6 +10,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /** Measures rows. In each round their programs start and warm up once, and then take turns in short slices. */
 final class Plan {
@@ -16,6 +18,8 @@ final class Plan {
 
     private static final int QUIET_SLICES = 3;
     private static final double QUIET_COMPILERS = 0.03;
+    private static final Pattern LACKS_API =
+            Pattern.compile("NoClassDefFoundError|ClassNotFoundException|NoSuch(Method|Field)Error|is no setting of");
 
     final List<Row> measured = new ArrayList<>();
     boolean hasFailed;
@@ -49,9 +53,9 @@ final class Plan {
                     measure(row, row.isOneShot ? 1 : slices, millis);
                 } catch (IOException e) {
                     // The other rows are still worth their time.
-                    System.err.println(" " + e.getMessage());
+                    System.err.println(" " + diagnosis(e));
                     row.notes.add(
-                            "**failed**: " + e.getMessage().lines().findFirst().orElse(""));
+                            "**failed**: " + diagnosis(e).lines().findFirst().orElse(""));
                     hasFailed = true;
                     next = List.of();
                 } finally {
@@ -67,10 +71,33 @@ final class Plan {
         }
     }
 
+    /** An LnetException names its cause and the fix, which a stack trace would bury. */
+    static String diagnosis(IOException failure) {
+        String text = failure.getMessage();
+        String prefix = LnetException.class.getName() + ": ";
+        return text.contains(prefix) ? text.replace(prefix, "").replaceAll("\n(\t|Caused by: ).*", "") : text;
+    }
+
+    /** Returns a line for each row with the rivals that would run, and below it those that cannot. */
+    String list(List<Row> rows) {
+        StringBuilder text = new StringBuilder();
+        for (Row row : rows) {
+            List<String> skipped = List.copyOf(row.notes);
+            chooseRivals(row, new HashMap<>());
+            text.append(row.name + ": "
+                    + row.rivals.stream().map(rival -> rival.name).toList() + "\n");
+            skipped.forEach(note -> text.append("  " + note + "\n"));
+        }
+        return text.toString();
+    }
+
     /** Each variant does what the row's first rival does. */
     private void chooseRivals(Row row, Map<List<Object>, Program> shared) {
         Rival first = row.rivals.get(0);
         for (Variant variant : variants) {
+            if (!variant.joins().test(row)) {
+                continue;
+            }
             Rival rival;
             if (first.program instanceof JavaProgram ours) {
                 Program program = shared.computeIfAbsent(
@@ -120,7 +147,11 @@ final class Plan {
                 row.rivals.remove(rival);
                 row.skip(
                         rival.name,
-                        "it failed " + e.getMessage().lines().findFirst().orElse(""));
+                        "it failed " + diagnosis(e).lines().findFirst().orElse(""));
+                // Another build may lack the API that a row uses, which is no fault.
+                hasFailed |= !(rival.program instanceof JavaProgram java
+                        && java.variant.tree() != null
+                        && LACKS_API.matcher(e.getMessage()).find());
             }
         }
         attach(row, "start");
@@ -138,18 +169,20 @@ final class Plan {
 
     private void warmUp(Row row, Rival rival, int millis) throws IOException {
         long start = System.nanoTime();
+        String state = " warm in ";
         for (int quiet = 0; quiet < QUIET_SLICES; ) {
             Map<String, Double> figures = rival.program.slice(rival.warmUpWork, millis);
             quiet = figures.get("jit") < QUIET_COMPILERS * figures.get("cpu") ? quiet + 1 : 0;
             if (quiet < QUIET_SLICES && secondsSince(start) >= mostWarmUpSeconds) {
                 row.notes.add("the JIT of " + rival.name + " was still at work after the warm-up");
+                state = " still compiling after ";
                 break;
             }
         }
         if (!rival.warmUpWork.equals(rival.work)) {
             rival.program.slice(rival.work, millis);
         }
-        System.err.print(" " + rival.name + " warm in " + secondsSince(start) + " s,");
+        System.err.print(" " + rival.name + state + secondsSince(start) + " s,");
     }
 
     private void attach(Row row, String step) throws IOException {

@@ -12,11 +12,17 @@ import java.util.Map;
 /** {@code jlnetctl selftest} over o2ib against perftest and the kernel's {@code lst}; two rails against one. */
 final class RdmaRows {
     static final String RAILS = "rdma-rails";
+    private static final String POOL = "rdma-pool";
     private static final int DEEP = 32;
     private static final int PING_BYTES = 160;
     private static final List<String> SINKS = List.of("auto", "registration", "window", "none");
 
+    /** The settings for a card, which {@link #affects} maps to rows. */
+    static final List<String> SWITCHES =
+            List.of("relaxed_ordering", "huge_pages", "windows_on_demand", "numa_local", "whole_writes");
+
     private final Link link;
+    private final boolean inGuests;
     private final String fabric;
     private final String secondRail;
     private final KernelRival kernel;
@@ -26,6 +32,7 @@ final class RdmaRows {
     RdmaRows(Link link, boolean inGuests, String secondRail) {
         this.secondRail = secondRail;
         this.link = link;
+        this.inGuests = inGuests;
         fabric = inGuests ? "Soft-RoCE" : "RDMA";
         kernel = new KernelRival(link, inGuests);
         // On Soft-RoCE, auto is registration.
@@ -37,13 +44,37 @@ final class RdmaRows {
 
     /** The small requests come first, since they give the compilers the most calls to count. */
     List<Row> rows() {
-        return List.of(
+        List<Row> rows = new ArrayList<>(List.of(
                 rails(),
                 deep(),
                 roundTrip(),
                 bulk("write"),
                 bulk("read"),
-                StreamRows.bulk("rdma-stream", fabric, link));
+                StreamRows.bulk("rdma-stream", fabric, link)));
+        if (!inGuests) {
+            rows.add(pool());
+        }
+        return rows;
+    }
+
+    static boolean affects(String setting, Row row) {
+        return row.name.startsWith("rdma-")
+                && switch (setting) {
+                    // The other rows have too few buffers for a large slab, or allocate them on the loop.
+                    case "huge_pages" -> row.name.equals(POOL);
+                    // Only writes to a peer with several paths go in steps.
+                    case "whole_writes" -> row.name.equals(RAILS);
+                    // Small messages use neither relaxed memory nor windows.
+                    case "relaxed_ordering", "windows_on_demand" -> row.size == MIB;
+                    default -> true;
+                };
+    }
+
+    /** Many buffers strain a card's cache of address translations, which Soft-RoCE does not have. */
+    private Row pool() {
+        Row row = new Row(POOL, fabric + ", 1 MiB through 64 buffers", MIB, Figure.BULK);
+        row.add("jlnet", "jlnet", link.load("load.PutLoad", MIB, BULK_DEPTH, "pool"));
+        return row;
     }
 
     /** In guests, each rail is held to a rate that their CPUs can fill. */

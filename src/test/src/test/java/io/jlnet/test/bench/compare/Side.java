@@ -24,11 +24,16 @@ final class Side implements AutoCloseable {
         this.address = address;
         shell = new ProcessBuilder(command).redirectErrorStream(true).start();
         output = shell.inputReader(StandardCharsets.UTF_8);
-        // However the benchmark ends, the shell loses its input, and ends what it has started.
-        inShell("""
-                exec 2>&1; ulimit -n $(ulimit -Hn); work=$(mktemp -d)
-                trap 'kill -9 $(jobs -p) 2>/dev/null; rm -r $work' EXIT
-                """ + "cd " + quote(CHECKOUT));
+        try {
+            // However the benchmark ends, the shell loses its input, and ends what it has started.
+            inShell("""
+                    exec 2>&1; ulimit -n $(ulimit -Hn); work=$(mktemp -d)
+                    trap 'kill -9 $(jobs -p) 2>/dev/null; rm -r $work' EXIT
+                    """ + "cd " + quote(CHECKOUT));
+        } catch (IOException e) {
+            throw new IOException(
+                    "'" + String.join(" ", command) + "' gives no shell in the checkout " + e.getMessage(), e);
+        }
     }
 
     static Side local(String address) throws IOException {
@@ -42,17 +47,22 @@ final class Side implements AutoCloseable {
 
     /** As {@link #run}, but the script's jobs and variables last. */
     String inShell(String script) throws IOException {
-        shell.getOutputStream()
-                .write((script + "\nprintf '\\n" + END + "%d\\n' $?\n").getBytes(StandardCharsets.UTF_8));
-        shell.getOutputStream().flush();
+        try {
+            shell.getOutputStream()
+                    .write((script + "\nprintf '\\n" + END + "%d\\n' $?\n").getBytes(StandardCharsets.UTF_8));
+            shell.getOutputStream().flush();
+        } catch (IOException expected) {
+            // The shell has ended, and what it printed says more than a broken pipe.
+        }
         StringBuilder text = new StringBuilder();
         String line = output.readLine();
         for (; line != null && !line.startsWith(END); line = output.readLine()) {
             text.append(line).append('\n');
         }
         if (!(END + 0).equals(line)) {
+            String silent = line == null ? "the shell has ended" : script;
             throw new IOException("on " + address + ": "
-                    + (text.toString().isBlank() ? script : text.toString().strip()));
+                    + (text.toString().isBlank() ? silent : text.toString().strip()));
         }
         return text.toString().strip();
     }

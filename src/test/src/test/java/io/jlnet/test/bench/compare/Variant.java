@@ -1,11 +1,13 @@
 package io.jlnet.test.bench.compare;
 
+import io.jlnet.test.bench.load.Settings;
 import io.jlnet.test.guest.GrpcPrograms;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /**
@@ -13,8 +15,13 @@ import java.util.stream.Collectors;
  *
  * @param tree a built checkout, or null for this one
  * @param words JVM options, which begin with a dash, and {@link Settings}
+ * @param joins the rows in which it is a rival
  */
-record Variant(String name, Path tree, List<String> words) {
+record Variant(String name, Path tree, List<String> words, Predicate<Row> joins) {
+    Variant(String name, Path tree, List<String> words) {
+        this(name, tree, words, row -> true);
+    }
+
     static Variant of(String... words) {
         return new Variant("jlnet", null, List.of(words));
     }
@@ -25,12 +32,26 @@ record Variant(String name, Path tree, List<String> words) {
             throw new IllegalArgumentException("a variant is NAME:SETTING=VALUE,-Dproperty=value, not " + text);
         }
         String[] parts = text.split(":", 2);
-        return new Variant(parts[0], null, List.of(parts[1].split(",", -1)));
+        List<String> words = List.of(parts[1].split(",", -1));
+        new Settings(words.stream().filter(word -> !word.startsWith("-")).toList()).check();
+        return new Variant(parts[0], null, words);
+    }
+
+    /** Turns a setting for a card off. It may be spelt as in a file, a command or the API. */
+    static Variant without(String spelling) {
+        String setting = RdmaRows.SWITCHES.stream()
+                .filter(each -> each.replace("_", "").equalsIgnoreCase(spelling.replaceAll("[-_]", "")))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException("--switch takes all, or some of " + RdmaRows.SWITCHES));
+        return new Variant("no-" + setting, null, List.of(setting + "=false"), row -> RdmaRows.affects(setting, row));
     }
 
     /** Builds a commit into the user's cache, unless it is there. */
     static Path build(String revision, Side side) throws IOException {
-        String built = side.run("commit=$(git rev-parse --verify " + Side.quote(revision + "^{commit}") + ")\n" + """
+        String unknown = "--against " + revision
+                + " is neither a built checkout nor a commit in this checkout's git history; --against none runs without it";
+        String built = side.run("commit=$(git rev-parse -q --verify " + Side.quote(revision + "^{commit}")
+                + ") || { echo " + Side.quote(unknown) + "; exit 1; }\n" + """
                 tree=${XDG_CACHE_HOME:-$HOME/.cache}/jlnet/builds/$commit
                 if [[ ! -e $tree/built ]]; then
                   rm -rf "$tree"; mkdir -p "$tree"; git archive $commit | tar -xC "$tree"

@@ -1,6 +1,7 @@
 package io.jlnet.test.bench.load;
 
 import io.jlnet.NodeBuilder;
+import io.jlnet.lnet.Net;
 import io.jlnet.lnet.NetConfig;
 import java.lang.reflect.Method;
 import java.time.Duration;
@@ -16,6 +17,19 @@ import java.util.stream.IntStream;
  * Colons divide arguments, and a later word wins.
  */
 public record Settings(List<String> words) {
+
+    /** Throws if a word is no setting or has a bad value, with no need for a node. */
+    public void check() {
+        for (String word : words) {
+            if (find(NetConfig.class, word).isPresent()) {
+                call(NetConfig.of(Net.O2IB, ""), word);
+            } else if (find(NodeBuilder.class, word).isPresent()) {
+                call(new NodeBuilder(), word);
+            } else {
+                throw new IllegalArgumentException(word + " is no setting of NetConfig or NodeBuilder");
+            }
+        }
+    }
 
     public NodeBuilder applyTo(NodeBuilder builder) {
         for (String word : words) {
@@ -37,8 +51,9 @@ public record Settings(List<String> words) {
     }
 
     private static Optional<Method> find(Class<?> type, String word) {
-        String name = (type == NetConfig.class ? "with" : "") + word.split("=", 2)[0];
+        String name = (type == NetConfig.class ? "with" : "") + word.split("=", 2)[0].replace("_", "");
         return Arrays.stream(type.getMethods())
+                .filter(method -> method.getReturnType() == type)
                 .filter(method ->
                         method.getName().equalsIgnoreCase(name) && method.getParameterCount() == values(word).length)
                 .findFirst();
@@ -52,11 +67,14 @@ public record Settings(List<String> words) {
         Method method = find(target.getClass(), word)
                 .orElseThrow(() -> new IllegalArgumentException(
                         word + " is no setting of " + target.getClass().getSimpleName()));
-        Object[] arguments = IntStream.range(0, method.getParameterCount())
-                .mapToObj(i -> parse(method.getParameterTypes()[i], values(word)[i]))
-                .toArray();
         try {
-            return method.invoke(target, arguments);
+            return method.invoke(
+                    target,
+                    IntStream.range(0, method.getParameterCount())
+                            .mapToObj(i -> parse(method.getParameterTypes()[i], values(word)[i]))
+                            .toArray());
+        } catch (RuntimeException e) {
+            throw new IllegalArgumentException(word + " has a bad value: " + e.getMessage(), e);
         } catch (ReflectiveOperationException e) {
             throw new IllegalArgumentException(word + ": " + e.getCause(), e);
         }
