@@ -38,7 +38,10 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
             tool nobody 'XDG_RUNTIME_DIR=/run/user/65534 exec setpriv --reuid 65534 --regid 65534 --clear-groups "$@"'
             tool nodes 'grep -als "^$JAVA_HOME/bin/java" /proc/[0-9]*/cmdline | cut -d/ -f3 | sort -n'
             ip netns add peer
-            ip link add a0 type veth peer name b0 netns peer
+            # Linux reports a carrier up to a second late if both ends of a pair have one index. Moving an end keeps
+            # the indexes apart, also for later pairs.
+            ip link add a0 type veth peer name b0
+            ip link set b0 netns peer
             ip address add 10.9.0.1/24 dev a0
             ip -n peer address add 10.9.0.2/24 dev b0
             for name in lo a0; do ip link set $name up; done
