@@ -2,6 +2,7 @@ package io.jlnet.o2ib.script;
 
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Inbound;
+import io.jlnet.internal.driver.InboundSource;
 import io.jlnet.internal.driver.LinkHost;
 import io.jlnet.internal.driver.Outbound;
 import io.jlnet.internal.runtime.memory.Memory;
@@ -91,10 +92,13 @@ public final class ScriptedEngine implements LinkHost {
     }
 
     @Override
-    public Inbound newInbound() {
-        Arrival arrival = new Arrival();
-        arrivals.add(arrival);
-        return arrival;
+    public InboundSource inboundsFrom(Nid sender) {
+        return () -> {
+            Arrival arrival = new Arrival();
+            arrival.sender = sender;
+            arrivals.add(arrival);
+            return arrival;
+        };
     }
 
     @Override

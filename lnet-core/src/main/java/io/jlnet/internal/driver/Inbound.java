@@ -8,8 +8,8 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A message on its way in. The link fills in the header and the sender, calls {@link #submit}, moves the payload as the
- * verdict says, and then always calls {@link #finish}, exactly once, even if it never submitted.
+ * A message on its way in. The link fills in the header, calls {@link #submit}, moves the payload as the verdict says,
+ * and then always calls {@link #finish}, exactly once, even if it never submitted.
  */
 public abstract class Inbound extends Linked<Inbound> {
     /** What to do with the payload. */

@@ -6,8 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A link's callbacks to the engine. */
 public interface LinkHost {
-    /** Returns a pooled object for one incoming message, valid until {@link Inbound#finish}. */
-    Inbound newInbound();
+    InboundSource inboundsFrom(Nid sender);
 
     /**
      * Asked before a peer's connection is accepted. Returns false at {@link io.jlnet.lnet.Limit#PEERS}, and has then

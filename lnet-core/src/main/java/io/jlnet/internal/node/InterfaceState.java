@@ -3,7 +3,7 @@ package io.jlnet.internal.node;
 import io.jlnet.internal.cause.Finding;
 import io.jlnet.internal.cause.HostCause;
 import io.jlnet.internal.driver.Fault;
-import io.jlnet.internal.driver.Inbound;
+import io.jlnet.internal.driver.InboundSource;
 import io.jlnet.internal.driver.Link;
 import io.jlnet.internal.driver.LinkHost;
 import io.jlnet.internal.protocol.engine.LocalInterface;
@@ -118,8 +118,8 @@ final class InterfaceState implements LinkHost {
     }
 
     @Override
-    public Inbound newInbound() {
-        return local.newInbound();
+    public InboundSource inboundsFrom(Nid sender) {
+        return local.inboundsFrom(sender);
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.jlnet.o2ib.internal.connection;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Inbound;
 import io.jlnet.internal.driver.Inbound.Verdict;
+import io.jlnet.internal.driver.InboundSource;
 import io.jlnet.internal.protocol.wire.Header;
 import io.jlnet.internal.protocol.wire.MessageType;
 import io.jlnet.lnet.Reason;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** Checks each message that a connection receives, acts on it, and gives its buffer back with the right credit. */
 final class Inbox {
     private final EstablishedConnection connection;
+    private final InboundSource inbounds;
     private final Credits credits;
     private final MessageReader reader;
     /** By buffer: the message that waits there for a match entry. */
@@ -26,6 +28,7 @@ final class Inbox {
 
     Inbox(EstablishedConnection connection, QueuePairResources qpResources) {
         this.connection = connection;
+        this.inbounds = connection.resources.host.inboundsFrom(connection.ends.peer());
         this.credits = connection.credits;
         this.reader = new MessageReader(qpResources.messages().bytes);
         this.held = new Inbound[qpResources.buffers()];
@@ -63,8 +66,7 @@ final class Inbox {
         if (connection.transfers.liveCount() > maxTransfers) {
             return "more RDMA requests than it has credits for";
         }
-        Inbound message = connection.resources.host.newInbound();
-        message.sender = connection.ends.peer();
+        Inbound message = inbounds.next();
         message.direct = type == IbType.GET_REQ;
         Verdict verdict = Verdict.FATAL;
         if (reader.readHeader(message.header, connection.ends) && canCarry(type, message.header)) {

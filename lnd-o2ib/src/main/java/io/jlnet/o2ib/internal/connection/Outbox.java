@@ -39,7 +39,7 @@ final class Outbox {
     private final LinkedQueue<Outbound> immediates = new LinkedQueue<>();
     private final LinkedQueue<Outbound> smallRequests = new LinkedQueue<>();
     private final LinkedQueue<Outbound> bulkRequests = new LinkedQueue<>();
-    private final Task flush = new Task(this::flush);
+    private final Task flush = Task.of(this::flush);
     private int noops;
     private long completions;
     private boolean probeDue;

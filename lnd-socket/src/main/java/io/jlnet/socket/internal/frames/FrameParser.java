@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Inbound;
 import io.jlnet.internal.driver.Inbound.Verdict;
+import io.jlnet.internal.driver.InboundSource;
 import io.jlnet.internal.driver.LinkHost;
 import io.jlnet.internal.protocol.wire.Header;
 import io.jlnet.internal.protocol.wire.MessageType;
@@ -38,6 +39,7 @@ public final class FrameParser {
     private static final int LARGEST_BATCH = 256;
 
     private final LinkHost host;
+    private final InboundSource inbounds;
     private final Owner owner;
     private final Nid self;
     private final Nid peer;
@@ -73,6 +75,7 @@ public final class FrameParser {
         this.owner = owner;
         this.self = self;
         this.peer = handshake.peer();
+        this.inbounds = host.inboundsFrom(peer);
         this.anonymous = handshake.anonymous();
         this.alias = anonymous ? handshake.hello().destination() : self;
         this.swapped = handshake.swapped();
@@ -142,9 +145,8 @@ public final class FrameParser {
         if (cookie == FrameHeader.KEEPALIVE) {
             throw new WireException("a zero-copy request with the reserved cookie 1");
         }
-        Inbound message = host.newInbound();
+        Inbound message = inbounds.next();
         current = message;
-        message.sender = peer;
         Header header = message.header;
         boolean valid = largeNids
                 ? header.decodeLarge(bytes, at + FrameHeader.SIZE, peer, alias)

@@ -37,8 +37,8 @@ final class Connection implements Stream.Handler, FrameParser.Owner {
     private final SocketPeer peer;
     private final Stream stream;
     private final FrameParser parser;
-    private final Task flush = new Task(this::flush);
-    private final Task resume = new Task(this::resume);
+    private final Task flush = Task.of(this::flush);
+    private final Task resume = Task.of(this::resume);
     private final Runnable flushInNextStep = this::flushSoon;
     /** The socket is full, or this connection has used its write budget for this step. */
     private boolean flushPending;

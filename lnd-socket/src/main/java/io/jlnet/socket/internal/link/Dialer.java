@@ -37,7 +37,7 @@ final class Dialer implements Dial.Listener {
     private final Scheduler scheduler;
     private final SocketPeer peer;
     private final ConnectionSet set;
-    private final Task step = new Task(this::step);
+    private final Task step = Task.of(this::step);
     private final Runnable giveUp = this::giveUp;
     private final Timer pause = new Timer(this::stepSoon);
     private final Backoff refusals = new Backoff(20, 1000, Backoff::jitterBelow);

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Inbound;
+import io.jlnet.internal.driver.InboundSource;
 import io.jlnet.internal.driver.Link;
 import io.jlnet.internal.driver.LinkHost;
 import io.jlnet.internal.driver.Outbound;
@@ -128,10 +129,13 @@ final class FakeEngine implements LinkHost {
     }
 
     @Override
-    public Inbound newInbound() {
-        Received message = new Received();
-        received.add(message);
-        return message;
+    public InboundSource inboundsFrom(Nid sender) {
+        return () -> {
+            Received message = new Received();
+            message.sender = sender;
+            received.add(message);
+            return message;
+        };
     }
 
     @Override

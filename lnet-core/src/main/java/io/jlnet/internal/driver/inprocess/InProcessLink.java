@@ -174,9 +174,8 @@ final class InProcessLink implements Link {
             return;
         }
         connect(from);
-        Inbound message = host.newInbound();
+        Inbound message = host.inboundsFrom(from.nid).next();
         message.header.copyFrom(header);
-        message.sender = from.nid;
         held.put(message, payload);
         Inbound.Verdict verdict = message.submit(this::deliver);
         if (verdict != Inbound.Verdict.LATER) {

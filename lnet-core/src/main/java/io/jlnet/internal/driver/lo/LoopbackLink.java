@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Inbound;
+import io.jlnet.internal.driver.InboundSource;
 import io.jlnet.internal.driver.Link;
 import io.jlnet.internal.driver.LinkHost;
 import io.jlnet.internal.driver.Listing;
@@ -22,16 +23,16 @@ import org.jspecify.annotations.Nullable;
 public final class LoopbackLink implements Link {
     private static final Fault WITHDRAWN = new Fault(Reason.CANCELLED, "the sender took the message back");
 
-    private final LinkHost host;
+    private final InboundSource inbounds;
     private final Scheduler scheduler;
     private final LinkedQueue<Outbound> queued = new LinkedQueue<>();
     private final IdentityHashMap<Inbound, Outbound> heldByInbound = new IdentityHashMap<>();
     private final IdentityHashMap<Outbound, Inbound> heldByMessage = new IdentityHashMap<>();
-    private final Task flush = new Task(this::flush);
+    private final Task flush = Task.of(this::flush);
     private final Inbound.Resumer resumer = this::resume;
 
     public LoopbackLink(LinkHost host, Scheduler scheduler) {
-        this.host = host;
+        this.inbounds = host.inboundsFrom(Nid.LO);
         this.scheduler = scheduler;
     }
 
@@ -47,9 +48,8 @@ public final class LoopbackLink implements Link {
     private void flush() {
         Outbound message;
         for (int left = queued.size(); left > 0 && (message = queued.poll()) != null; left--) {
-            Inbound inbound = host.newInbound();
+            Inbound inbound = inbounds.next();
             inbound.header.copyFrom(message.header);
-            inbound.sender = Nid.LO;
             Inbound.Verdict verdict = inbound.submit(resumer);
             if (verdict == Inbound.Verdict.LATER) {
                 heldByInbound.put(inbound, message);

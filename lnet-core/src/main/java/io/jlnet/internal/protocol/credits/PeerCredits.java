@@ -24,6 +24,9 @@ public final class PeerCredits<T extends Linked<T>> {
     private int heldByBulk;
     private int peakDemand;
 
+    /** False only if both queues are empty, as they mostly are. Then a message need not look at them. */
+    private boolean mayWait;
+
     public PeerCredits(int max) {
         this.max = max;
     }
@@ -34,11 +37,13 @@ public final class PeerCredits<T extends Linked<T>> {
 
     /** Returns true if the message has a credit now, and otherwise queues it. */
     public boolean acquire(T message, boolean isBulk, Predicate<T> isBatched) {
-        boolean granted = waiting(isBulk).isEmpty() && (held() < max || (!isBulk && mayOverdraw(message, isBatched)));
+        boolean granted = (!mayWait || waiting(isBulk).isEmpty())
+                && (held() < max || (!isBulk && mayOverdraw(message, isBatched)));
         if (granted) {
             count(isBulk, 1);
         } else {
             waiting(isBulk).add(message);
+            mayWait = true;
         }
         peakDemand = Math.max(peakDemand, held() + waitingCount());
         return granted;
@@ -51,6 +56,10 @@ public final class PeerCredits<T extends Linked<T>> {
 
     /** Returns a message that has waited and has a credit now, or null. */
     public @Nullable T grant(Predicate<T> isBatched) {
+        mayWait = waitingCount() > 0;
+        if (!mayWait) {
+            return null;
+        }
         boolean free = held() < max;
         boolean toBulk = free && !bulk.isEmpty() && (small.isEmpty() || heldByBulk <= heldBySmall);
         T next = waiting(toBulk).peek();
@@ -91,7 +100,7 @@ public final class PeerCredits<T extends Linked<T>> {
     }
 
     public int waitingCount() {
-        return small.size() + bulk.size();
+        return mayWait ? small.size() + bulk.size() : 0;
     }
 
     public CreditStatus status() {

@@ -1,7 +1,7 @@
 package io.jlnet.internal.protocol.engine;
 
 import io.jlnet.internal.driver.Fault;
-import io.jlnet.internal.protocol.peers.PeerInterface;
+import io.jlnet.internal.protocol.peers.Path;
 import io.jlnet.internal.protocol.peers.PeerLimit;
 import io.jlnet.internal.protocol.wire.Header;
 import io.jlnet.internal.protocol.wire.MessageType;
@@ -50,7 +50,7 @@ public final class AdmissionControl {
         if (message.isRouted && !allowed.test(target)) {
             return Fault.notAllowed(target);
         }
-        return message.header.portal != 0 && isQueueFull(message.remote())
+        return message.header.portal != 0 && isQueueFull(message.path())
                 ? engine.guards.refuse(Limit.QUEUED_MESSAGES, "a message to " + message.peer)
                 : null;
     }
@@ -66,7 +66,7 @@ public final class AdmissionControl {
                 return deny(request, "that is not on the allow-list");
             }
         }
-        if (isQueueFull(request.remote()) && (header.type == MessageType.GET || header.wantsAck())) {
+        if (isQueueFull(request.path()) && (header.type == MessageType.GET || header.wantsAck())) {
             engine.guards.refuse(
                     Limit.QUEUED_MESSAGES,
                     "a request from " + request.sender + ", which has too many responses queued");
@@ -109,8 +109,8 @@ public final class AdmissionControl {
     }
 
     /** A peer that stays within its credits has no queue, so other peers cannot get it refused. */
-    private boolean isQueueFull(PeerInterface remote) {
-        int waiting = remote.credits.waitingCount();
+    private boolean isQueueFull(Path path) {
+        int waiting = path.peerCredits.waitingCount();
         return waiting > 0 && hasUsedItsShare(waiting, engine.sender.underWay(), Limit.QUEUED_MESSAGES);
     }
 

@@ -25,7 +25,7 @@ public final class Forwarder {
 
     private final Engine engine;
     private final LinkedQueue<Inbound> ready = new LinkedQueue<>();
-    private final Task resume = new Task(this::resume);
+    private final Task resume = Task.of(this::resume);
     private final Timer stop = new Timer(this::stop);
     /** Stays true for a while after routing is turned off, since senders learn of that only later. */
     private boolean forwarding;

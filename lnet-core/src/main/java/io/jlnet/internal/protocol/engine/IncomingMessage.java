@@ -4,12 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Inbound;
+import io.jlnet.internal.protocol.peers.LocalEnd;
 import io.jlnet.internal.protocol.peers.Path;
 import io.jlnet.internal.protocol.peers.PeerInterface;
-import io.jlnet.internal.protocol.status.Statistics;
 import io.jlnet.internal.protocol.wire.Header;
 import io.jlnet.internal.protocol.wire.MessageType;
 import io.jlnet.internal.runtime.collections.LinkedQueue;
+import io.jlnet.internal.runtime.loop.EventLoop;
 import io.jlnet.internal.runtime.loop.Task;
 import io.jlnet.internal.runtime.memory.Memory;
 import io.jlnet.lnet.MatchOption;
@@ -21,10 +22,18 @@ import org.jspecify.annotations.Nullable;
 /** An incoming message, from its header until its event is reported and its ACK or REPLY has left. Pooled. */
 final class IncomingMessage extends Inbound implements Message.Owner {
     private final Engine engine;
+    private final EventLoop loop;
     private final Message response;
-    private final Task report = new Task(this::report);
+    private final Task report = new Task() {
+        @Override
+        protected void run() {
+            report();
+        }
+    };
 
-    private @Nullable LocalInterface local;
+    @Nullable
+    IncomingMessage nextInPool;
+
     private @Nullable Path path;
     private @Nullable Resumer resumer;
     private @Nullable RoutedMessage routedMessage;
@@ -52,12 +61,17 @@ final class IncomingMessage extends Inbound implements Message.Owner {
 
     IncomingMessage(Engine engine) {
         this.engine = engine;
+        this.loop = engine.loop;
         this.response = new Message(engine.sender, this);
         response.isResponse = true;
     }
 
-    IncomingMessage reset(LocalInterface at) {
-        local = at;
+    @SuppressWarnings("ReferenceEquality") // Only to save the collector's barrier.
+    IncomingMessage reset(Path along, Nid from) {
+        if (path != along || sender != from) {
+            path = along;
+            sender = from;
+        }
         direct = false;
         length = 0;
         dropped = false;
@@ -66,8 +80,8 @@ final class IncomingMessage extends Inbound implements Message.Owner {
         return this;
     }
 
-    LocalInterface local() {
-        return requireNonNull(local);
+    LocalEnd local() {
+        return path().local;
     }
 
     Path path() {
@@ -92,7 +106,7 @@ final class IncomingMessage extends Inbound implements Message.Owner {
     @Override
     public Verdict submit(Resumer resumeWith) {
         resumer = resumeWith;
-        path = engine.peers.get(sender).pathFrom(local());
+        Path path = path();
         submitted = true;
         engine.counters.underWay(1);
         int toMove = direct ? header.length : header.payloadLength;
@@ -108,7 +122,7 @@ final class IncomingMessage extends Inbound implements Message.Owner {
             return drop();
         }
         path.signsOfLife++;
-        path.remote.heard(engine.loop.now(), local().settings.config().peerTimeoutSeconds());
+        path.remote.heard(loop.now(), path.local.peerTimeoutSeconds);
         Verdict verdict = engine.faults.delays(this) ? Verdict.LATER : engine.receiver.dispatch(this);
         if (verdict == Verdict.LATER && !engine.admission.admitsDeferral(this)) {
             LinkedQueue.unlink(this);
@@ -147,7 +161,7 @@ final class IncomingMessage extends Inbound implements Message.Owner {
             requireNonNull(resumer).resume(this, verdict);
         } catch (RuntimeException | Error e) {
             // A failure in one link must not block the deferred messages of others.
-            engine.loop.report(e);
+            loop.report(e);
         }
     }
 
@@ -197,15 +211,16 @@ final class IncomingMessage extends Inbound implements Message.Owner {
         setDeferred(false);
         if (submitted) {
             engine.counters.underWay(-1);
-            path().longUnderWay -= longLength > 0 ? 1 : 0;
-            path().noteMoved(why == null && !dropped ? longLength : 0);
+            if (longLength > 0) {
+                path().longUnderWay--;
+                path().noteMoved(why == null && !dropped ? longLength : 0);
+            }
         }
         holds = 1;
         boolean isBeingRouted = routedMessage != null && routedMessage.step != RoutedMessage.Step.NONE;
         if (dropped || (why == null && (entry != null || operation != null || isBeingRouted))) {
             path().signsOfLife += why == null && !lost ? 1 : 0;
-            count(local().statistics);
-            count(remote().statistics);
+            count();
         }
         if (isBeingRouted) {
             routedMessage().onStored(why, dropped);
@@ -219,10 +234,14 @@ final class IncomingMessage extends Inbound implements Message.Owner {
         }
     }
 
-    private void count(Statistics statistics) {
-        (dropped ? statistics.dropped() : statistics.received()).count(header.type, header.payloadLength);
-        if (direct && !dropped) {
-            statistics.sent().count(MessageType.REPLY, matchedLength);
+    private void count() {
+        if (dropped) {
+            path().countDropped(header.type, header.payloadLength);
+            return;
+        }
+        path().countReceived(header.type, header.payloadLength);
+        if (direct) {
+            path().countSent(MessageType.REPLY, matchedLength);
         }
     }
 
@@ -233,7 +252,7 @@ final class IncomingMessage extends Inbound implements Message.Owner {
             respond(MessageType.REPLY, matchedLength);
             return;
         }
-        engine.loop.callBack(report);
+        loop.callBack(report);
         if (why == null && header.type == MessageType.PUT && header.wantsAck() && !entry().has(MatchOption.NO_ACK)) {
             holds++;
             respond(MessageType.ACK, 0);
@@ -260,13 +279,13 @@ final class IncomingMessage extends Inbound implements Message.Owner {
         // The response takes the request's path, so a routed one goes through the same gateway.
         response.isUrgent = type == MessageType.REPLY && header.portal == 0;
         response.route(path(), sender.equals(header.source) ? header.sourcePid : Node.PID);
-        engine.sender.send(response);
+        response.send();
     }
 
     @Override
     public void onSent() {
         if (response.header.type == MessageType.REPLY) {
-            engine.loop.callBack(report);
+            loop.callBack(report);
         } else {
             releaseHold();
         }

@@ -34,7 +34,7 @@ final class InterfaceCredits {
             message.creditRound = path.local.outstanding.exempt();
             return true;
         }
-        if (!message.isBulk && path.remote.credits.isOverdrawn()) {
+        if (!message.isBulk && path.peerCredits.isOverdrawn()) {
             // It has overtaken its peer's bulk messages, which may hold all interface credits too.
             message.creditRound = path.local.outstanding.exempt();
             return true;

@@ -3,7 +3,7 @@ package io.jlnet.internal.protocol.engine;
 import static java.util.Objects.requireNonNull;
 
 import io.jlnet.internal.driver.Fault;
-import io.jlnet.internal.driver.Inbound;
+import io.jlnet.internal.driver.InboundSource;
 import io.jlnet.internal.driver.Link;
 import io.jlnet.internal.driver.LinkHost;
 import io.jlnet.internal.driver.LinkSettings;
@@ -49,8 +49,8 @@ public final class LocalInterface extends LocalEnd implements LinkHost {
     }
 
     @Override
-    public Inbound newInbound() {
-        return engine.receiver.newIncoming(this);
+    public InboundSource inboundsFrom(Nid sender) {
+        return new Origin(engine, this, sender);
     }
 
     @Override
@@ -66,13 +66,15 @@ public final class LocalInterface extends LocalEnd implements LinkHost {
             Fault restarted = new Fault(Reason.PEER_RESTARTED, peer + " restarted");
             remote.paths().stream().filter(other -> other.local != this).forEach(other -> other.abandon(restarted));
         }
-        remote.heard(engine.loop.now(), settings.config().peerTimeoutSeconds());
+        remote.heard(engine.loop.now(), peerTimeoutSeconds);
     }
 
     @Override
     public void peerDown(Nid peer, Fault why) {
         PeerInterface remote = engine.peers.find(peer);
         if (remote != null) {
+            // Its messages needed no look-up, so it would seem to have been unused since it came up.
+            engine.peers.noteUse(remote);
             engine.liveness.down(remote.pathFrom(this), why);
             remote.pathFrom(this).abandon(why);
             engine.sources.onDown(remote);

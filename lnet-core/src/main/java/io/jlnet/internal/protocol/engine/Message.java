@@ -32,7 +32,7 @@ final class Message extends Outbound {
         default void onNewPath() {}
     }
 
-    /** The order matters: in each state the message holds one more resource than in the one before. */
+    /** In each state the message holds one more resource than in the one before. */
     enum State {
         IDLE,
         WAITING_FOR_ANOTHER_PATH,
@@ -95,6 +95,10 @@ final class Message extends Outbound {
         length = count;
     }
 
+    void send() {
+        sender.send(this);
+    }
+
     Path path() {
         return requireNonNull(path);
     }
@@ -147,8 +151,7 @@ final class Message extends Outbound {
     public void fetched(int count) {
         path().signsOfLife++;
         path().noteMoved(count);
-        local().statistics.received().count(MessageType.REPLY, count);
-        remote().statistics.received().count(MessageType.REPLY, count);
+        path().countReceived(MessageType.REPLY, count);
         sender.finish(this);
         owner.onFetched(count);
     }

@@ -10,6 +10,7 @@ import io.jlnet.internal.protocol.wire.Header;
 import io.jlnet.internal.protocol.wire.MessageType;
 import io.jlnet.internal.runtime.collections.Linked;
 import io.jlnet.internal.runtime.collections.LinkedQueue;
+import io.jlnet.internal.runtime.loop.EventLoop;
 import io.jlnet.internal.runtime.loop.Task;
 import io.jlnet.internal.runtime.loop.Timeouts;
 import io.jlnet.internal.runtime.loop.Timer;
@@ -41,17 +42,25 @@ final class Operation extends PendingResponse implements Message.Owner {
     int slot = -1;
 
     private final Engine engine;
+    private final EventLoop loop;
     private final ReusableTransfer transfer;
     private final Runnable begin = this::begin;
     private final Runnable applyCancel = this::applyCancel;
     private final Timer deadline = new Timer(this::expire);
-    private final Task report = new Task(this::report);
-    private final Task checkPath = new Task(this::checkPath);
+    private final Task report = new Task() {
+        @Override
+        protected void run() {
+            report();
+        }
+    };
+    private final Task checkPath = Task.of(this::checkPath);
     private final Entry awaitingSource = new Entry(this);
     private final Entry ofName = new Entry(this);
 
     private @Nullable NamedPeer name;
     private boolean awaitsName;
+    /** Whether it may be in one of the queues that few operations join. */
+    private boolean inRareQueue;
     /** How many of the name's addresses it has failed to reach, and the first such failure. */
     private int misses;
 
@@ -72,6 +81,7 @@ final class Operation extends PendingResponse implements Message.Owner {
 
     Operation(Engine engine, ReusableTransfer transfer) {
         this.engine = engine;
+        this.loop = engine.loop;
         this.transfer = transfer;
         this.message = new Message(engine.sender, this);
     }
@@ -80,15 +90,15 @@ final class Operation extends PendingResponse implements Message.Owner {
     void start(MessageType kind, TransferListener reportTo) {
         type = kind;
         listener = reportTo;
-        if (!engine.loop.isCurrent()) {
-            engine.loop.execute(begin);
+        if (!loop.isCurrent()) {
+            loop.execute(begin);
             return;
         }
         // As EventLoop.runInline, but with a call that can be inlined.
         try {
             begin();
         } catch (Error e) {
-            engine.loop.fail(e);
+            loop.fail(e);
             throw e;
         }
     }
@@ -96,7 +106,7 @@ final class Operation extends PendingResponse implements Message.Owner {
     /** Callable from any thread. A late cancel does not affect the next start. */
     void cancel(long startedAs) {
         if (transfer.uses.cancel(startedAs)) {
-            engine.loop.dispatch(applyCancel);
+            loop.dispatch(applyCancel);
         }
     }
 
@@ -113,9 +123,10 @@ final class Operation extends PendingResponse implements Message.Owner {
         misses = 0;
         name = transfer.pinned ? null : engine.names.get(requireNonNull(transfer.peer));
         if (name != null) {
+            inRareQueue = true;
             name.add(ofName);
         }
-        engine.loop.schedule(deadline, transfer.timeoutNanos);
+        loop.schedule(deadline, transfer.timeoutNanos);
         resume();
     }
 
@@ -127,6 +138,7 @@ final class Operation extends PendingResponse implements Message.Owner {
         Fault refusal =
                 transfer.uses.isCancelled() ? CANCELLED : engine.admission.refusalFor(message.pathRequest.destination);
         if (refusal == null && engine.sources.holds(awaitingSource, message.pathRequest)) {
+            inRareQueue = true;
             return;
         }
         refusal = refusal != null ? refusal : address();
@@ -141,7 +153,7 @@ final class Operation extends PendingResponse implements Message.Owner {
                 engine.responses.add(this);
             }
             sending = true;
-            engine.sender.send(message);
+            message.send();
         }
     }
 
@@ -313,10 +325,11 @@ final class Operation extends PendingResponse implements Message.Owner {
         if (!expectsResponse()) {
             succeed(message.length);
         } else if (!pending) {
-            engine.loop.callBack(report);
+            loop.callBack(report);
         } else if (interruption != null) {
             // Checked later, since a link may send on a new connection before it reports that connection.
-            engine.loop.callBack(checkPath);
+            inRareQueue = true;
+            loop.callBack(checkPath);
         }
     }
 
@@ -416,16 +429,19 @@ final class Operation extends PendingResponse implements Message.Owner {
 
     /** Returns false if the operation already has its outcome. Either way, the release may be due. */
     private boolean complete() {
-        engine.loop.callBack(report);
+        loop.callBack(report);
         if (!pending) {
             return false;
         }
         pending = false;
-        engine.loop.cancel(deadline);
+        loop.cancel(deadline);
         awaitsName = false;
-        LinkedQueue.unlink(awaitingSource);
-        LinkedQueue.unlink(ofName);
-        LinkedQueue.unlink(checkPath);
+        if (inRareQueue) {
+            inRareQueue = false;
+            LinkedQueue.unlink(awaitingSource);
+            LinkedQueue.unlink(ofName);
+            LinkedQueue.unlink(checkPath);
+        }
         engine.responses.remove(this);
         return true;
     }
@@ -444,7 +460,7 @@ final class Operation extends PendingResponse implements Message.Owner {
             try {
                 reportTo.onRelease(transfer);
             } catch (RuntimeException | Error e) {
-                engine.loop.report(e, reportTo);
+                loop.report(e, reportTo);
             }
         }
     }
@@ -457,7 +473,7 @@ final class Operation extends PendingResponse implements Message.Owner {
                 reportTo.onFailure(transfer, failure);
             }
         } catch (RuntimeException | Error e) {
-            engine.loop.report(e, reportTo);
+            loop.report(e, reportTo);
         }
     }
 }

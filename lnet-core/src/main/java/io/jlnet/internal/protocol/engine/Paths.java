@@ -40,7 +40,7 @@ public final class Paths {
     private final Engine engine;
     private final DepartedClients departedClients;
     private final TransportNotifier notifier;
-    private final Task review = new Task(this::reviewChanges);
+    private final Task review = Task.of(this::reviewChanges);
 
     /** The peers that have not been reviewed since {@link #rankAgain}. */
     private @Nullable PeerCursor everyPeer;

@@ -11,7 +11,7 @@ public final class PeerWalk {
     private final Engine engine;
     private final Consumer<List<PeerInterface>> action;
     private final Runnable done;
-    private final Task next = new Task(this::next);
+    private final Task next = Task.of(this::next);
     private PeerCursor cursor;
 
     public PeerWalk(Engine engine, Consumer<List<PeerInterface>> action, Runnable done) {

@@ -1,7 +1,5 @@
 package io.jlnet.internal.protocol.engine;
 
-import static java.util.Objects.requireNonNull;
-
 import io.jlnet.internal.driver.Inbound;
 import io.jlnet.internal.driver.Inbound.Verdict;
 import io.jlnet.internal.protocol.matching.Portal;
@@ -13,7 +11,6 @@ import io.jlnet.internal.runtime.loop.Task;
 import io.jlnet.lnet.Net;
 import io.jlnet.lnet.Nid;
 import io.jlnet.lnet.Node;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Queue;
 import java.util.stream.Stream;
@@ -29,12 +26,12 @@ final class Receiver {
             Stream.generate(Portal::new).limit(Node.PORTALS).toArray(Portal[]::new);
     private final List<LinkedQueue<Inbound>> held =
             Stream.generate(LinkedQueue<Inbound>::new).limit(Node.PORTALS).toList();
-    private @Nullable IncomingMessage[] pool = new IncomingMessage[16];
+    private @Nullable IncomingMessage pool;
     private int pooled;
     private final LinkedQueue<Inbound> unmatched = new LinkedQueue<>();
     private final Queue<Runnable> changes = new MpscUnboundedAtomicArrayQueue<>(64);
     private final Runnable applyChanges = this::applyChanges;
-    private final Task retry = new Task(this::retryHeld);
+    private final Task retry = Task.of(this::retryHeld);
     /** One bit for each portal. */
     private long lazy;
 
@@ -45,21 +42,22 @@ final class Receiver {
         this.engine = engine;
     }
 
-    IncomingMessage newIncoming(LocalInterface local) {
-        if (pooled == 0) {
-            return new IncomingMessage(engine).reset(local);
+    IncomingMessage newIncoming() {
+        IncomingMessage incoming = pool;
+        if (incoming == null) {
+            return new IncomingMessage(engine);
         }
-        IncomingMessage incoming = requireNonNull(pool[--pooled]);
-        pool[pooled] = null;
-        return incoming.reset(local);
+        pool = incoming.nextInPool;
+        incoming.nextInPool = null;
+        pooled--;
+        return incoming;
     }
 
     void recycle(IncomingMessage incoming) {
         if (pooled < MAX_POOLED) {
-            if (pooled == pool.length) {
-                pool = Arrays.copyOf(pool, 2 * pooled);
-            }
-            pool[pooled++] = incoming;
+            incoming.nextInPool = pool;
+            pool = incoming;
+            pooled++;
         }
     }
 

@@ -15,7 +15,7 @@ import io.jlnet.lnet.Stage;
 final class Resender {
     private final Engine engine;
     private final LinkedQueue<Outbound> waiting = new LinkedQueue<>();
-    private final Task resend = new Task(this::resend);
+    private final Task resend = Task.of(this::resend);
 
     Resender(Engine engine) {
         this.engine = engine;

@@ -21,7 +21,7 @@ final class ReusableMatchEntry extends Descriptor implements MatchEntry {
     private final Uses uses = new Uses("the match entry is attached; wait for its unlink");
     private final Runnable begin = this::begin;
     private final Runnable applyUnlink = this::applyUnlink;
-    private final Task end = new Task(this::end);
+    private final Task end = Task.of(this::end);
     private @Nullable MatchListener listener;
     private int requestsUnderWay;
 

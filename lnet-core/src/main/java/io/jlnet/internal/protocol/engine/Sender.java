@@ -44,18 +44,18 @@ final class Sender {
     }
 
     void send(Message message) {
-        Fault closed = message.local().closedBy;
+        Path path = message.path();
+        Fault closed = path.local.closedBy;
         if (closed != null) {
             message.owner.onFailed(closed, Stage.QUEUE);
             return;
         }
-        Path path = message.path();
         message.passedQueues = message.isUrgent && path.urgent < MAX_URGENT;
         message.isBulk = message.carriesBulk();
-        account(message, 1);
+        account(message, path, 1);
         path.carried += message.weight();
-        PeerCredits<Outbound> credits = path.remote.credits;
-        credits.resize(path.local.settings.config().peerCredits());
+        PeerCredits<Outbound> credits = path.peerCredits;
+        credits.resize(path.local.peerCredits);
         message.state = State.WAITING_FOR_PEER_CREDIT;
         if (message.passedQueues
                 || (credits.acquire(message, message.isBulk, Sender::isBatched) && interfaceCredits.take(message))) {
@@ -72,10 +72,9 @@ final class Sender {
         return ((Message) message).isBatched();
     }
 
-    private void account(Message message, int sign) {
+    private void account(Message message, Path path, int sign) {
         counters.underWay(sign);
         underWay += sign;
-        Path path = message.path();
         path.load += sign * (long) message.weight();
         path.movable += message.isMovable() ? sign : 0;
         path.urgent += message.passedQueues ? sign : 0;
@@ -159,8 +158,7 @@ final class Sender {
             counters.successfulResends++;
         }
         message.path().noteMoved(header.payloadLength);
-        message.local().statistics.sent().count(header.type, header.payloadLength);
-        message.remote().statistics.sent().count(header.type, header.payloadLength);
+        message.path().countSent(header.type, header.payloadLength);
         returnCredits(message);
     }
 
@@ -218,26 +216,27 @@ final class Sender {
     private void returnCredits(Message message) {
         State was = message.state;
         message.state = State.IDLE;
-        if (was.compareTo(State.WAITING_FOR_PEER_CREDIT) >= 0) {
-            account(message, -1);
-        }
-        if (message.passedQueues) {
-            was = State.IDLE;
-        } else if (was == State.WAITING_FOR_INTERFACE_CREDIT) {
-            message.path().waitingForInterface--;
-        }
-        if (was.compareTo(State.READY) >= 0) {
-            interfaceCredits.giveBack(message);
-        }
-        if (was.compareTo(State.WAITING_FOR_INTERFACE_CREDIT) >= 0) {
-            PeerCredits<Outbound> credits = message.remote().credits;
-            credits.release(message.isBulk);
-            while (credits.grant(Sender::isBatched) instanceof Message next) {
-                if (interfaceCredits.take(next)) {
-                    onInterfaceCredit(next);
+        if (was != State.IDLE && was != State.WAITING_FOR_ANOTHER_PATH) {
+            Path path = message.path();
+            account(message, path, -1);
+            if (!message.passedQueues && was != State.WAITING_FOR_PEER_CREDIT) {
+                if (was == State.WAITING_FOR_INTERFACE_CREDIT) {
+                    path.waitingForInterface--;
+                } else {
+                    interfaceCredits.giveBack(message);
                 }
+                returnPeerCredit(path.peerCredits, message.isBulk);
             }
         }
         transmitReady();
+    }
+
+    private void returnPeerCredit(PeerCredits<Outbound> credits, boolean isBulk) {
+        credits.release(isBulk);
+        while (credits.grant(Sender::isBatched) instanceof Message next) {
+            if (interfaceCredits.take(next)) {
+                onInterfaceCredit(next);
+            }
+        }
     }
 }

@@ -93,7 +93,7 @@ public final class Liveness {
 
     public void notifyListeners(Consumer<PeerListener> call) {
         for (PeerListener listener : listeners) {
-            loop.callBack(new Task(() -> {
+            loop.callBack(Task.of(() -> {
                 try {
                     call.accept(listener);
                 } catch (RuntimeException | Error e) {

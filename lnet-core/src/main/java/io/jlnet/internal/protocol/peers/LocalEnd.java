@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
 public abstract class LocalEnd {
     public final LinkSettings settings;
     public final Nid nid;
+    public final int peerCredits;
+    public final int peerTimeoutSeconds;
     public final CreditPool<Outbound> credits;
     public final OutstandingCredits outstanding = new OutstandingCredits();
     public final Statistics statistics = new Statistics();
@@ -28,6 +30,8 @@ public abstract class LocalEnd {
     protected LocalEnd(LinkSettings settings) {
         this.settings = settings;
         this.nid = settings.nid();
+        this.peerCredits = settings.config().peerCredits();
+        this.peerTimeoutSeconds = settings.config().peerTimeoutSeconds();
         this.credits = new CreditPool<>(settings.config().credits());
     }
 

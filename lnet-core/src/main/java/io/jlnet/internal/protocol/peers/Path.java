@@ -1,8 +1,12 @@
 package io.jlnet.internal.protocol.peers;
 
 import io.jlnet.internal.driver.Fault;
+import io.jlnet.internal.driver.Outbound;
+import io.jlnet.internal.protocol.credits.PeerCredits;
 import io.jlnet.internal.protocol.policy.Rank;
 import io.jlnet.internal.protocol.status.PathStatus;
+import io.jlnet.internal.protocol.status.Traffic;
+import io.jlnet.internal.protocol.wire.MessageType;
 import io.jlnet.internal.runtime.collections.LinkedQueue;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +37,14 @@ public final class Path {
 
     public final LocalEnd local;
     public final PeerInterface remote;
+
+    /** The remote end's. Every message uses this and the counts below, which saves it a chain of loads. */
+    public final PeerCredits<Outbound> peerCredits;
+
+    private final Traffic sentByLocal;
+    private final Traffic sentToRemote;
+    private final Traffic receivedByLocal;
+    private final Traffic receivedFromRemote;
 
     public final LinkedQueue<PendingResponse> pendingResponses = new LinkedQueue<>();
 
@@ -80,6 +92,7 @@ public final class Path {
     public long pingAt;
 
     boolean connected;
+    boolean forgotten;
 
     /** Whether its health was lowered by a command or a fault rule, and the link has reported no failure since. */
     boolean recoveryAsked;
@@ -93,6 +106,11 @@ public final class Path {
     Path(LocalEnd local, PeerInterface remote) {
         this.local = local;
         this.remote = remote;
+        this.peerCredits = remote.credits;
+        this.sentByLocal = local.statistics.sent();
+        this.sentToRemote = remote.statistics.sent();
+        this.receivedByLocal = local.statistics.received();
+        this.receivedFromRemote = remote.statistics.received();
         this.health = local.health;
         this.setLow = health < MAX_HEALTH;
         this.recoveryAsked = setLow;
@@ -100,6 +118,23 @@ public final class Path {
 
     public Peer peer() {
         return remote.peer;
+    }
+
+    /** Returns whether the peer table no longer leads to it. */
+    public boolean isForgotten() {
+        return forgotten;
+    }
+
+    public void countSent(MessageType type, int payloadBytes) {
+        Traffic.count(sentByLocal, sentToRemote, type, payloadBytes);
+    }
+
+    public void countReceived(MessageType type, int payloadBytes) {
+        Traffic.count(receivedByLocal, receivedFromRemote, type, payloadBytes);
+    }
+
+    public void countDropped(MessageType type, int payloadBytes) {
+        Traffic.count(local.statistics.dropped(), remote.statistics.dropped(), type, payloadBytes);
     }
 
     public Grade grade() {
@@ -134,7 +169,9 @@ public final class Path {
     }
 
     public void noteMoved(int length) {
-        longestMoved = Math.max(longestMoved, length);
+        if (length > longestMoved) {
+            longestMoved = length;
+        }
     }
 
     /** Returns false for a path to a client that has not connected it. */

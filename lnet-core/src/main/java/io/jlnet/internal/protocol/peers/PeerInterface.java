@@ -70,7 +70,7 @@ public final class PeerInterface {
             }
         }
         if (paths.isEmpty()) {
-            credits.resize(local.settings.config().peerCredits());
+            credits.resize(local.peerCredits);
             routerCredits.resize(local.routerCreditsPerPeer());
         }
         paths.add(new Path(local, this));
@@ -90,7 +90,13 @@ public final class PeerInterface {
     }
 
     public void forgetPathFrom(LocalEnd local) {
+        paths.forEach(path -> path.forgotten |= path.local == local);
         paths.removeIf(path -> path.local == local);
+    }
+
+    /** It has left the peer table. */
+    void onForgotten() {
+        paths.forEach(path -> path.forgotten = true);
     }
 
     public boolean isConnected() {

@@ -91,9 +91,14 @@ public final class PeerTable {
                 onChange.run();
             }
         }
-        found.peer.lastLookUp = ++lookUps;
+        noteUse(found);
         latest = found;
         return found;
+    }
+
+    /** Makes its peer the last to be evicted. */
+    public void noteUse(PeerInterface remote) {
+        remote.peer.lastLookUp = ++lookUps;
     }
 
     /**
@@ -257,6 +262,7 @@ public final class PeerTable {
         PeerInterface removed = byNid.remove(remote.nid);
         if (removed != null) {
             bySerial.remove(removed.serial);
+            removed.onForgotten();
         }
         forgetPredecessors(remote);
         latest = null;

@@ -23,6 +23,12 @@ public final class Traffic {
         bytes += payloadBytes;
     }
 
+    /** Counts a message at both ends of its path. */
+    public static void count(Traffic local, Traffic remote, MessageType type, long payloadBytes) {
+        local.count(type, payloadBytes);
+        remote.count(type, payloadBytes);
+    }
+
     /** Adds another's counts to this one, and returns it. */
     public Traffic add(Traffic other) {
         acks += other.acks;

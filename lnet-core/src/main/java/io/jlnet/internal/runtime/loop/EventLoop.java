@@ -190,7 +190,11 @@ public final class EventLoop implements Scheduler {
         int budget = tasks.size() + BUDGET;
         int done = 0;
         for (Task task; done < budget && !tasks.isEmpty() && canContinue() && (task = tasks.poll()) != null; done++) {
-            runCatching(task.action);
+            try {
+                task.run();
+            } catch (RuntimeException | Error e) {
+                report(e);
+            }
         }
         return done;
     }

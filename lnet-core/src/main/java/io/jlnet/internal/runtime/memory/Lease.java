@@ -1,13 +1,16 @@
 package io.jlnet.internal.runtime.memory;
 
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 
 /** Keeps memory from being reused until its owner has closed it and every transfer has released it. Thread-safe. */
 final class Lease {
     private static final int OPEN = 1;
     private static final int USER = 2;
 
-    private final AtomicInteger state = new AtomicInteger(OPEN);
+    private static final AtomicIntegerFieldUpdater<Lease> STATE =
+            AtomicIntegerFieldUpdater.newUpdater(Lease.class, "state");
+
+    private volatile int state = OPEN;
     private final Runnable onEnd;
 
     Lease(Runnable onEnd) {
@@ -15,7 +18,7 @@ final class Lease {
     }
 
     boolean isOpen() {
-        return (state.get() & OPEN) != 0;
+        return (state & OPEN) != 0;
     }
 
     boolean tryRetain() {
@@ -23,7 +26,7 @@ final class Lease {
     }
 
     void release() {
-        if (state.addAndGet(-USER) == 0) {
+        if (STATE.addAndGet(this, -USER) == 0) {
             onEnd.run();
         }
     }
@@ -39,8 +42,8 @@ final class Lease {
     }
 
     private int addWhileOpen(int amount) {
-        for (int seen = state.get(); (seen & OPEN) != 0; seen = state.get()) {
-            if (state.compareAndSet(seen, seen + amount)) {
+        for (int seen = state; (seen & OPEN) != 0; seen = state) {
+            if (STATE.compareAndSet(this, seen, seen + amount)) {
                 return seen + amount;
             }
         }

@@ -175,8 +175,13 @@ public final class Memory implements Buffer {
         }
     }
 
-    private static IllegalStateException closed() {
+    static IllegalStateException closed() {
         return new IllegalStateException("the buffer is closed");
+    }
+
+    @Nullable
+    Lease onlyLease() {
+        return only == null ? null : only.lease;
     }
 
     List<Segment> segments() {
@@ -269,12 +274,6 @@ public final class Memory implements Buffer {
      * @throws IllegalStateException if its owner has closed it
      */
     public void retain(long offset, long length) {
-        if (only != null) {
-            if (length > 0 && only.lease != null && !only.lease.tryRetain()) {
-                throw closed();
-            }
-            return;
-        }
         for (int i = indexAt(offset); length > 0 && starts[i] < offset + length; i++) {
             Lease lease = segments[i].lease;
             if (lease != null && !lease.tryRetain()) {
@@ -285,12 +284,6 @@ public final class Memory implements Buffer {
     }
 
     public void release(long offset, long length) {
-        if (only != null) {
-            if (length > 0 && only.lease != null) {
-                only.lease.release();
-            }
-            return;
-        }
         for (int i = indexAt(offset); length > 0 && starts[i] < offset + length; i++) {
             Lease lease = segments[i].lease;
             if (lease != null) {

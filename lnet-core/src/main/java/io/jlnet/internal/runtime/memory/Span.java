@@ -3,11 +3,15 @@ package io.jlnet.internal.runtime.memory;
 import io.jlnet.lnet.Buffer;
 import io.jlnet.lnet.Buffers;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** The part of a buffer that a transfer or a match entry is set to. Reusable. */
 public final class Span {
     private final Buffers owner;
     private Memory memory = Memory.EMPTY;
+    /** The lease of its bytes if they lie in one segment, as they mostly do. */
+    private @Nullable Lease onlyLease;
+
     private long offset;
     private long length;
 
@@ -19,6 +23,7 @@ public final class Span {
         Memory checked = Memory.of(buffer, owner);
         Objects.checkFromIndexSize(start, count, checked.length());
         memory = checked;
+        onlyLease = count > 0 ? checked.onlyLease() : null;
         offset = start;
         length = count;
     }
@@ -31,11 +36,19 @@ public final class Span {
         if (asSink && memory.isReadOnly()) {
             throw new IllegalArgumentException("a read-only buffer cannot receive data");
         }
-        memory.retain(offset, length);
+        if (onlyLease == null) {
+            memory.retain(offset, length);
+        } else if (!onlyLease.tryRetain()) {
+            throw Memory.closed();
+        }
     }
 
     public void release() {
-        memory.release(offset, length);
+        if (onlyLease == null) {
+            memory.release(offset, length);
+        } else {
+            onlyLease.release();
+        }
     }
 
     public Memory memory() {

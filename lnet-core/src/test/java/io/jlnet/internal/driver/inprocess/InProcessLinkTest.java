@@ -6,6 +6,7 @@ import io.jlnet.internal.driver.DriverContext;
 import io.jlnet.internal.driver.DriverSettings;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.driver.Inbound;
+import io.jlnet.internal.driver.InboundSource;
 import io.jlnet.internal.driver.Link;
 import io.jlnet.internal.driver.LinkHost;
 import io.jlnet.internal.driver.Outbound;
@@ -86,8 +87,8 @@ class InProcessLinkTest {
         }
 
         @Override
-        public Inbound newInbound() {
-            return new Inbound() {
+        public InboundSource inboundsFrom(Nid sender) {
+            return () -> new Inbound() {
                 @Override
                 public Verdict submit(Resumer resumer) {
                     events.add(name + " holds");

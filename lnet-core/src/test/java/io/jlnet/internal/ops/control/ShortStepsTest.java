@@ -28,7 +28,7 @@ class ShortStepsTest {
     private static final class Meter {
         private final ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
         private final EventLoop loop;
-        private final Task task = new Task(this::read);
+        private final Task task = Task.of(this::read);
         private long last;
         private long most;
         private int idleSteps;

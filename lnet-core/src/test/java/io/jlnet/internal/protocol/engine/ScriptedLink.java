@@ -200,9 +200,8 @@ final class ScriptedLink implements Link, Poller {
     }
 
     void receive(Frame frame) {
-        Inbound arrival = host.newInbound();
+        Inbound arrival = host.inboundsFrom(frame.sender).next();
         assertThat(arrival.header.decode(frame.header, 0, frame.sender, nid)).isTrue();
-        arrival.sender = frame.sender;
         unfinished.put(arrival, frame);
         heed(arrival, arrival.submit((resumed, verdict) -> {
             heed(resumed, verdict);

@@ -19,10 +19,10 @@ class EventLoopTest {
 
     @Test
     void runsTheInboxTimersCallbacksAndFlushesInThatOrderAndEachTaskOnce() {
-        Task flush = new Task(() -> ran.add("flush"));
+        Task flush = Task.of(() -> ran.add("flush"));
         loop.atEndOfStep(flush);
         loop.atEndOfStep(flush);
-        loop.callBack(new Task(() -> ran.add("callback")));
+        loop.callBack(Task.of(() -> ran.add("callback")));
         loop.schedule(timer, 0);
         loop.dispatch(() -> loop.dispatch(() -> ran.add("inbox")));
         assertThat(loop.planSleep()).isZero();
@@ -81,9 +81,9 @@ class EventLoopTest {
 
     @Test
     void callbacksDoNotPileUpButAChainOfThemEndsTheStep() {
-        IntStream.range(0, 5000).forEach(i -> loop.callBack(new Task(() -> ran.add("callback"))));
+        IntStream.range(0, 5000).forEach(i -> loop.callBack(Task.of(() -> ran.add("callback"))));
         Task[] endless = new Task[1];
-        endless[0] = new Task(() -> loop.callBack(endless[0]));
+        endless[0] = Task.of(() -> loop.callBack(endless[0]));
         loop.callBack(endless[0]);
         loop.step(0);
         assertThat(ran).hasSize(5000);
