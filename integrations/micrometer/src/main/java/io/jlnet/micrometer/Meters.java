@@ -18,6 +18,8 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.LongSupplier;
+import java.util.function.ToDoubleFunction;
 
 /** One node's meters in one registry. */
 final class Meters {
@@ -116,12 +118,15 @@ final class Meters {
 
     private Entry register(Metric metric, Map<String, String> labels, AtomicLong value) {
         Tags tags = tagsOf(labels);
+        // A refresh waits for the loop, so it could never show that the loop is blocked.
+        LongSupplier live = metric.live();
+        ToDoubleFunction<AtomicLong> read = live == null ? AtomicLong::doubleValue : held -> (double) live.getAsLong();
         Meter meter = metric.isCounter()
-                ? FunctionCounter.builder(metric.name(), value, AtomicLong::doubleValue)
+                ? FunctionCounter.builder(metric.name(), value, read)
                         .description(metric.help())
                         .tags(tags)
                         .register(registry)
-                : Gauge.builder(metric.name(), value, AtomicLong::doubleValue)
+                : Gauge.builder(metric.name(), value, read)
                         .description(metric.help())
                         .tags(tags)
                         .register(registry);

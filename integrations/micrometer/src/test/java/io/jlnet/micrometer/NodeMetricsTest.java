@@ -10,11 +10,13 @@ import io.jlnet.lnet.Node;
 import io.jlnet.rpc.RpcClient;
 import io.jlnet.rpc.RpcServer;
 import io.jlnet.rpc.Service;
+import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.Semaphore;
 import org.junit.jupiter.api.Test;
 
 class NodeMetricsTest {
@@ -48,6 +50,30 @@ class NodeMetricsTest {
             assertThat(registry.find("jlnet.peer.health").gauges()).hasSize(1);
         }
         assertThat(registry.getMeters()).isEmpty();
+    }
+
+    @Test
+    void aBlockedLoopShowsWhileItIsBlocked() throws Exception {
+        Semaphore entered = new Semaphore(0);
+        Semaphore unblock = new Semaphore(0);
+        try (Node node = network.node("10.0.0.1@tcp").start();
+                NodeMetrics metrics = new NodeMetrics(node)) {
+            metrics.bindTo(registry);
+            FunctionCounter slow = registry.get("jlnet.loop.slow.microseconds").functionCounter();
+            node.loop().execute(() -> {
+                entered.release();
+                unblock.acquireUninterruptibly();
+            });
+            try {
+                entered.acquire();
+                Thread.sleep(20);
+                double before = slow.count();
+                Thread.sleep(20);
+                assertThat(slow.count() - before).isGreaterThanOrEqualTo(19_000);
+            } finally {
+                unblock.release();
+            }
+        }
     }
 
     @Test

@@ -65,7 +65,7 @@ class MetricsServerTest {
     @Test
     void timesAreAHistogramInSeconds() throws Exception {
         Histogram times = new Histogram(Collections.nCopies(Histogram.BUCKETS, 1L), 1_500_000);
-        assertThat(Exposition.of(List.of(new Metric("a.b", true, "Help.", Map.of(), Map.of(Map.of(), times)))))
+        assertThat(Exposition.of(List.of(new Metric("a.b", true, "Help.", Map.of(), Map.of(Map.of(), times), null))))
                 .asString(StandardCharsets.UTF_8)
                 .contains(
                         "# TYPE a_b_seconds histogram\n",

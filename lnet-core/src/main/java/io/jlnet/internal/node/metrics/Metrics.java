@@ -40,7 +40,7 @@ public final class Metrics {
     public static List<Metric> read(ManagedNode node) {
         List<Metric> metrics = of(node.inspect(Admin::statistics), node.sample());
         metrics.addAll(UsageMetrics.of(node.usage()));
-        metrics.addAll(UsageMetrics.ofLoop(node.loopLoad()));
+        metrics.addAll(UsageMetrics.ofLoop(node::loopLoad));
         return metrics;
     }
 

@@ -9,6 +9,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /** The metrics of the loop, the buffer pool and RPC. Names and labels must stay stable. */
@@ -23,18 +25,24 @@ final class UsageMetrics {
         return all;
     }
 
-    static List<Metric> ofLoop(LoopLoad load) {
+    static List<Metric> ofLoop(Supplier<LoopLoad> load) {
         return List.of(
-                ofLoop("busy.microseconds", "Time in which the loop has worked.", load.busyNanos() / 1000),
+                ofLoop(
+                        "busy.microseconds",
+                        "Time in which the loop has worked.",
+                        () -> load.get().busyNanos() / 1000),
                 ofLoop(
                         "slow.turns",
                         "Turns of the loop that took " + LoopLoad.SLOW_MILLIS + " ms or more.",
-                        load.slowSteps()),
-                ofLoop("slow.microseconds", "Time in the loop's slow turns.", load.slowNanos() / 1000));
+                        () -> load.get().slowSteps()),
+                ofLoop(
+                        "slow.microseconds",
+                        "Time in the loop's slow turns.",
+                        () -> load.get().slowNanos() / 1000));
     }
 
-    private static Metric ofLoop(String name, String help, long value) {
-        return new Metric("jlnet.loop." + name, true, help, Map.of(Map.of(), value));
+    private static Metric ofLoop(String name, String help, LongSupplier value) {
+        return Metric.liveCounter("jlnet.loop." + name, help, value);
     }
 
     private static List<Metric> ofPool(PoolUse pool) {

@@ -1,6 +1,7 @@
 package io.jlnet.internal.runtime.loop;
 
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * How long a loop has worked, by the clock on the wall. Spinning and sleeping do not count.
@@ -11,24 +12,49 @@ import java.util.concurrent.TimeUnit;
 public record LoopLoad(long busyNanos, long slowSteps, long slowNanos) {
     public static final int SLOW_MILLIS = 10;
 
-    /** For whichever thread drives the loop. */
+    /** Written by whichever thread drives the loop. Others read it without the loop, which may be blocked. */
     public static final class Recorder {
         private static final long SLOW_NANOS = TimeUnit.MILLISECONDS.toNanos(SLOW_MILLIS);
+        private static final long BETWEEN_STEPS = Long.MIN_VALUE;
 
-        private long busyNanos;
-        private long slowSteps;
-        private long slowNanos;
+        private final AtomicLong stepStart = new AtomicLong(BETWEEN_STEPS);
+        private final AtomicLong busyNanos = new AtomicLong();
+        private final AtomicLong slowSteps = new AtomicLong();
+        private final AtomicLong slowNanos = new AtomicLong();
+        private LoopLoad lastRead = new LoopLoad(0, 0, 0);
 
-        public void onStep(long nanos) {
-            busyNanos += nanos;
+        public void onStepStart(long now) {
+            stepStart.setRelease(now);
+        }
+
+        public void onStepEnd() {
+            stepStart.setRelease(BETWEEN_STEPS);
+        }
+
+        /** Counts a step that has ended, and did some work. */
+        public void count(long nanos) {
+            add(busyNanos, nanos);
             if (nanos >= SLOW_NANOS) {
-                slowSteps++;
-                slowNanos += nanos;
+                add(slowSteps, 1);
+                add(slowNanos, nanos);
             }
         }
 
-        public LoopLoad read() {
-            return new LoopLoad(busyNanos, slowSteps, slowNanos);
+        private static void add(AtomicLong total, long amount) {
+            total.setRelease(total.getPlain() + amount);
+        }
+
+        /** Includes the step under way, once that is slow. No figure ever falls. */
+        public synchronized LoopLoad read(long now) {
+            // The totals come first, so that a step which ends meanwhile is not counted twice.
+            LoopLoad ended = new LoopLoad(busyNanos.get(), slowSteps.get(), slowNanos.get());
+            long start = stepStart.get();
+            long blocked = start != BETWEEN_STEPS && now - start >= SLOW_NANOS ? now - start : 0;
+            lastRead = new LoopLoad(
+                    Math.max(lastRead.busyNanos, ended.busyNanos + blocked),
+                    Math.max(lastRead.slowSteps, ended.slowSteps + Long.signum(blocked)),
+                    Math.max(lastRead.slowNanos, ended.slowNanos + blocked));
+            return lastRead;
         }
     }
 }

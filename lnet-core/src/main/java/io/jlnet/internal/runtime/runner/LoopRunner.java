@@ -138,7 +138,12 @@ public final class LoopRunner {
                 stopping = true;
             }
         }
-        return loop.step(now, recentOnly);
+        load.onStepStart(now);
+        try {
+            return loop.step(now, recentOnly);
+        } finally {
+            load.onStepEnd();
+        }
     }
 
     /** Returns the time of the next step. */
@@ -154,7 +159,7 @@ public final class LoopRunner {
 
     private long countStep(long start) {
         long end = System.nanoTime();
-        load.onStep(end - start);
+        load.count(end - start);
         return end;
     }
 
@@ -168,9 +173,9 @@ public final class LoopRunner {
         return worked;
     }
 
-    /** Returns the load of the steps that have ended. */
+    /** Never waits for the loop. */
     public LoopLoad load() {
-        return call(load::read);
+        return load.read(System.nanoTime());
     }
 
     @SuppressWarnings("ThreadPriorityCheck") // The yield only shortens a wait.
