@@ -37,7 +37,12 @@ final class Connection implements Stream.Handler, FrameParser.Owner {
     private final SocketPeer peer;
     private final Stream stream;
     private final FrameParser parser;
-    private final Task flush = Task.of(this::flush);
+    private final Task flush = new Task() {
+        @Override
+        protected void run() {
+            flush();
+        }
+    };
     private final Task resume = Task.of(this::resume);
     private final Runnable flushInNextStep = this::flushSoon;
     /** The socket is full, or this connection has used its write budget for this step. */
@@ -109,7 +114,7 @@ final class Connection implements Stream.Handler, FrameParser.Owner {
         if (writer.queuedBytes() == 0) {
             lastWrite = scheduler.now();
         }
-        if (!flushPending) {
+        if (!flushPending && !flush.isQueued()) {
             flushSoon();
         }
     }
@@ -159,6 +164,7 @@ final class Connection implements Stream.Handler, FrameParser.Owner {
 
     @Override
     public void onReadable() {
+        peer.beforeRead();
         try {
             long before = reader.bytesRead();
             boolean open = reader.read();

@@ -29,6 +29,9 @@ final class ConnectionSet {
     private Connection[] forSmall = NONE;
     private Connection[] forLarge = NONE;
     private Connection[] forAcks = NONE;
+    /** The one of {@link #forSmall}, unless simultaneous dials have left several. */
+    private @Nullable Connection onlyForSmall;
+
     private int minBulkPayload;
     private int turn;
     private boolean sealed;
@@ -74,6 +77,7 @@ final class ConnectionSet {
         boolean largeNids = !all.isEmpty() && all.get(0).handshake.hasLargeNids();
         minBulkPayload = MIN_BULK_FRAME - FrameHeader.headersSize(largeNids);
         forSmall = firstPresent(CONTROL, ANY, BULK_OUT, anyWillDo ? BULK_IN : CONTROL);
+        onlyForSmall = forSmall.length == 1 ? forSmall[0] : null;
         forLarge = firstPresent(BULK_OUT, ANY, CONTROL, anyWillDo ? BULK_IN : CONTROL);
         forAcks = firstPresent(BULK_IN, ANY, CONTROL, BULK_OUT);
     }
@@ -108,7 +112,7 @@ final class ConnectionSet {
     }
 
     boolean canSend() {
-        return forSmall.length > 0;
+        return onlyForSmall != null || forSmall.length > 0;
     }
 
     /** While bulk is queued, small payloads use the control connection, as with a kernel's higher {@code min_bulk}. */
@@ -135,7 +139,7 @@ final class ConnectionSet {
 
     @Nullable
     Connection forControl() {
-        return leastBusy(forSmall);
+        return onlyForSmall != null ? onlyForSmall : leastBusy(forSmall);
     }
 
     /** Simultaneous dials can leave several. The caller must not modify the array. */

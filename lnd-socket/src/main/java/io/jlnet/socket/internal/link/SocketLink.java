@@ -85,11 +85,22 @@ final class SocketLink implements Link, AcceptingLink {
     private SocketPeer peer(Nid nid) {
         SocketPeer peer = peers.get(nid);
         if (peer == null) {
-            peer = new SocketPeer(link, nid, peers);
+            peer = new SocketPeer(link, nid, this);
             peers.put(nid, peer);
             planSweep();
         }
         return peer;
+    }
+
+    /** Saves the responses to what a peer has just sent their look-up. */
+    void expectSendsTo(SocketPeer peer) {
+        if (latest != peer) {
+            latest = peer;
+        }
+    }
+
+    void retire(SocketPeer peer) {
+        peers.remove(peer.nid, peer);
     }
 
     private void planSweep() {

@@ -16,7 +16,6 @@ import io.jlnet.socket.internal.wire.Hello;
 import io.jlnet.socket.internal.wire.WireException;
 import java.net.InetAddress;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -53,7 +52,7 @@ final class SocketPeer {
     final ConnectionSet set = new ConnectionSet();
 
     private final LinkContext link;
-    private final Map<Nid, SocketPeer> table;
+    private final SocketLink owner;
     private final Dialer dialer;
     private final LinkedQueue<Outbound> waiting = new LinkedQueue<>();
     private final Timer ending = new Timer(this::finishEnding);
@@ -63,10 +62,10 @@ final class SocketPeer {
     private long lastCookie = FrameHeader.KEEPALIVE;
     private boolean inBulk;
 
-    SocketPeer(LinkContext link, Nid nid, Map<Nid, SocketPeer> table) {
+    SocketPeer(LinkContext link, Nid nid, SocketLink owner) {
         this.link = link;
         this.nid = nid;
-        this.table = table;
+        this.owner = owner;
         this.dialer = new Dialer(link, this, set);
         this.since = link.scheduler().now();
     }
@@ -98,6 +97,10 @@ final class SocketPeer {
         for (Outbound message; !hold.isSet() && set.canSend() && (message = waiting.poll()) != null; ) {
             send(message);
         }
+    }
+
+    void beforeRead() {
+        owner.expectSendsTo(this);
     }
 
     /** An I/O thread has moved a payload. The side that has dialled the set decides on its size. */
@@ -344,7 +347,7 @@ final class SocketPeer {
 
     void retireIfIdle() {
         if (set.isEmpty() && waiting.isEmpty()) {
-            table.remove(nid, this);
+            owner.retire(this);
         }
     }
 

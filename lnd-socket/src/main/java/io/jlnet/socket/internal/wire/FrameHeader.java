@@ -28,10 +28,8 @@ public final class FrameHeader {
     }
 
     public static void encode(ByteBuffer to, int at, int type, long requestCookie, long ackCookie) {
-        to.putInt(at, type)
-                .putInt(at + CHECKSUM, 0)
-                .putLong(at + REQUEST_COOKIE, requestCookie)
-                .putLong(at + ACK_COOKIE, ackCookie);
+        // The type's upper half is the checksum, 0 for none.
+        to.putLong(at, type).putLong(at + REQUEST_COOKIE, requestCookie).putLong(at + ACK_COOKIE, ackCookie);
     }
 
     public static int type(ByteBuffer from, int at, boolean swapped) {
