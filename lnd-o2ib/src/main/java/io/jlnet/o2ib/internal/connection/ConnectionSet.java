@@ -33,6 +33,9 @@ public final class ConnectionSet {
     private final Map<EstablishedConnection, Integer> laggingChecks = new HashMap<>();
 
     private final Timer lagCheck = new Timer(this::lagCheck);
+    /** That of the member, if there is just one. */
+    private @Nullable Outbox onlyOutbox;
+
     private long completionsAtLastCheck;
     // Separate round-robin positions, or alternating small and bulk messages could put all bulk on one queue pair.
     private int bulkTurn;
@@ -48,11 +51,13 @@ public final class ConnectionSet {
         // A peer dials only when it has no connection, so we may have missed the disconnection of the older ones.
         members.forEach(older -> older.watchdog.verifyPeer());
         members.add(connection.established());
+        onMembersChanged();
         resources.guards.countConnections(1);
     }
 
     public void remove(Connection connection) {
         members.remove(connection.established());
+        onMembersChanged();
         resources.guards.countConnections(-1);
         laggingChecks.remove(connection.established());
         completionsAtLastCheck -= connection.established().outbox.completions();
@@ -61,12 +66,16 @@ public final class ConnectionSet {
         }
     }
 
+    private void onMembersChanged() {
+        onlyOutbox = members.size() == 1 ? members.get(0).outbox : null;
+    }
+
     public int size() {
         return members.size();
     }
 
     public boolean isEmpty() {
-        return members.isEmpty();
+        return onlyOutbox == null && members.isEmpty();
     }
 
     public Stream<Listing> listings(@Nullable Fault lastError) {
@@ -78,13 +87,10 @@ public final class ConnectionSet {
     }
 
     public void send(Outbound message) {
-        choose(message).outbox.send(message);
+        (onlyOutbox != null ? onlyOutbox : choose(message).outbox).send(message);
     }
 
     private EstablishedConnection choose(Outbound message) {
-        if (members.size() == 1) {
-            return members.get(0);
-        }
         if (!lagCheck.isSet()) {
             scheduler.schedule(lagCheck, LAG_NANOS);
         }

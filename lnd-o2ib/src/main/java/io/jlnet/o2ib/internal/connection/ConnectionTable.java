@@ -1,7 +1,7 @@
 package io.jlnet.o2ib.internal.connection;
 
 import java.util.ArrayDeque;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +18,8 @@ final class ConnectionTable {
     private static final int SLOT_MASK = (1 << 20) - 1;
     private static final int SERIAL_SHIFT = 37;
 
-    private final List<@Nullable Connection> slots = new ArrayList<>();
+    private @Nullable Connection[] slots = new Connection[16];
+    private int slotCount;
     private final ArrayDeque<Integer> freeSlots = new ArrayDeque<>();
     private long serial;
     private @Nullable Runnable onEmpty;
@@ -26,22 +27,22 @@ final class ConnectionTable {
     /** Returns the connection's tag: a work id whose last 17 bits are clear. */
     long add(Connection connection) {
         if (freeSlots.isEmpty()) {
-            freeSlots.add(slots.size());
-            slots.add(null);
+            slots = slotCount < slots.length ? slots : Arrays.copyOf(slots, 2 * slotCount);
+            freeSlots.add(slotCount++);
         }
         int slot = freeSlots.remove();
-        slots.set(slot, connection);
+        slots[slot] = connection;
         return ++serial << SERIAL_SHIFT | (long) slot << SLOT_SHIFT;
     }
 
     @Nullable
     Connection find(long id) {
-        Connection found = slotOf(id) < slots.size() ? slots.get(slotOf(id)) : null;
+        Connection found = slotOf(id) < slots.length ? slots[slotOf(id)] : null;
         return found != null && found.tag >>> SLOT_SHIFT == id >>> SLOT_SHIFT ? found : null;
     }
 
     void remove(long tag) {
-        slots.set(slotOf(tag), null);
+        slots[slotOf(tag)] = null;
         freeSlots.add(slotOf(tag));
         reportIfEmpty();
     }
@@ -51,7 +52,7 @@ final class ConnectionTable {
     }
 
     List<Connection> all() {
-        return slots.stream().flatMap(Stream::ofNullable).toList();
+        return Arrays.stream(slots).flatMap(Stream::ofNullable).toList();
     }
 
     void whenEmpty(Runnable action) {
@@ -61,7 +62,7 @@ final class ConnectionTable {
 
     private void reportIfEmpty() {
         Runnable action = onEmpty;
-        if (action != null && freeSlots.size() == slots.size()) {
+        if (action != null && freeSlots.size() == slotCount) {
             onEmpty = null;
             action.run();
         }

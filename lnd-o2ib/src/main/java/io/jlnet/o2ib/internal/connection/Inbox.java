@@ -8,6 +8,7 @@ import io.jlnet.internal.protocol.wire.Header;
 import io.jlnet.internal.protocol.wire.MessageType;
 import io.jlnet.lnet.Reason;
 import io.jlnet.o2ib.internal.device.QueuePairResources;
+import io.jlnet.o2ib.internal.wire.ConnectionEnds;
 import io.jlnet.o2ib.internal.wire.IbType;
 import io.jlnet.o2ib.internal.wire.MessageReader;
 import java.util.Arrays;
@@ -18,6 +19,9 @@ final class Inbox {
     private final EstablishedConnection connection;
     private final InboundSource inbounds;
     private final Credits credits;
+    private final ConnectionEnds ends;
+    private final ReceiveRing receives;
+    private final Outbox outbox;
     private final MessageReader reader;
     /** By buffer: the message that waits there for a match entry. */
     private final @Nullable Inbound[] held;
@@ -30,6 +34,9 @@ final class Inbox {
         this.connection = connection;
         this.inbounds = connection.resources.host.inboundsFrom(connection.ends.peer());
         this.credits = connection.credits;
+        this.ends = connection.ends;
+        this.receives = connection.receives;
+        this.outbox = connection.outbox;
         this.reader = new MessageReader(qpResources.messages().bytes);
         this.held = new Inbound[qpResources.buffers()];
         this.maxTransfers = 2 * (2 * qpResources.buffers() + qpResources.sends());
@@ -42,17 +49,17 @@ final class Inbox {
         if (violation != null) {
             return violation;
         }
-        if (!reader.belongsTo(connection.ends)) {
+        if (!reader.belongsTo(ends)) {
             return "a message with another NID or incarnation than the connection's";
         }
         if (!credits.onReturned(reader.credits())) {
             return "more credits than it was given";
         }
         connection.receivedBytes += length;
-        connection.outbox.flushSoon();
+        outbox.flushSoon();
         return switch (reader.type()) {
             case NOOP -> {
-                connection.receives.recycle(buffer);
+                receives.recycle(buffer);
                 yield null;
             }
             case IMMEDIATE, PUT_REQ, GET_REQ -> onRequest(buffer);
@@ -69,7 +76,7 @@ final class Inbox {
         Inbound message = inbounds.next();
         message.direct = type == IbType.GET_REQ;
         Verdict verdict = Verdict.FATAL;
-        if (reader.readHeader(message.header, connection.ends) && canCarry(type, message.header)) {
+        if (reader.readHeader(message.header, ends) && canCarry(type, message.header)) {
             if (type == IbType.IMMEDIATE && reader.size() - type.size < message.header.payloadLength) {
                 // As in the kernel, this fails only the message, not the connection.
                 message.finish(connection.resources.protocolError(message.sender, "the payload was cut short"));
@@ -99,7 +106,7 @@ final class Inbox {
         MessageType type = header.type;
         return carrier == IbType.IMMEDIATE
                 || (carrier == IbType.GET_REQ
-                        ? type == MessageType.GET && header.destination.equals(connection.ends.local())
+                        ? type == MessageType.GET && header.destination.equals(ends.local())
                         : type == MessageType.PUT || type == MessageType.REPLY);
     }
 
@@ -108,7 +115,7 @@ final class Inbox {
         held[buffer] = null;
         reader.returnTo(ReceiveRing.offsetOf(buffer));
         serve(buffer, message, verdict == Verdict.ACCEPT);
-        connection.outbox.flushSoon();
+        outbox.flushSoon();
     }
 
     private void serve(int buffer, Inbound message, boolean accepted) {
@@ -122,7 +129,7 @@ final class Inbox {
         } else if (accepted && message.length > 0) {
             connection.sinks.expose(answer(IbType.PUT_ACK, message));
             // No credit yet: the peer's PUT_DONE will need this buffer.
-            connection.receives.recycle(buffer);
+            receives.recycle(buffer);
         } else {
             decline(IbType.PUT_NAK, 0, message);
             recycleWithCredit(buffer);
@@ -167,7 +174,7 @@ final class Inbox {
         RdmaTransfer transfer = connection.transfers.open(type);
         transfer.peerCookie = reader.cookieToEcho();
         transfer.status = status;
-        connection.outbox.enqueue(transfer);
+        outbox.enqueue(transfer);
         message.finish(null);
     }
 
@@ -181,7 +188,7 @@ final class Inbox {
         if (type == IbType.GET_DONE && reader.status() > transfer.length) {
             return "a GET_DONE for more bytes than were asked";
         }
-        connection.receives.recycle(buffer);
+        receives.recycle(buffer);
         if (type == IbType.PUT_DONE) {
             credits.owed++;
         } else {
@@ -226,7 +233,7 @@ final class Inbox {
     }
 
     private void recycleWithCredit(int buffer) {
-        connection.receives.recycle(buffer);
+        receives.recycle(buffer);
         credits.owed++;
     }
 

@@ -39,7 +39,12 @@ final class Outbox {
     private final LinkedQueue<Outbound> immediates = new LinkedQueue<>();
     private final LinkedQueue<Outbound> smallRequests = new LinkedQueue<>();
     private final LinkedQueue<Outbound> bulkRequests = new LinkedQueue<>();
-    private final Task flush = Task.of(this::flush);
+    private final Task flush = new Task() {
+        @Override
+        protected void run() {
+            flush();
+        }
+    };
     private int noops;
     private long completions;
     private boolean probeDue;
@@ -64,9 +69,10 @@ final class Outbox {
 
     void send(Outbound message) {
         // Deadlines are unique, since they also order messages across the queues.
-        boolean sameBatch = flush.isQueued() && lastQueued == now();
+        long now = now();
+        boolean sameBatch = flush.isQueued() && lastQueued == now;
         lastDeadline += sameBatch ? 1 : Math.max(1, connection.deadline() - lastDeadline);
-        lastQueued = now();
+        lastQueued = now;
         message.linkDeadline = lastDeadline;
         if (!needsRdma(message)) {
             immediates.add(message);
@@ -183,7 +189,7 @@ final class Outbox {
         if (request != null && older(request, immediate) == request) {
             startRequest(request);
         } else if (immediate != null) {
-            addImmediate(immediate);
+            addImmediates();
         } else if (noops < MAX_NOOPS && (credits.isNoopDue() || now() - lastSent >= KEEPALIVE)) {
             noops++;
             begin(IbType.NOOP);
@@ -214,18 +220,28 @@ final class Outbox {
                 && transfer.written < transfer.length;
     }
 
-    private void addImmediate(Outbound message) {
-        immediates.poll();
+    /** Adds the first, and those behind it while nothing else waits. */
+    private void addImmediates() {
+        boolean alone = !hasRequests() && writes.isEmpty();
+        boolean added;
+        do {
+            added = addImmediate(requireNonNull(immediates.poll()));
+        } while (added && alone && credits.send > 0 && !immediates.isEmpty() && ring.hasRoom() && !ring.isBatchFull());
+    }
+
+    /** Returns false if it has failed, which may have queued anything. */
+    private boolean addImmediate(Outbound message) {
         int owed = credits.owed;
         try {
             begin(IbType.IMMEDIATE).immediate(message.header, message.memory, message.offset);
         } catch (RuntimeException e) {
             credits.owed = owed;
             message.failed(Fault.ofMemory(e), false);
-            return;
+            return false;
         }
         credits.send--;
         end(message);
+        return true;
     }
 
     /** Takes the credits first, so that a sink is never exposed while its request waits for the peer. */

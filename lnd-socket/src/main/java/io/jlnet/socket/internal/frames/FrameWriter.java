@@ -39,6 +39,8 @@ public final class FrameWriter {
     private int noopProgress;
     private int messageProgress;
     private int stagedNoops;
+    /** Whether bulk has been added since the queue was last empty. */
+    private boolean mayHoldBulk;
 
     private @Nullable Lending lending;
     /** Its bytes count once they are collected. */
@@ -68,7 +70,8 @@ public final class FrameWriter {
 
     /** A small message overtakes all but the first of the bulk at the queue's tail, so that neither kind starves. */
     public void add(Outbound message) {
-        Outbound place = isBulk(message) ? null : secondOfLastBulk();
+        mayHoldBulk = isBulk(message) || (mayHoldBulk && !queue.isEmpty());
+        Outbound place = mayHoldBulk && !isBulk(message) ? secondOfLastBulk() : null;
         if (place != null && loan != null) {
             place = loan.takeBackFrom(place);
         }
@@ -355,15 +358,16 @@ public final class FrameWriter {
         }
         while (left > 0) {
             Outbound message = requireNonNull(queue.peek());
-            int step = Math.min(left, sizeOf(message) - messageProgress);
-            left -= step;
-            messageProgress += step;
-            if (messageProgress == sizeOf(message)) {
-                messageProgress = 0;
-                keptBack = null;
-                written.add(message);
-                queue.poll();
+            int rest = sizeOf(message) - messageProgress;
+            if (left < rest) {
+                messageProgress += left;
+                return;
             }
+            left -= rest;
+            messageProgress = 0;
+            keptBack = null;
+            written.add(message);
+            queue.poll();
         }
     }
 

@@ -3,6 +3,7 @@ package io.jlnet.internal.protocol.engine;
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.protocol.peers.Path;
 import io.jlnet.internal.protocol.peers.PeerLimit;
+import io.jlnet.internal.protocol.selection.PathRequest;
 import io.jlnet.internal.protocol.wire.Header;
 import io.jlnet.internal.protocol.wire.MessageType;
 import io.jlnet.lnet.Limit;
@@ -36,6 +37,15 @@ public final class AdmissionControl {
                         || engine.interfaces.find(nid) != null
                 ? null
                 : peerLimit.admit(List.of(nid));
+    }
+
+    /** As {@link #refusalFor(Nid)}. A transfer mostly goes where it went before, and that NID is in the table. */
+    @Nullable
+    Fault refusalFor(PathRequest request) {
+        Path last = request.path;
+        return last != null && !last.isForgotten() && last.remote.nid.equals(request.destination)
+                ? null
+                : refusalFor(request.destination);
     }
 
     /** Returns whether every NID of a list is in the peer table or may be added. */

@@ -16,6 +16,9 @@ public final class InjectedFaults {
     private final Engine engine;
     private final List<InjectedFault> faults = new ArrayList<>();
 
+    /** Saves every message a look at the list. */
+    private boolean none = true;
+
     InjectedFaults(Engine engine) {
         this.engine = engine;
     }
@@ -25,12 +28,14 @@ public final class InjectedFaults {
             throw new IllegalArgumentException("a node has at most " + MAX_RULES + " rules for faults");
         }
         faults.add(new InjectedFault(engine, rule));
+        none = false;
     }
 
     /** Returns how many rules it removed. The messages that they were delaying proceed at once. */
     public int removeIf(Predicate<FaultRule> chosen) {
         List<InjectedFault> removed = matching(chosen);
         faults.removeAll(removed);
+        none = faults.isEmpty();
         removed.forEach(InjectedFault::retire);
         return removed.size();
     }
@@ -61,7 +66,7 @@ public final class InjectedFaults {
     }
 
     private @Nullable InjectedFault firstToHit(IncomingMessage incoming, boolean dropping) {
-        for (int i = 0; i < faults.size(); i++) {
+        for (int i = 0; !none && i < faults.size(); i++) {
             InjectedFault fault = faults.get(i);
             if (fault.rule.drops() == dropping
                     && fault.rule.hitsIncoming()
@@ -75,7 +80,7 @@ public final class InjectedFaults {
     /** Returns the error to simulate for a message that is about to be sent, or null. */
     @Nullable
     HealthError errorFor(Message message) {
-        for (int i = 0; i < faults.size(); i++) {
+        for (int i = 0; !none && i < faults.size(); i++) {
             InjectedFault fault = faults.get(i);
             if (fault.rule.hitsOutgoing()
                     && !message.header.destination.equals(Nid.LO)

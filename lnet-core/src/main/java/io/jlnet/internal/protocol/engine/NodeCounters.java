@@ -25,6 +25,8 @@ final class NodeCounters {
     /** Adds 1 when an outgoing or incoming message starts, and -1 when it ends. */
     void underWay(int change) {
         messages += change;
-        peakMessages = Math.max(peakMessages, messages);
+        if (change > 0 && messages > peakMessages) {
+            peakMessages = messages;
+        }
     }
 }

@@ -135,8 +135,7 @@ final class Operation extends PendingResponse implements Message.Owner {
         interruption = null;
         awaitsName = false;
         prepareMessage();
-        Fault refusal =
-                transfer.uses.isCancelled() ? CANCELLED : engine.admission.refusalFor(message.pathRequest.destination);
+        Fault refusal = transfer.uses.isCancelled() ? CANCELLED : engine.admission.refusalFor(message.pathRequest);
         if (refusal == null && engine.sources.holds(awaitingSource, message.pathRequest)) {
             inRareQueue = true;
             return;
