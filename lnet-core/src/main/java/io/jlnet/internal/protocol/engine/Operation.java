@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.jlnet.internal.driver.Fault;
 import io.jlnet.internal.protocol.peers.PendingResponse;
-import io.jlnet.internal.protocol.selection.PathConstraint;
 import io.jlnet.internal.protocol.status.Failure;
 import io.jlnet.internal.protocol.wire.Header;
 import io.jlnet.internal.protocol.wire.MessageType;
@@ -12,12 +11,9 @@ import io.jlnet.internal.runtime.collections.Linked;
 import io.jlnet.internal.runtime.collections.LinkedQueue;
 import io.jlnet.internal.runtime.loop.EventLoop;
 import io.jlnet.internal.runtime.loop.Task;
-import io.jlnet.internal.runtime.loop.Timeouts;
 import io.jlnet.internal.runtime.loop.Timer;
-import io.jlnet.lnet.Diagnosis;
 import io.jlnet.lnet.LnetException;
 import io.jlnet.lnet.Nid;
-import io.jlnet.lnet.Node;
 import io.jlnet.lnet.Reason;
 import io.jlnet.lnet.Stage;
 import io.jlnet.lnet.TransferListener;
@@ -134,7 +130,8 @@ final class Operation extends PendingResponse implements Message.Owner {
     void resume() {
         interruption = null;
         awaitsName = false;
-        prepareMessage();
+        Nid peer = name != null ? name.current() : requireNonNull(transfer.peer);
+        transfer.fill(message, type, engine.sources.substituteFor(peer));
         Fault refusal = transfer.uses.isCancelled() ? CANCELLED : engine.admission.refusalFor(message.pathRequest);
         if (refusal == null && engine.sources.holds(awaitingSource, message.pathRequest)) {
             inRareQueue = true;
@@ -216,38 +213,6 @@ final class Operation extends PendingResponse implements Message.Owner {
         }
         engine.counters.unroutable++;
         return engine.closing ? Engine.CLOSED : engine.paths.explainer.whyNoPath(message.pathRequest);
-    }
-
-    private void prepareMessage() {
-        // A ping tests one NID, so it must not go to another NID of the peer.
-        boolean ping = transfer.portal == 0 && type == MessageType.GET;
-        PathConstraint constraint = transfer.pinned
-                ? PathConstraint.EXACT_PAIR
-                : ping ? PathConstraint.EXACT_DESTINATION : PathConstraint.ANY_PATH;
-        Nid peer = name != null ? name.current() : requireNonNull(transfer.peer);
-        message.pathRequest.set(transfer.source, engine.sources.substituteFor(peer), constraint);
-        message.isUrgent = ping;
-        message.resends = 0;
-        int length = (int) transfer.span.length();
-        message.carry(transfer.span.memory(), transfer.span.offset(), length);
-        message.exactLength = type == MessageType.GET && transfer.exactLength;
-        prepareHeader(message.header, length);
-    }
-
-    private void prepareHeader(Header header, int length) {
-        header.type = type;
-
-        header.sourcePid = Node.PID;
-
-        header.destinationPid = transfer.peerPid;
-        header.payloadLength = type == MessageType.PUT ? length : 0;
-        header.length = type == MessageType.GET ? length : 0;
-        header.handleNode = Header.NO_HANDLE;
-        header.handleObject = Header.NO_HANDLE;
-        header.portal = transfer.portal;
-        header.matchBits = transfer.matchBits;
-        header.offset = transfer.remoteOffset;
-        header.headerData = type == MessageType.PUT ? transfer.headerData : 0;
     }
 
     boolean isMoving() {
@@ -348,47 +313,16 @@ final class Operation extends PendingResponse implements Message.Owner {
 
     private void expire() {
         engine.counters.timedOut++;
-        if (awaitsName || awaitingSource.isQueued()) {
-            abort(lookUpTimeout());
-            return;
-        }
-        Failure unsent = message.isWaiting() ? Failure.LOCAL_TIMEOUT : Failure.NETWORK_TIMEOUT;
-        message.count(sending && !receiving ? unsent : Failure.REMOTE_TIMEOUT);
-        String limit = Timeouts.describe(transfer.timeoutNanos);
-        Fault obstacle = receiving ? null : message.local().link().waitReason(message.peer);
-        if (obstacle != null) {
-            abort(new Fault(
-                    Reason.TIMED_OUT, "timed out after " + limit + ": " + obstacle.detail(), obstacle.diagnosis()));
-        } else if (sending || receiving) {
-            abort(new Fault(
-                    Reason.TIMED_OUT,
-                    "timed out after " + limit + " while the message was "
-                            + (receiving ? "being answered" : "still being sent")));
+        long limit = transfer.timeoutNanos;
+        if (awaitsName) {
+            abort(TimeoutFaults.lookingUp(limit, requireNonNull(transfer.peer), requireNonNull(firstMiss)));
+        } else if (awaitingSource.isQueued()) {
+            abort(TimeoutFaults.findingSource(limit));
         } else {
-            abort(new Fault(
-                    Reason.TIMED_OUT,
-                    "no answer within " + limit + "; a peer does not report a request that it drops",
-                    unanswered()));
+            Failure unsent = message.isWaiting() ? Failure.LOCAL_TIMEOUT : Failure.NETWORK_TIMEOUT;
+            message.count(sending && !receiving ? unsent : Failure.REMOTE_TIMEOUT);
+            abort(TimeoutFaults.onPath(limit, message, sending, receiving));
         }
-    }
-
-    private Fault lookUpTimeout() {
-        String prefix = "timed out after " + Timeouts.describe(transfer.timeoutNanos);
-        if (!awaitsName) {
-            return new Fault(Reason.TIMED_OUT, prefix + " while finding the interface that routes to the peer");
-        }
-        Fault miss = requireNonNull(firstMiss);
-        String host = requireNonNull(transfer.peer).hostName();
-        return new Fault(
-                Reason.TIMED_OUT, prefix + " while looking up " + host + " again: " + miss.detail(), miss.diagnosis());
-    }
-
-    private Diagnosis unanswered() {
-        return Diagnosis.of(
-                Reason.TIMED_OUT.code(),
-                "the request was sent on a connection to " + message.peer + ", so the handshake is not at fault",
-                "if " + message.header.destination + " still answers a ping, allow more time, and check that it expects"
-                        + " the request; if only large messages fail, give the path one MTU");
     }
 
     private void abort(Fault why) {

@@ -3,6 +3,8 @@ package io.jlnet.internal.protocol.engine;
 import static java.util.Objects.requireNonNull;
 
 import io.jlnet.internal.protocol.policy.Setting;
+import io.jlnet.internal.protocol.selection.PathConstraint;
+import io.jlnet.internal.protocol.wire.Header;
 import io.jlnet.internal.protocol.wire.MessageType;
 import io.jlnet.internal.runtime.loop.Timeouts;
 import io.jlnet.internal.runtime.memory.Span;
@@ -20,21 +22,21 @@ import org.jspecify.annotations.Nullable;
 
 /** The caller's side of a {@link Transfer}: its settings, and the checks before each start. */
 final class ReusableTransfer implements Transfer {
-    final Span span;
+    private final Span span;
     final Uses uses = new Uses("the transfer is under way; wait for its release");
 
     @Nullable
     Nid peer;
 
-    int peerPid;
-    Nid source = Nid.ANY;
+    private int peerPid;
+    private Nid source = Nid.ANY;
     boolean pinned;
     int portal = -1;
-    long matchBits;
-    int remoteOffset;
-    long headerData;
+    private long matchBits;
+    private int remoteOffset;
+    private long headerData;
     boolean acknowledged = true;
-    boolean exactLength;
+    private boolean exactLength;
     long timeoutNanos;
 
     private final Engine engine;
@@ -194,6 +196,34 @@ final class ReusableTransfer implements Transfer {
             operation.start(type, listener);
         }
         return admitted;
+    }
+
+    /** Writes the settings into a request, all but its path and its handle. On the loop. */
+    void fill(Message message, MessageType type, Nid destination) {
+        // A ping tests one NID, so it must not go to another NID of the peer.
+        boolean ping = portal == 0 && type == MessageType.GET;
+        PathConstraint constraint =
+                pinned ? PathConstraint.EXACT_PAIR : ping ? PathConstraint.EXACT_DESTINATION : PathConstraint.ANY_PATH;
+        message.pathRequest.set(source, destination, constraint);
+        message.isUrgent = ping;
+        message.resends = 0;
+        message.carry(span.memory(), span.offset(), (int) span.length());
+        message.exactLength = type == MessageType.GET && exactLength;
+        fill(message.header, type, message.length);
+    }
+
+    private void fill(Header header, MessageType type, int length) {
+        header.type = type;
+        header.sourcePid = Node.PID;
+        header.destinationPid = peerPid;
+        header.payloadLength = type == MessageType.PUT ? length : 0;
+        header.length = type == MessageType.GET ? length : 0;
+        header.handleNode = Header.NO_HANDLE;
+        header.handleObject = Header.NO_HANDLE;
+        header.portal = portal;
+        header.matchBits = matchBits;
+        header.offset = remoteOffset;
+        header.headerData = type == MessageType.PUT ? headerData : 0;
     }
 
     /** Hands the transfer back to the caller. */

@@ -248,7 +248,7 @@ public final class LoopRunner {
     private boolean tryPoll(long waitNanos) {
         // An interrupted thread could not sleep, so a wait that ignores interrupts would spin.
         boolean interrupted = Thread.interrupted();
-        long start = System.nanoTime();
+        long start = waitNanos > 0 ? System.nanoTime() : 0;
         try {
             if (!HeapReserve.hasRoom() && !HeapReserve.isExhausted()) {
                 // The caller may be the one who is to free the heap.
@@ -260,7 +260,7 @@ public final class LoopRunner {
             }
             boolean wasRunning = !ended;
             try {
-                return wasRunning && pollLocked(waitNanos - (System.nanoTime() - start));
+                return wasRunning && pollLocked(waitNanos > 0 ? waitNanos - (System.nanoTime() - start) : 0);
             } finally {
                 boolean hasEnded = wasRunning && ended;
                 driverLock.unlock();
