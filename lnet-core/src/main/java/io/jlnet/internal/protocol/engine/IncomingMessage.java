@@ -105,7 +105,6 @@ final class IncomingMessage extends Inbound implements Message.Owner {
 
     @Override
     public Verdict submit(Resumer resumeWith) {
-        resumer = resumeWith;
         Path path = path();
         submitted = true;
         engine.counters.underWay(1);
@@ -131,7 +130,10 @@ final class IncomingMessage extends Inbound implements Message.Owner {
             }
             return drop();
         }
-        setDeferred(verdict == Verdict.LATER);
+        if (verdict == Verdict.LATER) {
+            resumer = resumeWith;
+            setDeferred(true);
+        }
         return verdict;
     }
 
@@ -198,9 +200,11 @@ final class IncomingMessage extends Inbound implements Message.Owner {
 
     Verdict acceptFor(Operation answered) {
         operation = answered;
-        memory = answered.message.memory;
-        offset = answered.message.offset;
-        length = header.payloadLength;
+        if (header.type == MessageType.REPLY) {
+            memory = answered.message.memory;
+            offset = answered.message.offset;
+            length = header.payloadLength;
+        }
         answered.onResponseStart();
         return Verdict.ACCEPT;
     }
@@ -311,8 +315,10 @@ final class IncomingMessage extends Inbound implements Message.Owner {
             entry = null;
             operation = null;
             resumer = null;
-            memory = Memory.EMPTY;
-            response.carry(Memory.EMPTY, 0, 0);
+            if (memory != Memory.EMPTY) {
+                memory = Memory.EMPTY;
+                response.carry(Memory.EMPTY, 0, 0);
+            }
             engine.receiver.recycle(this);
         }
     }

@@ -42,7 +42,7 @@ final class Operation extends PendingResponse implements Message.Owner {
     private final ReusableTransfer transfer;
     private final Runnable begin = this::begin;
     private final Runnable applyCancel = this::applyCancel;
-    private final Timer deadline = new Timer(this::expire);
+    private final Timer deadline = new Timer(this::onTimer);
     private final Task report = new Task() {
         @Override
         protected void run() {
@@ -69,6 +69,7 @@ final class Operation extends PendingResponse implements Message.Owner {
     private boolean sending;
     private boolean receiving;
     private boolean reported;
+    private long expiresAt;
     private long moved;
     private @Nullable LnetException failure;
 
@@ -122,7 +123,10 @@ final class Operation extends PendingResponse implements Message.Owner {
             inRareQueue = true;
             name.add(ofName);
         }
-        loop.schedule(deadline, transfer.timeoutNanos);
+        expiresAt = loop.now() + transfer.timeoutNanos;
+        if (!deadline.isDueBy(expiresAt)) {
+            loop.schedule(deadline, transfer.timeoutNanos);
+        }
         resume();
     }
 
@@ -311,6 +315,15 @@ final class Operation extends PendingResponse implements Message.Owner {
         }
     }
 
+    /** The timer may have been set for an earlier start: a transfer that its listener starts again keeps it. */
+    private void onTimer() {
+        if (pending && expiresAt - loop.now() > 0) {
+            loop.schedule(deadline, expiresAt - loop.now());
+        } else if (pending) {
+            expire();
+        }
+    }
+
     private void expire() {
         engine.counters.timedOut++;
         long limit = transfer.timeoutNanos;
@@ -367,7 +380,6 @@ final class Operation extends PendingResponse implements Message.Owner {
             return false;
         }
         pending = false;
-        loop.cancel(deadline);
         awaitsName = false;
         if (inRareQueue) {
             inRareQueue = false;
@@ -395,6 +407,9 @@ final class Operation extends PendingResponse implements Message.Owner {
             } catch (RuntimeException | Error e) {
                 loop.report(e, reportTo);
             }
+        }
+        if (!pending) {
+            loop.cancel(deadline);
         }
     }
 

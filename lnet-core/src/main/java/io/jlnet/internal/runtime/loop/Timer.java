@@ -12,6 +12,10 @@ public final class Timer extends Linked<Timer> {
         this.action = action;
     }
 
+    public boolean isDueBy(long time) {
+        return isSet() && deadline - time <= 0;
+    }
+
     public boolean isSet() {
         return isQueued() || heapIndex >= 0;
     }
