@@ -87,8 +87,12 @@ class InProcessLinkTest {
         }
 
         @Override
-        public InboundSource inboundsFrom(Nid sender) {
+        public InboundSource inboundsFrom(Nid from) {
             return () -> new Inbound() {
+                {
+                    sender = from;
+                }
+
                 @Override
                 public Verdict submit(Resumer resumer) {
                     events.add(name + " holds");
