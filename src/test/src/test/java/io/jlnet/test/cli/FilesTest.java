@@ -13,6 +13,15 @@ class FilesTest {
     final Sandbox host = new Sandbox();
 
     @Test
+    void whatNetShowMadeOfTheDefaultsAsksForNoChange() throws Exception {
+        assertThat(host.sh("jlnetctl net add --net tcp --if a0; jlnetctl net show --net tcp -v | tee /run/shown.yaml")
+                        .ok())
+                .containsPattern("io_threads: [0-9]");
+        assertThat(host.sh("jlnetctl apply /run/shown.yaml").ok()).isEmpty();
+        assertThat(host.sh("jlnetctl export -b").ok()).contains("a0").doesNotContain("io_threads");
+    }
+
+    @Test
     void aNodeStartsFromModuleOptionsAndIsExportedAndApplied() throws Exception {
         host.sh("""
                 ip link add c0 type veth peer name d0; ip address add 10.8.0.1/24 dev c0 # Not the first interface.
