@@ -81,11 +81,7 @@ final class O2ibDriver implements Driver, Poller, RdmaLink.Parent {
                     registrations,
                     listener.device,
                     WindowProbe.choose(
-                            verbs,
-                            listener.device,
-                            listener.address,
-                            settings.config().sinkProtection(),
-                            context.pinBudget().pages),
+                            verbs, listener.device, listener.address, settings.config(), context.pinBudget().pages),
                     settings.config(),
                     host);
             RdmaLink link = new RdmaLink(settings, context.settings(), resources, listener, this);

@@ -28,6 +28,9 @@ class PlacementTest extends RigTest {
     @ValueSource(booleans = {true, false})
     void relaxesTheOrderOfPayloadMemoryOnly(boolean on) throws Exception {
         start(Rig.DEFAULTS.withRelaxedOrdering(on));
+        assertThat(rig.host.placement.relaxedBytes.getAndSet(0) > 0)
+                .as("the probe binds a window as transfers will")
+                .isEqualTo(on);
         peer.connect();
         assertThat(rig.host.placement.relaxedBytes).hasValue(0);
         allocateMib(1);

@@ -165,7 +165,7 @@ class SinkTest extends RigTest {
     void addsWindowsBeforeAKeyRepeats() throws Exception {
         PeerConnection connection = connect();
         Set<Integer> keys = new HashSet<>();
-        for (int i = 0; i < 520; i++) {
+        for (int i = 0; i < 1100; i++) {
             Frame ack = offer(connection, true);
             assertThat(keys.add(ack.descriptor().key())).isTrue();
             fill(connection, ack);
@@ -198,6 +198,22 @@ class SinkTest extends RigTest {
         fill(connection, first);
         fill(connection, connection.expect(Frame.PUT_ACK));
         assertStored();
+    }
+
+    @Test
+    void asksAgainLaterForWindowsThatWereRefused() throws Exception {
+        PeerConnection connection = connect();
+        fill(connection, offer(connection, true));
+        long before = rig.host.calls(Call.ALLOCATE_WINDOW);
+        rig.host.failCall(Call.ALLOCATE_WINDOW, 1, VerbsException.ENOMEM);
+        for (int i = 0; i < 200; i++) {
+            fill(connection, offer(connection, true));
+        }
+        assertThat(rig.host.calls(Call.ALLOCATE_WINDOW)).isEqualTo(before + 1);
+        for (int i = 0; i < 200; i++) {
+            fill(connection, offer(connection, true));
+        }
+        assertThat(rig.host.calls(Call.ALLOCATE_WINDOW)).isGreaterThan(before + 2);
     }
 
     @Test

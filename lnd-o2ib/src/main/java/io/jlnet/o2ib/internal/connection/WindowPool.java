@@ -10,8 +10,10 @@ import java.util.List;
 /** A connection's memory windows. Their number doubles when a transfer finds none, or before keys would repeat. */
 final class WindowPool {
     private static final int FIRST_WINDOWS = 2;
-    /** Half of the keys that a window has. */
-    private static final int BINDS_PER_WINDOW = 128;
+    /** Each doubling gives the first windows half as many again, so they reach the limit with under half their keys. */
+    private static final int BINDS_PER_WINDOW = 32;
+
+    private static final int BINDS_BEFORE_RETRY = 256;
 
     /** A window, and the key it was last bound with. */
     static final class ReusableWindow {
@@ -29,9 +31,10 @@ final class WindowPool {
     // Used round-robin, so that a key, of which we choose only 8 bits, repeats as late as possible.
     private final ArrayDeque<ReusableWindow> free = new ArrayDeque<>();
     private final LinkedQueue<RdmaTransfer> waiting = new LinkedQueue<>();
-    private int limit;
+    private final int limit;
     private int made;
     private long binds;
+    private long noGrowthBefore;
     private boolean growing;
 
     WindowPool(EstablishedConnection connection, QueuePairResources qpResources) {
@@ -63,6 +66,7 @@ final class WindowPool {
         }
         if (made < limit
                 && !growing
+                && binds >= noGrowthBefore
                 && connection.isOpen()
                 && (!waiting.isEmpty() || binds > (long) made * BINDS_PER_WINDOW)) {
             grow(Math.min(limit - made, Math.max(FIRST_WINDOWS, made)));
@@ -89,7 +93,7 @@ final class WindowPool {
     private void onCannotGrow(Fault why) {
         growing = false;
         if (made > 0) {
-            limit = made;
+            noGrowthBefore = binds + BINDS_BEFORE_RETRY;
             return;
         }
         for (int left = waiting.size(); left > 0; left--) {

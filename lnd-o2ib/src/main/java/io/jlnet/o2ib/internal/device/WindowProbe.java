@@ -3,6 +3,7 @@ package io.jlnet.o2ib.internal.device;
 import io.jlnet.internal.runtime.memory.DirectMemory;
 import io.jlnet.internal.runtime.memory.Pages;
 import io.jlnet.lnet.LnetException;
+import io.jlnet.lnet.NetConfig;
 import io.jlnet.lnet.Reason;
 import io.jlnet.lnet.SinkProtection;
 import io.jlnet.o2ib.internal.verbs.Completions;
@@ -33,18 +34,21 @@ public final class WindowProbe {
 
     private final Verbs verbs;
     private final Device device;
+    private final boolean relaxedOrdering;
 
     /** Frees what the probe has created, in reverse order. */
     private final ArrayDeque<Runnable> undo = new ArrayDeque<>();
 
-    private WindowProbe(Verbs verbs, Device device) {
+    private WindowProbe(Verbs verbs, Device device, boolean relaxedOrdering) {
+        this.relaxedOrdering = relaxedOrdering;
         this.verbs = verbs;
         this.device = device;
     }
 
     /** In a control job. Returns the mode to use on the device of a local address, which is never {@code AUTO}. */
-    public static SinkProtection choose(Verbs verbs, Device device, int address, SinkProtection wanted, Pages pages)
+    public static SinkProtection choose(Verbs verbs, Device device, int address, NetConfig config, Pages pages)
             throws LnetException {
+        SinkProtection wanted = config.sinkProtection();
         if (wanted == SinkProtection.AUTO && !device.hasExactWindows()) {
             return SinkProtection.REGISTRATION;
         }
@@ -52,7 +56,7 @@ public final class WindowProbe {
             return wanted;
         }
         String refusal = device.hasWindows()
-                ? new WindowProbe(verbs, device).refusal(address, pages)
+                ? new WindowProbe(verbs, device, config.relaxedOrdering()).refusal(address, pages)
                 : "has no type 2 memory windows";
         if (refusal == null) {
             return SinkProtection.WINDOW;
@@ -95,7 +99,7 @@ public final class WindowProbe {
             return "refuses memory windows (" + e.getMessage() + ")";
         }
         try {
-            MemoryRegion region = verbs.register(domain, memory, Verbs.Access.WINDOW_BIND);
+            MemoryRegion region = verbs.register(domain, memory, Verbs.Access.WINDOW_BIND, relaxedOrdering);
             undo.push(() -> verbs.deregister(region));
             return tryBind(address, domain, window, region);
         } finally {
