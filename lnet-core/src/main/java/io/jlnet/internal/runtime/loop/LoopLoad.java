@@ -21,6 +21,7 @@ public record LoopLoad(long busyNanos, long slowSteps, long slowNanos) {
         private final AtomicLong busyNanos = new AtomicLong();
         private final AtomicLong slowSteps = new AtomicLong();
         private final AtomicLong slowNanos = new AtomicLong();
+        private volatile long reportedStart = BETWEEN_STEPS;
         private LoopLoad lastRead = new LoopLoad(0, 0, 0);
 
         public void onStepStart(long now) {
@@ -31,7 +32,12 @@ public record LoopLoad(long busyNanos, long slowSteps, long slowNanos) {
             stepStart.setRelease(BETWEEN_STEPS);
         }
 
-        /** Counts a step that has ended, and did some work. */
+        /** Returns whether a reader has seen a step as slow. Then it must be counted, even if it found no work. */
+        public boolean wasReported(long start) {
+            return reportedStart == start;
+        }
+
+        /** Counts a step that has ended. */
         public void count(long nanos) {
             add(busyNanos, nanos);
             if (nanos >= SLOW_NANOS) {
@@ -50,6 +56,9 @@ public record LoopLoad(long busyNanos, long slowSteps, long slowNanos) {
             LoopLoad ended = new LoopLoad(busyNanos.get(), slowSteps.get(), slowNanos.get());
             long start = stepStart.get();
             long blocked = start != BETWEEN_STEPS && now - start >= SLOW_NANOS ? now - start : 0;
+            if (blocked > 0) {
+                reportedStart = start;
+            }
             lastRead = new LoopLoad(
                     Math.max(lastRead.busyNanos, ended.busyNanos + blocked),
                     Math.max(lastRead.slowSteps, ended.slowSteps + Long.signum(blocked)),

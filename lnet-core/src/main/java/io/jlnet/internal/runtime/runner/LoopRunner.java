@@ -140,7 +140,8 @@ public final class LoopRunner {
         }
         load.onStepStart(now);
         try {
-            return loop.step(now, recentOnly);
+            int done = loop.step(now, recentOnly);
+            return done == 0 && load.wasReported(now) ? 1 : done;
         } finally {
             load.onStepEnd();
         }

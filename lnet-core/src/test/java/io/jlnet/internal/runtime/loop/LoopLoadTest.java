@@ -18,7 +18,9 @@ class LoopLoadTest {
         LoopLoad.Recorder recorder = new LoopLoad.Recorder();
         recorder.onStepStart(100);
         assertThat(recorder.read(200)).isEqualTo(new LoopLoad(0, 0, 0));
+        assertThat(recorder.wasReported(100)).isFalse();
         assertThat(recorder.read(100 + SLOW)).isEqualTo(new LoopLoad(SLOW, 1, SLOW));
+        assertThat(recorder.wasReported(100)).isTrue();
 
         recorder.onStepEnd();
         assertThat(recorder.read(2 * SLOW)).as("before it is counted").isEqualTo(new LoopLoad(SLOW, 1, SLOW));

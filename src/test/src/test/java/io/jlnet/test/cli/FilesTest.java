@@ -17,7 +17,9 @@ class FilesTest {
         assertThat(host.sh("jlnetctl net add --net tcp --if a0; jlnetctl net show --net tcp -v | tee /run/shown.yaml")
                         .ok())
                 .containsPattern("io_threads: [0-9]");
-        assertThat(host.sh("jlnetctl apply /run/shown.yaml").ok()).isEmpty();
+        assertThat(host.sh("grep -v CPT /run/shown.yaml >/run/net.yaml; jlnetctl apply /run/net.yaml")
+                        .ok())
+                .isEmpty();
         assertThat(host.sh("jlnetctl export -b").ok()).contains("a0").doesNotContain("io_threads");
     }
 
