@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.Set;
 import java.util.regex.Pattern;
 
@@ -23,6 +24,7 @@ final class Plan {
 
     final List<Row> measured = new ArrayList<>();
     boolean hasFailed;
+    private final Random turns = new Random(1);
     private final int rounds;
     private final int mostWarmUpSeconds;
     private final List<String> only;
@@ -161,7 +163,8 @@ final class Plan {
             for (Rival rival : order) {
                 results.computeIfAbsent(rival, key -> new ArrayList<>()).add(rival.program.slice(rival.work, millis));
             }
-            Collections.rotate(order, 1);
+            // Not a rotation, in which a rival always inherits the caches and the CPUs of the same other.
+            Collections.shuffle(order, turns);
         }
         attach(row, "stop");
         results.forEach((rival, figures) -> rival.rounds.add(figures));
