@@ -58,7 +58,7 @@ class ReportTest {
     }
 
     @Test
-    void rivalsTakeTurnsInRotatingOrder() throws IOException {
+    void eachRivalRunsOnceInATurnAndFollowsEveryOther() throws IOException {
         StringBuilder turns = new StringBuilder();
         for (String name : List.of("a", "b", "c", "d")) {
             row.add(
@@ -66,8 +66,10 @@ class ReportTest {
                     name,
                     (work, millis) -> Map.of("ops", (double) turns.append(name).length()));
         }
-        new Plan(1, 0, List.of("a", "b", "c"), List.of(), null).measure(List.of(row), 3, 1);
-        assertThat(turns).hasToString("abccabbca");
+        new Plan(1, 0, List.of("a", "b", "c"), List.of(), null).measure(List.of(row), 15, 1);
+        List<String> orders = List.of(turns.toString().split("(?<=\\G...)", 15));
+        assertThat(orders).hasSize(15).isSubsetOf("abc", "acb", "bac", "bca", "cab", "cba");
+        assertThat(String.join(" ", orders)).contains("ab", "ac", "ba", "bc", "ca", "cb");
         assertThat(row.notes).containsExactly("skipped d: not in --only");
     }
 
