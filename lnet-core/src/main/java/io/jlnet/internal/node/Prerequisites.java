@@ -25,7 +25,7 @@ public final class Prerequisites {
             internal.runtime.memory.DirectMemory internal.runtime.runner.Watcher lnet.Limit lnet.MatchOption
             lnet.NetType lnet.NidText lnet.NumberSet lnet.RdmaPolicy lnet.Reason lnet.SinkProtection lnet.Stage
             lnet.UsualFixes internal.rpc.metrics.Histogram internal.stream.Frame
-            internal.runtime.memory.Region
+            internal.runtime.memory.Lease internal.runtime.memory.Region
             """;
 
     private Prerequisites() {}
